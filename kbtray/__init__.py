@@ -1,0 +1,1 @@
+"""kbtray: save first, organise later."""

@@ -1,0 +1,1 @@
+"""Turning links, text and files into notes."""

@@ -1,0 +1,30 @@
+"""What extraction gives: an article, or the reason why the page is not one."""
+
+from dataclasses import dataclass
+
+from kbtray.errors import KbtrayError
+
+
+@dataclass(frozen=True)
+class Article:
+    title: str
+    markdown: str  # without the title; links and images are absolute
+    content_length: int  # characters of readable text, without white space or Markdown syntax
+    author: str = ""
+    published: str = ""  # an ISO 8601 date or time
+    canonical_url: str = ""  # as the page claims it, which may be wrong
+    short_by_nature: bool = False  # a video, podcast or short post: complete however little text it has
+
+
+class PageGoneError(KbtrayError):
+    code = "gone"
+
+
+class ChallengeError(KbtrayError):
+    """The site sent a verification page or a JavaScript challenge, which a real browser may pass."""
+
+    code = "challenge"
+
+
+class SignInError(KbtrayError):
+    code = "sign-in"

@@ -1,0 +1,1 @@
+"""The search index. It is derived from the vault and can always be rebuilt."""

@@ -1,0 +1,1 @@
+"""Words, normalisation and keywords."""

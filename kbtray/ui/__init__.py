@@ -1,0 +1,1 @@
+"""The tray, the popup and the other windows."""
