@@ -1,0 +1,157 @@
+"""Drive the tests' fake Feishu with the official SDK, to show that the two speak the same protocol.
+
+    uv run --no-sync --with lark-oapi python -m scripts.check_fake_feishu
+
+The SDK builds every address from `domain`, except the socket's, which the fake hands it. Its OAuth hosts
+serve only client assertions, which are not used here. An audit hook refuses any other host all the same.
+"""
+
+import asyncio
+import json
+import os
+import sys
+import threading
+
+import lark_oapi as lark
+from lark_oapi.api.im import v1 as im
+from lark_oapi.channel.bot_identity import fetch_bot_identity
+
+from tests.fake_feishu import (
+    ME,
+    READ_SCOPES,
+    SAMPLES,
+    WRITE_SCOPES,
+    Clock,
+    FakeFeishu,
+    File,
+    User,
+    wait_until,
+)
+
+
+def stay_on_loopback(event, arguments):
+    if event in ("socket.getaddrinfo", "socket.connect"):
+        host = arguments[0] if event == "socket.getaddrinfo" else arguments[1][0]
+        if host != "127.0.0.1":
+            raise RuntimeError(f"refused to reach {host}")
+
+
+def check(name, actual, expected):
+    if actual != expected:
+        sys.exit(f"FAILED {name}: got {actual!r}, expected {expected!r}")
+    print("ok", name)
+
+
+def build(model, **fields):
+    builder = model.builder()
+    for name, value in fields.items():
+        getattr(builder, name)(value)
+    return builder.build()
+
+
+def check_reading(fake, api):
+    chat = fake.group()
+    chats = api.chat.list(build(im.ListChatRequest))
+    check("token and chat list", [item.chat_id for item in chats.data.items], [chat.id])
+
+    for kind, sample in SAMPLES.items():
+        sample(chat, kind)
+    expected = [(each.id, each.content) for each in chat.messages if not each.is_thread_reply]
+    query = {"container_id_type": "chat", "container_id": chat.id, "page_size": 5}
+    fake.faults.add("empty_page", "list_messages", after=1)
+    pages = [api.message.list(build(im.ListMessageRequest, **query)).data]
+    while pages[-1].has_more:
+        request = build(im.ListMessageRequest, **query, page_token=pages[-1].page_token)
+        pages.append(api.message.list(request).data)
+    listed = [(item.message_id, item.body.content) for page in pages for item in page.items]
+    check(f"paging: {len(listed)} messages on {len(pages)} pages", listed, expected)
+    check("one token serves every call", len(fake.calls_to("token")), 1)
+
+    bundle = chat.forward(fake.elsewhere.text("inside"))
+    items = api.message.get(build(im.GetMessageRequest, message_id=bundle.id)).data.items
+    check("forwarded bundle", [item.upper_message_id for item in items], [None, bundle.id])
+
+    file = File("报告.pdf", bytes(range(256)) * 1000)
+    for name, message, outcome in [("download", chat.file(file), file.data), ("wrong key", bundle, 234003)]:
+        request = build(im.GetMessageResourceRequest, message_id=message.id, file_key=file.key, type="file")
+        reply = api.message_resource.get(request)
+        check(name, reply.code or reply.file.read(), outcome)
+
+
+def check_writing(fake, api):
+    chat = fake.group()
+    message, saved = chat.text("a"), {"msg_type": "text", "content": '{"text":"Saved"}'}
+    body = build(im.CreateMessageReactionRequestBody, reaction_type=build(im.Emoji, emoji_type="DONE"))
+    api.message_reaction.create(
+        build(im.CreateMessageReactionRequest, message_id=message.id, request_body=body)
+    )
+    check("reaction", message.reactions, ["DONE"])
+    body = build(im.ReplyMessageRequestBody, **saved)
+    reply = api.message.reply(build(im.ReplyMessageRequest, message_id=message.id, request_body=body))
+    check("reply", (reply.data.parent_id, reply.data.sender.id), (message.id, fake.app_id))
+    body = build(im.CreateMessageRequestBody, receive_id=chat.id, **saved)
+    reply = api.message.create(build(im.CreateMessageRequest, receive_id_type="chat_id", request_body=body))
+    check("send", reply.data.message_id, chat.messages[-1].id)
+
+
+def check_events(fake):
+    received, recalled = [], []
+
+    def receive(data):
+        received.append(data.event)
+        if "fail" in data.event.message.content and len(received) == 3:
+            raise RuntimeError("a handler that fails once")
+
+    handler = (
+        lark.EventDispatcherHandler.builder("", "")
+        .register_p2_im_message_receive_v1(receive)
+        .register_p2_im_message_recalled_v1(lambda data: recalled.append(data.event.message_id))
+        .build()
+    )
+    fake.events.client_config |= {"PingInterval": 1, "ReconnectInterval": 1, "ReconnectNonce": 0}
+    client = lark.ws.Client(fake.app_id, fake.app_secret, lark.LogLevel.CRITICAL, handler, fake.base_url)
+    # The SDK's client cannot be stopped.
+    threading.Thread(target=client.start, daemon=True).start()
+    wait_until(lambda: fake.events.pings)
+    fake.events.client_config["ReconnectCount"] = 7
+    wait_until(lambda: client._reconnect_count == 7)
+    print("ok ping, and a pong with new settings")
+
+    chat, friend = fake.group(), User("小红")
+    message = chat.text("@_user_1 你好", mentions=[friend])
+    wait_until(lambda: message.event.acked)
+    event = received[-1]
+    people = event.sender.sender_id.open_id, event.message.mentions[0].id.open_id
+    check("event and ack", (event.message.message_id, *people), (message.id, ME.open_id, friend.open_id))
+
+    fake.events.split, fake.events.shuffle_parts = 4, True
+    long = chat.text("长" * 5000)
+    wait_until(lambda: long.event.acked)
+    check("split event", json.loads(received[-1].message.content), {"text": "长" * 5000})
+
+    failing = chat.text("fail")
+    wait_until(lambda: failing.event.acks)
+    fake.clock.advance(15)
+    wait_until(lambda: failing.event.acked)
+    check("redelivery", failing.event.acks, [500, 200])
+
+    fake.events.drop()
+    wait_until(lambda: fake.events.connections)
+    message.recall()
+    check("reconnection and recall", wait_until(lambda: recalled), [message.id])
+    check("every frame of the SDK is accepted", fake.events.violations, [])
+
+
+def main():
+    os.environ["no_proxy"] = "127.0.0.1"
+    sys.addaudithook(stay_on_loopback)
+    with FakeFeishu(clock=Clock(running=True), scopes=READ_SCOPES | WRITE_SCOPES) as fake:
+        client = build(lark.Client, app_id=fake.app_id, app_secret=fake.app_secret, domain=fake.base_url)
+        check_reading(fake, client.im.v1)
+        check_writing(fake, client.im.v1)
+        check("bot info", asyncio.run(fetch_bot_identity(client.config)).open_id, fake.bot.open_id)
+        check_events(fake)
+
+
+if __name__ == "__main__":
+    main()
