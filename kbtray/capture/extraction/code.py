@@ -1,0 +1,148 @@
+"""Reduces the many ways of marking up a code block to `<pre lang="…">plain text</pre>`."""
+
+import re
+from itertools import islice
+
+from lxml import etree
+
+from kbtray.capture.extraction import dom
+from kbtray.capture.extraction.dom import Element
+
+_GUTTER = re.compile(
+    r"(?:^|[\s_-])(?:gutter|gutters|linenos?|linenodiv|lnt?|line-?num(?:ber)?s?(?:-rows|-wrapper)?|ln-numbers"
+    r"|pre-numbering|line-index|blob-num|nums|rouge-gl)(?:$|[\s_])",
+    re.IGNORECASE,
+)
+_CONTROL = re.compile(r"copy|clipboard|toolbar|hljs-button|hide-preCode|code-?block-?extension-header", re.I)
+_EDITOR = re.compile(
+    r"(?:^|\s)(?:CodeMirror-code|cm-content|syntaxhighlighter|crayon-pre|blockcode|w3-code)(?:\s|$)"
+)
+_LINE = re.compile(r"(?:^|\s)(?:line|code-line|token-line|code-snippet_outer)(?:\s|$)")
+_NAMED_LANGUAGE = re.compile(
+    r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-text-|highlight-|brush:\s*|code-snippet__(?=js\b))"
+    r"([a-z][\w+#-]*)",
+    re.IGNORECASE,
+)
+_LANGUAGE_NAME = re.compile(r"[a-z][\w+#.-]{0,24}")
+_BARE_LANGUAGES = frozenset(
+    """bash c cpp csharp css diff dockerfile go haskell html ini java javascript js json jsx kotlin lua perl php
+    powershell python r ruby rust scala sh shell sql swift toml ts tsx typescript xml yaml""".split()  # noqa: SIM905
+)
+_NO_LANGUAGE = frozenset(
+    ["default", "none", "nohighlight", "plain", "plaintext", "undefined", "auto", "null"]
+)
+_ONLY_NUMBERS = re.compile(r"[\d\s.:]*")
+
+
+def normalise_code(root: Element) -> None:
+    for element in root.xpath(".//*[self::div or self::table][@class]"):
+        if _EDITOR.search(element.get("class")):
+            element.tag = "pre"
+    for element in list(root.iter("code", "xmp", "listing")):
+        if element.tag != "code" or _is_block_of_code(element):
+            element.tag = "pre"
+    for table in list(root.iter("table")):
+        _drop_number_column(table)
+    for pre in root.xpath(".//pre[not(ancestor::pre)]"):
+        _drop_gutter_beside(pre)
+        language = _language(pre)
+        dom.become(pre, "pre", _source(pre), lang=language, **{"class": pre.get("class", "")})
+
+
+def _is_block_of_code(code: Element) -> bool:
+    if dom.has_ancestor(code, "pre") or dom.has_descendant(code, "pre"):
+        return False
+    if dom.has_descendant(code, "br", "div"):
+        return True
+    text = dom.raw_text(code).strip()
+    return "\n" in text and len(code.getparent()) == 1 and text == dom.raw_text(code.getparent()).strip()
+
+
+def _is_gutter(element: Element) -> bool:
+    named = _GUTTER.search(element.get("class", ""))
+    return bool(named and _ONLY_NUMBERS.fullmatch(dom.raw_text(element)))
+
+
+def _counts_lines(element: Element) -> bool:
+    numbers = " ".join(element.itertext()).split()
+    return bool(numbers) and numbers == [str(number + 1) for number in range(len(numbers))]
+
+
+def _drop_number_column(table: Element) -> None:
+    """Highlighters lay code out as a table with the line numbers in its first column."""
+    rows = table.xpath("tr|tbody/tr")
+    if not rows or any(len(row) != 2 for row in rows):
+        return
+    beside_code = len(rows) == 1 and dom.has_descendant(rows[0][1], "pre", "code")
+    holds_code = beside_code or "code" in rows[0][1].get("class", "")
+    if holds_code and all(_is_gutter(row[0]) or (beside_code and _counts_lines(row[0])) for row in rows):
+        for row in rows:
+            row.remove(row[0])
+        table.tag = "div" if dom.has_descendant(table, "pre") else "pre"
+        for part in table.iter("tbody", "tr", "td"):
+            part.tag = "div"
+
+
+def _drop_gutter_beside(pre: Element) -> None:
+    for neighbour in (pre.getprevious(), pre.getnext()):
+        if neighbour is not None and neighbour.tag != "pre" and _is_gutter(neighbour):
+            dom.remove(neighbour)
+
+
+def _language(pre: Element) -> str:
+    holders = [*islice(pre.iter("code"), 1), pre, *islice(pre.iterancestors(), 3)]
+    for holder in holders:
+        classes = holder.get("class", "")
+        names = [holder.get("data-lang"), holder.get("data-language"), holder.get("data-code-language")]
+        if holder.tag in ("pre", "code"):
+            names += [holder.get("language"), holder.get("syntax"), holder.get("lang")]
+        names += _NAMED_LANGUAGE.findall(classes)
+        names += [name for name in classes.lower().split() if name in _BARE_LANGUAGES]
+        for name in (name.lower() for name in names if name):
+            if name in _NO_LANGUAGE:
+                return ""
+            if _LANGUAGE_NAME.fullmatch(name) and not re.fullmatch(r"(?:en|zh)(?:[-_]\w+)?", name):
+                return name
+    return ""
+
+
+def _source(pre: Element) -> str:
+    for element in list(pre.iterdescendants()):
+        is_control = element.tag == "button" or (
+            _CONTROL.search(element.get("class", "")) and element.tag != "code" and _is_label(element, pre)
+        )
+        if is_control or _is_gutter(element):
+            dom.remove(element)
+    has_breaks = "\n" in dom.raw_text(pre).strip()
+    parts: list[str] = []
+    line_starts: list[int] = []
+    for event, element in etree.iterwalk(pre, events=("start", "end")):
+        is_line = element is not pre and _is_line(element, has_breaks)
+        if event == "start":
+            if is_line and element.tag != "code" and parts and not parts[-1].endswith("\n"):
+                parts.append("\n")
+            line_starts.append(len(parts))
+            text = "\n" if element.tag == "br" else element.text
+        else:
+            is_empty = line_starts.pop() == len(parts)
+            text = element.tail if element is not pre else ""
+            if is_line and (is_empty or not parts[-1].endswith("\n")) and not (text or "").startswith("\n"):
+                parts.append("\n")
+        if text:
+            parts.append(text)
+    return (
+        "".join(parts).replace("\xa0", " ").replace("\u200b", "").replace("\r\n", "\n").strip("\n").rstrip()
+    )
+
+
+def _is_label(element: Element, pre: Element) -> bool:
+    return dom.length_of(element) < 30 and not dom.has_descendant(element, "code") and len(pre) > 1
+
+
+def _is_line(element: Element, has_breaks: bool) -> bool:
+    if element.tag in ("div", "p", "li", "tr", "pre"):
+        return True
+    if has_breaks:
+        return False
+    # WeChat gives each line a <code> of its own.
+    return element.tag == "code" or bool(_LINE.search(element.get("class", "")))

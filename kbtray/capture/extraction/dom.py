@@ -1,0 +1,163 @@
+"""Parsing, and the few tree operations that every step of extraction shares."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any, TypeAlias
+from urllib.parse import urljoin, urlsplit
+
+from lxml import etree
+from lxml.cssselect import CSSSelector
+
+from kbtray.errors import KbtrayError
+from kbtray.i18n import tr
+
+# lxml's stubs type every XPath result and attribute as a wide union, which would hide the logic in casts.
+Element: TypeAlias = Any
+
+MAX_DEPTH = 1000
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+BLOCK_TAGS = frozenset(
+    HEADINGS
+    + tuple(
+        """address article aside blockquote body caption center dd details dialog dir div dl dt fieldset
+        figcaption figure footer form header hgroup hr html legend li main menu nav ol p pre section summary
+        table tbody td tfoot th thead tr ul""".split()  # noqa: SIM905
+    )
+)
+# Browsers read on past these tags, and libxml2 does not.
+_DOCUMENT_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff\ud800-\udfff]")
+_CONTROL_REFERENCES = re.compile(
+    r"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)|[xX]0*(?i:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-fA-F]));?"
+)
+
+
+def without_controls(text: str) -> str:
+    """lxml reads control characters but refuses to store them again."""
+    return _CONTROLS.sub("", text)
+
+
+def parse(html: str) -> Element:
+    """The `html` element, which always has a `body`."""
+    html = _DOCUMENT_END.sub("", _CONTROL_REFERENCES.sub("", without_controls(html)))
+    # A parser serves one thread at a time, so each call has its own.
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    root: Element = etree.fromstring(html.encode(), parser)
+    if root is None:
+        root = etree.Element("html")
+    if any(depth > MAX_DEPTH for _, depth in with_depths(root)):
+        raise KbtrayError(
+            tr(
+                "This page nests its elements more than {limit} deep. Open it, select the text and copy that.",
+                limit=MAX_DEPTH,
+            )
+        )
+    body = root.find("body")
+    if body is None:
+        body = etree.SubElement(root, "body")
+    # libxml2 leaves elements that it does not know, such as <article>, in the head when <body> is implied.
+    strays = root.xpath("head/*[not(self::title|self::meta|self::link|self::base|self::script|self::style)]")
+    body[:0] = strays
+    return root
+
+
+def with_depths(root: Element) -> Iterator[tuple[Element, int]]:
+    depth = 0
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        if event == "start":
+            depth += 1
+            yield element, depth
+        else:
+            depth -= 1
+
+
+@cache
+def _selector(css: str) -> CSSSelector:
+    return CSSSelector(css, translator="html")
+
+
+def select(root: Element, css: str) -> list[Element]:
+    found: Element = _selector(css)(root)
+    return list(found)
+
+
+def first(root: Element, *choices: str) -> Element | None:
+    """The first match of the first selector that has one."""
+    return next((element for css in choices for element in select(root, css)), None)
+
+
+def first_text(root: Element, *choices: str) -> str:
+    return next((text for css in choices for element in select(root, css) if (text := text_of(element))), "")
+
+
+def raw_text(element: Element) -> str:
+    return str(etree.tostring(element, method="text", encoding="unicode", with_tail=False))
+
+
+def text_of(element: Element) -> str:
+    return " ".join(raw_text(element).split())
+
+
+def length_of(element: Element) -> int:
+    return len("".join(raw_text(element).split()))
+
+
+def names_of(element: Element) -> str:
+    return f"{element.get('class', '')} {element.get('id', '')}"
+
+
+def has_ancestor(element: Element, *tags: str) -> bool:
+    return next(element.iterancestors(*tags), None) is not None
+
+
+def has_descendant(element: Element, *tags: str) -> bool:
+    return next(element.iterdescendants(*tags), None) is not None
+
+
+def make(tag: str, text: str = "", children: Iterable[Element] = (), **attributes: str) -> Element:
+    element = etree.Element(tag, {name: without_controls(value) for name, value in attributes.items()})
+    element.text = without_controls(text)
+    for child in children:
+        remove(child)
+        element.append(child)
+    return element
+
+
+def become(element: Element, tag: str, text: str = "", **attributes: str) -> None:
+    """Turn an element into another that holds only `text`, in the same place."""
+    element.clear(keep_tail=True)
+    element.tag = tag
+    element.text = without_controls(text)
+    element.attrib.update({name: without_controls(value) for name, value in attributes.items()})
+
+
+def remove(element: Element) -> None:
+    """Take an element out, leaving the text that follows it."""
+    parent, previous = element.getparent(), element.getprevious()
+    if parent is None:
+        return
+    if element.tail and previous is not None:
+        previous.tail = (previous.tail or "") + element.tail
+    elif element.tail:
+        parent.text = (parent.text or "") + element.tail
+    element.tail = None
+    parent.remove(element)
+
+
+def remove_all(root: Element, css: str) -> None:
+    for element in select(root, css):
+        remove(element)
+
+
+def absolute(address: str, base_url: str, schemes: tuple[str, ...] = ("http", "https")) -> str:
+    """The full address, or "" when it is broken, is of another scheme or has nothing to be relative to."""
+    try:
+        address = urljoin(base_url or "https:" * address.startswith("//"), address.strip())
+        return address if urlsplit(address).scheme in schemes else ""
+    except ValueError:
+        return ""
+
+
+def host_of(url: str) -> str:
+    return (urlsplit(url).hostname or "") if absolute(url, "") else ""

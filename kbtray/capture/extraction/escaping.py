@@ -1,0 +1,65 @@
+"""Keeps a page's text from being read as Markdown, with as few backslashes as that takes."""
+
+import re
+import unicodedata
+from urllib.parse import quote
+
+_INLINE_MARKUP = re.compile(
+    r"""
+      \\(?=[!-/:-@\[-`{-~]|\s*$) | `
+    | (?<!\ )\* | \*(?!\ )
+    | (?<![^\W_])(?<!\ )_ | (?<!\ )_(?![^\W_]) | (?<=\ )_(?!\ )
+    | <(?=[A-Za-z/!?]|[^\s<>@]{1,64}@|$)
+    | &(?=\#?\w{1,32};)
+    | \[(?=[\[^]|$) | (?<=\])\(
+    | ~(?=~) | (?<=~)~ | %(?=%) | =(?==[^\s=][^=]{0,200}==)
+    | \$(?=\$|[^\s$](?:[^$]{0,1000}[^\s$])?\$(?!\d))
+    """,
+    re.VERBOSE,
+)
+_BLOCK_MARKUP = re.compile(
+    r"^ ?(?:\d{1,9}(?=[.)](?: |$))|(?=[#>]|[-+*](?: |$)|[-=_:| ]*[-=_][-=_:| ]*$|\[[^\]]*\]:|\[[ xX!]))"
+)
+_UNSAFE_IN_ADDRESS = re.compile(r"[\s()<>\\`|\"]|&(?=#?\w+;)")
+
+# Emphasis is first written with these stand-ins, since only the finished line shows what it borders on.
+# They are control characters, which parsing has removed from the page.
+STRONG, EMPHASIS, STRUCK = "\x01\x02", "\x03\x04", "\x05\x06"
+_DELIMITERS = str.maketrans(
+    dict.fromkeys(STRONG, "**") | dict.fromkeys(EMPHASIS, "*") | dict.fromkeys(STRUCK, "~~")
+)
+_TOUCHING = re.compile("\x02\x01|\x04\x03|\x06\x05|\x01\x02|\x03\x04|\x05\x06")
+_MOVABLE = r"(?:[^\w\x00-\x7f]|[ :,.;?'\"/])"
+_OPENING = re.compile(rf"(?<=[^\W_])([\x01\x03\x05]+)({_MOVABLE}*)(?=(.))", re.DOTALL)
+_CLOSING = re.compile(rf"(?<=[^\W_])([\x02\x04\x06]+)({_MOVABLE}*)(?=(.))", re.DOTALL)
+
+
+def escape_text(text: str, *, starts_line: bool = False, in_brackets: bool = False) -> str:
+    text = _INLINE_MARKUP.sub(r"\\\g<0>", text)
+    if in_brackets:
+        text = re.sub(r"(\\.)|[\[\]]", lambda match: match[1] or f"\\{match[0]}", text)
+    return _BLOCK_MARKUP.sub(r"\g<0>\\", text) if starts_line else text
+
+
+def escape_address(address: str) -> str:
+    return _UNSAFE_IN_ADDRESS.sub(lambda match: "&amp;" if match[0] == "&" else quote(match[0]), address)
+
+
+def write_emphasis(markdown: str) -> str:
+    """Replace the stand-ins with delimiters that CommonMark accepts.
+
+    It does not accept one between a letter and punctuation, as in `**注意：**正文`, so the punctuation moves out.
+    """
+    markdown = _TOUCHING.sub("", _TOUCHING.sub("", markdown))
+    markdown = _OPENING.sub(_step_inwards, markdown)
+    # Read backwards, a closing delimiter has the same rule as an opening one.
+    markdown = _CLOSING.sub(_step_inwards, markdown[::-1])[::-1]
+    return _TOUCHING.sub("", markdown).translate(_DELIMITERS)
+
+
+def _step_inwards(match: re.Match[str]) -> str:
+    delimiters, punctuation, following = match.groups()
+    if following == "\\" or (not punctuation and unicodedata.category(following)[0] in "PS"):
+        # A link or a code span cannot give up its bracket.
+        return f" {delimiters}{punctuation}"
+    return punctuation + delimiters

@@ -1,0 +1,96 @@
+"""Gives each picture its real address, and drops placeholders and tracking pixels."""
+
+import re
+
+from kbtray.capture.extraction import dom
+from kbtray.capture.extraction.dom import Element
+
+_LAZY_SOURCES = (
+    "data-original",
+    "data-actualsrc",
+    "data-src",
+    "data-lazy-src",
+    "data-original-src",
+    "data-lazyload",
+    "data-lazy",
+    "data-echo",
+    "data-url",
+    "data-canonical-src",
+    "lazy-src",
+    "real_src",
+    "zoomfile",
+    "file",
+    "_src",
+)
+_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+(\d+(?:\.\d+)?)[wx])?\s*(?:,|$)")
+_PLACEHOLDER = re.compile(
+    r"/(?:blank|spacer|pixel|1x1|transparent|loading|lazy\w*|grey|none|placeholder)\.(?:gif|png|svg)(?:$|\?)",
+    re.I,
+)
+_EMOJI = re.compile(r"emoji|smilie|smiley|emoticon", re.IGNORECASE)
+# The address of a one-pixel GIF or PNG is shorter than this.
+_PLACEHOLDER_DATA_LENGTH = 150
+_PLACEHOLDER_SVG_LENGTH = 400
+_PLAYERS = re.compile(r"youtube(?:-nocookie)?\.com/embed|player\.(?:vimeo|bilibili|youku)\.com|v\.qq\.com/")
+
+
+def normalise_images(root: Element, base_url: str) -> None:
+    for image in list(root.iter("img", "amp-img")):
+        alt = " ".join(image.get("alt", "").split())
+        if alt and _EMOJI.search(image.get("class", "")):
+            dom.become(image, "span", alt)
+        elif (source := _source(image, base_url)) and not _is_pixel(image):
+            kept = {name: image.get(name) for name in ("class", "width", "height") if image.get(name)}
+            dom.become(image, "img", src=source, alt=alt, **kept)
+        else:
+            dom.remove(image)
+    for fallback in list(root.iter("noscript")):
+        _use_fallback(fallback)
+    for player in list(root.iter("video", "audio", "iframe")):
+        _link_to_player(player, base_url)
+
+
+def _source(image: Element, base_url: str) -> str:
+    holders = [image, *image.xpath("parent::picture/source")]
+    sets = [_largest(value) for holder in holders for name in _SOURCE_SETS if (value := holder.get(name))]
+    for address in filter(None, [*map(image.get, _LAZY_SOURCES), *sets[:1], image.get("src")]):
+        if address.startswith("data:image/"):
+            is_vector = address.startswith("data:image/svg")
+            if len(address) > (_PLACEHOLDER_SVG_LENGTH if is_vector else _PLACEHOLDER_DATA_LENGTH):
+                return str(address)
+        elif re.search(r"[./]", address) and not _PLACEHOLDER.search(address):  # noqa: SIM102
+            if source := dom.absolute(address, base_url):
+                return source
+    return ""
+
+
+def _largest(source_set: str) -> str:
+    candidates = (
+        _CANDIDATE.findall(source_set) if len(source_set) < 10_000 and "data:" not in source_set else []
+    )
+    return str(max(candidates, key=lambda candidate: float(candidate[1] or 1), default=[""])[0])
+
+
+def _is_pixel(image: Element) -> bool:
+    is_lazy = any(map(image.get, _LAZY_SOURCES))
+    return not is_lazy and image.get("width") in ("0", "1") and image.get("height", "1") in ("0", "1")
+
+
+def _use_fallback(noscript: Element) -> None:
+    """A lazy picture often has a plain twin in <noscript>. Keep exactly one of the two."""
+    if not dom.has_descendant(noscript, "img") or dom.length_of(noscript):
+        return
+    neighbours = [element for element in (noscript.getprevious(), noscript.getnext()) if element is not None]
+    pictures = [element for element in neighbours if element.tag != "p" and not dom.length_of(element)]
+    if any(next(element.iter("img"), None) is not None for element in pictures):
+        dom.remove(noscript)
+    else:
+        noscript.tag = "span"
+
+
+def _link_to_player(player: Element, base_url: str) -> None:
+    address = dom.absolute(next(iter(player.xpath("@data-src|@src|source/@src")), "about:"), base_url)
+    if address and (player.tag != "iframe" or _PLAYERS.search(address)):
+        poster = dom.absolute(player.get("poster") or "about:", base_url)
+        dom.become(player, "player", src=address, poster=poster)
