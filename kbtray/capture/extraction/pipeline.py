@@ -1,26 +1,85 @@
 """The steps from a page's bytes to an article, in order."""
 
+from dataclasses import replace
+
 from w3lib.encoding import html_to_unicode
 
+from kbtray.capture import sites
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.article import Article
 from kbtray.capture.extraction.cleanup import clean
+from kbtray.capture.extraction.dom import Element
 from kbtray.capture.extraction.markdown import to_markdown
+from kbtray.capture.extraction.metadata import read_metadata
+from kbtray.capture.extraction.notices import Signs
 from kbtray.capture.extraction.selection import keep_content
+from kbtray.capture.extraction.trimming import trim
+from kbtray.capture.sites.media import describe
+from kbtray.capture.sites.rule import Finding, Page
+
+# A video's page with more text than this is an article that has a video.
+_LONGEST_CAPTION = 200
 
 
 def extract(page: bytes, url: str, content_type: str, whole_page: bool) -> Article:
-    root = dom.parse(html_to_unicode(content_type, page)[1])
-    title = dom.first_text(root, "title", "h1")
-    body = root.find("body")
-    clean(body, url)
+    html = html_to_unicode(content_type, page)[1]
+    article = _read_article(html, url)
     if not whole_page:
-        keep_content(body, title)
+        return article
+    root = dom.parse(html)
+    base_url = _base_url(root, url or article.canonical_url)
+    body = root.find("body")
+    clean(body, base_url)
     length = dom.length_of(body)
-    return Article(title, to_markdown(body, url), length)
+    # Some sites keep their text in a script, where only their rule finds it.
+    if length < article.content_length:
+        return article
+    return replace(article, markdown=to_markdown(body, base_url), content_length=length)
 
 
 def fragment_to_markdown(html: str, base_url: str) -> str:
     body = dom.parse(html).find("body")
     clean(body, base_url)
     return to_markdown(body, base_url)
+
+
+def open_page(html: str, url: str) -> Page:
+    root = dom.parse(html)
+    metadata = read_metadata(root, url)
+    url = url or metadata.canonical_url
+    return Page(root, html, url, _base_url(root, url), metadata)
+
+
+def _base_url(root: Element, url: str) -> str:
+    return dom.absolute(root.xpath("string(//base/@href)"), url) or url
+
+
+def _read_article(html: str, url: str) -> Article:
+    page = open_page(html, url)
+    if finding := sites.read(page):
+        clean(finding.content, page.base_url)
+    else:
+        finding = _read_any_page(page)
+    title = " ".join((finding.title or page.metadata.title).split())
+    trim(finding.content, title)
+    length = dom.length_of(finding.content)
+    return Article(
+        title=title,
+        markdown=to_markdown(finding.content, page.base_url),
+        content_length=length,
+        author=finding.author or page.metadata.author,
+        published=finding.published or page.metadata.published,
+        canonical_url=page.metadata.canonical_url,
+        short_by_nature=finding.short_by_nature,
+    )
+
+
+def _read_any_page(page: Page) -> Finding:
+    signs = Signs.read(page.root, page.html)
+    body = page.root.find("body")
+    clean(body, page.base_url)
+    keep_content(body, page.metadata.title)
+    signs.refuse_notice(dom.text_of(body))
+    if page.metadata.is_media and dom.length_of(body) < _LONGEST_CAPTION:
+        return describe(page) or Finding(body)
+    return Finding(body)

@@ -1,0 +1,41 @@
+"""Last touches to chosen content: the repeated title and the interface's own words go."""
+
+import re
+
+from kbtray.capture.extraction import dom
+from kbtray.capture.extraction.dom import Element
+from kbtray.capture.extraction.metadata import letters_of
+
+_INTERFACE_TEXT = re.compile(
+    r"""\W*(?:
+      advertisements?|sponsored(?:\ content)?|(?:story|article)\ continues\ below.{0,20}
+    | share\ (?:this(?:\ \w+)?|on\ \w+|article)|like\ this|click\ to\ (?:expand|enlarge)|copy\ (?:code|to\ clipboard|page)
+    | was\ this\ (?:page|article)\ helpful|edit\ (?:this\ page|on\ github).{0,12}|skip\ to\ (?:main\ )?content|back\ to\ top
+    | 广告|复制代码|分享到.{0,8}|返回顶部|返回搜狐.查看更多|展开阅读全文|打开APP.{0,12}|点击(?:展开|查看大图)
+    | .{0,12}(?:长按|扫码|扫描|扫一扫|识别).{0,12}(?:关注|加群|进群)(?:我们?|.{0,10}公众号)?.{0,10}
+    | (?:点击|戳)(?:上方|上面|下方|蓝字|蓝色).{0,24}(?:关注|星标|置顶).{0,14}
+    | .{0,12}(?:点个?|点亮|点一下|求)\W{0,2}(?:赞\W{0,3})?在看.{0,12}
+    )\W*""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_WIDGET = re.compile(
+    r"(?:^|\s)(?:sharedaddy|(?:social-)?share-(?:buttons?|bar|box|icons|links)|addtoany\w*|addthis\w*|bdsharebuttonbox"
+    r"|bshare-custom|adsbygoogle|jp-relatedposts|qr-?code)(?:\s|$)"
+)
+_LONGEST_INTERFACE_TEXT = 60
+
+
+def trim(content: Element, title: str) -> None:
+    for element in content.xpath(".//*[@class][not(self::pre)]"):
+        if _WIDGET.search(element.get("class")) and dom.length_of(element) < 300:
+            dom.remove(element)
+    for block in list(content.iterdescendants("p", "div", "section")):
+        if len(block) < 8 and not dom.has_descendant(block, "img", "code", *dom.BLOCK_TAGS):
+            text = dom.text_of(block)
+            if len(text) <= _LONGEST_INTERFACE_TEXT and _INTERFACE_TEXT.fullmatch(text):
+                dom.remove(block)
+    headings = content.xpath("(.//h1|.//h2|.//h3)[position()<=2]")
+    for heading in [
+        heading for heading in headings if letters_of(dom.raw_text(heading)) == letters_of(title)
+    ][:1]:
+        dom.remove(heading)

@@ -1,0 +1,11 @@
+"""bbPress forums."""
+
+from kbtray.capture.sites.rule import Thread
+
+THREAD = Thread(
+    marker="bbp-reply-content",
+    post=".bbp-body .type-topic, .bbp-body .type-reply",
+    body=".bbp-topic-content, .bbp-reply-content",
+    clutter=".bbp-reply-revision-log, .bbp-topic-revision-log, .bbp-signature",
+    author=".bbp-author-name",
+)

@@ -1,0 +1,8 @@
+"""Documentation built with Docusaurus."""
+
+from kbtray.capture.sites.rule import Layout
+
+ARTICLE = Layout(
+    marker="theme-doc-markdown",
+    body=".theme-doc-markdown",
+)

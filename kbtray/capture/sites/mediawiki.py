@@ -1,0 +1,10 @@
+"""Wikipedia and other MediaWiki sites."""
+
+from kbtray.capture.sites.rule import Layout
+
+ARTICLE = Layout(
+    marker="mw-content-text",
+    body="#mw-content-text",
+    clutter="#toc, .toc, .navbox, .sidebar, .ambox, .noprint, .printfooter, .mw-cite-backlink, .sistersitebox",
+    title="#firstHeading",
+)

@@ -1,0 +1,13 @@
+"""phpBB forums."""
+
+from kbtray.capture.sites.rule import Thread
+
+THREAD = Thread(
+    marker="postbody",
+    post="div.post",
+    body=".postbody .content",
+    clutter=".codebox > p",
+    title="h2.topic-title",
+    author=".author strong",
+    date=".author time",
+)

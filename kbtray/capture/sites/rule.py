@@ -1,0 +1,152 @@
+"""What a site rule is given and gives back, and the shapes that most rules take."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from kbtray.capture.extraction import dom
+from kbtray.capture.extraction.cleanup import break_lines
+from kbtray.capture.extraction.dom import Element
+from kbtray.capture.extraction.metadata import Metadata, iso_date
+
+
+@dataclass(frozen=True)
+class Page:
+    root: Element
+    html: str
+    url: str
+    base_url: str
+    metadata: Metadata
+
+    def is_on(self, *domains: str) -> bool:
+        return f".{dom.host_of(self.url)}".endswith(tuple(f".{domain}" for domain in domains))
+
+    def script_value(self, marker: str) -> Any:
+        """The JSON value that a script assigns after `marker`, or None."""
+        source = self.html.partition(marker)[2].partition("</script>")[0].lstrip(" =\n")
+        for undefined in (":undefined", ",undefined", "[undefined"):
+            source = source.replace(undefined, f"{undefined[0]}null")
+        try:
+            return json.JSONDecoder().raw_decode(source)[0]
+        except (ValueError, RecursionError):
+            return None
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Fields left empty are filled from the page's metadata."""
+
+    content: Element
+    title: str = ""
+    author: str = ""
+    published: str = ""
+    short_by_nature: bool = False
+
+
+def gather(parts: Iterable[Element]) -> Element:
+    """Move parts of the page into one element. A rule knows that they are content, even if marked hidden."""
+    content = dom.make("div", children=parts)
+    for part in content:
+        part.tag = part.tag if part.tag in ("blockquote", "p", "pre", "img", "hr", *dom.HEADINGS) else "div"
+        part.attrib.pop("style", None)
+        part.attrib.pop("hidden", None)
+    return content
+
+
+def paragraphs(text: str) -> Element:
+    element = dom.make("p", text)
+    break_lines(element)
+    return element
+
+
+def pictures(addresses: Iterable[str]) -> list[Element]:
+    return [dom.make("p", children=[dom.make("img", src=address)]) for address in addresses if address]
+
+
+def opening_words(text: str) -> str:
+    """A title for a post that has none."""
+    return text.strip().partition("\n")[0].partition("。")[0][:50]
+
+
+def dig(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def dig_text(value: Any, *keys: str) -> str:
+    text = dig(value, *keys)
+    return dom.without_controls(text) if isinstance(text, str) else ""
+
+
+def _text(root: Element, css: str) -> str:
+    return dom.first_text(root, css) if css else ""
+
+
+def _outermost(root: Element, css: str) -> list[Element]:
+    found = dom.select(root, css)
+    among = set(found)
+    return [element for element in found if among.isdisjoint(element.iterancestors())]
+
+
+def _has_content(element: Element) -> bool:
+    return bool(dom.length_of(element)) or dom.has_descendant(element, "img")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """A kind of page, known by its domains or by a string in its source. Other fields are CSS selectors."""
+
+    domains: tuple[str, ...] = ()
+    marker: str = ""
+    body: str
+    clutter: str = ""
+    title: str = ""
+    author: str = ""
+    date: str = ""
+
+    def fits(self, page: Page) -> bool:
+        return page.is_on(*self.domains) or bool(self.marker and self.marker in page.html)
+
+    def read(self, page: Page) -> Finding | None:
+        bodies = _outermost(page.root, self.body) if self.fits(page) else []
+        if not any(map(_has_content, bodies)):
+            return None
+        title, author, date = (_text(page.root, css) for css in (self.title, self.author, self.date))
+        return Finding(self._without_clutter(gather(bodies)), title, author, iso_date(date))
+
+    def _without_clutter(self, content: Element) -> Element:
+        if self.clutter:
+            dom.remove_all(content, self.clutter)
+        return content
+
+
+@dataclass(frozen=True, kw_only=True)
+class Thread(Layout):
+    """A discussion. `body`, `author` and `date` are looked for in each `post`, and replies are kept."""
+
+    post: str
+    quote: str = ""
+
+    def read(self, page: Page) -> Finding | None:
+        posts = dom.select(page.root, self.post) if self.fits(page) else []
+        # Replies may lie inside the post that they answer, and one body may lie in two matches.
+        by_body = {body: post for post in posts if (body := dom.first(post, self.body)) is not None}
+        said = [(body, *self._byline(post)) for body, post in by_body.items() if _has_content(body)]
+        if not said:
+            return None
+        title = _text(page.root, self.title)
+        parts: list[Element] = []
+        for body, author, date in said:
+            byline = dom.make("p", children=[dom.make("strong", author)])
+            byline[0].tail = f" {date}"
+            parts += [dom.make("hr"), byline, body] if parts else [body]
+        content = self._without_clutter(gather(parts))
+        for quote in dom.select(content, self.quote) if self.quote else ():
+            quote.tag = "blockquote"
+        _, author, date = said[0]
+        return Finding(content, title, author, iso_date(date))
+
+    def _byline(self, post: Element) -> tuple[str, str]:
+        return _text(post, self.author), _text(post, self.date)

@@ -1,0 +1,11 @@
+"""Vanilla forums."""
+
+from kbtray.capture.sites.rule import Thread
+
+THREAD = Thread(
+    marker="ItemDiscussion",
+    post=".ItemDiscussion, .ItemComment",
+    body=".Message",
+    author=".Username",
+    date="time",
+)

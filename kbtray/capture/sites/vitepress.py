@@ -1,0 +1,9 @@
+"""Documentation built with VitePress."""
+
+from kbtray.capture.sites.rule import Layout
+
+ARTICLE = Layout(
+    marker="vp-doc",
+    body="main .vp-doc",
+    clutter="span.lang, .line-numbers-wrapper",
+)
