@@ -1,0 +1,38 @@
+"""What every system's login entry has in common."""
+
+import hashlib
+import os
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+from kbtray.errors import KbtrayError
+from kbtray.i18n import tr
+
+
+class Autostart(ABC):
+    def __init__(self, command: list[str]) -> None:
+        self._command = command
+        self._name = "kbtray"
+        self._environment: dict[str, str] = {}
+        if home := os.environ.get("KBTRAY_HOME"):
+            folder = Path(home).expanduser().resolve()
+            self._name += "-" + hashlib.sha256(bytes(folder)).hexdigest()[:8]
+            self._environment["KBTRAY_HOME"] = str(folder)
+
+    @abstractmethod
+    def is_enabled(self) -> bool: ...
+
+    def set_enabled(self, enabled: bool) -> None:
+        try:
+            if enabled:
+                self._add()
+            else:
+                self._remove()
+        except OSError as cause:
+            raise KbtrayError(tr("Cannot change starting at login: {cause}", cause=cause)) from cause
+
+    @abstractmethod
+    def _add(self) -> None: ...
+
+    @abstractmethod
+    def _remove(self) -> None: ...

@@ -1,0 +1,31 @@
+"""macOS: a launch agent, which launchd reads at the next login."""
+
+import plistlib
+from pathlib import Path
+
+from kbtray.ui.desktop.autostart.base import Autostart
+
+
+class LaunchAgent(Autostart):
+    @property
+    def _file(self) -> Path:
+        return Path.home() / "Library" / "LaunchAgents" / f"local.{self._name}.plist"
+
+    def is_enabled(self) -> bool:
+        return self._file.is_file()
+
+    def _add(self) -> None:
+        agent = {
+            "Label": self._file.stem,
+            "ProgramArguments": self._command,
+            "EnvironmentVariables": self._environment,
+            "RunAtLoad": True,
+            # Without these, launchd throttles the app, and ends the editors that it opened when it quits.
+            "ProcessType": "Interactive",
+            "AbandonProcessGroup": True,
+        }
+        self._file.parent.mkdir(parents=True, exist_ok=True)
+        self._file.write_bytes(plistlib.dumps(agent))
+
+    def _remove(self) -> None:
+        self._file.unlink(missing_ok=True)

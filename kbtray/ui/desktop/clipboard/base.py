@@ -1,0 +1,104 @@
+"""What every system's clipboard has in common."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QIODevice, QMimeData, QObject, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QImage, QImageWriter
+
+from kbtray.errors import KbtrayError
+from kbtray.i18n import tr
+
+# Far more than any list of links. The watcher passes over longer text.
+MAX_WATCHED_BYTES = 1_000_000
+MAX_READ_BYTES = 100_000_000
+# How long the program that holds the clipboard may stay silent before a read is given up.
+PATIENCE_SECONDS = 2.0
+
+
+@dataclass(frozen=True, repr=False)
+class Clip:
+    text: str = ""
+    html: str = ""
+    source_url: str = ""
+    image_png: bytes = b""
+    files: tuple[Path, ...] = ()
+
+
+class Clipboard(QObject):
+    """A back end supplies `read`, `_start` and `_stop`, and calls `_report` from any thread."""
+
+    _reported = Signal(str, float)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._on_text: Callable[[str], None] | None = None
+        self._watching_since = 0.0
+        self._reported.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def watch(self, on_text: Callable[[str], None]) -> None:
+        """Call `on_text` on the GUI thread for each text that another program copies from now on."""
+        if self._on_text is None:
+            self._watching_since = time.monotonic()
+            self._start()
+        self._on_text = on_text
+
+    def stop(self) -> None:
+        if self._on_text is not None:
+            self._on_text = None
+            self._stop()
+
+    def read(self) -> Clip:
+        """Everything on the clipboard, for when the user asks to save it."""
+        raise NotImplementedError
+
+    def copy(self, text: str) -> None:
+        """Put `text` on the clipboard. The watcher does not report it."""
+        QGuiApplication.clipboard().setText(text)
+
+    def _start(self) -> None:
+        raise NotImplementedError
+
+    def _stop(self) -> None:
+        raise NotImplementedError
+
+    def _report(self, text: str) -> None:
+        # Some programs count a C string's terminator as part of the text.
+        self._reported.emit(text.rstrip("\0"), self._watching_since)
+
+    def _deliver(self, text: str, watching_since: float) -> None:
+        if text and self._on_text is not None and watching_since == self._watching_since:
+            self._on_text(text)
+
+
+def secret_error() -> KbtrayError:
+    return KbtrayError(tr("A password manager marked the clipboard as secret, so kbtray did not read it."))
+
+
+def silence_error() -> KbtrayError:
+    return KbtrayError(tr("The program that you copied from is not answering. Copy it again."))
+
+
+def changed_error() -> KbtrayError:
+    return KbtrayError(tr("The clipboard changed while it was being read. Try again."))
+
+
+def size_error() -> KbtrayError:
+    return KbtrayError(tr("The clipboard holds more than {limit} MB.", limit=MAX_READ_BYTES // 1_000_000))
+
+
+def to_png(image: QImage) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+    QImageWriter(buffer, b"png").write(image)
+    return bytes(buffer.data().data())
+
+
+def local_files(mime: QMimeData) -> tuple[Path, ...]:
+    return tuple(Path(url.toLocalFile()) for url in mime.urls() if url.isLocalFile())
+
+
+def format_bytes(mime: QMimeData, name: str) -> bytes:
+    return bytes(mime.data(name).data())

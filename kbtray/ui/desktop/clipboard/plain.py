@@ -1,0 +1,37 @@
+"""The last resort: plain text through pyperclip, which cannot see a password manager's marker."""
+
+import pyperclip
+
+from kbtray.errors import KbtrayError
+from kbtray.i18n import tr
+from kbtray.ui.desktop.clipboard.base import Clip, Clipboard
+
+
+class PlainClipboard(Clipboard):
+    def read(self) -> Clip:
+        try:
+            return Clip(text=pyperclip.paste())
+        except pyperclip.PyperclipException as cause:
+            raise _unreachable() from cause
+
+    def copy(self, text: str) -> None:
+        copy_without_qt(text)
+
+    def _start(self) -> None:
+        raise KbtrayError(
+            tr(
+                "On this desktop kbtray cannot tell a copied password from a link, so it does not watch "
+                "the clipboard. Save the clipboard from the menu, or run: kbtray add"
+            )
+        )
+
+
+def copy_without_qt(text: str) -> None:
+    try:
+        pyperclip.copy(text)
+    except pyperclip.PyperclipException as cause:
+        raise _unreachable() from cause
+
+
+def _unreachable() -> KbtrayError:
+    return KbtrayError(tr("Cannot reach the clipboard. On Linux, install wl-clipboard or xclip."))

@@ -1,0 +1,93 @@
+"""Windows: Qt's change signal."""
+
+import ctypes
+import math
+import re
+import sys
+import time
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QGuiApplication
+
+from kbtray.ui.desktop.clipboard import base
+from kbtray.ui.desktop.clipboard.base import Clip, Clipboard
+
+assert sys.platform == "win32"
+
+_SECRET_IF_PRESENT = ("ExcludeClipboardContentFromMonitorProcessing", "Clipboard Viewer Ignore")
+_SECRET_IF_ZERO = ("CanIncludeInClipboardHistory", "CanUploadToCloudClipboard")
+# Many programs set the clipboard two or three times for one copy.
+_ECHO_SECONDS = 0.5
+
+_change_count = ctypes.WinDLL("user32").GetClipboardSequenceNumber
+
+
+class WindowsClipboard(Clipboard):
+    def read(self) -> Clip:
+        clipboard = QGuiApplication.clipboard()
+        count = _change_count()
+        mime = clipboard.mimeData()
+        if mime is None:
+            return Clip()
+        if _is_secret(mime):
+            raise base.secret_error()
+        # The header of this format names the page. Qt leaves it out of `html()`.
+        header = base.format_bytes(mime, _native("HTML Format")).partition(b"<")[0]
+        page = re.search(r"^SourceURL:(\S+)", header.decode(errors="replace"), re.MULTILINE)
+        clip = Clip(
+            text=_plain_text(mime),
+            html=mime.html(),
+            source_url=page[1] if page else "",
+            image_png=base.to_png(clipboard.image()) if mime.hasImage() else b"",
+            files=base.local_files(mime),
+        )
+        if _became_secret(count):
+            raise base.secret_error()
+        return clip
+
+    def _start(self) -> None:
+        self._count_at_start = _change_count()
+        self._last_text, self._last_time = "", -math.inf
+        QGuiApplication.clipboard().dataChanged.connect(self._changed)
+
+    def _stop(self) -> None:
+        QGuiApplication.clipboard().dataChanged.disconnect(self._changed)
+
+    def _changed(self) -> None:
+        clipboard = QGuiApplication.clipboard()
+        count = _change_count()
+        if count == self._count_at_start or clipboard.ownsClipboard():
+            return
+        mime = clipboard.mimeData()
+        if mime is None or _is_secret(mime):
+            return
+        text = _plain_text(mime)
+        if not text or len(text) > base.MAX_WATCHED_BYTES or _became_secret(count):
+            return
+        now = time.monotonic()
+        if text != self._last_text or now - self._last_time > _ECHO_SECONDS:
+            self._report(text)
+        self._last_text, self._last_time = text, now
+
+
+def _native(name: str) -> str:
+    return f'application/x-qt-windows-mime;value="{name}"'
+
+
+def _plain_text(mime: QMimeData) -> str:
+    # `text()` alone would also turn copied files into their addresses.
+    return mime.text() if "text/plain" in mime.formats() else ""
+
+
+def _is_secret(mime: QMimeData) -> bool:
+    offered = mime.formats()
+    return any(_native(name) in offered for name in _SECRET_IF_PRESENT) or any(
+        _native(name) in offered and not any(base.format_bytes(mime, _native(name))[:4])
+        for name in _SECRET_IF_ZERO
+    )
+
+
+def _became_secret(count: int) -> bool:
+    """Qt asks the system afresh for each format, so a secret may have been copied since the check."""
+    mime = QGuiApplication.clipboard().mimeData()
+    return _change_count() != count and mime is not None and _is_secret(mime)

@@ -1,0 +1,103 @@
+"""X11: the XFixes event behind Qt's change signal, followed on a thread of its own."""
+
+import contextlib
+import select
+import socket
+import threading
+from collections.abc import Callable
+
+from PySide6.QtGui import QGuiApplication, QWindow
+from Xlib import X, error
+
+from kbtray.ui.desktop.clipboard import base, formats
+from kbtray.ui.desktop.clipboard.base import Clip, Clipboard
+from kbtray.ui.desktop.clipboard.selection import Selection, Transfer
+
+
+class X11Clipboard(Clipboard):
+    def __init__(self) -> None:
+        super().__init__()
+        # Its id tells which of the server's clients is Qt, and so which copies are kbtray's own.
+        self._own_window = QWindow()
+
+    def read(self) -> Clip:
+        # Qt answers for its own copies on this thread, so waiting for it would time out.
+        return formats.read_through_qt() if QGuiApplication.clipboard().ownsClipboard() else read_selection()
+
+    def _start(self) -> None:
+        self._watcher = SelectionWatcher(self._report, self._own_window.winId())
+
+    def _stop(self) -> None:
+        self._watcher.stop()
+
+
+class SelectionWatcher:
+    def __init__(self, report: Callable[[str], None], own_window: int = X.NONE) -> None:
+        self._report = report
+        self._own_window = own_window
+        self._selection = Selection(self._ask_for_formats)
+        self._targets = self._selection.atom("TARGETS")
+        self._secret_marker = self._selection.atom(formats.SECRET_MARKER)
+        self._text_formats = {self._selection.atom(name): name for name in formats.TEXT_FORMATS}
+        self._newest_copy = 0
+        self._stopper, self._stopped = socket.socketpair()
+        self._thread = threading.Thread(target=self._run, name="clipboard", daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopper.close()
+        self._thread.join()
+
+    def _run(self) -> None:
+        # The connection closes when the user logs out.
+        with self._stopped, contextlib.suppress(error.ConnectionClosedError):
+            self._selection.process()
+            stopped = self._stopped.fileno()
+            while stopped not in select.select([self._selection.fileno(), stopped], [], [])[0]:
+                self._selection.process()
+            self._selection.close()
+
+    def _ask_for_formats(self, owner: int, time: int) -> None:
+        self._newest_copy += 1
+        copy = self._newest_copy
+        if owner and not (self._own_window and self._selection.same_program(owner, self._own_window)):
+            self._selection.ask(
+                self._targets, time, base.MAX_WATCHED_BYTES, lambda answer: self._ask_for_text(answer, copy)
+            )
+
+    def _ask_for_text(self, answer: Transfer, copy: int) -> None:
+        offered = _atoms(answer.content)
+        if copy != self._newest_copy or self._secret_marker in offered:
+            return
+        if target := next((atom for atom in self._text_formats if atom in offered), None):
+            self._selection.ask(target, answer.time, base.MAX_WATCHED_BYTES, self._report_text)
+
+    def _report_text(self, answer: Transfer) -> None:
+        if answer.is_usable:
+            self._report(formats.decode_text(bytes(answer.content), self._text_formats[answer.target]))
+
+
+def read_selection() -> Clip:
+    changes: list[int] = []
+    with contextlib.closing(Selection(lambda owner, time: changes.append(owner))) as selection:
+
+        def fetch(name: str) -> bytes:
+            answers: list[Transfer] = []
+            selection.ask(selection.atom(name), X.CurrentTime, base.MAX_READ_BYTES, answers.append)
+            selection.process()
+            while not answers:
+                if not select.select([selection], [], [], base.PATIENCE_SECONDS)[0]:
+                    raise base.silence_error()
+                selection.process()
+            if changes:
+                raise base.changed_error()
+            if not answers[0].is_usable:
+                raise base.size_error()
+            return bytes(answers[0].content)
+
+        offered = [selection.display.get_atom_name(atom) for atom in _atoms(fetch("TARGETS")) if atom]
+        return formats.read_clip(offered, fetch)
+
+
+def _atoms(content: bytes | bytearray) -> list[int]:
+    return memoryview(content[: len(content) // 4 * 4]).cast("I").tolist()

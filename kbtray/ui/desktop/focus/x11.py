@@ -1,0 +1,41 @@
+"""X11: ask the window manager as a taskbar would, since it may refuse an application's own request."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+from Xlib import X
+from Xlib.protocol.event import ClientMessage
+
+from kbtray.ui.desktop import xserver
+from kbtray.ui.desktop.focus.base import Focus
+
+_FROM_TASKBAR = 2
+_RETRY_MS = 25
+_RETRIES = 20
+
+
+class X11Focus(Focus):
+    def __init__(self) -> None:
+        super().__init__()
+        self._display = xserver.connect()
+        self._root = self._display.screen().root
+        self._active_window = self._display.get_atom("_NET_ACTIVE_WINDOW")
+
+    def _current(self) -> int:
+        active = self._root.get_full_property(self._active_window, X.AnyPropertyType)
+        return int(active.value[0]) if active and active.value else 0
+
+    def _insist(self, window: QWidget, retries: int = _RETRIES) -> None:
+        # The manager ignores the request until it has taken charge of the window.
+        if retries and window.isVisible() and not self._user_left and self._current() != window.winId():
+            self._activate(window.winId())
+            QTimer.singleShot(_RETRY_MS, window, lambda: self._insist(window, retries - 1))
+
+    def _return_to(self, previous: int) -> None:
+        self._activate(previous)
+
+    def _activate(self, window: int) -> None:
+        request = ClientMessage(
+            window=window, client_type=self._active_window, data=(32, [_FROM_TASKBAR, X.CurrentTime, 0, 0, 0])
+        )
+        self._root.send_event(request, event_mask=X.SubstructureRedirectMask | X.SubstructureNotifyMask)
+        self._display.flush()

@@ -1,0 +1,50 @@
+"""What every system's hotkey has in common."""
+
+from collections.abc import Callable
+
+from kbtray.errors import KbtrayError
+from kbtray.i18n import tr
+from kbtray.keys import Keys
+
+# The system calls back into these, so they must outlive a caller that keeps no reference.
+_registered: set["Hotkey"] = set()
+
+
+class Hotkey:
+    """A back end supplies `_register` and `_unregister`."""
+
+    def __init__(self, keys: Keys, on_press: Callable[[], None]) -> None:
+        self.keys = keys
+        self._on_press = on_press
+        self._register()
+        _registered.add(self)
+
+    def release(self) -> None:
+        if self in _registered:
+            _registered.remove(self)
+            self._unregister()
+
+    def _register(self) -> None:
+        raise NotImplementedError
+
+    def _unregister(self) -> None:
+        raise NotImplementedError
+
+    def _taken(self) -> KbtrayError:
+        return KbtrayError(
+            tr("The hotkey {keys} is already in use. Choose another in the settings.", keys=self.keys)
+        )
+
+    def _not_on_keyboard(self) -> KbtrayError:
+        return KbtrayError(
+            tr("Your keyboard layout has no key for {keys}. Choose another in the settings.", keys=self.keys)
+        )
+
+    def _refused(self, code: int) -> KbtrayError:
+        return KbtrayError(
+            tr(
+                "The system refused the hotkey {keys} (error {code}). Choose another in the settings.",
+                keys=self.keys,
+                code=code,
+            )
+        )

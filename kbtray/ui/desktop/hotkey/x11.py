@@ -1,0 +1,58 @@
+"""X11: a key grab, on a connection that Qt's event loop watches."""
+
+from PySide6.QtCore import QSocketNotifier, QTimer
+from Xlib import XK, X, error
+
+from kbtray.ui.desktop import xserver
+from kbtray.ui.desktop.hotkey.base import Hotkey
+
+_MASKS = {"Ctrl": X.ControlMask, "Alt": X.Mod1Mask, "Shift": X.ShiftMask, "Meta": X.Mod4Mask}
+# A grab matches the modifiers exactly, and Caps Lock and Num Lock count among them.
+_LOCKS = (0, X.LockMask, X.Mod2Mask, X.LockMask | X.Mod2Mask)
+
+
+class X11Hotkey(Hotkey):
+    def _register(self) -> None:
+        self._display = xserver.connect()
+        try:
+            self._grab()
+        except Exception:
+            self._display.close()
+            raise
+        self._released_at = -1
+        self._notifier = QSocketNotifier(self._display.fileno(), QSocketNotifier.Type.Read)
+        self._notifier.activated.connect(self._process)
+
+    def _unregister(self) -> None:
+        self._notifier.setEnabled(False)
+        # Waiting for the server lets the same keys be registered again at once.
+        self._display.screen().root.ungrab_key(X.AnyKey, X.AnyModifier)
+        self._display.sync()
+        self._display.close()
+
+    def _grab(self) -> None:
+        key = "space" if self.keys.key == "Space" else self.keys.key
+        # The keysym of an ASCII character is its code.
+        keycode = self._display.keysym_to_keycode(
+            ord(key.lower()) if len(key) == 1 else XK.string_to_keysym(key)
+        )
+        if not keycode:
+            raise self._not_on_keyboard()
+        mask = sum(_MASKS[name] for name in self.keys.modifiers)
+        taken = error.CatchError(error.BadAccess)
+        root = self._display.screen().root
+        for locks in _LOCKS:
+            root.grab_key(keycode, mask | locks, False, X.GrabModeAsync, X.GrabModeAsync, onerror=taken)
+        self._display.sync()
+        if taken.get_error():
+            raise self._taken()
+
+    def _process(self) -> None:
+        while self._display.pending_events():
+            event = self._display.next_event()
+            if event.type == X.KeyRelease:
+                self._released_at = event.time
+            # A held key repeats as a release and a press with the same time.
+            elif event.type == X.KeyPress and event.time != self._released_at:
+                # Called from outside this loop, since it may release the hotkey.
+                QTimer.singleShot(0, self._on_press)

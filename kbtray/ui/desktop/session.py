@@ -1,0 +1,52 @@
+"""The desktop session that kbtray runs in, and what Qt must be told about it."""
+
+import os
+import sys
+
+# The user's own value of each variable that `prepare_qt` changed.
+_replaced: dict[str, str | None] = {}
+
+
+def prepare_qt() -> None:
+    """Call before the QApplication is made."""
+    if sys.platform == "darwin":
+        _replace("QT_MAC_DISABLE_FOREGROUND_APPLICATION_TRANSFORM", "1")
+    elif _uses_fcitx():
+        # PySide6 has no fcitx plugin, but fcitx also answers on the IBus portal.
+        _replace("QT_IM_MODULE", "ibus")
+        _replace("IBUS_USE_PORTAL", "1")
+        if modules := os.environ.get("QT_IM_MODULES"):
+            _replace("QT_IM_MODULES", modules.replace("fcitx5", "ibus").replace("fcitx", "ibus"))
+
+
+def finish_qt() -> None:
+    """Call once the QApplication exists."""
+    if sys.platform == "darwin":
+        import AppKit
+
+        # An accessory has no Dock icon, yet its windows can take the keyboard.
+        policy = AppKit.NSApplicationActivationPolicyAccessory
+        AppKit.NSApplication.sharedApplication().setActivationPolicy_(policy)
+
+
+def child_environment() -> dict[str, str]:
+    """The environment as the user set it, for the programs that kbtray starts."""
+    return {name: value for name, value in {**os.environ, **_replaced}.items() if value is not None}
+
+
+def on_wayland() -> bool:
+    """Whether the desktop is Wayland, even if Qt itself goes through XWayland."""
+    return bool(os.environ.get("WAYLAND_DISPLAY")) or os.environ.get("XDG_SESSION_TYPE") == "wayland"
+
+
+def _uses_fcitx() -> bool:
+    chosen = os.environ.get("QT_IM_MODULES") or os.environ.get("QT_IM_MODULE")
+    if chosen:
+        return "fcitx" in chosen
+    # With no module named, Qt on Wayland reaches the input method through the compositor.
+    return not on_wayland() and "fcitx" in os.environ.get("XMODIFIERS", "")
+
+
+def _replace(name: str, value: str) -> None:
+    _replaced.setdefault(name, os.environ.get(name))
+    os.environ[name] = value

@@ -1,0 +1,17 @@
+"""Connections to the X server beside Qt's own, for what Qt does not offer."""
+
+from Xlib import error
+from Xlib.display import Display
+
+from kbtray.errors import KbtrayError
+from kbtray.i18n import tr
+
+
+def connect() -> Display:
+    try:
+        display = Display()
+    except (error.DisplayError, error.ConnectionClosedError, OSError) as cause:
+        raise KbtrayError(tr("Cannot reach the X server: {cause}", cause=cause)) from cause
+    # Other programs' windows vanish at any moment, and python-xlib would print each such error.
+    display.set_error_handler(lambda *_: None)
+    return display
