@@ -3,8 +3,9 @@
 import contextlib
 import select
 import socket
+import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from PySide6.QtGui import QGuiApplication, QWindow
 from Xlib import X, error
@@ -12,6 +13,9 @@ from Xlib import X, error
 from kbtray.ui.desktop.clipboard import base, formats
 from kbtray.ui.desktop.clipboard.base import Clip, Clipboard
 from kbtray.ui.desktop.clipboard.selection import Selection, Transfer
+
+# How long after one copy the watcher stays ready for a quick next one.
+_BURST_SECONDS = 0.2
 
 
 class X11Clipboard(Clipboard):
@@ -51,10 +55,14 @@ class SelectionWatcher:
     def _run(self) -> None:
         # The connection closes when the user logs out.
         with self._stopped, contextlib.suppress(error.ConnectionClosedError):
-            self._selection.process()
-            stopped = self._stopped.fileno()
-            while stopped not in select.select([self._selection.fileno(), stopped], [], [])[0]:
-                self._selection.process()
+            sockets = [self._selection.fileno(), self._stopped.fileno()]
+            ready: list[int] = []
+            while self._stopped.fileno() not in ready:
+                with _quick_thread_switches():
+                    self._selection.process()
+                    while select.select(sockets, [], [], _BURST_SECONDS)[0] == sockets[:1]:
+                        self._selection.process()
+                ready = select.select(sockets, [], [])[0]
             self._selection.close()
 
     def _ask_for_formats(self, owner: int, time: int) -> None:
@@ -75,6 +83,17 @@ class SelectionWatcher:
     def _report_text(self, answer: Transfer) -> None:
         if answer.is_usable:
             self._report(formats.decode_text(bytes(answer.content), self._text_formats[answer.target]))
+
+
+@contextlib.contextmanager
+def _quick_thread_switches() -> Iterator[None]:
+    """Beside a busy thread, each of a transfer's dozen system calls would wait 5 ms for the GIL."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(0.0001)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
 
 
 def read_selection() -> Clip:

@@ -40,7 +40,8 @@ class Focus(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         changes = (QEvent.Type.WindowActivate, QEvent.Type.WindowDeactivate)
-        if event.type() in changes and isinstance(watched, QWidget) and watched.isVisible():
+        # Hiding deactivates too, at a moment when the window counts as both hidden and visible.
+        if event.type() in changes and isinstance(watched, QWidget) and not watched.isHidden():
             self._user_left = event.type() == QEvent.Type.WindowDeactivate
         return False
 

@@ -1,7 +1,9 @@
 """X11: ask the window manager as a taskbar would, since it may refuse an application's own request."""
 
+import warnings
+
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 from Xlib import X
 from Xlib.protocol.event import ClientMessage
 
@@ -9,8 +11,8 @@ from kbtray.ui.desktop import xserver
 from kbtray.ui.desktop.focus.base import Focus
 
 _FROM_TASKBAR = 2
-_RETRY_MS = 25
-_RETRIES = 20
+_RETRY_MS = 15
+_RETRIES = 40
 
 
 class X11Focus(Focus):
@@ -25,10 +27,16 @@ class X11Focus(Focus):
         return int(active.value[0]) if active and active.value else 0
 
     def _insist(self, window: QWidget, retries: int = _RETRIES) -> None:
-        # The manager ignores the request until it has taken charge of the window.
-        if retries and window.isVisible() and not self._user_left and self._current() != window.winId():
+        if not retries or not window.isVisible() or self._user_left:
+            return
+        if self._current() != window.winId():
+            # The manager ignores the request until it has taken charge of the window.
             self._activate(window.winId())
             QTimer.singleShot(_RETRY_MS, window, lambda: self._insist(window, retries - 1))
+        elif QApplication.focusWindow() is window.windowHandle() and not window.isActiveWindow():
+            # Qt notices lost focus 100 ms late. Shown again sooner, a window would get no focus event.
+            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                QApplication.setActiveWindow(window)
 
     def _return_to(self, previous: int) -> None:
         self._activate(previous)
