@@ -1,6 +1,7 @@
 """Where kbtray's own files live."""
 
 import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,25 +12,36 @@ _PACKAGE = Path(__file__).parent
 RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"
 
 
+def own_command(*arguments: str) -> list[str]:
+    """The command line that starts this same kbtray again."""
+    # -P: a folder that happens to be the current one must not supply modules.
+    program = [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-P", "-m", "kbtray"]
+    return [*program, *arguments]
+
+
 @dataclass(frozen=True)
 class Folders:
     config: Path
     data: Path
     cache: Path
     default_vault: Path
+    is_portable: bool = False
 
     @classmethod
     def under(cls, home: Path) -> "Folders":
-        return cls(home / "config", home / "data", home / "cache", home / "vault")
+        return cls(home / "config", home / "data", home / "cache", home / "vault", is_portable=True)
 
     @classmethod
     def locate(cls) -> "Folders":
         if home := os.environ.get("KBTRAY_HOME"):
             return cls.under(Path(home).expanduser().resolve())
         system = platformdirs.PlatformDirs("kbtray", appauthor=False)
-        return cls(system.user_config_path, system.user_data_path, system.user_cache_path, Path.home() / "my-kb")
+        return cls(
+            system.user_config_path, system.user_data_path, system.user_cache_path, Path.home() / "my-kb"
+        )
 
     def create(self) -> "Folders":
         for folder in (self.config, self.data, self.cache):
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.mkdir(parents=True, exist_ok=True)
+            folder.chmod(0o700)
         return self

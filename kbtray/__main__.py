@@ -1,0 +1,3 @@
+from kbtray.cli import main
+
+main()

@@ -1,0 +1,24 @@
+"""What happens to a link that was merely copied."""
+
+from enum import Enum, auto
+
+from kbtray.addresses import host_of, is_listed, is_private_host
+from kbtray.capture.one_time import is_secret
+from kbtray.settings import Settings
+
+
+class Verdict(Enum):
+    CAPTURE = auto()
+    IGNORED = auto()
+    SECRET = auto()
+    PRIVATE_HOST = auto()
+
+
+def judge(url: str, settings: Settings) -> Verdict:
+    if is_listed(url, settings.capture.ignored_hosts):
+        return Verdict.IGNORED
+    if is_secret(url):
+        return Verdict.SECRET
+    if is_private_host(host_of(url)) and not is_listed(url, settings.capture.trusted_hosts):
+        return Verdict.PRIVATE_HOST
+    return Verdict.CAPTURE

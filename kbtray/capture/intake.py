@@ -1,0 +1,165 @@
+"""Accepting a link or some text. It is on disk before anything else is tried."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+import msgspec
+
+from kbtray.addresses import for_storing, is_web_address, server_of
+from kbtray.capture import origins
+from kbtray.capture.links import LONGEST_LINK, copied_links
+from kbtray.context import Context
+from kbtray.errors import KbtrayError, StorageError
+from kbtray.i18n import tr
+from kbtray.jobs.ledger import Job
+from kbtray.text.folding import one_line, printable
+from kbtray.text.keywords import keywords
+from kbtray.text.markdown import first_heading
+from kbtray.vault.edits import annotate, merge_tags
+from kbtray.vault.identity import link_id, origin_id
+from kbtray.vault.note import FAILED, PENDING, Draft, Edit, Note
+from kbtray.vault.store import LARGEST_NOTE, Vault
+
+PAGE = "page"
+TEXT = "text"
+_TITLE_LENGTH = 60
+
+
+class Capture(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What the user gave. It is the job's payload, so the note can be made later if the vault is away."""
+
+    via: str
+    url: str = ""
+    text: str = ""
+    title: str = ""
+    tags: tuple[str, ...] = ()
+    remark: str = ""
+    collected_at: datetime = msgspec.field(default_factory=lambda: datetime.now().astimezone())
+    has_note: bool = False
+
+    @classmethod
+    def of(cls, job: Job) -> "Capture":
+        return msgspec.convert(job.payload, cls)
+
+    def job(self, kind: str, note_id: str) -> Job:
+        host = server_of(self.url) if kind == PAGE else ""
+        return Job(kind, note_id, msgspec.to_builtins(self), host, urgent=self.via != origins.IMPORT)
+
+
+@dataclass(frozen=True)
+class Accepted:
+    id: str
+    note: Note | None  # None while the vault is away: the ledger holds the capture
+    is_new: bool
+
+
+def save_given(context: Context, given: str, common: Capture) -> list[Accepted]:
+    """Something that the user chose to save: links, an app's share text, or else text."""
+    if not (links := copied_links(given)):
+        if re.fullmatch(r"\s*[a-z]+://[!-~]*\s*", given):
+            raise KbtrayError(tr("This is not a valid web address."))
+        return [save_text(context, msgspec.structs.replace(common, text=given))]
+    return [
+        save_link(context, msgspec.structs.replace(common, url=link.url, title=link.title)) for link in links
+    ]
+
+
+def save_link(context: Context, capture: Capture, *, keep_if_away: bool = True) -> Accepted:
+    """A fresh capture by the user. Polls and imports first ask `vault.knows`, so that deletions hold."""
+    if not is_web_address(capture.url) or len(capture.url) > LONGEST_LINK:
+        raise KbtrayError(tr("This is not a valid web address."))
+    note_id = link_id(capture.url)
+    vault = context.vault
+    try:
+        with vault.locked():
+            if known := vault.find(note_id):
+                note = _meet_again(vault, known, capture)
+            else:
+                note = vault.create(note_id, "web", _pending_draft(capture), capture.collected_at)
+    except StorageError:
+        if not keep_if_away:
+            raise
+        context.ledger.add(capture.job(PAGE, note_id))
+        return Accepted(note_id, None, is_new=True)
+    if note.awaits_content:
+        via = note.get("via") if note.get("via") in origins.ON_PURPOSE else capture.via
+        context.ledger.add(msgspec.structs.replace(capture, via=via, has_note=True).job(PAGE, note.id))
+    return Accepted(note.id, note, is_new=known is None)
+
+
+def save_text(context: Context, capture: Capture) -> Accepted:
+    text = printable(capture.text)
+    if not text.strip():
+        raise KbtrayError(tr("There is nothing to save."))
+    if len(text.encode()) > LARGEST_NOTE * 0.99:
+        raise KbtrayError(tr("This is larger than the limit of {size} MB.", size=LARGEST_NOTE // 10**6))
+    capture = msgspec.structs.replace(capture, text=text)
+    try:
+        return write_text(context, capture)
+    except StorageError:
+        context.ledger.add(capture.job(TEXT, _text_id(capture)))
+        return Accepted(_text_id(capture), None, is_new=True)
+
+
+def write_text(context: Context, capture: Capture) -> Accepted:
+    note_id, vault = _text_id(capture), context.vault
+    title = capture.title or _title_of(capture.text)
+    draft = Draft(
+        title, capture.text, {**_fields(capture), "keywords": keywords(context.tokenizer, "", capture.text)}
+    )
+    with vault.locked():
+        if known := vault.find(note_id):
+            return Accepted(known.id, annotate(vault, known.path, capture.tags, capture.remark), is_new=False)
+        return Accepted(note_id, vault.create(note_id, "text", draft, capture.collected_at), is_new=True)
+
+
+def adopt_unfinished(context: Context, *, on_request: bool) -> list[Job]:
+    """Queue the notes whose jobs were lost. On request, also the failed ones and those of other computers."""
+    vault, jobs = context.vault, []
+    entries = vault.catalogue.with_status(PENDING) + (
+        vault.catalogue.with_status(FAILED) if on_request else []
+    )
+    queued = {job.key for job in context.ledger.about([entry.id for entry in entries])}
+    for entry in entries:
+        if entry.id not in queued and (on_request or not vault.saved_ids.is_another_computers(entry.id)):
+            with suppress(KbtrayError):
+                if (note := vault.read(entry.path)).source and note.awaits_content:
+                    jobs.append(Capture(note.get("via"), note.source, has_note=True).job(PAGE, note.id))
+    if jobs:
+        context.ledger.add(*jobs)
+    return jobs
+
+
+def _text_id(capture: Capture) -> str:
+    return origin_id("text", "\n".join(capture.text.strip().splitlines()))
+
+
+def _title_of(text: str) -> str:
+    first_line = text.strip().splitlines()[0]
+    title = one_line(first_heading(first_line) or first_line)
+    return title if len(title) <= _TITLE_LENGTH else f"{title[:_TITLE_LENGTH]}…"
+
+
+def _fields(capture: Capture) -> dict[str, object]:
+    source = for_storing(capture.url) if capture.url else ""
+    return {
+        "source": source,
+        "tags": merge_tags([], capture.tags),
+        "remark": capture.remark,
+        "via": capture.via,
+    }
+
+
+def _pending_draft(capture: Capture) -> Draft:
+    address = for_storing(capture.url)
+    title = capture.title or address.partition("://")[2].rstrip("/")
+    return Draft(title, f"<{address}>", {**_fields(capture), "status": PENDING})
+
+
+def _meet_again(vault: Vault, note: Note, capture: Capture) -> Note:
+    note = annotate(vault, note.path, capture.tags, capture.remark)
+    if note.awaits_content and capture.via in origins.ON_PURPOSE:
+        return vault.edit(note.path, lambda _: Edit({"via": capture.via}))
+    return note

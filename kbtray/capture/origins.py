@@ -1,0 +1,16 @@
+"""The ways in, as written in a note's `via`. Trust follows them."""
+
+from kbtray.net import Reach
+from kbtray.settings import Settings
+
+CLI = "cli"
+TRAY = "tray"  # "save the clipboard now" and "capture anyway"
+CLIPBOARD = "clipboard"
+FEISHU = "feishu"
+IMPORT = "import"
+
+ON_PURPOSE = (CLI, TRAY)
+
+
+def reach_of(via: str, settings: Settings) -> Reach:
+    return Reach(settings.capture.trusted_hosts, on_purpose=via in ON_PURPOSE)

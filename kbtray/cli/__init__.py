@@ -1,0 +1,43 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` is instant."""
+
+import io
+import sys
+import warnings
+
+import click
+
+from kbtray.cli import capture, configure, feishu, queue, resident, search
+from kbtray.errors import KbtrayError
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="kbtray")
+@click.pass_context
+def kbtray(context: click.Context) -> None:
+    """Save first, organise later.
+
+    With no command, starts the tray. If it is already running, opens the search popup.
+    """
+    if context.invoked_subcommand is None:
+        resident.start_tray()
+
+
+for module in (capture, search, feishu, configure, queue, resident):
+    for command in module.COMMANDS:
+        kbtray.add_command(command)
+
+
+def main() -> None:
+    warnings.simplefilter("ignore", SyntaxWarning)  # jieba's, the first time that it is compiled
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(
+                encoding="utf-8", errors="replace"
+            )  # a Windows pipe would be in a local code page
+    try:
+        kbtray(prog_name="kbtray")
+    except KbtrayError as error:
+        from kbtray.cli.console import warn
+
+        warn(str(error))
+        sys.exit(1)

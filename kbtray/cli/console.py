@@ -1,0 +1,80 @@
+"""What commands share. Data goes to stdout; progress and problems go to stderr."""
+
+import json
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from kbtray.errors import KbtrayError
+from kbtray.text.folding import printable
+
+if TYPE_CHECKING:
+    from kbtray.app import App
+    from kbtray.settings.file import SettingsFile
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value per line.")
+
+
+def open_app(*, needs_valid_settings: bool = True) -> "App":
+    from kbtray.app import App
+    from kbtray.logs import start_logging
+    from kbtray.paths import Folders
+
+    app = App(Folders.locate())
+    start_logging(app.folders.data)
+    if needs_valid_settings and app.settings_file.problem:
+        raise KbtrayError(app.settings_file.problem)
+    return app
+
+
+def open_settings() -> "SettingsFile":
+    """For commands that need no more, and so start faster."""
+    from kbtray.events import Events
+    from kbtray.paths import Folders
+    from kbtray.settings.file import SettingsFile
+
+    settings = SettingsFile(Folders.locate().create(), Events())
+    if settings.problem:
+        raise KbtrayError(settings.problem)
+    return settings
+
+
+def say(text: str) -> None:
+    """A note's text cannot send commands to the terminal."""
+    click.echo(printable(text))
+
+
+def warn(text: str) -> None:
+    click.echo(f"kbtray: {printable(text)}", err=True)
+
+
+def emit(value: object) -> None:
+    click.echo(
+        json.dumps(value, ensure_ascii=False).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+    )
+
+
+class ProgressBar:
+    """Shown on a terminal only, and only when the work takes a while."""
+
+    def __init__(self, label: str) -> None:
+        self._label = label
+        self._bar: Any = None
+
+    def show(self, done: int, total: int) -> None:
+        if not (total and sys.stderr.isatty()):
+            return
+        if self._bar is None:
+            from tqdm import tqdm
+
+            self._bar = tqdm(desc=self._label, total=total, unit="", leave=False, delay=0.5, miniters=0)
+        self._bar.total = total
+        self._bar.update(done - self._bar.n)
+
+    def __enter__(self) -> "ProgressBar":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar is not None:
+            self._bar.close()

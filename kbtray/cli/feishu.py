@@ -1,0 +1,11 @@
+"""`feishu`."""
+
+import click
+
+
+@click.group()
+def feishu() -> None:
+    """The Feishu inbox."""
+
+
+COMMANDS = (feishu,)

@@ -1,0 +1,83 @@
+"""`status`, `retry` and `doctor`."""
+
+import sys
+
+import click
+
+from kbtray.cli.capture import wait_and_report
+from kbtray.cli.console import emit, json_option, open_app, say, warn
+from kbtray.i18n import tr
+
+
+@click.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show the queue, the sources and any problems."""
+    import msgspec
+
+    from kbtray.engine.status import read_status
+
+    app = open_app(needs_valid_settings=False)
+    found = read_status(app)
+    if as_json:
+        emit(msgspec.to_builtins(found))
+        return
+    say(tr("Vault: {vault} ({count} notes)", vault=found.vault, count=found.notes))
+    say(tr("Engine: running") if found.is_running else tr("Engine: not running"))
+    say(tr("Jobs: {running} running, {queued} queued, {retrying} to retry, {failed} failed", **found.jobs))
+    for name, source in found.sources.items():
+        say(f"{name}: {tr('on') if source.is_on else tr('off')} {source.detail}".rstrip())
+    for problem in found.problems:
+        say(f"! {problem.title}: {problem.cause}" if problem.title else f"! {problem.cause}")
+
+
+@click.command()
+@click.option("--dismiss", is_flag=True, help="Stop listing the problems instead.")
+@json_option
+def retry(dismiss: bool, as_json: bool) -> None:
+    """Run failed jobs now, with any notes that another computer left unfinished."""
+    from kbtray.capture.intake import adopt_unfinished
+    from kbtray.engine.errand import Errand
+    from kbtray.vault.identity import ID
+
+    app = open_app()
+    if dismiss:
+        for job in app.ledger.problems():
+            app.ledger.dismiss(job.key)
+        return
+    errand = Errand(app)
+    app.vault.scan()
+    adopt_unfinished(app, on_request=True)
+    app.ledger.retry(jobs := app.ledger.unfinished())
+    keys = list(dict.fromkeys(job.key for job in jobs))
+    errand.finish(keys)
+    note_ids = [key for key in keys if ID.fullmatch(key) and app.vault.find(key)]
+    all_well = wait_and_report(app, errand, note_ids, as_json)
+    failures = [job for job in app.ledger.about(keys) if job.error]
+    for job in failures:
+        if job.key not in note_ids:
+            warn(job.error)
+    if not jobs:
+        warn(tr("There is nothing to retry."))
+    sys.exit(bool(failures) or not all_well)
+
+
+@click.command()
+@json_option
+def doctor(as_json: bool) -> None:
+    """Check the installation, and say how to cure what is wrong."""
+    import msgspec
+
+    from kbtray.cli.checks import run_checks
+
+    checks = []
+    for check in run_checks(open_app(needs_valid_settings=False)):
+        checks.append(check)
+        if as_json:
+            emit(msgspec.to_builtins(check))
+        else:
+            say(f"{check.status:8}{check.name}: {check.detail}")
+    sys.exit(any(check.status == "error" for check in checks))
+
+
+COMMANDS = (status, retry, doctor)

@@ -1,0 +1,42 @@
+"""What every source and job works with."""
+
+import threading
+from pathlib import Path
+
+from kbtray.credentials import Credentials
+from kbtray.events import Events
+from kbtray.jobs.ledger import Ledger
+from kbtray.paths import Folders
+from kbtray.settings import Settings
+from kbtray.settings.file import SettingsFile
+from kbtray.text.words import Tokenizer
+from kbtray.vault.store import Vault
+
+
+class Context:
+    def __init__(self, folders: Folders) -> None:
+        self.folders = folders.create()
+        self.events = Events()
+        self.settings_file = SettingsFile(folders, self.events)
+        self.credentials = Credentials(folders)
+        self.ledger = Ledger(folders.data / "ledger.sqlite", self.events)
+        self.tokenizer = Tokenizer(folders.cache)
+        # Set when the engine lock is wanted elsewhere. A long job looks, and postpones itself.
+        self.yielding = threading.Event()
+        self._vaults: dict[Path, Vault] = {}
+
+    @property
+    def settings(self) -> Settings:
+        return self.settings_file.current
+
+    @property
+    def vault(self) -> Vault:
+        return self._vault_at(Path(self.settings.vault))
+
+    def choose_vault(self, root: Path | None) -> None:
+        """Use this folder, or the default one, even if it is a vault that has lost its `.kbtray/`."""
+        self._vault_at(root or self.folders.default_vault).layout.adopt()
+        self.settings_file.set({"vault": str(root or "")})
+
+    def _vault_at(self, root: Path) -> Vault:
+        return self._vaults.get(root) or self._vaults.setdefault(root, Vault(root, self.folders, self.events))

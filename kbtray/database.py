@@ -1,0 +1,139 @@
+"""SQLite files that several threads and processes share."""
+
+import logging
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from kbtray.atomic import disk_full, storage_errors
+from kbtray.errors import KbtrayError, StorageError
+from kbtray.events import Events, StoreReset
+from kbtray.i18n import tr
+from kbtray.locks import Lock
+
+log = logging.getLogger(__name__)
+
+_DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
+_UNAVAILABLE = {sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_BUSY}
+
+
+class DamagedError(StorageError):
+    """The file has been replaced by an empty one, so trying again will work."""
+
+
+class Database:
+    """`migrations[n]` takes the schema from version n to n + 1.
+
+    A file with a `derived_version` can be rebuilt from the vault: it is emptied when that version changes, and
+    is not flushed at each commit. Any other file is kept beside its replacement when it is damaged.
+    """
+
+    def __init__(
+        self, path: Path, migrations: Sequence[str], events: Events, *, derived_version: int = 0
+    ) -> None:
+        self.path = path
+        self._migrations = migrations
+        self._events = events
+        self._derived_version = derived_version
+        self._local = threading.local()
+
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        try:
+            return self._run(sql, values)
+        except DamagedError:
+            return self._run(sql, values)
+
+    def value(self, sql: str, *values: object) -> Any:
+        rows = self.rows(sql, *values)
+        return rows[0][0] if rows else None
+
+    @contextmanager
+    def transaction(self, *, write: bool = True) -> Iterator[sqlite3.Connection]:
+        self.rows("BEGIN IMMEDIATE" if write else "BEGIN")
+        with self._translated(), self._local.connection as connection:
+            yield connection
+
+    def _run(self, sql: str, values: Sequence[object]) -> list[Any]:
+        with self._translated():
+            return self._connection().execute(sql, values).fetchall()
+
+    def _connection(self) -> sqlite3.Connection:
+        connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
+        # Another process, or the user, may have replaced or deleted the file.
+        if connection is None or (not connection.in_transaction and self._local.inode != self._inode()):
+            self._close()
+            with storage_errors(self.path.parent):
+                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                with Lock(self.path.with_suffix(".lock")):
+                    connection = self._open()
+        return connection
+
+    def _open(self) -> sqlite3.Connection:
+        if self._inode() is None:
+            self._remove_files()  # a journal must not outlive its database
+        connection = sqlite3.connect(self.path, timeout=30, isolation_level=None)
+        self._local.connection, self._local.inode = connection, self._inode()
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            connection.execute(f"PRAGMA synchronous = {'NORMAL' if self._derived_version else 'FULL'}")
+            (found,) = connection.execute("PRAGMA user_version").fetchone()
+            if self._derived_version and found not in (0, self._derived_version):
+                self._close()
+                self._remove_files()
+                return self._open()
+            self._migrate(connection, found)
+        except BaseException:
+            self._close()
+            raise
+        return connection
+
+    def _migrate(self, connection: sqlite3.Connection, found: int) -> None:
+        wanted = self._derived_version or len(self._migrations)
+        if found > wanted:
+            raise KbtrayError(tr("{file} was written by a newer kbtray. Please upgrade.", file=self.path))
+        if found < wanted:
+            steps = ";".join(self._migrations[found:])
+            connection.executescript(f"BEGIN; {steps}; PRAGMA user_version = {wanted}; COMMIT")
+
+    def _inode(self) -> int | None:
+        try:
+            return self.path.stat().st_ino
+        except FileNotFoundError:
+            return None
+
+    def _close(self) -> None:
+        if connection := vars(self._local).pop("connection", None):
+            connection.close()
+
+    def _remove_files(self) -> None:
+        for suffix in ("", "-wal", "-shm"):
+            Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+
+    def _set_aside(self) -> None:
+        log.warning("%s is damaged, and starts again empty", self.path.name)
+        self._close()
+        with storage_errors(self.path.parent), Lock(self.path.with_suffix(".lock")):
+            if self._inode() == self._local.inode:  # or another process was quicker
+                if not self._derived_version:
+                    self.path.replace(self.path.with_suffix(".damaged"))
+                self._remove_files()
+        self._events.publish(StoreReset())
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            cause = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            message = tr("Cannot write to {place}: {cause}.", place=self.path, cause=error)
+            if cause in _DAMAGE:
+                self._set_aside()
+                raise DamagedError(message, seconds=0) from error
+            if cause == sqlite3.SQLITE_FULL:
+                raise disk_full(self.path.parent) from error
+            if cause in _UNAVAILABLE:
+                raise StorageError(message) from error
+            raise

@@ -1,0 +1,111 @@
+"""The engine of a tray or daemon. It waits for the lock, and then keeps it."""
+
+import logging
+import threading
+from collections.abc import Callable
+
+import msgspec
+
+from kbtray import ipc
+from kbtray.app import App
+from kbtray.engine.follower import Follower
+from kbtray.engine.lock import EngineLock
+from kbtray.events import AnyEvent, Event, JobsChanged, SettingsChanged
+from kbtray.jobs.dispatcher import Dispatcher
+from kbtray.sources import SourceState
+
+log = logging.getLogger(__name__)
+
+_LOCK_POLL_SECONDS = 0.25
+_SETTINGS_POLL_SECONDS = 2
+_STOP_SECONDS = 5
+
+
+class Resident:
+    def __init__(self, app: App, *, tells_tray: bool = False) -> None:
+        self.is_engine = False
+        self._app = app
+        self._tells_tray = tells_tray
+        self._dispatcher = Dispatcher(app.ledger, app.job_kinds, app.events, children=True)
+        self._follower = Follower(app)
+        self._running_sources: set[str] = set()
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="engine", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._dispatcher.wake()
+        self._thread.join(_STOP_SECONDS)
+
+    def _run(self) -> None:
+        app, lock = self._app, EngineLock(self._app.folders.data)
+        while not lock.try_acquire():
+            if self._stopping.wait(_LOCK_POLL_SECONDS):
+                lock.release()
+                return
+        self.is_engine = True
+        app.events.subscribe(JobsChanged, self._dispatcher.wake)
+        app.events.subscribe(SettingsChanged, self._on_settings_changed)
+        if self._tells_tray:
+            app.events.subscribe(Event, self._tell_tray)
+        self._follower.start()
+        requests: dict[str, Callable[..., object]] = {
+            "hear": self._hear,
+            "flush": self._follower.flush,
+            "states": self._states,
+            "search": self._search,
+            "check": self._check,
+        }
+        server = ipc.Server(app.folders.data, ipc.ENGINE, requests | app.requests)
+        while not self._stopping.is_set():
+            try:
+                self._switch_sources()
+                self._dispatcher.step(most_seconds=_SETTINGS_POLL_SECONDS)
+            except Exception:
+                log.exception("The engine met a fault, and carries on")
+                self._stopping.wait(_SETTINGS_POLL_SECONDS)
+        server.close()
+        self._switch_sources()
+        self._follower.stop()
+        self._dispatcher.stop()
+        lock.release()
+
+    def _switch_sources(self) -> None:
+        switches = self._app.settings.sources
+        for source in self._app.sources:
+            is_on = getattr(switches, source.name) and not self._stopping.is_set()
+            if is_on != (source.name in self._running_sources):
+                self._running_sources ^= {source.name}
+                source.start() if is_on else source.stop()
+
+    def _on_settings_changed(self, _: SettingsChanged) -> None:
+        self._dispatcher.wake()
+        self._follower.wake()
+
+    def _tell_tray(self, event: Event) -> None:
+        ipc.notify(self._app.folders.data, ipc.TRAY, "hear", event=msgspec.to_builtins(event))
+
+    def _hear(self, event: object) -> None:
+        """Something happened in another process."""
+        self._app.events.publish(msgspec.convert(event, AnyEvent))
+
+    def _search(self, query: str, limit: int, **options: str) -> object:
+        self._follower.flush()
+        return msgspec.to_builtins(self._app.librarian.searcher.search(query, limit, **options))
+
+    def _check(self) -> None:
+        for source in self._app.sources:
+            if source.name in self._running_sources:
+                source.check_now()
+
+    def _states(self) -> object:
+        states = {
+            source.name: source.state()
+            for source in self._app.sources
+            if source.name in self._running_sources
+        }
+        states["vault"] = SourceState(problem=self._follower.problem or self._dispatcher.problem)
+        return msgspec.to_builtins(states)

@@ -1,0 +1,72 @@
+"""How things stand, for the tray and `kbtray status` alike."""
+
+from contextlib import suppress
+
+import msgspec
+
+from kbtray import ipc
+from kbtray.addresses import for_storing
+from kbtray.app import App
+from kbtray.capture.origins import CLIPBOARD
+from kbtray.errors import KbtrayError
+from kbtray.jobs.ledger import FAILED, QUEUED, RUNNING, Job
+from kbtray.sources import SourceState
+
+_MOST_PROBLEMS = 50
+
+
+class Problem(msgspec.Struct, frozen=True):
+    cause: str
+    title: str = ""
+    key: str = ""  # of the job, if there is one to retry or dismiss
+    path: str = ""
+    url: str = ""
+    code: str = ""
+    is_quiet: bool = False  # listed, but no cause for alarm
+
+
+class SourceStatus(msgspec.Struct, frozen=True):
+    is_on: bool
+    detail: str = ""
+
+
+class Status(msgspec.Struct, frozen=True):
+    vault: str
+    notes: int
+    is_running: bool
+    jobs: dict[str, int]
+    sources: dict[str, SourceStatus]
+    problems: list[Problem]
+
+
+def read_status(app: App) -> Status:
+    states: dict[str, SourceState] = {}
+    with suppress(ipc.NotRunningError):
+        states = msgspec.convert(
+            ipc.call(app.folders.data, ipc.ENGINE, "states", timeout=2), dict[str, SourceState]
+        )
+    switches = msgspec.structs.asdict(app.settings.sources)
+    sources = {
+        name: SourceStatus(on, states.get(name, SourceState()).detail) for name, on in switches.items()
+    }
+    causes = [app.settings_file.problem, *(state.problem for state in states.values())]
+    notes, jobs, failures = 0, dict.fromkeys((QUEUED, RUNNING, "retrying", FAILED), 0), []
+    try:
+        jobs |= app.ledger.counts()
+        failures = [_problem(app, job) for job in app.ledger.problems(_MOST_PROBLEMS)]
+        notes = app.vault.catalogue.count()
+        app.vault.layout.check()
+    except KbtrayError as error:
+        causes.append(str(error))
+    general = [Problem(cause) for cause in dict.fromkeys(causes) if cause]
+    specific = [problem for problem in failures if problem.url or problem.cause not in causes]
+    return Status(str(app.vault.root), notes, bool(states), jobs, sources, general + specific)
+
+
+def _problem(app: App, job: Job) -> Problem:
+    entry = app.vault.catalogue.entry(job.key)
+    url = for_storing(job.payload["url"]) if job.payload.get("url") else ""
+    # People copy links to pages that they are signed in to all day long.
+    is_quiet = job.code in ("sign-in", "private") and job.payload.get("via") == CLIPBOARD
+    path = str(app.vault.root / entry.path) if entry else ""
+    return Problem(job.error, entry.title if entry else url, job.key, path, url, job.code, is_quiet)

@@ -1,0 +1,74 @@
+"""How the parts wake each other. The ledger and the files are the truth, so a lost event loses nothing."""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import msgspec
+
+log = logging.getLogger(__name__)
+
+
+class Event(msgspec.Struct, frozen=True, tag=True):
+    pass
+
+
+class NoteChanged(Event, frozen=True):
+    """kbtray wrote, moved or removed this note. The path is relative to the vault."""
+
+    path: str
+
+
+class IndexUpdated(Event, frozen=True):
+    pass
+
+
+class JobsChanged(Event, frozen=True):
+    pass
+
+
+class JobEnded(Event, frozen=True):
+    """One attempt is over. `error` is empty if it succeeded."""
+
+    kind: str
+    key: str
+    urgent: bool
+    error: str = ""
+    code: str = ""
+
+
+class SourceChanged(Event, frozen=True):
+    name: str
+
+
+class SettingsChanged(Event, frozen=True):
+    pass
+
+
+class StoreReset(Event, frozen=True):
+    """Something damaged was set aside, and must be rebuilt from the vault."""
+
+
+AnyEvent = NoteChanged | IndexUpdated | JobsChanged | JobEnded | SourceChanged | SettingsChanged | StoreReset
+E = TypeVar("E", bound=Event)
+
+
+class Events:
+    """Listeners run on the thread that publishes."""
+
+    def __init__(self) -> None:
+        self._listeners: tuple[tuple[type[Event], Callable[[Any], object]], ...] = ()
+
+    def subscribe(self, kind: type[E], listener: Callable[[E], object]) -> None:
+        self._listeners += ((kind, listener),)
+
+    def unsubscribe(self, listener: Callable[[Any], object]) -> None:
+        self._listeners = tuple(entry for entry in self._listeners if entry[1] != listener)
+
+    def publish(self, event: Event) -> None:
+        for kind, listener in self._listeners:
+            if isinstance(event, kind):
+                try:
+                    listener(event)
+                except Exception:
+                    log.exception("A listener of %s failed", type(event).__name__)

@@ -1,0 +1,133 @@
+"""The index on disk: Whoosh segments, and a database that says which of them, and which notes in them, count.
+
+A segment is written first and entered in one transaction, so writers need no lock and a crash leaves only a stray
+folder.
+"""
+
+import json
+import shutil
+import sqlite3
+import time
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from kbtray.atomic import storage_errors
+from kbtray.database import Database
+from kbtray.events import Events, IndexUpdated
+from kbtray.index.segments import Numbers, Postings, Segment, checksum, new_name, write_segment
+from kbtray.vault import listing
+
+# Raise it when the schema or the tokens change, and every index rebuilds itself.
+VERSION = 1
+_SCHEMA = """
+CREATE TABLE docs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, stamp TEXT, digest BLOB,
+    title TEXT, kind TEXT, status TEXT, source TEXT, time REAL, tags TEXT);
+CREATE INDEX docs_by_time ON docs (time);
+CREATE INDEX docs_by_digest ON docs (digest);
+CREATE TABLE texts (id INTEGER PRIMARY KEY, headings TEXT, folded TEXT, text TEXT);
+CREATE TABLE segments (name TEXT PRIMARY KEY, size INTEGER, checksum INTEGER, doc_ids BLOB, lengths BLOB);
+-- Documents that a segment still holds, but that no longer count.
+CREATE TABLE dead (id INTEGER PRIMARY KEY);
+CREATE TRIGGER bury AFTER DELETE ON docs BEGIN
+    DELETE FROM texts WHERE id = old.id;
+    INSERT INTO dead VALUES (old.id);
+END;
+CREATE TABLE state (generation INTEGER);
+INSERT INTO state VALUES (random())
+"""
+_STRAY_SECONDS = 24 * 3600
+
+
+@dataclass(frozen=True)
+class Written:
+    """A segment that is on disk and not yet entered."""
+
+    name: str
+    lengths: Numbers
+    checksum: int
+
+
+class IndexStore:
+    def __init__(self, folder: Path, events: Events) -> None:
+        self.db = Database(folder / "index.sqlite", [_SCHEMA], events, derived_version=VERSION)
+        self.events = events
+        self._segments = folder / "segments"
+
+    @contextmanager
+    def change(self) -> Iterator[sqlite3.Connection]:
+        with self.db.transaction() as db:
+            yield db
+            db.execute("UPDATE state SET generation = random()")
+        self.events.publish(IndexUpdated())
+
+    def write(self, lengths: Numbers, postings: Iterable[tuple[str, Postings]]) -> Written:
+        name = new_name()
+        with storage_errors(self._segments):
+            try:
+                write_segment(self._segments / name, lengths, postings)
+            except BaseException:
+                self.remove_files([name])
+                raise
+            return Written(name, lengths, checksum(self._segments / name))
+
+    def enter(self, db: sqlite3.Connection, written: Written, doc_ids: Iterable[int]) -> None:
+        blobs = (np.fromiter(doc_ids, np.int64).tobytes(), written.lengths.tobytes())
+        row = (written.name, int(written.lengths.sum()), written.checksum, *blobs)
+        db.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?)", row)
+
+    def open(self, name: str) -> Segment:
+        ((doc_ids, lengths),) = self.db.rows("SELECT doc_ids, lengths FROM segments WHERE name = ?", name)
+        return Segment(
+            self._segments / name, np.frombuffer(doc_ids, np.int64), np.frombuffer(lengths, np.int64)
+        )
+
+    def dead_ids(self) -> Numbers:
+        return np.array([doc_id for (doc_id,) in self.db.rows("SELECT id FROM dead")], np.int64)
+
+    def stamps(self, paths: Iterable[str] | None = None) -> dict[str, str]:
+        return listing.recorded_stamps(self.db, "docs", paths)
+
+    def count(self) -> int:
+        return int(self.db.value("SELECT count(*) FROM docs"))
+
+    def drop_damaged(self, among: Collection[str] | None = None) -> bool:
+        """Forget each segment that is not as it was written, with its notes. Says whether there was one."""
+        listed = dict(self.db.rows("SELECT name, checksum FROM segments"))
+        damaged = [
+            name for name in among or listed if name in listed and not self._is_whole(name, listed[name])
+        ]
+        self.drop(damaged)
+        for folder in self._segments.glob("*"):
+            if folder.name not in listed and time.time() - folder.stat().st_mtime > _STRAY_SECONDS:
+                self.remove_files([folder.name])
+        return bool(damaged)
+
+    def drop(self, names: list[str]) -> None:
+        for name in names:
+            with self.change() as db:
+                for (blob,) in db.execute(
+                    "DELETE FROM segments WHERE name = ? RETURNING doc_ids", (name,)
+                ).fetchall():
+                    ids = json.dumps(np.frombuffer(blob, np.int64).tolist())
+                    db.execute("DELETE FROM docs WHERE id IN (SELECT value FROM json_each(?))", (ids,))
+                    db.execute("DELETE FROM dead WHERE id IN (SELECT value FROM json_each(?))", (ids,))
+        self.remove_files(names)
+
+    def clear(self) -> None:
+        self.drop([name for (name,) in self.db.rows("SELECT name FROM segments")])
+
+    def remove_files(self, names: Iterable[str]) -> None:
+        for name in names:
+            # Windows keeps what a reader has open; it is swept up later.
+            shutil.rmtree(self._segments / name, ignore_errors=True)
+
+    def _is_whole(self, name: str, expected: int) -> bool:
+        try:
+            return checksum(self._segments / name) == expected
+        except OSError:
+            return False

@@ -1,0 +1,125 @@
+"""Making the index agree with the vault's catalogue."""
+
+import json
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import astuple
+
+from kbtray.index.documents import Document
+from kbtray.index.segments import invert
+from kbtray.index.store import IndexStore
+from kbtray.text.words import Tokenizer
+from kbtray.vault import listing
+from kbtray.vault.store import Vault
+
+# Batches grow, so that the newest notes are found within a second and a large vault still gives few segments.
+_FIRST_BATCH_BYTES = 300_000
+_LARGEST_BATCH_BYTES = 60_000_000
+_GROWTH = 6
+
+
+class IndexWriter:
+    def __init__(
+        self, store: IndexStore, vault: Vault, tokenizer: Tokenizer, excluded_folders: Iterable[str]
+    ) -> None:
+        self._store = store
+        self._vault = vault
+        self._tokenizer = tokenizer
+        self._excluded = tuple(folder.replace("\\", "/").strip("/") + "/" for folder in excluded_folders)
+
+    def compare(self, paths: Collection[str] | None = None) -> tuple[dict[str, str], list[str]]:
+        """The notes to index, with their stamps, and the paths to forget."""
+        wanted = {
+            p: stamp
+            for p, stamp in self._vault.catalogue.stamps(paths).items()
+            if not p.startswith(self._excluded)
+        }
+        indexed = self._store.stamps(paths)
+        return {p: stamp for p, stamp in wanted.items() if indexed.get(p) != stamp}, list(
+            indexed.keys() - wanted.keys()
+        )
+
+    def update(
+        self, paths: Collection[str] | None = None, tick: Callable[[int, int], None] = lambda *_: None
+    ) -> None:
+        """`tick(done, total)` is called often, and may raise to stop. What was committed stays."""
+        stale, gone = self.compare(paths)
+        done = 0
+
+        def counted(documents: Sequence[Document]) -> Iterator[dict[str, int]]:
+            for number, document in enumerate(documents):
+                tick(done + number, len(stale))
+                yield document.terms(self._tokenizer)
+
+        for batch in _batches(stale):
+            documents = [Document.of(note, stamp) for note, stamp in self._vault.read_many(batch)]
+            if documents := self._reuse_unchanged(documents, set(gone)):
+                self._add(documents, counted(documents))
+            done += len(batch)
+        if gone:
+            with self._store.change() as db:
+                gone = [path for path in gone if path.startswith(self._excluded) or not self._stamp(path)]
+                db.executemany("DELETE FROM docs WHERE path = ?", [(path,) for path in gone])
+
+    def _reuse_unchanged(self, documents: list[Document], gone: set[str]) -> list[Document]:
+        """Updates the rows of notes that only moved or were touched, and returns the others."""
+        changed, reused = [], []
+        for document in documents:
+            same = self._store.db.rows("SELECT id, path FROM docs WHERE digest = ? LIMIT 50", document.digest)
+            own = [row for row in same if row[1] == document.path] or [row for row in same if row[1] in gone]
+            if own:
+                gone.discard(own[0][1])
+                reused.append((own[0][0], document))
+            else:
+                changed.append(document)
+        if reused:
+            with self._store.change() as db:
+                for doc_id, doc in reused:
+                    db.execute("DELETE FROM docs WHERE path = ? AND id != ?", (doc.path, doc_id))
+                    sql = "UPDATE docs SET path = ?, stamp = ?, kind = ?, status = ?, time = ? WHERE id = ?"
+                    db.execute(sql, (doc.path, doc.stamp, doc.kind, doc.status, doc.time, doc_id))
+        return changed
+
+    def _add(self, documents: Sequence[Document], terms: Iterable[dict[str, int]]) -> None:
+        written = self._store.write(*invert(terms))
+        doc_ids = []
+        with self._store.change() as db:
+            for doc in documents:
+                # If the file has changed since it was read, another writer may have indexed the newer text.
+                is_current = self._stamp(doc.path) in (doc.stamp, listing.UNAVAILABLE)
+                path = doc.path if is_current else None
+                db.execute("DELETE FROM docs WHERE path = ?", (path,))
+                row = (
+                    path,
+                    doc.stamp,
+                    doc.digest,
+                    doc.title,
+                    doc.kind,
+                    doc.status,
+                    doc.source,
+                    doc.time,
+                    doc.tags,
+                )
+                doc_id = (
+                    db.execute("INSERT INTO docs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+                    or 0
+                )
+                headings = json.dumps([astuple(heading) for heading in doc.headings], ensure_ascii=False)
+                db.execute("INSERT INTO texts VALUES (?, ?, ?, ?)", (doc_id, headings, doc.folded, doc.text))
+                doc_ids.append(doc_id)
+            db.execute("DELETE FROM docs WHERE path IS NULL")
+            self._store.enter(db, written, doc_ids)
+
+    def _stamp(self, path: str) -> str | None:
+        return listing.stamp(self._vault.root / path)
+
+
+def _batches(stamps: dict[str, str]) -> Iterator[list[tuple[str, str]]]:
+    batch, size, limit = [], 0, _FIRST_BATCH_BYTES
+    for path, stamp in sorted(stamps.items(), key=lambda item: -listing.modified_in(item[1])):
+        batch.append((path, stamp))
+        size += listing.size_in(stamp)
+        if size >= limit:
+            yield batch
+            batch, size, limit = [], 0, min(limit * _GROWTH, _LARGEST_BATCH_BYTES)
+    if batch:
+        yield batch

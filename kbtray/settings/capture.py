@@ -1,0 +1,19 @@
+from typing import Annotated
+
+from msgspec import Meta, field
+
+from kbtray.paths import RESOURCES
+from kbtray.settings.section import Section
+
+
+def _default_ignored_hosts() -> tuple[str, ...]:
+    lines = (RESOURCES / "ignored_hosts.txt").read_text("utf-8").splitlines()
+    return tuple(line for line in lines if line and not line.startswith("#"))
+
+
+class Capture(Section, frozen=True):
+    ignored_hosts: tuple[str, ...] = field(default_factory=_default_ignored_hosts)
+    trusted_hosts: tuple[str, ...] = ()
+    keep_pages_days: Annotated[int, Meta(ge=0)] = 90
+    drop_folder: str = ""
+    ask_remark: bool = False

@@ -1,0 +1,117 @@
+"""The settings file: read again when it changes, and edited without disturbing the user's comments."""
+
+import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from kbtray.atomic import write_atomic
+from kbtray.errors import KbtrayError
+from kbtray.events import Events, SettingsChanged
+from kbtray.i18n import set_language, tr
+from kbtray.keys import parse_keys
+from kbtray.paths import Folders
+from kbtray.settings import FORMAT, Settings
+
+
+class UnknownKeyError(KbtrayError):
+    pass
+
+
+class SettingsFile:
+    def __init__(self, folders: Folders, events: Events) -> None:
+        self.path = folders.config / "settings.toml"
+        self.problem = ""
+        # A typing mistake must not switch sources back on or send notes to another vault.
+        self._last_good = folders.data / "last-good-settings.toml"
+        self._default_vault = folders.default_vault
+        self._events = events
+        self._stamp = self._read_stamp()
+        self._settings = self._load()
+
+    @property
+    def current(self) -> Settings:
+        if (stamp := self._read_stamp()) != self._stamp:
+            self._settings, self._stamp = self._load(), stamp
+            self._events.publish(SettingsChanged())
+        return self._settings
+
+    def get(self, key: str = "") -> Any:
+        value = msgspec.to_builtins(self.current)
+        for part in filter(None, key.split(".")):
+            if not isinstance(value, dict) or part not in value:
+                raise UnknownKeyError(tr("There is no setting called {key}.", key=key))
+            value = value[part]
+        return value
+
+    def set(self, changes: Mapping[str, object]) -> None:
+        import tomlkit
+
+        from kbtray.locks import Lock
+
+        with Lock(self._last_good.with_name("settings.lock")):
+            for key in changes:
+                self.get(key)
+            if self.problem:
+                raise KbtrayError(self.problem)
+            document: Any = tomlkit.parse(_read(self.path))
+            document["version"] = FORMAT
+            for key, value in changes.items():
+                *sections, name = key.split(".")
+                table = document
+                for section in sections:
+                    table = table.setdefault(section, {})
+                table[name] = value
+            text = tomlkit.dumps(document)
+            self._parse(text)
+            write_atomic(self.path, text.encode())
+            self._remember(text)
+        _ = self.current
+
+    def _read_stamp(self) -> tuple[int, int, int] | None:
+        try:
+            status = self.path.stat()
+        except FileNotFoundError:
+            return None
+        return status.st_mtime_ns, status.st_size, status.st_ino
+
+    def _load(self) -> Settings:
+        try:
+            text = _read(self.path)
+            settings = self._parse(text)
+        except (KbtrayError, OSError, UnicodeError) as error:
+            settings = self._parse(_read(self._last_good))
+            set_language(settings.language)
+            self.problem = tr("Please correct {file}: {cause}", file=self.path, cause=error)
+        else:
+            set_language(settings.language)
+            self.problem = ""
+            self._remember(text)
+        return settings
+
+    def _remember(self, text: str) -> None:
+        with suppress(KbtrayError):  # a full disk must not stop the settings from being read
+            if text != _read(self._last_good):
+                write_atomic(self._last_good, text.encode())
+
+    def _parse(self, text: str) -> Settings:
+        try:
+            values = tomllib.loads(text)
+            if isinstance(version := values.get("version"), int) and version > FORMAT:
+                raise KbtrayError(tr("{file} was written by a newer kbtray. Please upgrade.", file=self.path))
+            settings = msgspec.convert(values, Settings)
+        except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+            raise KbtrayError(str(error).replace("`$.", "`")) from error
+        for keys in filter(None, (settings.hotkey, settings.save_hotkey)):
+            parse_keys(keys)
+        vault = Path(settings.vault).expanduser() if settings.vault else self._default_vault
+        if not vault.is_absolute():
+            raise KbtrayError(tr("The vault must be a full path, such as ~/my-kb."))
+        return msgspec.structs.replace(settings, vault=str(vault))
+
+
+def _read(path: Path) -> str:
+    return path.read_text("utf-8-sig") if path.exists() else ""

@@ -1,0 +1,111 @@
+"""Markdown as a reader sees it, and text as Markdown.
+
+Indexing reads every note, and a full parser takes as long as all the rest of it, so this uses patterns.
+"""
+
+import html
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+_FENCE = re.compile(r"[ \t>]*(?:[-*+] +|\d+\. +)?(`{3,}(?=[^`]*$)|~{3,})")
+_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
+_LINE_MARKS = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}\.) +(?:\[[ xX]\] )?)?")
+_RULE = re.compile(r"[-=*_|: \t]{3,}")
+_TARGET = r"\((?:\\.|[^()\\]|\([^()]{0,200}\)){0,3000}+\)"
+_INLINE = re.compile(
+    r"\\(?P<escaped>[!-/:-@\[-`{-~])"
+    r"|`(?P<code>[^`]+)`"
+    r"|!?\[\[(?P<wiki>[^\[\]]+)\]\]"
+    rf"|!?\[(?P<label>(?:\\.|[^\[\]\\]|\[[^\[\]]{{0,300}}\]){{0,1000}}+)\]{_TARGET}"
+    r"|(?P<mark>\*{1,3}|~~|==)(?P<styled>[^\s*~=](?:[^*~=]{0,1000}?[^\s*~=\\])?)(?P=mark)"
+    r"|<(?P<address>https?://[^\s<>]+)>"
+    r"|(?P<entity>&#?\w{2,8};)"
+    r"|(?P<gap></?(?:br|td|th|tr|p|li)\b[^<>]{0,200}>)"
+    r"|</?(?:b|i|u|em|strong|sub|sup|mark|span|table|thead|tbody|img|a|div|details|summary)\b[^<>]{0,500}>"
+)
+_SPECIAL = re.compile(
+    r"[\\`*\[\]<$|~]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)|==|%%|^[ \t]*(?:[#>+=-]|\d+[.)](?= |$))", re.MULTILINE
+)
+
+
+@dataclass(frozen=True)
+class Heading:
+    offset: int
+    level: int
+    text: str
+
+
+def readable(markdown: str) -> tuple[str, list[Heading]]:
+    """The text without its markup, code included, and where its headings start."""
+    lines, headings, offset = [], [], 0
+    for line, level, _ in _lines(markdown):
+        if level:
+            headings.append(Heading(offset, level, line))
+        lines.append(line)
+        offset += len(line) + 1
+    return "\n".join(lines), headings
+
+
+def prose(markdown: str) -> str:
+    """The same, less the code blocks."""
+    return "\n".join(line for line, _, is_code in _lines(markdown) if not is_code)
+
+
+def first_heading(markdown: str) -> str:
+    return next((line for line, level, _ in _lines(markdown) if level), "")
+
+
+def escape(text: str) -> str:
+    """Markdown that shows exactly this text."""
+    return _SPECIAL.sub(lambda match: f"{match[0][:-1]}\\{match[0][-1]}", text)
+
+
+def fenced(code: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}{language}\n{code.strip(chr(10))}\n{fence}"
+
+
+def link(label: str, target: str) -> str:
+    target = re.sub(
+        r"[\s()<>\\]", lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), target
+    )
+    return f"[{escape(' '.join(label.split()))}]({target})"
+
+
+def _lines(markdown: str) -> Iterator[tuple[str, int, bool]]:
+    """Each line that says something: its text, its heading level, and whether it is code."""
+    fence = ""
+    for line in markdown.split("\n"):
+        if not line.strip():
+            continue
+        marker = _FENCE.match(line)
+        if fence:
+            if marker and marker[1].startswith(fence) and not line[marker.end() :].strip():
+                fence = ""
+            else:
+                yield line, 0, True
+        elif marker:
+            fence = marker[1]
+        elif heading := _HEADING.match(line):
+            yield _inline(heading[2].rstrip()), len(heading[1]), False
+        elif not _RULE.fullmatch(line) and (text := _inline(_LINE_MARKS.sub("", line, count=1)).strip()):
+            yield text, 0, False
+
+
+def _inline(text: str) -> str:
+    return _INLINE.sub(_shown, text)
+
+
+def _shown(match: re.Match[str]) -> str:
+    if nested := match["label"] or match["styled"]:
+        return _inline(nested)
+    if match["entity"]:
+        return html.unescape(match["entity"])
+    return (
+        match["escaped"]
+        or match["code"]
+        or match["wiki"]
+        or match["address"]
+        or (" " if match["gap"] else "")
+    )

@@ -1,0 +1,151 @@
+"""The ways in which a note may change. None of them overwrites what the user wrote."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from urllib.parse import quote
+
+from kbtray.errors import KbtrayError
+from kbtray.text.folding import one_line, printable
+from kbtray.vault.note import FAILED, REVIEW, Draft, Edit, Note, content_hash
+from kbtray.vault.store import Vault
+
+_NEW_VERSION_SUFFIX = ".new-version.md"
+
+
+def write_content(vault: Vault, path: str, draft: Draft) -> Note:
+    """Give a note its content, for the first time or anew. `draft.fields` may set `status`; else it is cleared."""
+    title = one_line(draft.title)
+    fields = {"status": None, "error": None, **draft.fields}
+    body = printable(draft.body)
+    is_new_version = False
+
+    def change(note: Note) -> Edit:
+        nonlocal is_new_version
+        is_new_version = False
+        if note.is_untouched:
+            return Edit({"title": title, **fields, "content_hash": content_hash(title, body)}, body)
+        if note.front.is_broken:
+            return Edit(body=_appended(note.body, body))
+        if note.awaits_content:
+            return Edit(fields, _appended(note.body, body))
+        is_new_version = note.get("content_hash") != content_hash(title, body)
+        return Edit()
+
+    with vault.locked():
+        note = vault.read(path)
+        # Renaming comes first: after a crash between the two steps, the job is still there to do the second.
+        may_rename = note.awaits_content or (note.status == REVIEW and fields["status"] != REVIEW)
+        if may_rename and path == vault.home_of(note, note.title, note.status):
+            path = _rename(vault, note, vault.home_of(note, title, str(fields["status"]))).path
+        note = vault.edit(path, change)
+        if is_new_version:
+            _write_new_version(vault, note, Draft(title, body))
+        return note
+
+
+def swap_text(vault: Vault, path: str, swaps: dict[str, str]) -> Note:
+    """Replace addresses in the body. A note that the user had not edited still counts as unedited."""
+    pattern = re.compile("|".join(map(re.escape, sorted(swaps, key=len, reverse=True))))
+
+    def change(note: Note) -> Edit:
+        body = pattern.sub(lambda match: swaps[match[0]], note.body) if swaps else note.body
+        if body == note.body:
+            return Edit()
+        return Edit(
+            {"content_hash": content_hash(note.get("title"), body)} if note.is_untouched else {}, body
+        )
+
+    return vault.edit(path, change)
+
+
+def append_content(vault: Vault, path: str, markdown: str) -> Note:
+    """Add late content, once, below whatever is there."""
+
+    def change(note: Note) -> Edit:
+        body = _appended(note.body, printable(markdown))
+        return Edit(
+            {"content_hash": content_hash(note.get("title"), body)} if note.is_untouched else {}, body
+        )
+
+    return vault.edit(path, change)
+
+
+def mark_failed(vault: Vault, path: str, cause: str) -> Note:
+    return vault.edit(
+        path, lambda note: Edit({"status": FAILED, "error": cause} if note.awaits_content else {})
+    )
+
+
+def annotate(vault: Vault, path: str, tags: Sequence[str] = (), remark: str = "") -> Note:
+    """Add tags and a remark to those that the note has."""
+
+    def change(note: Note) -> Edit:
+        fields: dict[str, object] = {}
+        if (merged := merge_tags(note.tags, tags)) != note.tags:
+            fields["tags"] = merged
+        if (joined := merge_remarks(note.get("remark"), remark)) != note.get("remark"):
+            fields["remark"] = joined
+        return Edit(fields)
+
+    return vault.edit(path, change)
+
+
+def accept_review(vault: Vault, path: str) -> Note:
+    """The user has decided to keep a short page."""
+    with vault.locked():
+        note = vault.read(path)
+        if note.status == REVIEW and path == vault.home_of(note, note.title, REVIEW):
+            path = _rename(vault, note, vault.home_of(note, note.title, "")).path
+        return vault.edit(path, lambda note: Edit({"status": None} if note.status == REVIEW else {}))
+
+
+def merge_tags(existing: Sequence[str], added: Iterable[str]) -> list[str]:
+    # Obsidian's tags have no spaces.
+    tidy = ("-".join(one_line(tag).lstrip("#").split()) for tag in added if tag not in existing)
+    return [*existing, *(tag for tag in dict.fromkeys(tidy) if tag and tag not in existing)]
+
+
+def merge_remarks(existing: str, added: str) -> str:
+    added = printable(added).strip()
+    return (
+        existing if f"\n{added}\n" in f"\n{existing}\n" or not added else f"{existing}\n{added}".lstrip("\n")
+    )
+
+
+def relative_link(from_path: str, to_path: str) -> str:
+    """The target to write in a Markdown link from one file of the vault to another."""
+    relative = posixpath.relpath(to_path, posixpath.dirname(from_path) or ".")
+    return re.sub(r"[\s()<>#?%]", lambda match: quote(match[0], safe=""), relative)
+
+
+def repair_links(vault: Vault, note: Note, old_path: str) -> None:
+    """kbtray's own links are mutual: `links` lists the ids of the notes that link to this one."""
+    for other in filter(None, map(vault.find, note.items("links"))):
+        old, new = relative_link(other.path, old_path), relative_link(other.path, note.path)
+        with suppress(KbtrayError):  # a link is not worth failing the capture for
+            swap_text(vault, other.path, {f"]({old})": f"]({new})"})
+
+
+def _rename(vault: Vault, note: Note, path: str) -> Note:
+    moved = vault.move(note, path)
+    if moved.path != note.path:
+        repair_links(vault, moved, note.path)
+    return moved
+
+
+def _appended(body: str, addition: str) -> str:
+    return body if addition.strip() in body else f"{body}\n\n{addition}"
+
+
+def _write_new_version(vault: Vault, note: Note, draft: Draft) -> None:
+    path = note.path.removesuffix(".md") + _NEW_VERSION_SUFFIX
+    fields = {"title": draft.title, "source": note.source or None, "private": note.is_private or None}
+    fresh = Edit({**fields, "content_hash": content_hash(draft.title, draft.body)}, draft.body)
+    if (vault.root / path).exists():
+        vault.edit(
+            path, lambda old: fresh if old.is_untouched else Edit(body=_appended(old.body, draft.body))
+        )
+    else:
+        vault.write_new(path, Note(path, "").edited(fresh))

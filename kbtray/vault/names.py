@@ -1,0 +1,25 @@
+"""File names that are valid on Windows, macOS and Linux, and safe in a Markdown or Obsidian link."""
+
+import re
+import unicodedata
+from datetime import datetime
+
+# eCryptfs, which encrypted NAS shares use, allows no more.
+MOST_BYTES = 143
+_TITLE_BYTES = 90  # leaves room for a sync tool's conflict suffix
+_CAPTURE_NAME = re.compile(r"(?:.*/)?\d{8}-\d{6}-(?:[^/]*-)?([0-9a-f]{6})\.md")
+
+
+def slug(title: str, most_bytes: int = _TITLE_BYTES) -> str:
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", title))
+    return "-".join(words).encode()[:most_bytes].decode(errors="ignore").rstrip("-")
+
+
+def capture_name(collected_at: datetime, title: str, note_id: str) -> str:
+    return "-".join(filter(None, [f"{collected_at:%Y%m%d-%H%M%S}", slug(title), note_id[:6]])) + ".md"
+
+
+def is_capture_name(path: str, note_id: str) -> bool:
+    """False for a copy that the user or a sync tool made under another name."""
+    match = _CAPTURE_NAME.fullmatch(path)
+    return match is not None and note_id.startswith(match[1])

@@ -1,0 +1,47 @@
+"""Each computer's log of the ids that it saved. It is what keeps a deleted note deleted."""
+
+import os
+import threading
+from pathlib import Path
+
+from kbtray.atomic import storage_errors
+
+
+class SavedIds:
+    def __init__(self, folder: Path, computer: str) -> None:
+        self._folder = folder
+        self._own_log = folder / f"{computer}.log"
+        self._logs: dict[Path, tuple[int, set[str]]] = {}
+        self._reading = threading.Lock()
+
+    def __contains__(self, note_id: str) -> bool:
+        return bool(self._logs_with(note_id))
+
+    def is_another_computers(self, note_id: str) -> bool:
+        logs = self._logs_with(note_id)
+        return bool(logs) and self._own_log not in logs
+
+    def add(self, note_id: str) -> None:
+        if self._own_log in self._logs_with(note_id):
+            return
+        with storage_errors(self._folder):
+            self._folder.mkdir(exist_ok=True)
+            with self._own_log.open("ab") as log:
+                log.write(f"{note_id}\n".encode())
+                log.flush()
+                os.fsync(log.fileno())
+
+    def _logs_with(self, note_id: str) -> list[Path]:
+        with self._reading, storage_errors(self._folder):
+            return [log for log in self._folder.glob("*.log") if note_id in self._ids_in(log)]
+
+    def _ids_in(self, log: Path) -> set[str]:
+        offset, ids = self._logs.get(log, (0, set()))
+        if (size := log.stat().st_size) != offset:
+            with log.open("rb") as file:
+                offset = file.seek(offset if size > offset else 0)
+                added = file.read().rpartition(b"\n")[0]
+            # A write that a full disk cut short runs into the next line.
+            ids.update(line[-16:] for line in added.decode(errors="replace").split())
+            self._logs[log] = (offset + len(added) + bool(added), ids)
+        return ids

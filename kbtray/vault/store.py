@@ -1,0 +1,233 @@
+"""Reading and writing notes. Every change to a note goes through `Vault.edit`."""
+
+import hashlib
+import os
+import threading
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from kbtray.atomic import flush_folder, storage_errors, write_atomic
+from kbtray.errors import KbtrayError, PassingError
+from kbtray.events import Events, NoteChanged
+from kbtray.i18n import tr
+from kbtray.locks import Lock
+from kbtray.paths import Folders
+from kbtray.text.decoding import decode
+from kbtray.vault import listing
+from kbtray.vault.catalogue import Catalogue
+from kbtray.vault.front_matter import BrokenFrontMatterError
+from kbtray.vault.identity import random_id
+from kbtray.vault.layout import Layout
+from kbtray.vault.names import capture_name
+from kbtray.vault.note import REVIEW, Draft, Edit, Note
+from kbtray.vault.saved_ids import SavedIds
+
+LARGEST_NOTE = 100_000_000
+_SCAN_BATCH = 500
+_EDIT_TRIES = 5
+
+
+class NoteGoneError(KbtrayError):
+    pass
+
+
+class Vault:
+    def __init__(self, root: Path, folders: Folders, events: Events) -> None:
+        self.root = root
+        key = hashlib.sha256(os.fsencode(root)).hexdigest()[:12]
+        self.cache_folder = folders.cache / f"vault-{key}"
+        in_use_mark = folders.data / "vaults-in-use" / key
+        self.layout = Layout(root, in_use_mark, is_default=root == folders.default_vault)
+        self.catalogue = Catalogue(self.cache_folder / "catalogue.sqlite", events)
+        self._events = events
+        self._computer_file = folders.data / "computer"
+        self._saved_ids: SavedIds | None = None
+        self._threads = threading.RLock()
+        self._processes = Lock(folders.data / "vault.lock")
+        self._changed: list[str] = []
+
+    @property
+    def saved_ids(self) -> SavedIds:
+        self.layout.check()
+        if self._saved_ids is None:
+            with self.locked():
+                if not self._computer_file.exists():
+                    write_atomic(self._computer_file, random_id().encode())
+                self._saved_ids = SavedIds(self.layout.own_folder / "saved", self._computer_file.read_text())
+        return self._saved_ids
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Makes several steps one, among this computer's threads and processes."""
+        changed: list[str] = []
+        try:
+            with self._threads, storage_errors(self.root), self._processes:
+                self.layout.check()
+                try:
+                    yield
+                finally:
+                    if self._processes.lock_counter == 1:
+                        changed, self._changed = self._changed, []
+        finally:
+            # Listeners may be slow, so they hear after the lock is free.
+            for path in dict.fromkeys(changed):
+                self._events.publish(NoteChanged(path))
+
+    def read(self, path: str) -> Note:
+        return Note(path, decode(self._bytes(path))[0])
+
+    def find(self, note_id: str) -> Note | None:
+        """The note with this id, or the one that it was folded into, wherever the user has moved it."""
+        if note := self._catalogued(note_id):
+            return note
+        if note_id not in self.saved_ids and not self.catalogue.paths_for(note_id):
+            return None
+        self.scan()
+        return self._catalogued(note_id)
+
+    def knows(self, note_id: str) -> bool:
+        """Whether this id was ever saved. Polls and imports ask, so that a deleted note stays deleted."""
+        return note_id in self.saved_ids or bool(self.catalogue.paths_for(note_id))
+
+    def create(self, note_id: str, kind: str, draft: Draft, collected_at: datetime | None = None) -> Note:
+        note = Note.new(note_id, kind, draft, collected_at or datetime.now().astimezone())
+        with self.locked():
+            path = self.home_of(note, note.title, note.status)
+            if (self.root / path).exists():
+                path = path.removesuffix(".md") + f"{note_id[6:]}.md"
+            note = self.write_new(path, note.text)
+            self.saved_ids.add(note_id)
+        return note
+
+    def write_new(self, path: str, text: str) -> Note:
+        with self.locked():
+            if (self.root / path).exists():
+                raise KbtrayError(tr("{file} already exists.", file=self.root / path))
+            write_atomic(self.root / path, text.encode(errors="replace"))
+            return self._record(Note(path, text))
+
+    def home_of(self, note: Note, title: str, status: str) -> str:
+        """Where a capture with this title and status belongs."""
+        if not (time := note.collected_at):
+            return note.path
+        folder = "review" if status == REVIEW else f"{time:%Y}"
+        return self.layout.place(f"{folder}/{capture_name(time, title, note.id)}")
+
+    def edit(self, path: str, change: Callable[[Note], Edit]) -> Note:
+        """If an editor saves the file meanwhile, `change` is asked again, so that both changes survive."""
+        with self.locked():
+            for _ in range(_EDIT_TRIES):
+                before = self._bytes(path)
+                text, encoding = decode(before)
+                note = Note(path, text)
+                try:
+                    edited = note.edited(change(note))
+                except BrokenFrontMatterError:
+                    message = tr(
+                        "The front matter of {file} is not valid YAML. Please correct it.", file=path
+                    )
+                    raise KbtrayError(message) from None
+                if edited == text:
+                    return note
+                if write_atomic(
+                    self.root / path, _encoded_like(before, text, edited, encoding), only_if=before
+                ):
+                    return self._record(Note(path, edited))
+        raise PassingError(tr("Another program keeps changing {file}.", file=path))
+
+    def move(self, note: Note, path: str) -> Note:
+        """Leaves the note where it is if the new name is taken."""
+        with self.locked():
+            target = self.root / path
+            if target.exists():
+                return note
+            target.parent.mkdir(parents=True, exist_ok=True)
+            (self.root / note.path).rename(target)
+            flush_folder(target.parent)
+            self._changed.append(note.path)
+            return self._record(self.read(path), instead_of=[note.path])
+
+    def trash(self, path: str) -> None:
+        from send2trash import send2trash
+
+        with self.locked():
+            if note_id := self.read(path).id:
+                self.saved_ids.add(note_id)
+            try:
+                send2trash(self.root / path)
+            except OSError as error:
+                message = tr(
+                    "{file} could not be moved to the trash: {cause}", file=path, cause=error.strerror
+                )
+                raise KbtrayError(message) from error
+            self.catalogue.record(forget=[path])
+            self._changed.append(path)
+
+    def scan(self, paths: Collection[str] | None = None) -> None:
+        """Bring the catalogue up to date with changes made elsewhere, to these notes or to any."""
+        self.layout.check()
+        known = self.catalogue.stamps(paths)
+        if paths is None:
+            found = dict(listing.walk(self.root))
+        else:
+            found = {path: stamp for path in paths if (stamp := listing.stamp(self.root / path))}
+        unavailable = tuple(path for path, stamp in found.items() if stamp == listing.UNAVAILABLE)
+        changed = [
+            (p, stamp) for p, stamp in found.items() if stamp not in (known.get(p), listing.UNAVAILABLE)
+        ]
+        for start in range(0, len(changed), _SCAN_BATCH):
+            self.catalogue.record(self.read_many(changed[start : start + _SCAN_BATCH]))
+        if gone := [path for path in known.keys() - found.keys() if not path.startswith(unavailable)]:
+            self.layout.check()  # the drive may have left during the walk
+            self.catalogue.record(forget=[path for path in gone if not listing.stamp(self.root / path)])
+
+    def read_many(self, stamped_paths: Collection[tuple[str, str]]) -> Iterator[tuple[Note, str]]:
+        """Skips what cannot be read just now."""
+        for path, stamp in stamped_paths:
+            try:
+                yield self.read(path), stamp
+            except KbtrayError:
+                continue
+
+    def _catalogued(self, note_id: str) -> Note | None:
+        paths = self.catalogue.paths_for(note_id)
+        self.scan(paths)
+        for path in self.catalogue.paths_for(note_id) if paths else ():
+            try:
+                return self.read(path)
+            except NoteGoneError:
+                continue
+        return None
+
+    def _bytes(self, path: str) -> bytes:
+        file = self.root / path
+        try:
+            if file.stat().st_size > LARGEST_NOTE:
+                raise KbtrayError(
+                    tr("This is larger than the limit of {size} MB.", size=LARGEST_NOTE // 10**6)
+                )
+            return file.read_bytes()
+        except FileNotFoundError as error:
+            self.layout.check()
+            raise NoteGoneError(tr("{file} has been moved or deleted.", file=path)) from error
+        except OSError as error:
+            raise PassingError(tr("Cannot read {file}: {cause}.", file=path, cause=error.strerror)) from error
+
+    def _record(self, note: Note, instead_of: Collection[str] = ()) -> Note:
+        self._changed.append(note.path)
+        self.catalogue.record([(note, listing.stamp(self.root / note.path) or "0:0")], forget=instead_of)
+        return note
+
+
+def _encoded_like(original: bytes, text: str, edited: str, encoding: str) -> bytes:
+    """`edited` in the original's encoding, behind its byte order mark."""
+    try:
+        if original.endswith(before := text.encode(encoding)):
+            return original.removesuffix(before) + edited.encode(encoding)
+    except UnicodeError:
+        pass
+    raise KbtrayError(
+        tr("This note is not in UTF-8, and editing it could damage it. Save it as UTF-8 first.")
+    )

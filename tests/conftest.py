@@ -1,0 +1,57 @@
+import os
+import shutil
+
+import pytest
+
+from kbtray.paths import Folders
+from kbtray.text.words import Tokenizer
+from tests.support.instance import Instance
+from tests.support.site import Site
+
+for name in [name for name in os.environ if name.lower().endswith("_proxy") or name.startswith("KBTRAY_")]:
+    del os.environ[name]
+os.environ["LANGUAGE"] = "en"
+
+
+@pytest.fixture(scope="session")
+def warm_cache(tmp_path_factory):
+    """A cache folder with jieba's dictionary, which is slow to build."""
+    folder = tmp_path_factory.mktemp("cache")
+    Tokenizer(folder).load()
+    return folder
+
+
+@pytest.fixture
+def new_instance(tmp_path, warm_cache, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "share"))  # holds the trash
+    instances = []
+
+    def create(name):
+        shutil.copytree(
+            warm_cache,
+            Folders.under(tmp_path / name).create().cache,
+            dirs_exist_ok=True,
+            copy_function=os.link,
+        )
+        instances.append(Instance(tmp_path / name))
+        return instances[-1]
+
+    yield create
+    for instance in instances:
+        instance.close()
+
+
+@pytest.fixture
+def kb(new_instance):
+    return new_instance("home")
+
+
+@pytest.fixture
+def app(kb):
+    return kb.app
+
+
+@pytest.fixture
+def site():
+    with Site() as server:
+        yield server

@@ -1,0 +1,89 @@
+"""One kbtray with a home of its own, driven as a user would drive it."""
+
+import json
+import os
+import subprocess
+import time
+from functools import cached_property
+
+from kbtray.app import App
+from kbtray.paths import Folders, own_command
+from kbtray.vault.note import Note
+
+
+def wait_for(condition, seconds=60, interval=0.03):
+    """The condition's first true value. The limit is generous: it catches a hang, and times nothing."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(interval)
+    return value
+
+
+class Instance:
+    def __init__(self, home):
+        self.home = home
+        self.folders = Folders.under(home)
+        self.vault = self.folders.default_vault
+        self.env = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+        self.env |= {"KBTRAY_HOME": str(home), "LANGUAGE": "en"}
+        self._processes = []
+
+    @cached_property
+    def app(self):
+        """The same instance, inside the test's own process."""
+        return App(self.folders)
+
+    def set(self, **changes):
+        """`capture__trusted_hosts=[...]` sets `capture.trusted_hosts`."""
+        self.app.settings_file.set({key.replace("__", "."): value for key, value in changes.items()})
+
+    def run(self, *arguments, stdin="", code=0):
+        command = own_command(*map(str, arguments))
+        done = subprocess.run(command, env=self.env, input=stdin, capture_output=True, encoding="utf-8")
+        assert done.returncode == code, done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    def json(self, *arguments, **options):
+        return [json.loads(line) for line in self.run(*arguments, "--json", **options).stdout.splitlines()]
+
+    def titles_found(self, query):
+        return [hit["title"] for hit in self.json("search", query)[0]]
+
+    def start(self, *arguments, **options):
+        """A process that is ended with the test."""
+        self._processes.append(subprocess.Popen(own_command(*map(str, arguments)), env=self.env, **options))
+        return self._processes[-1]
+
+    def start_daemon(self):
+        (self.folders.data / "engine.address").unlink(missing_ok=True)
+        daemon = self.start("daemon")
+        wait_for((self.folders.data / "engine.address").exists)
+        return daemon
+
+    def write(self, path, text):
+        """As an editor would."""
+        file = self.vault / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text.encode() if isinstance(text, str) else text)
+        return file
+
+    def notes(self, status=None):
+        """Read from the files. `status=""` gives the complete ones."""
+        try:
+            files = sorted(self.vault.rglob("*.md"))
+            notes = [Note(file.relative_to(self.vault).as_posix(), file.read_text("utf-8")) for file in files]
+        except FileNotFoundError:  # renamed just now
+            return self.notes(status)
+        return [note for note in notes if status in (None, note.status)]
+
+    def files_holding(self, text):
+        return [
+            file for file in self.home.rglob("*") if file.is_file() and text.encode() in file.read_bytes()
+        ]
+
+    def close(self):
+        for process in self._processes:
+            process.kill()
+            process.wait()
