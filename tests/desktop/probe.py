@@ -86,6 +86,18 @@ def offer(text=None, html=None, files=(), image=None, raw=None):
     app.clipboard().setMimeData(mime)
 
 
+def become_clipboard_manager():
+    from Xlib.display import Display
+
+    display = Display()
+    window = display.create_resource_object("window", editor.winId())
+    app.sync()
+    window.set_selection_owner(display.get_atom("CLIPBOARD_MANAGER"), 0)
+    display.sync()
+    # The selection is lost when this connection closes.
+    editor.connection = display
+
+
 def hold_up(seconds):
     QTimer.singleShot(0, lambda: time.sleep(seconds))
 

@@ -135,6 +135,18 @@ def test_a_secret_that_replaces_a_link_mid_request_is_not_reported(app, other, s
 
 
 @only_x11
+def test_an_entry_put_back_by_the_clipboard_manager_is_not_a_copy(app, other, start_probe):
+    app("watch()")
+    manager = start_probe()
+    manager("become_clipboard_manager()")
+    manager.offer(text=LINK)
+    assert_nothing_was_reported(app, other)
+    manager.kill()
+    xclip(b"in its place")
+    app.expect("texts", ["later", "in its place"])
+
+
+@only_x11
 def test_the_watcher_fetches_only_plain_text(app, other):
     app("watch()")
     other.offer(text=LINK, html="<b>x</b>", image=(4, 4))
@@ -260,3 +272,23 @@ def test_wayland_without_wl_clipboard_says_what_to_install(start_probe):
     app = start_probe(XDG_SESSION_TYPE="wayland", XDG_CURRENT_DESKTOP="sway", PATH="")
     with pytest.raises(KbtrayError, match="wl-clipboard"):
         app("watch()")
+
+
+@pytest.mark.skipif(not GNOME, reason="needs a compositor without data-control")
+def test_a_compositor_that_cannot_be_watched_says_so(start_probe):
+    with pytest.raises(KbtrayError, match="does not let kbtray watch"):
+        start_probe(XDG_CURRENT_DESKTOP="other")("watch()")
+
+
+@pytest.mark.parametrize("ending", ["quit", "clear"])
+def test_a_secret_that_the_desktop_keeps_after_its_owner_is_still_a_secret(app, other, start_probe, ending):
+    manager = start_probe()
+    app("watch()")
+    manager.offer(text=LINK, raw=MARKERS[0])
+    time.sleep(0.3)
+    if ending == "quit":
+        manager.process.kill()
+    else:
+        manager("app.clipboard().clear(), app.sync()")
+    time.sleep(0.3)
+    assert_nothing_was_reported(app, other)

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from tests.desktop.driver import WAYLAND, only_x11, type_text, xdotool
+from tests.desktop.driver import WAYLAND, only_wayland, only_x11, type_text, xdotool
 
 
 def test_the_popup_takes_the_focus_and_gives_it_back(app, other):
@@ -53,3 +53,12 @@ def test_focus_stays_where_the_user_has_moved_it(app, other, start_probe):
     app("hide_popup()")
     time.sleep(0.3)
     assert third("editor.isActiveWindow()")
+
+
+@only_wayland
+def test_the_activation_token_reaches_the_compositor(start_probe, capfd):
+    app = start_probe(WAYLAND_DEBUG="client")
+    app("show_popup('from-second-launch')")
+    app.expect("popup.isActiveWindow()", True)
+    assert '.activate("from-second-launch"' in capfd.readouterr().err
+    assert "XDG_ACTIVATION_TOKEN" not in app("session.child_environment()")

@@ -52,10 +52,14 @@ class Selection:
         self._properties = itertools.cycle([self.atom(f"KBTRAY_{number}") for number in range(_PROPERTIES)])
         self._transfers: dict[int, Transfer] = {}
         self.display.xfixes_query_version()
-        self.display.xfixes_select_selection_input(
-            self._window, self._clipboard, xfixes.XFixesSetSelectionOwnerNotifyMask
-        )
-        self.display.sync()
+        managing = self.atom("CLIPBOARD_MANAGER")
+        claimed = xfixes.XFixesSetSelectionOwnerNotifyMask
+        # The ids of a manager that has quit are given to the next program.
+        ended = xfixes.XFixesSelectionWindowDestroyNotifyMask | xfixes.XFixesSelectionClientCloseNotifyMask
+        self.display.xfixes_select_selection_input(self._window, self._clipboard, claimed)
+        self.display.xfixes_select_selection_input(self._window, managing, claimed | ended)
+        # A window of the program that keeps the clipboard when its owner quits.
+        self.manager = _window_id(self.display.get_selection_owner(managing))
 
     def fileno(self) -> int:
         return int(self.display.fileno())
@@ -96,11 +100,14 @@ class Selection:
                     self._collect(event.atom)
 
     def _owner_changed(self, event: Any) -> None:
+        if event.selection != self._clipboard:
+            self.manager = _window_id(event.owner)
+            return
         for transfer in self._transfers.values():
             # An event carries the 16-bit number of the last request that the server had handled.
             if 0 < (transfer.serial - event.sequence_number) % 0x10000 < 0x8000:
                 transfer.misdirected = True
-        self._on_new_owner(event.owner.id if event.owner else X.NONE, event.selection_timestamp)
+        self._on_new_owner(_window_id(event.owner), event.selection_timestamp)
 
     def _answered(self, event: Any) -> None:
         for destination, transfer in self._transfers.items():
@@ -129,3 +136,8 @@ class Selection:
             if not (transfer.in_chunks and size):
                 transfer.on_done(self._transfers.pop(destination))
         self.display.flush()
+
+
+def _window_id(window: Any) -> int:
+    """python-xlib gives a window object, or the number 0 for no window."""
+    return int(window.id) if window else X.NONE

@@ -16,7 +16,7 @@ from kbtray.i18n import tr
 from kbtray.ui.desktop.clipboard import base, formats
 from kbtray.ui.desktop.clipboard.base import Clip, Clipboard
 from kbtray.ui.desktop.clipboard.plain import copy_without_qt
-from kbtray.ui.desktop.clipboard.x11 import SelectionWatcher, read_selection
+from kbtray.ui.desktop.clipboard.x11 import MirrorWatcher, read_selection
 
 # The compositor does not say who copied, so kbtray's own copies are known by their text for this long.
 _OWN_COPY_SECONDS = 2.0
@@ -77,7 +77,7 @@ class GnomeClipboard(_WaylandClipboard):
         return read_selection()
 
     def _start(self) -> None:
-        self._watcher = SelectionWatcher(self._report)
+        self._watcher = MirrorWatcher(self._report)
 
     def _stop(self) -> None:
         self._watcher.stop()

@@ -1,6 +1,7 @@
 """X11: the XFixes event behind Qt's change signal, followed on a thread of its own."""
 
 import contextlib
+import functools
 import select
 import socket
 import sys
@@ -67,22 +68,44 @@ class SelectionWatcher:
 
     def _ask_for_formats(self, owner: int, time: int) -> None:
         self._newest_copy += 1
-        copy = self._newest_copy
-        if owner and not (self._own_window and self._selection.same_program(owner, self._own_window)):
-            self._selection.ask(
-                self._targets, time, base.MAX_WATCHED_BYTES, lambda answer: self._ask_for_text(answer, copy)
-            )
+        if owner and not self._selection.same_program(owner, self._own_window):
+            on_answer = functools.partial(self._ask_for_text, self._newest_copy, owner)
+            self._selection.ask(self._targets, time, base.MAX_WATCHED_BYTES, on_answer)
 
-    def _ask_for_text(self, answer: Transfer, copy: int) -> None:
-        offered = _atoms(answer.content)
-        if copy != self._newest_copy or self._secret_marker in offered:
+    def _ask_for_text(self, copy: int, owner: int, answer: Transfer) -> None:
+        offered = set(_atoms(answer.content))
+        if copy != self._newest_copy or self._secret_marker in offered or self._is_restored(owner, offered):
             return
         if target := next((atom for atom in self._text_formats if atom in offered), None):
-            self._selection.ask(target, answer.time, base.MAX_WATCHED_BYTES, self._report_text)
+            on_answer = functools.partial(self._report_text, copy)
+            self._selection.ask(target, answer.time, base.MAX_WATCHED_BYTES, on_answer)
 
-    def _report_text(self, answer: Transfer) -> None:
+    def _report_text(self, copy: int, answer: Transfer) -> None:
         if answer.is_usable:
             self._report(formats.decode_text(bytes(answer.content), self._text_formats[answer.target]))
+
+    def _is_restored(self, owner: int, offered: set[int]) -> bool:
+        """Whether the desktop is putting back an entry whose owner cleared it or quit.
+
+        That is no new copy, and GNOME puts back a secret without its marker.
+        """
+        return self._selection.same_program(owner, self._selection.manager)
+
+
+class MirrorWatcher(SelectionWatcher):
+    """For XWayland under GNOME, where the compositor owns every entry on behalf of its real owner."""
+
+    def _report_text(self, copy: int, answer: Transfer) -> None:
+        # The compositor answers with whatever it holds by now, which may be a secret.
+        if copy == self._newest_copy:
+            super()._report_text(copy, answer)
+
+    def _is_restored(self, owner: int, offered: set[int]) -> bool:
+        # It keeps a single format, to which XWayland's older name is added. Programs offer several.
+        kept = ((formats.UTF8_TEXT, "UTF8_STRING"), ("text/plain", "STRING"))
+        return any(
+            offered == set(map(self._selection.atom, (*names, "TARGETS", "TIMESTAMP"))) for names in kept
+        )
 
 
 @contextlib.contextmanager
