@@ -23,7 +23,7 @@ _FOR_SCREEN_READERS = re.compile(
 )
 _KEEPS_LINES = re.compile(r"white-space\s*:\s*(?:pre|break-spaces)")
 # Pages hide their whole body until a script has run. What is hidden and this large is not a menu.
-_HIDDEN_BODY_SHARE = 0.4
+_HIDDEN_BODY_SHARE = 0.55
 
 
 def clean(root: Element, base_url: str) -> None:

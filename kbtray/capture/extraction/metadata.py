@@ -17,7 +17,7 @@ _DATE_TAGS = (
     *("article:published_time", "datepublished", "og:published_time", "og:release_date", "publishdate"),
     *("pubdate", "publish_date", "citation_publication_date", "dc.date", "date", "uploaddate"),
 )
-_WORK = re.compile(r"Article|Posting|Report|Question|Recipe|Review|Episode|VideoObject|AudioObject")
+_WORK = re.compile(r"Article|Posting|Report|QAPage|Question|Recipe|Review|Episode|VideoObject|AudioObject")
 _MEDIA = re.compile(r"video|music|audio|Episode|SocialMediaPosting", re.IGNORECASE)
 _SEPARATOR = re.compile(r"\s+[-–—|·•»/]\s+|\s*(?:[|｜]|::|--)\s*|(?<=[^\x00-\x7f])[_-]|[_-](?=[^\x00-\x7f])")
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -43,6 +43,7 @@ class Metadata:
     description: str
     image: str
     is_media: bool  # the page presents itself as a video, a recording or a short post
+    is_thread: bool
 
 
 def read_metadata(root: Element, url: str) -> Metadata:
@@ -67,6 +68,7 @@ def read_metadata(root: Element, url: str) -> Metadata:
         canonical_url=dom.absolute(canonical, url) if canonical else "",
         description=max(descriptions, key=len),
         image=dom.absolute(image, url) if image else "",
+        is_thread=bool(re.search("Forum|Question|QAPage", str(work.get("@type")))),
         is_media=bool(_MEDIA.search(f"{tags.get('og:type', '')} {work.get('@type', '')}")),
     )
 

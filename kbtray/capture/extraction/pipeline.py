@@ -78,7 +78,7 @@ def _read_any_page(page: Page) -> Finding:
     signs = Signs.read(page.root, page.html)
     body = page.root.find("body")
     clean(body, page.base_url)
-    keep_content(body, page.metadata.title)
+    keep_content(body, page.metadata, page.url)
     signs.refuse_notice(dom.text_of(body))
     if page.metadata.is_media and dom.length_of(body) < _LONGEST_CAPTION:
         return describe(page) or Finding(body)

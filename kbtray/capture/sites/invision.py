@@ -3,9 +3,9 @@
 from kbtray.capture.sites.rule import Thread
 
 THREAD = Thread(
-    marker="commentContent",
+    marker="ipsLayout",
     post="article.cPost, article.ipsEntry",
-    body="[data-role='commentContent']",
+    body="[data-role='commentContent'], .cPost_contentWrap > .ipsType_richText",
     clutter="[data-el='edited']",
     author=".cAuthorPane_author, .ipsEntry__username",
     date="time",

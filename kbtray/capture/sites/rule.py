@@ -131,6 +131,8 @@ class Thread(Layout):
 
     def read(self, page: Page) -> Finding | None:
         posts = dom.select(page.root, self.post) if self.fits(page) else []
+        # A rendered page also holds the copy of itself that is meant for browsers without scripts.
+        posts = [post for post in posts if not dom.has_ancestor(post, "noscript")] or posts
         # Replies may lie inside the post that they answer, and one body may lie in two matches.
         by_body = {body: post for post in posts if (body := dom.first(post, self.body)) is not None}
         said = [(body, *self._byline(post)) for body, post in by_body.items() if _has_content(body)]

@@ -1,0 +1,154 @@
+#!/usr/bin/env python3
+"""Fit the block scorer to the tuning part of the labelled pages, and cross-validate it.
+
+    uv run --with lightgbm benchmarks/train_block_scorer.py PAGES_FOLDER [--write]
+
+The held-out third is never read. Folds are split by host, so that no site is scored by a model that has seen it.
+"""
+
+import argparse
+import json
+import unicodedata
+import zlib
+from collections import Counter
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+from unittest.mock import patch
+
+import lightgbm
+import numpy as np
+from extraction import Page, read_pages, run
+from score_pages import TOKEN, score, shingles
+from w3lib.encoding import html_to_unicode
+
+from kbtray.capture.extraction import dom, selection
+from kbtray.capture.extraction.cleanup import clean
+from kbtray.capture.extraction.features import describe_blocks
+from kbtray.capture.extraction.pipeline import open_page
+from kbtray.capture.extraction.scorer import DEPTH, WEIGHTS, Scorer
+from kbtray.capture.extraction.survey import Column, Survey
+
+FOLDS = 8
+TREES = 220
+SETTINGS = {
+    "objective": "cross_entropy",
+    "learning_rate": 0.06,
+    "max_depth": DEPTH,
+    "num_leaves": 24,
+    "min_data_in_leaf": 30,
+    "feature_fraction": 0.3,
+    "extra_trees": True,
+    "lambda_l2": 20,
+    "max_bin": 63,
+    "use_missing": False,
+    "num_threads": 1,
+    "verbose": -1,
+}
+
+
+@dataclass(frozen=True)
+class Example:
+    page: Page
+    features: dict[str, Column]
+    labels: Column
+    weights: Column
+
+    @property
+    def fold(self) -> int:
+        return zlib.crc32((dom.host_of(self.page.url) or self.page.id).encode()) % FOLDS
+
+
+def tokens_of(text: str) -> tuple[str, ...]:
+    return tuple(TOKEN.findall(unicodedata.normalize("NFKC", text).lower()))
+
+
+def label(blocks: list[tuple[str, ...]], truth: str) -> Column:
+    """The share of each block's tokens that the truth has. Text that the page repeats shares its credit."""
+    wanted, lines = shingles(truth), set(map(tokens_of, truth.splitlines()))
+    tokens = [token for block in blocks for token in block]
+    windows = [tuple(tokens[start : start + 4]) for start in range(len(tokens) - 3)]
+    found, repeats = Counter(windows), Counter(blocks)
+    covered = np.zeros(len(tokens))
+    for start, window in enumerate(windows):
+        if window in wanted:
+            credit = min(1, wanted[window] / found[window])
+            covered[start : start + 4] = np.maximum(covered[start : start + 4], credit)
+    parts = np.split(covered, np.cumsum([len(block) for block in blocks])[:-1])
+    return np.array(
+        [
+            max(part.mean(), (block in lines) / repeats[block]) if block else 0
+            for block, part in zip(blocks, parts, strict=True)
+        ]
+    )
+
+
+def example_of(page: Page, truth: str) -> Example:
+    opened = open_page(html_to_unicode("", page.read())[1], page.url)
+    body = opened.root.find("body")
+    clean(body, opened.base_url)
+    survey = Survey(body, opened.metadata, opened.url)
+    blocks = list(map(tokens_of, survey.texts))
+    labels = label(blocks, truth)
+    # A block matters as much as it can move its page's F1, but no single block may rule.
+    shares = np.array([len(block) for block in blocks]) / max(len(tokens_of(truth)), 50)
+    weights = np.minimum(shares, 0.15) ** 0.75
+    if page.kind == "forum":
+        # Some labels stop after the first few replies, which is nothing to learn from.
+        is_reply = np.isin(survey.kinds, survey.kinds[(labels > 0.9) & (survey.sizes > 80)])
+        weights[is_reply & (labels < 0.5)] = 0
+    return Example(page, describe_blocks(survey), labels, weights)
+
+
+def fit(examples: list[Example]) -> Scorer:
+    names = list(examples[0].features)
+    table = np.vstack([np.column_stack([example.features[name] for name in names]) for example in examples])
+    labels = np.concatenate([example.labels for example in examples])
+    weights = np.concatenate([example.weights for example in examples])
+    used = weights > 0
+    data = lightgbm.Dataset(table[used], labels[used], weight=weights[used] / weights[used].mean())
+    scorer = Scorer(names, [], [], [])
+    for tree in lightgbm.train(SETTINGS, data, TREES).dump_model()["tree_info"]:
+        add_tree(scorer, tree["tree_structure"])
+    return scorer
+
+
+def add_tree(scorer: Scorer, root: dict[str, Any]) -> None:
+    """A leaf above the last level is repeated below itself, which makes the tree complete."""
+    level, inner = [root], []
+    for _ in range(DEPTH):
+        inner += level
+        level = [node.get(side, node) for node in level for side in ("left_child", "right_child")]
+    scorer.splits.append([node.get("split_feature", 0) for node in inner])
+    scorer.thresholds.append([round(node.get("threshold", 0), 5) or 0 for node in inner])
+    scorer.leaves.append([round(node["leaf_value"], 3) for node in level])
+
+
+def cross_validate(examples: list[Example]) -> None:
+    """Scores the finished notes, site rules included."""
+    scores: dict[str, list[float]] = {}
+    for fold in range(FOLDS):
+        scorer = fit([example for example in examples if example.fold != fold])
+        with patch.object(selection, "trained_scorer", return_value=scorer):
+            for page in (example.page for example in examples if example.fold == fold):
+                scores.setdefault(page.set_name, []).append(score(run(page).markdown, page.truth or "")[2])
+    for name, values in sorted(scores.items()):
+        print(f"{name:9} {len(values):3} pages  cross-validated F1 {fmean(values):.3f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Fit and cross-validate the block scorer.")
+    parser.add_argument("pages", type=Path)
+    parser.add_argument("--write", action="store_true", help="replace the weights in resources/")
+    args = parser.parse_args()
+    examples = [
+        example_of(page, page.truth) for page in read_pages(args.pages) if page.truth and not page.held_out
+    ]
+    if args.write:
+        WEIGHTS.write_text(json.dumps(asdict(fit(examples)), separators=(",", ":")) + "\n", "utf-8")
+    cross_validate(examples)
+
+
+if __name__ == "__main__":
+    main()
