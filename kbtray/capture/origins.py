@@ -7,6 +7,7 @@ CLI = "cli"
 TRAY = "tray"  # "save the clipboard now" and "capture anyway"
 CLIPBOARD = "clipboard"
 FEISHU = "feishu"
+FEISHU_SELF = "feishu-self"  # sent from the user's own account
 IMPORT = "import"
 
 ON_PURPOSE = (CLI, TRAY)

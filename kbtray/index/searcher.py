@@ -5,6 +5,7 @@ import logging
 import threading
 
 import numpy as np
+from msgspec.structs import replace
 
 from kbtray.errors import KbtrayError
 from kbtray.events import StoreReset
@@ -52,7 +53,7 @@ class Searcher:
         sql = f"""SELECT {_HIT_COLUMNS}, substr(text, 1, {snippets.LENGTH + 1}) FROM docs JOIN texts USING (id)
             ORDER BY time DESC, id DESC LIMIT ?"""
         rows = self._store.db.rows(sql, limit)
-        return Results([Hit(*[*row[:-1], 0, "", snippets.snippet_at(row[-1], 0)]) for row in rows])
+        return Results([replace(Hit(*row[:-1]), snippet=snippets.snippet_at(row[-1], 0)) for row in rows])
 
     def snapshot(self) -> Snapshot:
         generation = self._store.db.value("SELECT generation FROM state")
@@ -84,7 +85,7 @@ class Searcher:
             *fields, headings, folded, text = rows[doc_id]
             offset = snippets.best_offset(folded, query.phrase, words)
             heading, snippet = snippets.heading_at(headings, offset), snippets.snippet_at(text, offset)
-            hits.append(Hit(*[*fields, score, heading, snippet]))
+            hits.append(replace(Hit(*fields), score=score, heading=heading, snippet=snippet))
         return Results(hits, [query.phrase, *words])
 
 
