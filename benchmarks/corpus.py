@@ -1,0 +1,87 @@
+"""Vaults of any size for the benchmarks, made from the real Chinese text of a data folder.
+
+The folder holds `retrieval/<set>/corpus.jsonl.gz` and `pages/zh/truth.jsonl`. That is about a million characters,
+so sentences recur across a large vault and its vocabulary is smaller than a real one's.
+"""
+
+import gzip
+import itertools
+import json
+import random
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+CHINESE_SETS = ("cmrc2018", "stard", "capretrieval")
+_SENTENCES = re.compile(r"[^。！？\n]{6,}[。！？]")
+_TAGS = ["历史", "法律", "技术", "生活", "地理", "待读", "工作", "写作", "python", "机器学习", "产品", "摘录"]
+_SITES = ["zhihu.com", "mp.weixin.qq.com", "juejin.cn", "sspai.com", "cnblogs.com", "zh.wikipedia.org"]
+_SOURCE_CHARACTERS = 600
+_FIRST_DAY = datetime(2024, 1, 1, tzinfo=UTC)
+
+
+def read_lines(file: Path) -> list[dict]:
+    with (gzip.open if file.suffix == ".gz" else open)(file, "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def real_questions(data_folder: Path) -> list[str]:
+    """The Chinese queries of the retrieval sets."""
+    files = [data_folder / "retrieval" / name / "queries.jsonl" for name in CHINESE_SETS]
+    return [query["text"] for file in files for query in read_lines(file)]
+
+
+def write_notes(data_folder: Path, vault: Path, count: int, seed: int) -> list[Path]:
+    """Notes of about 2,000 characters, with front matter and headings. The same seed gives the same notes."""
+    sources, chance = list(_sources(data_folder)), random.Random(seed)
+    files = []
+    for number in range(count):
+        time = _FIRST_DAY + timedelta(minutes=chance.randrange(1_500_000))
+        note_id = f"{chance.getrandbits(64):016x}"
+        title, body = _article(sources, chance)
+        front = {
+            "id": note_id,
+            "title": title,
+            "type": "web",
+            "source": f"https://{chance.choice(_SITES)}/p/{number}",
+            "collected_at": time.isoformat(),
+            "tags": chance.sample(_TAGS, chance.randrange(3)),
+        }
+        lines = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in front.items())
+        files.append(vault / f"{time:%Y}" / f"{time:%Y%m%d-%H%M%S}-{title}-{note_id[:6]}.md")
+        files[-1].parent.mkdir(parents=True, exist_ok=True)
+        files[-1].write_text(f"---\n{lines}---\n\n{body}\n", "utf-8")
+    return files
+
+
+def _sources(data_folder: Path) -> Iterator[list[str]]:
+    """Runs of neighbouring sentences."""
+    files = [data_folder / "retrieval" / name / "corpus.jsonl.gz" for name in CHINESE_SETS]
+    for file in [*files, data_folder / "pages" / "zh" / "truth.jsonl"]:
+        run: list[str] = []
+        for document in read_lines(file):
+            for sentence in _SENTENCES.findall(document["text"] or ""):
+                run.append(sentence.strip())
+                if sum(map(len, run)) >= _SOURCE_CHARACTERS:
+                    yield run
+                    run = []
+
+
+def _article(sources: list[list[str]], chance: random.Random) -> tuple[str, str]:
+    blocks, length = [], chance.randint(1_300, 2_500)
+    title = ""
+    while length > 0:
+        source = chance.choice(sources)
+        sentences = chance.sample(source, max(1, len(source) // 2))
+        title = title or _label(chance.choice(source))
+        blocks.append(f"## {_label(chance.choice(source))}")
+        unused = iter(sentences)
+        while paragraph := "".join(itertools.islice(unused, chance.randint(2, 4))):
+            blocks.append(paragraph)
+            length -= len(paragraph)
+    return title, "\n\n".join(blocks)
+
+
+def _label(sentence: str) -> str:
+    return max(re.findall(r"\w+", sentence) or ["笔记"], key=len)[:18]
