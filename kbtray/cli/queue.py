@@ -42,8 +42,7 @@ def retry(dismiss: bool, as_json: bool) -> None:
 
     app = open_app()
     if dismiss:
-        for job in app.ledger.problems():
-            app.ledger.dismiss(job.key)
+        app.ledger.dismiss()
         return
     errand = Errand(app)
     app.vault.scan()

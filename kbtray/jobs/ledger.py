@@ -167,9 +167,9 @@ class Ledger:
                 )
         self._events.publish(JobsChanged())
 
-    def dismiss(self, key: str) -> None:
-        """Stop showing this as a problem. Its retries go on."""
-        self._db.rows("UPDATE jobs SET dismissed = 1 WHERE key = ?", key)
+    def dismiss(self, key: str | None = None) -> None:
+        """Stop showing this problem, or all. Their retries go on."""
+        self._db.rows("UPDATE jobs SET dismissed = 1 WHERE error != '' AND key = coalesce(?, key)", key)
         self._events.publish(JobsChanged())
 
     def cancel(self, key: str) -> None:

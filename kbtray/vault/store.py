@@ -102,11 +102,14 @@ class Vault:
         return note
 
     def write_new(self, path: str, text: str) -> Note:
+        return self.restore(path, text.encode(errors="replace"))
+
+    def restore(self, path: str, data: bytes) -> Note:
         with self.locked():
             if (self.root / path).exists():
                 raise KbtrayError(tr("{file} already exists.", file=self.root / path))
-            write_atomic(self.root / path, text.encode(errors="replace"))
-            return self._record(Note(path, text))
+            write_atomic(self.root / path, data)
+            return self._record(Note(path, decode(data)[0]))
 
     def home_of(self, note: Note, title: str, status: str) -> str:
         """Where a capture with this title and status belongs."""
@@ -149,10 +152,12 @@ class Vault:
             self._changed.append(note.path)
             return self._record(self.read(path), instead_of=[note.path])
 
-    def trash(self, path: str) -> None:
+    def trash(self, path: str) -> bytes:
+        """Gives what `restore` needs to undo it."""
         from send2trash import send2trash
 
         with self.locked():
+            data = self._bytes(path)
             if note_id := self.read(path).id:
                 self.saved_ids.add(note_id)
             try:
@@ -164,6 +169,7 @@ class Vault:
                 raise KbtrayError(message) from error
             self.catalogue.record(forget=[path])
             self._changed.append(path)
+        return data
 
     def scan(self, paths: Collection[str] | None = None) -> None:
         """Bring the catalogue up to date with changes made elsewhere, to these notes or to any."""

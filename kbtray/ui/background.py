@@ -1,0 +1,84 @@
+"""Work that would block the GUI thread, and the way back to it."""
+
+import logging
+import queue
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from kbtray.errors import KbtrayError
+from kbtray.i18n import tr
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+OnError = Callable[[KbtrayError], object]
+
+
+class _Bridge(QObject):
+    called = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.called.connect(self._run, Qt.ConnectionType.QueuedConnection)
+
+    def _run(self, function: Callable[[], object]) -> None:
+        function()
+
+
+_bridge = _Bridge()  # this module is first imported on the GUI thread
+
+
+def on_gui(function: Callable[..., object], *arguments: object) -> None:
+    _bridge.called.emit(lambda: function(*arguments))
+
+
+def in_background(work: Callable[[], T], on_done: Callable[[T], object] | None, on_error: OnError) -> None:
+    """Run `work` on a thread of its own. The callbacks run on the GUI thread."""
+    threading.Thread(target=_perform, args=(work, on_done, on_error), daemon=True).start()
+
+
+class Queue:
+    """One thread that does work in the order given. With `latest_only`, newer work supersedes older."""
+
+    def __init__(self, name: str, *, latest_only: bool = False) -> None:
+        self._waiting: queue.Queue[tuple[Any, ...]] = queue.Queue()
+        self._latest_only = latest_only
+        self._turn = 0
+        threading.Thread(target=self._run, name=name, daemon=True).start()
+
+    def submit(self, work: Callable[[], T], on_done: Callable[[T], object] | None, on_error: OnError) -> None:
+        self._turn += 1
+        self._waiting.put((self._turn, work, on_done, on_error))
+
+    def finish(self) -> None:
+        self._waiting.join()
+
+    def _run(self) -> None:
+        while True:
+            turn, work, on_done, on_error = self._waiting.get()
+            if self._counts(turn):
+                _perform(work, self._if_it_counts(turn, on_done), self._if_it_counts(turn, on_error))
+            self._waiting.task_done()
+
+    def _counts(self, turn: int) -> bool:
+        return turn == self._turn or not self._latest_only
+
+    def _if_it_counts(self, turn: int, callback: Callable[[Any], object] | None) -> Callable[[Any], object]:
+        return lambda value: callback and self._counts(turn) and callback(value)
+
+
+def _perform(work: Callable[[], T], on_done: Callable[[T], object] | None, on_error: OnError) -> None:
+    try:
+        result = work()
+    except KbtrayError as error:
+        on_gui(on_error, error)
+    except Exception as error:
+        log.exception("Work for the interface failed")
+        message = tr("kbtray met a fault of its own ({fault}). See its log.", fault=type(error).__name__)
+        on_gui(on_error, KbtrayError(message))
+    else:
+        if on_done:
+            on_gui(on_done, result)

@@ -1,0 +1,1 @@
+"""The settings window. Each change is saved and applied as it is made."""

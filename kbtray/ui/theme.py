@@ -1,0 +1,84 @@
+"""Colours, light and dark, and the icons."""
+
+import functools
+from dataclasses import asdict, dataclass
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+from kbtray.paths import RESOURCES
+
+
+@dataclass(frozen=True)
+class Colours:
+    background: str
+    surface: str
+    selection: str
+    line: str
+    border: str
+    text: str
+    muted: str
+    accent: str
+    button: str
+    mark: str
+    danger: str
+
+
+LIGHT = Colours(
+    "#ffffff", "#f5f6f8", "#e9ecf2", "#e8eaee", "#cfd3da", "#1d2129", "#6b7280", "#2a5fe0", "#3a6ff2", "#ffe9a3", "#c9252b"
+)
+DARK = Colours(
+    "#1f2024", "#292b30", "#35383f", "#303238", "#484b53", "#e8e9ec", "#9aa0ab", "#82a8ff", "#3a6ff2", "#66551a", "#ff8085"
+)
+_current = LIGHT
+
+
+def colours() -> Colours:
+    return _current
+
+
+@functools.cache
+def icon(name: str) -> QIcon:
+    return QIcon(str(RESOURCES / "icons" / f"{name}.svg"))
+
+
+class Theme:
+    def __init__(self, qt: QApplication) -> None:
+        self._qt = qt
+        # Some Linux desktops name no colour scheme, and only supply a palette.
+        self._palette_is_dark = qt.palette().window().color().lightness() < 128
+        self._choice = ""
+        qt.setStyle("Fusion")
+        font = qt.font()
+        font.setPixelSize(13)
+        qt.setFont(font)
+        qt.styleHints().colorSchemeChanged.connect(lambda _: self._paint())
+
+    def choose(self, choice: str) -> None:
+        """`auto`, `light` or `dark`."""
+        if choice != self._choice:
+            self._choice = choice
+            self._paint()
+
+    def _paint(self) -> None:
+        global _current
+        scheme = self._qt.styleHints().colorScheme()
+        system_is_dark = self._palette_is_dark if scheme == Qt.ColorScheme.Unknown else scheme == Qt.ColorScheme.Dark
+        is_dark = system_is_dark if self._choice == "auto" else self._choice == "dark"
+        _current = DARK if is_dark else LIGHT
+        palette, role = QPalette(QColor(_current.surface), QColor(_current.background)), QPalette.ColorRole
+        for roles, colour in (
+            ((role.WindowText, role.Text, role.ButtonText), _current.text),
+            ((role.Base,), _current.background),
+            ((role.PlaceholderText,), _current.muted),
+            ((role.Link,), _current.accent),
+            ((role.Highlight,), _current.button),
+            ((role.HighlightedText,), "white"),
+        ):
+            for each in roles:
+                palette.setColor(each, QColor(colour))
+        self._qt.setPalette(palette)
+        sheet = Template((RESOURCES / "style.qss").read_text("utf-8"))
+        self._qt.setStyleSheet(sheet.safe_substitute(asdict(_current), icons=(RESOURCES / "icons").as_posix()))
