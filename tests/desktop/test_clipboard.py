@@ -147,6 +147,22 @@ def test_an_entry_put_back_by_the_clipboard_manager_is_not_a_copy(app, other, st
 
 
 @only_x11
+def test_an_answer_from_an_owner_that_was_never_checked_is_left_unread(other):
+    from kbtray.ui.desktop.clipboard.selection import Selection
+
+    answers = []
+    with contextlib.closing(Selection(lambda owner, time: None)) as selection:
+        other.offer(text="copied just before the request")
+        for count in (1, 2):
+            selection.ask(selection.atom("UTF8_STRING"), 0, 1000, answers.append)
+            eventually(lambda: selection.process() or len(answers), count)
+    assert [(answer.is_usable, answer.content) for answer in answers] == [
+        (False, b""),
+        (True, b"copied just before the request"),
+    ]
+
+
+@only_x11
 def test_the_watcher_fetches_only_plain_text(app, other):
     app("watch()")
     other.offer(text=LINK, html="<b>x</b>", image=(4, 4))

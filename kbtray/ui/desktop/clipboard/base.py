@@ -27,8 +27,12 @@ class Clip:
     files: tuple[Path, ...] = ()
 
 
+class _ChangedError(KbtrayError):
+    pass
+
+
 class Clipboard(QObject):
-    """A back end supplies `read`, `_start` and `_stop`, and calls `_report` from any thread."""
+    """A back end supplies `_read`, `_start` and `_stop`, and calls `_report` from any thread."""
 
     _reported = Signal(str, float)
 
@@ -52,11 +56,18 @@ class Clipboard(QObject):
 
     def read(self) -> Clip:
         """Everything on the clipboard, for when the user asks to save it."""
-        raise NotImplementedError
+        try:
+            return self._read()
+        except _ChangedError:
+            # A copy made a moment ago may still have been on its way.
+            return self._read()
 
     def copy(self, text: str) -> None:
         """Put `text` on the clipboard. The watcher does not report it."""
         QGuiApplication.clipboard().setText(text)
+
+    def _read(self) -> Clip:
+        raise NotImplementedError
 
     def _start(self) -> None:
         raise NotImplementedError
@@ -82,7 +93,7 @@ def silence_error() -> KbtrayError:
 
 
 def changed_error() -> KbtrayError:
-    return KbtrayError(tr("The clipboard changed while it was being read. Try again."))
+    return _ChangedError(tr("The clipboard changed while it was being read. Try again."))
 
 
 def size_error() -> KbtrayError:

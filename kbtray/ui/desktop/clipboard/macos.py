@@ -28,7 +28,7 @@ class MacClipboard(Clipboard):
         self._timer.timeout.connect(self._poll)
         QGuiApplication.clipboard().dataChanged.connect(self._notice_own_copy)
 
-    def read(self) -> Clip:
+    def _read(self) -> Clip:
         count = self._board.changeCount()
         if self._types() & (_SECRET | _NOT_COPIED):
             raise base.secret_error()

@@ -8,7 +8,7 @@ from kbtray.ui.desktop.clipboard.base import Clip, Clipboard
 
 
 class PlainClipboard(Clipboard):
-    def read(self) -> Clip:
+    def _read(self) -> Clip:
         try:
             return Clip(text=pyperclip.paste())
         except pyperclip.PyperclipException as cause:

@@ -44,7 +44,7 @@ class _WaylandClipboard(Clipboard):
 
     def read(self) -> Clip:
         # Qt answers for its own copies on this thread, so waiting for it would time out.
-        return formats.read_through_qt() if QGuiApplication.clipboard().ownsClipboard() else self._read()
+        return formats.read_through_qt() if QGuiApplication.clipboard().ownsClipboard() else super().read()
 
     def copy(self, text: str) -> None:
         self._remember(text)
@@ -52,9 +52,6 @@ class _WaylandClipboard(Clipboard):
             super().copy(text)
         else:
             copy_without_qt(text)
-
-    def _read(self) -> Clip:
-        raise NotImplementedError
 
     def _notice_own_copy(self) -> None:
         if QGuiApplication.clipboard().ownsClipboard():

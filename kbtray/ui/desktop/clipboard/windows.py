@@ -23,7 +23,7 @@ _change_count = ctypes.WinDLL("user32").GetClipboardSequenceNumber
 
 
 class WindowsClipboard(Clipboard):
-    def read(self) -> Clip:
+    def _read(self) -> Clip:
         clipboard = QGuiApplication.clipboard()
         count = _change_count()
         mime = clipboard.mimeData()

@@ -17,6 +17,11 @@ from kbtray.ui.desktop.clipboard.selection import Selection, Transfer
 
 # How long after one copy the watcher stays ready for a quick next one.
 _BURST_SECONDS = 0.2
+# GNOME keeps one format of an entry, and adds X11's name for it. Programs offer more than these.
+_KEPT_BY_GNOME = (
+    (formats.UTF8_TEXT, "UTF8_STRING", "TARGETS", "TIMESTAMP"),
+    ("text/plain", "STRING", "TARGETS", "TIMESTAMP"),
+)
 
 
 class X11Clipboard(Clipboard):
@@ -25,7 +30,7 @@ class X11Clipboard(Clipboard):
         # Its id tells which of the server's clients is Qt, and so which copies are kbtray's own.
         self._own_window = QWindow()
 
-    def read(self) -> Clip:
+    def _read(self) -> Clip:
         # Qt answers for its own copies on this thread, so waiting for it would time out.
         return formats.read_through_qt() if QGuiApplication.clipboard().ownsClipboard() else read_selection()
 
@@ -44,6 +49,7 @@ class SelectionWatcher:
         self._targets = self._selection.atom("TARGETS")
         self._secret_marker = self._selection.atom(formats.SECRET_MARKER)
         self._text_formats = {self._selection.atom(name): name for name in formats.TEXT_FORMATS}
+        self._kept_by_gnome = [set(map(self._selection.atom, names)) for names in _KEPT_BY_GNOME]
         self._newest_copy = 0
         self._stopper, self._stopped = socket.socketpair()
         self._thread = threading.Thread(target=self._run, name="clipboard", daemon=True)
@@ -89,23 +95,19 @@ class SelectionWatcher:
 
         That is no new copy, and GNOME puts back a secret without its marker.
         """
-        return self._selection.same_program(owner, self._selection.manager)
+        return offered in self._kept_by_gnome or self._selection.same_program(owner, self._selection.manager)
 
 
 class MirrorWatcher(SelectionWatcher):
     """For XWayland under GNOME, where the compositor owns every entry on behalf of its real owner."""
 
+    def _is_restored(self, owner: int, offered: set[int]) -> bool:
+        return offered in self._kept_by_gnome
+
     def _report_text(self, copy: int, answer: Transfer) -> None:
         # The compositor answers with whatever it holds by now, which may be a secret.
         if copy == self._newest_copy:
             super()._report_text(copy, answer)
-
-    def _is_restored(self, owner: int, offered: set[int]) -> bool:
-        # It keeps a single format, to which XWayland's older name is added. Programs offer several.
-        kept = ((formats.UTF8_TEXT, "UTF8_STRING"), ("text/plain", "STRING"))
-        return any(
-            offered == set(map(self._selection.atom, (*names, "TARGETS", "TIMESTAMP"))) for names in kept
-        )
 
 
 @contextlib.contextmanager
