@@ -27,13 +27,13 @@ class X11Focus(Focus):
         return int(active.value[0]) if active and active.value else 0
 
     def _insist(self, window: QWidget, retries: int = _RETRIES) -> None:
-        if not retries or not window.isVisible() or self._user_left:
+        if not retries or not window.isVisible() or window.isActiveWindow() or self._user_left:
             return
         if self._current() != window.winId():
             # The manager ignores the request until it has taken charge of the window.
             self._activate(window.winId())
             QTimer.singleShot(_RETRY_MS, window, lambda: self._insist(window, retries - 1))
-        elif QApplication.focusWindow() is window.windowHandle() and not window.isActiveWindow():
+        elif QApplication.focusWindow() is window.windowHandle():
             # Qt notices lost focus 100 ms late. Shown again sooner, a window would get no focus event.
             with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
                 QApplication.setActiveWindow(window)
