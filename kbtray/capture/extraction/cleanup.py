@@ -30,17 +30,13 @@ def clean(root: Element, base_url: str) -> None:
     normalise_formulas(root)
     normalise_images(root, base_url)
     for box in root.xpath(".//li//input[@type='checkbox'][@disabled]"):
+        box.tail = (box.tail or "").lstrip()
         dom.become(box, "task", done="x" if box.get("checked") is not None else " ")
     etree.strip_elements(root, *_NEVER_TEXT, with_tail=False)
     etree.strip_tags(root, *_VOID)
     normalise_code(root)
     _drop_hidden(root)
-    for button in list(root.iter("button")):
-        # An accordion's heading and a zoomable picture are buttons too.
-        if not dom.has_ancestor(button, *dom.HEADINGS) and not dom.has_descendant(
-            button, "img", *dom.HEADINGS
-        ):
-            dom.remove(button)
+    dom.remove_all(root, (button for button in root.iter("button") if not _is_content_button(button)))
     for element in root.xpath(".//*[contains(@style,'white-space')][not(self::pre)]"):
         if _KEEPS_LINES.search(element.get("style")):
             break_lines(element)
@@ -75,7 +71,14 @@ def _is_hidden(element: Element) -> bool:
 
 def _drop_hidden(root: Element) -> None:
     large = dom.length_of(root) * _HIDDEN_BODY_SHARE
-    for element in [element for element in root.iterdescendants() if _is_hidden(element)]:
-        is_tab = element.get("role") == "tabpanel" or dom.has_descendant(element, "pre")
-        if not is_tab and dom.length_of(element) <= max(large, 200):
-            dom.remove(element)
+    hidden = [element for element in root.iterdescendants() if _is_hidden(element) and not _is_tab(element)]
+    dom.remove_all(root, (element for element in hidden if dom.length_of(element) <= max(large, 200)))
+
+
+def _is_tab(element: Element) -> bool:
+    return element.get("role") == "tabpanel" or dom.has_descendant(element, "pre")
+
+
+def _is_content_button(button: Element) -> bool:
+    """An accordion's heading and a zoomable picture are buttons too."""
+    return dom.has_ancestor(button, *dom.HEADINGS) or dom.has_descendant(button, "img", *dom.HEADINGS)

@@ -13,7 +13,7 @@ _GUTTER = re.compile(
     r"|pre-numbering|line-index|blob-num|nums|rouge-gl)(?:$|[\s_])",
     re.IGNORECASE,
 )
-_CONTROL = re.compile(r"copy|clipboard|toolbar|hljs-button|hide-preCode|code-?block-?extension-header", re.I)
+_CONTROL = re.compile(r"copy[-_]?(?:code|btn|button)|\bcopy$|toolbar", re.I)
 _EDITOR = re.compile(
     r"(?:^|\s)(?:CodeMirror-code|cm-content|syntaxhighlighter|crayon-pre|blockcode|w3-code)(?:\s|$)"
 )
@@ -90,7 +90,7 @@ def _drop_gutter_beside(pre: Element) -> None:
 
 
 def _language(pre: Element) -> str:
-    holders = [*islice(pre.iter("code"), 1), pre, *islice(pre.iterancestors(), 3)]
+    holders = [*islice(pre.iter("code"), 1), pre, *islice(pre.iterancestors(), 5)]
     for holder in holders:
         classes = holder.get("class", "")
         names = [holder.get("data-lang"), holder.get("data-language"), holder.get("data-code-language")]
@@ -102,17 +102,12 @@ def _language(pre: Element) -> str:
             if name in _NO_LANGUAGE:
                 return ""
             if _LANGUAGE_NAME.fullmatch(name) and not re.fullmatch(r"(?:en|zh)(?:[-_]\w+)?", name):
-                return name
+                return str(name)
     return ""
 
 
 def _source(pre: Element) -> str:
-    for element in list(pre.iterdescendants()):
-        is_control = element.tag == "button" or (
-            _CONTROL.search(element.get("class", "")) and element.tag != "code" and _is_label(element, pre)
-        )
-        if is_control or _is_gutter(element):
-            dom.remove(element)
+    dom.remove_all(pre, (part for part in pre.iterdescendants() if _is_control(part) or _is_gutter(part)))
     has_breaks = "\n" in dom.raw_text(pre).strip()
     parts: list[str] = []
     line_starts: list[int] = []
@@ -135,8 +130,11 @@ def _source(pre: Element) -> str:
     )
 
 
-def _is_label(element: Element, pre: Element) -> bool:
-    return dom.length_of(element) < 30 and not dom.has_descendant(element, "code") and len(pre) > 1
+def _is_control(element: Element) -> bool:
+    if element.tag == "button":
+        return True
+    is_named = element.tag != "code" and _CONTROL.search(element.get("class", ""))
+    return bool(is_named) and dom.length_of(element) < 30 and not dom.has_descendant(element, "code")
 
 
 def _is_line(element: Element, has_breaks: bool) -> bool:
@@ -145,4 +143,7 @@ def _is_line(element: Element, has_breaks: bool) -> bool:
     if has_breaks:
         return False
     # WeChat gives each line a <code> of its own.
-    return element.tag == "code" or bool(_LINE.search(element.get("class", "")))
+    is_own_code = (
+        element.tag == "code" and element.getparent().tag == "pre" and not (element.tail or "").strip()
+    )
+    return is_own_code or bool(_LINE.search(element.get("class", "")))

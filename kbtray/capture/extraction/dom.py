@@ -25,6 +25,8 @@ BLOCK_TAGS = frozenset(
         table tbody td tfoot th thead tr ul""".split()  # noqa: SIM905
     )
 )
+# Elements that extraction makes for itself. A page may not bring its own.
+_OWN_TAGS = ("note", "noteref", "player", "removed", "run", "task", "tex")
 # Browsers read on past these tags, and libxml2 does not.
 _DOCUMENT_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff\ud800-\udfff]")
@@ -53,6 +55,8 @@ def parse(html: str) -> Element:
                 limit=MAX_DEPTH,
             )
         )
+    for namesake in list(root.iter(*_OWN_TAGS)):
+        namesake.tag = "span"
     body = root.find("body")
     if body is None:
         body = etree.SubElement(root, "body")
@@ -103,10 +107,6 @@ def length_of(element: Element) -> int:
     return len("".join(raw_text(element).split()))
 
 
-def names_of(element: Element) -> str:
-    return f"{element.get('class', '')} {element.get('id', '')}"
-
-
 def has_ancestor(element: Element, *tags: str) -> bool:
     return next(element.iterancestors(*tags), None) is not None
 
@@ -145,9 +145,11 @@ def remove(element: Element) -> None:
     parent.remove(element)
 
 
-def remove_all(root: Element, css: str) -> None:
-    for element in select(root, css):
-        remove(element)
+def remove_all(root: Element, elements: Iterable[Element]) -> None:
+    """Like `remove`, but without copying the growing text once for every element."""
+    for element in list(elements):
+        element.tag = "removed"
+    etree.strip_elements(root, "removed", with_tail=False)
 
 
 def absolute(address: str, base_url: str, schemes: tuple[str, ...] = ("http", "https")) -> str:

@@ -7,8 +7,8 @@ from urllib.parse import quote
 _INLINE_MARKUP = re.compile(
     r"""
       \\(?=[!-/:-@\[-`{-~]|\s*$) | `
-    | (?<!\ )\* | \*(?!\ )
-    | (?<![^\W_])(?<!\ )_ | (?<!\ )_(?![^\W_]) | (?<=\ )_(?!\ )
+    | (?<!\ )\* | \*(?!\ \S) | (?<=^\ )[*_]
+    | (?<![^\W_])(?<!\ )_ | (?<!\ )_(?![^\W_]) | (?<=\ )_(?!\ \S)
     | <(?=[A-Za-z/!?]|[^\s<>@]{1,64}@|$)
     | &(?=\#?\w{1,32};)
     | \[(?=[\[^]|$) | (?<=\])\(
@@ -29,6 +29,8 @@ _DELIMITERS = str.maketrans(
     dict.fromkeys(STRONG, "**") | dict.fromkeys(EMPHASIS, "*") | dict.fromkeys(STRUCK, "~~")
 )
 _TOUCHING = re.compile("\x02\x01|\x04\x03|\x06\x05|\x01\x02|\x03\x04|\x05\x06")
+_CROWDED = re.compile(r"(?<=[\W_])[\x02\x04\x06]+(?=[\x01\x03\x05])|[\x02\x04\x06](?=[\x01\x03\x05]+[\W_])")
+_TILDE_BESIDE_STRUCK = re.compile(r"(?<=[\x05\x06])~|(?<!\\)~(?= ?[\x05\x06])")
 _MOVABLE = r"(?:[^\w\x00-\x7f]|[ :,.;?'\"/])"
 _OPENING = re.compile(rf"(?<=[^\W_])([\x01\x03\x05]+)({_MOVABLE}*)(?=(.))", re.DOTALL)
 _CLOSING = re.compile(rf"(?<=[^\W_])([\x02\x04\x06]+)({_MOVABLE}*)(?=(.))", re.DOTALL)
@@ -51,6 +53,7 @@ def write_emphasis(markdown: str) -> str:
     It does not accept one between a letter and punctuation, as in `**注意：**正文`, so the punctuation moves out.
     """
     markdown = _TOUCHING.sub("", _TOUCHING.sub("", markdown))
+    markdown = _TILDE_BESIDE_STRUCK.sub(r"\\~", _CROWDED.sub(r"\g<0> ", markdown))
     markdown = _OPENING.sub(_step_inwards, markdown)
     # Read backwards, a closing delimiter has the same rule as an opening one.
     markdown = _CLOSING.sub(_step_inwards, markdown[::-1])[::-1]
@@ -59,7 +62,8 @@ def write_emphasis(markdown: str) -> str:
 
 def _step_inwards(match: re.Match[str]) -> str:
     delimiters, punctuation, following = match.groups()
-    if following == "\\" or (not punctuation and unicodedata.category(following)[0] in "PS"):
+    is_mixed = len(delimiters) > 1 and any(stand_in in delimiters for stand_in in STRUCK)
+    if is_mixed or unicodedata.category(following)[0] in "PS":
         # A link or a code span cannot give up its bracket.
         return f" {delimiters}{punctuation}"
     return punctuation + delimiters

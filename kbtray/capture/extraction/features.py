@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike
 
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.metadata import letters_of
-from kbtray.capture.extraction.survey import Column, Flags, Survey, group_numbers, running_sum
-from kbtray.capture.extraction.vocabulary import PHRASES
+from kbtray.capture.extraction.survey import Column, Survey, group_numbers, running_sum
 from kbtray.capture.extraction.votes import collect_votes
 
 Features = dict[str, ArrayLike]
@@ -22,10 +21,8 @@ _TAG_KINDS = (("p",), ("h1",), dom.HEADINGS[1:], ("li", "dd", "dt"), ("pre",), (
 
 
 def describe_blocks(survey: Survey) -> dict[str, Column]:
-    edges = [(text[:120] + text[120:][-40:]).lower() for text in survey.texts]
-    says = {name: np.array([bool(phrase.search(edge)) for edge in edges]) for name, phrase in PHRASES.items()}
-    features = _own_text(survey, edges) | _place(survey, says)
-    features |= {f"says {name}": flags for name, flags in says.items()}
+    features = _own_text(survey) | _place(survey)
+    features |= {f"says {name}": flags for name, flags in survey.says.items()}
     features |= {f"named {role}": shares for role, shares in survey.roles.items()}
     for name, values in {"prose": survey.prose, **collect_votes(survey)}.items():
         features |= _company(survey, name, np.asarray(values))
@@ -35,7 +32,7 @@ def describe_blocks(survey: Survey) -> dict[str, Column]:
     }
 
 
-def _own_text(survey: Survey, edges: list[str]) -> Features:
+def _own_text(survey: Survey) -> Features:
     repeats = Counter(survey.texts)
     first_seen = np.unique(group_numbers(survey.texts), return_index=True)[1]
     return {
@@ -44,7 +41,7 @@ def _own_text(survey: Survey, edges: list[str]) -> Features:
         "punctuation": survey.marks,
         "punctuation density": survey.marks / (survey.sizes + 1),
         "ends a sentence": [bool(_SENTENCE_END.search(text[-2:])) for text in survey.texts],
-        "digits": [sum(map(str.isdigit, edge)) / (len(edge) + 1) for edge in edges],
+        "digits": [sum(map(str.isdigit, edge)) / (len(edge) + 1) for edge in survey.edges],
         "italic": survey.share_within("em", "i", "small"),
         "bold": survey.share_within("strong", "b"),
         "repeats": [repeats[text] for text in survey.texts],
@@ -53,8 +50,8 @@ def _own_text(survey: Survey, edges: list[str]) -> Features:
     }
 
 
-def _place(survey: Survey, says: dict[str, Flags]) -> Features:
-    positions, title_at, kinds = survey.positions, survey.title_at, survey.kinds
+def _place(survey: Survey) -> Features:
+    positions, title_at, kinds, says = survey.positions, survey.title_at, survey.kinds, survey.says
     description = letters_of(survey.metadata.description)[5:40]
     described = np.array([len(description) > 10 and description in text for text in survey.letters])
     opening = title_at + int(np.argmax(survey.prose[title_at:] > 0.7))

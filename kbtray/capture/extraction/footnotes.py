@@ -21,7 +21,6 @@ def find_footnotes(root: Element) -> dict[Element, Element]:
         else {}
     )
     found: dict[Element, Element] = {}
-    notes: set[Element] = set()
     for link in links:
         name = unquote(link.get("href").partition("#")[2])
         is_raised = link.getparent().tag == "sup" or dom.has_descendant(link, "sup")
@@ -31,17 +30,10 @@ def find_footnotes(root: Element) -> dict[Element, Element]:
         if note.tag not in dom.BLOCK_TAGS:
             note = next(note.iterancestors(*dom.BLOCK_TAGS), root)
         # A note's own link back to the text looks just like a mark.
-        ancestors = set(link.iterancestors())
-        if (
-            note in ancestors
-            or note in notes
-            and notes & ancestors
-            or any(mark in found for mark in note.iter("a"))
-        ):
+        if note in link.iterancestors() or any(mark in found for mark in note.iter("a")):
             continue
         if note.tag in ("li", "p", "div", "aside", "dd") and 0 < dom.length_of(note) < _LONGEST_NOTE:
             found[link] = note
-            notes.add(note)
     return found
 
 

@@ -1,11 +1,14 @@
 """Reduces each formula, however many times the page renders it, to one `<tex>source</tex>`."""
 
 import re
+from collections.abc import Iterator
 from urllib.parse import unquote, unquote_plus
+
+from lxml import etree
 
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.dom import Element
-from kbtray.capture.extraction.mathml import mathml_to_tex
+from kbtray.capture.extraction.mathml import mathml_to_tex, restore_mathml
 
 _WRAPPER = re.compile(
     r"(?:^|\s)(?:katex|katex-display|katex--inline|katex--display|mwe-math-element|MathJax(?:_\w+)?|mjx-chtml)(?:\s|$)"
@@ -13,7 +16,8 @@ _WRAPPER = re.compile(
 _SOURCE_ATTRIBUTES = ("data-formula", "data-tex", "data-latex", "data-math")
 _IMAGE_SERVICE = re.compile(
     r"(?:/equation\?tex=|latex\.php\?latex=|/math\?formula=|cht=tx&chl=)(?P<field>[^&]+)"
-    r"|(?:(?:codecogs\.com|latex\.csdn\.net)/[\w.]+|m(?:ime|ath)tex(?:\.cgi)?)\?(?P<query>.+)"
+    r"|(?:(?:codecogs\.com|latex\.csdn\.net)/[\w.]+|m(?:ime|ath)tex(?:\.cgi)?)\?(?P<query>.+)",
+    re.DOTALL,
 )
 _FORMULA_IMAGE = re.compile(r"(?:^|[\s_-])(?:latex|tex|math|mathcode|equation|formula)(?:$|[\s_-])", re.I)
 _DELIMITED = re.compile(
@@ -24,18 +28,20 @@ _DELIMITED = re.compile(
     r"(?:(?!\\begin\{(?P=name)\}).){1,4000}?\\end\{(?P=name)\})"
     r"|\\\((?P<parentheses>(?:(?!\\[()]).){1,2000})\\\)"
     r"|\[(?:itex|math)\](?P<inline_tag>(?:(?!\[/?(?:itex|math)\]).){1,2000})\[/(?:itex|math)\]"
+    r"|(?<!#)##(?P<hashes>[^#\s][^#]{0,1000})##"
     r"|(?<![\\$])\$(?P<dollar>[^\s$](?:[^$]{0,1000}[^\s$\\])?)\$(?!\d)",
     re.DOTALL | re.IGNORECASE,
 )
+_DELIMITER = re.compile(r"[$\\]|\[/|##")
 _DISPLAYED = ("dollars", "brackets", "tag", "environment")
-_TEX_SIGNS = re.compile(r"\\[a-zA-Z]{2}|[_^]\{|\w\^\w")
-_TYPESETTER = re.compile(r"mathjax|katex", re.IGNORECASE)
+_TEX_SIGNS = re.compile(r"\\[a-zA-Z]{2}|[_^]\{|\w\^\w|^\$[a-zA-Z](?:_\w)?\$$")
+_LITERAL = ("pre", "code", "script", "style", "tex", "textarea", "kbd", "tt")
 
 
 def normalise_formulas(root: Element) -> None:
     """Runs before scripts and hidden elements are dropped, since they hold the sources."""
-    addresses = " ".join(root.xpath("//script/@src|//script[contains(@type,'mathjax')]/@type|//link/@href"))
-    is_typeset = bool(_TYPESETTER.search(addresses))
+    for drawing in root.xpath(".//svg[.//*[@data-mml-node='math']]"):
+        restore_mathml(drawing)
     for script in root.xpath(".//script[starts-with(@type,'math/')]"):
         _from_script(script)
     for element in root.xpath(".//*[@data-formula or @data-tex or @data-latex or @data-math]"):
@@ -54,8 +60,12 @@ def normalise_formulas(root: Element) -> None:
         match = None if len(holder) else _DELIMITED.fullmatch((holder.text or "").strip())
         if match:
             _set(holder, *_delimited_source(match))
-    for text in root.xpath(".//text()[contains(.,'$') or contains(.,'\\') or contains(.,'[/')]"):
-        _from_text(text, is_typeset)
+    found = [(owner, side, list(_DELIMITED.finditer(text))) for owner, side, text in _marked_prose(root)]
+    # On a page that plainly uses TeX, $a+b$ is a formula too. Elsewhere it may be money or a shell variable.
+    uses_tex = sum(bool(_TEX_SIGNS.search(match[0])) for _, _, matches in found for match in matches) > 1
+    for owner, side, matches in found:
+        if formulas := [match for match in matches if uses_tex or _TEX_SIGNS.search(match[0])]:
+            _from_text(owner, side, formulas)
 
 
 def _set(element: Element, source: str, displayed: bool) -> None:
@@ -117,6 +127,7 @@ def _from_image(image: Element) -> None:
         source = image.get("alt", "")
     else:
         return
+    source = re.sub(r"<br ?/?>", " ", source)
     if source.strip():
         _set(image, source, source.rstrip().endswith("\\\\"))
 
@@ -126,26 +137,29 @@ def _delimited_source(match: re.Match[str]) -> tuple[str, bool]:
     return match[kind], kind in _DISPLAYED
 
 
-def _from_text(text: Element, is_typeset: bool) -> None:
-    """Formulas that a script would typeset. Without such a script, only what is plainly TeX counts."""
-    owner = text.getparent()
-    parent = owner.getparent() if text.is_tail else owner
-    literal = ("pre", "code", "script", "style", "tex", "textarea", "kbd", "tt")
-    if parent is None or parent.tag in literal or dom.has_ancestor(parent, *literal):
-        return
-    matches = [match for match in _DELIMITED.finditer(text) if is_typeset or _TEX_SIGNS.search(match[0])]
-    if not matches:
-        return
-    setattr(owner, "tail" if text.is_tail else "text", text[: matches[0].start()])
-    previous = owner if text.is_tail else None
-    for match, end in zip(matches, [*(later.start() for later in matches[1:]), len(text)], strict=True):
+def _marked_prose(root: Element) -> Iterator[tuple[Element, str, str]]:
+    """Each text outside code that may hold a formula, with the element whose "text" or "tail" it is."""
+    walk = etree.iterwalk(root, events=("start", "end"))
+    for event, element in walk:
+        side = "text" if event == "start" else "tail"
+        if event == "start" and element.tag in _LITERAL:
+            walk.skip_subtree()
+        elif _DELIMITER.search(text := getattr(element, side) or ""):
+            yield element, side, text
+
+
+def _from_text(owner: Element, side: str, matches: list[re.Match[str]]) -> None:
+    """Formulas that a script would have typeset."""
+    text = matches[0].string
+    setattr(owner, side, text[: matches[0].start()])
+    ends = [*(match.start() for match in matches[1:]), len(text)]
+    previous = owner if side == "tail" else None
+    for match, end in zip(matches, ends, strict=True):
         formula = dom.make("tex")
         _set(formula, *_delimited_source(match))
-        if previous is None:
-            parent.insert(0, formula)
-        else:
-            tail, previous.tail = previous.tail, None
-            previous.addnext(formula)
-            previous.tail = tail
         formula.tail = text[match.end() : end]
+        if previous is None:
+            owner.insert(0, formula)
+        else:
+            previous.addnext(formula)
         previous = formula

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from textwrap import indent
 from typing import Any
 
-from bs4 import BeautifulSoup, NavigableString, Tag
+from bs4 import BeautifulSoup
+from bs4.element import NavigableString, Tag
 from lxml import etree
 from markdownify import MarkdownConverter
 
@@ -19,7 +20,10 @@ _SPACE = re.compile(r"[^\S\u3000]+")
 _WRAPPED_CHINESE = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])[ \t]*\n\s*(?=[\u3000-\u9fff\uff00-\uffef])")
 # A stand-in for <br>, until it is known whether text follows on the same paragraph.
 _BREAK = "\x07"
-_BREAKS = re.compile(r"[ \n]?(?:\x07[ \u3000]*)+\n?")
+_BREAKS = re.compile(r"[\x07\n](?:[ \u3000]*[\x07\n])+(?:(?<=\x07)[ \u3000]+)?")
+_LONE_BREAK = re.compile(r" ?\x07[ \u3000]*")
+# Holds a blank line of code open while the blank lines between paragraphs are merged.
+_BLANK_CODE_LINE = "\x08"
 _EDGES = re.compile(r"([\s\x07]*)(.*[^\s\x07])?(.*)", re.DOTALL)
 
 
@@ -31,19 +35,13 @@ def to_markdown(content: Element, base_url: str) -> str:
         etree.tostring(content, method="html", encoding="unicode", with_tail=False), "html.parser"
     )
     converter = _Converter(heading_style="atx", bullets="-")
-    return escaping.write_emphasis(_settle_breaks(converter.convert_soup(soup))).strip()
+    markdown = escaping.write_emphasis(_settle_breaks(converter.convert_soup(soup)))
+    return markdown.replace(_BLANK_CODE_LINE, "")
 
 
 def _settle_breaks(text: str) -> str:
     """One <br> is a line break, several end the paragraph, and those at its edge mean nothing."""
-
-    def settle(match: re.Match[str]) -> str:
-        return "\n\n" if match[0].count(_BREAK) > 1 or "\n" in match[0] else "  \n"
-
-    if _BREAK not in text:
-        return text
-    text = re.sub(r"\n+(?:\x07[ \u3000]*)+\n*|(?:\x07[ \u3000]*)+\n+", "\n\n", text.strip(f"{_BREAK} \n"))
-    return _BREAKS.sub(settle, text)
+    return _LONE_BREAK.sub("  \n", _BREAKS.sub("\n\n", _edges(text)[1]))
 
 
 def _edges(text: str) -> tuple[str, str, str]:
@@ -67,20 +65,25 @@ def _emphasis(tag: str, stand_ins: str) -> Callable[..., str]:
     return convert
 
 
+def _is_block(node: Any) -> bool:
+    return isinstance(node, Tag) and (node.name in BLOCK_TAGS or bool(node.get("display")))
+
+
 def _starts_line(node: Any) -> bool:
     while node.previous_sibling is None and node.parent.name not in BLOCK_TAGS and node.parent.name != "note":
         node = node.parent
     previous = node.previous_sibling
-    while isinstance(previous, Tag) and previous.contents and previous.name not in BLOCK_TAGS:
+    while isinstance(previous, Tag) and previous.contents and not _is_block(previous):
         previous = previous.contents[-1]
     if isinstance(previous, NavigableString):
         return not previous.strip()
-    return (
-        previous is None
-        or previous.name in BLOCK_TAGS
-        or previous.name == "br"
-        or bool(previous.get("display"))
-    )
+    return previous is None or _is_block(previous) or previous.name == "br"
+
+
+def _opens_bracket(node: Any) -> bool:
+    while isinstance(node, Tag) and node.name in ("strong", "em", "del", "sup", "sub"):
+        node = next(node.children, None)
+    return isinstance(node, Tag) and node.name in ("a", "noteref", "player")
 
 
 def _hang(marker: str, text: str, width: int) -> str:
@@ -99,13 +102,13 @@ class _Converter(MarkdownConverter):
         if "_noformat" in parent_tags:
             return text
         before, after = el.previous_sibling, el.next_sibling
-        if getattr(before, "name", None) in BLOCK_TAGS:
+        if _is_block(before):
             text = text.lstrip()
-        if getattr(after, "name", None) in BLOCK_TAGS:
+        if _is_block(after):
             text = text.rstrip()
         starts_line = "_inline" not in parent_tags and _starts_line(el)
         text = escape_text(text, starts_line=starts_line, in_brackets="a" in parent_tags)
-        if text.endswith("!") and getattr(after, "name", None) in ("a", "noteref", "player"):
+        if text.endswith("!") and _opens_bracket(after):
             text = text[:-1] + "\\!"
         if text.startswith(("(", ":")) and getattr(before, "name", None) == "noteref":
             text = "\\" + text
@@ -126,7 +129,7 @@ class _Converter(MarkdownConverter):
         text = " ".join(text.replace(_BREAK, " ").split())
         if "_inline" in parent_tags or not text:
             return self.convert_p(el, text, parent_tags)
-        text = re.sub(r" (#+)$", r" \\\1", text)
+        text = re.sub(r"(?<!\S)#+$", r"\\\g<0>", text)
         return f"\n\n{'#' * n} {text}\n\n"
 
     def convert_blockquote(self, el: Tag, text: str, parent_tags: set[str]) -> str:
@@ -145,7 +148,7 @@ class _Converter(MarkdownConverter):
             and "_inline" not in parent_tags
             and "start" not in el.attrs
         ):
-            return f"\n{_settle_breaks(text).strip()}\n\n"
+            return f"\n{_settle_breaks(text)}\n\n"
         return self.convert_p(el, text, parent_tags)
 
     convert_ol = convert_ul
@@ -189,9 +192,12 @@ class _Converter(MarkdownConverter):
 
     def convert_pre(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         if "_inline" in parent_tags:
-            return str(self.convert_code(el, " ".join(text.split()), parent_tags))
+            return str(self.convert_code(el, " ".join(text.split()), parent_tags))  # type: ignore[attr-defined]
+        if not text.strip():
+            return ""
+        text = re.sub(r"(?m)^[ \u3000]*$", _BLANK_CODE_LINE, text)
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
-        return f"\n\n{fence}{el.get('lang', '')}\n{text}\n{fence}\n\n" if text.strip() else ""
+        return f"\n\n{fence}{el.get('lang', '')}\n{text}\n{fence}\n\n"
 
     def convert_tex(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         # A viewer without math shows the source as Markdown. These spaces mean nothing to TeX.
@@ -201,7 +207,10 @@ class _Converter(MarkdownConverter):
             return text
         if "td" in parent_tags:
             text = text.replace("\\|", "\\Vert ").replace("|", "\\vert ").strip()
-        if el.get("display") and parent_tags.isdisjoint(("_inline", "a", "strong", "em")):
+        is_alone = el.previous_sibling is None and el.next_sibling is None and "li" not in parent_tags
+        if (el.get("display") or is_alone) and parent_tags.isdisjoint(
+            ("_inline", "a", "strong", "em", "del", "sup", "sub")
+        ):
             return f"\n\n$${text}$$\n\n"
         return f"${text}$"
 
@@ -215,7 +224,7 @@ class _Converter(MarkdownConverter):
         return f"[^{el['number']}]"
 
     def convert_note(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        return "\n\n" + _hang(f"[^{el['number']}]: ", _settle_breaks(_edges(text)[1]), 4) + "\n\n"
+        return "\n\n" + _hang(f"[^{el['number']}]: ", _settle_breaks(text), 4) + "\n\n"
 
     def convert_td(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         lines = (line.strip() for line in text.replace("|", "\\|").replace("\n", " ").split(_BREAK))

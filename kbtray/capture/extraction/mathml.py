@@ -1,5 +1,8 @@
 """TeX for a MathML formula."""
 
+import re
+import unicodedata
+
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.dom import Element
 
@@ -14,9 +17,10 @@ _LAYOUTS = {
     "munderover": "{0}_{{{1}}}^{{{2}}}",
     "semantics": "{0}",
 }
+_ACCENTS = dict.fromkeys("¯‾―\u0304", "overline") | {"^": "hat", "→": "vec", "~": "tilde", "˙": "dot"}
 _SYMBOLS = str.maketrans(
     {sign: f"\\{sign}" for sign in "{}%#&_$"}
-    | {"\\": r"\backslash "}
+    | {"\\": r"\backslash ", "′": r"\prime "}
     | dict.fromkeys("\u2061\u2062\u2063", "")
 )
 
@@ -35,6 +39,8 @@ def mathml_to_tex(math: Element) -> str:
 
 
 def _translate(element: Element, parts: list[str]) -> str:
+    if element.tag == "mover" and len(parts) == 2 and parts[1] in _ACCENTS:
+        return f"\\{_ACCENTS[parts[1]]}{{{parts[0]}}}"
     if element.tag in _LAYOUTS:
         return _LAYOUTS[element.tag].format(*parts, "", "", "")
     text = (element.text or "").strip().translate(_SYMBOLS)
@@ -50,4 +56,27 @@ def _translate(element: Element, parts: list[str]) -> str:
         case "mfenced":
             opening, closing = element.get("open", "("), element.get("close", ")")
             return str(opening.translate(_SYMBOLS) + ", ".join(parts) + closing.translate(_SYMBOLS))
-    return text + " ".join(parts)
+    return text + " ".join(filter(None, parts))
+
+
+def restore_mathml(drawing: Element) -> None:
+    """MathJax's SVG, the only form of formula that WeChat allows, still names its nodes and characters."""
+    for part in reversed(list(drawing.iterdescendants())):
+        kind, code = part.get("data-mml-node", ""), part.get("data-c", "")
+        if re.fullmatch(r"[0-9A-Fa-f]{2,5}", code):
+            glyph = unicodedata.normalize("NFKC", chr(int(code, 16)))
+            # A root sign is implied by its node, and a tall bracket is drawn from several pieces.
+            dom.become(part, "glyph", "" if re.match("[√\u239b-\u23b3]", glyph) else glyph)
+        elif kind in ("mi", "mn", "mo", "mtext"):
+            text = "".join(dom.raw_text(part).split())
+            dom.become(part, kind, text, transform=part.get("transform", ""))
+        elif kind in _LAYOUTS or kind in ("msqrt", "mtable", "mtr"):
+            part.tag = kind
+            if kind in ("msubsup", "munderover"):
+                part[1:] = sorted(part[1:], key=_height)
+    drawing.tag = "math"
+
+
+def _height(part: Element) -> float:
+    shift = re.search(r"translate\([^,]*, ?(-?\d+)", part.get("transform", ""))
+    return float(shift[1]) if shift else 0

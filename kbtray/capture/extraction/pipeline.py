@@ -78,8 +78,9 @@ def _read_any_page(page: Page) -> Finding:
     signs = Signs.read(page.root, page.html)
     body = page.root.find("body")
     clean(body, page.base_url)
+    whole_text = dom.text_of(body)
     keep_content(body, page.metadata, page.url)
-    signs.refuse_notice(dom.text_of(body))
+    signs.refuse_notice(dom.text_of(body), whole_text)
     if page.metadata.is_media and dom.length_of(body) < _LONGEST_CAPTION:
         return describe(page) or Finding(body)
     return Finding(body)

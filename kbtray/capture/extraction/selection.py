@@ -1,7 +1,5 @@
 """Chooses a page's content. The scorer judges text block by block, and the rules here make a whole of it."""
 
-import re
-
 import numpy as np
 
 from kbtray.capture.extraction import dom
@@ -9,44 +7,37 @@ from kbtray.capture.extraction.dom import Element
 from kbtray.capture.extraction.features import describe_blocks
 from kbtray.capture.extraction.footnotes import find_footnotes
 from kbtray.capture.extraction.metadata import Metadata
+from kbtray.capture.extraction.pictures import choose_pictures, pictures_alone
 from kbtray.capture.extraction.scorer import trained_scorer
-from kbtray.capture.extraction.survey import Column, Flags, Survey
+from kbtray.capture.extraction.survey import Column, Flags, Survey, span_of
 
-_DECORATION = re.compile(
-    r"avatar|icon|logo|badge|sprite|qr_?-?code|erweima|\bads?\b|button|share", re.IGNORECASE
+_PLAIN_TAGS = frozenset(
+    [*dom.HEADINGS, "p", "ul", "ol", "li", "dl", "dt", "dd", "blockquote", "table", "section"]
 )
-_LARGEST_ICON = 64
-_LONGEST_CAPTION = 500
+_LIKELY, _DOUBTFUL, _UNLIKELY = 0.5, 0.3, 0.1
 
 
 def keep_content(body: Element, metadata: Metadata, url: str) -> None:
     """Remove everything else from a cleaned body."""
     survey = Survey(body, metadata, url)
-    if survey.blocks:
-        prune(survey, trained_scorer().score(describe_blocks(survey)))
-
-
-def prune(survey: Survey, scores: Column) -> None:
-    kept = _choose_text(survey, scores * (survey.sizes > 0))
-    pictures = _choose_pictures(survey, kept)
-    notes = _footnotes_of(survey, kept)
-    for block, is_kept, has_picture in zip(survey.blocks, kept | notes, pictures, strict=True):
-        if has_picture and not is_kept:
-            images = [image for image in block.iter("img", "player") if not _is_decoration(image)]
-            holder = dom.make("p", children=images)
-            dom.become(block, "div")
-            block.append(holder)
-        elif not is_kept:
-            dom.become(block, "div")
+    if not survey.blocks:
+        return
+    scores = trained_scorer().score(describe_blocks(survey)) * (survey.sizes > 0)
+    kept = _choose_text(survey, scores)
+    pictures = choose_pictures(survey, kept, survey.inside(_main_container(survey, kept.astype(float))))
+    kept |= _footnotes_of(survey, kept)
+    for position in np.flatnonzero(~kept):
+        left = [pictures_alone(survey, kept, int(position))] if pictures[position] else []
+        dom.become(survey.blocks[position], "div")
+        survey.blocks[position].extend(left)
     # What is left of a container that keeps nothing would still be an empty bullet or quote.
-    left = survey.sum_in_containers(kept | notes | pictures)
-    for number in np.flatnonzero(left == 0)[::-1]:
+    for number in np.flatnonzero(survey.sum_in_containers(kept | pictures) == 0)[::-1]:
         survey.outline.containers[number].clear(keep_tail=True)
 
 
 def _choose_text(survey: Survey, scores: Column) -> Flags:
-    scores = np.where(_teasers(survey, scores), 0, scores)
-    kept = scores > min(0.5, scores.max() * 0.6)
+    scores = np.where(_teasers(survey, scores) | _site_frame(survey), 0, scores)
+    kept = scores > min(_LIKELY, scores.max() * 0.6)
     if not kept.any():
         return kept
     if survey.is_thread:
@@ -55,30 +46,77 @@ def _choose_text(survey: Survey, scores: Column) -> Flags:
         )
     if survey.is_manual:
         kept |= _overview(survey, kept)
-    main = survey.inside(_main_container(survey, scores))
-    between = _span(kept)
-    beside_kept = np.roll(kept, 1) & np.roll(kept, -1) & (survey.parents == np.roll(survey.parents, 1))
-    kept |= between & beside_kept & (scores > 0.2)
+    return _close_gaps(survey, scores, kept)
+
+
+def _close_gaps(survey: Survey, scores: Column, kept: Flags) -> Flags:
+    main, between = survey.inside(_main_container(survey, scores)), span_of(kept)
+    # Few blocks in the middle of a text are foreign to it, so less certainty is enough there.
+    share_of_kind = np.bincount(survey.kinds, kept * survey.sizes) / (
+        np.bincount(survey.kinds, survey.sizes) + 1
+    )
+    is_like_text = (share_of_kind[survey.kinds] > 0.7) & (survey.linked < 0.5)
+    is_lone_gap = _precedes(survey, kept) & np.roll(kept, 1)
+    kept |= between & (is_like_text | is_lone_gap) & (scores > _DOUBTFUL)
+    kept |= _plain_companions(survey, kept)
+    if survey.is_manual:
+        kept |= main & between & (scores > _UNLIKELY)
     kept |= (main | between) & survey.tagged("pre")
     kept |= main & between & survey.tagged("table") & (survey.linked < 0.5)
-    kept |= between & survey.tagged(*dom.HEADINGS) & np.roll(kept, -1) & (scores > 0.1)
+    introduces = _precedes(survey, kept & survey.tagged("pre", "table")) & (survey.linked < 0.5)
+    kept |= main & introduces & (scores > _UNLIKELY)
+    headings = (main | between) & survey.tagged(*dom.HEADINGS) & (scores > _UNLIKELY)
+    kept |= headings & _precedes(survey, kept | (headings & _precedes(survey, kept)))
     kept |= between & survey.tagged("hr") & np.roll(kept, 1) & np.roll(kept, -1)
     return kept
 
 
-def _span(kept: Flags) -> Flags:
-    return np.asarray(np.maximum.accumulate(kept) & np.maximum.accumulate(kept[::-1])[::-1])
+def _plain_companions(survey: Survey, kept: Flags) -> Flags:
+    """Bare paragraphs, lists and headings beside the text, which the scorer doubts only for being short."""
+    outline = survey.outline
+    home = int(np.argmax(np.bincount(survey.parents, kept * survey.sizes)))
+    reached = np.zeros(len(outline.containers), dtype=bool)
+    for number, container in enumerate(outline.containers):
+        reached[number] = number == home or (
+            _is_bare(container) and reached[outline.container_parents[number]]
+        )
+    is_bare = (
+        np.array([_is_bare(block) for block in survey.blocks]) & (survey.linked < 0.5) & (survey.sizes > 0)
+    )
+    is_remark = np.any([survey.says[name] for name in ("legal", "plea", "pointer", "credit")], axis=0)
+    is_before_title = survey.positions < survey.title_at
+    is_past_the_end = np.maximum.accumulate(is_remark & (survey.positions > np.flatnonzero(kept)[-1]))
+    return np.asarray(reached[survey.parents] & is_bare & ~(is_remark | is_before_title | is_past_the_end))
+
+
+def _is_bare(element: Element) -> bool:
+    return element.tag in _PLAIN_TAGS and not element.attrib
+
+
+def _precedes(survey: Survey, flags: Flags) -> Flags:
+    """Whether the next block that has text is flagged."""
+    with_text = np.flatnonzero(survey.sizes)
+    return np.asarray(
+        np.append(flags[with_text], False)[np.searchsorted(with_text, survey.positions, "right")]
+    )
 
 
 def _main_container(survey: Survey, scores: Column) -> int:
     """The smallest container that holds the most content and the least else."""
-    gains = survey.sum_in_containers((scores - 0.3) * survey.sizes)
+    gains = survey.sum_in_containers((scores - _DOUBTFUL) * survey.sizes)
     return len(gains) - 1 - int(np.argmax(gains[::-1]))
+
+
+def _site_frame(survey: Survey) -> Flags:
+    """The site's own menu and footer. Scores are relative to the page, so on an empty shell these would win."""
+    is_frame = np.array([dom.has_ancestor(block, "nav", "footer") for block in survey.blocks])
+    is_frame |= survey.tagged("nav", "footer")
+    return np.asarray(is_frame & ~(survey.named("quote") | survey.named("main") | survey.named("article")))
 
 
 def _teasers(survey: Survey, scores: Column) -> Flags:
     """Openings of other stories, which read as prose but stand in a row of small cards away from the title."""
-    following = (scores > 0.5) & (survey.sizes > 80) & (survey.positions > survey.title_at)
+    following = (scores > _LIKELY) & (survey.sizes > 80) & (survey.positions > survey.title_at)
     if not survey.has_title or survey.is_thread or survey.is_manual or not following.any():
         return np.zeros(len(scores), dtype=bool)
     story = survey.inside(survey.containers_around(survey.title_at, int(np.argmax(following)))[-1])
@@ -99,56 +137,6 @@ def _overview(survey: Survey, kept: Flags) -> Flags:
             page &= survey.sizes > 0
             return page if survey.sizes[kept].sum() < 0.5 * survey.sizes[page].sum() else kept
     return kept
-
-
-def _choose_pictures(survey: Survey, kept: Flags) -> Flags:
-    """Pictures that stand among the chosen text, whatever became of their captions."""
-    chosen = np.zeros(len(kept), dtype=bool)
-    has_text = kept.any()
-    reach = _span(kept | ((survey.positions == survey.title_at) & survey.has_title))
-    shares = survey.mean_in_containers(kept)
-    dropped = survey.sum_in_containers(survey.sizes * ~kept)
-    links = survey.sum_in_containers((survey.linked > 0.7) & (survey.sizes > 20))
-    foreign = np.any(
-        [survey.roles[role] < 0.2 for role in ("teaser", "promotion", "social", "navigation")], axis=0
-    )
-    main = survey.inside(_main_container(survey, kept.astype(float)))
-    for position in np.flatnonzero(~foreign | (survey.named("caption") & main)):
-        images = list(survey.blocks[position].iter("img", "player"))
-        if all(map(_is_decoration, images)) or survey.sizes[position] * survey.linked[position] > 20:
-            continue
-        container = survey.parents[position]
-        while (
-            container
-            and not shares[container]
-            and not links[container]
-            and dropped[container] < _LONGEST_CAPTION
-        ):
-            container = survey.outline.container_parents[container]
-        if reach[position]:
-            chosen[position] = shares[container] > 0.3 or (
-                survey.named("caption")[position] and not _leads_away(images[0])
-            )
-        else:
-            is_close = shares[container] > 0.8 and (main[position] or survey.parents[position] == container)
-            chosen[position] = (is_close or not has_text) and not _leads_away(images[0])
-    return chosen
-
-
-def _leads_away(image: Element) -> bool:
-    link = next(image.iterancestors("a"), None)
-    return link is not None and not re.search(
-        r"\.(?:jpe?g|png|gif|webp)|^#|^$", link.get("href", ""), re.IGNORECASE
-    )
-
-
-def _is_decoration(image: Element) -> bool:
-    sides = [
-        side for name in ("width", "height") if (side := image.get(name, "")).isdecimal() and len(side) < 6
-    ]
-    is_small = bool(sides) and max(map(int, sides)) <= _LARGEST_ICON
-    address = "" if image.get("src", "").startswith("data:") else image.get("src", "").rpartition("/")[2]
-    return is_small or bool(_DECORATION.search(f"{image.get('class', '')} {address}"))
 
 
 def _footnotes_of(survey: Survey, kept: Flags) -> Flags:

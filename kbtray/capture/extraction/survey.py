@@ -10,7 +10,7 @@ from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.blocks import outline_of
 from kbtray.capture.extraction.dom import Element
 from kbtray.capture.extraction.metadata import Metadata, letters_of
-from kbtray.capture.extraction.vocabulary import MANUAL_ADDRESS, ROLES, THREAD_ADDRESS, roles_of
+from kbtray.capture.extraction.vocabulary import MANUAL_ADDRESS, PHRASES, ROLES, THREAD_ADDRESS, roles_of
 
 # One value for each block, or for each container.
 Column = NDArray[np.float64]
@@ -36,6 +36,11 @@ def running_sum(values: Column | Flags) -> Column:
     return np.concatenate([[0.0], np.cumsum(values)])
 
 
+def span_of(flags: Flags) -> Flags:
+    """Everything from the first flagged block to the last."""
+    return np.asarray(np.maximum.accumulate(flags) & np.maximum.accumulate(flags[::-1])[::-1])
+
+
 def _style(element: Element) -> tuple[str, str]:
     return element.tag, re.sub(r"\d+", "", element.get("class", "").strip().partition(" ")[0])
 
@@ -49,6 +54,11 @@ class Survey:
         self.blocks = self.outline.blocks
         self.texts = [dom.text_of(block) for block in self.blocks]
         self.letters = [letters_of(text[:300]) for text in self.texts]
+        self.edges = [(text[:120] + text[120:][-40:]).lower() for text in self.texts]
+        self.says = {
+            name: np.array([bool(phrase.search(edge)) for edge in self.edges])
+            for name, phrase in PHRASES.items()
+        }
         self.sizes = np.array([size_of(text) for text in self.texts], dtype=float)
         self.positions = np.arange(len(self.blocks))
         self.starts, self.ends = np.array(self.outline.starts), np.array(self.outline.ends)
@@ -68,15 +78,15 @@ class Survey:
         return np.array([block.tag in tags for block in self.blocks], dtype=bool)
 
     def named(self, role: str) -> Flags:
-        return self.roles[role] < _UNNAMED
+        return np.asarray(self.roles[role] < _UNNAMED)
 
     def share_within(self, *tags: str) -> Column:
         sizes = [sum(size_of(dom.text_of(part)) for part in block.iter(*tags)) for block in self.blocks]
-        return np.minimum(np.array(sizes) / (self.sizes + 1e-6), 1)
+        return np.asarray(np.minimum(np.array(sizes) / (self.sizes + 1e-6), 1))
 
     def sum_in_containers(self, values: Column | Flags) -> Column:
         running = running_sum(values)
-        return running[self.ends] - running[self.starts]
+        return np.asarray(running[self.ends] - running[self.starts])
 
     def mean_in_containers(self, values: Column | Flags) -> Column:
         return self.sum_in_containers(values * self.sizes) / (self.sum_in_containers(self.sizes) + 1)

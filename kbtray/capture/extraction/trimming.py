@@ -9,8 +9,10 @@ from kbtray.capture.extraction.metadata import letters_of
 _INTERFACE_TEXT = re.compile(
     r"""\W*(?:
       advertisements?|sponsored(?:\ content)?|(?:story|article)\ continues\ below.{0,20}
-    | share\ (?:this(?:\ \w+)?|on\ \w+|article)|like\ this|click\ to\ (?:expand|enlarge)|copy\ (?:code|to\ clipboard|page)
-    | was\ this\ (?:page|article)\ helpful|edit\ (?:this\ page|on\ github).{0,12}|skip\ to\ (?:main\ )?content|back\ to\ top
+    | share\ (?:this(?:\ \w+)?|on\ \w+|article)|like\ this|click\ to\ (?:expand|enlarge)
+    | copy\ (?:code|to\ clipboard|page)
+    | was\ this\ (?:page|article)\ helpful|edit\ (?:this\ page|on\ github).{0,12}
+    | skip\ to\ (?:main\ )?content|back\ to\ top
     | 广告|复制代码|分享到.{0,8}|返回顶部|返回搜狐.查看更多|展开阅读全文|打开APP.{0,12}|点击(?:展开|查看大图)
     | .{0,12}(?:长按|扫码|扫描|扫一扫|识别).{0,12}(?:关注|加群|进群)(?:我们?|.{0,10}公众号)?.{0,10}
     | (?:点击|戳)(?:上方|上面|下方|蓝字|蓝色).{0,24}(?:关注|星标|置顶).{0,14}

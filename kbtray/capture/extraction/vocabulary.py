@@ -11,13 +11,17 @@ _ROLES = {
     "header": r"header|masthead|banner|hero|topbar|head|hd",
     "footer": r"\w*footer\w*|foot|copyright|contentinfo|bottom|legal|disclaimer|disclosure|statement",
     "aside": r"aside|\w*sidebar\w*|side|rail|widgets?|complementary|right",
-    "teaser": r"\w*related\w*|recommend\w*|popular|trending|more|teaser|latest|recent|hot|rank\w*|recirc\w*|card|excerpt|feed",
-    "promotion": r"ads?|advert\w*|promo\w*|sponsor\w*|newsletter|subscri\w*|signup|cta|donat\w*|paywall|optin|download|app",
-    "social": r"shar(?:e|ing)\w*|social\w*|follow|likes?|reactions?|vote\w*|rating|actions?|tools?|feedback|btn|buttons?",
+    "teaser": r"\w*related\w*|recommend\w*|popular|trending|more|teaser|latest"
+    r"|recent|hot|rank\w*|recirc\w*|card|excerpt|feed",
+    "promotion": r"ads?|advert\w*|promo\w*|sponsor\w*|newsletter|subscri\w*|signup"
+    r"|cta|donat\w*|paywall|optin|download|app",
+    "social": r"shar(?:e|ing)\w*|social\w*|follow|likes?|reactions?|vote\w*|rating"
+    r"|actions?|tools?|feedback|btn|buttons?",
     "overlay": r"modal|popup|pop|overlay|cookies?|consent|gdpr|dialog|login|dropdown|tooltip|hidden|hide|form|search",
     "comment": r"comments?|commentlist|disqus|respond|cmt",
     "post": r"repl(?:y|ies)|messages?|answers?|thread|topic|forum\w*|postbody|question",
-    "byline": r"\w*author\w*|byline|meta\w*|date\w*|time\w*|info|tags?|categor\w*|source|editor|bio|profile|user\w*|avatar|sig(?:nature)?",
+    "byline": r"\w*author\w*|byline|meta\w*|date\w*|time\w*|info|tags?|categor\w*"
+    r"|source|editor|bio|profile|user\w*|avatar|sig(?:nature)?",
     "caption": r"\w*caption\w*|figure|credits?|gallery|slide\w*|carousel|photo|image|img|video|media|player",
     "quote": r"blockquote|quote|tweet|twitter|embed|pullquote",
     "content": r"article\w*|\w*content\w*|entry|story\w*|post|main|body|text|txt|prose|markdown|rich\w*|detail|docs?",

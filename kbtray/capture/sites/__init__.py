@@ -19,6 +19,7 @@ from kbtray.capture.sites import (
     mkdocs,
     mybb,
     phpbb,
+    reddit,
     smf,
     sphinx,
     stackexchange,
@@ -28,6 +29,7 @@ from kbtray.capture.sites import (
     vbulletin,
     vitepress,
     wechat,
+    weibo,
     xenforo,
     xiaohongshu,
     zhihu,
@@ -45,6 +47,7 @@ _PLATFORMS = (
     v2ex.THREAD,
     tieba.THREAD,
     hackernews.THREAD,
+    reddit.THREAD,
 )
 _FORUMS = (
     bbpress.THREAD,
@@ -64,6 +67,7 @@ _DOCUMENTATION = (docusaurus.ARTICLE, mediawiki.ARTICLE, mkdocs.ARTICLE, sphinx.
 _RULES: tuple[Callable[[Page], Finding | None], ...] = (
     wechat.read,
     xiaohongshu.read,
+    weibo.read,
     media.read,
     *(layout.read for layout in (*_PLATFORMS, *_FORUMS, *_DOCUMENTATION)),
 )

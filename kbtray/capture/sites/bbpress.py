@@ -3,7 +3,7 @@
 from kbtray.capture.sites.rule import Thread
 
 THREAD = Thread(
-    marker="bbp-reply-content",
+    markers=("bbp-reply-content",),
     post=".bbp-body .type-topic, .bbp-body .type-reply",
     body=".bbp-topic-content, .bbp-reply-content",
     clutter=".bbp-reply-revision-log, .bbp-topic-revision-log, .bbp-signature",

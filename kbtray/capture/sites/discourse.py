@@ -3,10 +3,10 @@
 from kbtray.capture.sites.rule import Thread
 
 THREAD = Thread(
-    marker="discourse",
+    markers=("crawler-post", "topic-post"),
     post=".crawler-post, .topic-post",
     body=".post, .cooked",
-    clutter=".lightbox .meta, img.avatar, img.site-icon",
+    clutter=".lightbox .meta, img.avatar, .onebox > header, .onebox-body > p, .onebox-body img",
     title="#topic-title h1",
     author=".creator [itemprop='name'], .names .username",
     date="time.post-time, .relative-date",

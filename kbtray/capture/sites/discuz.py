@@ -3,7 +3,7 @@
 from kbtray.capture.sites.rule import Thread
 
 THREAD = Thread(
-    marker="postmessage_",
+    markers=("postmessage_",),
     post="#postlist > div[id^='post_']",
     body=".t_fsz, .pcb",
     clutter=".pstatus, .aimg_tip, .attach_nopermission, .blockcode > em",

@@ -3,6 +3,6 @@
 from kbtray.capture.sites.rule import Layout
 
 ARTICLE = Layout(
-    marker="theme-doc-markdown",
+    markers=("theme-doc-markdown",),
     body=".theme-doc-markdown",
 )

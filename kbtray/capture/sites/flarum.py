@@ -3,9 +3,9 @@
 from kbtray.capture.sites.rule import Thread
 
 THREAD = Thread(
-    marker="flarum-loading",
+    markers=("Post-body",),
     post="article.CommentPost, #flarum-content article",
     body=".Post-body",
-    author=".PostUser .username, .PostUser-name",
+    author=".PostUser .username",
     date=".PostMeta time",
 )

@@ -3,7 +3,7 @@
 from kbtray.capture.sites.rule import Thread
 
 THREAD = Thread(
-    marker="ipsLayout",
+    markers=("ipsLayout",),
     post="article.cPost, article.ipsEntry",
     body="[data-role='commentContent'], .cPost_contentWrap > .ipsType_richText",
     clutter="[data-el='edited']",

@@ -3,7 +3,7 @@
 from kbtray.capture.sites.rule import Layout
 
 ARTICLE = Layout(
-    marker="mw-content-text",
+    markers=("mw-content-text",),
     body="#mw-content-text",
     clutter="#toc, .toc, .navbox, .sidebar, .ambox, .noprint, .printfooter, .mw-cite-backlink, .sistersitebox",
     title="#firstHeading",

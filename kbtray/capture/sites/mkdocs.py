@@ -3,7 +3,7 @@
 from kbtray.capture.sites.rule import Layout
 
 ARTICLE = Layout(
-    marker="md-content__inner",
+    markers=("md-content__inner",),
     body="article.md-content__inner",
     clutter=".md-content__button, .md-source-file, .md-feedback",
 )

@@ -3,7 +3,7 @@
 from kbtray.capture.sites.rule import Thread
 
 THREAD = Thread(
-    marker="post_body",
+    markers=("post_body",),
     post="#posts .post",
     body=".post_body",
     author=".author_information .largetext",

@@ -3,7 +3,7 @@
 from kbtray.capture.sites.rule import Thread
 
 THREAD = Thread(
-    marker="postbody",
+    markers=("postbody",),
     post="div.post",
     body=".postbody .content",
     clutter=".codebox > p",

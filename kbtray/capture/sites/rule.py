@@ -10,6 +10,9 @@ from kbtray.capture.extraction.cleanup import break_lines
 from kbtray.capture.extraction.dom import Element
 from kbtray.capture.extraction.metadata import Metadata, iso_date
 
+_SHORTEST_PROSE = 100
+_SHORTEST_ARTICLE = 1500
+
 
 @dataclass(frozen=True)
 class Page:
@@ -48,7 +51,7 @@ def gather(parts: Iterable[Element]) -> Element:
     """Move parts of the page into one element. A rule knows that they are content, even if marked hidden."""
     content = dom.make("div", children=parts)
     for part in content:
-        part.tag = part.tag if part.tag in ("blockquote", "p", "pre", "img", "hr", *dom.HEADINGS) else "div"
+        part.tag = part.tag if part.tag in ("p", "pre", "img", "hr", *dom.HEADINGS) else "div"
         part.attrib.pop("style", None)
         part.attrib.pop("hidden", None)
     return content
@@ -99,7 +102,7 @@ class Layout:
     """A kind of page, known by its domains or by a string in its source. Other fields are CSS selectors."""
 
     domains: tuple[str, ...] = ()
-    marker: str = ""
+    markers: tuple[str, ...] = ()
     body: str
     clutter: str = ""
     title: str = ""
@@ -107,18 +110,27 @@ class Layout:
     date: str = ""
 
     def fits(self, page: Page) -> bool:
-        return page.is_on(*self.domains) or bool(self.marker and self.marker in page.html)
+        return page.is_on(*self.domains) or any(marker in page.html for marker in self.markers)
 
     def read(self, page: Page) -> Finding | None:
         bodies = _outermost(page.root, self.body) if self.fits(page) else []
-        if not any(map(_has_content, bodies)):
+        if not any(map(_has_content, bodies)) or self._misses_article(page, bodies):
             return None
         title, author, date = (_text(page.root, css) for css in (self.title, self.author, self.date))
         return Finding(self._without_clutter(gather(bodies)), title, author, iso_date(date))
 
+    def _misses_article(self, page: Page, bodies: list[Element]) -> bool:
+        """An engine may run only the comments under an article, and then the general path does better."""
+        if page.is_on(*self.domains):
+            return False
+        inside = {paragraph for body in bodies for paragraph in body.iter("p")}
+        outside = (p for p in page.root.iter("p") if p not in inside and not dom.has_ancestor(p, "noscript"))
+        prose = sum(length for length in map(dom.length_of, outside) if length > _SHORTEST_PROSE)
+        return prose > max(sum(map(dom.length_of, bodies)), _SHORTEST_ARTICLE)
+
     def _without_clutter(self, content: Element) -> Element:
         if self.clutter:
-            dom.remove_all(content, self.clutter)
+            dom.remove_all(content, dom.select(content, self.clutter))
         return content
 
 
@@ -136,7 +148,7 @@ class Thread(Layout):
         # Replies may lie inside the post that they answer, and one body may lie in two matches.
         by_body = {body: post for post in posts if (body := dom.first(post, self.body)) is not None}
         said = [(body, *self._byline(post)) for body, post in by_body.items() if _has_content(body)]
-        if not said:
+        if not said or self._misses_article(page, list(by_body)):
             return None
         title = _text(page.root, self.title)
         parts: list[Element] = []

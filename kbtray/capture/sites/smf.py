@@ -3,7 +3,7 @@
 from kbtray.capture.sites.rule import Thread
 
 THREAD = Thread(
-    marker="smf_scripturl",
+    markers=("post_wrapper",),
     post=".post_wrapper",
     body=".post .inner",
     clutter=".codeheader",

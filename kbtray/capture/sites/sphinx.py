@@ -3,7 +3,7 @@
 from kbtray.capture.sites.rule import Layout
 
 ARTICLE = Layout(
-    marker="documentation_options",
+    markers=("documentation_options", "headerlink"),
     body="div.body[role='main'], .rst-content [itemprop='articleBody'], article.bd-article, article[role='main']",
     clutter=".viewcode-link",
 )

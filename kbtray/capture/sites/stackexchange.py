@@ -3,9 +3,9 @@
 from kbtray.capture.sites.rule import Thread
 
 THREAD = Thread(
-    marker="js-post-body",
+    markers=("postcell",),
     post="#question, .answer",
-    body=".js-post-body",
+    body=".js-post-body, .post-text",
     clutter=".js-post-notice",
     title="#question-header h1",
     author=".user-details[itemprop='author'] > a",

@@ -3,7 +3,7 @@
 from kbtray.capture.sites.rule import Thread
 
 THREAD = Thread(
-    marker="ItemDiscussion",
+    markers=("ItemDiscussion",),
     post=".ItemDiscussion, .ItemComment",
     body=".Message",
     author=".Username",

@@ -3,9 +3,9 @@
 from kbtray.capture.sites.rule import Thread
 
 THREAD = Thread(
-    marker="vBulletin",
+    markers=("post_message_", "js-post__content-text"),
     post="li.b-post, li.postcontainer, li.postbit, table[id^='post']",
-    body=".js-post__content-text, [id^='post_message_']",
+    body=".js-post__content-text, blockquote.postcontent, td > [id^='post_message_']",
     quote=".bbcode_quote",
     author=".author strong, .username, .bigusername",
     date="time, .postdate .date",

@@ -3,7 +3,7 @@
 from kbtray.capture.sites.rule import Layout
 
 ARTICLE = Layout(
-    marker="vp-doc",
+    markers=("vp-doc",),
     body="main .vp-doc",
     clutter="span.lang, .line-numbers-wrapper",
 )

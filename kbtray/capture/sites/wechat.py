@@ -55,11 +55,11 @@ def read(page: Page) -> Finding | None:
 
 
 def _article(page: Page, body: Element) -> Element:
-    dom.remove_all(body, _CARDS)
-    reposters_words = dom.select(page.root, ".original_primary_tips, #js_share_notice")
-    for words in reposters_words:
-        words.tag = "blockquote"
-    return gather([*reposters_words, body])
+    dom.remove_all(body, dom.select(body, _CARDS))
+    reposters_words = dom.make(
+        "blockquote", children=dom.select(page.root, ".original_primary_tips, #js_share_notice")
+    )
+    return dom.make("div", children=[reposters_words, gather([body])])
 
 
 def _refuse_notice(page: Page) -> None:

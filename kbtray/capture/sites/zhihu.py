@@ -7,7 +7,7 @@ ARTICLE = Layout(
     body=".Post-RichText",
     clutter=".RichText-MCNLinkCardContainer, .Catalog",
     title=".Post-Title",
-    author=".AuthorInfo-name",
+    author=".AuthorInfo-name .UserLink-link",
     date=".ContentItem-time",
 )
 THREAD = Thread(
@@ -16,6 +16,6 @@ THREAD = Thread(
     body=".QuestionRichText, .RichContent-inner .RichText",
     clutter=".RichText-MCNLinkCardContainer",
     title=".QuestionHeader-title",
-    author=".AuthorInfo-name",
+    author=".AuthorInfo-name .UserLink-link",
     date=".ContentItem-time",
 )
