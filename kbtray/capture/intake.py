@@ -22,8 +22,19 @@ from kbtray.vault.identity import link_id, origin_id
 from kbtray.vault.note import FAILED, PENDING, Draft, Edit, Note
 from kbtray.vault.store import LARGEST_NOTE, Vault
 
+# Kinds of job. A job's key is its note's id, but for the last two.
 PAGE = "page"
+IMPORTED_PAGE = "imported-page"
+EXTRACT_AGAIN = "extract-again"
+IMAGES = "images"
+IMPORTED_IMAGES = "imported-images"
 TEXT = "text"
+FILE = "file"
+HELD_FILE = "held-file"
+ATTACHED_TEXT = "attached-text"
+DROPPED_FILE = "dropped-file"
+IMPORT = "import"
+
 _TITLE_LENGTH = 60
 
 
@@ -38,6 +49,12 @@ class Capture(msgspec.Struct, frozen=True, omit_defaults=True):
     remark: str = ""
     collected_at: datetime = msgspec.field(default_factory=lambda: datetime.now().astimezone())
     has_note: bool = False
+    note_type: str = "text"
+    file_name: str = ""
+    folder: str = ""  # where a bookmark was filed
+    is_private: bool = False
+    is_selection: bool = False  # Markdown made from part of a page, whose images are saved
+    is_again: bool = False  # fetch it even if the note is complete
 
     @classmethod
     def of(cls, job: Job) -> "Capture":
@@ -45,7 +62,11 @@ class Capture(msgspec.Struct, frozen=True, omit_defaults=True):
 
     def job(self, kind: str, note_id: str) -> Job:
         host = server_of(self.url) if kind == PAGE else ""
-        return Job(kind, note_id, msgspec.to_builtins(self), host, urgent=self.via != origins.IMPORT)
+        if kind == PAGE and self.via == origins.IMPORT and not self.is_again:
+            kind = IMPORTED_PAGE
+        return Job(
+            kind, note_id, msgspec.to_builtins(self), host, urgent=self.via != origins.IMPORT or self.is_again
+        )
 
 
 @dataclass(frozen=True)
@@ -77,13 +98,15 @@ def save_link(context: Context, capture: Capture, *, keep_if_away: bool = True) 
             if known := vault.find(note_id):
                 note = _meet_again(vault, known, capture)
             else:
-                note = vault.create(note_id, "web", _pending_draft(capture), capture.collected_at)
+                note = vault.create(note_id, "web", pending_draft(capture), capture.collected_at)
     except StorageError:
         if not keep_if_away:
             raise
         context.ledger.add(capture.job(PAGE, note_id))
         return Accepted(note_id, None, is_new=True)
     if note.awaits_content:
+        if known and any(job.kind == IMPORTED_PAGE for job in context.ledger.about([note.id])):
+            context.ledger.cancel(note.id)  # it need not wait its turn any more
         via = note.get("via") if note.get("via") in origins.ON_PURPOSE else capture.via
         context.ledger.add(msgspec.structs.replace(capture, via=via, has_note=True).job(PAGE, note.id))
     return Accepted(note.id, note, is_new=known is None)
@@ -105,14 +128,25 @@ def save_text(context: Context, capture: Capture) -> Accepted:
 
 def write_text(context: Context, capture: Capture) -> Accepted:
     note_id, vault = _text_id(capture), context.vault
-    title = capture.title or _title_of(capture.text)
-    draft = Draft(
-        title, capture.text, {**_fields(capture), "keywords": keywords(context.tokenizer, "", capture.text)}
-    )
+    text = capture.text
+    if capture.is_selection:
+        from kbtray.capture import images
+
+        text = images.with_local_images(vault, text, any_capture_path(vault))
+    fields = {**fields_of(capture), "keywords": keywords(context.tokenizer, "", text)}
+    draft = Draft(capture.title or title_of(text), text, fields)
     with vault.locked():
         if known := vault.find(note_id):
             return Accepted(known.id, annotate(vault, known.path, capture.tags, capture.remark), is_new=False)
-        return Accepted(note_id, vault.create(note_id, "text", draft, capture.collected_at), is_new=True)
+        note = vault.create(note_id, capture.note_type, draft, capture.collected_at)
+    if capture.is_selection:
+        images.queue_images(context, note, capture.url)
+    return Accepted(note_id, note, is_new=True)
+
+
+def any_capture_path(vault: Vault) -> str:
+    """For links from a note that has no path yet. All captures lie equally deep."""
+    return vault.layout.place("year/note.md")
 
 
 def adopt_unfinished(context: Context, *, on_request: bool) -> list[Job]:
@@ -125,8 +159,10 @@ def adopt_unfinished(context: Context, *, on_request: bool) -> list[Job]:
     for entry in entries:
         if entry.id not in queued and (on_request or not vault.saved_ids.is_another_computers(entry.id)):
             with suppress(KbtrayError):
-                if (note := vault.read(entry.path)).source and note.awaits_content:
-                    jobs.append(Capture(note.get("via"), note.source, has_note=True).job(PAGE, note.id))
+                note = vault.read(entry.path)
+                if note.awaits_content and (note.source or note.get("attachment")):
+                    kind = FILE if note.get("attachment") else PAGE
+                    jobs.append(Capture(note.get("via"), note.source, has_note=True).job(kind, note.id))
     if jobs:
         context.ledger.add(*jobs)
     return jobs
@@ -136,26 +172,28 @@ def _text_id(capture: Capture) -> str:
     return origin_id("text", "\n".join(capture.text.strip().splitlines()))
 
 
-def _title_of(text: str) -> str:
-    first_line = text.strip().splitlines()[0]
+def title_of(text: str) -> str:
+    first_line = next(iter(text.strip().splitlines()), "")
     title = one_line(first_heading(first_line) or first_line)
     return title if len(title) <= _TITLE_LENGTH else f"{title[:_TITLE_LENGTH]}…"
 
 
-def _fields(capture: Capture) -> dict[str, object]:
+def fields_of(capture: Capture) -> dict[str, object]:
     source = for_storing(capture.url) if capture.url else ""
     return {
         "source": source,
         "tags": merge_tags([], capture.tags),
         "remark": capture.remark,
         "via": capture.via,
+        "folder": capture.folder,
+        "private": capture.is_private,
     }
 
 
-def _pending_draft(capture: Capture) -> Draft:
+def pending_draft(capture: Capture) -> Draft:
     address = for_storing(capture.url)
     title = capture.title or address.partition("://")[2].rstrip("/")
-    return Draft(title, f"<{address}>", {**_fields(capture), "status": PENDING})
+    return Draft(title, f"<{address}>", {**fields_of(capture), "status": PENDING})
 
 
 def _meet_again(vault: Vault, note: Note, capture: Capture) -> Note:

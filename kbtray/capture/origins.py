@@ -9,8 +9,10 @@ CLIPBOARD = "clipboard"
 FEISHU = "feishu"
 FEISHU_SELF = "feishu-self"  # sent from the user's own account
 IMPORT = "import"
+DROP_FOLDER = "drop-folder"
 
 ON_PURPOSE = (CLI, TRAY)
+MAY_USE_SIGN_INS = (CLI, TRAY, CLIPBOARD, FEISHU_SELF)
 
 
 def reach_of(via: str, settings: Settings) -> Reach:

@@ -1,24 +1,48 @@
 """Capture's jobs and sources."""
 
-from functools import partial
-
-from kbtray.capture import intake, pages
+from kbtray.capture import intake
 from kbtray.context import Context
 from kbtray.jobs.kinds import JobKind, Lane
+from kbtray.jobs.ledger import Job
 from kbtray.part import Part
+from kbtray.vault.edits import mark_failed
+
+_PAGE_SECONDS = 300  # a fetch, the wait for a browser, and the browser
+_POLITE_GAP = 0.5
 
 
 def capture_part(context: Context) -> Part:
+    def run(job: Job) -> None:
+        from kbtray.capture.handlers import HANDLERS
+
+        HANDLERS[job.kind](context, job)
+
+    def record_failure(job: Job, cause: str) -> None:
+        if note := context.vault.find(job.key):
+            mark_failed(context.vault, note.path, cause)
+
     kinds = [
         JobKind(
-            intake.PAGE,
-            Lane.FRESH,
-            partial(pages.capture_page, context),
-            on_failure=partial(pages.record_failure, context),
-            at_once=48,
-            per_host=6,
-            time_limit=300,
+            intake.PAGE, Lane.FRESH, run, record_failure, at_once=48, per_host=6, time_limit=_PAGE_SECONDS
         ),
+        JobKind(intake.EXTRACT_AGAIN, Lane.FRESH, run, time_limit=_PAGE_SECONDS),
         JobKind(intake.TEXT, Lane.ENGINE, lambda job: intake.write_text(context, intake.Capture.of(job))),
+        JobKind(intake.IMAGES, Lane.BACKGROUND, run, at_once=4),
+        JobKind(intake.FILE, Lane.BACKGROUND, run, record_failure, at_once=2),
+        JobKind(intake.HELD_FILE, Lane.BACKGROUND, run),
+        JobKind(intake.ATTACHED_TEXT, Lane.BACKGROUND, run),
+        JobKind(intake.DROPPED_FILE, Lane.BACKGROUND, run),
+        JobKind(intake.IMPORT, Lane.BACKGROUND, run),
+        JobKind(
+            intake.IMPORTED_PAGE,
+            Lane.BACKGROUND,
+            run,
+            record_failure,
+            at_once=8,
+            per_host=2,
+            host_gap=_POLITE_GAP,
+            time_limit=_PAGE_SECONDS,
+        ),
+        JobKind(intake.IMPORTED_IMAGES, Lane.BACKGROUND, run, at_once=2),
     ]
     return Part(kinds)

@@ -1,5 +1,7 @@
 """`add` and `extract`."""
 
+import os
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
     from kbtray.app import App
     from kbtray.capture.intake import Accepted, Capture
     from kbtray.engine.errand import Errand
+
+_MOST_WORDS_IN_A_NAME = 3  # more is a sentence that ends in a file's name
 
 
 @click.command()
@@ -50,6 +54,7 @@ def add(items: tuple[str, ...], tags: tuple[str, ...], remark: str, as_json: boo
 
 
 def _accept(app: "App", item: str | None, common: "Capture") -> "list[Accepted]":
+    from kbtray.capture.files import save_file
     from kbtray.capture.intake import save_given
     from kbtray.text.decoding import decode
 
@@ -57,7 +62,30 @@ def _accept(app: "App", item: str | None, common: "Capture") -> "list[Accepted]"
         return save_given(app, _paste(), common)
     if item == "-":
         return save_given(app, decode(sys.stdin.buffer.read())[0], common)
+    if os.path.lexists(item):  # which, unlike Path's, is simply false for text too long to be a name
+        return [save_file(app, Path(item), common)]
+    if item.startswith("file://"):
+        from urllib.request import url2pathname
+
+        return [save_file(app, Path(url2pathname(item.removeprefix("file://"))), common)]
+    if _looks_like_path(item):
+        raise KbtrayError(
+            tr("There is no file {file}. To save it as text, pipe it to “kbtray add -”.", file=item)
+        )
     return save_given(app, item, common)
+
+
+def _looks_like_path(item: str) -> bool:
+    from kbtray.capture.readers import can_read
+
+    if "://" in item or "\n" in item:
+        return False
+    if re.match(r"(?:\.{1,2}|~|[A-Za-z]:)?[/\\][^\s/*]", item):
+        return True
+    suffix = os.path.splitext(item)[1].lower()  # noqa: PTH122
+    is_document = can_read(suffix) or suffix in (".doc", ".ppt", ".epub", ".zip", ".mp3", ".mp4")
+    has_folder = bool(re.fullmatch(r"\S+[/\\]\S+\.[A-Za-z]\w{0,4}", item))
+    return has_folder or (is_document and len(item.split()) <= _MOST_WORDS_IN_A_NAME)
 
 
 def _paste() -> str:
@@ -142,4 +170,11 @@ def extract(file: Path, url: str, as_json: bool) -> None:
         say(note.text.rstrip("\n"))
 
 
-COMMANDS = (add, extract)
+@click.command("read-file", hidden=True)
+def read_file() -> None:
+    from kbtray.capture import child, readers
+
+    child.answer(readers.Request, readers.read_in_this_process)
+
+
+COMMANDS = (add, extract, read_file)

@@ -15,5 +15,7 @@ class Capture(Section, frozen=True):
     ignored_hosts: tuple[str, ...] = field(default_factory=_default_ignored_hosts)
     trusted_hosts: tuple[str, ...] = ()
     keep_pages_days: Annotated[int, Meta(ge=0)] = 90
+    save_images: bool = True
+    use_browser: bool = True
     drop_folder: str = ""
     ask_remark: bool = False

@@ -1,0 +1,193 @@
+"""Files. The original becomes an attachment at once, and a job adds its text."""
+
+import re
+import stat
+from pathlib import Path, PurePath
+
+import msgspec
+
+from kbtray.atomic import write_atomic
+from kbtray.capture import readers
+from kbtray.capture.images import queue_images, with_local_images
+from kbtray.capture.intake import (
+    ATTACHED_TEXT,
+    FILE,
+    HELD_FILE,
+    Accepted,
+    Capture,
+    any_capture_path,
+    fields_of,
+)
+from kbtray.capture.readers.plain import HTML
+from kbtray.context import Context
+from kbtray.errors import KbtrayError, StorageError
+from kbtray.i18n import tr
+from kbtray.jobs.ledger import Job
+from kbtray.text.folding import one_line
+from kbtray.text.keywords import keywords
+from kbtray.text.markdown import link
+from kbtray.vault.attachments import save_attachment
+from kbtray.vault.edits import annotate, append_content, merge_tags, relative_link, write_content
+from kbtray.vault.identity import origin_id
+from kbtray.vault.note import PENDING, Draft, Edit, Note
+from kbtray.vault.store import Vault
+
+LARGEST_FILE = 100_000_000
+_LONGEST_TEXT = 20_000_000  # characters
+
+
+def save_file(context: Context, path: Path, common: Capture) -> Accepted:
+    return save_bytes(context, read_file(path), path.name, common)
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise KbtrayError(tr("{file} is not a file. Add the files in a folder one by one.", file=path))
+        if status.st_size > LARGEST_FILE:
+            size = LARGEST_FILE // 10**6
+            raise KbtrayError(tr("{file} is larger than the limit of {size} MB.", file=path, size=size))
+        if not (data := path.read_bytes()):
+            raise KbtrayError(tr("{file} is empty.", file=path))
+    except OSError as error:
+        raise KbtrayError(tr("Cannot read {file}: {cause}.", file=path, cause=error.strerror)) from error
+    return data
+
+
+def file_id(data: bytes) -> str:
+    return origin_id("file", data)
+
+
+def save_bytes(context: Context, data: bytes, name: str, common: Capture) -> Accepted:
+    capture = msgspec.structs.replace(common, file_name=one_line(name))
+    try:
+        return _write_note(context, data, capture)
+    except StorageError:
+        # The vault is away, and a screenshot exists nowhere else.
+        note_id = file_id(data)
+        write_atomic(_held(context, note_id), data)
+        context.ledger.add(capture.job(HELD_FILE, note_id))
+        return Accepted(note_id, None, is_new=True)
+
+
+def save_held_file(context: Context, job: Job) -> None:
+    if (held := _held(context, job.key)).exists():
+        _write_note(context, held.read_bytes(), Capture.of(job))
+        held.unlink()
+
+
+def become_file(context: Context, note: Note, data: bytes, capture: Capture, *, is_private: bool) -> None:
+    """A link's note, when the link proves to be a file."""
+    vault, suffix = context.vault, readers.suffix_of(capture.file_name, data)
+    attachment = save_attachment(vault, data, suffix)
+    fields = {
+        "type": readers.note_type(suffix),
+        "file": capture.file_name,
+        "attachment": attachment,
+        "private": is_private or note.is_private or None,
+    }
+    with vault.locked():
+        if found := vault.find(note.id):
+            if (
+                found.awaits_content and found.is_untouched
+            ):  # so that it leads to the file even if reading fails
+                body = _link_to(attachment, capture.file_name, found.path)
+                found = write_content(vault, found.path, Draft(found.title, body, {"status": PENDING}))
+            vault.edit(found.path, lambda _: Edit(fields))
+            context.ledger.add(Capture(capture.via).job(FILE, found.id))
+
+
+def read_into_note(context: Context, job: Job) -> None:
+    vault = context.vault
+    if not (note := vault.find(job.key)):
+        return
+    attachment, name = note.get("attachment"), note.get("file")
+    reading = _read(vault, attachment, name, note.source)
+    words = keywords(context.tokenizer, reading.title or PurePath(name).stem, _without_data(reading.markdown))
+    text = with_local_images(vault, reading.markdown, note.path)
+    with vault.locked():
+        if note := vault.find(job.key):
+            body = f"{_link_to(attachment, name, note.path)}\n\n{text}"
+            fields = {"keywords": words, "author": reading.author or None}
+            fields |= {"tags": merge_tags(note.tags, reading.tags)}
+            note = write_content(vault, note.path, Draft(_title(note, reading.title), body, fields))
+    if note and PurePath(name).suffix.lower() in HTML:
+        queue_images(context, note, note.source)
+
+
+def queue_file_text(context: Context, note_id: str, attachment: str, name: str) -> None:
+    """Have an attachment's text appended to a note. The job's key is the note's id."""
+    if readers.can_read(PurePath(name).suffix.lower()) or readers.can_read(PurePath(attachment).suffix):
+        with context.vault.locked():
+            waiting = [
+                job.payload["files"] for job in context.ledger.about([note_id]) if job.kind == ATTACHED_TEXT
+            ]
+            files = next(iter(waiting), {}) | {attachment: name}
+            context.ledger.add(Job(ATTACHED_TEXT, note_id, {"files": files}))
+
+
+def append_file_text(context: Context, job: Job) -> None:
+    vault, errors = context.vault, []
+    for attachment, name in job.payload["files"].items():
+        if not vault.find(job.key):
+            return
+        try:
+            text = _read(vault, attachment, name if PurePath(name).suffix else attachment).markdown
+        except KbtrayError as error:
+            errors.append(f"{name}: {error}")
+            continue
+        with vault.locked():
+            if text.strip() and (note := vault.find(job.key)):
+                append_content(vault, note.path, with_local_images(vault, text, note.path))
+    if errors:
+        raise KbtrayError(" ".join(errors))
+
+
+def _write_note(context: Context, data: bytes, capture: Capture) -> Accepted:
+    vault, note_id, name = context.vault, file_id(data), capture.file_name
+    suffix = readers.suffix_of(name, data)
+    attachment = save_attachment(vault, data, suffix)
+    fields = {**fields_of(capture), "file": name, "attachment": attachment}
+    fields["status"] = PENDING if readers.can_read(suffix) else None
+    body = _link_to(attachment, name, any_capture_path(vault))
+    draft = Draft(capture.title or PurePath(name).stem, body, fields)
+    with vault.locked():
+        if known := vault.find(note_id):
+            note = annotate(vault, known.path, capture.tags, capture.remark)
+        else:
+            note = vault.create(note_id, readers.note_type(suffix), draft, capture.collected_at)
+    if note.awaits_content:
+        context.ledger.add(Capture(capture.via).job(FILE, note.id))
+    return Accepted(note.id, note, is_new=known is None)
+
+
+def _read(vault: Vault, attachment: str, name: str, url: str = "") -> readers.Reading:
+    # Front matter is synced from elsewhere, so it may name nothing but an attachment.
+    path = vault.root / vault.layout.place(f"attachments/{PurePath(attachment).name}")
+    reading = readers.read(path, name, url)
+    if len(_without_data(reading.markdown)) > _LONGEST_TEXT:
+        raise KbtrayError(tr("The text is larger than the limit of {size} MB.", size=_LONGEST_TEXT // 10**6))
+    return reading
+
+
+def _without_data(markdown: str) -> str:
+    return re.sub(r"\(data:image/[^\s()]*", "(", markdown)
+
+
+def _title(note: Note, own_title: str) -> str:
+    """The name that someone gave the file, unless it says nothing or the file is a titled text."""
+    name = PurePath(note.get("file"))
+    if note.source and note.title in note.source:
+        return own_title or name.stem  # still titled by its address
+    is_named = name.suffix.lower() == ".pdf" and re.search(r"[^\W\d_]{2}", name.stem)
+    return own_title if own_title and note.title == name.stem and not is_named else note.title
+
+
+def _link_to(attachment: str, name: str, note_path: str) -> str:
+    is_shown = readers.note_type(PurePath(attachment).suffix) == "image"
+    return "!" * is_shown + link(name, relative_link(note_path, attachment))
+
+
+def _held(context: Context, note_id: str) -> Path:
+    return context.folders.data / "held" / note_id

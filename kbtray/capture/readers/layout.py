@@ -1,0 +1,72 @@
+"""Lines on a page, from a PDF or from OCR, as paragraphs and headings."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kbtray.text.folding import UNSPACED, one_line
+from kbtray.text.markdown import escape
+
+_HEADING_SIZE = 1.25  # times the body's
+_LONGEST_HEADING = 120
+_NO_SPACE = re.compile(f"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")
+_LIST_ITEM = re.compile(r"[•●▪◦·*–-]\s|\(?\d{1,2}[.、)）](?!\d)")
+# Fonts give ligatures, and radicals in place of the characters that look the same. Neither would be found.
+_LOOKALIKES = re.compile("[\u2f00-\u2fdf\ufb00-\ufb06]")
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    left: float
+    right: float
+    top: float  # grows down the page
+    last_top: float  # PDFium makes one line of those that share a hyphenated word
+    height: float
+
+
+def to_markdown(lines: Sequence[Line], *, with_headings: bool) -> str:
+    sizes: Counter[float] = Counter()
+    for line in lines:
+        sizes[round(line.height, 1)] += len(line.text)
+    body_size = max(sizes, key=sizes.__getitem__, default=0)
+    blocks: list[list[Line]] = []
+    for line in lines:
+        if blocks and _continues(blocks[-1], line):
+            blocks[-1].append(line)
+        else:
+            blocks.append([line])
+    paragraphs = []
+    for block in blocks:
+        text = _joined(block)
+        is_large = min(line.height for line in block) > _HEADING_SIZE * body_size
+        paragraphs.append(
+            "## " * (with_headings and is_large and len(text) < _LONGEST_HEADING) + escape(text)
+        )
+    return "\n\n".join(paragraphs)
+
+
+def _continues(block: Sequence[Line], line: Line) -> bool:
+    above = block[-1]
+    size = max(above.height, line.height)
+    widest_step = above.top - block[-2].last_top + 0.3 * size if len(block) > 1 else 2 * size
+    is_next_row = 0.5 * size < line.top - above.last_top < widest_step
+    # A line that stops well short of its neighbours was ended on purpose.
+    was_wrapped = (
+        above.right > max(block[0].right, line.right) - 4 * size and above.right - above.left > 12 * size
+    )
+    is_indented = line.left - above.left > 0.9 * size and not _LIST_ITEM.match(above.text)
+    is_alike = abs(above.height - line.height) < 0.25 * size
+    return is_next_row and was_wrapped and is_alike and not is_indented and not _LIST_ITEM.match(line.text)
+
+
+def _joined(block: Sequence[Line]) -> str:
+    pieces: list[str] = []
+    for line in block:
+        text = one_line(line.text)
+        if pieces and not (_NO_SPACE.match(pieces[-1][-1:]) or _NO_SPACE.match(text)):
+            pieces.append(" ")
+        pieces.append(text)
+    return _LOOKALIKES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), "".join(pieces))

@@ -1,0 +1,72 @@
+"""PDF files. A page that is only a picture goes to OCR."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pypdfium2
+from pypdfium2 import raw
+
+from kbtray.capture.readers import ocr
+from kbtray.capture.readers.layout import Line, to_markdown
+from kbtray.capture.readers.reading import Reading
+from kbtray.errors import KbtrayError
+from kbtray.i18n import tr
+from kbtray.text.folding import one_line
+from kbtray.text.markdown import first_heading
+
+_MOST_STAMP_CHARACTERS = 40  # scanners add a page number or their own name as text
+_SCAN_PIXELS = 2000
+_MOST_SCANNED_PAGES = 200
+_NOT_A_TITLE = re.compile(r"(?i)untitled.*|microsoft \w+ - .*|.*\.[a-z]{3,4}|powerpoint.*|幻灯片 ?\d*|无标题")
+
+
+def read(path: Path) -> Reading:
+    try:
+        document = pypdfium2.PdfDocument(path)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise KbtrayError(tr("This file is protected by a password. Add a copy that is not.")) from error
+        raise
+    pages, scans = [], []
+    for number, page in enumerate(document):
+        text = to_markdown(list(_lines(page)), with_headings=True)
+        pages.append(text.removesuffix(f"\n\n{number + 1}"))  # the page's number
+        if len(pages[-1]) <= _MOST_STAMP_CHARACTERS and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):
+            scans.append(number)
+        page.close()
+    if scans and ocr.is_installed() and len(scans) <= _MOST_SCANNED_PAGES:
+        for number in scans:
+            pages[number] = _recognise(document[number]) or pages[number]
+    elif len(scans) > len(pages) / 2:
+        raise KbtrayError(
+            tr("This PDF has more than the limit of {count} scanned pages.", count=_MOST_SCANNED_PAGES)
+            if ocr.is_installed()
+            else tr('This PDF is a scan. To read it, install OCR with: pip install "kbtray[ocr]"')
+        )
+    markdown = "\n\n".join(filter(None, pages))
+    title = one_line(document.get_metadata_value("Title"))
+    title = first_heading(pages[0]) if not title or _NOT_A_TITLE.fullmatch(title) else title
+    return Reading(markdown, title, one_line(document.get_metadata_value("Author")))
+
+
+def _recognise(page: Any) -> str:
+    return ocr.recognise(page.render(scale=_SCAN_PIXELS / max(page.get_size())).to_pil())
+
+
+def _lines(page: Any) -> Iterator[Line]:
+    text_page = page.get_textpage()
+
+    def box(offset: int) -> Any:
+        index = raw.FPDFText_GetCharIndexFromTextIndex(text_page, offset)
+        return text_page.get_charbox(index, loose=True) if index >= 0 else (0, 0, 0, 0)
+
+    offset = 0
+    for text in text_page.get_text_range(errors="replace").split("\r\n"):
+        length = len(text.encode("utf-16-le")) // 2  # as PDFium counts
+        if text.strip():
+            first = box(offset + len(text) - len(text.lstrip()))
+            last = box(offset + length - 1 - len(text) + len(text.rstrip()))
+            yield Line(text, first[0], last[2], -first[3], -last[3], first[3] - first[1])
+        offset += length + 2

@@ -1,0 +1,81 @@
+"""Files that are text already: HTML, Markdown, CSV, source code and plain text."""
+
+import csv
+import io
+from collections import Counter
+
+from kbtray.capture.extraction import extract
+from kbtray.capture.readers.reading import Reading, as_table
+from kbtray.errors import KbtrayError
+from kbtray.i18n import tr
+from kbtray.text.decoding import decode
+from kbtray.text.markdown import escape, fenced, first_heading
+from kbtray.vault.note import Note
+
+LARGEST_TEXT = 20_000_000
+HTML = (".html", ".htm", ".xhtml")
+_MARKDOWN = (".md", ".markdown")
+_TABLES = (".csv", ".tsv")
+_SAME_NAME = (
+    "c cpp css dart diff go ini java json jsx lua php r scala scss sql swift toml tsx vue xml yaml zig"
+)
+LANGUAGES = {f".{name}": name for name in _SAME_NAME.split()} | {
+    ".bat": "batch",
+    ".cc": "cpp",
+    ".cs": "csharp",
+    ".h": "c",
+    ".hpp": "cpp",
+    ".hs": "haskell",
+    ".js": "javascript",
+    ".kt": "kotlin",
+    ".mjs": "javascript",
+    ".patch": "diff",
+    ".pl": "perl",
+    ".ps1": "powershell",
+    ".py": "python",
+    ".rb": "ruby",
+    ".rs": "rust",
+    ".sh": "bash",
+    ".tex": "latex",
+    ".ts": "typescript",
+    ".yml": "yaml",
+}
+SUFFIXES = (*HTML, *_MARKDOWN, *_TABLES, *LANGUAGES, ".txt", ".text", ".log", ".rst", ".org", ".srt", ".vtt")
+
+
+def read(data: bytes, suffix: str, url: str) -> Reading:
+    if len(data) > LARGEST_TEXT:
+        raise KbtrayError(tr("This is larger than the limit of {size} MB.", size=LARGEST_TEXT // 10**6))
+    text = text_of(data)
+    if "\0" in text:
+        return Reading()  # not text after all, like a .ts video
+    if suffix in HTML:
+        article = extract(text.encode(), url, "text/html; charset=utf-8")
+        return Reading(article.markdown, article.title, article.author)
+    if suffix in _MARKDOWN:
+        note = Note("", text)
+        title = note.get("title") or first_heading(note.body)
+        return Reading(note.body, title, note.get("author"), tuple(note.tags))
+    if suffix in _TABLES:
+        return Reading(as_table(rows_of(text)))
+    return Reading(fenced(text, LANGUAGES[suffix]) if suffix in LANGUAGES else escape(text))
+
+
+def text_of(data: bytes) -> str:
+    return io.StringIO(decode(data)[0], newline=None).read()
+
+
+def rows_of(text: str) -> list[list[str]]:
+    """Spreadsheets choose the separator by the user's country, and may name it on a first line."""
+    csv.field_size_limit(LARGEST_TEXT)
+    if text[:4].lower() == "sep=" and text[5:6] == "\n":
+        separator, text = text[4], text[6:]
+    else:
+        separator = max("\t;,|", key=lambda candidate: _regularity(text[:50_000], candidate))
+    return list(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True))
+
+
+def _regularity(sample: str, separator: str) -> tuple[int, int]:
+    """How many rows have the same number of cells. csv.Sniffer is misled by titles and quoted line breaks."""
+    widths = Counter(len(row) for row in csv.reader(io.StringIO(sample), delimiter=separator) if len(row) > 1)
+    return max(((count, width) for width, count in widths.items()), default=(0, 0))

@@ -1,0 +1,90 @@
+"""Each fetched page, compressed and outside the vault, so that it can be extracted again after it is gone."""
+
+import gzip
+import json
+import time
+import zlib
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from kbtray.atomic import storage_errors, write_atomic
+from kbtray.context import Context
+from kbtray.errors import StorageError
+
+_DAY = 86_400
+_PRUNED_AT = "pages_pruned_at"
+
+
+@dataclass(frozen=True)
+class Page:
+    url: str  # after redirects
+    content_type: str
+    body: bytes
+    is_private: bool = False
+    may_reach_private: bool = False  # a private server that the user named, whose images may be private too
+
+
+def keep_page(context: Context, note_id: str, page: Page) -> None:
+    """The note matters more, so a full disk fails nothing here."""
+    with suppress(StorageError):
+        if context.settings.capture.keep_pages_days:
+            head = json.dumps([page.url, page.content_type, page.is_private, page.may_reach_private])
+            _write(_file(context, note_id), gzip.compress(f"{head}\n".encode() + page.body, compresslevel=3))
+        if abs(time.time() - context.ledger.recall(_PRUNED_AT, 0)) > _DAY:
+            prune(context)
+
+
+def has_page(context: Context, note_id: str) -> bool:
+    return _is_current(context, _file(context, note_id))
+
+
+def load_page(context: Context, note_id: str) -> Page | None:
+    try:
+        head, _, body = gzip.decompress(_file(context, note_id).read_bytes()).partition(b"\n")
+    except (OSError, EOFError, zlib.error):
+        return None
+    url, content_type, *trust = json.loads(head)
+    return Page(url, content_type, body, *trust)
+
+
+def saved_images(context: Context, note_id: str) -> dict[str, str]:
+    """The attachment that each of the page's image addresses became. They outlive the site, as the page does."""
+    try:
+        found: dict[str, str] = json.loads(_file(context, note_id, ".images").read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return {url: path for url, path in found.items() if (context.vault.root / path).is_file()}
+
+
+def remember_images(context: Context, note_id: str, images: dict[str, str]) -> None:
+    if images and context.settings.capture.keep_pages_days:
+        with suppress(StorageError):
+            known = saved_images(context, note_id) | images
+            _write(_file(context, note_id, ".images"), json.dumps(known).encode())
+
+
+def prune(context: Context) -> None:
+    for file in (context.folders.data / "pages").glob("*"):
+        if not _is_current(context, file):
+            with suppress(OSError):
+                file.unlink()
+    context.ledger.remember(_PRUNED_AT, time.time())
+
+
+def _file(context: Context, note_id: str, suffix: str = ".gz") -> Path:
+    return context.folders.data / "pages" / f"{note_id}{suffix}"
+
+
+def _is_current(context: Context, file: Path) -> bool:
+    try:
+        return max(time.time() - file.stat().st_mtime, 0) < context.settings.capture.keep_pages_days * _DAY
+    except OSError:
+        return False
+
+
+def _write(file: Path, data: bytes) -> None:
+    with storage_errors(file.parent):
+        file.parent.mkdir(mode=0o700, exist_ok=True)
+        write_atomic(file, data)
+        file.chmod(0o600)
