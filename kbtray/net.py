@@ -46,6 +46,12 @@ class StatusError(KbtrayError):
         self.code = "sign-in" if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN) else "gone"
 
 
+class BusyError(PassingError):
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
 @dataclass
 class Reach:
     """Which private addresses one download may reach, and whether it did."""
@@ -174,7 +180,7 @@ def _read(response: requests.Response, limit: Callable[[str], int], deadline: fl
 
 def _check_status(status: int, host: str) -> None:
     if status in _PASSING_STATUSES or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
-        raise PassingError(tr("{host} is busy or broken (HTTP {status}).", host=host, status=status))
+        raise BusyError(tr("{host} is busy or broken (HTTP {status}).", host=host, status=status), status)
     if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
         raise StatusError(tr("The page does not exist (HTTP {status}).", status=status), status)
     if status >= HTTPStatus.MULTIPLE_CHOICES:
@@ -237,13 +243,13 @@ class _GuardedAdapter(HTTPAdapter):
 
         class GuardedConnection(type(pool).ConnectionCls):  # type: ignore[misc]
             def _new_conn(self) -> socket.socket:
-                return _connect(self.host, self.port, self.timeout, url, reach)
+                return connect(self.host, self.port, self.timeout, url, reach)
 
         pool.ConnectionCls = GuardedConnection
         return pool
 
 
-def _connect(host: str, port: int, timeout: float, url: str, reach: Reach) -> socket.socket:
+def connect(host: str, port: int, timeout: float, url: str, reach: Reach) -> socket.socket:
     """Connects to the very address that was checked, so a second DNS answer cannot swap it."""
     *others, last = (str(entry[4][0]) for entry in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
 

@@ -13,5 +13,7 @@ class Part:
 
     job_kinds: Sequence[JobKind] = ()
     sources: Sequence[Source] = ()  # those that need no display
+    # Called about once a minute on the engine's thread, to queue whatever has come due. Each must be quick.
+    schedules: Sequence[Callable[[], object]] = ()
     # What other processes may ask the engine. Arguments and results are JSON.
     requests: Mapping[str, Callable[..., object]] = field(default_factory=dict)

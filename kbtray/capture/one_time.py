@@ -68,7 +68,8 @@ def is_account_action(url: str) -> bool:
         if _ACTION.fullmatch(segment.lower()):
             earlier, later = [s.lower() for s in segments[:place]], segments[place + 1 :]
             values = [value for _, value in parameters]
-            if any(map(_EDITORIAL.fullmatch, [subdomain, *earlier])):
+            is_repository = later[:1] in (["blob"], ["tree"], ["commit"], ["pull"], ["issues"], ["releases"])
+            if is_repository or any(map(_EDITORIAL.fullmatch, [subdomain, *earlier])):
                 return any(_looks_random(value) for value in values)
             is_account_page = all(_ACCOUNT.fullmatch(s) or _ACTION.fullmatch(s) for s in earlier)
             has_code = any(_looks_random(word) or "@" in word for word in (*later, *values))

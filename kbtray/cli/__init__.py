@@ -6,7 +6,17 @@ import warnings
 
 import click
 
-from kbtray.cli import capture, configure, feishu, queue, resident, search
+from kbtray.cli import (
+    capture,
+    configure,
+    feishu,
+    feishu_bitable,
+    feishu_docs,
+    queue,
+    recall,
+    resident,
+    search,
+)
 from kbtray.errors import KbtrayError
 
 
@@ -22,9 +32,11 @@ def kbtray(context: click.Context) -> None:
         resident.start_tray()
 
 
-for module in (capture, search, feishu, configure, queue, resident):
+for module in (capture, search, recall, feishu, configure, queue, resident):
     for command in module.COMMANDS:
         kbtray.add_command(command)
+for command in (*feishu_docs.COMMANDS, *feishu_bitable.COMMANDS):
+    feishu.feishu.add_command(command)
 
 
 def main() -> None:

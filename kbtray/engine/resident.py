@@ -2,7 +2,9 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
+from contextlib import suppress
 
 import msgspec
 
@@ -10,6 +12,7 @@ from kbtray import ipc
 from kbtray.app import App
 from kbtray.engine.follower import Follower
 from kbtray.engine.lock import EngineLock
+from kbtray.errors import KbtrayError
 from kbtray.events import AnyEvent, Event, JobsChanged, SettingsChanged
 from kbtray.jobs.dispatcher import Dispatcher
 from kbtray.sources import SourceState
@@ -18,6 +21,8 @@ log = logging.getLogger(__name__)
 
 _LOCK_POLL_SECONDS = 0.25
 _SETTINGS_POLL_SECONDS = 2
+_FIRST_SCHEDULE_SECONDS = 3
+_SCHEDULE_SECONDS = 60
 _STOP_SECONDS = 5
 
 
@@ -29,6 +34,7 @@ class Resident:
         self._dispatcher = Dispatcher(app.ledger, app.job_kinds, app.events, children=True)
         self._follower = Follower(app)
         self._running_sources: set[str] = set()
+        self._next_schedule = time.monotonic() + _FIRST_SCHEDULE_SECONDS
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="engine", daemon=True)
 
@@ -63,6 +69,7 @@ class Resident:
         while not self._stopping.is_set():
             try:
                 self._switch_sources()
+                self._keep_schedules()
                 self._dispatcher.step(most_seconds=_SETTINGS_POLL_SECONDS)
             except Exception:
                 log.exception("The engine met a fault, and carries on")
@@ -80,6 +87,13 @@ class Resident:
             if is_on != (source.name in self._running_sources):
                 self._running_sources ^= {source.name}
                 source.start() if is_on else source.stop()
+
+    def _keep_schedules(self) -> None:
+        if time.monotonic() >= self._next_schedule:
+            self._next_schedule = time.monotonic() + _SCHEDULE_SECONDS
+            for schedule in self._app.schedules:
+                with suppress(KbtrayError):  # such as a missing vault, which is reported elsewhere
+                    schedule()
 
     def _on_settings_changed(self, _: SettingsChanged) -> None:
         self._dispatcher.wake()

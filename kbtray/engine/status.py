@@ -7,7 +7,7 @@ import msgspec
 from kbtray import ipc
 from kbtray.addresses import for_storing
 from kbtray.app import App
-from kbtray.capture.origins import CLIPBOARD
+from kbtray.capture.origins import CLIPBOARD, IMPORT
 from kbtray.errors import KbtrayError
 from kbtray.jobs.ledger import FAILED, QUEUED, RUNNING, Job
 from kbtray.sources import SourceState
@@ -66,7 +66,10 @@ def read_status(app: App) -> Status:
 def _problem(app: App, job: Job) -> Problem:
     entry = app.vault.catalogue.entry(job.key)
     url = for_storing(job.payload["url"]) if job.payload.get("url") else ""
-    # People copy links to pages that they are signed in to all day long.
-    is_quiet = job.code in ("sign-in", "private") and job.payload.get("via") == CLIPBOARD
+    # People copy links behind a sign-in all day long, and old bookmarks and pictures are often dead.
+    via = job.payload.get("via")
+    is_quiet = (
+        via == IMPORT or job.code == "images" or (via == CLIPBOARD and job.code in ("sign-in", "private"))
+    )
     path = str(app.vault.root / entry.path) if entry else ""
     return Problem(job.error, entry.title if entry else url, job.key, path, url, job.code, is_quiet)

@@ -4,9 +4,12 @@ from typing import Literal
 
 from msgspec import field
 
+from kbtray.settings.bitable import Bitable
 from kbtray.settings.capture import Capture
 from kbtray.settings.feishu import Feishu
 from kbtray.settings.llm import Llm
+from kbtray.settings.mirror import Mirror
+from kbtray.settings.reviews import Reviews
 from kbtray.settings.search import Search
 from kbtray.settings.section import Section
 
@@ -17,6 +20,8 @@ class Sources(Section, frozen=True):
     clipboard: bool = True
     feishu: bool = False
     drop_folder: bool = False
+    mirror: bool = False
+    bitable: bool = False
 
 
 class Settings(Section, frozen=True):
@@ -32,4 +37,7 @@ class Settings(Section, frozen=True):
     capture: Capture = field(default_factory=Capture)
     search: Search = field(default_factory=Search)
     feishu: Feishu = field(default_factory=Feishu)
+    mirror: Mirror = field(default_factory=Mirror)
+    bitable: Bitable = field(default_factory=Bitable)
+    reviews: Reviews = field(default_factory=Reviews)
     llm: Llm = field(default_factory=Llm)

@@ -11,7 +11,7 @@ from kbtray.text.folding import one_line, printable
 from kbtray.vault.note import FAILED, REVIEW, Draft, Edit, Note, content_hash
 from kbtray.vault.store import Vault
 
-_NEW_VERSION_SUFFIX = ".new-version.md"
+NEW_VERSION_SUFFIX = ".new-version.md"
 
 
 def write_content(vault: Vault, path: str, draft: Draft) -> Note:
@@ -140,7 +140,7 @@ def _appended(body: str, addition: str) -> str:
 
 
 def _write_new_version(vault: Vault, note: Note, draft: Draft) -> None:
-    path = note.path.removesuffix(".md") + _NEW_VERSION_SUFFIX
+    path = note.path.removesuffix(".md") + NEW_VERSION_SUFFIX
     fields = {"title": draft.title, "source": note.source or None, "private": note.is_private or None}
     fresh = Edit({**fields, "content_hash": content_hash(draft.title, draft.body)}, draft.body)
     if (vault.root / path).exists():

@@ -51,12 +51,17 @@ class Vault:
     @property
     def saved_ids(self) -> SavedIds:
         self.layout.check()
-        if self._saved_ids is None:
+        self._saved_ids = self._saved_ids or SavedIds(self.layout.own_folder / "saved", self.computer)
+        return self._saved_ids
+
+    @property
+    def computer(self) -> str:
+        """This computer's name among those that share the vault."""
+        if not self._computer_file.exists():
             with self.locked():
                 if not self._computer_file.exists():
                     write_atomic(self._computer_file, random_id().encode())
-                self._saved_ids = SavedIds(self.layout.own_folder / "saved", self._computer_file.read_text())
-        return self._saved_ids
+        return self._computer_file.read_text()
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -23,12 +23,14 @@ class Site(ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 128
 
-    def __init__(self, host="127.0.0.1"):
+    def __init__(self, host="127.0.0.1", tls=None):
         super().__init__((host, 0), _Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.routes = {}
         self.requests = []  # (path, headers)
         self.closing = threading.Event()  # for handlers that hang
-        self.base = f"http://{host}:{self.server_port}"
+        self.base = f"{'https' if tls else 'http'}://{host}:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
     def handle(self, path, function):

@@ -1,0 +1,5 @@
+from kbtray.settings.section import Section
+
+
+class Bitable(Section, frozen=True):
+    pass

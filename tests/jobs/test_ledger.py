@@ -1,0 +1,127 @@
+import sqlite3
+
+import pytest
+
+from kbtray.errors import KbtrayError
+from kbtray.events import Events, StoreReset
+from kbtray.jobs.ledger import Job, Ledger, Outcome
+
+PASSING = Outcome("busy", may_pass=True)
+OFFLINE = Outcome("offline", "offline", wait=30)
+
+
+class Clock:
+    now = 1_800_000_000.0
+
+    def __call__(self):
+        return self.now
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def reopen(tmp_path, clock):
+    return lambda events=None: Ledger(tmp_path / "ledger.sqlite", events or Events(), clock)
+
+
+@pytest.fixture
+def ledger(reopen):
+    return reopen()
+
+
+def test_a_passing_fault_is_retried_five_times_over_days_and_across_restarts(reopen, clock):
+    reopen().add(Job("page", "a"))
+    start, tries = clock.now, 0
+    while job := reopen().claim("page"):
+        tries += 1
+        reopen().settle(job, PASSING)
+        assert reopen().claim("page") is None
+        clock.now += reopen().seconds_to_next() or 0
+    assert tries == 6
+    assert 2 <= (clock.now - start) / 86400 <= 7
+    assert reopen().counts() == {"failed": 1}
+
+
+def test_a_permanent_fault_waits_for_the_user(ledger, clock):
+    ledger.add(Job("page", "a"))
+    ledger.settle(ledger.claim("page"), Outcome("gone"))
+    clock.now += 1e7
+    assert ledger.claim("page") is None
+    ledger.retry(ledger.problems())
+    assert ledger.claim("page").key == "a"
+
+
+def test_time_offline_costs_no_attempts(ledger, clock):
+    ledger.add(Job("page", "a", host="a"))
+    for _ in range(20):
+        ledger.settle(ledger.claim("page"), OFFLINE)
+        clock.now += 30
+    assert ledger.claim("page").attempts == 0
+
+
+def test_one_site_is_not_offline_while_others_answer(ledger, clock):
+    ledger.add(Job("page", "a", host="a"))
+    ledger.settle(ledger.claim("page"), OFFLINE)
+    ledger.add(Job("page", "b", host="b"))
+    ledger.settle(ledger.claim("page"), Outcome())
+    clock.now += 30
+    ledger.settle(ledger.claim("page"), OFFLINE)
+    assert ledger.about(["a"])[0].attempts == 1
+
+
+def test_a_dead_host_pauses_only_its_own_unasked_work(ledger, clock):
+    for key in "abc":
+        ledger.add(Job("page", key, host="dead"))
+        ledger.settle(ledger.claim("page"), PASSING)
+    ledger.add(
+        Job("page", "bulk", host="dead"),
+        Job("page", "other", host="alive"),
+        Job("page", "asked", host="dead", urgent=True),
+    )
+    clock.now += 61
+    assert {job.key for job in iter(lambda: ledger.claim("page"), None)} == {"other", "asked"}
+    clock.now += ledger.seconds_to_next()
+    assert {job.key for job in iter(lambda: ledger.claim("page"), None)} == {"a", "b", "c", "bulk"}
+
+
+def test_a_job_added_while_it_runs_runs_again(ledger):
+    ledger.add(Job("index", "a", {"n": 1}))
+    running = ledger.claim("index")
+    ledger.add(Job("index", "a", {"n": 2}))
+    assert ledger.claim("index") is None
+    ledger.settle(running, Outcome())
+    assert ledger.claim("index").payload == {"n": 2}
+
+
+def test_a_dismissed_problem_is_still_retried(ledger, clock):
+    ledger.add(Job("page", "a"))
+    ledger.settle(ledger.claim("page"), PASSING)
+    ledger.dismiss("a")
+    clock.now += 60
+    ledger.settle(ledger.claim("page"), PASSING)
+    assert ledger.problems() == []
+
+
+def test_a_clock_set_back_strands_nothing(ledger, clock):
+    ledger.add(Job("page", "a"))
+    clock.now -= 86400 * 365
+    ledger.seconds_to_next()
+    assert ledger.claim("page").key == "a"
+
+
+def test_a_damaged_ledger_is_set_aside(reopen, tmp_path):
+    (tmp_path / "ledger.sqlite").write_bytes(b"not a database" * 100)
+    events, resets = Events(), []
+    events.subscribe(StoreReset, resets.append)
+    reopen(events).add(Job("page", "a"))
+    assert (len(resets), reopen().claim("page").key) == (1, "a")
+    assert (tmp_path / "ledger.damaged").read_bytes().startswith(b"not a database")
+
+
+def test_a_ledger_from_a_newer_kbtray_is_left_alone(reopen, tmp_path):
+    sqlite3.connect(tmp_path / "ledger.sqlite").execute("PRAGMA user_version = 99")
+    with pytest.raises(KbtrayError, match="newer"):
+        reopen().counts()

@@ -1,0 +1,124 @@
+"""Finding notes, deleting them, twins, and vaults that come and go."""
+
+import shutil
+from datetime import UTC, datetime
+
+import pytest
+
+from kbtray.app import App
+from kbtray.errors import StorageError
+from kbtray.vault import edits, twins
+from kbtray.vault.identity import link_id
+from kbtray.vault.note import Draft
+
+URL = "https://example.com/a"
+ID = link_id(URL)
+
+
+def save(vault, day, url=URL, body="正文", **fields):
+    draft = Draft("标题", body, {"source": url, **fields})
+    return vault.create(link_id(url), "web", draft, datetime(2027, 1, day, tzinfo=UTC))
+
+
+def test_a_deleted_note_is_in_the_trash_and_stays_known(app, kb, tmp_path):
+    note = save(app.vault, 1)
+    app.vault.trash(note.path)
+    assert [file.read_text() for file in tmp_path.glob("share/Trash/files/*")] == [note.text]
+    shutil.rmtree(kb.folders.cache)
+    shutil.rmtree(kb.folders.data)
+    again = App(kb.folders).vault
+    assert again.knows(ID)
+    assert again.find(ID) is None
+
+
+def test_the_same_id_from_two_computers_folds_into_the_earlier_with_all_the_users_words(
+    app, new_instance, kb
+):
+    first = save(app.vault, 1, tags=["一"], remark="早的想法", rating="5")
+    other = new_instance("other").app.vault
+    second = save(other, 2, tags=["二"], remark="晚的想法", rating="3", project="x")
+    kb.write(second.path, second.text + "\n在另一台电脑上写的。\n")
+    app.vault.scan()
+    twins.fold_repeated_ids(app.vault, app.vault.catalogue.repeated_ids())
+    (note,) = kb.notes()
+    assert (note.path, note.tags, note.get("project")) == (first.path, ["一", "二"], "x")
+    assert note.get("remark") == "早的想法\n晚的想法"
+    assert "在另一台电脑上写的。" in note.body
+    assert (note.get("rating"), 'rating: "3"' in note.body) == ("5", True)
+
+
+def test_a_folded_id_leads_to_the_note_that_stayed_which_gains_the_content(app):
+    failed = save(app.vault, 1, "https://short.example/x", body="", status="failed", error="no")
+    kept = twins.fold(app.vault, save(app.vault, 2, keywords=["词"]), failed)
+    assert (kept.id, kept.status, kept.body, kept.items("keywords")) == (failed.id, "", "正文", ["词"])
+    assert app.vault.find(ID).path == kept.path
+
+
+def test_copies_made_by_the_user_or_a_sync_tool_are_left_alone(app, kb):
+    note = save(app.vault, 1)
+    kb.write(
+        note.path.replace(".md", ".sync-conflict-20270102-ABCDEFG.md"), note.text.replace("01-01", "01-02")
+    )
+    kb.write(f"projects/{note.path}", note.text)
+    app.vault.scan()
+    twins.fold_repeated_ids(app.vault, app.vault.catalogue.repeated_ids())
+    assert len(kb.notes()) == 3
+
+
+def test_a_rename_repairs_kbtrays_links(app):
+    vault = app.vault
+    article = save(vault, 1, status="pending", links=["a" * 16])
+    link = f"[文章]({edits.relative_link('2027/x.md', article.path)})"
+    message = vault.create("a" * 16, "feishu_message", Draft("消息", link), datetime(2027, 1, 1, tzinfo=UTC))
+    renamed = edits.write_content(vault, article.path, Draft("真正的标题", "正文"))
+    assert vault.read(message.path).body == f"[文章]({renamed.path.removeprefix('2027/')})"
+
+
+def test_an_unplugged_vault_is_neither_emptied_nor_made_anew(app, kb):
+    save(app.vault, 1)
+    kb.vault.rename(away := kb.home / "away")
+    for vault in (app.vault, App(kb.folders).vault):
+        with pytest.raises(StorageError, match="missing"):
+            vault.scan()
+        with pytest.raises(StorageError):
+            save(vault, 2, f"{URL}2")
+    assert not kb.vault.exists()
+    assert app.vault.catalogue.count() == 1
+    away.rename(kb.vault)
+    assert app.vault.find(ID)
+
+
+def test_choosing_a_lost_vault_again_starts_it_afresh(app, kb):
+    save(app.vault, 1)
+    shutil.rmtree(kb.vault)
+    kb.run("config", "set", "vault", kb.vault)
+    assert save(app.vault, 2).path.startswith("2027/")
+
+
+def test_in_an_existing_vault_kbtray_keeps_to_one_subfolder(app, tmp_path):
+    (tmp_path / "obsidian/.obsidian").mkdir(parents=True)
+    app.choose_vault(tmp_path / "obsidian")
+    assert save(app.vault, 1).path.startswith("kbtray/2027/")
+
+
+def test_a_vault_synced_without_its_dot_folder_keeps_its_layout(app, kb, tmp_path):
+    save(app.vault, 1)
+    shutil.copytree(kb.vault, tmp_path / "synced", ignore=shutil.ignore_patterns(".*"))
+    app.choose_vault(tmp_path / "synced")
+    assert save(app.vault, 2, f"{URL}2").path.startswith("2027/")
+
+
+def test_a_vault_from_a_newer_kbtray_is_not_written_to(kb):
+    kb.write(".kbtray/vault.toml", "format = 99\n")
+    with pytest.raises(StorageError, match="newer"):
+        save(kb.app.vault, 1)
+
+
+def test_scanning_skips_dot_folders_and_keeps_online_only_files(app, kb):
+    for path in ("a.md", "sub/b.MD", ".obsidian/c.md", "d.txt"):
+        kb.write(path, "text")
+    app.vault.scan()
+    (kb.vault / "a.md").rename(kb.vault / ".a.md.icloud")
+    app.vault.scan()
+    app.vault.scan(["a.md"])
+    assert sorted(app.vault.catalogue.stamps()) == ["a.md", "sub/b.MD"]
