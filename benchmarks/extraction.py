@@ -28,6 +28,7 @@ from w3lib.encoding import html_to_unicode
 from kbtray.capture.extraction import extract
 from kbtray.errors import KbtrayError
 
+UTF8 = lxml.html.HTMLParser(encoding="utf-8")
 COLD_START = """
 import gzip, sys, time
 page = gzip.open(sys.argv[1]).read()
@@ -113,9 +114,6 @@ def count_code(result: Result) -> tuple[int, int, int]:
     return blocks, intact, named
 
 
-UTF8 = lxml.html.HTMLParser(encoding="utf-8")
-
-
 def report(part: str, results: list[Result]) -> None:
     print(f"\n{part}")
     labelled = [result for result in results if result.page.truth is not None]
@@ -134,9 +132,8 @@ def report(part: str, results: list[Result]) -> None:
             f"  code      {intact} of {blocks} blocks intact ({intact / blocks:.1%}), {named} with a language"
         )
     times = sorted(result.seconds * 1000 for result in results)
-    print(
-        f"  CPU       median {median(times):.0f} ms  p95 {times[len(times) * 95 // 100]:.0f} ms  most {times[-1]:.0f} ms"
-    )
+    p95 = times[len(times) * 95 // 100]
+    print(f"  CPU       median {median(times):.0f} ms  p95 {p95:.0f} ms  most {times[-1]:.0f} ms")
 
 
 def main() -> None:

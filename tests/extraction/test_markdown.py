@@ -49,6 +49,7 @@ def visible(text):
         ("<p>a\x00&#1;<i></i>b</p>", "ab"),
         ("<note>a</note> <player>b</player>", "a b"),
         ("<h2>#</h2><p><del>~a</del></p>", "## \\#\n\n~~\\~a~~"),
+        ("<code>a</code><code>&lt;b&gt;</code>", "`a` `<b>`"),
         ("", ""),
     ],
 )

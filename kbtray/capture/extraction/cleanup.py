@@ -21,6 +21,7 @@ _FOR_SCREEN_READERS = re.compile(
     r"(?:^|\s)(?:sr-only|visually-?hidden|screen-reader-text|u-srOnly|headerlink|mw-editsection|hash-link"
     r"|header-anchor|anchorjs-link|MathJax_Preview|jammer)(?:\s|$)"
 )
+_PERMALINK_SIGNS = ("§", "¶", "#", "🔗")
 _KEEPS_LINES = re.compile(r"white-space\s*:\s*(?:pre|break-spaces)")
 # Pages hide their whole body until a script has run. What is hidden and this large is not a menu.
 _HIDDEN_BODY_SHARE = 0.55
@@ -36,6 +37,7 @@ def clean(root: Element, base_url: str) -> None:
     etree.strip_tags(root, *_VOID)
     normalise_code(root)
     _drop_hidden(root)
+    dom.remove_all(root, (link for link in root.iter("a") if link.text in _PERMALINK_SIGNS and not len(link)))
     dom.remove_all(root, (button for button in root.iter("button") if not _is_content_button(button)))
     for element in root.xpath(".//*[contains(@style,'white-space')][not(self::pre)]"):
         if _KEEPS_LINES.search(element.get("style")):

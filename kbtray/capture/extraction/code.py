@@ -98,6 +98,8 @@ def _language(pre: Element) -> str:
             names += [holder.get("language"), holder.get("syntax"), holder.get("lang")]
         names += _NAMED_LANGUAGE.findall(classes)
         names += [name for name in classes.lower().split() if name in _BARE_LANGUAGES]
+        if holder.tag in ("pre", "code"):
+            names += [name for name in re.findall(r"-(\w{3,})(?!\S)", classes) if name in _BARE_LANGUAGES]
         for name in (name.lower() for name in names if name):
             if name in _NO_LANGUAGE:
                 return ""

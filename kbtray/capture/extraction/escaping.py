@@ -25,6 +25,8 @@ _UNSAFE_IN_ADDRESS = re.compile(r"[\s()<>\\`|\"]|&(?=#?\w+;)")
 # Emphasis is first written with these stand-ins, since only the finished line shows what it borders on.
 # They are control characters, which parsing has removed from the page.
 STRONG, EMPHASIS, STRUCK = "\x01\x02", "\x03\x04", "\x05\x06"
+# Put around a code span, since two that touch would read as one with backticks inside.
+CODE_EDGE = "\x0e"
 _DELIMITERS = str.maketrans(
     dict.fromkeys(STRONG, "**") | dict.fromkeys(EMPHASIS, "*") | dict.fromkeys(STRUCK, "~~")
 )
@@ -53,6 +55,7 @@ def write_emphasis(markdown: str) -> str:
     It does not accept one between a letter and punctuation, as in `**注意：**正文`, so the punctuation moves out.
     """
     markdown = _TOUCHING.sub("", _TOUCHING.sub("", markdown))
+    markdown = markdown.replace(CODE_EDGE * 2, " ").replace(CODE_EDGE, "")
     markdown = _TILDE_BESIDE_STRUCK.sub(r"\\~", _CROWDED.sub(r"\g<0> ", markdown))
     markdown = _OPENING.sub(_step_inwards, markdown)
     # Read backwards, a closing delimiter has the same rule as an opening one.

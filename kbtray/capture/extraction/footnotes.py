@@ -47,7 +47,8 @@ def normalise_footnotes(root: Element) -> None:
     for note, number in numbers.items():
         for link in note.xpath(".//a[contains(@href,'#')]"):
             is_local = link.get("href").startswith("#") or "ref" in link.get("href").partition("#")[2]
-            if is_local and _BACK_LINK.fullmatch(dom.text_of(link)):
+            label = dom.text_of(link)
+            if label == number or (is_local and _BACK_LINK.fullmatch(label)):
                 dom.remove(link)
         dom.remove(note)
         note.tag = "note"

@@ -190,9 +190,14 @@ class _Converter(MarkdownConverter):
         label = f"![]({escape_address(str(el['poster']))})" if el.get("poster") else "▶"
         return f"[{label}]({escape_address(str(el['src']))})"
 
+    def convert_code(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        before, span, after = _edges(super().convert_code(el, text, parent_tags))  # type: ignore[misc]
+        edge = escaping.CODE_EDGE if span and "_noformat" not in parent_tags else ""
+        return f"{before}{edge}{span}{edge}{after}"
+
     def convert_pre(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         if "_inline" in parent_tags:
-            return str(self.convert_code(el, " ".join(text.split()), parent_tags))  # type: ignore[attr-defined]
+            return self.convert_code(el, " ".join(text.split()), parent_tags)
         if not text.strip():
             return ""
         text = re.sub(r"(?m)^[ \u3000]*$", _BLANK_CODE_LINE, text)

@@ -30,6 +30,7 @@ _DATES = [
         rf"\b(?P<day>\d\d?)(?:st|nd|rd|th)? {_NAMED_MONTH},? (?P<year>\d{{4}})",
     )
 ]
+_DATE_IN_ADDRESS = re.compile(r"/t?(20[0-3]\d)[-/]?([01]\d)[-/]?([0-3]\d)[/_]")
 _BYLINE = re.compile(r"(?:作者|文)\s*[:：/|｜]\s*([^\s:：/|｜，。]{2,12})(?:\s|$)")
 _LONGEST_TITLE = 200
 
@@ -54,6 +55,7 @@ def read_metadata(root: Element, url: str) -> Metadata:
     dates = [_name(work.get("datePublished") or work.get("uploadDate")), *map(tags.get, _DATE_TAGS)]
     dates += [*root.xpath("(//*[@itemprop='datePublished']/@datetime)[1]"), near_title]
     dates += root.xpath("(//article//time/@datetime|//main//time/@datetime)[1]")
+    dates += ["-".join(parts) for parts in _DATE_IN_ADDRESS.findall(url)]
     canonical = next(iter(root.xpath("//link[@rel='canonical']/@href")), "") or tags.get("og:url")
     image = tags.get("og:image") or tags.get("twitter:image")
     descriptions = (
@@ -195,10 +197,15 @@ def _author(root: Element, tags: dict[str, str], work: dict[str, Any], near_titl
         _name(work.get("author")),
         *map(tags.get, _AUTHOR_TAGS),
         *_BYLINE.findall(near_title),
-        *map(dom.text_of, shown),
+        *(
+            element.xpath("string(.//meta[@itemprop='name']/@content)") or dom.text_of(element)
+            for element in shown
+        ),
     ]
     for name in filter(None, names):
-        name = re.sub(r"(?i)^(?:(?:written |posted )?by:? |作者[:：] ?)", "", " ".join(name.split()))
+        name = re.sub(
+            r"(?i)^(?:(?:written |posted )?by:? |作者[:：] ?)", "", " ".join(name.partition("|")[0].split())
+        )
         if 0 < len(name) <= 80 and not re.match(r"https?:|[\d_]+$", name):
             return name
     return ""

@@ -9,7 +9,7 @@ from kbtray.capture.extraction.metadata import letters_of
 _INTERFACE_TEXT = re.compile(
     r"""\W*(?:
       advertisements?|sponsored(?:\ content)?|(?:story|article)\ continues\ below.{0,20}
-    | share\ (?:this(?:\ \w+)?|on\ \w+|article)|like\ this|click\ to\ (?:expand|enlarge)
+    | share\ (?:this(?:\ \w+)?|on\ \w+|article)|like\ this|click\ to\ (?:expand|enlarge)|expand\ description
     | copy\ (?:code|to\ clipboard|page)
     | was\ this\ (?:page|article)\ helpful|edit\ (?:this\ page|on\ github).{0,12}
     | skip\ to\ (?:main\ )?content|back\ to\ top
@@ -24,6 +24,7 @@ _WIDGET = re.compile(
     r"(?:^|\s)(?:sharedaddy|(?:social-)?share-(?:buttons?|bar|box|icons|links)|addtoany\w*|addthis\w*|bdsharebuttonbox"
     r"|bshare-custom|adsbygoogle|jp-relatedposts|qr-?code)(?:\s|$)"
 )
+_PLUG = re.compile(r"(?:READ MORE|READ ALSO|ALSO READ|RELATED|DON.T MISS|Read also:|Also read:)")
 _LONGEST_INTERFACE_TEXT = 60
 
 
@@ -34,7 +35,8 @@ def trim(content: Element, title: str) -> None:
     for block in list(content.iterdescendants("p", "div", "section")):
         if len(block) < 8 and not dom.has_descendant(block, "img", "code", *dom.BLOCK_TAGS):
             text = dom.text_of(block)
-            if len(text) <= _LONGEST_INTERFACE_TEXT and _INTERFACE_TEXT.fullmatch(text):
+            is_plug = _PLUG.match(text) and sum(map(dom.length_of, block.iter("a"))) > len(text) / 2
+            if is_plug or (len(text) <= _LONGEST_INTERFACE_TEXT and _INTERFACE_TEXT.fullmatch(text)):
                 dom.remove(block)
     headings = content.xpath("(.//h1|.//h2|.//h3)[position()<=2]")
     for heading in [
