@@ -9,6 +9,8 @@ from kbtray.capture.intake import adopt_unfinished
 from kbtray.context import Context
 from kbtray.errors import WaitError
 from kbtray.index import merging
+from kbtray.index.lexicon import Lexicon
+from kbtray.index.links import resolve_link
 from kbtray.index.searcher import Searcher
 from kbtray.index.store import IndexStore
 from kbtray.index.writer import IndexWriter
@@ -36,6 +38,14 @@ class Librarian:
     @property
     def searcher(self) -> Searcher:
         return self._open(self._context.vault.cache_folder)[1]
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return self._open(self._context.vault.cache_folder)[2]
+
+    def resolve_link(self, name: str, from_path: str) -> str | None:
+        """The path in the vault that Obsidian's `[[name]]` leads to."""
+        return resolve_link(self._context.vault.root, self.store, name, from_path)
 
     def part(self) -> Part:
         return Part([JobKind(INDEX, Lane.BACKGROUND, self.sync), JobKind(MERGE, Lane.BACKGROUND, self.merge)])
@@ -87,7 +97,11 @@ class Librarian:
                 reported = time.monotonic()
 
         try:
-            self._writer().update(tick=tick)
+            writer = self._writer()
+            self.lexicon.update(
+                self.store, self._context.tokenizer, writer.wanted(), len(writer.compare()[0])
+            )
+            writer.update(tick=tick)
         finally:
             if self.progress() != (0, 0):
                 ledger.remember(_PROGRESS, None)
@@ -114,6 +128,6 @@ class Librarian:
         if self._context.yielding.is_set():
             raise WaitError("", seconds=0)
 
-    def _open_index(self, folder: Path) -> tuple[IndexStore, Searcher]:
-        store = IndexStore(folder, self._context.events)
-        return store, Searcher(store, self._context.tokenizer)
+    def _open_index(self, folder: Path) -> tuple[IndexStore, Searcher, Lexicon]:
+        store, lexicon = IndexStore(folder, self._context.events), Lexicon(self._context.vault)
+        return store, Searcher(store, self._context.tokenizer, lexicon), lexicon

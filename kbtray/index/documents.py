@@ -4,14 +4,19 @@ import hashlib
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from kbtray.text.folding import fold, printable
-from kbtray.text.markdown import Heading, readable
+from kbtray.addresses import host_of, is_web_address
+from kbtray.text.folding import fold, one_line, printable, single_spaced
+from kbtray.text.markdown import Heading, inline_tags, readable
 from kbtray.text.words import Tokenizer
 from kbtray.vault import listing
 from kbtray.vault.note import Note
 
+# Stands between fields, so that no fragment matches across two. A query cannot hold it.
+APART = "\x01"
+OWN_NOTE, COMPLETE = "note", "ok"  # what `type:` and `status:` call a note that has none
 _TITLE_WEIGHT = 3
 _TAG_WEIGHT = 2
 
@@ -25,24 +30,39 @@ class Document:
     status: str
     source: str
     time: float
-    tags: str
+    aliases: list[str]
+    tags: list[str]
+    keywords: list[str]
+    addresses: list[str]
+    markdown: str
     text: str  # the body as it reads, then the remarks; passages and snippets are offsets into it
     headings: list[Heading]
 
     @classmethod
     def of(cls, note: Note, stamp: str) -> "Document":
-        text, headings = readable(printable(note.body))
+        markdown = printable(note.body)
+        text, headings = readable(markdown)
         # The user's words in front matter that cannot be read must still be found.
-        extras = (
-            [note.front.text]
-            if note.front.is_broken
-            else [note.get(key) for key in ("remark", "error", "author")]
-        )
-        text = "\n".join(filter(None, [text, *map(printable, extras)]))
-        time = note.collected_at.timestamp() if note.collected_at else listing.modified_in(stamp)
-        tags = printable("\n".join(note.tags))
+        keys = ("remark", "summary", "error", "author")
+        extras = [note.front.text] if note.front.is_broken else map(note.get, keys)
+        # In Obsidian, a file's name is its title.
+        file_name = [] if note.id else [PurePosixPath(note.path).stem]
+        aliases = dict.fromkeys(map(one_line, [*note.items("aliases"), *note.items("alias"), *file_name]))
         return cls(
-            note.path, stamp, note.title, note.kind, note.status, note.source, time, tags, text, headings
+            path=note.path,
+            stamp=stamp,
+            title=note.title,
+            kind=note.kind,
+            status=note.status,
+            source=note.source,
+            time=note.collected_at.timestamp() if note.collected_at else listing.modified_in(stamp),
+            aliases=[alias for alias in aliases if alias != note.title],
+            tags=list(dict.fromkeys(map(one_line, [*note.tags, *inline_tags(markdown)]))),
+            keywords=list(map(one_line, note.items("keywords"))),
+            addresses=list(filter(is_web_address, map(printable, [note.source, *note.items("urls")]))),
+            markdown=markdown,
+            text="\n".join(filter(None, [text, *map(printable, extras)])),
+            headings=headings,
         )
 
     @cached_property
@@ -50,15 +70,47 @@ class Document:
         return fold(self.text)
 
     @cached_property
+    def labels(self) -> str:
+        """What pinyin finds."""
+        return APART.join([self.title, *self.aliases, *self.tags, *self.keywords])
+
+    @cached_property
+    def rest(self) -> str:
+        """Where else a fragment may be: the labels, the addresses, and the body as it is written."""
+        written = single_spaced(fold(self.markdown))
+        addresses = dict.fromkeys([*self.addresses, *(printable(unquote(url)) for url in self.addresses)])
+        return fold(APART.join([self.labels, *addresses, ""])) + ("" if written in self.folded else written)
+
+    @cached_property
     def digest(self) -> bytes:
         """Equal for documents with the same terms, so that a moved or touched note is not indexed again."""
-        parts = (self.title, self.tags, self.source, self.text, repr(self.headings))
-        return hashlib.sha256("\0".join(parts).encode()).digest()[:16]
+        parts = (self.title, self.kind, self.status, self.source, self.aliases, self.tags, self.keywords)
+        whole = "\0".join([repr((*parts, self.addresses)), self.markdown, self.text])
+        return hashlib.sha256(whole.encode()).digest()[:16]
+
+    def facets(self) -> set[tuple[str, str]]:
+        """What the filters choose by."""
+        return {
+            ("type", fold(printable(self.kind)) or OWN_NOTE),
+            ("status", self.status or COMPLETE),
+            *(("tag", tag) for tag in self.tags if tag),
+            *(("site", host_of(url).removeprefix("www.")) for url in self.addresses),
+            *(("alias", alias) for alias in self.aliases),
+        }
 
     def terms(self, tokenizer: Tokenizer) -> Counter[str]:
-        counts = tokenizer.terms(self.folded)
-        address = unquote(self.source.partition("://")[2])
-        for text, weight in ((self.title, _TITLE_WEIGHT), (self.tags, _TAG_WEIGHT), (address, 1)):
-            for term, count in tokenizer.terms(fold(text)).items():
+        counts = tokenizer.terms(self.text)
+        addresses = [unquote(url.partition("://")[2]) for url in self.addresses]
+        for texts, weight in (
+            ([self.title], _TITLE_WEIGHT),
+            (self.tags + self.aliases, _TAG_WEIGHT),
+            (self.keywords + addresses, 1),
+        ):
+            for term, count in tokenizer.terms("\n".join(texts)).items():
                 counts[term] += count * weight
         return counts
+
+
+def holds(fragment: str, folded: str, rest: str) -> bool:
+    """Whether a note has a folded fragment, as it reads or as it is written. Any run of white space is one space."""
+    return fragment in folded or fragment in rest or (" " in fragment and fragment in single_spaced(folded))

@@ -7,6 +7,8 @@ from operator import itemgetter
 
 import numpy as np
 
+from kbtray.index import signatures
+from kbtray.index.parts import Contents
 from kbtray.index.segments import Numbers, Postings, Segment
 from kbtray.index.store import IndexStore
 
@@ -34,7 +36,13 @@ def merge(store: IndexStore, names: Sequence[str], tick: Callable[[], None]) -> 
         doc_ids = np.concatenate([segment.doc_ids for segment in segments])
         alive = ~np.isin(doc_ids, dead)
         lengths = np.concatenate([segment.lengths for segment in segments])[alive]
-        written = store.write(lengths, _joined(segments, alive, tick)) if alive.any() else None
+        contents = Contents(
+            lengths,
+            _joined(segments, alive, tick),
+            signatures.joined([segment.signatures for segment in segments], alive),
+            itertools.compress((labels for segment in segments for labels in segment.labels()), alive),
+        )
+        written = store.write(contents) if alive.any() else None
     finally:
         for segment in segments:
             segment.close()

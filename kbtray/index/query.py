@@ -1,34 +1,58 @@
-"""From what was typed to the terms that are looked up. Any text at all is a valid query."""
+"""The syntax of a query. Any text at all is valid: what is no operator is a word."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
-from kbtray.text.folding import fold, one_line
-from kbtray.text.words import Tokenizer, stop_words
+from kbtray.index.filters import NAMES, Filter, parse_filter
+from kbtray.text.folding import fold, one_line, printable, single_spaced
 
 LONGEST_QUERY = 1_000
+_OPENING, _CLOSING = '"“”', '"”“'
+_TOKEN = re.compile(
+    rf"(?P<negated>-(?=[\w{_OPENING}]))?(?:(?P<filter>{'|'.join(NAMES)}):)?"
+    # A quote that is still open runs to the end.
+    rf"(?:[{_OPENING}](?P<quoted>.*?)(?:[{_CLOSING}](?= |$)|(?<![{_CLOSING}])$)|(?P<plain>[^ ]*))"
+)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Query:
-    phrase: str  # folded
-    words: list[str]  # a note needs one of these, or all of `terms` that are single characters
-    terms: list[str]  # everything that adds to the score
-    unfinished: str  # the last word, if it may be the start of a longer one
+    text: str = ""  # the words and phrases as they were written, less the operators
+    phrases: list[str] = field(default_factory=list)  # folded, like all below
+    excluded: list[str] = field(default_factory=list)
+    filters: list[Filter] = field(default_factory=list)
+    # The whole query, if it has both words and operators: `rm -rf` and `type:string` may be fragments of a note.
+    literal: str = ""
+    is_unfinished: bool = False  # its last word may be the start of a longer one
 
     @classmethod
-    def parse(cls, text: str, tokenizer: Tokenizer) -> "Query":
-        if len(text) > LONGEST_QUERY:
+    def parse(cls, typed: str) -> "Query":
+        if len(typed) > LONGEST_QUERY:
             raise KbtrayError(tr("A query may have at most {count} characters.", count=LONGEST_QUERY))
-        phrase = fold(one_line(text))
-        words = list(tokenizer.words(phrase))
-        terms = list(tokenizer.terms(phrase))
-        # Beside real words, a stray character is no reason to list a note.
-        longer = [term for term in terms if len(term) > 1]
-        standing_alone = [word for word in phrase.split() if len(word) == 1 and word in terms]
-        telling = [word for word in longer + standing_alone if word not in stop_words()]
-        is_unfinished = (
-            words and words[-1].isascii() and phrase.endswith(words[-1]) and not text.endswith(" ")
-        )
-        return cls(phrase, telling or longer + standing_alone, terms, words[-1] if is_unfinished else "")
+        written = printable(typed).strip()
+        folded = fold(written)
+        query, pieces, has_stray_quote = cls(), [], False
+        for token in _TOKEN.finditer(folded):
+            group = "plain" if token["quoted"] is None else "quoted"
+            value = single_spaced(token[group])
+            has_stray_quote |= group == "plain" and any(mark in value for mark in _OPENING)
+            if token["filter"] and not value:
+                query.filters.append(Filter("", "", False))  # the value is about to be typed
+            elif token["filter"] and (found := parse_filter(token["filter"], value, bool(token["negated"]))):
+                query.filters.append(found)
+            elif token["filter"]:
+                pieces.append(written[token.start() : token.end()])
+            elif value.strip() and token["negated"]:
+                query.excluded.append(value)
+            elif value.strip():
+                pieces.append(written[token.start(group) : token.end(group)])
+                query.phrases += [value] * (group == "quoted")
+                query.is_unfinished = token.end(group) == len(folded) and not typed[-1].isspace()
+        if has_stray_quote and len(folded) > 2 and folded[0] in _OPENING and folded[-1] in _CLOSING:
+            return cls(one_line(written[1:-1]), [single_spaced(folded[1:-1])])
+        query.text = one_line(" ".join(pieces))
+        if (query.filters or query.excluded) and not folded.startswith("-") and not folded.endswith(":"):
+            query.literal = single_spaced(folded)
+        return query

@@ -13,8 +13,18 @@ class Hit(msgspec.Struct, frozen=True):
     score: float = 0
     heading: str = ""
     snippet: str = ""
+    passage: str = ""  # how the best passage begins, as it reads
 
 
 class Results(msgspec.Struct, frozen=True):
     hits: list[Hit]
     words: list[str] = []  # folded, to highlight
+    in_review: int = 0  # notes that match, but are left out because they are in review
+
+
+class Passage(msgspec.Struct, frozen=True):
+    path: str
+    title: str
+    heading: str
+    text: str
+    score: float

@@ -7,29 +7,41 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from kbtray.index.segments import Numbers, Segment
+from kbtray.database import Database
+from kbtray.index import signatures
+from kbtray.index.facets import Facets
+from kbtray.index.parts import Part
+from kbtray.index.segments import Numbers
+from kbtray.index.store import IndexStore
+from kbtray.text import pinyin
+from kbtray.text.folding import fold
 
 K1, B = 1.2, 0.75
-_CACHED_POSTINGS = 2_000_000
+_CACHED_POSTINGS = 1_000_000
+_SPELLINGS = 30
 _NOTHING = (np.empty(0, np.int32), np.empty(0, np.float32))
 
 
 class Snapshot:
     """Documents are numbered through all segments in turn. For one thread at a time."""
 
-    def __init__(self, segments: Mapping[str, Segment], dead_ids: Numbers) -> None:
-        self.segments = segments
+    def __init__(self, store: IndexStore, already_open: Mapping[str, Part]) -> None:
+        """Make it, and use it, inside a transaction of the store's database."""
+        self.db: Database = store.db
+        names = [name for (name,) in store.db.rows("SELECT name FROM segments ORDER BY rowid")]
+        self.segments = segments = {name: already_open.get(name) or store.open(name) for name in names}
         parts = list(segments.values())
         self.doc_ids = np.concatenate([np.empty(0, np.int64), *(part.doc_ids for part in parts)])
-        self.alive = ~np.isin(self.doc_ids, dead_ids)
+        self.alive = ~np.isin(self.doc_ids, store.dead_ids())
+        self.facets = Facets(store.db, self.doc_ids)
         self._has_dead = not self.alive.all()
-        self._count = int(self.alive.sum())
+        self.count = int(self.alive.sum())
         self._starts = list(
             zip(parts, itertools.accumulate((len(p.doc_ids) for p in parts), initial=0), strict=False)
         )
         lengths = np.concatenate([np.empty(0, np.int64), *(part.lengths for part in parts)])
         stored = np.concatenate([np.empty(0, np.float32), *(part.stored_lengths for part in parts)])
-        average = float(lengths[self.alive].sum()) / max(self._count, 1) or 1
+        average = float(lengths[self.alive].sum()) / max(self.count, 1) or 1
         self._damping = (K1 * (1 - B + B * stored / average)).astype(np.float32)
         self._cache: OrderedDict[str, tuple[Numbers, Numbers]] = OrderedDict()
         self._cached = 0
@@ -53,6 +65,39 @@ class Snapshot:
             np.add.at(total, numbers, scores if weight == 1 else scores * np.float32(weight))
         return total
 
+    def rarity(self, holders: int) -> float:
+        return math.log(max(self.count, 1) / (holders + 1)) + 1
+
+    def with_term(self, term: str) -> Numbers:
+        return self.mask(self.scored(term)[0])
+
+    def mask(self, numbers: Numbers = _NOTHING[0]) -> Numbers:
+        chosen = np.zeros(len(self.doc_ids), bool)
+        chosen[numbers] = True
+        return chosen
+
+    def may_hold(self, fragment: str) -> Numbers:
+        """True for every document that holds the folded fragment, and for a few others."""
+        rows = signatures.rows_of(fragment)
+        found = [part.signatures.having(rows) for part in self.segments.values()]
+        return np.concatenate([np.empty(0, bool), *found]) & self.alive
+
+    def sounding_like(self, word: str) -> tuple[Numbers, set[str]]:
+        """The documents whose labels this pinyin spells a part of, and some of those parts."""
+        found, spelled = self.mask(), set()
+        for part, first in self._starts:
+            for starts, length in pinyin.find_runs(word, part.label_codes):
+                found[first + np.searchsorted(part.label_ends, starts)] = True
+                runs = (part.label_codes[start : start + length] for start in starts[:_SPELLINGS].tolist())
+                spelled.update(fold(pinyin.from_codes(run)) for run in runs)
+        return found & self.alive, spelled
+
+    def texts(self, number: int) -> tuple[str, str]:
+        """A document's folded text, and the rest of what a fragment is looked for in."""
+        sql = "SELECT folded, rest FROM texts WHERE id = ?"
+        row: tuple[str, str] = self.db.rows(sql, int(self.doc_ids[number]))[0]
+        return row
+
     def completions(self, prefix: str, most: int) -> list[str]:
         found = {
             term for part in self.segments.values() for term in itertools.islice(part.terms_from(prefix), 200)
@@ -72,7 +117,7 @@ class Snapshot:
         if self._has_dead:
             alive = self.alive[numbers]
             numbers, frequencies = numbers[alive], frequencies[alive]
-        rarity = math.log(max(self._count, 1) / (len(numbers) + 1)) + 1
+        rarity = self.rarity(len(numbers))
         return numbers, np.float32(rarity * (K1 + 1)) * frequencies / (
             frequencies + self._damping.take(numbers)
         )

@@ -1,40 +1,56 @@
 """The few lines that show why a note was found."""
 
-import json
 from collections.abc import Sequence
+
+import msgspec
 
 LENGTH = 140
 _LEAD = 20
-_ANCHOR_WORDS = 3
+_OPENING = 30
+_ANCHOR_WORDS, _ANCHOR_PLACES = 3, 4
+
+Headings = list[tuple[int, int, str]]  # offset, level and text
 
 
-def best_offset(folded: str, phrase: str, words: Sequence[str]) -> int:
+def best_offset(folded: str, phrases: Sequence[str], words: Sequence[str]) -> int | None:
     """Where the query as typed is, or else where most of its words meet. `words` are rarest first."""
-    if phrase and (offset := folded.find(phrase)) >= 0:
-        return offset
-    best, most, anchors = 0, 0, 0
-    for word in words:
-        if (offset := folded.find(word)) >= 0:
-            window = folded[max(offset - _LEAD, 0) : offset + LENGTH - _LEAD]
-            if (count := sum(other in window for other in words)) > most:
-                best, most = offset, count
-            if (anchors := anchors + 1) == _ANCHOR_WORDS:
+    for phrase in phrases:
+        if (offset := folded.find(phrase)) >= 0:
+            return offset
+    present = [word for word in words if word in folded]
+    best, most = None, 0
+    for anchor in present[:_ANCHOR_WORDS]:
+        offset = -1
+        for _ in range(_ANCHOR_PLACES):
+            if most == len(present) or (offset := folded.find(anchor, offset + 1)) < 0:
                 break
+            window = folded[max(offset - _LEAD, 0) : offset + LENGTH - _LEAD]
+            if (count := sum(map(window.__contains__, present))) > most:
+                best, most = offset, count
     return best
 
 
-def snippet_at(text: str, offset: int) -> str:
+def excerpt(text: str, offset: int) -> tuple[str, str]:
+    """The snippet around an offset, and the words that it opens with."""
     earliest = max(offset - _LEAD, 0)
-    start = max(text.rfind("\n", earliest, offset) + 1, earliest)
-    lead = "…" if start and text[start - 1] != "\n" else ""
-    return lead + " ".join(text[start : start + LENGTH].split()) + "…" * (start + LENGTH < len(text))
+    start = max(text.rfind("\n", earliest, offset) + 1, text.rfind("。", earliest, offset) + 1, earliest)
+    lead = "…" if start and text[start - 1] not in "\n。" else ""
+    shown = text[start : start + LENGTH]
+    opening = shown.lstrip()[:_OPENING].partition("\n")[0].rstrip()
+    return lead + " ".join(shown.split()) + "…" * (start + LENGTH < len(text)), opening
 
 
-def heading_at(headings_json: str, offset: int) -> str:
+def read_headings(stored: str) -> Headings:
+    headings: Headings = msgspec.json.decode(stored)
+    return headings
+
+
+def heading_at(headings: Headings, offset: int) -> str:
     """The path of headings above an offset."""
-    path: list[tuple[int, str]] = []
-    for start, level, text in json.loads(headings_json):
-        if start > offset:
-            break
-        path = [*(above for above in path if above[0] < level), (level, text)]
-    return " › ".join(text for _, text in path)
+    path: list[str] = []
+    above = 7
+    for start, level, text in reversed(headings):
+        if start <= offset and level < above:
+            path.insert(0, text)
+            above = level
+    return " › ".join(path)

@@ -18,27 +18,33 @@ import numpy as np
 from kbtray.atomic import storage_errors
 from kbtray.database import Database
 from kbtray.events import Events, IndexUpdated
-from kbtray.index.segments import Numbers, Postings, Segment, checksum, new_name, write_segment
+from kbtray.index.parts import Contents, Part
+from kbtray.index.segments import Numbers, checksum, new_name
 from kbtray.vault import listing
 
 # Raise it when the schema or the tokens change, and every index rebuilds itself.
-VERSION = 1
+VERSION = 2
 _SCHEMA = """
 CREATE TABLE docs (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, stamp TEXT, digest BLOB,
-    title TEXT, kind TEXT, status TEXT, source TEXT, time REAL, tags TEXT);
+    title TEXT, kind TEXT, status TEXT, source TEXT, time REAL);
 CREATE INDEX docs_by_time ON docs (time);
 CREATE INDEX docs_by_digest ON docs (digest);
-CREATE TABLE texts (id INTEGER PRIMARY KEY, headings TEXT, folded TEXT, text TEXT);
+CREATE TABLE texts (id INTEGER PRIMARY KEY, headings TEXT, folded TEXT, text TEXT, rest TEXT);
+CREATE TABLE facets (name TEXT, value TEXT, id INTEGER, PRIMARY KEY (name, value, id)) WITHOUT ROWID;
+CREATE INDEX facets_by_note ON facets (id);
+-- What jieba's dictionary held, beside its own words, when the notes were cut.
+CREATE TABLE words (word TEXT PRIMARY KEY, is_learned INTEGER);
 CREATE TABLE segments (name TEXT PRIMARY KEY, size INTEGER, checksum INTEGER, doc_ids BLOB, lengths BLOB);
 -- Documents that a segment still holds, but that no longer count.
 CREATE TABLE dead (id INTEGER PRIMARY KEY);
 CREATE TRIGGER bury AFTER DELETE ON docs BEGIN
     DELETE FROM texts WHERE id = old.id;
+    DELETE FROM facets WHERE id = old.id;
     INSERT INTO dead VALUES (old.id);
 END;
-CREATE TABLE state (generation INTEGER);
-INSERT INTO state VALUES (random())
+CREATE TABLE state (generation INTEGER, learned_up_to INTEGER);
+INSERT INTO state VALUES (random(), 0)
 """
 _STRAY_SECONDS = 24 * 3600
 
@@ -65,26 +71,27 @@ class IndexStore:
             db.execute("UPDATE state SET generation = random()")
         self.events.publish(IndexUpdated())
 
-    def write(self, lengths: Numbers, postings: Iterable[tuple[str, Postings]]) -> Written:
+    def write(self, contents: Contents) -> Written:
         name = new_name()
         with storage_errors(self._segments):
             try:
-                write_segment(self._segments / name, lengths, postings)
+                contents.write(self._segments / name)
             except BaseException:
                 self.remove_files([name])
                 raise
-            return Written(name, lengths, checksum(self._segments / name))
+            return Written(name, contents.lengths, checksum(self._segments / name))
 
     def enter(self, db: sqlite3.Connection, written: Written, doc_ids: Iterable[int]) -> None:
         blobs = (np.fromiter(doc_ids, np.int64).tobytes(), written.lengths.tobytes())
         row = (written.name, int(written.lengths.sum()), written.checksum, *blobs)
         db.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?)", row)
 
-    def open(self, name: str) -> Segment:
+    def open(self, name: str) -> Part:
         ((doc_ids, lengths),) = self.db.rows("SELECT doc_ids, lengths FROM segments WHERE name = ?", name)
-        return Segment(
-            self._segments / name, np.frombuffer(doc_ids, np.int64), np.frombuffer(lengths, np.int64)
-        )
+        return Part(self._segments / name, np.frombuffer(doc_ids, np.int64), np.frombuffer(lengths, np.int64))
+
+    def own_words(self) -> frozenset[str]:
+        return frozenset(word for (word,) in self.db.rows("SELECT word FROM words"))
 
     def dead_ids(self) -> Numbers:
         return np.array([doc_id for (doc_id,) in self.db.rows("SELECT id FROM dead")], np.int64)
@@ -131,3 +138,10 @@ class IndexStore:
             return checksum(self._segments / name) == expected
         except OSError:
             return False
+
+
+def mark_stale(db: sqlite3.Connection, doc_ids: Iterable[int]) -> None:
+    """Have these notes indexed again. Until then they are found as before."""
+    db.executemany(
+        "UPDATE docs SET stamp = '', digest = NULL WHERE id = ?", [(doc_id,) for doc_id in doc_ids]
+    )

@@ -1,12 +1,15 @@
 """Making the index agree with the vault's catalogue."""
 
 import json
+import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import astuple
 
+from kbtray.index import signatures
 from kbtray.index.documents import Document
+from kbtray.index.parts import Contents
 from kbtray.index.segments import invert
-from kbtray.index.store import IndexStore
+from kbtray.index.store import IndexStore, mark_stale
+from kbtray.text.folding import single_spaced
 from kbtray.text.words import Tokenizer
 from kbtray.vault import listing
 from kbtray.vault.store import Vault
@@ -26,17 +29,16 @@ class IndexWriter:
         self._tokenizer = tokenizer
         self._excluded = tuple(folder.replace("\\", "/").strip("/") + "/" for folder in excluded_folders)
 
+    def wanted(self, paths: Collection[str] | None = None) -> dict[str, str]:
+        """The notes that belong in the index, with their stamps."""
+        stamps = self._vault.catalogue.stamps(paths)
+        return {path: stamp for path, stamp in stamps.items() if not path.startswith(self._excluded)}
+
     def compare(self, paths: Collection[str] | None = None) -> tuple[dict[str, str], list[str]]:
         """The notes to index, with their stamps, and the paths to forget."""
-        wanted = {
-            p: stamp
-            for p, stamp in self._vault.catalogue.stamps(paths).items()
-            if not p.startswith(self._excluded)
-        }
-        indexed = self._store.stamps(paths)
-        return {p: stamp for p, stamp in wanted.items() if indexed.get(p) != stamp}, list(
-            indexed.keys() - wanted.keys()
-        )
+        wanted, indexed = self.wanted(paths), self._store.stamps(paths)
+        stale = {path: stamp for path, stamp in wanted.items() if indexed.get(path) != stamp}
+        return stale, list(indexed.keys() - wanted.keys())
 
     def update(
         self, paths: Collection[str] | None = None, tick: Callable[[int, int], None] = lambda *_: None
@@ -75,39 +77,36 @@ class IndexWriter:
             with self._store.change() as db:
                 for doc_id, doc in reused:
                     db.execute("DELETE FROM docs WHERE path = ? AND id != ?", (doc.path, doc_id))
-                    sql = "UPDATE docs SET path = ?, stamp = ?, kind = ?, status = ?, time = ? WHERE id = ?"
-                    db.execute(sql, (doc.path, doc.stamp, doc.kind, doc.status, doc.time, doc_id))
+                    sql = "UPDATE docs SET path = ?, stamp = ?, time = ? WHERE id = ? AND digest = ?"
+                    db.execute(sql, (doc.path, doc.stamp, doc.time, doc_id, doc.digest))
         return changed
 
     def _add(self, documents: Sequence[Document], terms: Iterable[dict[str, int]]) -> None:
-        written = self._store.write(*invert(terms))
-        doc_ids = []
+        own_words = self._store.own_words()
+        self._tokenizer.use_own_words(own_words)
+        marks = [signatures.signature([single_spaced(doc.folded), doc.rest]) for doc in documents]
+        written = self._store.write(
+            Contents(*invert(terms), signatures.sliced(marks), [doc.labels for doc in documents])
+        )
         with self._store.change() as db:
-            for doc in documents:
-                # If the file has changed since it was read, another writer may have indexed the newer text.
-                is_current = self._stamp(doc.path) in (doc.stamp, listing.UNAVAILABLE)
-                path = doc.path if is_current else None
-                db.execute("DELETE FROM docs WHERE path = ?", (path,))
-                row = (
-                    path,
-                    doc.stamp,
-                    doc.digest,
-                    doc.title,
-                    doc.kind,
-                    doc.status,
-                    doc.source,
-                    doc.time,
-                    doc.tags,
-                )
-                doc_id = (
-                    db.execute("INSERT INTO docs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
-                    or 0
-                )
-                headings = json.dumps([astuple(heading) for heading in doc.headings], ensure_ascii=False)
-                db.execute("INSERT INTO texts VALUES (?, ?, ?, ?)", (doc_id, headings, doc.folded, doc.text))
-                doc_ids.append(doc_id)
+            doc_ids = [self._insert(db, doc) for doc in documents]
             db.execute("DELETE FROM docs WHERE path IS NULL")
             self._store.enter(db, written, doc_ids)
+            if own_words != self._store.own_words():  # another process has changed them meanwhile
+                mark_stale(db, doc_ids)
+
+    def _insert(self, db: sqlite3.Connection, doc: Document) -> int:
+        # If the file has changed since it was read, another writer may have indexed the newer text.
+        path = doc.path if self._stamp(doc.path) in (doc.stamp, listing.UNAVAILABLE) else None
+        db.execute("DELETE FROM docs WHERE path = ?", (path,))
+        row = (path, doc.stamp, doc.digest, doc.title, doc.kind, doc.status, doc.source, doc.time)
+        doc_id = db.execute("INSERT INTO docs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
+        headings = json.dumps([(h.offset, h.level, h.text) for h in doc.headings], ensure_ascii=False)
+        db.execute(
+            "INSERT INTO texts VALUES (?, ?, ?, ?, ?)", (doc_id, headings, doc.folded, doc.text, doc.rest)
+        )
+        db.executemany("INSERT INTO facets VALUES (?, ?, ?)", [(*facet, doc_id) for facet in doc.facets()])
+        return doc_id
 
     def _stamp(self, path: str) -> str | None:
         return listing.stamp(self._vault.root / path)

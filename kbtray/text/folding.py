@@ -1,19 +1,35 @@
 """The form in which text is compared."""
 
+import functools
 import re
 import unicodedata
+from collections.abc import Callable
 
 HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 # Scripts that put no spaces between words.
 UNSPACED = f"{HAN}\u3040-\u30ff\uac00-\ud7af"
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# Variants that OpenCC leaves alone, because each is also a simplified character in a few words.
+_VARIANTS = dict(zip("著妳牠甦瞭藉衞’‘", "着你它苏了借卫''", strict=True))
+_SPACES = re.compile(" {2,}")
+
+
+@functools.cache
+def _simplifier() -> Callable[[str], str]:
+    from opencc import OpenCC
+
+    convert: Callable[[str], str] = OpenCC("t2s").convert
+    return convert
 
 
 class _Folds(dict[int, str]):
     def __missing__(self, code: int) -> str:
         character = chr(code)
-        folded = unicodedata.normalize("NFKC", character).lower()
-        self[code] = " " if character.isspace() else folded if len(folded) == 1 else character
+        folded = " " if character.isspace() else unicodedata.normalize("NFKC", character).lower()
+        if re.fullmatch(f"[{HAN}]", folded):
+            folded = _simplifier()(folded)
+        folded = _VARIANTS.get(folded, folded)
+        self[code] = fold(folded) if len(folded) == 1 and folded != character else character
         return self[code]
 
 
@@ -21,8 +37,12 @@ _folds = _Folds()
 
 
 def fold(text: str) -> str:
-    """Lower case and half width, one character for one, so that offsets hold in the original."""
+    """Lower case, half width and simplified, one character for one, so that offsets hold in the original."""
     return text.translate(_folds)
+
+
+def single_spaced(folded: str) -> str:
+    return _SPACES.sub(" ", folded) if "  " in folded else folded
 
 
 def printable(text: str) -> str:

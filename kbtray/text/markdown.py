@@ -5,7 +5,7 @@ Indexing reads every note, and a full parser takes as long as all the rest of it
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 _FENCE = re.compile(r"[ \t>]*(?:[-*+] +|\d+\. +)?(`{3,}(?=[^`]*$)|~{3,})")
@@ -27,6 +27,7 @@ _INLINE = re.compile(
 _SPECIAL = re.compile(
     r"[\\`*\[\]<$|~]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)|==|%%|^[ \t]*(?:[#>+=-]|\d+[.)](?= |$))", re.MULTILINE
 )
+_TAG = re.compile(r"#(?<!\S#)(?=\d*(?:[^\W\d]|[/-]\w))([\w/-]+)")
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,14 @@ def first_heading(markdown: str) -> str:
     return next((line for line, level, _ in _lines(markdown) if level), "")
 
 
+def inline_tags(markdown: str) -> list[str]:
+    """Obsidian's `#tags`, which do not count in code or in links."""
+    if not _TAG.search(markdown):
+        return []
+    lines = (line for line, _, is_code in _lines(markdown, _without_markup) if not is_code)
+    return [tag for line in lines for tag in _TAG.findall(line)]
+
+
 def escape(text: str) -> str:
     """Markdown that shows exactly this text."""
     return _SPECIAL.sub(lambda match: f"{match[0][:-1]}\\{match[0][-1]}", text)
@@ -71,26 +80,6 @@ def link(label: str, target: str) -> str:
         r"[\s()<>\\]", lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), target
     )
     return f"[{escape(' '.join(label.split()))}]({target})"
-
-
-def _lines(markdown: str) -> Iterator[tuple[str, int, bool]]:
-    """Each line that says something: its text, its heading level, and whether it is code."""
-    fence = ""
-    for line in markdown.split("\n"):
-        if not line.strip():
-            continue
-        marker = _FENCE.match(line)
-        if fence:
-            if marker and marker[1].startswith(fence) and not line[marker.end() :].strip():
-                fence = ""
-            else:
-                yield line, 0, True
-        elif marker:
-            fence = marker[1]
-        elif heading := _HEADING.match(line):
-            yield _inline(heading[2].rstrip()), len(heading[1]), False
-        elif not _RULE.fullmatch(line) and (text := _inline(_LINE_MARKS.sub("", line, count=1)).strip()):
-            yield text, 0, False
 
 
 def _inline(text: str) -> str:
@@ -109,3 +98,27 @@ def _shown(match: re.Match[str]) -> str:
         or match["address"]
         or (" " if match["gap"] else "")
     )
+
+
+def _without_markup(text: str) -> str:
+    return _INLINE.sub(lambda match: match["styled"] or "*", text)
+
+
+def _lines(markdown: str, shown: Callable[[str], str] = _inline) -> Iterator[tuple[str, int, bool]]:
+    """Each line that says something: its text, its heading level, and whether it is code."""
+    fence = ""
+    for line in markdown.split("\n"):
+        if not line.strip():
+            continue
+        marker = _FENCE.match(line)
+        if fence:
+            if marker and marker[1].startswith(fence) and not line[marker.end() :].strip():
+                fence = ""
+            else:
+                yield line, 0, True
+        elif marker:
+            fence = marker[1]
+        elif heading := _HEADING.match(line):
+            yield shown(heading[2].rstrip()), len(heading[1]), False
+        elif not _RULE.fullmatch(line) and (text := shown(_LINE_MARKS.sub("", line, count=1)).strip()):
+            yield text, 0, False

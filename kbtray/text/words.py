@@ -1,11 +1,12 @@
 """The one tokenizer, for notes and queries alike."""
 
 import functools
+import io
 import marshal
 import re
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -13,11 +14,15 @@ from typing import Any
 from kbtray.atomic import write_atomic
 from kbtray.errors import StorageError
 from kbtray.paths import RESOURCES
-from kbtray.text.folding import HAN, UNSPACED
+from kbtray.text.english import Name, analyse
+from kbtray.text.folding import HAN, UNSPACED, fold
 
-# Both bounds keep time linear on text that never takes a breath.
-_RUNS = re.compile(rf"([{HAN}]{{1,200}})|([{UNSPACED}]|[^\W_{UNSPACED}]{{1,64}})")
-_CHARACTERS = re.compile(f"[{HAN}]")
+# The bounds keep time linear on text that never takes a breath.
+_CHINESE = re.compile(f"[{HAN}]{{1,200}}")
+_WORD = rf"[^\W_{UNSPACED}]{{1,64}}"
+_RUNS = re.compile(rf"({_CHINESE.pattern})|([{UNSPACED}]|{_WORD})")
+_NAMES = re.compile(rf"{_WORD}(?:(?:[.-]|__?|::){_WORD}){{0,7}}(?:(?<=[a-z])(?:\+\+|#(?![a-z])))?")
+_CHARACTERS = re.compile(f"(?=\\w)[{UNSPACED}]")
 
 
 @functools.cache
@@ -27,16 +32,24 @@ def stop_words() -> frozenset[str]:
 
 
 def characters(text: str) -> list[str]:
+    """Those of the scripts that put no spaces between words."""
     return _CHARACTERS.findall(text)
 
 
+def names(text: str, folded: str) -> list[Name]:
+    """The words of all other scripts. Humps show only in the text as written."""
+    return [analyse(text[match.start() : match.end()]) for match in _NAMES.finditer(folded)]
+
+
 class Tokenizer:
-    """Takes folded text. jieba's dictionary is loaded when Chinese is first met."""
+    """jieba's dictionary is loaded when Chinese is first met."""
 
     def __init__(self, cache_folder: Path) -> None:
-        self._cache = cache_folder / "jieba-dictionary.marshal"
+        self._cache = cache_folder / "jieba-folded.marshal"
         self._loading = threading.Lock()
         self._jieba: Any = None
+        self._own_words: frozenset[str] = frozenset()
+        self._replaced: dict[str, int | None] = {}  # what the dictionary held before they joined it
 
     def words(self, folded: str) -> Iterator[str]:
         """Each word once, in order."""
@@ -46,19 +59,30 @@ class Tokenizer:
             else:
                 yield from self.load().cut(chinese)
 
-    def terms(self, folded: str) -> Counter[str]:
+    def terms(self, text: str) -> Counter[str]:
         """What is indexed: words, the words within them, and single characters."""
-        found = characters(folded)
-        for chinese, other in _RUNS.findall(folded):
-            if other:
-                found.append(other)
-            elif len(chinese) > 1:
-                found += [word for word in self.load().cut_for_search(chinese) if len(word) > 1]
+        folded = fold(text)
+        found = characters(folded) + self.chinese_words(folded)
+        for name in names(text, folded):
+            found += name.terms
         return Counter(found)
+
+    def chinese_words(self, folded: str) -> list[str]:
+        """Those of several characters, and the words within them."""
+        runs = [run for run in _CHINESE.findall(folded) if len(run) > 1]
+        return [word for run in runs for word in self.load().cut_for_search(run, HMM=False) if len(word) > 1]
 
     def commonness(self, word: str) -> int:
         """How often a Chinese word occurs in jieba's corpus."""
-        return int(self.load().FREQ.get(word, 0)) if _CHARACTERS.match(word) else 0
+        return int(self.load().FREQ.get(word, 0)) if _CHINESE.match(word) else 0
+
+    def use_own_words(self, words: Iterable[str]) -> None:
+        """Have the dictionary hold these folded words beside jieba's, in place of any given before."""
+        with self._loading:
+            if (wanted := frozenset(words)) != self._own_words:
+                self._own_words = wanted
+                if self._jieba:
+                    self._enter_own_words(self._jieba)
 
     def load(self) -> Any:
         if self._jieba is None:
@@ -74,9 +98,28 @@ class Tokenizer:
         try:
             dictionary = marshal.loads(self._cache.read_bytes())
         except (OSError, EOFError, ValueError, TypeError):
-            dictionary = tokenizer.gen_pfdict(tokenizer.get_dict_file())
+            with tokenizer.get_dict_file() as file:
+                entries = [fold(line).split()[:2] for line in file.read().decode().splitlines()]
+            # Where two spellings fold into one, the last wins, and that should be the commoner.
+            lines = (" ".join(entry) for entry in sorted(entries, key=lambda entry: int(entry[1])))
+            dictionary = tokenizer.gen_pfdict(io.BytesIO("\n".join(lines).encode()))
             with suppress(StorageError):
                 write_atomic(self._cache, marshal.dumps(dictionary, 2))
         tokenizer.FREQ, tokenizer.total = dictionary
         tokenizer.initialized = True
+        self._enter_own_words(tokenizer)
         return tokenizer
+
+    def _enter_own_words(self, jieba: Any) -> None:
+        # Not `add_word`: it raises the total, which could change the cuts in notes that lack the word.
+        for word, frequency in self._replaced.items():
+            if frequency is None:
+                del jieba.FREQ[word]
+            else:
+                jieba.FREQ[word] = frequency
+        entries = {
+            word[:end]: jieba.FREQ.get(word[:end], 0) for word in self._own_words for end in range(len(word))
+        }
+        entries |= {word: jieba.suggest_freq(word) for word in self._own_words}
+        self._replaced = {word: jieba.FREQ.get(word) for word in entries}
+        jieba.FREQ.update(entries)

@@ -1,0 +1,46 @@
+"""From scored documents to what the user is shown."""
+
+import json
+from collections.abc import Mapping, Sequence
+
+from kbtray.database import Database
+from kbtray.index import snippets
+from kbtray.index.results import Hit
+from kbtray.index.snapshot import Snapshot
+
+_COLUMNS = "path, title, kind, status, source, time"
+
+
+def describe(
+    snapshot: Snapshot,
+    scores: Mapping[int, float],
+    phrases: Sequence[str],
+    words: Sequence[str],
+    spans: Mapping[int, tuple[int, int]],
+) -> list[Hit]:
+    """`spans` gives the passage to show for documents that were found by meaning."""
+    sql = f"""SELECT id, {_COLUMNS}, headings, folded, text FROM docs JOIN texts USING (id)
+        WHERE id IN (SELECT value FROM json_each(?))"""
+    doc_ids = snapshot.doc_ids[list(scores)].tolist()
+    rows = {row[0]: row for row in snapshot.db.rows(sql, json.dumps(doc_ids))}
+    found = []
+    for doc_id, (number, score) in zip(doc_ids, scores.items(), strict=True):
+        _, path, title, kind, status, source, time, headings, folded, text = rows[doc_id]
+        start, end = spans.get(number, (0, len(text)))
+        offset = snippets.best_offset(folded, phrases, ()) if number in spans else None
+        if offset is None:
+            offset = start + (snippets.best_offset(folded[start:end], phrases, words) or 0)
+        heading = snippets.heading_at(snippets.read_headings(headings), offset)
+        found.append(
+            Hit(path, title, kind, status, source, time, score, heading, *snippets.excerpt(text, offset))
+        )
+    return found
+
+
+def recent(db: Database, limit: int) -> list[Hit]:
+    sql = f"""SELECT {_COLUMNS}, substr(text, 1, {snippets.LENGTH + 1}) FROM docs JOIN texts USING (id)
+        ORDER BY time DESC, id DESC LIMIT ?"""
+    return [
+        Hit(path, title, kind, status, source, time, snippet=snippets.excerpt(text, 0)[0])
+        for path, title, kind, status, source, time, text in db.rows(sql, limit)
+    ]

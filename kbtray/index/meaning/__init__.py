@@ -1,0 +1,1 @@
+"""Search by meaning: a local embedding model, its vectors, and the child process that holds both."""

@@ -1,0 +1,51 @@
+"""One immutable part of the index: a Whoosh segment, with its notes' signatures and labels beside it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from kbtray.index import signatures
+from kbtray.index.segments import Numbers, Postings, Segment, write_segment
+from kbtray.text.pinyin import from_codes, to_codes
+
+_LABELS = "labels.bin"
+
+
+@dataclass(frozen=True)
+class Contents:
+    lengths: Numbers
+    postings: Iterable[tuple[str, Postings]]
+    signatures: Iterable[bytes]
+    labels: Iterable[str]
+
+    def write(self, folder: Path) -> None:
+        write_segment(folder, self.lengths, self.postings)
+        with (folder / signatures.FILE).open("wb") as file:
+            file.writelines(self.signatures)
+        to_codes("".join(f"{labels}\n" for labels in self.labels)).tofile(folder / _LABELS)
+
+
+class Part(Segment):
+    def __init__(self, folder: Path, doc_ids: Numbers, lengths: Numbers) -> None:
+        super().__init__(folder, doc_ids, lengths)
+        self.signatures = signatures.SignatureFile(folder, len(doc_ids))
+        self._labels_file = folder / _LABELS
+
+    @cached_property
+    def label_codes(self) -> Numbers:
+        """A line for each note."""
+        return np.fromfile(self._labels_file, np.uint16)
+
+    @cached_property
+    def label_ends(self) -> Numbers:
+        return np.flatnonzero(self.label_codes == ord("\n"))
+
+    def labels(self) -> list[str]:
+        return from_codes(self.label_codes).split("\n")[:-1]
+
+    def close(self) -> None:
+        super().close()
+        self.signatures.close()

@@ -1,0 +1,65 @@
+"""Finding terms that jieba does not know: runs of characters that recur, hold together, and have varied neighbours."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kbtray.text.pinyin import to_codes
+
+_LONGEST = 6
+_FEWEST_USES, _FEWEST_TEXTS = 8, 3
+_LEAST_COHESION = 0.15  # wherever it is cut in two, the rarer half is this often a part of it
+_LEAST_ENTROPY = 1.5  # of its neighbours on either side, in nats
+# Particles bind to anything, so a run that holds one is a turn of phrase.
+_PARTICLES = to_codes("的了是在和与或及这那我你他她它们也就都把被吗呢吧很着个之一有为于不")
+
+Numbers = NDArray[Any]
+
+
+def discover(folded_texts: Sequence[str], is_known: Callable[[str], bool], most: int) -> list[str]:
+    """The most frequent first."""
+    text = " ".join(["", *folded_texts, " " * _LONGEST])
+    codes = np.frombuffer(text.encode("utf-32-le"), np.uint32).astype(np.int64)
+    is_chinese = (codes >= 0x4E00) & (codes <= 0x9FFF)
+    may_join = is_chinese & ~np.isin(codes, _PARTICLES)
+    text_ends = np.cumsum([len(folded) + 1 for folded in folded_texts])
+    # Every mark of punctuation counts as a new neighbour.
+    neighbours = np.where(is_chinese, codes, -np.arange(len(codes)))
+    starts, kinds = np.flatnonzero(may_join), np.int64(0)
+    uses_at: dict[int, Numbers] = {}  # by length: how often the run that starts at each place occurs
+    found: dict[str, int] = {}
+    for length in range(1, _LONGEST + 1):
+        _, kinds, uses = np.unique(
+            kinds << 16 | codes[starts + length - 1], return_inverse=True, return_counts=True
+        )
+        uses = uses[kinds]
+        uses_at[length] = np.zeros(len(codes), np.int32)
+        uses_at[length][starts] = uses
+        is_candidate = (uses >= _FEWEST_USES) & (length > 1)
+        for cut in range(1, length):
+            rarer_half = np.minimum(uses_at[cut][starts], uses_at[length - cut][starts + cut])
+            is_candidate &= uses >= _LEAST_COHESION * rarer_half
+        for places in _groups(starts[is_candidate], kinds[is_candidate]):
+            word = text[places[0] : places[0] + length]
+            if (
+                not is_known(word)
+                and len(set(np.searchsorted(text_ends, places).tolist())) >= _FEWEST_TEXTS
+                and _entropy(neighbours[places - 1]) >= _LEAST_ENTROPY
+                and _entropy(neighbours[places + length]) >= _LEAST_ENTROPY
+            ):
+                found[word] = len(places)
+        may_grow = (uses >= _FEWEST_USES) & may_join[starts + length]
+        starts, kinds = starts[may_grow], kinds[may_grow]
+    return sorted(found, key=found.__getitem__, reverse=True)[:most]
+
+
+def _groups(places: Numbers, kinds: Numbers) -> list[Numbers]:
+    order = np.argsort(kinds, kind="stable")
+    return np.split(places[order], np.flatnonzero(np.diff(kinds[order])) + 1) if len(places) else []
+
+
+def _entropy(values: Numbers) -> float:
+    shares = np.unique(values, return_counts=True)[1] / len(values)
+    return float(-(shares * np.log(shares)).sum())

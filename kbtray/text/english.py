@@ -1,0 +1,52 @@
+"""Words that are written with spaces between them: their inflections, and the parts of identifiers."""
+
+import functools
+import os
+import re
+from typing import NamedTuple
+
+from Stemmer import Stemmer
+
+from kbtray.paths import RESOURCES
+from kbtray.text.folding import fold
+
+_PARTS = re.compile(r"[^\W_]+")
+_HUMPS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})")
+_stemmer = Stemmer("english", 0)
+
+
+class Name(NamedTuple):
+    """A word, or an identifier such as `snake_case`, `camelCase`, `C++` or `v1.2.3`."""
+
+    written: str  # folded
+    whole: str  # its stem
+    parts: tuple[str, ...]  # stems, if it has several or ends in a sign
+    terms: tuple[str, ...]  # what a note is indexed under
+
+
+@functools.lru_cache(maxsize=4096)
+def analyse(written: str) -> Name:
+    folded = fold(written)
+    words = _PARTS.findall(fold(_HUMPS.sub(" ", written)))
+    whole = stem(folded)
+    parts = () if words == [folded] else tuple(map(stem, words))
+    # A word is kept as spelled too, so that it can be completed while it is typed.
+    return Name(folded, whole, parts, (*dict.fromkeys([whole, folded]), *parts))
+
+
+def stem(folded: str) -> str:
+    if not (folded.isascii() and folded.isalpha()):
+        return folded
+    return str(_stemmer.stemWord(_irregular_forms().get(folded, [folded])[0]))
+
+
+def spellings(folded: str) -> list[str]:
+    """Strings that, between them, occur in each inflection of the word."""
+    root = os.path.commonprefix([folded, stem(folded)])
+    return list(dict.fromkeys([folded, *_irregular_forms().get(folded, []), *[root] * (len(root) > 2)]))
+
+
+@functools.cache
+def _irregular_forms() -> dict[str, list[str]]:
+    lines = (RESOURCES / "irregular_forms.txt").read_text("utf-8").splitlines()
+    return {form: line.split() for line in lines if not line.startswith("#") for form in line.split()}

@@ -1,0 +1,109 @@
+"""Finding Chinese by its sound. The query is matched against the characters, so nothing is spelled out beforehand."""
+
+import functools
+import importlib.util
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+_CODES = 1 << 16
+_READINGS = 3  # they are listed commonest first, and later ones are archaic
+_LONGEST_SYLLABLE = 6
+_LONGEST_QUERY = 80
+_ENTRY = re.compile(r'"(\d+)": "([^"]+)"')
+
+Codes = NDArray[Any]
+
+
+def to_codes(text: str) -> Codes:
+    return np.frombuffer(text.encode("utf-16-le"), np.uint16)
+
+
+def from_codes(codes: Codes) -> str:
+    return codes.tobytes().decode("utf-16-le")
+
+
+def could_be_pinyin(word: str) -> bool:
+    return 1 < len(word) <= _LONGEST_QUERY and re.fullmatch("[a-z]+(?:'[a-z]+)*", word) is not None
+
+
+def find_runs(word: str, codes: Codes) -> Iterator[tuple[Codes, int]]:
+    """Where runs of characters start that read as `word`, in full or by initials, and how long those runs are.
+
+    `codes` must end with a character that has no reading.
+    """
+    for sounds in (_in_full, _by_initials):
+        # For each count of letters used, and of characters that they spell: where such runs start.
+        reached: list[dict[int, Codes | None]] = [{0: None}, *({} for _ in word)]
+        for used in range(len(word)):
+            for letters, reads_so in sounds(word, used) if reached[used] else ():
+                for length, starts in reached[used].items():
+                    if starts is None:
+                        found = np.flatnonzero(reads_so.take(codes))
+                    else:
+                        found = starts[reads_so[codes[starts + length]]]
+                    if len(found):
+                        target = reached[used + letters + word.startswith("'", used + letters)]
+                        known = target.get(length + 1)
+                        target[length + 1] = found if known is None else np.union1d(known, found)
+        yield from ((starts, length) for length, starts in reached[-1].items() if starts is not None)
+
+
+def load() -> None:
+    _characters_by_syllable()
+
+
+def _in_full(word: str, used: int) -> Iterator[tuple[int, Codes]]:
+    rest = word[used:]
+    for letters in range(1, min(_LONGEST_SYLLABLE, len(rest)) + 1):
+        if used and letters == len(rest):
+            yield letters, _reading(lambda syllable: syllable.startswith(rest))  # still being typed
+        elif rest[:letters] in _characters_by_syllable():
+            yield letters, _reading(rest[:letters].__eq__)
+
+
+def _by_initials(word: str, used: int) -> Iterator[tuple[int, Codes]]:
+    for initial in {word[used], *re.findall("^[zcs]h", word[used:])} - {word}:
+        yield len(initial), _starting_with(initial)
+
+
+@functools.lru_cache(maxsize=32)
+def _starting_with(initial: str) -> Codes:
+    return _reading(lambda syllable: syllable.startswith(initial))
+
+
+def _reading(is_wanted: Callable[[str], bool]) -> Codes:
+    """For each character, whether it has such a reading."""
+    table, known = np.zeros(_CODES, bool), _characters_by_syllable()
+    for syllable in filter(is_wanted, known):
+        table[known[syllable]] = True
+    return table
+
+
+@functools.cache
+def _characters_by_syllable() -> dict[str, Codes]:
+    # Importing pypinyin would load its phrases as well, which take 50 MB.
+    package = importlib.util.find_spec("pypinyin")
+    assert package and package.origin
+    marked = defaultdict(list)
+    for entry in _ENTRY.finditer(Path(package.origin).with_name("pinyin_dict.json").read_text("utf-8")):
+        if (code := int(entry[1])) < _CODES:
+            for reading in entry[2].split(",")[:_READINGS]:
+                marked[reading].append(code)
+    plain = defaultdict(list)
+    for reading, codes in marked.items():
+        letters = unicodedata.normalize("NFD", reading)
+        for typed in {letters, letters.replace("u\u0308", "v")}:
+            plain[re.sub("[^a-z]", "", typed)] += codes
+    # Grunts such as "n" and "m" would let English words pass for pinyin.
+    return {
+        syllable: np.array(codes, np.uint16)
+        for syllable, codes in plain.items()
+        if re.search("[aeiouv]", syllable)
+    }
