@@ -6,11 +6,18 @@ import pytest
 from kbtray.paths import Folders
 from kbtray.text.words import Tokenizer
 from tests.support.instance import Instance
+from tests.support.private_desktop import enter_private_desktop
 from tests.support.site import Site
 
 for name in [name for name in os.environ if name.lower().endswith("_proxy") or name.startswith("KBTRAY_")]:
     del os.environ[name]
 os.environ["LANGUAGE"] = "en"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_desktop():
+    with enter_private_desktop():
+        yield
 
 
 @pytest.fixture(scope="session")

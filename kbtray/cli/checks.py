@@ -1,9 +1,7 @@
 """What `kbtray doctor` looks at."""
 
-import os
 import sqlite3
 import subprocess
-import sys
 from collections.abc import Callable, Iterator
 
 import msgspec
@@ -14,6 +12,7 @@ from kbtray.credentials import FEISHU_APP_SECRET
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
 from kbtray.paths import own_command
+from kbtray.ui.desktop.session import has_display
 
 _OLDEST_SQLITE = (3, 35)
 
@@ -78,7 +77,7 @@ def _keychain(app: App) -> str:
 
 
 def _desktop(_: App) -> str:
-    if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+    if not has_display():
         raise KbtrayError(tr("There is no display, so the tray cannot run. `kbtray daemon` needs none."))
     # In a child, because Qt aborts the process when one of its libraries is missing.
     probe = subprocess.run(own_command("probe-desktop"), capture_output=True, encoding="utf-8", timeout=60)

@@ -7,7 +7,9 @@ import time
 from kbtray.app import App
 from kbtray.errors import KbtrayError
 from kbtray.events import NoteChanged, SourceChanged, StoreReset
+from kbtray.index.lexicon import DICTIONARY, SYNONYMS
 from kbtray.vault import listing
+from kbtray.vault.layout import OWN_FOLDER
 from kbtray.vault.watching import FolderWatcher
 
 log = logging.getLogger(__name__)
@@ -18,6 +20,7 @@ _MOST_BYTES = 1_500_000
 _MOST_NOTES, _IN_SECONDS = 40, 10  # of changes made elsewhere; more is a bulk change
 _SYNC_SECONDS = 1800  # watchers drop events under load, and hear nothing on some network drives
 _UNWATCHED_SYNC_SECONDS = 60
+_WORD_LISTS = {f"{OWN_FOLDER}/{name}" for name in (DICTIONARY, SYNONYMS)}
 
 
 class Follower:
@@ -114,6 +117,8 @@ class Follower:
         self._woken.set()
 
     def _on_change(self, path: str, is_folder: bool) -> None:
+        if path in _WORD_LISTS:
+            path, is_folder = "", True
         if listing.is_hidden(path) or not (is_folder or listing.is_note_name(path)):
             return
         with self._changes:

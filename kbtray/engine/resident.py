@@ -91,7 +91,7 @@ class Resident:
     def _keep_schedules(self) -> None:
         if time.monotonic() >= self._next_schedule:
             self._next_schedule = time.monotonic() + _SCHEDULE_SECONDS
-            for schedule in self._app.schedules:
+            for schedule in (self._app.ledger.keep_reserve, *self._app.schedules):
                 with suppress(KbtrayError):  # such as a missing vault, which is reported elsewhere
                     schedule()
 

@@ -69,7 +69,10 @@ def _problem(app: App, job: Job) -> Problem:
     # People copy links behind a sign-in all day long, and old bookmarks and pictures are often dead.
     via = job.payload.get("via")
     is_quiet = (
-        via == IMPORT or job.code == "images" or (via == CLIPBOARD and job.code in ("sign-in", "private"))
+        via == IMPORT
+        or job.code == "images"
+        or job.kind == "summary"
+        or (via == CLIPBOARD and job.code in ("sign-in", "private"))
     )
     path = str(app.vault.root / entry.path) if entry else ""
     return Problem(job.error, entry.title if entry else url, job.key, path, url, job.code, is_quiet)

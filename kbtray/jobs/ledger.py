@@ -1,6 +1,8 @@
 """The durable queue. A job stays here until it is done, and retrying is decided here alone."""
 
 import json
+import os
+import shutil
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
@@ -8,7 +10,9 @@ from typing import Any
 
 import msgspec
 
+from kbtray.atomic import write_atomic
 from kbtray.database import Database
+from kbtray.errors import StorageError
 from kbtray.events import Events, JobsChanged
 
 QUEUED, RUNNING, FAILED = "queued", "running", "failed"
@@ -16,6 +20,7 @@ RETRY_SECONDS = (60, 600, 3600, 12 * 3600, 48 * 3600)
 _FAILURES_TO_PAUSE = 3
 _PAUSE_SECONDS = 300
 _RECENTLY = 60
+_RESERVE_BYTES = 2_000_000
 _MIGRATIONS = [
     """
     CREATE TABLE jobs (
@@ -60,11 +65,27 @@ class Outcome(msgspec.Struct, frozen=True):
 class Ledger:
     def __init__(self, file: Path, events: Events, clock: Callable[[], float] = time.time) -> None:
         self._db = Database(file, _MIGRATIONS, events)
+        self._reserve = file.with_suffix(".reserve")
         self._events = events
         self._clock = clock
 
     def add(self, *jobs: Job, delay: float = 0) -> None:
         """One job for each kind and key: adding it again starts it afresh, after any run under way."""
+        try:
+            self._add(jobs, delay)
+        except StorageError:
+            if not self._reserve.exists():
+                raise
+            self._reserve.unlink(missing_ok=True)
+            self._add(jobs, delay)
+        self._events.publish(JobsChanged())
+
+    def keep_reserve(self) -> None:
+        """Hold a little of the disk, to be given up for captures when it is full."""
+        if not self._reserve.exists() and shutil.disk_usage(self._reserve.parent).free > 2 * _RESERVE_BYTES:
+            write_atomic(self._reserve, os.urandom(_RESERVE_BYTES))  # zeros could be compressed away
+
+    def _add(self, jobs: Iterable[Job], delay: float) -> None:
         now = self._clock()
         rows = [(j.kind, j.key, json.dumps(j.payload), j.host, j.urgent, now + delay, now) for j in jobs]
         with self._db.transaction() as db:
@@ -76,7 +97,6 @@ class Ledger:
                     asked_again = state = 'running', state = iif(state = 'running', state, 'queued')""",
                 rows,
             )
-        self._events.publish(JobsChanged())
 
     def claim(
         self, kind: str, busy_hosts: Collection[str] = (), keys: Collection[str] | None = None

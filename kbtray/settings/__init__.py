@@ -9,7 +9,7 @@ from kbtray.settings.capture import Capture
 from kbtray.settings.feishu import Feishu
 from kbtray.settings.llm import Llm
 from kbtray.settings.mirror import Mirror
-from kbtray.settings.reviews import Reviews
+from kbtray.settings.reviews import Mcp, Reviews
 from kbtray.settings.search import Search
 from kbtray.settings.section import Section
 
@@ -41,3 +41,4 @@ class Settings(Section, frozen=True):
     bitable: Bitable = field(default_factory=Bitable)
     reviews: Reviews = field(default_factory=Reviews)
     llm: Llm = field(default_factory=Llm)
+    mcp: Mcp = field(default_factory=Mcp)

@@ -27,10 +27,30 @@ class Colours:
 
 
 LIGHT = Colours(
-    "#ffffff", "#f5f6f8", "#e9ecf2", "#e8eaee", "#cfd3da", "#1d2129", "#6b7280", "#2a5fe0", "#3a6ff2", "#ffe9a3", "#c9252b"
+    background="#ffffff",
+    surface="#f5f6f8",
+    selection="#e9ecf2",
+    line="#e8eaee",
+    border="#cfd3da",
+    text="#1d2129",
+    muted="#6b7280",
+    accent="#2a5fe0",
+    button="#3a6ff2",
+    mark="#ffe9a3",
+    danger="#c9252b",
 )
 DARK = Colours(
-    "#1f2024", "#292b30", "#35383f", "#303238", "#484b53", "#e8e9ec", "#9aa0ab", "#82a8ff", "#3a6ff2", "#66551a", "#ff8085"
+    background="#1f2024",
+    surface="#292b30",
+    selection="#35383f",
+    line="#303238",
+    border="#484b53",
+    text="#e8e9ec",
+    muted="#9aa0ab",
+    accent="#82a8ff",
+    button="#3a6ff2",
+    mark="#66551a",
+    danger="#ff8085",
 )
 _current = LIGHT
 
@@ -65,7 +85,9 @@ class Theme:
     def _paint(self) -> None:
         global _current
         scheme = self._qt.styleHints().colorScheme()
-        system_is_dark = self._palette_is_dark if scheme == Qt.ColorScheme.Unknown else scheme == Qt.ColorScheme.Dark
+        system_is_dark = (
+            self._palette_is_dark if scheme == Qt.ColorScheme.Unknown else scheme == Qt.ColorScheme.Dark
+        )
         is_dark = system_is_dark if self._choice == "auto" else self._choice == "dark"
         _current = DARK if is_dark else LIGHT
         palette, role = QPalette(QColor(_current.surface), QColor(_current.background)), QPalette.ColorRole
@@ -81,4 +103,6 @@ class Theme:
                 palette.setColor(each, QColor(colour))
         self._qt.setPalette(palette)
         sheet = Template((RESOURCES / "style.qss").read_text("utf-8"))
-        self._qt.setStyleSheet(sheet.safe_substitute(asdict(_current), icons=(RESOURCES / "icons").as_posix()))
+        self._qt.setStyleSheet(
+            sheet.safe_substitute(asdict(_current), icons=(RESOURCES / "icons").as_posix())
+        )

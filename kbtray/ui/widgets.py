@@ -4,8 +4,25 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QGuiApplication, QKeySequence, QPainter, QPainterPath, QPaintEvent, QRegion, QResizeEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QMenu, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtGui import (
+    QGuiApplication,
+    QKeySequence,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QRegion,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QMenu,
+    QPushButton,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
 
 _MENU_WIDTH = 420
 _RADIUS = 12
@@ -68,7 +85,9 @@ def fill_menu(menu: QMenu, commands: Iterable[Command | None]) -> None:
         if command is None:
             menu.addSeparator()
             continue
-        text = menu.fontMetrics().elidedText(" ".join(command.label.split()), Qt.TextElideMode.ElideRight, _MENU_WIDTH)
+        text = menu.fontMetrics().elidedText(
+            " ".join(command.label.split()), Qt.TextElideMode.ElideRight, _MENU_WIDTH
+        )
         text = text.replace("&", "&&")
         if command.children is not None:
             fill_menu(submenu := menu.addMenu(text), command.children)
@@ -100,7 +119,9 @@ class Card(QWidget):
     """A frameless window with round corners, above the others. Its content goes in `body`."""
 
     def __init__(self, title: str) -> None:
-        super().__init__(None, Qt.WindowType.Tool | Qt.WindowType.FramelessWindowHint | Qt.WindowType.WindowStaysOnTopHint)
+        super().__init__(
+            None, Qt.WindowType.Tool | Qt.WindowType.FramelessWindowHint | Qt.WindowType.WindowStaysOnTopHint
+        )
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_TranslucentBackground)
         self.setAttribute(Qt.WidgetAttribute.WA_MacAlwaysShowToolWindow)

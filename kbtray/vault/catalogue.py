@@ -72,6 +72,11 @@ class Catalogue:
     def recent(self, count: int) -> list[Entry]:
         return self._entries("id != '' ORDER BY collected_at DESC, rowid DESC LIMIT ?", count)
 
+    def collected(self, since: float, until: float) -> list[Entry]:
+        return self._entries(
+            "id != '' AND collected_at >= ? AND collected_at < ? ORDER BY collected_at", since, until
+        )
+
     def entry(self, note_id: str) -> Entry | None:
         return next(iter(self._entries("path IN (SELECT path FROM keys WHERE key = ?)", note_id)), None)
 

@@ -21,6 +21,11 @@ class SavedIds:
         logs = self._logs_with(note_id)
         return bool(logs) and self._own_log not in logs
 
+    def own_after(self, offset: int) -> tuple[list[str], int]:
+        """What this computer has saved past that point of its log, and the point reached."""
+        with storage_errors(self._folder):
+            return _read(self._own_log, offset) if self._own_log.exists() else ([], 0)
+
     def add(self, note_id: str) -> None:
         if self._own_log in self._logs_with(note_id):
             return
@@ -37,11 +42,17 @@ class SavedIds:
 
     def _ids_in(self, log: Path) -> set[str]:
         offset, ids = self._logs.get(log, (0, set()))
-        if (size := log.stat().st_size) != offset:
-            with log.open("rb") as file:
-                offset = file.seek(offset if size > offset else 0)
-                added = file.read().rpartition(b"\n")[0]
-            # A write that a full disk cut short runs into the next line.
-            ids.update(line[-16:] for line in added.decode(errors="replace").split())
-            self._logs[log] = (offset + len(added) + bool(added), ids)
+        added, offset = _read(log, offset)
+        ids.update(added)
+        self._logs[log] = (offset, ids)
         return ids
+
+
+def _read(log: Path, offset: int) -> tuple[list[str], int]:
+    if (size := log.stat().st_size) == offset:
+        return [], offset
+    with log.open("rb") as file:
+        offset = file.seek(offset if size > offset else 0)
+        added = file.read().rpartition(b"\n")[0]
+    # A write that a full disk cut short runs into the next line.
+    return [line[-16:] for line in added.decode(errors="replace").split()], offset + len(added) + bool(added)

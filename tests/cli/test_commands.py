@@ -1,13 +1,14 @@
 """The command line, as real processes."""
 
 import json
-import os
 import stat
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from tests.desktop.driver import Probe
 from tests.support.instance import wait_for
 from tests.support.site import article
 
@@ -67,7 +68,7 @@ def test_a_failure_keeps_the_link_and_its_title_and_can_be_retried(kb, site):
 
 def test_a_retry_does_not_bring_back_a_deleted_note_but_a_fresh_capture_does(kb, site):
     url = site.serve("/1", status=503)
-    os.unlink(kb.json("add", url, code=1)[0]["path"])
+    Path(kb.json("add", url, code=1)[0]["path"]).unlink()
     site.serve("/1", article("标题"))
     kb.run("retry")
     assert kb.notes() == []
@@ -110,6 +111,14 @@ def test_text_from_an_argument_standard_input_and_the_clipboard(kb):
         "一个想法",
         "剪贴板里的话",
     ]
+
+
+def test_a_marked_secret_on_the_clipboard_is_refused(kb):
+    manager = Probe()
+    manager.offer(text="hunter2", raw={"x-kde-passwordManagerHint": b"secret"})
+    assert "password manager" in kb.run("add", code=1).stderr
+    manager.kill()
+    assert kb.files_holding("hunter2") == []
 
 
 def test_bad_input_is_named_and_the_rest_is_saved(kb):

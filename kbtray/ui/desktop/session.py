@@ -34,6 +34,10 @@ def child_environment() -> dict[str, str]:
     return {name: value for name, value in {**os.environ, **_replaced}.items() if value is not None}
 
 
+def has_display() -> bool:
+    return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+
+
 def on_wayland() -> bool:
     """Whether the desktop is Wayland, even if Qt itself goes through XWayland."""
     return bool(os.environ.get("WAYLAND_DISPLAY")) or os.environ.get("XDG_SESSION_TYPE") == "wayland"

@@ -67,7 +67,7 @@ class Form(QWidget):
         caption = label(name)
         caption.setWordWrap(False)
         caption.setFixedHeight(30)
-        self._rows.addRow(caption if name else None, column)  # type: ignore[call-overload]
+        self._rows.addRow(caption, column)
 
     def add_heading(self, text: str) -> None:
         self._rows.addRow(label(text, "heading"))
@@ -118,7 +118,10 @@ class Form(QWidget):
 
         def browse() -> None:
             if folder := QDir.toNativeSeparators(QFileDialog.getExistingDirectory(self, "", field.text())):
-                self.apply(lambda: choose(folder) if choose else self.app.settings_file.set({key: folder}), reload=True)
+                self.apply(
+                    lambda: choose(folder) if choose else self.app.settings_file.set({key: folder}),
+                    reload=True,
+                )
 
         return row(field, button(tr("Choose…"), browse))
 
@@ -136,7 +139,9 @@ class Form(QWidget):
         self._error.setText(str(error))
         self._error.show()
 
-    def _bind(self, key: str, show: Callable[[Any], object], read: Callable[[], object]) -> Callable[..., None]:
+    def _bind(
+        self, key: str, show: Callable[[Any], object], read: Callable[[], object]
+    ) -> Callable[..., None]:
         shown: object = None
 
         def load() -> None:

@@ -62,6 +62,10 @@ class Clipboard(QObject):
             # A copy made a moment ago may still have been on its way.
             return self._read()
 
+    def holds_secret(self) -> bool:
+        """Whether a password manager has marked the entry. Its content is not fetched."""
+        return False
+
     def copy(self, text: str) -> None:
         """Put `text` on the clipboard. The watcher does not report it."""
         QGuiApplication.clipboard().setText(text)

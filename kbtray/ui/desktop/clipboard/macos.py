@@ -30,7 +30,7 @@ class MacClipboard(Clipboard):
 
     def _read(self) -> Clip:
         count = self._board.changeCount()
-        if self._types() & (_SECRET | _NOT_COPIED):
+        if self.holds_secret():
             raise base.secret_error()
         files = self._files()
         safari_url, safari_html = self._safari_page()
@@ -45,6 +45,9 @@ class MacClipboard(Clipboard):
         if self._board.changeCount() != count:
             raise base.changed_error()
         return clip
+
+    def holds_secret(self) -> bool:
+        return bool(self._types() & (_SECRET | _NOT_COPIED))
 
     def copy(self, text: str) -> None:
         self._board.clearContents()

@@ -9,10 +9,7 @@ from kbtray.ui.desktop.clipboard.base import Clip, Clipboard
 
 class PlainClipboard(Clipboard):
     def _read(self) -> Clip:
-        try:
-            return Clip(text=pyperclip.paste())
-        except pyperclip.PyperclipException as cause:
-            raise _unreachable() from cause
+        return Clip(text=paste_without_qt())
 
     def copy(self, text: str) -> None:
         copy_without_qt(text)
@@ -24,6 +21,13 @@ class PlainClipboard(Clipboard):
                 "the clipboard. Save the clipboard from the menu, or run: kbtray add"
             )
         )
+
+
+def paste_without_qt() -> str:
+    try:
+        return str(pyperclip.paste())
+    except pyperclip.PyperclipException as cause:
+        raise _unreachable() from cause
 
 
 def copy_without_qt(text: str) -> None:

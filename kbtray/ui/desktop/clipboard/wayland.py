@@ -16,7 +16,7 @@ from kbtray.i18n import tr
 from kbtray.ui.desktop.clipboard import base, formats
 from kbtray.ui.desktop.clipboard.base import Clip, Clipboard
 from kbtray.ui.desktop.clipboard.plain import copy_without_qt
-from kbtray.ui.desktop.clipboard.x11 import MirrorWatcher, read_selection
+from kbtray.ui.desktop.clipboard.x11 import MirrorWatcher, read_selection, selection_is_secret
 
 # The compositor does not say who copied, so kbtray's own copies are known by their text for this long.
 _OWN_COPY_SECONDS = 2.0
@@ -70,6 +70,9 @@ class _WaylandClipboard(Clipboard):
 class GnomeClipboard(_WaylandClipboard):
     """GNOME has no data-control protocol, but mirrors every copy, with its formats, to XWayland."""
 
+    def holds_secret(self) -> bool:
+        return selection_is_secret()
+
     def _read(self) -> Clip:
         return read_selection()
 
@@ -82,6 +85,11 @@ class GnomeClipboard(_WaylandClipboard):
 
 class DataControlClipboard(_WaylandClipboard):
     """KDE, sway and most other compositors, through wl-clipboard."""
+
+    def holds_secret(self) -> bool:
+        if not shutil.which("wl-paste"):
+            raise _not_installed()
+        return formats.SECRET_MARKER in _offered()
 
     def _read(self) -> Clip:
         if not shutil.which("wl-paste"):

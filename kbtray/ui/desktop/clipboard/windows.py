@@ -23,6 +23,9 @@ _change_count = ctypes.WinDLL("user32").GetClipboardSequenceNumber
 
 
 class WindowsClipboard(Clipboard):
+    def holds_secret(self) -> bool:
+        return _holds_secret()
+
     def _read(self) -> Clip:
         clipboard = QGuiApplication.clipboard()
         count = _change_count()
@@ -89,5 +92,9 @@ def _is_secret(mime: QMimeData) -> bool:
 
 def _became_secret(count: int) -> bool:
     """Qt asks the system afresh for each format, so a secret may have been copied since the check."""
+    return _change_count() != count and _holds_secret()
+
+
+def _holds_secret() -> bool:
     mime = QGuiApplication.clipboard().mimeData()
-    return _change_count() != count and mime is not None and _is_secret(mime)
+    return mime is not None and _is_secret(mime)

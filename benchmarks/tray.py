@@ -1,0 +1,213 @@
+"""Times the real tray process on a private desktop.
+
+    scripts/desktop-session .venv/bin/python -m benchmarks.tray DATA_FOLDER [--notes 10000] [--feishu]
+
+DATA_FOLDER holds `pages/`, whose pages are served on loopback. Their images and the browser are switched off, as
+both would follow the addresses inside the pages.
+"""
+
+import argparse
+import gzip
+import random
+import statistics
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import psutil
+from Xlib import XK, X, display
+from Xlib.ext import xtest
+
+from benchmarks.corpus import real_questions, write_notes
+from kbtray import ipc
+from kbtray.vault.identity import link_id
+from tests.fake_feishu import FakeFeishu
+from tests.support import screen
+from tests.support.instance import Instance, wait_for
+from tests.support.site import Site
+
+
+def report(what, seconds):
+    ordered = sorted(1000 * each for each in seconds)
+    p95 = ordered[min(int(0.95 * len(ordered)), len(ordered) - 1)]
+    print(
+        f"{what}: median {statistics.median(ordered):.0f} ms,",
+        f"p95 {p95:.0f}, worst {ordered[-1]:.0f} (n={len(ordered)})",
+        flush=True,
+    )
+
+
+def serve_pages(site, data):
+    """All the labelled pages, in a fixed order."""
+    files = [
+        file
+        for name in ("articles", "zh", "mixed")
+        for file in sorted((data / "pages" / name).glob("*.html.gz"))
+    ]
+    random.Random(1).shuffle(files)
+    return [site.serve(f"/{file.name}", gzip.decompress(file.read_bytes()), "text/html") for file in files]
+
+
+def time_copy(kb, url):
+    """From starting the copying program until the note has its content, on disk and in the index."""
+    sql = "SELECT 1 FROM docs WHERE source = ? AND status != 'pending'"
+    started = time.perf_counter()
+    screen.copy(url)
+    wait_for(lambda: kb.app.librarian.store.db.value(sql, url), interval=0.004)
+    seconds = time.perf_counter() - started
+    note = kb.app.vault.find(link_id(url))
+    if note.status:
+        print(f"  ({note.status}, not counted: {note.title[:40]})")
+        return None
+    hits = ipc.call(kb.folders.data, ipc.ENGINE, "search", query=note.title[:200], limit=50, mode="keyword")[
+        "hits"
+    ]
+    assert note.path in [hit["path"] for hit in hits], note.title
+    return seconds
+
+
+def time_copies(kb, urls, *, during=lambda: True):
+    times = []
+    while urls and during():
+        times.append(time_copy(kb, urls.pop()))
+        time.sleep(0.4)
+    return [seconds for seconds in times if seconds]
+
+
+def time_launch(kb):
+    """Until the panel has taken the icon in."""
+    connection = display.Display()
+    panel = connection.create_resource_object("window", int(screen.window("panel")))
+
+    def has_icon(window):
+        return window.get_wm_name() == "kbtray" or any(map(has_icon, window.query_tree().children))
+
+    wait_for(lambda: not screen.tray_icon())
+    started = time.perf_counter()
+    process = kb.start()
+    wait_for(lambda: has_icon(panel), interval=0.005)
+    return process, time.perf_counter() - started
+
+
+def time_hotkeys(count):
+    """From the key event until the popup has the input focus."""
+    connection, times = display.Display(), []
+
+    def press(*names):
+        codes = [connection.keysym_to_keycode(XK.string_to_keysym(name)) for name in names]
+        for kind, order in ((X.KeyPress, codes), (X.KeyRelease, codes[::-1])):
+            for code in order:
+                xtest.fake_input(connection, kind, code)
+        connection.sync()
+
+    def has_focus():
+        focus = connection.get_input_focus().focus
+        return not isinstance(focus, int) and focus.get_wm_name() == screen.POPUP
+
+    for _ in range(count):
+        started = time.perf_counter()
+        press("Control_L", "Alt_L", "k")
+        wait_for(has_focus, interval=0.0005)
+        times.append(time.perf_counter() - started)
+        time.sleep(0.3)
+        press("Escape")
+        wait_for(lambda: not has_focus())
+        time.sleep(0.3)
+    return times
+
+
+def use_popup(data):
+    """So that the idle figures include what searching and previews leave behind."""
+    screen.open_popup()
+    for question in real_questions(data)[:6]:
+        screen.press("ctrl+a")
+        screen.type_text(question[:6])
+        screen.press("Down", "Down")
+        time.sleep(0.3)
+    screen.press("Escape")
+
+
+def measure_idle(process, seconds=60):
+    def family():
+        parent = psutil.Process(process.pid)
+        return [parent, *parent.children(recursive=True)]
+
+    def cpu():
+        return sum(sum(member.cpu_times()[:4]) for member in family())
+
+    memory, count, before = sum(member.memory_info().rss for member in family()), len(family()), cpu()
+    time.sleep(seconds)
+    share = 100 * (cpu() - before) / seconds
+    print(
+        f"idle: {memory / 1e6:.0f} MB resident in {count} process(es),",
+        f"{share:.2f}% of a core over the next {seconds} s",
+        flush=True,
+    )
+
+
+def stop(process):
+    process.terminate()
+    process.wait()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--notes", type=int, default=10_000, help="the size of the vault")
+    parser.add_argument("--copies", type=int, default=100)
+    parser.add_argument("--feishu", action="store_true", help="with the inbox on, against the fake service")
+    parser.add_argument("--no-idle", action="store_true")
+    options = parser.parse_args()
+    with ExitStack() as stack:
+        kb = Instance(Path(stack.enter_context(tempfile.TemporaryDirectory())))
+        stack.callback(kb.close)
+        urls = serve_pages(stack.enter_context(Site()), options.data)
+        kb.set(capture__trusted_hosts=["127.0.0.1"], capture__save_images=False, capture__use_browser=False)
+        kb.app.ledger.remember("welcomed", True)
+        if options.feishu:
+            fake = stack.enter_context(FakeFeishu())
+            (chat := fake.group()).text("第一条消息")
+            kb.env["KBTRAY_FEISHU_APP_SECRET"] = fake.app_secret
+            kb.set(feishu__base_url=fake.base_url, feishu__app_id=fake.app_id, feishu__chats=[chat.id])
+            kb.set(sources__feishu=True)
+
+        tray, seconds = time_launch(kb)
+        report("first launch ever, to the tray icon", [seconds])
+        report("first copy ever, at once", time_copies(kb, [urls.pop()]))
+        stop(tray)
+
+        write_notes(options.data, kb.vault, options.notes, 7)
+        tray, _ = time_launch(kb)
+
+        def is_indexing():
+            return bool(kb.app.ledger.about(["index", "merge"]))
+
+        wait_for(is_indexing)
+        report(
+            "copy to searchable, while the vault is indexed",
+            time_copies(kb, urls, during=lambda: len(urls) > options.copies + 10 and is_indexing()),
+        )
+        wait_for(lambda: not is_indexing(), seconds=3600, interval=1)
+
+        launches, firsts = [], []
+        for _ in range(5):
+            stop(tray)
+            tray, seconds = time_launch(kb)
+            launches.append(seconds)
+            firsts += time_copies(kb, [urls.pop()])
+        report("launch to tray icon", launches)
+        report("first copy after a start, at once", firsts)
+        time.sleep(3)
+        report("hotkey to focused popup", time_hotkeys(30))
+        use_popup(options.data)
+        report("copy to searchable", time_copies(kb, urls[1 : options.copies + 1]))
+        if not options.no_idle:
+            time.sleep(60)
+            measure_idle(tray)
+            report("first copy after idling", time_copies(kb, urls[:1]))
+            report("first hotkey after idling", time_hotkeys(1))
+
+
+if __name__ == "__main__":
+    main()

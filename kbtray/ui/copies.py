@@ -1,0 +1,154 @@
+"""The clipboard as a source: watching it, pausing, and saving it on request."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QTimer
+
+from kbtray.addresses import host_of, site_of
+from kbtray.capture import origins
+from kbtray.capture.copies import Verdict, judge
+from kbtray.capture.intake import Accepted, Capture, save_link
+from kbtray.capture.links import Link, copied_links
+from kbtray.errors import KbtrayError, StorageError
+from kbtray.i18n import tr
+from kbtray.ui.background import Queue, on_gui
+from kbtray.ui.desk import Desk
+from kbtray.ui.notices import Notices, ask_about_host
+from kbtray.ui.widgets import Command
+
+FOREVER = 1e12
+_PAUSED_UNTIL = "clipboard_paused_until"
+_RETRY_MILLISECONDS = 3_000
+_HELD = 5
+
+
+class ClipboardSource:
+    def __init__(self, desk: Desk, notices: Notices) -> None:
+        self._desk = desk
+        self._notices = notices
+        self._saving = Queue("clipboard")
+        self._paused_until = 0.0
+        self._is_ready = False
+        # Both only in memory: links that may not be stored, and captures for which there is no room yet.
+        self._held: deque[Link] = deque(maxlen=_HELD)
+        self._unsaved: list[Callable[[], Sequence[Accepted]]] = []
+        self._pause_check = QTimer(desk, interval=10_000)  # by the wall clock, which runs on during sleep
+        self._pause_check.timeout.connect(self.follow_switch)
+        self._saving.submit(
+            lambda: desk.app.ledger.recall(_PAUSED_UNTIL, 0), self._begin, lambda _: self._begin(0)
+        )
+
+    @property
+    def is_paused(self) -> bool:
+        return time.time() < self._paused_until
+
+    def follow_switch(self) -> None:
+        desk, trouble = self._desk, ""
+        try:
+            if self._is_ready and desk.settings.sources.clipboard and not self.is_paused:
+                desk.clipboard.watch(self._on_copy)
+            else:
+                desk.clipboard.stop()
+        except KbtrayError as error:
+            trouble = str(error)
+        self._pause_check.start() if self.is_paused else self._pause_check.stop()
+        desk.set_trouble("clipboard", trouble)
+        desk.changed.emit()
+
+    def switch(self, is_on: bool) -> None:
+        if not is_on:
+            self._desk.clipboard.stop()  # at once, not when the setting has been written
+        self._desk.change_setting("sources.clipboard", is_on)
+
+    def pause(self, seconds: float) -> None:
+        """0 resumes."""
+        until = self._paused_until = time.time() + seconds if seconds else 0
+        self._desk.do(lambda: self._desk.app.ledger.remember(_PAUSED_UNTIL, until))
+        self.follow_switch()
+
+    def held_commands(self) -> list[Command]:
+        return [
+            Command(site_of(link.url), partial(self._capture_anyway, link)) for link in reversed(self._held)
+        ]
+
+    def save(self, accept: Callable[[], Sequence[Accepted]]) -> None:
+        """If the disk has no room even for the ledger, the capture waits here."""
+
+        def keep(error: KbtrayError) -> None:
+            if not isinstance(error, StorageError):
+                self._desk.complain(error)
+                return
+            if not self._unsaved:
+                QTimer.singleShot(_RETRY_MILLISECONDS, self._save_unsaved)
+            self._unsaved.append(accept)
+            self._desk.set_trouble(
+                "unsaved", tr("{cause} Keep kbtray running, and nothing is lost.", cause=error)
+            )
+
+        self._saving.submit(accept, self._on_accepted, keep)
+
+    def finish(self) -> None:
+        self._desk.clipboard.stop()
+        self._save_unsaved()
+        self._saving.finish()
+
+    def _begin(self, paused_until: float) -> None:
+        self._paused_until, self._is_ready = paused_until, True
+        self.follow_switch()
+
+    def _on_copy(self, text: str) -> None:
+        self._saving.submit(partial(self._sort, text), None, self._desk.complain)
+
+    def _sort(self, text: str) -> None:
+        settings = self._desk.app.settings
+        for link in copied_links(text) if settings.sources.clipboard else ():
+            if (verdict := judge(link.url, settings)) is Verdict.CAPTURE:
+                self._save_link(link, origins.CLIPBOARD)
+            else:
+                on_gui(self._hold, link, verdict)
+
+    def _save_link(self, link: Link, via: str) -> None:
+        capture = Capture(via, link.url, title=link.title)
+        self.save(lambda: [save_link(self._desk.app, capture)])
+
+    def _hold(self, link: Link, verdict: Verdict) -> None:
+        desk = self._desk
+        if link not in self._held:
+            self._held.append(link)
+            desk.changed.emit()
+        if verdict is Verdict.PRIVATE_HOST:
+
+            def trust() -> None:
+                desk.trust_host(host_of(link.url))
+                self._capture_anyway(link)
+
+            ask_about_host(desk, link.url, trust)
+        elif verdict is Verdict.SECRET and desk.settings.notifications:
+            text = tr("The link to {host} looks like a sign-in or one-time link.", host=site_of(link.url))
+            anyway = Command(tr("Capture anyway"), partial(self._capture_anyway, link))
+            desk.toasts.show(tr("Not captured"), text, [anyway])
+
+    def _capture_anyway(self, link: Link) -> None:
+        if link in self._held:
+            self._held.remove(link)
+        self._save_link(link, origins.TRAY)
+
+    def _on_accepted(self, results: Sequence[Accepted]) -> None:
+        if not self._unsaved:
+            self._desk.set_trouble("unsaved", "")
+        for accepted in results:
+            if accepted.note and not accepted.is_new and not accepted.note.awaits_content:
+                self._notices.already_saved(accepted.note)
+            elif accepted.note and not accepted.note.awaits_content:
+                self._notices.expect(accepted.id)
+                self._notices.captured(accepted.id)
+            else:
+                self._notices.expect(accepted.id)
+
+    def _save_unsaved(self) -> None:
+        unsaved, self._unsaved = self._unsaved, []
+        for accept in unsaved:
+            self.save(accept)

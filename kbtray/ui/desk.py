@@ -1,0 +1,87 @@
+"""What every window can do: work in the background, say how it went, and act on a note."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from kbtray.addresses import site_of
+from kbtray.app import App
+from kbtray.errors import KbtrayError
+from kbtray.i18n import tr
+from kbtray.ui.background import Queue, on_gui
+from kbtray.ui.desktop import opening
+from kbtray.ui.desktop.clipboard import open_clipboard
+from kbtray.ui.toast import Toasts
+
+T = TypeVar("T")
+
+
+class Desk(QObject):
+    changed = Signal()  # something that the menu or the icon shows
+    opened = Signal(str)  # the user opened the note at this path
+
+    def __init__(self, app: App, toasts: Toasts) -> None:
+        super().__init__()
+        self.app = app
+        self.settings = app.settings  # the GUI thread's copy
+        self.toasts = toasts
+        self.clipboard = open_clipboard()
+        self.work = Queue("interface")
+        self.troubles: dict[str, str] = {}  # what is wrong on this desktop, by subject
+
+    def do(self, work: Callable[[], T], then: Callable[[T], object] | None = None) -> None:
+        self.work.submit(work, then, self.complain)
+
+    def complain(self, error: KbtrayError) -> None:
+        self.toasts.show(tr("That did not work"), str(error), seconds=12)
+
+    def set_trouble(self, subject: str, cause: str) -> None:
+        """Said once, and then listed among the problems until the cause is empty."""
+        if cause != self.troubles.get(subject, ""):
+            self.troubles[subject] = cause
+            self.changed.emit()
+            if cause:
+                self.toasts.show(tr("kbtray needs your attention"), cause, seconds=15)
+
+    def change_setting(self, key: str, value: object) -> None:
+        self.do(lambda: self.app.settings_file.set({key: value}))
+
+    def open_note(self, path: str) -> None:
+        file, editor = Path(self.settings.vault) / path, self.settings.editor
+        self.do(
+            lambda: opening.open_note(file, editor, self._complain_later), lambda _: self.opened.emit(path)
+        )
+
+    def open_link(self, url: str) -> None:
+        self.do(lambda: opening.open_link(url, self._complain_later))
+
+    def open_vault(self) -> None:
+        self.do(lambda: opening.open_folder(Path(self.settings.vault), self._complain_later))
+
+    def undo_captures(self, note_ids: Iterable[str]) -> None:
+        def trash() -> None:
+            for note_id in note_ids:
+                self.app.ledger.cancel(note_id)
+                if note := self.app.vault.find(note_id):
+                    self.app.vault.trash(note.path)
+
+        self.do(trash)
+
+    def never_for_site(self, url: str, note_ids: Iterable[str] = ()) -> None:
+        self.do(lambda: self._add_host("ignored_hosts", site_of(url)))
+        self.undo_captures(note_ids)
+
+    def trust_host(self, host: str) -> None:
+        self.do(lambda: self._add_host("trusted_hosts", host))
+
+    def retry(self, keys: Iterable[str]) -> None:
+        self.do(lambda: self.app.ledger.retry(self.app.ledger.about(list(keys))))
+
+    def _add_host(self, name: str, host: str) -> None:
+        if host not in (hosts := getattr(self.app.settings.capture, name)):
+            self.app.settings_file.set({f"capture.{name}": [*hosts, host]})
+
+    def _complain_later(self, error: KbtrayError) -> None:
+        on_gui(self.complain, error)

@@ -1,0 +1,140 @@
+"""Tells the user how captures went: one notification each, or one for a batch."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime, timedelta
+from functools import partial
+
+from PySide6.QtCore import QTimer
+
+from kbtray.addresses import host_of, site_of
+from kbtray.capture import origins
+from kbtray.events import JobEnded
+from kbtray.i18n import tr
+from kbtray.ui.desk import Desk
+from kbtray.ui.widgets import Command
+from kbtray.vault.identity import ID, origin_id
+from kbtray.vault.note import FAILED, PENDING, REVIEW, Note
+
+_GATHER_MILLISECONDS = 250
+_UNDO_WINDOW = timedelta(minutes=10)
+_REMEMBERED = 500
+
+
+class Notices:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._waiting: dict[str, str] = {}  # note ids, with the code of their failure
+        self._batch: dict[str, Note] = {}
+        self._announced: OrderedDict[str, str] = OrderedDict()
+        self._gathering = QTimer(desk, singleShot=True, interval=_GATHER_MILLISECONDS)
+        self._gathering.timeout.connect(self._look_up)
+
+    def on_job_ended(self, event: JobEnded) -> None:
+        if event.urgent and ID.fullmatch(event.key):
+            self.captured(event.key, event.code)
+
+    def expect(self, note_id: str) -> None:
+        """The user has asked for this anew, so its result is news even if it is the same as before."""
+        self._announced.pop(note_id, None)
+
+    def captured(self, note_id: str, code: str = "") -> None:
+        self._waiting[note_id] = code
+        if not self._gathering.isActive():
+            self._gathering.start()
+
+    def already_saved(self, note: Note) -> None:
+        if self._desk.settings.notifications:
+            self._batch.clear()
+            self._desk.toasts.show(tr("Already saved"), note.title, [self._open(note)])
+
+    def commands_for(self, notes: list[Note]) -> list[Command]:
+        """Only what was captured just now can be undone: a retry must not offer to trash an old note."""
+        desk = self._desk
+        fresh = [
+            note.id
+            for note in notes
+            if note.collected_at and datetime.now(UTC) - note.collected_at < _UNDO_WINDOW
+        ]
+        commands = [Command(tr("Undo"), lambda: desk.undo_captures(fresh))] if fresh else []
+        sites = {site_of(note.source) if note.get("via") == origins.CLIPBOARD else "" for note in notes}
+        if len(sites) == 1 and "" not in sites:
+            commands.append(
+                Command(tr("Never for this site"), lambda: desk.never_for_site(notes[0].source, fresh))
+            )
+        return commands
+
+    def _look_up(self) -> None:
+        codes, self._waiting = self._waiting, {}
+        vault = self._desk.app.vault
+        self._desk.do(
+            lambda: {key: vault.find(key) for key in codes}, lambda notes: self._announce(notes, codes)
+        )
+
+    def _announce(self, found: dict[str, Note | None], codes: dict[str, str]) -> None:
+        news = {key: note for key, note in found.items() if note and self._is_news(key, note)}
+        if not news:
+            return
+        if not self._desk.toasts.is_showing:
+            self._batch.clear()
+        (key, note), *_ = news.items()
+        if codes[key] == "private" and note.get("via") == origins.CLIPBOARD and len(news) == 1:
+            self._ask_about_host(note)
+        elif note.id != key and len(news) == 1:  # folded into an earlier note
+            self.already_saved(note)
+        elif self._desk.settings.notifications:
+            self._batch |= {key: note for key, note in news.items() if note.id == key}
+            self._show(list(self._batch.values()))
+
+    def _is_news(self, key: str, note: Note) -> bool:
+        if note.status == PENDING or self._announced.get(key) == note.status:
+            return False
+        self._announced[key] = note.status
+        if len(self._announced) > _REMEMBERED:
+            self._announced.popitem(last=False)
+        return True
+
+    def _show(self, notes: list[Note]) -> None:
+        show, commands = self._desk.toasts.show, self.commands_for(notes)
+        failed = sum(note.status == FAILED for note in notes)
+        if len(notes) > 1:
+            text = tr("{count} could not be fetched, and their links are kept.", count=failed)
+            show(tr("Saved {count} notes", count=len(notes)), text if failed else notes[-1].title, commands)
+        elif failed:
+            show(tr("Link kept, but the page was not saved"), notes[0].get("error"), commands, seconds=10)
+        elif notes:
+            heading = (
+                tr("Saved for review: the page had little text") if notes[0].status == REVIEW else tr("Saved")
+            )
+            show(heading, notes[0].title, [self._open(notes[0]), *commands])
+
+    def _ask_about_host(self, note: Note) -> None:
+        desk, host = self._desk, host_of(note.source)
+
+        def trust() -> None:
+            desk.trust_host(host)
+            desk.retry([note.id])
+
+        ask_about_host(desk, note.source, trust, [note.id])
+
+    def _open(self, note: Note) -> Command:
+        return Command(tr("Open"), lambda: self._desk.open_note(note.path))
+
+
+def ask_about_host(desk: Desk, url: str, trust: Callable[[], None], note_ids: Sequence[str] = ()) -> None:
+    """Asks whether to capture from a private host, the first time that one of its links is copied."""
+    host, ledger = host_of(url), desk.app.ledger
+
+    def is_first_time() -> bool:
+        fact = f"asked:{origin_id('host', host)}"  # nothing is kept of a link that was not captured
+        was_asked = ledger.recall(fact, False)
+        ledger.remember(fact, True)
+        return not was_asked
+
+    commands = [
+        Command(tr("Always capture"), trust),
+        Command(tr("Never for this site"), lambda: desk.never_for_site(url, note_ids)),
+    ]
+    question = tr("{host} is on a private network. Capture the links that you copy from it?", host=host)
+    ask = partial(desk.toasts.show, tr("Not captured"), question, commands, seconds=20)
+    desk.do(is_first_time, lambda is_first: ask() if is_first else None)

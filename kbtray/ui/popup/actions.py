@@ -1,0 +1,117 @@
+"""What can be done with the selected note."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from kbtray.i18n import tr
+from kbtray.index.results import Hit
+from kbtray.ui.desk import Desk
+from kbtray.ui.popup.footer import Footer
+from kbtray.ui.widgets import Command, key_names
+from kbtray.vault import edits
+from kbtray.vault.note import FAILED, REVIEW
+
+_UNDO_KEYS = "Ctrl+Z"
+
+
+class NoteActions:
+    def __init__(self, desk: Desk, footer: Footer, leave: Callable[[], object]) -> None:
+        self._desk = desk
+        self._footer = footer
+        self._leave = leave
+        self._undo: Callable[[], object] | None = None
+
+    def commands(self, hit: Hit | None) -> Iterator[Command | None]:
+        if hit:
+            yield from self._reading(hit)
+            yield None
+            yield Command(tr("Add a tag"), partial(self._ask_for_tags, hit), "Ctrl+T")
+            yield Command(tr("Add a remark"), partial(self._ask_for_remark, hit), "Ctrl+R")
+            if hit.status == REVIEW:
+                yield Command(tr("Keep it as it is"), partial(self._accept, hit), "Ctrl+S")
+            if hit.kind == "web":
+                yield from self._redoing(hit)
+            yield Command(tr("Move to the trash"), partial(self._trash, hit), "Ctrl+D")
+        if self._undo:
+            yield Command(tr("Undo"), self._run_undo, _UNDO_KEYS)
+
+    def forget_undo(self) -> None:
+        self._undo = None
+
+    def perform(self, work: Callable[[], object], message: str) -> None:
+        self._desk.work.submit(work, lambda _: self._footer.flash(message), self._footer.flash)
+
+    def perform_undoably(self, work: Callable[[], Callable[[], object]], message: str) -> None:
+        """`work` returns the way to undo it."""
+
+        def done(undo: Callable[[], object]) -> None:
+            self._undo = undo
+            self._footer.flash(tr("{message} {keys} undoes it.", message=message, keys=key_names(_UNDO_KEYS)))
+
+        self._desk.work.submit(work, done, self._footer.flash)
+
+    def _reading(self, hit: Hit) -> Iterator[Command]:
+        desk = self._desk
+        yield Command(tr("Open the note"), partial(self._open, desk.open_note, hit.path), "Return")
+        if hit.source:
+            yield Command(
+                tr("Open the source"), partial(self._open, desk.open_link, hit.source), "Ctrl+Return"
+            )
+        file = Path(desk.settings.vault) / hit.path
+        yield Command(tr("Copy the link"), partial(self._copy, hit.source or file.as_uri()), "Ctrl+L")
+        yield Command(tr("Copy the note's path"), partial(self._copy, str(file)), "Ctrl+Shift+L")
+
+    def _redoing(self, hit: Hit) -> Iterator[Command]:
+        def redo(name: str, **options: bool) -> None:
+            from kbtray.capture import redo
+
+            getattr(redo, name)(self._desk.app, self._desk.app.vault.read(hit.path).id, **options)
+
+        working = tr("Working…")
+        yield Command(tr("Fetch again"), partial(self.perform, partial(redo, "fetch_again"), working), "F5")
+        if hit.status != FAILED:
+            yield Command(tr("Extract again"), partial(self.perform, partial(redo, "extract_again"), working))
+        whole = partial(redo, "extract_again", whole_page=True)
+        yield Command(tr("Keep the whole page"), partial(self.perform, whole, working))
+
+    def _open(self, opener: Callable[[str], object], target: str) -> None:
+        self._leave()
+        opener(target)
+
+    def _copy(self, text: str) -> None:
+        self._desk.clipboard.copy(text)
+        self._footer.flash(tr("Copied."))
+
+    def _ask_for_tags(self, hit: Hit) -> None:
+        def add(answer: str) -> None:
+            tags = re.split(r"[\s,，、]+", answer)
+            self.perform(lambda: edits.annotate(self._desk.app.vault, hit.path, tags), tr("Tag added."))
+
+        self._footer.ask(tr("Tag"), tr("Separate several with spaces"), add)
+
+    def _ask_for_remark(self, hit: Hit) -> None:
+        def add(answer: str) -> None:
+            self.perform(
+                lambda: edits.annotate(self._desk.app.vault, hit.path, remark=answer), tr("Remark added.")
+            )
+
+        self._footer.ask(tr("Remark"), tr("Why is this worth keeping?"), add)
+
+    def _accept(self, hit: Hit) -> None:
+        self.perform(lambda: edits.accept_review(self._desk.app.vault, hit.path), tr("Kept."))
+
+    def _trash(self, hit: Hit) -> None:
+        app = self._desk.app
+
+        def trash() -> Callable[[], object]:
+            app.ledger.cancel(app.vault.read(hit.path).id)
+            return partial(app.vault.restore, hit.path, app.vault.trash(hit.path))
+
+        self.perform_undoably(trash, tr("Moved to the trash."))
+
+    def _run_undo(self) -> None:
+        if undo := self._undo:
+            self._undo = None
+            self.perform(undo, tr("Undone."))

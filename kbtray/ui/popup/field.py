@@ -1,0 +1,31 @@
+"""A text field that offers each key to its window first, except while an input method is composing."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QKeyCombination, Qt
+from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QLineEdit
+
+
+class Field(QLineEdit):
+    def __init__(self, name: str, on_keys: Callable[[str], bool]) -> None:
+        """`on_keys` is given text such as "Ctrl+Return", and says whether it took it."""
+        super().__init__()
+        self.setObjectName(name)
+        self.setAcceptDrops(False)  # the window takes them
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self._on_keys = on_keys
+        self._is_composing = False
+
+    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
+        self._is_composing = bool(event.preeditString())
+        super().inputMethodEvent(event)
+
+    def focusNextPrevChild(self, _: bool) -> bool:
+        return False  # Tab is a key like any other
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key.Key_Return if event.key() == Qt.Key.Key_Enter else Qt.Key(event.key())
+        keys = QKeySequence(QKeyCombination(event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier, key))
+        if self._is_composing or not self._on_keys(keys.toString()):
+            super().keyPressEvent(event)

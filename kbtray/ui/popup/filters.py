@@ -1,0 +1,93 @@
+"""The row that offers filters, so that nobody has to learn them."""
+
+import re
+from datetime import date, timedelta
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
+
+from kbtray.i18n import tr
+from kbtray.ui.background import Queue
+from kbtray.ui.desk import Desk
+from kbtray.ui.widgets import Command, button, row
+
+_CHIPS = 8
+_UNFINISHED = re.compile(r"(?:^|\s)-?(tag|site|type|status|before|after)[:：](\S*)$")
+
+
+class FilterRow(QWidget):
+    def __init__(self, desk: Desk, field: QLineEdit) -> None:
+        super().__init__()
+        self.commands: list[Command] = []
+        self._desk = desk
+        self._field = field
+        self._offers_values = False
+        self._loading = Queue("filters", latest_only=True)
+        self._chips = [button("", partial(self._choose, place), "chip") for place in range(_CHIPS)]
+        for chip in self._chips:
+            chip.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setLayout(layout := row(*self._chips, None, spacing=6))
+        layout.setContentsMargins(18, 0, 18, 10)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setFixedHeight(32)
+        field.textChanged.connect(self.follow)
+
+    def follow(self) -> None:
+        if not (match := _UNFINISHED.search(self._field.text())):
+            self._offer(self._filters(), are_values=False)
+            return
+        name, prefix = match.groups()
+        searcher = self._desk.app.librarian.searcher
+
+        def values() -> dict[str, str]:
+            if name in ("before", "after"):
+                spans = {tr("A week ago"): 7, tr("A month ago"): 30, tr("A year ago"): 365}
+                return {label: str(date.today() - timedelta(days)) for label, days in spans.items()}
+            return {value: value for value in searcher.filter_values(name, prefix)[:_CHIPS]}
+
+        def offer(found: dict[str, str]) -> None:
+            if _UNFINISHED.search(self._field.text()):
+                self._offer(
+                    [Command(label, partial(self._finish, v)) for label, v in found.items()], are_values=True
+                )
+
+        self._loading.submit(values, offer, str)
+
+    def complete(self) -> None:
+        """Take the first value on offer."""
+        if self._offers_values and self.commands:
+            self._choose(0)
+
+    def add(self, text: str) -> None:
+        self._field.setText(f"{self._field.text().rstrip()} {text}".lstrip())
+        if text == '""':
+            self._field.cursorBackward(False)
+
+    def _filters(self) -> list[Command]:
+        names = {
+            tr("Tag"): "tag:",
+            tr("Site"): "site:",
+            tr("Type"): "type:",
+            tr("After"): "after:",
+            tr("Before"): "before:",
+            tr("Status"): "status:",
+            tr("Without a word"): "-",
+            tr("Exact phrase"): '""',
+        }
+        return [Command(label, partial(self.add, text)) for label, text in names.items()]
+
+    def _finish(self, value: str) -> None:
+        if match := _UNFINISHED.search(text := self._field.text()):
+            self._field.setText(text[: match.start(2)] + (f'"{value}" ' if " " in value else f"{value} "))
+
+    def _offer(self, commands: list[Command], *, are_values: bool) -> None:
+        is_same = [command.label for command in commands] == [command.label for command in self.commands]
+        self.commands, self._offers_values = commands, are_values
+        for place, chip in enumerate(self._chips) if not is_same else ():
+            chip.setText(commands[place].label[:24].replace("&", "&&") if place < len(commands) else "")
+            chip.setVisible(place < len(commands))
+
+    def _choose(self, place: int) -> None:
+        if run := self.commands[place].run:
+            run()

@@ -1,0 +1,79 @@
+"""The popup's bottom line: a message and the main keys, or a question that takes one line to answer."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from kbtray.i18n import tr
+from kbtray.ui.popup.field import Field
+from kbtray.ui.widgets import ElidedLabel, button, key_names, label, row
+
+ACTIONS_KEYS = "Ctrl+K"
+_FLASH_MILLISECONDS = 5_000
+
+
+class Footer(QWidget):
+    answered = Signal()
+
+    def __init__(self, open_note: Callable[[], object], show_actions: Callable[[], object]) -> None:
+        super().__init__()
+        self._summary = ""
+        self._message = ElidedLabel("hint")
+        self._question = label(role="heading")
+        self._question.setWordWrap(False)
+        self._answer = Field("prompt", self._on_keys)
+        self._on_answer: Callable[[str], object] = str
+        self._open = button("", open_note, "quiet")
+        self.actions_button = button("", show_actions, "quiet")
+        for each in (self._open, self.actions_button):
+            each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._flash = QTimer(self, singleShot=True, interval=_FLASH_MILLISECONDS)
+        self._flash.timeout.connect(lambda: self._message.setText(self._summary))
+        self.setLayout(
+            layout := row(self._question, self._answer, self._message, self._open, self.actions_button)
+        )
+        layout.setContentsMargins(18, 0, 10, 0)
+        layout.setStretch(1, 1)
+        layout.setStretch(2, 1)
+        self.setFixedHeight(38)
+        self.stop_asking()
+
+    def retranslate(self) -> None:
+        self._open.setText(f"{tr('Open')}  {key_names('Return')}")
+        self.actions_button.setText(f"{tr('Actions')}  {key_names(ACTIONS_KEYS)}")
+
+    def summarise(self, text: str) -> None:
+        self._summary = text
+        if not self._flash.isActive():
+            self._message.setText(text)
+
+    def flash(self, text: object) -> None:
+        self._message.setText(str(text))
+        self._flash.start()
+
+    def ask(self, question: str, hint: str, on_answer: Callable[[str], object]) -> None:
+        self._on_answer = on_answer
+        self._question.setText(question)
+        self._answer.setPlaceholderText(hint)
+        self._answer.clear()
+        self._show_question(True)
+        self._answer.setFocus()
+
+    def stop_asking(self) -> None:
+        self._show_question(False)
+        self.answered.emit()
+
+    def _show_question(self, is_asking: bool) -> None:
+        for widget in (self._question, self._answer):
+            widget.setVisible(is_asking)
+        for other in (self._message, self._open, self.actions_button):
+            other.setVisible(not is_asking)
+
+    def _on_keys(self, keys: str) -> bool:
+        if keys not in ("Return", "Esc"):
+            return False
+        self.stop_asking()
+        if keys == "Return" and self._answer.text().strip():
+            self._on_answer(self._answer.text().strip())
+        return True

@@ -1,0 +1,208 @@
+"""The selected note, scrolled to the passage that was found."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from html import escape
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer, QUrl, Signal
+from PySide6.QtGui import QColor, QImage, QTextCursor
+from PySide6.QtWidgets import QTextBrowser, QTextEdit, QVBoxLayout, QWidget
+
+from kbtray.i18n import tr
+from kbtray.index.results import Hit
+from kbtray.text.folding import fold
+from kbtray.ui.background import Queue
+from kbtray.ui.desk import Desk
+from kbtray.ui.popup.marks import marked_spans
+from kbtray.ui.popup.rendering import NOTE_SCHEME, Rendered, render
+from kbtray.ui.popup.results import describe
+from kbtray.ui.theme import colours
+from kbtray.ui.widgets import ElidedLabel, label, line
+from kbtray.vault.note import Note
+
+_SETTLE_MILLISECONDS = 45  # the list is painted first, and typing skips previews
+_RELATED = 3
+_STYLE = """
+a {{ color: {accent}; text-decoration: none; }}
+p, li {{ line-height: 125%; }}
+p {{ margin-top: 8px; margin-bottom: 8px; }}
+h1, h2, h3, h4, h5, h6 {{ font-size: medium; font-weight: 600; margin-top: 14px; margin-bottom: 4px; }}
+h1, h2 {{ font-size: large; }}
+blockquote, .muted {{ color: {muted}; }}
+.title {{ font-size: 18px; font-weight: 600; margin: 0; }}
+.about {{ color: {muted}; font-size: 12px; margin-top: 4px; margin-bottom: 4px; }}
+.tags {{ color: {accent}; }}
+.error {{ color: {danger}; }}
+pre {{ white-space: pre-wrap; font-size: 12px; margin: 0; }}
+code, td.code {{ background-color: {surface}; }}
+table {{ border-collapse: collapse; margin-top: 6px; margin-bottom: 6px; }}
+td, th {{ border: 1px solid {line}; }}
+"""
+
+
+@dataclass(frozen=True)
+class Shown:
+    hit: Hit
+    note: Note
+    rendered: Rendered
+
+
+class Preview(QWidget):
+    note_chosen = Signal(str)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.shown: Shown | None = None
+        self.related: Sequence[Hit] = ()
+        self._desk = desk
+        self._loading = Queue("preview", latest_only=True)
+        self._wanted: tuple[Hit, Sequence[str]] | None = None
+        self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
+        self._settle.timeout.connect(self._load)
+        self._page = _Page()
+        self._page.anchorClicked.connect(self._follow)
+        self._strip = QWidget()
+        self._links = [_Link() for _ in range(_RELATED)]
+        self._strip_heading = label(role="hint")
+        strip = QVBoxLayout(self._strip)
+        strip.setContentsMargins(18, 0, 18, 8)
+        strip.setSpacing(4)
+        for widget in (line(), self._strip_heading, *self._links):
+            strip.addWidget(widget)
+        for place, link in enumerate(self._links):
+            link.clicked.connect(lambda place=place: self.note_chosen.emit(self.related[place].path))
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self._page, 1)
+        layout.addWidget(self._strip)
+        self._strip.hide()
+
+    def show_hit(self, hit: Hit | None, words: Sequence[str]) -> None:
+        self._wanted = (hit, words) if hit else None
+        self._settle.start()
+
+    def scroll_pages(self, pages: int) -> None:
+        bar = self._page.verticalScrollBar()
+        bar.setValue(bar.value() + pages * int(bar.pageStep() * 0.9))
+
+    def selected_text(self) -> str:
+        return self._page.textCursor().selection().toPlainText()
+
+    def _load(self) -> None:
+        if not self._wanted:
+            self._loading.submit(str, self._say, str)
+            return
+        (hit, words), app, scale = self._wanted, self._desk.app, self.devicePixelRatioF()
+
+        def read() -> Shown:
+            note = app.vault.read(hit.path)
+            resolve = partial(app.librarian.resolve_link, from_path=hit.path)
+            return Shown(hit, note, render(app.vault.root, note, hit.passage, resolve, scale))
+
+        self._loading.submit(
+            read, lambda shown: self._show(shown, words), lambda error: self._say(str(error))
+        )
+
+    def _say(self, text: str) -> None:
+        self.shown = None
+        self._page.setPlainText(text)
+        self._show_related(())
+
+    def _show(self, shown: Shown, words: Sequence[str]) -> None:
+        page, bar = self._page, self._page.verticalScrollBar()
+        same_place = self.shown and (self.shown.hit.path, self.shown.hit.passage) == (
+            shown.hit.path,
+            shown.hit.passage,
+        )
+        position, self.shown = bar.value(), shown
+        page.images = shown.rendered.images
+        page.clear()
+        page.document().setDefaultStyleSheet(_STYLE.format_map(vars(colours())))
+        page.setHtml(_header(shown) + shown.rendered.html)
+        text = page.toPlainText()
+        page.setExtraSelections([self._mark(start, length) for start, length in marked_spans(text, words)])
+        if same_place:
+            bar.setValue(position)
+        else:
+            self._show_related(())
+            self._scroll_to(text, shown.hit, words)
+        searcher = self._desk.app.librarian.searcher
+        self._loading.submit(lambda: searcher.related(shown.hit.path, _RELATED), self._show_related, str)
+
+    def _scroll_to(self, text: str, hit: Hit, words: Sequence[str]) -> None:
+        opening = fold(hit.passage.strip().partition("\n")[0])
+        start = next((start for start, _ in marked_spans(text, [opening])), 0) if words else 0
+        first_word = next((at for at, _ in marked_spans(text, words) if at >= start), start) if start else 0
+        cursor = self._page.textCursor()
+        cursor.setPosition(first_word)
+        self._page.document().documentLayout().blockBoundingRect(cursor.block())  # lays out that far
+        top, height = self._page.cursorRect(cursor).top(), self._page.viewport().height()
+        if top > height * 0.7:
+            self._page.verticalScrollBar().setValue(top - height // 3)
+
+    def _mark(self, start: int, length: int) -> QTextEdit.ExtraSelection:
+        selection: Any = QTextEdit.ExtraSelection()
+        cursor = QTextCursor(self._page.document())
+        cursor.setPosition(start)
+        cursor.setPosition(start + length, QTextCursor.MoveMode.KeepAnchor)
+        selection.cursor = cursor
+        selection.format.setBackground(QColor(colours().mark))
+        return selection  # type: ignore[no-any-return]
+
+    def _show_related(self, hits: Sequence[Hit]) -> None:
+        self.related = hits
+        self._strip_heading.setText(tr("Related notes"))
+        for place, link in enumerate(self._links):
+            link.setText(hits[place].title if place < len(hits) else "")
+            link.setVisible(place < len(hits))
+        self._strip.setVisible(bool(hits))
+
+    def _follow(self, url: QUrl) -> None:
+        if url.scheme() == NOTE_SCHEME:
+            self.note_chosen.emit(url.path(QUrl.ComponentFormattingOption.FullyDecoded))
+        else:
+            self._desk.open_link(bytes(url.toEncoded().data()).decode())
+
+
+def _header(shown: Shown) -> str:
+    note = shown.note
+    about = escape("  ·  ".join(filter(None, [describe(shown.hit), note.get("author")])))
+    tags = " ".join(f"#{escape(tag)}" for tag in note.tags)
+    parts = [
+        f'<p class="title">{escape(note.title)}</p><p class="about">{about} <span class="tags">{tags}</span></p>'
+    ]
+    if note.awaits_content and note.get("error"):
+        parts.append(f'<p class="error">{escape(note.get("error"))}</p>')
+    if remark := note.get("remark"):
+        text = escape(remark).replace("\n", "<br>")
+        parts.append(f'<table width="100%" cellpadding="8"><tr><td class="code">{text}</td></tr></table>')
+    return "".join(parts)
+
+
+class _Page(QTextBrowser):
+    def __init__(self) -> None:
+        super().__init__(openLinks=False)
+        self.images: dict[str, QImage] = {}
+        self.setObjectName("preview")
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.setAcceptDrops(False)
+        self.document().setDocumentMargin(18)
+        self.document().setIndentWidth(20)
+
+    def loadResource(self, _: int, name: QUrl | str) -> QImage:
+        return self.images.get(QUrl(name).toString(), QImage())
+
+
+class _Link(ElidedLabel):
+    clicked = Signal()
+
+    def __init__(self) -> None:
+        super().__init__("link")
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def mousePressEvent(self, _: object) -> None:
+        self.clicked.emit()

@@ -1,0 +1,146 @@
+"""A note as HTML for the preview. Nothing in it can run, or load anything from outside the vault."""
+
+import functools
+import html
+import posixpath
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QImageReader
+
+from kbtray.i18n import tr
+from kbtray.vault.note import Note
+
+NOTE_SCHEME = "note"
+IMAGE_WIDTH = 440
+_SHOWN_CHARACTERS = 12_000
+_MOST_IMAGES = 12
+_HARMLESS_TAG = re.compile(
+    r'&lt;(/?(?:br|sub|sup|u|b|i|em|strong|table|thead|tbody|tr|t[dh](?: (?:col|row)span="\d{1,2}")*)) ?/?&gt;'
+)
+_WIKI_LINK = re.compile(r"(!?)\[\[([^\[\]|#\n]{0,300})(?:#[^\[\]|\n]{0,300})?(?:\|([^\[\]\n]{0,300}))?\]\]")
+
+Resolve = Callable[[str], str | None]  # from the name in a [[link]] to a path in the vault
+
+
+@dataclass
+class Rendered:
+    html: str = ""
+    images: dict[str, QImage] = field(default_factory=dict)
+
+
+@dataclass
+class _Page:
+    root: Path
+    note: Note
+    resolve: Resolve
+    scale: float
+    images: dict[str, QImage] = field(default_factory=dict)
+
+    def local_path(self, target: str) -> str | None:
+        if re.match(r"[a-zA-Z][\w+.-]*:|//|\\", target := unquote(target.partition("#")[0])):
+            return None
+        path = posixpath.normpath(posixpath.join(posixpath.dirname(self.note.path), target))
+        return path if self._is_in_vault(path) else self.find(target)
+
+    def find(self, name: str) -> str | None:
+        return path if (path := self.resolve(name)) and self._is_in_vault(path) else None
+
+    def image(self, path: str | None, description: str) -> str:
+        if path and len(self.images) < _MOST_IMAGES and not (image := self._load(path)).isNull():
+            self.images[name := f"image:{len(self.images)}"] = image
+            return f'<img src="{name}" width="{min(image.width(), IMAGE_WIDTH)}">'
+        return f'<span class="muted">[{html.escape(description or tr("Image"))}]</span>'
+
+    def _is_in_vault(self, path: str) -> bool:
+        try:
+            file = (self.root / path).resolve()
+            return file.is_relative_to(self.root.resolve()) and file.is_file()
+        except (OSError, ValueError):
+            return False
+
+    def _load(self, path: str) -> QImage:
+        reader = QImageReader(str(self.root / path))
+        reader.setAutoTransform(True)
+        if reader.format().data() not in (b"png", b"jpg", b"jpeg", b"gif", b"webp", b"bmp"):
+            return QImage()  # an SVG can refer to other files
+        if (size := reader.size()).width() > (most := round(IMAGE_WIDTH * self.scale)):
+            reader.setScaledSize(size.scaled(most, size.height(), Qt.AspectRatioMode.KeepAspectRatio))
+        return reader.read()
+
+
+def render(root: Path, note: Note, passage: str, resolve: Resolve, scale: float) -> Rendered:
+    """A long note is cut to the part around `passage`."""
+    page = _Page(root, note, resolve, scale)
+    return Rendered(_parser().render(_excerpt(note, passage), {"page": page}), page.images)
+
+
+def _excerpt(note: Note, passage: str) -> str:
+    body = re.sub(rf"\A# +{re.escape(note.title)}\n", "", f"{note.body}\n")  # it is shown above
+    runs = sorted(re.findall(r"[\w ]+", passage), key=len)
+    offset = max(body.find(passage), body.find(runs[-1].strip()) if runs and passage not in body else 0)
+    start = (
+        0 if offset < _SHOWN_CHARACTERS * 0.8 else max(body.rfind("\n", offset - 2000, offset), offset - 2000)
+    )
+    open_fence = "```\n" * (len(re.findall(r"^\s*```", body[:start], re.MULTILINE)) % 2)
+    end = start + _SHOWN_CHARACTERS
+    return "…\n\n" * (start > 0) + open_fence + body[start:end] + "\n\n…" * (end < len(body))
+
+
+@functools.cache
+def _parser() -> Any:
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])
+    parser.inline.ruler.before("link", "wiki", _parse_wiki_link)
+    rules = {"image": _image, "link_open": _link_open, "wiki": _wiki, "fence": _code, "code_block": _code}
+    for name, rule in {**rules, "html_inline": _raw_html, "html_block": _raw_html}.items():
+        parser.add_render_rule(name, lambda _, tokens, at, __, env, rule=rule: rule(tokens[at], env["page"]))
+    parser.add_render_rule("table_open", lambda *_: '<table cellspacing="0" cellpadding="5">')
+    return parser
+
+
+def _parse_wiki_link(state: Any, silent: bool) -> bool:
+    if not (match := _WIKI_LINK.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        state.push("wiki", "", 0).meta = {"match": match}
+    state.pos = match.end()
+    return True
+
+
+def _wiki(token: Any, page: _Page) -> str:
+    is_embedded, name, shown = token.meta["match"].groups()
+    path = page.find(name.strip()) if name else None
+    if is_embedded and not (path or "").endswith(".md"):
+        return page.image(path, name)
+    return f"{_anchor(path)}{html.escape(shown or name or token.meta['match'][0])}</a>"
+
+
+def _image(token: Any, page: _Page) -> str:
+    return page.image(page.local_path(token.attrs["src"]), token.content)
+
+
+def _link_open(token: Any, page: _Page) -> str:
+    target = token.attrs["href"]
+    if re.match("https?://", target, re.IGNORECASE):
+        return f'<a href="{html.escape(target)}">'
+    return _anchor(page.local_path(target))
+
+
+def _anchor(path: str | None) -> str:
+    return f'<a href="{NOTE_SCHEME}:{quote(path)}">' if path and path.endswith(".md") else "<a>"
+
+
+def _code(token: Any, _: _Page) -> str:
+    code = html.escape(token.content.rstrip("\n"))
+    return f'<table class="code" width="100%" cellpadding="8"><tr><td class="code"><pre>{code}</pre></td></tr></table>'
+
+
+def _raw_html(token: Any, _: _Page) -> str:
+    return _HARMLESS_TAG.sub(r"<\1>", html.escape(token.content, quote=False))

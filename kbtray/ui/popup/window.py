@@ -1,0 +1,248 @@
+"""The popup's window. It is built once and kept, so that the hotkey only has to show it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+from PySide6.QtCore import QEvent, QMimeData, QPoint, Qt, QTimer
+from PySide6.QtGui import QCursor, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QLabel, QMenu, QStackedWidget, QWidget
+
+from kbtray.i18n import tr
+from kbtray.index.results import Hit, Results
+from kbtray.ui.desk import Desk
+from kbtray.ui.desktop.focus import open_focus
+from kbtray.ui.popup.actions import NoteActions
+from kbtray.ui.popup.field import Field
+from kbtray.ui.popup.filters import FilterRow
+from kbtray.ui.popup.footer import ACTIONS_KEYS, Footer
+from kbtray.ui.popup.preview import Preview
+from kbtray.ui.popup.results import ResultList
+from kbtray.ui.popup.searching import Searching
+from kbtray.ui.theme import icon
+from kbtray.ui.widgets import Card, Command, fill_menu, label, line, row
+
+_SIZE = (880, 580)
+_LIST_SHARE = 0.43
+_REFRESH_MILLISECONDS = 100
+
+Commands = Iterable[Command | None]
+
+
+class Popup(Card):
+    def __init__(
+        self, desk: Desk, app_commands: Callable[[], Commands], on_drop: Callable[[QMimeData], object]
+    ) -> None:
+        super().__init__("kbtray search")
+        self._desk = desk
+        self._app_commands = app_commands
+        self._on_drop = on_drop
+        self._focus = open_focus()
+        self._is_pinned = False
+        self._keeps_selection = False
+        self._early_keys: list[str] = []  # pressed before the results that they are meant for
+
+        self._query = Field("query", self._on_keys)
+        self._filters = FilterRow(desk, self._query)
+        self._list = ResultList()
+        self._preview = Preview(desk)
+        self._empty = label(role="empty")
+        self._middle = QStackedWidget()
+        self._footer = Footer(partial(self._on_keys, "Return"), self._show_actions)
+        self._actions = NoteActions(desk, self._footer, self.dismiss)
+        self._menu = QMenu(self)
+        self._searching = Searching(desk)
+        self._refresh = QTimer(self, singleShot=True, interval=_REFRESH_MILLISECONDS)
+        self._lay_out()
+
+        self._query.textChanged.connect(self._on_typed)
+        self._refresh.timeout.connect(self._search_again)
+        self._searching.found.connect(self._show_results)
+        self._searching.blended.connect(self._blend)
+        self._searching.failed.connect(self._footer.flash)
+        self._list.selection_changed.connect(
+            lambda: self._preview.show_hit(self._list.selected, self._list.words)
+        )
+        self._list.doubleClicked.connect(lambda _: self._on_keys("Return"))
+        self._preview.note_chosen.connect(self._go_to)
+        self._footer.answered.connect(self._query.setFocus)
+        self.setAcceptDrops(True)
+        self.retranslate()
+
+    def retranslate(self) -> None:
+        self._query.setPlaceholderText(tr("Search your notes"))
+        self._query.setAccessibleName(tr("Search your notes"))
+        self._footer.retranslate()
+        self._filters.follow()
+
+    def warm_up(self) -> None:
+        """Draw once off screen, so that the first hotkey does not wait for fonts and styles."""
+        self.winId()
+        self.grab()
+        self._search_again()
+
+    def toggle(self) -> None:
+        self.dismiss() if self.isActiveWindow() and self.isVisible() else self.summon()
+
+    def summon(self, activation_token: str = "") -> None:
+        if not self.isVisible():
+            area = (
+                QGuiApplication.screenAt(QCursor.pos()) or QGuiApplication.primaryScreen()
+            ).availableGeometry()
+            width, height = min(_SIZE[0], area.width() - 20), min(_SIZE[1], area.height() - 20)
+            self.setGeometry(
+                area.center().x() - width // 2, area.top() + (area.height() - height) // 3, width, height
+            )
+        self._query.setFocus()
+        self._focus.take(self, activation_token)
+
+    def dismiss(self) -> None:
+        self.hide()
+        self._focus.give_back()
+
+    def refresh(self) -> None:
+        """The notes or the settings have changed."""
+        if not self._refresh.isActive():
+            self._refresh.start(_REFRESH_MILLISECONDS * (1 if self.isVisible() else 5))
+
+    def hideEvent(self, _: QEvent) -> None:
+        self._is_pinned = False
+        self._early_keys.clear()
+        self._actions.forget_undo()
+        self._footer.stop_asking()
+        self._query.clear()
+        self._list.select(0)
+
+    def changeEvent(self, event: QEvent) -> None:
+        is_left = event.type() == QEvent.Type.ActivationChange and not self.isActiveWindow()
+        if is_left and not self._is_pinned and not self._menu.isVisible():
+            self.hide()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.source() is None and (event.mimeData().hasUrls() or event.mimeData().hasText()):
+            event.setDropAction(Qt.DropAction.CopyAction)  # a file manager must not take it for a move
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._on_drop(event.mimeData())
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+
+    def _lay_out(self) -> None:
+        glass = QLabel()
+        glass.setPixmap(icon("search").pixmap(22))
+        top = row(glass, self._query, spacing=12)
+        top.setContentsMargins(18, 14, 18, 10)
+        found = QWidget()
+        found.setLayout(panes := row(self._list, line(vertical=True), self._preview, spacing=0))
+        panes.setContentsMargins(0, 0, 0, 0)
+        panes.setStretch(0, round(100 * _LIST_SHARE))
+        panes.setStretch(2, round(100 * (1 - _LIST_SHARE)))
+        self._list.setViewportMargins(0, 6, 0, 6)
+        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._middle.addWidget(found)
+        self._middle.addWidget(self._empty)
+        self.body.setContentsMargins(0, 0, 0, 0)
+        self.body.setSpacing(0)
+        self.body.addLayout(top)
+        for widget in (self._filters, line(), self._middle, line(), self._footer):
+            self.body.addWidget(widget, stretch=widget is self._middle)
+        self.resize(*_SIZE)
+
+    def _on_typed(self, text: str) -> None:
+        self._keeps_selection = False
+        self._searching.ask(text)
+
+    def _search_again(self) -> None:
+        if not self._searching.is_waiting:
+            self._keeps_selection = self.isVisible()
+        self._searching.ask(self._query.text())
+
+    def _show_results(self, results: Results) -> None:
+        selected, paths = self._list.selected, [hit.path for hit in results.hits]
+        row = 0
+        if self._keeps_selection and selected:
+            row = paths.index(selected.path) if selected.path in paths else self._list.row
+        self._fill(results, results.hits, row)
+        early, self._early_keys = self._early_keys, []
+        for keys in early:
+            self._on_keys(keys)
+
+    def _blend(self, results: Results) -> None:
+        """The selected note stays selected, and where it is."""
+        hits, row = list(results.hits), max(self._list.row, 0)
+        if selected := self._list.selected:
+            hits = [hit for hit in hits if hit.path != selected.path]
+            hits.insert(row := min(row, len(hits)), selected)
+        self._fill(results, hits, row)
+
+    def _fill(self, results: Results, hits: list[Hit], row: int) -> None:
+        self._list.show_hits(hits, results.words, row)
+        self._middle.setCurrentIndex(not hits)
+        if not self._query.text().strip():
+            summary, advice = tr("Recent notes"), tr("No notes yet. Copy a link, and it appears here.")
+        else:
+            summary = tr("{count} in review also match: add status:review", count=results.in_review)
+            summary, advice = summary if results.in_review else "", tr("Nothing found.")
+            if not self._searching.has_model:
+                advice += "\n\n" + tr(
+                    "To find notes by their meaning too, install the model in Settings › Search."
+                )
+        self._footer.summarise(summary)
+        self._empty.setText(advice)
+
+    def _go_to(self, path: str) -> None:
+        def insert(hit: Hit | None) -> None:
+            if hit:
+                hits = [other for other in self._list.hits if other.path != path]
+                hits.insert(row := min(self._list.row + 1, len(hits)), hit)
+                self._list.show_hits(hits, self._list.words, row)
+
+        self._desk.do(lambda: self._desk.app.librarian.searcher.hit(path), insert)
+
+    def _commands(self) -> Iterator[Command | None]:
+        yield from self._actions.commands(self._list.selected)
+        if related := self._preview.related:
+            yield Command(
+                tr("Related notes"),
+                children=[Command(h.title, partial(self._go_to, h.path)) for h in related],
+            )
+        yield None
+        yield Command(tr("Filter"), children=self._filters.commands)
+        yield Command(tr("Keep open, to drop files here"), self._pin, "Ctrl+P", checked=self._is_pinned)
+
+    def _pin(self) -> None:
+        self._is_pinned = not self._is_pinned
+        self._footer.flash(tr("It stays open. Drop files or links on it.") if self._is_pinned else "")
+
+    def _show_actions(self) -> None:
+        self._show_menu([*self._commands(), Command("kbtray", children=self._app_commands())])
+
+    def _show_menu(self, commands: Commands) -> None:
+        fill_menu(self._menu, commands)
+        size, corner = self._menu.sizeHint(), self._footer.mapToGlobal(self._footer.rect().topRight())
+        self._menu.popup(corner - QPoint(size.width() + 8, size.height() + 6))
+        if choices := [action for action in self._menu.actions() if action.isEnabled() and action.text()]:
+            self._menu.setActiveAction(choices[0])
+
+    def _on_keys(self, keys: str) -> bool:
+        moves: dict[str, Callable[[], object]] = {
+            "Down": lambda: self._list.select(self._list.row + 1),
+            "Up": lambda: self._list.select(self._list.row - 1),
+            "PgDown": partial(self._preview.scroll_pages, 1),
+            "PgUp": partial(self._preview.scroll_pages, -1),
+            "Tab": self._filters.complete,
+            "Ctrl+F": lambda: self._show_menu(self._filters.commands),
+            ACTIONS_KEYS: self._show_actions,
+            "Esc": self.dismiss,
+        }
+        if keys in ("Return", "Ctrl+Return", "Down", "Ctrl+D", "Ctrl+L") and self._searching.is_waiting:
+            self._early_keys.append(keys)
+        elif keys == "Ctrl+C" and (text := self._preview.selected_text()):
+            self._desk.clipboard.copy(text)
+        elif move := moves.get(keys):
+            move()
+        elif len(keys) > 1 and (run := next((c.run for c in self._commands() if c and c.keys == keys), None)):
+            run()
+        else:
+            return False
+        return True

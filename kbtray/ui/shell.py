@@ -1,0 +1,147 @@
+"""Wires the tray, the popup, the hotkeys and the engine together."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
+
+from kbtray import ipc
+from kbtray.app import App
+from kbtray.engine.resident import Resident
+from kbtray.errors import KbtrayError
+from kbtray.events import AnyEvent, Event, IndexUpdated, JobEnded, JobsChanged, NoteChanged, SettingsChanged
+from kbtray.i18n import current_language
+from kbtray.keys import parse_keys
+from kbtray.paths import Folders
+from kbtray.ui.background import in_background, on_gui
+from kbtray.ui.copies import ClipboardSource
+from kbtray.ui.desk import Desk
+from kbtray.ui.desktop.hotkey import Hotkey, register_hotkey
+from kbtray.ui.desktop.opening import obsidian_vaults
+from kbtray.ui.notices import Notices
+from kbtray.ui.popup.window import Popup
+from kbtray.ui.probe import no_tray_advice
+from kbtray.ui.settings.window import SettingsWindow
+from kbtray.ui.theme import Theme
+from kbtray.ui.toast import Toasts
+from kbtray.ui.tray import Doors, Tray
+from kbtray.ui.ways_in import WaysIn
+from kbtray.ui.welcome import Welcome
+from kbtray.ui.widgets import bring_forward
+
+_TRAY_PATIENCE_MILLISECONDS = 4_000  # at login, the panel may start after kbtray
+
+
+class Shell:
+    def __init__(self, qt: QApplication, folders: Folders, tray_icon: QSystemTrayIcon) -> None:
+        app = self._app = App(folders)
+        desk = self._desk = Desk(app, Toasts(tray_icon))
+        self._theme = Theme(qt)
+        self._theme.choose(desk.settings.theme)
+        self._notices = Notices(desk)
+        self._copies = ClipboardSource(desk, self._notices)
+        ways_in = self._ways_in = WaysIn(desk, self._copies)
+        doors = Doors(
+            self._search, ways_in.save_clipboard, ways_in.commands, ways_in.sign_in, self._settings, qt.exit
+        )
+        self._tray = Tray(tray_icon, desk, self._copies, self._notices, doors)
+        self._language = current_language()
+        self._popup = Popup(desk, self._tray.commands, ways_in.save_dropped)
+        self._settings_window: SettingsWindow | None = None
+        self._welcome: QWidget | None = None
+        self._hotkeys: dict[str, tuple[str, Hotkey | None]] = {}
+        self._bind_hotkeys()
+        self._resident = Resident(app)
+        app.events.subscribe(Event, self._on_own_event)
+        requests: dict[str, Callable[..., object]] = {
+            "show": lambda token: on_gui(self._search, token),
+            "hear": lambda event: on_gui(self._on_event, msgspec.convert(event, AnyEvent)),
+        }
+        self._server = ipc.Server(folders.data, ipc.TRAY, requests)
+        self._resident.start()
+        # Last, so that once the icon is seen a copy or the hotkey works.
+        tray_icon.show()
+        self._tray.refresh()
+        in_background(self._warm_up, lambda _: self._popup.warm_up(), lambda _: self._tray.refresh())
+        QTimer.singleShot(_TRAY_PATIENCE_MILLISECONDS, self._check_tray)
+
+    def stop(self) -> None:
+        self._server.close()
+        self._copies.finish()
+        self._desk.work.finish()
+        self._resident.stop()
+
+    def _warm_up(self) -> None:
+        if not self._app.ledger.recall("welcomed"):
+            self._app.ledger.remember("welcomed", True)
+            on_gui(self._greet, obsidian_vaults())
+        self._app.librarian.searcher.warm_up()
+
+    def _greet(self, vaults: list[Path]) -> None:
+        self._welcome = Welcome(self._desk, vaults)
+        bring_forward(self._welcome)
+
+    def _search(self, activation_token: str = "") -> None:
+        self._popup.summon(activation_token)
+
+    def _settings(self, page: str) -> None:
+        self._popup.hide()
+        self._settings_window = self._settings_window or SettingsWindow(self._app)
+        self._settings_window.open_page(page)
+
+    def _check_tray(self) -> None:
+        self._desk.set_trouble("tray", "" if QSystemTrayIcon.isSystemTrayAvailable() else no_tray_advice())
+        if self._desk.troubles.get("tray"):
+            QTimer.singleShot(_TRAY_PATIENCE_MILLISECONDS * 5, self._check_tray)
+
+    def _bind_hotkeys(self) -> None:
+        settings = self._desk.settings
+        wanted: dict[str, tuple[str, Callable[[], None]]] = {
+            "save hotkey": (settings.save_hotkey, self._ways_in.save_clipboard),
+            "hotkey": (settings.hotkey, lambda: self._popup.toggle()),
+        }
+        changed = [
+            name for name, (keys, _) in wanted.items() if self._hotkeys.get(name, ("", None))[0] != keys
+        ]
+        for name in changed:
+            if hotkey := self._hotkeys.pop(name, ("", None))[1]:
+                hotkey.release()
+        for name in changed:
+            (keys, on_press), trouble = wanted[name], ""
+            try:
+                self._hotkeys[name] = (keys, register_hotkey(parse_keys(keys), on_press) if keys else None)
+            except KbtrayError as error:
+                self._hotkeys[name], trouble = (keys, None), str(error)
+            self._desk.set_trouble(name, trouble)
+
+    def _on_own_event(self, event: Event) -> None:
+        on_gui(self._on_event, event)
+        if isinstance(event, JobsChanged | NoteChanged | SettingsChanged) and not self._resident.is_engine:
+            message = msgspec.to_builtins(event)
+            self._desk.do(lambda: ipc.notify(self._app.folders.data, ipc.ENGINE, "hear", event=message))
+
+    def _on_event(self, event: Event) -> None:
+        if isinstance(event, SettingsChanged):
+            self._follow_settings()
+        elif isinstance(event, JobEnded):
+            self._notices.on_job_ended(event)
+        elif isinstance(event, IndexUpdated):
+            self._popup.refresh()
+        self._tray.refresh()
+
+    def _follow_settings(self) -> None:
+        self._desk.settings = self._app.settings
+        self._theme.choose(self._desk.settings.theme)
+        if self._language != current_language():
+            self._language = current_language()
+            self._popup.retranslate()
+            if old := self._settings_window:
+                self._settings_window = None
+                if old.isVisible():
+                    self._settings("")
+                old.close()
+        self._bind_hotkeys()
+        self._copies.follow_switch()
+        self._popup.refresh()

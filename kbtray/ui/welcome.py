@@ -1,0 +1,70 @@
+"""The first run's one screen. Capture is already on behind it."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QFileDialog, QLabel, QVBoxLayout, QWidget
+
+from kbtray.i18n import tr
+from kbtray.ui.desk import Desk
+from kbtray.ui.theme import icon
+from kbtray.ui.widgets import button, label, row
+
+_WIDTH = 520
+_MOST_VAULTS = 3
+
+
+class Welcome(QWidget):
+    def __init__(self, desk: Desk, obsidian_vaults: list[Path]) -> None:
+        super().__init__()
+        self._desk = desk
+        self.setWindowTitle(tr("Welcome to kbtray"))
+        logo = QLabel()
+        logo.setPixmap(icon("kbtray").pixmap(44))
+        logo.setFixedWidth(48)
+        page = QVBoxLayout(self)
+        page.setContentsMargins(32, 28, 32, 24)
+        page.setSpacing(6)
+        page.addLayout(row(logo, label(tr("Save first, organise later"), "title")))
+        self._vault = label(desk.settings.vault)
+        watched = tr(
+            "kbtray watches the clipboard and saves each page as a Markdown note. Other text, passwords and "
+            "one-time links are never stored. The tray menu switches it off."
+        )
+        found = tr("It searches all your notes, in Chinese and English, from any application.")
+        for heading, text in (
+            (tr("Copy a link, and it is saved"), label(watched)),
+            (tr("Press {keys} to find it", keys=desk.settings.hotkey or "…"), label(found)),
+            (tr("Your notes are plain files, here"), self._vault),
+        ):
+            page.addSpacing(12)
+            page.addWidget(label(heading, "heading"))
+            page.addWidget(text)
+        page.addSpacing(4)
+        for vault in obsidian_vaults[:_MOST_VAULTS]:
+            offer = button(
+                tr("Use my Obsidian vault “{name}”", name=vault.name), partial(self._choose, vault)
+            )
+            page.addLayout(row(offer, None))
+        page.addSpacing(16)
+        done = button(tr("Got it"), self.close, "primary")
+        page.addLayout(row(button(tr("Choose another folder…"), self._browse), None, done))
+        done.setAutoDefault(True)
+        done.setFocus()
+        QShortcut(QKeySequence("Esc"), self).activated.connect(self.close)
+        self.ensurePolished()
+        self.resize(_WIDTH, self.heightForWidth(_WIDTH))
+
+    def _browse(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self):
+            self._choose(Path(folder))
+
+    def _choose(self, vault: Path) -> None:
+        app = self._desk.app
+
+        def choose() -> Path:
+            app.choose_vault(vault)
+            return vault / app.vault.layout.place("")
+
+        self._desk.do(choose, lambda place: self._vault.setText(str(place)))

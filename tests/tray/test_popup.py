@@ -1,0 +1,140 @@
+"""Finding and handling notes from the keyboard, through the real tray on a real desktop."""
+
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from kbtray.paths import own_command
+from tests.desktop.driver import Probe
+from tests.desktop.test_session import fcitx  # noqa: F401
+from tests.support import screen
+from tests.support.instance import wait_for
+from tests.support.screen import POPUP, open_popup, press, type_text
+from tests.support.site import article
+
+
+@pytest.fixture
+def notes(kb):
+    kb.write("whale.md", "---\nsource: https://example.com/whale\n---\n独角鲸住在北极 narwhal")
+    kb.write("graph.md", "知识图谱 knowledge graph")
+    kb.write("newest.md", "别的东西")
+    kb.run("index")
+
+
+def test_copy_note_hotkey_chinese_query_enter(kb, site, opened, notes):
+    screen.start_tray(kb)
+    screen.copy(site.serve("/1", article("穿山甲的鳞片")))
+    path = wait_for(lambda: [note.path for note in kb.notes("") if note.id])[0]
+    kb.write("later.md", "更新的笔记")
+    wait_for(lambda: kb.titles_found("更新的笔记")[:1] == ["later"])
+    open_popup()
+    type_text("穿山甲")
+    press("Return")
+    assert opened() == str(kb.vault / path)
+    assert not screen.window(POPUP)
+
+
+def test_pinyin_typed_with_fcitx(kb, opened, notes, fcitx):  # noqa: F811
+    kb.env |= {"QT_IM_MODULE": "fcitx", "XMODIFIERS": "@im=fcitx"}
+    screen.start_tray(kb)
+    open_popup()
+    screen.xdotool("sleep", 0.5, "key", "ctrl+space", "sleep", 1)
+    type_text("bie")
+    press("Escape")  # ends the composition, not the popup
+    type_text("beiji ")
+    time.sleep(1)
+    press("Return")
+    assert opened() == str(kb.vault / "whale.md")
+
+
+def test_escape_returns_the_focus(tray):
+    editor = Probe()
+    editor.open_editor()
+    open_popup()
+    press("Escape")
+    editor.expect("editor.isActiveWindow()", True)
+    editor.kill()
+
+
+def test_every_action_has_a_key(kb, opened, notes):
+    screen.start_tray(kb)
+
+    def whale():
+        return next((note for note in kb.notes() if note.path == "whale.md"), None)
+
+    open_popup()
+    type_text("narwh")
+    press("ctrl+l")
+    wait_for(lambda: screen.paste() == "https://example.com/whale")
+    press("ctrl+t")
+    type_text("sea arctic\n")
+    wait_for(lambda: whale().tags == ["sea", "arctic"])
+    press("ctrl+r")
+    type_text("for: the talk\n")
+    wait_for(lambda: whale().get("remark") == "for: the talk")
+    before = whale().text
+    press("ctrl+d")
+    wait_for(lambda: not whale())
+    time.sleep(0.3)
+    press("ctrl+z")
+    assert wait_for(whale).text == before
+    wait_for(lambda: kb.titles_found("narwhal"))
+    time.sleep(0.5)
+    press("ctrl+Return")
+    assert opened() == "https://example.com/whale"
+    assert len(kb.notes()) == 3  # kbtray's own copy was not captured
+
+
+def test_an_empty_query_lists_recent_notes(kb, opened, notes):
+    screen.start_tray(kb)
+    wait_for(lambda: kb.json("status")[0]["is_running"] and kb.titles_found("graph"))
+    open_popup()
+    time.sleep(0.5)
+    press("Down", "Return")
+    assert opened() == str(kb.vault / "graph.md")
+
+
+def test_with_the_hotkey_taken_it_says_so_and_a_second_launch_opens_the_popup(kb, new_instance):
+    screen.start_tray(new_instance("first"))
+    kb.app.ledger.remember("welcomed", True)
+    kb.start()
+    wait_for(lambda: screen.window(screen.TOAST))
+    kb.run()
+    wait_for(lambda: screen.focused_title() == POPUP)
+    press("Escape")
+    kb.run("config", "set", "hotkey", "Ctrl+Alt+U")
+    wait_for(lambda: press("ctrl+alt+u") or time.sleep(0.5) or screen.focused_title() == POPUP)
+
+
+def test_with_no_tray_it_says_so_and_stays_usable(kb):
+    kb.app.ledger.remember("welcomed", True)
+    script = f"""
+        {" ".join(own_command())} & tray=$!
+        xdotool search --sync --onlyvisible --name '^{screen.TOAST}$'
+        xdotool key ctrl+alt+k search --sync --onlyvisible --name '^{POPUP}$' sleep 0.5
+        xdotool key --delay 100 ctrl+k Up Right Up Return
+        wait $tray  # Actions, kbtray, Quit
+    """
+    subprocess.run(
+        ["scripts/desktop-session", "--no-tray", "bash", "-ec", script], env=kb.env, check=True, timeout=90
+    )
+
+
+def test_the_settings_window_applies_a_change_at_once(kb, tray):
+    screen.open_menu()
+    press("Up", "Up", "Up", "Return")
+    wait_for(lambda: screen.focused_title() == "kbtray settings")
+    press("Tab", "Tab", "ctrl+a")
+    type_text("Ctrl+Alt+Y\n")
+    wait_for(lambda: kb.app.settings.hotkey == "Ctrl+Alt+Y")
+    kb.run("config", "set", "language", "zh")
+    wait_for(lambda: screen.window("kbtray 设置"))
+
+
+def test_start_at_login(kb, tray):
+    screen.open_menu()
+    press("Up", "Up", "Return")
+    (entry,) = wait_for(lambda: list(Path(kb.env["XDG_CONFIG_HOME"]).glob("autostart/*.desktop")))
+    assert str(kb.home) in entry.read_text()
