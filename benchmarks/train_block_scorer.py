@@ -8,10 +8,12 @@ The held-out third is never read. Folds are split by host, so that no site is sc
 
 import argparse
 import json
+import random
 import unicodedata
 import zlib
 from collections import Counter
 from dataclasses import asdict, dataclass
+from html import escape
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -20,6 +22,7 @@ from unittest.mock import patch
 import lightgbm
 import numpy as np
 from extraction import Page, read_pages, run
+from lxml import etree
 from score_pages import TOKEN, score, shingles
 from w3lib.encoding import html_to_unicode
 
@@ -31,7 +34,8 @@ from kbtray.capture.extraction.scorer import DEPTH, WEIGHTS, Scorer
 from kbtray.capture.extraction.survey import Column, Survey
 
 FOLDS = 8
-TREES = 220
+TREES = 260
+HARDER_WEIGHT = 0.2
 SETTINGS = {
     "objective": "cross_entropy",
     "learning_rate": 0.06,
@@ -84,16 +88,69 @@ def label(blocks: list[tuple[str, ...]], truth: str) -> Column:
     )
 
 
-def example_of(page: Page, truth: str) -> Example:
+def survey_of(page: Page) -> Survey:
     opened = open_page(html_to_unicode("", page.read())[1], page.url)
     body = opened.root.find("body")
     clean(body, opened.base_url)
-    survey = Survey(body, opened.metadata, opened.url)
+    return Survey(body, opened.metadata, opened.url)
+
+
+def harder_example(page: Page, truth: str, foreign: list[str], chance: random.Random) -> Example:
+    """The page with its article cut short, or with comments or other stories after it.
+
+    The labelled sets have few such pages, and without them the scorer learns that the most prose wins.
+    """
+    survey = survey_of(page)
+    body = survey.outline.containers[0]
+    content = np.flatnonzero(label(list(map(tokens_of, survey.texts)), truth) > 0.5)
+    is_cut = chance.random() < 0.5
+    if is_cut:
+        count = np.searchsorted(np.cumsum(survey.sizes[content]), chance.choice([300, 600, 1200])) + 1
+        truth = "\n".join(survey.texts[position] for position in content[:count])
+        for position in content[count:]:
+            dom.become(survey.blocks[position], "div")
+    if not is_cut or chance.random() < 0.3:
+        around = survey.containers_around(survey.title_at if survey.has_title else content[0], *content)
+        article = survey.outline.containers[chance.choice(around[-3:])]
+        others = dom.parse(other_writing(foreign, chance)).find("body")[0]
+        (article.append if article is body or chance.random() < 0.3 else article.addnext)(others)
+    etree.strip_tags(body, "run")
+    return example_of(page, Survey(body, survey.metadata, page.url), truth, HARDER_WEIGHT)
+
+
+def other_writing(paragraphs: list[str], chance: random.Random) -> str:
+    name = chance.choice(["comment", "comments-area", "related", "more-stories", "feed", "col", "x1", ""])
+    tag = chance.choice(["div", "li", "article", "section"])
+    lead = '<span>reader{0}</span> <a href="#{0}">{0} days ago</a>'
+    if "comment" not in name:
+        heading = chance.choice(["h1", "h2", "h3", "h4", "div"])
+        lead = f'<{heading}><a href="/{{0}}">The headline of some other piece, number {{0}}</a></{heading}>'
+    length = chance.choice([1, 1, 2, 3, 6, 12])
+    items = []
+    for number in range(chance.randint(2, 40 // length)):
+        start = chance.randrange(len(paragraphs))
+        text = "".join(f"<p>{escape(paragraph)}</p>" for paragraph in paragraphs[start : start + length])
+        items.append(f"<{tag}>{lead.format(number)}<div>{text}</div></{tag}>")
+    return f'<div class="{name}">{"".join(items)}</div>'
+
+
+def examples_of(pages: list[Page]) -> list[Example]:
+    chance = random.Random(0)
+    examples = [example_of(page, survey_of(page), page.truth or "") for page in pages]
+    articles = [page for page in pages if page.kind not in ("forum", "documentation")]
+    for page in articles * 4:
+        others = [other for other in articles if other.set_name == page.set_name and other is not page]
+        foreign = [line for other in others for line in (other.truth or "").splitlines() if len(line) > 60]
+        examples.append(harder_example(page, page.truth or "", foreign, chance))
+    return examples
+
+
+def example_of(page: Page, survey: Survey, truth: str, weight: float = 1) -> Example:
     blocks = list(map(tokens_of, survey.texts))
     labels = label(blocks, truth)
     # A block matters as much as it can move its page's F1, but no single block may rule.
     shares = np.array([len(block) for block in blocks]) / max(len(tokens_of(truth)), 50)
-    weights = np.minimum(shares, 0.15) ** 0.75
+    weights = weight * np.minimum(shares, 0.15) ** 0.75
     if page.kind == "forum":
         # Some labels stop after the first few replies, which is nothing to learn from.
         is_reply = np.isin(survey.kinds, survey.kinds[(labels > 0.9) & (survey.sizes > 80)])
@@ -131,7 +188,7 @@ def cross_validate(examples: list[Example]) -> None:
     for fold in range(FOLDS):
         scorer = fit([example for example in examples if example.fold != fold])
         with patch.object(selection, "trained_scorer", return_value=scorer):
-            for page in (example.page for example in examples if example.fold == fold):
+            for page in {example.page for example in examples if example.fold == fold}:
                 scores.setdefault(page.set_name, []).append(score(run(page).markdown, page.truth or "")[2])
     for name, values in sorted(scores.items()):
         print(f"{name:9} {len(values):3} pages  cross-validated F1 {fmean(values):.3f}")
@@ -142,9 +199,7 @@ def main() -> None:
     parser.add_argument("pages", type=Path)
     parser.add_argument("--write", action="store_true", help="replace the weights in resources/")
     args = parser.parse_args()
-    examples = [
-        example_of(page, page.truth) for page in read_pages(args.pages) if page.truth and not page.held_out
-    ]
+    examples = examples_of([page for page in read_pages(args.pages) if page.truth and not page.held_out])
     if args.write:
         WEIGHTS.write_text(json.dumps(asdict(fit(examples)), separators=(",", ":")) + "\n", "utf-8")
     cross_validate(examples)

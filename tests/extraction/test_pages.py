@@ -78,6 +78,16 @@ def test_teasers_for_other_stories_are_dropped_though_they_outweigh_the_story():
     assert markdown == f"{PROSE.format(0)}\n\n{PROSE.format(1)}"
 
 
+def test_comments_under_an_article_are_dropped_though_they_outweigh_it():
+    comment = (
+        '<li class="comment"><b>reader</b><p>I prefer coffee, and have said so {} times. '
+        + "It is, I think, better. " * 9
+    )
+    comments = "".join(comment.format(number) + "</p></li>" for number in range(20))
+    html = page(f'<article><h1>Making tea</h1>{paragraphs(2)}</article><ol id="comments">{comments}</ol>')
+    assert read(html).markdown == f"{PROSE.format(0)}\n\n{PROSE.format(1)}"
+
+
 def test_thread_of_an_unknown_engine_keeps_its_replies():
     replies = "".join(
         f'<div class="reply"><div class="reply-content">Me too {n}</div></div>' for n in range(3)
