@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -120,7 +121,7 @@ def _name(value: Any) -> str:
 
 
 def letters_of(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text).casefold()
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", text)).casefold()
 
 
 def _title(root: Element, tags: dict[str, str], work: dict[str, Any]) -> tuple[str, Element | None]:

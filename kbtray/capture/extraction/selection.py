@@ -41,9 +41,7 @@ def _choose_text(survey: Survey, scores: Column) -> Flags:
     if not kept.any():
         return kept
     if survey.is_thread:
-        kept |= (
-            survey.named("reply") & (survey.roles["reply"] < 0.3) & (survey.linked < 0.5) & (survey.sizes > 0)
-        )
+        kept |= _replies(survey)
     if survey.is_manual:
         kept |= _overview(survey, kept)
     return _close_gaps(survey, scores, kept)
@@ -124,6 +122,15 @@ def _teasers(survey: Survey, scores: Column) -> Flags:
     is_card = (headlines > 0) & (survey.ends - survey.starts <= 8)
     in_card = (is_card[survey.levels[0]] | is_card[survey.levels[1]]) & ~story
     return np.asarray(in_card & (np.bincount(survey.kinds, in_card)[survey.kinds] >= 3))
+
+
+def _replies(survey: Survey) -> Flags:
+    """Text in what the page calls a reply's body, however short, but for signatures and buttons."""
+    reply = survey.roles["reply"]
+    is_trimming = np.any(
+        [survey.roles[role] <= reply for role in ("byline", "social", "footer", "header")], axis=0
+    )
+    return np.asarray((reply < 0.3) & ~is_trimming & (survey.linked < 0.5) & (survey.sizes > 0))
 
 
 def _overview(survey: Survey, kept: Flags) -> Flags:

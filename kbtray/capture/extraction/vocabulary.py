@@ -57,7 +57,7 @@ PHRASES = {
 }
 THREAD_ADDRESS = re.compile(
     r"[/.](?:forums?|bbs|discuss|community)[./]|/(?:threads?|topic|discussions?|questions?|t|talk|comments)/"
-    r"|/(?:viewtopic|showthread|thread-\d)"
+    r"|/(?:viewtopic|showthread|thread-\d|d/\d)|[?&]tid=\d|//(?:[\w.-]*forums?|ask|club|wenda|zhidao)\."
 )
 MANUAL_ADDRESS = re.compile(
     r"[/.](?:docs?|documentation|developers?|manual|reference|wiki|api|readthedocs)[./]"
