@@ -8,7 +8,7 @@ import msgspec
 
 from kbtray.atomic import write_atomic
 from kbtray.capture import readers
-from kbtray.capture.images import queue_images, with_local_images
+from kbtray.capture.images import queue_images, with_local_images, without_embedded
 from kbtray.capture.intake import (
     ATTACHED_TEXT,
     FILE,
@@ -19,6 +19,7 @@ from kbtray.capture.intake import (
     fields_of,
 )
 from kbtray.capture.readers.plain import HTML
+from kbtray.capture.stored import Page
 from kbtray.context import Context
 from kbtray.errors import KbtrayError, StorageError
 from kbtray.i18n import tr
@@ -77,25 +78,22 @@ def save_held_file(context: Context, job: Job) -> None:
         held.unlink()
 
 
-def become_file(context: Context, note: Note, data: bytes, capture: Capture, *, is_private: bool) -> None:
+def become_file(context: Context, note_id: str, download: Page, name: str) -> None:
     """A link's note, when the link proves to be a file."""
-    vault, suffix = context.vault, readers.suffix_of(capture.file_name, data)
-    attachment = save_attachment(vault, data, suffix)
-    fields = {
-        "type": readers.note_type(suffix),
-        "file": capture.file_name,
-        "attachment": attachment,
-        "private": is_private or note.is_private or None,
-    }
+    vault, name = context.vault, one_line(name)
+    suffix = readers.suffix_of(name, download.body)
+    attachment = save_attachment(vault, download.body, suffix)
     with vault.locked():
-        if found := vault.find(note.id):
-            if (
-                found.awaits_content and found.is_untouched
-            ):  # so that it leads to the file even if reading fails
-                body = _link_to(attachment, capture.file_name, found.path)
-                found = write_content(vault, found.path, Draft(found.title, body, {"status": PENDING}))
-            vault.edit(found.path, lambda _: Edit(fields))
-            context.ledger.add(Capture(capture.via).job(FILE, found.id))
+        if not (note := vault.find(note_id)):
+            return
+        fields = {"type": readers.note_type(suffix), "file": name, "attachment": attachment}
+        if note.awaits_content and note.is_untouched:  # so that it leads to the file even if reading fails
+            body = _link_to(attachment, name, note.path)
+            note = write_content(vault, note.path, Draft(note.title, body, {"status": PENDING}))
+        vault.edit(
+            note.path, lambda now: Edit({**fields, "private": download.is_private or now.is_private or None})
+        )
+        context.ledger.add(Capture(note.get("via")).job(FILE, note.id))
 
 
 def read_into_note(context: Context, job: Job) -> None:
@@ -104,7 +102,9 @@ def read_into_note(context: Context, job: Job) -> None:
         return
     attachment, name = note.get("attachment"), note.get("file")
     reading = _read(vault, attachment, name, note.source)
-    words = keywords(context.tokenizer, reading.title or PurePath(name).stem, _without_data(reading.markdown))
+    words = keywords(
+        context.tokenizer, reading.title or PurePath(name).stem, without_embedded(reading.markdown)
+    )
     text = with_local_images(vault, reading.markdown, note.path)
     with vault.locked():
         if note := vault.find(job.key):
@@ -166,13 +166,9 @@ def _read(vault: Vault, attachment: str, name: str, url: str = "") -> readers.Re
     # Front matter is synced from elsewhere, so it may name nothing but an attachment.
     path = vault.root / vault.layout.place(f"attachments/{PurePath(attachment).name}")
     reading = readers.read(path, name, url)
-    if len(_without_data(reading.markdown)) > _LONGEST_TEXT:
+    if len(without_embedded(reading.markdown)) > _LONGEST_TEXT:
         raise KbtrayError(tr("The text is larger than the limit of {size} MB.", size=_LONGEST_TEXT // 10**6))
     return reading
-
-
-def _without_data(markdown: str) -> str:
-    return re.sub(r"\(data:image/[^\s()]*", "(", markdown)
 
 
 def _title(note: Note, own_title: str) -> str:

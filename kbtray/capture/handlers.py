@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 
-from kbtray.capture import files, images, intake, pages
+from kbtray.capture import drop_folder, files, images, imports, intake, pages, redo
 from kbtray.context import Context
 from kbtray.jobs.ledger import Job
 
 HANDLERS: dict[str, Callable[[Context, Job], object]] = {
     intake.PAGE: pages.capture_page,
     intake.IMPORTED_PAGE: pages.capture_page,
+    intake.EXTRACT_AGAIN: redo.extract_stored_page,
+    intake.IMPORT: imports.make_notes,
+    intake.DROPPED_FILE: drop_folder.save_dropped_file,
     intake.IMAGES: images.save_images,
     intake.IMPORTED_IMAGES: images.save_images,
     intake.FILE: files.read_into_note,

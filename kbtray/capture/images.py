@@ -21,7 +21,7 @@ from kbtray.errors import KbtrayError, PassingError, PrivateAddressError, Storag
 from kbtray.i18n import tr
 from kbtray.jobs.ledger import Job
 from kbtray.vault.attachments import save_attachment
-from kbtray.vault.edits import relative_link, swap_text
+from kbtray.vault.edits import NEW_VERSION_SUFFIX, relative_link, swap_text
 from kbtray.vault.note import Note
 from kbtray.vault.store import Vault
 
@@ -64,6 +64,10 @@ def with_local_images(vault: Vault, markdown: str, note_path: str, saved: Mappin
         return f"{match['start']}{relative_link(note_path, attachment)})" if attachment else match[0]
 
     return _IMAGE_OR_CODE.sub(localise, markdown) if "![" in markdown else markdown
+
+
+def without_embedded(markdown: str) -> str:
+    return re.sub(r"\(data:image/[^\s()]*", "(", markdown)
 
 
 def save_embedded(vault: Vault, address: str) -> str:
@@ -152,7 +156,7 @@ def _report(errors: list[KbtrayError]) -> None:
 def _versions(vault: Vault, note: Note) -> Iterator[Note]:
     yield note
     with suppress(KbtrayError):
-        yield vault.read(note.path.removesuffix(".md") + ".new-version.md")
+        yield vault.read(note.path.removesuffix(".md") + NEW_VERSION_SUFFIX)
 
 
 def _remote_images(note: Note) -> Iterator[re.Match[str]]:

@@ -52,6 +52,7 @@ class Capture(msgspec.Struct, frozen=True, omit_defaults=True):
     note_type: str = "text"
     file_name: str = ""
     folder: str = ""  # where a bookmark was filed
+    is_dated: bool = False  # `collected_at` is from an export
     is_private: bool = False
     is_selection: bool = False  # Markdown made from part of a page, whose images are saved
     is_again: bool = False  # fetch it even if the note is complete
@@ -122,12 +123,12 @@ def save_text(context: Context, capture: Capture) -> Accepted:
     try:
         return write_text(context, capture)
     except StorageError:
-        context.ledger.add(capture.job(TEXT, _text_id(capture)))
-        return Accepted(_text_id(capture), None, is_new=True)
+        context.ledger.add(capture.job(TEXT, id_of(capture)))
+        return Accepted(id_of(capture), None, is_new=True)
 
 
 def write_text(context: Context, capture: Capture) -> Accepted:
-    note_id, vault = _text_id(capture), context.vault
+    note_id, vault = id_of(capture), context.vault
     text = capture.text
     if capture.is_selection:
         from kbtray.capture import images
@@ -168,7 +169,9 @@ def adopt_unfinished(context: Context, *, on_request: bool) -> list[Job]:
     return jobs
 
 
-def _text_id(capture: Capture) -> str:
+def id_of(capture: Capture) -> str:
+    if not capture.text:
+        return link_id(capture.url)
     return origin_id("text", "\n".join(capture.text.strip().splitlines()))
 
 

@@ -9,6 +9,7 @@ CLIPBOARD = "clipboard"
 FEISHU = "feishu"
 FEISHU_SELF = "feishu-self"  # sent from the user's own account
 IMPORT = "import"
+MCP = "mcp"
 DROP_FOLDER = "drop-folder"
 
 ON_PURPOSE = (CLI, TRAY)

@@ -1,26 +1,40 @@
 """The job that turns a pending link into a note."""
 
+import re
+from concurrent.futures import wait
 from urllib.parse import urlsplit
 
-from kbtray import net
-from kbtray.addresses import for_storing, is_web_address, without_tracking
-from kbtray.capture import origins
+from kbtray.addresses import for_storing, is_web_address
+from kbtray.capture import child, files, images, origins, stored
 from kbtray.capture.duplicates import fold_with_twin
-from kbtray.capture.extraction import extract
-from kbtray.capture.extraction.article import Article, SignInError
+from kbtray.capture.extraction.article import Article
+from kbtray.capture.fetching import NOTICES, Fetched, fetch
 from kbtray.capture.intake import Capture, save_link
-from kbtray.capture.one_time import is_account_action, is_secret
+from kbtray.capture.one_time import is_secret
 from kbtray.context import Context
+from kbtray.errors import KbtrayError, WaitError
 from kbtray.i18n import tr
 from kbtray.jobs.ledger import Job
 from kbtray.text.keywords import keywords
 from kbtray.text.words import Tokenizer
-from kbtray.vault.edits import mark_failed, write_content
+from kbtray.vault.edits import write_content
 from kbtray.vault.identity import link_id
-from kbtray.vault.note import REVIEW, Draft
+from kbtray.vault.note import REVIEW, Draft, Note
 
-LARGEST_PAGE = 20 * net.MEGABYTE
 SHORTEST_ARTICLE = 200
+_HOME_PAGE = re.compile(
+    r"(?i)(?:/[a-z]{2}(?:[-_][a-z]{2,4})?)?(?:/(?:index|default|home|blog|explore)(?:\.\w+)?)?/*"
+)
+_ERROR_PAGE = re.compile(r"(?i)^/(?:\w+/)?(?:404|error|(?:page-?)?not-?found)(?:\.\w+|/)?$")
+
+
+class OneTimeLinkError(KbtrayError):
+    code = "one-time"
+
+    def __init__(self) -> None:
+        super().__init__(
+            tr("This looks like a one-time link, so it was not opened. To capture it, add it yourself.")
+        )
 
 
 def capture_page(context: Context, job: Job) -> None:
@@ -30,54 +44,91 @@ def capture_page(context: Context, job: Job) -> None:
         # The vault was away, or has been changed for another. Saving queues this job again.
         save_link(context, capture, keep_if_away=False)
         return
-    if not note or not (note.awaits_content or note.front.is_broken):
+    if not note:
         return
+    if not (note.awaits_content or note.front.is_broken or capture.is_again):
+        images.queue_images(context, note, note.source)  # in case a crash came between the two
+        return
+    if capture.via not in origins.ON_PURPOSE and is_secret(capture.url):
+        raise OneTimeLinkError
 
-    reach = origins.reach_of(capture.via, context.settings)
-    page = net.download(
-        without_tracking(capture.url),
-        reach,
-        limit=lambda _: LARGEST_PAGE,
-        check_redirect=lambda url: _check_redirect(url, capture.via),
+    fetched = (
+        _fetch_unless_yielding(context, capture) if capture.via == origins.IMPORT else fetch(context, capture)
     )
-    article = extract(page.body, page.url, page.content_type)
-    is_private = reach.was_private or is_secret(capture.url)
-    draft = draft_of(article, context.tokenizer, fallback_title=capture.title or note.title)
+    page, article = fetched.page, fetched.article
+    if fetched.error:
+        if page and not isinstance(fetched.error, NOTICES) and not stored.has_page(context, note.id):
+            stored.keep_page(context, note.id, page)
+        raise fetched.error
+    assert page is not None
+    if not article:
+        files.become_file(context, note.id, page, fetched.file_name)
+        return
+    if capture.is_again and not note.status and _is_short(article):
+        raise KbtrayError(tr("The page now has almost no text, so the note was left as it is."))
+    wanted = {url: data for url, data in fetched.images.items() if url in article.markdown}
+    saved = {url: path for url, data in wanted.items() if (path := images.save_embedded(vault, data))}
+    if written := write_article(context, note, page, article, saved):
+        # Only now, so that the search does not wait for them.
+        if written.id == note.id or not stored.has_page(context, written.id):
+            stored.keep_page(context, written.id, page)
+        stored.remember_images(context, written.id, saved)
 
+
+def write_article(
+    context: Context, note: Note, page: stored.Page, article: Article, saved_images: dict[str, str]
+) -> Note | None:
+    """Gives the note that holds it in the end, unless the user has deleted it meanwhile."""
+    vault = context.vault
+    saved_images = stored.saved_images(context, note.id) | saved_images
+    body = images.with_local_images(vault, article.markdown, note.path, saved_images)
+    draft = draft_of(article, context.tokenizer, fallback_title=note.title)
     with vault.locked():
-        if note := vault.find(job.key):  # the user may have moved or deleted it meanwhile
-            fields = {**draft.fields, "private": is_private or note.is_private or None}
-            if fields["status"] != REVIEW:
-                fields |= _other_addresses(note.source, note.items("urls"), page.url, article.canonical_url)
-            note = write_content(vault, note.path, Draft(draft.title, draft.body, fields))
-            fold_with_twin(vault, note)
-
-
-def record_failure(context: Context, job: Job, cause: str) -> None:
-    if note := context.vault.find(job.key):
-        mark_failed(context.vault, note.path, cause)
+        if not (found := vault.find(note.id)):
+            return None
+        fields = {**draft.fields, "private": page.is_private or found.is_private or None}
+        if fields["status"] != REVIEW:
+            fields |= _other_addresses(found.source, found.items("urls"), page.url, article.canonical_url)
+        elif not found.status:
+            fields["status"] = None  # the user has already decided to keep it
+        found = write_content(vault, found.path, Draft(_title(found, draft.title), body, fields))
+        found = fold_with_twin(vault, found)
+    images.queue_images(context, found, page.url, may_reach_private=page.may_reach_private)
+    return found
 
 
 def draft_of(article: Article, tokenizer: Tokenizer, fallback_title: str) -> Draft:
-    is_short = article.content_length < SHORTEST_ARTICLE and not article.short_by_nature
     fields = {
-        "keywords": keywords(tokenizer, article.title, article.markdown),
+        "keywords": keywords(tokenizer, article.title, images.without_embedded(article.markdown)),
         "author": article.author or None,
         "published": article.published or None,
-        "status": REVIEW if is_short else None,
+        "status": REVIEW if _is_short(article) else None,
     }
     return Draft(article.title or fallback_title, article.markdown, fields)
 
 
-def _check_redirect(url: str, via: str) -> None:
-    if via not in origins.ON_PURPOSE and is_account_action(url):
-        raise SignInError(tr("The link leads to a sign-in or one-time page, which was not opened."))
+def _is_short(article: Article) -> bool:
+    return article.content_length < SHORTEST_ARTICLE and not article.short_by_nature
+
+
+def _title(note: Note, page_title: str) -> str:
+    """A bookmark's title may be the user's own words. It gives way only if it is the address, or was cut short."""
+    is_own = note.title not in note.source and not page_title.startswith(note.title.rstrip(".… "))
+    return note.title if note.get("via") == origins.IMPORT and is_own else page_title
+
+
+def _fetch_unless_yielding(context: Context, capture: Capture) -> Fetched:
+    """A command that is importing must hand the engine to a fresh capture without waiting for a slow site."""
+    fetching = child.in_thread(lambda: fetch(context, capture))
+    while not wait([fetching], 0.1).done:
+        if context.yielding.is_set():
+            raise WaitError("", seconds=0)
+    return fetching.result()
 
 
 def _other_addresses(source: str, urls: list[str], final_url: str, canonical_url: str) -> dict[str, object]:
     def is_another(url: str) -> bool:
-        # Dead links are often sent to the home page, which is not the article.
-        is_page = is_web_address(url) and bool(urlsplit(url).path.strip("/") or urlsplit(url).query)
+        is_page = is_web_address(url) and not _is_landing_page(url)
         return (
             is_page
             and not is_secret(url)
@@ -88,3 +139,9 @@ def _other_addresses(source: str, urls: list[str], final_url: str, canonical_url
         "urls": [*urls, for_storing(final_url)] if is_another(final_url) else urls or None,
         "canonical": for_storing(canonical_url) if is_another(canonical_url) else None,
     }
+
+
+def _is_landing_page(url: str) -> bool:
+    """Dead links are often sent to the home page or an error page, which is not the article."""
+    parts = urlsplit(url)
+    return bool(_ERROR_PAGE.search(parts.path) or (_HOME_PAGE.fullmatch(parts.path) and not parts.query))

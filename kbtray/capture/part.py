@@ -1,6 +1,7 @@
 """Capture's jobs and sources."""
 
-from kbtray.capture import intake
+from kbtray.capture import intake, stored
+from kbtray.capture.drop_folder import DropFolder
 from kbtray.context import Context
 from kbtray.jobs.kinds import JobKind, Lane
 from kbtray.jobs.ledger import Job
@@ -45,4 +46,4 @@ def capture_part(context: Context) -> Part:
         ),
         JobKind(intake.IMPORTED_IMAGES, Lane.BACKGROUND, run, at_once=2),
     ]
-    return Part(kinds)
+    return Part(kinds, [DropFolder(context)], schedules=[lambda: stored.prune_if_due(context)])

@@ -13,7 +13,7 @@ from kbtray.context import Context
 from kbtray.errors import StorageError
 
 _DAY = 86_400
-_PRUNED_AT = "pages_pruned_at"
+_PRUNED = "pages_pruned"
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,7 @@ def keep_page(context: Context, note_id: str, page: Page) -> None:
         if context.settings.capture.keep_pages_days:
             head = json.dumps([page.url, page.content_type, page.is_private, page.may_reach_private])
             _write(_file(context, note_id), gzip.compress(f"{head}\n".encode() + page.body, compresslevel=3))
-        if abs(time.time() - context.ledger.recall(_PRUNED_AT, 0)) > _DAY:
-            prune(context)
+        prune_if_due(context)
 
 
 def has_page(context: Context, note_id: str) -> bool:
@@ -64,12 +63,16 @@ def remember_images(context: Context, note_id: str, images: dict[str, str]) -> N
             _write(_file(context, note_id, ".images"), json.dumps(known).encode())
 
 
-def prune(context: Context) -> None:
+def prune_if_due(context: Context) -> None:
+    """Once a day, and when the setting changes."""
+    turn = [int(time.time() // _DAY), context.settings.capture.keep_pages_days]
+    if context.ledger.recall(_PRUNED) == turn:
+        return
     for file in (context.folders.data / "pages").glob("*"):
         if not _is_current(context, file):
             with suppress(OSError):
                 file.unlink()
-    context.ledger.remember(_PRUNED_AT, time.time())
+    context.ledger.remember(_PRUNED, turn)
 
 
 def _file(context: Context, note_id: str, suffix: str = ".gz") -> Path:

@@ -1,9 +1,9 @@
-"""`add` and `extract`."""
+"""`add`, `extract`, `import` and `sign-in`, and the children that capture starts."""
 
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from kbtray.app import App
     from kbtray.capture.intake import Accepted, Capture
     from kbtray.engine.errand import Errand
+    from kbtray.jobs.ledger import Job
 
 _MOST_WORDS_IN_A_NAME = 3  # more is a sentence that ends in a file's name
 
@@ -59,7 +60,9 @@ def _accept(app: "App", item: str | None, common: "Capture") -> "list[Accepted]"
     from kbtray.text.decoding import decode
 
     if item is None:
-        return save_given(app, _paste(), common)
+        from kbtray.ui.desktop.clipboard.command import paste
+
+        return save_given(app, paste(), common)
     if item == "-":
         return save_given(app, decode(sys.stdin.buffer.read())[0], common)
     if os.path.lexists(item):  # which, unlike Path's, is simply false for text too long to be a name
@@ -86,17 +89,6 @@ def _looks_like_path(item: str) -> bool:
     is_document = can_read(suffix) or suffix in (".doc", ".ppt", ".epub", ".zip", ".mp3", ".mp4")
     has_folder = bool(re.fullmatch(r"\S+[/\\]\S+\.[A-Za-z]\w{0,4}", item))
     return has_folder or (is_document and len(item.split()) <= _MOST_WORDS_IN_A_NAME)
-
-
-def _paste() -> str:
-    import pyperclip
-
-    try:
-        return str(pyperclip.paste())
-    except pyperclip.PyperclipException as error:
-        raise KbtrayError(
-            tr("The clipboard cannot be read. On Linux, install xclip or wl-clipboard.")
-        ) from error
 
 
 def wait_and_report(app: "App", errand: "Errand", note_ids: Sequence[str], as_json: bool) -> bool:
@@ -144,6 +136,7 @@ def extract(file: Path, url: str, as_json: bool) -> None:
     from kbtray import net
     from kbtray.addresses import for_storing, is_web_address
     from kbtray.capture import extraction, pages
+    from kbtray.capture.fetching import LARGEST_PAGE
     from kbtray.cli.console import open_settings
     from kbtray.paths import Folders
     from kbtray.text.words import Tokenizer
@@ -154,10 +147,10 @@ def extract(file: Path, url: str, as_json: bool) -> None:
     if url and not is_web_address(url):
         raise click.BadParameter(tr("This is not a valid web address."), param_hint="--url")
     with click.open_file(file, "rb") as stream:
-        page = stream.read(pages.LARGEST_PAGE + 1)
-    if len(page) > pages.LARGEST_PAGE:
+        page = stream.read(LARGEST_PAGE + 1)
+    if len(page) > LARGEST_PAGE:
         raise KbtrayError(
-            tr("This is larger than the limit of {size} MB.", size=pages.LARGEST_PAGE // net.MEGABYTE)
+            tr("This is larger than the limit of {size} MB.", size=LARGEST_PAGE // net.MEGABYTE)
         )
     draft = pages.draft_of(extraction.extract(page, url), Tokenizer(Folders.locate().cache), file.stem)
     draft = Draft(draft.title, draft.body, {**draft.fields, "source": url and for_storing(url)})
@@ -170,6 +163,91 @@ def extract(file: Path, url: str, as_json: bool) -> None:
         say(note.text.rstrip("\n"))
 
 
+@click.command("import")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--dry-run", is_flag=True, help="List the links, and save nothing.")
+@click.option("--no-wait", is_flag=True, help="Make the notes, and leave the fetching to the tray or daemon.")
+@json_option
+def import_(file: Path, dry_run: bool, no_wait: bool, as_json: bool) -> None:
+    """Import browser bookmarks, or an export from Pocket, Instapaper, Raindrop, Omnivore or Karakeep.
+
+    It can be interrupted: run it again, or start the tray, to carry on.
+    """
+    from kbtray.addresses import for_storing
+    from kbtray.capture import imports
+    from kbtray.cli.console import open_settings
+
+    open_settings()
+    for entry in imports.read_entries(file)[0].values() if dry_run or as_json else ():
+        url = entry.url and for_storing(entry.url)
+        if as_json:
+            times = {"collected_at": entry.collected_at.isoformat() if entry.is_dated else None}
+            record = {"url": url, "title": entry.title, "tags": entry.tags, "folder": entry.folder}
+            emit(record | {"remark": entry.remark} | times)
+        else:
+            say("\t".join([url, entry.title, ", ".join(entry.tags)]))
+    if not dry_run:
+        _run_import(open_app(), file, waits=not no_wait)
+
+
+def _run_import(app: "App", file: Path, *, waits: bool) -> None:
+    from kbtray.capture import imports, intake
+    from kbtray.capture.imports.waiting import Window
+    from kbtray.engine.errand import Errand
+
+    errand = Errand(app)
+    summary = imports.import_file(app, file, lambda *_: None)
+    warn(tr("Added {added}, already saved {known}, skipped {skipped}.", **vars(summary)))
+    keys = [job.key for job in app.ledger.unfinished() if job.kind == intake.IMPORT]
+    before = app.vault.catalogue.count()
+    with ProgressBar(tr("Saving")) as bar:
+        errand.finish(keys, lambda _: bar.show(app.vault.catalogue.count() - before, summary.added))
+    if errors := [job.error for job in app.ledger.about(keys) if job.error]:
+        raise KbtrayError(errors[0])
+    if not waits:
+        return
+    window = Window(app.ledger)
+
+    def advance(left: "Collection[Job]") -> None:
+        window.advance(left)
+        bar.show(window.done, len(window.all_keys))
+
+    with ProgressBar(tr("Capturing")) as bar:
+        while window.keys:
+            errand.finish(window.keys, advance)
+    if left := [job for job in app.ledger.about(window.all_keys) if job.kind == intake.IMPORTED_PAGE]:
+        warn(tr("Not fetched: {count}. Their notes are kept; see “kbtray status”.", count=len(left)))
+
+
+@click.command("sign-in")
+@click.argument("site")
+def sign_in(site: str) -> None:
+    """Open a site to sign in to it. Your own links to it are then read with its cookies."""
+    from kbtray.capture import browser
+    from kbtray.engine.errand import Errand
+
+    app = open_app()
+    errand = Errand(app)
+    if not wait_and_report(app, errand, browser.sign_in(app, site), as_json=False):
+        sys.exit(1)
+
+
+@click.command("browser-render", hidden=True)
+def browser_render() -> None:
+    from kbtray.capture import child
+    from kbtray.capture.browser import messages, reading
+
+    child.answer(messages.Visit, reading.render)
+
+
+@click.command("browser-window", hidden=True)
+def browser_window() -> None:
+    from kbtray.capture import child
+    from kbtray.capture.browser import messages, window
+
+    child.answer(messages.Visit, window.show)
+
+
 @click.command("read-file", hidden=True)
 def read_file() -> None:
     from kbtray.capture import child, readers
@@ -177,4 +255,4 @@ def read_file() -> None:
     child.answer(readers.Request, readers.read_in_this_process)
 
 
-COMMANDS = (add, extract, read_file)
+COMMANDS = (add, extract, import_, sign_in, browser_render, browser_window, read_file)

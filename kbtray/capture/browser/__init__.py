@@ -1,0 +1,134 @@
+"""A real browser engine, in a short-lived child, for pages that need JavaScript or a sign-in.
+
+Only `engine`, `reading` and `window` import Qt, and only the child loads them.
+"""
+
+import json
+import socket
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import Timeout
+
+from kbtray.addresses import host_of, is_listed, is_private_host, is_web_address, site_of
+from kbtray.atomic import storage_errors, write_atomic
+from kbtray.capture import child, origins
+from kbtray.capture.browser.messages import Rendered, Visit
+from kbtray.capture.intake import PAGE, Capture
+from kbtray.context import Context
+from kbtray.errors import KbtrayError, WaitError
+from kbtray.i18n import tr
+from kbtray.jobs.ledger import Job
+from kbtray.locks import Lock
+from kbtray.vault.note import FAILED
+
+_RENDER_SECONDS = 45  # the child gives what it has well before this
+_TURN_SECONDS = 120
+_browsers = threading.Semaphore(2)  # each takes about 300 MB
+
+
+def is_signed_in(context: Context, urls: Iterable[str], via: str) -> bool:
+    """Whether the user has signed in to one of these sites, and a link that came this way may use that."""
+    sites = _signed_in_sites(context) if via in origins.MAY_USE_SIGN_INS else []
+    return any(is_listed(url, sites) for url in urls)
+
+
+def render(context: Context, url: str, via: str, *, signed_in: bool, is_named_private: bool) -> Rendered:
+    """`is_named_private`: the user added this link on purpose, and its server is private."""
+    visit = Visit(
+        url,
+        _trusted_hosts(context, url, is_named_private),
+        str(_profile(context)) if signed_in else "",
+        on_purpose=via in origins.ON_PURPOSE,
+    )
+    with _profile_turn(context) if signed_in else _anonymous_turn():
+        return child.ask("browser-render", visit, Rendered, seconds=_RENDER_SECONDS)
+
+
+def sign_in(context: Context, url: str) -> list[str]:
+    """Shows the site until the user closes the window, and then retries its failed notes. Gives their ids."""
+    url = url.strip() if "://" in url else f"https://{url.strip()}"
+    if not is_web_address(url):
+        raise KbtrayError(tr("This is not a valid web address."))
+    with _profile_turn(context, _RENDER_SECONDS):
+        visit = Visit(
+            url, _trusted_hosts(context, url, _is_private(url)), str(_profile(context)), on_purpose=True
+        )
+        sites = [site_of(url), *child.ask("browser-window", visit, list[str], seconds=float("inf"))]
+        known = sorted({*_signed_in_sites(context), *sites})
+        write_atomic(_sites_file(context), json.dumps(known).encode())
+    jobs = list(_retries(context, sites))
+    context.ledger.add(*jobs)
+    return [job.key for job in jobs]
+
+
+def _retries(context: Context, sites: list[str]) -> Iterator[Job]:
+    vault, ledger = context.vault, context.ledger
+    for entry in vault.catalogue.with_status(FAILED):
+        with suppress(KbtrayError):
+            note = vault.read(entry.path)
+            jobs = [job for job in ledger.about([note.id]) if job.kind == PAGE]
+            # The job knows best: a bookmark that the user has since copied is their own link.
+            capture = Capture.of(jobs[0]) if jobs else Capture(note.get("via"), note.source, has_note=True)
+            if (
+                note.kind == "web"
+                and capture.via in origins.MAY_USE_SIGN_INS
+                and is_listed(note.source, sites)
+            ):
+                yield capture.job(PAGE, note.id)
+
+
+def _trusted_hosts(context: Context, url: str, is_named_private: bool) -> list[str]:
+    return [*context.settings.capture.trusted_hosts, *[host_of(url)] * is_named_private]
+
+
+def _is_private(url: str) -> bool:
+    try:
+        return any(is_private_host(str(entry[4][0])) for entry in socket.getaddrinfo(host_of(url), None))
+    except (OSError, UnicodeError):
+        return is_private_host(host_of(url))
+
+
+def _profile(context: Context) -> Path:
+    """It holds cookies in clear text."""
+    folder = context.folders.data / "browser"
+    with storage_errors(folder):
+        folder.mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
+def _sites_file(context: Context) -> Path:
+    return context.folders.data / "browser" / "signed-in-sites.json"
+
+
+def _signed_in_sites(context: Context) -> list[str]:
+    try:
+        return list(json.loads(_sites_file(context).read_bytes()))
+    except (OSError, ValueError):
+        return []
+
+
+@contextmanager
+def _profile_turn(context: Context, seconds: float = _TURN_SECONDS) -> Iterator[None]:
+    """A profile serves one process at a time."""
+    lock = Lock(context.folders.data / "browser.lock")
+    try:
+        lock.acquire(timeout=seconds, poll_interval=0.1)
+    except Timeout:
+        raise WaitError(tr("The browser is busy. If a sign-in window is open, close it.")) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def _anonymous_turn() -> Iterator[None]:
+    if not _browsers.acquire(timeout=_TURN_SECONDS):
+        raise WaitError("", seconds=0)
+    try:
+        yield
+    finally:
+        _browsers.release()

@@ -1,0 +1,74 @@
+"""Starting QtWebEngine behind the guarding proxy, and stopping it so that its cookies are kept."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import shiboken6
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWebEngineCore import QWebEnginePage, QWebEngineProfile, QWebEngineSettings
+from PySide6.QtWidgets import QApplication
+
+from kbtray.capture.browser.messages import Visit
+from kbtray.capture.browser.proxy import GuardingProxy
+
+_FLUSH_MILLISECONDS = 300
+
+
+@contextmanager
+def running(visit: Visit, *, is_visible: bool) -> Iterator[tuple[QWebEngineProfile, GuardingProxy]]:
+    proxy = GuardingProxy(visit.trusted_hosts)
+    flags = [
+        f"--proxy-server=http://127.0.0.1:{proxy.port}",
+        "--proxy-bypass-list=<-loopback>",  # which would otherwise be reached directly
+        "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+        "--disable-quic",
+        "--disable-background-networking",
+        "--disable-gpu",
+    ]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        flags.append("--no-sandbox")  # Chromium refuses to start its sandbox as root
+    os.environ["QTWEBENGINE_CHROMIUM_FLAGS"] = " ".join(flags)
+    os.environ.pop("QTWEBENGINE_REMOTE_DEBUGGING", None)
+    if not is_visible:
+        os.environ |= {"QT_QPA_PLATFORM": "offscreen", "QT_MAC_DISABLE_FOREGROUND_APPLICATION_TRANSFORM": "1"}
+    os.umask(0o077)
+    application = QApplication(["kbtray"])
+    profile = _profile(visit.profile)
+    yield profile, proxy
+    if visit.profile:
+        # The cookies are written when the profile goes, which must be after its views and pages.
+        while windows := application.topLevelWidgets():
+            shiboken6.delete(windows[0])
+        for page in profile.findChildren(QWebEnginePage):
+            shiboken6.delete(page)
+        shiboken6.delete(profile)
+        pause(_FLUSH_MILLISECONDS)
+
+
+def pause(milliseconds: int) -> None:
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
+def _profile(folder: str) -> QWebEngineProfile:
+    if folder:
+        from PySide6.QtWebEngineCore import QWebEngineProfileBuilder
+
+        builder = QWebEngineProfileBuilder()
+        builder.setPersistentStoragePath(folder)
+        builder.setCachePath(str(Path(folder) / "cache"))
+        builder.setHttpCacheType(QWebEngineProfile.HttpCacheType.MemoryHttpCache)
+        builder.setPersistentCookiesPolicy(QWebEngineProfile.PersistentCookiesPolicy.ForcePersistentCookies)
+        profile = builder.createProfile("sign-ins")
+    else:
+        profile = QWebEngineProfile()
+    profile.setHttpUserAgent(re.sub(r"QtWebEngine/\S+ ", "", profile.httpUserAgent()))
+    profile.setHttpAcceptLanguage("zh-CN,zh;q=0.9,en;q=0.8")
+    profile.settings().setUnknownUrlSchemePolicy(
+        QWebEngineSettings.UnknownUrlSchemePolicy.DisallowUnknownUrlSchemes
+    )
+    return profile

@@ -1,0 +1,67 @@
+"""The window in which the user signs in to a site."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtWebEngineCore import QWebEnginePage, QWebEngineProfile
+from PySide6.QtWebEngineWidgets import QWebEngineView
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QVBoxLayout, QWidget
+
+from kbtray.capture.browser import engine
+from kbtray.capture.browser.messages import Visit
+from kbtray.capture.browser.proxy import GuardingProxy
+from kbtray.i18n import tr
+
+
+class _Window(QWidget):
+    def __init__(self, profile: QWebEngineProfile, proxy: GuardingProxy, hosts: set[str]) -> None:
+        super().__init__()
+        self.page = QWebEnginePage(profile, profile)
+        self._proxy = proxy
+        self._hosts = hosts
+        self._pop_ups: list[_Window] = []
+        self._address = QLineEdit(readOnly=True)
+        self._advice = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        view = QWebEngineView(self.page)
+        layout = QVBoxLayout(self)
+        layout.addWidget(self._address)
+        layout.addWidget(view, stretch=1)
+        layout.addWidget(self._advice)
+        self.page.urlChanged.connect(self._on_address)
+        self.page.loadFinished.connect(self._advise)
+        self.page.newWindowRequested.connect(self._open_pop_up)
+        self.page.windowCloseRequested.connect(self.close)
+        self._advise(True)
+        self.setWindowTitle(tr("Sign in – kbtray"))
+        self.resize(1100, 800)
+        self.show()
+        self.activateWindow()
+        view.setFocus()
+
+    def _on_address(self, url: QUrl) -> None:
+        self._hosts.add(url.host(QUrl.ComponentFormattingOption.FullyEncoded))
+        self._address.setText(url.toDisplayString())
+        self._address.setCursorPosition(0)
+
+    def _advise(self, has_loaded: bool) -> None:
+        refusal = "" if has_loaded else self._proxy.refusal
+        self._advice.setText(
+            refusal or tr("Sign in as usual, then close this window. kbtray keeps the cookies.")
+        )
+
+    def _open_pop_up(self, request: Any) -> None:
+        """Signing in through another site needs one."""
+        self._pop_ups.append(_Window(self.page.profile(), self._proxy, self._hosts))
+        request.openIn(self._pop_ups[-1].page)
+
+
+def show(visit: Visit) -> list[str]:
+    """The domains that the user visited and that set cookies."""
+    hosts: set[str] = set()
+    domains: set[str] = set()
+    with engine.running(visit, is_visible=True) as (profile, proxy):
+        profile.cookieStore().cookieAdded.connect(lambda cookie: domains.add(cookie.domain().lstrip(".")))
+        window = _Window(profile, proxy, hosts)
+        window.page.load(QUrl(visit.url))
+        QApplication.exec()
+    return [domain for domain in domains if any(f".{host}".endswith(f".{domain}") for host in hosts)]

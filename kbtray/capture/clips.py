@@ -1,0 +1,92 @@
+"""Saving whatever is on the clipboard, when the user asks for it."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from kbtray.addresses import host_of, is_private_host, is_web_address
+from kbtray.capture.extraction import fragment_to_markdown
+from kbtray.capture.fetching import LARGEST_PAGE
+from kbtray.capture.files import LARGEST_FILE, save_bytes, save_file
+from kbtray.capture.intake import Accepted, Capture, save_given, save_text, title_of
+from kbtray.capture.links import copied_links
+from kbtray.capture.one_time import is_secret
+from kbtray.capture.snippets import code_language
+from kbtray.context import Context
+from kbtray.errors import KbtrayError
+from kbtray.i18n import tr
+from kbtray.text.markdown import fenced
+
+_STRUCTURE = re.compile(r"(?i)<(?:p|h[1-6]|li|table|pre|blockquote|a|img|b|strong|em|i|code|math)[\s>]")
+# How code editors copy: lines in a fixed-width block, coloured by styles alone.
+_EDITOR_STYLE = re.compile(r"(?i)<(?:div|pre)\b[^<>]{0,2000}(?:monospace|consolas|menlo)")
+
+
+def save_clip(
+    context: Context,
+    common: Capture,
+    *,
+    text: str,
+    html: str,
+    source_url: str,
+    image_png: bytes,
+    files: Sequence[Path],
+) -> list[Accepted]:
+    if files:
+        return _save_files(context, files, common)
+    sourced = _with_source(common, source_url)
+    is_links = bool(copied_links(text))
+    # Office copies text with a picture of it, and some browsers copy a picture with its address.
+    if image_png and (not text.strip() or (is_links and "<img" in html.lower())):
+        if len(image_png) > LARGEST_FILE:
+            raise KbtrayError(tr("This is larger than the limit of {size} MB.", size=LARGEST_FILE // 10**6))
+        name = tr("Screenshot {time}", time=f"{common.collected_at:%Y-%m-%d %H.%M.%S}")
+        return [save_bytes(context, image_png, f"{name}.png", sourced)]
+    if is_links:
+        return save_given(context, text, common)
+    return [save_text(context, _as_text(sourced, text, html))]
+
+
+def _save_files(context: Context, files: Sequence[Path], common: Capture) -> list[Accepted]:
+    """One that is refused does not hold back the others."""
+    accepted, errors = [], []
+    for file in files:
+        try:
+            accepted.append(save_file(context, file, common))
+        except KbtrayError as error:
+            errors.append(str(error))
+    if errors:
+        others = [tr("The other files were saved.")] * bool(accepted)
+        raise KbtrayError(" ".join([*errors[:3], *others]))
+    return accepted
+
+
+def _with_source(common: Capture, url: str) -> Capture:
+    if not is_web_address(url):
+        return common
+    if is_secret(url):
+        return replace(common, is_private=True)
+    return replace(common, url=url, is_private=is_private_host(host_of(url)))
+
+
+def _as_text(capture: Capture, text: str, html: str) -> Capture:
+    title = capture.title or title_of(text)
+    tags = {tag.lower()[1:-1] for tag in _STRUCTURE.findall(html)}
+    is_from_editor = tags <= {"pre"} and bool(_EDITOR_STYLE.search(html)) and not capture.url
+    is_rich = (tags and not is_from_editor) or (html and not text.strip())
+    if is_rich and (markdown := _converted(html, capture.url)):
+        return replace(capture, text=markdown, title=title or tr("Selection"), is_selection=True)
+    if text.strip() and ((language := code_language(text)) is not None or is_from_editor):
+        code = fenced("\n".join(text.split("\r\n")), language or "")
+        return replace(capture, text=code, title=title, note_type="code")
+    return replace(capture, text=text)
+
+
+def _converted(html: str, base_url: str) -> str:
+    """Nothing if it cannot be done: the plain text is then saved instead."""
+    try:
+        return fragment_to_markdown(html, base_url).strip() if len(html) <= LARGEST_PAGE else ""
+    except KbtrayError:
+        return ""

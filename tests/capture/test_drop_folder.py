@@ -1,0 +1,62 @@
+import sys
+import time
+
+import pytest
+
+from kbtray.capture import drop_folder
+from kbtray.capture.intake import DROPPED_FILE
+from tests.support.instance import wait_for
+
+
+def test_dropped_files_are_captured_once_and_left_in_place(kb, app, tmp_path):
+    folder = tmp_path / "inbox"
+    (folder / "sub").mkdir(parents=True)
+    (folder / "before.txt").write_text("there before the start")
+    kb.set(sources__drop_folder=True, capture__drop_folder=str(folder))
+    kb.start_daemon()
+    (folder / "film.mp4.crdownload").write_text("unfinished")
+    (folder / "sub/after.txt").write_text("dropped later")
+    wait_for(lambda: len(kb.notes("")) == 2)
+
+    (deleted,) = [note for note in kb.notes() if note.title == "before"]
+    app.vault.trash(deleted.path)
+    (folder / "before.txt").rename(folder / "a-renamed.txt")
+    (folder / "last.txt").write_text("the last")
+    wait_for(
+        lambda: "last" in [note.title for note in kb.notes("")] and not app.ledger.counts().get("running")
+    )
+    assert sorted(note.title for note in kb.notes()) == ["after", "last"]
+    assert len([path for path in folder.rglob("*") if path.is_file()]) == 4
+
+
+@pytest.fixture
+def source(app, monkeypatch):
+    monkeypatch.setattr(drop_folder, "_SETTLE_SECONDS", 0.1)
+    source = drop_folder.DropFolder(app)
+    source.start()
+    wait_for(lambda: source.state().detail)
+    yield source
+    source.stop()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells who is writing")
+def test_a_stalled_copy_is_waited_for(app, source):
+    def queued():
+        return [
+            job.payload["path"].rpartition("/")[2]
+            for job in app.ledger.unfinished()
+            if job.kind == DROPPED_FILE
+        ]
+
+    folder = drop_folder.folder_of(app)
+    with (folder / "slow.txt").open("wb", buffering=0) as file:
+        file.write(b"the first half")
+        time.sleep(0.5)
+        (folder / "quick.txt").write_text("whole")
+        assert wait_for(queued) == ["quick.txt"]
+    wait_for(lambda: "slow.txt" in queued())
+
+
+def test_a_folder_that_holds_the_vault_is_refused(kb, source):
+    kb.set(capture__drop_folder=str(kb.home))
+    assert "inside each other" in wait_for(lambda: source.state().problem)
