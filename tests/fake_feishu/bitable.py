@@ -155,6 +155,7 @@ class Bitable:
             Route("share_base", "POST", members, self._share, WRITE, ((100, 60),)),
             Route("list_tables", "GET", tables, self._list_tables, *read),
             Route("create_table", "POST", tables, self._create_table, *define),
+            Route("delete_table", "DELETE", f"{tables}/:table", self._delete_table, *define),
             Route("list_fields", "GET", fields, self._list_fields, *read),
             Route("create_field", "POST", fields, partial(self._once, self._create_field), *define),
             Route("list_records", "POST", f"{records}/search", self._search, *read),
@@ -217,6 +218,11 @@ class Bitable:
             raise refused(1254013)
         table = base.table(wanted["name"], fields)
         return {"table_id": table.id, "field_id_list": [field.id for field in table.fields]}
+
+    def _delete_table(self, _, request, app, table):
+        require(len(self._base(app).tables) > 1, "a base keeps its last table")
+        del self.bases[app].tables[self._table(app, table).id]
+        return {}
 
     def _list_fields(self, fake, request, app, table):
         table = self._table(app, table)

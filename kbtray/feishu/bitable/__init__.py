@@ -1,0 +1,1 @@
+"""Two-way sync between the vault and one Bitable table."""

@@ -1,0 +1,108 @@
+"""Which column holds which field, and the values as Feishu reads and writes them."""
+
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import msgspec
+
+from kbtray.feishu.bitable.values import Values, tidy_tags, tidy_text
+from kbtray.i18n import current_language
+
+TEXT, MULTI_SELECT, DATE, CHECKBOX, URL = 1, 4, 5, 7, 15
+MARK = "mark"
+# The types that will do, best first, and the names. A table is recognised in either language.
+WANTED = {
+    "title": ((TEXT,), "Title", "标题"),
+    "link": ((URL, TEXT), "Link", "链接"),
+    "summary": ((TEXT,), "Summary", "摘要"),
+    "tags": ((MULTI_SELECT,), "Tags", "标签"),
+    "remark": ((TEXT,), "Remark", "备注"),
+    "read": ((CHECKBOX,), "Read", "已读"),
+    "date": ((DATE,), "Date", "日期"),
+    MARK: ((TEXT,), "kbtray", "kbtray"),
+}
+_LOOKUP, _FORMULA, _FIRST_AUTOMATIC = 19, 20, 1001
+_SUFFIX = " (kbtray"
+_DATES = range(2 * 86_400, 32_000_000_000)  # what every system can turn into a local time
+
+
+class Column(msgspec.Struct, frozen=True):
+    id: str = msgspec.field(name="field_id")
+    name: str = msgspec.field(name="field_name")
+    type: int
+
+    @property
+    def is_filled_by_hand(self) -> bool:
+        return self.type not in (_LOOKUP, _FORMULA) and self.type < _FIRST_AUTOMATIC
+
+
+Columns = dict[str, Column]
+
+
+def recognise(present: Sequence[Column], known: Columns) -> Columns:
+    """By id, so that a column can be renamed, and else by name. The first column is the title, whatever its name."""
+    fitting = {field: [c for c in present if c.type in WANTED[field][0]] for field in WANTED}
+    found = {field: c for field in known for c in fitting[field] if c.id == known[field].id}
+    for field, (_, *names) in WANTED.items():
+        for column in fitting[field]:
+            is_named = column.name.partition(_SUFFIX)[0].strip().lower() in map(str.lower, names)
+            if is_named and column not in found.values():
+                found.setdefault(field, column)
+    if present and present[0].type == TEXT and present[0] not in found.values():
+        found.setdefault("title", present[0])
+    return found
+
+
+def definition(field: str, present: Iterable[Column] = ()) -> dict[str, object]:
+    types, english, chinese = WANTED[field]
+    name, taken = chinese if current_language() == "zh" else english, {column.name for column in present}
+    names = itertools.chain(
+        [name, f"{name}{_SUFFIX})"], (f"{name}{_SUFFIX} {n})" for n in itertools.count(2))
+    )
+    return {"field_name": next(name for name in names if name not in taken), "type": types[0]}
+
+
+def read_cells(columns: Columns, cells: Mapping[str, Any]) -> tuple[Values, str]:
+    """The values and the mark."""
+    cell = {field: cells.get(column.name) for field, column in columns.items()}
+    link, seconds = cell["link"], int(cell["date"] or 0) // 1000
+    values = Values(
+        title=_text(cell["title"]),
+        link=_text((link.get("link") or link.get("text")) if isinstance(link, dict) else link),
+        summary=_text(cell["summary"]),
+        tags=tidy_tags(cell["tags"] or ()),
+        remark=_text(cell["remark"]),
+        read=bool(cell["read"]),
+        date=seconds if seconds in _DATES else 0,
+    )
+    return values, _text(cell[MARK])
+
+
+def write_cells(columns: Columns, before: Values, after: Values, mark: str) -> dict[str, object]:
+    """Only what differs, since the last write wins."""
+    cells: dict[str, object] = {columns[MARK].name: mark}
+    for field, value in msgspec.structs.asdict(after).items():
+        if value != getattr(before, field):
+            cells[columns[field].name] = _written(columns[field].type, value)
+    return cells
+
+
+def _written(kind: int, value: Any) -> object:
+    if kind == CHECKBOX:
+        return value
+    if not value:
+        return None
+    if kind == URL:
+        return {"text": value, "link": value}
+    return value * 1000 if kind == DATE else value
+
+
+def _text(cell: Any) -> str:
+    return tidy_text("".join(map(_segment, cell)) if isinstance(cell, list) else cell or "")
+
+
+def _segment(segment: Mapping[str, str]) -> str:
+    # Feishu shows a pasted link as its page's title, and the address must not get lost.
+    text, link = segment.get("text") or "", segment.get("link") or ""
+    return text if not link or "://" in text or text.lower() in link.lower() else f"{text} {link} "

@@ -1,0 +1,70 @@
+"""What this computer remembers of one table. Without it, a sync starts from the rows' marks."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from kbtray.context import Context
+from kbtray.database import Database
+from kbtray.feishu.bitable.columns import Columns
+from kbtray.feishu.bitable.values import Values, digest
+
+_MIGRATIONS = [
+    """
+    CREATE TABLE pairs (key TEXT PRIMARY KEY, pair BLOB) WITHOUT ROWID;
+    CREATE TABLE facts (only INTEGER PRIMARY KEY, facts BLOB)
+    """
+]
+
+
+class Pair(msgspec.Struct, omit_defaults=True):
+    """A note and its row."""
+
+    key: str
+    row_id: str = ""  # empty before the row is made, and after the user has deleted it
+    twin_of: str = ""  # the note's key, if this is a second row for it
+    base: Values | None = None  # the last version that both sides had
+    mark: str = ""  # as it was in the row then
+    sent: Values | None = None  # a write that may or may not have taken place
+    sent_mark: str = ""
+    seen: str = ""  # the note's `Entry.state` when nothing was left to do
+    problem: str = ""
+
+    def confirm(self) -> None:
+        self.base, self.mark = self.sent, self.sent_mark
+        self.withdraw()
+
+    def withdraw(self) -> None:
+        self.sent, self.sent_mark = None, ""
+
+
+class Facts(msgspec.Struct):
+    revision: int | None = None  # the table's when all was in step; None while a sync is unfinished
+    scanned_at: float = 0
+    columns: Columns = {}
+    full_message: str = ""  # while the table has no room
+
+
+class Store:
+    def __init__(self, context: Context, base: str, table_id: str) -> None:
+        name = digest([context.vault.cache_folder.name, base, table_id])
+        self._db = Database(context.folders.data / "bitable" / f"{name}.sqlite", _MIGRATIONS, context.events)
+        self._db.rows("INSERT OR IGNORE INTO facts VALUES (1, '{}')")
+        decode = msgspec.json.Decoder(Pair).decode
+        with self._db.transaction(write=False) as db:
+            self.pairs = {key: decode(pair) for key, pair in db.execute("SELECT key, pair FROM pairs")}
+            (facts,) = db.execute("SELECT facts FROM facts").fetchone() or ("{}",)
+        self.facts = msgspec.json.decode(facts, type=Facts)
+
+    def save(self, pairs: Iterable[Pair] = (), *, forget: Iterable[Pair] = ()) -> None:
+        """The facts too."""
+        saved, gone = {pair.key: pair for pair in pairs}, [pair.key for pair in forget]
+        with self._db.transaction() as db:
+            rows = [(key, msgspec.json.encode(pair)) for key, pair in saved.items()]
+            db.executemany("REPLACE INTO pairs VALUES (?, ?)", rows)
+            db.executemany("DELETE FROM pairs WHERE key = ?", [(key,) for key in gone])
+            # Not an insert: a file that was replaced in mid-sync lacks pairs, and must not claim to be in step.
+            db.execute("UPDATE facts SET facts = ?", (msgspec.json.encode(self.facts),))
+        self.pairs |= saved
+        for key in gone:
+            del self.pairs[key]

@@ -1,0 +1,81 @@
+"""What a note and its row have in common, in the one form in which they are compared."""
+
+import hashlib
+from collections.abc import Iterable
+from datetime import datetime
+
+import msgspec
+
+from kbtray.addresses import is_web_address
+from kbtray.text.folding import printable
+from kbtray.vault.edits import merge_tags
+from kbtray.vault.identity import link_id
+from kbtray.vault.note import Edit, Note
+
+LONGEST_CELL = 100_000
+
+
+class Values(msgspec.Struct, frozen=True, omit_defaults=True):
+    title: str = ""
+    link: str = ""
+    summary: str = ""
+    tags: tuple[str, ...] = ()  # sorted
+    remark: str = ""
+    read: bool = False
+    date: int = 0  # seconds
+
+
+FIELDS = Values.__struct_fields__
+BLANK = Values()
+
+
+def values_of(note: Note) -> Values:
+    return Values(
+        title=_as_cell(note.title),
+        link=printable(note.source),
+        summary=_as_cell(note.get("summary")),
+        tags=tidy_tags(note.tags),
+        remark=_as_cell(note.get("remark")),
+        read=note.get("read").lower() in ("true", "yes", "on"),
+        date=int(note.collected_at.timestamp()) if note.collected_at else 0,
+    )
+
+
+def edit_towards(note: Note, wanted: Values) -> Edit:
+    """Touches only the keys that differ. The link is the note's identity, and never changes."""
+    present = values_of(note)
+    fields: dict[str, object] = {}
+    for name in ("title", "summary", "remark"):
+        if (text := getattr(wanted, name)) != (shown := getattr(present, name)):
+            # The end of a text that overflows its cell was never in the table to be deleted.
+            fields[name] = text + tidy_text(note.get(name))[len(shown) :] or None
+    if wanted.tags != present.tags:
+        kept = [tag for tag in note.tags if tidy_text(tag) in wanted.tags]
+        fields["tags"] = merge_tags(kept, (tag for tag in wanted.tags if tag not in present.tags))
+    if wanted.read != present.read:
+        fields["read"] = wanted.read or None
+    if wanted.date != present.date:
+        fields["collected_at"] = datetime.fromtimestamp(wanted.date).astimezone()
+    return Edit(fields)
+
+
+def tidy_text(text: str) -> str:
+    return "\n".join(printable(text).splitlines()).strip()
+
+
+def tidy_tags(tags: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted({tidy for tag in tags if (tidy := tidy_text(tag))}))
+
+
+def is_same_page(first: str, second: str) -> bool:
+    return first == second or (
+        is_web_address(first) and is_web_address(second) and link_id(first) == link_id(second)
+    )
+
+
+def digest(value: object, length: int = 16) -> str:
+    return hashlib.sha256(msgspec.json.encode(value)).hexdigest()[:length]
+
+
+def _as_cell(text: str) -> str:
+    return tidy_text(text)[:LONGEST_CELL].rstrip()

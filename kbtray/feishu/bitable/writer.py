@@ -1,0 +1,103 @@
+"""Writing rows. Each write is stored before it is sent, and confirmed after."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from kbtray.feishu.bitable.columns import write_cells
+from kbtray.feishu.bitable.report import Report
+from kbtray.feishu.bitable.shelf import Entry
+from kbtray.feishu.bitable.store import Pair, Store
+from kbtray.feishu.bitable.table import Table, changed_meanwhile
+from kbtray.feishu.bitable.values import BLANK
+from kbtray.feishu.refusals import RefusalError
+from kbtray.i18n import tr
+
+_TABLE_FULL = 1254103
+_BAD_VALUE = {*range(1254060, 1254070), 1254130}
+_REPEATED_TOKEN = {1254608, 1255006}
+# Finding one bad row costs many calls, and when this many are bad the fault is the table's.
+_MOST_REFUSED = 5
+
+
+@dataclass(frozen=True)
+class Write:
+    pair: Pair  # with its `sent` and `sent_mark`
+    entry: Entry
+
+
+Send = Callable[[Sequence[Write]], None]
+
+
+class Writer:
+    def __init__(self, table: Table, store: Store, report: Report) -> None:
+        self._table = table
+        self._store = store
+        self._report = report
+        self._refused = 0
+
+    def create(self, writes: Sequence[Write]) -> None:
+        self._write(writes, self._create)
+
+    def update(self, writes: Sequence[Write]) -> None:
+        self._write(writes, self._update)
+
+    def delete(self, pairs: Sequence[Pair]) -> None:
+        if pairs:
+            self._table.delete([pair.row_id for pair in pairs])
+            self._store.save(forget=pairs)
+            self._report.rows_removed += len(pairs)
+
+    def _write(self, writes: Sequence[Write], send: Send) -> None:
+        if writes:
+            self._store.save(write.pair for write in writes)
+            try:
+                self._send(writes, send)
+            finally:
+                self._store.save(write.pair for write in writes)
+
+    def _send(self, writes: Sequence[Write], send: Send) -> None:
+        """A batch fails as a whole, so a refused one is halved until the row at fault stands alone."""
+        try:
+            send(writes)
+        except RefusalError as error:
+            if error.number in _REPEATED_TOKEN:
+                for write in writes:
+                    write.pair.withdraw()
+                raise changed_meanwhile() from None
+            if error.number not in (*_BAD_VALUE, _TABLE_FULL) or self._refused >= _MOST_REFUSED:
+                raise
+            if len(writes) > 1:
+                for half in (writes[: len(writes) // 2], writes[len(writes) // 2 :]):
+                    if not (self._store.facts.full_message and send == self._create):
+                        self._send(half, send)
+            elif error.number == _TABLE_FULL:
+                self._store.facts.full_message = str(error)
+            else:
+                self._refused += 1
+                pair, entry = writes[0].pair, writes[0].entry
+                pair.withdraw()
+                pair.seen = entry.state
+                pair.problem = tr(
+                    "Feishu refused the row of {file} with code {number}.",
+                    file=entry.path,
+                    number=error.number,
+                )
+        else:
+            for write in writes:
+                write.pair.confirm()
+                write.pair.seen = write.entry.state
+
+    def _create(self, writes: Sequence[Write]) -> None:
+        row_ids = self._table.create([self._cells(write.pair) for write in writes])
+        if any(write.pair.sent_mark not in row_ids for write in writes):
+            raise changed_meanwhile()  # the next scan finds them by their marks
+        for write in writes:
+            write.pair.row_id = row_ids[write.pair.sent_mark]
+        self._report.rows_added += len(writes)
+
+    def _update(self, writes: Sequence[Write]) -> None:
+        self._table.update({write.pair.row_id: self._cells(write.pair) for write in writes})
+        self._report.rows_updated += sum(write.pair.sent != write.pair.base for write in writes)
+
+    def _cells(self, pair: Pair) -> dict[str, object]:
+        return write_cells(self._table.columns, pair.base or BLANK, pair.sent or BLANK, pair.sent_mark)

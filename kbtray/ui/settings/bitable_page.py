@@ -1,0 +1,154 @@
+"""The page that makes or adopts the Bitable, and says what may go into it."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from PySide6.QtWidgets import QLineEdit, QVBoxLayout
+
+from kbtray.app import App
+from kbtray.engine.errand import Errand
+from kbtray.errors import KbtrayError
+from kbtray.feishu.bitable import orders
+from kbtray.feishu.bitable.source import is_kept_elsewhere, state_of
+from kbtray.i18n import tr
+from kbtray.ui.background import in_background
+from kbtray.ui.desktop.opening import open_link
+from kbtray.ui.settings.form import Form
+from kbtray.ui.widgets import button, label, row
+from kbtray.vault.keeper import become_keeper
+
+
+class BitablePage(Form):
+    def __init__(self, app: App) -> None:
+        super().__init__(app, tr("Bitable"))
+        self._is_busy = False
+        self.link = QLineEdit(placeholderText=tr("Paste the link of a table that you have"))
+        self.member = QLineEdit(placeholderText=tr("An email address, or a group's id (oc_…)"))
+        self.status = label()
+        self.create_button = button(tr("Make a table"), self._create, "primary")
+        self.adopt_button = button(tr("Use this table"), self._adopt)
+        self.share_button = button(tr("Share"), self._share)
+        self.sync_button = button(tr("Sync now"), lambda: self._work(self._sync))
+        self.open_button = button(tr("Open the table"), self._open)
+        self.keep_button = button(tr("Sync from this computer"), self._keep_here)
+        for field, action in ((self.link, self.adopt_button), (self.member, self.share_button)):
+            field.setAccessibleName(field.placeholderText())
+            field.returnPressed.connect(action.click)
+            field.textChanged.connect(self._enable)
+        minutes = self.number("bitable.minutes", 10_080, tr(" minutes"))
+        minutes.setMinimum(1)
+
+        state = QVBoxLayout()
+        self.status.setMinimumHeight(30)
+        state.addWidget(self.status)
+        state.addLayout(row(self.create_button, self.sync_button, self.open_button, self.keep_button, None))
+        self.add(tr("Status"), state)
+        self.add(
+            tr("Table"),
+            row(self.link, self.adopt_button),
+            tr(
+                "Add the Feishu app to your table first. Missing columns are added, and its links are captured."
+            ),
+        )
+        self.add(
+            tr("Share with"), row(self.member, self.share_button), tr("They can read and edit every row.")
+        )
+        self.add(tr("Schedule"), self.switch("sources.bitable", tr("Keep the table in sync")))
+        self.add(tr("At most every"), minutes, tr("Less often when the month's Feishu calls would not last."))
+        self.add(tr("Also send"), self.switch("bitable.send_private", tr("Notes marked private")))
+        self.add(
+            "",
+            self.switch("bitable.send_own_files", tr("Markdown files that I wrote myself")),
+            tr("A row holds the title, link, summary, tags, remark, read state and date, never the text."),
+        )
+
+    def reload(self) -> None:
+        super().reload()
+        url = self.app.settings.bitable.url
+        if not self.link.isModified():
+            self.link.setText(url)
+            self.link.setCursorPosition(0)
+        self.create_button.setVisible(not url)
+        self.sync_button.setVisible(bool(url))
+        self.open_button.setVisible(bool(url))
+        self.keep_button.hide()
+        self._enable()
+        if not url:
+            self.status.setText(
+                tr("With a table in Feishu, you can browse, tag and add notes from your phone.")
+            )
+        elif not self._is_busy:
+            in_background(self._read_status, self._show_status, self.show_error)
+
+    @cached_property
+    def _errand(self) -> Errand:
+        return Errand(self.app)
+
+    def _read_status(self) -> tuple[str, bool]:
+        state = state_of(self.app)
+        causes = [state.problem, *(job.error for job in self.app.ledger.about([orders.SYNC]))]
+        return "\n".join(filter(None, [state.detail, *causes])), is_kept_elsewhere(self.app)
+
+    def _show_status(self, status: tuple[str, bool]) -> None:
+        self.status.setText(status[0])
+        self.keep_button.setVisible(status[1])
+
+    def _enable(self) -> None:
+        url, is_free = self.app.settings.bitable.url, not self._is_busy
+        self.create_button.setEnabled(is_free)
+        self.sync_button.setEnabled(is_free)
+        self.adopt_button.setEnabled(is_free and self.link.text().strip() not in ("", url))
+        self.share_button.setEnabled(is_free and bool(url and self.member.text().strip()))
+
+    def _create(self) -> None:
+        if members := list(filter(None, [self.app.settings.feishu.user_id, self.member.text().strip()])):
+            self._connect(members, is_new=True)
+        else:
+            self.show_error(
+                KbtrayError(tr("Enter your Feishu email under Share with, so that you can open the table."))
+            )
+            self.member.setFocus()
+
+    def _adopt(self) -> None:
+        self._connect([], url=self.link.text().strip())
+
+    def _share(self) -> None:
+        self._connect([self.member.text().strip()])
+
+    def _open(self) -> None:
+        open_link(self.app.settings.bitable.url)
+
+    def _keep_here(self) -> None:
+        self.apply(lambda: become_keeper(self.app.vault), reload=True)
+
+    def _connect(self, members: list[str], *, url: str = "", is_new: bool = False) -> None:
+        def connect() -> None:
+            orders.connect_table(self.app, self._errand.finish, url=url, is_new=is_new, members=members)
+
+        def carry_on() -> None:
+            self.link.setModified(False)
+            if members:
+                self.member.clear()
+            self._work(self._sync)
+
+        self._work(connect, carry_on)
+
+    def _sync(self) -> None:
+        orders.sync_now(self.app, self._errand.finish)
+
+    def _work(self, work: Callable[[], object], then: Callable[[], object] | None = None) -> None:
+        """On a thread of its own: a first sync must not hold up the saving of settings."""
+
+        def end(error: KbtrayError | None) -> None:
+            self._is_busy = False
+            if error:
+                self.show_error(error)
+            elif then:
+                then()
+            self.reload()
+
+        self._is_busy = True
+        self._error.hide()
+        self._enable()
+        self.status.setText(tr("Talking to Feishu…"))
+        in_background(work, lambda _: end(None), end)
