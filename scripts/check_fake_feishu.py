@@ -1,4 +1,4 @@
-"""Drive the tests' fake Feishu with the official SDK, to show that the two speak the same protocol.
+"""Drive the tests' fake Feishu with the official SDK, and compare kbtray's frames with the SDK's.
 
     uv run --no-sync --with lark-oapi python -m scripts.check_fake_feishu
 
@@ -11,11 +11,15 @@ import json
 import os
 import sys
 import threading
+from dataclasses import replace
 
 import lark_oapi as lark
 from lark_oapi.api.im import v1 as im
 from lark_oapi.channel.bot_identity import fetch_bot_identity
+from lark_oapi.ws.client import _new_ping_frame
+from lark_oapi.ws.pb import pbbp2_pb2
 
+from kbtray.feishu.frames import Frame
 from tests.fake_feishu import (
     ME,
     READ_SCOPES,
@@ -142,6 +146,26 @@ def check_events(fake):
     check("every frame of the SDK is accepted", fake.events.violations, [])
 
 
+def check_frames():
+    """kbtray's own codec against the SDK's protobuf class."""
+    theirs = pbbp2_pb2.Frame(
+        SeqID=2**40, LogID=2**64 - 1, service=33554678, method=1, payload="你好".encode() * 99
+    )
+    theirs.payload_encoding, theirs.payload_type, theirs.LogIDNew = "json", "", "log"
+    headers = {"type": "event", "message_id": "m", "sum": "1", "seq": "0"}
+    for key, value in headers.items():
+        theirs.headers.add(key=key, value=value)
+    ours = Frame.decode(theirs.SerializeToString())
+    read = ours.seq_id, ours.log_id, ours.service, ours.method, ours.headers, ours.payload
+    check("kbtray reads the SDK's frame", read, (2**40, 2**64 - 1, 33554678, 1, headers, theirs.payload))
+    ack = replace(ours, headers={**headers, "biz_rt": "3"}, payload=b'{"code": 200}')
+    theirs.headers.add(key="biz_rt", value="3")
+    theirs.payload = ack.payload
+    check("kbtray's acknowledgement, byte for byte", ack.encode(), theirs.SerializeToString())
+    ping = Frame(service=7, headers={"type": "ping"})
+    check("kbtray's ping, byte for byte", ping.encode(), _new_ping_frame(7).SerializeToString())
+
+
 def main():
     os.environ["no_proxy"] = "127.0.0.1"
     sys.addaudithook(stay_on_loopback)
@@ -151,6 +175,7 @@ def main():
         check_writing(fake, client.im.v1)
         check("bot info", asyncio.run(fetch_bot_identity(client.config)).open_id, fake.bot.open_id)
         check_events(fake)
+    check_frames()
 
 
 if __name__ == "__main__":

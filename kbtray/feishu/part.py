@@ -1,8 +1,77 @@
-"""Feishu's jobs and sources."""
+"""Feishu's jobs and sources. Their code is loaded when it is first used."""
+
+import threading
+from typing import TYPE_CHECKING
 
 from kbtray.context import Context
+from kbtray.feishu import kinds
+from kbtray.jobs.kinds import JobKind, Lane
+from kbtray.jobs.ledger import Job
 from kbtray.part import Part
+from kbtray.sources import SourceState
+
+if TYPE_CHECKING:
+    from kbtray.feishu.poller import Poller
 
 
 def feishu_part(context: Context) -> Part:
-    return Part()
+    def poll(job: Job) -> None:
+        from kbtray.feishu.rounds import poll_on_request
+
+        poll_on_request(context, job)
+
+    def save(job: Job) -> None:
+        from kbtray.feishu.notes import save_message
+
+        save_message(context, job)
+
+    def download(job: Job) -> None:
+        from kbtray.feishu.downloads import download_attachments
+
+        download_attachments(context, job)
+
+    def react(job: Job) -> None:
+        from kbtray.feishu.downloads import react
+
+        react(context, job)
+
+    def describe(job: Job) -> None:
+        from kbtray.feishu.pictures import describe_images
+
+        describe_images(context, job)
+
+    job_kinds = [
+        JobKind(kinds.POLL, Lane.ENGINE, poll),
+        JobKind(kinds.MESSAGE, Lane.ENGINE, save),
+        JobKind(kinds.BUNDLE, Lane.ENGINE, save, at_once=2),
+        JobKind(kinds.DOWNLOAD, Lane.ENGINE, download, at_once=3),
+        JobKind(kinds.REACTION, Lane.ENGINE, react),
+        JobKind(kinds.DESCRIBE_IMAGES, Lane.ENGINE, describe),
+    ]
+    return Part(job_kinds, [InboxSource(context)])
+
+
+class InboxSource:
+    name = "feishu"
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._poller: Poller | None = None
+
+    def start(self) -> None:
+        from kbtray.feishu.poller import Poller
+
+        self._poller = Poller(self._context)
+        threading.Thread(target=self._poller.run, name="feishu poller", daemon=True).start()
+
+    def stop(self) -> None:
+        if self._poller:
+            self._poller.stop()
+            self._poller = None
+
+    def check_now(self) -> None:
+        if self._poller:
+            self._poller.check_now()
+
+    def state(self) -> SourceState:
+        return self._poller.state if self._poller else SourceState()

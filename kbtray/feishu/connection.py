@@ -1,0 +1,186 @@
+"""The WebSocket long connection, on a thread of its own. Its address holds a ticket, and is never logged."""
+
+import json
+import logging
+import random
+import socket
+import ssl
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+from urllib.parse import parse_qs, unquote, urlsplit
+
+import socks
+import websocket
+from requests.utils import get_environ_proxies, select_proxy
+
+from kbtray.errors import KbtrayError
+from kbtray.feishu.client import Client
+from kbtray.feishu.frames import CONTROL, DATA, Frame
+
+log = logging.getLogger(__name__)
+
+_CONNECT_SECONDS = 15
+_STEADY_SECONDS = 30  # a connection that lasted this long is made again at once
+_FIRST_PAUSE = 0.5
+_UNANSWERED_PINGS = 2
+_MOST_SPLIT_EVENTS = 100
+_PROXY_TYPES = {
+    "socks4": socks.SOCKS4,
+    "socks4a": socks.SOCKS4,
+    "socks5": socks.SOCKS5,
+    "socks5h": socks.SOCKS5,
+}
+
+
+class LongConnection:
+    """An event is acknowledged once `on_event` has returned. If it raises, Feishu sends the event again."""
+
+    def __init__(
+        self, client: Client, on_event: Callable[[Any], object], on_change: Callable[[bool], object]
+    ) -> None:
+        self._client = client
+        self._on_event = on_event
+        self._on_change = on_change
+        self._config = {"PingInterval": 120.0, "ReconnectInterval": 120.0}
+        self._socket: socket.socket | None = None
+        self._interrupted = threading.Event()
+        self._is_stopped = False
+        self._failures = 0
+        threading.Thread(target=self._run, name="feishu socket", daemon=True).start()
+
+    def reconnect(self) -> None:
+        """After sleep a socket looks open, but is dead."""
+        self._failures = 0
+        self._interrupted.set()
+        if open_socket := self._socket:
+            with suppress(OSError):
+                socket.socket.shutdown(open_socket, socket.SHUT_RDWR)  # under any TLS, to wake the reader
+
+    def stop(self) -> None:
+        self._is_stopped = True
+        self.reconnect()
+
+    def _run(self) -> None:
+        while not self._is_stopped:
+            self._interrupted.clear()
+            began = time.monotonic()
+            try:
+                self._connect_and_listen()
+            except (KbtrayError, OSError, ValueError, LookupError, websocket.WebSocketException) as error:
+                if self._failures < 3:
+                    log.info("The long connection ended: %s", type(error).__name__)
+            except Exception:
+                log.exception("The long connection failed")
+            if self._socket and time.monotonic() - began > _STEADY_SECONDS:
+                self._failures = 0
+            self._socket = None
+            pause = min(self._config["ReconnectInterval"], _FIRST_PAUSE * 2 ** min(self._failures, 20))
+            self._failures += 1
+            self._interrupted.wait(pause * random.uniform(0.75, 1.25))
+
+    def _connect_and_listen(self) -> None:
+        ticket = self._client.socket_ticket()
+        self._configure(ticket.get("ClientConfig"))
+        url = ticket["URL"]
+        service = int(parse_qs(urlsplit(url).query)["service_id"][0])
+        with _open_socket(url) as stream:
+            connection = websocket.create_connection(
+                url, _CONNECT_SECONDS, socket=stream, redirect_limit=0, suppress_origin=True
+            )
+            self._socket = stream
+            if self._is_stopped:
+                return
+            self._on_change(True)
+            try:
+                self._listen(connection, service)
+            finally:
+                self._on_change(False)
+
+    def _listen(self, connection: websocket.WebSocket, service: int) -> None:
+        parts: dict[str, dict[int, bytes]] = {}
+        ping_at, unanswered = 0.0, 0
+        while True:
+            if time.monotonic() >= ping_at:
+                if unanswered >= _UNANSWERED_PINGS:
+                    raise TimeoutError
+                connection.send_binary(Frame(service=service, headers={"type": "ping"}).encode())
+                ping_at, unanswered = time.monotonic() + self._config["PingInterval"], unanswered + 1
+            connection.settimeout(max(0.05, ping_at - time.monotonic()))
+            try:
+                opcode, data = connection.recv_data()
+            except websocket.WebSocketTimeoutException:
+                continue
+            if opcode == websocket.ABNF.OPCODE_CLOSE:
+                return
+            unanswered = 0
+            with suppress(ValueError):  # what cannot be read here is still in the history
+                frame = Frame.decode(data)
+                if frame.method == CONTROL and frame.payload:
+                    self._configure(json.loads(frame.payload))
+                elif (
+                    frame.method == DATA
+                    and frame.headers.get("type") == "event"
+                    and (whole := _join(parts, frame))
+                ):
+                    connection.send_binary(self._answer(frame, whole).encode())
+
+    def _answer(self, frame: Frame, payload: bytes) -> Frame:
+        began, code = time.monotonic(), 500
+        try:
+            self._on_event(json.loads(payload))
+            code = 200
+        except KbtrayError as error:
+            log.warning("An event could not be stored: %s", type(error).__name__)
+        except Exception:
+            log.exception("An event could not be read")
+        headers = {**frame.headers, "biz_rt": str(round((time.monotonic() - began) * 1000))}
+        return replace(frame, headers=headers, payload=json.dumps({"code": code}).encode())
+
+    def _configure(self, config: object) -> None:
+        for name in self._config:
+            if (
+                isinstance(config, dict)
+                and isinstance(seconds := config.get(name), int | float)
+                and seconds > 0
+            ):
+                self._config[name] = seconds
+
+
+def _join(waiting: dict[str, dict[int, bytes]], frame: Frame) -> bytes:
+    """The whole event, once its last part has come."""
+    if (count := int(frame.headers.get("sum", "1"))) <= 1:
+        return frame.payload
+    parts = waiting.setdefault(name := frame.headers.get("message_id", ""), {})
+    parts[int(frame.headers.get("seq", "0"))] = frame.payload
+    if len(parts) == count:
+        return b"".join(part for _, part in sorted(waiting.pop(name).items()))
+    if len(waiting) > _MOST_SPLIT_EVENTS:
+        del waiting[next(iter(waiting))]
+    return b""
+
+
+def _open_socket(url: str) -> socket.socket:
+    """Through the proxy that requests would use. websocket-client knows only the environment's HTTP proxy."""
+    parts = urlsplit(url)
+    is_secure, host = parts.scheme == "wss", parts.hostname or ""
+    address = (host, parts.port or (443 if is_secure else 80))
+    as_http = parts._replace(scheme="https" if is_secure else "http").geturl()
+    stream: socket.socket
+    if proxy_url := select_proxy(as_http, get_environ_proxies(as_http)):
+        proxy = urlsplit(proxy_url if "://" in proxy_url else f"http://{proxy_url}")
+        stream = socks.create_connection(
+            address,
+            _CONNECT_SECONDS,
+            proxy_type=_PROXY_TYPES.get(proxy.scheme, socks.HTTP),
+            proxy_addr=proxy.hostname,
+            proxy_port=proxy.port or (1080 if proxy.scheme in _PROXY_TYPES else 80),
+            proxy_username=proxy.username and unquote(proxy.username),
+            proxy_password=proxy.password and unquote(proxy.password),
+        )
+    else:
+        stream = socket.create_connection(address, _CONNECT_SECONDS)
+    return ssl.create_default_context().wrap_socket(stream, server_hostname=host) if is_secure else stream

@@ -1,0 +1,116 @@
+"""The jobs that follow a message's note: its images and files, and the reaction that tells the phone."""
+
+import mimetypes
+import re
+from pathlib import PurePosixPath
+
+import msgspec
+
+from kbtray.capture.files import queue_file_text
+from kbtray.context import Context
+from kbtray.errors import KbtrayError, WaitError
+from kbtray.feishu.client import client_of
+from kbtray.feishu.endpoints import GET_RESOURCE, REACT
+from kbtray.feishu.pictures import picture_type, queue_descriptions
+from kbtray.feishu.refusals import GoneError, RefusalError, SetupError
+from kbtray.feishu.writer import Attachment, label, mark
+from kbtray.i18n import tr
+from kbtray.jobs.ledger import Job
+from kbtray.vault.attachments import save_attachment
+from kbtray.vault.edits import NEW_VERSION_SUFFIX, relative_link, swap_text
+from kbtray.vault.note import Note
+from kbtray.vault.store import Vault
+
+_SUFFIXES = {
+    "image/jpeg": ".jpg",
+    "image/webp": ".webp",
+    "audio/opus": ".opus",
+    "application/octet-stream": "",
+}
+
+
+class Downloads(msgspec.Struct, frozen=True):
+    message_id: str  # a bundle's own, for what is inside it
+    attachments: list[Attachment]
+    is_backlog: bool
+
+
+def download_attachments(context: Context, job: Job) -> None:
+    """What is still to do is read from the note, so nothing is fetched twice and one failure stops no other."""
+    downloads, failure = msgspec.convert(job.payload, Downloads), None
+    for attachment in downloads.attachments:
+        if context.yielding.is_set():
+            raise WaitError("", seconds=0)
+        try:
+            if any(mark(attachment.key) in note.body for note in _versions(context.vault, job.key)):
+                _download(context, job.key, downloads, attachment)
+        except WaitError:
+            raise
+        except KbtrayError as error:
+            failure = error
+    queue_descriptions(context, job.key)
+    if failure:
+        raise failure
+
+
+def react(context: Context, job: Job) -> None:
+    if not (emoji := context.settings.feishu.reaction):
+        return
+    try:
+        body = {"reaction_type": {"emoji_type": emoji}}
+        client_of(context).call(REACT, None, body, bulk=True, message_id=job.payload["message_id"])
+    except SetupError:
+        raise
+    except RefusalError:
+        pass  # recalled meanwhile, or marked already
+
+
+def _download(context: Context, note_id: str, downloads: Downloads, attachment: Attachment) -> None:
+    vault, name = context.vault, attachment.name or tr("Image")
+    try:
+        file = client_of(context).download(
+            GET_RESOURCE,
+            {"type": attachment.kind},
+            bulk=downloads.is_backlog,
+            message_id=downloads.message_id,
+            key=attachment.key,
+        )
+    except GoneError as error:
+        with vault.locked():
+            for note in _versions(vault, note_id):
+                _fill(
+                    vault,
+                    note,
+                    attachment,
+                    label(tr("{name} was not downloaded. {cause}", name=name, cause=error)),
+                )
+        return
+    shown_as = picture_type(file.body)
+    content_type = shown_as or file.content_type.partition(";")[0].strip().lower()
+    suffix = PurePosixPath(attachment.name).suffix or PurePosixPath(file.file_name).suffix
+    suffix = suffix or _SUFFIXES.get(content_type, mimetypes.guess_extension(content_type) or "")
+    with vault.locked():
+        for note in _versions(vault, note_id):
+            path = save_attachment(vault, file.body, suffix)
+            if note.id:
+                queue_file_text(context, note_id, path, attachment.name or PurePosixPath(path).name)
+            embed = "!" if shown_as or attachment.kind == "image" else ""
+            _fill(
+                vault,
+                note,
+                attachment,
+                f"{embed}[{label(attachment.name)}]({relative_link(note.path, path)})",
+            )
+
+
+def _fill(vault: Vault, note: Note, attachment: Attachment, markdown: str) -> None:
+    places = re.findall(rf"\[(?:\\.|[^\[\]\\\n]){{0,2000}}+{re.escape(mark(attachment.key))}", note.body)
+    swap_text(vault, note.path, dict.fromkeys(places, markdown))
+
+
+def _versions(vault: Vault, note_id: str) -> list[Note]:
+    """The note and, if an edit of the message met one of the user's, the new version beside it."""
+    if not (note := vault.find(note_id)):
+        return []
+    sibling = note.path.removesuffix(".md") + NEW_VERSION_SUFFIX
+    return [note, vault.read(sibling)] if (vault.root / sibling).exists() else [note]

@@ -1,0 +1,178 @@
+"""The job that writes a message's note, and sends its links through the capture pipeline."""
+
+import functools
+from contextlib import suppress
+from datetime import datetime
+from pathlib import PurePosixPath
+
+import msgspec
+
+from kbtray.capture import origins
+from kbtray.capture.intake import Capture, save_link
+from kbtray.capture.one_time import is_secret
+from kbtray.context import Context
+from kbtray.errors import KbtrayError, PassingError, WaitError
+from kbtray.feishu import kinds
+from kbtray.feishu.arrivals import NAMES, Arrival, is_outdated
+from kbtray.feishu.client import client_of
+from kbtray.feishu.downloads import Downloads
+from kbtray.feishu.endpoints import GET_MESSAGE
+from kbtray.feishu.message import Message, from_history, note_id_of
+from kbtray.feishu.refusals import GoneError
+from kbtray.feishu.rendering import BUNDLE_KEY, Rendered, render
+from kbtray.feishu.writer import label, mark
+from kbtray.i18n import tr
+from kbtray.jobs.ledger import Job
+from kbtray.text.keywords import keywords
+from kbtray.vault.edits import merge_tags, relative_link, write_content
+from kbtray.vault.identity import link_id
+from kbtray.vault.note import Draft, Edit, Note
+from kbtray.vault.store import Vault
+
+KIND = "feishu_message"
+FULL_FORM = {"card_msg_content_type": "user_card_content", "with_sender_name": "true"}
+
+
+@functools.cache
+def survey(vault: Vault) -> None:
+    """Once in a process: a crash, or the loss of kbtray's data, may have left notes that no record knows."""
+    vault.scan()
+
+
+def save_message(context: Context, job: Job) -> None:
+    arrival, vault = Arrival.of(job), context.vault
+    survey(vault)
+    if vault.knows(job.key) and not vault.find(job.key):
+        return
+    rendered, failure = _read(context, arrival)
+    words = keywords(context.tokenizer, "", rendered.body)
+    with vault.locked():
+        note = vault.find(job.key)
+        if not note and vault.knows(job.key):
+            return
+        was_unread = bool(note and mark(BUNDLE_KEY) in note.body and not failure)
+        if not note or was_unread or is_outdated(note, arrival.message):
+            note = _write(context, arrival, rendered, words, note)
+        vault.saved_ids.add(note.id)
+        _link_back(vault, note)
+    if rendered.attachments:
+        downloads = Downloads(arrival.message.id, rendered.attachments, arrival.is_backlog)
+        context.ledger.add(Job(kinds.DOWNLOAD, note.id, msgspec.to_builtins(downloads)))
+    if failure:
+        raise failure
+    if context.settings.feishu.reaction and not (arrival.is_backlog or arrival.message.edited_ms):
+        context.ledger.add(Job(kinds.REACTION, note.id, {"message_id": arrival.message.id}))
+
+
+def _read(context: Context, arrival: Arrival) -> tuple[Rendered, KbtrayError | None]:
+    """What can be had now, and why a bundle's messages cannot."""
+    message = arrival.message
+    if not arrival.needs_a_call:
+        return render(message), None
+    try:
+        data = client_of(context).call(GET_MESSAGE, FULL_FORM, bulk=arrival.is_backlog, message_id=message.id)
+    except KbtrayError as error:
+        is_worth_retrying = message.kind == "merge_forward" and not isinstance(error, GoneError)
+        return render(message), error if is_worth_retrying else None
+    items = [from_history(item) for item in data.get("items") or ()]
+    if message.kind == "interactive":
+        return render(
+            next((item for item in items if item.id == message.id and item.is_wanted), message)
+        ), None
+    if children := [item for item in items if item.id != message.id]:
+        return render(message, children), None
+    return render(message), PassingError(tr("Feishu did not send the forwarded messages."))
+
+
+def _write(
+    context: Context, arrival: Arrival, rendered: Rendered, words: list[str], note: Note | None
+) -> Note:
+    vault, message = context.vault, arrival.message
+    sent_at = _time(message.created_ms) if message.created_ms else datetime.now().astimezone()
+    is_users = bool(message.sender_id) and message.sender_id == context.settings.feishu.user_id
+    via = origins.FEISHU_SELF if is_users else origins.FEISHU
+    shared = Capture(via, tags=tuple(rendered.tags), collected_at=sent_at)
+    articles = _save_links(context, rendered, shared, is_fresh=not (note or arrival.is_backlog))
+    path = note.path if note else vault.home_of(Note.new(message.note_id, KIND, Draft(""), sent_at), "", "")
+    body = "\n\n".join(
+        filter(None, [_reply_line(vault, path, message), rendered.body, _article_list(path, articles)])
+    )
+    fields: dict[str, object] = {
+        "keywords": words,
+        "tags": merge_tags(note.tags if note else [], rendered.tags),
+        "links": list(dict.fromkeys([*(note.items("links") if note else ()), *articles])) or None,
+        # A one-time link must not reach a remote model or an assistant either.
+        "private": any(is_secret(link.url) for link in rendered.links) or (note and note.is_private) or None,
+    }
+    version = (
+        {"modified_at": _time(message.edited_ms).isoformat(timespec="milliseconds")}
+        if message.edited_ms
+        else {}
+    )
+    if note:
+        note = write_content(vault, note.path, Draft(rendered.title, body, {**fields, **version}))
+        # A note that the user has edited keeps its text, and the new version has gone beside it.
+        return vault.edit(
+            note.path, lambda old: Edit({} if old.front.is_broken else {**version, "links": fields["links"]})
+        )
+    sender = (
+        message.sender_name or context.ledger.recall(NAMES, {}).get(message.sender_id) or message.sender_id
+    )
+    fields |= {"via": via, "message_id": message.id, "chat_id": message.chat_id, "sender": sender, **version}
+    return vault.create(message.note_id, KIND, Draft(rendered.title, body, fields), sent_at)
+
+
+def _save_links(context: Context, rendered: Rendered, shared: Capture, *, is_fresh: bool) -> dict[str, Note]:
+    """Sending a link anew may bring back a deleted note. Reading an old message again may not."""
+    vault, articles = context.vault, {}
+    for link in rendered.links:
+        try:
+            article_id = link_id(link.url)
+            if is_secret(link.url) or (
+                not is_fresh and vault.knows(article_id) and not vault.find(article_id)
+            ):
+                continue
+            capture = msgspec.structs.replace(shared, url=link.url, title=link.title, remark=link.remark)
+            if article := save_link(context, capture, keep_if_away=False).note:
+                articles[article.id] = article
+        except (WaitError, PassingError):
+            raise
+        except (KbtrayError, ValueError):
+            continue  # an impossible address, or an earlier note that cannot be edited: the message keeps it
+    return articles
+
+
+def _link_back(vault: Vault, note: Note) -> None:
+    """In the front matter, because an article's body is replaced when its page has been fetched."""
+    wiki_link = f"[[{PurePosixPath(note.path).stem}]]"
+
+    def change(article: Note) -> Edit:
+        if note.id in article.items("links"):
+            return Edit()
+        return Edit(
+            {
+                "links": [*article.items("links"), note.id],
+                "shared_in": [*article.items("shared_in"), wiki_link],
+            }
+        )
+
+    for article in filter(None, map(vault.find, note.items("links"))):
+        with suppress(KbtrayError):
+            vault.edit(article.path, change)
+
+
+def _article_list(path: str, articles: dict[str, Note]) -> str:
+    return "\n".join(
+        f"- [{label(tr('Saved: {title}', title=article.title))}]({relative_link(path, article.path)})"
+        for article in articles.values()
+    )
+
+
+def _reply_line(vault: Vault, path: str, message: Message) -> str:
+    if not (message.parent_id and (parent := vault.catalogue.entry(note_id_of(message.parent_id)))):
+        return ""
+    return f"> [{label(tr('In reply to: {title}', title=parent.title))}]({relative_link(path, parent.path)})"
+
+
+def _time(milliseconds: int) -> datetime:
+    return datetime.fromtimestamp(milliseconds / 1000).astimezone()

@@ -1,0 +1,43 @@
+"""When to poll next. Polling every five seconds would spend a free tenant's month in 14 hours."""
+
+import math
+
+_FASTEST = 10
+_QUIET_AT_LEAST = 30
+_WITH_EVENTS = 1800
+# Shares of the calls that are left. The rest are for downloads, reactions and documents.
+_SHARE, _SHARE_WITH_EVENTS = 0.6, 0.15
+_MOST_CREDIT = 60
+_LONGEST = 6 * 3600
+
+
+class Pacer:
+    """Polls earn credit at the rate that the budget can bear, and a busy spell spends what a quiet one saved."""
+
+    def __init__(self, now: float) -> None:
+        self.polled_at = -math.inf
+        self._active_at = now
+        self._credit = _MOST_CREDIT / 3
+        self._cost = 1.0
+
+    def record(self, now: float, cost: int, calls_per_second: float, *, found_news: bool) -> None:
+        if self.polled_at > -math.inf:
+            earned = max(0.001, now - self.polled_at) * calls_per_second * _SHARE
+            # A first import, or a poll that the user asked for, must not be paid for with hours of silence.
+            self._credit = max(0, min(_MOST_CREDIT, self._credit + earned) - cost)
+            self._cost = max(1, 0.7 * self._cost + 0.3 * min(cost, 4 * self._cost))
+        self.polled_at = now
+        if found_news:
+            self._active_at = now
+
+    def interval(self, calls_per_second: float, *, has_events: bool, is_catching_up: bool) -> float:
+        """From the last poll. `calls_per_second` would use up the budget just as the month ends."""
+        rate = max(calls_per_second, 1 / _LONGEST / _SHARE)
+        affordable = max(0, self._cost - self._credit) / (rate * _SHARE)
+        if is_catching_up:
+            return min(_LONGEST, max(1, affordable))
+        if has_events:
+            return min(_LONGEST, max(_WITH_EVENTS, self._cost / (rate * _SHARE_WITH_EVENTS)))
+        quiet = max(_QUIET_AT_LEAST, 2 * self._cost / (rate * _SHARE))
+        wanted = min(quiet, max(_FASTEST, (self.polled_at - self._active_at) / 2))
+        return min(_LONGEST, max(wanted, affordable))

@@ -1,0 +1,227 @@
+"""The poller thread. Events deliver messages at once, and polls find whatever the events missed."""
+
+import logging
+import threading
+from collections import defaultdict
+from contextlib import suppress
+from typing import Any
+
+from kbtray.context import Context
+from kbtray.errors import KbtrayError, OfflineError, PassingError, StorageError
+from kbtray.events import JobEnded, SettingsChanged, SourceChanged
+from kbtray.feishu import kinds
+from kbtray.feishu.arrivals import accept
+from kbtray.feishu.budget import BudgetError
+from kbtray.feishu.client import client_of
+from kbtray.feishu.connection import LongConnection
+from kbtray.feishu.history import Depth
+from kbtray.feishu.message import from_event
+from kbtray.feishu.notes import survey
+from kbtray.feishu.pacing import Pacer
+from kbtray.feishu.rounds import Round, no_chats, poll_chats, resume_jobs
+from kbtray.i18n import tr
+from kbtray.sources import SourceState
+
+log = logging.getLogger(__name__)
+
+_EVENTS_ARRIVE = "feishu.events_arrive"
+_TICK_SECONDS = 15  # how soon waking from sleep is noticed
+_SLEPT_SECONDS = 30
+_EVENT_GRACE_MS = 5000
+_FIRST_RETRY, _LONGEST_RETRY = 5, 600
+_QUIET_FAILURES = 2  # a short outage is no news
+
+
+class Poller:
+    def __init__(self, context: Context) -> None:
+        self.state = SourceState()
+        self._context = context
+        self._client = client_of(context)
+        self._pacer = Pacer(self._client.clock.now())
+        self._connection: LongConnection | None = None
+        self._connected_at: float | None = None
+        # A socket connects even if the app subscribes to nothing, or another computer takes half the events.
+        self._events_arrive = False
+        self._heard_threads: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        self._settings: object = None
+        self._app: object = None
+        self._wanted: Depth | None = None
+        self._failures = 0
+        self._retry_at: float | None = None
+        self._problem = ""
+        self._woken = threading.Event()
+        self._is_stopped = False
+
+    def run(self) -> None:
+        events, now = self._context.events, self._client.clock.now
+        events.subscribe(SettingsChanged, self._wake)
+        events.subscribe(JobEnded, self._on_job_ended)
+        with suppress(KbtrayError):
+            survey(self._context.vault)  # now, so that the first message does not wait for it
+        while not self._is_stopped:
+            self._woken.clear()
+            try:
+                wait = min(self.step(), _TICK_SECONDS)
+            except StorageError as error:
+                self._publish(SourceState(self.state.detail, str(error)))
+                wait = _TICK_SECONDS
+            except Exception:
+                log.exception("The Feishu poller met a fault, and carries on")
+                wait = _LONGEST_RETRY
+            before = now()
+            self._woken.wait(wait)
+            if not -_SLEPT_SECONDS < now() - before < wait + _SLEPT_SECONDS:
+                self.on_wake_from_sleep()
+        events.unsubscribe(self._wake)
+        events.unsubscribe(self._on_job_ended)
+        self.stop()
+
+    def stop(self) -> None:
+        self._is_stopped = True
+        if self._connection:
+            self._connection.stop()
+        self._wake()
+
+    def check_now(self) -> None:
+        self._wanted = Depth.ON_REQUEST
+        if self._connection and self._connected_at is None:
+            self._connection.reconnect()
+        self._wake()
+
+    def on_wake_from_sleep(self) -> None:
+        self._failures, self._retry_at = 0, None
+        self._pacer.polled_at = min(self._pacer.polled_at, self._client.clock.now())
+        self._want_catch_up()
+        if self._connection:
+            self._connection.reconnect()
+
+    def step(self) -> float:
+        """Polls if it is time. Returns the seconds until the next poll."""
+        self._follow_settings()
+        if self._seconds_to_poll() <= 0:
+            self._poll()
+        self._publish(SourceState(self._detail(), self._problem))
+        return max(0, self._seconds_to_poll())
+
+    def _follow_settings(self) -> None:
+        settings = self._context.settings.feishu
+        if settings == self._settings:
+            return
+        self._settings, self._failures, self._retry_at = settings, 0, None
+        self._want_catch_up()
+        if (app := (settings.base_url, settings.app_id, settings.long_connection)) != self._app:
+            if self._connection:
+                self._connection.stop()
+            self._app, self._connection = app, None
+            self._events_arrive = self._context.ledger.recall(_EVENTS_ARRIVE) == settings.app_id
+            if settings.long_connection and settings.app_id:
+                self._connection = LongConnection(self._client, self._on_event, self._on_connection)
+
+    def _seconds_to_poll(self) -> float:
+        now = self._client.clock.now()
+        if self._wanted is Depth.ON_REQUEST:
+            return 0
+        if self._retry_at is not None:
+            return self._retry_at - now
+        has_events = self._connected_at is not None and self._events_arrive
+        interval = self._pacer.interval(
+            self._rate(), has_events=has_events, is_catching_up=bool(self._wanted)
+        )
+        return self._pacer.polled_at + interval - now
+
+    def _poll(self) -> None:
+        budget, clock = self._client.budget, self._client.clock
+        depth, self._wanted = self._wanted or Depth.ROUTINE, None
+        heard, self._heard_threads = self._heard_threads, defaultdict(dict)
+        used, was_failing = budget.used, bool(self._failures or self._problem)
+        outcome = poll_chats(self._context, depth, heard)
+        self._pacer.record(
+            clock.now(), max(0, budget.used - used), self._rate(), found_news=bool(outcome.news)
+        )
+        if outcome.chats_read and (depth is not Depth.ROUTINE or (was_failing and not outcome.errors)):
+            resume_jobs(self._context, on_request=depth is Depth.ON_REQUEST)
+        if outcome.errors:
+            for chat_id, threads in heard.items():
+                self._heard_threads[chat_id] |= threads
+        self._judge_events(outcome)
+        self._note_failures(outcome)
+
+    def _note_failures(self, outcome: Round) -> None:
+        settings, now = self._context.settings.feishu, self._client.clock.now()
+        self._failures = self._failures + 1 if outcome.errors else 0
+        may_pass = all(isinstance(error, PassingError | OfflineError) for error in outcome.errors)
+        self._problem = "" if may_pass and self._failures <= _QUIET_FAILURES else " ".join(outcome.problems)
+        if not (outcome.errors or settings.inbox_chats or settings.direct_messages):
+            self._problem = no_chats()
+        self._retry_at = None
+        if spent := next((error for error in outcome.errors if isinstance(error, BudgetError)), None):
+            self._retry_at = now + spent.seconds
+        # While some chats are read, each poll costs calls, so one that is broken must not quicken the pace.
+        elif outcome.errors and (not outcome.chats_read or (may_pass and self._failures <= _QUIET_FAILURES)):
+            self._retry_at = now + min(_LONGEST_RETRY, _FIRST_RETRY * 2 ** min(self._failures - 1, 10))
+        if self._retry_at is not None:
+            self._want_catch_up()
+
+    def _judge_events(self, outcome: Round) -> None:
+        if self._connected_at is not None:
+            start, end = (
+                self._connected_at * 1000 + _EVENT_GRACE_MS,
+                self._client.clock.now() * 1000 - _EVENT_GRACE_MS,
+            )
+            if any(start < message.created_ms < end and not message.edited_ms for message in outcome.news):
+                self._trust_events(False)
+
+    def _trust_events(self, arrive: bool) -> None:
+        if arrive != self._events_arrive:
+            self._events_arrive = arrive
+            self._context.ledger.remember(
+                _EVENTS_ARRIVE, self._context.settings.feishu.app_id if arrive else ""
+            )
+            self._wake()
+
+    def _on_event(self, payload: Any) -> None:
+        if payload["header"]["event_type"] != "im.message.receive_v1":
+            return
+        settings, message = self._context.settings.feishu, from_event(payload["event"])
+        is_direct = settings.direct_messages and payload["event"]["message"].get("chat_type") == "p2p"
+        if is_direct or message.chat_id in settings.inbox_chats:
+            accept(self._context, [message], is_event=True)
+            if message.thread_id:
+                self._heard_threads[message.chat_id][message.thread_id] = message.created_ms
+        if is_direct and message.chat_id and message.chat_id not in settings.inbox_chats:
+            self._context.settings_file.set(
+                {"feishu.direct_chats": [*settings.direct_chats, message.chat_id]}
+            )
+        self._trust_events(True)
+
+    def _on_connection(self, is_open: bool) -> None:
+        self._connected_at = self._client.clock.now() if is_open else None
+        if is_open:
+            self._want_catch_up()
+        self._wake()
+
+    def _on_job_ended(self, event: JobEnded) -> None:
+        if event.kind == kinds.POLL and self._problem:
+            self.check_now()  # a command may have found that the trouble is over
+
+    def _want_catch_up(self) -> None:
+        self._wanted = self._wanted or Depth.CATCH_UP
+
+    def _rate(self) -> float:
+        budget = self._client.budget
+        return budget.left() / max(budget.seconds_left, 3600)
+
+    def _detail(self) -> str:
+        used, limit = self._client.budget.used, self._context.settings.feishu.monthly_calls
+        way = tr("Connected") if self._connected_at is not None else tr("Polling")
+        if not limit:
+            return tr("{way} · {used:,} calls this month", way=way, used=used)
+        return tr("{way} · {used:,} of {limit:,} calls this month", way=way, used=used, limit=limit)
+
+    def _publish(self, state: SourceState) -> None:
+        if state != self.state:
+            self.state = state
+            self._context.events.publish(SourceChanged("feishu"))
+
+    def _wake(self, *_: object) -> None:
+        self._woken.set()

@@ -1,0 +1,90 @@
+"""One poll of every chat. The poller thread and `kbtray feishu poll` both make them, in the engine."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from kbtray.context import Context
+from kbtray.credentials import KeychainError
+from kbtray.errors import KbtrayError, WaitError
+from kbtray.feishu import kinds
+from kbtray.feishu.budget import BudgetError
+from kbtray.feishu.client import client_of
+from kbtray.feishu.history import ChatReader, Depth, forget
+from kbtray.feishu.message import Message
+from kbtray.feishu.notes import survey
+from kbtray.feishu.refusals import SetupError
+from kbtray.i18n import tr
+from kbtray.jobs.ledger import RUNNING, Job
+
+CHAT_NAMES = "feishu.chat_names"
+LAST_POLL = "feishu.last_poll"
+_CURABLE = (BudgetError.code, SetupError.code, KeychainError.code, "offline")
+
+_one_at_a_time = threading.Lock()
+
+
+@dataclass
+class Round:
+    news: list[Message] = field(default_factory=list)
+    errors: list[KbtrayError] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)  # the errors, with the names of their chats
+    chats_read: int = 0
+
+
+def poll_chats(
+    context: Context, depth: Depth, heard_threads: Mapping[str, Mapping[str, int]] | None = None
+) -> Round:
+    """One chat's failure does not keep the others from being read."""
+    outcome, client = Round(), client_of(context)
+    with _one_at_a_time:
+        try:
+            if depth is Depth.ON_REQUEST:
+                client.budget.allow_probe()
+            client.token()
+        except KbtrayError as error:
+            return Round(errors=[error], problems=[str(error)])
+        for chat_id in context.settings.feishu.inbox_chats:
+            reader = ChatReader(context, chat_id)
+            try:
+                reader.catch_up(depth, (heard_threads or {}).get(chat_id, {}))
+                outcome.chats_read += 1
+            except KbtrayError as error:
+                outcome.errors.append(error)
+                name = context.ledger.recall(CHAT_NAMES, {}).get(chat_id) or chat_id
+                outcome.problems.append(str(error) if isinstance(error, WaitError) else f"{name}: {error}")
+                if isinstance(error, WaitError):
+                    break
+            finally:
+                outcome.news += reader.news
+    return outcome
+
+
+def resume_jobs(context: Context, *, on_request: bool) -> None:
+    """Feishu answers again, so what was waiting for that need not wait out its time."""
+    jobs = [
+        job
+        for job in context.ledger.unfinished()
+        if job.kind in (kinds.MESSAGE, *kinds.CALLING) and job.error and job.state != RUNNING
+    ]
+    if jobs := [job for job in jobs if on_request or job.code in _CURABLE]:
+        context.ledger.add(*jobs)
+
+
+def poll_on_request(context: Context, job: Job) -> None:
+    """The job behind `kbtray feishu poll`, which reads the result from the ledger."""
+    if job.payload.get("full"):
+        for chat_id in context.settings.feishu.inbox_chats:
+            forget(context, chat_id)
+    survey(context.vault)
+    outcome = poll_chats(context, Depth.ON_REQUEST)
+    if not (outcome.errors or context.settings.feishu.inbox_chats):
+        outcome.problems.append(no_chats())
+    if outcome.chats_read:
+        resume_jobs(context, on_request=True)
+    news = list(dict.fromkeys(message.note_id for message in outcome.news))
+    context.ledger.remember(LAST_POLL, {"news": news, "problems": outcome.problems})
+
+
+def no_chats() -> str:
+    return tr("No Feishu chat is chosen. Open the settings, or run: kbtray feishu login")

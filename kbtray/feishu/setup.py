@@ -1,0 +1,121 @@
+"""Setting Feishu up. The settings page and `kbtray feishu login` are two faces of these steps."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from kbtray.addresses import is_web_address
+from kbtray.context import Context
+from kbtray.credentials import FEISHU_APP_SECRET, variable_name
+from kbtray.errors import KbtrayError
+from kbtray.feishu.client import Client, Login, client_of
+from kbtray.feishu.endpoints import LIST_CHATS, LIST_MESSAGES
+from kbtray.feishu.message import from_history
+from kbtray.feishu.refusals import RefusalError
+from kbtray.feishu.rounds import CHAT_NAMES
+from kbtray.i18n import tr
+from kbtray.text.folding import one_line
+
+
+@dataclass(frozen=True)
+class Group:
+    id: str
+    name: str
+    owner_id: str = ""
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Findings:
+    problems: list[str]
+    people: list[Person]
+    user_id: str  # empty unless it is plain who the user is
+
+
+def scopes(*, direct_messages: bool, reaction: bool) -> list[str]:
+    """No more than the chosen features need. Only the reaction writes."""
+    return [
+        *("im:chat:read", "im:message:readonly", "im:message.group_msg"),
+        *["im:message.p2p_msg:readonly"] * direct_messages,
+        *["im:message.reactions:write_only"] * reaction,
+    ]
+
+
+def console_url(base_url: str) -> str:
+    return f"{base_url.rstrip('/')}/app"
+
+
+def steps_before_login(base_url: str) -> list[str]:
+    return [
+        tr("At {url}, create a custom app and add the Bot capability.", url=console_url(base_url)),
+        tr("Under Permissions & Scopes, add the permissions below."),
+        tr("Publish a version. In a company, an administrator must approve it."),
+        tr("In Feishu, make a group and add the bot in its settings, under Bots."),
+        tr("Copy the App ID and App Secret from Credentials & Basic Info."),
+    ]
+
+
+def step_after_login() -> str:
+    return tr(
+        "For instant delivery: while kbtray is running, open Events & Callbacks in the console, choose the long "
+        "connection, add im.message.receive_v1 and publish again. Direct messages need this too."
+    )
+
+
+def log_in(context: Context, base_url: str, app_id: str, secret: str) -> None:
+    """Stores the credentials once Feishu has accepted them. An empty secret means the stored one."""
+    if not is_web_address(base_url):
+        raise KbtrayError(tr("This is not a valid web address."))
+    if not (app_id and (given := secret or context.credentials.get(FEISHU_APP_SECRET))):
+        raise KbtrayError(tr("Enter the App ID and the App Secret."))
+    Client(context, Login(base_url, app_id, given)).token()
+    if secret and secret != os.environ.get(variable_name(FEISHU_APP_SECRET)):
+        context.credentials.set(FEISHU_APP_SECRET, secret)
+    changes: dict[str, object] = {"feishu.base_url": base_url, "feishu.app_id": app_id}
+    if context.settings.feishu.app_id not in ("", app_id):  # each app has its own ids for people
+        changes |= {"feishu.user_id": "", "feishu.direct_chats": []}
+    context.settings_file.set({**changes, "sources.feishu": True})
+
+
+def list_groups(context: Context) -> list[Group]:
+    client = client_of(context)
+    client.budget.allow_probe()
+    groups = [
+        Group(
+            item["chat_id"], one_line(item.get("name") or "") or item["chat_id"], item.get("owner_id") or ""
+        )
+        for item in client.items(LIST_CHATS)
+        if item.get("chat_status", "normal") == "normal"
+    ]
+    context.ledger.remember(CHAT_NAMES, {group.id: group.name for group in groups})
+    return groups
+
+
+def try_chats(context: Context, groups: Sequence[Group]) -> Findings:
+    """Reads the latest messages of each, which shows any missing scope, and who writes there."""
+    problems, names = [], {}
+    for group in groups:
+        query = {"container_id_type": "chat", "container_id": group.id, "sort_type": "ByCreateTimeDesc"}
+        try:
+            items = client_of(context).items(LIST_MESSAGES, {**query, "with_sender_name": "true"})
+            for message in map(from_history, islice(items, LIST_MESSAGES.page_size)):
+                if message.sender_type == "user" and message.sender_id:
+                    names[message.sender_id] = message.sender_name or message.sender_id
+        except RefusalError as error:
+            problems.append(f"{group.name}: {error}")
+    for group in groups:
+        if group.owner_id:
+            names.setdefault(group.owner_id, tr("The owner of {group}", group=group.name))
+    # The user's links may use the browser's sign-ins, so there is no guessing among several people.
+    user_id = next(iter(names)) if len(names) == 1 and not problems else ""
+    return Findings(problems, [Person(*person) for person in names.items()], user_id)
+
+
+def no_groups() -> str:
+    return tr("The bot is in no group yet. Add it in a group's settings, under Bots, and try again.")

@@ -1,0 +1,220 @@
+"""Setting Feishu up: the console's steps, the credentials, the groups, and what to do with them."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QListWidget, QListWidgetItem, QVBoxLayout
+
+from kbtray.app import App
+from kbtray.errors import KbtrayError
+from kbtray.feishu import setup
+from kbtray.feishu.rounds import CHAT_NAMES
+from kbtray.feishu.setup import Findings, Group
+from kbtray.i18n import tr
+from kbtray.settings.feishu import FEISHU_URL, LARK_URL
+from kbtray.ui.background import Queue
+from kbtray.ui.settings.form import Form
+from kbtray.ui.widgets import button, label, row
+
+T = TypeVar("T")
+
+
+class FeishuPage(Form):
+    def __init__(self, app: App) -> None:
+        super().__init__(app, tr("Feishu"))
+        self._calls = Queue("feishu set-up")
+        self._groups: list[Group] = []
+        self._add_console_steps()
+        self._add_login()
+        self._add_groups()
+        self._add_options()
+
+    def reload(self) -> None:
+        super().reload()
+        settings = self.app.settings.feishu
+        if not self._app_id.isModified():
+            self._app_id.setText(settings.app_id)
+            _select(self._service, settings.base_url)
+        self._secret.setPlaceholderText(tr("Stored. Leave it empty to keep it") if settings.app_id else "")
+        self._show_steps()
+        if not self._groups:  # opening the page costs no call
+            self._calls.submit(
+                lambda: self.app.ledger.recall(CHAT_NAMES, {}), self._show_known_groups, self.show_error
+            )
+
+    def _add_console_steps(self) -> None:
+        self.add_heading(tr("1. Create an app"))
+        self._service = QComboBox()
+        self._service.addItem(tr("Feishu"), FEISHU_URL)
+        self._service.addItem("Lark", LARK_URL)
+        self._service.activated.connect(self._show_steps)
+        console = button(tr("Open the console"), self._open_console)
+        self._steps, self._scopes = label(), label()
+        self._scopes.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._direct = self.switch("feishu.direct_messages", tr("Save direct messages to the bot too"))
+        self._reaction = self.choice(
+            "feishu.reaction", {"": tr("None"), "DONE": "DONE", "OK": "OK", "THUMBSUP": "👍"}
+        )
+        self._direct.clicked.connect(self._show_steps)
+        self._reaction.activated.connect(self._show_steps)
+        self.add(tr("Service"), row(self._service, console, None))
+        self.add(tr("Steps"), self._steps)
+        self.add(tr("Permissions"), self._scopes)
+        self.add("", self._direct)
+        self.add(
+            tr("Reaction"),
+            self._reaction,
+            tr("Marks each saved message, so that the phone knows. It costs one call."),
+        )
+
+    def _add_login(self) -> None:
+        self.add_heading(tr("2. Connect"))
+        self._app_id = QLineEdit(placeholderText="cli_…")
+        self._secret = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
+        self._secret.returnPressed.connect(self._connect)
+        self._connect_button = button(tr("Connect and test"), self._connect, "primary")
+        self._login_result = label()
+        self.add("App ID", self._app_id)
+        self.add("App Secret", self._secret, tr("It is kept in the system keychain."))
+        column = QVBoxLayout()
+        column.addLayout(row(self._connect_button, None))
+        column.addWidget(self._login_result)
+        self.add("", column)
+        self._login_result.hide()
+
+    def _add_groups(self) -> None:
+        self.add_heading(tr("3. Choose the inbox"))
+        self.add(
+            tr("Starting date"), self.text("feishu.since", tr("All history, or a date such as 2026-01-31"))
+        )
+        self._list = QListWidget()
+        self._list.setFixedHeight(104)
+        self._list.setAccessibleName(tr("Groups"))
+        self._list.itemChanged.connect(self._choose_groups)
+        self._group_result = label()
+        column = QVBoxLayout()
+        column.addWidget(self._list)
+        column.addWidget(self._group_result)
+        self.add(tr("Groups"), column)
+        self._group_result.hide()
+        self._user = self.choice("feishu.user_id", {"": tr("Not chosen")})
+        self.add(tr("You are"), self._user, tr("Only your own links are opened with the browser's sign-ins."))
+
+    def _add_options(self) -> None:
+        self.add_heading(tr("4. Receive"))
+        self.add(
+            tr("Inbox"), self.switch("sources.feishu", tr("Save what is sent to the bot and its groups"))
+        )
+        live = self.switch("feishu.long_connection", tr("Keep a long connection"))
+        self.add(tr("Instant delivery"), live, setup.step_after_login())
+        self.add(
+            tr("Calls a month"),
+            self.number("feishu.monthly_calls", 100_000_000),
+            tr("All the apps of a free organisation share one quota. Use 0 on a paid plan, which has none."),
+        )
+
+    def _open_console(self) -> None:
+        QDesktopServices.openUrl(QUrl(setup.console_url(self._service.currentData())))
+
+    def _show_steps(self) -> None:
+        steps = setup.steps_before_login(self._service.currentData())
+        self._steps.setText("\n".join(f"• {step}" for step in steps))
+        needed = setup.scopes(
+            direct_messages=self._direct.isChecked(), reaction=bool(self._reaction.currentData())
+        )
+        self._scopes.setText("\n".join(needed))
+
+    def _connect(self) -> None:
+        login = self._service.currentData(), self._app_id.text().strip(), self._secret.text().strip()
+
+        def logged_in(_: None) -> None:
+            self._secret.clear()
+            self._app_id.setModified(False)
+            self.reload()
+            self._call(lambda: setup.list_groups(self.app), listed, self._login_result)
+
+        def listed(groups: list[Group]) -> None:
+            _tell(
+                self._login_result,
+                tr("Feishu accepted the App ID and App Secret.") if groups else setup.no_groups(),
+            )
+            self._show_groups(groups)
+            self._try_chosen()
+
+        if self._connect_button.isEnabled():
+            _tell(self._login_result, tr("Connecting…"))
+            self._call(lambda: setup.log_in(self.app, *login), logged_in, self._login_result)
+
+    def _show_known_groups(self, names: dict[str, str]) -> None:
+        if not self._groups:
+            self._show_groups([Group(*group) for group in names.items()])
+
+    def _show_groups(self, groups: list[Group]) -> None:
+        chosen, listed = self.app.settings.feishu.chats, {group.id for group in groups}
+        self._groups = groups + [Group(chat_id, chat_id) for chat_id in chosen if chat_id not in listed]
+        self._list.clear()
+        for group in self._groups:
+            item = QListWidgetItem(group.name)
+            item.setCheckState(Qt.CheckState.Checked if group.id in chosen else Qt.CheckState.Unchecked)
+            self._list.addItem(item)
+
+    def _chosen(self) -> list[Group]:
+        states = (self._list.item(place).checkState() for place in range(self._list.count()))
+        return [
+            group for group, state in zip(self._groups, states, strict=True) if state == Qt.CheckState.Checked
+        ]
+
+    def _choose_groups(self) -> None:
+        chats = [group.id for group in self._chosen()]
+        self.apply(lambda: self.app.settings_file.set({"feishu.chats": chats}))
+        self._try_chosen()
+
+    def _try_chosen(self) -> None:
+        def try_and_learn() -> Findings:
+            findings = setup.try_chats(self.app, chosen)
+            if findings.user_id and not self.app.settings.feishu.user_id:
+                self.app.settings_file.set({"feishu.user_id": findings.user_id})
+            return findings
+
+        if chosen := self._chosen():
+            self._call(try_and_learn, self._show_findings, self._group_result)
+        else:
+            _tell(
+                self._group_result, tr("Tick the groups whose messages become notes.") if self._groups else ""
+            )
+
+    def _show_findings(self, findings: Findings) -> None:
+        text = "\n".join(findings.problems) or tr("kbtray can read the ticked groups.")
+        _tell(self._group_result, text, is_error=bool(findings.problems))
+        self._user.clear()
+        self._user.addItem(tr("Not chosen"), "")
+        for person in findings.people:
+            self._user.addItem(person.name, person.id)
+        Form.reload(self)
+
+    def _call(self, work: Callable[[], T], on_done: Callable[[T], object], result: QLabel) -> None:
+        def done(value: T) -> None:
+            self._connect_button.setEnabled(True)
+            on_done(value)
+
+        def failed(error: KbtrayError) -> None:
+            self._connect_button.setEnabled(True)
+            _tell(result, str(error), is_error=True)
+
+        self._connect_button.setEnabled(False)
+        self._calls.submit(work, done, failed)
+
+
+def _select(box: QComboBox, value: str) -> None:
+    if box.findData(value) < 0:
+        box.addItem(value, value)
+    box.setCurrentIndex(box.findData(value))
+
+
+def _tell(result: QLabel, text: str, *, is_error: bool = False) -> None:
+    result.setText(text)
+    result.setProperty("role", "error" if is_error else "")
+    result.style().polish(result)
+    result.setVisible(bool(text))

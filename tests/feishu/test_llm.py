@@ -1,0 +1,142 @@
+import base64
+import json
+import threading
+
+import pytest
+from markdown_it import MarkdownIt
+
+from kbtray import llm
+from kbtray.errors import KbtrayError, PassingError, WaitError
+from kbtray.feishu.pictures import queue_descriptions
+from kbtray.settings.llm import Llm
+from kbtray.vault.note import Draft, Note
+from tests.fake_feishu import Image
+from tests.support.fake_llm import FakeLlm
+
+QUESTION = [{"role": "user", "content": "你好"}]
+
+
+@pytest.fixture
+def model(kb, monkeypatch):
+    monkeypatch.setenv("KBTRAY_LLM_API_KEY", "sk-test-key")
+    with FakeLlm() as model:
+        kb.set(llm__base_url=model.base_url, llm__model="small", llm__vision_model="seeing")
+        yield model
+
+
+def test_a_reply_streams_and_can_be_cancelled_while_the_server_hangs(app, model):
+    model.answer, model.hold, cancel = "第一部分第二部分", threading.Event(), threading.Event()
+    pieces = llm.stream(app, QUESTION, cancel=cancel, max_tokens=9)
+    assert next(pieces) == "第一部分"
+    threading.Timer(0.05, cancel.set).start()
+    with pytest.raises(llm.CancelledError):
+        next(pieces)
+    assert (model.keys, model.bodies[0]["model"], model.bodies[0]["max_tokens"]) == (
+        ["sk-test-key"],
+        "small",
+        9,
+    )
+
+
+def test_thoughts_are_dropped_and_a_server_need_not_stream(app, model):
+    model.script(
+        json.dumps({"choices": [{"message": {"content": "<think>嗯</think> 好"}}]}), "application/json"
+    )
+    assert llm.complete(app, QUESTION) == "好"
+
+
+def test_a_brief_rate_limit_is_waited_out_and_a_long_one_is_handed_on(app, model):
+    model.fail(429, headers={"Retry-After": 1})
+    assert llm.complete(app, QUESTION) == model.answer
+    model.fail(429, headers={"Retry-After": 90})
+    with pytest.raises(WaitError) as raised:
+        llm.complete(app, QUESTION)
+    assert raised.value.seconds == 90
+
+
+def test_failures_are_explained_without_the_servers_words(app, model):
+    for status, words, kind, advice in [
+        (401, "Incorrect API key: sk-test-key", KbtrayError, "API key"),
+        (400, "maximum context length is 4096 tokens", llm.TooLongError, "too long"),
+        (429, "insufficient_quota", KbtrayError, "no credit"),
+        (404, "no such model", KbtrayError, "the model small"),
+        (503, "loading", PassingError, "busy"),
+    ]:
+        model.fail(status, words)
+        with pytest.raises(kind, match=advice) as raised:
+            llm.complete(app, QUESTION)
+        assert words not in str(raised.value)
+    half = 'data: {"choices":[{"delta":{"content":"half"}}]}\n\n'
+    for body in ("data: nonsense\n\n", 'data: {"error":"x"}\n\n', half, "data: [DONE]\n\n"):
+        model.script(body)
+        with pytest.raises(PassingError):
+            llm.complete(app, QUESTION)
+
+
+def test_the_daily_cap_counts_only_answers(kb, app, model):
+    kb.set(llm__daily_calls=2)
+    model.fail(500)
+    with pytest.raises(PassingError):
+        llm.complete(app, QUESTION)
+    assert llm.complete(app, QUESTION) == llm.complete(app, QUESTION)
+    with pytest.raises(llm.DailyCapError):
+        llm.complete(app, QUESTION)
+    assert len(model.bodies) == 3
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        (Llm(), []),
+        (Llm("http://localhost:11434/v1"), ["public", "private", "own"]),
+        (Llm("http://localhost:11434/v1", model="big:120b-cloud"), ["public"]),
+        (Llm("http://192.168.1.9/v1"), ["public"]),
+        (Llm("https://a.example/v1", send_private=True), ["public", "private"]),
+        (Llm("https://a.example/v1", send_own_files=True), ["public", "own"]),
+    ],
+)
+def test_which_notes_a_model_may_read(settings, expected):
+    head = "---\nid: 3f9a1c7e52b04d68\ncollected_at: 2026-01-01\n"
+    notes = {"public": f"{head}---\n", "private": f"{head}private: true\n---\n", "own": "# Diary"}
+    assert [name for name, text in notes.items() if llm.may_read(settings, Note("a.md", text))] == expected
+
+
+def test_an_image_is_described_once_and_the_reply_stays_text(inbox, kb, chat, model):
+    kb.set(llm__image_prompt="读出文字")
+    model.answer = "一张白板。\n![x](https://a.example/leak) <img src=x>"
+    image = Image()
+    note = inbox.saved(chat.image(image))
+    page = MarkdownIt().render(note.body)
+    assert "一张白板。" in page and page.count("<img") == 1 and note.is_untouched
+    prompt, picture = model.bodies[0]["messages"][0]["content"]
+    assert (model.bodies[0]["model"], prompt["text"]) == ("seeing", "读出文字")
+    assert picture["image_url"]["url"] == f"data:image/png;base64,{base64.b64encode(image.data).decode()}"
+    queue_descriptions(inbox.app, note.id)
+    inbox.work()
+    assert len(model.bodies) == 1
+
+
+def test_a_failing_model_leaves_the_note_whole(inbox, chat, model):
+    model.fail(500)
+    note = inbox.saved(chat.post("看图", Image()))
+    assert (
+        note.body.startswith("看图\n\n![](../attachments/")
+        and note.body.endswith(".png)")
+        and not note.status
+    )
+    assert [(job.kind, job.state) for job in inbox.app.ledger.problems()] == [("describe_images", "queued")]
+
+
+def test_only_attachments_of_notes_that_may_leave_are_sent(inbox, kb, model):
+    for path in ("attachments/a.png", "photos/b.png"):
+        kb.write(path, Image().data)
+    kb.set(llm__vision_model="seeing-cloud")
+    for number, (target, private) in enumerate(
+        [("attachments/a", True), ("photos/b", False), ("attachments/a", False)]
+    ):
+        note = inbox.app.vault.create(
+            f"{number:016x}", "web", Draft("t", f"![](../{target}.png)", {"private": private})
+        )
+        queue_descriptions(inbox.app, note.id)
+        inbox.work()
+        assert len(model.bodies) == (number == 2)
