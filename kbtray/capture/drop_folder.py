@@ -8,6 +8,7 @@ import time
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import quote, unquote_to_bytes
 
 from kbtray.atomic import storage_errors
 from kbtray.capture import origins
@@ -110,7 +111,9 @@ class DropFolder:
                 self._changing[path] = earlier[path] if earlier.get(path, [""])[0] == stamp else (stamp, now)
         still = {path for path, (_, since) in self._changing.items() if now - since >= _SETTLE_SECONDS}
         if ready := still - _being_written(still):
-            ledger.add(*(Job(DROPPED_FILE, _key(path), {"path": path}) for path in sorted(ready)))
+            ledger.add(
+                *(Job(DROPPED_FILE, _key(path), {"path": quote(os.fsencode(path))}) for path in sorted(ready))
+            )
             ledger.remember(
                 _SEEN, {path: found[path] for path in found if path in ready or path not in self._changing}
             )
@@ -119,10 +122,10 @@ class DropFolder:
 def save_dropped_file(context: Context, job: Job) -> None:
     from kbtray.capture import files
 
-    path = Path(job.payload["path"])
+    path = Path(os.fsdecode(unquote_to_bytes(job.payload["path"])))
     # A note that the user deleted stays deleted, though its file is still in the folder.
     if path.exists() and not context.vault.knows(files.file_id(data := files.read_file(path))):
-        files.save_bytes(context, data, path.name, Capture(origins.DROP_FOLDER))
+        files.save_bytes(context, data, files.name_of(path), Capture(origins.DROP_FOLDER))
 
 
 def _key(path: str) -> str:

@@ -1,5 +1,6 @@
 """Files. The original becomes an attachment at once, and a job adds its text."""
 
+import os
 import re
 import stat
 from pathlib import Path, PurePath
@@ -24,6 +25,7 @@ from kbtray.context import Context
 from kbtray.errors import KbtrayError, StorageError
 from kbtray.i18n import tr
 from kbtray.jobs.ledger import Job
+from kbtray.text.decoding import decode
 from kbtray.text.folding import one_line
 from kbtray.text.keywords import keywords
 from kbtray.text.markdown import link
@@ -38,21 +40,27 @@ _LONGEST_TEXT = 20_000_000  # characters
 
 
 def save_file(context: Context, path: Path, common: Capture) -> Accepted:
-    return save_bytes(context, read_file(path), path.name, common)
+    return save_bytes(context, read_file(path), name_of(path), common)
+
+
+def name_of(path: Path) -> str:
+    """Archives made on Chinese Windows leave names in GBK."""
+    return decode(os.fsencode(path.name))[0]
 
 
 def read_file(path: Path) -> bytes:
+    name = name_of(path) or str(path)
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
-            raise KbtrayError(tr("{file} is not a file. Add the files in a folder one by one.", file=path))
+            raise KbtrayError(tr("{file} is not a file. Add the files in a folder one by one.", file=name))
         if status.st_size > LARGEST_FILE:
             size = LARGEST_FILE // 10**6
-            raise KbtrayError(tr("{file} is larger than the limit of {size} MB.", file=path, size=size))
+            raise KbtrayError(tr("{file} is larger than the limit of {size} MB.", file=name, size=size))
         if not (data := path.read_bytes()):
-            raise KbtrayError(tr("{file} is empty.", file=path))
+            raise KbtrayError(tr("{file} is empty.", file=name))
     except OSError as error:
-        raise KbtrayError(tr("Cannot read {file}: {cause}.", file=path, cause=error.strerror)) from error
+        raise KbtrayError(tr("Cannot read {file}: {cause}.", file=name, cause=error.strerror)) from error
     return data
 
 

@@ -1,6 +1,7 @@
 """The job that turns a pending link into a note."""
 
 import re
+from collections import Counter
 from concurrent.futures import wait
 from urllib.parse import urlsplit
 
@@ -26,6 +27,8 @@ _HOME_PAGE = re.compile(
     r"(?i)(?:/[a-z]{2}(?:[-_][a-z]{2,4})?)?(?:/(?:index|default|home|blog|explore)(?:\.\w+)?)?/*"
 )
 _ERROR_PAGE = re.compile(r"(?i)^/(?:\w+/)?(?:404|error|(?:page-?)?not-?found)(?:\.\w+|/)?$")
+_MOST_ABANDONMENTS = 3  # or two imports would hand the engine to each other for ever
+_abandoned: Counter[str] = Counter()
 
 
 class OneTimeLinkError(KbtrayError):
@@ -120,8 +123,9 @@ def _title(note: Note, page_title: str) -> str:
 def _fetch_unless_yielding(context: Context, capture: Capture) -> Fetched:
     """A command that is importing must hand the engine to a fresh capture without waiting for a slow site."""
     fetching = child.in_thread(lambda: fetch(context, capture))
-    while not wait([fetching], 0.1).done:
-        if context.yielding.is_set():
+    while not wait([fetching], 0.3).done:
+        if context.yielding.is_set() and _abandoned[capture.url] < _MOST_ABANDONMENTS:
+            _abandoned[capture.url] += 1
             raise WaitError("", seconds=0)
     return fetching.result()
 

@@ -1,3 +1,4 @@
+import os
 import sys
 import time
 
@@ -55,6 +56,14 @@ def test_a_stalled_copy_is_waited_for(app, source):
         (folder / "quick.txt").write_text("whole")
         assert wait_for(queued) == ["quick.txt"]
     wait_for(lambda: "slow.txt" in queued())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
+def test_a_name_in_gbk_is_read(kb, app, source):
+    (drop_folder.folder_of(app) / os.fsdecode("报告.txt".encode("gbk"))).write_text("text")
+    wait_for(app.ledger.unfinished)
+    kb.start_daemon()
+    assert wait_for(lambda: kb.notes(""))[0].title == "报告"
 
 
 def test_a_folder_that_holds_the_vault_is_refused(kb, source):

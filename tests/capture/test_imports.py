@@ -174,6 +174,17 @@ def test_a_command_that_is_importing_gives_way_to_a_fresh_capture(kb, site, othe
     assert [note.source for note in kb.notes("pending")] == [hanging]
 
 
+def test_two_imports_at_once_both_finish(kb, site, other_site, trust, tmp_path):
+    trust(site, other_site)
+    commands = []
+    for server in (site, other_site):
+        slow = server.handle("/slow", lambda request: site.closing.wait(1) or request.reply(article("慢")))
+        (folder := tmp_path / str(server.server_port)).mkdir()
+        commands.append(kb.start("import", export(folder, slow)))
+    assert [command.wait(60) for command in commands] == [0, 0]
+    assert len(kb.notes("")) == 2
+
+
 def test_an_import_does_not_wait_for_a_host_that_is_down(kb, site, trust, tmp_path):
     trust(site)
     done = kb.run("import", export(tmp_path, *(site.serve(f"/{n}", status=500) for n in range(30))))

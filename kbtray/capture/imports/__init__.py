@@ -24,6 +24,7 @@ from kbtray.vault.identity import origin_id
 from kbtray.vault.note import FAILED, Draft
 from kbtray.vault.store import Vault
 
+_LEAST_PER_TURN = 100  # or two imports would hand the engine to each other for ever
 _WORK_SECONDS, _REST_SECONDS = 0.02, 0.005
 
 
@@ -63,23 +64,24 @@ def import_file(context: Context, path: Path, progress: Callable[[int, int], Non
 
 def make_notes(context: Context, job: Job) -> None:
     context.vault.scan()  # a kill may have come between writing a note and cataloguing it
-    rested_at = time.monotonic()
+    rested_at, made = time.monotonic(), 0
     for note_id, entry in msgspec.convert(job.payload["entries"], dict[str, Capture]).items():
-        if context.yielding.is_set():
+        if context.yielding.is_set() and made >= _LEAST_PER_TURN:
             raise WaitError("", seconds=0)
-        _make_note(context, note_id, entry)
+        made += _make_note(context, note_id, entry)
         if time.monotonic() - rested_at > _WORK_SECONDS:
             time.sleep(_REST_SECONDS)  # long enough for a fresh capture to take the vault's lock
             rested_at = time.monotonic()
     intake.adopt_unfinished(context, on_request=False)
 
 
-def _make_note(context: Context, note_id: str, entry: Capture) -> None:
+def _make_note(context: Context, note_id: str, entry: Capture) -> bool:
     vault = context.vault
     with vault.locked():
         if vault.knows(note_id):
             _add_to_known(vault, note_id, entry)
-        elif entry.text:
+            return False
+        if entry.text:
             intake.write_text(context, entry)
         else:
             draft = intake.pending_draft(entry)
@@ -90,6 +92,7 @@ def _make_note(context: Context, note_id: str, entry: Capture) -> None:
                 Draft(draft.title, draft.body, {**draft.fields, **refusal}),
                 entry.collected_at,
             )
+    return True
 
 
 def _add_to_known(vault: Vault, note_id: str, entry: Capture) -> None:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 
 from kbtray.capture.extraction import extract
@@ -15,6 +16,7 @@ from kbtray.vault.note import Note
 LARGEST_TEXT = 20_000_000
 HTML = (".html", ".htm", ".xhtml")
 _MARKDOWN = (".md", ".markdown")
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _TABLES = (".csv", ".tsv")
 _SAME_NAME = (
     "c cpp css dart diff go ini java json jsx lua php r scala scss sql swift toml tsx vue xml yaml zig"
@@ -62,7 +64,7 @@ def read(data: bytes, suffix: str, url: str) -> Reading:
 
 
 def text_of(data: bytes) -> str:
-    return io.StringIO(decode(data)[0], newline=None).read()
+    return _TERMINAL_COLOUR.sub("", io.StringIO(decode(data)[0], newline=None).read())
 
 
 def rows_of(text: str) -> list[list[str]]:

@@ -1,5 +1,6 @@
 """What a reader gives."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -23,7 +24,7 @@ def as_table(rows: Iterable[Iterable[str]]) -> str:
     if not cells:
         return ""
     used = sorted({column for row in cells for column, text in enumerate(row) if text})
-    lines = [[row[column] for column in used if column < len(row)] for row in cells]
+    lines = [[row[column] for column in used[: bisect_left(used, len(row))]] for row in cells]
     lines[0] += [""] * (len(used) - len(lines[0]))
     lines.insert(1, ["---"] * len(used))
     return "\n\n".join([*captions, "\n".join(f"| {' | '.join(line)} |" for line in lines)])
