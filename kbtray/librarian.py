@@ -1,8 +1,10 @@
 """Keeps the catalogue and the index in step with the vault."""
 
 import functools
+import os
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from kbtray.capture.intake import adopt_unfinished
@@ -11,19 +13,24 @@ from kbtray.errors import WaitError
 from kbtray.index import merging
 from kbtray.index.lexicon import Lexicon
 from kbtray.index.links import resolve_link
+from kbtray.index.meaning import embedding
+from kbtray.index.meaning.client import ModelClient
+from kbtray.index.meaning.encoder import Encoder
+from kbtray.index.meaning.model import is_installed, local_source, model_folder, read_card
 from kbtray.index.searcher import Searcher
 from kbtray.index.store import IndexStore
 from kbtray.index.writer import IndexWriter
 from kbtray.jobs.kinds import JobKind, Lane
-from kbtray.jobs.ledger import Job
+from kbtray.jobs.ledger import QUEUED, Job
 from kbtray.part import Part
 from kbtray.vault import listing
 from kbtray.vault.twins import fold_repeated_ids
 
 INDEX = "index"
 MERGE = "merge"
-_PROGRESS = "index_progress"
+EMBED = "embed"
 _MERGE_DELAY = 5  # between captures, not during one
+_EMBED_DELAY = 3
 
 
 class Librarian:
@@ -48,7 +55,28 @@ class Librarian:
         return resolve_link(self._context.vault.root, self.store, name, from_path)
 
     def part(self) -> Part:
-        return Part([JobKind(INDEX, Lane.BACKGROUND, self.sync), JobKind(MERGE, Lane.BACKGROUND, self.merge)])
+        jobs = {INDEX: self.sync, MERGE: self.merge, EMBED: self.embed}
+        return Part([JobKind(name, Lane.BACKGROUND, run) for name, run in jobs.items()])
+
+    def install_model(
+        self, *, mirror: bool = False, progress: Callable[[int, int], object] = lambda *_: None
+    ) -> None:
+        """Fetch the model that the settings name, or read it from its folder. The vectors follow in the background.
+
+        `progress(done, total)` counts bytes, and may raise to stop; the next call resumes.
+        """
+        from kbtray.index.meaning.installing import install
+
+        install(self._context, mirror=mirror, progress=progress)
+        self.request_vectors()
+
+    def request_vectors(self, delay: float = 0) -> Job:
+        self._context.ledger.add(job := Job(EMBED, EMBED), delay=delay)
+        return job
+
+    def awaiting_vectors(self) -> list[int]:
+        card = read_card(model_folder(self._context))
+        return embedding.waiting_notes(self.store, card, self.lexicon.synonyms) if card else []
 
     def request_sync(self, *, verify: bool = False, rebuild: bool = False) -> Job:
         """Have the whole vault gone through, in the background."""
@@ -57,9 +85,9 @@ class Librarian:
         self._context.ledger.add(job := Job(INDEX, INDEX, payload))
         return job
 
-    def progress(self) -> tuple[int, int]:
-        """Notes done and in all, while a sync has many to index."""
-        done, total = self._context.ledger.recall(_PROGRESS) or (0, 0)
+    def progress(self, kind: str = INDEX) -> tuple[int, int]:
+        """Notes done and in all, while a job of this kind, `INDEX` or `EMBED`, has many to do."""
+        done, total = self._context.ledger.recall(f"{kind}_progress") or (0, 0)
         return done, total
 
     def out_of_date(self, paths: Collection[str]) -> set[str]:
@@ -77,9 +105,11 @@ class Librarian:
         self._writer().update(paths)
         fold_repeated_ids(vault, vault.catalogue.ids_of(paths))
         self._request_merge()
+        if is_installed(self._context):
+            self._request_vectors_soon()
 
     def sync(self, job: Job) -> None:
-        vault, ledger = self._context.vault, self._context.ledger
+        vault = self._context.vault
         vault.scan()
         adopt_unfinished(self._context, on_request=False)
         fold_repeated_ids(vault, vault.catalogue.repeated_ids())
@@ -87,25 +117,30 @@ class Librarian:
             self.store.clear()
         elif job.payload["verify"]:
             self.store.drop_damaged()
-        reported = time.monotonic()
-
-        def tick(done: int, total: int) -> None:
-            nonlocal reported
-            self._yield_if_asked()
-            if time.monotonic() - reported > 0.5:
-                ledger.remember(_PROGRESS, (done, total))
-                reported = time.monotonic()
-
-        try:
-            writer = self._writer()
-            self.lexicon.update(
-                self.store, self._context.tokenizer, writer.wanted(), len(writer.compare()[0])
-            )
+        writer = self._writer()
+        self.lexicon.update(self.store, self._context.tokenizer, writer.wanted(), len(writer.compare()[0]))
+        with self._reporting(INDEX) as tick:
             writer.update(tick=tick)
-        finally:
-            if self.progress() != (0, 0):
-                ledger.remember(_PROGRESS, None)
         self._request_merge()
+        if self.awaiting_vectors() or self._has_model_to_read():
+            self._request_vectors_soon()
+
+    def embed(self, _: Job) -> None:
+        if self._has_model_to_read():
+            self.install_model()
+        folder = model_folder(self._context)
+        if waiting := self.awaiting_vectors():
+            encoder = Encoder(folder, threads=min(max((os.cpu_count() or 1) // 2, 1), 4))
+            embedder = embedding.Embedder(self.store, encoder, self._context.tokenizer, self.lexicon.synonyms)
+            with self._reporting(EMBED) as tick:
+                embedder.embed(waiting, tick)
+        # While notes are being indexed again, their old vectors are still to be taken up.
+        if (
+            (card := read_card(folder))
+            and not self._context.ledger.about([INDEX])
+            and not self.awaiting_vectors()
+        ):
+            embedding.forget_unused(self.store, card)
 
     def merge(self, _: Job) -> None:
         while names := merging.due_for_merging(self.store):
@@ -118,6 +153,33 @@ class Librarian:
         if merging.due_for_merging(self.store) and not self._context.ledger.about([MERGE]):
             self._context.ledger.add(Job(MERGE, MERGE), delay=_MERGE_DELAY)
 
+    def _request_vectors_soon(self) -> None:
+        # A job that is there is not put off, since a command may be waiting for it.
+        jobs = self._context.ledger.about([EMBED])
+        if not jobs or jobs[0].state != QUEUED:
+            self.request_vectors(0 if jobs else _EMBED_DELAY)
+
+    def _has_model_to_read(self) -> bool:
+        """A model in a folder needs no download, and so no asking."""
+        return not is_installed(self._context) and local_source(self._context) is not None
+
+    @contextmanager
+    def _reporting(self, kind: str) -> Iterator[Callable[[int, int], None]]:
+        ledger, reported = self._context.ledger, time.monotonic()
+
+        def tick(done: int, total: int) -> None:
+            nonlocal reported
+            self._yield_if_asked()
+            if time.monotonic() - reported > 0.5:
+                ledger.remember(f"{kind}_progress", (done, total))
+                reported = time.monotonic()
+
+        try:
+            yield tick
+        finally:
+            if self.progress(kind) != (0, 0):
+                ledger.remember(f"{kind}_progress", None)
+
     def _writer(self) -> IndexWriter:
         context = self._context
         return IndexWriter(
@@ -129,5 +191,10 @@ class Librarian:
             raise WaitError("", seconds=0)
 
     def _open_index(self, folder: Path) -> tuple[IndexStore, Searcher, Lexicon]:
-        store, lexicon = IndexStore(folder, self._context.events), Lexicon(self._context.vault)
-        return store, Searcher(store, self._context.tokenizer, lexicon), lexicon
+        context = self._context
+        store, lexicon = IndexStore(folder, context.events), Lexicon(context.vault)
+        model = ModelClient(lambda: model_folder(context), folder)
+        searcher = Searcher(
+            store, context.tokenizer, lexicon, model, lambda: context.settings.search.keyword_weight
+        )
+        return store, searcher, lexicon

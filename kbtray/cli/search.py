@@ -1,19 +1,21 @@
-"""`search` and `index`."""
+"""`search`, `index`, `related` and `model`."""
 
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from kbtray.cli.console import ProgressBar, emit, json_option, open_app, open_settings, say, warn
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
+from kbtray.text.folding import printable
 
 if TYPE_CHECKING:
     from kbtray.app import App
     from kbtray.index.results import Hit, Results
+    from kbtray.jobs.ledger import Job
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -25,24 +27,33 @@ if TYPE_CHECKING:
 @json_option
 def search(words: tuple[str, ...], limit: int, mode: str, as_json: bool) -> None:
     """Search the vault. "-" answers each line of standard input as it comes."""
+    from kbtray.index.meaning.model import is_installed
+    from kbtray.index.results import Results
+
     if unknown := next((word for word in words if word.startswith("--") and word[2:].isalpha()), None):
         raise click.NoSuchOption(unknown)
     root = Path(open_settings().current.vault)
-    if mode == "semantic":
-        raise KbtrayError(tr("Search by meaning needs an embedding model, and there is none."))
-    asker, failed = _Asker(), False
+    asker, failed = _Asker(limit, mode), False
     for query in _stdin_lines() if words == ("-",) else [" ".join(words)]:
         try:
-            hits = asker.ask(query, limit).hits
+            results = asker.ask(query)
         except KbtrayError as error:
             if words != ("-",):
                 raise
             warn(str(error))
-            hits, failed = [], True  # the caller counts on one answer for each line
-        if as_json:
-            emit([hit_record(hit, root) for hit in hits])
-        else:
-            _print_hits(hits, root)
+            results, failed = Results([]), True  # the caller counts on one answer for each line
+        if results.problem:
+            warn(results.problem)
+        _show_hits(results.hits, root, as_json)
+        if results.in_review and not as_json:
+            warn(
+                tr(
+                    "Notes in review that match: {count}. Add status:review to see them.",
+                    count=results.in_review,
+                )
+            )
+        if not (results.hits or as_json) and mode == "hybrid" and not is_installed(open_app()):
+            warn(_model_advice())
     sys.exit(failed)
 
 
@@ -61,10 +72,12 @@ def hit_record(hit: "Hit", root: Path) -> dict[str, object]:
 class _Asker:
     """Asks the running engine, whose index is warm, or else opens the index here."""
 
-    def __init__(self) -> None:
+    def __init__(self, limit: int, mode: str) -> None:
+        self._limit = limit
+        self._mode = mode
         self._app: App | None = None
 
-    def ask(self, query: str, limit: int) -> "Results":
+    def ask(self, query: str) -> "Results":
         import msgspec
 
         from kbtray import ipc
@@ -73,29 +86,53 @@ class _Asker:
 
         if self._app is None:
             try:
-                answer = ipc.call(Folders.locate().data, ipc.ENGINE, "search", query=query, limit=limit)
-                return msgspec.convert(answer, Results)
+                arguments: dict[str, Any] = {
+                    "query": printable(query),
+                    "limit": self._limit,
+                    "mode": self._mode,
+                }
+                return msgspec.convert(
+                    ipc.call(Folders.locate().data, ipc.ENGINE, "search", **arguments), Results
+                )
             except ipc.NotRunningError:
-                self._app = open_app()
-                _sync(self._app, patient=False)
-        from kbtray.index.searcher import IndexDamagedError
+                self._app = self._open()
+        from kbtray.index.reader import IndexDamagedError
 
         try:
-            return self._app.librarian.searcher.search(query, limit)
+            return self._app.librarian.searcher.search(query, self._limit, self._mode)
         except IndexDamagedError:
             _sync(self._app)
-            return self._app.librarian.searcher.search(query, limit)
+            return self._app.librarian.searcher.search(query, self._limit, self._mode)
+
+    def _open(self) -> "App":
+        app = open_app()
+        if self._mode != "keyword":
+            app.librarian.searcher.wake_model()
+        _sync(app, patient=False)
+        if self._mode != "keyword" and (waiting := len(app.librarian.awaiting_vectors())):
+            warn(
+                tr(
+                    "Notes not yet found by meaning: {count}. `kbtray index` makes their vectors.",
+                    count=waiting,
+                )
+            )
+        return app
 
 
 def _stdin_lines() -> Iterator[str]:
     return (line.decode("utf-8-sig", "replace").rstrip("\r\n") for line in sys.stdin.buffer)
 
 
-def _print_hits(hits: "list[Hit]", root: Path) -> None:
+def _show_hits(hits: "list[Hit]", root: Path, as_json: bool) -> None:
+    if as_json:
+        emit([hit_record(hit, root) for hit in hits])
+        return
     if not hits:
         warn(tr("Nothing found."))
     for hit in hits:
-        click.secho(" › ".join(filter(None, [hit.title, hit.heading])), bold=True)
+        click.secho(
+            " › ".join(filter(None, dict.fromkeys([hit.title, *hit.heading.split(" › ")]))), bold=True
+        )
         say(f"  {hit.snippet}")
         click.secho(f"  {root / hit.path}\n", dim=True)
 
@@ -107,20 +144,94 @@ def index(rebuild: bool, as_json: bool) -> None:
     """Bring the index up to date, and wait for it."""
     app = open_app()
     _sync(app, verify=True, rebuild=rebuild)
+    _finish(app, app.librarian.request_vectors(), tr("Making vectors"))
     count = app.librarian.store.count()
     if as_json:
         emit({"notes": count})
     else:
         say(tr("Notes in the index: {count}", count=count))
+        if not app.librarian.searcher.has_model:
+            warn(_model_advice())
+
+
+@click.command()
+@click.argument("note")
+@click.option("--limit", type=click.IntRange(min=1), default=10, show_default=True, help="The most results.")
+@json_option
+def related(note: str, limit: int, as_json: bool) -> None:
+    """List the notes on the same subject as NOTE: a path, an id or a title."""
+    app = open_app()
+    _sync(app, patient=False)
+    _show_hits(app.librarian.searcher.related(_path_of(app, note), limit), app.vault.root, as_json)
+
+
+def _path_of(app: "App", note: str) -> str:
+    file, root = Path(note).expanduser().resolve(), app.vault.root.resolve()
+    paths = [file.relative_to(root).as_posix()] if file.is_relative_to(root) else []
+    paths += [note, *app.vault.catalogue.paths_for(note), app.librarian.resolve_link(note, "") or ""]
+    if path := next(filter(app.librarian.searcher.hit, paths), None):
+        return path
+    raise KbtrayError(tr("The vault has no note {note}.", note=note))
+
+
+@click.group()
+def model() -> None:
+    """The embedding model, for search by meaning."""
+
+
+@model.command()
+@click.option("--mirror", is_flag=True, help="Download from hf-mirror.com, checked against pinned hashes.")
+def install(mirror: bool) -> None:
+    """Download the model that search.model names, or read it from its folder."""
+    from kbtray.errors import OfflineError, PassingError
+
+    app = open_app()
+    try:
+        with ProgressBar(tr("Downloading the model (MB)")) as bar:
+            app.librarian.install_model(
+                mirror=mirror, progress=lambda done, total: bar.show(done >> 20, total >> 20)
+            )
+    except (OfflineError, PassingError) as error:
+        advice = "" if mirror else tr("If Hugging Face cannot be reached from here, add --mirror.")
+        raise KbtrayError(f"{error} {advice}".strip()) from None
+    say(tr("The model is installed. The tray, or `kbtray index`, now makes the notes' vectors."))
+
+
+@click.command("convert-model", hidden=True)
+@click.argument("source", type=Path)
+@click.argument("target", type=Path)
+@click.argument("name")
+@click.argument("fingerprint")
+def convert_model(source: Path, target: Path, name: str, fingerprint: str) -> None:
+    from kbtray.atomic import storage_errors
+    from kbtray.index.meaning.conversion import convert
+
+    with storage_errors(target):
+        convert(source, target, name, fingerprint)
+
+
+@click.command("serve-model", hidden=True)
+@click.argument("model_folder", type=Path)
+@click.argument("index_folder", type=Path)
+def serve_model(model_folder: Path, index_folder: Path) -> None:
+    from kbtray.index.meaning.child import serve
+
+    serve(model_folder, index_folder)
+
+
+def _model_advice() -> str:
+    return tr("`kbtray model install` adds search by meaning: notes in other words, or in another language.")
 
 
 def _sync(app: "App", *, verify: bool = False, rebuild: bool = False, patient: bool = True) -> None:
+    _finish(app, app.librarian.request_sync(verify=verify, rebuild=rebuild), tr("Indexing"), patient=patient)
+
+
+def _finish(app: "App", job: "Job", label: str, *, patient: bool = True) -> None:
     from kbtray.engine.errand import Errand
 
-    errand = Errand(app)
-    job = app.librarian.request_sync(verify=verify, rebuild=rebuild)
-    with ProgressBar(tr("Indexing")) as bar:
-        errand.finish([job.key], lambda _: bar.show(*app.librarian.progress()), patient=patient)
+    with ProgressBar(label) as bar:
+        Errand(app).finish([job.key], lambda _: bar.show(*app.librarian.progress(job.kind)), patient=patient)
     for left in app.ledger.about([job.key]):
         if left.error and patient:
             raise KbtrayError(left.error)
@@ -128,4 +239,4 @@ def _sync(app: "App", *, verify: bool = False, rebuild: bool = False, patient: b
             warn(left.error)
 
 
-COMMANDS = (search, index)
+COMMANDS = (search, index, related, model, convert_model, serve_model)

@@ -18,7 +18,7 @@ def describe(
     words: Sequence[str],
     spans: Mapping[int, tuple[int, int]],
 ) -> list[Hit]:
-    """`spans` gives the passage to show for documents that were found by meaning."""
+    """`spans` gives the passage of a document that is nearest in meaning."""
     sql = f"""SELECT id, {_COLUMNS}, headings, folded, text FROM docs JOIN texts USING (id)
         WHERE id IN (SELECT value FROM json_each(?))"""
     doc_ids = snapshot.doc_ids[list(scores)].tolist()
@@ -26,10 +26,7 @@ def describe(
     found = []
     for doc_id, (number, score) in zip(doc_ids, scores.items(), strict=True):
         _, path, title, kind, status, source, time, headings, folded, text = rows[doc_id]
-        start, end = spans.get(number, (0, len(text)))
-        offset = snippets.best_offset(folded, phrases, ()) if number in spans else None
-        if offset is None:
-            offset = start + (snippets.best_offset(folded[start:end], phrases, words) or 0)
+        offset = snippets.best_offset(folded, phrases, words, spans.get(number, (0, 0)))
         heading = snippets.heading_at(snippets.read_headings(headings), offset)
         found.append(
             Hit(path, title, kind, status, source, time, score, heading, *snippets.excerpt(text, offset))
@@ -37,10 +34,10 @@ def describe(
     return found
 
 
-def recent(db: Database, limit: int) -> list[Hit]:
-    sql = f"""SELECT {_COLUMNS}, substr(text, 1, {snippets.LENGTH + 1}) FROM docs JOIN texts USING (id)
-        ORDER BY time DESC, id DESC LIMIT ?"""
+def listed(db: Database, clause: str, value: object) -> list[Hit]:
+    """The notes that a clause of SQL picks, each with its opening."""
+    sql = f"""SELECT {_COLUMNS}, substr(text, 1, {snippets.LENGTH + 1}) FROM docs JOIN texts USING (id) {clause}"""
     return [
         Hit(path, title, kind, status, source, time, snippet=snippets.excerpt(text, 0)[0])
-        for path, title, kind, status, source, time, text in db.rows(sql, limit)
+        for path, title, kind, status, source, time, text in db.rows(sql, value)
     ]

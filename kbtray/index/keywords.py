@@ -30,7 +30,7 @@ class Keywords:
         self.scores = snapshot.scores(self.weights)
         self.has_word = snapshot.mask()  # beside real words, a stray character is no reason to list a note
         self.by_sound = snapshot.mask()
-        self._shown: dict[str, int] = {}  # what to highlight, with the number of notes that have it
+        self.shown: dict[str, int] = {}  # what to highlight, with the number of notes that have it
         for word, terms in self.words.items():
             self._accept(word, *terms)
         for other in synonyms.alternatives(self.folded):
@@ -40,11 +40,19 @@ class Keywords:
             self._add_completions(unfinished[0].written if last.endswith(unfinished[0].written) else "")
         if not query.phrases:
             self._add_pinyin()
+        for piece in self.folded.split():  # a fragment that is no word may still be there
+            if piece not in stop_words():
+                self.shown.setdefault(piece, snapshot.count)
 
-    @property
-    def shown(self) -> list[str]:
-        """Folded strings that mark a match, the rarest first."""
-        return sorted(self._shown, key=self._shown.__getitem__)
+    def coverage(self) -> Numbers:
+        """About 1 for a document that has the whole query: BM25 and the mere presence of terms, in equal parts."""
+        present, possible = np.zeros_like(self.scores), 0.0
+        for term, weight in self.weights.items():
+            numbers, _ = self._snapshot.scored(term)
+            worth = weight * self._snapshot.rarity(len(numbers))
+            np.add.at(present, numbers, np.float32(worth))
+            possible += worth
+        return (self.scores + present) / (2 * possible or 1)
 
     def _terms(self, text: str) -> tuple[dict[str, float], dict[str, list[tuple[str, ...]]]]:
         """The weight of each term, and for each telling word the sets of terms that stand for it."""
@@ -66,7 +74,7 @@ class Keywords:
         self.has_word |= found
         if count := int(np.count_nonzero(found)):
             parts = [part for terms in term_sets[1:] for part in terms if len(part) > 1]
-            self._shown |= dict.fromkeys(spellings(word) + parts, count)
+            self.shown |= dict.fromkeys(spellings(word) + parts, count)
         return found
 
     def _add_synonym(self, other: str) -> None:
@@ -88,7 +96,7 @@ class Keywords:
             best[numbers] = np.maximum(best[numbers], scores)
         if best.any():
             numbers, scores = self._snapshot.scored(stem(prefix))
-            self._shown.setdefault(prefix, int(np.count_nonzero(best)))
+            self.shown.setdefault(prefix, int(np.count_nonzero(best)))
             self.has_word |= best > 0
             best[numbers] = 0
             # However rare a completion is, it counts for less than the word itself.
@@ -100,17 +108,17 @@ class Keywords:
             self.by_sound = self._add_sound(whole)
         if len(pieces) > 1 and not self.by_sound.any():
             # Among other words, only those that no note has as they are spelled.
-            unknown = [word for word in self.words if could_be_pinyin(word) and word not in self._shown]
+            unknown = [word for word in self.words if could_be_pinyin(word) and word not in self.shown]
             for word in unknown[:_MOST_PINYIN_WORDS]:
                 self._add_sound(word)
 
     def _add_sound(self, word: str) -> Numbers:
         found, spelled = self._snapshot.sounding_like(word)
         count = int(np.count_nonzero(found))
-        rarity = self._snapshot.rarity(max(count, self._shown.get(word, 0)))
-        self.scores[found] += rarity * (_PINYIN_WEIGHT if word in self._shown else 1)
+        rarity = self._snapshot.rarity(max(count, self.shown.get(word, 0)))
+        self.scores[found] += rarity * (_PINYIN_WEIGHT if word in self.shown else 1)
         self.has_word |= found
-        self._shown |= dict.fromkeys(sorted(spelled), count)
+        self.shown |= dict.fromkeys(sorted(spelled), count)
         return found
 
 

@@ -1,6 +1,5 @@
 """The user's dictionary and synonyms, and the words that are learned from their notes."""
 
-import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -64,9 +63,7 @@ class Lexicon:
         if is_time_to_learn := new_notes >= max(_FEWEST_NEW_NOTES, _NEW_SHARE * len(stamps)):
             tokenizer.use_own_words(before)
             sample = list(self._sample(stamps))
-            words |= dict.fromkeys(
-                discover(sample, lambda w: tokenizer.commonness(w) > 0, _NEW_WORDS_AT_ONCE), True
-            )
+            words |= dict.fromkeys(discover(sample, tokenizer, _NEW_WORDS_AT_ONCE), True)
         for line in _lines(self._vault.layout.own_folder / DICTIONARY):
             words |= {word: words.get(word, False) for word in _WORD.findall(fold(line))}
         changed = words.keys() ^ before.keys()
@@ -82,14 +79,11 @@ class Lexicon:
     def _sample(self, stamps: Mapping[str, str]) -> Iterator[str]:
         """The newest notes."""
         newest = sorted(stamps.items(), key=lambda item: -listing.modified_in(item[1]))
-        texts = (
-            fold(printable(prose(note.body[:_CHARACTERS_A_NOTE])))
-            for note, _ in self._vault.read_many(newest)
-        )
         size = 0
-        for text in itertools.takewhile(lambda _: size < _SAMPLE_CHARACTERS, texts):
-            size += len(text)
-            yield text
+        for note, _ in self._vault.read_many(newest):
+            yield (text := fold(printable(prose(note.body[:_CHARACTERS_A_NOTE]))))
+            if (size := size + len(text)) >= _SAMPLE_CHARACTERS:
+                return
 
 
 def _holders(store: IndexStore, words: Iterable[str]) -> list[int]:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from kbtray.index.fusion import Meaning
 from kbtray.index.segments import Numbers
 from kbtray.index.snapshot import Snapshot
 from kbtray.text.english import stem
@@ -13,6 +14,7 @@ from kbtray.text.words import Tokenizer, names, stop_words
 _ENOUGH_TEXT = 4_000
 _CANDIDATE_WORDS, _TELLING_WORDS = 80, 30
 _FEWEST_SHARED = 3
+_RELATED = 0.36
 _EVERYDAY = 300  # uses in jieba's corpus, from which a word starts to count for less
 
 
@@ -40,6 +42,16 @@ def shared_words(snapshot: Snapshot, tokenizer: Tokenizer, title: str, text: str
         shares[numbers] += weights[word] * np.minimum(scores / (1.5 * rarity[word]), 1)
         shared[numbers] += 1
     return np.where(shared >= _FEWEST_SHARED, shares / (sum(map(weights.__getitem__, telling)) or 1), 0)
+
+
+def relatedness(shared: Numbers, meaning: Meaning, is_chinese: bool) -> Numbers:
+    """From 0 to about 1, and 0 for a note that is not worth mentioning."""
+    # A note in another language shares no words, and has only its meaning to go on.
+    both = np.where(
+        meaning.is_chinese == is_chinese, (meaning.likeness + 2 * shared) / 2, meaning.likeness * 0.75
+    )
+    scores = np.where(meaning.is_known, both, 2 * shared)
+    return np.where(scores >= _RELATED, scores, 0)
 
 
 def _heaviest(weights: dict[str, float], count: int) -> list[str]:

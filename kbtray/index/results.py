@@ -20,6 +20,7 @@ class Results(msgspec.Struct, frozen=True):
     hits: list[Hit]
     words: list[str] = []  # folded, to highlight
     in_review: int = 0  # notes that match, but are left out because they are in review
+    problem: str = ""  # why the model could not be asked, if these are by keywords alone
 
 
 class Passage(msgspec.Struct, frozen=True):

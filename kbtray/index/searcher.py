@@ -1,87 +1,123 @@
-"""Answering queries."""
+"""Answering queries. The model is always asked outside the reader's lock, so it never holds up a keyword query."""
 
 import itertools
-import logging
-import threading
 from collections.abc import Callable
-from typing import TypeVar
+from contextlib import suppress
 
 from kbtray.errors import KbtrayError
-from kbtray.events import StoreReset
 from kbtray.i18n import tr
-from kbtray.index import hits
+from kbtray.index import fusion, hits, related
+from kbtray.index.best_passages import best_passages
 from kbtray.index.filters import STATUSES
 from kbtray.index.keywords import Keywords
 from kbtray.index.lexicon import Lexicon
+from kbtray.index.meaning.client import ModelClient
+from kbtray.index.meaning.records import Answer, Question, is_chinese
 from kbtray.index.query import Query
-from kbtray.index.related import shared_words
-from kbtray.index.results import Hit, Results
+from kbtray.index.reader import Reader
+from kbtray.index.results import Hit, Passage, Results
 from kbtray.index.selection import IN_REVIEW, Selection, descending
 from kbtray.index.snapshot import Snapshot
 from kbtray.index.store import IndexStore
 from kbtray.text import pinyin
 from kbtray.text.folding import fold
-from kbtray.text.words import Tokenizer
+from kbtray.text.words import Tokenizer, stop_words
 
-log = logging.getLogger(__name__)
-
+KEYWORD, SEMANTIC, HYBRID = "keyword", "semantic", "hybrid"
 _MOST_IN_REVIEW = 99
 _MOST_VALUES = 50
-_RELATED = 0.15
-
-T = TypeVar("T")
-
-
-class IndexDamagedError(KbtrayError):
-    pass
+_MOST_TRANSLATED = 12
 
 
 class Searcher:
-    def __init__(self, store: IndexStore, tokenizer: Tokenizer, lexicon: Lexicon) -> None:
-        self._store = store
+    def __init__(
+        self,
+        store: IndexStore,
+        tokenizer: Tokenizer,
+        lexicon: Lexicon,
+        model: ModelClient,
+        keyword_weight: Callable[[], float],
+    ) -> None:
+        self._db = store.db
+        self.read = Reader(store, tokenizer).read
         self._tokenizer = tokenizer
         self._lexicon = lexicon
-        self._lock = threading.Lock()
-        self._generation: int | None = None
-        self._snapshot: Snapshot | None = None
+        self._model = model
+        self._keyword_weight = keyword_weight
+
+    @property
+    def has_model(self) -> bool:
+        return self._model.card is not None
 
     def warm_up(self) -> None:
-        self._tokenizer.load()
+        """Load what the first keyword query needs."""
         pinyin.load()
-        self.search("知识 notes", 1, "keyword")
+        self.search("知识 notes", 1, KEYWORD)
 
-    def search(self, text: str, limit: int = 20, mode: str = "hybrid") -> Results:
-        query = Query.parse(text)
+    def wake_model(self) -> None:
+        """Start the model, without waiting for it, because a query is about to be typed."""
+        if self.has_model:
+            self._model.wake()
 
-        def answer(snapshot: Snapshot) -> Results:
-            keywords = Keywords(snapshot, query, self._tokenizer, self._lexicon.synonyms)
-            selection = Selection(snapshot, query, keywords)
-            best = selection.best(keywords.scores if query.text else snapshot.facets.times / 1e10, limit)
-            phrases = list(filter(None, dict.fromkeys([query.literal, keywords.folded, *query.phrases])))
-            words = list(
-                dict.fromkeys([*keywords.shown, *(p for p in keywords.folded.split() if not p.isascii())])
+    def search(self, text: str, limit: int = 20, mode: str = HYBRID) -> Results:
+        query, answer, problem = Query.parse(text), None, ""
+        if mode == SEMANTIC and not self.has_model:
+            raise KbtrayError(tr("Search by meaning needs the model. Run `kbtray model install`."))
+        if query.text and (
+            mode == SEMANTIC or (mode == HYBRID and self._keyword_weight() < 1 and self.has_model)
+        ):
+            try:
+                answer = self._model.ask(self._question(query))
+            except KbtrayError as error:
+                if mode == SEMANTIC:
+                    raise
+                problem = str(error)
+        return self.read(lambda snapshot: self._results(snapshot, query, limit, mode, answer, problem))
+
+    def passages(self, text: str, limit: int) -> list[Passage]:
+        """The best whole passages of the notes that a hybrid search finds."""
+        results, query, answer = self.search(text, limit), Query.parse(text), Answer()
+        scores = {hit.path: hit.score for hit in results.hits}
+        if scores and self.has_model and not results.problem:
+            doc_ids = [self._db.value("SELECT id FROM docs WHERE path = ?", path) or 0 for path in scores]
+            answer = self._model.ask(
+                Question(self._lexicon.synonyms.normalise(query.text), passages_of=doc_ids)
             )
-            found = hits.describe(snapshot, best, phrases, words, {})
-            return Results(found, phrases + words, selection.count_in_review(_MOST_IN_REVIEW))
 
-        return self.read(answer)
+        def choose(snapshot: Snapshot) -> list[Passage]:
+            words = Keywords(snapshot, query, self._tokenizer, self._lexicon.synonyms).shown
+            return best_passages(
+                snapshot, scores, {word: snapshot.rarity(n) for word, n in words.items()}, answer
+            )
+
+        return self.read(choose)[:limit]
 
     def recent(self, limit: int) -> Results:
-        return Results(hits.recent(self._store.db, limit))
+        return Results(hits.listed(self._db, "ORDER BY time DESC, id DESC LIMIT ?", limit))
+
+    def hit(self, path: str) -> Hit | None:
+        return next(iter(hits.listed(self._db, "WHERE path = ?", path)), None)
 
     def related(self, path: str, limit: int = 5) -> list[Hit]:
-        def answer(snapshot: Snapshot) -> list[Hit]:
-            sql = "SELECT id, title, text FROM docs JOIN texts USING (id) WHERE path = ? AND status = ''"
-            for doc_id, title, text in snapshot.db.rows(sql, path):
-                scores = shared_words(snapshot, self._tokenizer, title, text)
-                among = (
-                    (scores >= _RELATED) & (snapshot.doc_ids != doc_id) & ~snapshot.facets.chosen(IN_REVIEW)
-                )
-                best = {n: float(scores[n]) for n in itertools.islice(descending(scores, among), limit)}
-                return hits.describe(snapshot, best, [], [], {})
+        """By their words, and by meaning too once the note has its vectors."""
+        sql = """SELECT id, title, text, id IN (SELECT id FROM meanings)
+            FROM docs JOIN texts USING (id) WHERE path = ? AND status = ''"""
+        if not (rows := self._db.rows(sql, path)):
             return []
+        doc_id, title, text, has_vectors = rows[0]
+        answer = Answer()
+        if has_vectors and self.has_model:
+            with suppress(KbtrayError):  # a search says what is wrong with the model
+                answer = self._model.ask(Question(like_note=doc_id))
 
-        return self.read(answer)
+        def choose(snapshot: Snapshot) -> list[Hit]:
+            shared = related.shared_words(snapshot, self._tokenizer, title, text)
+            scores = related.relatedness(shared, fusion.Meaning(snapshot, answer), is_chinese(title + text))
+            among = (scores > 0) & (snapshot.doc_ids != doc_id) & ~snapshot.facets.chosen(IN_REVIEW)
+            best = itertools.islice(descending(scores, among), limit)
+            return hits.describe(snapshot, {number: float(scores[number]) for number in best}, [], [], {})
+
+        return self.read(choose)
 
     def filter_values(self, name: str, prefix: str = "") -> list[str]:
         """What may follow `tag:`, `site:`, `type:` or `status:`: those that start so, then those that hold it."""
@@ -92,29 +128,31 @@ class Searcher:
         fitting = [value for value, folded in values.items() if prefix in folded]
         return sorted(fitting, key=lambda value: not values[value].startswith(prefix))[:_MOST_VALUES]
 
-    def read(self, question: Callable[[Snapshot], T]) -> T:
-        """Put a question to the index as it is now."""
-        with self._lock:
-            try:
-                return self._read(question)
-            except KbtrayError:
-                raise
-            except Exception:
-                # A merge has just removed a segment, or one is damaged, which can raise nearly anything.
-                log.exception("The index could not be read")
-                self._generation = None
-                if self._store.drop_damaged():
-                    self._store.events.publish(StoreReset())
-                    raise IndexDamagedError(tr("The index was damaged, and is being rebuilt.")) from None
-                return self._read(question)
+    def _question(self, query: Query) -> Question:
+        self._model.wake()  # it can load while jieba does
+        words = dict.fromkeys(self._tokenizer.words(fold(query.text)))
+        telling = [word for word in words if word not in stop_words() and not word.isdigit()]
+        return Question(self._lexicon.synonyms.normalise(query.text), telling[:_MOST_TRANSLATED])
 
-    def _read(self, question: Callable[[Snapshot], T]) -> T:
-        with self._store.db.transaction(write=False):
-            generation = self._store.db.value("SELECT generation FROM state")
-            if self._snapshot is None or generation != self._generation:
-                before = self._snapshot.segments if self._snapshot else {}
-                self._snapshot, self._generation = Snapshot(self._store, before), generation
-                self._tokenizer.use_own_words(self._store.own_words())
-                for name in before.keys() - self._snapshot.segments.keys():
-                    before[name].close()
-            return question(self._snapshot)
+    def _results(
+        self, snapshot: Snapshot, query: Query, limit: int, mode: str, answer: Answer | None, problem: str
+    ) -> Results:
+        keywords = Keywords(snapshot, query, self._tokenizer, self._lexicon.synonyms)
+        selection, spans = Selection(snapshot, query, keywords), {}
+        if answer is None or not (answer.records or mode == SEMANTIC):
+            # Filters alone list the newest first.
+            best = selection.best(keywords.scores if query.text else snapshot.facets.times / 1e10, limit)
+        else:
+            meaning = fusion.Meaning(snapshot, answer)
+            if mode == SEMANTIC:
+                best = selection.best_of(meaning.likeness, fusion.stands_out(meaning.likeness), limit)
+            else:
+                scores, worth_listing = fusion.fuse(
+                    keywords, meaning, self._keyword_weight(), is_chinese(query.text)
+                )
+                best = selection.best(scores, limit, worth_listing)
+            spans = {number: meaning.span(number) for number in best}
+        phrases = list(filter(None, dict.fromkeys([query.literal, keywords.folded, *query.phrases])))
+        words = sorted(keywords.shown, key=keywords.shown.__getitem__)
+        found = hits.describe(snapshot, best, phrases, words, spans)
+        return Results(found, phrases + words, selection.count_in_review(_MOST_IN_REVIEW), problem)

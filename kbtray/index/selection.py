@@ -46,51 +46,52 @@ class Selection:
         asks_for_review = query.phrases or any(one.name == "status" for one in query.filters)
         self._hidden = snapshot.mask() if asks_for_review else snapshot.facets.chosen(IN_REVIEW)
 
-    @property
-    def listable(self) -> Numbers:
-        return self._allowed & ~self._hidden
-
-    def best(self, scores: Numbers, limit: int, also: Numbers | None = None) -> dict[int, float]:
-        """Documents with their scores, raised by rank. `also` marks those that need none of the words."""
-        step = max(float(scores.max(initial=0)), 1)
-        found = itertools.islice(self._matches(scores, ~self._hidden, also), limit)
+    def best(self, scores: Numbers, limit: int, lowest_rank: Numbers | None = None) -> dict[int, float]:
+        """Documents with their scores, raised by rank. `lowest_rank` marks those to list in place of some words."""
+        step = max(float(scores.max(initial=0) - scores.min(initial=0)), 1)
+        found = itertools.islice(self._matches(scores, ~self._hidden, lowest_rank), limit)
         return {number: float(scores[number]) + rank * step for number, rank in found}
+
+    def best_of(self, scores: Numbers, among: Numbers, limit: int) -> dict[int, float]:
+        """By these scores alone, whatever words the documents have."""
+        found = filter(self._admits, descending(scores, among & self._allowed & ~self._hidden))
+        return {number: float(scores[number]) for number in itertools.islice(found, limit)}
 
     def count_in_review(self, most: int) -> int:
         if not self._hidden.any():
             return 0
         return len(list(itertools.islice(self._matches(self._keywords.scores, self._hidden, None), most)))
 
-    def admits(self, number: int) -> bool:
+    def _admits(self, number: int) -> bool:
         """Whether a listable note has the quoted phrases, and nothing that is excluded."""
         return self._holds(number, self._query.phrases) and not any(
             maybe[number] and self._holds(number, [word]) for word, maybe in self._unwanted
         )
 
-    def _matches(self, scores: Numbers, among: Numbers, also: Numbers | None) -> Iterator[tuple[int, int]]:
+    def _matches(
+        self, scores: Numbers, among: Numbers, lowest_rank: Numbers | None
+    ) -> Iterator[tuple[int, int]]:
         left = among.copy()
         self._loose_checks = 0
-        for rank, candidates, test in self._ranks(also):
+        for rank, candidates, test in self._ranks(lowest_rank):
             for number in descending(scores, candidates & left):
                 if test(number):
                     left[number] = False
                     yield number, rank
-                elif self._loose_checks > _MOST_LOOSE_CHECKS:
-                    break
 
-    def _ranks(self, also: Numbers | None) -> Iterator[tuple[int, Numbers, Test]]:
+    def _ranks(self, lowest_rank: Numbers | None) -> Iterator[tuple[int, Numbers, Test]]:
         query, keywords, snapshot, allowed = self._query, self._keywords, self._snapshot, self._allowed
         if query.literal:
             yield 3, snapshot.may_hold(query.literal), lambda number: self._holds(number, [query.literal])
         if not (typed := keywords.folded):
             if query.filters or query.excluded:
-                yield 0, allowed, self.admits
+                yield 0, allowed, self._admits
             return
         sounds = keywords.by_sound
         yield (
             2,
             allowed & (sounds | snapshot.may_hold(typed)),
-            lambda number: (sounds[number] or self._holds(number, [typed])) and self.admits(number),
+            lambda number: (sounds[number] or self._holds(number, [typed])) and self._admits(number),
         )
         pieces = typed.split()
         if 1 < len(pieces) <= _MOST_PIECES:
@@ -105,24 +106,28 @@ class Selection:
                 allowed & np.all(possible, axis=0),
                 lambda number: (
                     self._holds(number, [piece for piece in pieces if not known[piece][number]])
-                    and self.admits(number)
+                    and self._admits(number)
                 ),
             )
         if query.phrases:
-            yield 0, allowed, self.admits
+            yield 0, allowed, self._admits
             return
-        sure = keywords.has_word if also is None else keywords.has_word | also
-        yield 0, allowed & sure, self.admits
+        if lowest_rank is not None:
+            yield 0, allowed & lowest_rank, self._admits
+            return
         wanted = [
             character for character in dict.fromkeys(characters(typed)) if character not in stop_words()
         ]
+        has_all = snapshot.mask()
         if len(wanted) > 1:
             has_all = np.all([snapshot.with_term(character) for character in wanted], axis=0)
-            yield (
-                0,
-                allowed & has_all,
-                lambda number: self._has_together(number, wanted) and self.admits(number),
-            )
+        yield (
+            0,
+            allowed & (keywords.has_word | has_all),
+            lambda number: (
+                (keywords.has_word[number] or self._has_together(number, wanted)) and self._admits(number)
+            ),
+        )
 
     def _holds(self, number: int, fragments: Sequence[str]) -> bool:
         return all(holds(fragment, *self._texts(number)) for fragment in fragments)
@@ -130,6 +135,8 @@ class Selection:
     def _has_together(self, number: int, wanted: Sequence[str]) -> bool:
         """白猫 finds 白色的猫, but not a long note that has the two characters far apart."""
         self._loose_checks += 1
+        if self._loose_checks > _MOST_LOOSE_CHECKS:
+            return False
         text, reach = "".join(self._texts(number)), _NEARBY + len(wanted)
         places = (match.start() for match in re.finditer(min(wanted, key=text.count), text))
         windows = (text[max(place - reach, 0) : place + reach] for place in places)

@@ -65,7 +65,7 @@ class Snapshot:
             np.add.at(total, numbers, scores if weight == 1 else scores * np.float32(weight))
         return total
 
-    def rarity(self, holders: int) -> float:
+    def rarity(self, holders: float) -> float:
         return math.log(max(self.count, 1) / (holders + 1)) + 1
 
     def with_term(self, term: str) -> Numbers:

@@ -12,13 +12,25 @@ _ANCHOR_WORDS, _ANCHOR_PLACES = 3, 4
 Headings = list[tuple[int, int, str]]  # offset, level and text
 
 
-def best_offset(folded: str, phrases: Sequence[str], words: Sequence[str]) -> int | None:
-    """Where the query as typed is, or else where most of its words meet. `words` are rarest first."""
+def best_offset(folded: str, phrases: Sequence[str], words: Sequence[str], nearest: tuple[int, int]) -> int:
+    """Where the query as typed is, or else where most of its words meet. `words` are rarest first.
+
+    The span that is `nearest` in meaning wins unless clearly more of the words meet elsewhere.
+    """
     for phrase in phrases:
         if (offset := folded.find(phrase)) >= 0:
             return offset
+    offset, count = _meeting(folded, words)
+    start, end = nearest
+    if start == end:
+        return offset
+    within, count_within = _meeting(folded[start:end], words)
+    return start + within if count <= count_within + 1 else offset
+
+
+def _meeting(folded: str, words: Sequence[str]) -> tuple[int, int]:
     present = [word for word in words if word in folded]
-    best, most = None, 0
+    best, most = 0, 0
     for anchor in present[:_ANCHOR_WORDS]:
         offset = -1
         for _ in range(_ANCHOR_PLACES):
@@ -27,7 +39,7 @@ def best_offset(folded: str, phrases: Sequence[str], words: Sequence[str]) -> in
             window = folded[max(offset - _LEAD, 0) : offset + LENGTH - _LEAD]
             if (count := sum(map(window.__contains__, present))) > most:
                 best, most = offset, count
-    return best
+    return best, most
 
 
 def excerpt(text: str, offset: int) -> tuple[str, str]:

@@ -23,7 +23,7 @@ from kbtray.index.segments import Numbers, checksum, new_name
 from kbtray.vault import listing
 
 # Raise it when the schema or the tokens change, and every index rebuilds itself.
-VERSION = 2
+VERSION = 3
 _SCHEMA = """
 CREATE TABLE docs (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, stamp TEXT, digest BLOB,
@@ -35,6 +35,12 @@ CREATE TABLE facets (name TEXT, value TEXT, id INTEGER, PRIMARY KEY (name, value
 CREATE INDEX facets_by_note ON facets (id);
 -- What jieba's dictionary held, beside its own words, when the notes were cut.
 CREATE TABLE words (word TEXT PRIMARY KEY, is_learned INTEGER);
+-- Each note's passages with their vectors. `keys` are hashes of the passages' texts.
+CREATE TABLE meanings (
+    id INTEGER PRIMARY KEY, model TEXT, synonyms TEXT, version INTEGER, is_chinese INTEGER, keys BLOB, passages BLOB);
+CREATE INDEX meanings_in_brief ON meanings (model, id, synonyms, version, is_chinese, keys);
+-- The vectors of words, by which a query is translated.
+CREATE TABLE glossary (model TEXT, term TEXT, is_chinese INTEGER, vector BLOB, UNIQUE (model, term));
 CREATE TABLE segments (name TEXT PRIMARY KEY, size INTEGER, checksum INTEGER, doc_ids BLOB, lengths BLOB);
 -- Documents that a segment still holds, but that no longer count.
 CREATE TABLE dead (id INTEGER PRIMARY KEY);

@@ -1,24 +1,28 @@
 """Finding terms that jieba does not know: runs of characters that recur, hold together, and have varied neighbours."""
 
-from collections.abc import Callable, Sequence
+import itertools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kbtray.text.pinyin import to_codes
+from kbtray.text.words import Tokenizer, stop_words
 
 _LONGEST = 6
 _FEWEST_USES, _FEWEST_TEXTS = 8, 3
 _LEAST_COHESION = 0.15  # wherever it is cut in two, the rarer half is this often a part of it
 _LEAST_ENTROPY = 1.5  # of its neighbours on either side, in nats
+_PLACES_CHECKED, _MOST_INSIDE_WORDS = 20, 0.4
+_RARE = 10  # uses in jieba's corpus
 # Particles bind to anything, so a run that holds one is a turn of phrase.
 _PARTICLES = to_codes("的了是在和与或及这那我你他她它们也就都把被吗呢吧很着个之一有为于不")
 
 Numbers = NDArray[Any]
 
 
-def discover(folded_texts: Sequence[str], is_known: Callable[[str], bool], most: int) -> list[str]:
+def discover(folded_texts: Sequence[str], tokenizer: Tokenizer, most: int) -> list[str]:
     """The most frequent first."""
     text = " ".join(["", *folded_texts, " " * _LONGEST])
     codes = np.frombuffer(text.encode("utf-32-le"), np.uint32).astype(np.int64)
@@ -29,7 +33,7 @@ def discover(folded_texts: Sequence[str], is_known: Callable[[str], bool], most:
     neighbours = np.where(is_chinese, codes, -np.arange(len(codes)))
     starts, kinds = np.flatnonzero(may_join), np.int64(0)
     uses_at: dict[int, Numbers] = {}  # by length: how often the run that starts at each place occurs
-    found: dict[str, int] = {}
+    found: dict[str, Numbers] = {}
     for length in range(1, _LONGEST + 1):
         _, kinds, uses = np.unique(
             kinds << 16 | codes[starts + length - 1], return_inverse=True, return_counts=True
@@ -44,15 +48,36 @@ def discover(folded_texts: Sequence[str], is_known: Callable[[str], bool], most:
         for places in _groups(starts[is_candidate], kinds[is_candidate]):
             word = text[places[0] : places[0] + length]
             if (
-                not is_known(word)
+                not tokenizer.commonness(word)
                 and len(set(np.searchsorted(text_ends, places).tolist())) >= _FEWEST_TEXTS
                 and _entropy(neighbours[places - 1]) >= _LEAST_ENTROPY
                 and _entropy(neighbours[places + length]) >= _LEAST_ENTROPY
             ):
-                found[word] = len(places)
+                found[word] = places
         may_grow = (uses >= _FEWEST_USES) & may_join[starts + length]
         starts, kinds = starts[may_grow], kinds[may_grow]
-    return sorted(found, key=found.__getitem__, reverse=True)[:most]
+    frequent = sorted(found, key=lambda word: -len(found[word]))
+    return list(
+        itertools.islice(
+            (word for word in frequent if _stands_free(word, text, found[word], tokenizer)), most
+        )
+    )
+
+
+def _stands_free(word: str, text: str, places: Numbers, tokenizer: Tokenizer) -> bool:
+    """False for a turn of phrase (应当承担), and for the end of one word with the start of another (色轿车)."""
+    pieces = list(tokenizer.words(word))
+    if pieces[-1] in stop_words() or any(len(piece) > 1 and piece in stop_words() for piece in pieces):
+        return False
+    sample = places[:: len(places) // _PLACES_CHECKED + 1].tolist()
+    edges = [edge for place in sample for edge in (place, place + len(word))]
+    inside_words = sum(_is_inside_word(text, edge, tokenizer) for edge in edges)
+    return inside_words <= len(sample) * _MOST_INSIDE_WORDS
+
+
+def _is_inside_word(text: str, edge: int, tokenizer: Tokenizer) -> bool:
+    spans = ((1, 1), (2, 1), (1, 2))
+    return any(tokenizer.commonness(text[edge - back : edge + on]) > _RARE for back, on in spans)
 
 
 def _groups(places: Numbers, kinds: Numbers) -> list[Numbers]:

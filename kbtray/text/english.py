@@ -1,7 +1,6 @@
 """Words that are written with spaces between them: their inflections, and the parts of identifiers."""
 
 import functools
-import os
 import re
 from typing import NamedTuple
 
@@ -42,7 +41,9 @@ def stem(folded: str) -> str:
 
 def spellings(folded: str) -> list[str]:
     """Strings that, between them, occur in each inflection of the word."""
-    root = os.path.commonprefix([folded, stem(folded)])
+    root = stem(folded)
+    while not folded.startswith(root):
+        root = root[:-1]
     return list(dict.fromkeys([folded, *_irregular_forms().get(folded, []), *[root] * (len(root) > 2)]))
 
 

@@ -1,5 +1,6 @@
 """The user's groups of terms that mean the same."""
 
+import hashlib
 import re
 from collections.abc import Iterable
 
@@ -18,7 +19,8 @@ class Synonyms:
                 self._groups.setdefault(fold(term), []).extend(terms)
         choices = "|".join(map(_standing_alone, sorted(self._groups, key=len, reverse=True)))
         self._pattern = re.compile(choices or "(?!)")
-        self.fingerprint = repr([(term, group[0]) for term, group in sorted(self._groups.items())])
+        rewrites = [(term, group[0]) for term, group in sorted(self._groups.items())]
+        self.fingerprint = hashlib.sha256(repr(rewrites).encode()).hexdigest()[:16]
 
     def alternatives(self, folded: str) -> list[str]:
         """The other members of each group that the text names."""

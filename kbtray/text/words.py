@@ -70,7 +70,7 @@ class Tokenizer:
     def chinese_words(self, folded: str) -> list[str]:
         """Those of several characters, and the words within them."""
         runs = [run for run in _CHINESE.findall(folded) if len(run) > 1]
-        return [word for run in runs for word in self.load().cut_for_search(run, HMM=False) if len(word) > 1]
+        return [word for run in runs for word in self.load().cut_for_search(run) if len(word) > 1]
 
     def commonness(self, word: str) -> int:
         """How often a Chinese word occurs in jieba's corpus."""

@@ -17,6 +17,7 @@ from safetensors import SafetensorError, safe_open
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
 from kbtray.index.meaning.model import CARD, GRAPH, PIECES, TOKENIZER, TOKENS, WEIGHTS, Card
+from kbtray.index.segments import checksum
 
 _RUNTIME = "com.microsoft"
 _MOST_TOKENS = 128  # longer inputs blur into their average, and cost more
@@ -46,6 +47,7 @@ def convert(source: Path, target: Path, name: str, fingerprint: str) -> None:
     longest = _read_json(source / "sentence_bert_config.json").get("max_seq_length", _MOST_TOKENS)
     card = Card(
         fingerprint=fingerprint,
+        checksum=checksum(target),
         dimensions=config["hidden_size"],
         most_tokens=min(longest, _MOST_TOKENS),
         pools_first_token=_read_json(source / "1_Pooling/config.json").get("pooling_mode_cls_token", False),

@@ -16,7 +16,7 @@ from kbtray.index.segments import Numbers
 _TOKENS_AT_ONCE = 256
 
 
-def open_session(graph: Path | bytes, threads: int = 1) -> Any:
+def _open_session(graph: Path, threads: int) -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library is first imported
     import onnxruntime
 
@@ -35,7 +35,7 @@ class Encoder:
             raise damaged
         self.card = card
         try:
-            self._session = open_session(folder / GRAPH, threads)
+            self._session = _open_session(folder / GRAPH, threads)
             self._table = np.load(folder / TOKENS, mmap_mode="r")
             self.tokenize = _open_tokenizer(folder)
         except Exception as error:  # each library has errors of its own, with no common base

@@ -3,19 +3,22 @@
 import hashlib
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
-from kbtray.context import Context
+if TYPE_CHECKING:
+    from kbtray.context import Context
 
 # In a model's repository:
 WEIGHTS, PIECES, TOKENIZER = "model.safetensors", "sentencepiece.bpe.model", "tokenizer.json"
 # Once it is installed:
-CARD, GRAPH, TOKENS = "card.json", "encoder.onnx", "tokens.npy"
+CARD, GRAPH, TOKENS = "card", "encoder.onnx", "tokens.npy"
 
 
 class Card(msgspec.Struct, frozen=True):
     fingerprint: str  # of the weights; vectors made by any other model are made again
+    checksum: int  # of the files beside the card
     dimensions: int
     most_tokens: int
     pools_first_token: bool
@@ -23,10 +26,16 @@ class Card(msgspec.Struct, frozen=True):
     passage_prompt: str
 
 
-def model_folder(context: Context) -> Path:
+def model_folder(context: "Context") -> Path:
     name = context.settings.search.model
     label = re.sub(r"[^\w.-]", "-", Path(name).name, flags=re.ASCII)[:60]
     return context.folders.data / "models" / f"{label}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+def local_source(context: "Context") -> Path | None:
+    """The folder that the settings name in place of a Hugging Face id."""
+    name = context.settings.search.model
+    return folder if name and (folder := Path(name).expanduser()).is_dir() else None
 
 
 def read_card(folder: Path) -> Card | None:
@@ -36,6 +45,6 @@ def read_card(folder: Path) -> Card | None:
         return None
 
 
-def is_installed(context: Context) -> bool:
+def is_installed(context: "Context") -> bool:
     """Whether the model that the settings name is ready to use."""
     return read_card(model_folder(context)) is not None

@@ -1,0 +1,57 @@
+"""Keeps a snapshot of the index current, for any thread."""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+from kbtray.errors import KbtrayError
+from kbtray.events import StoreReset
+from kbtray.i18n import tr
+from kbtray.index.snapshot import Snapshot
+from kbtray.index.store import IndexStore
+from kbtray.text.words import Tokenizer
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+
+class IndexDamagedError(KbtrayError):
+    pass
+
+
+class Reader:
+    def __init__(self, store: IndexStore, tokenizer: Tokenizer) -> None:
+        self._store = store
+        self._tokenizer = tokenizer
+        self._lock = threading.Lock()
+        self._generation: int | None = None
+        self._snapshot: Snapshot | None = None
+
+    def read(self, question: Callable[[Snapshot], T]) -> T:
+        """Put a question to the index as it is now."""
+        with self._lock:
+            try:
+                return self._read(question)
+            except KbtrayError:
+                raise
+            except Exception:
+                # A merge has just removed a segment, or one is damaged, which can raise nearly anything.
+                log.exception("The index could not be read")
+                self._generation = None
+                if self._store.drop_damaged():
+                    self._store.events.publish(StoreReset())
+                    raise IndexDamagedError(tr("The index was damaged, and is being rebuilt.")) from None
+                return self._read(question)
+
+    def _read(self, question: Callable[[Snapshot], T]) -> T:
+        with self._store.db.transaction(write=False):
+            generation = self._store.db.value("SELECT generation FROM state")
+            if self._snapshot is None or generation != self._generation:
+                before = self._snapshot.segments if self._snapshot else {}
+                self._snapshot, self._generation = Snapshot(self._store, before), generation
+                self._tokenizer.use_own_words(self._store.own_words())
+                for name in before.keys() - self._snapshot.segments.keys():
+                    before[name].close()
+            return question(self._snapshot)
