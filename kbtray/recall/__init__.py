@@ -1,0 +1,1 @@
+"""Getting back what was saved: summaries, answers, reviews and merge suggestions."""
