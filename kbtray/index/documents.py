@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from kbtray.addresses import host_of, is_web_address
 from kbtray.text.folding import fold, one_line, printable, single_spaced
 from kbtray.text.markdown import Heading, inline_tags, readable
+from kbtray.text.shingles import sketch
 from kbtray.text.words import Tokenizer
 from kbtray.vault import listing
 from kbtray.vault.note import Note
@@ -89,13 +90,14 @@ class Document:
         return hashlib.sha256(whole.encode()).digest()[:16]
 
     def facets(self) -> set[tuple[str, str]]:
-        """What the filters choose by."""
+        """What the note is looked up by: the filters, its other names, and the search for its copies."""
         return {
             ("type", fold(printable(self.kind)) or OWN_NOTE),
             ("status", self.status or COMPLETE),
             *(("tag", tag) for tag in self.tags if tag),
             *(("site", host_of(url).removeprefix("www.")) for url in self.addresses),
             *(("alias", alias) for alias in self.aliases),
+            *(("sketch", shingle) for shingle in sketch(self.folded)),
         }
 
     def terms(self, tokenizer: Tokenizer) -> Counter[str]:

@@ -38,7 +38,7 @@ class Searcher:
         model: ModelClient,
         keyword_weight: Callable[[], float],
     ) -> None:
-        self._db = store.db
+        self.db = store.db
         self.read = Reader(store, tokenizer).read
         self._tokenizer = tokenizer
         self._lexicon = lexicon
@@ -79,7 +79,7 @@ class Searcher:
         results, query, answer = self.search(text, limit), Query.parse(text), Answer()
         scores = {hit.path: hit.score for hit in results.hits}
         if scores and self.has_model and not results.problem:
-            doc_ids = [self._db.value("SELECT id FROM docs WHERE path = ?", path) or 0 for path in scores]
+            doc_ids = [self.db.value("SELECT id FROM docs WHERE path = ?", path) or 0 for path in scores]
             answer = self._model.ask(
                 Question(self._lexicon.synonyms.normalise(query.text), passages_of=doc_ids)
             )
@@ -93,16 +93,16 @@ class Searcher:
         return self.read(choose)[:limit]
 
     def recent(self, limit: int) -> Results:
-        return Results(hits.listed(self._db, "ORDER BY time DESC, id DESC LIMIT ?", limit))
+        return Results(hits.listed(self.db, "ORDER BY time DESC, id DESC LIMIT ?", limit))
 
     def hit(self, path: str) -> Hit | None:
-        return next(iter(hits.listed(self._db, "WHERE path = ?", path)), None)
+        return next(iter(hits.listed(self.db, "WHERE path = ?", path)), None)
 
     def related(self, path: str, limit: int = 5) -> list[Hit]:
         """By their words, and by meaning too once the note has its vectors."""
         sql = """SELECT id, title, text, id IN (SELECT id FROM meanings)
             FROM docs JOIN texts USING (id) WHERE path = ? AND status = ''"""
-        if not (rows := self._db.rows(sql, path)):
+        if not (rows := self.db.rows(sql, path)):
             return []
         doc_id, title, text, has_vectors = rows[0]
         answer = Answer()

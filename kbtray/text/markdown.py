@@ -12,6 +12,7 @@ _FENCE = re.compile(r"[ \t>]*(?:[-*+] +|\d+\. +)?(`{3,}(?=[^`]*$)|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _LINE_MARKS = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}\.) +(?:\[[ xX]\] )?)?")
 _RULE = re.compile(r"[-=*_|: \t]{3,}")
+_CELL_EDGE = re.compile(r" ?(?<!\\)\|[ |]*")
 _TARGET = r"\((?:\\.|[^()\\]|\([^()]{0,200}\)){0,3000}+\)"
 _INLINE = re.compile(
     r"\\(?P<escaped>[!-/:-@\[-`{-~])"
@@ -120,5 +121,11 @@ def _lines(markdown: str, shown: Callable[[str], str] = _inline) -> Iterator[tup
             fence = marker[1]
         elif heading := _HEADING.match(line):
             yield shown(heading[2].rstrip()), len(heading[1]), False
-        elif not _RULE.fullmatch(line) and (text := shown(_LINE_MARKS.sub("", line, count=1)).strip()):
+        elif not _RULE.fullmatch(line) and (text := shown(_unmarked(line)).strip()):
             yield text, 0, False
+
+
+def _unmarked(line: str) -> str:
+    """Without the marks of a list, a quotation or a table's row."""
+    line = _LINE_MARKS.sub("", line, count=1)
+    return _CELL_EDGE.sub(" ", line) if line.startswith("|") else line

@@ -1,0 +1,147 @@
+"""Offering to merge near-duplicates, merging them, and taking it back."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from kbtray.context import Context
+from kbtray.errors import KbtrayError
+from kbtray.i18n import tr
+from kbtray.index.copies import copies_of, possible_copies
+from kbtray.index.results import Hit
+from kbtray.index.searcher import Searcher
+from kbtray.text.markdown import fenced
+from kbtray.vault.edits import NEW_VERSION_SUFFIX
+from kbtray.vault.note import Edit, Note
+from kbtray.vault.store import Vault
+from kbtray.vault.twins import fold
+
+_DISMISSED = "dismissed_merges"
+_REWRITTEN_KINDS = ("feishu_doc", "digest")  # kbtray writes these again, which would undo a merge
+# `fold` takes these for kbtray's own, but the user may have written them.
+_DESCRIPTIONS = ("keywords", "author", "published", "summary")
+
+
+@dataclass(frozen=True)
+class Merge:
+    """All that `undo` needs."""
+
+    kept: Note  # as it was before
+    merged: Note
+    dropped: Note
+    originals: dict[str, bytes]  # both files, by path
+
+    @property
+    def path(self) -> str:
+        return self.merged.path
+
+
+def near_duplicate_of(context: Context, searcher: Searcher, path: str) -> Hit | None:
+    return next((other for _, other in _pairs(context, searcher, path)), None)
+
+
+def suggestions(context: Context, searcher: Searcher, limit: int = 20) -> list[tuple[Hit, Hit]]:
+    """Pairs from the whole vault, the newest first. No note is in two."""
+
+    def distinct() -> Iterator[tuple[Hit, Hit]]:
+        taken: set[str] = set()
+        for path in possible_copies(searcher.db):
+            for own, other in _pairs(context, searcher, path) if path not in taken else ():
+                if other.path not in taken:
+                    taken |= {own.path, other.path}
+                    yield own, other
+                    break
+
+    return list(itertools.islice(distinct(), limit))
+
+
+def dismiss(context: Context, path: str, other_path: str) -> None:
+    """Never offer this pair again."""
+    pair = _name_of_pair(context.vault, path, other_path)
+    context.ledger.remember(_DISMISSED, [*context.ledger.recall(_DISMISSED, []), pair])
+
+
+def merge(context: Context, path: str, other_path: str) -> Merge:
+    """The earlier note stays, and gains whatever only the other has. The other goes to the trash."""
+    vault = context.vault
+    with vault.locked():
+        notes = [vault.read(path), vault.read(other_path)]
+        for note in notes:
+            if note.front.is_broken:
+                raise KbtrayError(
+                    tr("The front matter of {file} is not valid YAML. Please correct it.", file=note.path)
+                )
+        if path == other_path or any(note.status for note in notes):
+            raise KbtrayError(tr("Only two different, complete notes can be merged."))
+        originals = {note.path: (vault.root / note.path).read_bytes() for note in notes}
+        merged = fold(vault, *notes)
+        kept, dropped = sorted(notes, key=lambda note: note.path != merged.path)
+        return Merge(kept, _with_the_rest(vault, merged, dropped), dropped, originals)
+
+
+def undo(context: Context, done: Merge) -> None:
+    """Both notes are as they were. If the merged one has been edited since, it keeps those edits."""
+    vault = context.vault
+    with vault.locked():
+        vault.restore(done.dropped.path, done.originals[done.dropped.path])
+        if not (vault.root / done.path).exists():
+            return
+        if vault.read(done.path).text == done.merged.text:
+            vault.trash(done.path)
+            vault.restore(done.path, done.originals[done.path])
+        else:
+            # With the other's address it would still answer for the note that is back.
+            gained = set(done.merged.items("urls")) - set(done.kept.items("urls"))
+            vault.edit(
+                done.path,
+                lambda note: Edit({"urls": [u for u in note.items("urls") if u not in gained] or None}),
+            )
+        dismiss(context, done.path, done.dropped.path)
+
+
+def _with_the_rest(vault: Vault, merged: Note, dropped: Note) -> Note:
+    """`fold` is made for two captures of one page. A near-duplicate has more that is its own."""
+    fields: dict[str, object] = {}
+    if (source := dropped.get("source")) and source not in (merged.get("source"), *merged.items("urls")):
+        fields["urls"] = [*merged.items("urls"), source]
+    additions = [block for block in _blocks(dropped.body) if block not in merged.body]
+    for key in _DESCRIPTIONS:
+        if dropped.get(key) and not merged.get(key):
+            fields[key] = dropped.front.verbatim(key)
+        elif not dropped.id and dropped.get(key) != merged.get(key) and dropped.get(key) not in merged.body:
+            additions.append(fenced(dropped.front.verbatim(key), "yaml"))
+    merged = vault.edit(merged.path, lambda _: Edit(fields))
+    if additions:
+        # Not as kbtray's own content, which capturing the page again would replace.
+        merged = vault.edit(merged.path, lambda note: Edit(body="\n\n".join([note.body, *additions])))
+    return merged
+
+
+def _blocks(markdown: str) -> list[str]:
+    """Its paragraphs, with each block of code whole."""
+    blocks: list[str] = []
+    for paragraph in markdown.split("\n\n"):
+        if blocks and len(re.findall(r"^\s*```", blocks[-1], re.MULTILINE)) % 2:
+            blocks[-1] += f"\n\n{paragraph}"
+        else:
+            blocks.append(paragraph)
+    return blocks
+
+
+def _pairs(context: Context, searcher: Searcher, path: str) -> Iterator[tuple[Hit, Hit]]:
+    if not ((own := searcher.hit(path)) and _may_merge(own)):
+        return
+    for other in filter(None, map(searcher.hit, copies_of(searcher.db, path))):
+        dismissed = context.ledger.recall(_DISMISSED, [])
+        if _may_merge(other) and _name_of_pair(context.vault, path, other.path) not in dismissed:
+            yield own, other
+
+
+def _may_merge(hit: Hit) -> bool:
+    return not hit.status and hit.kind not in _REWRITTEN_KINDS and not hit.path.endswith(NEW_VERSION_SUFFIX)
+
+
+def _name_of_pair(vault: Vault, *paths: str) -> list[str]:
+    """By id where there is one, so that it outlives a move."""
+    return sorted(next(iter(vault.catalogue.ids_of([path])), path) for path in paths)
