@@ -6,6 +6,7 @@ import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 from kbtray.capture import browser
@@ -56,6 +57,25 @@ def test_the_plain_result_stands_when_the_browser_does_no_better(site, capture):
     short = capture(site.serve("/short", shell("app.remove(); p.remove()") + "<p id=p>只有一句话。</p>"))
     assert (short.status, short.body) == ("review", "只有一句话。")
     assert site.paths.count("/no") == site.paths.count("/short") == 2
+
+
+def test_a_page_that_never_finishes_is_stopped_with_its_processes(site, capture, monkeypatch):
+    monkeypatch.setattr(browser, "_RENDER_SECONDS", 5)
+    started = []
+
+    def note_processes(request):
+        started.extend(psutil.Process().children(recursive=True))
+        request.reply()
+
+    before = set(psutil.Process().children(recursive=True))
+    site.handle("/running", note_processes)
+    script = "fetch('/running').then(() => { while (true); })"
+    assert capture(site.serve("/a", shell(script) + "<p>只有一句话。</p>")).status == "review"
+    browsers = set(started) - before
+    assert len(browsers) > 1
+    wait_for(
+        lambda: not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in browsers)
+    )
 
 
 def test_the_browser_is_left_alone_when_switched_off_or_of_no_use(kb, site, capture):

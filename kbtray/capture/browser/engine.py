@@ -31,6 +31,7 @@ def running(visit: Visit, *, is_visible: bool) -> Iterator[tuple[QWebEngineProfi
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         flags.append("--no-sandbox")  # Chromium refuses to start its sandbox as root
     os.environ["QTWEBENGINE_CHROMIUM_FLAGS"] = " ".join(flags)
+    os.environ["QT_DISABLE_SHADER_DISK_CACHE"] = "1"  # it would be written outside our own folders
     os.environ.pop("QTWEBENGINE_REMOTE_DEBUGGING", None)
     if not is_visible:
         os.environ |= {"QT_QPA_PLATFORM": "offscreen", "QT_MAC_DISABLE_FOREGROUND_APPLICATION_TRANSFORM": "1"}

@@ -40,7 +40,8 @@ _STATE = """JSON.stringify([
   document.readyState != "loading" && document.body ? document.body.innerText.length : -1,
   performance.getEntriesByType("navigation")[0]?.responseStatus || 0,
   location.href,
-  document.readyState == "complete"])"""
+  document.readyState == "complete",
+  !document.querySelector("script, [onload], meta[http-equiv=refresh i]")])"""
 _FETCH_IMAGES = """(() => {
   const lazy = [...document.images].flatMap(image => [image.dataset.src, image.dataset.original]);
   const own = [...document.images].flatMap(image => [image.src, image.currentSrc]).concat(lazy)
@@ -132,7 +133,7 @@ def _await_content(page: _Page) -> str:
         engine.pause(100)
         if not (found := page.evaluate(_STATE, min(deadline, time.monotonic() + 1))):
             continue
-        length, status, url, is_loaded = json.loads(found)
+        length, status, url, is_loaded, is_static = json.loads(found)
         is_good = is_web_address(url) and status < 400
         waiting = page.evaluate('window[Symbol.for("kbtray")]', time.monotonic() + 1, in_pages_world=True)
         if (found, bool(waiting)) != state or length < 0 or not is_web_address(url):
@@ -140,7 +141,7 @@ def _await_content(page: _Page) -> str:
         if length >= _ENOUGH_TEXT and not has_scrolled:
             page.evaluate("scrollTo(0, document.body.scrollHeight)", time.monotonic() + 1)
             has_scrolled = True
-        patience = _SETTLED_SECONDS if is_good and length >= _ENOUGH_TEXT else _PATIENT_SECONDS
+        patience = _SETTLED_SECONDS if is_static or (is_good and length >= _ENOUGH_TEXT) else _PATIENT_SECONDS
         if time.monotonic() - changed_at > (_BUSY_SECONDS if waiting or not is_loaded else patience):
             break
     return url if is_good and not page.is_unreachable else ""

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtWebEngineCore import QWebEnginePage, QWebEngineProfile
 from PySide6.QtWebEngineWidgets import QWebEngineView
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QVBoxLayout, QWidget
@@ -33,7 +33,7 @@ class _Window(QWidget):
         self.page.windowCloseRequested.connect(self.close)
         self._advise(True)
         self.setWindowTitle(tr("Sign in – kbtray"))
-        self.resize(1100, 800)
+        self.resize(QSize(1200, 850).boundedTo(self.screen().availableSize() * 0.85))
         self.show()
         self.activateWindow()
         view.setFocus()

@@ -12,7 +12,8 @@ from kbtray.text.markdown import escape
 _HEADING_SIZE = 1.25  # times the body's
 _LONGEST_HEADING = 120
 _NO_SPACE = re.compile(f"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")
-_LIST_ITEM = re.compile(r"[•●▪◦·*–-]\s|\(?\d{1,2}[.、)）](?!\d)")
+_BULLET = re.compile("^[•●▪◦\uf0b7] ?")  # the last is Word's, in the Symbol font
+_LIST_ITEM = re.compile(r"[•●▪◦\uf0b7]|[·*–-]\s|\(?\d{1,2}[.、)）](?!\d)")
 # Fonts give ligatures, and radicals in place of the characters that look the same. Neither would be found.
 _LOOKALIKES = re.compile("[\u2f00-\u2fdf\ufb00-\ufb06]")
 
@@ -42,9 +43,8 @@ def to_markdown(lines: Sequence[Line], *, with_headings: bool) -> str:
     for block in blocks:
         text = _joined(block)
         is_large = min(line.height for line in block) > _HEADING_SIZE * body_size
-        paragraphs.append(
-            "## " * (with_headings and is_large and len(text) < _LONGEST_HEADING) + escape(text)
-        )
+        is_heading = with_headings and is_large and len(text) < _LONGEST_HEADING
+        paragraphs.append("## " * is_heading + _BULLET.sub("- ", escape(text)))
     return "\n\n".join(paragraphs)
 
 

@@ -1,5 +1,6 @@
 """PDF files. A page that is only a picture goes to OCR."""
 
+import ctypes
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -57,16 +58,23 @@ def _recognise(page: Any) -> str:
 
 def _lines(page: Any) -> Iterator[Line]:
     text_page = page.get_textpage()
-
-    def box(offset: int) -> Any:
-        index = raw.FPDFText_GetCharIndexFromTextIndex(text_page, offset)
-        return text_page.get_charbox(index, loose=True) if index >= 0 else (0, 0, 0, 0)
-
     offset = 0
     for text in text_page.get_text_range(errors="replace").split("\r\n"):
         length = len(text.encode("utf-16-le")) // 2  # as PDFium counts
         if text.strip():
-            first = box(offset + len(text) - len(text.lstrip()))
-            last = box(offset + length - 1 - len(text) + len(text.rstrip()))
-            yield Line(text, first[0], last[2], -first[3], -last[3], first[3] - first[1])
+            first = offset + len(text) - len(text.lstrip())
+            last = offset + length - 1 - len(text) + len(text.rstrip())
+            # A few characters stand for the line, since its first may be a bullet or in another font.
+            samples = [_character(text_page, first + (last - first) * step // 4) for step in range(5)]
+            height = sorted(each.height for each in samples)[-2]
+            yield Line(text, samples[0].left, samples[-1].right, samples[0].top, samples[-1].top, height)
         offset += length + 2
+
+
+def _character(text_page: Any, offset: int) -> Line:
+    if (index := raw.FPDFText_GetCharIndexFromTextIndex(text_page, offset)) < 0:
+        return Line("", 0, 0, 0, 0, 0)
+    left, bottom, right, top = text_page.get_charbox(index, loose=True)
+    x, baseline = ctypes.c_double(), ctypes.c_double()
+    raw.FPDFText_GetCharOrigin(text_page, index, x, baseline)
+    return Line("", left, right, -baseline.value, -baseline.value, top - bottom)
