@@ -62,7 +62,8 @@ def latency(seed: int) -> bool:
             time.sleep(0.1)
         added = (daemon.memory_info().rss - before) / 1e6
     print(
-        f"event to searchable: median {median(times):.3f} s, 95% {quantiles(times, n=20)[-1]:.3f} s, most {max(times):.3f} s"
+        f"event to searchable: median {median(times):.3f} s, "
+        f"95% {quantiles(times, n=20)[-1]:.3f} s, most {max(times):.3f} s"
     )
     print(f"  the daemon grew by {added:.1f} MB with Feishu on")
     return max(times) <= 1
@@ -77,8 +78,9 @@ def month(seed: int) -> bool:
                 delays = trials.month(inbox, chat, days=31, with_socket=with_socket, seed=seed)
             calls, missing = fake.quota.by_month["2026-01"], set(wanted_ids(chat)) - set(saved_ids(kb))
         print(
-            f"31 days, socket {'on' if with_socket else 'off'}, {'topic' if topics else 'ordinary'} group: {calls} calls, "
-            f"{len(delays)} messages, median wait {median(delays):.0f} s, {len(missing)} not yet saved at the end"
+            f"31 days, socket {'on' if with_socket else 'off'}, {'topic' if topics else 'ordinary'} group: "
+            f"{calls} calls, {len(delays)} messages, median wait {median(delays):.0f} s, "
+            f"{len(missing)} not yet saved at the end"
         )
         is_met &= calls <= most
     return is_met

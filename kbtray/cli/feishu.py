@@ -55,7 +55,7 @@ def poll(full: bool, as_json: bool) -> None:
         warn(problem)
     if entries or not result["problems"]:
         warn(tr("Messages saved: {count}", count=len(entries)))
-    sys.exit(bool(result["problems"]) or any(job.kind == kinds.MESSAGE for job in failures))
+    sys.exit(bool(result["problems"]) or any(job.kind in (kinds.MESSAGE, kinds.BACKLOG) for job in failures))
 
 
 def _finish_inbox_jobs(app: "App", errand: "Errand", news: list[str]) -> list[str]:
@@ -63,7 +63,7 @@ def _finish_inbox_jobs(app: "App", errand: "Errand", news: list[str]) -> list[st
     from kbtray.capture import origins
     from kbtray.feishu import kinds
 
-    inbox_kinds = (kinds.MESSAGE, kinds.DESCRIBE_IMAGES, *kinds.CALLING)
+    inbox_kinds = (*kinds.FOR_MESSAGES, kinds.DESCRIBE_IMAGES)
     done: dict[str, None] = {}
     with ProgressBar(tr("Saving messages")) as bar:
         while True:
@@ -167,7 +167,7 @@ def _choose_groups(
             tr("{name} is not the name of one group. The bot is in: {groups}", name=name, groups=listing)
         )
 
-    listing = ", ".join(f"{group.name} ({group.id})" for group in groups) or tr("None")
+    listing = ", ".join(f"{group.name} ({group.id})" for group in groups) or "-"
     if named or (earlier and not can_ask):
         return [find(name) for name in dict.fromkeys(named or earlier)]
     if can_ask and groups:
@@ -186,7 +186,7 @@ def _choose_user(findings: "Findings", named: str | None, earlier: str, can_ask:
     if named:
         matches = [person.id for person in people if named in (person.id, person.name)]
         if len(matches) != 1 and not named.startswith("ou_"):
-            listing = ", ".join(f"{person.name} ({person.id})" for person in people) or tr("None")
+            listing = ", ".join(f"{person.name} ({person.id})" for person in people) or "-"
             raise KbtrayError(
                 tr(
                     "{name} is not the name of one sender. These have written: {people}",

@@ -81,7 +81,7 @@ def _is_news(vault: Vault, message: Message, is_backlog: bool) -> bool:
 
 
 def _job(arrival: Arrival) -> Job:
-    kind = kinds.BUNDLE if arrival.needs_a_call else kinds.MESSAGE
+    kind = kinds.BUNDLE if arrival.needs_a_call else kinds.BACKLOG if arrival.is_backlog else kinds.MESSAGE
     return Job(kind, arrival.message.note_id, msgspec.to_builtins(arrival))
 
 

@@ -17,15 +17,18 @@ import socks
 import websocket
 from requests.utils import get_environ_proxies, select_proxy
 
+from kbtray.credentials import KeychainError
 from kbtray.errors import KbtrayError
 from kbtray.feishu.client import Client
 from kbtray.feishu.frames import CONTROL, DATA, Frame
+from kbtray.feishu.refusals import SetupError
 
 log = logging.getLogger(__name__)
 
 _CONNECT_SECONDS = 15
 _STEADY_SECONDS = 30  # a connection that lasted this long is made again at once
 _FIRST_PAUSE = 0.5
+_PAUSE_FOR_THE_USER = 1800  # only the user can cure it, and a locked keychain asks at every try
 _UNANSWERED_PINGS = 2
 _MOST_SPLIT_EVENTS = 100
 _PROXY_TYPES = {
@@ -52,10 +55,14 @@ class LongConnection:
         self._failures = 0
         threading.Thread(target=self._run, name="feishu socket", daemon=True).start()
 
-    def reconnect(self) -> None:
-        """After sleep a socket looks open, but is dead."""
+    def retry(self) -> None:
+        """Ends the pause between two tries."""
         self._failures = 0
         self._interrupted.set()
+
+    def reconnect(self) -> None:
+        """After sleep a socket looks open, but is dead."""
+        self.retry()
         if open_socket := self._socket:
             with suppress(OSError):
                 socket.socket.shutdown(open_socket, socket.SHUT_RDWR)  # under any TLS, to wake the reader
@@ -67,9 +74,11 @@ class LongConnection:
     def _run(self) -> None:
         while not self._is_stopped:
             self._interrupted.clear()
-            began = time.monotonic()
+            began, least_pause = time.monotonic(), 0
             try:
                 self._connect_and_listen()
+            except (KeychainError, SetupError):
+                least_pause = _PAUSE_FOR_THE_USER
             except (KbtrayError, OSError, ValueError, LookupError, websocket.WebSocketException) as error:
                 if self._failures < 3:
                     log.info("The long connection ended: %s", type(error).__name__)
@@ -80,7 +89,7 @@ class LongConnection:
             self._socket = None
             pause = min(self._config["ReconnectInterval"], _FIRST_PAUSE * 2 ** min(self._failures, 20))
             self._failures += 1
-            self._interrupted.wait(pause * random.uniform(0.75, 1.25))
+            self._interrupted.wait(max(pause, least_pause) * random.uniform(0.75, 1.25))
 
     def _connect_and_listen(self) -> None:
         ticket = self._client.socket_ticket()

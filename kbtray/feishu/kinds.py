@@ -2,10 +2,12 @@
 
 POLL = "feishu_poll"
 MESSAGE = "feishu_message"
-BUNDLE = "feishu_bundle"  # a message that takes a call to read, and must not hold up the others
+# These two write notes as well. They queue apart, so that neither holds up a message that has just been sent.
+BACKLOG = "feishu_backlog"
+BUNDLE = "feishu_bundle"  # takes a call to read
 DOWNLOAD = "feishu_download"
 REACTION = "feishu_reaction"
 DESCRIBE_IMAGES = "describe_images"
 
-SAVING = (MESSAGE, BUNDLE)
-CALLING = (BUNDLE, DOWNLOAD, REACTION)
+SAVING = (MESSAGE, BACKLOG, BUNDLE)
+FOR_MESSAGES = (*SAVING, DOWNLOAD, REACTION)

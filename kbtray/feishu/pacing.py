@@ -31,7 +31,7 @@ class Pacer:
             self._active_at = now
 
     def interval(self, calls_per_second: float, *, has_events: bool, is_catching_up: bool) -> float:
-        """From the last poll. `calls_per_second` would use up the budget just as the month ends."""
+        """From the last poll. `calls_per_second` is what the budget can bear until the month ends."""
         rate = max(calls_per_second, 1 / _LONGEST / _SHARE)
         affordable = max(0, self._cost - self._credit) / (rate * _SHARE)
         if is_catching_up:

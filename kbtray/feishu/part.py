@@ -43,6 +43,7 @@ def feishu_part(context: Context) -> Part:
     job_kinds = [
         JobKind(kinds.POLL, Lane.ENGINE, poll),
         JobKind(kinds.MESSAGE, Lane.ENGINE, save),
+        JobKind(kinds.BACKLOG, Lane.ENGINE, save),
         JobKind(kinds.BUNDLE, Lane.ENGINE, save, at_once=2),
         JobKind(kinds.DOWNLOAD, Lane.ENGINE, download, at_once=3),
         JobKind(kinds.REACTION, Lane.ENGINE, react),

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from kbtray.context import Context
+from kbtray.credentials import KeychainError
 from kbtray.errors import KbtrayError, OfflineError, PassingError, StorageError
 from kbtray.events import JobEnded, SettingsChanged, SourceChanged
 from kbtray.feishu import kinds
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 _EVENTS_ARRIVE = "feishu.events_arrive"
 _TICK_SECONDS = 15  # how soon waking from sleep is noticed
 _SLEPT_SECONDS = 30
+_MONTH_SECONDS = 31 * 86400
 _EVENT_GRACE_MS = 5000
 _FIRST_RETRY, _LONGEST_RETRY = 5, 600
 _QUIET_FAILURES = 2  # a short outage is no news
@@ -84,8 +86,7 @@ class Poller:
 
     def check_now(self) -> None:
         self._wanted = Depth.ON_REQUEST
-        if self._connection and self._connected_at is None:
-            self._connection.reconnect()
+        self._retry_connection()
         self._wake()
 
     def on_wake_from_sleep(self) -> None:
@@ -143,6 +144,8 @@ class Poller:
         if outcome.errors:
             for chat_id, threads in heard.items():
                 self._heard_threads[chat_id] |= threads
+        elif was_failing:
+            self._retry_connection()
         self._judge_events(outcome)
         self._note_failures(outcome)
 
@@ -156,6 +159,8 @@ class Poller:
         self._retry_at = None
         if spent := next((error for error in outcome.errors if isinstance(error, BudgetError)), None):
             self._retry_at = now + spent.seconds
+        elif any(isinstance(error, KeychainError) for error in outcome.errors):
+            self._retry_at = now + _LONGEST_RETRY  # a locked one asks the user at every try
         # While some chats are read, each poll costs calls, so one that is broken must not quicken the pace.
         elif outcome.errors and (not outcome.chats_read or (may_pass and self._failures <= _QUIET_FAILURES)):
             self._retry_at = now + min(_LONGEST_RETRY, _FIRST_RETRY * 2 ** min(self._failures - 1, 10))
@@ -204,12 +209,17 @@ class Poller:
         if event.kind == kinds.POLL and self._problem:
             self.check_now()  # a command may have found that the trouble is over
 
+    def _retry_connection(self) -> None:
+        if self._connection and self._connected_at is None:
+            self._connection.retry()
+
     def _want_catch_up(self) -> None:
         self._wanted = self._wanted or Depth.CATCH_UP
 
     def _rate(self) -> float:
+        """Calls a second. Those left over late in the month are not burnt: other apps share the quota."""
         budget = self._client.budget
-        return budget.left() / max(budget.seconds_left, 3600)
+        return min(budget.left() / max(budget.seconds_left, 3600), budget.limit / _MONTH_SECONDS)
 
     def _detail(self) -> str:
         used, limit = self._client.budget.used, self._context.settings.feishu.monthly_calls

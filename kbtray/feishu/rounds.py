@@ -65,7 +65,7 @@ def resume_jobs(context: Context, *, on_request: bool) -> None:
     jobs = [
         job
         for job in context.ledger.unfinished()
-        if job.kind in (kinds.MESSAGE, *kinds.CALLING) and job.error and job.state != RUNNING
+        if job.kind in kinds.FOR_MESSAGES and job.error and job.state != RUNNING
     ]
     if jobs := [job for job in jobs if on_request or job.code in _CURABLE]:
         context.ledger.add(*jobs)

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from kbtray import ipc
 from kbtray.addresses import is_web_address
 from kbtray.context import Context
 from kbtray.credentials import FEISHU_APP_SECRET, variable_name
 from kbtray.errors import KbtrayError
+from kbtray.feishu.arrivals import NAMES
 from kbtray.feishu.client import Client, Login, client_of
-from kbtray.feishu.endpoints import LIST_CHATS, LIST_MESSAGES
+from kbtray.feishu.endpoints import LIST_CHATS, LIST_MESSAGES, REACT
 from kbtray.feishu.message import from_history
-from kbtray.feishu.refusals import RefusalError
+from kbtray.feishu.refusals import SCOPE_CODE, RefusalError
 from kbtray.feishu.rounds import CHAT_NAMES
 from kbtray.i18n import tr
 from kbtray.text.folding import one_line
@@ -81,6 +83,7 @@ def log_in(context: Context, base_url: str, app_id: str, secret: str) -> None:
     if context.settings.feishu.app_id not in ("", app_id):  # each app has its own ids for people
         changes |= {"feishu.user_id": "", "feishu.direct_chats": []}
     context.settings_file.set({**changes, "sources.feishu": True})
+    ipc.notify(context.folders.data, ipc.ENGINE, "check")  # a new secret alone changes no setting
 
 
 def list_groups(context: Context) -> list[Group]:
@@ -99,7 +102,7 @@ def list_groups(context: Context) -> list[Group]:
 
 def try_chats(context: Context, groups: Sequence[Group]) -> Findings:
     """Reads the latest messages of each, which shows any missing scope, and who writes there."""
-    problems, names = [], {}
+    problems, names = _try_reacting(context), {}
     for group in groups:
         query = {"container_id_type": "chat", "container_id": group.id, "sort_type": "ByCreateTimeDesc"}
         try:
@@ -115,6 +118,22 @@ def try_chats(context: Context, groups: Sequence[Group]) -> Findings:
     # The user's links may use the browser's sign-ins, so there is no guessing among several people.
     user_id = next(iter(names)) if len(names) == 1 and not problems else ""
     return Findings(problems, [Person(*person) for person in names.items()], user_id)
+
+
+def _try_reacting(context: Context) -> list[str]:
+    """On a message that does not exist, so that only a missing scope tells and nothing is written."""
+    if emoji := context.settings.feishu.reaction:
+        try:
+            client_of(context).call(REACT, None, {"reaction_type": {"emoji_type": emoji}}, message_id="om_0")
+        except RefusalError as error:
+            return [str(error)] * (error.number == SCOPE_CODE)
+    return []
+
+
+def remembered(context: Context) -> tuple[list[Group], list[Person]]:
+    """The groups and senders that have been seen, without a call."""
+    groups, people = (context.ledger.recall(fact, {}).items() for fact in (CHAT_NAMES, NAMES))
+    return [Group(*group) for group in groups], [Person(*person) for person in people]
 
 
 def no_groups() -> str:

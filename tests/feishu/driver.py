@@ -20,7 +20,7 @@ OTHER_QUIRKS = {
     "repeat_reaction_refused": True,
     "retry_offline_events": True,
 }
-INBOX_JOBS = (kinds.MESSAGE, *kinds.CALLING, kinds.DESCRIBE_IMAGES)
+INBOX_JOBS = (*kinds.FOR_MESSAGES, kinds.DESCRIBE_IMAGES)
 
 
 def point_at(kb, fake, *chats):

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from kbtray.paths import own_command
-from tests.fake_feishu import ME, FakeFeishu, User, wait_until
+from tests.fake_feishu import ME, WRITE_SCOPES, FakeFeishu, User, wait_until
 from tests.feishu.driver import point_at, saved_ids
 from tests.support.instance import wait_for
 from tests.support.site import article
@@ -84,6 +84,8 @@ def test_login_from_a_script(kb, fake, chat):
     assert "--chat" in login(kb, fake, code=1).stderr
     login(kb, fake, "--chat", "读书会")
     assert (kb.app.settings.feishu.chats, kb.app.settings.feishu.user_id) == ((other.id,), "")
+    assert "im:message.reactions:write_only" in login(kb, fake, "--react", code=1).stderr
+    fake.scopes |= WRITE_SCOPES
     login(kb, fake, "--chat", chat.id, "--since", "2026-03-01", "--react")
     feishu = kb.app.settings.feishu
     assert (feishu.user_id, feishu.since, feishu.reaction) == (ME.open_id, "2026-03-01", "DONE")

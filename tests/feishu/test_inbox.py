@@ -202,7 +202,7 @@ def test_private_and_one_time_links_are_kept_but_not_fetched(inbox, kb, chat, si
 def test_losing_the_ledger_doubles_nothing_and_deleted_notes_stay_deleted(inbox, kb, fake, chat, site):
     url = site.serve("/a", article("混合检索"))
     kept, deleted, waiting = chat.text(url), chat.text("删掉"), chat.image()
-    inbox.poll(jobs=[kinds.MESSAGE])
+    inbox.poll(jobs=kinds.SAVING)
     for note in (inbox.note(deleted), inbox.app.vault.find(link_id(url))):
         (kb.vault / note.path).unlink()
     kept.edit(f"改了 {url}")

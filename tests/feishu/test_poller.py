@@ -1,5 +1,8 @@
+import select
 import socket
 import socketserver
+import ssl
+import subprocess
 import threading
 from contextlib import suppress
 from dataclasses import replace
@@ -7,6 +10,7 @@ from statistics import median
 
 import pytest
 
+from kbtray.credentials import KeychainError
 from kbtray.errors import StorageError
 from kbtray.feishu.frames import Frame
 from tests.fake_feishu import FakeFeishu, wait_until
@@ -115,8 +119,16 @@ def test_a_card_event_is_read_in_full(inbox, fake, chat):
     assert inbox.note(card).body == "the whole text"
 
 
-def test_the_socket_goes_through_the_system_proxy(inbox, fake, chat, monkeypatch):
-    tunnels = []
+def test_the_socket_goes_through_the_system_proxy_with_tls(inbox, fake, chat, monkeypatch, tmp_path):
+    tunnels, pem, tls = [], tmp_path / "server.pem", ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(
+        ["openssl", *request.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True
+    )
+    tls.load_cert_chain(pem)
+    plain_url = fake.events.fresh_url
+    fake.events.fresh_url = lambda: plain_url().replace("ws:", "wss:")
+    fake.events.client_config["PingInterval"] = 0.2
 
     class Proxy(socketserver.StreamRequestHandler):
         def handle(self):
@@ -125,20 +137,18 @@ def test_the_socket_goes_through_the_system_proxy(inbox, fake, chat, monkeypatch
                 pass
             with socket.create_connection(("127.0.0.1", int(target.rpartition(":")[2]))) as server:
                 self.wfile.write(b"HTTP/1.1 200 Connection established\r\n\r\n")
-                threading.Thread(target=pump, args=[server, self.request], daemon=True).start()
-                pump(self.request, server)
-
-    def pump(source, sink):
-        with suppress(OSError):
-            while data := source.recv(65536):
-                sink.sendall(data)
+                # The fake speaks no TLS, so the far end of the tunnel does. truststore serves only clients.
+                with suppress(OSError), tls._ctx.wrap_socket(self.request, server_side=True) as client:
+                    other = {client: server, server: client}
+                    while data := (ready := select.select(other, [], [])[0][0]).recv(65536):
+                        other[ready].sendall(data)
 
     with socketserver.TCPServer(("127.0.0.1", 0), Proxy) as proxy:
         threading.Thread(target=proxy.handle_request, daemon=True).start()
-        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.server_address[1]}")
-        monkeypatch.setenv("no_proxy", "localhost")
-        inbox.kb.set(feishu__base_url=fake.base_url.replace("127.0.0.1", "localhost"))
+        monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+        monkeypatch.setenv("https_proxy", f"http://127.0.0.1:{proxy.server_address[1]}")
         connected(inbox)
+        wait_until(lambda: fake.events.pings > 2)
         message = chat.text("through the tunnel")
         wait_until(lambda: message.event.acked)
     assert len(tunnels) == 1
@@ -183,6 +193,27 @@ def test_an_outage_is_shown_only_when_it_lasts(inbox, kb, fake, chat):
     fake.offline, message = False, chat.text("after")
     run_for(inbox, poller, 600)
     assert not poller.state.problem and inbox.note(message)
+
+
+def test_a_locked_keychain_is_shown_and_not_asked_again_and_again(inbox, chat, monkeypatch):
+    asked = []
+
+    def locked(name):
+        asked.append(name)
+        raise KeychainError("The system keychain is locked.")
+
+    poller, message = inbox.poller(), chat.text("waiting")
+    with monkeypatch.context() as patch:
+        patch.setattr(inbox.app.credentials, "get", locked)
+        run_for(inbox, poller, 500)
+        wait_until(lambda: len(asked) >= 2)
+    assert (poller.state.problem, len(asked)) == (
+        "The system keychain is locked.",
+        2,
+    )  # the poll and the socket
+    run_for(inbox, poller, 200)
+    assert not poller.state.problem and inbox.note(message)
+    wait_until(lambda: inbox.fake.events.connections)
 
 
 def test_with_the_socket_a_day_costs_under_a_hundred_calls(inbox, kb, fake, chat):

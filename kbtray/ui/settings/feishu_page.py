@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QListWidget, QListWi
 from kbtray.app import App
 from kbtray.errors import KbtrayError
 from kbtray.feishu import setup
-from kbtray.feishu.rounds import CHAT_NAMES
-from kbtray.feishu.setup import Findings, Group
+from kbtray.feishu.setup import Findings, Group, Person
 from kbtray.i18n import tr
 from kbtray.settings.feishu import FEISHU_URL, LARK_URL
 from kbtray.ui.background import Queue
@@ -40,9 +39,7 @@ class FeishuPage(Form):
         self._secret.setPlaceholderText(tr("Stored. Leave it empty to keep it") if settings.app_id else "")
         self._show_steps()
         if not self._groups:  # opening the page costs no call
-            self._calls.submit(
-                lambda: self.app.ledger.recall(CHAT_NAMES, {}), self._show_known_groups, self.show_error
-            )
+            self._calls.submit(lambda: setup.remembered(self.app), self._show_remembered, self.show_error)
 
     def _add_console_steps(self) -> None:
         self.add_heading(tr("1. Create an app"))
@@ -55,7 +52,7 @@ class FeishuPage(Form):
         self._scopes.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._direct = self.switch("feishu.direct_messages", tr("Save direct messages to the bot too"))
         self._reaction = self.choice(
-            "feishu.reaction", {"": tr("None"), "DONE": "DONE", "OK": "OK", "THUMBSUP": "👍"}
+            "feishu.reaction", {"": tr("No reaction"), "DONE": "DONE", "OK": "OK", "THUMBSUP": "👍"}
         )
         self._direct.clicked.connect(self._show_steps)
         self._reaction.activated.connect(self._show_steps)
@@ -93,12 +90,11 @@ class FeishuPage(Form):
         self._list.setFixedHeight(104)
         self._list.setAccessibleName(tr("Groups"))
         self._list.itemChanged.connect(self._choose_groups)
-        self._group_result = label()
+        self._group_result = label(tr("Connect to see the groups that the bot is in."))
         column = QVBoxLayout()
         column.addWidget(self._list)
         column.addWidget(self._group_result)
         self.add(tr("Groups"), column)
-        self._group_result.hide()
         self._user = self.choice("feishu.user_id", {"": tr("Not chosen")})
         self.add(tr("You are"), self._user, tr("Only your own links are opened with the browser's sign-ins."))
 
@@ -147,14 +143,17 @@ class FeishuPage(Form):
             _tell(self._login_result, tr("Connecting…"))
             self._call(lambda: setup.log_in(self.app, *login), logged_in, self._login_result)
 
-    def _show_known_groups(self, names: dict[str, str]) -> None:
+    def _show_remembered(self, remembered: tuple[list[Group], list[Person]]) -> None:
         if not self._groups:
-            self._show_groups([Group(*group) for group in names.items()])
+            self._show_groups(remembered[0])
+            self._show_people(remembered[1])
 
     def _show_groups(self, groups: list[Group]) -> None:
         chosen, listed = self.app.settings.feishu.chats, {group.id for group in groups}
         self._groups = groups + [Group(chat_id, chat_id) for chat_id in chosen if chat_id not in listed]
         self._list.clear()
+        if self._groups:
+            _tell(self._group_result, tr("Tick the groups whose messages become notes."))
         for group in self._groups:
             item = QListWidgetItem(group.name)
             item.setCheckState(Qt.CheckState.Checked if group.id in chosen else Qt.CheckState.Unchecked)
@@ -188,9 +187,12 @@ class FeishuPage(Form):
     def _show_findings(self, findings: Findings) -> None:
         text = "\n".join(findings.problems) or tr("kbtray can read the ticked groups.")
         _tell(self._group_result, text, is_error=bool(findings.problems))
+        self._show_people(findings.people)
+
+    def _show_people(self, people: list[Person]) -> None:
         self._user.clear()
         self._user.addItem(tr("Not chosen"), "")
-        for person in findings.people:
+        for person in people:
             self._user.addItem(person.name, person.id)
         Form.reload(self)
 
