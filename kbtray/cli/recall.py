@@ -1,3 +1,167 @@
+"""`ask`, `digest` and `mcp`."""
+
+import sys
+from typing import TYPE_CHECKING
+
 import click
 
-COMMANDS: tuple[click.Command, ...] = ()
+from kbtray.cli.console import ProgressBar, emit, json_option, open_app, say, warn
+from kbtray.cli.search import hit_record
+from kbtray.errors import KbtrayError
+from kbtray.i18n import tr
+from kbtray.text.folding import one_line, printable
+
+if TYPE_CHECKING:
+    from kbtray.app import App
+    from kbtray.engine.errand import Errand
+    from kbtray.recall.answers import Answer
+    from kbtray.recall.evidence import Evidence
+
+
+@click.command()
+@click.argument("words", nargs=-1, required=True, metavar="QUESTION")
+@json_option
+def ask(words: tuple[str, ...], as_json: bool) -> None:
+    """Answer a question from the vault, with citations. "-" answers each line of standard input."""
+    from kbtray.engine.errand import Errand
+    from kbtray.recall import answers
+
+    app = open_app()
+    catch_up(app, Errand(app))
+    lines = (line.decode("utf-8-sig", "replace") for line in sys.stdin.buffer)
+    for question in lines if words == ("-",) else [" ".join(words)]:
+        printer = _Printer(app)
+        try:
+            answer = answers.ask(
+                app, app.librarian.searcher, question, on_progress=None if as_json else printer.stream
+            )
+        except KbtrayError as error:
+            if words != ("-",):
+                raise
+            answer = answers.Answer(notices=[str(error)])  # the caller counts on one answer for each line
+        if as_json:
+            emit(_record(app, answer))
+        else:
+            printer.finish(answer)
+        for notice in answer.notices:
+            warn(notice)
+
+
+def catch_up(app: "App", errand: "Errand") -> None:
+    """Have the index follow the vault, whether or not a tray or daemon is doing so."""
+    from kbtray import ipc
+
+    if not ipc.notify(app.folders.data, ipc.ENGINE, "flush"):
+        app.vault.layout.check()
+        key = app.librarian.request_sync().key
+        with ProgressBar(tr("Indexing")) as bar:
+            errand.finish([key], lambda _: bar.show(*app.librarian.progress()), patient=False)
+
+
+def _record(app: "App", answer: "Answer") -> dict[str, object]:
+    def cite(evidence: "Evidence") -> dict[str, object]:
+        return {**hit_record(evidence.hit, app.vault.root), "passage": evidence.text}
+
+    return {
+        "answer": answer.text,
+        "found": bool(answer.citations),
+        "generated": answer.is_generated,
+        "citations": [cite(each) for each in answer.citations],
+        "closest": [cite(each) for each in answer.closest],
+    }
+
+
+class _Printer:
+    def __init__(self, app: "App") -> None:
+        self._root = app.vault.root
+        self._printed: list[str] = []
+
+    def stream(self, answer: "Answer") -> None:
+        """A terminal cannot take a line back, so each waits for its citation, and the last for the next."""
+        if answer.is_generated:
+            self._print_new(answer.text.split("\n")[: len(answer.statements) - 1])
+
+    def finish(self, answer: "Answer") -> None:
+        if answer.is_generated:
+            self._print_new(answer.text.split("\n"))
+        elif not answer.citations:
+            say(answer.text)
+        if answer.closest:
+            say(tr("The closest passages:"))
+        if self._printed or answer.closest:
+            click.echo()
+        for number, evidence in enumerate(answer.citations or answer.closest, 1):
+            place = " › ".join(filter(None, [evidence.note.title, evidence.subheading]))
+            click.secho(one_line(f"[{number}] {place}" if answer.citations else place), bold=True)
+            if answer.citations and not answer.is_generated:
+                click.echo("    " + "".join(map(self._marked, evidence.parts())).replace("\n", "\n    "))
+            else:
+                say(f"    {evidence.hit.snippet}")
+            click.secho(f"    {self._root / evidence.note.path}\n", dim=True)
+
+    def _print_new(self, lines: list[str]) -> None:
+        for line in lines:
+            if line not in self._printed:
+                self._printed.append(line)
+                say(line)
+
+    @staticmethod
+    def _marked(part: tuple[str, bool]) -> str:
+        text, is_key = printable(part[0]), part[1]
+        return click.style(f"»{text}«", bold=True) if is_key else text
+
+
+@click.command()
+@click.argument("kind", required=False)
+@click.argument("words", nargs=-1, metavar="[TOPIC]")
+@click.option("--send", is_flag=True, help="Also send it to the Feishu group.")
+@json_option
+def digest(kind: str | None, words: tuple[str, ...], send: bool, as_json: bool) -> None:
+    """Write a review or a brief to digests/, and print it. With no KIND, list the templates.
+
+    \b
+    points, brief, todos  take a topic
+    weekly, monthly       take "last", 2027-W01 or 2027-01; by default, the last 7 or 30 days
+    """
+    from datetime import datetime
+
+    from kbtray.engine.errand import Errand
+    from kbtray.recall.digests import templates
+    from kbtray.recall.digests.writing import Digest
+    from kbtray.recall.periods import RequestError
+
+    app = open_app()
+    if kind is None:
+        for each in templates.offered(app.vault):
+            record = {"kind": each.kind, "name": each.name, "about": each.about, "path": str(each.file)}
+            emit(record) if as_json else say(f"{each.kind:<10} {each.name}  ({each.file})")
+        return
+    try:
+        wanted = Digest(app, app.librarian.searcher, kind, " ".join(words), datetime.now().astimezone())
+    except RequestError as error:
+        raise click.UsageError(printable(str(error))) from None
+    catch_up(app, errand := Errand(app))
+    note, notices = wanted.write()
+    file = app.vault.root / note.path
+    if as_json:
+        emit({"id": note.id, "path": str(file), "title": note.title, "markdown": note.body})
+    else:
+        say(f"# {note.title}\n\n{note.body}")
+    for notice in [*notices, *[tr("Written to {file}", file=file)] * (not as_json)]:
+        warn(notice)
+    if send:
+        app.ledger.add(wanted.sending(note.id))
+    errand.finish([note.id], patient=send)
+    if failed := next((job for job in app.ledger.about([note.id]) if send and job.error), None):
+        raise KbtrayError(failed.error)
+
+
+@click.command()
+def mcp() -> None:
+    """Serve the vault to an assistant over MCP, on standard input and output."""
+    from kbtray.cli.mcp_server import serve
+
+    serve(open_app())
+
+
+COMMANDS = (ask, digest, mcp)

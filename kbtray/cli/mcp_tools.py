@@ -1,0 +1,157 @@
+"""What an assistant can do. The methods' docstrings and types are what it is told."""
+
+import itertools
+import os
+import re
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from kbtray.addresses import host_of, is_listed, is_private_host, is_web_address
+from kbtray.app import App
+from kbtray.capture import intake, origins
+from kbtray.capture.one_time import is_secret
+from kbtray.cli.recall import catch_up
+from kbtray.cli.search import hit_record
+from kbtray.engine.errand import Errand
+from kbtray.errors import KbtrayError
+from kbtray.i18n import tr
+from kbtray.index.results import Hit
+from kbtray.recall.notes import may_leave
+from kbtray.vault.listing import is_note_name
+from kbtray.vault.note import Note
+
+_PAGE = 20_000
+_MOST_LOOKED_AT = 2_000
+_LOADING_TAG = re.compile(
+    r"<(?=(?:img|image|iframe|embed|object|video|audio|source|link|style|svg|input)\b|\w[^<]{0,999}(?:style|background)\s*=)",
+    re.IGNORECASE,
+)
+
+Record = dict[str, Any]
+Limit = Annotated[int, Field(ge=1, le=50)]
+NotePath = Annotated[str, Field(description="A `path` that another tool returned.")]
+
+
+class Tools:
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._errand = Errand(app)
+        self._one_errand = threading.Lock()  # calls come on several threads
+
+    def search(self, query: str, limit: Limit = 10) -> Record:
+        """Find notes by words or meaning. Understands "phrases", -word, tag:, site:, type:, after: and before:."""
+        return self._listed(lambda most: self._app.librarian.searcher.search(query, most).hits, limit)
+
+    def read(self, path: NotePath, offset: Annotated[int, Field(ge=0)] = 0) -> Record:
+        """Read a note as Markdown. If `next_offset` is not null, pass it as `offset` for the rest."""
+        note = self._note(path)
+        return {
+            "path": str(self._app.vault.root / note.path),
+            "title": note.title,
+            "source": note.source,
+            "tags": note.tags,
+            **{
+                key: note.get(key)
+                for key in ("type", "collected_at", "author", "summary", "remark")
+                if note.get(key)
+            },
+            "text": note.body[offset : offset + _PAGE],
+            "next_offset": offset + _PAGE if offset + _PAGE < len(note.body) else None,
+        }
+
+    def related(self, path: NotePath, limit: Limit = 5) -> Record:
+        """List notes on the same subject as this one."""
+        note = self._note(path)
+        return self._listed(lambda most: self._app.librarian.searcher.related(note.path, most), limit)
+
+    def recent(self, limit: Limit = 10) -> Record:
+        """List the newest notes."""
+        return self._listed(lambda most: self._app.librarian.searcher.recent(most).hits, limit)
+
+    def save(
+        self,
+        url: Annotated[str, Field(description="A public web page, which kbtray fetches.")] = "",
+        text: Annotated[str, Field(description="Markdown to keep as a new note.")] = "",
+        title: str = "",
+        tags: Sequence[str] = (),
+        remark: Annotated[str, Field(description="Why it is worth keeping.")] = "",
+    ) -> Record:
+        """Save a link or some text. Give either `url` or `text`."""
+        app, url = self._app, url.strip()
+        if not app.settings.mcp.save:
+            raise KbtrayError(tr("The user has switched saving off (mcp.save)."))
+        if bool(url) == bool(text):
+            raise KbtrayError(tr("Give either url or text."))
+        capture = intake.Capture(origins.MCP, url, _without_remote_images(text), title, tuple(tags), remark)
+        if url:
+            self._check_link(url)
+        accepted = intake.save_link(app, capture) if url else intake.save_text(app, capture)
+        with self._one_errand:
+            self._errand.finish([accepted.id])
+        if not (note := accepted.note and app.vault.find(accepted.id)) or not self._may_read(note):
+            return {"id": accepted.id, "status": "saved"}
+        file = str(app.vault.root / note.path)
+        return {
+            "id": note.id,
+            "path": file,
+            "title": note.title,
+            "status": note.status or "ok",
+            "error": note.get("error"),
+        }
+
+    def _check_link(self, url: str) -> None:
+        """So that it is not even stored. The fetch checks again, with the addresses that it really meets."""
+        if not is_web_address(url):
+            raise KbtrayError(tr("This is not a valid web address."))
+        if is_secret(url):
+            raise KbtrayError(tr("An assistant cannot save a sign-in or one-time link."))
+        if is_private_host(host_of(url)) and not is_listed(url, self._app.settings.capture.trusted_hosts):
+            raise KbtrayError(
+                tr("An assistant cannot save a private address unless it is in capture.trusted_hosts.")
+            )
+
+    def _listed(self, find: Callable[[int], Sequence[Hit]], limit: int) -> Record:
+        with self._one_errand:
+            catch_up(self._app, self._errand)
+        for most in (limit, limit * 8, _MOST_LOOKED_AT):
+            hits = find(most)
+            shown = list(itertools.islice((hit for hit in hits if self._find(hit.path)), limit))
+            if len(shown) == limit or len(hits) < most:
+                break
+        return {"notes": [hit_record(hit, self._app.vault.root) for hit in shown]}
+
+    def _note(self, path: str) -> Note:
+        if note := self._find(path):
+            return note
+        raise KbtrayError(tr("The vault has no such note, or the user does not let assistants read it."))
+
+    def _find(self, path: str) -> Note | None:
+        vault = self._app.vault
+        vault.layout.check()
+        with suppress(KbtrayError, OSError, ValueError, RuntimeError):
+            # Before it is resolved, since on Windows merely looking at a network path signs in to its server.
+            file = Path(os.path.normpath(vault.root / path))
+            file.relative_to(os.path.normpath(vault.root))
+            inside = file.resolve().relative_to(vault.root.resolve()).as_posix()
+            if is_note_name(inside) and file.is_file() and self._may_read(note := vault.read(inside)):
+                return note
+        return None
+
+    def _may_read(self, note: Note) -> bool:
+        settings = self._app.settings
+        excluded = (
+            folder.replace("\\", "/").strip("/").casefold() for folder in settings.search.excluded_folders
+        )
+        return may_leave(settings.mcp, note) and not any(
+            note.path.casefold().startswith(f"{each}/") for each in excluded
+        )
+
+
+def _without_remote_images(markdown: str) -> str:
+    """An editor would load them, and an assistant that a page has misled could put notes in the address."""
+    return _LOADING_TAG.sub("&lt;", re.sub(r"!+(?=\[)", "", markdown))

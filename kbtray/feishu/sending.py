@@ -1,0 +1,55 @@
+"""Posting a review to the group."""
+
+import json
+import re
+
+from kbtray.context import Context
+from kbtray.errors import KbtrayError
+from kbtray.feishu.endpoints import Endpoint
+from kbtray.i18n import tr
+from kbtray.jobs.kinds import JobKind, Lane
+from kbtray.jobs.ledger import Job
+from kbtray.part import Part
+from kbtray.vault.identity import origin_id
+
+_SEND = Endpoint("POST", "/im/v1/messages", ((5, 1),))  # a repeat with the same uuid posts nothing
+_MOST_BYTES = 24_000  # Feishu takes 30 KB, with the styles that it adds
+
+Line = list[dict[str, str]]
+
+
+def sending_part(context: Context) -> Part:
+    return Part([JobKind("feishu_send", Lane.ENGINE, lambda job: _send(context, job))])
+
+
+def _send(context: Context, job: Job) -> None:
+    from kbtray.feishu.client import client_of
+
+    settings = context.settings
+    if not (chat := settings.reviews.feishu_chat or next(iter(settings.feishu.chats), "")):
+        raise KbtrayError(tr("There is no Feishu group to send the review to. Connect one in the settings."))
+    title, _, text = job.payload["text"].partition("\n")
+    # A post rather than a text message, in which a note's words could mention everyone or disguise a link.
+    content = json.dumps({"zh_cn": {"title": title, "content": _lines(text)}}, ensure_ascii=False)
+    body = {
+        "receive_id": chat,
+        "msg_type": "post",
+        "content": content,
+        "uuid": origin_id("send", chat + content),
+    }
+    client_of(context).call(_SEND, {"receive_id_type": "chat_id"}, body)
+
+
+def _lines(text: str) -> list[Line]:
+    lines, size = list[Line](), 0
+    for written in text.split("\n"):
+        pieces = re.split(r"(?<= )(https?://\S+)(?= |$)", written)
+        line = [
+            {"tag": "a", "text": "↗", "href": piece} if place % 2 else {"tag": "text", "text": piece}
+            for place, piece in enumerate(pieces)
+            if piece or not written
+        ]
+        if (size := size + len(json.dumps(json.dumps(line, ensure_ascii=False)))) > _MOST_BYTES:
+            return [*lines, [{"tag": "text", "text": "…"}]]
+        lines.append(line)
+    return lines

@@ -1,0 +1,1 @@
+"""Reviews and briefs, made from templates in the vault."""

@@ -1,0 +1,90 @@
+"""Turning notes into what a template is given. All of it is finished Markdown, so a note's text stays text."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from kbtray import llm
+from kbtray.addresses import site_of
+from kbtray.context import Context
+from kbtray.errors import KbtrayError
+from kbtray.i18n import tr
+from kbtray.recall import generation
+from kbtray.recall.gist import Gist, width
+from kbtray.recall.notes import is_confidential, may_leave
+from kbtray.text.folding import one_line
+from kbtray.text.markdown import escape, link
+from kbtray.vault.edits import relative_link
+from kbtray.vault.note import Note
+
+_MOST_REQUESTS = 12
+_LONGEST_TITLE, _LONGEST_CITED_TITLE = 120, 44  # in columns
+
+Entry = dict[str, object]
+
+
+@dataclass
+class Pen:
+    """For one digest, written either into the vault or for a chat."""
+
+    context: Context
+    path: str
+    for_chat: bool = False
+    is_private: bool = False  # whether the digest has drawn on a note that is
+    notices: list[str] = field(default_factory=list)
+    _requests: int = 0
+    _gists: dict[str, Gist] = field(default_factory=dict)
+
+    def admits(self, note: Note) -> bool:
+        return not self.for_chat or may_leave(self.context.settings.reviews, note)
+
+    def gist(self, note: Note) -> Gist:
+        return self._gists.setdefault(note.path, Gist(note, self.context.tokenizer))
+
+    def entry(self, note: Note, **more: object) -> Entry:
+        return {
+            "link": self._link(note, _LONGEST_TITLE),
+            "short_link": self._link(note, _LONGEST_CITED_TITLE),
+            "title": escape(note.title),
+            "site": escape(site_of(note.source)),
+            "date": f"{note.collected_at:%Y-%m-%d}" if note.collected_at else "",
+            "tags": [escape(one_line(tag)) for tag in note.tags],
+            "remark": escape(one_line(note.get("remark"))),
+            "sentence": escape(one_line(self._sentence(note))),
+            **more,
+        }
+
+    def statement(self, text: str, *notes: Note) -> Entry:
+        links = {note.path: self._link(note, _LONGEST_CITED_TITLE) for note in notes}
+        return {"text": escape(one_line(text)), "source": " · ".join(links.values())}
+
+    def write(self, task: str, passages: Sequence[tuple[Note, str]]) -> list[Entry]:
+        """Nothing without a model, or once it has failed: the template falls back on the notes' own sentences."""
+        settings = self.context.settings.llm
+        sent = [each for each in passages if llm.may_read(settings, each[0])][: generation.MOST_PASSAGES]
+        if self.for_chat or not (sent and settings.model) or self.notices or self._requests == _MOST_REQUESTS:
+            return []
+        self._requests += 1
+        try:
+            statements = generation.write(self.context, f"{task} {tr('Write in English.')}", sent)
+        except KbtrayError as error:
+            self.notices.append(str(error))
+            return []
+        self.is_private |= any(is_confidential(note) for note, _ in sent)
+        return [self.statement(each.text, *(sent[at][0] for at in each.sources)) for each in statements or ()]
+
+    def _sentence(self, note: Note) -> str:
+        if generation.has_model(self.context) and note.id and note.get("summary"):
+            return note.get("summary")
+        return self.gist(note).lead
+
+    def _link(self, note: Note, longest: int) -> str:
+        self.is_private |= is_confidential(note)
+        title = note.title[:longest]
+        while width(title) > longest:
+            title = title[:-1]
+        if title != note.title:
+            title = re.sub(r" [A-Za-z]{0,12}$", "", title) + "…"
+        if self.for_chat:
+            return link(title, note.source) if note.source else escape(title)
+        return f"[{escape(title)}]({relative_link(self.path, note.path)})"

@@ -1,0 +1,97 @@
+"""The templates in `.kbtray/templates/`. kbtray's own follow its version and language until the user edits them."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from kbtray.atomic import storage_errors, write_atomic
+from kbtray.errors import KbtrayError
+from kbtray.i18n import current_language, tr
+from kbtray.paths import RESOURCES
+from kbtray.recall.periods import MONTH, WEEK, RequestError
+from kbtray.text.decoding import decode
+from kbtray.text.folding import one_line
+from kbtray.vault.note import Note
+from kbtray.vault.store import Vault
+
+TOPIC = "topic"
+_OWN_ORDER = ("weekly", "monthly", "points", "brief", "todos")
+_SHIPPED_LOG = ".shipped"
+_LARGEST = 200_000
+
+
+@dataclass(frozen=True)
+class Template:
+    kind: str
+    file: Path
+    note: Note
+
+    @property
+    def name(self) -> str:
+        return one_line(self.note.get("name")) or self.kind
+
+    @property
+    def about(self) -> str:
+        return self.note.get("about") or TOPIC
+
+    def check(self) -> None:
+        if self.note.front.is_broken:
+            raise KbtrayError(
+                tr("The front matter of {file} is not valid YAML. Please correct it.", file=self.file)
+            )
+        if self.about not in (TOPIC, WEEK, MONTH):
+            raise KbtrayError(tr("In {file}, `about` must be topic, week or month.", file=self.file))
+        if len(self.note.text) > _LARGEST:
+            raise KbtrayError(tr("{file} is too long for a template.", file=self.file))
+
+
+def folder_of(vault: Vault) -> Path:
+    """With kbtray's own templates in it."""
+    vault.layout.check()
+    folder = vault.layout.own_folder / "templates"
+    log = folder / _SHIPPED_LOG
+    with storage_errors(folder):
+        shipped = log.read_text("utf-8", "replace").split() if log.exists() else []
+        for original in _originals().glob("*.md"):
+            text, file = _text(original), folder / original.name
+            present = _text(file) if file.exists() else None
+            if present is None or (present != text and _mark(present) in shipped):
+                shipped = list(dict.fromkeys([*shipped, _mark(text)]))
+                write_atomic(log, "\n".join(shipped).encode())
+                write_atomic(file, text.encode())
+    return folder
+
+
+def offered(vault: Vault | None) -> list[Template]:
+    """With no vault, kbtray's own."""
+    folder = folder_of(vault) if vault else _originals()
+    with storage_errors(folder):
+        files = [file for file in folder.glob("[!.]*.md") if file.is_file()]
+        files.sort(key=lambda file: ((*_OWN_ORDER, file.stem).index(file.stem), file.stem))
+        return [Template(file.stem, file, Note(file.name, _text(file))) for file in files]
+
+
+def find_template(vault: Vault, kind: str) -> Template:
+    templates = {each.kind: each for each in offered(vault)}
+    if kind not in templates:
+        raise RequestError(
+            tr(
+                "There is no template called {kind}. Choose from: {kinds}.",
+                kind=kind,
+                kinds=", ".join(templates),
+            )
+        )
+    templates[kind].check()
+    return templates[kind]
+
+
+def _originals() -> Path:
+    return RESOURCES / "templates" / current_language()
+
+
+def _text(file: Path) -> str:
+    return "\n".join(decode(file.read_bytes())[0].splitlines()) + "\n"
+
+
+def _mark(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]

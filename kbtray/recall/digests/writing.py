@@ -1,0 +1,115 @@
+"""Making a digest, putting it in the vault, and handing it to Feishu."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+from typing import NamedTuple
+
+from kbtray.context import Context
+from kbtray.i18n import tr
+from kbtray.index.searcher import Searcher
+from kbtray.jobs.ledger import Job
+from kbtray.recall.digests.pen import Pen
+from kbtray.recall.digests.review import Review
+from kbtray.recall.digests.sandbox import render
+from kbtray.recall.digests.templates import TOPIC, Template, find_template
+from kbtray.recall.digests.topic import NothingToSayError, Topic
+from kbtray.recall.notes import DIGEST
+from kbtray.recall.periods import Period, RequestError
+from kbtray.recall.schedules import review_id
+from kbtray.text.folding import fold, one_line
+from kbtray.text.markdown import readable
+from kbtray.vault.edits import write_content
+from kbtray.vault.identity import origin_id, random_id
+from kbtray.vault.names import slug
+from kbtray.vault.note import Draft, Note
+
+FEISHU_SEND = "feishu_send"
+_LONGEST_TOPIC = 200
+
+
+class Written(NamedTuple):
+    note: Note
+    notices: list[str]
+
+
+class Digest:
+    """`subject` is a topic, or the name of a period."""
+
+    def __init__(self, context: Context, searcher: Searcher, kind: str, subject: str, now: datetime) -> None:
+        self._context = context
+        self._searcher = searcher
+        self._now = now
+        self._template: Template = find_template(context.vault, kind)
+        self._subject = one_line(subject)
+        self._period = None
+        if self._template.about != TOPIC:
+            self._period = Period.named(self._template.about, self._subject, now.date())
+        elif not 0 < len(self._subject) <= _LONGEST_TOPIC:
+            raise RequestError(tr("Give a topic of at most {count} characters.", count=_LONGEST_TOPIC))
+
+    def write(self) -> Written:
+        """Asking again on the same day replaces it, unless the user has written in it."""
+        vault, kind, period, today = self._context.vault, self._template.kind, self._period, self._now.date()
+        pen = Pen(self._context, vault.layout.place("digests/digest.md"))
+        title, body = self._render(pen)
+        if period and period.last < today:
+            note_id, name = review_id(kind, period), f"{period.name}-{slug(kind)}"
+        else:  # a period that is still running is not its review yet
+            note_id = origin_id("digest", f"{kind}:{today}:{fold(self._subject)}")
+            name = f"{today:%Y%m%d}-{slug(f'{kind} {self._subject}')}"
+        with vault.locked():
+            known = vault.find(note_id)
+            if known and known.is_untouched:
+                fields = {"private": pen.is_private or known.is_private or None}
+                return Written(write_content(vault, known.path, Draft(title, body, fields)), pen.notices)
+            note_id = random_id() if known else note_id
+            note = Note.new(note_id, DIGEST, Draft(title, body, {"private": pen.is_private}), self._now)
+            note = vault.write_new(vault.layout.place(f"digests/{name}-{note_id[:6]}.md"), note.text)
+            vault.saved_ids.add(note_id)
+        return Written(note, pen.notices)
+
+    def sending(self, key: str) -> Job:
+        """It is made afresh from the notes that may be sent, so that not even a theme's name gives one away."""
+        try:
+            title, body = self._render(Pen(self._context, "", for_chat=True))
+        except NothingToSayError:
+            raise NothingToSayError(
+                tr("Nothing was sent: it is all from private notes or your own files.")
+            ) from None
+        return Job(FEISHU_SEND, key, {"text": f"{title}\n{_as_plain_text(body)}"})
+
+    def _render(self, pen: Pen) -> tuple[str, str]:
+        template = self._template
+        if self._period:
+            values = Review(pen, self._searcher, self._period, self._now).values()
+        else:
+            values = Topic(pen, self._searcher, self._subject).values()
+        values["today"] = str(self._now.date())
+        heading = (
+            template.note.get("title") or f"{template.name} {{{{ {'period' if self._period else 'topic'} }}}}"
+        )
+        title = render(template, heading, values | {"topic": self._subject})
+        return one_line(title), render(template, template.note.body, values)
+
+
+def write_scheduled(context: Context, searcher: Searcher, job: Job, now: datetime) -> None:
+    """Sending is queued first: after a crash between the two, the job is still there to do the second."""
+    if context.vault.knows(job.key):
+        return
+    context.vault.scan()
+    digest = Digest(context, searcher, job.payload["kind"], job.payload["period"], now)
+    with suppress(NothingToSayError):
+        if context.settings.reviews.send_to_feishu and job.payload["is_latest"]:
+            context.ledger.add(digest.sending(job.key))
+    with suppress(NothingToSayError):
+        digest.write()
+
+
+def _as_plain_text(markdown: str) -> str:
+    lines = []
+    for line in re.sub(r"(?<!\\)\]\((https?://[^\s()]+)\)", r"](x) <\1> ", markdown).split("\n"):
+        mark = "\n" if line.startswith("#") else "• " if re.match(r"(?:-|\d+\.) ", line) else ""
+        if text := readable(line)[0]:
+            lines.append(mark + text)
+    return "\n".join(lines)

@@ -1,0 +1,169 @@
+"""Choosing the sentences that say what a note is about. Every one is the note's own, word for word."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from kbtray.text.folding import UNSPACED, fold
+from kbtray.text.keywords import keywords
+from kbtray.text.markdown import prose
+from kbtray.text.passages import sentences
+from kbtray.text.words import Tokenizer, characters
+from kbtray.vault.note import Note
+
+_ENOUGH_TEXT = 8_000
+_ENOUGH_FOR_KEYWORDS = 1_500
+_SHORTEST, _IDEAL, _LONGEST = 36, 130, 340  # in columns, of which a Chinese character takes two
+_OPENING = 700
+_SAME = 0.55
+
+_RUNS_ON = re.compile(
+    r"(?:[；;]|\b(?:[A-Z]|Mr|Mrs|Ms|Dr|Prof|St|Jr|Sen|Rep|Gov|Gen|Lt|Inc|No|vs|e\.g|i\.e"
+    r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)\.)\s*$"
+)
+_WRAPPED = re.compile(r"(?<=[a-z,])\n(?=[a-z])")
+_PICTURE = re.compile(r"!\[[^\[\]]*\]\([^()]*\)")
+_DATELINE = re.compile(
+    r"^(?:[^，。]{2,24}[电讯](?:\s*[（(][^（）()]{2,30}[）)]|\s)|(?:前言|摘要|导[语读]|简介)[:：]"
+    r"|[A-Z ,.]{0,30}\([A-Z][A-Za-z ]{1,20}\)\s*[—–-]*|[A-Z][A-Z ,.]{3,30}\s*[—–]|[^\w“\"(（《「【]+)\s*"
+)
+_ENDS = re.compile(r"""[。！.!][”’」』）"')]*$""")
+_NOT_PROSE = re.compile(r"https?://|www\.|[|{}<>\\$]|\[\^|\w@\w|\.\.\.|…|^[a-z，,。.）)”\]:：]")
+_FURNITURE = re.compile(
+    r"点击|扫码|二维码|关注我|公众号|转载|版权|免责|责任编辑"
+    r"|来源[:：]|图为|[ 者]摄|发表于|下载附件|登录后|点赞|如下|[上下]图|谢谢|感谢"
+    r"|\b(?:subscribe|newsletter|sign (?:up|in)|log in|click|cookies?|all rights|affiliate|photo|getty|read more"
+    r"|follow us|thanks|thank you|posted|wrote|reading time)\b"
+)
+# Such an opening points at a sentence that the reader of a digest does not see.
+_LEANS_BACK = re.compile(
+    r"[“\"]?(?:[这那他她它其该此但而也还又]|因此|所以|不过|然而|同时|另外|于是|对此|为此|随后|然后|正如|上述|比如|例如|当然|最后|第[二三四五]|[二三四五]是"
+    r"|(?:this|that|these|those|it|its|they|their|he|she|his|her|but|and|so|however|also|then|here|there|such"
+    r"|instead|still|yet|meanwhile|now|for example|again|another|others?|just like|finally)\b)"
+)
+_CONCLUDES = re.compile(
+    r"总之|综上|结论|核心|关键|表明|是一[个种款]|是指|旨在|\b(?:is an?|found that|shows that|in short)\b"
+)
+
+
+def width(text: str) -> int:
+    return len(text) + len(characters(text))
+
+
+def whole_sentences(text: str) -> Iterator[tuple[int, int]]:
+    """Where each starts and ends. "U.S. officials" and clauses after a semicolon are not cut apart."""
+    start = end = 0
+    for piece in sentences(text):
+        end += len(piece)
+        runs_on = _RUNS_ON.search(piece[-12:]) or text[end : end + 1].islower()
+        if end == len(text) or piece.endswith("\n") or not runs_on:
+            if stripped := text[start:end].strip():
+                yield (first := text.index(stripped, start)), first + len(stripped)
+            start = end
+
+
+def pieces_of(text: str) -> set[str]:
+    """Words, and pairs of Chinese characters: enough to compare two texts without a dictionary."""
+    folded = fold(text)
+    return {*re.findall(f"(?=([{UNSPACED}]{{2}}))", folded), *re.findall(rf"[^\W_{UNSPACED}]{{3,}}", folded)}
+
+
+def share_in(text: str, other: str) -> float:
+    """How much of `text` is also in `other`, from 0 to 1."""
+    pieces = pieces_of(text)
+    return len(pieces & pieces_of(other)) / len(pieces) if pieces else 0
+
+
+def repeats(text: str, others: Iterable[str]) -> bool:
+    return any(max(share_in(text, other), share_in(other, text)) > _SAME for other in others)
+
+
+def joined(parts: Sequence[str]) -> str:
+    return re.sub("(?<=[。！？；”」）]) ", "", " ".join(parts))
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    place: int
+    worth: float
+
+
+class Gist:
+    def __init__(self, note: Note, tokenizer: Tokenizer) -> None:
+        self.note = note
+        self._tokenizer = tokenizer
+
+    @cached_property
+    def keywords(self) -> list[str]:
+        note = self.note
+        return note.items("keywords") or keywords(
+            self._tokenizer, note.title, note.body[:_ENOUGH_FOR_KEYWORDS]
+        )
+
+    @cached_property
+    def text(self) -> str:
+        """Its opening pages, without code and pictures."""
+        return _WRAPPED.sub(" ", prose(_PICTURE.sub("\n", self.note.body[: _ENOUGH_TEXT * 2])))[:_ENOUGH_TEXT]
+
+    @cached_property
+    def subject(self) -> str:
+        """Folded: where the note says what it is about."""
+        return fold(" ".join([self.note.title, *self.note.tags, *self.keywords, self.text[:_OPENING]]))
+
+    @cached_property
+    def lead(self) -> str:
+        return next(iter(self.best(1)), "")
+
+    def best(self, count: int) -> list[str]:
+        """In the note's order."""
+        chosen: list[Sentence] = []
+        for sentence in sorted(self.weigh(self.text), key=lambda each: -each.worth):
+            if len(chosen) == count or (chosen and sentence.worth < chosen[0].worth / 2):
+                break
+            if not repeats(sentence.text, (other.text for other in chosen)):
+                chosen.append(sentence)
+        return [sentence.text for sentence in sorted(chosen, key=lambda each: each.place)]
+
+    def weigh(self, text: str) -> list[Sentence]:
+        """The sentences of this part of the note that can stand alone."""
+        found = [_DATELINE.sub("", text[start:end]) for start, end in whole_sentences(text)]
+        return [
+            Sentence(sentence, place, self._worth(sentence) * (1 + 1.8 / math.sqrt(place + 1)))
+            for place, sentence in enumerate(filter(_can_stand_alone, found))
+        ]
+
+    @cached_property
+    def _weights(self) -> dict[str, float]:
+        return {fold(word): 1 / math.sqrt(rank + 1) for rank, word in enumerate(self.keywords)}
+
+    def _worth(self, sentence: str) -> float:
+        folded = fold(sentence)
+        subject = sum(weight for word, weight in self._weights.items() if word in folded)
+        worth: float = 0.3 + math.sqrt(subject) + 0.3 * bool(_CONCLUDES.search(folded))
+        worth *= min(width(sentence) / _IDEAL, _IDEAL * 1.5 / width(sentence), 1) ** 0.6
+        for is_so, factor in (
+            (_LEANS_BACK.match(folded), 0.55),
+            (_FURNITURE.search(folded), 0.2),
+            (sentence.endswith(("!", "！")) or sentence.startswith(("“", '"')), 0.7),
+            (share_in(sentence, self.note.title) > 0.7, 0.4),  # the title is shown beside it
+            (sentence not in self.note.body, 0.9),  # it has lost links or emphasis
+            (re.search(r"\[\d+\]|::|\w\.\w+\.\w+\.\w", sentence), 0.6),  # footnote marks, or code
+        ):
+            worth *= factor if is_so else 1
+        return worth
+
+
+def _can_stand_alone(sentence: str) -> bool:
+    return (
+        _SHORTEST <= width(sentence) <= _LONGEST
+        and bool(_ENDS.search(sentence))
+        and not _NOT_PROSE.search(sentence)
+        and all(
+            sentence.count(left) == sentence.count(right)
+            for left, right in ("“”", "（）", "()", "「」", "《》")
+        )
+        and sentence.count('"') % 2 == 0
+    )

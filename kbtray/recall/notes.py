@@ -1,0 +1,72 @@
+"""Which notes count as the user's reading, and which of them may leave the computer."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import Any
+
+from kbtray.capture import origins
+from kbtray.context import Context
+from kbtray.index.results import Hit
+from kbtray.recall.history import KEPT, OPENED, History, is_marked_read
+from kbtray.settings.reviews import Mcp, Reviews
+from kbtray.vault.note import Note
+from kbtray.vault.store import Vault
+
+DIGEST = "digest"
+SLEEPING_DAYS = 30
+_ONE_AT_A_TIME = (*origins.MAY_USE_SIGN_INS, origins.FEISHU, origins.MCP)
+
+
+def read_notes(vault: Vault, paths: Iterable[str]) -> list[Note]:
+    """Those that can be read just now."""
+    return [note for note, _ in vault.read_many([(path, "") for path in dict.fromkeys(paths)])]
+
+
+def hit_of(note: Note, **more: Any) -> Hit:
+    time = note.collected_at.timestamp() if note.collected_at else 0
+    return Hit(note.path, note.title, note.kind, note.status, note.source, time, **more)
+
+
+def is_evidence(note: Note) -> bool:
+    # By the key alone, since a digest whose id the user removed is still made of other notes.
+    return note.get("type") != DIGEST and not note.status
+
+
+def is_mirrored(note: Note) -> bool:
+    return note.kind == "feishu_doc" and note.get("via") not in _ONE_AT_A_TIME
+
+
+def came_in_bulk(note: Note) -> bool:
+    return note.get("via") == origins.IMPORT or is_mirrored(note)
+
+
+def is_confidential(note: Note) -> bool:
+    return not may_leave(Mcp(), note)
+
+
+def may_leave(allowed: Mcp | Reviews, note: Note) -> bool:
+    is_private = note.is_private or note.front.is_broken  # a broken one may say that it is
+    return (allowed.send_private or not is_private) and (allowed.send_own_files or bool(note.id))
+
+
+def captured(vault: Vault, since: datetime, until: datetime) -> list[Note]:
+    """kbtray's notes of that time, the earliest first. Digests are not among them."""
+    entries = vault.catalogue.collected(since.timestamp(), until.timestamp())
+    notes = read_notes(vault, {entry.id: entry.path for entry in entries}.values())
+    return [note for note in notes if note.collected_at and note.kind != DIGEST]
+
+
+def was_worked_on(note: Note) -> bool:
+    """Marked as read, or edited, on any computer."""
+    return is_marked_read(note) or bool(note.get("content_hash") and not note.is_untouched)
+
+
+def sleeping(context: Context, now: datetime) -> list[Note]:
+    """Captured in the last 30 days and never revisited, the earliest first."""
+    since = now - timedelta(days=SLEEPING_DAYS)
+    visited = History(context).visited(since.timestamp(), (OPENED, KEPT))
+    return [
+        note
+        for note in captured(context.vault, since, now)
+        if not (note.status or came_in_bulk(note) or note.id in visited or was_worked_on(note))
+    ]

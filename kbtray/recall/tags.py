@@ -1,0 +1,58 @@
+"""Suggested tags. Those that the user already has come first, so that the vault's tags do not multiply."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from kbtray.text.folding import fold
+from kbtray.vault.edits import merge_tags
+from kbtray.vault.note import Edit, Note
+from kbtray.vault.store import Vault
+
+SUGGESTED = "suggested_tags"
+MOST = 4
+_FEWEST = 2  # below this, keywords make up the number
+_ENOUGH = 2
+
+
+def accept_suggested_tags(vault: Vault, path: str) -> list[str]:
+    """Gives the tags that were added."""
+    added: list[str] = []
+
+    def change(note: Note) -> Edit:
+        tags = merge_tags(note.tags, note.items(SUGGESTED))
+        added[:] = tags[len(note.tags) :]
+        return Edit({"tags": tags, SUGGESTED: None} if note.items(SUGGESTED) else {})
+
+    vault.edit(path, change)
+    return added
+
+
+def fitting_tags(note: Note, text: str, known: Sequence[str], neighbours: Sequence[Note]) -> list[str]:
+    """The user's tags that the note names, or that notes like it have."""
+    title, folded = fold(note.title), fold(text)
+    votes: Counter[str] = Counter()
+    for tag in known:
+        name = fold(tag).rpartition("/")[2]
+        if len(name) > 1 and re.split("[-_]", name)[0] in f"{title} {folded}":
+            pattern = re.compile(
+                rf"(?<![a-z]){'[-_ ]?'.join(map(re.escape, re.split('[-_]', name)))}s?(?![a-z])"
+            )
+            votes[tag] += 3 * bool(pattern.search(title)) + min(len(pattern.findall(folded)), 3)
+    for place, neighbour in enumerate(neighbours):
+        votes.update(neighbour.tags * (1 if place else _ENOUGH))
+    return [tag for tag, count in votes.most_common() if count >= _ENOUGH]
+
+
+def suggestions(note: Note, preferred: Sequence[str], new: Sequence[str], known: Sequence[str]) -> list[str]:
+    """A new tag that differs from a known one only in case or script is that one."""
+    spelling = {fold(tag): tag for tag in known}
+    fresh = [
+        spelling.get(fold(tag), tag)
+        for tag in merge_tags([], new)
+        if re.fullmatch(r"(?!\d+$)[\w/-]{2,24}", tag)
+    ]
+    present = set(map(fold, note.tags))
+    old = [tag for tag in dict.fromkeys([*preferred, *fresh]) if fold(tag) in spelling.keys() - present]
+    others = [tag for tag in fresh if fold(tag) not in present and tag not in old]
+    return [*old, *others[: max(_FEWEST + (not old) - len(old) - len(present), 0)]][:MOST]

@@ -1,0 +1,80 @@
+"""What the review window goes through, and the decisions. Each decision returns the way to undo it."""
+
+from collections.abc import Callable
+
+from kbtray.context import Context
+from kbtray.recall.history import KEPT, OPENED, History
+from kbtray.vault import edits
+from kbtray.vault.note import REVIEW, Edit, Note
+from kbtray.vault.store import Vault
+
+Undo = Callable[[], object]
+
+
+def mark_read(context: Context, path: str) -> Undo:
+    vault = context.vault
+    was_read = vault.read(path).get("read")
+    note = vault.edit(path, lambda note: Edit({"read": True} if note.id else {}))
+    undo_keeping = keep(context, path, OPENED)
+
+    def undo() -> None:
+        undo_keeping()
+        vault.edit(
+            _now_at(vault, note), lambda _: Edit({"read": {"true": True, "false": False}.get(was_read)})
+        )
+
+    return undo
+
+
+def keep(context: Context, path: str, how: str = KEPT) -> Undo:
+    """A short page leaves review, and a sleeping note is not listed again."""
+    vault, history = context.vault, History(context)
+    was_in_review = vault.read(path).status == REVIEW
+    note = edits.accept_review(vault, path)
+    visit = history.record(note, how)
+
+    def undo() -> None:
+        history.forget(visit)
+        if was_in_review:
+            with vault.locked():
+                now = vault.edit(_now_at(vault, note), lambda _: Edit({"status": REVIEW}))
+                if now.path == note.path != path:
+                    edits.repair_links(vault, vault.move(now, path), now.path)
+
+    return undo
+
+
+def add_thought(context: Context, path: str, thought: str) -> Undo:
+    vault = context.vault
+    before = vault.read(path).get("remark")
+    note = edits.annotate(vault, path, remark=thought)
+    visit = History(context).record(note, OPENED)
+
+    def undo() -> None:
+        History(context).forget(visit)
+        # What the user has written since, in an editor, stays.
+        vault.edit(
+            _now_at(vault, note),
+            lambda now: Edit(
+                {"remark": now.get("remark").replace(note.get("remark"), before, 1).strip() or None}
+            ),
+        )
+
+    return undo
+
+
+def trash(context: Context, path: str) -> Undo:
+    note = context.vault.read(path)
+    data = context.vault.trash(path)
+    jobs = context.ledger.about([note.id])
+    context.ledger.cancel(note.id)
+
+    def undo() -> None:
+        context.vault.restore(path, data)
+        context.ledger.add(*jobs)
+
+    return undo
+
+
+def _now_at(vault: Vault, note: Note) -> str:
+    return (vault.find(note.id) or note).path if note.id else note.path

@@ -1,0 +1,85 @@
+"""Digests from the tray."""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QInputDialog
+
+from kbtray.app import App
+from kbtray.errors import KbtrayError
+from kbtray.events import JobEnded
+from kbtray.i18n import tr
+from kbtray.recall.digests.templates import TOPIC, Template, folder_of, offered
+from kbtray.recall.schedules import SCHEDULED_REVIEW
+from kbtray.ui.background import in_background, on_gui
+from kbtray.ui.desk import Desk
+from kbtray.ui.desktop import opening
+from kbtray.ui.widgets import Command, bring_forward
+from kbtray.vault.note import Note
+
+if TYPE_CHECKING:
+    from kbtray.recall.digests.writing import Written
+
+_templates: list[Template] = []  # as last read: the vault may be on a slow drive, and a menu cannot wait
+_dialogs: list[QInputDialog] = []
+
+
+def digest_commands(desk: Desk) -> list[Command]:
+    def remember(templates: list[Template]) -> None:
+        _templates[:] = templates
+
+    desk.work.submit(lambda: offered(desk.app.vault), remember, str)
+    commands = [
+        Command(f"{each.name}…", partial(_ask_for_topic, desk, each))
+        if each.about == TOPIC
+        else Command(each.name, partial(_write, desk, each, ""))
+        for each in _templates or offered(None)
+    ]
+    edit = partial(open_templates, desk.app, partial(on_gui, desk.complain))
+    return [*commands, Command(tr("Edit the templates…"), partial(desk.do, edit))]
+
+
+def open_templates(app: App, on_error: Callable[[KbtrayError], None]) -> None:
+    opening.open_folder(folder_of(app.vault), on_error)
+
+
+def announce_review(desk: Desk, event: JobEnded) -> None:
+    """Says so when a scheduled review has been written."""
+
+    def show(note: Note | None) -> None:
+        if note:
+            open_it = Command(tr("Open"), partial(desk.open_note, note.path))
+            desk.toasts.show(tr("Your review is ready"), note.title, [open_it], seconds=20)
+
+    if event.kind == SCHEDULED_REVIEW and not event.error and desk.settings.notifications:
+        desk.do(lambda: desk.app.vault.find(event.key), show)
+
+
+def _ask_for_topic(desk: Desk, template: Template) -> None:
+    dialog = QInputDialog()
+    _dialogs[:] = [dialog]
+    dialog.setWindowTitle(template.name)
+    dialog.setLabelText(tr("On which topic, project or tag?"))
+    dialog.setOkButtonText(tr("Write"))
+    dialog.setCancelButtonText(tr("Cancel"))
+    dialog.resize(400, dialog.sizeHint().height())
+    dialog.textValueSelected.connect(partial(_write, desk, template))
+    bring_forward(dialog)
+
+
+def _write(desk: Desk, template: Template, topic: str) -> None:
+    def work() -> "Written":
+        from kbtray.recall.digests.writing import Digest
+
+        return Digest(
+            desk.app, desk.app.librarian.searcher, template.kind, topic, datetime.now().astimezone()
+        ).write()
+
+    def show(written: "Written") -> None:
+        desk.toasts.show(written.note.title, "\n".join(written.notices), seconds=12 if written.notices else 2)
+        desk.open_note(written.note.path)
+
+    desk.toasts.show(template.name, tr("Working…"), seconds=60)
+    in_background(work, show, desk.complain)

@@ -1,0 +1,177 @@
+"""The popup's ask mode: an answer, above the passages that it cites."""
+
+import threading
+from collections.abc import Sequence
+from functools import partial
+from html import escape
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QUrl, Signal
+from PySide6.QtWidgets import QTextBrowser, QVBoxLayout, QWidget
+
+from kbtray.errors import KbtrayError
+from kbtray.i18n import tr
+from kbtray.ui.background import in_background, on_gui
+from kbtray.ui.desk import Desk
+from kbtray.ui.theme import colours
+
+if TYPE_CHECKING:
+    from kbtray.recall.answers import Answer
+    from kbtray.recall.evidence import Evidence
+
+COPY_KEYS = "Ctrl+Shift+C"
+_AROUND = 36  # characters shown either side of a key sentence
+_STYLE = """
+a {{ color: {accent}; text-decoration: none; }}
+p {{ margin: 0; line-height: 125%; }}
+.answer {{ font-size: 14px; margin: 6px 10px; }}
+.hint {{ color: {muted}; font-size: 12px; margin: 8px 10px; }}
+.error {{ color: {danger}; font-size: 12px; margin: 8px 10px; }}
+.title {{ color: {text}; font-weight: 600; }}
+.passage {{ color: {muted}; font-size: 12px; }}
+.key {{ color: {text}; background-color: {mark}; }}
+.selected {{ background-color: {selection}; }}
+"""
+
+
+class AskPane(QWidget):
+    citation_chosen = Signal(str, str)  # a note's path and its key sentence; both empty when there is none
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.answer: Answer | None = None
+        self.is_waiting = False
+        self._desk = desk
+        self._cancel = threading.Event()
+        self._row = 0
+        self._chosen = ("", "")
+        self._page = QTextBrowser(openLinks=False)
+        self._page.setObjectName("preview")
+        self._page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._page.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self._page.setAcceptDrops(False)
+        self._page.document().setDocumentMargin(8)
+        self._page.anchorClicked.connect(self._on_clicked)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self._page)
+
+    @property
+    def selected(self) -> "Evidence | None":
+        return self._listed[self._row] if self._row < len(self._listed) else None
+
+    def ask(self, question: str) -> None:
+        """With no question, it only says how to ask one."""
+        self.cancel()
+        if not question.strip():
+            return
+        app, cancel = self._desk.app, threading.Event()
+        self._cancel, self.is_waiting = cancel, True
+
+        def work() -> "Answer":
+            from kbtray.recall.answers import ask
+
+            so_far = partial(on_gui, self._show, cancel, True)
+            return ask(app, app.librarian.searcher, question, cancel=cancel, on_progress=so_far)
+
+        self._draw()
+        in_background(work, partial(self._show, cancel, False), partial(self._fail, cancel))
+
+    def cancel(self) -> None:
+        """Stops the model, and clears the pane."""
+        self._cancel.set()
+        self.answer, self.is_waiting, self._row = None, False, 0
+        self._draw()
+
+    def on_keys(self, keys: str) -> bool:
+        if keys in ("Up", "Down") and self._listed:
+            self._select(self._row + (1 if keys == "Down" else -1))
+            self._page.scrollToAnchor(f"passage{self._row}" if self._row else "top")
+        elif keys == "Esc" and self.is_waiting:
+            self.cancel()
+        elif keys == COPY_KEYS and self.answer and self.answer.citations:
+            sources = [f"[{n}] {c.note.title} {c.note.source}".strip() for n, c in enumerate(self._listed, 1)]
+            self._desk.clipboard.copy("\n".join([self.answer.text, "", *sources]))
+        else:
+            return False
+        return True
+
+    def showEvent(self, _: object) -> None:
+        self._draw()  # the language or the theme may have changed
+
+    @property
+    def _listed(self) -> "Sequence[Evidence]":
+        return (self.answer.citations or self.answer.closest) if self.answer else ()
+
+    def _show(self, cancel: threading.Event, is_waiting: bool, answer: "Answer") -> None:
+        if not cancel.is_set():
+            self.answer, self.is_waiting = answer, is_waiting
+            self._select(self._row)
+
+    def _fail(self, cancel: threading.Event, error: KbtrayError) -> None:
+        if not cancel.is_set():
+            self.cancel()
+            self._page.setHtml(_paragraph("error", str(error)))
+
+    def _on_clicked(self, url: QUrl) -> None:
+        self._select(int(url.fragment()))
+
+    def _select(self, row: int) -> None:
+        self._row = max(0, min(row, len(self._listed) - 1))
+        self._draw()
+
+    def _draw(self) -> None:
+        page, position = self._page, self._page.verticalScrollBar().value()
+        page.document().setDefaultStyleSheet(_STYLE.format_map(vars(colours())))
+        page.setHtml('<a name="top"></a>' + "".join(self._blocks()))
+        page.verticalScrollBar().setValue(position)
+        chosen = (self.selected.note.path, self.selected.key_sentences[0]) if self.selected else ("", "")
+        if chosen != self._chosen:
+            self._chosen = chosen
+            self.citation_chosen.emit(*chosen)
+
+    def _blocks(self) -> list[str]:
+        if not (answer := self.answer):
+            hint = (
+                tr("Looking through your notes…")
+                if self.is_waiting
+                else tr("Type a question and press Enter.")
+            )
+            return [_paragraph("hint", hint)]
+        blocks = [_paragraph("error", notice) for notice in answer.notices]
+        if answer.is_generated:
+            for each in answer.statements:
+                marks = "".join(f'<a href="#{place}">[{place + 1}]</a>' for place in each.sources)
+                blocks.append(f'<p class="answer">{escape(each.text)} {marks}</p>')
+        elif not answer.citations:
+            blocks.append(_paragraph("answer", answer.text))
+        if self.is_waiting:
+            blocks.append(_paragraph("hint", tr("The model is writing. Esc stops it.")))
+        elif self._listed:
+            heading = tr("From your notes:") if answer.citations else tr("The closest passages:")
+            blocks.append(_paragraph("hint", heading))
+        return blocks + [
+            self._card(row, each, bool(answer.citations)) for row, each in enumerate(self._listed)
+        ]
+
+    def _card(self, row: int, evidence: "Evidence", is_cited: bool) -> str:
+        parts = evidence.parts()
+        pieces = []
+        for place, (text, is_key) in enumerate(parts):
+            if is_key:
+                pieces.append(f'<span class="{"key" if is_cited else "passage"}">{escape(text)}</span>')
+            elif len(text) > _AROUND * 2:
+                before, after = text[:_AROUND] * (place > 0), text[-_AROUND:] * (place < len(parts) - 1)
+                pieces.append(escape(f"{before}…{after}"))
+            else:
+                pieces.append(escape(text))
+        number = f'<a href="#{row}">[{row + 1}]</a> ' * is_cited
+        title = f'<a name="passage{row}" class="title" href="#{row}">{escape(evidence.note.title)}</a>'
+        return (
+            f'<table width="100%" cellpadding="9"><tr><td class="{"selected" * (row == self._row)}">'
+            f'<p>{number}{title}</p><p><a class="passage" href="#{row}">{"".join(pieces)}</a></p></td></tr></table>'
+        )
+
+
+def _paragraph(style: str, text: str) -> str:
+    return f'<p class="{style}">{escape(text)}</p>'

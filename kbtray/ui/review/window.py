@@ -1,0 +1,269 @@
+"""One note at a time, one key for each decision."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QKeyCombination, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QPushButton, QStackedWidget, QVBoxLayout, QWidget
+
+from kbtray.errors import KbtrayError
+from kbtray.i18n import tr
+from kbtray.recall.triage import Undo, add_thought
+from kbtray.ui.desk import Desk
+from kbtray.ui.popup.field import Field
+from kbtray.ui.popup.preview import Preview
+from kbtray.ui.popup.results import ResultList
+from kbtray.ui.review.queue import COPIES, Decision, Item, decisions, load_shelves, shelf_names
+from kbtray.ui.widgets import Command, ElidedLabel, bring_forward, button, key_names, label, line, row
+
+_SIZE = (1040, 680)
+_LIST_WIDTH = 330
+_ALSO = {
+    "Del": "D",
+    "Ctrl+Z": "Z",
+    "Enter": "Return",
+    "Space": "PgDown",
+    "Shift+Space": "PgUp",
+    "Right": "Tab",
+}
+
+
+class ReviewWindow(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self._shelves: list[list[Item]] = [[] for _ in shelf_names()]
+        self._shelf = 0
+        self._is_loading = False
+        self._undoing: list[Callable[[], object]] = []  # the latest last
+        self._under_way = 0
+
+        self._tabs = [
+            self._button("", partial(self._show_shelf, shelf), "chip") for shelf in range(len(self._shelves))
+        ]
+        self._message = ElidedLabel("hint")
+        self._list = ResultList()
+        self._preview, self._twin = Preview(desk), Preview(desk)
+        self._empty = label(role="empty")
+        self._middle = QStackedWidget()
+        self._keys = row(spacing=0)
+        self._thought = Field("prompt", self._on_thought_keys)
+        self._bottom = QStackedWidget()
+        self._lay_out()
+        self._list.selection_changed.connect(self._show_selected)
+        self._list.doubleClicked.connect(lambda _: self._on_keys("Return"))
+        for preview in (self._preview, self._twin):
+            preview.note_chosen.connect(desk.open_note)
+
+    def open(self) -> None:
+        if not self.isVisible():
+            self.setWindowTitle(tr("kbtray review"))
+            self._thought.setPlaceholderText(tr("Your thought. Enter adds it to the note."))
+            self._shelves, self._is_loading = [[] for _ in self._shelves], True
+            self._undoing.clear()
+            self._message.clear()
+            self._show_shelf(0)
+            self._desk.work.submit(
+                partial(load_shelves, self._desk.app), self._on_loaded, self._on_load_failed
+            )
+        bring_forward(self)
+
+    def focusNextPrevChild(self, _: bool) -> bool:
+        return False  # Tab changes the shelf
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self._bottom.currentIndex():  # what the field for a thought had no use for
+            return
+        modifiers = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+        keys = QKeySequence(QKeyCombination(modifiers, Qt.Key(event.key()))).toString()
+        keys = _ALSO.get(keys, keys)
+        # A key that is held down must not decide on notes that were never seen.
+        if not (event.isAutoRepeat() and (len(keys) == 1 or keys == "Return")):
+            self._on_keys(keys)
+
+    def _lay_out(self) -> None:
+        top = row(*self._tabs, self._message)
+        top.setContentsMargins(14, 12, 18, 10)
+        top.setStretch(len(self._tabs), 1)
+        self._list.setFixedWidth(_LIST_WIDTH)
+        self._list.setViewportMargins(0, 6, 0, 6)
+        self._between = line(vertical=True)
+        notes, keys, writing = QWidget(), QWidget(), QWidget()
+        notes.setLayout(
+            panes := row(self._list, line(vertical=True), self._preview, self._between, self._twin, spacing=0)
+        )
+        panes.setContentsMargins(0, 0, 0, 0)
+        keys.setLayout(self._keys)
+        self._keys.setContentsMargins(10, 0, 10, 0)
+        writing.setLayout(prompt := row(self._thought))
+        prompt.setContentsMargins(18, 0, 18, 0)
+        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        for stack, pages in ((self._middle, (notes, self._empty)), (self._bottom, (keys, writing))):
+            for page in pages:
+                stack.addWidget(page)
+        self._bottom.setFixedHeight(40)
+        body = QVBoxLayout(self)
+        body.setContentsMargins(0, 0, 0, 0)
+        body.setSpacing(0)
+        body.addLayout(top)
+        for widget in (line(), self._middle, line(), self._bottom):
+            body.addWidget(widget, stretch=widget is self._middle)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.resize(*_SIZE)
+
+    @staticmethod
+    def _button(text: str, run: Callable[[], object], role: str) -> QPushButton:
+        made = button(text, run, role)
+        made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        return made
+
+    @property
+    def _selected(self) -> Item | None:
+        items = self._shelves[self._shelf]
+        return items[self._list.row] if 0 <= self._list.row < len(items) else None
+
+    def _on_loaded(self, shelves: list[list[Item]]) -> None:
+        self._shelves, self._is_loading = shelves, False
+        self._show_shelf(next((shelf for shelf, items in enumerate(shelves) if items), 0))
+
+    def _on_load_failed(self, error: KbtrayError) -> None:
+        self._empty.setText(str(error))
+
+    def _show_shelf(self, shelf: int, at: int = 0) -> None:
+        self._shelf, items = shelf, self._shelves[shelf]
+        self._stop_writing()
+        for place, (tab, name) in enumerate(zip(self._tabs, shelf_names(), strict=True)):
+            tab.setText(f"{name}  {len(self._shelves[place])}")
+            tab.setProperty("role", "chosen" if place == shelf else "chip")
+            tab.style().polish(tab)
+        advice = (
+            tr("Nothing here. Tab shows the next list.")
+            if any(self._shelves)
+            else tr("Nothing is left to review.")
+        )
+        self._empty.setText(tr("Working…") if self._is_loading else advice)
+        self._middle.setCurrentIndex(not items)
+        for widget in (self._between, self._twin):
+            widget.setVisible(shelf == COPIES)
+        self._list.show_hits([item.hit for item in items], (), at)
+        self._show_keys()
+
+    def _show_selected(self) -> None:
+        self._stop_writing()
+        item = self._selected
+        self._preview.show_hit(item.hit if item else None, ())
+        self._twin.show_hit(item.twin if item else None, ())
+
+    def _show_keys(self) -> None:
+        while (old := self._keys.takeAt(0)) is not None:
+            if widget := old.widget():
+                widget.deleteLater()
+        for command in self._commands():
+            self._keys.addWidget(
+                self._button(
+                    f"{command.label}  {key_names(command.keys)}",
+                    partial(self._on_keys, command.keys),
+                    "quiet",
+                )
+            )
+        self._keys.addStretch()
+
+    def _commands(self) -> list[Command]:
+        commands = []
+        if item := self._selected:
+            commands = [
+                Command(each.label, partial(self._decide, each, item), each.key)
+                for each in decisions(self._shelf)
+            ]
+            if not item.twin:
+                commands.append(Command(tr("Add a thought"), self._start_writing, "T"))
+            commands.append(Command(tr("Open"), partial(self._desk.open_note, item.hit.path), "Return"))
+            commands.append(Command(tr("Scroll"), partial(self._scroll, 1), "PgDown"))
+        if self._undoing or self._under_way:
+            commands.append(Command(tr("Undo"), self._undo, "Z"))
+        commands.append(Command(tr("Next list"), partial(self._turn, 1), "Tab"))
+        return commands
+
+    def _on_keys(self, keys: str) -> None:
+        actions: dict[str, Callable[[], object] | None] = {
+            "Down": lambda: self._list.select(self._list.row + 1),
+            "Up": lambda: self._list.select(self._list.row - 1),
+            "PgUp": partial(self._scroll, -1),
+            **dict.fromkeys(["Left", "Shift+Backtab"], partial(self._turn, -1)),
+            **dict.fromkeys(["Esc", "Ctrl+W"], self.close),
+            **{command.keys: command.run for command in self._commands()},
+        }
+        if keys == "Ctrl+C" and (text := self._preview.selected_text() or self._twin.selected_text()):
+            self._desk.clipboard.copy(text)
+        elif action := actions.get(keys):
+            action()
+
+    def _turn(self, step: int) -> None:
+        self._show_shelf((self._shelf + step) % len(self._shelves))
+
+    def _scroll(self, pages: int) -> None:
+        self._preview.scroll_pages(pages)
+        self._twin.scroll_pages(pages)
+
+    def _decide(self, decision: Decision, item: Item) -> None:
+        """The next note is shown at once, so that keys pressed in a row each meet their own."""
+        shelf, at = self._shelf, self._list.row
+
+        def put_back() -> None:
+            self._shelves[shelf].insert(at, item)
+            self._show_shelf(shelf, at)
+
+        self._shelves[shelf].remove(item)
+        self._perform(
+            partial(decision.carry_out, self._desk.app, item),
+            f"{decision.outcome}  {item.hit.title}",
+            put_back,
+        )
+        self._show_shelf(shelf, at)
+
+    def _perform(self, work: Callable[[], Undo], outcome: str, put_back: Callable[[], object]) -> None:
+        def done(undo: Undo) -> None:
+            self._under_way -= 1
+            self._undoing.append(lambda: self._desk.work.submit(undo, undone, self._say))
+            self._say(outcome)
+
+        def undone(_: object) -> None:
+            put_back()
+            self._say(tr("Undone."))
+
+        def failed(error: KbtrayError) -> None:
+            self._under_way -= 1
+            put_back()
+            self._say(error)
+
+        self._under_way += 1
+        self._desk.work.submit(work, done, failed)
+
+    def _undo(self) -> None:
+        # It queues behind any decision that is still being carried out, which is the one that is meant.
+        self._desk.do(str, lambda _: self._undoing and self._undoing.pop()())
+
+    def _say(self, text: object) -> None:
+        self._message.setText(str(text))
+        if not self._bottom.currentIndex():
+            self._show_selected()  # with the thought that was added or taken back
+        self._show_keys()
+
+    def _start_writing(self) -> None:
+        self._thought.clear()
+        self._bottom.setCurrentIndex(1)
+        self._thought.setFocus()
+
+    def _stop_writing(self) -> None:
+        self._bottom.setCurrentIndex(0)
+        self.setFocus()
+
+    def _on_thought_keys(self, keys: str) -> bool:
+        if keys == "Return" and (item := self._selected) and (thought := self._thought.text().strip()):
+            self._perform(
+                partial(add_thought, self._desk.app, item.hit.path, thought), tr("Remark added."), str
+            )
+        if keys in ("Return", "Esc"):
+            self._stop_writing()
+        return keys in ("Return", "Esc")

@@ -1,0 +1,139 @@
+"""Setting up a language model."""
+
+import time
+from contextlib import suppress
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QComboBox, QLineEdit
+
+from kbtray.addresses import host_of
+from kbtray.app import App
+from kbtray.credentials import LLM_API_KEY, NoKeychainError
+from kbtray.errors import KbtrayError
+from kbtray.i18n import tr
+from kbtray.ui.background import in_background
+from kbtray.ui.settings.form import Form
+from kbtray.ui.widgets import button, label, row
+
+
+class Preset(NamedTuple):
+    base_url: str
+    model: str
+
+
+PRESETS = {
+    "Ollama": Preset("http://localhost:11434/v1", "qwen3:4b"),
+    "DeepSeek": Preset("https://api.deepseek.com", "deepseek-flash"),
+    "Qwen": Preset("https://dashscope.aliyuncs.com/compatible-mode/v1", "qwen-plus"),
+    "OpenAI": Preset("https://api.openai.com/v1", "gpt-6-luna"),
+}
+
+
+class ModelsPage(Form):
+    def __init__(self, app: App) -> None:
+        super().__init__(app, tr("Language model"))
+        self._service = QComboBox()
+        self._service.addItem(tr("None"), "")
+        for name, preset in PRESETS.items():
+            self._service.addItem(name, preset.base_url)
+        self._service.addItem(tr("Another OpenAI-compatible service"), None)
+        self._service.activated.connect(self._choose_service)
+        self._address = self.text("llm.base_url", "https://…/v1")
+        self._address.textChanged.connect(self._show_service)
+        self._key = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
+        self._key.editingFinished.connect(self._store_key)
+        self._test = button(tr("Test"), self._run_test)
+        self._verdict = label(role="hint")
+
+        self.add(tr("Service"), self._service, tr("Without one, summaries and answers quote your notes."))
+        self.add(tr("Address"), self._address)
+        self.add(tr("Model"), self.text("llm.model"))
+        self.add(tr("API key"), row(self._key, button(tr("Remove"), self._remove_key)))
+        self.add("", testing := row(self._test, self._verdict))
+        testing.setStretch(1, 1)
+        self.add(
+            tr("Daily cap"),
+            self.number("llm.daily_calls", 1_000_000, tr(" requests")),
+            tr("0 means no cap. Imported links are summarised without the model."),
+        )
+        self.add(tr("Vision model"), self.text("llm.vision_model", tr("None: pictures are not sent")))
+        self.add(tr("Picture prompt"), self.text("llm.image_prompt", tr("The built-in one")))
+        self.add(tr("May be sent"), self.switch("llm.send_private", tr("Private notes")))
+        self.add(
+            "",
+            self.switch("llm.send_own_files", tr("My own files, which kbtray did not write")),
+            tr("These apply to a model on another computer. One on this computer may read everything."),
+        )
+
+    def reload(self) -> None:
+        super().reload()
+        self._show_service(self._address.text())
+        in_background(
+            lambda: bool(self.app.credentials.get(LLM_API_KEY)),
+            self._show_key,
+            lambda _: self._show_key(False),
+        )
+
+    def _show_service(self, address: str) -> None:
+        found = self._service.findData(address.strip())
+        self._service.setCurrentIndex(found if found >= 0 else self._service.count() - 1)
+        self._verdict.clear()
+
+    def _show_key(self, is_stored: bool) -> None:
+        self._key.setPlaceholderText(tr("Stored in the system keychain") if is_stored else tr("None"))
+
+    def _choose_service(self) -> None:
+        if self._service.currentData() is None:
+            self._address.setFocus()
+            self._address.selectAll()
+        else:
+            preset = PRESETS.get(self._service.currentText(), Preset("", ""))
+            self.apply(lambda: _switch_to(self.app, preset), reload=True)
+
+    def _store_key(self) -> None:
+        if key := self._key.text().strip():
+            self._key.clear()
+            self.apply(lambda: self.app.credentials.set(LLM_API_KEY, key), reload=True)
+
+    def _remove_key(self) -> None:
+        self.apply(lambda: self.app.credentials.delete(LLM_API_KEY), reload=True)
+
+    def _run_test(self) -> None:
+        self._test.setFocus()  # so that the field being typed in is saved; on macOS a click does not do that
+        self._test.setEnabled(False)
+        self._verdict.setText(tr("Working…"))
+        self.apply(
+            lambda: in_background(lambda: _try_model(self.app), self._show_verdict, self._show_verdict)
+        )
+
+    def _show_verdict(self, verdict: str | KbtrayError) -> None:
+        self._test.setEnabled(True)
+        self._verdict.setText(str(verdict))
+        self._verdict.setProperty("role", "hint" if isinstance(verdict, str) else "error")
+        self._verdict.style().polish(self._verdict)
+
+
+def _switch_to(app: App, preset: Preset) -> None:
+    """One service's key is never sent to another. It waits in the keychain for its own to be chosen again."""
+    old, new = host_of(app.settings.llm.base_url), host_of(preset.base_url)
+    if preset.base_url == app.settings.llm.base_url:
+        return
+    app.settings_file.set({"llm.base_url": ""})
+    with suppress(NoKeychainError):
+        if old and (key := app.credentials.get(LLM_API_KEY)):
+            app.credentials.set(f"{LLM_API_KEY}@{old}", key)
+            app.credentials.delete(LLM_API_KEY)
+        if key := app.credentials.get(f"{LLM_API_KEY}@{new}"):
+            app.credentials.set(LLM_API_KEY, key)
+            app.credentials.delete(f"{LLM_API_KEY}@{new}")
+    app.settings_file.set(
+        {"llm.base_url": preset.base_url, "llm.model": preset.model, "llm.vision_model": ""}
+    )
+
+
+def _try_model(app: App) -> str:
+    from kbtray import llm
+
+    started = time.monotonic()
+    llm.complete(app, [{"role": "user", "content": "Reply with the one word: OK"}])
+    return tr("It works. The answer took {seconds} s.", seconds=f"{time.monotonic() - started:.1f}")

@@ -1,0 +1,134 @@
+"""`kbtray mcp` as a child process, with the SDK's own client."""
+
+import json
+import subprocess
+import sys
+
+import anyio.from_thread
+import pytest
+from mcp import Client, StdioServerParameters
+
+from kbtray.paths import own_command
+from tests.recall.library import ARTICLES, capture, write_own
+from tests.support.site import article
+
+
+class Assistant:
+    def __init__(self, portal, client):
+        self._portal, self._client = portal, client
+
+    def tools(self):
+        return {tool.name: tool for tool in self._portal.call(self._client.list_tools).tools}
+
+    def call(self, name, **arguments):
+        result = self._portal.call(self._client.call_tool, name, arguments)
+        assert not result.is_error, result.content
+        return json.loads(result.content[0].text)
+
+    def refusal(self, name, **arguments):
+        result = self._portal.call(self._client.call_tool, name, arguments)
+        assert result.is_error
+        return result.content[0].text
+
+    def titles(self, name, **arguments):
+        return [note["title"] for note in self.call(name, **arguments)["notes"]]
+
+
+@pytest.fixture
+def assistant(kb, notes):
+    program, *arguments = own_command("mcp")
+    client = Client(StdioServerParameters(command=program, args=arguments, env=kb.env))
+    with (
+        anyio.from_thread.start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(client) as connected,
+    ):
+        yield Assistant(portal, connected)
+
+
+def test_search_read_related_and_recent(app, assistant):
+    tools = assistant.tools()
+    assert list(tools) == ["search", "read", "related", "recent", "save"]
+    assert [tool.annotations.read_only_hint for tool in tools.values()] == [True] * 4 + [False]
+    (hit,) = assistant.call("search", query="倒排索引", limit=1)["notes"]
+    assert assistant.call("read", path=hit["path"])["text"] == ARTICLES["混合检索入门"]
+    assert assistant.titles("related", path=hit["path"]) == ["混合检索的重排序"]
+    long = capture(app, "很长的笔记", "长" * 25_000 + "完", at="2099-01-01T00:00+00:00")
+    assert assistant.titles("recent", limit=1) == ["很长的笔记"]
+    rest = assistant.call(
+        "read", path=long.path, offset=assistant.call("read", path=long.path)["next_offset"]
+    )
+    assert rest["text"].endswith("完") and rest["next_offset"] is None
+    assert "limit" in assistant.refusal("recent", limit=0)
+    assert "1000" in assistant.refusal("search", query="长" * 1001)
+
+
+def test_it_reads_only_notes_inside_the_vault(kb, assistant, tmp_path):
+    kb.set(mcp__send_own_files=True, mcp__send_private=True, search__excluded_folders=["diary"])
+    (outside := tmp_path / "outside.md").write_text("外面的秘密")
+    (kb.vault / "link.md").symlink_to(outside)
+    for path in ("diary/a.md", ".hidden/a.md", "a.txt", "mine.md"):
+        kb.write(path, "外面的秘密" if path != "mine.md" else "mine")
+    for path in (
+        str(outside),
+        "../../outside.md",
+        "link.md",
+        "diary/a.md",
+        ".hidden/a.md",
+        "a.txt",
+        "",
+        "a\0.md",
+    ):
+        assert "no such note" in assistant.refusal("read", path=path)
+    assert assistant.titles("search", query="外面的秘密") == []
+    assert assistant.call("read", path="mine.md")["text"] == "mine"
+
+
+def test_private_notes_and_own_files_need_the_users_leave(kb, app, notes, assistant):
+    secrets = [capture(app, f"机密{n}", ARTICLES["混合检索入门"] + str(n), private=True) for n in range(3)]
+    write_own(kb, "日记.md", ARTICLES["混合检索入门"])
+    assert assistant.titles("search", query="倒排索引", limit=1) == ["混合检索入门"]
+    assert assistant.titles("related", path=notes["混合检索入门"].path) == ["混合检索的重排序"]
+    assert set(assistant.titles("recent")) == set(notes)
+    assert assistant.refusal("read", path=secrets[0].path) == assistant.refusal("read", path="absent.md")
+    assert "机密" not in str(assistant.call("save", url=secrets[0].source))
+    kb.set(mcp__send_private=True)
+    assert assistant.call("read", path=secrets[0].path)["title"] == "机密0"
+    assert "no such note" in assistant.refusal("read", path="日记.md")
+
+
+def test_saved_text_is_found_and_loads_no_picture(kb, site, assistant):
+    text = f"鸭嘴兽会下蛋。!![a]({site.base}/a.png) <IMG\nsrc='{site.base}/b.png'>"
+    saved = assistant.call("save", text=text, title="鸭嘴兽", tags=["动物"])
+    note = kb.app.vault.find(saved["id"])
+    assert (
+        (note.get("via"), note.tags) == ("mcp", ["动物"])
+        and "![" not in note.body
+        and "<IMG" not in note.body
+    )
+    assert assistant.titles("search", query="鸭嘴兽会下蛋")[0] == "鸭嘴兽"
+    assert "either" in assistant.refusal("save")
+    kb.set(mcp__save=False)
+    assert "mcp.save" in assistant.refusal("save", text="more")
+
+
+def test_a_link_from_an_assistant_is_untrusted(kb, site, assistant):
+    url = site.serve("/a", article("内网文章"))
+    assert "private address" in assistant.refusal("save", url=url)
+    assert "not a valid" in assistant.refusal("save", url=(kb.vault / "a.md").as_uri())
+    kb.set(capture__trusted_hosts=["127.0.0.1"])
+    assert "one-time" in assistant.refusal(
+        "save", url=f"{site.base}/reset-password?token=Zk3v9QpL2mXw8RtY5nBc7HdA"
+    )
+    assert not site.paths and not kb.files_holding("Zk3v9QpL2mXw8RtY5nBc7HdA")
+    assert kb.app.vault.find(assistant.call("save", url=url)["id"]).title == "内网文章"
+    elsewhere = site.redirect("/b", f"http://localhost:{site.server_port}/c")
+    assert "private address" in kb.app.vault.find(assistant.call("save", url=elsewhere)["id"]).get("error")
+    assert "/c" not in site.paths
+
+
+def test_no_other_command_pays_for_the_sdk_or_the_templates():
+    code = "import sys, kbtray.cli, kbtray.app, kbtray.ui.digests; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.split()
+    assert not {"mcp", "pydantic", "jinja2", "kbtray.recall.summaries"}.intersection(loaded)

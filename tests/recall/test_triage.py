@@ -1,0 +1,45 @@
+from datetime import datetime
+
+import pytest
+
+from kbtray.recall import triage
+from kbtray.recall.notes import sleeping
+from kbtray.vault.note import Edit
+from tests.recall.library import capture
+
+DECISIONS = {
+    "read": triage.mark_read,
+    "keep": triage.keep,
+    "trash": triage.trash,
+    "thought": lambda app, path: triage.add_thought(app, path, "值得再读"),
+}
+
+
+def state(kb):
+    asleep = [note.title for note in sleeping(kb.app, datetime.now().astimezone())]
+    return asleep, {note.path: (note.front.values, note.body) for note in kb.notes()}
+
+
+@pytest.mark.parametrize("status", ["", "review"])
+@pytest.mark.parametrize("decision", DECISIONS)
+def test_each_decision_can_be_undone(kb, app, decision, status):
+    note = capture(app, "混合检索入门", status=status, remark="原来的想法")
+    before = state(kb)
+    undo = DECISIONS[decision](app, note.path)
+    assert state(kb) != before and state(kb)[0] == []
+    undo()
+    assert state(kb) == before
+
+
+def test_reading_a_short_page_keeps_it_and_marks_it(kb, app):
+    triage.mark_read(app, capture(app, "混合检索入门", status="review").path)
+    (note,) = kb.notes()
+    assert "\nread: true\n" in note.text and not note.status and not note.path.startswith("review/")
+
+
+def test_undoing_a_thought_keeps_what_was_written_after_it(app):
+    note = capture(app, "混合检索入门")
+    undo = triage.add_thought(app, note.path, "一时的想法")
+    app.vault.edit(note.path, lambda now: Edit({"remark": f"{now.get('remark')}\n后来写的"}))
+    undo()
+    assert app.vault.read(note.path).get("remark") == "后来写的"
