@@ -1,7 +1,9 @@
 """What every source and job works with."""
 
 import threading
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from kbtray.credentials import Credentials
 from kbtray.events import Events
@@ -23,6 +25,8 @@ class Context:
         self.tokenizer = Tokenizer(folders.cache)
         # Set when the engine lock is wanted elsewhere. A long job looks, and postpones itself.
         self.yielding = threading.Event()
+        # Each is offered the `Capture` of a link before it is fetched as a page, and gives `Accepted` or None.
+        self.link_routes: Sequence[Callable[[Any], Any]] = ()
         self._vaults: dict[Path, Vault] = {}
 
     @property

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from kbtray.jobs.kinds import JobKind
 from kbtray.sources import Source
@@ -13,7 +14,9 @@ class Part:
 
     job_kinds: Sequence[JobKind] = ()
     sources: Sequence[Source] = ()  # those that need no display
-    # Called about once a minute on the engine's thread, to queue whatever has come due. Each must be quick.
+    # Called on the engine's thread once a minute, and soon after a note is written, to queue what has come
+    # due. Each must be quick.
     schedules: Sequence[Callable[[], object]] = ()
+    link_routes: Sequence[Callable[[Any], Any]] = ()  # see `Context.link_routes`
     # What other processes may ask the engine. Arguments and results are JSON.
     requests: Mapping[str, Callable[..., object]] = field(default_factory=dict)

@@ -13,7 +13,7 @@ from kbtray.app import App
 from kbtray.engine.follower import Follower
 from kbtray.engine.lock import EngineLock
 from kbtray.errors import KbtrayError
-from kbtray.events import AnyEvent, Event, JobsChanged, SettingsChanged
+from kbtray.events import AnyEvent, Event, JobsChanged, NoteChanged, SettingsChanged
 from kbtray.jobs.dispatcher import Dispatcher
 from kbtray.sources import SourceState
 
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 _LOCK_POLL_SECONDS = 0.25
 _SETTINGS_POLL_SECONDS = 2
-_FIRST_SCHEDULE_SECONDS = 3
+_SOON_SECONDS = 3
 _SCHEDULE_SECONDS = 60
 _STOP_SECONDS = 5
 
@@ -34,7 +34,7 @@ class Resident:
         self._dispatcher = Dispatcher(app.ledger, app.job_kinds, app.events, children=True)
         self._follower = Follower(app)
         self._running_sources: set[str] = set()
-        self._next_schedule = time.monotonic() + _FIRST_SCHEDULE_SECONDS
+        self._next_schedule = time.monotonic() + _SOON_SECONDS
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="engine", daemon=True)
 
@@ -55,6 +55,7 @@ class Resident:
         self.is_engine = True
         app.events.subscribe(JobsChanged, self._dispatcher.wake)
         app.events.subscribe(SettingsChanged, self._on_settings_changed)
+        app.events.subscribe(NoteChanged, self._schedule_soon)
         if self._tells_tray:
             app.events.subscribe(Event, self._tell_tray)
         self._follower.start()
@@ -94,6 +95,9 @@ class Resident:
             for schedule in (self._app.ledger.keep_reserve, *self._app.schedules):
                 with suppress(KbtrayError):  # such as a missing vault, which is reported elsewhere
                     schedule()
+
+    def _schedule_soon(self, _: NoteChanged) -> None:
+        self._next_schedule = min(self._next_schedule, time.monotonic() + _SOON_SECONDS)
 
     def _on_settings_changed(self, _: SettingsChanged) -> None:
         self._dispatcher.wake()

@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QTimer
@@ -13,6 +14,7 @@ from kbtray.capture.copies import Verdict, judge
 from kbtray.capture.intake import Accepted, Capture, save_link
 from kbtray.capture.links import Link, copied_links
 from kbtray.errors import KbtrayError, StorageError
+from kbtray.feishu.docs.links import is_document_link
 from kbtray.i18n import tr
 from kbtray.ui.background import Queue, on_gui
 from kbtray.ui.desk import Desk
@@ -31,15 +33,15 @@ class ClipboardSource:
         self._notices = notices
         self._saving = Queue("clipboard")
         self._paused_until = 0.0
-        self._is_ready = False
         # Both only in memory: links that may not be stored, and captures for which there is no room yet.
         self._held: deque[Link] = deque(maxlen=_HELD)
         self._unsaved: list[Callable[[], Sequence[Accepted]]] = []
         self._pause_check = QTimer(desk, interval=10_000)  # by the wall clock, which runs on during sleep
         self._pause_check.timeout.connect(self.follow_switch)
-        self._saving.submit(
-            lambda: desk.app.ledger.recall(_PAUSED_UNTIL, 0), self._begin, lambda _: self._begin(0)
-        )
+        # Not in the background: a link copied the moment that the icon appears must be seen.
+        with suppress(KbtrayError):
+            self._paused_until = desk.app.ledger.recall(_PAUSED_UNTIL, 0)
+        self.follow_switch()
 
     @property
     def is_paused(self) -> bool:
@@ -48,7 +50,7 @@ class ClipboardSource:
     def follow_switch(self) -> None:
         desk, trouble = self._desk, ""
         try:
-            if self._is_ready and desk.settings.sources.clipboard and not self.is_paused:
+            if desk.settings.sources.clipboard and not self.is_paused:
                 desk.clipboard.watch(self._on_copy)
             else:
                 desk.clipboard.stop()
@@ -95,20 +97,18 @@ class ClipboardSource:
         self._save_unsaved()
         self._saving.finish()
 
-    def _begin(self, paused_until: float) -> None:
-        self._paused_until, self._is_ready = paused_until, True
-        self.follow_switch()
-
     def _on_copy(self, text: str) -> None:
         self._saving.submit(partial(self._sort, text), None, self._desk.complain)
 
     def _sort(self, text: str) -> None:
         settings = self._desk.app.settings
         for link in copied_links(text) if settings.sources.clipboard else ():
-            if (verdict := judge(link.url, settings)) is Verdict.CAPTURE:
-                self._save_link(link, origins.CLIPBOARD)
-            else:
+            if (verdict := judge(link.url, settings)) is not Verdict.CAPTURE:
                 on_gui(self._hold, link, verdict)
+            elif is_document_link(settings, link.url) and settings.mirror.copied_links != "save":
+                on_gui(self._hold_document, link)
+            else:
+                self._save_link(link, origins.CLIPBOARD)
 
     def _save_link(self, link: Link, via: str) -> None:
         capture = Capture(via, link.url, title=link.title)
@@ -130,6 +130,23 @@ class ClipboardSource:
             text = tr("The link to {host} looks like a sign-in or one-time link.", host=site_of(link.url))
             anyway = Command(tr("Capture anyway"), partial(self._capture_anyway, link))
             desk.toasts.show(tr("Not captured"), text, [anyway])
+
+    def _hold_document(self, link: Link) -> None:
+        """People copy links to their team's documents all day, and each would cost API calls."""
+        desk = self._desk
+        self._hold(link, Verdict.IGNORED)
+
+        def always() -> None:
+            desk.change_setting("mirror.copied_links", "save")
+            self._capture_anyway(link)
+
+        if desk.settings.mirror.copied_links == "ask":
+            desk.change_setting("mirror.copied_links", "skip")  # unless the answer is yes
+            question = tr("Save the Feishu documents whose links you copy?")
+            once = Command(tr("Only this one"), partial(self._capture_anyway, link))
+            desk.toasts.show(
+                tr("Not captured"), question, [once, Command(tr("Always capture"), always)], seconds=20
+            )
 
     def _capture_anyway(self, link: Link) -> None:
         if link in self._held:

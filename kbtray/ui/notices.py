@@ -7,10 +7,15 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 
+from kbtray import ipc
 from kbtray.addresses import host_of, site_of
 from kbtray.capture import origins
+from kbtray.errors import KbtrayError
 from kbtray.events import JobEnded
 from kbtray.i18n import tr
+from kbtray.index.results import Hit
+from kbtray.recall import merges
+from kbtray.ui.background import Queue
 from kbtray.ui.desk import Desk
 from kbtray.ui.widgets import Command
 from kbtray.vault.identity import ID, origin_id
@@ -24,22 +29,23 @@ _REMEMBERED = 500
 class Notices:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
-        self._waiting: dict[str, str] = {}  # note ids, with the code of their failure
+        self._waiting: dict[str, JobEnded | None] = {}  # by note id
         self._batch: dict[str, Note] = {}
         self._announced: OrderedDict[str, str] = OrderedDict()
+        self._kin = Queue("kin", latest_only=True)
         self._gathering = QTimer(desk, singleShot=True, interval=_GATHER_MILLISECONDS)
         self._gathering.timeout.connect(self._look_up)
 
     def on_job_ended(self, event: JobEnded) -> None:
         if event.urgent and ID.fullmatch(event.key):
-            self.captured(event.key, event.code)
+            self.captured(event.key, event)
 
     def expect(self, note_id: str) -> None:
         """The user has asked for this anew, so its result is news even if it is the same as before."""
         self._announced.pop(note_id, None)
 
-    def captured(self, note_id: str, code: str = "") -> None:
-        self._waiting[note_id] = code
+    def captured(self, note_id: str, ending: JobEnded | None = None) -> None:
+        self._waiting[note_id] = ending
         if not self._gathering.isActive():
             self._gathering.start()
 
@@ -65,20 +71,28 @@ class Notices:
         return commands
 
     def _look_up(self) -> None:
-        codes, self._waiting = self._waiting, {}
+        waiting, self._waiting = self._waiting, {}
+        failures = {key: ending for key, ending in waiting.items() if ending and ending.error}
         vault = self._desk.app.vault
-        self._desk.do(
-            lambda: {key: vault.find(key) for key in codes}, lambda notes: self._announce(notes, codes)
+        # If the vault is away, the tray is already saying so.
+        self._desk.work.submit(
+            lambda: {key: vault.find(key) for key in waiting}, partial(self._announce, failures), str
         )
 
-    def _announce(self, found: dict[str, Note | None], codes: dict[str, str]) -> None:
-        news = {key: note for key, note in found.items() if note and self._is_news(key, note)}
+    def _announce(self, failures: dict[str, JobEnded], found: dict[str, Note | None]) -> None:
+        news = {}
+        for key, note in found.items():
+            if note and key in failures and not note.awaits_content:  # such as fetching a whole note again
+                self._desk.complain(KbtrayError(failures[key].error))
+            elif note and self._is_news(key, note):
+                news[key] = note
         if not news:
             return
         if not self._desk.toasts.is_showing:
             self._batch.clear()
         (key, note), *_ = news.items()
-        if codes[key] == "private" and note.get("via") == origins.CLIPBOARD and len(news) == 1:
+        is_private = key in failures and failures[key].code == "private"
+        if is_private and note.get("via") == origins.CLIPBOARD and len(news) == 1:
             self._ask_about_host(note)
         elif note.id != key and len(news) == 1:  # folded into an earlier note
             self.already_saved(note)
@@ -107,6 +121,36 @@ class Notices:
                 tr("Saved for review: the page had little text") if notes[0].status == REVIEW else tr("Saved")
             )
             show(heading, notes[0].title, [self._open(notes[0]), *commands])
+            self._kin.submit(
+                partial(self._earlier_on_the_topic, notes[0]), partial(self._mention, notes[0]), str
+            )
+
+    def _earlier_on_the_topic(self, note: Note) -> tuple[Hit | None, bool]:
+        """The closest earlier note, and whether it is nearly the same."""
+        app, searcher = self._desk.app, self._desk.app.librarian.searcher
+        ipc.notify(app.folders.data, ipc.ENGINE, "flush")
+        if duplicate := merges.near_duplicate_of(app, searcher, note.path):
+            return duplicate, True
+        return next(iter(searcher.related(note.path, 1)), None), False
+
+    def _mention(self, note: Note, found: tuple[Hit | None, bool]) -> None:
+        (earlier, is_duplicate), desk = found, self._desk
+        if not earlier or not desk.toasts.is_showing or list(self._batch) != [note.id]:
+            return
+        if is_duplicate:
+            text = tr("It is nearly the same as “{title}”.", title=earlier.title)
+            merge = partial(merges.merge, desk.app, note.path, earlier.path)
+            first = Command(tr("Merge"), lambda: desk.do(merge, self._merged))
+        else:
+            text = tr("You already saved “{title}” on this topic.", title=earlier.title)
+            first = Command(tr("Open that"), partial(desk.open_note, earlier.path))
+        desk.toasts.show(
+            tr("Saved: {title}", title=note.title), text, [first, *self.commands_for([note])], seconds=10
+        )
+
+    def _merged(self, merge: merges.Merge) -> None:
+        undo = Command(tr("Undo"), partial(self._desk.do, partial(merges.undo, self._desk.app, merge)))
+        self._desk.toasts.show(tr("Merged."), merge.merged.title, [undo], seconds=15)
 
     def _ask_about_host(self, note: Note) -> None:
         desk, host = self._desk, host_of(note.source)

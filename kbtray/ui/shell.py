@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 from PySide6.QtCore import QTimer
@@ -12,24 +13,29 @@ from kbtray.app import App
 from kbtray.engine.resident import Resident
 from kbtray.errors import KbtrayError
 from kbtray.events import AnyEvent, Event, IndexUpdated, JobEnded, JobsChanged, NoteChanged, SettingsChanged
-from kbtray.i18n import current_language
+from kbtray.i18n import current_language, tr
 from kbtray.keys import parse_keys
 from kbtray.paths import Folders
+from kbtray.recall.history import record_opened
 from kbtray.ui.background import in_background, on_gui
 from kbtray.ui.copies import ClipboardSource
 from kbtray.ui.desk import Desk
 from kbtray.ui.desktop.hotkey import Hotkey, register_hotkey
 from kbtray.ui.desktop.opening import obsidian_vaults
+from kbtray.ui.digests import announce_review, digest_commands
 from kbtray.ui.notices import Notices
 from kbtray.ui.popup.window import Popup
 from kbtray.ui.probe import no_tray_advice
-from kbtray.ui.settings.window import SettingsWindow
 from kbtray.ui.theme import Theme
 from kbtray.ui.toast import Toasts
 from kbtray.ui.tray import Doors, Tray
 from kbtray.ui.ways_in import WaysIn
 from kbtray.ui.welcome import Welcome
-from kbtray.ui.widgets import bring_forward
+from kbtray.ui.widgets import Command, bring_forward
+
+if TYPE_CHECKING:
+    from kbtray.ui.review.window import ReviewWindow
+    from kbtray.ui.settings.window import SettingsWindow
 
 _TRAY_PATIENCE_MILLISECONDS = 4_000  # at login, the panel may start after kbtray
 
@@ -44,14 +50,21 @@ class Shell:
         self._copies = ClipboardSource(desk, self._notices)
         ways_in = self._ways_in = WaysIn(desk, self._copies)
         doors = Doors(
-            self._search, ways_in.save_clipboard, ways_in.commands, ways_in.sign_in, self._settings, qt.exit
+            self._search,
+            ways_in.save_clipboard,
+            self._more_commands,
+            ways_in.sign_in,
+            self._settings,
+            qt.exit,
         )
         self._tray = Tray(tray_icon, desk, self._copies, self._notices, doors)
         self._language = current_language()
         self._popup = Popup(desk, self._tray.commands, ways_in.save_dropped)
         self._settings_window: SettingsWindow | None = None
+        self._review_window: ReviewWindow | None = None
         self._welcome: QWidget | None = None
         self._hotkeys: dict[str, tuple[str, Hotkey | None]] = {}
+        desk.opened.connect(self._record_opened)
         self._bind_hotkeys()
         self._resident = Resident(app)
         app.events.subscribe(Event, self._on_own_event)
@@ -87,9 +100,25 @@ class Shell:
         self._popup.summon(activation_token)
 
     def _settings(self, page: str) -> None:
+        from kbtray.ui.settings.window import SettingsWindow  # its pages import every feature
+
         self._popup.hide()
         self._settings_window = self._settings_window or SettingsWindow(self._app)
         self._settings_window.open_page(page)
+
+    def _review(self) -> None:
+        from kbtray.ui.review.window import ReviewWindow
+
+        self._popup.hide()
+        self._review_window = self._review_window or ReviewWindow(self._desk)
+        self._review_window.open()
+
+    def _more_commands(self) -> list[Command]:
+        digests = Command(tr("Write a digest"), children=digest_commands(self._desk))
+        return [Command(tr("Go through notes…"), self._review), digests, *self._ways_in.commands()]
+
+    def _record_opened(self, path: str) -> None:
+        self._desk.work.submit(lambda: record_opened(self._app, path), None, str)
 
     def _check_tray(self) -> None:
         self._desk.set_trouble("tray", "" if QSystemTrayIcon.isSystemTrayAvailable() else no_tray_advice())
@@ -127,6 +156,7 @@ class Shell:
             self._follow_settings()
         elif isinstance(event, JobEnded):
             self._notices.on_job_ended(event)
+            announce_review(self._desk, event)
         elif isinstance(event, IndexUpdated):
             self._popup.refresh()
         self._tray.refresh()
@@ -137,6 +167,7 @@ class Shell:
         if self._language != current_language():
             self._language = current_language()
             self._popup.retranslate()
+            self._review_window = None
             if old := self._settings_window:
                 self._settings_window = None
                 if old.isVisible():

@@ -150,18 +150,19 @@ class Tray:
         yield Command(
             tr("Watch the clipboard"), partial(self._copies.switch, not is_watching), checked=is_watching
         )
-        for name, title, page, is_set_up in (
-            ("feishu", tr("Feishu inbox"), "feishu", desk.settings.feishu.app_id),
-            ("drop_folder", tr("Drop folder"), "capture", desk.settings.capture.drop_folder),
-        ):
+        has_feishu = bool(desk.settings.feishu.app_id)
+        titles = {"feishu": tr("Feishu inbox")}
+        if has_feishu or switches.mirror or switches.bitable:
+            titles |= {"mirror": tr("Feishu documents"), "bitable": tr("Feishu Bitable")}
+        for name, title in (titles | {"drop_folder": tr("Drop folder")}).items():
             is_on = getattr(switches, name)
-            switch = partial(desk.change_setting, f"sources.{name}", not is_on)
-            yield Command(
-                title, switch if is_set_up or is_on else partial(self._doors.settings, page), checked=is_on
-            )
+            switch: Callable[[], object] = partial(desk.change_setting, f"sources.{name}", not is_on)
+            if name == "feishu" and not (has_feishu or is_on):
+                switch = partial(self._doors.settings, name)
+            yield Command(title, switch, checked=is_on)
             if is_on and status and status.sources[name].detail:
                 yield Command(status.sources[name].detail)
-        if switches.feishu:
+        if switches.feishu or switches.mirror or switches.bitable:
             check = partial(ipc.notify, desk.app.folders.data, ipc.ENGINE, "check")
             yield Command(tr("Check Feishu now"), partial(desk.do, check))
 

@@ -11,7 +11,7 @@ from kbtray.paths import Folders, own_command
 from kbtray.vault.note import Note
 
 
-def wait_for(condition, seconds=60, interval=0.03):
+def wait_for(condition, seconds=40, interval=0.03):
     """The condition's first true value. The limit is generous: it catches a hang, and times nothing."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):

@@ -29,7 +29,9 @@ def press(*keys):
 
 def type_text(text):
     # xdotool remaps a spare key for each Chinese character, and the app must hear of it in time.
-    xdotool("type", "--delay", 12 if text.isascii() else 250, "--", text)
+    xdotool("type", "--delay", 12 if text.isascii() else 250, "--", text.removesuffix("\n"))
+    if text.endswith("\n"):
+        press("Return")
 
 
 def window(title):

@@ -5,21 +5,27 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+from kbtray.capture import redo
+from kbtray.context import Context
 from kbtray.i18n import tr
 from kbtray.index.results import Hit
+from kbtray.recall import merges
+from kbtray.recall.tags import accept_suggested_tags
 from kbtray.ui.desk import Desk
 from kbtray.ui.popup.footer import Footer
+from kbtray.ui.popup.preview import ACCEPT_TAGS_KEYS, MERGE_KEYS, Preview
 from kbtray.ui.widgets import Command, key_names
 from kbtray.vault import edits
-from kbtray.vault.note import FAILED, REVIEW
+from kbtray.vault.note import REVIEW
 
 _UNDO_KEYS = "Ctrl+Z"
 
 
 class NoteActions:
-    def __init__(self, desk: Desk, footer: Footer, leave: Callable[[], object]) -> None:
+    def __init__(self, desk: Desk, footer: Footer, preview: Preview, leave: Callable[[], object]) -> None:
         self._desk = desk
         self._footer = footer
+        self._preview = preview
         self._leave = leave
         self._undo: Callable[[], object] | None = None
 
@@ -29,10 +35,10 @@ class NoteActions:
             yield None
             yield Command(tr("Add a tag"), partial(self._ask_for_tags, hit), "Ctrl+T")
             yield Command(tr("Add a remark"), partial(self._ask_for_remark, hit), "Ctrl+R")
+            yield from self._suggested(hit)
             if hit.status == REVIEW:
                 yield Command(tr("Keep it as it is"), partial(self._accept, hit), "Ctrl+S")
-            if hit.kind == "web":
-                yield from self._redoing(hit)
+            yield from self._redoing(hit)
             yield Command(tr("Move to the trash"), partial(self._trash, hit), "Ctrl+D")
         if self._undo:
             yield Command(tr("Undo"), self._run_undo, _UNDO_KEYS)
@@ -40,10 +46,10 @@ class NoteActions:
     def forget_undo(self) -> None:
         self._undo = None
 
-    def perform(self, work: Callable[[], object], message: str) -> None:
+    def _perform(self, work: Callable[[], object], message: str) -> None:
         self._desk.work.submit(work, lambda _: self._footer.flash(message), self._footer.flash)
 
-    def perform_undoably(self, work: Callable[[], Callable[[], object]], message: str) -> None:
+    def _perform_undoably(self, work: Callable[[], Callable[[], object]], message: str) -> None:
         """`work` returns the way to undo it."""
 
         def done(undo: Callable[[], object]) -> None:
@@ -54,31 +60,50 @@ class NoteActions:
 
     def _reading(self, hit: Hit) -> Iterator[Command]:
         desk = self._desk
-        yield Command(tr("Open the note"), partial(self._open, desk.open_note, hit.path), "Return")
+        yield Command(tr("Open the note"), partial(self._open, hit), "Return")
         if hit.source:
-            yield Command(
-                tr("Open the source"), partial(self._open, desk.open_link, hit.source), "Ctrl+Return"
-            )
+            yield Command(tr("Open the source"), partial(self._open_source, hit), "Ctrl+Return")
         file = Path(desk.settings.vault) / hit.path
         yield Command(tr("Copy the link"), partial(self._copy, hit.source or file.as_uri()), "Ctrl+L")
         yield Command(tr("Copy the note's path"), partial(self._copy, str(file)), "Ctrl+Shift+L")
 
+    def _suggested(self, hit: Hit) -> Iterator[Command]:
+        shown, app = self._preview.shown, self._desk.app
+        if not shown or shown.hit.path != hit.path:
+            return
+        if shown.note.items("suggested_tags"):
+            accept = partial(
+                self._perform, lambda: accept_suggested_tags(app.vault, hit.path), tr("Tag added.")
+            )
+            yield Command(tr("Accept the suggested tags"), accept, ACCEPT_TAGS_KEYS)
+        if duplicate := self._preview.kin.duplicate:
+
+            def merge() -> Callable[[], object]:
+                return partial(merges.undo, app, merges.merge(app, hit.path, duplicate.path))
+
+            label = tr("Merge with “{title}”", title=duplicate.title)
+            yield Command(label, partial(self._perform_undoably, merge, tr("Merged.")), MERGE_KEYS)
+
     def _redoing(self, hit: Hit) -> Iterator[Command]:
-        def redo(name: str, **options: bool) -> None:
-            from kbtray.capture import redo
+        if hit.kind == "web":
+            yield Command(tr("Fetch again"), partial(self._redo, hit, redo.fetch_again), "F5")
+            whole_page = partial(redo.extract_again, whole_page=True)
+            yield Command(tr("Keep the whole page"), partial(self._redo, hit, whole_page))
+        if hit.kind in ("web", "file", "image"):
+            yield Command(tr("Extract again"), partial(self._redo, hit, redo.extract_again))
 
-            getattr(redo, name)(self._desk.app, self._desk.app.vault.read(hit.path).id, **options)
+    def _redo(self, hit: Hit, request: Callable[[Context, str], object]) -> None:
+        app = self._desk.app
+        self._perform(lambda: request(app, app.vault.read(hit.path).id), tr("Working…"))
 
-        working = tr("Working…")
-        yield Command(tr("Fetch again"), partial(self.perform, partial(redo, "fetch_again"), working), "F5")
-        if hit.status != FAILED:
-            yield Command(tr("Extract again"), partial(self.perform, partial(redo, "extract_again"), working))
-        whole = partial(redo, "extract_again", whole_page=True)
-        yield Command(tr("Keep the whole page"), partial(self.perform, whole, working))
-
-    def _open(self, opener: Callable[[str], object], target: str) -> None:
+    def _open(self, hit: Hit) -> None:
         self._leave()
-        opener(target)
+        self._desk.open_note(hit.path)
+
+    def _open_source(self, hit: Hit) -> None:
+        self._leave()
+        self._desk.open_link(hit.source)
+        self._desk.opened.emit(hit.path)
 
     def _copy(self, text: str) -> None:
         self._desk.clipboard.copy(text)
@@ -87,20 +112,20 @@ class NoteActions:
     def _ask_for_tags(self, hit: Hit) -> None:
         def add(answer: str) -> None:
             tags = re.split(r"[\s,，、]+", answer)
-            self.perform(lambda: edits.annotate(self._desk.app.vault, hit.path, tags), tr("Tag added."))
+            self._perform(lambda: edits.annotate(self._desk.app.vault, hit.path, tags), tr("Tag added."))
 
         self._footer.ask(tr("Tag"), tr("Separate several with spaces"), add)
 
     def _ask_for_remark(self, hit: Hit) -> None:
         def add(answer: str) -> None:
-            self.perform(
+            self._perform(
                 lambda: edits.annotate(self._desk.app.vault, hit.path, remark=answer), tr("Remark added.")
             )
 
         self._footer.ask(tr("Remark"), tr("Why is this worth keeping?"), add)
 
     def _accept(self, hit: Hit) -> None:
-        self.perform(lambda: edits.accept_review(self._desk.app.vault, hit.path), tr("Kept."))
+        self._perform(lambda: edits.accept_review(self._desk.app.vault, hit.path), tr("Kept."))
 
     def _trash(self, hit: Hit) -> None:
         app = self._desk.app
@@ -109,9 +134,9 @@ class NoteActions:
             app.ledger.cancel(app.vault.read(hit.path).id)
             return partial(app.vault.restore, hit.path, app.vault.trash(hit.path))
 
-        self.perform_undoably(trash, tr("Moved to the trash."))
+        self._perform_undoably(trash, tr("Moved to the trash."))
 
     def _run_undo(self) -> None:
         if undo := self._undo:
             self._undo = None
-            self.perform(undo, tr("Undone."))
+            self._perform(undo, tr("Undone."))

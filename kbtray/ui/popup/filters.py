@@ -12,7 +12,8 @@ from kbtray.ui.background import Queue
 from kbtray.ui.desk import Desk
 from kbtray.ui.widgets import Command, button, row
 
-_CHIPS = 8
+ASK_MARKS = ("?", "？")
+_CHIPS = 9
 _UNFINISHED = re.compile(r"(?:^|\s)-?(tag|site|type|status|before|after)[:：](\S*)$")
 
 
@@ -75,7 +76,12 @@ class FilterRow(QWidget):
             tr("Without a word"): "-",
             tr("Exact phrase"): '""',
         }
-        return [Command(label, partial(self.add, text)) for label, text in names.items()]
+        filters = [Command(label, partial(self.add, text)) for label, text in names.items()]
+        return [*filters, Command(tr("? Ask"), self._ask)]
+
+    def _ask(self) -> None:
+        if not self._field.text().startswith(ASK_MARKS):
+            self._field.setText(f"? {self._field.text()}")
 
     def _finish(self, value: str) -> None:
         if match := _UNFINISHED.search(text := self._field.text()):

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QTextBrowser, QTextEdit, QVBoxLayout, QWidget
 
 from kbtray.i18n import tr
 from kbtray.index.results import Hit
+from kbtray.recall.merges import near_duplicate_of
 from kbtray.text.folding import fold
 from kbtray.ui.background import Queue
 from kbtray.ui.desk import Desk
@@ -19,11 +20,13 @@ from kbtray.ui.popup.marks import marked_spans
 from kbtray.ui.popup.rendering import NOTE_SCHEME, Rendered, render
 from kbtray.ui.popup.results import describe
 from kbtray.ui.theme import colours
-from kbtray.ui.widgets import ElidedLabel, label, line
+from kbtray.ui.widgets import ElidedLabel, key_names, label, line
 from kbtray.vault.note import Note
 
 _SETTLE_MILLISECONDS = 45  # the list is painted first, and typing skips previews
 _RELATED = 3
+MERGE_KEYS = "Ctrl+M"
+ACCEPT_TAGS_KEYS = "Ctrl+Shift+T"
 _STYLE = """
 a {{ color: {accent}; text-decoration: none; }}
 p, li {{ line-height: 125%; }}
@@ -35,7 +38,7 @@ blockquote, .muted {{ color: {muted}; }}
 .about {{ color: {muted}; font-size: 12px; margin-top: 4px; margin-bottom: 4px; }}
 .tags {{ color: {accent}; }}
 .error {{ color: {danger}; }}
-pre {{ white-space: pre-wrap; font-size: 12px; margin: 0; }}
+pre {{ white-space: pre-wrap; font-size: 12px; margin: 0; line-height: 115%; }}
 code, td.code {{ background-color: {surface}; }}
 table {{ border-collapse: collapse; margin-top: 6px; margin-bottom: 6px; }}
 td, th {{ border: 1px solid {line}; }}
@@ -49,13 +52,19 @@ class Shown:
     rendered: Rendered
 
 
+@dataclass(frozen=True)
+class Kin:
+    related: Sequence[Hit] = ()
+    duplicate: Hit | None = None
+
+
 class Preview(QWidget):
     note_chosen = Signal(str)
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self.shown: Shown | None = None
-        self.related: Sequence[Hit] = ()
+        self.kin = Kin()
         self._desk = desk
         self._loading = Queue("preview", latest_only=True)
         self._wanted: tuple[Hit, Sequence[str]] | None = None
@@ -72,7 +81,7 @@ class Preview(QWidget):
         for widget in (line(), self._strip_heading, *self._links):
             strip.addWidget(widget)
         for place, link in enumerate(self._links):
-            link.clicked.connect(lambda place=place: self.note_chosen.emit(self.related[place].path))
+            link.clicked.connect(lambda place=place: self.note_chosen.emit(self.kin.related[place].path))
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
@@ -109,7 +118,7 @@ class Preview(QWidget):
     def _say(self, text: str) -> None:
         self.shown = None
         self._page.setPlainText(text)
-        self._show_related(())
+        self._show_kin(Kin())
 
     def _show(self, shown: Shown, words: Sequence[str]) -> None:
         page, bar = self._page, self._page.verticalScrollBar()
@@ -127,10 +136,17 @@ class Preview(QWidget):
         if same_place:
             bar.setValue(position)
         else:
-            self._show_related(())
+            self._show_kin(Kin())
             self._scroll_to(text, shown.hit, words)
-        searcher = self._desk.app.librarian.searcher
-        self._loading.submit(lambda: searcher.related(shown.hit.path, _RELATED), self._show_related, str)
+        self._loading.submit(partial(self._find_kin, shown.hit.path), self._show_kin, str)
+
+    def _find_kin(self, path: str) -> Kin:
+        app, searcher = self._desk.app, self._desk.app.librarian.searcher
+        duplicate = near_duplicate_of(app, searcher, path)
+        others = [
+            hit for hit in searcher.related(path, _RELATED) if not duplicate or hit.path != duplicate.path
+        ]
+        return Kin([duplicate, *others][:_RELATED] if duplicate else others, duplicate)
 
     def _scroll_to(self, text: str, hit: Hit, words: Sequence[str]) -> None:
         opening = fold(hit.passage.strip().partition("\n")[0])
@@ -152,9 +168,12 @@ class Preview(QWidget):
         selection.format.setBackground(QColor(colours().mark))
         return selection  # type: ignore[no-any-return]
 
-    def _show_related(self, hits: Sequence[Hit]) -> None:
-        self.related = hits
-        self._strip_heading.setText(tr("Related notes"))
+    def _show_kin(self, kin: Kin) -> None:
+        self.kin, hits = kin, kin.related
+        merging = tr(
+            "Related notes. The first is nearly the same: {keys} merges them.", keys=key_names(MERGE_KEYS)
+        )
+        self._strip_heading.setText(merging if kin.duplicate else tr("Related notes"))
         for place, link in enumerate(self._links):
             link.setText(hits[place].title if place < len(hits) else "")
             link.setVisible(place < len(hits))
@@ -176,6 +195,11 @@ def _header(shown: Shown) -> str:
     ]
     if note.awaits_content and note.get("error"):
         parts.append(f'<p class="error">{escape(note.get("error"))}</p>')
+    if suggested := " ".join(f"#{tag}" for tag in note.items("suggested_tags")):
+        offer = tr("{keys} adds {tags}", keys=key_names(ACCEPT_TAGS_KEYS), tags=suggested)
+        parts.append(f'<p class="about">{escape(offer)}</p>')
+    if summary := note.get("summary"):
+        parts.append(f'<p class="muted">{escape(summary)}</p>')
     if remark := note.get("remark"):
         text = escape(remark).replace("\n", "<br>")
         parts.append(f'<table width="100%" cellpadding="8"><tr><td class="code">{text}</td></tr></table>')

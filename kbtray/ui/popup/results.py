@@ -119,10 +119,10 @@ class _Row(QStyledItemDelegate):
         layout = QTextLayout(text, font)
         layout.setFormats([_mark(start, length) for start, length in marked_spans(text, words)])
         layout.beginLayout()
-        ascent = layout.createLine().ascent()
+        only_line = layout.createLine()
         layout.endLayout()
         painter.setPen(QColor(colour))
-        layout.draw(painter, QPointF(box.left(), box.top() + baseline - ascent))
+        layout.draw(painter, QPointF(box.left(), box.top() + baseline - only_line.ascent()))
 
 
 def _mark(start: int, length: int) -> QTextLayout.FormatRange:

@@ -32,6 +32,16 @@ class Searching(QObject):
         self._pause.stop()
         self._words.submit(lambda: self._by_words(query), self._on_found, self._on_failure)
 
+    def stop(self) -> None:
+        self._query, self.is_waiting = "", False
+        self._pause.stop()
+        self._words.submit(str, None, str)
+
+    def wake_model(self) -> None:
+        """It loads while the user types."""
+        if self.has_model:
+            self._meaning.submit(lambda: self._librarian.searcher.wake_model(), None, str)
+
     def _by_words(self, query: str) -> Results:
         searcher = self._librarian.searcher
         if query.strip():
@@ -53,7 +63,9 @@ class Searching(QObject):
         query = self._query
 
         def deliver(results: Results) -> None:
-            if query == self._query and not self.is_waiting:
+            if results.problem:
+                self.failed.emit(results.problem)
+            elif query == self._query and not self.is_waiting:
                 self.blended.emit(results)
 
         def search() -> Results:

@@ -3,17 +3,20 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
+from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QMimeData, QPoint, Qt, QTimer
 from PySide6.QtGui import QCursor, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QLabel, QMenu, QStackedWidget, QWidget
 
 from kbtray.i18n import tr
 from kbtray.index.results import Hit, Results
+from kbtray.text.folding import fold
 from kbtray.ui.desk import Desk
 from kbtray.ui.desktop.focus import open_focus
 from kbtray.ui.popup.actions import NoteActions
+from kbtray.ui.popup.asking import AskPane
 from kbtray.ui.popup.field import Field
-from kbtray.ui.popup.filters import FilterRow
+from kbtray.ui.popup.filters import ASK_MARKS, FilterRow
 from kbtray.ui.popup.footer import ACTIONS_KEYS, Footer
 from kbtray.ui.popup.preview import Preview
 from kbtray.ui.popup.results import ResultList
@@ -44,11 +47,14 @@ class Popup(Card):
         self._query = Field("query", self._on_keys)
         self._filters = FilterRow(desk, self._query)
         self._list = ResultList()
+        self._answer = AskPane(desk)
+        self._asked = ""
+        self._left = QStackedWidget()
         self._preview = Preview(desk)
         self._empty = label(role="empty")
         self._middle = QStackedWidget()
         self._footer = Footer(partial(self._on_keys, "Return"), self._show_actions)
-        self._actions = NoteActions(desk, self._footer, self.dismiss)
+        self._actions = NoteActions(desk, self._footer, self._preview, self.dismiss)
         self._menu = QMenu(self)
         self._searching = Searching(desk)
         self._refresh = QTimer(self, singleShot=True, interval=_REFRESH_MILLISECONDS)
@@ -64,6 +70,7 @@ class Popup(Card):
         )
         self._list.doubleClicked.connect(lambda _: self._on_keys("Return"))
         self._preview.note_chosen.connect(self._go_to)
+        self._answer.citation_chosen.connect(self._show_citation)
         self._footer.answered.connect(self._query.setFocus)
         self.setAcceptDrops(True)
         self.retranslate()
@@ -94,6 +101,7 @@ class Popup(Card):
             )
         self._query.setFocus()
         self._focus.take(self, activation_token)
+        self._searching.wake_model()
 
     def dismiss(self) -> None:
         self.hide()
@@ -132,8 +140,10 @@ class Popup(Card):
         glass.setPixmap(icon("search").pixmap(22))
         top = row(glass, self._query, spacing=12)
         top.setContentsMargins(18, 14, 18, 10)
+        self._left.addWidget(self._list)
+        self._left.addWidget(self._answer)
         found = QWidget()
-        found.setLayout(panes := row(self._list, line(vertical=True), self._preview, spacing=0))
+        found.setLayout(panes := row(self._left, line(vertical=True), self._preview, spacing=0))
         panes.setContentsMargins(0, 0, 0, 0)
         panes.setStretch(0, round(100 * _LIST_SHARE))
         panes.setStretch(2, round(100 * (1 - _LIST_SHARE)))
@@ -150,9 +160,41 @@ class Popup(Card):
 
     def _on_typed(self, text: str) -> None:
         self._keeps_selection = False
-        self._searching.ask(text)
+        if self._asked:
+            self._asked = ""
+            self._answer.cancel()
+        self._left.setCurrentIndex(self._is_asking)
+        if self._is_asking:
+            self._searching.stop()
+            self._list.show_hits([], [])
+            self._middle.setCurrentIndex(0)
+            self._footer.summarise("")
+        else:
+            self._searching.ask(text)
+
+    @property
+    def _is_asking(self) -> bool:
+        return self._query.text().startswith(ASK_MARKS)
+
+    def _show_citation(self, path: str, sentence: str) -> None:
+        """The hidden list holds the cited note, so that the preview and every action apply to it."""
+
+        def show(hit: Hit | None) -> None:
+            if self._is_asking:
+                self._list.show_hits([replace(hit, passage=sentence)] if hit else [], [fold(sentence)])
+
+        self._desk.do(lambda: self._desk.app.librarian.searcher.hit(path), show)
+
+    def _on_asking_keys(self, keys: str) -> bool:
+        if keys == "Return" and (question := self._query.text()[1:].strip()) != self._asked:
+            self._asked = question
+            self._answer.ask(question)
+            return True
+        return self._answer.on_keys(keys)
 
     def _search_again(self) -> None:
+        if self._is_asking:
+            return
         if not self._searching.is_waiting:
             self._keeps_selection = self.isVisible()
         self._searching.ask(self._query.text())
@@ -201,7 +243,7 @@ class Popup(Card):
 
     def _commands(self) -> Iterator[Command | None]:
         yield from self._actions.commands(self._list.selected)
-        if related := self._preview.related:
+        if related := self._preview.kin.related:
             yield Command(
                 tr("Related notes"),
                 children=[Command(h.title, partial(self._go_to, h.path)) for h in related],
@@ -235,6 +277,8 @@ class Popup(Card):
             ACTIONS_KEYS: self._show_actions,
             "Esc": self.dismiss,
         }
+        if self._is_asking and self._on_asking_keys(keys):
+            return True
         if keys in ("Return", "Ctrl+Return", "Down", "Ctrl+D", "Ctrl+L") and self._searching.is_waiting:
             self._early_keys.append(keys)
         elif keys == "Ctrl+C" and (text := self._preview.selected_text()):

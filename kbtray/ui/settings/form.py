@@ -111,8 +111,8 @@ class Form(QWidget):
         box.activated.connect(self._bind(key, show, box.currentData))
         return box
 
-    def folder(self, key: str, choose: Callable[[str], object] | None = None) -> QLayout:
-        field = QLineEdit(readOnly=True, placeholderText=tr("None"))
+    def folder(self, key: str, choose: Callable[[str], object] | None = None, default: str = "") -> QLayout:
+        field = QLineEdit(readOnly=True, placeholderText=default)
         field.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._bind(key, field.setText, field.text)
 
@@ -129,11 +129,14 @@ class Form(QWidget):
         """Off the GUI thread. A failure is shown at the top of the page."""
 
         def done(_: object) -> None:
-            self._error.hide()
+            self.hide_error()
             if reload:
                 self.reload()
 
         _saving().submit(work, done, self.show_error)
+
+    def hide_error(self) -> None:
+        self._error.hide()
 
     def show_error(self, error: KbtrayError) -> None:
         self._error.setText(str(error))

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from kbtray.app import App
+from kbtray.capture.drop_folder import folder_of
 from kbtray.i18n import tr
 from kbtray.ui.settings.form import Form
 
@@ -63,16 +64,6 @@ def capture_page(app: App) -> Form:
         form.number("capture.keep_pages_days", 36500, tr(" days")),
         tr("So that a note can be extracted again after its page has gone."),
     )
-    form.add(tr("Drop folder"), form.folder("capture.drop_folder"))
+    form.add(tr("Drop folder"), form.folder("capture.drop_folder", default=str(folder_of(app))))
     form.add("", form.switch("sources.drop_folder", tr("Capture the files that are put there")))
-    return form
-
-
-def search_page(app: App) -> Form:
-    form = Form(app, tr("Search"))
-    form.add(
-        tr("Excluded folders"),
-        form.lines("search.excluded_folders"),
-        tr("One to a line, relative to the vault."),
-    )
     return form

@@ -2,13 +2,19 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QListWidget, QScrollArea, QStackedWidget, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QScrollArea, QStackedWidget, QWidget
 
 from kbtray.app import App
 from kbtray.i18n import tr
 from kbtray.ui.settings import pages
+from kbtray.ui.settings.bitable_page import BitablePage
+from kbtray.ui.settings.feishu_page import FeishuPage
+from kbtray.ui.settings.mirror_page import MirrorPage
+from kbtray.ui.settings.models_page import ModelsPage
+from kbtray.ui.settings.reviews_page import ReviewsPage
+from kbtray.ui.settings.search_page import SearchPage
 from kbtray.ui.widgets import bring_forward, row
 
 
@@ -20,7 +26,12 @@ class SettingsWindow(QWidget):
         makers: dict[str, tuple[str, Callable[[App], QWidget]]] = {
             "general": (tr("General"), pages.general_page),
             "capture": (tr("Capture"), pages.capture_page),
-            "search": (tr("Search"), pages.search_page),
+            "search": (tr("Search"), SearchPage),
+            "feishu": (tr("Feishu inbox"), FeishuPage),
+            "mirror": (tr("Feishu documents"), MirrorPage),
+            "bitable": (tr("Feishu Bitable"), BitablePage),
+            "models": (tr("Language model"), ModelsPage),
+            "reviews": (tr("Reviews"), ReviewsPage),
         }
         self._names = list(makers)
         self._list = QListWidget()
@@ -28,7 +39,7 @@ class SettingsWindow(QWidget):
         self._list.setFixedWidth(160)
         stack = QStackedWidget()
         for title, make in makers.values():
-            self._list.addItem(title)
+            QListWidgetItem(title, self._list).setSizeHint(QSize(0, 34))
             area = QScrollArea(widgetResizable=True)
             area.setWidget(make(app))
             area.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -1,0 +1,119 @@
+"""Search settings, and installing the embedding model."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QProgressBar, QVBoxLayout
+
+from kbtray.app import App
+from kbtray.errors import KbtrayError
+from kbtray.i18n import tr
+from kbtray.index.lexicon import DICTIONARY, SYNONYMS
+from kbtray.ui.background import in_background, on_gui
+from kbtray.ui.desktop.opening import open_note
+from kbtray.ui.settings.form import Form
+from kbtray.ui.widgets import button, label, row
+
+_LOOK_MILLISECONDS = 2_000
+
+
+class _Cancelled(KbtrayError):
+    pass
+
+
+class SearchPage(Form):
+    def __init__(self, app: App) -> None:
+        super().__init__(app, tr("Search"))
+        self._is_installing = False
+        self._is_cancelled = False
+        self._state = label()
+        self._bar = QProgressBar(maximum=1000)
+        self._install = button(tr("Install the model"), partial(self._start, mirror=False), "primary")
+        self._mirror = button(tr("Install from a mirror"), partial(self._start, mirror=True))
+        self._cancel = button(tr("Cancel"), self._stop)
+        self._looking = QTimer(self, interval=_LOOK_MILLISECONDS)
+        self._looking.timeout.connect(self._look)
+        self._state.setMinimumHeight(30)
+        model = QVBoxLayout()
+        model.addWidget(self._state)
+        model.addWidget(self._bar)
+        model.addLayout(row(self._install, self._mirror, self._cancel, None))
+        self.add(tr("Meaning"), model)
+        self.add(
+            tr("Model"), self.text("search.model"), tr("A Hugging Face id, or a folder on this computer.")
+        )
+        weights = {0.8: tr("Mostly words"), 0.6: tr("Both"), 0.4: tr("Mostly meaning")}
+        self.add(tr("Rank by"), self.choice("search.keyword_weight", weights))
+        edit_dictionary = button(tr("Edit my dictionary"), partial(self._edit, DICTIONARY))
+        self.add(
+            tr("Words"),
+            row(edit_dictionary, button(tr("Edit synonyms"), partial(self._edit, SYNONYMS)), None),
+        )
+        hint = tr("One to a line, relative to the vault.")
+        self.add(tr("Excluded folders"), self.lines("search.excluded_folders"), hint)
+        self._show((False, 0))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._looking.start()
+        self._look()
+
+    def hideEvent(self, _: QHideEvent) -> None:
+        self._looking.stop()
+
+    def _look(self) -> None:
+        def look() -> tuple[bool, int]:
+            has_model = self.app.librarian.searcher.has_model
+            return has_model, len(self.app.librarian.awaiting_vectors()) if has_model else 0
+
+        in_background(look, self._show, self.show_error)
+
+    def _show(self, found: tuple[bool, int]) -> None:
+        has_model, waiting = found
+        for offer in (self._install, self._mirror):
+            offer.setVisible(not has_model and not self._is_installing)
+        for widget in (self._bar, self._cancel):
+            widget.setVisible(self._is_installing)
+        if self._is_installing:
+            self._state.setText(tr("Downloading. If it stops, it resumes from there."))
+        elif not has_model:
+            self._state.setText(
+                tr(
+                    "With a model, search also finds notes that say the same in other words, or in another "
+                    "language. It is a download of about 480 MB, and runs on this computer."
+                )
+            )
+        elif waiting:
+            self._state.setText(
+                tr("The model is installed. Notes that it has still to read: {count}", count=waiting)
+            )
+        else:
+            self._state.setText(tr("The model is installed, and has read every note."))
+
+    def _start(self, *, mirror: bool) -> None:
+        def progress(done: int, total: int) -> None:
+            if self._is_cancelled:
+                raise _Cancelled
+            on_gui(self._bar.setValue, 1000 * done // max(total, 1))
+
+        self._is_installing, self._is_cancelled = True, False
+        self._show((False, 0))
+        in_background(
+            partial(self.app.librarian.install_model, mirror=mirror, progress=progress), self._end, self._end
+        )
+
+    def _stop(self) -> None:
+        self._is_cancelled = True
+
+    def _end(self, result: object) -> None:
+        self._is_installing = False
+        if isinstance(result, KbtrayError) and not isinstance(result, _Cancelled):
+            self.show_error(result)
+        else:
+            self.hide_error()
+        self._look()
+
+    def _edit(self, name: str) -> None:
+        failed = partial(on_gui, self.show_error)
+        self.apply(lambda: open_note(self.app.librarian.lexicon.file_to_edit(name), "system", failed))
