@@ -1,0 +1,1 @@
+"""Mirrors Feishu documents into the vault, and answers questions about them."""

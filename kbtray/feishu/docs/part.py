@@ -1,6 +1,59 @@
+"""The mirror's jobs and its source."""
+
+import functools
+import threading
+from typing import TYPE_CHECKING
+
 from kbtray.context import Context
+from kbtray.feishu.docs import queueing
+from kbtray.feishu.docs.source import MirrorSource
+from kbtray.jobs.kinds import JobKind, Lane
+from kbtray.jobs.ledger import Job
 from kbtray.part import Part
+from kbtray.vault.edits import mark_failed
+
+if TYPE_CHECKING:
+    from kbtray.capture.intake import Accepted, Capture
+    from kbtray.feishu.docs.sync import Syncer
+
+_READERS = 6  # enough to use five calls a second over a slow line
 
 
 def mirror_part(context: Context) -> Part:
-    return Part()
+    making = threading.Lock()
+
+    @functools.cache
+    def make_syncer() -> "Syncer":
+        from kbtray.feishu.docs.sync import Syncer
+
+        return Syncer(context)
+
+    def syncer() -> "Syncer":
+        with making:
+            return make_syncer()
+
+    def verify(job: Job) -> None:
+        from kbtray.feishu.docs import verifying
+
+        verifying.verify(syncer(), job)
+
+    def record_failure(job: Job, cause: str) -> None:
+        if note := context.vault.find(job.key):
+            mark_failed(context.vault, note.path, cause)
+
+    def route(capture: "Capture") -> "Accepted | None":
+        from kbtray.feishu.docs.links import route_link
+
+        return route_link(context, capture)
+
+    kinds = [
+        JobKind(queueing.TREE, Lane.ENGINE, lambda job: syncer().list_tree(job)),
+        JobKind(queueing.DOCUMENT, Lane.ENGINE, lambda job: syncer().sync_document(job), at_once=_READERS),
+        JobKind(queueing.FILE, Lane.ENGINE, lambda job: syncer().sync_document(job)),
+        JobKind(queueing.LINK, Lane.ENGINE, lambda job: syncer().save_link(job), record_failure, at_once=2),
+        JobKind(queueing.MEDIA, Lane.ENGINE, lambda job: syncer().fetch_media(job), at_once=3),
+        JobKind(queueing.LINKS, Lane.ENGINE, lambda _: syncer().store.repair_links()),
+        JobKind(queueing.VERIFY, Lane.ENGINE, verify),
+    ]
+    source = MirrorSource(context)
+    return Part(kinds, [source], schedules=[source.tick], link_routes=[route])

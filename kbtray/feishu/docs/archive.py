@@ -1,0 +1,81 @@
+"""Feishu's replies as they came, compressed, in a folder for each document. Its card lies beside them."""
+
+import gzip
+import hashlib
+import json
+import time
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from kbtray.atomic import storage_errors, write_atomic
+from kbtray.errors import KbtrayError
+from kbtray.feishu.docs.links import document_id
+from kbtray.feishu.docs.model import Card
+from kbtray.feishu.docs.replies import Snapshot
+from kbtray.i18n import tr
+
+_CARD = "card.json"
+_DAY = 86400
+
+
+class Archive:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def keep(self, token: str, revision: int, snapshot: Snapshot) -> str:
+        """The name to read it by. The same replies are stored once."""
+        data = json.dumps(snapshot, separators=(",", ":")).encode()
+        name = f"r{revision}-{hashlib.sha256(data).hexdigest()[:12]}.json.gz"
+        self._write(self._folder_of(token) / name, gzip.compress(data, 6, mtime=0))
+        return name
+
+    def snapshot(self, card: Card) -> Snapshot:
+        file = self._folder_of(card.entry.token) / card.snapshot
+        try:
+            return dict(json.loads(gzip.decompress(file.read_bytes())))
+        except (OSError, EOFError, ValueError, zlib.error) as error:
+            raise KbtrayError(
+                tr("The stored replies are missing or damaged. Run: kbtray feishu sync --full")
+            ) from error
+
+    def card(self, token: str) -> Card | None:
+        return _read_card(self._folder_of(token) / _CARD)
+
+    def cards(self) -> list[Card]:
+        found = filter(None, map(_read_card, self._folder.glob(f"*/{_CARD}")))
+        return sorted(found, key=lambda card: card.home)
+
+    def put(self, card: Card) -> None:
+        self._write(self._folder_of(card.entry.token) / _CARD, msgspec.json.encode(card))
+
+    def prune(self, days: int) -> None:
+        """A document's current replies are kept however old, because `replay` needs them."""
+        current = {self._folder_of(card.entry.token) / card.snapshot for card in self.cards()}
+        # A sync writes the replies a moment before the card that names them.
+        oldest = time.time() - max(days * _DAY, 3600)
+        with storage_errors(self._folder):
+            for file in set(self._folder.glob("*/*.json.gz")) - current:
+                if file.stat().st_mtime < oldest:
+                    file.unlink(missing_ok=True)
+
+    def _folder_of(self, token: str) -> Path:
+        # Tokens can differ by case alone, which many file systems ignore.
+        readable = "".join(filter(str.isalnum, token))[:40]
+        return self._folder / f"{readable}-{document_id(token)[:6]}"
+
+    def _write(self, file: Path, data: bytes) -> None:
+        with storage_errors(self._folder):
+            if not file.exists() or file.read_bytes() != data:
+                for folder in (self._folder, file.parent):
+                    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                write_atomic(file, data)
+
+
+def _read_card(file: Path) -> Card | None:
+    """A document whose card is lost is simply read again."""
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode(file.read_bytes(), type=Card)
+    return None

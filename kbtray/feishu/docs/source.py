@@ -1,0 +1,80 @@
+"""Syncs the subscriptions on a schedule. The ledger does the work, so this needs no thread."""
+
+import time
+from contextlib import suppress
+from datetime import datetime
+
+from kbtray.context import Context
+from kbtray.errors import KbtrayError
+from kbtray.events import SourceChanged
+from kbtray.feishu.docs import queueing
+from kbtray.feishu.docs.queueing import Order
+from kbtray.i18n import tr
+from kbtray.jobs.ledger import FAILED
+from kbtray.sources import SourceState
+from kbtray.vault.keeper import is_keeper
+
+_QUEUED_AT = "mirror-queued-at"
+
+
+class MirrorSource:
+    name = "mirror"
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._is_on = False
+        self._state = SourceState()
+
+    def start(self) -> None:
+        self._is_on = True
+        self.tick()
+
+    def stop(self) -> None:
+        self._is_on = False
+
+    def check_now(self) -> None:
+        self.tick(is_asked=True)
+
+    def state(self) -> SourceState:
+        with suppress(KbtrayError):  # a missing vault is reported elsewhere
+            return self._describe()
+        return SourceState()
+
+    def tick(self, *, is_asked: bool = False) -> None:
+        if not self._is_on:
+            return
+        with suppress(KbtrayError):
+            if self._context.settings.feishu.app_id and is_keeper(self._context.vault):
+                self._queue_due(is_asked)
+        if (state := self.state()) != self._state:
+            self._state = state
+            self._context.events.publish(SourceChanged(self.name))
+
+    def _queue_due(self, is_asked: bool) -> None:
+        context, now = self._context, time.time()
+        interval = context.settings.mirror.every_hours * 3600
+        earlier = context.ledger.recall(_QUEUED_AT, {})
+        times = {root: earlier.get(root, 0) for root in queueing.subscribed_roots(context)}
+        if due := [root for root, at in times.items() if is_asked or not 0 <= now - at < interval]:
+            queueing.queue_sync(context, map(Order, due))
+            context.ledger.remember(_QUEUED_AT, times | dict.fromkeys(due, now))
+
+    def _describe(self) -> SourceState:
+        context = self._context
+        if not context.settings.feishu.app_id:
+            return SourceState(
+                problem=tr("Feishu is not set up. Open the settings, or run: kbtray feishu login")
+            )
+        if not (roots := queueing.subscribed_roots(context)):
+            return SourceState(tr("No subscriptions"))
+        if not is_keeper(context.vault):
+            return SourceState(tr("Another computer keeps the schedule"))
+        jobs = [job for job in context.ledger.unfinished() if job.kind in queueing.SYNC_KINDS]
+        if left := sum(job.state != FAILED for job in jobs):
+            return SourceState(tr("Syncing, {count} to go", count=left))
+        plans = [queueing.plan_of(context, Order(root)) for root in roots]
+        if not (last := max(plan.listed_at for plan in plans)):
+            return SourceState(tr("Not synced yet"))
+        count = sum(plan.documents for plan in plans)
+        when = f"{datetime.fromtimestamp(last):%m-%d %H:%M}"
+        return SourceState(tr("Documents: {count}, synced {time}", count=count, time=when))

@@ -1,0 +1,78 @@
+"""The settings of the Feishu document mirror."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+
+from kbtray.app import App
+from kbtray.errors import KbtrayError
+from kbtray.feishu.docs import queueing
+from kbtray.feishu.docs.source import MirrorSource
+from kbtray.i18n import tr
+from kbtray.ui.background import in_background
+from kbtray.ui.settings.form import Form
+from kbtray.ui.widgets import button, label, row
+
+_REFRESH_MS = 1500
+
+
+class MirrorPage(Form):
+    def __init__(self, app: App) -> None:
+        super().__init__(app, tr("Feishu documents"))
+        self._state = label(role="hint")
+        self._timer = QTimer(self, interval=_REFRESH_MS)
+        self._timer.timeout.connect(self._refresh)
+        self.add(
+            tr("Subscriptions"),
+            self.lines("mirror.subscriptions", 96),
+            tr(
+                "Links to documents, wikis or folders, one to a line. Share each with a group that the bot is in. "
+                "The first sync takes two API calls for each document, and one for each image."
+            ),
+        )
+        self.add(tr("Schedule"), self.switch("sources.mirror", tr("Keep the subscriptions in sync")))
+        hours = self.number("mirror.every_hours", 24 * 30, tr(" hours"))
+        hours.setMinimum(1)
+        self.add(tr("Sync every"), hours)
+        now = row(button(tr("Sync now"), self._sync), self._state, spacing=12)
+        now.setStretch(1, 1)
+        self.add("", now)
+        choices = {"ask": tr("Ask me"), "save": tr("Save them through the API"), "skip": tr("Ignore them")}
+        self.add(tr("Copied document links"), self.choice("mirror.copied_links", choices))
+        self.add(
+            tr("Keep old revisions"),
+            self.number("mirror.keep_raw_days", 36500, tr(" days")),
+            tr("Feishu's replies are stored outside the vault. The newest for each document is always kept."),
+        )
+        self.add_heading(tr("Audit"))
+        days = self.number("mirror.stale_days", 36500, tr(" days"))
+        days.setMinimum(1)
+        self.add(tr("Stale after"), days)
+        self.add(
+            tr("Your patterns"),
+            self.lines("mirror.patterns", 60),
+            tr("Regular expressions, one to a line, for “kbtray feishu audit” to report."),
+        )
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._refresh()
+        self._timer.start()
+
+    def hideEvent(self, _: QHideEvent) -> None:
+        self._timer.stop()
+
+    def _refresh(self) -> None:
+        in_background(
+            MirrorSource(self.app).state,
+            lambda state: self._state.setText(state.problem or state.detail),
+            self.show_error,
+        )
+
+    def _sync(self) -> None:
+        def queue() -> None:
+            if not (roots := queueing.subscribed_roots(self.app)):
+                raise KbtrayError(tr("Add a link to the subscriptions first."))
+            queueing.queue_sync(self.app, [queueing.Order(root, is_asked=True) for root in roots])
+
+        self.setFocus()  # so that a link that was just typed is saved first
+        self.apply(queue)
