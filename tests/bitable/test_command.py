@@ -137,3 +137,18 @@ def test_a_chinese_table_is_recognised_in_english(bare):
     bare.lose_base()
     bare.sync()
     assert bare.row(note).keys() == {"标题", "链接", "日期", "kbtray"} and len(bare.table.fields) == 8
+
+
+@pytest.mark.parametrize("route", ["update_records", "create_records"])
+def test_a_sync_killed_in_mid_write_is_finished_by_the_next(library, route):
+    old = library.note(remark="first")
+    library.sync()
+    library.edit(old, remark="desk")
+    library.edit_row(old, Remark="phone")
+    new = library.note()
+    library.fake.faults.add(lambda: process.kill(), route)
+    process = library.kb.start("feishu", "bitable")
+    assert process.wait()
+    library.kb.run("feishu", "bitable")
+    assert library.row(old)["Remark"] == library.read(old).get("remark") == "desk\nphone"
+    assert library.row(new) and len(library.table.rows()) == 2

@@ -137,7 +137,7 @@ class Story:
                 found = [word for word in found if not word.startswith("Title in the table: ")]
                 expected = self.added[note.id, field] - self.removed
                 # With no base, a text that both sides changed keeps every line of both.
-                spare = self.removed if self.loses_base else set()
+                spare = self.removed if self.loses_base and field != "tags" else set()
                 assert expected <= set(found) <= expected | spare and len(found) == len(set(found))
             for title in self.titles[note.id].values():
                 assert title == note.title or f"Title in the table: {title}" in words["remark"]

@@ -282,3 +282,23 @@ def test_without_the_stored_base_the_marks_tell_who_changed_what(library, damage
     assert (after.tags, after.title, after.get("remark")) == (["b", "d"], "renamed", "new")
     assert not after.get("read") and not after.get("summary") and len(library.table.rows()) == 1
     library.assert_settled()
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        'title: "two   spaces\\n"\ntags: "#a, b c, a"\nremark: [one, two]\nread: Yes',
+        "title: 2024\ncollected_at: 1970-01-01T00:00:00+00:00\nsummary: >\n  folded\n  text",
+        'source: "https://a.example/中文 "\nremark: "\\ttab\\r\\n\\u2028 \\U0001F600"\ncollected_at: soon',
+    ],
+)
+def test_front_matter_as_people_write_it_is_no_edit(library, fields):
+    library.kb.set(bitable__send_own_files=True)
+    data = f"\ufeff---\n{fields}\n---\n正文\n".replace("\n", "\r\n").encode()
+    file = library.kb.write("mine.md", data)
+    library.sync()
+    library.assert_settled()
+    assert file.read_bytes() == data
+    library.table.edit(*library.table.rows(), {"Title": "renamed"})
+    library.sync()
+    assert library.app.vault.read("mine.md").title == "renamed"

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from kbtray.feishu.bitable.values import Values, tidy_tags, tidy_text
+from kbtray.feishu.bitable.values import Values, tidy_date, tidy_tags, tidy_text
 from kbtray.i18n import current_language
 
 TEXT, MULTI_SELECT, DATE, CHECKBOX, URL = 1, 4, 5, 7, 15
@@ -24,7 +24,6 @@ WANTED = {
 }
 _LOOKUP, _FORMULA, _FIRST_AUTOMATIC = 19, 20, 1001
 _SUFFIX = " (kbtray"
-_DATES = range(2 * 86_400, 32_000_000_000)  # what every system can turn into a local time
 
 
 class Column(msgspec.Struct, frozen=True):
@@ -66,7 +65,7 @@ def definition(field: str, present: Iterable[Column] = ()) -> dict[str, object]:
 def read_cells(columns: Columns, cells: Mapping[str, Any]) -> tuple[Values, str]:
     """The values and the mark."""
     cell = {field: cells.get(column.name) for field, column in columns.items()}
-    link, seconds = cell["link"], int(cell["date"] or 0) // 1000
+    link = cell["link"]
     values = Values(
         title=_text(cell["title"]),
         link=_text((link.get("link") or link.get("text")) if isinstance(link, dict) else link),
@@ -74,7 +73,7 @@ def read_cells(columns: Columns, cells: Mapping[str, Any]) -> tuple[Values, str]
         tags=tidy_tags(cell["tags"] or ()),
         remark=_text(cell["remark"]),
         read=bool(cell["read"]),
-        date=seconds if seconds in _DATES else 0,
+        date=tidy_date((cell["date"] or 0) // 1000),
     )
     return values, _text(cell[MARK])
 

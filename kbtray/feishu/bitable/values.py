@@ -13,6 +13,7 @@ from kbtray.vault.identity import link_id
 from kbtray.vault.note import Edit, Note
 
 LONGEST_CELL = 100_000
+_DATES = range(2 * 86_400, 32_000_000_000)  # what every system can turn into a local time
 
 
 class Values(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -32,12 +33,12 @@ BLANK = Values()
 def values_of(note: Note) -> Values:
     return Values(
         title=_as_cell(note.title),
-        link=printable(note.source),
+        link=tidy_text(note.source),
         summary=_as_cell(note.get("summary")),
         tags=tidy_tags(note.tags),
         remark=_as_cell(note.get("remark")),
         read=note.get("read").lower() in ("true", "yes", "on"),
-        date=int(note.collected_at.timestamp()) if note.collected_at else 0,
+        date=tidy_date(note.collected_at.timestamp()) if note.collected_at else 0,
     )
 
 
@@ -45,7 +46,9 @@ def edit_towards(note: Note, wanted: Values) -> Edit:
     """Touches only the keys that differ. The link is the note's identity, and never changes."""
     present = values_of(note)
     fields: dict[str, object] = {}
-    for name in ("title", "summary", "remark"):
+    if wanted.title != present.title:
+        fields["title"] = wanted.title
+    for name in ("summary", "remark"):
         if (text := getattr(wanted, name)) != (shown := getattr(present, name)):
             # The end of a text that overflows its cell was never in the table to be deleted.
             fields[name] = text + tidy_text(note.get(name))[len(shown) :] or None
@@ -65,6 +68,10 @@ def tidy_text(text: str) -> str:
 
 def tidy_tags(tags: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted({tidy for tag in tags if (tidy := tidy_text(tag))}))
+
+
+def tidy_date(seconds: float) -> int:
+    return int(seconds) if int(seconds) in _DATES else 0
 
 
 def is_same_page(first: str, second: str) -> bool:

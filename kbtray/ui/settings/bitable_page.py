@@ -35,6 +35,8 @@ class BitablePage(Form):
             field.setAccessibleName(field.placeholderText())
             field.returnPressed.connect(action.click)
             field.textChanged.connect(self._enable)
+        for later in (self.sync_button, self.open_button, self.keep_button):
+            later.hide()  # or the page would start out wide enough for all of them
         minutes = self.number("bitable.minutes", 10_080, tr(" minutes"))
         minutes.setMinimum(1)
 
@@ -84,14 +86,17 @@ class BitablePage(Form):
     def _errand(self) -> Errand:
         return Errand(self.app)
 
-    def _read_status(self) -> tuple[str, bool]:
+    def _read_status(self) -> tuple[str, str, bool]:
         state = state_of(self.app)
-        causes = [state.problem, *(job.error for job in self.app.ledger.about([orders.SYNC]))]
-        return "\n".join(filter(None, [state.detail, *causes])), is_kept_elsewhere(self.app)
+        failure = next((job.error for job in self.app.ledger.about([orders.SYNC])), "")
+        return state.detail, failure or state.problem, is_kept_elsewhere(self.app)
 
-    def _show_status(self, status: tuple[str, bool]) -> None:
-        self.status.setText(status[0])
-        self.keep_button.setVisible(status[1])
+    def _show_status(self, status: tuple[str, str, bool]) -> None:
+        detail, problem, is_elsewhere = status
+        self.status.setText(detail)
+        self.keep_button.setVisible(is_elsewhere)
+        if problem and self._error.isHidden():
+            self.show_error(KbtrayError(problem))
 
     def _enable(self) -> None:
         url, is_free = self.app.settings.bitable.url, not self._is_busy
