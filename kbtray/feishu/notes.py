@@ -163,7 +163,7 @@ def _link_back(vault: Vault, note: Note) -> None:
 
 def _article_list(path: str, articles: dict[str, Note]) -> str:
     return "\n".join(
-        f"- [{label(tr('Saved: {title}', title=article.title))}]({relative_link(path, article.path)})"
+        f"- [{label(tr('Saved: {title}', title=article.source if article.is_private else article.title))}]({relative_link(path, article.path)})"
         for article in articles.values()
     )
 

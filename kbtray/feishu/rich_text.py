@@ -5,6 +5,7 @@ from typing import Any
 
 from kbtray.feishu.writer import Attachment, Writer, label
 from kbtray.i18n import tr
+from kbtray.text.folding import one_line
 
 _NESTED = ("title", "subtitle", "header", "body", "text", "fields", "elements", "columns", "actions", "extra")
 _CARD_TEXT = ("plain_text", "lark_md", "markdown", "md")
@@ -34,12 +35,12 @@ def write_card(writer: Writer, card: dict[str, Any]) -> None:
 
 
 def write_file(writer: Writer, file: dict[str, Any], *, is_folder: bool = False, unnamed: str = "") -> None:
-    name = file.get("file_name") or unnamed or tr("File")
+    name = one_line(file.get("file_name") or "") or unnamed or tr("File")
     if is_folder:
         writer.text(tr("Folder: {name} (Feishu does not let apps download it)", name=name))
         writer.end_paragraph()
     else:
-        writer.attach(Attachment(_key(file["file_key"]), "file", "" + name))
+        writer.attach(Attachment(_key(file["file_key"]), "file", name))
 
 
 def write_image(writer: Writer, key: object) -> None:

@@ -106,8 +106,8 @@ class Writer:
         if text in ("", url) and url == escape_address(url):
             self._open += _styled(f"<{url}>", styles)
         else:
-            # An exclamation mark just before would make it a remote image.
-            self._open = re.sub(r"!\Z", r"\\!", self._open)
+            if self._open.endswith("!"):  # which would make it a remote image
+                self._open = self._open[:-1] + "\\!"
             self._open += _styled(f"[{label(text or url)}]({escape_address(url)})", styles)
 
     def found(self, url: str, text: str = "") -> None:
