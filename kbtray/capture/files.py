@@ -9,6 +9,7 @@ import msgspec
 
 from kbtray.atomic import write_atomic
 from kbtray.capture import readers
+from kbtray.capture.duplicates import fold_with_twin
 from kbtray.capture.images import queue_images, with_local_images, without_embedded
 from kbtray.capture.intake import (
     ATTACHED_TEXT,
@@ -36,6 +37,7 @@ from kbtray.vault.note import PENDING, Draft, Edit, Note
 from kbtray.vault.store import Vault
 
 LARGEST_FILE = 100_000_000
+_DESCRIBE_IMAGES = "describe_images"  # a job of the Feishu part, which asks the vision model
 _LONGEST_TEXT = 20_000_000  # characters
 
 
@@ -86,7 +88,9 @@ def save_held_file(context: Context, job: Job) -> None:
         held.unlink()
 
 
-def become_file(context: Context, note_id: str, download: Page, name: str) -> None:
+def become_file(
+    context: Context, note_id: str, download: Page, name: str, addresses: dict[str, object]
+) -> None:
     """A link's note, when the link proves to be a file."""
     vault, name = context.vault, one_line(name)
     suffix = readers.suffix_of(name, download.body)
@@ -94,7 +98,7 @@ def become_file(context: Context, note_id: str, download: Page, name: str) -> No
     with vault.locked():
         if not (note := vault.find(note_id)):
             return
-        fields = {"type": readers.note_type(suffix), "file": name, "attachment": attachment}
+        fields = {"type": readers.note_type(suffix), "file": name, "attachment": attachment, **addresses}
         if note.awaits_content and note.is_untouched:  # so that it leads to the file even if reading fails
             body = _link_to(attachment, name, note.path)
             note = write_content(vault, note.path, Draft(note.title, body, {"status": PENDING}))
@@ -120,8 +124,11 @@ def read_into_note(context: Context, job: Job) -> None:
             fields = {"keywords": words, "author": reading.author or None}
             fields |= {"tags": merge_tags(note.tags, reading.tags)}
             note = write_content(vault, note.path, Draft(_title(note, reading.title), body, fields))
+            note = fold_with_twin(vault, note)
     if note and PurePath(name).suffix.lower() in HTML:
         queue_images(context, note, note.source)
+    if note and note.kind == "image" and context.settings.llm.vision_model:
+        context.ledger.add(Job(_DESCRIBE_IMAGES, note.id))
 
 
 def queue_file_text(context: Context, note_id: str, attachment: str, name: str) -> None:

@@ -1,6 +1,7 @@
 """Accepting a link or some text. It is on disk before anything else is tried."""
 
 import re
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -36,6 +37,7 @@ DROPPED_FILE = "dropped-file"
 IMPORT = "import"
 
 _TITLE_LENGTH = 60
+_FRESH_SECONDS = 600
 
 
 class Capture(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -65,9 +67,12 @@ class Capture(msgspec.Struct, frozen=True, omit_defaults=True):
         host = server_of(self.url) if kind == PAGE else ""
         if kind == PAGE and self.via == origins.IMPORT and not self.is_again:
             kind = IMPORTED_PAGE
-        return Job(
-            kind, note_id, msgspec.to_builtins(self), host, urgent=self.via != origins.IMPORT or self.is_again
-        )
+        return Job(kind, note_id, msgspec.to_builtins(self), host, urgent=self._is_awaited())
+
+    def _is_awaited(self) -> bool:
+        if self.via in (origins.FEISHU, origins.FEISHU_SELF):  # a group's history arrives the same way
+            return time.time() - self.collected_at.timestamp() < _FRESH_SECONDS
+        return self.via != origins.IMPORT or self.is_again
 
 
 @dataclass(frozen=True)
@@ -92,6 +97,10 @@ def save_link(context: Context, capture: Capture, *, keep_if_away: bool = True) 
     """A fresh capture by the user. Polls and imports first ask `vault.knows`, so that deletions hold."""
     if not is_web_address(capture.url) or len(capture.url) > LONGEST_LINK:
         raise KbtrayError(tr("This is not a valid web address."))
+    for route in context.link_routes:
+        routed: Accepted | None = route(capture)
+        if routed:
+            return routed
     note_id = link_id(capture.url)
     vault = context.vault
     try:

@@ -1,7 +1,11 @@
 """The ways in, as written in a note's `via`. Trust follows them."""
 
-from kbtray.net import Reach
+from typing import TYPE_CHECKING
+
 from kbtray.settings import Settings
+
+if TYPE_CHECKING:
+    from kbtray.net import Reach
 
 CLI = "cli"
 TRAY = "tray"  # "save the clipboard now" and "capture anyway"
@@ -16,5 +20,7 @@ ON_PURPOSE = (CLI, TRAY)
 MAY_USE_SIGN_INS = (CLI, TRAY, CLIPBOARD, FEISHU_SELF)
 
 
-def reach_of(via: str, settings: Settings) -> Reach:
+def reach_of(via: str, settings: Settings) -> "Reach":
+    from kbtray.net import Reach  # late, since it loads requests
+
     return Reach(settings.capture.trusted_hosts, on_purpose=via in ON_PURPOSE)

@@ -65,7 +65,8 @@ def capture_page(context: Context, job: Job) -> None:
         raise fetched.error
     assert page is not None
     if not article:
-        files.become_file(context, note.id, page, fetched.file_name)
+        addresses = _other_addresses(note.source, note.items("urls"), page.url, "")
+        files.become_file(context, note.id, page, fetched.file_name, addresses)
         return
     if capture.is_again and not note.status and _is_short(article):
         raise KbtrayError(tr("The page now has almost no text, so the note was left as it is."))

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from kbtray.capture import pages, stored
-from kbtray.capture.extraction import extract
+from kbtray.capture import stored
 from kbtray.capture.intake import EXTRACT_AGAIN, FILE, PAGE, Capture
 from kbtray.context import Context
 from kbtray.errors import KbtrayError
@@ -36,6 +35,10 @@ def fetch_again(context: Context, note_id: str) -> None:
 
 
 def extract_stored_page(context: Context, job: Job) -> None:
+    # Late, since the popup imports this module.
+    from kbtray.capture import pages
+    from kbtray.capture.extraction import extract
+
     if not (note := context.vault.find(job.key)):
         return
     if not (page := stored.load_page(context, job.key)):

@@ -20,6 +20,12 @@ def test_a_short_link_and_its_target_are_one_note(kb, app, site, capture, order)
     assert redo.has_stored_page(app, note.id)
 
 
+def test_a_short_link_to_a_file_and_its_address_are_one_note(kb, site, capture):
+    capture(target := site.serve("/notes.txt", "文件的内容", "text/plain"))
+    capture(site.redirect("/s/x1", target))
+    assert [note.body.count("文件的内容") for note in kb.notes()] == [1]
+
+
 def test_a_copy_that_names_its_canonical_address_is_one_note_with_it(kb, site, capture):
     canonical = site.serve("/article", article("文章"))
     capture(site.serve("/amp/article", claiming(canonical, article("文章"))))

@@ -61,6 +61,7 @@ def test_add_saves_a_pdf_and_finds_its_text(kb, tmp_path):
         ),
         ("a.csv", lambda: '名称;价格\r\n"苹\r\n果";1,5\r\n'.encode("gb18030"), ["| 苹<br>果 | 1,5 |"]),
         ("a.txt", lambda: "# 不是标题\r\n<b>字</b>".encode("utf-16"), ["\\# 不是标题\n\\<b>字\\</b>"]),
+        ("a.log", lambda: "\x1b[32m完成\x1b[0m\0\0 ok", ["\n\n完成 ok"]),
         ("a.py", lambda: "def f():\n    return '```'\n", ["````python\ndef f():\n    return '```'\n````"]),
         ("a.html", lambda: "<title>页</title><p>正文<b>加粗</b></p><script>x</script>", ["正文**加粗**"]),
     ],
@@ -83,6 +84,7 @@ def test_markdown_keeps_its_title_and_tags_and_is_one_note(kb, add):
 def test_any_other_file_is_kept_and_found_by_name(kb, add):
     note = add("装修图纸.dwg", b"\0\1\2")
     assert (note.status, original(kb, note)) == ("", b"\0\1\2")
+    assert "\n" not in add("video.ts", bytes(range(256)) * 50).body
     kb.run("index")
     assert kb.titles_found("图纸") == ["装修图纸"]
 
@@ -149,6 +151,17 @@ def test_the_text_of_several_attachments_is_appended_once(kb, app):
             files.queue_file_text(app, note.id, save_attachment(app.vault, data, name[1:]), name)
         Errand(app).finish([note.id])
     assert kb.notes()[0].body == "看看这两个\n\n# 会议纪要\n\n待办事项"
+
+
+def test_a_picture_is_queued_for_the_vision_model_only_if_one_is_set(kb, app, monkeypatch):
+    monkeypatch.setattr(ocr, "is_installed", lambda: False)
+    for colour, model, expected in [("red", "", 0), ("blue", "a-model", 1)]:
+        kb.set(llm__vision_model=model)
+        note_id = files.save_bytes(app, samples.png(colour), "a.png", Capture("tray")).id
+        files.read_into_note(app, app.ledger.about([note_id])[0])
+        queued = [job.kind for job in app.ledger.about([note_id]) if job.kind != "file"]
+        assert len(queued) == expected
+        assert set(queued) <= set(app.job_kinds)
 
 
 @needs_ocr

@@ -17,6 +17,7 @@ LARGEST_TEXT = 20_000_000
 HTML = (".html", ".htm", ".xhtml")
 _MARKDOWN = (".md", ".markdown")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_BINARY = re.compile("[\x01-\x07\x0e-\x19]")
 _TABLES = (".csv", ".tsv")
 _SAME_NAME = (
     "c cpp css dart diff go ini java json jsx lua php r scala scss sql swift toml tsx vue xml yaml zig"
@@ -49,7 +50,7 @@ def read(data: bytes, suffix: str, url: str) -> Reading:
     if len(data) > LARGEST_TEXT:
         raise KbtrayError(tr("This is larger than the limit of {size} MB.", size=LARGEST_TEXT // 10**6))
     text = text_of(data)
-    if "\0" in text:
+    if len(_BINARY.findall(text[:10_000])) > 100:
         return Reading()  # not text after all, like a .ts video
     if suffix in HTML:
         article = extract(text.encode(), url, "text/html; charset=utf-8")
@@ -64,7 +65,7 @@ def read(data: bytes, suffix: str, url: str) -> Reading:
 
 
 def text_of(data: bytes) -> str:
-    return _TERMINAL_COLOUR.sub("", io.StringIO(decode(data)[0], newline=None).read())
+    return _TERMINAL_COLOUR.sub("", io.StringIO(decode(data)[0], newline=None).read()).replace("\0", "")
 
 
 def rows_of(text: str) -> list[list[str]]:
