@@ -37,7 +37,10 @@ class Part(Segment):
     @cached_property
     def label_codes(self) -> Numbers:
         """A line for each note."""
-        return np.fromfile(self._labels_file, np.uint16)
+        codes = np.fromfile(self._labels_file, np.uint16)
+        if np.count_nonzero(codes == ord("\n")) != len(self.doc_ids):
+            raise EOFError
+        return codes
 
     @cached_property
     def label_ends(self) -> Numbers:

@@ -4,11 +4,16 @@ A segment never changes. The files are Whoosh's own format, and its searcher can
 a segment from the vault or from another computer must never be opened.
 """
 
+import itertools
+import operator
 import os
+import pickle
+import struct
 import warnings
 import zlib
 from array import array
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +32,7 @@ FIELD = "text"
 SCHEMA = fields.Schema(**{FIELD: fields.FieldType(formats.Existence(), None, scorable=True)})
 _NAME = "notes"
 _LONG_LIST = 48
+_PROTOCOL = 5
 _LENGTHS = np.array([byte_to_length(byte) for byte in range(256)], np.float32)
 
 Numbers = NDArray[Any]
@@ -39,14 +45,18 @@ class _ListWriter(whoosh3.W3PostingsWriter):
     def set_list(self, documents: Numbers, frequencies: Numbers) -> None:
         self._ids, self._weights = documents.tolist(), frequencies.tolist()
         self._minlength, self._maxlength, self._maxweight = 1, 1, max(self._weights)
-        self._arrays = (documents, frequencies) if len(documents) > _LONG_LIST else None
-        self._compression = 1 if self._arrays else 0
+        if len(documents) > _LONG_LIST:
+            self._block: object = (_narrowest(np.diff(documents, prepend=0)), _narrowest(frequencies), None)
+        else:
+            self._block = (list(map(operator.sub, self._ids, [0, *self._ids])), self._weights, None)
 
-    def _mini_ids(self) -> Any:
-        return _narrowest(np.diff(self._arrays[0], prepend=0)) if self._arrays else super()._mini_ids()
-
-    def _mini_weights(self) -> Any:
-        return _narrowest(self._arrays[1]) if self._arrays else self._weights
+    def _write_block(self, last: bool = True) -> None:
+        # The same layout as Whoosh's, whose old pickle protocol would spell an array out number by number.
+        self._terminfo.add_block(self)
+        data = pickle.dumps(self._block, _PROTOCOL)
+        summary = pickle.dumps((len(self._ids), self._ids[-1], self._maxweight, 0, 1, 1), _PROTOCOL)
+        size = struct.pack("!i", -len(summary) - len(data))  # negative for the last block
+        self._postfile.write(whoosh3.WHOOSH3_HEADER_MAGIC + size + summary + data)
 
 
 class _Codec(whoosh3.W3Codec):
@@ -137,10 +147,10 @@ class Segment:
 
 def invert(documents: Iterable[dict[str, int]]) -> tuple[Numbers, Iterator[tuple[str, Postings]]]:
     """From each document's term frequencies to the arguments of `write_segment`."""
-    numbering: dict[str, int] = {}
+    numbering: dict[str, int] = defaultdict(itertools.count().__next__)
     terms, frequencies, sizes, lengths = array("I"), array("I"), [], []
     for counts in documents:
-        terms.extend([numbering.setdefault(term, len(numbering)) for term in counts])
+        terms.extend(map(numbering.__getitem__, counts))
         frequencies.extend(counts.values())
         sizes.append(len(counts))
         lengths.append(sum(counts.values()))
@@ -161,5 +171,6 @@ def _storage(folder: Path) -> FileStorage:
     return FileStorage(str(folder), supports_mmap=False)  # or Whoosh copies every file into memory
 
 
-def _narrowest(numbers: Numbers) -> Numbers:
-    return numbers.astype(np.min_scalar_type(numbers.max()))
+def _narrowest(numbers: Numbers) -> Sequence[int]:
+    narrow = numbers.astype(np.min_scalar_type(numbers.max()))
+    return array(narrow.dtype.char, narrow.tobytes())

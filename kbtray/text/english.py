@@ -11,6 +11,7 @@ from kbtray.text.folding import fold
 
 _PARTS = re.compile(r"[^\W_]+")
 _HUMPS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})")
+_PLURAL_ACRONYM = re.compile("[A-Z]{2,}s")
 _stemmer = Stemmer("english", 0)
 
 
@@ -27,7 +28,7 @@ class Name(NamedTuple):
 def analyse(written: str) -> Name:
     folded = fold(written)
     words = _PARTS.findall(fold(_HUMPS.sub(" ", written)))
-    whole = stem(folded)
+    whole = stem(folded[:-1] if _PLURAL_ACRONYM.fullmatch(written) else folded)
     parts = () if words == [folded] else tuple(map(stem, words))
     # A word is kept as spelled too, so that it can be completed while it is typed.
     return Name(folded, whole, parts, (*dict.fromkeys([whole, folded]), *parts))

@@ -22,7 +22,7 @@ _CHINESE = re.compile(f"[{HAN}]{{1,200}}")
 _WORD = rf"[^\W_{UNSPACED}]{{1,64}}"
 _RUNS = re.compile(rf"({_CHINESE.pattern})|([{UNSPACED}]|{_WORD})")
 _NAMES = re.compile(rf"{_WORD}(?:(?:[.-]|__?|::){_WORD}){{0,7}}(?:(?<=[a-z])(?:\+\+|#(?![a-z])))?")
-_CHARACTERS = re.compile(f"(?=\\w)[{UNSPACED}]")
+_CHARACTER_RUNS = re.compile(f"[{UNSPACED}]+")
 
 
 @functools.cache
@@ -33,7 +33,7 @@ def stop_words() -> frozenset[str]:
 
 def characters(text: str) -> list[str]:
     """Those of the scripts that put no spaces between words."""
-    return _CHARACTERS.findall(text)
+    return list("".join(_CHARACTER_RUNS.findall(text)))
 
 
 def names(text: str, folded: str) -> list[Name]:
@@ -69,8 +69,9 @@ class Tokenizer:
 
     def chinese_words(self, folded: str) -> list[str]:
         """Those of several characters, and the words within them."""
-        runs = [run for run in _CHINESE.findall(folded) if len(run) > 1]
-        return [word for run in runs for word in self.load().cut_for_search(run) if len(word) > 1]
+        # One call: jieba starts afresh at each space.
+        chinese = " ".join(run for run in _CHINESE.findall(folded) if len(run) > 1)
+        return [word for word in self.load().cut_for_search(chinese) if len(word) > 1] if chinese else []
 
     def commonness(self, word: str) -> int:
         """How often a Chinese word occurs in jieba's corpus."""
@@ -91,10 +92,10 @@ class Tokenizer:
         return self._jieba
 
     def _load_jieba(self) -> Any:
-        import jieba
+        from kbtray.text.cutting import QuickJieba
 
         # jieba's own cache is in the shared temporary folder, and is read four times more slowly.
-        tokenizer = jieba.Tokenizer()
+        tokenizer = QuickJieba()
         try:
             dictionary = marshal.loads(self._cache.read_bytes())
         except (OSError, EOFError, ValueError, TypeError):

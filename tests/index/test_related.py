@@ -1,0 +1,109 @@
+import pytest
+
+from kbtray.errors import KbtrayError
+from kbtray.recall import merges
+from kbtray.vault.edits import annotate
+from kbtray.vault.note import Draft
+from tests.index.samples import ARTICLE, NOTES
+from tests.index.shelf import captured
+
+
+def test_related_notes_need_no_model_and_are_quiet_when_there_are_none(shelf):
+    shelf.put(**NOTES, short=captured("向量检索入门", NOTES["vectors"], status="review"))
+    related = {
+        name: [hit.path for hit in shelf.searcher.related(f"{name}.md")] for name in [*NOTES, "short", "gone"]
+    }
+    assert {name: paths for name, paths in related.items() if paths} == {
+        "vectors": ["hybrid.md"],
+        "hybrid": ["vectors.md"],
+    }
+
+
+def test_the_command_takes_a_path_or_a_title(shelf):
+    shelf.put(**NOTES)
+    for name in (shelf.kb.vault / "vectors.md", "向量检索入门"):
+        assert [hit["title"] for hit in shelf.kb.json("related", name)[0]] == ["混合检索实践"]
+    assert "no note" in shelf.kb.run("related", "missing", code=1).stderr
+
+
+def test_passages_are_whole_and_under_their_headings(shelf):
+    shelf.put(river=f"# 河\n\n## 工程\n\n{ARTICLE}\n\n## 猫\n\n小猫要打疫苗。", rent=NOTES["rent"])
+    (passage,) = shelf.searcher.passages("白鹭 蜻蜓", 5)
+    assert (passage.path, passage.heading) == ("river.md", "河 › 工程")
+    assert passage.text.endswith(ARTICLE.replace("\n\n", "\n"))
+
+
+@pytest.fixture
+def pair(shelf):
+    """An article, and a later repost that the user has written in."""
+    first = Draft(
+        "河道重生", ARTICLE, {"source": "https://a.example/1", "tags": ["城市"], "remark": "值得重读"}
+    )
+    second = Draft(
+        "转载：河道",
+        f"{ARTICLE}\n\n转载自某报。",
+        {"source": "https://b.example/2", "tags": ["环境"], "remark": "想去看看"},
+    )
+    paths = [
+        shelf.app.vault.create(letter * 16, "web", draft).path
+        for letter, draft in (("a", first), ("b", second))
+    ]
+    file = shelf.kb.vault / paths[1]
+    file.write_bytes(file.read_bytes() + "\n我的想法：家乡也该这样。\n".encode())
+    shelf.put(**NOTES, half=ARTICLE[:90] + NOTES["rent"] + NOTES["cats"])
+    return sorted(paths, key=lambda path: "转载" in path)
+
+
+def files(shelf):
+    return {file: file.read_bytes() for file in shelf.kb.vault.rglob("*.md")}
+
+
+def test_a_repost_is_offered_until_it_is_dismissed(shelf, pair):
+    app, searcher = shelf.app, shelf.searcher
+    assert merges.near_duplicate_of(app, searcher, pair[1]).path == pair[0]
+    assert merges.near_duplicate_of(app, searcher, "half.md") is None
+    assert [{hit.path for hit in offered} for offered in merges.suggestions(app, searcher)] == [set(pair)]
+    merges.dismiss(app, *pair)
+    assert merges.suggestions(app, searcher) == []
+    assert merges.near_duplicate_of(app, searcher, pair[1]) is None
+
+
+def test_a_merge_keeps_everything_and_can_be_undone(shelf, pair):
+    before = files(shelf)
+    done = merges.merge(shelf.app, *pair)
+    note = shelf.app.vault.read(done.path)
+    assert len(files(shelf)) == len(before) - 1
+    assert {note.source, *note.items("urls")} == {"https://a.example/1", "https://b.example/2"}
+    assert set(note.tags) == {"城市", "环境"}
+    assert all(words in note.text for words in ("值得重读", "想去看看", "家乡也该这样", "转载自某报"))
+    merges.undo(shelf.app, done)
+    assert files(shelf) == before
+
+
+def test_undoing_keeps_what_was_written_since(shelf, pair):
+    done = merges.merge(shelf.app, *pair)
+    annotate(shelf.app.vault, done.path, remark="合并之后写的")
+    merges.undo(shelf.app, done)
+    note = shelf.app.vault.read(done.path)
+    assert "合并之后写的" in note.text
+    assert note.items("urls") == []
+    assert shelf.app.vault.read(done.dropped.path).text == done.dropped.text
+
+
+def test_the_users_own_files_lose_nothing_in_a_merge(shelf):
+    shelf.put(
+        a=f"---\nsource: https://a.example/\nauthor: 甲\n---\n{ARTICLE}",
+        b=f"---\nsource: 一本书\nauthor: 乙\nsummary: 我的总结\nrating: 5\n---\n{ARTICLE}\n\n只在这里。",
+    )
+    text = merges.merge(shelf.app, "a.md", "b.md").merged.text
+    assert all(
+        words in text for words in ("a.example", "一本书", "甲", "乙", "我的总结", "rating: 5", "只在这里")
+    )
+
+
+def test_a_note_with_broken_front_matter_is_not_merged(shelf):
+    shelf.put(a=ARTICLE, b=f"---\ntags: [\n---\n{ARTICLE}")
+    before = files(shelf)
+    with pytest.raises(KbtrayError, match="front matter"):
+        merges.merge(shelf.app, "a.md", "b.md")
+    assert files(shelf) == before

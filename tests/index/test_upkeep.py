@@ -1,0 +1,101 @@
+import json
+import os
+import random
+import subprocess
+
+import pytest
+
+from kbtray.index.lexicon import DICTIONARY, SYNONYMS
+from tests.index.shelf import captured
+
+
+def indexed_terms(shelf, *terms):
+    return shelf.searcher.read(lambda snapshot: [int(snapshot.with_term(term).sum()) for term in terms])
+
+
+def test_a_restart_a_touch_and_a_move_index_nothing_again(shelf):
+    shelf.put(one=captured("甲", "混合检索"), two="知识图谱")
+    before = shelf.doc_ids()
+    os.utime(shelf.kb.vault / "two.md", (1e9, 1e9))
+    (shelf.kb.vault / "one.md").rename(shelf.kb.vault / "moved.md")
+    assert shelf.kb.json("index") == [{"notes": 2}]
+    assert shelf.doc_ids() == {"moved": before["one"], "two": before["two"]}
+
+
+def test_excluded_folders_leave_the_index(shelf):
+    shelf.put(**{"private/one": "检索", "two": "检索"})
+    shelf.kb.set(search__excluded_folders=["private"])
+    shelf.sync()
+    assert shelf.ranked("检索") == ["two"]
+
+
+@pytest.mark.parametrize("pattern", ["*.pst", "*.trm", "signatures.bin", "labels.bin", "index.sqlite"])
+def test_a_damaged_index_rebuilds_itself(kb, pattern):
+    kb.write("one.md", "# 知识图谱\n混合检索")
+    kb.run("index")
+    (file,) = kb.folders.cache.rglob(pattern)
+    file.write_bytes(b"\xff" * 100)
+    assert [[hit["title"] for hit in hits] for hits in kb.json("search", "-", stdin="检索\nzstp\n")] == [
+        ["知识图谱"]
+    ] * 2
+
+
+def test_each_line_of_input_is_answered_as_it_comes(kb):
+    file = kb.write("one.md", "# 标题\n## 小节\n混合检索")
+    search = kb.start(
+        "search", "-", "--json", stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
+    )
+    answers = []
+    for line in ("检索", "", "zzqx"):
+        print(line, file=search.stdin, flush=True)
+        answers.append(json.loads(search.stdout.readline()))
+    assert [(hit["path"], hit["heading"]) for hit in answers[0]] == [(str(file), "标题 › 小节")]
+    assert answers[1:] == [[], []]
+
+
+def test_without_a_model_words_work_and_say_what_it_would_add(kb):
+    kb.write("one.md", "混合检索")
+    assert kb.json("search", "检索") == kb.json("search", "检索", "--mode", "keyword") != [[]]
+    assert "model install" in kb.run("search", "zzqx").stderr
+    assert "model install" in kb.run("search", "检索", "--mode", "semantic", code=1).stderr
+
+
+def test_the_users_dictionary_has_only_the_affected_notes_indexed_again(shelf):
+    shelf.put(one="我们用飞书多维表格记账", two="别的内容")
+    before = shelf.doc_ids()
+    assert indexed_terms(shelf, "多维表格") == [0]
+    file = shelf.librarian.lexicon.file_to_edit(DICTIONARY)
+    file.write_bytes(file.read_bytes() + "多維表格 100 n\r\n".encode())
+    shelf.sync()
+    assert indexed_terms(shelf, "多维表格") == [1]
+    assert [name for name, doc_id in shelf.doc_ids().items() if doc_id != before[name]] == ["one"]
+    file.unlink()
+    shelf.sync()
+    assert indexed_terms(shelf, "多维表格") == [0]
+
+
+def test_a_term_that_recurs_is_learned(shelf):
+    chance = random.Random(1)
+
+    def mention():
+        before = chance.choice(["研究", "讨论", "看好", "关于", "投入", "，", "发展", "理解"])
+        return f"{before}具身智能{chance.choice(['需要', '正在', '的', '。', '非常', '公司', '可以', '和'])}"
+
+    shelf.put(early="早就提过具身智能", unaffected="别的内容")
+    before = shelf.doc_ids()
+    shelf.put(**{f"n{number}": "。".join(mention() for _ in range(4)) for number in range(6)})
+    assert shelf.librarian.store.own_words() == {"具身智能"}
+    assert indexed_terms(shelf, "具身智能") == [7]
+    assert shelf.doc_ids()["unaffected"] == before["unaffected"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+def test_synonyms_expand_a_query(shelf, encoding):
+    shelf.put(long="大语言模型的推理", short="LLMs in practice", other="语言学导论", inner="fullmetal")
+    assert shelf.found("LLM") == {"short", "inner"}
+    shelf.kb.write(
+        f".kbtray/{SYNONYMS}", "# 注释, 语言学, LLM\r\n\r\n大语言模型，LLM, 大模型\r\n".encode(encoding)
+    )
+    assert shelf.found("LLM") == {"long", "short", "inner"}
+    assert shelf.found("大模型") == {"long", "short"}
+    assert shelf.found('"LLMs"') == {"short"}
