@@ -162,10 +162,11 @@ def _link_back(vault: Vault, note: Note) -> None:
 
 
 def _article_list(path: str, articles: dict[str, Note]) -> str:
-    return "\n".join(
-        f"- [{label(tr('Saved: {title}', title=article.source if article.is_private else article.title))}]({relative_link(path, article.path)})"
-        for article in articles.values()
-    )
+    def entry(article: Note) -> str:
+        text = tr("Saved: {title}", title=article.source if article.is_private else article.title)
+        return f"- [{label(text)}]({relative_link(path, article.path)})"
+
+    return "\n".join(map(entry, articles.values()))
 
 
 def _reply_line(vault: Vault, path: str, message: Message) -> str:
