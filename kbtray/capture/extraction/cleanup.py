@@ -62,7 +62,7 @@ def _line(text: str) -> Element:
     return line_break
 
 
-def _is_hidden(element: Element) -> bool:
+def is_hidden(element: Element) -> bool:
     return bool(
         element.tag in ("noscript", "template")
         or element.get("hidden") not in (None, "until-found")
@@ -73,7 +73,7 @@ def _is_hidden(element: Element) -> bool:
 
 def _drop_hidden(root: Element) -> None:
     large = dom.length_of(root) * _HIDDEN_BODY_SHARE
-    hidden = [element for element in root.iterdescendants() if _is_hidden(element) and not _is_tab(element)]
+    hidden = [element for element in root.iterdescendants() if is_hidden(element) and not _is_tab(element)]
     dom.remove_all(root, (element for element in hidden if dom.length_of(element) <= max(large, 200)))
 
 

@@ -1,6 +1,7 @@
 """Parsing, and the few tree operations that every step of extraction shares."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, TypeAlias
@@ -105,6 +106,10 @@ def text_of(element: Element) -> str:
 
 def length_of(element: Element) -> int:
     return len("".join(raw_text(element).split()))
+
+
+def letters_of(text: str) -> str:
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", text)).casefold()
 
 
 def has_ancestor(element: Element, *tags: str) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kbtray.capture.extraction import dom
-from kbtray.capture.extraction.metadata import letters_of
+from kbtray.capture.extraction.dom import letters_of
 from kbtray.capture.extraction.survey import Column, Survey, group_numbers, running_sum
 from kbtray.capture.extraction.votes import collect_votes
 

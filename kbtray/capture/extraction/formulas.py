@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice, takewhile
 from urllib.parse import unquote, unquote_plus
 
 from lxml import etree
@@ -33,6 +34,8 @@ _DELIMITED = re.compile(
     re.DOTALL | re.IGNORECASE,
 )
 _DELIMITER = re.compile(r"[$\\]|\[/|##")
+_OPENER = re.compile(r"\$\$|\\\[|\[tex\]|\\begin\{(?:equation|align|gather|multline|eqnarray)")
+_MOST_LINES = 30
 _DISPLAYED = ("dollars", "brackets", "tag", "environment")
 _TEX_SIGNS = re.compile(r"\\[a-zA-Z]{2}|[_^]\{|\w\^\w|^\$[a-zA-Z](?:_\w)?\$$")
 _LITERAL = ("pre", "code", "script", "style", "tex", "textarea", "kbd", "tt")
@@ -60,6 +63,7 @@ def normalise_formulas(root: Element) -> None:
         match = None if len(holder) else _DELIMITED.fullmatch((holder.text or "").strip())
         if match:
             _set(holder, *_delimited_source(match))
+    _join_broken_formulas(root)
     found = [(owner, side, list(_DELIMITED.finditer(text))) for owner, side, text in _marked_prose(root)]
     # On a page that plainly uses TeX, $a+b$ is a formula too. Elsewhere it may be money or a shell variable.
     uses_tex = sum(bool(_TEX_SIGNS.search(match[0])) for _, _, matches in found for match in matches) > 1
@@ -134,7 +138,27 @@ def _from_image(image: Element) -> None:
 
 def _delimited_source(match: re.Match[str]) -> tuple[str, bool]:
     kind = match.lastgroup or ""
-    return match[kind], kind in _DISPLAYED
+    # Forums have one tag for both kinds of formula.
+    is_in_sentence = kind == "tag" and match[0] != match.string.strip()
+    return match[kind], kind in _DISPLAYED and not is_in_sentence
+
+
+def _join_broken_formulas(root: Element) -> None:
+    """Editors turn the newlines inside a displayed formula into <br>."""
+    for owner, side, text in list(_marked_prose(root)):
+        if not _OPENER.search(_DELIMITED.sub("", text)) or getattr(owner, side) != text:
+            continue
+        following = owner.iterchildren() if side == "text" else owner.itersiblings()
+        breaks = list(takewhile(lambda sibling: sibling.tag == "br", islice(following, _MOST_LINES)))
+        for count, line_break in enumerate(breaks, 1):
+            text += f"\n{line_break.tail or ''}"
+            if not _OPENER.search(_DELIMITED.sub("", text)):
+                if _TEX_SIGNS.search(text):
+                    setattr(owner, side, text)
+                    for joined in breaks[:count]:
+                        joined.tail = None
+                        dom.remove(joined)
+                break
 
 
 def _marked_prose(root: Element) -> Iterator[tuple[Element, str, str]]:

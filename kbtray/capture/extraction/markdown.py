@@ -31,9 +31,8 @@ def to_markdown(content: Element, base_url: str) -> str:
     """Markdown for the children of a cleaned element, which is used up."""
     content.tag = "div"
     simplify(content, base_url)
-    soup = BeautifulSoup(
-        etree.tostring(content, method="html", encoding="unicode", with_tail=False), "html.parser"
-    )
+    # As XML, since BeautifulSoup searches a list of all the unclosed <img> and <br> so far at every end tag.
+    soup = BeautifulSoup(etree.tostring(content, encoding="unicode", with_tail=False), "html.parser")
     converter = _Converter(heading_style="atx", bullets="-")
     markdown = escaping.write_emphasis(_settle_breaks(converter.convert_soup(soup)))
     return markdown.replace(_BLANK_CODE_LINE, "")

@@ -2,16 +2,15 @@
 
 import json
 import re
-import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 from html import unescape
-from itertools import islice
 from typing import Any
 
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.dom import Element
+from kbtray.capture.extraction.titles import LONGEST_TITLE, find_title
 
 _AUTHOR_TAGS = ("author", "article:author", "og:article:author", "citation_author", "dc.creator", "byl")
 _DATE_TAGS = (
@@ -20,7 +19,8 @@ _DATE_TAGS = (
 )
 _WORK = re.compile(r"Article|Posting|Report|QAPage|Question|Recipe|Review|Episode|VideoObject|AudioObject")
 _MEDIA = re.compile(r"video|music|audio|Episode|SocialMediaPosting", re.IGNORECASE)
-_SEPARATOR = re.compile(r"\s+[-–—|·•»/]\s+|\s*(?:[|｜]|::|--)\s*|(?<=[^\x00-\x7f])[_-]|[_-](?=[^\x00-\x7f])")
+_DISCUSSION = re.compile("Forum|Question|QAPage")
+_COMMUNITY = re.compile(r"论坛|論壇|社区|问答|\b(?:forums?|bbs|message boards?)\b", re.IGNORECASE)
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _NAMED_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
 _DATES = [
@@ -33,7 +33,6 @@ _DATES = [
 ]
 _DATE_IN_ADDRESS = re.compile(r"/t?(20[0-3]\d)[-/]?([01]\d)[-/]?([0-3]\d)[/_]")
 _BYLINE = re.compile(r"(?:作者|文)\s*[:：/|｜]\s*([^\s:：/|｜，。]{2,12})(?:\s|$)")
-_LONGEST_TITLE = 200
 
 
 @dataclass(frozen=True)
@@ -51,10 +50,16 @@ class Metadata:
 def read_metadata(root: Element, url: str) -> Metadata:
     tags = _meta_tags(root)
     work = _linked_data(root)
-    title, heading = _title(root, tags, work)
+    tab_title = root.xpath("string((//title[not(ancestor::svg)])[1])")
+    claims = [tags.get("og:title", ""), tags.get("twitter:title", ""), tab_title, _name(work.get("headline"))]
+    title, heading = find_title(root, claims, tags.get("og:site_name", ""), url)
+    site_part = f"{tab_title.replace(title, '')} {tags.get('og:site_name', '')}"
     near_title = _text_after(heading)
     dates = [_name(work.get("datePublished") or work.get("uploadDate")), *map(tags.get, _DATE_TAGS)]
-    dates += [*root.xpath("(//*[@itemprop='datePublished']/@datetime)[1]"), near_title]
+    dates += [
+        *root.xpath("(//*[@itemprop='datePublished' or @itemprop='dateCreated']/@datetime)[1]"),
+        near_title,
+    ]
     dates += root.xpath("(//article//time/@datetime|//main//time/@datetime)[1]")
     dates += ["-".join(parts) for parts in _DATE_IN_ADDRESS.findall(url)]
     canonical = next(iter(root.xpath("//link[@rel='canonical']/@href")), "") or tags.get("og:url")
@@ -65,13 +70,13 @@ def read_metadata(root: Element, url: str) -> Metadata:
         tags.get("description", ""),
     )
     return Metadata(
-        title=title[:_LONGEST_TITLE],
+        title=title[:LONGEST_TITLE],
         author=_author(root, tags, work, near_title),
         published=next(filter(None, (iso_date(text) for text in dates if text)), ""),
         canonical_url=dom.absolute(canonical, url) if canonical else "",
         description=max(descriptions, key=len),
         image=dom.absolute(image, url) if image else "",
-        is_thread=bool(re.search("Forum|Question|QAPage", str(work.get("@type")))),
+        is_thread=bool(_DISCUSSION.search(str(work.get("@type"))) or _COMMUNITY.search(site_part)),
         is_media=bool(_MEDIA.search(f"{tags.get('og:type', '')} {work.get('@type', '')}")),
     )
 
@@ -118,62 +123,6 @@ def _name(value: Any) -> str:
         for item in (value if isinstance(value, list) else [value])
     ]
     return dom.without_controls(", ".join(unescape(name).strip() for name in names if isinstance(name, str)))
-
-
-def letters_of(text: str) -> str:
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", text)).casefold()
-
-
-def _title(root: Element, tags: dict[str, str], work: dict[str, Any]) -> tuple[str, Element | None]:
-    """The title without the site's name, and the element that shows it."""
-    tab_title = " ".join(root.xpath("string((//title[not(ancestor::svg)])[1])").split())
-    claims = [tags.get("og:title"), tags.get("twitter:title"), tab_title, _name(work.get("headline"))]
-    claims = [" ".join(claim.split())[: 2 * _LONGEST_TITLE] for claim in claims if claim]
-    site = letters_of(tags.get("og:site_name", ""))
-    claims = [claim for claim in claims if claim and letters_of(claim) != site] or claims
-    parts = {letters_of(part) for claim in claims for part in _leading_parts(claim or "")} - {site, ""}
-    candidates = root.xpath(
-        "//h1|//h2|//h3|//*[contains(@class,'title') or contains(@id,'title')][count(*)<3]"
-    )
-    shown = [(_heading_text(element), element) for element in islice(candidates, 300)]
-    matching = [(text, element) for text, element in shown if letters_of(text) in parts]
-    if matching:
-        return max(
-            matching, key=lambda pair: (pair[1].tag == "h1", pair[1].tag in dom.HEADINGS, len(pair[0]))
-        )
-    headlines = [
-        (text, element)
-        for text, element in shown
-        if element.tag == "h1" and letters_of(text) not in (site, "")
-    ]
-    text, heading = headlines[0] if headlines else ("", None)
-    if not claims or not claims[0]:
-        return text, heading
-    if len(headlines) == 1 and 2 * len(text) > len(claims[0]) and letters_of(text) in letters_of(claims[0]):
-        return text, heading
-    return _without_site_name(claims[0], site), heading
-
-
-def _heading_text(element: Element) -> str:
-    return dom.text_of(element).strip("#¶\u200b ")
-
-
-def _leading_parts(claim: str) -> list[str]:
-    """The claim, and what is left of it after cutting at each separator."""
-    return [claim[: separator.start()] for separator in _SEPARATOR.finditer(claim)] + [claim]
-
-
-def _without_site_name(claim: str, site: str) -> str:
-    for separator in reversed(list(_SEPARATOR.finditer(claim))):
-        head, tail = claim[: separator.start()], claim[separator.end() :]
-        names_site = letters_of(tail) == site or (len(tail) <= 25 and len(tail) < len(head))
-        if not head or not names_site:
-            break
-        claim = head
-        # Chinese sites list their sections too: 标题_频道_站名.
-        if separator[0] not in ("_", "--"):
-            break
-    return claim
 
 
 def _text_after(heading: Element | None) -> str:

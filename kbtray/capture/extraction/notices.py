@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.article import ChallengeError, PageGoneError, SignInError
+from kbtray.capture.extraction.cleanup import is_hidden
 from kbtray.capture.extraction.dom import Element
 from kbtray.i18n import tr
 
@@ -70,6 +71,11 @@ def sign_in_error() -> SignInError:
     return SignInError(tr("This page needs a sign-in. Choose “Sign in to a site…” in the tray menu."))
 
 
+def _is_shown(element: Element) -> bool:
+    """An empty shell that a script fills often carries a hidden sign-in form."""
+    return not any(map(is_hidden, (element, *element.iterancestors())))
+
+
 @dataclass(frozen=True)
 class Signs:
     """What would mark the page as a notice. Read before the clean-up removes forms and scripts."""
@@ -83,7 +89,7 @@ class Signs:
         headlines = [dom.text_of(element).lower() for element in root.xpath("(//title)[1]|(//h1)[1]")]
         return cls(
             headlines=headlines,
-            asks_password=bool(root.xpath("//input[@type='password']")),
+            asks_password=any(map(_is_shown, root.xpath("//input[@type='password']"))),
             runs_challenge=len(html) < 200_000 and bool(_CHALLENGE_SCRIPT.search(html)),
         )
 

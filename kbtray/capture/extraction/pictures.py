@@ -9,7 +9,8 @@ from kbtray.capture.extraction.dom import Element
 from kbtray.capture.extraction.survey import Flags, Survey, span_of
 
 _DECORATION = re.compile(
-    r"avatar|icon|logo|badge|sprite|qr_?-?code|erweima|\bads?\b|button|share", re.IGNORECASE
+    r"avatar|icon|logo|badge|sprite|qr_?-?code|erweima|\bads?\b|button|share|\b(?:on|off)line\.gif",
+    re.IGNORECASE,
 )
 _PICTURE_OR_NOWHERE = re.compile(r"\.(?:jpe?g|png|gif|webp)|^#|^$", re.IGNORECASE)
 _FOREIGN_ROLES = ("teaser", "promotion", "social", "navigation")

@@ -8,11 +8,11 @@ from kbtray.capture import sites
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.article import Article
 from kbtray.capture.extraction.cleanup import clean
-from kbtray.capture.extraction.dom import Element
 from kbtray.capture.extraction.markdown import to_markdown
 from kbtray.capture.extraction.metadata import read_metadata
 from kbtray.capture.extraction.notices import Signs
 from kbtray.capture.extraction.selection import keep_content
+from kbtray.capture.extraction.streaming import place_streamed_parts
 from kbtray.capture.extraction.trimming import trim
 from kbtray.capture.sites.media import describe
 from kbtray.capture.sites.rule import Finding, Page
@@ -26,9 +26,8 @@ def extract(page: bytes, url: str, content_type: str, whole_page: bool) -> Artic
     article = _read_article(html, url)
     if not whole_page:
         return article
-    root = dom.parse(html)
-    base_url = _base_url(root, url or article.canonical_url)
-    body = root.find("body")
+    whole = open_page(html, url)
+    base_url, body = whole.base_url, whole.root.find("body")
     clean(body, base_url)
     length = dom.length_of(body)
     # Some sites keep their text in a script, where only their rule finds it.
@@ -45,13 +44,10 @@ def fragment_to_markdown(html: str, base_url: str) -> str:
 
 def open_page(html: str, url: str) -> Page:
     root = dom.parse(html)
+    place_streamed_parts(root)
     metadata = read_metadata(root, url)
     url = url or metadata.canonical_url
-    return Page(root, html, url, _base_url(root, url), metadata)
-
-
-def _base_url(root: Element, url: str) -> str:
-    return dom.absolute(root.xpath("string(//base/@href)"), url) or url
+    return Page(root, html, url, dom.absolute(root.xpath("string(//base/@href)"), url) or url, metadata)
 
 
 def _read_article(html: str, url: str) -> Article:

@@ -8,12 +8,10 @@ from kbtray.capture.extraction.features import describe_blocks
 from kbtray.capture.extraction.footnotes import find_footnotes
 from kbtray.capture.extraction.metadata import Metadata
 from kbtray.capture.extraction.pictures import choose_pictures, pictures_alone
+from kbtray.capture.extraction.plain import plain_text, site_frame
 from kbtray.capture.extraction.scorer import trained_scorer
 from kbtray.capture.extraction.survey import Column, Flags, Survey, span_of
 
-_PLAIN_TAGS = frozenset(
-    [*dom.HEADINGS, "p", "ul", "ol", "li", "dl", "dt", "dd", "blockquote", "table", "section"]
-)
 _LIKELY, _DOUBTFUL, _UNLIKELY = 0.5, 0.3, 0.1
 
 
@@ -33,10 +31,15 @@ def keep_content(body: Element, metadata: Metadata, url: str) -> None:
     # What is left of a container that keeps nothing would still be an empty bullet or quote.
     for number in np.flatnonzero(survey.sum_in_containers(kept | pictures) == 0)[::-1]:
         survey.outline.containers[number].clear(keep_tail=True)
+    # A list item or quote around all of the text is the page's layout.
+    for number in survey.containers_around(*np.flatnonzero(kept)) if kept.sum() > 1 else ():
+        if (container := survey.outline.containers[number]).tag in ("li", "blockquote"):
+            container.tag = "div"
 
 
 def _choose_text(survey: Survey, scores: Column) -> Flags:
-    scores = np.where(_teasers(survey, scores) | _site_frame(survey), 0, scores)
+    frame = site_frame(survey)
+    scores = np.where(_teasers(survey, scores) | frame, 0, scores)
     kept = scores > min(_LIKELY, scores.max() * 0.6)
     if not kept.any():
         return kept
@@ -44,7 +47,7 @@ def _choose_text(survey: Survey, scores: Column) -> Flags:
         kept |= _replies(survey)
     if survey.is_manual:
         kept |= _overview(survey, kept)
-    return _close_gaps(survey, scores, kept)
+    return _close_gaps(survey, scores, kept | (plain_text(survey, kept) & ~frame))
 
 
 def _close_gaps(survey: Survey, scores: Column, kept: Flags) -> Flags:
@@ -56,11 +59,12 @@ def _close_gaps(survey: Survey, scores: Column, kept: Flags) -> Flags:
     is_like_text = (share_of_kind[survey.kinds] > 0.7) & (survey.linked < 0.5)
     is_lone_gap = _precedes(survey, kept) & np.roll(kept, 1)
     kept |= between & (is_like_text | is_lone_gap) & (scores > _DOUBTFUL)
-    kept |= _plain_companions(survey, kept)
     if survey.is_manual:
         kept |= main & between & (scores > _UNLIKELY)
     kept |= (main | between) & survey.tagged("pre")
-    kept |= main & between & survey.tagged("table") & (survey.linked < 0.5)
+    kept |= (
+        (main | between) & survey.tagged("table") & (survey.linked < 0.7) & (between | _has_header(survey))
+    )
     introduces = _precedes(survey, kept & survey.tagged("pre", "table")) & (survey.linked < 0.5)
     kept |= main & introduces & (scores > _UNLIKELY)
     headings = (main | between) & survey.tagged(*dom.HEADINGS) & (scores > _UNLIKELY)
@@ -69,26 +73,8 @@ def _close_gaps(survey: Survey, scores: Column, kept: Flags) -> Flags:
     return kept
 
 
-def _plain_companions(survey: Survey, kept: Flags) -> Flags:
-    """Bare paragraphs, lists and headings beside the text, which the scorer doubts only for being short."""
-    outline = survey.outline
-    home = int(np.argmax(np.bincount(survey.parents, kept * survey.sizes)))
-    reached = np.zeros(len(outline.containers), dtype=bool)
-    for number, container in enumerate(outline.containers):
-        reached[number] = number == home or (
-            _is_bare(container) and reached[outline.container_parents[number]]
-        )
-    is_bare = (
-        np.array([_is_bare(block) for block in survey.blocks]) & (survey.linked < 0.5) & (survey.sizes > 0)
-    )
-    is_remark = np.any([survey.says[name] for name in ("legal", "plea", "pointer", "credit")], axis=0)
-    is_before_title = survey.positions < survey.title_at
-    is_past_the_end = np.maximum.accumulate(is_remark & (survey.positions > np.flatnonzero(kept)[-1]))
-    return np.asarray(reached[survey.parents] & is_bare & ~(is_remark | is_before_title | is_past_the_end))
-
-
-def _is_bare(element: Element) -> bool:
-    return element.tag in _PLAIN_TAGS and not element.attrib
+def _has_header(survey: Survey) -> Flags:
+    return np.array([dom.has_descendant(block, "th") for block in survey.blocks])
 
 
 def _precedes(survey: Survey, flags: Flags) -> Flags:
@@ -103,13 +89,6 @@ def _main_container(survey: Survey, scores: Column) -> int:
     """The smallest container that holds the most content and the least else."""
     gains = survey.sum_in_containers((scores - _DOUBTFUL) * survey.sizes)
     return len(gains) - 1 - int(np.argmax(gains[::-1]))
-
-
-def _site_frame(survey: Survey) -> Flags:
-    """The site's own menu and footer. Scores are relative to the page, so on an empty shell these would win."""
-    is_frame = np.array([dom.has_ancestor(block, "nav", "footer") for block in survey.blocks])
-    is_frame |= survey.tagged("nav", "footer")
-    return np.asarray(is_frame & ~(survey.named("quote") | survey.named("main") | survey.named("article")))
 
 
 def _teasers(survey: Survey, scores: Column) -> Flags:

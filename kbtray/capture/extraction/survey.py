@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.blocks import outline_of
-from kbtray.capture.extraction.dom import Element
-from kbtray.capture.extraction.metadata import Metadata, letters_of
+from kbtray.capture.extraction.dom import Element, letters_of
+from kbtray.capture.extraction.metadata import Metadata
 from kbtray.capture.extraction.vocabulary import MANUAL_ADDRESS, PHRASES, ROLES, THREAD_ADDRESS, roles_of
 
 # One value for each block, or for each container.

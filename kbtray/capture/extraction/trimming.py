@@ -3,15 +3,15 @@
 import re
 
 from kbtray.capture.extraction import dom
-from kbtray.capture.extraction.dom import Element
-from kbtray.capture.extraction.metadata import letters_of
+from kbtray.capture.extraction.dom import Element, letters_of
+from kbtray.capture.extraction.titles import drop_controls
 
 _INTERFACE_TEXT = re.compile(
     r"""\W*(?:
       advertisements?|sponsored(?:\ content)?|(?:story|article)\ continues\ below.{0,20}
     | share\ (?:this(?:\ \w+)?|on\ \w+|article)|like\ this|click\ to\ (?:expand|enlarge)|expand\ description
-    | copy\ (?:code|to\ clipboard|page)
-    | was\ this\ (?:page|article)\ helpful|edit\ (?:this\ page|on\ github).{0,12}
+    | copy\ (?:code|to\ clipboard|page|link)(?:\ toggle\ word\ wrap)?
+    | was\ this\ (?:page|article)(?:.s\ content)?\ helpful|edit\ (?:this\ page|on\ github).{0,12}
     | skip\ to\ (?:main\ )?content|back\ to\ top
     | 广告|复制代码|分享到.{0,8}|返回顶部|返回搜狐.查看更多|展开阅读全文|打开APP.{0,12}|点击(?:展开|查看大图)
     | .{0,12}(?:长按|扫码|扫描|扫一扫|识别).{0,12}(?:关注|加群|进群)(?:我们?|.{0,10}公众号)?.{0,10}
@@ -38,6 +38,8 @@ def trim(content: Element, title: str) -> None:
             is_plug = _PLUG.match(text) and sum(map(dom.length_of, block.iter("a"))) > len(text) / 2
             if is_plug or (len(text) <= _LONGEST_INTERFACE_TEXT and _INTERFACE_TEXT.fullmatch(text)):
                 dom.remove(block)
+    for heading in list(content.iter(*dom.HEADINGS)):
+        drop_controls(heading)
     headings = content.xpath("(.//h1|.//h2|.//h3)[position()<=2]")
     for heading in [
         heading for heading in headings if letters_of(dom.raw_text(heading)) == letters_of(title)

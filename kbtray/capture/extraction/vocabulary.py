@@ -26,7 +26,7 @@ _ROLES = {
     "quote": r"blockquote|quote|tweet|twitter|embed|pullquote",
     "content": r"article\w*|\w*content\w*|entry|story\w*|post|main|body|text|txt|prose|markdown|rich\w*|detail|docs?",
     "body": r"(?:article|entry|post|story|blog|news|main|rich|markdown) ?(?:body|content|text)|prose",
-    "reply": r"(?:comment|reply|answer|message|post) ?(?:body|content|text)",
+    "reply": r"(?:comments?|reply|answer|message|post|topic|question) ?(?:body|content|text|detail)",
     "article": r"^article",
     "main": r"^main|main$",
     "item": r"^(?:li|dd|dt)",
@@ -57,7 +57,7 @@ PHRASES = {
 }
 THREAD_ADDRESS = re.compile(
     r"[/.](?:forums?|bbs|discuss|community)[./]|/(?:threads?|topic|discussions?|questions?|t|talk|comments)/"
-    r"|/(?:viewtopic|showthread|thread-\d|d/\d)|[?&]tid=\d|//(?:[\w.-]*forums?|ask|club|wenda|zhidao)\."
+    r"|/(?:(?:faq|ask|qa)/\d|viewtopic|showthread|thread-\d|d/\d)|[?&]tid=\d|//(?:[\w.-]*forums?|ask|club|wenda|zhidao)\."
 )
 MANUAL_ADDRESS = re.compile(
     r"[/.](?:docs?|documentation|developers?|manual|reference|wiki|api|readthedocs)[./]"

@@ -4,7 +4,7 @@ from kbtray.capture.sites.rule import Thread
 
 THREAD = Thread(
     markers=("bbp-reply-content",),
-    post=".bbp-body .type-topic, .bbp-body .type-reply",
+    post=".bbp-body .type-topic, .bbp-body .type-reply, [id^='bbp-topic-'][id$='-lead']",
     body=".bbp-topic-content, .bbp-reply-content",
     clutter=".bbp-reply-revision-log, .bbp-topic-revision-log, .bbp-signature",
     author=".bbp-author-name",

@@ -6,7 +6,7 @@ THREAD = Thread(
     markers=("postmessage_",),
     post="#postlist > div[id^='post_']",
     body=".t_fsz, .pcb",
-    clutter=".pstatus, .aimg_tip, .attach_nopermission, .blockcode > em",
+    clutter=".pstatus, .modact, .aimg_tip, .attach_nopermission, .blockcode > em",
     title="#thread_subject",
     author=".authi .xw1",
     date="[id^='authorposton']",

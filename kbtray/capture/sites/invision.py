@@ -6,7 +6,7 @@ THREAD = Thread(
     markers=("ipsLayout",),
     post="article.cPost, article.ipsEntry",
     body="[data-role='commentContent'], .cPost_contentWrap > .ipsType_richText",
-    clutter="[data-el='edited']",
+    clutter="[data-el='edited'], [data-excludequote]",
     author=".cAuthorPane_author, .ipsEntry__username",
     date="time",
 )

@@ -7,6 +7,7 @@ THREAD = Thread(
     post="div.post",
     body=".postbody .content",
     clutter=".codebox > p",
+    attachments=".attachbox img.postimage",
     title="h2.topic-title",
     author=".author strong",
     date=".author time",

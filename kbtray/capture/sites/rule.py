@@ -1,6 +1,7 @@
 """What a site rule is given and gives back, and the shapes that most rules take."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,9 @@ from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.cleanup import break_lines
 from kbtray.capture.extraction.dom import Element
 from kbtray.capture.extraction.metadata import Metadata, iso_date
+from kbtray.capture.extraction.titles import heading_text
 
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _SHORTEST_PROSE = 100
 _SHORTEST_ARTICLE = 1500
 
@@ -84,7 +87,7 @@ def dig_text(value: Any, *keys: str) -> str:
 
 
 def _text(root: Element, css: str) -> str:
-    return dom.first_text(root, css) if css else ""
+    return next(filter(None, map(heading_text, dom.select(root, css))), "") if css else ""
 
 
 def _outermost(root: Element, css: str) -> list[Element]:
@@ -140,6 +143,7 @@ class Thread(Layout):
 
     post: str
     quote: str = ""
+    attachments: str = ""  # the pictures that a post shows under its body
 
     def read(self, page: Page) -> Finding | None:
         posts = dom.select(page.root, self.post) if self.fits(page) else []
@@ -147,9 +151,11 @@ class Thread(Layout):
         posts = [post for post in posts if not dom.has_ancestor(post, "noscript")] or posts
         # Replies may lie inside the post that they answer, and one body may lie in two matches.
         by_body = {body: post for post in posts if (body := dom.first(post, self.body)) is not None}
-        said = [(body, *self._byline(post)) for body, post in by_body.items() if _has_content(body)]
-        if not said or self._misses_article(page, list(by_body)):
+        if not any(map(_has_content, by_body)) or self._misses_article(page, list(by_body)):
             return None
+        for body, post in by_body.items() if self.attachments else ():
+            body.extend([dom.make("p", children=[picture]) for picture in dom.select(post, self.attachments)])
+        said = [(body, *self._byline(post)) for body, post in by_body.items() if _has_content(body)]
         title = _text(page.root, self.title)
         parts: list[Element] = []
         for body, author, date in said:
@@ -163,4 +169,13 @@ class Thread(Layout):
         return Finding(content, title, author, iso_date(date))
 
     def _byline(self, post: Element) -> tuple[str, str]:
-        return _text(post, self.author), _text(post, self.date)
+        stamps = dom.select(post, self.date) if self.date else []
+        return _text(post, self.author), _date(stamps[0]) if stamps else ""
+
+
+def _date(stamp: Element) -> str:
+    """As the page shows it. A date like "6 days ago" would soon be wrong, so the day behind it stands in."""
+    texts = (" ".join(text.split()).removeprefix("发表于 ").strip(",") for text in stamp.itertext())
+    shown = filter(_YEAR.search, texts)
+    behind = (iso_date(text)[:10] for text in stamp.xpath(".//@datetime|.//@title"))
+    return next(filter(None, (*shown, *behind)), "")

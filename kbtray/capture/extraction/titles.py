@@ -1,0 +1,129 @@
+"""Finds a page's title, without the site's name and without the interface's words."""
+
+import re
+from copy import deepcopy
+from itertools import combinations, islice
+
+from kbtray.capture.extraction import dom
+from kbtray.capture.extraction.cleanup import is_hidden
+from kbtray.capture.extraction.dom import Element, letters_of
+
+LONGEST_TITLE = 200
+
+_CHINESE = r"[\u3000-\u9fff\uff00-\uffef]"
+_SEPARATOR = re.compile(
+    rf"\s+(?:[-–—·•»/]|::|--)\s+|\s*(?<!\|)[|｜](?!\|)\s*|(?<={_CHINESE})(?:_|--?)|(?:_|--?)(?={_CHINESE})"
+)
+_CONTROL = re.compile(r"(?:^|\s)(?:editsection|edit(?:-link)?|copy-link\S*)(?:\s|$)")
+_LABEL = re.compile(rf"{_CONTROL.pattern}|(?:^|\s)(?:label|badge)(?:\s|$)")
+_LINK_SIGN = re.compile(r"[#§🔗]|\[? ?(?:edit|编辑|編輯) ?\]?", re.IGNORECASE)
+_BRAND = re.compile(r"(?:^|\s)(?:logo|site[-_]?(?:title|name))(?:\s|$)", re.IGNORECASE)
+_HOME = re.compile(r"(?:(?:https?:)?//[^/]+/?|/|(?:\.\.?/)+)(?:index\.\w+)?|index\.\w+")
+_SIGNS = re.compile("[¶\u200b\uf0c1]")
+_LONGEST_SITE_NAME = 25
+
+
+def drop_controls(heading: Element, named: re.Pattern[str] = _CONTROL) -> None:
+    """Remove a heading's edit links and permalinks, unless they are all that it says."""
+    controls = [
+        part for part in heading.iterdescendants() if _is_control(part) or named.search(part.get("class", ""))
+    ]
+    if controls and max(map(dom.length_of, controls)) < dom.length_of(heading):
+        dom.remove_all(heading, controls)
+
+
+def heading_text(heading: Element) -> str:
+    """Without its edit links, labels and permalink signs."""
+    if len(heading):
+        heading = deepcopy(heading)
+        dom.remove_all(heading, heading.findall("button"))
+        drop_controls(heading, _LABEL)
+    return _SIGNS.sub("", dom.text_of(heading)).strip()
+
+
+def find_title(root: Element, claims: list[str], site_name: str, url: str) -> tuple[str, Element | None]:
+    """The title, and the element that shows it. `claims` are the titles in the page's head, best first."""
+    site = _site_names(root, site_name, url)
+    claims = [claim for text in claims if (claim := " ".join(text.split())[: 2 * LONGEST_TITLE])]
+    own_claims = [claim for claim in claims if letters_of(claim) not in site]
+    candidates = root.xpath(
+        "(//*[self::h1 or self::h2 or self::h3"
+        " or (contains(@class,'title') or contains(@id,'title')) and not(*[3])])[position()<=300]"
+    )
+    shown = [
+        (text, element)
+        for element in candidates
+        if not dom.has_descendant(element, "p", "li", "table")
+        and (text := heading_text(element))
+        and letters_of(text) not in site
+    ]
+    parts = dict(sorted(part for claim in own_claims for part in _parts(claim)))
+    matching = [
+        ((element.tag in ("h1", "h2"), opens, element.tag == "h1", element.tag == "h3", len(text)), number)
+        for number, (text, element) in enumerate(shown)
+        if (opens := parts.get(letters_of(text))) or (opens is not None and element.tag in ("h1", "h2"))
+    ]
+    if matching:
+        return shown[max(matching, key=lambda match: match[0])[1]]
+    headlines = [(text, element) for text, element in shown if element.tag == "h1"]
+    text, heading = headlines[0] if headlines else ("", None)
+    if not own_claims:
+        return text or next(iter(claims), ""), heading
+    claim = own_claims[0]
+    is_most_of_claim = 2 * len(text) > len(claim) and letters_of(text) in letters_of(claim)
+    if len(headlines) == 1 and (is_most_of_claim or dom.has_ancestor(heading, "article", "main")):
+        return text, heading
+    return _without_site_name(claim, site), heading
+
+
+def _is_control(element: Element) -> bool:
+    is_sign = element.tag == "a" and bool(_LINK_SIGN.fullmatch(dom.text_of(element)))
+    return is_sign or element.tag in ("script", "style", "svg", "rt", "rp") or is_hidden(element)
+
+
+def _site_names(root: Element, declared: str, url: str) -> set[str]:
+    host = dom.host_of(url).removeprefix("www.")
+    home_links = [link for link in islice(root.iter("a"), 10) if _leads_home(link, url)]
+    names = [declared, host, *host.split(".")[-2:-1], *map(dom.text_of, home_links)]
+    names += [dom.text_of(heading) for heading in islice(root.iter("h1"), 1) if _is_masthead(heading)]
+    return set(map(letters_of, names)) - {""}
+
+
+def _leads_home(link: Element, url: str) -> bool:
+    address = link.get("href", "")
+    return bool(_HOME.fullmatch(address)) and dom.host_of(address) in ("", dom.host_of(url))
+
+
+def _is_masthead(heading: Element) -> bool:
+    is_in_site_header = heading.xpath(
+        "parent::header[nav][not(ancestor::article)]/following::*[self::main or self::article]//h1"
+    )
+    return bool(is_in_site_header or _BRAND.search(f"{heading.get('class', '')} {heading.get('id', '')}"))
+
+
+def _parts(claim: str) -> list[tuple[str, bool]]:
+    """Each stretch of the claim between two separators that may be the title, and whether it opens the claim."""
+    cuts = [(0, 0), *(cut.span() for cut in islice(_SEPARATOR.finditer(claim), 8)), (len(claim), 0)]
+    return [
+        (letters_of(claim[start:end]), not start)
+        for (_, start), (end, _) in combinations(cuts, 2)
+        if end - start > 0.6 * cuts[1][0]
+    ]
+
+
+def _without_site_name(claim: str, site: set[str]) -> str:
+    separators = list(_SEPARATOR.finditer(claim))
+    if separators and letters_of(claim[: separators[0].start()]) in site:
+        return claim[separators[0].end() :] or claim
+    for separator in reversed(separators):
+        head, tail = claim[: separator.start()], claim[separator.end() :]
+        names_site = not site.isdisjoint(map(letters_of, (tail, *tail.split()[:1])))
+        is_suffix = separator[0].strip() in ("|", "_") or len(tail) < len(head)
+        is_likely = is_suffix and len(tail) <= _LONGEST_SITE_NAME and "/" not in separator[0]
+        if not head or not (names_site or is_likely):
+            break
+        claim = head
+        # Chinese sites list their sections too: 标题_频道_站名.
+        if separator[0] not in ("_", "--"):
+            break
+    return claim
