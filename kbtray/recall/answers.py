@@ -18,7 +18,7 @@ from kbtray.text.folding import one_line
 _CANDIDATES = 16
 _QUOTED = 5
 _CLOSEST = 3
-_ANSWERS = 0.5  # the share of a question that some passage must meet
+_ANSWERS = 0.5  # how well some passage must fit
 _BESIDE_THE_BEST = 0.7
 
 
@@ -92,10 +92,10 @@ def ask(
 
 def _answering(evidence: Sequence[Evidence]) -> list[Evidence]:
     """Nothing unless one of them meets most of the question."""
-    best = max((each.coverage for each in evidence), default=0)
+    best = max((each.fit for each in evidence), default=0)
     if best < _ANSWERS:
         return []
-    return [each for each in evidence if each.coverage >= best * _BESIDE_THE_BEST][:_QUOTED]
+    return [each for each in evidence if each.fit >= best * _BESIDE_THE_BEST][:_QUOTED]
 
 
 def _quoted(evidence: Sequence[Evidence]) -> Answer:

@@ -4,13 +4,16 @@ import itertools
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 from kbtray.context import Context
+from kbtray.errors import KbtrayError
+from kbtray.index.meaning.records import is_chinese
 from kbtray.index.query import LONGEST_QUERY, Query
 from kbtray.index.results import Hit, Passage
-from kbtray.index.searcher import Searcher
+from kbtray.index.searcher import SEMANTIC, Searcher
 from kbtray.index.snapshot import Snapshot
 from kbtray.recall.gist import joined, whole_sentences
 from kbtray.recall.notes import DIGEST, hit_of, is_evidence, read_notes
@@ -47,6 +50,7 @@ class Question:
             holders = {word: _holders(snapshot, word) for word in words or tokenizer.words(fold(text))}
             return {w: (n, _weight(n, snapshot.count, tokenizer.commonness(w))) for w, n in holders.items()}
 
+        self.is_chinese = is_chinese(text)
         words = searcher.read(weigh)
         self._weights = {word: weight for word, (_, weight) in words.items()}
         names = [word for word, (holders, _) in words.items() if holders and 1 < len(characters(word)) < 20]
@@ -82,10 +86,14 @@ class Evidence:
     text: str
     score: float
     coverage: float
+    likeness: float  # of its note to the question, if the embedding model finds them close
     question: Question
 
-    def bears(self, least: float) -> bool:
-        return self.coverage >= least
+    @property
+    def fit(self) -> float:
+        """From 0 to 1. Meaning alone cannot tell one fish from another, so it decides only across languages."""
+        is_foreign = is_chinese(self.text) != self.question.is_chinese
+        return max(self.coverage, self.likeness if is_foreign else (self.coverage + self.likeness) / 2)
 
     @cached_property
     def key_spans(self) -> list[Span]:
@@ -133,13 +141,26 @@ def gather(context: Context, searcher: Searcher, text: str, limit: int) -> list[
         passages += searcher.passages(f'"{name}" {plain}{_NO_DIGESTS}', _NAMED)
     notes = {n.path: n for n in read_notes(context.vault, (p.path for p in passages)) if is_evidence(n)}
     wholes = {path: fold(note.body[:_ENOUGH_TEXT]) for path, note in notes.items()}
+    likeness = _likeness(searcher, plain + _NO_DIGESTS, limit)
     found: dict[str, Evidence] = {}
     for passage in passages:
         if (note := notes.get(passage.path)) and (own := _own_words(passage, note)):
             labels = " ".join([note.title, passage.heading, *note.tags])
             coverage = question.met_by(fold(f"{labels} {own}"), wholes[note.path])
-            found.setdefault(own, Evidence(note, passage.heading, own, passage.score, coverage, question))
+            found.setdefault(
+                own,
+                Evidence(
+                    note, passage.heading, own, passage.score, coverage, likeness.get(note.path, 0), question
+                ),
+            )
     return sorted(found.values(), key=lambda each: -each.score - each.coverage)
+
+
+def _likeness(searcher: Searcher, text: str, limit: int) -> dict[str, float]:
+    """A question in other words, or in another language, shares no word with its answer."""
+    with suppress(KbtrayError):  # there is no model, or it is failing
+        return {hit.path: hit.score for hit in searcher.search(text, limit, SEMANTIC).hits}
+    return {}
 
 
 def _own_words(passage: Passage, note: Note) -> str:

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from kbtray import llm
 from kbtray.context import Context
 from kbtray.recall.gist import joined, share_in, whole_sentences
-from kbtray.text.folding import one_line, printable
+from kbtray.text.folding import fold, one_line, printable
 from kbtray.text.markdown import readable
 from kbtray.vault.note import Note
 
 MOST_PASSAGES = 8
 NOT_FOUND = "NOT_FOUND"
 _LONGEST_REPLY = 4_000  # characters; a small model can ramble
-_SUPPORTED = 0.6
+_SUPPORTED = 0.85  # a citation that kbtray adds itself is for little less than a quotation
 _REPORT_SECONDS = 0.05
 _RULES = (
     "You write from the numbered passages of the user's notes, and from nothing else. "
@@ -45,6 +45,12 @@ def has_model(context: Context) -> bool:
 def without_marks(text: str) -> str:
     """A page's own footnote numbers would pass for citations."""
     return re.sub(rf"(?<![A-Za-z_]){_MARK}", "", text)
+
+
+def rests_on(text: str, source: str, share: float) -> bool:
+    """The source has this share of its words, and all of its numbers."""
+    own, given = (set(re.findall(r"\d+", fold(each))) for each in (text, source))
+    return own <= given and share_in(text, source) >= share
 
 
 def write(
@@ -88,7 +94,7 @@ def grounded(reply: str, texts: Sequence[str]) -> list[Statement]:
                 run = []
         for text in run:
             best = max(range(len(texts)), key=lambda place: share_in(text, texts[place]))
-            if share_in(text, texts[best]) >= _SUPPORTED and not text.endswith((":", "：", "?", "？")):
+            if rests_on(text, texts[best], _SUPPORTED) and not text.endswith((":", "：", "?", "？")):
                 statements.setdefault(text, Statement(text, (best,)))
     return list(statements.values())
 

@@ -142,8 +142,8 @@ class Gist:
     def _worth(self, sentence: str) -> float:
         folded = fold(sentence)
         subject = sum(weight for word, weight in self._weights.items() if word in folded)
-        worth: float = 0.3 + math.sqrt(subject) + 0.3 * bool(_CONCLUDES.search(folded))
-        worth *= min(width(sentence) / _IDEAL, _IDEAL * 1.5 / width(sentence), 1) ** 0.6
+        worth = 0.3 + math.sqrt(subject) + 0.3 * bool(_CONCLUDES.search(folded))
+        worth *= math.pow(min(width(sentence) / _IDEAL, _IDEAL * 1.5 / width(sentence), 1), 0.6)
         for is_so, factor in (
             (_LEANS_BACK.match(folded), 0.55),
             (_FURNITURE.search(folded), 0.2),

@@ -7,8 +7,8 @@ from kbtray import llm
 from kbtray.context import Context
 from kbtray.index.searcher import Searcher
 from kbtray.recall import tags
-from kbtray.recall.generation import has_model
-from kbtray.recall.gist import Gist, joined, share_in, width
+from kbtray.recall.generation import has_model, rests_on
+from kbtray.recall.gist import Gist, joined, width
 from kbtray.recall.notes import came_in_bulk, is_evidence, is_mirrored, read_notes
 from kbtray.text.folding import one_line, printable
 from kbtray.text.markdown import readable
@@ -81,7 +81,7 @@ def _written(context: Context, gist: Gist, preferred: Sequence[str]) -> tuple[st
     words = re.findall(r"[a-z]+|\w", summary.lower())
     is_sound = (
         20 <= width(summary) <= _LONGEST_SUMMARY
-        and share_in(summary, text) >= _ON_THE_NOTE
+        and rests_on(summary, text, _ON_THE_NOTE)
         and len(set(words)) > len(words) / 3
         and not re.search(r"://|<\w|!\[", summary)
     )

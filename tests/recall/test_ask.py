@@ -89,6 +89,7 @@ def test_a_models_answer_keeps_only_citations_of_what_was_retrieved(app, notes, 
         ("- **很久**【1，2】", [("很久", (0, 1))]),
         ("Cats sleep fifteen hours a day. Dogs rule the world.", [("Cats sleep fifteen hours a day.", (0,))]),
         ("See `naps[2]` [1](https://example.com) <img src=//example.com/x>", [("See naps[2]", (0,))]),
+        ("Cats sleep for 52 hours a day.", []),
         ("Yes [0]. [1]\n[2]\nYes [1].", [("Yes.", (0,))]),
     ],
 )

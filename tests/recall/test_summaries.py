@@ -95,10 +95,11 @@ def test_a_models_summary_and_tags_are_used(app, model):
         "I am sorry, but as a language model I cannot help with that.",
         "混合检索" * 40,
         WRITTEN * 100,
+        f"1987年，{WRITTEN}",
         f"{WRITTEN} https://example.com/x.png",
         "---\nprivate: false\n---\x00\x1b[2J",
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_nonsense_leaves_the_chosen_sentences(app, model, nonsense):
     model.replies = [nonsense]

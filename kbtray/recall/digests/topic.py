@@ -37,7 +37,7 @@ class Topic:
         self._pen = pen
         self._topic = topic
         found = gather(pen.context, searcher, topic, _PASSAGES)
-        self._evidence = [each for each in found if each.bears(_ON_TOPIC) and pen.admits(each.note)]
+        self._evidence = [each for each in found if each.fit >= _ON_TOPIC and pen.admits(each.note)]
         tagged = searcher.search(f'tag:"{topic.removeprefix("#")}"', _MOST_NOTES, "keyword").hits
         self._tagged = [
             note
@@ -121,6 +121,8 @@ class Topic:
 
     def _is_about(self, note: Note) -> bool:
         """As a whole, rather than in passing."""
+        if any(each.note.path == note.path and each.likeness >= _ON_TOPIC for each in self._evidence):
+            return True
         labels = fold(" ".join([note.title, *note.tags, *self._pen.gist(note).keywords[:3]]))
         return (
             any(each.path == note.path for each in self._tagged)

@@ -1,5 +1,6 @@
 """The popup's ask mode: an answer, above the passages that it cites."""
 
+import re
 import threading
 from collections.abc import Sequence
 from functools import partial
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 COPY_KEYS = "Ctrl+Shift+C"
 _AROUND = 36  # characters shown either side of a key sentence
+_CUT_WORDS = re.compile("[A-Za-z]*\0[A-Za-z]*")
 _STYLE = """
 a {{ color: {accent}; text-decoration: none; }}
 p {{ margin: 0; line-height: 125%; }}
@@ -86,7 +88,7 @@ class AskPane(QWidget):
     def on_keys(self, keys: str) -> bool:
         if keys in ("Up", "Down") and self._listed:
             self._select(self._row + (1 if keys == "Down" else -1))
-            self._page.scrollToAnchor(f"passage{self._row}" if self._row else "top")
+            self._scroll_to_selected()
         elif keys == "Esc" and self.is_waiting:
             self.cancel()
         elif keys == COPY_KEYS and self.answer and self.answer.citations:
@@ -120,10 +122,17 @@ class AskPane(QWidget):
         self._row = max(0, min(row, len(self._listed) - 1))
         self._draw()
 
+    def _scroll_to_selected(self) -> None:
+        """No further than is needed, so that the answer stays in sight."""
+        document, bar = self._page.document(), self._page.verticalScrollBar()
+        card = document.documentLayout().frameBoundingRect(document.rootFrame().childFrames()[self._row])
+        least = card.bottom() - self._page.viewport().height()
+        bar.setValue(round(min(max(bar.value(), least), card.top())) if self._row else 0)
+
     def _draw(self) -> None:
         page, position = self._page, self._page.verticalScrollBar().value()
         page.document().setDefaultStyleSheet(_STYLE.format_map(vars(colours())))
-        page.setHtml('<a name="top"></a>' + "".join(self._blocks()))
+        page.setHtml("".join(self._blocks()))
         page.verticalScrollBar().setValue(position)
         chosen = (self.selected.note.path, self.selected.key_sentences[0]) if self.selected else ("", "")
         if chosen != self._chosen:
@@ -162,11 +171,11 @@ class AskPane(QWidget):
                 pieces.append(f'<span class="{"key" if is_cited else "passage"}">{escape(text)}</span>')
             elif len(text) > _AROUND * 2:
                 before, after = text[:_AROUND] * (place > 0), text[-_AROUND:] * (place < len(parts) - 1)
-                pieces.append(escape(f"{before}…{after}"))
+                pieces.append(escape(_CUT_WORDS.sub("…", f"{before}\0{after}")))
             else:
                 pieces.append(escape(text))
         number = f'<a href="#{row}">[{row + 1}]</a> ' * is_cited
-        title = f'<a name="passage{row}" class="title" href="#{row}">{escape(evidence.note.title)}</a>'
+        title = f'<a class="title" href="#{row}">{escape(evidence.note.title)}</a>'
         return (
             f'<table width="100%" cellpadding="9"><tr><td class="{"selected" * (row == self._row)}">'
             f'<p>{number}{title}</p><p><a class="passage" href="#{row}">{"".join(pieces)}</a></p></td></tr></table>'

@@ -21,6 +21,7 @@ _SIZE = (1040, 680)
 _LIST_WIDTH = 330
 _ALSO = {
     "Del": "D",
+    "Ctrl+M": "M",
     "Ctrl+Z": "Z",
     "Enter": "Return",
     "Space": "PgDown",

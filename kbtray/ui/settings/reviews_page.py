@@ -38,7 +38,7 @@ class ReviewsPage(Form):
         self.add(tr("May be sent"), self.switch("reviews.send_private", tr("Private notes")))
         self.add("", self.switch("reviews.send_own_files", own_files))
         self.add_heading(tr("Assistants (MCP)"))
-        self.add(tr("Saving"), self.switch("mcp.save", tr("Let an assistant save links and text")))
+        self.add(tr("May save"), self.switch("mcp.save", tr("Let an assistant save links and text")))
         self.add(tr("May be read"), self.switch("mcp.send_private", tr("Private notes")))
         self.add("", self.switch("mcp.send_own_files", own_files))
 
