@@ -24,7 +24,6 @@ def run(folders: Folders) -> None:
     if not has_display():
         raise KbtrayError(tr("There is no display, so the tray cannot run. `kbtray daemon` needs none."))
     start_logging(folders.data)
-    sys.excepthook = lambda *fault: log.error("The interface met a fault", exc_info=fault)
     # Painting takes the interpreter lock many times, and each time would wait this long for a busy thread.
     sys.setswitchinterval(0.0005)
     prepare_qt()
@@ -36,6 +35,7 @@ def run(folders: Folders) -> None:
     qt.setDesktopFileName("kbtray")
     qt.setWindowIcon(icon("kbtray"))
     shell = Shell(qt, folders, QSystemTrayIcon(icon("kbtray")))
+    sys.excepthook = lambda *fault: log.error("The interface met a fault", exc_info=fault)
     wakers = _quit_on_signals(qt)
     qt.exec()
     shell.stop()

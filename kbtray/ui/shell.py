@@ -115,7 +115,7 @@ class Shell:
 
     def _more_commands(self) -> list[Command]:
         digests = Command(tr("Write a digest"), children=digest_commands(self._desk))
-        return [Command(tr("Go through notes…"), self._review), digests, *self._ways_in.commands()]
+        return [Command(tr("Review notes…"), self._review), digests, *self._ways_in.commands()]
 
     def _record_opened(self, path: str) -> None:
         self._desk.work.submit(lambda: record_opened(self._app, path), None, str)

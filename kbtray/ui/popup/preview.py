@@ -61,11 +61,12 @@ class Kin:
 class Preview(QWidget):
     note_chosen = Signal(str)
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Desk, *, shows_kin: bool = True) -> None:
         super().__init__()
         self.shown: Shown | None = None
         self.kin = Kin()
         self._desk = desk
+        self._shows_kin = shows_kin
         self._loading = Queue("preview", latest_only=True)
         self._wanted: tuple[Hit, Sequence[str]] | None = None
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
@@ -91,7 +92,15 @@ class Preview(QWidget):
 
     def show_hit(self, hit: Hit | None, words: Sequence[str]) -> None:
         self._wanted = (hit, words) if hit else None
-        self._settle.start()
+        if self.isVisible():  # a hidden preview must cost nothing, and must not start the model
+            self._settle.start(_SETTLE_MILLISECONDS)
+
+    def showEvent(self, _: object) -> None:
+        self._settle.start(0)
+
+    def hideEvent(self, _: object) -> None:
+        self._settle.stop()
+        self._loading.submit(str, self._say, str)
 
     def scroll_pages(self, pages: int) -> None:
         bar = self._page.verticalScrollBar()
@@ -117,6 +126,7 @@ class Preview(QWidget):
 
     def _say(self, text: str) -> None:
         self.shown = None
+        self._page.images = {}
         self._page.setPlainText(text)
         self._show_kin(Kin())
 
@@ -138,7 +148,8 @@ class Preview(QWidget):
         else:
             self._show_kin(Kin())
             self._scroll_to(text, shown.hit, words)
-        self._loading.submit(partial(self._find_kin, shown.hit.path), self._show_kin, str)
+        if self._shows_kin:
+            self._loading.submit(partial(self._find_kin, shown.hit.path), self._show_kin, str)
 
     def _find_kin(self, path: str) -> Kin:
         app, searcher = self._desk.app, self._desk.app.librarian.searcher

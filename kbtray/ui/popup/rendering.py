@@ -21,7 +21,7 @@ IMAGE_WIDTH = 440
 _SHOWN_CHARACTERS = 12_000
 _MOST_IMAGES = 12
 _HARMLESS_TAG = re.compile(
-    r'&lt;(/?(?:br|sub|sup|u|b|i|em|strong|table|thead|tbody|tr|t[dh](?: (?:col|row)span="\d{1,2}")*)) ?/?&gt;'
+    r'&lt;(/?(?:br|sub|sup|del|u|b|i|em|strong|table|thead|tbody|tr|t[dh](?: (?:col|row)span="\d{1,2}")*)) ?/?&gt;'
 )
 _WIKI_LINK = re.compile(r"(!?)\[\[([^\[\]|#\n]{0,300})(?:#[^\[\]|\n]{0,300})?(?:\|([^\[\]\n]{0,300}))?\]\]")
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QMimeData, QPoint, Qt, QTimer
 from PySide6.QtGui import QCursor, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QLabel, QMenu, QStackedWidget, QWidget
@@ -176,14 +175,11 @@ class Popup(Card):
     def _is_asking(self) -> bool:
         return self._query.text().startswith(ASK_MARKS)
 
-    def _show_citation(self, path: str, sentence: str) -> None:
+    def _show_citation(self, _: str, sentence: str) -> None:
         """The hidden list holds the cited note, so that the preview and every action apply to it."""
-
-        def show(hit: Hit | None) -> None:
-            if self._is_asking:
-                self._list.show_hits([replace(hit, passage=sentence)] if hit else [], [fold(sentence)])
-
-        self._desk.do(lambda: self._desk.app.librarian.searcher.hit(path), show)
+        if self._is_asking:
+            cited = self._answer.selected
+            self._list.show_hits([cited.hit] if cited else [], [fold(sentence)])
 
     def _on_asking_keys(self, keys: str) -> bool:
         if keys == "Return" and (question := self._query.text()[1:].strip()) != self._asked:
