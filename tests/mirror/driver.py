@@ -48,7 +48,7 @@ class Mirror:
         self.sync(item)
         return self.note(item).body
 
-    def files(self):
+    def files(self, stored="card.json"):
         """Enough to tell whether anything in the vault or the archive was written."""
-        files = [*self.kb.vault.rglob("*"), *self.kb.folders.data.glob("mirror/*/raw/*/card.json")]
+        files = [*self.kb.vault.rglob("*"), *self.kb.folders.data.glob(f"mirror/*/raw/*/{stored}")]
         return {file: (file.stat().st_mtime_ns, file.stat().st_ino) for file in files if file.is_file()}

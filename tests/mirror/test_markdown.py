@@ -86,6 +86,39 @@ def test_numbers_restart_jump_and_continue_as_in_feishu():
     assert numbers == [1, 2, 1, 7, 8, 9, 1, 2, 4]
 
 
+TREES = st.recursive(
+    st.just([]),
+    lambda below: st.lists(st.tuples(st.sampled_from(["-", "1", "5", "auto", ">", "p"]), below), max_size=4),
+    max_leaves=12,
+)
+
+
+@settings(max_examples=200, deadline=None, derandomize=True, database=None)
+@given(TREES)
+def test_any_mixture_of_lists_and_quotes_keeps_its_shape_and_numbers(tree):
+    expected = []
+
+    def build(level, path):
+        blocks, number = [], 0
+        for kind, below in level:
+            if kind not in ("-", ">", "p"):
+                number = number + 1 if kind == "auto" else int(kind)
+            expected.append(own := path + {"-": ["-"], ">": [">"], "p": []}.get(kind, [number]))
+            key = {"-": "bullet", ">": "quote", "p": "text"}.get(kind, "ordered")
+            blocks.append(block(key, *build(below, own), elements=elements("字"), style={"sequence": kind}))
+        return blocks
+
+    def place_of(tag):
+        if tag.name == "blockquote" or tag.parent.name == "ul":
+            return ">" if tag.name == "blockquote" else "-"
+        return int(tag.parent.get("start", 1)) + len(tag.find_previous_siblings("li"))
+
+    words = [piece for piece in page(*build(tree, [])).find_all(string=True) if piece.strip()]
+    assert [
+        [place_of(tag) for tag in word.find_parents(["li", "blockquote"])][::-1] for word in words
+    ] == expected
+
+
 def test_an_empty_item_keeps_its_number_and_children():
     shown = page(ordered("一", children=[bullet("")]), ordered("", children=[text("内")]), ordered("三"))
     assert texts(shown.select("ol > li")) == ["一", "内", "三"]

@@ -53,10 +53,10 @@ def test_a_dry_run_reads_no_document_and_a_limit_reads_that_many(mirror, wiki, f
 
 def test_with_nothing_changed_a_second_sync_reads_no_document_and_writes_no_file(mirror, wiki, fake):
     mirror.sync(wiki.space)
-    before, calls = mirror.files(), len(fake.calls)
+    before, calls = mirror.files("*"), len(fake.calls)
     mirror.sync()
     assert {call.route for call in fake.calls[calls:]} == {"list_spaces", "list_nodes"}
-    assert mirror.files() == before
+    assert mirror.files("*") == before
 
 
 def test_an_edit_that_does_not_move_the_time_is_caught_by_the_overlap(mirror, wiki, fake):
@@ -144,6 +144,33 @@ def test_an_empty_listing_deletes_and_marks_nothing(mirror, wiki, cloud):
     before, cloud.lists_nothing = mirror.files(), True
     mirror.sync()
     assert mirror.files() == before
+
+
+def test_an_empty_list_of_blocks_does_not_empty_the_note(mirror, wiki):
+    mirror.sync(wiki.space)
+    wiki.top.edit()
+    wiki.top.content = []
+    mirror.sync(code=1)
+    assert mirror.note(wiki.top).body == "欢迎"
+
+
+def test_a_deleted_page_is_marked_by_any_tree_that_held_it(mirror, wiki):
+    mirror.sync(wiki.child)
+    mirror.sync(wiki.space)
+    wiki.child.is_deleted = True
+    assert mirror.sync(wiki.index)["gone"] == 0
+    assert mirror.sync(wiki.space)["gone"] == 1
+    mirror.sync()
+    mirror.run("verify")
+
+
+def test_a_listing_whose_time_lags_does_not_make_a_changed_document_look_stale(mirror, wiki):
+    mirror.sync(wiki.space)
+    before, time = mirror.note(wiki.top).get("modified_at"), wiki.top.modified
+    wiki.top.edit(text("二稿"))
+    wiki.top.modified = time
+    mirror.sync("--full")
+    assert mirror.note(wiki.top).get("modified_at") > before
 
 
 def test_local_edits_moves_and_deletions_stand(mirror, wiki):

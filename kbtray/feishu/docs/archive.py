@@ -5,6 +5,7 @@ import hashlib
 import json
 import time
 import zlib
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import msgspec
 from kbtray.atomic import storage_errors, write_atomic
 from kbtray.errors import KbtrayError
 from kbtray.feishu.docs.links import document_id
-from kbtray.feishu.docs.model import Card
+from kbtray.feishu.docs.model import Card, Entry
 from kbtray.feishu.docs.replies import Snapshot
 from kbtray.i18n import tr
 
@@ -27,10 +28,16 @@ class Archive:
 
     def keep(self, token: str, revision: int, snapshot: Snapshot) -> str:
         """The name to read it by. The same replies are stored once."""
-        data = json.dumps(snapshot, separators=(",", ":")).encode()
-        name = f"r{revision}-{hashlib.sha256(data).hexdigest()[:12]}.json.gz"
+        data = _encoded(snapshot)
+        name = f"r{revision}-{_digest(data)}.json.gz"
         self._write(self._folder_of(token) / name, gzip.compress(data, 6, mtime=0))
         return name
+
+    def keep_listing(self, token: str, entries: Sequence[Entry], snapshot: Snapshot) -> None:
+        """Only if it lists something else than before, since page tokens differ every time."""
+        file = self._folder_of(token) / f"listing-{_digest(msgspec.json.encode(entries))}.json.gz"
+        if not file.exists():
+            self._write(file, gzip.compress(_encoded(snapshot), 6, mtime=0))
 
     def snapshot(self, card: Card) -> Snapshot:
         file = self._folder_of(card.entry.token) / card.snapshot
@@ -79,3 +86,11 @@ def _read_card(file: Path) -> Card | None:
     with suppress(OSError, msgspec.DecodeError):
         return msgspec.json.decode(file.read_bytes(), type=Card)
     return None
+
+
+def _encoded(snapshot: Snapshot) -> bytes:
+    return json.dumps(snapshot, separators=(",", ":")).encode()
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:12]

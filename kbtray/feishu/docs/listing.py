@@ -1,7 +1,7 @@
 """Walks a wiki or a Drive folder, and asks what Feishu knows of the documents in it."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -10,14 +10,13 @@ from kbtray.errors import KbtrayError
 from kbtray.feishu.client import Json
 from kbtray.feishu.docs import api
 from kbtray.feishu.docs.links import Link, parse_link
-from kbtray.feishu.docs.model import DELETED, UNSHARED, Entry, whole_number
+from kbtray.feishu.docs.model import ALONE, DELETED, UNSHARED, Entry, whole_number
 from kbtray.feishu.docs.replies import Replies, UnreadableError, items_of, part
 from kbtray.feishu.docs.runs import clean
 from kbtray.feishu.endpoints import Endpoint
 from kbtray.feishu.refusals import GoneError, NotSharedError, RefusalError
 from kbtray.text.folding import one_line
 
-ALONE = "#alone"  # ends the root of a copied link, whose sub-pages are not wanted
 MOST_METAS = 200
 _ABSENCES = {970003: UNSHARED, 970005: DELETED}
 _MOST_ANCESTORS = 50
@@ -44,6 +43,23 @@ class Listing:
         except (NotSharedError, GoneError) as error:
             self.refusal = error
         yield from {entry.token: entry for entry in shortcuts[::-1] if entry.token not in seen}.values()
+
+    def unlisted(self, known: Iterable[Entry], listed: Mapping[str, Entry]) -> list[Entry]:
+        """Those that were in this tree, by whichever address they were mirrored, and are not now."""
+        parents = {
+            self._link.token,
+            *(name for entry in listed.values() for name in (entry.node, entry.parent)),
+        }
+        parents = set() if self._root.endswith(ALONE) else parents - {""}
+        if self._link.kind == "wiki":  # its siblings are not in its tree
+            parents -= {entry.parent for entry in listed.values() if entry.node == self._link.token}
+        return [e for e in known if e.token not in listed and (e.root == self._root or e.parent in parents)]
+
+    def problem(self, known: Iterable[Entry]) -> KbtrayError | None:
+        """A mirrored wiki page that has gone is marked, which says enough."""
+        is_mirrored = any(entry.node == self._link.token for entry in known)
+        has_gone = isinstance(self.refusal, GoneError) or self._root.endswith(ALONE)
+        return None if is_mirrored and has_gone else self.refusal
 
     def described(self, entries: Sequence[Entry]) -> list[Entry]:
         """With their owners and times. An app without the scope for that goes by revisions."""

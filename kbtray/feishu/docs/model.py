@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 DELETED, UNSHARED = "deleted", "unshared"
+ALONE = "#alone"  # ends the root of a copied link, whose sub-pages are not wanted
 
 
 class Run(msgspec.Struct, frozen=True, omit_defaults=True):

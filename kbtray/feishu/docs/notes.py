@@ -38,8 +38,8 @@ def follow_tree(vault: Vault, note: Note, old_home: str, home: str) -> Note:
     moved = vault.move(note, home)
     if moved.path == home:
         repair_links(vault, moved, note.path)
-        if (vault.root / _new_version(note.path)).exists():
-            vault.move(vault.read(_new_version(note.path)), _new_version(home))
+        if (vault.root / new_version_of(note.path)).exists():
+            vault.move(vault.read(new_version_of(note.path)), new_version_of(home))
         with suppress(OSError):  # at the first folder that is not empty
             for folder in PurePosixPath(note.path).parents[:-1]:
                 (vault.root / folder).rmdir()
@@ -65,7 +65,7 @@ def update_note(vault: Vault, note: Note, card: Card, body: str, addresses: Mapp
         return
     # A picture that has arrived, or a document that has moved, is no reason for a second version.
     swaps = {old: addresses[key] for key, old in card.addresses.items() if addresses.get(key, old) != old}
-    for path in (note.path, _new_version(note.path)):
+    for path in (note.path, new_version_of(note.path)):
         if swaps and (vault.root / path).exists():
             swap_text(vault, path, swaps)
     if not note.front.is_broken:
@@ -86,5 +86,5 @@ def _fields(card: Card) -> dict[str, object]:
     }
 
 
-def _new_version(path: str) -> str:
+def new_version_of(path: str) -> str:
     return path.removesuffix(".md") + NEW_VERSION_SUFFIX

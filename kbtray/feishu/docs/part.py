@@ -2,6 +2,7 @@
 
 import functools
 import threading
+import time
 from typing import TYPE_CHECKING
 
 from kbtray.context import Context
@@ -32,10 +33,15 @@ def mirror_part(context: Context) -> Part:
         with making:
             return make_syncer()
 
-    def verify(job: Job) -> None:
-        from kbtray.feishu.docs import verifying
+    def run(job: Job) -> None:
+        from kbtray.feishu.docs import media, planning, verifying
 
-        verifying.verify(syncer(), job)
+        handlers = {
+            queueing.TREE: planning.list_tree,
+            queueing.MEDIA: media.fetch_media,
+            queueing.VERIFY: verifying.verify,
+        }
+        handlers[job.kind](syncer(), job)
 
     def record_failure(job: Job, cause: str) -> None:
         if note := context.vault.find(job.key):
@@ -46,14 +52,21 @@ def mirror_part(context: Context) -> Part:
 
         return route_link(context, capture)
 
+    def prune_daily() -> None:
+        today = time.strftime("%F")
+        if (context.folders.data / "mirror").is_dir() and context.ledger.recall(queueing.PRUNE) != today:
+            context.ledger.add(Job(queueing.PRUNE, queueing.PRUNE))
+            context.ledger.remember(queueing.PRUNE, today)
+
     kinds = [
-        JobKind(queueing.TREE, Lane.ENGINE, lambda job: syncer().list_tree(job)),
+        JobKind(queueing.TREE, Lane.ENGINE, run),
         JobKind(queueing.DOCUMENT, Lane.ENGINE, lambda job: syncer().sync_document(job), at_once=_READERS),
         JobKind(queueing.FILE, Lane.ENGINE, lambda job: syncer().sync_document(job)),
         JobKind(queueing.LINK, Lane.ENGINE, lambda job: syncer().save_link(job), record_failure, at_once=2),
-        JobKind(queueing.MEDIA, Lane.ENGINE, lambda job: syncer().fetch_media(job), at_once=3),
+        JobKind(queueing.MEDIA, Lane.ENGINE, run, at_once=3),
         JobKind(queueing.LINKS, Lane.ENGINE, lambda _: syncer().store.repair_links()),
-        JobKind(queueing.VERIFY, Lane.ENGINE, verify),
+        JobKind(queueing.PRUNE, Lane.ENGINE, lambda _: syncer().prune()),
+        JobKind(queueing.VERIFY, Lane.ENGINE, run),
     ]
     source = MirrorSource(context)
-    return Part(kinds, [source], schedules=[source.tick], link_routes=[route])
+    return Part(kinds, [source], schedules=[source.tick, prune_daily], link_routes=[route])

@@ -14,6 +14,7 @@ FILE = "mirror-file"  # an uploaded file, which is slow to read and so has a que
 LINK = "mirror-link"  # a copied link, which does not wait behind a whole wiki
 MEDIA = "mirror-media"
 LINKS = "mirror-links"  # rewrites the notes that link to one that has arrived or moved
+PRUNE = "mirror-prune"
 VERIFY = "mirror-verify"
 SYNC_KINDS = (TREE, DOCUMENT, FILE, MEDIA, LINKS)
 

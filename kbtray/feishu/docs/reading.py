@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from kbtray.errors import KbtrayError, WaitError
+from kbtray.errors import KbtrayError, PassingError, WaitError
 from kbtray.feishu.client import Client, Json
 from kbtray.feishu.docs import api, grids
 from kbtray.feishu.docs.model import Block, Entry, Run, digest_of, whole_number
@@ -60,6 +60,8 @@ def read_document(vault: Vault, entry: Entry, replies: Replies, names: Names) ->
 def _block_items(replies: Replies, token: str, revision: int) -> list[Json]:
     def fetch(client: Client) -> list[Json]:
         pages = list(client.pages(api.BLOCKS, bulk=True, token=token))
+        if not items_of(pages):  # even an empty document has its page block
+            raise PassingError(tr("Feishu broke off a listing. kbtray will try again."))
         # One page is one moment. If that is later than `revision`, the next round merely reads it again.
         if sum(bool(page.get("items")) for page in pages) > 1:
             meta = part(client.call(api.DOCUMENT, bulk=True, token=token), "document")

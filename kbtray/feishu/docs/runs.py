@@ -28,8 +28,9 @@ def runs_of(payload: Json, name_of: Callable[[str], str]) -> list[Run]:
 
 
 def _runs(element: Json, name_of: Callable[[str], str]) -> Iterator[Run]:
-    for kind, fields in element.items():
-        if not isinstance(fields, dict):
+    kinds = {kind: fields for kind, fields in element.items() if isinstance(fields, dict)}
+    for kind, fields in kinds.items():
+        if not fields and any(kinds.values()):  # a stray key
             continue
         style = part(fields, "text_element_style")
         styles = tuple(name for name in _STYLES if style.get(name))

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from kbtray.feishu.docs.model import Card, Entry
+from kbtray.feishu.docs.model import ALONE, Card, Entry
 
 # A modification time can lag behind the edit, and has only whole seconds.
 OVERLAP_SECONDS = 600
@@ -20,7 +20,9 @@ def merged(old: Entry, new: Entry) -> Entry:
         "absence": new.absence,
     }
     is_same_place = new.parent == old.parent
-    if new.root == old.root or not old.folders or (old.absence and new.folders):
+    # A page that was saved alone joins the tree that lists it, and is no longer asked for by itself.
+    is_homeless = old.absence or (old.root.endswith(ALONE) and not new.is_shortcut)
+    if new.root == old.root or not old.folders or (is_homeless and new.folders):
         takes_over = True
     elif not new.folders or new.is_shortcut:
         takes_over = False

@@ -56,7 +56,10 @@ class Store:
         if (digest := document.digest) != card.digest:
             text = "\n".join(block.text for block in document.blocks if block.type != "page")
             card.keywords = keywords(self._tokenizer, card.entry.title, text)
-            card.changed_at = card.entry.modified
+            if card.entry.modified > card.changed_at:
+                card.changed_at = card.entry.modified
+            elif card.digest and document.revision != card.revision:  # the listing's time is lagging
+                card.changed_at = int(checked_at)
         card.changed_at = card.changed_at or card.entry.modified
         card.digest, card.blocks, card.revision = digest, len(document.blocks), document.revision
         card.owner = document.owner

@@ -1,39 +1,33 @@
-"""The jobs that ask Feishu. They run in the engine, with its one token and limiter."""
+"""Brings one document up to date. It runs in the engine, with its one token and limiter."""
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
-from itertools import islice
 
 import msgspec
 from msgspec.structs import replace
 
 from kbtray.capture.intake import Capture
-from kbtray.capture.readers import suffix_of
 from kbtray.context import Context
-from kbtray.errors import KbtrayError, PassingError, WaitError
+from kbtray.errors import KbtrayError, WaitError
 from kbtray.feishu.client import client_of
-from kbtray.feishu.docs import api, queueing, sifting
+from kbtray.feishu.docs import queueing, sifting
 from kbtray.feishu.docs.links import document_id, parse_link, save_document_link
-from kbtray.feishu.docs.listing import ALONE, Listing
-from kbtray.feishu.docs.model import DELETED, UNSHARED, Card, Entry, Medium
+from kbtray.feishu.docs.listing import Listing
+from kbtray.feishu.docs.model import ALONE, DELETED, UNSHARED, Card, Entry, Medium
 from kbtray.feishu.docs.notes import find_note
 from kbtray.feishu.docs.parsing import EMBEDS
-from kbtray.feishu.docs.queueing import Order, Plan
+from kbtray.feishu.docs.queueing import Order
 from kbtray.feishu.docs.reading import Document, read_document
 from kbtray.feishu.docs.replies import Names, Replies, Snapshot
 from kbtray.feishu.docs.store import Store
-from kbtray.feishu.refusals import GoneError, NotSharedError, RefusalError
+from kbtray.feishu.refusals import GoneError, NotSharedError
 from kbtray.jobs.ledger import Job
-from kbtray.vault.attachments import save_attachment
 from kbtray.vault.identity import link_id
 from kbtray.vault.twins import fold
 
-_BATCH = 100  # reading starts while the listing goes on, since each has a rate limit of its own
 _LINKS_DELAY = 3
-_MEDIA_BATCH = 20
 
 
 class Syncer:
@@ -50,36 +44,13 @@ class Syncer:
         return self._stores.get(vault) or self._stores.setdefault(vault, Store(self.context))
 
     def replies(self, earlier: Snapshot | None = None) -> Replies:
-        return Replies(earlier or {}, self.client, self._give_way)
+        return Replies(earlier or {}, self.client, self.give_way)
 
-    def list_tree(self, job: Job) -> None:
-        if not (order := self._order_of(job)):
-            return
-        store, replies = self.store, self.replies()
-        store.vault.scan()
-        if not order.is_dry:
-            self._forget_failures(order)
-        listing, plan, seen = Listing(replies, order.root), Plan(), set()
-        for batch in _batches(islice(listing.entries(), order.limit)):
-            seen |= {entry.token for entry in batch}
-            self._sift(listing, batch, order, plan)
-        plan.documents = len(seen)
-        if order.limit is None:
-            # Absence from a listing proves nothing, so each of these is asked for by name.
-            known = [card.entry for card in store.archive.cards() if card.entry.root == order.root]
-            unlisted = [replace(entry, modified=0) for entry in known if entry.token not in seen]
-            self._sift(listing, unlisted, order, plan, is_listed=False)
-        plan.listed_at = self.client.clock.now()
-        queueing.record_plan(self.context, order, plan)
-        if not order.is_dry:
-            store.archive.keep(parse_link(order.root).token, 0, replies.snapshot)
-            store.archive.prune(self.context.settings.mirror.keep_raw_days)
-            self._queue_links()
-        if listing.refusal:
-            raise listing.refusal
+    def prune(self) -> None:
+        self.store.archive.prune(self.context.settings.mirror.keep_raw_days)
 
     def sync_document(self, job: Job) -> None:
-        if order := self._order_of(job):
+        if order := self.order_of(job):
             self._sync(msgspec.convert(job.payload["entry"], Entry), order)
 
     def save_link(self, job: Job) -> None:
@@ -99,100 +70,6 @@ class Syncer:
                 vault.trash(note.path)  # another address of a document whose note the user has deleted
             else:
                 self._sync(replace(entries[0], absence=""), order, pending_id=job.key)
-
-    def fetch_media(self, job: Job) -> None:
-        token, store = job.payload["token"], self.store
-        failure: KbtrayError | None = None
-        card = store.archive.card(token)
-        due = [item for item in card.media.items() if item[1].is_due] if card and card.path else []
-        for start in range(0, len(due), _MEDIA_BATCH):
-            fetched = {}
-            try:
-                for key, medium in due[start : start + _MEDIA_BATCH]:
-                    try:
-                        fetched[key] = self._download(key, medium)
-                    except PassingError as error:
-                        failure = error
-            finally:
-                with store.locked():
-                    if fetched and (card := store.archive.card(token)):
-                        card.media |= fetched
-                        store.publish(card, store.stored_document(card))
-        if failure:
-            raise failure
-
-    def _download(self, token: str, medium: Medium) -> Medium:
-        self._give_way()
-        try:
-            file = self.client.download(
-                api.BOARD if medium.kind == "board" else api.MEDIUM, bulk=True, token=token
-            )
-        except RefusalError as error:
-            return replace(medium, problem=str(error), is_due=False)
-        name = medium.name or (file.file_name if medium.kind == "file" else "")
-        path = save_attachment(self.store.vault, file.body, suffix_of(file.file_name + name, file.body))
-        return Medium(medium.kind, name, path, is_due=False)
-
-    def _forget_failures(self, order: Order) -> None:
-        """What is still in the tree is about to be queued again."""
-        for job in self.context.ledger.unfinished():
-            is_ours = job.kind != queueing.TREE and job.payload.get("order", {}).get("root") == order.root
-            if is_ours and job.error:
-                self.context.ledger.cancel(job.key)
-
-    def _sift(
-        self, listing: Listing, entries: list[Entry], order: Order, plan: Plan, *, is_listed: bool = True
-    ) -> None:
-        store = self.store
-        cards = {entry.token: store.archive.card(entry.token) for entry in entries}
-        doubtful = [entry for entry in entries if self._is_due(entry, cards[entry.token], order)]
-        described = {entry.token: entry for entry in listing.described(doubtful)}
-        jobs = []
-        for entry in entries:
-            card, was_absent = cards[entry.token], entry.absence
-            entry = described.get(entry.token, entry)
-            if entry.folders and is_listed:
-                entry = replace(entry, absence="")
-            elif was_absent and not entry.modified:  # no news of it
-                entry = replace(entry, absence=was_absent)
-            if self._is_due(entry, card, order):
-                plan.due += 1
-                plan.calls += sifting.CALLS.get(entry.kind, 0)
-                payload = {"order": order, "entry": entry, "url": entry.url}
-                kind = queueing.FILE if entry.kind == "file" else queueing.DOCUMENT
-                jobs.append(Job(kind, document_id(entry.token), msgspec.to_builtins(payload)))
-            elif card and not order.is_dry:
-                self._catch_up(entry, card, order)
-        if jobs and not order.is_dry:
-            self.context.ledger.add(*jobs)
-
-    def _is_due(self, entry: Entry, card: Card | None, order: Order) -> bool:
-        if not card or order.is_full:
-            return True
-        if not self.store.vault.catalogue.paths_for(card.note_id):
-            return _is_named(entry, order)
-        checked_at, now = self.store.tables.checked_at(entry.token), self.client.clock.now()
-        return sifting.is_due(
-            sifting.merged(card.entry, entry), card, checked_at, now, is_asked=order.is_asked
-        )
-
-    def _catch_up(self, entry: Entry, card: Card, order: Order) -> None:
-        """Follow a move, and fetch what is still missing, of a document whose content is as before."""
-        store = self.store
-        paths = store.vault.catalogue.paths_for(card.note_id)
-        has_moved = not card.entry.absence and sifting.merged(card.entry, entry) != card.entry
-        # A note that cannot be rewritten is named by `verify`, and must not stop the listing.
-        with suppress(KbtrayError), store.locked():
-            if (
-                has_moved
-                or card.path not in (paths or [""])
-                or self._with_gaps_due(card, order) != card.media
-            ):
-                card = store.archive.card(entry.token) or card
-                card.media = self._with_gaps_due(card, order)
-                card.entry = sifting.merged(card.entry, entry) if has_moved else card.entry
-                store.publish(card, store.stored_document(card))
-        self._queue_media(card, order)
 
     def _sync(self, entry: Entry, order: Order, pending_id: str = "") -> None:
         store = self.store
@@ -225,9 +102,9 @@ class Syncer:
             with store.locked():
                 card = self._card_for(entry, document, order, pending_id)
                 card.snapshot = snapshot
-                store.publish(card, document, checked_at=started, restore=_is_named(entry, order))
-        self._queue_media(card, order)
-        self._queue_links()
+                store.publish(card, document, checked_at=started, restore=is_named(entry, order))
+        self.queue_media(card, order)
+        self.queue_links()
         if replies.passing:
             raise replies.passing
         return None
@@ -251,7 +128,7 @@ class Syncer:
         card.has_embeds = any(
             block.problem or (block.type in EMBEDS and entry.kind == "docx") for block in document.blocks
         )
-        card.media = self._with_gaps_due(card, order)
+        card.media = self.with_gaps_due(card, order)
         if order.is_full or document.revision != card.revision:  # a board keeps its token when it is redrawn
             card.media |= {key: replace(m, is_due=True) for key, m in card.media.items() if m.kind == "board"}
         return card
@@ -262,7 +139,7 @@ class Syncer:
                 card.entry = replace(card.entry, absence=absence)
                 self.store.publish(card, self.store.stored_document(card))
 
-    def _with_gaps_due(self, card: Card, order: Order) -> dict[str, Medium]:
+    def with_gaps_due(self, card: Card, order: Order) -> dict[str, Medium]:
         """The user may have added a scope since a download was refused."""
         root = self.store.vault.root
         return {
@@ -270,32 +147,26 @@ class Syncer:
             for key, medium in card.media.items()
         } if order.is_asked else card.media  # fmt: skip
 
-    def _queue_media(self, card: Card, order: Order) -> None:
+    def queue_media(self, card: Card, order: Order) -> None:
         if card.path and any(medium.is_due for medium in card.media.values()):
             payload = {"order": msgspec.to_builtins(order), "token": card.entry.token, "url": card.entry.url}
             self.context.ledger.add(Job(queueing.MEDIA, card.note_id, payload))
 
-    def _queue_links(self) -> None:
+    def queue_links(self) -> None:
         if self.store.tables.with_old_links():
             # Each document that arrives puts it off, so an index page is not rewritten for each of its links.
             self.context.ledger.add(Job(queueing.LINKS, queueing.LINKS), delay=_LINKS_DELAY)
 
-    def _order_of(self, job: Job) -> Order | None:
+    def order_of(self, job: Job) -> Order | None:
         """None if the schedule queued it, and has been switched off since."""
         order = msgspec.convert(job.payload["order"], Order)
         return order if order.is_asked or self.context.settings.sources.mirror else None
 
-    def _give_way(self) -> None:
+    def give_way(self) -> None:
         if self.context.yielding.is_set():
             raise WaitError("", seconds=0)
 
 
-def _is_named(entry: Entry, order: Order) -> bool:
+def is_named(entry: Entry, order: Order) -> bool:
     """Syncing a document by its own address is a fresh capture, which brings a deleted note back."""
     return order.is_named and parse_link(order.root).token in (entry.token, entry.node)
-
-
-def _batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
-    entries = iter(entries)
-    while batch := list(islice(entries, _BATCH)):
-        yield batch

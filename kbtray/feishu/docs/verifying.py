@@ -1,6 +1,7 @@
 """Compares the notes, the tables and the archive with each other and with Feishu."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator
 
 import msgspec
@@ -8,14 +9,13 @@ import msgspec
 from kbtray.errors import KbtrayError
 from kbtray.feishu.docs.listing import Listing
 from kbtray.feishu.docs.model import Card, Entry, digest_of
-from kbtray.feishu.docs.notes import find_note
+from kbtray.feishu.docs.notes import find_note, new_version_of
 from kbtray.feishu.docs.reading import read_document
 from kbtray.feishu.docs.store import Store
 from kbtray.feishu.docs.sync import Syncer
 from kbtray.feishu.refusals import GoneError, NotSharedError
 from kbtray.i18n import tr
 from kbtray.jobs.ledger import Job
-from kbtray.vault.edits import NEW_VERSION_SUFFIX
 
 REPORT = "mirror-verified"
 
@@ -41,12 +41,15 @@ def verify(syncer: Syncer, job: Job) -> None:
     store, report, roots = syncer.store, Report(), job.payload["roots"]
     store.vault.scan()
     listed: dict[str, Entry] = {}
+    cards = store.archive.cards()
+    known, unlisted = [card.entry for card in cards], set()
     for root in roots:
         listing = Listing(syncer.replies(), root)
-        listed |= {entry.token: entry for entry in listing.entries()}
-        if listing.refusal:
-            report.differences.append(Difference(root, root, str(listing.refusal)))
-    cards = [card for card in store.archive.cards() if card.entry.token in listed or card.entry.root in roots]
+        listed |= (found := {entry.token: entry for entry in listing.entries()})
+        unlisted |= {entry.token for entry in listing.unlisted(known, found)}
+        if problem := listing.problem(known):
+            report.differences.append(Difference(root, root, str(problem)))
+    cards = [card for card in cards if card.entry.token in listed or card.entry.token in unlisted]
     for token in sorted(listed.keys() - {card.entry.token for card in cards}):
         report.add(listed[token], tr("It is in Feishu, but has not been mirrored."))
     for card in cards:
@@ -95,15 +98,20 @@ def _local_differences(store: Store, card: Card) -> Iterator[str]:
         return
     if not note.is_untouched:
         # What the user adds is no difference. A line that is in neither version is.
-        new_version = note.path.removesuffix(".md") + NEW_VERSION_SUFFIX
-        text = note.body + (
-            store.vault.read(new_version).body if (store.vault.root / new_version).exists() else ""
-        )
-        lines = store.body_of(card, document)[0].splitlines()
-        if count := sum(line.strip() not in text for line in lines):
+        new_version = new_version_of(note.path)
+        text = note.body
+        if (store.vault.root / new_version).exists():
+            text = store.vault.read(new_version).body + f"\n{text}"
+        if count := _lines_lost(store.body_of(card, document)[0], text):
             yield tr("Lines of the document are missing from its note: {count}", count=count)
     if count := sum(not (store.vault.root / m.path).exists() for m in card.media.values() if m.path):
         yield tr("Images or attachments are missing from the vault: {count}", count=count)
+
+
+def _lines_lost(wanted: str, found: str) -> int:
+    ours, theirs = (Counter(filter(None, map(str.strip, text.splitlines()))) for text in (wanted, found))
+    added = "\n".join(theirs - ours)
+    return sum(count for line, count in (ours - theirs).items() if line not in added)
 
 
 def _remote_difference(syncer: Syncer, card: Card, listed: Entry | None) -> str:
