@@ -18,8 +18,7 @@ from kbtray.vault.note import Note
 # Stands between fields, so that no fragment matches across two. A query cannot hold it.
 APART = "\x01"
 OWN_NOTE, COMPLETE = "note", "ok"  # what `type:` and `status:` call a note that has none
-_TITLE_WEIGHT = 3
-_TAG_WEIGHT = 2
+_LABEL_WEIGHT = 2
 
 
 @dataclass(frozen=True)
@@ -104,8 +103,7 @@ class Document:
         counts = tokenizer.terms(self.text)
         addresses = [unquote(url.partition("://")[2]) for url in self.addresses]
         for texts, weight in (
-            ([self.title], _TITLE_WEIGHT),
-            (self.tags + self.aliases, _TAG_WEIGHT),
+            ([self.title, *self.aliases, *self.tags], _LABEL_WEIGHT),
             (self.keywords + addresses, 1),
         ):
             for term, count in tokenizer.terms("\n".join(texts)).items():

@@ -4,6 +4,7 @@ Both sides are on fixed scales, never stretched to their best result. So a side 
 nothing much, which is what lets a note in another language win, and lets a query find nothing.
 """
 
+import itertools
 import math
 
 import numpy as np
@@ -11,18 +12,21 @@ import numpy as np
 from kbtray.index.keywords import Keywords
 from kbtray.index.meaning.records import Answer
 from kbtray.index.segments import Numbers
+from kbtray.index.selection import descending
 from kbtray.index.snapshot import Snapshot
 
-_MEANING_SCALE = 1.5  # a good match by meaning then counts about as much as a good match by words
+_MEANING_SCALE = 1.6  # a good match by meaning then counts about as much as a good match by words
 # A note in another language cannot have the query's words. These stand in for them:
 _FOREIGN_LIKENESS, _FOREIGN_TRANSLATED = 0.75, 0.8
 # and these hold it back, the more so when a note in the query's own language fits well.
 _FOREIGN_DOUBT, _FOREIGN_RIVAL = 0.05, 0.4
 _LIKENESS_AWAITED = 0.5  # the most that is assumed of a note whose vectors are not made yet
-# The evidence, words and likeness together, that lists a note:
-_ENOUGH = 0.3
-# and that the best note needs before any is listed by meaning alone. The more notes, the nearer the nearest by chance.
-_CONVINCING, _CONVINCING_PER_DECADE = 0.3, 0.08
+# The evidence that lists a note, with one note in the vault and for each tenfold more: the more notes, the nearer
+# the nearest by chance. The first pair is for likeness and words together, the second where words can say little.
+_BAR, _BAR_BY_MEANING = (0.35, 0.1), (0.32, 0.06)
+_NEARLY, _GUESSES = 0.8, 3  # a few that come this near the bar are listed too
+_LOWEST_SHARE = 0.6
+_ENOUGH_WORDS = 0.35
 
 
 class Meaning:
@@ -52,7 +56,7 @@ class Meaning:
             for term, weight in terms.items():
                 numbers, scores = snapshot.scored(term)
                 best[numbers] = np.maximum(best[numbers], scores * (weight / snapshot.rarity(len(numbers))))
-            rarity = max(snapshot.rarity(float(np.minimum(best, 1).sum())) - 1, 0.1)
+            rarity = snapshot.surprise(float(np.minimum(best, 1).sum()))
             total += best * rarity
             possible += rarity
         return total / (possible or 1)
@@ -63,17 +67,29 @@ def fuse(keywords: Keywords, meaning: Meaning, weight: float, is_chinese: bool) 
     words = keywords.coverage()
     likeness = np.where(meaning.is_known, meaning.likeness, np.minimum(words, _LIKENESS_AWAITED))
     evidence = words + likeness
+    has_words = keywords.in_other_words | (keywords.has_word & (~meaning.is_known | (words >= _ENOUGH_WORDS)))
     if (is_foreign := meaning.is_known & (meaning.is_chinese != is_chinese)).any():
         translated = meaning.translated() * is_foreign
         doubt = _FOREIGN_DOUBT + _FOREIGN_RIVAL * words[~is_foreign].max(initial=0)
         words = words + is_foreign * (_FOREIGN_LIKENESS * likeness + _FOREIGN_TRANSLATED * translated - doubt)
-        evidence += translated
+        evidence += translated / 2
     scores = weight * words + (1 - weight) * _MEANING_SCALE * likeness
-    has_words = keywords.has_word & (~meaning.is_known | (evidence >= _ENOUGH))
-    return scores, has_words | (meaning.is_known & stands_out(evidence))
+    bar = np.where(is_foreign, _bar(_BAR_BY_MEANING, len(scores)), _bar(_BAR, len(scores)))
+    return scores, has_words | _reaching(evidence * meaning.is_known, bar)
 
 
-def stands_out(evidence: Numbers) -> Numbers:
-    convincing = _CONVINCING + _CONVINCING_PER_DECADE * math.log10(max(len(evidence), 1))
-    enough: Numbers = (evidence >= _ENOUGH) & (evidence.max(initial=0) >= convincing)
-    return enough
+def near_enough(meaning: Meaning) -> Numbers:
+    """Whether each document is worth listing for its meaning alone."""
+    return _reaching(meaning.likeness, _bar(_BAR_BY_MEANING, len(meaning.likeness)))
+
+
+def _bar(line: tuple[float, float], notes: int) -> float:
+    return line[0] + line[1] * math.log10(max(notes, 1))
+
+
+def _reaching(evidence: Numbers, bar: Numbers | float) -> Numbers:
+    shares = evidence / bar
+    # As far as the best note is over the bar, others may be under it: the vault does have this subject.
+    listed: Numbers = (shares >= np.clip(2 - shares.max(initial=0), _LOWEST_SHARE, 1)) & (evidence >= _BAR[0])
+    listed[list(itertools.islice(descending(shares, shares >= _NEARLY), _GUESSES))] = True
+    return listed

@@ -27,9 +27,11 @@ class Keywords:
         self._tokenizer = tokenizer
         self.folded = fold(query.text)
         self.weights, self.words = self._terms(query.text)
-        self.scores = snapshot.scores(self.weights)
+        self._as_typed = snapshot.scores(self.weights)
+        self.scores = self._as_typed.copy()
         self.has_word = snapshot.mask()  # beside real words, a stray character is no reason to list a note
-        self.by_sound = snapshot.mask()
+        self.in_other_words = snapshot.mask()  # has a synonym, or what some pinyin spells
+        self.by_sound = snapshot.mask()  # has what the whole query spells
         self.shown: dict[str, int] = {}  # what to highlight, with the number of notes that have it
         for word, terms in self.words.items():
             self._accept(word, *terms)
@@ -46,19 +48,27 @@ class Keywords:
 
     def coverage(self) -> Numbers:
         """About 1 for a document that has the whole query: BM25 and the mere presence of terms, in equal parts."""
-        present, possible = np.zeros_like(self.scores), 0.0
+        snapshot, total, possible = self._snapshot, np.zeros_like(self.scores), 0.0
         for term, weight in self.weights.items():
-            numbers, _ = self._snapshot.scored(term)
-            worth = weight * self._snapshot.rarity(len(numbers))
-            np.add.at(present, numbers, np.float32(worth))
+            numbers, scores = snapshot.scored(term)
+            worth = weight * snapshot.surprise(len(numbers))
+            np.add.at(
+                total, numbers, np.float32(worth) + scores * np.float32(worth / snapshot.rarity(len(numbers)))
+            )
             possible += worth
-        return (self.scores + present) / (2 * possible or 1)
+        indirect = self.scores - self._as_typed  # completions, synonyms and pinyin
+        coverage: Numbers = (total + indirect) / (2 * possible or 1)
+        return coverage
 
     def _terms(self, text: str) -> tuple[dict[str, float], dict[str, list[tuple[str, ...]]]]:
         """The weight of each term, and for each telling word the sets of terms that stand for it."""
         folded = fold(text)
         chinese = self._tokenizer.chinese_words(folded)
         weights = {term: _weight(term) for term in characters(folded) + chinese}
+        # The characters of 什么 say as little as the word does.
+        idle = {character for word in chinese if word in stop_words() for character in word}
+        idle -= {character for word in chinese if word not in stop_words() for character in word}
+        weights |= dict.fromkeys(idle, _STOP_WORD_WEIGHT)
         words: dict[str, list[tuple[str, ...]]] = {word: [(word,)] for word in chinese}
         words |= {piece: [(piece,)] for piece in folded.split() if piece in weights}
         for name in names(text, folded):
@@ -87,7 +97,8 @@ class Keywords:
             }
             # Scaled so that a long synonym does not outweigh the word that was typed.
             share = min(len(self.weights) / len(weights), 1)
-            self.scores += self._snapshot.scores(new) * share * self._accept(fold(other), terms)
+            self.in_other_words |= (found := self._accept(fold(other), terms))
+            self.scores += self._snapshot.scores(new) * share * found
 
     def _add_completions(self, prefix: str) -> None:
         best = np.zeros_like(self.scores)
@@ -118,6 +129,7 @@ class Keywords:
         rarity = self._snapshot.rarity(max(count, self.shown.get(word, 0)))
         self.scores[found] += rarity * (_PINYIN_WEIGHT if word in self.shown else 1)
         self.has_word |= found
+        self.in_other_words |= found
         self.shown |= dict.fromkeys(sorted(spelled), count)
         return found
 

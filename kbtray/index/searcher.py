@@ -145,7 +145,7 @@ class Searcher:
         else:
             meaning = fusion.Meaning(snapshot, answer)
             if mode == SEMANTIC:
-                best = selection.best_of(meaning.likeness, fusion.stands_out(meaning.likeness), limit)
+                best = selection.best_of(meaning.likeness, fusion.near_enough(meaning), limit)
             else:
                 scores, worth_listing = fusion.fuse(
                     keywords, meaning, self._keyword_weight(), is_chinese(query.text)

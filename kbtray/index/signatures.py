@@ -80,8 +80,8 @@ class SignatureFile:
 
 def _rows(text: str) -> Numbers:
     codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
-    hashes, widest, found = codes * _MIXER, codes, []
-    found.append(hashes)
+    hashes, widest = codes * _MIXER, codes
+    found: list[Numbers] = [hashes]
     for length in range(2, max(_LATIN_RUNS) + 1):
         last = codes[length - 1 :]
         hashes, widest = ((hashes[:-1] >> 7) ^ hashes[:-1] ^ last) * _MIXER, widest[:-1] | last

@@ -68,6 +68,10 @@ class Snapshot:
     def rarity(self, holders: float) -> float:
         return math.log(max(self.count, 1) / (holders + 1)) + 1
 
+    def surprise(self, holders: float) -> float:
+        """Like Whoosh's `rarity`, but next to nothing for a term that most notes have."""
+        return math.log((self.count + 1) / (holders + 0.5))
+
     def with_term(self, term: str) -> Numbers:
         return self.mask(self.scored(term)[0])
 
@@ -80,11 +84,12 @@ class Snapshot:
         """True for every document that holds the folded fragment, and for a few others."""
         rows = signatures.rows_of(fragment)
         found = [part.signatures.having(rows) for part in self.segments.values()]
-        return np.concatenate([np.empty(0, bool), *found]) & self.alive
+        possible: Numbers = np.concatenate([np.empty(0, bool), *found]) & self.alive
+        return possible
 
     def sounding_like(self, word: str) -> tuple[Numbers, set[str]]:
         """The documents whose labels this pinyin spells a part of, and some of those parts."""
-        found, spelled = self.mask(), set()
+        found, spelled = self.mask(), set[str]()
         for part, first in self._starts:
             for starts, length in pinyin.find_runs(word, part.label_codes):
                 found[first + np.searchsorted(part.label_ends, starts)] = True

@@ -31,7 +31,8 @@ def discover(folded_texts: Sequence[str], tokenizer: Tokenizer, most: int) -> li
     text_ends = np.cumsum([len(folded) + 1 for folded in folded_texts])
     # Every mark of punctuation counts as a new neighbour.
     neighbours = np.where(is_chinese, codes, -np.arange(len(codes)))
-    starts, kinds = np.flatnonzero(may_join), np.int64(0)
+    starts = np.flatnonzero(may_join)
+    kinds = np.zeros_like(starts)  # equal for equal runs
     uses_at: dict[int, Numbers] = {}  # by length: how often the run that starts at each place occurs
     found: dict[str, Numbers] = {}
     for length in range(1, _LONGEST + 1):

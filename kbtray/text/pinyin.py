@@ -96,7 +96,7 @@ def _characters_by_syllable() -> dict[str, Codes]:
         if (code := int(entry[1])) < _CODES:
             for reading in entry[2].split(",")[:_READINGS]:
                 marked[reading].append(code)
-    plain = defaultdict(list)
+    plain: dict[str, list[int]] = defaultdict(list)
     for reading, codes in marked.items():
         letters = unicodedata.normalize("NFD", reading)
         for typed in {letters, letters.replace("u\u0308", "v")}:

@@ -18,6 +18,7 @@ from kbtray.index.meaning.records import Answer, Question
 from kbtray.paths import own_command
 
 IDLE_SECONDS = 45.0
+_ANSWER_SECONDS = 120
 _SIZE_BYTES = 4
 
 T = TypeVar("T")
@@ -32,6 +33,7 @@ class ModelClient:
         self._process: subprocess.Popen[bytes] | None = None
         self._running: Card | None = None
         self._used_at = 0.0
+        self._answer_due = 0.0
 
     @property
     def card(self) -> Card | None:
@@ -61,12 +63,16 @@ class ModelClient:
 
     def ask(self, question: Question) -> Answer:
         with self._asking:
-            answer = self._exchange(question) or self._exchange(question)
+            try:
+                answer = self._exchange(question) or self._exchange(question)
+            finally:
+                self._used_at, self._answer_due = time.monotonic(), 0
         if answer is None or answer.error:
             raise KbtrayError(answer.error if answer else tr("The search model stopped unexpectedly."))
         return answer
 
     def _exchange(self, question: Question) -> Answer | None:
+        self._answer_due = time.monotonic() + _ANSWER_SECONDS
         process = self.wake()
         assert process.stdin and process.stdout
         with suppress(OSError, ValueError):  # if it has left, its last words may still be there to read
@@ -79,9 +85,10 @@ class ModelClient:
         return None
 
     def _end_when_idle(self, process: "subprocess.Popen[bytes]") -> None:
-        """One that hangs is idle too."""
-        while process is self._process and (left := self._used_at + IDLE_SECONDS - time.monotonic()) > 0:
-            time.sleep(left)
+        while process is self._process and time.monotonic() < max(
+            self._used_at + IDLE_SECONDS, self._answer_due
+        ):
+            time.sleep(IDLE_SECONDS / 20)
         with suppress(OSError), process:  # closes its pipes, and waits
             process.kill()
 

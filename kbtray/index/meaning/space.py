@@ -26,6 +26,8 @@ class Space:
         self._card = card
         self._seen: object = None
         self._notes: dict[int, memoryview] = {}  # each note's passages, by the version of its row
+        self._records: Numbers = np.zeros(0, LIKENESS)
+        self._wholes: Numbers | None = None  # a vector for each note
         self._glossary_size = -1
         self._glossary: dict[bool, tuple[list[str], Numbers, Numbers]] = {}
 
@@ -61,7 +63,7 @@ class Space:
 
     def notes_like_note(self, doc_id: int) -> Numbers:
         """Whole notes are compared, so that one stray passage does not tie two together."""
-        records = self._records[self._firsts]
+        records: Numbers = self._records[self._firsts]
         if doc_id not in records["id"]:
             return records[:0]
         if self._wholes is None:
@@ -115,7 +117,7 @@ class Space:
         self._records[["start", "end"]] = self._passages[["start", "end"]]
         self._counts = counts[counts > 0]
         self._firsts = np.cumsum(self._counts) - self._counts
-        self._wholes: Numbers | None = None
+        self._wholes = None
         self._centre()
 
     def _centre(self) -> None:
