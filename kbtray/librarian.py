@@ -1,7 +1,6 @@
 """Keeps the catalogue and the index in step with the vault."""
 
 import functools
-import os
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -15,13 +14,12 @@ from kbtray.index.lexicon import Lexicon
 from kbtray.index.links import resolve_link
 from kbtray.index.meaning import embedding
 from kbtray.index.meaning.client import ModelClient
-from kbtray.index.meaning.encoder import Encoder
 from kbtray.index.meaning.model import is_installed, local_source, model_folder, read_card
 from kbtray.index.searcher import Searcher
 from kbtray.index.store import IndexStore
 from kbtray.index.writer import IndexWriter
 from kbtray.jobs.kinds import JobKind, Lane
-from kbtray.jobs.ledger import QUEUED, Job
+from kbtray.jobs.ledger import FAILED, QUEUED, Job
 from kbtray.part import Part
 from kbtray.vault import listing
 from kbtray.vault.twins import fold_repeated_ids
@@ -30,6 +28,7 @@ INDEX = "index"
 MERGE = "merge"
 EMBED = "embed"
 _MERGE_DELAY = 5  # between captures, not during one
+_CROWD = 16  # segments that cannot wait: each holds files open
 _EMBED_DELAY = 3
 
 
@@ -104,7 +103,7 @@ class Librarian:
         vault.scan(paths)
         self._writer().update(paths)
         fold_repeated_ids(vault, vault.catalogue.ids_of(paths))
-        self._request_merge()
+        self._request_merge(_MERGE_DELAY)
         if is_installed(self._context):
             self._request_vectors_soon()
 
@@ -128,18 +127,11 @@ class Librarian:
     def embed(self, _: Job) -> None:
         if self._has_model_to_read():
             self.install_model()
-        folder = model_folder(self._context)
-        if waiting := self.awaiting_vectors():
-            encoder = Encoder(folder, threads=min(max((os.cpu_count() or 1) // 2, 1), 4))
-            embedder = embedding.Embedder(self.store, encoder, self._context.tokenizer, self.lexicon.synonyms)
-            with self._reporting(EMBED) as tick:
-                embedder.embed(waiting, tick)
+        with self._reporting(EMBED) as tick:
+            embedding.embed_waiting(self.store, self._context, self.lexicon, tick)
         # While notes are being indexed again, their old vectors are still to be taken up.
-        if (
-            (card := read_card(folder))
-            and not self._context.ledger.about([INDEX])
-            and not self.awaiting_vectors()
-        ):
+        is_settled = not self._context.ledger.about([INDEX]) and not self.awaiting_vectors()
+        if is_settled and (card := read_card(model_folder(self._context))):
             embedding.forget_unused(self.store, card)
 
     def merge(self, _: Job) -> None:
@@ -149,9 +141,13 @@ class Librarian:
             else:
                 merging.merge(self.store, names, self._yield_if_asked)
 
-    def _request_merge(self) -> None:
-        if merging.due_for_merging(self.store) and not self._context.ledger.about([MERGE]):
-            self._context.ledger.add(Job(MERGE, MERGE), delay=_MERGE_DELAY)
+    def _request_merge(self, delay: float = 0) -> None:
+        if not (due := merging.due_for_merging(self.store)):
+            return
+        if len(due) >= _CROWD or not delay:
+            self._context.ledger.add(Job(MERGE, MERGE))
+        elif all(job.state == FAILED for job in self._context.ledger.about([MERGE])):
+            self._context.ledger.add(Job(MERGE, MERGE), delay=delay)
 
     def _request_vectors_soon(self) -> None:
         # A job that is there is not put off, since a command may be waiting for it.

@@ -30,8 +30,9 @@ def search(words: tuple[str, ...], limit: int, mode: str, as_json: bool) -> None
     from kbtray.index.meaning.model import is_installed
     from kbtray.index.results import Results
 
-    if unknown := next((word for word in words if word.startswith("--") and word[2:].isalpha()), None):
-        raise click.NoSuchOption(unknown)
+    unknown = [word for word in words if word.startswith("--") and word[2:].isalpha()]
+    if unknown and "--" not in sys.argv:
+        raise click.NoSuchOption(unknown[0])
     root = Path(open_settings().current.vault)
     asker, failed = _Asker(limit, mode), False
     for query in _stdin_lines() if words == ("-",) else [" ".join(words)]:
@@ -229,9 +230,11 @@ def _sync(app: "App", *, verify: bool = False, rebuild: bool = False, patient: b
 
 def _finish(app: "App", job: "Job", label: str, *, patient: bool = True) -> None:
     from kbtray.engine.errand import Errand
+    from kbtray.librarian import MERGE
 
+    keys = [job.key, MERGE]  # with no tray or daemon, nothing else would ever merge
     with ProgressBar(label) as bar:
-        Errand(app).finish([job.key], lambda _: bar.show(*app.librarian.progress(job.kind)), patient=patient)
+        Errand(app).finish(keys, lambda _: bar.show(*app.librarian.progress(job.kind)), patient=patient)
     for left in app.ledger.about([job.key]):
         if left.error and patient:
             raise KbtrayError(left.error)

@@ -11,7 +11,7 @@ from kbtray.text.english import stem
 from kbtray.text.folding import fold
 from kbtray.text.words import Tokenizer, names, stop_words
 
-_ENOUGH_TEXT = 4_000
+ENOUGH_TEXT = 4_000
 _CANDIDATE_WORDS, _TELLING_WORDS = 80, 30
 _FEWEST_SHARED = 3
 _RELATED = 0.36
@@ -20,7 +20,7 @@ _EVERYDAY = 300  # uses in jieba's corpus, from which a word starts to count for
 
 def shared_words(snapshot: Snapshot, tokenizer: Tokenizer, title: str, text: str) -> Numbers:
     """For each document, the share of this text's telling words that it has, from 0 to 1."""
-    text = f"{title}\n{title}\n{text[:_ENOUGH_TEXT]}"
+    text = f"{title}\n{title}\n{text[:ENOUGH_TEXT]}"
     folded = fold(text)
     counts: dict[str, int] = {}
     for word in tokenizer.chinese_words(folded) + [name.written for name in names(text, folded)]:

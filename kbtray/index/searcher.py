@@ -112,7 +112,9 @@ class Searcher:
 
         def choose(snapshot: Snapshot) -> list[Hit]:
             shared = related.shared_words(snapshot, self._tokenizer, title, text)
-            scores = related.relatedness(shared, fusion.Meaning(snapshot, answer), is_chinese(title + text))
+            scores = related.relatedness(
+                shared, fusion.Meaning(snapshot, answer), is_chinese(title + text[: related.ENOUGH_TEXT])
+            )
             among = (scores > 0) & (snapshot.doc_ids != doc_id) & ~snapshot.facets.chosen(IN_REVIEW)
             best = itertools.islice(descending(scores, among), limit)
             return hits.describe(snapshot, {number: float(scores[number]) for number in best}, [], [], {})

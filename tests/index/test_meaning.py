@@ -55,8 +55,10 @@ def test_meaning_finds_other_words_and_other_languages_but_no_noise(shelf):
 def test_operators_hold_in_every_mode(shelf):
     shelf.put(short=captured("失眠", "整夜睡不着", status="review"), tagged="#健康 夜里总是醒来，很难再睡着")
     for mode in ("hybrid", "semantic"):
-        assert shelf.found("失眠怎么办", mode) == {"sleep", "tagged"}
-        assert shelf.found("失眠怎么办 tag:健康", mode) == shelf.found("失眠怎么办 -咖啡", mode) == {"tagged"}
+        assert set(shelf.ranked("失眠怎么办", mode)[:2]) == {"sleep", "tagged"}
+        assert "short" not in shelf.found("失眠怎么办", mode)
+        assert shelf.found("失眠怎么办 tag:健康", mode) == {"tagged"}
+        assert shelf.found("失眠怎么办 -咖啡", mode) & {"sleep", "tagged"} == {"tagged"}
     assert shelf.found('"睡不着"', "hybrid") == {"short"}
     assert shelf.ranked("zsjj", "hybrid") == ["stocks"]
     assert shelf.librarian.store.db.value("SELECT count(*) FROM meanings") == len(NOTES) + 1

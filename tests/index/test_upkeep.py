@@ -99,3 +99,11 @@ def test_synonyms_expand_a_query(shelf, encoding):
     assert shelf.found("LLM") == {"long", "short", "inner"}
     assert shelf.found("大模型") == {"long", "short"}
     assert shelf.found('"LLMs"') == {"short"}
+
+
+def test_commands_alone_keep_the_segments_few(shelf):
+    for number in range(8):
+        shelf.kb.write(f"{number}.md", f"第{number}篇检索笔记")
+        shelf.librarian.refresh([f"{number}.md"])
+    assert len(shelf.kb.titles_found("检索")) == 8
+    assert shelf.librarian.store.db.value("SELECT count(*) FROM segments") == 1

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import os
 import re
 import time
 from collections import Counter
@@ -10,8 +11,10 @@ from functools import partial
 
 import numpy as np
 
+from kbtray.context import Context
+from kbtray.index.lexicon import Lexicon
 from kbtray.index.meaning.encoder import Encoder
-from kbtray.index.meaning.model import Card
+from kbtray.index.meaning.model import Card, model_folder, read_card
 from kbtray.index.meaning.records import is_chinese, passage_type, quantised
 from kbtray.index.segments import Numbers
 from kbtray.index.snippets import read_headings
@@ -22,11 +25,13 @@ from kbtray.text.passages import Span, passages, sentences
 from kbtray.text.synonyms import Synonyms
 from kbtray.text.words import Tokenizer, stop_words
 
-MOST_PASSAGES = 2_000  # of one note
+_MOST_PASSAGES = 2_000  # of one note
 _WINDOW_SHARE = 0.86  # of the model's length, since windows end with a sentence and so come out uneven
 _WORDS_A_NOTE, _WORDS_A_LANGUAGE = 120, 50_000
 _TEXT_FOR_WORDS = 50_000
 _COMMIT_SECONDS = 2
+_NOTES_AT_ONCE = 40
+_MOST_THREADS = 4
 _LATIN_WORD = re.compile(r"(?<![A-Za-z\d])[A-Za-z]{3,30}(?![A-Za-z\d])")
 _SERIAL = re.compile(r"[\w.-]*\d[\w.-]*", re.ASCII)  # a title that is a date or an id says nothing
 _KEY_BYTES = 8
@@ -37,6 +42,21 @@ def waiting_notes(store: IndexStore, card: Card, synonyms: Synonyms) -> list[int
     sql = """SELECT id FROM docs WHERE status = ''
         AND id NOT IN (SELECT id FROM meanings WHERE model = ? AND synonyms = ?) ORDER BY time DESC"""
     return [doc_id for (doc_id,) in store.db.rows(sql, card.fingerprint, synonyms.fingerprint)]
+
+
+def embed_waiting(
+    store: IndexStore, context: Context, lexicon: Lexicon, tick: Callable[[int, int], None]
+) -> None:
+    """A few notes at a time, so that a new capture, model or synonym need not wait for a whole vault."""
+    embedder, made_for = None, None
+    while (card := read_card(folder := model_folder(context))) and (
+        waiting := waiting_notes(store, card, synonyms := lexicon.synonyms)
+    ):
+        if embedder is None or made_for != (card, synonyms):
+            encoder = Encoder(folder, threads=min(max((os.cpu_count() or 1) // 2, 1), _MOST_THREADS))
+            embedder, made_for = Embedder(store, encoder, context.tokenizer, synonyms), (card, synonyms)
+        total = store.count()
+        embedder.embed(waiting[:_NOTES_AT_ONCE], partial(tick, total - len(waiting), total))
 
 
 def forget_unused(store: IndexStore, card: Card) -> None:
@@ -63,23 +83,21 @@ class Embedder:
         ):
             self._glossary[chinese].add(term)
 
-    def embed(self, doc_ids: list[int], tick: Callable[[int, int], None]) -> None:
-        """`tick(done, total)` is called often, and may raise to stop. Finished notes stay."""
+    def embed(self, doc_ids: list[int], tick: Callable[[], None]) -> None:
+        """`tick` is called often, and may raise to stop. What was committed stays."""
         rows: list[tuple[object, ...]] = []
         words: dict[str, str] = {}
         committed = time.monotonic()
-        for done, doc_id in enumerate(doc_ids):
+        for doc_id in doc_ids:
             sql = "SELECT title, headings, text FROM docs JOIN texts USING (id) WHERE id = ?"
             for title, headings, text in self._db.rows(sql, doc_id):
-                keys, records = self._records(
-                    _pieces(title, headings, text), partial(tick, done, len(doc_ids))
-                )
+                keys, records = self._records(_pieces(title, headings, text), tick)
                 whole = f"{title}\n{text[:_TEXT_FOR_WORDS]}"
                 rows.append(
                     (doc_id, self._model, self._synonyms.fingerprint, is_chinese(whole), keys, records)
                 )
                 words |= self._new_words(whole)
-            if time.monotonic() - committed > _COMMIT_SECONDS or done == len(doc_ids) - 1:
+            if time.monotonic() - committed > _COMMIT_SECONDS or doc_id == doc_ids[-1]:
                 self._commit(rows, words)
                 rows, words, committed = [], {}, time.monotonic()
 
@@ -136,7 +154,7 @@ class Embedder:
 def _pieces(title: str, headings: str, text: str) -> dict[Span, str]:
     """The title stands alone: set before a passage, it blurs what the passage says."""
     pieces = {} if _SERIAL.fullmatch(title) else {(0, 0): title}
-    for start, end in passages(text, [offset for offset, _, _ in read_headings(headings)])[:MOST_PASSAGES]:
+    for start, end in passages(text, [offset for offset, _, _ in read_headings(headings)])[:_MOST_PASSAGES]:
         pieces[start, end] = text[start:end].removeprefix(f"{title}\n")
     return {span: piece.strip() for span, piece in pieces.items() if piece.strip()}
 
