@@ -16,7 +16,8 @@ _NEVER_TEXT = (
 )
 # Elements without an end tag that libxml2 does not know as such, so it puts what follows inside them.
 _VOID = ("source", "track", "embed", "wbr")
-_HIDDEN_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+_HIDDEN_STYLE = re.compile(r"(?<![\w-])display\s*:\s*none", re.IGNORECASE)
+_INVISIBLE_STYLE = re.compile(r"(?<![\w-])visibility\s*:\s*hidden", re.IGNORECASE)
 _FOR_SCREEN_READERS = re.compile(
     r"(?:^|\s)(?:sr-only|visually-?hidden|screen-reader-text|u-srOnly|headerlink|mw-editsection|hash-link"
     r"|header-anchor|anchorjs-link|MathJax_Preview|jammer)(?:\s|$)"
@@ -67,6 +68,8 @@ def is_hidden(element: Element) -> bool:
         element.tag in ("noscript", "template")
         or element.get("hidden") not in (None, "until-found")
         or _HIDDEN_STYLE.search(element.get("style", ""))
+        # Paragraphs that keep their place on the page are only waiting for a script.
+        or (_INVISIBLE_STYLE.search(element.get("style", "")) and not dom.has_descendant(element, "p"))
         or _FOR_SCREEN_READERS.search(element.get("class", ""))
     )
 

@@ -11,10 +11,11 @@ from kbtray.capture.extraction.vocabulary import ROLES, roles_of
 
 _FRAME_NAME = re.compile(
     r"(?:^|\s)(?:(?:site|page|main|top|left|right)[-_]?)?"
-    r"(?:nav(?:bar|igation)?|menu|sidebar|footer|breadcrumbs?|copyright|comments?)(?:\s|$)",
+    r"(?:(?P<links>nav(?:bar|igation)?|menu|breadcrumbs?)|sidebar|footer|copyright|comments?)(?:\s|$)",
     re.IGNORECASE,
 )
-_COPYRIGHT = re.compile(r"©|\(c\) ?\d|copyright \d|rights reserved|版权所有|icp备|powered by")
+_COPYRIGHT = re.compile(r"©|\(c\) ?\d|copyright \d|rights reserved|版权所有|icp备|^\W*powered by")
+_WAY_BACK = re.compile(r"\W*(?:(?:go )?back\b|return to|home\W*$|返回|回到|首页\W*$)")
 _FLOW_TAGS = frozenset(
     [
         *dom.HEADINGS,
@@ -23,7 +24,8 @@ _FLOW_TAGS = frozenset(
     ]
 )
 _TEXT_ROLES = frozenset(map(ROLES.index, ("item", "quote", "content")))
-_MOST_CLASSES_BY_HAND = 12
+_MOST_CLASSES_IN_PAGE, _MOST_CLASSES_IN_STORY = 11, 3
+_MOSTLY = 0.55
 
 
 def site_frame(survey: Survey) -> Flags:
@@ -31,35 +33,55 @@ def site_frame(survey: Survey) -> Flags:
     frame = _within(survey, [element.tag in ("nav", "footer") for element in survey.outline.containers])
     frame |= survey.tagged("nav", "footer")
     frame &= ~(survey.named("quote") | survey.named("main") | survey.named("article"))
-    prose = survey.prose * survey.sizes
-    is_minor = survey.sum_in_containers(prose) < 0.9 * prose.sum()
-    is_minor[survey.containers_around(survey.title_at)] &= not survey.has_title
-    if not survey.is_thread and _is_hand_written(survey):
-        frame |= _within(survey, list(is_minor & list(map(_is_named_frame, survey.outline.containers))))
-        frame |= np.array(list(map(_is_named_frame, survey.blocks)))
-    is_notice = np.array([bool(_COPYRIGHT.search(edge)) for edge in survey.edges]) & (survey.sizes < 150)
-    is_edge = frame | _link_rows(survey) | (is_notice & ~survey.tagged("pre")) | (survey.sizes == 0)
-    is_ahead = (survey.positions < survey.title_at) & (survey.linked > 0.55)
-    return np.asarray(frame | is_ahead | (~span_of(~is_edge) & (survey.sizes > 0)))
+    if not survey.is_thread:
+        frame |= _named_frame(survey)
+    frame |= (survey.positions < survey.title_at) & (survey.linked > _MOSTLY)
+    is_notice = np.array([bool(_COPYRIGHT.search(edge)) for edge in survey.edges]) & ~survey.tagged("pre")
+    is_way_back = np.array([bool(_WAY_BACK.match(edge)) for edge in survey.edges]) & (survey.linked > _MOSTLY)
+    is_title = (survey.positions == survey.title_at) & survey.has_title & survey.tagged(*dom.HEADINGS)
+    is_edge = _link_rows(survey) | ((is_notice | is_way_back) & (survey.sizes < 150))
+    return np.asarray(frame | (is_edge & ~span_of(~(frame | is_edge | is_title) & (survey.sizes > 0))))
 
 
 def plain_text(survey: Survey, kept: Flags) -> Flags:
     """The blocks that belong with the kept ones by their markup alone."""
-    if not _is_hand_written(survey):
-        return _companions(survey, kept)
     start = survey.title_at if survey.has_title else np.flatnonzero(kept)[0]
     around = survey.containers_around(start, *np.flatnonzero(kept))
-    story = next(number for number in around[::-1] if not _is_flow(survey.outline.containers[number]))
+    story = next(int(number) for number in around[::-1] if _is_boundary(survey.outline.containers[number]))
+    return _whole_story(survey, kept, story) if _is_hand_written(survey, story) else _companions(survey, kept)
+
+
+def _whole_story(survey: Survey, kept: Flags, story: int) -> Flags:
+    homes = _homes(survey, kept)
+    inside = survey.inside(story) & (survey.positions >= survey.title_at)
     # Without a title, the links before the first words are a menu.
-    has_begun = np.maximum.accumulate((survey.linked < 0.5) & (survey.sizes > 0) & survey.inside(story))
-    is_list_of_pages = _link_rows(survey) | ((survey.linked > 0.55) & ~_flow_of(survey, story))
-    is_text = survey.inside(story) & has_begun & (survey.positions >= survey.title_at) & (survey.sizes > 0)
-    return np.asarray(is_text & ~_from_first_after(survey, kept, is_list_of_pages))
+    has_begun = np.maximum.accumulate(inside & (survey.linked < 0.5) & (survey.sizes > 0))
+    has_begun |= survey.outline.containers[story].tag in ("article", "main")
+    has_begun |= survey.tagged("p") & (survey.parents > 0) & np.isin(survey.parents, list(homes))
+    is_picture = np.array([bool(block.xpath(".//img[not(ancestor::a)]")) for block in survey.blocks])
+    is_set_apart = ~_flow_of(survey, {story, *homes}) | survey.tagged(*dom.HEADINGS)
+    lists_pages = _link_rows(survey) | ((survey.linked > _MOSTLY) & is_set_apart)
+    has_ended = _from_first_after(survey, kept, lists_pages)
+    return np.asarray(inside & has_begun & ~has_ended & ((survey.sizes > 0) | is_picture))
+
+
+def _is_boundary(container: Element) -> bool:
+    return not _is_flow(container) and (container.tag != "div" or bool(container.attrib))
+
+
+def _named_frame(survey: Survey) -> Flags:
+    """A name on an element that holds the text itself, as in class="sidebar right", says nothing."""
+    containers = survey.outline.containers
+    prose = survey.prose * survey.sizes
+    holds_text = survey.sum_in_containers(prose) >= 0.6 * prose.sum()
+    holds_text[survey.containers_around(survey.title_at)] |= survey.has_title
+    marked = list(~holds_text & list(map(_is_named_frame, containers)))
+    return np.asarray(_within(survey, marked) | list(map(_is_named_frame, survey.blocks)))
 
 
 def _link_rows(survey: Survey) -> Flags:
-    has_links = np.array([block.tag != "table" and len(block.findall(".//a")) > 2 for block in survey.blocks])
-    return np.asarray(has_links & (survey.linked > 0.55) & (survey.marks == 0))
+    has_links = np.array([bool(block.xpath("(.//a)[3][not(../br)]")) for block in survey.blocks])
+    return np.asarray(has_links & ~survey.tagged("table") & (survey.linked > _MOSTLY) & (survey.marks == 0))
 
 
 def _from_first_after(survey: Survey, kept: Flags, flags: Flags) -> Flags:
@@ -67,17 +89,29 @@ def _from_first_after(survey: Survey, kept: Flags, flags: Flags) -> Flags:
     return np.maximum.accumulate(flags & (survey.positions > np.flatnonzero(kept)[-1]))
 
 
-def _is_hand_written(survey: Survey) -> bool:
-    elements = (*survey.outline.containers, *survey.blocks)
-    classes = {element.get("class") for element in elements if element.tag != "pre"}
-    return len(classes) <= _MOST_CLASSES_BY_HAND
+def _is_hand_written(survey: Survey, story: int) -> bool:
+    """The whole page has few classes, or a theme wraps an article that has next to none."""
+    page, article = survey.outline.containers[0], survey.outline.containers[story]
+    is_whole = survey.has_title or article.tag in ("article", "main")
+    return _count_classes(page) <= _MOST_CLASSES_IN_PAGE or (
+        is_whole and _count_classes(article) <= _MOST_CLASSES_IN_STORY
+    )
+
+
+def _count_classes(container: Element) -> int:
+    return len(
+        {part.get("class") for part in container.iterdescendants(*dom.BLOCK_TAGS) if part.tag != "pre"}
+        - {None}
+    )
 
 
 def _is_named_frame(element: Element) -> bool:
     if element.tag == "aside":
         return not dom.has_ancestor(element, "article", "main")
-    names = f"{element.get('class', '')} {element.get('id', '')}"
-    return element.tag not in (*dom.HEADINGS, "pre") and bool(_FRAME_NAME.search(names))
+    name = _FRAME_NAME.search(f"{element.get('class', '')} {element.get('id', '')}")
+    if not name or element.tag in (*dom.HEADINGS, "pre"):
+        return False
+    return not name["links"] or dom.has_descendant(element, "a")
 
 
 def _within(survey: Survey, marked: list[bool]) -> Flags:
@@ -95,23 +129,31 @@ def _is_flow(element: Element) -> bool:
     return not (element.get("class") and is_named)
 
 
-def _flow_of(survey: Survey, home: int) -> Flags:
-    """The blocks that stand in a container with no template's markup in between."""
+def _flow_of(survey: Survey, homes: set[int]) -> Flags:
+    """The blocks that stand in these containers with no template's markup in between."""
     outline = survey.outline
     reached = np.zeros(len(outline.containers), dtype=bool)
     for number, container in enumerate(outline.containers):
-        reached[number] = number == home or (
+        reached[number] = number in homes or (
             _is_flow(container) and reached[outline.container_parents[number]]
         )
     return np.asarray(reached[survey.parents] & list(map(_is_flow, survey.blocks)))
 
 
-def _companions(survey: Survey, kept: Flags) -> Flags:
+def _homes(survey: Survey, kept: Flags) -> set[int]:
+    """The template's containers that hold much of the kept text."""
     outline = survey.outline
-    home = int(np.argmax(np.bincount(survey.parents, kept * survey.sizes)))
-    while _is_flow(outline.containers[home]):
-        home = outline.container_parents[home]
-    flow = _flow_of(survey, home) & (survey.sizes > 0)
+    home_of = np.arange(len(outline.containers))
+    for number, container in enumerate(outline.containers):
+        if _is_flow(container):
+            home_of[number] = home_of[outline.container_parents[number]]
+    sizes = np.bincount(home_of[survey.parents], kept * survey.sizes)
+    return set(np.flatnonzero(sizes > 0.4 * sizes.max()).tolist())
+
+
+def _companions(survey: Survey, kept: Flags) -> Flags:
+    homes = _homes(survey, kept)
+    flow = _flow_of(survey, homes) & (survey.sizes > 0)
     flow &= survey.positions >= survey.title_at
     is_remark = np.any([survey.says[name] for name in ("legal", "plea", "pointer", "credit")], axis=0)
     is_past_the_end = _from_first_after(survey, kept, is_remark)
@@ -120,7 +162,7 @@ def _companions(survey: Survey, kept: Flags) -> Flags:
     lead = np.maximum.accumulate(np.where(~is_link & (survey.sizes > 0), survey.positions, 0))
     is_plug = (survey.says["pointer"] | ~(flow | kept))[lead] | (survey.share_within("strong", "b") > 0.5)
     is_plug |= survey.tagged(*dom.HEADINGS) | (is_remark & ~kept)[lead]
-    is_loose = survey.tagged("run") & (survey.parents == home) & ~span_of(kept)
+    is_loose = survey.tagged("run") & np.isin(survey.parents, list(homes)) & ~span_of(kept)
     # In the middle of a text, a word such as "email" or "下载" is only a word.
     is_remark &= ~span_of(kept) | (survey.linked > 0) | survey.says["pointer"] | survey.says["credit"]
     return np.asarray(flow & ~(is_remark | is_past_the_end | is_loose | (is_link & is_plug)))

@@ -107,7 +107,7 @@ def _parts(claim: str) -> list[tuple[str, bool]]:
     return [
         (letters_of(claim[start:end]), not start)
         for (_, start), (end, _) in combinations(cuts, 2)
-        if end - start > 0.6 * cuts[1][0]
+        if len(claim[start:end].encode()) > 0.6 * len(claim[: cuts[1][0]].encode())
     ]
 
 

@@ -9,13 +9,14 @@ from resiliparse.extract.html2text import extract_plain_text
 from kbtray.capture.extraction.survey import Survey
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
+_OWN_TAG = re.compile(r"</?(?:run|tex)\b[^>]*>")
 _PIECE = 12
 
 
 def collect_votes(survey: Survey) -> dict[str, list[float]]:
     """For each voter, the share of each block that it kept."""
     body = etree.tostring(survey.outline.containers[0], method="html", encoding="unicode")
-    html = "<html>" + body.replace("<run>", "").replace("</run>", "") + "</html>"
+    html = f"<html>{_OWN_TAG.sub('', body)}</html>"
     verdicts = {
         "trafilatura": trafilatura.extract(html, fast=True, include_comments=False) or "",
         "resiliparse": extract_plain_text(html, main_content=True, alt_texts=False, list_bullets=False),
