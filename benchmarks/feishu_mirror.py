@@ -11,6 +11,7 @@ import json
 import math
 import random
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
@@ -145,7 +146,7 @@ def check_wiki(kb, cloud, arguments):
     start = time.monotonic()
     if arguments.kill:
         for share in (0.2, 0.5, 0.8):
-            process = kb.start("feishu", "sync", space.url)
+            process = kb.start("feishu", "sync", space.url, stderr=subprocess.DEVNULL)
             wait_for(lambda share=share: len(fake.calls_to("list_blocks")) >= count * share, seconds=count)
             process.kill()
             process.wait()

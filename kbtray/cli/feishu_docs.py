@@ -93,6 +93,8 @@ def _see_through(app: "App", errand: "Errand", orders: "Sequence[Order]") -> "li
 
     roots, keys = {order.root for order in orders}, {order.key for order in orders}
     is_dry, is_announced = orders[0].is_dry, False
+    if not is_dry:
+        keys.add(queueing.LINKS)  # or the notes would be indexed before their links, and again after
 
     def ours() -> "list[Job]":
         kinds = [queueing.TREE] if is_dry else queueing.SYNC_KINDS

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from kbtray.jobs.ledger import Outcome
 from tests.fake_feishu import FakeFeishu
 from tests.fake_feishu.blocks import text
 from tests.mirror.driver import connect
@@ -61,7 +62,9 @@ def test_the_schedule_needs_the_switch_and_the_keeper_and_waits_its_interval(kb,
     source.tick()
     assert not app.ledger.unfinished()
     source.check_now()
-    assert app.ledger.unfinished()
+    assert source.state().detail == "Syncing, 1 to go"
+    app.ledger.settle(app.ledger.claim(job.kind), Outcome("refused"))
+    assert source.state().detail.startswith("Not synced: 1.")
 
 
 def test_building_the_part_loads_none_of_the_mirror():

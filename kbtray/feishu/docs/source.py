@@ -10,7 +10,6 @@ from kbtray.events import SourceChanged
 from kbtray.feishu.docs import queueing
 from kbtray.feishu.docs.queueing import Order
 from kbtray.i18n import tr
-from kbtray.jobs.ledger import FAILED
 from kbtray.sources import SourceState
 from kbtray.vault.keeper import is_keeper
 
@@ -70,8 +69,10 @@ class MirrorSource:
         if not is_keeper(context.vault):
             return SourceState(tr("Another computer keeps the schedule"))
         jobs = [job for job in context.ledger.unfinished() if job.kind in queueing.SYNC_KINDS]
-        if left := sum(job.state != FAILED for job in jobs):
+        if left := sum(not job.error for job in jobs):
             return SourceState(tr("Syncing, {count} to go", count=left))
+        if jobs:
+            return SourceState(tr("Not synced: {count}. See the tray's problems.", count=len(jobs)))
         plans = [queueing.plan_of(context, Order(root)) for root in roots]
         if not (last := max(plan.listed_at for plan in plans)):
             return SourceState(tr("Not synced yet"))

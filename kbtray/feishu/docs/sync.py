@@ -23,7 +23,7 @@ from kbtray.feishu.docs.reading import Document, read_document
 from kbtray.feishu.docs.replies import Names, Replies, Snapshot
 from kbtray.feishu.docs.store import Store
 from kbtray.feishu.refusals import GoneError, NotSharedError
-from kbtray.jobs.ledger import Job
+from kbtray.jobs.ledger import QUEUED, Job
 from kbtray.vault.identity import link_id
 from kbtray.vault.twins import fold
 
@@ -155,7 +155,10 @@ class Syncer:
     def queue_links(self) -> None:
         if self.store.tables.with_old_links():
             # Each document that arrives puts it off, so an index page is not rewritten for each of its links.
-            self.context.ledger.add(Job(queueing.LINKS, queueing.LINKS), delay=_LINKS_DELAY)
+            ledger = self.context.ledger
+            waiting = (job for job in ledger.unfinished() if job.state == QUEUED and not job.error)
+            more_to_come = any(job.kind == queueing.DOCUMENT for job in waiting)
+            ledger.add(Job(queueing.LINKS, queueing.LINKS), delay=_LINKS_DELAY * more_to_come)
 
     def order_of(self, job: Job) -> Order | None:
         """None if the schedule queued it, and has been switched off since."""
