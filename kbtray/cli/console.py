@@ -18,11 +18,13 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 
 def open_app(*, needs_valid_settings: bool = True) -> "App":
     from kbtray.app import App
+    from kbtray.jobs.imports import import_one_at_a_time
     from kbtray.logs import start_logging
     from kbtray.paths import Folders
 
     app = App(Folders.locate())
     start_logging(app.folders.data)
+    import_one_at_a_time()
     if needs_valid_settings and app.settings_file.problem:
         raise KbtrayError(app.settings_file.problem)
     return app

@@ -23,7 +23,7 @@ _BATCH = 100  # an errand looks at all of its jobs after each one
 
 @click.group()
 def feishu() -> None:
-    """The Feishu inbox."""
+    """The Feishu inbox, documents and Bitable."""
 
 
 @feishu.command()
