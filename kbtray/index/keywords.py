@@ -79,8 +79,8 @@ class Keywords:
 
     def _accept(self, word: str, *term_sets: tuple[str, ...]) -> Numbers:
         found = self._snapshot.mask()
-        for first, *others in term_sets:
-            found |= np.all([self._snapshot.with_term(term) for term in (first, *others)], axis=0)
+        for terms in term_sets:
+            found |= self._snapshot.with_term(*terms)
         self.has_word |= found
         if count := int(np.count_nonzero(found)):
             parts = [part for terms in term_sets[1:] for part in terms if len(part) > 1]

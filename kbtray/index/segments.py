@@ -4,6 +4,7 @@ A segment never changes. The files are Whoosh's own format, and its searcher can
 a segment from the vault or from another computer must never be opened.
 """
 
+import io
 import itertools
 import operator
 import os
@@ -25,7 +26,7 @@ with warnings.catch_warnings():
     from whoosh import fields, formats
     from whoosh.codec import whoosh3
     from whoosh.filedb.filestore import FileStorage
-    from whoosh.reading import SegmentReader, TermNotFound
+    from whoosh.reading import SegmentReader
     from whoosh.util.numeric import byte_to_length
 
 FIELD = "text"
@@ -33,6 +34,8 @@ SCHEMA = fields.Schema(**{FIELD: fields.FieldType(formats.Existence(), None, sco
 _NAME = "notes"
 _LONG_LIST = 48
 _PROTOCOL = 5
+_FIELD_KEY = bytes(2)  # Whoosh numbers the fields, and this is the only one
+_BLOCK_SIZE, _EXTENT = struct.Struct("!i"), struct.Struct("!qi")
 _LENGTHS = np.array([byte_to_length(byte) for byte in range(256)], np.float32)
 
 Numbers = NDArray[Any]
@@ -55,7 +58,7 @@ class _ListWriter(whoosh3.W3PostingsWriter):
         self._terminfo.add_block(self)
         data = pickle.dumps(self._block, _PROTOCOL)
         summary = pickle.dumps((len(self._ids), self._ids[-1], self._maxweight, 0, 1, 1), _PROTOCOL)
-        size = struct.pack("!i", -len(summary) - len(data))  # negative for the last block
+        size = _BLOCK_SIZE.pack(-len(summary) - len(data))  # negative for the last block
         self._postfile.write(whoosh3.WHOOSH3_HEADER_MAGIC + size + summary + data)
 
 
@@ -119,14 +122,12 @@ class Segment:
         return _LENGTHS[np.minimum(np.searchsorted(_LENGTHS, self.lengths), 255)]
 
     def postings(self, term: str) -> Postings | None:
-        try:
-            return self._read(self._terms.term_info(FIELD, term.encode()))
-        except TermNotFound:
-            return None
+        entry = self._terms._tindex.get(_FIELD_KEY + term.encode())
+        return self._read(entry) if entry else None
 
     def all_postings(self) -> Iterator[tuple[str, Postings]]:
-        for (_, term), info in self._terms.items():
-            yield term.decode(), self._read(info)
+        for key, entry in self._terms._tindex.items():
+            yield key.removeprefix(_FIELD_KEY).decode(), self._read(entry)
 
     def terms_from(self, prefix: str) -> Iterator[str]:
         """The terms that start with it."""
@@ -138,10 +139,11 @@ class Segment:
     def close(self) -> None:
         self.reader.close()
 
-    def _read(self, info: Any) -> Postings:
-        block = whoosh3.W3LeafMatcher(self._terms._postfile, *info.extent(), SCHEMA[FIELD].format)
-        block._read_data()
-        gaps, frequencies, _ = block._data
+    def _read(self, entry: bytes) -> Postings:
+        """In one read. Whoosh's matcher takes five, and most of a query's time."""
+        block = io.BytesIO(self._terms._postfile.get(*_EXTENT.unpack(entry[-_EXTENT.size :])))
+        block.seek(len(whoosh3.WHOOSH3_HEADER_MAGIC) + _BLOCK_SIZE.size)
+        _summary, (gaps, frequencies, _) = pickle.load(block), pickle.load(block)
         return np.add.accumulate(gaps, dtype=np.int32), np.asarray(frequencies)
 
 

@@ -118,9 +118,7 @@ class Selection:
         wanted = [
             character for character in dict.fromkeys(characters(typed)) if character not in stop_words()
         ]
-        has_all = snapshot.mask()
-        if len(wanted) > 1:
-            has_all = np.all([snapshot.with_term(character) for character in wanted], axis=0)
+        has_all = snapshot.with_term(*wanted) if 1 < len(wanted) <= _MOST_PIECES else snapshot.mask()
         yield (
             0,
             allowed & (keywords.has_word | has_all),

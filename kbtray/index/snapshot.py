@@ -72,8 +72,12 @@ class Snapshot:
         """Like Whoosh's `rarity`, but next to nothing for a term that most notes have."""
         return math.log((self.count + 1) / (holders + 0.5))
 
-    def with_term(self, term: str) -> Numbers:
-        return self.mask(self.scored(term)[0])
+    def with_term(self, term: str, *others: str) -> Numbers:
+        """For each document, whether it has all of them."""
+        found = self.mask(self.scored(term)[0])
+        for other in others:
+            found &= self.mask(self.scored(other)[0])
+        return found
 
     def mask(self, numbers: Numbers = _NOTHING[0]) -> Numbers:
         chosen = np.zeros(len(self.doc_ids), bool)

@@ -17,7 +17,7 @@ from kbtray.vault.store import Vault
 # Batches grow, so that the newest notes are found within a second and a large vault still gives few segments.
 _FIRST_BATCH_BYTES = 300_000
 _LARGEST_BATCH_BYTES = 60_000_000
-_GROWTH = 6
+_GROWTH = 25
 
 
 class IndexWriter:
