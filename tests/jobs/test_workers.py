@@ -9,8 +9,8 @@ from tests.support.site import article
 
 def test_two_threads_can_import_a_package_and_its_module_at_once(tmp_path):
     (package := tmp_path / "slow").mkdir()
-    (package / "__init__.py").write_text("import time; time.sleep(0.3); from slow.part import VALUE")
-    (package / "part.py").write_text("VALUE = 1")
+    (package / "__init__.py").write_text("import time; time.sleep(1); from slow.part import VALUE")
+    (package / "part.py").write_text("import slow; VALUE = 1")
     program = """if True:
         import time
         from concurrent.futures import ThreadPoolExecutor
@@ -18,7 +18,7 @@ def test_two_threads_can_import_a_package_and_its_module_at_once(tmp_path):
         import_one_at_a_time()
         with ThreadPoolExecutor() as pool:
             whole = pool.submit(exec, "from slow import VALUE")
-            time.sleep(0.1)
+            time.sleep(0.4)
             pool.submit(exec, "from slow.part import VALUE").result()
             whole.result()
     """
