@@ -36,6 +36,7 @@ ATTACHED_TEXT = "attached-text"
 DROPPED_FILE = "dropped-file"
 IMPORT = "import"
 
+_OTHER_PARTS_JOBS = {"feishu_doc": "mirror-link"}  # what finishes a note of this type
 _TITLE_LENGTH = 60
 _FRESH_SECONDS = 600
 
@@ -171,7 +172,7 @@ def adopt_unfinished(context: Context, *, on_request: bool) -> list[Job]:
             with suppress(KbtrayError):
                 note = vault.read(entry.path)
                 if note.awaits_content and (note.source or note.get("attachment")):
-                    kind = FILE if note.get("attachment") else PAGE
+                    kind = FILE if note.get("attachment") else _OTHER_PARTS_JOBS.get(note.kind, PAGE)
                     jobs.append(Capture(note.get("via"), note.source, has_note=True).job(kind, note.id))
     if jobs:
         context.ledger.add(*jobs)
