@@ -36,7 +36,7 @@ class SettingsWindow(QWidget):
         self._names = list(makers)
         self._list = QListWidget()
         self._list.setObjectName("pages")
-        self._list.setFixedWidth(160)
+        self._list.setFixedWidth(180)
         stack = QStackedWidget()
         for title, make in makers.values():
             QListWidgetItem(title, self._list).setSizeHint(QSize(0, 34))
