@@ -72,7 +72,7 @@ class Instance:
     def notes(self, status=None):
         """Read from the files. `status=""` gives the complete ones."""
         try:
-            files = sorted(self.vault.rglob("*.md"))
+            files = sorted(file for file in self.vault.rglob("*.md") if ".kbtray" not in file.parts)
             notes = [Note(file.relative_to(self.vault).as_posix(), file.read_text("utf-8")) for file in files]
         except FileNotFoundError:  # renamed just now
             return self.notes(status)
