@@ -63,7 +63,7 @@ class Keywords:
     def _terms(self, text: str) -> tuple[dict[str, float], dict[str, list[tuple[str, ...]]]]:
         """The weight of each term, and for each telling word the sets of terms that stand for it."""
         folded = fold(text)
-        chinese = self._tokenizer.chinese_words(folded)
+        chinese = [word for cut in self._tokenizer.chinese_words(folded) for word in self._as_indexed(cut)]
         weights = {term: _weight(term) for term in characters(folded) + chinese}
         # The characters of 什么 say as little as the word does.
         idle = {character for word in chinese if word in stop_words() for character in word}
@@ -76,6 +76,13 @@ class Keywords:
             words[name.written] = [(name.whole,), *[name.parts] * (len(name.parts) > 1)]
         telling = {word: terms for word, terms in words.items() if word not in stop_words()}
         return weights, telling or words
+
+    def _as_indexed(self, word: str) -> list[str]:
+        """jieba guesses at names, and may guess 王沈是 in a query but 王沈 in the note."""
+        if len(word) < 3 or len(self._snapshot.scored(word)[0]) or self._tokenizer.commonness(word):
+            return [word]
+        shorter = dict.fromkeys([word[:-1], word[1:], word[:2], word[-2:]])
+        return [part for part in shorter if len(self._snapshot.scored(part)[0])] or [word]
 
     def _accept(self, word: str, *term_sets: tuple[str, ...]) -> Numbers:
         found = self._snapshot.mask()

@@ -12,8 +12,8 @@ LONGEST_QUERY = 1_000
 _OPENING, _CLOSING = '"“”', '"”“'
 _TOKEN = re.compile(
     rf"(?P<negated>-(?=[\w{_OPENING}]))?(?:(?P<filter>{'|'.join(NAMES)}):)?"
-    # A quote that is still open runs to the end.
-    rf"(?:[{_OPENING}](?P<quoted>.*?)(?:[{_CLOSING}](?= |$)|(?<![{_CLOSING}])$)|(?P<plain>[^ ]*))"
+    # Quotes that touch other text are only punctuation. One that is still open runs to the end.
+    rf"(?:[{_OPENING}](?P<quoted>[^{_CLOSING}]*$|.*?(?=[{_CLOSING}](?: |$)))[{_CLOSING}]?|(?P<plain>[^ ]*))"
 )
 
 

@@ -31,6 +31,12 @@ def test_a_note_with_every_piece_ranks_above_one_with_much_of_one(shelf):
     assert shelf.ranked("江大 etriev") == ["both", "one"]
 
 
+def test_a_question_finds_a_name_that_jieba_cuts_differently(shelf):
+    shelf.put(one="王沈，太原晋阳人。", two="扶养关系的认定")
+    assert shelf.ranked("王沈是哪里人？") == ["one"]
+    assert shelf.ranked("“扶养义务”如何认定？") == shelf.ranked('"扶养关') == ["two"]
+
+
 def test_scattered_characters_list_nothing(shelf):
     shelf.put(far=f"内容很多。{FILLER * 3}机器很好。", near="一只白色的猫")
     assert shelf.ranked("容器") == shelf.ranked("量子纠缠") == shelf.ranked("zzqx") == []
