@@ -8,6 +8,7 @@ from kbtray.text.shingles import overlap, shingles
 _NEARLY_THE_SAME = 0.7
 _FEWEST_IN_COMMON = 2  # of their sketches
 _MOST_CANDIDATES = 8
+_BOILERPLATE = 20  # wording that more notes share is a template or a footer
 
 
 def copies_of(db: Database, path: str) -> Iterator[str]:
@@ -26,12 +27,15 @@ def copies_of(db: Database, path: str) -> Iterator[str]:
 
 def possible_copies(db: Database) -> list[str]:
     """The notes that are worth asking `copies_of` about, newest first."""
-    sql = """SELECT path FROM docs WHERE id IN (
-            SELECT id FROM facets WHERE name = 'sketch' AND value IN (
-                SELECT value FROM facets WHERE name = 'sketch' GROUP BY value HAVING count(*) > 1)
-            GROUP BY id HAVING count(*) >= ?)
+    sql = """WITH shared AS (
+            SELECT value FROM facets WHERE name = 'sketch' GROUP BY value HAVING count(*) BETWEEN 2 AND ?)
+        SELECT path FROM docs WHERE id IN (
+            SELECT ours.id FROM shared
+            CROSS JOIN facets ours ON ours.name = 'sketch' AND ours.value = shared.value
+            CROSS JOIN facets theirs ON theirs.name = 'sketch' AND theirs.value = shared.value AND theirs.id != ours.id
+            GROUP BY ours.id, theirs.id HAVING count(*) >= ?)
         ORDER BY time DESC"""
-    return [path for (path,) in db.rows(sql, _FEWEST_IN_COMMON)]
+    return [path for (path,) in db.rows(sql, _BOILERPLATE, _FEWEST_IN_COMMON + 1)]
 
 
 def _text(db: Database, path: str) -> str:

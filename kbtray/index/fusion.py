@@ -16,6 +16,7 @@ from kbtray.index.selection import descending
 from kbtray.index.snapshot import Snapshot
 
 _MEANING_SCALE = 1.6  # a good match by meaning then counts about as much as a good match by words
+_READ, _SEQUENCE_WEIGHT = 20, 0.1  # the best few are read, for words in the order of the query
 # A note in another language cannot have the query's words. These stand in for them:
 _FOREIGN_LIKENESS, _FOREIGN_TRANSLATED = 0.75, 0.8
 # and these hold it back, the more so when a note in the query's own language fits well.
@@ -74,6 +75,8 @@ def fuse(keywords: Keywords, meaning: Meaning, weight: float, is_chinese: bool) 
         words = words + is_foreign * (_FOREIGN_LIKENESS * likeness + _FOREIGN_TRANSLATED * translated - doubt)
         evidence += translated / 2
     scores = weight * words + (1 - weight) * _MEANING_SCALE * likeness
+    for number in list(itertools.islice(descending(scores, keywords.has_word), _READ)):
+        scores[number] += weight * _SEQUENCE_WEIGHT * keywords.in_sequence(number)
     bar = np.where(is_foreign, _bar(_BAR_BY_MEANING, len(scores)), _bar(_BAR, len(scores)))
     return scores, has_words | _reaching(evidence * meaning.is_known, bar)
 

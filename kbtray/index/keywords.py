@@ -1,5 +1,7 @@
 """What the words of a query find, and how well."""
 
+from functools import cached_property
+
 import numpy as np
 
 from kbtray.index.query import Query
@@ -17,6 +19,7 @@ _SYNONYM_WEIGHT = 0.8
 _PINYIN_WEIGHT = 0.4
 _STOP_WORD_WEIGHT = 0.3
 _MOST_PINYIN_WORDS = 4
+_RUN = 3
 
 
 class Keywords:
@@ -59,6 +62,18 @@ class Keywords:
         indirect = self.scores - self._as_typed  # completions, synonyms and pinyin
         coverage: Numbers = (total + indirect) / (2 * possible or 1)
         return coverage
+
+    def in_sequence(self, number: int) -> float:
+        """The share of the query's runs of three characters that a document has: 溪银汉鱼 is more than 溪 and 银汉鱼."""
+        if not self._runs:
+            return 0
+        text = self._snapshot.texts(number)[0]
+        return sum(run in text for run in self._runs) / len(self._runs)
+
+    @cached_property
+    def _runs(self) -> list[str]:
+        runs = {self.folded[start : start + _RUN] for start in range(len(self.folded) - _RUN + 1)}
+        return [run for run in runs if all(self.weights.get(character) == 1 for character in run)]
 
     def _terms(self, text: str) -> tuple[dict[str, float], dict[str, list[tuple[str, ...]]]]:
         """The weight of each term, and for each telling word the sets of terms that stand for it."""

@@ -37,7 +37,7 @@ class Query:
         for token in _TOKEN.finditer(folded):
             group = "plain" if token["quoted"] is None else "quoted"
             value = single_spaced(token[group])
-            has_stray_quote |= group == "plain" and any(mark in value for mark in _OPENING)
+            has_stray_quote |= any(mark in value for mark in _OPENING) if group == "plain" else not value
             if token["filter"] and not value:
                 query.filters.append(Filter("", "", False))  # the value is about to be typed
             elif token["filter"] and (found := parse_filter(token["filter"], value, bool(token["negated"]))):

@@ -14,7 +14,7 @@ from kbtray.text.words import Tokenizer, names, stop_words
 ENOUGH_TEXT = 4_000
 _CANDIDATE_WORDS, _TELLING_WORDS = 80, 30
 _FEWEST_SHARED = 3
-_RELATED = 0.36
+_RELATED = 0.39
 _EVERYDAY = 300  # uses in jieba's corpus, from which a word starts to count for less
 
 

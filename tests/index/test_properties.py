@@ -14,7 +14,7 @@ from kbtray.text.markdown import readable
 WORDS = """知识 图谱 检索 向量 南京市 长江大桥 的 了 研究生 命 起源
 機器 學習 机器 𠮷 野家 index Indexing retrieval snake_case camelCase
 C++ v1.2.3 ＡＢＣ abc
-42 naïve привет ひらがな 🙂 **粗体** `code` [链接](https://example.com/a) - # > | ( ) ， 。 , .""".split()  # noqa: SIM905
+42 naïve привет ひらがな 🙂 **粗体** `code` [链接](https://example.com/a) - # > | ( ) " “ ” tag:a ， 。 , .""".split()  # noqa: SIM905
 
 
 def prose(chance):
@@ -46,7 +46,8 @@ def test_any_quoted_substring_finds_exactly_the_notes_that_contain_it(shelf, see
         text = chance.choice([text, readable(text)[0]])
         start = chance.randrange(len(text))
         fragment = text[start : start + chance.choice([1, 2, 3, 4, 6, 10, 40])]
-        if fragment.strip():
+        # `"a" and "b"` can only be read as two phrases.
+        if fragment.strip() and not re.search(r'["“”]\s(.*\s)?(-|tag:)?["“”]', fragment, re.DOTALL):
             expected = {
                 name for name, texts in forms.items() if any(plain(fragment) in form for form in texts)
             }
@@ -98,11 +99,13 @@ def test_scores_are_those_of_whooshs_own_searcher(shelf):
     for batch in range(4):
         shelf.put(**{f"n{batch}x{number}": prose(chance) for number in range(100 if batch == 0 else 10)})
 
+    queries = [shelf.app.tokenizer.terms(" ".join(chance.sample(WORDS, 4))) for _ in range(30)]
+    queries = [terms for terms in queries if terms]
+
     def compare(snapshot):
         reader = MultiReader([part.reader for part in snapshot.segments.values()])
         oracle = Searcher(reader, scoring.BM25F(), closereader=False)
-        for _ in range(30):
-            terms = shelf.app.tokenizer.terms(" ".join(chance.sample(WORDS, 4)))
+        for terms in queries:
             expected = np.zeros(len(snapshot.doc_ids))
             for number, score in oracle.search(
                 query.Or([query.Term(FIELD, t) for t in terms]), limit=None

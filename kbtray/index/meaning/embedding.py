@@ -33,7 +33,7 @@ _COMMIT_SECONDS = 2
 _NOTES_AT_ONCE = 40
 _MOST_THREADS = 4
 _LATIN_WORD = re.compile(r"(?<![A-Za-z\d])[A-Za-z]{3,30}(?![A-Za-z\d])")
-_SERIAL = re.compile(r"[\w.-]*\d[\w.-]*", re.ASCII)  # a title that is a date or an id says nothing
+_SERIAL = re.compile(r"[\w.-]*\d[\w.-]*|\w\w?", re.ASCII)  # a title that is a date or an id says nothing
 _KEY_BYTES = 8
 
 

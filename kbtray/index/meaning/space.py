@@ -12,6 +12,7 @@ from kbtray.index.segments import Numbers
 
 _ROWS_AT_ONCE = 512  # as floats, they fit in the processor's cache
 _PRIOR_PASSAGES = 20  # a language's average starts from nothing, or a small vault would be its own average
+_TITLE_WEIGHT = 0.85  # any two short texts look somewhat alike
 _TRANSLATIONS, _LEAST_LIKENESS = 5, 0.6
 
 
@@ -48,6 +49,7 @@ class Space:
         records["likeness"] = (
             np.where(self._passages["is_chinese"], products[:, 1], products[:, 0]) / self._centred_lengths
         )
+        records["likeness"][records["end"] == 0] *= _TITLE_WEIGHT
         return records
 
     def notes_like(self, vector: Numbers) -> Numbers:
