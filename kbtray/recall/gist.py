@@ -27,10 +27,10 @@ _WRAPPED = re.compile(r"(?<=[a-z,])\n(?=[a-z])")
 _PICTURE = re.compile(r"!\[[^\[\]]*\]\([^()]*\)")
 _DATELINE = re.compile(
     r"^(?:[^，。]{2,24}[电讯](?:\s*[（(][^（）()]{2,30}[）)]|\s)|(?:前言|摘要|导[语读]|简介)[:：]"
-    r"|[A-Z ,.]{0,30}\([A-Z][A-Za-z ]{1,20}\)\s*[—–-]*|[A-Z][A-Z ,.]{3,30}\s*[—–]|[^\w“\"(（《「【]+)\s*"
+    r"|[A-Z ,.]{0,30}\([A-Z][A-Za-z ]{1,20}\)\s*[—–-]*|[A-Z][A-Z ,.]{3,30}\s*[—–]|(?:\[\d+\]\s*)+|[^\w“\"(（《「【]+)\s*"
 )
 _ENDS = re.compile(r"""[。！.!][”’」』）"')]*$""")
-_NOT_PROSE = re.compile(r"https?://|www\.|[|{}<>\\$]|\[\^|\w@\w|\.\.\.|…|^[a-z，,。.）)”\]:：]")
+_NOT_PROSE = re.compile(r"https?://|www\.|[|{}<>\\]|\$(?!\d)|\[\^|\w@\w|\.\.\.|…|^[a-z，,。.）)”\]:：]")
 _FURNITURE = re.compile(
     r"点击|扫码|二维码|关注我|公众号|转载|版权|免责|责任编辑"
     r"|来源[:：]|图为|[ 者]摄|发表于|下载附件|登录后|点赞|如下|[上下]图|谢谢|感谢"
@@ -150,7 +150,11 @@ class Gist:
             (sentence.endswith(("!", "！")) or sentence.startswith(("“", '"')), 0.7),
             (share_in(sentence, self.note.title) > 0.7, 0.4),  # the title is shown beside it
             (sentence not in self.note.body, 0.9),  # it has lost links or emphasis
-            (re.search(r"\[\d+\]|::|\w\.\w+\.\w+\.\w", sentence), 0.6),  # footnote marks, or code
+            (re.search(r"::|\w\.\w+\.\w+\.\w", sentence), 0.6),  # code
+            (
+                folded.startswith(fold(self.note.title[:4])) and re.search("[是为]| (?:is|are) ", folded),
+                1.4,
+            ),  # a definition
         ):
             worth *= factor if is_so else 1
         return worth

@@ -38,7 +38,18 @@ def test_word_forms_scripts_and_query_syntax_do_not_matter(app, notes, question,
     assert expected in ask(app, question).statements[0].text
 
 
+def test_a_name_that_the_dictionary_lacks_is_found(app, notes):
+    capture(app, "云台二十八将", "祭遵，字弟孙，颍川人，建武九年卒于军中。")
+    assert "建武九年" in ask(app, "祭遵是哪里人？").text
+
+
+def test_filters_narrow_a_question(app, notes):
+    capture(app, "门店手册", "门店里浅烘焙的咖啡豆适合九十一度的水。", tags=["门店"])
+    assert [each.note.title for each in ask(app, f"{WATER} tag:门店").citations] == ["门店手册"]
+
+
 def test_a_vault_of_one_note_can_answer(app):
+    assert not ask(app).citations
     capture(app, "手冲咖啡的水温")
     assert KEY in ask(app).text
 

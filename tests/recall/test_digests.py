@@ -74,6 +74,11 @@ def test_five_points_come_from_the_notes_on_the_topic(app, notes):
     assert {path for _, path in quoted} == {notes["混合检索入门"].path, notes["混合检索的重排序"].path}
 
 
+def test_a_list_with_no_full_stops_has_points_too(kb, app):
+    write_own(kb, "搬家.md", "- 三月十五日之前退掉旧房子\n- 宽带要提前一周预约移机\n")
+    assert len(list(quotations(written(app, "points", "搬家")))) == 2
+
+
 def test_a_tag_is_a_topic(app, notes):
     capture(app, "Starter notes", ARTICLES["Why sourdough rises"] + " Yes.", tags=["周末计划"])
     assert "wild yeasts" in written(app, "points", "#周末计划").body

@@ -55,8 +55,11 @@ def render(template: Template, source: str, values: Mapping[str, object]) -> str
     except (
         jinja2.TemplateError,
         ArithmeticError,
+        AttributeError,
         LookupError,
+        MemoryError,
         RecursionError,
+        SyntaxError,
         TypeError,
         ValueError,
     ) as error:

@@ -10,7 +10,7 @@ from kbtray.index.searcher import Searcher
 from kbtray.recall.digests import open_items
 from kbtray.recall.digests.pen import Entry, Pen
 from kbtray.recall.evidence import gather
-from kbtray.recall.gist import repeats
+from kbtray.recall.gist import repeats, width
 from kbtray.recall.notes import is_evidence, read_notes
 from kbtray.text.folding import fold
 from kbtray.text.markdown import escape
@@ -18,6 +18,7 @@ from kbtray.vault.note import Note
 
 _PASSAGES = 60
 _MOST_NOTES = 30
+_MOST_LINES, _LINE_WIDTHS = 20, range(14, 300)
 _ON_TOPIC = 0.6
 _AGAIN_FROM_ONE_NOTE = 0.65
 _PAPER = re.compile(
@@ -118,6 +119,17 @@ class Topic:
                 if is_about or met >= _ON_TOPIC:
                     worth = sentence.worth * (0.5 + met) * (1 if is_about else 0.6) / (1 + rank / 20)
                     yield worth, sentence.text, note
+            # People's own notes are often lists with no full stop. Their lines come last.
+            lines = (
+                gist.text.split("\n") if is_about else [s for each in passages for s in each.key_sentences]
+            )
+            for place, line in enumerate(lines[:_MOST_LINES]):
+                if (
+                    width(line) in _LINE_WIDTHS
+                    and line != note.title
+                    and not line.endswith(("?", "？", ":", "："))
+                ):
+                    yield 0.01 / (place + rank + 1), line, note
 
     def _is_about(self, note: Note) -> bool:
         """As a whole, rather than in passing."""
