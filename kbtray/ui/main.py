@@ -19,13 +19,15 @@ from kbtray.ui.theme import icon
 
 log = logging.getLogger(__name__)
 
+# Painting takes the interpreter lock many times, and each time waits this long for a busy thread.
+SWITCH_SECONDS = 0.0005
+
 
 def run(folders: Folders) -> None:
     if not has_display():
         raise KbtrayError(tr("There is no display, so the tray cannot run. `kbtray daemon` needs none."))
     start_logging(folders.data)
-    # Painting takes the interpreter lock many times, and each time would wait this long for a busy thread.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(SWITCH_SECONDS)
     prepare_qt()
     qt = QApplication(["kbtray"])
     finish_qt()

@@ -117,9 +117,7 @@ class Notices:
         elif failed:
             show(tr("Link kept, but the page was not saved"), notes[0].get("error"), commands, seconds=10)
         elif notes:
-            heading = (
-                tr("Saved for review: the page had little text") if notes[0].status == REVIEW else tr("Saved")
-            )
+            heading = tr("Saved for review: little text") if notes[0].status == REVIEW else tr("Saved")
             show(heading, notes[0].title, [self._open(notes[0]), *commands])
             self._kin.submit(
                 partial(self._earlier_on_the_topic, notes[0]), partial(self._mention, notes[0]), str

@@ -1,6 +1,7 @@
 """Colours, light and dark, and the icons."""
 
 import functools
+import sys
 from dataclasses import asdict, dataclass
 from string import Template
 
@@ -52,6 +53,7 @@ DARK = Colours(
     mark="#66551a",
     danger="#ff8085",
 )
+_CHINESE_FONTS = {"win32": "Microsoft YaHei UI", "darwin": "PingFang SC"}
 _current = LIGHT
 
 
@@ -73,6 +75,8 @@ class Theme:
         qt.setStyle("Fusion")
         font = qt.font()
         font.setPixelSize(13)
+        # Outside a Chinese locale, the system would draw Chinese in Japanese shapes.
+        font.setFamilies([font.family(), _CHINESE_FONTS.get(sys.platform, "Noto Sans CJK SC")])
         qt.setFont(font)
         qt.styleHints().colorSchemeChanged.connect(lambda _: self._paint())
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QFileDialog,
-    QFormLayout,
+    QGridLayout,
     QLayout,
     QLineEdit,
     QPlainTextEdit,
@@ -35,10 +35,9 @@ class Form(QWidget):
         self._loaders: list[Callable[[], object]] = []
         self._error = label(role="error")
         self._error.hide()
-        self._rows = QFormLayout()
+        self._rows = QGridLayout()  # a form layout clips text that wraps
         self._rows.setSpacing(12)
-        self._rows.setLabelAlignment(Qt.AlignmentFlag.AlignLeft)
-        self._rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._rows.setColumnStretch(1, 1)
         page = QVBoxLayout(self)
         page.setContentsMargins(28, 22, 28, 22)
         page.setSpacing(14)
@@ -67,10 +66,12 @@ class Form(QWidget):
         caption = label(name)
         caption.setWordWrap(False)
         caption.setFixedHeight(30)
-        self._rows.addRow(caption, column)
+        place = self._rows.rowCount()
+        self._rows.addWidget(caption, place, 0, Qt.AlignmentFlag.AlignTop)
+        self._rows.addLayout(column, place, 1)
 
     def add_heading(self, text: str) -> None:
-        self._rows.addRow(label(text, "heading"))
+        self._rows.addWidget(label(text, "heading"), self._rows.rowCount(), 0, 1, 2)
 
     def text(self, key: str, placeholder: str = "") -> QLineEdit:
         field = QLineEdit(placeholderText=placeholder)

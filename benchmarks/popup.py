@@ -1,0 +1,102 @@
+"""Times the popup from a keystroke to its painted keyword results, and from a question to its answer.
+
+    scripts/desktop-session .venv/bin/python -m benchmarks.popup DATA_FOLDER [--notes 10000] [--home FOLDER]
+
+The whole tray runs in this process, on a real X display, so that the end of painting can be seen. With `--home`, the
+vault and its index are kept for the next run.
+"""
+
+import argparse
+import random
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
+from PySide6.QtGui import QInputMethodEvent, QKeyEvent
+from PySide6.QtWidgets import QApplication, QSystemTrayIcon
+
+from benchmarks.corpus import real_questions, write_notes
+from benchmarks.tray import report
+from kbtray.ui.main import SWITCH_SECONDS
+from kbtray.ui.shell import Shell
+from tests.support.instance import Instance
+
+
+def run_for(seconds):
+    loop = QEventLoop()
+    QTimer.singleShot(int(seconds * 1000), loop.quit)
+    loop.exec()
+
+
+class PaintWatcher(QObject):
+    """Waits until the window has been painted while `is_ready()` holds."""
+
+    def __init__(self, window):
+        super().__init__()
+        self._loop, self._is_ready = QEventLoop(), bool
+        window.installEventFilter(self)
+
+    def eventFilter(self, _, event):
+        if event.type() == QEvent.Type.UpdateRequest and self._is_ready():
+            QTimer.singleShot(0, self._loop.quit)  # once this request has been painted and flushed
+        return False
+
+    def time(self, action, is_ready):
+        self._is_ready, started = is_ready, time.perf_counter()
+        action()
+        self._loop.exec()
+        self._is_ready = bool
+        return time.perf_counter() - started
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--notes", type=int, default=10_000)
+    parser.add_argument("--home", type=Path)
+    options = parser.parse_args()
+    kb = Instance(options.home or Path(tempfile.mkdtemp()))
+    if not kb.vault.exists():
+        write_notes(options.data, kb.vault, options.notes, 7)
+    kb.run("index")
+    kb.run("retry")  # the merge that a tray would do by itself
+    kb.app.ledger.remember("welcomed", True)
+
+    sys.setswitchinterval(SWITCH_SECONDS)
+    qt = QApplication(["kbtray"])
+    shell = Shell(qt, kb.folders, QSystemTrayIcon())
+    run_for(5)
+    popup = shell._popup
+    popup.summon()
+    run_for(1)
+    watcher, field = PaintWatcher(popup), popup._query
+
+    def type_in(text):
+        event = QInputMethodEvent()
+        event.setCommitString(text)
+        qt.sendEvent(field, event)
+
+    questions = random.Random().sample(real_questions(options.data), 70)
+    times = []
+    for question in questions[:40]:
+        field.clear()
+        run_for(0.1)
+        for start in range(0, min(len(question), 12), 2):  # an input method commits a word at a time
+            typed = question[start : start + 2]
+            times.append(watcher.time(lambda t=typed: type_in(t), lambda: not popup._searching.is_waiting))
+            run_for(0.15)
+    report("keystroke to painted keyword results", times)
+
+    enter, times = QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_Return, Qt.KeyboardModifier.NoModifier), []
+    for question in questions[40:]:
+        field.setText(f"? {question}")
+        run_for(0.15)
+        times.append(watcher.time(lambda: qt.sendEvent(field, enter), lambda: popup._answer.answer))
+    report("question to painted answer, with no language model", times)
+    shell.stop()
+
+
+if __name__ == "__main__":
+    main()
