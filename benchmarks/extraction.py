@@ -1,33 +1,32 @@
 #!/usr/bin/env python3
 """Measure extraction: F1, code blocks kept intact, and CPU time.
 
-    extraction.py PAGES_FOLDER [--tuning-only] [--out FOLDER]
+    uv run --with lightgbm benchmarks/extraction.py PAGES_FOLDER [--out FOLDER]
 
-PAGES_FOLDER holds one folder per set, each with `<id>.html.gz` files and a `truth.jsonl`. A third of every set,
-chosen by a hash of the id, is held out: no rule or weight may be fitted to it.
+The shipped scorer is fitted to every labelled page, so its own F1 is in-sample. The estimate for other pages is
+cross-validated: hosts are split into folds, and each fold is read by a scorer fitted to the others. The features
+and rules were written with all these pages in view, so even that figure leans high.
 """
 
 import argparse
-import gzip
-import hashlib
-import json
 import re
 import subprocess
 import sys
-import time
-from collections.abc import Iterator
-from dataclasses import dataclass
+import zlib
 from pathlib import Path
 from statistics import fmean, median
+from unittest.mock import patch
 
 import lxml.html
 from markdown_it import MarkdownIt
+from saved_pages import Page, Result, read_pages, run
 from score_pages import score
+from train_block_scorer import examples_of, fit
 from w3lib.encoding import html_to_unicode
 
-from kbtray.capture.extraction import extract
-from kbtray.errors import KbtrayError
+from kbtray.capture.extraction import dom, selection
 
+FOLDS = 8
 UTF8 = lxml.html.HTMLParser(encoding="utf-8")
 COLD_START = """
 import gzip, sys, time
@@ -37,48 +36,6 @@ from kbtray.capture.extraction import extract
 extract(page, "")
 print(time.process_time() - start)
 """
-
-
-@dataclass(frozen=True)
-class Page:
-    set_name: str
-    id: str
-    url: str
-    kind: str
-    truth: str | None
-    path: Path
-
-    @property
-    def held_out(self) -> bool:
-        return int(hashlib.sha256(self.id.encode()).hexdigest(), 16) % 3 == 0
-
-    def read(self) -> bytes:
-        return gzip.decompress(self.path.read_bytes())
-
-
-@dataclass(frozen=True)
-class Result:
-    page: Page
-    markdown: str
-    seconds: float
-
-
-def read_pages(folder: Path) -> Iterator[Page]:
-    for truth in sorted(folder.glob("*/truth.jsonl")):
-        for row in map(json.loads, truth.read_bytes().splitlines()):
-            path = truth.parent / f"{row['id']}.html.gz"
-            yield Page(truth.parent.name, row["id"], row["url"], row.get("kind", ""), row["text"], path)
-
-
-def run(page: Page) -> Result:
-    content = page.read()
-    start = time.process_time()
-    try:
-        markdown = extract(content, page.url).markdown
-    except KbtrayError as error:
-        print(f"refused {page.set_name}/{page.id}: {error.code}", file=sys.stderr)
-        markdown = ""
-    return Result(page, markdown, time.process_time() - start)
 
 
 def lines_of(code: str) -> list[str]:
@@ -114,9 +71,23 @@ def count_code(result: Result) -> tuple[int, int, int]:
     return blocks, intact, named
 
 
-def report(part: str, results: list[Result]) -> None:
-    print(f"\n{part}")
-    labelled = [result for result in results if result.page.truth is not None]
+def cross_validate(pages: list[Page]) -> list[Result]:
+    examples = examples_of(pages)
+    results = []
+    for fold in range(FOLDS):
+        scorer = fit([example for example in examples if fold_of(example.page) != fold])
+        with patch.object(selection, "trained_scorer", return_value=scorer):
+            results += [run(page) for page in pages if fold_of(page) == fold]
+    return results
+
+
+def fold_of(page: Page) -> int:
+    return zlib.crc32((dom.host_of(page.url).removeprefix("www.") or page.id).encode()) % FOLDS
+
+
+def report_text(heading: str, results: list[Result]) -> None:
+    print(f"\n{heading}")
+    labelled = [result for result in results if result.page.truth]
     for name in sorted({result.page.set_name for result in labelled}):
         scores = [
             score(each.markdown, each.page.truth or "") for each in labelled if each.page.set_name == name
@@ -125,6 +96,10 @@ def report(part: str, results: list[Result]) -> None:
         print(
             f"  {name:9} {len(scores):3} pages  precision {precision:.3f}  recall {recall:.3f}  F1 {f1:.3f}"
         )
+
+
+def report_code_and_time(results: list[Result]) -> None:
+    print("\nall pages")
     counts = [count_code(result) for result in results if result.page.kind == "documentation"]
     blocks, intact, named = (sum(count[column] for count in counts) for column in range(3))
     if blocks:
@@ -139,10 +114,9 @@ def report(part: str, results: list[Result]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure extraction on saved pages.")
     parser.add_argument("pages", type=Path)
-    parser.add_argument("--tuning-only", action="store_true", help="leave the held-out third unread")
     parser.add_argument("--out", type=Path, help="write each note to OUT/<set>/<id>.md")
     args = parser.parse_args()
-    pages = [page for page in read_pages(args.pages) if not (args.tuning_only and page.held_out)]
+    pages = list(read_pages(args.pages))
     if not pages:
         parser.error("no set with a truth.jsonl in that folder")
     cold = subprocess.run([sys.executable, "-c", COLD_START, pages[0].path], capture_output=True, check=True)
@@ -153,10 +127,12 @@ def main() -> None:
         path = args.out / result.page.set_name / f"{result.page.id}.md"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(result.markdown, "utf-8")
-    report("tuning part", [result for result in results if not result.page.held_out])
-    if not args.tuning_only:
-        report("held-out part", [result for result in results if result.page.held_out])
-        report("all pages", results)
+    for result in results:
+        if result.refusal:
+            print(f"refused {result.page.set_name}/{result.page.id}: {result.refusal}")
+    report_code_and_time(results)
+    report_text("in-sample", results)
+    report_text("cross-validated by host", cross_validate([page for page in pages if page.truth]))
 
 
 if __name__ == "__main__":

@@ -1,39 +1,33 @@
 #!/usr/bin/env python3
-"""Fit the block scorer to the tuning part of the labelled pages, and cross-validate it.
+"""Fit the block scorer to all labelled pages, and replace the weights in resources/.
 
-    uv run --with lightgbm benchmarks/train_block_scorer.py PAGES_FOLDER [--write]
-
-The held-out third is never read. Folds are split by host, so that no site is scored by a model that has seen it.
+uv run --with lightgbm benchmarks/train_block_scorer.py PAGES_FOLDER
 """
 
 import argparse
 import json
 import random
 import unicodedata
-import zlib
 from collections import Counter
 from dataclasses import asdict, dataclass
 from html import escape
 from pathlib import Path
-from statistics import fmean
 from typing import Any
-from unittest.mock import patch
 
 import lightgbm
 import numpy as np
-from extraction import Page, read_pages, run
 from lxml import etree
-from score_pages import TOKEN, score, shingles
+from saved_pages import Page, read_pages, run
+from score_pages import TOKEN, shingles
 from w3lib.encoding import html_to_unicode
 
-from kbtray.capture.extraction import dom, selection
+from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.cleanup import clean
 from kbtray.capture.extraction.features import describe_blocks
 from kbtray.capture.extraction.pipeline import open_page
 from kbtray.capture.extraction.scorer import DEPTH, WEIGHTS, Scorer
 from kbtray.capture.extraction.survey import Column, Survey
 
-FOLDS = 8
 TREES = 260
 HARDER_WEIGHT = 0.2
 SETTINGS = {
@@ -58,10 +52,6 @@ class Example:
     features: dict[str, Column]
     labels: Column
     weights: Column
-
-    @property
-    def fold(self) -> int:
-        return zlib.crc32((dom.host_of(self.page.url) or self.page.id).encode()) % FOLDS
 
 
 def tokens_of(text: str) -> tuple[str, ...]:
@@ -136,6 +126,8 @@ def other_writing(paragraphs: list[str], chance: random.Random) -> str:
 
 def examples_of(pages: list[Page]) -> list[Example]:
     chance = random.Random(0)
+    # A few labelled pages are empty shells or verification pages.
+    pages = [page for page in pages if run(page).markdown]
     examples = [example_of(page, survey_of(page), page.truth or "") for page in pages]
     articles = [page for page in pages if page.kind not in ("forum", "documentation")]
     for page in articles * 4:
@@ -182,27 +174,11 @@ def add_tree(scorer: Scorer, root: dict[str, Any]) -> None:
     scorer.leaves.append([round(node["leaf_value"], 3) for node in level])
 
 
-def cross_validate(examples: list[Example]) -> None:
-    """Scores the finished notes, site rules included."""
-    scores: dict[str, list[float]] = {}
-    for fold in range(FOLDS):
-        scorer = fit([example for example in examples if example.fold != fold])
-        with patch.object(selection, "trained_scorer", return_value=scorer):
-            for page in {example.page for example in examples if example.fold == fold}:
-                scores.setdefault(page.set_name, []).append(score(run(page).markdown, page.truth or "")[2])
-    for name, values in sorted(scores.items()):
-        print(f"{name:9} {len(values):3} pages  cross-validated F1 {fmean(values):.3f}")
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Fit and cross-validate the block scorer.")
+    parser = argparse.ArgumentParser(description="Fit the block scorer and replace its weights.")
     parser.add_argument("pages", type=Path)
-    parser.add_argument("--write", action="store_true", help="replace the weights in resources/")
-    args = parser.parse_args()
-    examples = examples_of([page for page in read_pages(args.pages) if page.truth and not page.held_out])
-    if args.write:
-        WEIGHTS.write_text(json.dumps(asdict(fit(examples)), separators=(",", ":")) + "\n", "utf-8")
-    cross_validate(examples)
+    scorer = fit(examples_of([page for page in read_pages(parser.parse_args().pages) if page.truth]))
+    WEIGHTS.write_text(json.dumps(asdict(scorer), separators=(",", ":")) + "\n", "utf-8")
 
 
 if __name__ == "__main__":
