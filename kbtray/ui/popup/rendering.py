@@ -82,8 +82,9 @@ def render(root: Path, note: Note, passage: str, resolve: Resolve, scale: float)
 
 def _excerpt(note: Note, passage: str) -> str:
     body = re.sub(rf"\A# +{re.escape(note.title)}\n", "", f"{note.body}\n")  # it is shown above
-    runs = sorted(re.findall(r"[\w ]+", passage), key=len)
-    offset = max(body.find(passage), body.find(runs[-1].strip()) if runs and passage not in body else 0)
+    # The passage is as it reads, so markup and link targets may stand between its letters.
+    letters = r"(?:\]\([^()\s]*\)|[\W_]){0,12}".join(re.findall(r"[^\W_]", passage)[:20])
+    offset = found.start() if len(body) > _SHOWN_CHARACTERS and (found := re.search(letters, body)) else 0
     start = (
         0 if offset < _SHOWN_CHARACTERS * 0.8 else max(body.rfind("\n", offset - 2000, offset), offset - 2000)
     )
