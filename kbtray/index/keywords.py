@@ -64,7 +64,7 @@ class Keywords:
         return coverage
 
     def in_sequence(self, number: int) -> float:
-        """The share of the query's runs of three characters that a document has: 溪银汉鱼 is more than 溪 and 银汉鱼."""
+        """The share of the query's runs of three characters that a document has."""
         if not self._runs:
             return 0
         text = self._snapshot.texts(number)[0]

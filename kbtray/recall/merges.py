@@ -62,6 +62,14 @@ def dismiss(context: Context, path: str, other_path: str) -> None:
     context.ledger.remember(_DISMISSED, [*context.ledger.recall(_DISMISSED, []), pair])
 
 
+def offer_again(context: Context, path: str, other_path: str) -> None:
+    """Undoes `dismiss`."""
+    pair = _name_of_pair(context.vault, path, other_path)
+    context.ledger.remember(
+        _DISMISSED, [other for other in context.ledger.recall(_DISMISSED, []) if other != pair]
+    )
+
+
 def merge(context: Context, path: str, other_path: str) -> Merge:
     """The earlier note stays, and gains whatever only the other has. The other goes to the trash."""
     vault = context.vault

@@ -23,7 +23,7 @@ _INLINE = re.compile(
     r"|<(?P<address>https?://[^\s<>]+)>"
     r"|(?P<entity>&#?\w{2,8};)"
     r"|(?P<gap></?(?:br|td|th|tr|p|li)\b[^<>]{0,200}>)"
-    r"|</?(?:b|i|u|em|strong|sub|sup|mark|span|table|thead|tbody|img|a|div|details|summary)\b[^<>]{0,500}>"
+    r"|</?(?:b|i|u|del|em|strong|sub|sup|mark|span|table|thead|tbody|img|a|div|details|summary)\b[^<>]{0,500}>"
 )
 _SPECIAL = re.compile(
     r"[\\`*\[\]<$|~]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)|==|%%|^[ \t]*(?:[#>+=-]|\d+[.)](?= |$))", re.MULTILINE

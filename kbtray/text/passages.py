@@ -16,9 +16,9 @@ Span = tuple[int, int]
 def passages(text: str, section_starts: Sequence[int] = ()) -> list[Span]:
     """No passage crosses a heading, so each has one heading path and an edit moves no cut in another section."""
     edges = [0]
-    for previous, start in itertools.pairwise([None, *section_starts]):
+    for previous, start in itertools.pairwise([-1, *section_starts]):
         # A heading with nothing under it but the next heading joins that section.
-        if previous is None or text.count("\n", previous, start) > 1:
+        if previous < 0 or text.count("\n", previous, start) > 1:
             edges.append(start)
     sections = itertools.pairwise([*edges, len(text)])
     return [span for start, end in sections if start < end for span in _cut(text, start, end)]

@@ -1,18 +1,13 @@
 """The one tokenizer, for notes and queries alike."""
 
 import functools
-import io
-import marshal
 import re
 import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from kbtray.atomic import write_atomic
-from kbtray.errors import StorageError
 from kbtray.paths import RESOURCES
 from kbtray.text.english import Name, analyse
 from kbtray.text.folding import HAN, UNSPACED, fold
@@ -45,7 +40,7 @@ class Tokenizer:
     """jieba's dictionary is loaded when Chinese is first met."""
 
     def __init__(self, cache_folder: Path) -> None:
-        self._cache = cache_folder / "jieba-folded.marshal"
+        self._cache = cache_folder / "jieba-pieces.marshal"
         self._loading = threading.Lock()
         self._jieba: Any = None
         self._own_words: frozenset[str] = frozenset()
@@ -96,18 +91,7 @@ class Tokenizer:
 
         # jieba's own cache is in the shared temporary folder, and is read four times more slowly.
         tokenizer = QuickJieba()
-        try:
-            dictionary = marshal.loads(self._cache.read_bytes())
-        except (OSError, EOFError, ValueError, TypeError):
-            with tokenizer.get_dict_file() as file:
-                entries = [fold(line).split()[:2] for line in file.read().decode().splitlines()]
-            # Where two spellings fold into one, the last wins, and that should be the commoner.
-            lines = (" ".join(entry) for entry in sorted(entries, key=lambda entry: int(entry[1])))
-            dictionary = tokenizer.gen_pfdict(io.BytesIO("\n".join(lines).encode()))
-            with suppress(StorageError):
-                write_atomic(self._cache, marshal.dumps(dictionary, 2))
-        tokenizer.FREQ, tokenizer.total = dictionary
-        tokenizer.initialized = True
+        tokenizer.load_folded(self._cache)
         self._enter_own_words(tokenizer)
         return tokenizer
 

@@ -10,6 +10,7 @@ from tests.index.shelf import captured
 
 def test_related_notes_need_no_model_and_are_quiet_when_there_are_none(shelf):
     shelf.put(**NOTES, short=captured("向量检索入门", NOTES["vectors"], status="review"))
+    shelf.put(digest=captured("周报", NOTES["cats"], type="digest"))
     related = {
         name: [hit.path for hit in shelf.searcher.related(f"{name}.md")] for name in [*NOTES, "short", "gone"]
     }
@@ -66,6 +67,8 @@ def test_a_repost_is_offered_until_it_is_dismissed(shelf, pair):
     merges.dismiss(app, *pair)
     assert merges.suggestions(app, searcher) == []
     assert merges.near_duplicate_of(app, searcher, pair[1]) is None
+    merges.offer_again(app, *reversed(pair))
+    assert len(merges.suggestions(app, searcher)) == 1
 
 
 def test_a_merge_keeps_everything_and_can_be_undone(shelf, pair):
