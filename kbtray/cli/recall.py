@@ -132,6 +132,7 @@ def digest(kind: str | None, words: tuple[str, ...], send: bool, as_json: bool) 
 
     app = open_app()
     if kind is None:
+        templates.folder_of(app.vault)  # so that the files that it names are there to edit
         for each in templates.offered(app.vault):
             record = {"kind": each.kind, "name": each.name, "about": each.about, "path": str(each.file)}
             emit(record) if as_json else say(f"{each.kind:<10} {each.name}  ({each.file})")

@@ -1,8 +1,10 @@
 """Digests from the tray."""
 
+import math
+import time
 from collections.abc import Callable
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QInputDialog
@@ -22,20 +24,36 @@ from kbtray.vault.note import Note
 if TYPE_CHECKING:
     from kbtray.recall.digests.writing import Written
 
-_templates: list[Template] = []  # as last read: the vault may be on a slow drive, and a menu cannot wait
+_FRESH_SECONDS = 10
 _dialogs: list[QInputDialog] = []
 
 
-def digest_commands(desk: Desk) -> list[Command]:
-    def remember(templates: list[Template]) -> None:
-        _templates[:] = templates
+class _Listing:
+    """The templates as last read: the vault may be on a slow drive, and a menu cannot wait."""
 
-    desk.work.submit(lambda: offered(desk.app.vault), remember, str)
+    def __init__(self) -> None:
+        self._templates = offered(None)
+        self._read_at = -math.inf
+
+    def current(self, desk: Desk) -> list[Template]:
+        if time.monotonic() - self._read_at > _FRESH_SECONDS:
+            self._read_at = time.monotonic()
+            desk.work.submit(lambda: offered(desk.app.vault), self._remember, str)
+        return self._templates
+
+    def _remember(self, templates: list[Template]) -> None:
+        self._templates = templates
+
+
+_listing = cache(_Listing)
+
+
+def digest_commands(desk: Desk) -> list[Command]:
     commands = [
         Command(f"{each.name}…", partial(_ask_for_topic, desk, each))
         if each.about == TOPIC
         else Command(each.name, partial(_write, desk, each, ""))
-        for each in _templates or offered(None)
+        for each in _listing().current(desk)
     ]
     edit = partial(open_templates, desk.app, partial(on_gui, desk.complain))
     return [*commands, Command(tr("Edit the templates…"), partial(desk.do, edit))]

@@ -192,13 +192,18 @@ def test_the_command_lists_templates_and_explains_wrong_requests(kb, notes):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
 def test_the_user_can_add_a_template_in_any_editor(app, notes, encoding):
-    text = "---\r\nname: 书单\r\n---\r\n{% for note in notes() %}\r\n读：{{ note.title }}\r\n{% endfor %}"
+    text = "---\r\nname: 书单\r\n---\r\n{% for note in notes() %}  \r\n读：{{ note.title }}\r\n{% endfor %}"
     (folder_of(app.vault) / "list.md").write_bytes(text.encode(encoding))
     note = written(app, "list")
     assert note.title == "书单 混合检索" and sorted(note.body.split("\n")) == [
         "读：混合检索入门",
         "读：混合检索的重排序",
     ]
+
+
+def test_listing_the_templates_writes_nothing(kb, app):
+    assert {each.kind for each in offered(app.vault)} == set(KINDS)
+    assert not list(kb.vault.rglob("*.md"))
 
 
 def test_shipped_templates_follow_the_language_until_they_are_edited(kb, app):

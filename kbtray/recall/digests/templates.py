@@ -1,6 +1,7 @@
 """The templates in `.kbtray/templates/`. kbtray's own follow its version and language until the user edits them."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from kbtray.vault.store import Vault
 
 TOPIC = "topic"
 _OWN_ORDER = ("weekly", "monthly", "points", "brief", "todos")
+_FOLDER = "templates"
 _SHIPPED_LOG = ".shipped"
 _LARGEST = 200_000
 
@@ -41,6 +43,8 @@ class Template:
             )
         if self.about not in (TOPIC, WEEK, MONTH):
             raise KbtrayError(tr("In {file}, `about` must be topic, week or month.", file=self.file))
+        if not self.note.body.strip():
+            raise KbtrayError(tr("The template {file} is empty.", file=self.file))
         if len(self.note.text) > _LARGEST:
             raise KbtrayError(tr("{file} is too long for a template.", file=self.file))
 
@@ -48,30 +52,34 @@ class Template:
 def folder_of(vault: Vault) -> Path:
     """With kbtray's own templates in it."""
     vault.layout.check()
-    folder = vault.layout.own_folder / "templates"
-    log = folder / _SHIPPED_LOG
+    folder = vault.layout.own_folder / _FOLDER
     with storage_errors(folder):
-        shipped = log.read_text("utf-8", "replace").split() if log.exists() else []
+        shipped = _shipped(folder)
         for original in _originals().glob("*.md"):
             text, file = _text(original), folder / original.name
             present = _text(file) if file.exists() else None
             if present is None or (present != text and _mark(present) in shipped):
                 shipped = list(dict.fromkeys([*shipped, _mark(text)]))
-                write_atomic(log, "\n".join(shipped).encode())
+                write_atomic(folder / _SHIPPED_LOG, "\n".join(shipped).encode())
                 write_atomic(file, text.encode())
     return folder
 
 
 def offered(vault: Vault | None) -> list[Template]:
-    """With no vault, kbtray's own."""
-    folder = folder_of(vault) if vault else _originals()
+    """kbtray's own, and those in the vault. It writes nothing."""
+    files = {file.stem: file for file in _originals().glob("*.md")}
+    folder = vault.layout.own_folder / _FOLDER if vault else _originals()
     with storage_errors(folder):
-        files = [file for file in folder.glob("[!.]*.md") if file.is_file()]
-        files.sort(key=lambda file: ((*_OWN_ORDER, file.stem).index(file.stem), file.stem))
-        return [Template(file.stem, file, Note(file.name, _text(file))) for file in files]
+        shipped = _shipped(folder)
+        for file in folder.glob("[!.]*.md"):
+            if file.is_file() and _mark(_text(file)) not in shipped:
+                files[file.stem] = file
+        kinds = sorted(files, key=lambda kind: ((*_OWN_ORDER, kind).index(kind), kind))
+        return [Template(kind, folder / f"{kind}.md", Note(kind, _text(files[kind]))) for kind in kinds]
 
 
 def find_template(vault: Vault, kind: str) -> Template:
+    folder_of(vault)
     templates = {each.kind: each for each in offered(vault)}
     if kind not in templates:
         raise RequestError(
@@ -85,12 +93,19 @@ def find_template(vault: Vault, kind: str) -> Template:
     return templates[kind]
 
 
+def _shipped(folder: Path) -> list[str]:
+    """The marks of the texts that kbtray has put there."""
+    log = folder / _SHIPPED_LOG
+    return log.read_text("utf-8", "replace").split() if log.exists() else []
+
+
 def _originals() -> Path:
     return RESOURCES / "templates" / current_language()
 
 
 def _text(file: Path) -> str:
-    return "\n".join(decode(file.read_bytes())[0].splitlines()) + "\n"
+    # Spaces after a tag would turn its line into a blank one.
+    return re.sub(r"(?<=%\})[ \t]+\n", "\n", "\n".join(decode(file.read_bytes())[0].splitlines()) + "\n")
 
 
 def _mark(text: str) -> str:

@@ -21,7 +21,6 @@ _SIZE = (1040, 680)
 _LIST_WIDTH = 330
 _ALSO = {
     "Del": "D",
-    "Ctrl+M": "M",
     "Ctrl+Z": "Z",
     "Enter": "Return",
     "Space": "PgDown",
@@ -45,7 +44,7 @@ class ReviewWindow(QWidget):
         ]
         self._message = ElidedLabel("hint")
         self._list = ResultList()
-        self._preview, self._twin = Preview(desk), Preview(desk)
+        self._preview, self._twin = Preview(desk, shows_kin=False), Preview(desk, shows_kin=False)
         self._empty = label(role="empty")
         self._middle = QStackedWidget()
         self._keys = row(spacing=0)
