@@ -89,7 +89,7 @@ def _finish_inbox_jobs(app: "App", errand: "Errand", news: list[str]) -> list[st
 @click.option("--me", help="Your name or open_id, among the senders in those groups.")
 @click.option("--since", type=click.DateTime(["%Y-%m-%d"]), help="Leave earlier messages alone.")
 @click.option("--react/--no-react", default=None, help="Mark each saved message with a reaction.")
-@click.option("--direct/--no-direct", default=None, help="Save direct messages to the bot too.")
+@click.option("--direct/--no-direct", default=None, help="Save your direct messages to the bot too.")
 def login(
     app_id: str | None,
     lark: bool,
@@ -132,6 +132,8 @@ def login(
     app.settings_file.set({"feishu.chats": [group.id for group in chosen], "feishu.user_id": user_id})
     for group in chosen:
         say(f"{group.id}\t{group.name}")
+    if not (me or can_ask) and (user := next((each for each in findings.people if each.id == user_id), None)):
+        _tell(tr("kbtray takes you to be {name}. If that is wrong, log in again with --me.", name=user.name))
     for problem in findings.problems:
         warn(problem)
     if findings.problems:

@@ -8,7 +8,7 @@ import msgspec
 
 from kbtray.capture.files import queue_file_text
 from kbtray.context import Context
-from kbtray.errors import KbtrayError, WaitError
+from kbtray.errors import KbtrayError, PassingError, WaitError
 from kbtray.feishu.client import client_of
 from kbtray.feishu.endpoints import GET_RESOURCE, REACT
 from kbtray.feishu.pictures import picture_type, queue_descriptions
@@ -47,7 +47,8 @@ def download_attachments(context: Context, job: Job) -> None:
         except WaitError:
             raise
         except KbtrayError as error:
-            failure = error
+            if not isinstance(failure, PassingError):  # which earns the job its retry
+                failure = error
     queue_descriptions(context, job.key)
     if failure:
         raise failure

@@ -59,7 +59,8 @@ class ChatReader:
         self._position = msgspec.convert(context.ledger.recall(_fact(chat_id), {}), _Position)
         since = start_ms(context.settings.feishu.since)
         if since < self._position.since_ms or not self._position.is_read:
-            self._position = _Position(since)
+            self._position = _Position()
+        self._position.since_ms = since  # a later one too, so that moving it back reads what it skipped
 
     def catch_up(self, depth: Depth, heard_threads: Mapping[str, int]) -> None:
         """`heard_threads` are those that events have shown to be active, and when."""

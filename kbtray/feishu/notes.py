@@ -14,11 +14,11 @@ from kbtray.context import Context
 from kbtray.errors import KbtrayError, PassingError, WaitError
 from kbtray.feishu import kinds
 from kbtray.feishu.arrivals import NAMES, Arrival, is_outdated
-from kbtray.feishu.client import client_of
+from kbtray.feishu.client import Json, client_of
 from kbtray.feishu.downloads import Downloads
 from kbtray.feishu.endpoints import GET_MESSAGE
 from kbtray.feishu.message import Message, from_history, note_id_of
-from kbtray.feishu.refusals import GoneError
+from kbtray.feishu.refusals import GoneError, RefusalError
 from kbtray.feishu.rendering import BUNDLE_KEY, Rendered, render
 from kbtray.feishu.writer import label, mark
 from kbtray.i18n import tr
@@ -54,7 +54,6 @@ def save_message(context: Context, job: Job) -> None:
         if not note or was_unread or is_outdated(note, arrival.message):
             note = _write(context, arrival, rendered, words, note)
         vault.saved_ids.add(note.id)
-        _link_back(vault, note)
     if rendered.attachments:
         downloads = Downloads(arrival.message.id, rendered.attachments, arrival.is_backlog)
         context.ledger.add(Job(kinds.DOWNLOAD, note.id, msgspec.to_builtins(downloads)))
@@ -70,7 +69,7 @@ def _read(context: Context, arrival: Arrival) -> tuple[Rendered, KbtrayError | N
     if not arrival.needs_a_call:
         return render(message), None
     try:
-        data = client_of(context).call(GET_MESSAGE, FULL_FORM, bulk=arrival.is_backlog, message_id=message.id)
+        data = _fetch(context, arrival)
     except KbtrayError as error:
         is_worth_retrying = message.kind == "merge_forward" and not isinstance(error, GoneError)
         return render(message), error if is_worth_retrying else None
@@ -84,6 +83,16 @@ def _read(context: Context, arrival: Arrival) -> tuple[Rendered, KbtrayError | N
     return render(message), PassingError(tr("Feishu did not send the forwarded messages."))
 
 
+def _fetch(context: Context, arrival: Arrival) -> Json:
+    call = functools.partial(client_of(context).call, GET_MESSAGE, bulk=arrival.is_backlog)
+    try:
+        return call(FULL_FORM, message_id=arrival.message.id)
+    except RefusalError as error:
+        if type(error) is not RefusalError:
+            raise
+        return call(message_id=arrival.message.id)  # the full form is documented only for listings
+
+
 def _write(
     context: Context, arrival: Arrival, rendered: Rendered, words: list[str], note: Note | None
 ) -> Note:
@@ -93,7 +102,11 @@ def _write(
     via = origins.FEISHU_SELF if is_users else origins.FEISHU
     shared = Capture(via, tags=tuple(rendered.tags), collected_at=sent_at)
     articles = _save_links(context, rendered, shared, is_fresh=not (note or arrival.is_backlog))
-    path = note.path if note else vault.home_of(Note.new(message.note_id, KIND, Draft(""), sent_at), "", "")
+    blank = Note.new(message.note_id, KIND, Draft(rendered.title), sent_at)
+    path = note.path if note else vault.home_of(blank, blank.title, "")
+    # First, since an article that is renamed repairs only the notes that it knows of, and a crash may come between.
+    for article in articles.values():
+        _link_back(vault, article, message.note_id, path)
     body = "\n\n".join(
         filter(None, [_reply_line(vault, path, message), rendered.body, _article_list(path, articles)])
     )
@@ -110,6 +123,8 @@ def _write(
         else {}
     )
     if note:
+        if fields["private"] and not note.front.is_broken:  # now, for a new version to inherit it
+            vault.edit(note.path, lambda _: Edit({"private": True}))
         note = write_content(vault, note.path, Draft(rendered.title, body, {**fields, **version}))
         # A note that the user has edited keeps its text, and the new version has gone beside it.
         return vault.edit(
@@ -142,23 +157,25 @@ def _save_links(context: Context, rendered: Rendered, shared: Capture, *, is_fre
     return articles
 
 
-def _link_back(vault: Vault, note: Note) -> None:
-    """In the front matter, because an article's body is replaced when its page has been fetched."""
-    wiki_link = f"[[{PurePosixPath(note.path).stem}]]"
+def _link_back(vault: Vault, article: Note, note_id: str, path: str) -> None:
+    """In the front matter, because an article's body is replaced when its page has been fetched.
+
+    By name alone, so that it holds wherever either note is moved.
+    """
+    wiki_link = f"[[{PurePosixPath(path).stem}]]"
 
     def change(article: Note) -> Edit:
-        if note.id in article.items("links"):
+        if note_id in article.items("links"):
             return Edit()
         return Edit(
             {
-                "links": [*article.items("links"), note.id],
+                "links": [*article.items("links"), note_id],
                 "shared_in": [*article.items("shared_in"), wiki_link],
             }
         )
 
-    for article in filter(None, map(vault.find, note.items("links"))):
-        with suppress(KbtrayError):
-            vault.edit(article.path, change)
+    with suppress(KbtrayError):
+        vault.edit(article.path, change)
 
 
 def _article_list(path: str, articles: dict[str, Note]) -> str:

@@ -15,6 +15,7 @@ from kbtray.feishu.arrivals import accept
 from kbtray.feishu.budget import BudgetError
 from kbtray.feishu.client import client_of
 from kbtray.feishu.connection import LongConnection
+from kbtray.feishu.direct import notice_writer
 from kbtray.feishu.history import Depth
 from kbtray.feishu.message import from_event
 from kbtray.feishu.notes import survey
@@ -32,6 +33,7 @@ _MONTH_SECONDS = 31 * 86400
 _EVENT_GRACE_MS = 5000
 _FIRST_RETRY, _LONGEST_RETRY = 5, 600
 _QUIET_FAILURES = 2  # a short outage is no news
+_COSTLY_FAILURES = 5  # polls that spend calls and then fail go back to the pace that the budget bears
 
 
 class Poller:
@@ -67,8 +69,12 @@ class Poller:
             except StorageError as error:
                 self._publish(SourceState(self.state.detail, str(error)))
                 wait = _TICK_SECONDS
-            except Exception:
+            except Exception as error:
                 log.exception("The Feishu poller met a fault, and carries on")
+                problem = tr(
+                    "kbtray met a fault of its own ({fault}). See its log.", fault=type(error).__name__
+                )
+                self._publish(SourceState(self.state.detail, problem))
                 wait = _LONGEST_RETRY
             before = now()
             self._woken.wait(wait)
@@ -136,9 +142,8 @@ class Poller:
         heard, self._heard_threads = self._heard_threads, defaultdict(dict)
         used, was_failing = budget.used, bool(self._failures or self._problem)
         outcome = poll_chats(self._context, depth, heard)
-        self._pacer.record(
-            clock.now(), max(0, budget.used - used), self._rate(), found_news=bool(outcome.news)
-        )
+        cost = max(0, budget.used - used)
+        self._pacer.record(clock.now(), cost, self._rate(), found_news=bool(outcome.news))
         if outcome.chats_read and (depth is not Depth.ROUTINE or (was_failing and not outcome.errors)):
             resume_jobs(self._context, on_request=depth is Depth.ON_REQUEST)
         if outcome.errors:
@@ -147,9 +152,9 @@ class Poller:
         elif was_failing:
             self._retry_connection()
         self._judge_events(outcome)
-        self._note_failures(outcome)
+        self._note_failures(outcome, cost)
 
-    def _note_failures(self, outcome: Round) -> None:
+    def _note_failures(self, outcome: Round, cost: int) -> None:
         settings, now = self._context.settings.feishu, self._client.clock.now()
         self._failures = self._failures + 1 if outcome.errors else 0
         may_pass = all(isinstance(error, PassingError | OfflineError) for error in outcome.errors)
@@ -157,12 +162,14 @@ class Poller:
         if not (outcome.errors or settings.inbox_chats or settings.direct_messages):
             self._problem = no_chats()
         self._retry_at = None
+        # While some chats are read, each poll costs calls, so one that is broken must not quicken the pace.
+        is_brief = may_pass and self._failures <= _QUIET_FAILURES
+        is_cheap = not outcome.chats_read and (not cost or self._failures <= _COSTLY_FAILURES)
         if spent := next((error for error in outcome.errors if isinstance(error, BudgetError)), None):
             self._retry_at = now + spent.seconds
         elif any(isinstance(error, KeychainError) for error in outcome.errors):
             self._retry_at = now + _LONGEST_RETRY  # a locked one asks the user at every try
-        # While some chats are read, each poll costs calls, so one that is broken must not quicken the pace.
-        elif outcome.errors and (not outcome.chats_read or (may_pass and self._failures <= _QUIET_FAILURES)):
+        elif outcome.errors and (is_brief or is_cheap):
             self._retry_at = now + min(_LONGEST_RETRY, _FIRST_RETRY * 2 ** min(self._failures - 1, 10))
         if self._retry_at is not None:
             self._want_catch_up()
@@ -187,16 +194,16 @@ class Poller:
     def _on_event(self, payload: Any) -> None:
         if payload["header"]["event_type"] != "im.message.receive_v1":
             return
-        settings, message = self._context.settings.feishu, from_event(payload["event"])
-        is_direct = settings.direct_messages and payload["event"]["message"].get("chat_type") == "p2p"
-        if is_direct or message.chat_id in settings.inbox_chats:
+        message, is_direct = (
+            from_event(payload["event"]),
+            payload["event"]["message"].get("chat_type") == "p2p",
+        )
+        if is_direct and self._context.settings.feishu.direct_messages:
+            notice_writer(self._context, message)
+        if message.chat_id in self._context.settings.feishu.inbox_chats:
             accept(self._context, [message], is_event=True)
             if message.thread_id:
                 self._heard_threads[message.chat_id][message.thread_id] = message.created_ms
-        if is_direct and message.chat_id and message.chat_id not in settings.inbox_chats:
-            self._context.settings_file.set(
-                {"feishu.direct_chats": [*settings.direct_chats, message.chat_id]}
-            )
         self._trust_events(True)
 
     def _on_connection(self, is_open: bool) -> None:

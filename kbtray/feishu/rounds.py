@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from kbtray.context import Context
@@ -10,6 +11,7 @@ from kbtray.errors import KbtrayError, WaitError
 from kbtray.feishu import kinds
 from kbtray.feishu.budget import BudgetError
 from kbtray.feishu.client import client_of
+from kbtray.feishu.direct import follow_user
 from kbtray.feishu.history import ChatReader, Depth, forget
 from kbtray.feishu.message import Message
 from kbtray.feishu.notes import survey
@@ -44,6 +46,8 @@ def poll_chats(
             client.token()
         except KbtrayError as error:
             return Round(errors=[error], problems=[str(error)])
+        with suppress(KbtrayError):  # a settings file that cannot be written must not keep the groups unread
+            follow_user(context)
         for chat_id in context.settings.feishu.inbox_chats:
             reader = ChatReader(context, chat_id)
             try:

@@ -12,6 +12,7 @@ from kbtray.credentials import FEISHU_APP_SECRET, variable_name
 from kbtray.errors import KbtrayError
 from kbtray.feishu.arrivals import NAMES
 from kbtray.feishu.client import Client, Login, client_of
+from kbtray.feishu.direct import writers
 from kbtray.feishu.endpoints import LIST_CHATS, LIST_MESSAGES, REACT
 from kbtray.feishu.message import from_history
 from kbtray.feishu.refusals import SCOPE_CODE, RefusalError
@@ -117,7 +118,7 @@ def try_chats(context: Context, groups: Sequence[Group]) -> Findings:
             names.setdefault(group.owner_id, tr("The owner of {group}", group=group.name))
     # The user's links may use the browser's sign-ins, so there is no guessing among several people.
     user_id = next(iter(names)) if len(names) == 1 and not problems else ""
-    return Findings(problems, [Person(*person) for person in names.items()], user_id)
+    return Findings(problems, _people(context, names), user_id)
 
 
 def _try_reacting(context: Context) -> list[str]:
@@ -132,8 +133,15 @@ def _try_reacting(context: Context) -> list[str]:
 
 def remembered(context: Context) -> tuple[list[Group], list[Person]]:
     """The groups and senders that have been seen, without a call."""
-    groups, people = (context.ledger.recall(fact, {}).items() for fact in (CHAT_NAMES, NAMES))
-    return [Group(*group) for group in groups], [Person(*person) for person in people]
+    groups = [Group(*group) for group in context.ledger.recall(CHAT_NAMES, {}).items()]
+    return groups, _people(context, context.ledger.recall(NAMES, {}))
+
+
+def _people(context: Context, names: dict[str, str]) -> list[Person]:
+    """These, and those who have only written to the bot directly."""
+    seen = context.ledger.recall(NAMES, {})
+    others = {person: seen.get(person, person) for person in writers(context) if person not in names}
+    return [Person(*person) for person in (names | others).items()]
 
 
 def no_groups() -> str:

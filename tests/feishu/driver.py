@@ -1,6 +1,7 @@
 """An instance that is pointed at the fake Feishu, and shares its clock."""
 
 import time
+from functools import partial
 
 from kbtray.feishu import kinds
 from kbtray.feishu.client import client_of
@@ -9,6 +10,7 @@ from kbtray.feishu.message import note_id_of
 from kbtray.feishu.poller import Poller
 from kbtray.feishu.rounds import poll_chats
 from kbtray.jobs.kinds import attempt
+from tests import fake_feishu
 
 OTHER_QUIRKS = {
     "token_error_status": 200,
@@ -21,6 +23,7 @@ OTHER_QUIRKS = {
     "retry_offline_events": True,
 }
 INBOX_JOBS = (*kinds.FOR_MESSAGES, kinds.DESCRIBE_IMAGES)
+wait_until = partial(fake_feishu.wait_until, timeout=120)  # only a failure waits this long
 
 
 def point_at(kb, fake, *chats):

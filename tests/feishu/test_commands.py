@@ -7,8 +7,8 @@ import psutil
 import pytest
 
 from kbtray.paths import own_command
-from tests.fake_feishu import ME, WRITE_SCOPES, FakeFeishu, User, wait_until
-from tests.feishu.driver import point_at, saved_ids
+from tests.fake_feishu import ME, WRITE_SCOPES, FakeFeishu, User
+from tests.feishu.driver import point_at, saved_ids, wait_until
 from tests.support.instance import wait_for
 from tests.support.site import article
 
@@ -61,12 +61,12 @@ def test_a_daemon_hears_events_serves_poll_and_keeps_the_secret_to_itself(kb, fa
     fake.faults.add("server_error", "token")
     fake.faults.add("expired_token", "list_messages")
     daemon = kb.start_daemon()
-    wait_until(lambda: fake.events.connections, 60)
+    wait_until(lambda: fake.events.connections)
     chat.text("向量数据库选型")
     wait_for(lambda: kb.titles_found("选型") == ["向量数据库选型"])
     assert "calls this month" in kb.json("status")[0]["sources"]["feishu"]["detail"]
     kb.set(sources__feishu=False)
-    wait_until(lambda: not fake.events.connections, 60)
+    wait_until(lambda: not fake.events.connections)
     tokens = len(fake.calls_to("token"))
     chat.text("只有轮询")
     assert [line["title"] for line in kb.json("feishu", "poll")] == ["只有轮询"]

@@ -2,8 +2,10 @@ import re
 import shutil
 
 import pytest
+import yaml
 
 from kbtray.capture.intake import ATTACHED_TEXT
+from kbtray.errors import PassingError
 from kbtray.feishu import kinds
 from kbtray.feishu.history import Depth
 from kbtray.feishu.rounds import resume_jobs
@@ -91,6 +93,17 @@ def test_the_starting_date_holds_until_it_is_moved_back(inbox, kb, fake, chat):
     assert inbox.saved(old)
 
 
+def test_what_a_later_starting_date_skipped_is_read_when_it_is_moved_back(inbox, kb, fake, chat):
+    inbox.saved(chat.text("first"))
+    skipped = chat.text("skipped")
+    fake.clock.advance(20 * 86400)
+    kb.set(feishu__since="2026-01-10")
+    inbox.saved(chat.text("last"))
+    assert not inbox.note(skipped)
+    kb.set(feishu__since="")
+    assert inbox.saved(skipped)
+
+
 def test_one_broken_chat_does_not_block_another(inbox, kb, fake, chat):
     kb.set(feishu__chats=[fake.elsewhere.id, chat.id])
     message = chat.text("hello")
@@ -139,6 +152,30 @@ def test_an_edit_never_overwrites_the_users_words(inbox, kb, chat):
     assert inbox.poll().news == []
 
 
+def test_an_edit_that_adds_a_one_time_link_makes_both_versions_private(inbox, kb, chat, site):
+    note = inbox.saved(message := chat.text("初稿"))
+    kb.write(note.path, note.text + "\n我的想法\n")
+    message.edit(f"{site.base}/reset?token=Zx81kq0Pw7")
+    inbox.poll()
+    assert [each.is_private for each in kb.notes()] == [True, True]
+
+
+def test_a_download_that_may_pass_is_retried_though_another_was_refused(inbox, fake, chat):
+    chat.post("两张", Image(), Image())
+    fake.faults.add("server_error", "download", times=5)
+    fake.faults.add(ApiError(424242), "download")
+    inbox.poll()
+    assert len(fake.calls_to("download")) == 6
+    assert [job.state for job in inbox.app.ledger.problems()] == ["queued"]
+
+
+def test_a_bundle_is_read_even_if_the_full_form_is_refused(inbox, fake, chat):
+    bundle = chat.forward(fake.elsewhere.text("内层"))
+    fake.faults.add(ApiError(99992402), "get_message")
+    assert "内层" in inbox.saved(bundle).body
+    assert not fake.calls_to("get_message")[-1].query
+
+
 def test_the_note_comes_first_and_a_failed_download_is_retried(inbox, kb, fake, chat):
     image, file = Image(), File("报告 [终].bin", b"\0bytes")
     message = chat.post("看图", image, Image(too_large=True), files=[file])
@@ -182,8 +219,27 @@ def test_a_link_becomes_an_article_and_the_two_link_to_each_other(inbox, kb, cha
     assert page.get("remark") == "值得一读\n同意"
     assert [note.get("via") for note in (page, *notes)] == ["feishu-self", "feishu-self", "feishu"]
     assert page.items("links") == [note.id for note in notes]
-    assert page.items("shared_in") == [f"[[{(kb.vault / note.path).stem}]]" for note in notes]
+    # As Obsidian reads it: unquoted, the brackets would be nested lists and no link.
+    assert yaml.safe_load(page.front.text)["shared_in"] == [
+        f"[[{(kb.vault / note.path).stem}]]" for note in notes
+    ]
     assert [linked_files(kb, note) for note in notes] == [[kb.vault / page.path]] * 2
+
+
+def test_the_links_hold_if_the_article_is_renamed_after_a_crash(inbox, kb, chat, site, monkeypatch):
+    def create_and_die(note_id, kind, *rest):
+        note = create(note_id, kind, *rest)
+        if kind == "feishu_message":
+            raise PassingError("killed")
+        return note
+
+    kb.set(capture__trusted_hosts=["127.0.0.1"])
+    message, create = chat.text(url := site.serve("/a", article("混合检索"))), inbox.app.vault.create
+    monkeypatch.setattr(inbox.app.vault, "create", create_and_die)
+    inbox.poll(jobs=WITH_PAGES)
+    page, note = inbox.app.vault.find(link_id(url)), inbox.note(message)
+    assert "混合检索" in page.path and linked_files(kb, note) == [kb.vault / page.path]
+    assert page.items("shared_in") == [f"[[{(kb.vault / note.path).stem}]]"]
 
 
 def test_private_and_one_time_links_are_kept_but_not_fetched(inbox, kb, chat, site):

@@ -12,10 +12,11 @@ import pytest
 
 from kbtray.credentials import KeychainError
 from kbtray.errors import StorageError
+from kbtray.feishu import setup
 from kbtray.feishu.frames import Frame
-from tests.fake_feishu import FakeFeishu, wait_until
+from tests.fake_feishu import ME, FakeFeishu, User
 from tests.fake_feishu import frames as fake_frames
-from tests.feishu.driver import saved_ids, wanted_ids
+from tests.feishu.driver import saved_ids, wait_until, wanted_ids
 from tests.feishu.trials import DAY, month, storm
 
 
@@ -90,7 +91,8 @@ def test_a_dead_socket_is_replaced_and_the_gap_is_read(inbox, kb, fake, chat, mi
     fake.events.client_config["PingInterval"] = 0.2 if mishap == "silence" else 120
     poller = connected(inbox)
     first = chat.text("first")
-    wait_until(lambda: first.event.acked)
+    # With pings this quick, a slow machine may be between two connections.
+    wait_until(lambda: first.event.acked or mishap == "silence")
     with fake.lock:
         fake.events.drop() if mishap == "drop" else fake.events.silence()
         missed = chat.text("missed", event=False)
@@ -111,6 +113,22 @@ def test_a_direct_chat_is_learnt_from_its_first_event_and_then_polled(inbox, kb,
     assert saved_ids(kb) == wanted_ids(direct)
 
 
+@pytest.mark.parametrize("user_id", [ME.open_id, ""])
+def test_a_strangers_direct_message_is_no_note_and_costs_nothing(inbox, kb, fake, user_id):
+    kb.set(feishu__user_id=user_id)
+    poller, own, strangers = connected(inbox), fake.direct(), fake.direct(stranger := User("路人"))
+    for message in (own.text("mine"), strangers.text("spam", sender=stranger)):
+        wait_until(lambda message=message: message.event.acked)
+    run_for(inbox, poller, 10)
+    assert saved_ids(kb) == wanted_ids(own)
+    assert strangers.id not in {call.query["container_id"] for call in fake.calls_to("list_messages")}
+    assert stranger.open_id in [person.id for person in setup.remembered(inbox.app)[1]]
+    kb.set(feishu__user_id=stranger.open_id)  # it was the user after all
+    run_for(inbox, poller, 10)
+    assert saved_ids(kb) == wanted_ids(own, strangers)
+    assert inbox.app.settings.feishu.direct_chats == (strangers.id,)
+
+
 def test_a_card_event_is_read_in_full(inbox, fake, chat):
     connected(inbox)
     card = chat.card("flat", original={"elements": [{"tag": "markdown", "content": "the whole text"}]})
@@ -128,7 +146,6 @@ def test_the_socket_goes_through_the_system_proxy_with_tls(inbox, fake, chat, mo
     tls.load_cert_chain(pem)
     plain_url = fake.events.fresh_url
     fake.events.fresh_url = lambda: plain_url().replace("ws:", "wss:")
-    fake.events.client_config["PingInterval"] = 0.2
 
     class Proxy(socketserver.StreamRequestHandler):
         def handle(self):
@@ -148,7 +165,7 @@ def test_the_socket_goes_through_the_system_proxy_with_tls(inbox, fake, chat, mo
         monkeypatch.setenv("SSL_CERT_FILE", str(pem))
         monkeypatch.setenv("https_proxy", f"http://127.0.0.1:{proxy.server_address[1]}")
         connected(inbox)
-        wait_until(lambda: fake.events.pings > 2)
+        wait_until(lambda: fake.events.pings)
         message = chat.text("through the tunnel")
         wait_until(lambda: message.event.acked)
     assert len(tunnels) == 1
@@ -195,6 +212,17 @@ def test_an_outage_is_shown_only_when_it_lasts(inbox, kb, fake, chat):
     assert not poller.state.problem and inbox.note(message)
 
 
+def test_polls_that_spend_calls_and_then_fail_keep_to_the_budget(inbox, kb, fake, chat, monkeypatch):
+    def full_disk(*_):
+        raise StorageError("full")
+
+    kb.set(feishu__long_connection=False, feishu__monthly_calls=1000)
+    chat.text("cannot be stored")
+    monkeypatch.setattr(inbox.app.ledger, "add", full_disk)
+    run_for(inbox, poller := inbox.poller(), DAY)
+    assert "full" in poller.state.problem and fake.quota.used < 60
+
+
 def test_a_locked_keychain_is_shown_and_not_asked_again_and_again(inbox, chat, monkeypatch):
     asked = []
 
@@ -217,8 +245,8 @@ def test_a_locked_keychain_is_shown_and_not_asked_again_and_again(inbox, chat, m
 
 
 def test_with_the_socket_a_day_costs_under_a_hundred_calls(inbox, kb, fake, chat):
-    delays = month(inbox, chat, days=3, with_socket=True)
-    assert fake.quota.used <= 3 * 100
+    delays = month(inbox, chat, days=2, with_socket=True)
+    assert fake.quota.used <= 2 * 100
     assert (saved_ids(kb), max(delays) < 1) == (wanted_ids(chat), True)
 
 

@@ -6,8 +6,8 @@ from collections import Counter
 
 from kbtray.feishu.message import note_id_of
 from kbtray.feishu.writer import UNFINISHED
-from tests.fake_feishu import mixed, wait_until
-from tests.feishu.driver import point_at, saved_ids, wanted_ids
+from tests.fake_feishu import mixed
+from tests.feishu.driver import point_at, saved_ids, wait_until, wanted_ids
 
 DAY = 86400
 
@@ -22,7 +22,7 @@ def storm(kb, fake, count, kills, seed):
     fake.faults.random(seed, rate=0.08)
     kill_after = set(dice.sample(range(10, count), kills))
     daemon = kb.start_daemon()
-    wait_until(lambda: fake.events.connections, 60)
+    wait_until(lambda: fake.events.connections)
     for number, _ in enumerate(mixed(chat, count, seed)):
         time.sleep(dice.choice([0, 0, 0.01, 0.06]))
         if number in kill_after:

@@ -50,7 +50,7 @@ class FeishuPage(Form):
         console = button(tr("Open the console"), self._open_console)
         self._steps, self._scopes = label(), label()
         self._scopes.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._direct = self.switch("feishu.direct_messages", tr("Save direct messages to the bot too"))
+        self._direct = self.switch("feishu.direct_messages", tr("Save your direct messages to the bot too"))
         self._reaction = self.choice(
             "feishu.reaction", {"": tr("No reaction"), "DONE": "DONE", "OK": "OK", "THUMBSUP": "👍"}
         )
@@ -96,7 +96,11 @@ class FeishuPage(Form):
         column.addWidget(self._group_result)
         self.add(tr("Groups"), column)
         self._user = self.choice("feishu.user_id", {"": tr("Not chosen")})
-        self.add(tr("You are"), self._user, tr("Only your own links are opened with the browser's sign-ins."))
+        self.add(
+            tr("You are"),
+            self._user,
+            tr("Only your direct messages are saved, and only your links use the browser's sign-ins."),
+        )
 
     def _add_options(self) -> None:
         self.add_heading(tr("4. Receive"))

@@ -1,0 +1,32 @@
+"""Whose direct messages are an inbox. Anyone in the organisation may write to the bot, so only the user's are."""
+
+from kbtray.context import Context
+from kbtray.feishu.message import Message
+
+
+def writers(context: Context) -> dict[str, str]:
+    """The chat of each person who has written to the bot, earliest first. Only an event tells it."""
+    return dict(context.ledger.recall(_fact(context), {}))
+
+
+def notice_writer(context: Context, message: Message) -> None:
+    """Strangers are noted too: the user may yet prove to be one of them, and then that chat is read in full."""
+    known = writers(context)
+    if message.sender_id and message.chat_id and known.get(message.sender_id) != message.chat_id:
+        context.ledger.remember(_fact(context), known | {message.sender_id: message.chat_id})
+    follow_user(context)
+
+
+def follow_user(context: Context) -> None:
+    """Until the user has said who they are, the first to write is the only one who is heard."""
+    settings, known = context.settings.feishu, writers(context)
+    chats = list(settings.direct_chats or list(known.values())[:1])
+    if settings.user_id:
+        chats = [chat for chat in chats if chat not in known.values()]
+        chats += [chat for person, chat in known.items() if person == settings.user_id]
+    if set(chats) != set(settings.direct_chats):
+        context.settings_file.set({"feishu.direct_chats": chats})
+
+
+def _fact(context: Context) -> str:
+    return f"feishu.writers.{context.settings.feishu.app_id}"  # each app has its own ids for people
