@@ -86,7 +86,8 @@ def test_login_from_a_script(kb, fake, chat):
     assert (kb.app.settings.feishu.chats, kb.app.settings.feishu.user_id) == ((other.id,), "")
     assert "im:message.reactions:write_only" in login(kb, fake, "--react", code=1).stderr
     fake.scopes |= WRITE_SCOPES
-    login(kb, fake, "--chat", chat.id, "--since", "2026-03-01", "--react")
+    said = login(kb, fake, "--chat", chat.id, "--since", "2026-03-01", "--react").stderr
+    assert "takes you to be" in said
     feishu = kb.app.settings.feishu
     assert (feishu.user_id, feishu.since, feishu.reaction) == (ME.open_id, "2026-03-01", "DONE")
     assert kb.app.settings.sources.feishu
