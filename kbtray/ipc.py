@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 ENGINE = "engine"
 TRAY = "tray"
 _LONGEST_SOCKET_PATH = 100
+_PUBLISH_RETRY_SECONDS = 1
 _GONE = (OSError, EOFError, ValueError, AuthenticationError)
 
 
@@ -68,15 +69,28 @@ class Server:
         # With no address, the library picks a pipe name, or a short path in a private temporary folder.
         fits = sys.platform != "win32" and len(os.fsencode(socket)) <= _LONGEST_SOCKET_PATH
         self._listener = Listener(str(socket) if fits else None, backlog=64)
-        self._card.write_text(json.dumps([self._listener.address, self._key]))
+        self._card_text = json.dumps([self._listener.address, self._key])
+        self._closed = threading.Event()
+        self._is_published = self._publish()
         threading.Thread(target=self._accept, name=f"{name} server", daemon=True).start()
 
     def close(self) -> None:
+        self._closed.set()
         self._card.unlink(missing_ok=True)
         with suppress(OSError):
             self._listener.close()
 
+    def _publish(self) -> bool:
+        """A full disk must not keep the tray or the engine from starting."""
+        try:
+            self._card.write_text(self._card_text)
+        except OSError:
+            return False
+        return True
+
     def _accept(self) -> None:
+        while not self._is_published and not self._closed.wait(_PUBLISH_RETRY_SECONDS):
+            self._is_published = self._publish()
         with suppress(OSError):
             while True:
                 threading.Thread(target=self._answer, args=[self._listener.accept()], daemon=True).start()

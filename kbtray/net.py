@@ -103,7 +103,7 @@ def download(
                 session.headers.update({**_HEADERS, **(headers or {})})
                 with session.follow(url, check_redirect, deadline) as response:
                     result.set_result(_read(response, limit, deadline))
-        except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+        except (requests.RequestException, urllib3.exceptions.HTTPError, UnicodeError) as error:
             result.set_exception(TimeoutError() if time.monotonic() >= deadline else explain(error, url))
         except Exception as error:
             result.set_exception(error)

@@ -152,3 +152,8 @@ def test_a_certificate_must_be_in_the_system_store(tmp_path, monkeypatch):
             get(url)
         monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
         assert get(url).body == b"secure"
+
+
+def test_a_host_with_an_empty_label_is_an_invalid_address():
+    with pytest.raises(KbtrayError, match="not a valid"):
+        get("http://a..localhost/")

@@ -24,6 +24,10 @@ _SHARE_PHRASES = re.compile(
     r"|分享.{0,60}(?:单曲|专辑|歌单|文章|视频|笔记|播客|帖子)\s*[:：《「【]|点击链接(?:查看|阅读|观看)"
     r"|[-–|_]\s*(?:知乎|哔哩哔哩|小红书|今日头条|掘金|少数派|豆瓣|微博|简书|CSDN(?:博客| App)?)\s*(?:[】」\n]|$)"
 )
+# A text message from a bank or a courier is worded much like share text.
+_PERSONAL_CODE = re.compile(
+    r"(?:验证码|校验码|动态码|取件码|密码)[\s是为:：]*(?=[A-Za-z-]*\d)[A-Za-z0-9-]{4}"
+)
 _TITLE_ALONE = re.compile(r"\s*[【《「][^\n]+[】》」][\s:：]*")
 _BRACKETED = re.compile(r"【(.{4,})】|《(.+)》|「(.+)」")
 
@@ -52,7 +56,7 @@ def copied_links(text: str) -> list[Link]:
     lines = [line for line in text.splitlines() if line.strip()]
     if all(find_links(line) and _NOTHING_BUT_PUNCTUATION.fullmatch(without_links(line)) for line in lines):
         return [Link(url) for url in find_links(text)]
-    if len(text) > LONGEST_LINK or len(spans := _spans(text)) != 1:
+    if len(text) > LONGEST_LINK or len(spans := _spans(text)) != 1 or _PERSONAL_CODE.search(text):
         return []
     url, start, end = spans[0]
     before, after = text[:start], text[end:]

@@ -48,7 +48,7 @@ def main() -> None:
             )  # a Windows pipe would be in a local code page
     try:
         kbtray(prog_name="kbtray")
-    except KbtrayError as error:
+    except (KbtrayError, OSError) as error:  # such as a data folder that cannot be made
         from kbtray.cli.console import warn
 
         warn(str(error))

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from pathlib import Path
 
 import click
 
@@ -44,6 +43,7 @@ def set_setting(key: str, value: str) -> None:
     from kbtray import ipc
     from kbtray.events import SettingsChanged
     from kbtray.paths import Folders
+    from kbtray.settings.file import expand_home
 
     parsed: object = value
     if not isinstance(_current(key), str):
@@ -53,7 +53,7 @@ def set_setting(key: str, value: str) -> None:
             message = tr('{key} takes a TOML value, such as true, 30 or ["a.com", "b.com"].', key=key)
             raise KbtrayError(message) from None
     if key == "vault":
-        open_app().choose_vault(Path(value).expanduser().absolute() if value else None)
+        open_app().choose_vault(expand_home(value).absolute() if value else None)
     else:
         open_settings().set({key: parsed})
     for name in (ipc.ENGINE, ipc.TRAY):

@@ -47,7 +47,8 @@ def retry(dismiss: bool, as_json: bool) -> None:
     errand = Errand(app)
     app.vault.scan()
     adopt_unfinished(app, on_request=True)
-    app.ledger.retry(jobs := app.ledger.unfinished())
+    jobs = app.ledger.unfinished()
+    app.ledger.retry(job for job in jobs if job.error)  # an import that is waiting its turn stays bulk work
     keys = list(dict.fromkeys(job.key for job in jobs))
     errand.finish(keys)
     note_ids = [key for key in keys if ID.fullmatch(key) and app.vault.find(key)]

@@ -8,6 +8,7 @@ from enum import Enum
 from kbtray.errors import KbtrayError, PassingError, WaitError
 from kbtray.i18n import tr
 from kbtray.jobs.ledger import Job, Outcome
+from kbtray.text.folding import printable
 
 log = logging.getLogger(__name__)
 
@@ -37,9 +38,9 @@ def attempt(kind: JobKind, job: Job) -> Outcome:
     try:
         kind.run(job)
     except WaitError as error:
-        return Outcome(str(error), error.code, wait=error.seconds)
+        return Outcome(printable(str(error)), error.code, wait=error.seconds)
     except KbtrayError as error:
-        return Outcome(str(error), error.code, may_pass=isinstance(error, PassingError))
+        return Outcome(printable(str(error)), error.code, may_pass=isinstance(error, PassingError))
     except Exception as error:
         log.exception("A %s job failed", job.kind)
         return Outcome(

@@ -138,7 +138,9 @@ class Ledger:
         ):
             outcome = Outcome(outcome.error, may_pass=True)  # other sites answer, so the fault is this one's
         with self._db.transaction() as db:
-            where, ids = "WHERE kind = ? AND key = ? AND NOT asked_again", (job.kind, job.key)
+            # A row that is not running was cancelled and added again, and this outcome is not its own.
+            where = "WHERE kind = ? AND key = ? AND state = 'running' AND NOT asked_again"
+            ids = (job.kind, job.key)
             if outcome == Outcome():
                 db.execute(f"DELETE FROM jobs {where}", ids)
             else:

@@ -1,5 +1,6 @@
 """Where jobs run: on threads, or in a child process that talks in JSON lines and leaves when idle."""
 
+import json
 import os
 import subprocess
 import sys
@@ -59,8 +60,12 @@ class ChildWorker:
         self._child: _Child | None = None
 
     def submit(self, kind: JobKind, job: Job) -> None:
-        while not (self._child and self._child.send(kind, job)):
-            self._child = _Child(self._lane, self._events, self._report)
+        try:
+            while not (self._child and self._child.send(kind, job)):
+                self._child = _Child(self._lane, self._events, self._report)
+        except OSError as error:  # such as no memory, or an upgrade that is under way
+            message = tr("The worker could not start: {cause}.", cause=error.strerror)
+            self._report(job, Outcome(message, may_pass=True))
 
     def tend(self) -> float | None:
         return self._child.tend(_IDLE_SECONDS[self._lane]) if self._child else None
@@ -93,7 +98,7 @@ class _Child:
             if not self._is_open:
                 return False
             self._running[job.kind, job.key] = (job, time.monotonic() + (kind.time_limit or float("inf")))
-        with suppress(OSError):  # if it has just died, the listener reports this job too
+        with suppress(OSError, ValueError):  # if it has just died, the listener reports this job too
             _write_line(self._process.stdin, job)
         return True
 
@@ -115,9 +120,9 @@ class _Child:
         self._process.kill()
 
     def _listen(self, events: Events, report: Report) -> None:
-        decoder = msgspec.json.Decoder(_Ended | AnyEvent)
-        with suppress(OSError, msgspec.DecodeError), self._process:  # a dying child may leave half a line
-            for message in map(decoder.decode, self._process.stdout or ()):
+        with suppress(OSError, ValueError), self._process:  # a dying child may leave half a line
+            for line in self._process.stdout or ():
+                message = msgspec.convert(json.loads(line), _Ended | AnyEvent)
                 if isinstance(message, _Ended):
                     with self._lock:
                         del self._running[message.job.kind, message.job.key]
@@ -156,14 +161,15 @@ def serve(lane: Lane, kinds: Mapping[str, JobKind], events: Events) -> None:
     events.subscribe(Event, tell)
     worker = ThreadWorker(lambda job, outcome: tell(_Ended(job, outcome)))
     for line in os.fdopen(0, "rb"):
-        job = msgspec.json.decode(line, type=Job)
+        job = msgspec.convert(json.loads(line), Job)
         worker.submit(kinds[job.kind], job)
     os._exit(0)
 
 
 def _write_line(pipe: IO[bytes] | None, message: object) -> None:
     assert pipe is not None
-    pipe.write(msgspec.json.encode(message) + b"\n")
+    # Unlike msgspec, json can carry a file name that is not UTF-8.
+    pipe.write(json.dumps(msgspec.to_builtins(message)).encode() + b"\n")
     pipe.flush()
 
 

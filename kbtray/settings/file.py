@@ -1,5 +1,6 @@
 """The settings file: read again when it changes, and edited without disturbing the user's comments."""
 
+import time
 import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
@@ -16,6 +17,8 @@ from kbtray.keys import parse_keys
 from kbtray.paths import Folders
 from kbtray.settings import FORMAT, Settings
 
+_SAVING_SECONDS = 1
+
 
 class UnknownKeyError(KbtrayError):
     pass
@@ -29,13 +32,14 @@ class SettingsFile:
         self._last_good = folders.data / "last-good-settings.toml"
         self._default_vault = folders.default_vault
         self._events = events
+        self._blank_since: float | None = None
         self._stamp = self._read_stamp()
         self._settings = self._load()
 
     @property
     def current(self) -> Settings:
-        if (stamp := self._read_stamp()) != self._stamp:
-            self._settings, self._stamp = self._load(), stamp
+        if (stamp := self._read_stamp()) != self._stamp and not self._is_being_saved(stamp):
+            self._settings, self._stamp, self._blank_since = self._load(), stamp, None
             self._events.publish(SettingsChanged())
         return self._settings
 
@@ -78,6 +82,13 @@ class SettingsFile:
             return None
         return status.st_mtime_ns, status.st_size, status.st_ino
 
+    def _is_being_saved(self, stamp: tuple[int, int, int] | None) -> bool:
+        """An editor empties or removes the file for a moment, which is no wish for the defaults."""
+        if stamp and stamp[1]:
+            return False
+        since = self._blank_since = self._blank_since or time.monotonic()
+        return time.monotonic() - since < _SAVING_SECONDS
+
     def _load(self) -> Settings:
         try:
             text = _read(self.path)
@@ -107,10 +118,17 @@ class SettingsFile:
             raise KbtrayError(str(error).replace("`$.", "`")) from error
         for keys in filter(None, (settings.hotkey, settings.save_hotkey)):
             parse_keys(keys)
-        vault = Path(settings.vault).expanduser() if settings.vault else self._default_vault
+        vault = expand_home(settings.vault) if settings.vault else self._default_vault
         if not vault.is_absolute():
             raise KbtrayError(tr("The vault must be a full path, such as ~/my-kb."))
         return msgspec.structs.replace(settings, vault=str(vault))
+
+
+def expand_home(vault: str) -> Path:
+    try:
+        return Path(vault).expanduser()
+    except RuntimeError:  # a slip such as ~my-kb
+        raise KbtrayError(tr("The vault must be a full path, such as ~/my-kb.")) from None
 
 
 def _read(path: Path) -> str:

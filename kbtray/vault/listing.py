@@ -31,7 +31,8 @@ def stamp(file: Path) -> str | None:
     try:
         return _stamp(file.stat())
     except (FileNotFoundError, NotADirectoryError):
-        return UNAVAILABLE if file.with_name(f".{file.name}{_ICLOUD_SUFFIX}").exists() else None
+        # Path.exists would raise if the placeholder's name is too long.
+        return UNAVAILABLE if os.path.lexists(file.with_name(f".{file.name}{_ICLOUD_SUFFIX}")) else None
     except OSError:
         return UNAVAILABLE
 
@@ -51,13 +52,21 @@ def walk(root: Path) -> Iterator[tuple[str, str]]:
             if not name.startswith("."):
                 if entry.is_dir(follow_symlinks=False):
                     folders.append(f"{folder}{name}/")
-                elif is_note_name(folder + name) and entry.is_file():
-                    with suppress(FileNotFoundError):
-                        yield folder + name, _stamp(entry.stat())
+                elif is_note_name(folder + name) and (found := _stamp_of_entry(entry)):
+                    yield folder + name, found
             elif name.endswith(_ICLOUD_SUFFIX):
                 yield folder + name[1:].removesuffix(_ICLOUD_SUFFIX), UNAVAILABLE
             elif name.endswith(TEMPORARY_SUFFIX):
                 _remove_if_abandoned(Path(entry.path))
+
+
+def _stamp_of_entry(entry: os.DirEntry[str]) -> str | None:
+    try:
+        return _stamp(entry.stat()) if entry.is_file() else None
+    except FileNotFoundError:
+        return None
+    except OSError:  # such as a link that leads to itself
+        return UNAVAILABLE
 
 
 def _stamp(status: os.stat_result) -> str:

@@ -4,9 +4,8 @@ import re
 import unicodedata
 from datetime import datetime
 
-# eCryptfs, which encrypted NAS shares use, allows no more.
-MOST_BYTES = 143
-_TITLE_BYTES = 90  # leaves room for a sync tool's conflict suffix
+# eCryptfs, which encrypted NAS shares use, allows names of 143 bytes. This leaves room for a conflict suffix.
+_TITLE_BYTES = 90
 _CAPTURE_NAME = re.compile(r"(?:.*/)?\d{8}-\d{6}-(?:[^/]*-)?([0-9a-f]{6})\.md")
 
 

@@ -99,7 +99,10 @@ class Note:
 
     @property
     def is_private(self) -> bool:
-        return self.get("private").lower() in ("true", "yes", "on")
+        """A slip of the pen must not make a private note public."""
+        if self.front.is_broken:
+            return "private" in self.front.text.lower()
+        return self.get("private").lower() not in ("", "false", "no", "off", "0")
 
     @property
     def awaits_content(self) -> bool:

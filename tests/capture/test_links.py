@@ -85,6 +85,7 @@ def test_share_text_gives_its_link_and_title(text, title):
         f"{URL}\nand a private line",
         f"【通知】{'很长的正文' * 80}，复制链接打开 {URL}",
         f"【某银行】您的验证码是 123456，详见 {URL}",
+        f"【某快递】您的取件码为 8-1234，点击链接查看 {URL}",
         "file:///etc/passwd",
         "javascript:alert(1)",
         "https://",

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from kbtray.jobs.ledger import Job
 from tests.desktop.driver import Probe
 from tests.support.instance import wait_for
 from tests.support.site import article
@@ -215,7 +216,11 @@ def test_without_a_keychain_the_variable_is_named(kb):
 
 
 def test_doctor_on_a_sound_desktop(kb):
-    checks = {check["name"]: check["status"] for check in kb.json("doctor")}
+    found = kb.json("doctor")
+    checks = {check["name"]: check["status"] for check in found}
+    assert {str(kb.folders.data), str(kb.folders.cache)} <= {check["detail"] for check in found}
+    assert (checks["model"], checks["feishu"]) == ("warning", "warning")
+    assert checks["ocr"] in ("ok", "warning")
     assert [checks[name] for name in ("settings", "vault", "ledger", "index", "keychain", "desktop")] == [
         "ok"
     ] * 6
@@ -282,3 +287,22 @@ def test_another_computers_pending_note_waits_for_retry(kb, new_instance, site):
     kb.run("index")
     assert kb.app.ledger.about([kb.notes()[0].id]) == []
     assert kb.json("retry")[0]["title"] == "标题"
+
+
+def test_a_vault_that_lacks_its_slash_is_explained(kb):
+    assert "full path" in kb.run("config", "set", "vault", "~my-kb", code=1).stderr
+    (kb.folders.config / "settings.toml").write_text('vault = "~my-kb"')
+    assert "full path" in kb.run("status").stdout
+
+
+def test_settings_hold_while_an_editor_has_the_file_empty(app):
+    app.settings_file.set({"sources.clipboard": False})
+    app.settings_file.path.write_text("")
+    assert not app.settings.sources.clipboard
+    wait_for(lambda: app.settings.sources.clipboard)
+
+
+def test_retry_does_not_make_waiting_bulk_work_urgent(kb):
+    kb.app.ledger.add(Job("merge", "merge"), delay=3600)
+    kb.run("retry")
+    assert [job.urgent for job in kb.app.ledger.about(["merge"])] == [False]

@@ -125,3 +125,12 @@ def test_a_ledger_from_a_newer_kbtray_is_left_alone(reopen, tmp_path):
     sqlite3.connect(tmp_path / "ledger.sqlite").execute("PRAGMA user_version = 99")
     with pytest.raises(KbtrayError, match="newer"):
         reopen().counts()
+
+
+def test_a_job_cancelled_and_added_again_survives_the_end_of_its_old_run(ledger):
+    ledger.add(Job("page", "a"))
+    old = ledger.claim("page")
+    ledger.cancel("a")
+    ledger.add(Job("page", "a"))
+    ledger.settle(old, Outcome())
+    assert ledger.counts() == {"queued": 1}

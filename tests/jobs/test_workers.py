@@ -3,6 +3,12 @@ import sys
 
 import psutil
 
+from kbtray import ipc
+from kbtray.capture.intake import Capture, save_link
+from kbtray.errors import KbtrayError
+from kbtray.jobs.dispatcher import Dispatcher
+from kbtray.jobs.kinds import JobKind, Lane
+from kbtray.jobs.ledger import Job
 from tests.support.instance import wait_for
 from tests.support.site import article
 
@@ -40,3 +46,47 @@ def test_a_worker_that_dies_fails_its_job_and_the_next_capture_gets_a_new_one(kb
     wait_for(
         lambda: not any(child.is_running() and child.status() != psutil.STATUS_ZOMBIE for child in children)
     )
+
+
+def run_until_tried(app, kind, key, *, children):
+    dispatcher = Dispatcher(app.ledger, {kind.name: kind}, app.events, children=children)
+
+    def is_tried():
+        dispatcher.step(most_seconds=0.05)
+        return all(job.error for job in app.ledger.about([key]) if job.kind == kind.name)
+
+    try:
+        wait_for(is_tried)
+    finally:
+        dispatcher.stop()
+
+
+def test_a_fault_in_noting_a_failure_does_not_stop_the_engine(app):
+    def fail(_):
+        raise KbtrayError("no file \udcff")
+
+    app.ledger.add(Job("odd", "a"))
+    run_until_tried(app, JobKind("odd", Lane.ENGINE, fail, on_failure=lambda *_: 1 / 0), "a", children=False)
+    assert app.ledger.counts() == {"failed": 1}
+
+
+def test_a_worker_that_cannot_start_is_a_passing_fault(app, monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "gone"))
+    app.ledger.add(Job("odd", "a"))
+    run_until_tried(app, JobKind("odd", Lane.FRESH, print), "a", children=True)
+    assert app.ledger.counts() == {"retrying": 1}
+
+
+def test_bytes_that_are_not_utf8_reach_the_worker(app, kb, site, monkeypatch):
+    monkeypatch.setenv("KBTRAY_HOME", str(kb.home))
+    accepted = save_link(app, Capture("cli", site.serve("/", article("标题")), remark="a\udcff"))
+    run_until_tried(app, app.job_kinds["page"], accepted.id, children=True)
+    assert [(note.title, note.status) for note in kb.notes()] == [("标题", "")]
+
+
+def test_a_server_that_cannot_write_its_address_starts_and_answers_once_it_can(tmp_path):
+    (card := tmp_path / "engine.address").mkdir()
+    server = ipc.Server(tmp_path, ipc.ENGINE, {"ping": lambda: None})
+    card.rmdir()
+    wait_for(lambda: ipc.notify(tmp_path, ipc.ENGINE, "ping"))
+    server.close()

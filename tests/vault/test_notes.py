@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from kbtray.errors import KbtrayError
 from kbtray.text.folding import one_line, printable
 from kbtray.vault import edits
-from kbtray.vault.names import MOST_BYTES
 from kbtray.vault.note import Draft, Edit, Note
 
+MOST_BYTES = 143
 ID = "3f9a1c7e52b04d68"
 PENDING = Draft(
     "example.com/a", "<https://example.com/a>", {"source": "https://example.com/a", "status": "pending"}
@@ -160,3 +160,17 @@ def test_a_review_decision_moves_the_note(vault):
     assert note.path.startswith("review/")
     kept = edits.accept_review(vault, note.path)
     assert (kept.status, kept.path[:2]) == ("", "20")
+
+
+@pytest.mark.parametrize(
+    ("lines", "is_private"),
+    [
+        ("private: true\nremark: a: b", True),
+        ("private：true", True),
+        ("private: 是", True),
+        ("private: false", False),
+        ("remark: a: b", False),
+    ],
+)
+def test_a_slip_in_the_front_matter_does_not_make_a_note_public(lines, is_private):
+    assert Note("a.md", f"---\nid: {ID}\n{lines}\n---\n").is_private is is_private

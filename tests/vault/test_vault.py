@@ -122,3 +122,18 @@ def test_scanning_skips_dot_folders_and_keeps_online_only_files(app, kb):
     app.vault.scan()
     app.vault.scan(["a.md"])
     assert sorted(app.vault.catalogue.stamps()) == ["a.md", "sub/b.MD"]
+
+
+def test_a_note_with_the_longest_name_can_be_deleted(app, kb):
+    kb.write(name := f"{'长' * 84}.md", "text")
+    app.vault.scan()
+    (kb.vault / name).unlink()
+    app.vault.scan()
+    assert app.vault.catalogue.count() == 0
+
+
+def test_a_link_that_leads_to_itself_does_not_stop_a_scan(app, kb):
+    kb.write("a.md", "text")
+    (kb.vault / "loop.md").symlink_to("loop.md")
+    app.vault.scan()
+    assert list(app.vault.catalogue.stamps()) == ["a.md"]
