@@ -138,9 +138,9 @@ class Ledger:
         ):
             outcome = Outcome(outcome.error, may_pass=True)  # other sites answer, so the fault is this one's
         with self._db.transaction() as db:
-            # A row that is not running was cancelled and added again, and this outcome is not its own.
-            where = "WHERE kind = ? AND key = ? AND state = 'running' AND NOT asked_again"
-            ids = (job.kind, job.key)
+            # A row in another state was cancelled and added again, and this outcome is not its own.
+            where = "WHERE kind = ? AND key = ? AND state = ? AND NOT asked_again"
+            ids = (job.kind, job.key, job.state)
             if outcome == Outcome():
                 db.execute(f"DELETE FROM jobs {where}", ids)
             else:
@@ -160,7 +160,7 @@ class Ledger:
                     ),
                 )
             db.execute(
-                "UPDATE jobs SET state = 'queued' WHERE kind = ? AND key = ? AND state = 'running'", ids
+                "UPDATE jobs SET state = 'queued' WHERE kind = ? AND key = ? AND state = 'running'", ids[:2]
             )
             if job.host and outcome == Outcome():
                 db.execute("DELETE FROM hosts WHERE host = ?", (job.host,))
