@@ -49,7 +49,7 @@ def main() -> None:
 
 def time_accepting(kb: Instance, export: Path) -> None:
     started = time.monotonic()
-    summary = import_file(kb.app, export, lambda *_: None)
+    summary = import_file(kb.app, export)
     print(f"{summary.added} links safe in the ledger after {time.monotonic() - started:.1f} s")
     started, before = time.monotonic(), os.times()
     kb.run("import", export, "--no-wait")

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from kbtray.addresses import host_of, is_private_host, is_web_address
+from kbtray.addresses import host_of, is_listed, is_private_host, is_web_address
+from kbtray.capture import browser
 from kbtray.capture.extraction import fragment_to_markdown
 from kbtray.capture.fetching import LARGEST_PAGE
 from kbtray.capture.files import LARGEST_FILE, save_bytes, save_file
@@ -36,7 +37,7 @@ def save_clip(
 ) -> list[Accepted]:
     if files:
         return _save_files(context, files, common)
-    sourced = _with_source(common, source_url)
+    sourced = _with_source(context, common, source_url)
     is_links = bool(copied_links(text))
     # Office copies text with a picture of it, and some browsers copy a picture with its address.
     if image_png and (not text.strip() or (is_links and "<img" in html.lower())):
@@ -63,12 +64,14 @@ def _save_files(context: Context, files: Sequence[Path], common: Capture) -> lis
     return accepted
 
 
-def _with_source(common: Capture, url: str) -> Capture:
+def _with_source(context: Context, common: Capture, url: str) -> Capture:
     if not is_web_address(url):
         return common
     if is_secret(url):
         return replace(common, is_private=True)
-    return replace(common, url=url, is_private=is_private_host(host_of(url)))
+    is_intranet = is_private_host(host_of(url)) or is_listed(url, context.settings.capture.trusted_hosts)
+    is_private = common.is_private or is_intranet or browser.is_signed_in(context, [url], common.via)
+    return replace(common, url=url, is_private=is_private)
 
 
 def _as_text(capture: Capture, text: str, html: str) -> Capture:

@@ -30,6 +30,8 @@ _CHALLENGE_STATUSES = (
     HTTPStatus.SERVICE_UNAVAILABLE,
     521,
 )
+# To a stranger, some sites say that a members' page does not exist.
+_MEMBERS_ONLY_STATUSES = (HTTPStatus.UNAUTHORIZED, HTTPStatus.NOT_FOUND)
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _VAGUE_TYPES = ("", "text/plain", "application/octet-stream", "application/xml", "text/xml")
 _STARTS_AS_HTML = re.compile(
@@ -115,10 +117,8 @@ def _browser_may_help(plain: Fetched, last_url: str, signed_in: bool) -> bool:
     if plain.article and plain.page:
         return not _is_enough(plain.article) and (signed_in or bool(_CAN_CHANGE.search(plain.page.body)))
     if isinstance(plain.error, net.StatusError | net.BusyError):
-        # To a stranger, some sites say that a members' page does not exist.
-        return plain.error.status in _CHALLENGE_STATUSES or (
-            signed_in and isinstance(plain.error, net.StatusError)
-        )
+        status = plain.error.status
+        return status in _CHALLENGE_STATUSES or (signed_in and status in _MEMBERS_ONLY_STATUSES)
     if isinstance(plain.error, SignInError):
         return signed_in or not is_account_action(last_url)
     return isinstance(plain.error, NOTICES if signed_in else ChallengeError)
@@ -155,7 +155,7 @@ def _media_type(header: str) -> str:
 
 
 def _file_name(download: net.Download) -> str:
-    """Nothing for a web page."""
+    """Nothing for a web page, or for an empty answer."""
     media_type = _media_type(download.content_type)
     name = download.file_name.replace("\\", "/") or unquote(urlsplit(download.url).path)
     name = PurePosixPath(name).name or host_of(download.url)
@@ -163,7 +163,7 @@ def _file_name(download: net.Download) -> str:
     is_html = media_type in _HTML_TYPES or (
         media_type in _VAGUE_TYPES and _STARTS_AS_HTML.match(download.body[:2000])
     )
-    if is_html and not by_content:
+    if (is_html and not by_content) or not download.body:
         return ""
     suffix = PurePosixPath(name).suffix.lower()
     if readers.can_read(suffix) and (not by_content or mimetypes.guess_type(name)[0] == media_type):

@@ -121,8 +121,12 @@ def read_into_note(context: Context, job: Job) -> None:
     with vault.locked():
         if note := vault.find(job.key):
             body = f"{_link_to(attachment, name, note.path)}\n\n{text}"
-            fields = {"keywords": words, "author": reading.author or None}
-            fields |= {"tags": merge_tags(note.tags, reading.tags)}
+            fields = {
+                "keywords": words,
+                "author": reading.author or None,
+                "tags": merge_tags(note.tags, reading.tags),
+                "private": reading.is_private or note.is_private or None,
+            }
             note = write_content(vault, note.path, Draft(_title(note, reading.title), body, fields))
             note = fold_with_twin(vault, note)
     if note and PurePath(name).suffix.lower() in HTML:

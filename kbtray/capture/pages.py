@@ -64,12 +64,12 @@ def capture_page(context: Context, job: Job) -> None:
             stored.keep_page(context, note.id, page)
         raise fetched.error
     assert page is not None
+    if capture.is_again and not note.awaits_content:
+        _refuse_a_worse_version(note, page, article)
     if not article:
         addresses = _other_addresses(note.source, note.items("urls"), page.url, "")
         files.become_file(context, note.id, page, fetched.file_name, addresses)
         return
-    if capture.is_again and not note.status and _is_short(article):
-        raise KbtrayError(tr("The page now has almost no text, so the note was left as it is."))
     wanted = {url: data for url, data in fetched.images.items() if url in article.markdown}
     saved = {url: path for url, data in wanted.items() if (path := images.save_embedded(vault, data))}
     if written := write_article(context, note, page, article, saved):
@@ -109,6 +109,15 @@ def draft_of(article: Article, tokenizer: Tokenizer, fallback_title: str) -> Dra
         "status": REVIEW if _is_short(article) else None,
     }
     return Draft(article.title or fallback_title, article.markdown, fields)
+
+
+def _refuse_a_worse_version(note: Note, page: stored.Page, article: Article | None) -> None:
+    """The note and its stored page may be the only copies left."""
+    is_led_away = _is_landing_page(page.url) and not _is_landing_page(note.source)
+    if is_led_away or bool(article) != (note.kind == "web"):
+        raise KbtrayError(tr("The link now leads to something else, so the note was left as it is."))
+    if article and not note.status and _is_short(article):
+        raise KbtrayError(tr("The page now has almost no text, so the note was left as it is."))
 
 
 def _is_short(article: Article) -> bool:

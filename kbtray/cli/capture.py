@@ -196,7 +196,7 @@ def _run_import(app: "App", file: Path, *, waits: bool) -> None:
     from kbtray.engine.errand import Errand
 
     errand = Errand(app)
-    summary = imports.import_file(app, file, lambda *_: None)
+    summary = imports.import_file(app, file)
     warn(tr("Added {added}, already saved {known}, skipped {skipped}.", **vars(summary)))
     keys = [job.key for job in app.ledger.unfinished() if job.kind == intake.IMPORT]
     before = app.vault.catalogue.count()

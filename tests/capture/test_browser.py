@@ -4,12 +4,14 @@ import http.client
 import json
 import socket
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
-from kbtray.capture import browser
+from kbtray.capture import browser, child
 from kbtray.capture.browser.proxy import GuardingProxy
 from tests.capture import samples
 from tests.support import screen
@@ -60,8 +62,9 @@ def test_the_plain_result_stands_when_the_browser_does_no_better(site, capture):
 
 
 def test_a_page_that_never_finishes_is_stopped_with_its_processes(site, capture, monkeypatch):
-    monkeypatch.setattr(browser, "_RENDER_SECONDS", 5)
     started = []
+    # The time is up once the page runs, however long the browser took to start.
+    monkeypatch.setattr(child, "time", SimpleNamespace(monotonic=lambda: 3600 if started else 0))
 
     def note_processes(request):
         started.extend(psutil.Process().children(recursive=True))
@@ -69,13 +72,28 @@ def test_a_page_that_never_finishes_is_stopped_with_its_processes(site, capture,
 
     before = set(psutil.Process().children(recursive=True))
     site.handle("/running", note_processes)
-    script = "fetch('/running').then(() => { while (true); })"
+    script = "fetch('/running'); setTimeout(() => { while (true); }, 50)"
     assert capture(site.serve("/a", shell(script) + "<p>只有一句话。</p>")).status == "review"
     browsers = set(started) - before
     assert len(browsers) > 1
     wait_for(
         lambda: not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in browsers)
     )
+
+
+def test_a_download_is_not_waited_for_as_a_page(app, site, monkeypatch):
+    def offer_file(request):
+        asked_at.append(time.monotonic())
+        request.reply(b"PK\3\4", "application/zip")
+
+    # The clock starts with the request, and runs out before the child's own patience would.
+    asked_at = []
+    clock = SimpleNamespace(monotonic=lambda: time.monotonic() - asked_at[0] if asked_at else 0)
+    monkeypatch.setattr(child, "time", clock)
+    monkeypatch.setattr(browser, "_RENDER_SECONDS", 15)
+    url = site.handle("/a.zip", offer_file)
+    assert browser.render(app, url, "cli", signed_in=False, is_named_private=True).html == ""
+    assert site.paths == ["/a.zip"]
 
 
 def test_the_browser_is_left_alone_when_switched_off_or_of_no_use(kb, site, capture):

@@ -29,6 +29,15 @@ def test_a_selection_is_markdown_with_its_source_and_is_not_the_pages_note(kb, s
     assert len(kb.notes()) == 2
 
 
+def test_a_selection_from_an_intranet_or_a_signed_in_site_is_private(kb, clip):
+    kb.set(capture__trusted_hosts=["wiki.example.com"])
+    (kb.folders.data / "browser").mkdir()
+    (kb.folders.data / "browser/signed-in-sites.json").write_text('["example.org"]')
+    hosts = ("wiki.example.com", "members.example.org", "example.com")
+    notes = [clip(text=f"摘自 {n}", source_url=f"https://{host}/a")[0] for n, host in enumerate(hosts)]
+    assert [note.is_private for note in notes] == [True, True, False]
+
+
 def test_a_secret_source_is_not_stored(kb, site, clip):
     clip(text="一句话", html="<p>一句话</p>", source_url=f"{site.base}/doc?access_token=a1b2c3d4e5f6")
     assert kb.files_holding("a1b2c3d4e5f6") == []
@@ -77,3 +86,11 @@ def test_a_refused_file_does_not_hold_back_the_others(kb, clip, tmp_path):
     with pytest.raises(KbtrayError, match=r"a\.txt.*other files were saved"):
         clip(files=[tmp_path / "a.txt", tmp_path / "b.txt"], text="a.txt b.txt")
     assert [note.title for note in kb.notes()] == ["b"]
+
+
+def test_a_feishu_documents_link_goes_to_the_api_and_not_to_the_page_fetcher(kb, app):
+    kb.set(feishu__app_id="cli_test")
+    link = "https://example.feishu.cn/docx/doxcnAbCdEfGhIjKlMnOpQrStUv"
+    (saved,) = save_clip(app, Capture("tray"), **EMPTY | {"text": link})  # its job is never run here
+    assert (saved.note.kind, saved.note.is_private) == ("feishu_doc", True)
+    assert [job.kind for job in app.ledger.about([saved.id])] == ["mirror-link"]

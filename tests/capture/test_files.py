@@ -75,8 +75,8 @@ def test_each_kind_of_file_gives_its_text(kb, add, name, make, expected):
 
 
 def test_markdown_keeps_its_title_and_tags_and_is_one_note(kb, add):
-    note = add("x.md", "---\ntitle: 读书笔记\ntags: [阅读]\n---\n正文 **加粗**")
-    assert (note.title, note.tags) == ("读书笔记", ["阅读"])
+    note = add("x.md", "---\ntitle: 读书笔记\ntags: [阅读]\nprivate: true\n---\n正文 **加粗**")
+    assert (note.title, note.tags, note.is_private) == ("读书笔记", ["阅读"], True)
     assert note.body.endswith("\n\n正文 **加粗**")
     assert len(kb.notes()) == 1
 
@@ -181,3 +181,8 @@ def test_without_ocr_a_scan_says_how_to_install_it(add, tmp_path, monkeypatch):
     Image.new("RGB", (50, 50)).save(tmp_path / "scan.pdf")
     with pytest.raises(KbtrayError, match=r"kbtray\[ocr\]"):
         readers.read_in_this_process(readers.Request(str(tmp_path / "scan.pdf"), ".pdf"))
+
+
+def test_an_empty_answer_is_not_a_saved_file(site, capture):
+    note = capture(site.serve("/report.bin", b"", "application/octet-stream"))
+    assert (note.kind, bool(note.status), note.get("attachment")) == ("web", True, "")

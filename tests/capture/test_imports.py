@@ -195,8 +195,8 @@ def test_an_import_does_not_wait_for_a_host_that_is_down(kb, site, trust, tmp_pa
 def test_links_survive_kills_with_none_lost_or_doubled(kb, app, site, tmp_path):
     urls = [f"{site.base}/{n}" for n in range(600)]
     file = export(tmp_path, *urls)
-    assert imports.import_file(app, file, lambda *_: None).added == 600
-    assert imports.import_file(app, file, lambda *_: None).added == 0
+    assert imports.import_file(app, file).added == 600
+    assert imports.import_file(app, file).added == 0
     for count in (100, 250, 400):
         command = kb.start("import", file, "--no-wait")
         wait_for(lambda count=count: len(list(kb.vault.rglob("*.md"))) >= count, interval=0.005)

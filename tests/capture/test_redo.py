@@ -51,11 +51,19 @@ def test_fetching_again_updates_a_note_but_never_the_users_words(kb, app, site, 
 
 
 @pytest.mark.parametrize(
-    ("body", "status"), [("gone", 404), ("<title>404 Not Found</title>", 200), ("<p>空", 200)]
+    "answer",
+    [
+        {"body": "gone", "status": 404},
+        {"body": "<title>404 Not Found</title>"},
+        {"body": "<p>空"},
+        {"status": 302, "headers": {"Location": "/"}},
+        {"body": '{"error": "gone"}', "content_type": "application/json"},
+    ],
 )
-def test_a_page_that_has_gone_spoils_neither_note_nor_stored_page(app, site, capture, finish, body, status):
+def test_a_page_that_has_gone_spoils_neither_note_nor_stored_page(app, site, capture, finish, answer):
     note = capture(site.serve("/a", page := article("标题")))
-    site.serve("/a", body, status=status)
+    site.serve("/", article("首页"))
+    site.serve("/a", **answer)
     redo.fetch_again(app, note.id)
     assert finish(note.id).text == note.text
     assert len(app.ledger.problems()) == 1

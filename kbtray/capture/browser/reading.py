@@ -63,10 +63,12 @@ class _Page(QWebEnginePage):
         super().__init__(profile, profile)
         self.led_to_sign_in = False
         self.is_unreachable = False
+        self.has_offered_file = False
         self._visit = visit
         self.setAudioMuted(True)
         self.loadingChanged.connect(self._on_loading)
         self.renderProcessTerminated.connect(lambda *_: setattr(self, "is_unreachable", True))
+        profile.downloadRequested.connect(lambda _: setattr(self, "has_offered_file", True))
         script = QWebEngineScript()
         script.setSourceCode(_COUNT_REQUESTS)
         script.setWorldId(QWebEngineScript.ScriptWorldId.MainWorld)
@@ -135,6 +137,8 @@ def _await_content(page: _Page) -> str:
             continue
         length, status, url, is_loaded, is_static = json.loads(found)
         is_good = is_web_address(url) and status < 400
+        if page.has_offered_file and not is_web_address(url):
+            break  # the link is a download, so no page will come
         waiting = page.evaluate('window[Symbol.for("kbtray")]', time.monotonic() + 1, in_pages_world=True)
         if (found, bool(waiting)) != state or length < 0 or not is_web_address(url):
             state, changed_at = (found, bool(waiting)), time.monotonic()

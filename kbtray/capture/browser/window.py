@@ -3,6 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt, QUrl
+from PySide6.QtGui import QIcon
 from PySide6.QtWebEngineCore import QWebEnginePage, QWebEngineProfile
 from PySide6.QtWebEngineWidgets import QWebEngineView
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QVBoxLayout, QWidget
@@ -11,6 +12,7 @@ from kbtray.capture.browser import engine
 from kbtray.capture.browser.messages import Visit
 from kbtray.capture.browser.proxy import GuardingProxy
 from kbtray.i18n import tr
+from kbtray.paths import RESOURCES
 
 
 class _Window(QWidget):
@@ -33,6 +35,7 @@ class _Window(QWidget):
         self.page.windowCloseRequested.connect(self.close)
         self._advise(True)
         self.setWindowTitle(tr("Sign in – kbtray"))
+        self.setWindowIcon(QIcon(str(RESOURCES / "icons/kbtray.svg")))
         self.resize(QSize(1200, 850).boundedTo(self.screen().availableSize() * 0.85))
         self.show()
         self.activateWindow()

@@ -4,7 +4,6 @@ The whole export goes into the ledger in one step. A background job makes its no
 """
 
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,14 +49,10 @@ def read_entries(path: Path) -> tuple[dict[str, Capture], int]:
     return entries, skipped
 
 
-def import_file(context: Context, path: Path, progress: Callable[[int, int], None]) -> ImportSummary:
+def import_file(context: Context, path: Path) -> ImportSummary:
     entries, skipped = read_entries(path)
     key = f"import:{origin_id('import', ' '.join(entries))}"
-    is_waiting, known = bool(context.ledger.about([key])), 0
-    for done, note_id in enumerate(entries, 1):
-        known += is_waiting or context.vault.knows(note_id)
-        if done % 200 == 0 or done == len(entries):
-            progress(done, len(entries))
+    known = len(entries) if context.ledger.about([key]) else sum(map(context.vault.knows, entries))
     context.ledger.add(Job(intake.IMPORT, key, {"entries": msgspec.to_builtins(entries)}))
     return ImportSummary(len(entries) - known, known, skipped)
 

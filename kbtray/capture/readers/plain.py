@@ -58,7 +58,7 @@ def read(data: bytes, suffix: str, url: str) -> Reading:
     if suffix in _MARKDOWN:
         note = Note("", text)
         title = note.get("title") or first_heading(note.body)
-        return Reading(note.body, title, note.get("author"), tuple(note.tags))
+        return Reading(note.body, title, note.get("author"), tuple(note.tags), note.is_private)
     if suffix in _TABLES:
         return Reading(as_table(rows_of(text)))
     return Reading(fenced(text, LANGUAGES[suffix]) if suffix in LANGUAGES else escape(text))

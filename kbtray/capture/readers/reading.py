@@ -13,6 +13,7 @@ class Reading:
     title: str = ""
     author: str = ""
     tags: tuple[str, ...] = ()
+    is_private: bool = False
 
 
 def as_table(rows: Iterable[Iterable[str]]) -> str:
