@@ -1,16 +1,19 @@
 """Captures that the user asks for: the save hotkey, a drop, an import, and signing in to a site."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtCore import QMimeData, QStandardPaths, Qt, QUrl
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
+from kbtray.addresses import is_web_address
 from kbtray.capture import origins
 from kbtray.capture.intake import Accepted, Capture
 from kbtray.errors import KbtrayError
+from kbtray.feishu.docs.links import is_document_link
 from kbtray.i18n import tr
-from kbtray.ui.background import in_background
+from kbtray.ui.background import in_background, on_gui
 from kbtray.ui.copies import ClipboardSource
 from kbtray.ui.desk import Desk
 from kbtray.ui.desktop.clipboard.base import Clip, local_files
@@ -22,7 +25,7 @@ class WaysIn:
     def __init__(self, desk: Desk, copies: ClipboardSource) -> None:
         self._desk = desk
         self._copies = copies
-        self._dialog: QInputDialog | None = None
+        self._dialogs: set[QInputDialog] = set()
 
     def commands(self) -> list[Command]:
         return [
@@ -36,35 +39,34 @@ class WaysIn:
         except KbtrayError as error:
             self._desk.complain(error)
             return
-        saved = self._save(clip)
-        # Saved first: the question can be ignored.
-        if self._desk.settings.capture.ask_remark:
-            self._ask(tr("Saved. A remark, if you like:"), lambda remark: self._add_remark(saved, remark))
+        self._save(clip, asks_remark=self._desk.settings.capture.ask_remark)
 
     def save_dropped(self, dropped: QMimeData) -> None:
-        links = "\n".join(url.toString() for url in dropped.urls() if not url.isLocalFile())
+        # Encoded, since Qt would otherwise turn %20 into a space, which ends a link.
+        addresses = (url.toString(QUrl.ComponentFormattingOption.FullyEncoded) for url in dropped.urls())
+        links = "\n".join(filter(is_web_address, addresses))
         self._save(Clip(links or dropped.text(), "" if links else dropped.html(), files=local_files(dropped)))
 
     def sign_in(self, address: str) -> None:
         def sign_in() -> None:
             from kbtray.capture.browser import sign_in
 
-            sign_in(self._desk.app, address if "://" in address else f"https://{address}")
+            sign_in(self._desk.app, address)
 
         in_background(sign_in, None, self._desk.complain)
 
-    def _save(self, clip: Clip) -> list[Accepted]:
-        """The list is filled once the clip has been saved."""
-        saved: list[Accepted] = []
+    def _save(self, clip: Clip, *, asks_remark: bool = False) -> None:
+        capture = Capture(origins.TRAY, is_private=is_document_link(self._desk.settings, clip.source_url))
 
         def accept() -> list[Accepted]:
             from kbtray.capture.clips import save_clip
 
-            saved.extend(save_clip(self._desk.app, Capture(origins.TRAY), **vars(clip)))
+            saved = save_clip(self._desk.app, capture, **vars(clip))
+            if asks_remark:  # only now, so the question can be ignored and is never about nothing
+                on_gui(self._ask, tr("Saved. A remark, if you like:"), partial(self._add_remark, saved))
             return saved
 
         self._copies.save(accept)
-        return saved
 
     def _add_remark(self, saved: list[Accepted], remark: str) -> None:
         vault = self._desk.app.vault
@@ -75,17 +77,19 @@ class WaysIn:
                     annotate(vault, note.path, remark=remark)
             return []
 
-        self._copies.save(add)  # behind the capture itself
+        self._copies.save(add)
 
     def _import(self) -> None:
         kinds = tr("Bookmarks and read-later exports") + " (*.html *.htm *.csv *.json *.zip);;* (*)"
-        if not (file := QFileDialog.getOpenFileName(None, tr("Import bookmarks…"), filter=kinds)[0]):
+        downloads = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DownloadLocation)
+        start = downloads if Path(downloads).is_dir() else str(Path.home())
+        if not (file := QFileDialog.getOpenFileName(None, tr("Import bookmarks…"), start, kinds)[0]):
             return
 
         def read() -> str:
             from kbtray.capture.imports import import_file
 
-            summary = import_file(self._desk.app, Path(file), lambda *_: None)
+            summary = import_file(self._desk.app, Path(file))
             return tr(
                 "{added} links added, {known} already saved. Their pages are fetched in the background.",
                 added=summary.added,
@@ -98,7 +102,8 @@ class WaysIn:
         )
 
     def _ask(self, question: str, on_answer: Callable[[str], object]) -> None:
-        dialog = self._dialog = QInputDialog(None, Qt.WindowType.WindowStaysOnTopHint)
+        dialog = QInputDialog(None, Qt.WindowType.WindowStaysOnTopHint)
+        self._dialogs = {dialog, *filter(QInputDialog.isVisible, self._dialogs)}  # one may be half answered
         dialog.setWindowTitle("kbtray")
         dialog.setLabelText(question)
         dialog.setOkButtonText(tr("OK"))
