@@ -182,7 +182,8 @@ def time_keywords(options: argparse.Namespace, questions: list[str], *, large: b
     searcher.warm_up()
     print(f"Keyword queries with {LIMIT} snippets, {app.librarian.store.count():,} notes, in CPU time")
     report("kbtray", ours := measure(lambda query: searcher.search(query, LIMIT, "keyword"), questions))
-    for name, engine in {}.items() if large else {"SQLite FTS5": fts5(app), **stock_whoosh(app)}.items():
+    rivals = {} if large else {"SQLite FTS5": fts5(app), **stock_whoosh(app)}
+    for name, engine in rivals.items():
         report(name, measure(engine, questions), ours)
     unseen = [question for question in real_questions(options.data) if question not in questions]
     for name, queries in other_queries(app, unseen[: WARM_UP + TIMED]).items():
@@ -194,7 +195,7 @@ def time_hybrid(options: argparse.Namespace, questions: list[str]) -> None:
     install_model(app.folders.data.parent, options.model, options.work / "models")
     app = App(app.folders)
     librarian, encoder = app.librarian, Encoder(model_folder(app))
-    librarian.store.db.rows("DELETE FROM meanings WHERE keys = x''")
+    librarian.store.db.rows("DELETE FROM meanings WHERE keys = x'' OR id NOT IN (SELECT id FROM docs)")
     waiting = librarian.awaiting_vectors()
     missing = max(options.embedded - (options.notes - len(waiting)), 0)
     embedder = embedding.Embedder(librarian.store, encoder, app.tokenizer, librarian.lexicon.synonyms)
@@ -240,7 +241,7 @@ def main() -> None:
     parser.add_argument("--parts", default=",".join(parts))
     parser.add_argument("--notes", type=int, default=10_000, help="`large` has ten times as many")
     parser.add_argument("--build-notes", type=int, default=2_000)
-    parser.add_argument("--embedded", type=int, default=200, help="how many notes get vectors of their own")
+    parser.add_argument("--embedded", type=int, default=40, help="how many notes get vectors of their own")
     options = parser.parse_args()
     options.work = options.work.resolve()
     warnings.simplefilter("ignore")  # jieba's and Whoosh's, about their own old code
