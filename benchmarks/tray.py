@@ -75,13 +75,17 @@ def time_copies(kb, urls, *, during=lambda: True):
     return [seconds for seconds in times if seconds]
 
 
+def title_of(connection, window):
+    return window.get_full_text_property(connection.get_atom("_NET_WM_NAME"))
+
+
 def time_launch(kb):
     """Until the panel has taken the icon in."""
     connection = display.Display()
     panel = connection.create_resource_object("window", int(screen.window("panel")))
 
     def has_icon(window):
-        return window.get_wm_name() == "kbtray" or any(map(has_icon, window.query_tree().children))
+        return title_of(connection, window) == "kbtray" or any(map(has_icon, window.query_tree().children))
 
     wait_for(lambda: not screen.tray_icon())
     started = time.perf_counter()
@@ -103,7 +107,7 @@ def time_hotkeys(count):
 
     def has_focus():
         focus = connection.get_input_focus().focus
-        return not isinstance(focus, int) and focus.get_wm_name() == screen.POPUP
+        return not isinstance(focus, int) and title_of(connection, focus) == screen.POPUP
 
     for _ in range(count):
         started = time.perf_counter()

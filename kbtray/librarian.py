@@ -80,7 +80,11 @@ class Librarian:
     def request_sync(self, *, verify: bool = False, rebuild: bool = False) -> Job:
         """Have the whole vault gone through, in the background."""
         waiting = next(iter(self._context.ledger.about([INDEX])), None)
-        payload = {"verify": verify or bool(waiting and waiting.payload["verify"]), "rebuild": rebuild}
+        owed = waiting.payload if waiting and waiting.state == QUEUED else {}
+        payload = {
+            "verify": verify or owed.get("verify", False),
+            "rebuild": rebuild or owed.get("rebuild", False),
+        }
         self._context.ledger.add(job := Job(INDEX, INDEX, payload))
         return job
 

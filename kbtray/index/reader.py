@@ -45,6 +45,11 @@ class Reader:
                     raise IndexDamagedError(tr("The index was damaged, and is being rebuilt.")) from None
                 return self._read(question)
 
+    def rest(self) -> None:
+        with self._lock:
+            if self._snapshot:
+                self._snapshot.forget_scores()
+
     def _read(self, question: Callable[[Snapshot], T]) -> T:
         with self._store.db.transaction(write=False):
             generation = self._store.db.value("SELECT generation FROM state")

@@ -40,7 +40,8 @@ class Searcher:
         keyword_weight: Callable[[], float],
     ) -> None:
         self.db = store.db
-        self.read = Reader(store, tokenizer).read
+        reader = Reader(store, tokenizer)
+        self.read, self.rest = reader.read, reader.rest
         self._tokenizer = tokenizer
         self._lexicon = lexicon
         self._model = model

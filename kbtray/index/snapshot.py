@@ -57,6 +57,10 @@ class Snapshot:
             self._cached -= len(self._cache.popitem(last=False)[1][0]) + 50
         return found
 
+    def forget_scores(self) -> None:
+        self._cache.clear()
+        self._cached = 0
+
     def scores(self, terms: Mapping[str, float]) -> Numbers:
         """Each document's BM25 for these weighted terms."""
         total = np.zeros(len(self.doc_ids), np.float32)

@@ -3,6 +3,7 @@
 import functools
 import re
 import threading
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -43,6 +44,7 @@ class Tokenizer:
         self._cache = cache_folder / "jieba-pieces.marshal"
         self._loading = threading.Lock()
         self._jieba: Any = None
+        self._used_at = 0.0
         self._own_words: frozenset[str] = frozenset()
         self._replaced: dict[str, int | None] = {}  # what the dictionary held before they joined it
 
@@ -81,10 +83,19 @@ class Tokenizer:
                     self._enter_own_words(self._jieba)
 
     def load(self) -> Any:
-        if self._jieba is None:
+        self._used_at = time.monotonic()
+        if (jieba := self._jieba) is None:
             with self._loading:
-                self._jieba = self._jieba or self._load_jieba()
-        return self._jieba
+                jieba = self._jieba = self._jieba or self._load_jieba()
+        return jieba
+
+    def unload_if_idle(self, seconds: float) -> bool:
+        """Says whether it has just let go of the dictionary."""
+        with self._loading:
+            if self._jieba is None or time.monotonic() - self._used_at < seconds:
+                return False
+            self._jieba, self._replaced = None, {}
+            return True
 
     def _load_jieba(self) -> Any:
         from kbtray.text.cutting import QuickJieba

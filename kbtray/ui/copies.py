@@ -63,7 +63,14 @@ class ClipboardSource:
     def switch(self, is_on: bool) -> None:
         if not is_on:
             self._desk.clipboard.stop()  # at once, not when the setting has been written
-        self._desk.change_setting("sources.clipboard", is_on)
+
+        def failed(error: KbtrayError) -> None:
+            self._desk.complain(error)
+            self.follow_switch()
+
+        self._desk.work.submit(
+            partial(self._desk.app.settings_file.set, {"sources.clipboard": is_on}), None, failed
+        )
 
     def pause(self, seconds: float) -> None:
         """0 resumes."""

@@ -10,7 +10,7 @@ from PySide6.QtCore import QTimer
 from kbtray import ipc
 from kbtray.addresses import host_of, site_of
 from kbtray.capture import origins
-from kbtray.errors import KbtrayError
+from kbtray.errors import KbtrayError, PrivateAddressError
 from kbtray.events import JobEnded
 from kbtray.i18n import tr
 from kbtray.index.results import Hit
@@ -91,7 +91,9 @@ class Notices:
         if not self._desk.toasts.is_showing:
             self._batch.clear()
         (key, note), *_ = news.items()
-        is_private = key in failures and failures[key].code == "private"
+        is_private = key in failures and is_own_host_refused(
+            failures[key].code, failures[key].error, note.source
+        )
         if is_private and note.get("via") == origins.CLIPBOARD and len(news) == 1:
             self._ask_about_host(note)
         elif note.id != key and len(news) == 1:  # folded into an earlier note
@@ -180,3 +182,8 @@ def ask_about_host(desk: Desk, url: str, trust: Callable[[], None], note_ids: Se
     question = tr("{host} is on a private network. Capture the links that you copy from it?", host=host)
     ask = partial(desk.toasts.show, tr("Not captured"), question, commands, seconds=20)
     desk.do(is_first_time, lambda is_first: ask() if is_first else None)
+
+
+def is_own_host_refused(code: str, cause: str, url: str) -> bool:
+    """If the link only redirected to a private host, trusting the link's host would cure nothing."""
+    return code == PrivateAddressError.code and cause.startswith(f"{host_of(url)} ")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QLibraryInfo, QTimer, QTranslator
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
 from kbtray import ipc
@@ -26,6 +26,7 @@ from kbtray.ui.digests import announce_review, digest_commands
 from kbtray.ui.notices import Notices
 from kbtray.ui.popup.window import Popup
 from kbtray.ui.probe import no_tray_advice
+from kbtray.ui.resting import rest_when_idle
 from kbtray.ui.theme import Theme
 from kbtray.ui.toast import Toasts
 from kbtray.ui.tray import Doors, Tray
@@ -58,8 +59,10 @@ class Shell:
             qt.exit,
         )
         self._tray = Tray(tray_icon, desk, self._copies, self._notices, doors)
-        self._language = current_language()
+        self._qt_texts = QTranslator(qt)
+        self._follow_language()
         self._popup = Popup(desk, self._tray.commands, ways_in.save_dropped)
+        rest_when_idle(desk, self._popup.isVisible)
         self._settings_window: SettingsWindow | None = None
         self._review_window: ReviewWindow | None = None
         self._welcome: QWidget | None = None
@@ -161,11 +164,19 @@ class Shell:
             self._popup.refresh()
         self._tray.refresh()
 
+    def _follow_language(self) -> None:
+        """For Qt's own dialogs and context menus."""
+        self._language = current_language()
+        QApplication.removeTranslator(self._qt_texts)
+        folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+        if self._language == "zh" and self._qt_texts.load("qtbase_zh_CN", folder):
+            QApplication.installTranslator(self._qt_texts)
+
     def _follow_settings(self) -> None:
         self._desk.settings = self._app.settings
         self._theme.choose(self._desk.settings.theme)
         if self._language != current_language():
-            self._language = current_language()
+            self._follow_language()
             self._popup.retranslate()
             self._review_window = None
             if old := self._settings_window:

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
@@ -18,7 +19,7 @@ from kbtray.ui.background import Queue
 from kbtray.ui.copies import FOREVER, ClipboardSource
 from kbtray.ui.desk import Desk
 from kbtray.ui.desktop.autostart import open_autostart
-from kbtray.ui.notices import Notices
+from kbtray.ui.notices import Notices, is_own_host_refused
 from kbtray.ui.theme import icon
 from kbtray.ui.widgets import Command, fill_menu
 from kbtray.vault.note import Note
@@ -196,7 +197,7 @@ class Tray:
     def _cures(self, problem: Problem) -> Commands:
         desk = self._desk
         yield Command(tr("Retry"), partial(self._retry, problem.key))
-        if problem.code == "private" and problem.url:
+        if is_own_host_refused(problem.code, problem.cause, problem.url):
             yield Command(
                 tr("Trust {host} and retry", host=host_of(problem.url)), partial(self._trust, problem)
             )
@@ -204,8 +205,10 @@ class Tray:
             yield Command(tr("Sign in to this site…"), partial(self._doors.sign_in, problem.url))
         if problem.url:
             yield Command(tr("Open the source"), partial(desk.open_link, problem.url))
-        if problem.path:
-            yield Command(tr("Open the note"), partial(desk.open_note, problem.path))
+        if (file := Path(problem.path)).is_relative_to(desk.settings.vault):
+            yield Command(
+                tr("Open the note"), partial(desk.open_note, file.relative_to(desk.settings.vault).as_posix())
+            )
         yield Command(tr("Dismiss"), partial(desk.do, partial(desk.app.ledger.dismiss, problem.key)))
 
     def _retry(self, key: str) -> None:

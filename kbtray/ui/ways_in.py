@@ -7,11 +7,11 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData, QStandardPaths, Qt, QUrl
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
-from kbtray.addresses import is_web_address
+from kbtray.addresses import is_listed, is_web_address
 from kbtray.capture import origins
 from kbtray.capture.intake import Accepted, Capture
 from kbtray.errors import KbtrayError
-from kbtray.feishu.docs.links import is_document_link
+from kbtray.feishu.docs.links import SITES
 from kbtray.i18n import tr
 from kbtray.ui.background import in_background, on_gui
 from kbtray.ui.copies import ClipboardSource
@@ -56,7 +56,7 @@ class WaysIn:
         in_background(sign_in, None, self._desk.complain)
 
     def _save(self, clip: Clip, *, asks_remark: bool = False) -> None:
-        capture = Capture(origins.TRAY, is_private=is_document_link(self._desk.settings, clip.source_url))
+        capture = Capture(origins.TRAY, is_private=is_listed(clip.source_url, SITES))
 
         def accept() -> list[Accepted]:
             from kbtray.capture.clips import save_clip

@@ -12,9 +12,11 @@ from kbtray.vault.note import Draft, Edit, Note
 from kbtray.vault.store import Vault
 
 _CONTENT_KEYS = ("keywords", "author", "published", "canonical", "summary")
+_LINK_KEYS = ("links", "shared_in")
 _OWN_KEYS = {
+    *_LINK_KEYS,
     *_CONTENT_KEYS,
-    *("id", "title", "type", "source", "collected_at", "tags", "remark", "urls", "links", "status", "error"),
+    *("id", "title", "type", "source", "collected_at", "tags", "remark", "urls", "status", "error"),
     *("content_hash", "via", "private"),
 }
 
@@ -59,7 +61,7 @@ def _absorb(keep: Note, drop: Note) -> Edit:
         "tags": merge_tags(keep.tags, drop.tags),
         "remark": merge_remarks(keep.get("remark"), drop.get("remark")) or None,
         "urls": urls or None,
-        "links": list(dict.fromkeys([*keep.items("links"), *drop.items("links")])) or None,
+        **{key: list(dict.fromkeys([*keep.items(key), *drop.items(key)])) or None for key in _LINK_KEYS},
         "private": keep.is_private or drop.is_private or None,
     }
     additions = []

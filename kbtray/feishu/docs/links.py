@@ -19,7 +19,7 @@ from kbtray.vault.identity import link_id, origin_id
 
 NOTE_TYPE = "feishu_doc"
 _FRESH_SECONDS = 600
-_SITES = ("feishu.cn", "larksuite.com", "larkoffice.com")
+SITES = ("feishu.cn", "larksuite.com", "larkoffice.com")
 # The API's name for each kind, where the address has another.
 _KINDS = {"docs": "doc", "sheets": "sheet", "base": "bitable", "mindnotes": "mindnote"}
 _KINDS |= {"drive/folder": "folder", "wiki/space": "space", "wiki/settings": "space"}
@@ -59,7 +59,7 @@ def document_id(token: str) -> str:
 def is_document_link(settings: Settings, url: str) -> bool:
     """Whether the link names one document, and Feishu is set up to read it."""
     link = find_link(url) if settings.feishu.app_id else None
-    return link is not None and link.kind not in ("folder", "space") and is_listed(url, _SITES)
+    return link is not None and link.kind not in ("folder", "space") and is_listed(url, SITES)
 
 
 def route_link(context: Context, capture: Capture) -> Accepted | None:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from kbtray.errors import KbtrayError
 from kbtray.index.results import Results
-from kbtray.ui.background import Queue
+from kbtray.ui.background import Queue, in_background
 from kbtray.ui.desk import Desk
 
 LIMIT = 30
@@ -37,10 +37,14 @@ class Searching(QObject):
         self._pause.stop()
         self._words.submit(str, None, str)
 
-    def wake_model(self) -> None:
-        """It loads while the user types."""
-        if self.has_model:
-            self._meaning.submit(lambda: self._librarian.searcher.wake_model(), None, str)
+    def wake(self) -> None:
+        """The dictionary and the model load while the user starts to type."""
+
+        def wake() -> None:
+            self._librarian.searcher.wake_model()
+            self._librarian.searcher.warm_up()
+
+        in_background(wake, None, str)
 
     def _by_words(self, query: str) -> Results:
         searcher = self._librarian.searcher

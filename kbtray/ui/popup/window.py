@@ -26,6 +26,7 @@ from kbtray.ui.widgets import Card, Command, fill_menu, label, line, row
 _SIZE = (880, 580)
 _LIST_SHARE = 0.43
 _REFRESH_MILLISECONDS = 100
+_WAKE_MILLISECONDS = 30  # after the window has the focus
 
 Commands = Iterable[Command | None]
 
@@ -100,7 +101,7 @@ class Popup(Card):
             )
         self._query.setFocus()
         self._focus.take(self, activation_token)
-        self._searching.wake_model()
+        QTimer.singleShot(_WAKE_MILLISECONDS, self._searching.wake)
 
     def dismiss(self) -> None:
         self.hide()

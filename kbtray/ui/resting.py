@@ -1,0 +1,32 @@
+"""Gives memory back while the tray is not being used. jieba's dictionary alone is a quarter of it."""
+
+import ctypes
+import sys
+from collections.abc import Callable
+
+from PySide6.QtCore import QTimer
+
+from kbtray.ui.desk import Desk
+
+_LOOK_MILLISECONDS = 10_000
+_IDLE_SECONDS = 30
+
+
+def rest_when_idle(desk: Desk, is_in_use: Callable[[], bool]) -> None:
+    """The dictionary is back in a fifth of a second, and the popup asks for it as it opens."""
+    app = desk.app
+
+    def rest() -> None:
+        if app.tokenizer.unload_if_idle(_IDLE_SECONDS):
+            app.librarian.searcher.rest()
+            _trim_heap()
+
+    timer = QTimer(desk, interval=_LOOK_MILLISECONDS)
+    timer.timeout.connect(lambda: is_in_use() or desk.work.submit(rest, None, str))
+    timer.start()
+
+
+def _trim_heap() -> None:
+    # glibc keeps what has been freed, for each thread, unless it is asked.
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
