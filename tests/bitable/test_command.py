@@ -29,6 +29,13 @@ def test_the_first_run_makes_and_shares_a_table_and_the_second_writes_nothing(ba
     assert len(bare.bitable.bases) == 1 and bare.base.members[1]["member_type"] == "openchat"
 
 
+def test_a_table_is_made_even_if_the_blank_one_cannot_be_deleted(bare, fake):
+    fake.faults.add("server_error", "delete_table", times=9)
+    connect(bare.app, is_new=True)
+    assert len(bare.base.tables) == 2 and bare.app.settings.bitable.url
+    assert len(fake.calls_to("delete_table")) == 1
+
+
 def test_a_table_is_shared_with_no_group_unasked(bare):
     bare.kb.set(feishu__chats=["oc_team"])
     assert "--share" in bare.kb.run("feishu", "bitable").stderr and not bare.base.members

@@ -5,6 +5,9 @@ import math
 
 from PIL import Image
 
+from kbtray.engine.errand import Errand
+from kbtray.feishu.docs.links import document_id
+from kbtray.feishu.docs.queueing import Order, queue_sync
 from tests.fake_feishu import bitable as bases
 from tests.fake_feishu.blocks import block, bullet, run, text
 
@@ -66,6 +69,24 @@ def test_images_files_and_boards_come_after_the_text(mirror, cloud, fake):
     assert bodies[0].startswith("正文\n\n[Image (open in Feishu)]")
     assert linked_files(mirror, document) == [png(), b"abc", png("blue")]
     assert mirror.note(document).is_untouched
+
+
+def test_a_caption_that_was_removed_leaves_the_note(mirror, cloud):
+    token = cloud.medium(png())
+    document = cloud.document("图", block("image", token=token, caption={"content": "旧图注"}))
+    assert mirror.body_of(document).startswith("![旧图注](")
+    document.edit(block("image", token=token))
+    assert mirror.body_of(document).startswith("![](")
+
+
+def test_the_switch_stops_the_schedule_s_downloads_until_the_next_sync(mirror, cloud, fake, app):
+    document = cloud.document("图", block("image", token=cloud.medium(png())))
+    mirror.kb.set(sources__mirror=True)
+    fake.faults.add(lambda: mirror.kb.set(sources__mirror=False), "list_blocks")
+    queue_sync(app, [order := Order(document.url)])
+    Errand(app).finish([order.key, document_id(document.id)])
+    assert mirror.note(document).body.startswith("[Image (open in Feishu)]")
+    assert mirror.body_of(document).startswith("![](")
 
 
 def test_a_picture_reaches_a_note_that_was_edited_meanwhile(mirror, cloud, fake):

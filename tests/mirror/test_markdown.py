@@ -152,6 +152,24 @@ def test_equations():
     assert markdown(text(formula), text("即", formula)) == "$$\ne^{i\\pi}+1=0\n$$\n\n即$e^{i\\pi}+1=0$"
 
 
+@pytest.mark.parametrize("line", ["=", "- b", "+ b", "* b", "> b", "# b", "1. b", "<p", "---"])
+def test_no_line_of_a_formula_starts_a_block(line):
+    (shown,) = page(text({"equation": {"content": f"a\n{line}\nc"}})).find_all(True)
+    assert (shown.name, shown.text) == ("p", f"$$\na\n{line}\nc\n$$")
+
+
+def test_a_space_inside_a_link_stays_a_space_and_a_wordless_link_shows_its_address():
+    address = "https://a.example/"
+    words = text(run("粗", link=address, bold=True), run(" ", link=address), run("细\n ", link=address))
+    assert texts(page(words, text(run(" ", link=address)))("a")) == ["粗 细", address]
+
+
+def test_a_caption_of_two_paragraphs_stays_in_its_cell():
+    picture = block("image", token="M", caption={"content": "上\n\n下"})
+    first, second = texts(page(table([[[picture], "右"]]))("th"))
+    assert (first[-2:], second) == ("上下", "右")
+
+
 def test_a_bold_link_keeps_its_address_decoded_once():
     address = "https://a.example/a_(b)?q=a%2Bb&x=1"
     shown = page(text("见!", run("文档", link=address, bold=True), "。"))
@@ -230,7 +248,10 @@ def test_a_text_diagram_is_mermaid():
 
 
 def test_runs_of_empty_paragraphs_become_one_blank_line():
-    assert markdown(text(""), text("上"), text(""), text(" "), text(), text("下"), text("")) == "上\n\n下"
+    assert (
+        markdown(text(""), text("上"), text(""), text(" \xa0\u3000\u200b"), text(), text("下"), text(""))
+        == "上\n\n下"
+    )
 
 
 @pytest.mark.parametrize("key", [key for key in TYPES if key != "page"])

@@ -239,6 +239,7 @@ def test_replies_are_stored_whole_and_private_and_only_old_revisions_expire(mirr
     first, second = sorted(raw.glob("*/r[12]-*.gz"))
     stored = json.loads(gzip.decompress(second.read_bytes()))
     assert stored[f"/docx/v1/documents/{document.id}/blocks @2"]["pages"][0]["items"] == document.content
+    assert "二".encode() in gzip.decompress(second.read_bytes())
     assert sys.platform == "win32" or raw.stat().st_mode & 0o077 == 0
     for file in (first, second):
         os.utime(file, (0, 0))

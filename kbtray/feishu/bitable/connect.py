@@ -11,13 +11,13 @@ from kbtray.feishu.bitable.columns import CHECKBOX, WANTED, definition
 from kbtray.feishu.bitable.table import LIST_TABLES, TABLES
 from kbtray.feishu.client import Client, client_of
 from kbtray.feishu.endpoints import Endpoint
-from kbtray.feishu.refusals import GoneError, RefusalError
+from kbtray.feishu.refusals import GoneError
 from kbtray.i18n import tr
 from kbtray.settings.bitable import table_in
 
 _CREATE_BASE = Endpoint("POST", "/bitable/v1/apps", ((20, 60),), repeatable=False)
 _CREATE_TABLE = Endpoint("POST", TABLES, ((10, 1),), repeatable=False)
-_DELETE_TABLE = Endpoint("DELETE", TABLES + "/{table}", ((10, 1),))
+_DELETE_TABLE = Endpoint("DELETE", TABLES + "/{table}", ((10, 1),), repeatable=False)
 _SHARE = Endpoint("POST", "/drive/v1/permissions/{base}/members", ((100, 60),))
 _GET_NODE = Endpoint("GET", "/wiki/v2/spaces/get_node", ((100, 60),))
 _MEMBER_TYPES = {"email": r"[^@\s]+@[^@\s]+", "openchat": r"oc_\w+", "openid": r"ou_\w+"}
@@ -71,7 +71,7 @@ def _create(context: Context, client: Client) -> str:
         fields = fields[: [field["type"] for field in fields].index(CHECKBOX)]
         body = {"table": {"name": tr("Reading list"), "fields": fields}}
         table = client.call(_CREATE_TABLE, body=body, bulk=True, base=base)["table_id"]
-    with suppress(RefusalError):  # it is only untidy
+    with suppress(KbtrayError):  # it is only untidy
         client.call(_DELETE_TABLE, bulk=True, base=base, table=blank_table)
     return _link(made["url"], base, table)
 

@@ -89,7 +89,7 @@ def _read_card(file: Path) -> Card | None:
 
 
 def _encoded(snapshot: Snapshot) -> bytes:
-    return json.dumps(snapshot, separators=(",", ":")).encode()
+    return json.dumps(snapshot, separators=(",", ":"), ensure_ascii=False).encode(errors="backslashreplace")
 
 
 def _digest(data: bytes) -> str:

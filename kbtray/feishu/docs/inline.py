@@ -15,6 +15,8 @@ from kbtray.feishu.docs.model import Run, plain
 _EMPHASIS = {"italic": ("*", "em"), "bold": ("**", "strong"), "strikethrough": ("~~", "del")}
 _UNSAFE_SCHEME = re.compile(r"\s*(?:javascript|vbscript|data|file):", re.IGNORECASE)
 _OBJECTS = ("equation", "file", "unknown")
+_BLANK = re.compile(r"[\s\u200b\ufeff]*")
+_LIKE_A_BLOCK = re.compile(r"^ {0,3}(?=[-+*=_#>|:<]|\d+[.)])", re.MULTILINE)
 
 
 def destination(url: str) -> str:
@@ -34,8 +36,13 @@ def code_span(text: str) -> str:
 
 def formula(source: str) -> str:
     """A viewer without math reads the source as Markdown. These changes mean nothing to TeX."""
-    source = re.sub(r"<(?=[A-Za-z/!?][^<]*>)|^\s*<|\](?=[(:])|~(?=~)", r"\g<0> ", source, flags=re.MULTILINE)
+    source = re.sub(r"<(?=[A-Za-z/!?][^<]*>)|\](?=[(:])|~(?=~)", r"\g<0> ", source)
     return "\n".join(filter(str.strip, source.replace("`", "'").splitlines()))
+
+
+def display_formula(source: str) -> str:
+    """Indented, a line such as `= b` or `+ c` cannot start a heading or a list."""
+    return f"$$\n{_LIKE_A_BLOCK.sub('    ', formula(source))}\n$$"
 
 
 class Inline:
@@ -47,9 +54,7 @@ class Inline:
 
     def lines(self, runs: Iterable[Run]) -> list[str]:
         lines: list[list[Run]] = [[]]
-        for run in runs:
-            if run.link and not run.text.strip():
-                run = replace(run, text=run.text + run.link)
+        for run in _with_links_visible(runs):
             first, *others = [run.text] if run.kind in _OBJECTS else run.text.split("\n")
             lines[-1].append(replace(run, text=first))
             lines += [[replace(run, text=text)] for text in others]
@@ -59,14 +64,14 @@ class Inline:
         line = ""
         groups = [(link, list(group)) for link, group in groupby(_tidied(runs), lambda run: run.link)]
         for link, group in groups:
-            if not link:
+            if not (link and plain(group).strip()):
                 line += self._styled(group, starts_line=not line)
             elif _UNSAFE_SCHEME.match(link):
                 line += f"{self._styled(group, starts_line=not line)} {code_span(' '.join(link.split()))} "
             else:
                 line = line.removesuffix("!") + "\\!" * line.endswith("!")  # or the link would be an image
                 line += f"[{self._styled(group, in_link=True)}{self._link_end(link)}"
-        return line.strip(" \t")
+        return "" if _BLANK.fullmatch(line) else line.strip(" \t")
 
     def _styled(self, runs: list[Run], *, starts_line: bool = False, in_link: bool = False) -> str:
         written = ""
@@ -91,6 +96,14 @@ class Inline:
             after = following.text[0] if following and not _is_marked_up(following) else " "
             written += _emphasised(text, run.styles, written[-1:] or " ", after)
         return written
+
+
+def _with_links_visible(runs: Iterable[Run]) -> Iterator[Run]:
+    """A link with no words of its own shows its address."""
+    for link, alike in groupby(runs, lambda run: run.link):
+        yield from (group := list(alike))
+        if link and not plain(group).strip():
+            yield Run(link, link=link)
 
 
 def _is_marked_up(run: Run) -> bool:

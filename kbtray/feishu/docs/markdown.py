@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from kbtray.feishu.docs.addresses import Addresses, label
-from kbtray.feishu.docs.inline import Inline, code_span, formula
+from kbtray.feishu.docs.inline import Inline, code_span, display_formula
 from kbtray.feishu.docs.model import Block, Run, plain, whole_number
 from kbtray.text.markdown import fenced
 
@@ -155,7 +155,7 @@ class _Writer:
             return "\n\n".join([code, *self._links_in_code(block)])
         is_formula = len(visible) == 1 and visible[0].kind == "equation" and not visible[0].link
         if visible and (block.type == "equation" or (block.type == "text" and is_formula)):
-            return f"$$\n{formula(block.text)}\n$$"
+            return display_formula(block.text)
         if block.type == "divider":
             return "---"
         if block.type == "upload":
@@ -234,7 +234,7 @@ class _Writer:
             elif block.type == "divider":
                 own = ["———"]
             else:
-                own = shown.split(_LINE_BREAK) if (shown := self._object(place)) else self._inline(block)
+                own = re.split(" *\n", shown) if (shown := self._object(place)) else self._inline(block)
             if block.type in _ITEMS:
                 indent = "&emsp;" * min(block.depth - self._blocks[start].depth - 1, _MOST_NESTING)
                 own[0] = indent + (_box(block, "☑ ", "☐ ") or (f"{number}. " if number else "• ")) + own[0]

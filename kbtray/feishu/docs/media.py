@@ -15,6 +15,8 @@ _BATCH = 20  # between two writings of the note
 
 
 def fetch_media(syncer: Syncer, job: Job) -> None:
+    if not syncer.order_of(job):
+        return
     token, store = job.payload["token"], syncer.store
     failure: KbtrayError | None = None
     card = store.archive.card(token)
@@ -44,6 +46,6 @@ def _download(syncer: Syncer, token: str, medium: Medium) -> Medium:
         )
     except RefusalError as error:
         return replace(medium, problem=str(error), is_due=False)
-    name = medium.name or (file.file_name if medium.kind == "file" else "")
-    path = save_attachment(syncer.store.vault, file.body, suffix_of(file.file_name + name, file.body))
+    name = (medium.name or file.file_name) if medium.kind == "file" else ""  # an image's is its caption
+    path = save_attachment(syncer.store.vault, file.body, suffix_of(name or file.file_name, file.body))
     return Medium(medium.kind, name, path, is_due=False)
