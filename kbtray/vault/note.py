@@ -105,6 +105,10 @@ class Note:
         return self.get("private").lower() not in ("", "false", "no", "off", "0")
 
     @property
+    def is_read(self) -> bool:
+        return self.get("read").lower() in ("true", "yes", "on")
+
+    @property
     def awaits_content(self) -> bool:
         return self.status in (PENDING, FAILED)
 

@@ -37,7 +37,7 @@ def values_of(note: Note) -> Values:
         summary=_as_cell(note.get("summary")),
         tags=tidy_tags(note.tags),
         remark=_as_cell(note.get("remark")),
-        read=note.get("read").lower() in ("true", "yes", "on"),
+        read=note.is_read,
         date=tidy_date(note.collected_at.timestamp()) if note.collected_at else 0,
     )
 
