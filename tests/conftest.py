@@ -29,8 +29,7 @@ def warm_cache(tmp_path_factory):
 
 
 @pytest.fixture
-def new_instance(tmp_path, warm_cache, monkeypatch):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "share"))  # holds the trash
+def new_instance(tmp_path, warm_cache):
     instances = []
 
     def create(name):

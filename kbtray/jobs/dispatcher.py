@@ -6,7 +6,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Collection, Mapping
 
-from kbtray.errors import StorageError
+from kbtray.errors import KbtrayError, StorageError
 from kbtray.events import Events, JobEnded
 from kbtray.jobs.kinds import JobKind, Lane
 from kbtray.jobs.ledger import Job, Ledger, Outcome
@@ -77,6 +77,8 @@ class Dispatcher:
             if outcome.error and (on_failure := self._kinds[job.kind].on_failure):
                 try:
                     on_failure(job, outcome.error)
+                except KbtrayError:
+                    pass  # such as a missing vault; the ledger still has the cause
                 except Exception:  # or this outcome would stay first in line, and stop every job
                     log.exception("The failure of a %s job could not be written to its note", job.kind)
             self._ledger.settle(job, outcome)

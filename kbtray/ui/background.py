@@ -4,6 +4,7 @@ import logging
 import queue
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -32,7 +33,8 @@ _bridge = _Bridge()  # this module is first imported on the GUI thread
 
 
 def on_gui(function: Callable[..., object], *arguments: object) -> None:
-    _bridge.called.emit(lambda: function(*arguments))
+    with suppress(RuntimeError):  # Qt has already been shut down
+        _bridge.called.emit(lambda: function(*arguments))
 
 
 def in_background(work: Callable[[], T], on_done: Callable[[T], object] | None, on_error: OnError) -> None:

@@ -206,9 +206,8 @@ class Tray:
         if problem.url:
             yield Command(tr("Open the source"), partial(desk.open_link, problem.url))
         if (file := Path(problem.path)).is_relative_to(desk.settings.vault):
-            yield Command(
-                tr("Open the note"), partial(desk.open_note, file.relative_to(desk.settings.vault).as_posix())
-            )
+            path = file.relative_to(desk.settings.vault).as_posix()
+            yield Command(tr("Open the note"), partial(desk.open_note, path))
         yield Command(tr("Dismiss"), partial(desk.do, partial(desk.app.ledger.dismiss, problem.key)))
 
     def _retry(self, key: str) -> None:

@@ -39,7 +39,7 @@ def window(title):
 
 
 def focused_title():
-    return xdotool("getactivewindow", "getwindowname")
+    return xdotool("getwindowfocus", "getwindowname")
 
 
 def size_of(window_id):

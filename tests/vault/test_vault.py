@@ -1,7 +1,9 @@
 """Finding notes, deleting them, twins, and vaults that come and go."""
 
+import os
 import shutil
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
@@ -20,10 +22,11 @@ def save(vault, day, url=URL, body="正文", **fields):
     return vault.create(link_id(url), "web", draft, datetime(2027, 1, day, tzinfo=UTC))
 
 
-def test_a_deleted_note_is_in_the_trash_and_stays_known(app, kb, tmp_path):
+def test_a_deleted_note_is_in_the_trash_and_stays_known(app, kb):
     note = save(app.vault, 1)
     app.vault.trash(note.path)
-    assert [file.read_text() for file in tmp_path.glob("share/Trash/files/*")] == [note.text]
+    trashed = Path(os.environ["XDG_DATA_HOME"]).glob("Trash/files/*")
+    assert note.text.encode() in [file.read_bytes() for file in trashed]
     shutil.rmtree(kb.folders.cache)
     shutil.rmtree(kb.folders.data)
     again = App(kb.folders).vault
