@@ -11,3 +11,8 @@ class Search(Section, frozen=True):
     excluded_folders: tuple[str, ...] = ()
     model: str = DEFAULT_MODEL  # a Hugging Face id, or a folder
     keyword_weight: Annotated[float, Meta(ge=0, le=1)] = 0.6
+
+    def excludes(self, path: str) -> bool:
+        """Whether a path in the vault is in an excluded folder, however the user has cased its name."""
+        folders = (folder.replace("\\", "/").strip("/").casefold() for folder in self.excluded_folders)
+        return any(path.casefold().startswith(f"{folder}/") for folder in folders)

@@ -32,8 +32,7 @@ class Shelf:
     def __init__(self, context: Context) -> None:
         self._vault = context.vault
         self._allowed = context.settings.bitable
-        folders = context.settings.search.excluded_folders
-        self._excluded = tuple(folder.replace("\\", "/").strip("/") + "/" for folder in folders)
+        self._search = context.settings.search
         file = self._vault.cache_folder / "bitable.sqlite"
         self.entries: dict[str, Entry] = {}
         self._private_copies: set[str] = set()
@@ -41,11 +40,7 @@ class Shelf:
         # Of a sync tool's copies, the original has the shortest name. If any is private, the note is.
         for entry in sorted(entries, key=lambda each: len(each.path)):
             original = self.entries.setdefault(entry.key, entry)
-            if (
-                entry is not original
-                and entry.standing == KEPT_OUT
-                and not entry.path.startswith(self._excluded)
-            ):
+            if entry is not original and entry.standing == KEPT_OUT and not self._search.excludes(entry.path):
                 self._private_copies.add(entry.key)
                 self.entries[entry.key] = original._replace(standing=KEPT_OUT)
 
@@ -67,7 +62,9 @@ class Shelf:
     def _refresh(self, db: Database) -> list[Entry]:
         self._vault.scan()
         stamps = self._vault.catalogue.stamps()
-        rules = digest([self._allowed.send_private, self._allowed.send_own_files, self._excluded])
+        rules = digest(
+            [self._allowed.send_private, self._allowed.send_own_files, self._search.excluded_folders]
+        )
         known = {row[0]: row for row in db.rows("SELECT * FROM notes")}
         changed = [
             (p, stamp) for p, stamp in stamps.items() if p not in known or known[p][-1] != stamp + rules
@@ -91,7 +88,7 @@ class Shelf:
             (is_private and not self._allowed.send_private)
             or (not note.id and (not self._allowed.send_own_files or note.path.endswith(NEW_VERSION_SUFFIX)))
             or note.id in self._private_copies
-            or note.path.startswith(self._excluded)
+            or self._search.excludes(note.path)
         ):
             return KEPT_OUT
         if note.front.is_broken:
