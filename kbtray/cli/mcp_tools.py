@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
+from markdown_it import MarkdownIt
 from pydantic import Field
 
 from kbtray.addresses import host_of, is_listed, is_private_host, is_web_address
@@ -154,4 +155,20 @@ class Tools:
 
 def _without_remote_images(markdown: str) -> str:
     """An editor would load them, and an assistant that a page has misled could put notes in the address."""
-    return _LOADING_TAG.sub("&lt;", re.sub(r"!+(?=\[)", "", markdown))
+    has_addresses = re.search(r"\][(:]", markdown)
+
+    def defused(text: str) -> str:
+        return _LOADING_TAG.sub("&lt;", re.sub(r"!+(?=\[)", "", text) if has_addresses else text)
+
+    pieces = _split_at_code(markdown)
+    spared = "".join(piece if place % 2 else defused(piece) for place, piece in enumerate(pieces))
+    # Taking a tag away can change where a block of code begins.
+    return spared if _split_at_code(spared)[1::2] == pieces[1::2] else defused(markdown)
+
+
+def _split_at_code(markdown: str) -> list[str]:
+    """Every second piece is a fenced block."""
+    lines = re.split(r"(?<=\n)|(?<=\r)(?!\n)", markdown)
+    blocks = MarkdownIt().disable("inline").parse(markdown)
+    edges = [0, *(edge for each in blocks if each.type == "fence" for edge in each.map or ()), len(lines)]
+    return ["".join(lines[start:end]) for start, end in itertools.pairwise(edges)]

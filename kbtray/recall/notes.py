@@ -2,15 +2,19 @@
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kbtray.capture import origins
 from kbtray.context import Context
 from kbtray.index.results import Hit
 from kbtray.recall.history import KEPT, OPENED, History, is_marked_read
 from kbtray.settings.reviews import Mcp, Reviews
+from kbtray.text.folding import fold
 from kbtray.vault.note import Note
 from kbtray.vault.store import Vault
+
+if TYPE_CHECKING:
+    from kbtray.index.searcher import Searcher
 
 DIGEST = "digest"
 SLEEPING_DAYS = 30
@@ -20,6 +24,13 @@ _ONE_AT_A_TIME = (*origins.MAY_USE_SIGN_INS, origins.FEISHU, origins.MCP)
 def read_notes(vault: Vault, paths: Iterable[str]) -> list[Note]:
     """Those that can be read just now."""
     return [note for note, _ in vault.read_many([(path, "") for path in dict.fromkeys(paths)])]
+
+
+def tagged(vault: Vault, searcher: "Searcher", tag: str, limit: int) -> list[Note]:
+    hits = searcher.search(f'tag:"{tag}"', limit, "keyword").hits
+    return [
+        note for note in read_notes(vault, (hit.path for hit in hits)) if fold(tag) in map(fold, note.tags)
+    ]
 
 
 def hit_of(note: Note, **more: Any) -> Hit:
@@ -45,6 +56,8 @@ def is_confidential(note: Note) -> bool:
 
 
 def may_leave(allowed: Mcp | Reviews, note: Note) -> bool:
+    if note.get("type") == DIGEST:  # the notes that it quotes may have been marked private since
+        return allowed.send_private and allowed.send_own_files
     is_private = note.is_private or note.front.is_broken  # a broken one may say that it is
     return (allowed.send_private or not is_private) and (allowed.send_own_files or bool(note.id))
 

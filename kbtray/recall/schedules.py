@@ -47,7 +47,7 @@ def review_id(kind: str, period: Period) -> str:
 def queue_reviews(context: Context, today: date) -> None:
     settings = context.settings.reviews
     for kind, unit, is_on in (("weekly", WEEK, settings.weekly), ("monthly", MONTH, settings.monthly)):
-        fact = f"reviews.{kind}.{context.vault.cache_folder.name}"
+        fact = f"reviews.due.{kind}.{context.vault.cache_folder.name}"
         before = context.ledger.recall(fact)
         after = _queue_missed(context, kind, Period.holding(unit, today).previous, before) if is_on else None
         if after != before:
@@ -57,19 +57,21 @@ def queue_reviews(context: Context, today: date) -> None:
 def _queue_missed(context: Context, kind: str, latest: Period, state: State | None) -> State:
     """The state looks no further ahead than today, so a clock that was wrong for a while holds nothing up."""
     vault, periods = context.vault, [latest]
-    first = (
-        min(state["first"], latest.name) if state else latest.name
-    )  # switching on does not write up the past
+    # Switching on does not write up the past.
+    first = min(state["first"], latest.name) if state else latest.name
     while len(periods) < _MOST_MISSED and periods[0].name > first:
         periods.insert(0, periods[0].previous)
-    done = set(state["done"] if state else ())
+    tried, counts = state["tried"] if state else {}, {}
     for period in periods:
+        if vault.knows(note_id := review_id(kind, period)):
+            continue
+        # A period that had nothing to review is tried again when notes come late, from the inbox or a sync tool.
         since, until = period.anywhere
-        if period.name not in done and vault.catalogue.collected(since.timestamp(), until.timestamp()):
-            if not vault.knows(note_id := review_id(kind, period)):
-                if not is_keeper(vault):
-                    continue
-                payload = {"kind": kind, "period": period.name, "is_latest": period == latest}
-                context.ledger.add(Job(SCHEDULED_REVIEW, note_id, payload), delay=_SETTLE_SECONDS)
-            done.add(period.name)
-    return {"first": first, "done": [period.name for period in periods if period.name in done]}
+        count = len(vault.catalogue.collected(since.timestamp(), until.timestamp()))
+        if count and count != tried.get(period.name):
+            if not is_keeper(vault):
+                continue
+            payload = {"kind": kind, "period": period.name, "is_latest": period == latest}
+            context.ledger.add(Job(SCHEDULED_REVIEW, note_id, payload), delay=_SETTLE_SECONDS)
+        counts[period.name] = count
+    return {"first": first, "tried": counts}

@@ -9,7 +9,7 @@ from kbtray.index.searcher import Searcher
 from kbtray.recall import tags
 from kbtray.recall.generation import has_model, rests_on
 from kbtray.recall.gist import Gist, joined, width
-from kbtray.recall.notes import came_in_bulk, is_evidence, is_mirrored, read_notes
+from kbtray.recall.notes import came_in_bulk, is_evidence, is_mirrored, read_notes, tagged
 from kbtray.text.folding import one_line, printable
 from kbtray.text.markdown import readable
 from kbtray.vault.note import Edit, Note
@@ -19,6 +19,7 @@ _TWO_SENTENCES = 380
 _LONGEST_SUMMARY = 600
 _SENT_CHARACTERS = (4_000, 1_000, 300)
 _NEIGHBOURS = 5
+_SENT_TAGS, _TAG_HOLDERS = 8, 20
 _ON_THE_NOTE = 0.3
 _PROMPT = (
     "Summarise the user's note in one or two sentences, in the note's own language. "
@@ -45,14 +46,17 @@ def summarise(context: Context, searcher: Searcher, note_id: str) -> None:
     is_ours = note.get("summary") in ("", chosen[0]) and width(gist.text) >= _NEEDS_SUMMARY
     # An import would use up the day's requests for weeks.
     if is_ours and has_model(context) and llm.may_read(settings.llm, note) and not came_in_bulk(note):
-        # A tag that only private notes have is private too.
-        readable_neighbours = [other for other in neighbours if llm.may_read(settings.llm, other)]
-        summary, named = _written(
-            context, gist, tags.fitting_tags(note, gist.text, known, readable_neighbours)
-        )
+        preferred = [tag for tag in fitting[:_SENT_TAGS] if _may_send_tag(context, searcher, tag)]
+        summary, named = _written(context, gist, preferred)
         if summary:
             written = summary, tags.suggestions(note, fitting[:2], named, known) if named else chosen[1]
             _fill(context, note_id, written, instead_of=chosen)
+
+
+def _may_send_tag(context: Context, searcher: Searcher, tag: str) -> bool:
+    """A tag that only private notes have is private too."""
+    holders = tagged(context.vault, searcher, tag, _TAG_HOLDERS)
+    return any(llm.may_read(context.settings.llm, note) for note in holders)
 
 
 def _chosen_summary(gist: Gist) -> str:

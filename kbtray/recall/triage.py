@@ -13,15 +13,16 @@ Undo = Callable[[], object]
 
 def mark_read(context: Context, path: str) -> Undo:
     vault = context.vault
-    was_read = vault.read(path).get("read")
-    note = vault.edit(path, lambda note: Edit({"read": True} if note.id else {}))
+    note = vault.read(path)
+    before = note.get("read").lower()
+    is_ours = bool(note.id) and before in ("", "false")  # any other value is the user's own
+    note = vault.edit(path, lambda _: Edit({"read": True} if is_ours else {}))
     undo_keeping = keep(context, path, OPENED)
 
     def undo() -> None:
         undo_keeping()
-        vault.edit(
-            _now_at(vault, note), lambda _: Edit({"read": {"true": True, "false": False}.get(was_read)})
-        )
+        if is_ours:
+            vault.edit(_now_at(vault, note), lambda _: Edit({"read": False if before else None}))
 
     return undo
 

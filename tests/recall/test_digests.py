@@ -240,3 +240,22 @@ def test_a_template_that_is_wrong_or_leaves_the_sandbox_is_refused_by_line(kb, a
     with pytest.raises(KbtrayError, match=r"line 6 of .*mine\.md"):
         written(app, "mine")
     assert not (kb.vault / "digests").exists()
+
+
+def test_a_template_cannot_put_a_private_note_into_its_instruction(app, notes, remote_model):
+    (folder_of(app.vault) / "compare.md").write_text(
+        '{{ write("Be brief.") }} {{ write("Compare " ~ notes() | map(attribute="title") | join) }}', "utf-8"
+    )
+    assert not digest(app, "compare").write().notices and len(remote_model.asked) == 2
+    capture(app, "混合检索的机密报价", ARTICLES["混合检索入门"] + "机密。", private=True)
+    (notice,) = digest(app, "compare").write().notices
+    assert "instruction" in notice and len(remote_model.asked) == 3
+    assert "机密" not in "".join(remote_model.asked)
+
+
+def test_loops_that_call_and_print_nothing_are_stopped_too(app, notes, monkeypatch):
+    monkeypatch.setattr("kbtray.recall.digests.sandbox._LONGEST_SECONDS", 0.05)
+    loops = "{% set r = range(400) %}" + "{% for _ in r %}" * 3 + "{% endfor %}" * 3
+    (folder_of(app.vault) / "slow.md").write_text(loops, "utf-8")
+    with pytest.raises(KbtrayError, match="too long"):
+        written(app, "slow")

@@ -3,12 +3,17 @@
 import json
 import subprocess
 import sys
+from datetime import datetime
 
 import anyio.from_thread
 import pytest
 from mcp import Client, StdioServerParameters
 
+from kbtray.cli.mcp_tools import Tools
+from kbtray.errors import KbtrayError
 from kbtray.paths import own_command
+from kbtray.recall.digests.writing import Digest
+from kbtray.vault.note import Edit
 from tests.recall.library import ARTICLES, capture, write_own
 from tests.support.site import article
 
@@ -132,3 +137,27 @@ def test_no_other_command_pays_for_the_sdk_or_the_templates():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert not {"mcp", "pydantic", "jinja2", "kbtray.recall.summaries"}.intersection(loaded)
+
+
+def test_a_digest_gives_away_no_note_that_is_withheld(kb, app, notes):
+    review = Digest(app, app.librarian.searcher, "weekly", "", datetime.now().astimezone()).write().note
+    app.vault.edit(notes["混合检索入门"].path, lambda _: Edit({"private": True}))
+    for private, own_files in ((False, False), (True, False), (False, True)):
+        kb.set(mcp__send_private=private, mcp__send_own_files=own_files)
+        with pytest.raises(KbtrayError, match="no such note"):
+            Tools(app).read(review.path)
+    kb.set(mcp__send_private=True, mcp__send_own_files=True)
+    assert "混合检索入门" in Tools(app).read(review.path)["text"]
+
+
+def test_code_from_an_assistant_is_saved_as_it_is(app):
+    def saved(text):
+        return app.vault.find(Tools(app).save(text=text)["id"]).body
+
+    code = '```rust\nlet page = vec![r#"<img src="a.png">"#];\n```'
+    assert saved(f"如图 ![图](https://example.com/a.png)\n\n{code}").endswith(
+        f"如图 [图](https://example.com/a.png)\n\n{code}"
+    )
+    assert "`vec![1]`" in saved("用 `vec![1]` 建一个向量。")
+    # Without its tag, the first block's backticks would turn the second inside out.
+    assert "![" not in saved("<style>\n```\n</style>\n\n```\n![a](https://example.com/a.png)\n```")

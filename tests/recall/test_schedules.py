@@ -1,3 +1,4 @@
+import sys
 from datetime import date, datetime, timedelta
 
 import pytest
@@ -136,3 +137,24 @@ def test_sleeping_notes_are_the_last_30_days_captures_that_were_never_revisited(
     record_opened(app, saved("opened").path)
     app.vault.edit(saved("edited").path, lambda note: Edit(body=f"{note.body}\n\n我的批注"))
     assert [note.title for note in sleeping(app, now)] == ["older", "newer"]
+
+
+def test_a_week_that_seemed_empty_is_written_when_its_notes_arrive_late(kb, app):
+    capture(app, "周一一早", TEXT, at="2027-03-08T08:00+08:00")
+    tick(app, "2027-03-08T09:00")
+    assert tick(app, "2027-03-08T09:01") == [] and not digests(kb)
+    capture(app, "周末发到群里的", TEXT, at="2027-03-06T12:00+08:00")
+    assert tick(app, "2027-03-08T10:00") == ["2027-W09"]
+    assert "周末发到群里的" in digests(kb)["2027-W09-weekly"].body
+
+
+def test_a_review_whose_writing_was_cut_short_is_not_sent_again(kb, app, monkeypatch):
+    kb.set(reviews__send_to_feishu=True)
+    capture(app, "一篇", TEXT, at="2027-03-03T12:00+08:00")
+    with monkeypatch.context() as broken, pytest.raises(SystemExit):
+        broken.setattr(Digest, "write", lambda _: sys.exit())
+        tick(app, "2027-03-08T09:00")
+    (sending,) = [job for job in app.ledger.unfinished() if job.kind == "feishu_send"]
+    app.ledger.settle(sending, Outcome())
+    assert tick(app, "2027-03-09T09:00") == ["2027-W09"]
+    assert digests(kb) and not app.ledger.unfinished()

@@ -160,3 +160,11 @@ def test_a_capture_finishes_while_the_model_hangs(kb, app, model, site):
     assert "第二篇文章" in kb.titles_found("第二篇文章")
     assert [job.state for job in app.ledger.about([first.id])] == ["running"]
     assert app.vault.read(first.path).get("summary").startswith(OPENING)
+
+
+def test_a_private_notes_tag_is_not_sent_even_when_the_note_names_it(app, remote_model):
+    capture(app, "手冲咖啡的水温", private=True, tags=["收购计划/混合检索"])
+    capture(app, "手冲咖啡的研磨", tags=["技术/向量检索"])
+    assert "收购计划/混合检索" in summarised(app, capture(app, INTRO)).items("suggested_tags")
+    (asked,) = remote_model.asked
+    assert "收购计划" not in asked and "技术/向量检索" in asked

@@ -43,3 +43,11 @@ def test_undoing_a_thought_keeps_what_was_written_after_it(app):
     app.vault.edit(note.path, lambda now: Edit({"remark": f"{now.get('remark')}\n后来写的"}))
     undo()
     assert app.vault.read(note.path).get("remark") == "后来写的"
+
+
+def test_marking_as_read_keeps_the_users_own_value(kb, app):
+    note = capture(app, "混合检索入门", read="读到第三节")
+    undo = triage.mark_read(app, note.path)
+    assert app.vault.read(note.path).text == note.text and state(kb)[0] == []
+    undo()
+    assert app.vault.read(note.path).text == note.text

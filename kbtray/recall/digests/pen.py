@@ -29,10 +29,12 @@ class Pen:
 
     context: Context
     path: str
+    template: str = ""  # its text
     for_chat: bool = False
     is_private: bool = False  # whether the digest has drawn on a note that is
     notices: list[str] = field(default_factory=list)
     _requests: int = 0
+    _gave_withheld: bool = False  # whether the template has been given a note that the model may not read
     _gists: dict[str, Gist] = field(default_factory=dict)
 
     def admits(self, note: Note) -> bool:
@@ -58,15 +60,23 @@ class Pen:
         links = {note.path: self._link(note, _LONGEST_CITED_TITLE) for note in notes}
         return {"text": escape(one_line(text)), "source": " · ".join(links.values())}
 
-    def write(self, task: str, passages: Sequence[tuple[Note, str]]) -> list[Entry]:
+    def write(self, instruction: str, passages: Sequence[tuple[Note, str]], about: str = "") -> list[Entry]:
         """Nothing without a model, or once it has failed: the template falls back on the notes' own sentences."""
         settings = self.context.settings.llm
         sent = [each for each in passages if llm.may_read(settings, each[0])][: generation.MOST_PASSAGES]
         if self.for_chat or not (sent and settings.model) or self.notices or self._requests == _MOST_REQUESTS:
             return []
+        if self._gave_withheld and instruction not in self.template:  # it may be made of that note's words
+            self.notices.append(
+                tr(
+                    "The model was not asked: the template's instruction could quote a note that may not be sent."
+                )
+            )
+            return []
         self._requests += 1
+        task = " ".join(filter(None, [instruction, about, tr("Write in English.")]))
         try:
-            statements = generation.write(self.context, f"{task} {tr('Write in English.')}", sent)
+            statements = generation.write(self.context, task, sent)
         except KbtrayError as error:
             self.notices.append(str(error))
             return []
@@ -80,6 +90,7 @@ class Pen:
 
     def _link(self, note: Note, longest: int) -> str:
         self.is_private |= is_confidential(note)
+        self._gave_withheld |= not llm.may_read(self.context.settings.llm, note)
         title = note.title[:longest]
         while width(title) > longest:
             title = title[:-1]

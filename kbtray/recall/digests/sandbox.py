@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import jinja2
+from jinja2 import nodes
 from jinja2.exceptions import SecurityError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
@@ -27,6 +28,14 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         super().__init__(trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined)
         self.globals = {"range": _range, "namespace": self.globals["namespace"]}
         self._deadline = time.thread_time() + _LONGEST_SECONDS
+
+    def timed(self, source: str) -> jinja2.Template:
+        """The time is checked at each call, so every loop is given an idle one."""
+        tree = self.parse(source)
+        for loop in list(tree.find_all(nodes.For)):
+            idle = nodes.Call(nodes.Getattr(nodes.Const(""), "strip", "load"), [], [], None, None)
+            loop.body.insert(0, nodes.ExprStmt(idle).set_lineno(loop.lineno).set_environment(self))
+        return self.from_string(tree)
 
     def call(self, context: Any, function: Any, /, *arguments: Any, **options: Any) -> Any:
         started = time.thread_time()
@@ -48,7 +57,7 @@ def render(template: Template, source: str, values: Mapping[str, object]) -> str
     """`source` is the template's title or its body."""
     pieces, length = [], 0
     try:
-        for piece in _Sandbox().from_string(source).generate(values):
+        for piece in _Sandbox().timed(source).generate(values):
             pieces.append(piece)
             if (length := length + len(piece)) > _LONGEST_OUTPUT:
                 raise SecurityError(tr("it makes too much text"))

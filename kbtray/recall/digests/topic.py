@@ -11,7 +11,7 @@ from kbtray.recall.digests import open_items
 from kbtray.recall.digests.pen import Entry, Pen
 from kbtray.recall.evidence import gather
 from kbtray.recall.gist import repeats, width
-from kbtray.recall.notes import is_evidence, read_notes
+from kbtray.recall.notes import is_evidence, tagged
 from kbtray.text.folding import fold
 from kbtray.text.markdown import escape
 from kbtray.vault.note import Note
@@ -39,14 +39,8 @@ class Topic:
         self._topic = topic
         found = gather(pen.context, searcher, topic, _PASSAGES)
         self._evidence = [each for each in found if each.fit >= _ON_TOPIC and pen.admits(each.note)]
-        tagged = searcher.search(f'tag:"{topic.removeprefix("#")}"', _MOST_NOTES, "keyword").hits
-        self._tagged = [
-            note
-            for note in read_notes(pen.context.vault, (hit.path for hit in tagged))
-            if is_evidence(note)
-            and pen.admits(note)
-            and fold(topic.removeprefix("#")) in map(fold, note.tags)
-        ]
+        holders = tagged(pen.context.vault, searcher, topic.removeprefix("#"), _MOST_NOTES)
+        self._tagged = [note for note in holders if is_evidence(note) and pen.admits(note)]
         notes = [*(each.note for each in self._evidence), *self._tagged]
         self._notes = list({note.path: note for note in notes}.values())[:_MOST_NOTES]
         if not self._notes:
@@ -100,7 +94,7 @@ class Topic:
             seen[passage[0].path] += 1
             return seen[passage[0].path]
 
-        return self._pen.write(f"{instruction} The topic: {self._topic}.", sorted(self._passages(), key=turn))
+        return self._pen.write(instruction, sorted(self._passages(), key=turn), f"The topic: {self._topic}.")
 
     def _passages(self) -> list[tuple[Note, str]]:
         found = [(each.note, each.text) for each in self._evidence]

@@ -51,7 +51,7 @@ class Digest:
     def write(self) -> Written:
         """Asking again on the same day replaces it, unless the user has written in it."""
         vault, kind, period, today = self._context.vault, self._template.kind, self._period, self._now.date()
-        pen = Pen(self._context, vault.layout.place("digests/digest.md"))
+        pen = Pen(self._context, vault.layout.place("digests/digest.md"), self._template.note.text)
         title, body = self._render(pen)
         if period and period.last < today:
             note_id, name = review_id(kind, period), f"{period.name}-{slug(kind)}"
@@ -99,9 +99,15 @@ def write_scheduled(context: Context, searcher: Searcher, job: Job, now: datetim
         return
     context.vault.scan()
     digest = Digest(context, searcher, job.payload["kind"], job.payload["period"], now)
-    with suppress(NothingToSayError):
-        if context.settings.reviews.send_to_feishu and job.payload["is_latest"]:
-            context.ledger.add(digest.sending(job.key))
+    ledger, sent = context.ledger, f"reviews.sent.{job.payload['kind']}"
+    if (
+        context.settings.reviews.send_to_feishu
+        and job.payload["is_latest"]
+        and ledger.recall(sent) != job.key
+    ):
+        with suppress(NothingToSayError):
+            ledger.add(digest.sending(job.key))
+            ledger.remember(sent, job.key)
     with suppress(NothingToSayError):
         digest.write()
 
