@@ -145,12 +145,7 @@ class Tools:
 
     def _may_read(self, note: Note) -> bool:
         settings = self._app.settings
-        excluded = (
-            folder.replace("\\", "/").strip("/").casefold() for folder in settings.search.excluded_folders
-        )
-        return may_leave(settings.mcp, note) and not any(
-            note.path.casefold().startswith(f"{each}/") for each in excluded
-        )
+        return may_leave(settings.mcp, note) and not settings.search.excludes(note.path)
 
 
 def _without_remote_images(markdown: str) -> str:

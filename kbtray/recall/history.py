@@ -24,10 +24,6 @@ def record_opened(context: Context, path: str) -> None:
     History(context).record(context.vault.read(path), OPENED)
 
 
-def is_marked_read(note: Note) -> bool:
-    return note.get("read").lower() in ("true", "yes", "on")
-
-
 class History:
     def __init__(self, context: Context) -> None:
         self._db = _database(context.folders.data / "history.sqlite", context.events)

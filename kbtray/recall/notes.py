@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from kbtray.capture import origins
 from kbtray.context import Context
 from kbtray.index.results import Hit
-from kbtray.recall.history import KEPT, OPENED, History, is_marked_read
+from kbtray.recall.history import KEPT, OPENED, History
 from kbtray.settings.reviews import Mcp, Reviews
 from kbtray.text.folding import fold
 from kbtray.vault.note import Note
@@ -71,7 +71,7 @@ def captured(vault: Vault, since: datetime, until: datetime) -> list[Note]:
 
 def was_worked_on(note: Note) -> bool:
     """Marked as read, or edited, on any computer."""
-    return is_marked_read(note) or bool(note.get("content_hash") and not note.is_untouched)
+    return note.is_read or bool(note.get("content_hash") and not note.is_untouched)
 
 
 def sleeping(context: Context, now: datetime) -> list[Note]:
