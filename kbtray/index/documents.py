@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from kbtray.addresses import host_of, is_web_address
-from kbtray.text.folding import fold, one_line, printable, single_spaced
+from kbtray.text.folding import as_seen, fold, one_line, printable, single_spaced
 from kbtray.text.markdown import Heading, inline_tags, readable
 from kbtray.text.shingles import sketch
 from kbtray.text.words import Tokenizer
@@ -34,34 +34,36 @@ class Document:
     tags: list[str]
     keywords: list[str]
     addresses: list[str]
+    properties: list[str]  # the values in the front matter of a file of the user's
     markdown: str
     text: str  # the body as it reads, then the remarks; passages and snippets are offsets into it
     headings: list[Heading]
 
     @classmethod
     def of(cls, note: Note, stamp: str) -> "Document":
-        markdown = printable(note.body)
+        markdown, title = as_seen(note.body), _label(note.title)
         text, headings = readable(markdown)
         # The user's words in front matter that cannot be read must still be found.
         keys = ("remark", "summary", "error", "author")
         extras = [note.front.text] if note.front.is_broken else map(note.get, keys)
         # In Obsidian, a file's name is its title.
         file_name = [] if note.id else [PurePosixPath(note.path).stem]
-        aliases = dict.fromkeys(map(one_line, [*note.items("aliases"), *note.items("alias"), *file_name]))
+        aliases = dict.fromkeys(map(_label, [*note.items("aliases"), *note.items("alias"), *file_name]))
         return cls(
             path=note.path,
             stamp=stamp,
-            title=note.title,
+            title=title,
             kind=note.kind,
             status=note.status,
             source=note.source,
             time=note.collected_at.timestamp() if note.collected_at else listing.modified_in(stamp),
-            aliases=[alias for alias in aliases if alias != note.title],
-            tags=list(dict.fromkeys(map(one_line, [*note.tags, *inline_tags(markdown)]))),
-            keywords=list(map(one_line, note.items("keywords"))),
+            aliases=[alias for alias in aliases if alias != title],
+            tags=list(dict.fromkeys(map(_label, [*note.tags, *inline_tags(markdown)]))),
+            keywords=list(map(_label, note.items("keywords"))),
             addresses=list(filter(is_web_address, map(printable, [note.source, *note.items("urls")]))),
+            properties=[] if note.id else [_label(note.get(key)) for key in note.front.values],
             markdown=markdown,
-            text="\n".join(filter(None, [text, *map(printable, extras)])),
+            text="\n".join(filter(None, [text, *map(as_seen, extras)])),
             headings=headings,
         )
 
@@ -76,16 +78,17 @@ class Document:
 
     @cached_property
     def rest(self) -> str:
-        """Where else a fragment may be: the labels, the addresses, and the body as it is written."""
+        """Where else a fragment may be: the labels, addresses and properties, and the body as it is written."""
         written = single_spaced(fold(self.markdown))
         addresses = dict.fromkeys([*self.addresses, *(printable(unquote(url)) for url in self.addresses)])
-        return fold(APART.join([self.labels, *addresses, ""])) + ("" if written in self.folded else written)
+        fields = fold(APART.join([self.labels, *addresses, *self.properties, ""]))
+        return fields + ("" if written in self.folded else written)
 
     @cached_property
     def digest(self) -> bytes:
         """Equal for documents with the same terms, so that a moved or touched note is not indexed again."""
         parts = (self.title, self.kind, self.status, self.source, self.aliases, self.tags, self.keywords)
-        whole = "\0".join([repr((*parts, self.addresses)), self.markdown, self.text])
+        whole = "\0".join([repr((*parts, self.addresses, self.properties)), self.markdown, self.text])
         return hashlib.sha256(whole.encode()).digest()[:16]
 
     def facets(self) -> set[tuple[str, str]]:
@@ -109,6 +112,10 @@ class Document:
             for term, count in tokenizer.terms("\n".join(texts)).items():
                 counts[term] += count * weight
         return counts
+
+
+def _label(text: str) -> str:
+    return one_line(as_seen(text))
 
 
 def holds(fragment: str, folded: str, rest: str) -> bool:

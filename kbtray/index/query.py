@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
 from kbtray.index.filters import NAMES, Filter, parse_filter
-from kbtray.text.folding import fold, one_line, printable, single_spaced
+from kbtray.text.folding import as_seen, fold, one_line, single_spaced
 
 LONGEST_QUERY = 1_000
 _OPENING, _CLOSING = '"“”', '"”“'
@@ -31,7 +31,7 @@ class Query:
     def parse(cls, typed: str) -> "Query":
         if len(typed) > LONGEST_QUERY:
             raise KbtrayError(tr("A query may have at most {count} characters.", count=LONGEST_QUERY))
-        written = printable(typed).strip()
+        written = as_seen(typed).strip()
         folded = fold(written)
         query, pieces, has_stray_quote = cls(), [], False
         for token in _TOKEN.finditer(folded):

@@ -159,5 +159,6 @@ class Searcher:
             spans = {number: meaning.span(number) for number in best}
         phrases = list(filter(None, dict.fromkeys([query.literal, keywords.folded, *query.phrases])))
         words = sorted(keywords.shown, key=keywords.shown.__getitem__)
+        words += dict.fromkeys(selection.loose_matches)
         found = hits.describe(snapshot, best, phrases, words, spans)
         return Results(found, phrases + words, selection.count_in_review(_MOST_IN_REVIEW), problem)

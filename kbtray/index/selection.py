@@ -21,6 +21,7 @@ _FIRST_BATCH = 64
 _MOST_PIECES = 8
 _MOST_LOOSE_CHECKS = 40
 _NEARBY = 12  # characters either side
+_CLAUSE_END = re.compile(r"\W")
 
 Test = Callable[[int], bool]
 
@@ -34,6 +35,9 @@ class Selection:
         self._keywords = keywords
         self._read: tuple[int, tuple[str, str]] = (-1, ("", ""))
         self._loose_checks = 0
+        self.loose_matches: list[
+            str
+        ] = []  # to highlight: runs that have the query's characters, but no word of it
         self._allowed = snapshot.alive & snapshot.facets.allowed(query.filters)
         self._unwanted: list[tuple[str, Numbers]] = []
         for word in query.excluded:
@@ -131,14 +135,18 @@ class Selection:
         return all(holds(fragment, *self._texts(number)) for fragment in fragments)
 
     def _has_together(self, number: int, wanted: Sequence[str]) -> bool:
-        """白猫 finds 白色的猫, but not a long note that has the two characters far apart."""
+        """白猫 finds 白色的猫, but not a note that has the two characters far apart or in different clauses."""
         self._loose_checks += 1
         if self._loose_checks > _MOST_LOOSE_CHECKS:
             return False
         text, reach = "".join(self._texts(number)), _NEARBY + len(wanted)
         places = (match.start() for match in re.finditer(min(wanted, key=text.count), text))
         windows = (text[max(place - reach, 0) : place + reach] for place in places)
-        return any(all(character in window for character in wanted) for window in windows)
+        for clause in itertools.chain.from_iterable(map(_CLAUSE_END.split, windows)):
+            if min(found := [clause.find(character) for character in wanted]) >= 0:
+                self.loose_matches.append(clause[min(found) : max(found) + 1])
+                return True
+        return False
 
     def _texts(self, number: int) -> tuple[str, str]:
         if self._read[0] != number:

@@ -12,6 +12,8 @@ _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 # Variants that OpenCC leaves alone, because each is also a simplified character in a few words.
 _VARIANTS = dict(zip("著妳牠甦瞭藉衞’‘", "着你它苏了借卫''", strict=True))
 _SPACES = re.compile(" {2,}")
+_INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff]")
+_LIGATURES = re.compile("[\ufb00-\ufb06]")
 
 
 @functools.cache
@@ -48,6 +50,12 @@ def single_spaced(folded: str) -> str:
 def printable(text: str) -> str:
     """Without the control characters that a terminal, a database or a parser would act on."""
     return _CONTROLS.sub("", text)
+
+
+def as_seen(text: str) -> str:
+    """Printable, less the zero-width marks that pages put inside words, and with a PDF's ligatures spelled out."""
+    shown = _INVISIBLE.sub("", printable(text))
+    return _LIGATURES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), shown)
 
 
 def one_line(text: str) -> str:

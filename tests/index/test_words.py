@@ -41,6 +41,25 @@ def test_scattered_characters_list_nothing(shelf):
     shelf.put(far=f"内容很多。{FILLER * 3}机器很好。", near="一只白色的猫")
     assert shelf.ranked("容器") == shelf.ranked("量子纠缠") == shelf.ranked("zzqx") == []
     assert shelf.ranked("白猫") == ["near"]
+    assert "白色的猫" in shelf.searcher.search("白猫").words
+
+
+def test_characters_in_different_clauses_list_nothing(shelf):
+    shelf.put(one="容城境内遗址众多，包括新石器时代的。")
+    assert shelf.ranked("容器") == shelf.ranked("docker 容器") == []
+
+
+def test_what_cannot_be_seen_hides_no_text(shelf):
+    shelf.put(one="混合\u200b检索 re\xadtrieval of ﬁles", two=FILLER)
+    for query in ('"混合检索"', '"合\u200b检"', "retrieval", '"of files"', "ﬁle"):
+        assert shelf.ranked(query) == ["one"], query
+
+
+def test_the_properties_of_the_users_own_file_are_found(shelf):
+    shelf.put(one="---\nbook: 三体\ncast: [叶文洁]\n---\n读后感", two=FILLER)
+    assert shelf.ranked("三体") == shelf.ranked('"叶文洁"') == ["one"]
+    shelf.put(one="---\nbook: 球状闪电\n---\n读后感")
+    assert shelf.ranked("闪电") == ["one"]
 
 
 def test_a_phrase_is_found_as_it_reads_and_as_it_is_written(shelf):
