@@ -113,6 +113,7 @@ class Librarian:
 
     def sync(self, job: Job) -> None:
         vault = self._context.vault
+        self.store.mark_tended()
         vault.scan()
         adopt_unfinished(self._context, on_request=False)
         fold_repeated_ids(vault, vault.catalogue.repeated_ids())
@@ -182,9 +183,7 @@ class Librarian:
 
     def _writer(self) -> IndexWriter:
         context = self._context
-        return IndexWriter(
-            self.store, context.vault, context.tokenizer, context.settings.search.excluded_folders
-        )
+        return IndexWriter(self.store, context.vault, context.tokenizer, context.settings.search)
 
     def _yield_if_asked(self) -> None:
         if self._context.yielding.is_set():

@@ -144,7 +144,7 @@ def _show_hits(hits: "list[Hit]", root: Path, as_json: bool) -> None:
 def index(rebuild: bool, as_json: bool) -> None:
     """Bring the index up to date, and wait for it."""
     app = open_app()
-    _sync(app, verify=True, rebuild=rebuild)
+    _sync(app, rebuild=rebuild)
     _finish(app, app.librarian.request_vectors(), tr("Making vectors"))
     count = app.librarian.store.count()
     if as_json:
@@ -224,8 +224,9 @@ def _model_advice() -> str:
     return tr("`kbtray model install` adds search by meaning: notes in other words, or in another language.")
 
 
-def _sync(app: "App", *, verify: bool = False, rebuild: bool = False, patient: bool = True) -> None:
-    _finish(app, app.librarian.request_sync(verify=verify, rebuild=rebuild), tr("Indexing"), patient=patient)
+def _sync(app: "App", *, rebuild: bool = False, patient: bool = True) -> None:
+    # Always verified, since damage can read as a missing word.
+    _finish(app, app.librarian.request_sync(verify=True, rebuild=rebuild), tr("Indexing"), patient=patient)
 
 
 def _finish(app: "App", job: "Job", label: str, *, patient: bool = True) -> None:

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from typing import TypeVar
 
+from kbtray.database import DamagedError
 from kbtray.errors import KbtrayError
 from kbtray.events import StoreReset
 from kbtray.i18n import tr
@@ -18,7 +19,8 @@ T = TypeVar("T")
 
 
 class IndexDamagedError(KbtrayError):
-    pass
+    def __init__(self) -> None:
+        super().__init__(tr("The index was damaged, and is being rebuilt."))
 
 
 class Reader:
@@ -28,12 +30,15 @@ class Reader:
         self._lock = threading.Lock()
         self._generation: int | None = None
         self._snapshot: Snapshot | None = None
+        self._was_tended = False
 
     def read(self, question: Callable[[Snapshot], T]) -> T:
         """Put a question to the index as it is now."""
         with self._lock:
             try:
                 return self._read(question)
+            except DamagedError:
+                raise IndexDamagedError from None
             except KbtrayError:
                 raise
             except Exception:
@@ -42,7 +47,7 @@ class Reader:
                 self._generation = None
                 if self._store.drop_damaged():
                     self._store.events.publish(StoreReset())
-                    raise IndexDamagedError(tr("The index was damaged, and is being rebuilt.")) from None
+                    raise IndexDamagedError from None
                 return self._read(question)
 
     def rest(self) -> None:
@@ -53,7 +58,12 @@ class Reader:
     def _read(self, question: Callable[[Snapshot], T]) -> T:
         with self._store.db.transaction(write=False):
             generation = self._store.db.value("SELECT generation FROM state")
+            was_tended, self._was_tended = self._was_tended, self._store.is_tended
             if self._snapshot is None or generation != self._generation:
+                if not self._was_tended:  # nobody else may have noticed that the cache is gone
+                    self._store.events.publish(StoreReset())
+                    if was_tended:
+                        raise IndexDamagedError
                 before = self._snapshot.segments if self._snapshot else {}
                 self._snapshot, self._generation = Snapshot(self._store, before), generation
                 self._tokenizer.use_own_words(self._store.own_words())

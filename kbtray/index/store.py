@@ -96,6 +96,15 @@ class IndexStore:
         ((doc_ids, lengths),) = self.db.rows("SELECT doc_ids, lengths FROM segments WHERE name = ?", name)
         return Part(self._segments / name, np.frombuffer(doc_ids, np.int64), np.frombuffer(lengths, np.int64))
 
+    @property
+    def is_tended(self) -> bool:
+        """Whether a sync has begun on this file. Not so for one that has just replaced a deleted or damaged one."""
+        return bool(self.db.value("PRAGMA application_id"))
+
+    def mark_tended(self) -> None:
+        if not self.is_tended:
+            self.db.rows("PRAGMA application_id = 1")
+
     def own_words(self) -> frozenset[str]:
         return frozenset(word for (word,) in self.db.rows("SELECT word FROM words"))
 

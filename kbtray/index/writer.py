@@ -9,6 +9,7 @@ from kbtray.index.documents import Document
 from kbtray.index.parts import Contents
 from kbtray.index.segments import invert
 from kbtray.index.store import IndexStore, mark_stale
+from kbtray.settings.search import Search
 from kbtray.text.folding import single_spaced
 from kbtray.text.words import Tokenizer
 from kbtray.vault import listing
@@ -21,18 +22,18 @@ _GROWTH = 25
 
 
 class IndexWriter:
-    def __init__(
-        self, store: IndexStore, vault: Vault, tokenizer: Tokenizer, excluded_folders: Iterable[str]
-    ) -> None:
+    def __init__(self, store: IndexStore, vault: Vault, tokenizer: Tokenizer, settings: Search) -> None:
         self._store = store
         self._vault = vault
         self._tokenizer = tokenizer
-        self._excluded = tuple(folder.replace("\\", "/").strip("/") + "/" for folder in excluded_folders)
+        self._settings = settings
 
     def wanted(self, paths: Collection[str] | None = None) -> dict[str, str]:
         """The notes that belong in the index, with their stamps."""
         stamps = self._vault.catalogue.stamps(paths)
-        return {path: stamp for path, stamp in stamps.items() if not path.startswith(self._excluded)}
+        if not self._settings.excluded_folders:
+            return stamps
+        return {path: stamp for path, stamp in stamps.items() if not self._settings.excludes(path)}
 
     def compare(self, paths: Collection[str] | None = None) -> tuple[dict[str, str], list[str]]:
         """The notes to index, with their stamps, and the paths to forget."""
@@ -59,7 +60,7 @@ class IndexWriter:
             done += len(batch)
         if gone:
             with self._store.change() as db:
-                gone = [path for path in gone if path.startswith(self._excluded) or not self._stamp(path)]
+                gone = [path for path in gone if self._settings.excludes(path) or not self._stamp(path)]
                 db.executemany("DELETE FROM docs WHERE path = ?", [(path,) for path in gone])
 
     def _reuse_unchanged(self, documents: list[Document], gone: set[str]) -> list[Document]:
@@ -70,15 +71,20 @@ class IndexWriter:
             own = [row for row in same if row[1] == document.path] or [row for row in same if row[1] in gone]
             if own:
                 gone.discard(own[0][1])
-                reused.append((own[0][0], document))
+                reused.append((own[0], document))
             else:
                 changed.append(document)
         if reused:
             with self._store.change() as db:
-                for doc_id, doc in reused:
+                for (doc_id, old_path), doc in reused:
+                    sql = "SELECT 1 FROM docs WHERE id = ? AND path = ? AND digest = ?"
+                    is_there = db.execute(sql, (doc_id, old_path, doc.digest)).fetchone()
+                    if not (is_there and self._is_current(doc)):  # another writer or an editor was quicker
+                        changed.append(doc)
+                        continue
                     db.execute("DELETE FROM docs WHERE path = ? AND id != ?", (doc.path, doc_id))
-                    sql = "UPDATE docs SET path = ?, stamp = ?, time = ? WHERE id = ? AND digest = ?"
-                    db.execute(sql, (doc.path, doc.stamp, doc.time, doc_id, doc.digest))
+                    sql = "UPDATE docs SET path = ?, stamp = ?, time = ? WHERE id = ?"
+                    db.execute(sql, (doc.path, doc.stamp, doc.time, doc_id))
         return changed
 
     def _add(self, documents: Sequence[Document], terms: Iterable[dict[str, int]]) -> None:
@@ -96,8 +102,7 @@ class IndexWriter:
                 mark_stale(db, doc_ids)
 
     def _insert(self, db: sqlite3.Connection, doc: Document) -> int:
-        # If the file has changed since it was read, another writer may have indexed the newer text.
-        path = doc.path if self._stamp(doc.path) in (doc.stamp, listing.UNAVAILABLE) else None
+        path = doc.path if self._is_current(doc) else None
         db.execute("DELETE FROM docs WHERE path = ?", (path,))
         row = (path, doc.stamp, doc.digest, doc.title, doc.kind, doc.status, doc.source, doc.time)
         doc_id = db.execute("INSERT INTO docs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
@@ -107,6 +112,10 @@ class IndexWriter:
         )
         db.executemany("INSERT INTO facets VALUES (?, ?, ?)", [(*facet, doc_id) for facet in doc.facets()])
         return doc_id
+
+    def _is_current(self, doc: Document) -> bool:
+        """If the file has changed since it was read, another writer may have indexed the newer text."""
+        return self._stamp(doc.path) in (doc.stamp, listing.UNAVAILABLE)
 
     def _stamp(self, path: str) -> str | None:
         return listing.stamp(self._vault.root / path)

@@ -1,12 +1,16 @@
 import json
 import os
 import random
+import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 
 from kbtray.index.lexicon import DICTIONARY, SYNONYMS
 from tests.index.shelf import captured
+from tests.support.instance import wait_for
 
 
 def indexed_terms(shelf, *terms):
@@ -24,7 +28,7 @@ def test_a_restart_a_touch_and_a_move_index_nothing_again(shelf):
 
 def test_excluded_folders_leave_the_index(shelf):
     shelf.put(**{"private/one": "检索", "two": "检索"})
-    shelf.kb.set(search__excluded_folders=["private"])
+    shelf.kb.set(search__excluded_folders=["Private"])
     shelf.sync()
     assert shelf.ranked("检索") == ["two"]
 
@@ -107,3 +111,51 @@ def test_commands_alone_keep_the_segments_few(shelf):
         shelf.librarian.refresh([f"{number}.md"])
     assert len(shelf.kb.titles_found("检索")) == 8
     assert shelf.librarian.store.db.value("SELECT count(*) FROM segments") == 1
+
+
+@pytest.mark.parametrize(("pattern", "kept"), [("signatures.bin", 0), ("index.sqlite", 4096)])
+def test_damage_that_leaves_the_size_alone_is_mended_by_one_search(kb, pattern, kept):
+    kb.write("one.md", "# 知识图谱\n混合检索")
+    kb.run("index")
+    (file,) = kb.folders.cache.rglob(pattern)
+    file.write_bytes(file.read_bytes()[:kept].ljust(file.stat().st_size, b"\0"))
+    assert kb.titles_found('"合检"') == ["知识图谱"]
+
+
+def test_damage_that_only_a_query_meets_is_mended_by_one_search(kb):
+    kb.write("one.md", "# 知识图谱\n混合检索")
+    kb.run("index")
+    (file,) = kb.folders.cache.rglob("index.sqlite")
+    with closing(sqlite3.connect(file)) as db:
+        (page,) = db.execute("SELECT rootpage FROM sqlite_schema WHERE name = 'texts'").fetchone()
+    with file.open("r+b") as stream:
+        stream.seek((page - 1) * 4096)
+        stream.write(bytes(4096))
+    assert kb.titles_found("检索") == ["知识图谱"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows does not delete open files")
+def test_a_cache_deleted_under_the_daemon_is_built_again(kb):
+    kb.write("one.md", "# 知识图谱\n混合检索")
+    kb.start_daemon()
+    kb.run("index")
+    assert kb.titles_found("检索") == ["知识图谱"]
+    shutil.rmtree(kb.folders.cache)
+    assert "being rebuilt" in kb.run("search", "检索", code=1).stderr
+    wait_for(lambda: kb.titles_found("检索") == ["知识图谱"])
+
+
+def test_a_slow_writer_does_not_drop_an_edit_that_a_quick_one_indexed(shelf, monkeypatch):
+    shelf.put(one="旧的内容")
+    os.utime(shelf.kb.vault / "one.md", (1e9, 1e9))
+    store = shelf.librarian.store
+
+    def edit_first():
+        monkeypatch.undo()
+        shelf.kb.write("one.md", "崭新的想法")
+        shelf.librarian.refresh(["one.md"])
+        return store.change()
+
+    monkeypatch.setattr(store, "change", edit_first)
+    shelf.librarian.refresh(["one.md"])
+    assert shelf.ranked("崭新") == ["one"]
