@@ -21,6 +21,8 @@ _DISMISSED = "dismissed_merges"
 _REWRITTEN_KINDS = ("feishu_doc", "digest")  # kbtray writes these again, which would undo a merge
 # `fold` takes these for kbtray's own, but the user may have written them.
 _DESCRIPTIONS = ("keywords", "author", "published", "summary")
+# In a file of the user's, these are the user's too: `type: book`, `status: reading`.
+_BOOKKEEPING = ("id", "type", "status", "error", "via", "canonical", "collected_at")
 
 
 @dataclass(frozen=True)
@@ -114,10 +116,12 @@ def _with_the_rest(vault: Vault, merged: Note, dropped: Note) -> Note:
     if (source := dropped.get("source")) and source not in (merged.get("source"), *merged.items("urls")):
         fields["urls"] = [*merged.items("urls"), source]
     additions = [block for block in _blocks(dropped.body) if block not in merged.body]
-    for key in _DESCRIPTIONS:
-        if dropped.get(key) and not merged.get(key):
+    for key in _DESCRIPTIONS + (() if dropped.id else _BOOKKEEPING):
+        if not dropped.get(key) or dropped.get(key) == merged.get(key):
+            continue
+        if key in _DESCRIPTIONS and not merged.get(key):
             fields[key] = dropped.front.verbatim(key)
-        elif not dropped.id and dropped.get(key) != merged.get(key) and dropped.get(key) not in merged.body:
+        elif not dropped.id or key == "summary":
             additions.append(fenced(dropped.front.verbatim(key), "yaml"))
     merged = vault.edit(merged.path, lambda _: Edit(fields))
     if additions:

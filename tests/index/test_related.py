@@ -104,6 +104,18 @@ def test_the_users_own_files_lose_nothing_in_a_merge(shelf):
     )
 
 
+def test_properties_named_like_kbtrays_own_survive_a_merge(shelf):
+    shelf.put(a=f"---\ntype: 文章\n---\n{ARTICLE}", b=f"---\ntype: 书摘\nstatus: 在读\n---\n{ARTICLE}")
+    text = merges.merge(shelf.app, "a.md", "b.md").merged.text
+    assert all(words in text for words in ("文章", "书摘", "在读"))
+
+
+def test_a_captures_summary_survives_a_merge(shelf):
+    shelf.put(a=captured("甲", ARTICLE, summary="原有的"), b=captured("乙", ARTICLE, summary="我改写的"))
+    text = merges.merge(shelf.app, "a.md", "b.md").merged.text
+    assert all(words in text for words in ("原有的", "我改写的"))
+
+
 def test_a_note_with_broken_front_matter_is_not_merged(shelf):
     shelf.put(a=ARTICLE, b=f"---\ntags: [\n---\n{ARTICLE}")
     before = files(shelf)
