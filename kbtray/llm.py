@@ -61,8 +61,7 @@ def may_read(settings: Llm, note: Note) -> bool:
         return False
     if not is_remote(settings):
         return True
-    is_private = note.is_private or note.front.is_broken  # a broken one may say that it is
-    return (settings.send_private or not is_private) and (settings.send_own_files or bool(note.id))
+    return note.may_leave(send_private=settings.send_private, send_own_files=settings.send_own_files)
 
 
 def is_remote(settings: Llm) -> bool:

@@ -60,7 +60,11 @@ class IndexWriter:
             done += len(batch)
         if gone:
             with self._store.change() as db:
-                gone = [path for path in gone if self._settings.excludes(path) or not self._stamp(path)]
+                gone = [
+                    path
+                    for path in gone
+                    if self._settings.excludes(path) or not listing.is_there(self._vault.root, path)
+                ]
                 db.executemany("DELETE FROM docs WHERE path = ?", [(path,) for path in gone])
 
     def _reuse_unchanged(self, documents: list[Document], gone: set[str]) -> list[Document]:

@@ -58,8 +58,7 @@ def is_confidential(note: Note) -> bool:
 def may_leave(allowed: Mcp | Reviews, note: Note) -> bool:
     if note.get("type") == DIGEST:  # the notes that it quotes may have been marked private since
         return allowed.send_private and allowed.send_own_files
-    is_private = note.is_private or note.front.is_broken  # a broken one may say that it is
-    return (allowed.send_private or not is_private) and (allowed.send_own_files or bool(note.id))
+    return note.may_leave(send_private=allowed.send_private, send_own_files=allowed.send_own_files)
 
 
 def captured(vault: Vault, since: datetime, until: datetime) -> list[Note]:

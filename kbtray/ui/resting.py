@@ -21,8 +21,12 @@ def rest_when_idle(desk: Desk, is_in_use: Callable[[], bool]) -> None:
             app.librarian.searcher.rest()
             _trim_heap()
 
+    def look() -> None:
+        if not is_in_use():
+            desk.work.submit(rest, None, str)
+
     timer = QTimer(desk, interval=_LOOK_MILLISECONDS)
-    timer.timeout.connect(lambda: is_in_use() or desk.work.submit(rest, None, str))
+    timer.timeout.connect(look)
     timer.start()
 
 

@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from kbtray.atomic import TEMPORARY_SUFFIX
 from kbtray.database import Database
@@ -35,6 +35,17 @@ def stamp(file: Path) -> str | None:
         return UNAVAILABLE if os.path.lexists(file.with_name(f".{file.name}{_ICLOUD_SUFFIX}")) else None
     except OSError:
         return UNAVAILABLE
+
+
+def is_there(root: Path, path: str) -> bool:
+    """Under this very spelling. On Windows and macOS, `stat` still finds a file whose name has changed case."""
+    if (found := stamp(root / path)) in (None, UNAVAILABLE):
+        return found is not None
+    steps = [root / step for step in (path, *PurePosixPath(path).parents[:-1])]
+    try:
+        return all(any(entry.name == step.name for entry in step.parent.iterdir()) for step in steps)
+    except OSError:
+        return True  # it cannot be told now
 
 
 def walk(root: Path) -> Iterator[tuple[str, str]]:

@@ -104,6 +104,11 @@ class Note:
             return "private" in self.front.text.lower()
         return self.get("private").lower() not in ("", "false", "no", "off", "0")
 
+    def may_leave(self, *, send_private: bool, send_own_files: bool) -> bool:
+        """Whether a remote model, an assistant or Feishu may be shown its text."""
+        is_private = self.is_private or self.front.is_broken  # a broken one may say that it is
+        return (send_private or not is_private) and (send_own_files or bool(self.id))
+
     @property
     def is_read(self) -> bool:
         return self.get("read").lower() in ("true", "yes", "on")

@@ -192,7 +192,7 @@ class Vault:
             self.catalogue.record(self.read_many(changed[start : start + _SCAN_BATCH]))
         if gone := [path for path in known.keys() - found.keys() if not path.startswith(unavailable)]:
             self.layout.check()  # the drive may have left during the walk
-            self.catalogue.record(forget=[path for path in gone if not listing.stamp(self.root / path)])
+            self.catalogue.record(forget=[path for path in gone if not listing.is_there(self.root, path)])
 
     def read_many(self, stamped_paths: Collection[tuple[str, str]]) -> Iterator[tuple[Note, str]]:
         """Skips what cannot be read just now."""

@@ -9,7 +9,7 @@ import pytest
 
 from kbtray.app import App
 from kbtray.errors import StorageError
-from kbtray.vault import edits, twins
+from kbtray.vault import edits, listing, twins
 from kbtray.vault.identity import link_id
 from kbtray.vault.note import Draft
 
@@ -140,3 +140,10 @@ def test_a_link_that_leads_to_itself_does_not_stop_a_scan(app, kb):
     (kb.vault / "loop.md").symlink_to("loop.md")
     app.vault.scan()
     assert list(app.vault.catalogue.stamps()) == ["a.md"]
+
+
+def test_a_name_that_changed_only_its_case_is_gone(kb, monkeypatch):
+    kb.write("Folder/Note.md", "text")
+    monkeypatch.setattr(listing, "stamp", lambda _: "1:4")  # as on a disk that ignores case
+    found = [listing.is_there(kb.vault, path) for path in ("Folder/Note.md", "Folder/note.md")]
+    assert found == [True, False]

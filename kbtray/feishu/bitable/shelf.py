@@ -83,9 +83,8 @@ class Shelf:
         return Entry(note.path, key_of(note), self._standing(note), digest(values), values.date)
 
     def _standing(self, note: Note) -> str:
-        is_private = note.is_private or (note.front.is_broken and "private" in note.front.text)
         if (
-            (is_private and not self._allowed.send_private)
+            (note.is_private and not self._allowed.send_private)
             or (not note.id and (not self._allowed.send_own_files or note.path.endswith(NEW_VERSION_SUFFIX)))
             or note.id in self._private_copies
             or self._search.excludes(note.path)
