@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from kbtray.paths import Folders
-from kbtray.text.words import Tokenizer
+from kbtray.text import dictionary
 from tests.support.instance import Instance
 from tests.support.private_desktop import enter_private_desktop
 from tests.support.site import Site
@@ -24,7 +24,8 @@ def private_desktop():
 def warm_cache(tmp_path_factory):
     """A cache folder with jieba's dictionary, which is slow to build."""
     folder = tmp_path_factory.mktemp("cache")
-    Tokenizer(folder).load()
+    dictionary.load_quick(folder)
+    dictionary.load_small(folder)
     return folder
 
 

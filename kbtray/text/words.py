@@ -41,7 +41,8 @@ class Tokenizer:
     """jieba's dictionary is loaded when Chinese is first met."""
 
     def __init__(self, cache_folder: Path) -> None:
-        self._cache = cache_folder / "jieba-pieces.marshal"
+        self.saves_memory = False  # at some cost in speed; set it before the first use
+        self._cache_folder = cache_folder
         self._loading = threading.Lock()
         self._jieba: Any = None
         self._used_at = 0.0
@@ -98,11 +99,12 @@ class Tokenizer:
             return True
 
     def _load_jieba(self) -> Any:
+        from kbtray.text import dictionary
         from kbtray.text.cutting import QuickJieba
 
         # jieba's own cache is in the shared temporary folder, and is read four times more slowly.
-        tokenizer = QuickJieba()
-        tokenizer.load_folded(self._cache)
+        load = dictionary.load_small if self.saves_memory else dictionary.load_quick
+        tokenizer = QuickJieba(*load(self._cache_folder))
         self._enter_own_words(tokenizer)
         return tokenizer
 

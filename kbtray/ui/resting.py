@@ -1,4 +1,4 @@
-"""Gives memory back while the tray is not being used. jieba's dictionary alone is a quarter of it."""
+"""Gives memory back while the tray is not being used."""
 
 import ctypes
 import sys
@@ -13,7 +13,6 @@ _IDLE_SECONDS = 30
 
 
 def rest_when_idle(desk: Desk, is_in_use: Callable[[], bool]) -> None:
-    """The dictionary is back in a fifth of a second, and the popup asks for it as it opens."""
     app = desk.app
 
     def rest() -> None:

@@ -44,6 +44,7 @@ _TRAY_PATIENCE_MILLISECONDS = 4_000  # at login, the panel may start after kbtra
 class Shell:
     def __init__(self, qt: QApplication, folders: Folders, tray_icon: QSystemTrayIcon) -> None:
         app = self._app = App(folders)
+        app.tokenizer.saves_memory = True
         desk = self._desk = Desk(app, Toasts(tray_icon))
         self._theme = Theme(qt)
         self._theme.choose(desk.settings.theme)
