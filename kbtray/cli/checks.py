@@ -113,7 +113,7 @@ def _model(app: App) -> str:
 
 def _ocr(_: App) -> str:
     if not ocr.is_installed():
-        raise KbtrayError(tr('Pictures and scans are not read. To add OCR, run: pip install "kbtray[ocr]"'))
+        raise KbtrayError(tr("Pictures and scans are not read. To add OCR, run: uv sync --extra ocr"))
     return tr("Text in pictures and scans is read.")
 
 

@@ -44,7 +44,7 @@ def read(path: Path) -> Reading:
         raise KbtrayError(
             tr("This PDF has more than the limit of {count} scanned pages.", count=_MOST_SCANNED_PAGES)
             if ocr.is_installed()
-            else tr('This PDF is a scan. To read it, install OCR with: pip install "kbtray[ocr]"')
+            else tr("This PDF is a scan. To read it, install OCR with: uv sync --extra ocr")
         )
     markdown = "\n\n".join(filter(None, pages))
     title = one_line(document.get_metadata_value("Title"))

@@ -24,6 +24,7 @@ from kbtray.ui.widgets import ElidedLabel, key_names, label, line
 from kbtray.vault.note import Note
 
 _SETTLE_MILLISECONDS = 45  # the list is painted first, and typing skips previews
+_LINGER_MILLISECONDS = 300  # finding related notes holds the index, which the next keystroke needs
 _RELATED = 3
 MERGE_KEYS = "Ctrl+M"
 ACCEPT_TAGS_KEYS = "Ctrl+Shift+T"
@@ -71,6 +72,8 @@ class Preview(QWidget):
         self._wanted: tuple[Hit, Sequence[str]] | None = None
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
         self._settle.timeout.connect(self._load)
+        self._linger = QTimer(self, singleShot=True, interval=_LINGER_MILLISECONDS)
+        self._linger.timeout.connect(self._load_kin)
         self._page = _Page()
         self._page.anchorClicked.connect(self._follow)
         self._strip = QWidget()
@@ -92,6 +95,7 @@ class Preview(QWidget):
 
     def show_hit(self, hit: Hit | None, words: Sequence[str]) -> None:
         self._wanted = (hit, words) if hit else None
+        self._linger.stop()
         if self.isVisible():  # a hidden preview must cost nothing, and must not start the model
             self._settle.start(_SETTLE_MILLISECONDS)
 
@@ -100,6 +104,7 @@ class Preview(QWidget):
 
     def hideEvent(self, _: object) -> None:
         self._settle.stop()
+        self._linger.stop()
         self._loading.submit(str, self._say, str)
 
     def scroll_pages(self, pages: int) -> None:
@@ -149,7 +154,11 @@ class Preview(QWidget):
             self._show_kin(Kin())
             self._scroll_to(text, shown.hit, words)
         if self._shows_kin:
-            self._loading.submit(partial(self._find_kin, shown.hit.path), self._show_kin, str)
+            self._linger.start()
+
+    def _load_kin(self) -> None:
+        if self.shown:
+            self._loading.submit(partial(self._find_kin, self.shown.hit.path), self._show_kin, str)
 
     def _find_kin(self, path: str) -> Kin:
         app, searcher = self._desk.app, self._desk.app.librarian.searcher
