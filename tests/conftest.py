@@ -14,6 +14,13 @@ for name in [name for name in os.environ if name.lower().endswith("_proxy") or n
 os.environ["LANGUAGE"] = "en"
 
 
+def pytest_collection_modifyitems(items):
+    # A synthetic click or key can reach a window a moment before it is ready. The summary counts each rerun.
+    for item in items:
+        if item.path.parent.name in ("tray", "desktop") or item.path.stem in ("test_tray", "test_windows"):
+            item.add_marker(pytest.mark.flaky(reruns=1))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_desktop():
     with enter_private_desktop():

@@ -179,7 +179,7 @@ def test_without_ocr_a_scan_says_how_to_install_it(add, tmp_path, monkeypatch):
     monkeypatch.setattr(ocr, "is_installed", lambda: False)
     assert (add("a.png", samples.png()).status, add("a.png").kind) == ("", "image")
     Image.new("RGB", (50, 50)).save(tmp_path / "scan.pdf")
-    with pytest.raises(KbtrayError, match=r"kbtray\[ocr\]"):
+    with pytest.raises(KbtrayError, match="--extra ocr"):
         readers.read_in_this_process(readers.Request(str(tmp_path / "scan.pdf"), ".pdf"))
 
 

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import time
 
 from tests.support.instance import wait_for
 
@@ -59,8 +60,14 @@ def colours_of(window_id):
 
 
 def open_menu():
-    xdotool("mousemove", "--window", tray_icon(), 11, 11, "click", 3)
-    wait_for(_menu_is_open)
+    def click():
+        # The panel may still be placing an icon that has only just appeared.
+        xdotool("mousemove", "--window", tray_icon(), 11, 11, "click", 3)
+        deadline = time.monotonic() + 4
+        wait_for(lambda: _menu_is_open() or time.monotonic() > deadline)
+        return _menu_is_open()
+
+    wait_for(click)
 
 
 def _menu_is_open():
