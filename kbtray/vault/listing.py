@@ -41,7 +41,7 @@ def is_there(root: Path, path: str) -> bool:
     """Under this very spelling. On Windows and macOS, `stat` still finds a file whose name has changed case."""
     if (found := stamp(root / path)) in (None, UNAVAILABLE):
         return found is not None
-    steps = [root / step for step in (path, *PurePosixPath(path).parents[:-1])]
+    steps = [root / step for step in (PurePosixPath(path), *PurePosixPath(path).parents[:-1])]
     try:
         return all(any(entry.name == step.name for entry in step.parent.iterdir()) for step in steps)
     except OSError:

@@ -48,10 +48,8 @@ class Searching(QObject):
 
     def _by_words(self, query: str) -> Results:
         searcher = self._librarian.searcher
-        if query.strip():
-            return searcher.search(query, LIMIT, mode="keyword")
-        self.has_model = searcher.has_model
-        return searcher.recent(LIMIT)
+        self.has_model = searcher.has_model  # it may have been installed since the last query
+        return searcher.search(query, LIMIT, mode="keyword") if query.strip() else searcher.recent(LIMIT)
 
     def _on_found(self, results: Results) -> None:
         self.is_waiting = False
