@@ -1,6 +1,8 @@
+import gc
 import os
 import shutil
 
+import psutil
 import pytest
 
 from kbtray.paths import Folders
@@ -53,6 +55,8 @@ def new_instance(tmp_path, warm_cache):
     yield create
     for instance in instances:
         instance.close()
+    if psutil.Process().num_fds() > 300:
+        gc.collect()  # closes the databases of earlier tests' apps
 
 
 @pytest.fixture

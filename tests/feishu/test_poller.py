@@ -1,4 +1,4 @@
-import select
+import selectors
 import socket
 import socketserver
 import ssl
@@ -157,7 +157,11 @@ def test_the_socket_goes_through_the_system_proxy_with_tls(inbox, fake, chat, mo
                 # The fake speaks no TLS, so the far end of the tunnel does. truststore serves only clients.
                 with suppress(OSError), tls._ctx.wrap_socket(self.request, server_side=True) as client:
                     other = {client: server, server: client}
-                    while data := (ready := select.select(other, [], [])[0][0]).recv(65536):
+                    # Not select(): late in a run, a descriptor's number can be above its limit.
+                    selector = selectors.PollSelector()
+                    for end in other:
+                        selector.register(end, selectors.EVENT_READ)
+                    while data := (ready := selector.select()[0][0].fileobj).recv(65536):
                         other[ready].sendall(data)
 
     with socketserver.TCPServer(("127.0.0.1", 0), Proxy) as proxy:
