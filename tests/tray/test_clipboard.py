@@ -171,7 +171,7 @@ def test_a_missing_vault_is_a_visible_problem_that_loses_nothing(kb, site, tray)
     assert not kb.vault.exists()
     away.rename(kb.vault)
     wait_for(lambda: titles(kb) == ["before", "during"] and not icon_shows(PROBLEM_RED))
-    assert kb.titles_found("before") == ["before"]
+    wait_for(lambda: kb.titles_found("before") == ["before"])  # it may have left before it was indexed
 
 
 @pytest.fixture
