@@ -2,8 +2,9 @@
 
 import json
 import os
+import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
@@ -16,10 +17,11 @@ UNAVAILABLE = "unavailable"
 _WINDOWS_ONLINE_ONLY = 0x400000  # FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS
 _MACOS_ONLINE_ONLY = 0x40000000  # SF_DATALESS
 _ICLOUD_SUFFIX = ".icloud"
+_SUFFIXES = (".md", ".markdown")
 
 
 def is_note_name(path: str) -> bool:
-    return path.lower().endswith((".md", ".markdown")) and not is_hidden(path) and printable(path) == path
+    return path.lower().endswith(_SUFFIXES) and not is_hidden(path) and _is_plain(path)
 
 
 def is_hidden(path: str) -> bool:
@@ -48,41 +50,53 @@ def is_there(root: Path, path: str) -> bool:
         return True  # it cannot be told now
 
 
-def walk(root: Path) -> Iterator[tuple[str, str]]:
-    """Every note with its stamp. A folder that cannot be listed is given too, with a final slash."""
-    folders = [""]
+def walk(root: Path) -> dict[str, str]:
+    """Every note with its stamp. A folder that cannot be listed is given too, with a final slash.
+
+    A search with no tray running waits for this, so the loop is kept lean.
+    """
+    stamps, folders = {}, [""]
     while folders:
         folder = folders.pop()
         try:
-            entries = list(os.scandir(root / folder))
+            with os.scandir(root / folder) as entries:
+                for entry in entries:
+                    path = folder + (name := entry.name)
+                    if name[0] == ".":
+                        if name.endswith(_ICLOUD_SUFFIX):
+                            stamps[folder + name[1:].removesuffix(_ICLOUD_SUFFIX)] = UNAVAILABLE
+                        elif name.endswith(TEMPORARY_SUFFIX):
+                            _remove_if_abandoned(Path(entry.path))
+                    elif entry.is_dir(follow_symlinks=False):
+                        folders.append(f"{path}/")
+                    elif name[-9:].lower().endswith(_SUFFIXES) and _is_plain(path):
+                        try:
+                            if entry.is_file():
+                                stamps[path] = _stamp(entry.stat())
+                        except FileNotFoundError:
+                            continue
+                        except OSError:  # such as a link that leads to itself
+                            stamps[path] = UNAVAILABLE
         except OSError:
-            yield folder, UNAVAILABLE
-            continue
-        for entry in entries:
-            name = entry.name
-            if not name.startswith("."):
-                if entry.is_dir(follow_symlinks=False):
-                    folders.append(f"{folder}{name}/")
-                elif is_note_name(folder + name) and (found := _stamp_of_entry(entry)):
-                    yield folder + name, found
-            elif name.endswith(_ICLOUD_SUFFIX):
-                yield folder + name[1:].removesuffix(_ICLOUD_SUFFIX), UNAVAILABLE
-            elif name.endswith(TEMPORARY_SUFFIX):
-                _remove_if_abandoned(Path(entry.path))
+            stamps[folder] = UNAVAILABLE
+    return stamps
 
 
-def _stamp_of_entry(entry: os.DirEntry[str]) -> str | None:
-    try:
-        return _stamp(entry.stat()) if entry.is_file() else None
-    except FileNotFoundError:
-        return None
-    except OSError:  # such as a link that leads to itself
-        return UNAVAILABLE
+def differences(found: dict[str, str], known: dict[str, str]) -> tuple[dict[str, str], set[str]]:
+    """The new and changed paths with their stamps, and the paths that are gone."""
+    paths = {path for path, _ in found.items() ^ known.items()}
+    changed = {path: found[path] for path in paths if path in found}
+    return changed, paths - changed.keys()
+
+
+def _is_plain(path: str) -> bool:
+    return path.isprintable() or printable(path) == path
 
 
 def _stamp(status: os.stat_result) -> str:
-    online_only = getattr(status, "st_file_attributes", 0) & _WINDOWS_ONLINE_ONLY
-    if online_only or getattr(status, "st_flags", 0) & _MACOS_ONLINE_ONLY:
+    if (sys.platform == "win32" and status.st_file_attributes & _WINDOWS_ONLINE_ONLY) or (
+        sys.platform == "darwin" and status.st_flags & _MACOS_ONLINE_ONLY
+    ):
         return UNAVAILABLE  # reading it would download it
     return f"{status.st_mtime_ns}:{status.st_size}"
 

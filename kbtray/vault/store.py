@@ -176,23 +176,25 @@ class Vault:
             self._changed.append(path)
         return data
 
-    def scan(self, paths: Collection[str] | None = None) -> None:
-        """Bring the catalogue up to date with changes made elsewhere, to these notes or to any."""
+    def scan(self, paths: Collection[str] | None = None) -> dict[str, str]:
+        """Bring the catalogue up to date with changes made elsewhere, to these notes or to any. Gives their stamps."""
         self.layout.check()
         known = self.catalogue.stamps(paths)
         if paths is None:
-            found = dict(listing.walk(self.root))
+            found = listing.walk(self.root)
         else:
             found = {path: stamp for path in paths if (stamp := listing.stamp(self.root / path))}
-        unavailable = tuple(path for path, stamp in found.items() if stamp == listing.UNAVAILABLE)
-        changed = [
-            (p, stamp) for p, stamp in found.items() if stamp not in (known.get(p), listing.UNAVAILABLE)
-        ]
+        differing, missing = listing.differences(found, known)
+        unavailable = tuple(path for path, stamp in differing.items() if stamp == listing.UNAVAILABLE)
+        changed = sorted(item for item in differing.items() if item[1] != listing.UNAVAILABLE)
         for start in range(0, len(changed), _SCAN_BATCH):
             self.catalogue.record(self.read_many(changed[start : start + _SCAN_BATCH]))
-        if gone := [path for path in known.keys() - found.keys() if not path.startswith(unavailable)]:
+        if gone := [path for path in missing if not path.startswith(unavailable)]:
             self.layout.check()  # the drive may have left during the walk
             self.catalogue.record(forget=[path for path in gone if not listing.is_there(self.root, path)])
+        for path in (touched := [*differing, *gone]):
+            known.pop(path, None)
+        return known | self.catalogue.stamps(touched) if touched else known
 
     def read_many(self, stamped_paths: Collection[tuple[str, str]]) -> Iterator[tuple[Note, str]]:
         """Skips what cannot be read just now."""
