@@ -3,6 +3,7 @@
 import functools
 import time
 from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -104,8 +105,8 @@ class Librarian:
         if sum(listing.size_of(vault.root / path) for path in paths) > most_bytes:
             self.request_sync()
             return
-        vault.scan(paths)
-        self._writer().update(paths)
+        writer = self._writer()
+        writer.update(writer.compare(vault.scan(paths), paths))
         fold_repeated_ids(vault, vault.catalogue.ids_of(paths))
         self._request_merge(_MERGE_DELAY)
         if is_installed(self._context):
@@ -114,17 +115,23 @@ class Librarian:
     def sync(self, job: Job) -> None:
         vault = self._context.vault
         self.store.mark_tended()
-        vault.scan()
+        with ThreadPoolExecutor(1) as beside:  # checksums are made outside the interpreter
+            checking = beside.submit(self.store.drop_damaged) if job.payload["verify"] else None
+            stamps = vault.scan()
+        if checking:
+            checking.result()
         adopt_unfinished(self._context, on_request=False)
-        fold_repeated_ids(vault, vault.catalogue.repeated_ids())
+        if repeated := vault.catalogue.repeated_ids():
+            fold_repeated_ids(vault, repeated)
+            stamps = vault.catalogue.stamps()
         if job.payload["rebuild"]:
             self.store.clear()
-        elif job.payload["verify"]:
-            self.store.drop_damaged()
         writer = self._writer()
-        self.lexicon.update(self.store, self._context.tokenizer, writer.wanted(), len(writer.compare()[0]))
+        changes = writer.compare(stamps)
+        if self.lexicon.update(self.store, self._context.tokenizer, changes.wanted, len(changes.stale)):
+            changes = writer.compare(stamps)
         with self._reporting(INDEX) as tick:
-            writer.update(tick=tick)
+            writer.update(changes, tick)
         self._request_merge()
         if self.awaiting_vectors() or self._has_model_to_read():
             self._request_vectors_soon()

@@ -1,5 +1,6 @@
 """What commands share. Data goes to stdout; progress and problems go to stderr."""
 
+import gc
 import json
 import sys
 from typing import TYPE_CHECKING, Any
@@ -17,11 +18,14 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 
 
 def open_app(*, needs_valid_settings: bool = True) -> "App":
+    gc.disable()  # importing makes no garbage, and looking for it takes a fifth of the time
     from kbtray.app import App
     from kbtray.jobs.imports import import_one_at_a_time
     from kbtray.logs import start_logging
     from kbtray.paths import Folders
 
+    gc.freeze()
+    gc.enable()
     app = App(Folders.locate())
     start_logging(app.folders.data)
     import_one_at_a_time()

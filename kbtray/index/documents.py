@@ -1,6 +1,7 @@
 """What the index keeps of a note."""
 
 import hashlib
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,11 @@ from kbtray.vault.note import Note
 APART = "\x01"
 OWN_NOTE, COMPLETE = "note", "ok"  # what `type:` and `status:` call a note that has none
 _LABEL_WEIGHT = 2
+# The keys of a captured note that are indexed in their own way, or that say nothing to a reader.
+_OWN = re.compile(
+    r"title|type|source|status|error|tags|keywords|remark|summary|author|urls|canonical|suggested_tags"
+    r"|via|private|read|links|shared_in|attachment|published|revision|id|\w+_(?:id|at|hash)"
+)
 
 
 @dataclass(frozen=True)
@@ -34,7 +40,7 @@ class Document:
     tags: list[str]
     keywords: list[str]
     addresses: list[str]
-    properties: list[str]  # the values in the front matter of a file of the user's
+    properties: list[str]  # the other values in the front matter
     markdown: str
     text: str  # the body as it reads, then the remarks; passages and snippets are offsets into it
     headings: list[Heading]
@@ -61,7 +67,9 @@ class Document:
             tags=list(dict.fromkeys(map(_label, [*note.tags, *inline_tags(markdown)]))),
             keywords=list(map(_label, note.items("keywords"))),
             addresses=list(filter(is_web_address, map(printable, [note.source, *note.items("urls")]))),
-            properties=[] if note.id else [_label(note.get(key)) for key in note.front.values],
+            properties=[
+                _label(note.get(key)) for key in note.front.values if not (note.id and _OWN.fullmatch(key))
+            ],
             markdown=markdown,
             text="\n".join(filter(None, [text, *map(as_seen, extras)])),
             headings=headings,

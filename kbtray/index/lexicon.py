@@ -54,8 +54,8 @@ class Lexicon:
 
     def update(
         self, store: IndexStore, tokenizer: Tokenizer, stamps: Mapping[str, str], waiting: int
-    ) -> None:
-        """Bring jieba's own words up to date, before `waiting` notes are indexed."""
+    ) -> bool:
+        """Bring jieba's own words up to date, before `waiting` notes are indexed. Says if more are now stale."""
         before = dict(store.db.rows("SELECT word, is_learned FROM words"))
         words = {word: True for word, is_learned in before.items() if is_learned}
         newest_id = (store.db.value("SELECT max(id) FROM docs") or 0) + waiting
@@ -68,13 +68,14 @@ class Lexicon:
             words |= {word: words.get(word, False) for word in _WORD.findall(fold(line))}
         changed = words.keys() ^ before.keys()
         if not (changed or is_time_to_learn):
-            return
+            return False
         with store.change() as db:
             mark_stale(db, affected := _holders(store, changed))
             db.execute("DELETE FROM words")
             db.executemany("INSERT INTO words VALUES (?, ?)", words.items())
             if is_time_to_learn:
                 db.execute("UPDATE state SET learned_up_to = ?", (newest_id + len(affected),))
+        return bool(affected)
 
     def _sample(self, stamps: Mapping[str, str]) -> Iterator[str]:
         """The newest notes."""

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from kbtray.index import signatures
 from kbtray.index.documents import Document
@@ -21,6 +22,12 @@ _LARGEST_BATCH_BYTES = 60_000_000
 _GROWTH = 25
 
 
+class Changes(NamedTuple):
+    wanted: dict[str, str]  # the notes that belong in the index, with their stamps
+    stale: dict[str, str]  # those of them to index
+    gone: set[str]
+
+
 class IndexWriter:
     def __init__(self, store: IndexStore, vault: Vault, tokenizer: Tokenizer, settings: Search) -> None:
         self._store = store
@@ -28,24 +35,15 @@ class IndexWriter:
         self._tokenizer = tokenizer
         self._settings = settings
 
-    def wanted(self, paths: Collection[str] | None = None) -> dict[str, str]:
-        """The notes that belong in the index, with their stamps."""
-        stamps = self._vault.catalogue.stamps(paths)
-        if not self._settings.excluded_folders:
-            return stamps
-        return {path: stamp for path, stamp in stamps.items() if not self._settings.excludes(path)}
+    def compare(self, stamps: dict[str, str], among: Collection[str] | None = None) -> Changes:
+        """`stamps` are the catalogue's, of these paths or of all."""
+        if self._settings.excluded_folders:
+            stamps = {path: stamp for path, stamp in stamps.items() if not self._settings.excludes(path)}
+        return Changes(stamps, *listing.differences(stamps, self._store.stamps(among)))
 
-    def compare(self, paths: Collection[str] | None = None) -> tuple[dict[str, str], list[str]]:
-        """The notes to index, with their stamps, and the paths to forget."""
-        wanted, indexed = self.wanted(paths), self._store.stamps(paths)
-        stale = {path: stamp for path, stamp in wanted.items() if indexed.get(path) != stamp}
-        return stale, list(indexed.keys() - wanted.keys())
-
-    def update(
-        self, paths: Collection[str] | None = None, tick: Callable[[int, int], None] = lambda *_: None
-    ) -> None:
+    def update(self, changes: Changes, tick: Callable[[int, int], None] = lambda *_: None) -> None:
         """`tick(done, total)` is called often, and may raise to stop. What was committed stays."""
-        stale, gone = self.compare(paths)
+        _, stale, gone = changes
         done = 0
 
         def counted(documents: Sequence[Document]) -> Iterator[dict[str, int]]:
@@ -60,12 +58,9 @@ class IndexWriter:
             done += len(batch)
         if gone:
             with self._store.change() as db:
-                gone = [
-                    path
-                    for path in gone
-                    if self._settings.excludes(path) or not listing.is_there(self._vault.root, path)
-                ]
-                db.executemany("DELETE FROM docs WHERE path = ?", [(path,) for path in gone])
+                for path in gone:
+                    if self._settings.excludes(path) or not listing.is_there(self._vault.root, path):
+                        db.execute("DELETE FROM docs WHERE path = ?", (path,))
 
     def _reuse_unchanged(self, documents: list[Document], gone: set[str]) -> list[Document]:
         """Updates the rows of notes that only moved or were touched, and returns the others."""

@@ -32,7 +32,7 @@ def load_quick(cache_folder: Path) -> tuple[int, dict[str, int]]:
 
 
 def load_small(cache_folder: Path) -> tuple[int, dict[str, int]]:
-    """The same in a tenth of the memory, and slower to ask: for a process that stays, and cuts little text."""
+    """The same in a tenth of the memory and loading time, and slower to ask: for a process that cuts little."""
     total, lines = _cached(cache_folder / "jieba-lines.marshal", _make_lines)
     return total, _LookedUp(lines)
 

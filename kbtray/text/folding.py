@@ -53,8 +53,8 @@ def printable(text: str) -> str:
 
 
 def as_seen(text: str) -> str:
-    """Printable, less the zero-width marks that pages put inside words, and with a PDF's ligatures spelled out."""
-    shown = _INVISIBLE.sub("", printable(text))
+    """Printable, less the zero-width marks that pages put inside words, with accents joined and ligatures split."""
+    shown = unicodedata.normalize("NFC", _INVISIBLE.sub("", printable(text)))
     return _LIGATURES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), shown)
 
 

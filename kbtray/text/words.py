@@ -19,6 +19,7 @@ _WORD = rf"[^\W_{UNSPACED}]{{1,64}}"
 _RUNS = re.compile(rf"({_CHINESE.pattern})|([{UNSPACED}]|{_WORD})")
 _NAMES = re.compile(rf"{_WORD}(?:(?:[.-]|__?|::){_WORD}){{0,7}}(?:(?<=[a-z])(?:\+\+|#(?![a-z])))?")
 _CHARACTER_RUNS = re.compile(f"[{UNSPACED}]+")
+WORTH_QUICK_DICTIONARY = 50_000  # characters, by which the small one has lost about the time that it saved
 
 
 @functools.cache
@@ -38,13 +39,15 @@ def names(text: str, folded: str) -> list[Name]:
 
 
 class Tokenizer:
-    """jieba's dictionary is loaded when Chinese is first met."""
+    """jieba's dictionary is loaded when Chinese is first met: its small form, and the quick one for much text."""
 
     def __init__(self, cache_folder: Path) -> None:
-        self.saves_memory = False  # at some cost in speed; set it before the first use
+        self.saves_memory = False  # never take the quick form
         self._cache_folder = cache_folder
         self._loading = threading.Lock()
         self._jieba: Any = None
+        self._is_quick = False
+        self._characters_cut = 0
         self._used_at = 0.0
         self._own_words: frozenset[str] = frozenset()
         self._replaced: dict[str, int | None] = {}  # what the dictionary held before they joined it
@@ -55,7 +58,7 @@ class Tokenizer:
             if other:
                 yield other
             else:
-                yield from self.load().cut(chinese)
+                yield from self.load(len(chinese)).cut(chinese)
 
     def terms(self, text: str) -> Counter[str]:
         """What is indexed: words, the words within them, and single characters."""
@@ -69,7 +72,9 @@ class Tokenizer:
         """Those of several characters, and the words within them."""
         # One call: jieba starts afresh at each space.
         chinese = " ".join(run for run in _CHINESE.findall(folded) if len(run) > 1)
-        return [word for word in self.load().cut_for_search(chinese) if len(word) > 1] if chinese else []
+        if not chinese:
+            return []
+        return [word for word in self.load(len(chinese)).cut_for_search(chinese) if len(word) > 1]
 
     def commonness(self, word: str) -> int:
         """How often a Chinese word occurs in jieba's corpus."""
@@ -83,11 +88,15 @@ class Tokenizer:
                 if self._jieba:
                     self._enter_own_words(self._jieba)
 
-    def load(self) -> Any:
+    def load(self, characters: int = 0) -> Any:
+        """jieba, to cut so many characters with."""
         self._used_at = time.monotonic()
-        if (jieba := self._jieba) is None:
+        self._characters_cut += characters
+        if (jieba := self._jieba) is None or self._has_outgrown():
             with self._loading:
-                jieba = self._jieba = self._jieba or self._load_jieba()
+                if self._jieba is None or self._has_outgrown():
+                    self._jieba = self._load_jieba()
+                jieba = self._jieba
         return jieba
 
     def unload_if_idle(self, seconds: float) -> bool:
@@ -95,16 +104,21 @@ class Tokenizer:
         with self._loading:
             if self._jieba is None or time.monotonic() - self._used_at < seconds:
                 return False
-            self._jieba, self._replaced = None, {}
+            self._jieba = None
             return True
+
+    def _has_outgrown(self) -> bool:
+        return self._characters_cut > WORTH_QUICK_DICTIONARY and not (self._is_quick or self.saves_memory)
 
     def _load_jieba(self) -> Any:
         from kbtray.text import dictionary
         from kbtray.text.cutting import QuickJieba
 
         # jieba's own cache is in the shared temporary folder, and is read four times more slowly.
-        load = dictionary.load_small if self.saves_memory else dictionary.load_quick
+        is_quick = self._is_quick or self._has_outgrown()
+        load = dictionary.load_quick if is_quick else dictionary.load_small
         tokenizer = QuickJieba(*load(self._cache_folder))
+        self._is_quick, self._replaced = is_quick, {}
         self._enter_own_words(tokenizer)
         return tokenizer
 

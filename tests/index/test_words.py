@@ -62,6 +62,16 @@ def test_the_properties_of_the_users_own_file_are_found(shelf):
     assert shelf.ranked("闪电") == ["one"]
 
 
+def test_a_property_added_to_a_capture_is_found_and_its_bookkeeping_is_not(shelf):
+    shelf.put(one=captured("one", "读后感", book="三体", via="clipboard", message_id="om_77"), two=FILLER)
+    assert (shelf.ranked("三体"), shelf.ranked("clipboard"), shelf.ranked("om_77")) == (["one"], [], [])
+
+
+def test_an_accent_matches_however_it_is_stored(shelf):
+    shelf.put(one="un cafe\u0301 noir", two="le caf\xe9 au lait", three=FILLER)
+    assert shelf.found('"caf\xe9"') == shelf.found("cafe\u0301") == {"one", "two"}
+
+
 def test_a_phrase_is_found_as_it_reads_and_as_it_is_written(shelf):
     shelf.put(
         one='混合**检索**见[文档](https://example.com/guide)\n\nsay "hi" now\n```\nx  =\t1\n```',

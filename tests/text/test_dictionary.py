@@ -1,7 +1,7 @@
 import pytest
 
 from kbtray.text import dictionary
-from kbtray.text.words import Tokenizer
+from kbtray.text.words import WORTH_QUICK_DICTIONARY, Tokenizer
 
 
 def test_the_small_dictionary_answers_as_the_quick_one(warm_cache):
@@ -17,6 +17,8 @@ def test_an_unloaded_dictionary_comes_back_with_the_users_words(warm_cache, save
     tokenizer.saves_memory = saves_memory
     tokenizer.use_own_words(["多维表格"])
     before = list(tokenizer.words("打开多维表格"))
+    assert isinstance(tokenizer.load(WORTH_QUICK_DICTIONARY).FREQ, dictionary._LookedUp) == saves_memory
+    assert list(tokenizer.words("打开多维表格")) == before
     assert not tokenizer.unload_if_idle(600)
     assert tokenizer.unload_if_idle(0)
     assert list(tokenizer.words("打开多维表格")) == before == ["打开", "多维表格"]

@@ -5,7 +5,7 @@ import pytest
 from kbtray.text.folding import fold
 from kbtray.text.keywords import keywords
 from kbtray.text.markdown import escape, inline_tags, readable
-from kbtray.text.words import Tokenizer
+from kbtray.text.words import WORTH_QUICK_DICTIONARY, Tokenizer
 from tests.index.samples import ARTICLE, NOTES
 
 
@@ -24,7 +24,7 @@ def test_folding_keeps_offsets_and_is_settled_after_once():
 def test_the_quick_loop_cuts_as_jieba_does(tokenizer):
     import jieba
 
-    quick, stock = tokenizer.load(), jieba.Tokenizer()
+    quick, stock = tokenizer.load(WORTH_QUICK_DICTIONARY + 1), jieba.Tokenizer()
     stock.FREQ, stock.total, stock.initialized = quick.FREQ, quick.total, True
     text, chance = ARTICLE + "".join(NOTES.values()) + "龘靐齉南京市长江大桥", random.Random(0)
     for sample in [text, *("".join(chance.choices(text, k=300)) for _ in range(30))]:
@@ -32,7 +32,7 @@ def test_the_quick_loop_cuts_as_jieba_does(tokenizer):
 
 
 def test_own_words_come_and_go_without_a_trace(tokenizer):
-    before = dict(tokenizer.load().FREQ)
+    before = dict(tokenizer.load(WORTH_QUICK_DICTIONARY + 1).FREQ)
     tokenizer.use_own_words(["多维表格", "南京"])
     assert "多维表格" in tokenizer.words("用多维表格记账")
     tokenizer.use_own_words([])
