@@ -55,6 +55,12 @@ def write_notes(data_folder: Path, vault: Path, count: int, seed: int) -> list[P
     return files
 
 
+def articles(data_folder: Path, count: int, seed: int) -> Iterator[tuple[str, str]]:
+    """Titles and Markdown bodies."""
+    sources, chance = list(_sources(data_folder)), random.Random(seed)
+    return (_article(sources, chance) for _ in range(count))
+
+
 def _sources(data_folder: Path) -> Iterator[list[str]]:
     """Runs of neighbouring sentences."""
     files = [data_folder / "retrieval" / name / "corpus.jsonl.gz" for name in CHINESE_SETS]

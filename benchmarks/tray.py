@@ -49,12 +49,17 @@ def serve_pages(site, data):
     return [site.serve(f"/{file.name}", gzip.decompress(file.read_bytes()), "text/html") for file in files]
 
 
+def is_indexed(kb, url):
+    entry = kb.app.vault.catalogue.entry(link_id(url))
+    sql = "SELECT 1 FROM docs WHERE path = ? AND status != 'pending'"
+    return entry and kb.app.librarian.store.db.value(sql, entry.path)
+
+
 def time_copy(kb, url):
     """From starting the copying program until the note has its content, on disk and in the index."""
-    sql = "SELECT 1 FROM docs WHERE source = ? AND status != 'pending'"
     started = time.perf_counter()
     screen.copy(url)
-    wait_for(lambda: kb.app.librarian.store.db.value(sql, url), interval=0.004)
+    wait_for(lambda: is_indexed(kb, url), interval=0.004)
     seconds = time.perf_counter() - started
     note = kb.app.vault.find(link_id(url))
     if note.status:
