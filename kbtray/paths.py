@@ -8,15 +8,20 @@ from pathlib import Path
 import platformdirs
 
 _PACKAGE = Path(__file__).parent
-# A wheel carries the resources inside the package; a checkout has them beside it.
-RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"
+IS_PACKAGED: bool = getattr(sys, "frozen", False)
+# A wheel and the packaged app carry the resources inside the package; a checkout has them beside it.
+CHECKOUT = None if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent
+RESOURCES = (CHECKOUT or _PACKAGE) / "resources"
 
 
 def own_command(*arguments: str) -> list[str]:
     """The command line that starts this same kbtray again."""
-    # -P: a folder that happens to be the current one must not supply modules.
-    program = [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-P", "-m", "kbtray"]
-    return [*program, *arguments]
+    if not IS_PACKAGED:
+        # -P: a folder that happens to be the current one must not supply modules.
+        return [sys.executable, "-P", "-m", "kbtray", *arguments]
+    # The Windows tray is a program of its own, which shows its errors in a dialog. A child must not.
+    program = Path(sys.executable)
+    return [str(program.with_name("kbtray.exe") if sys.platform == "win32" else program), *arguments]
 
 
 @dataclass(frozen=True)

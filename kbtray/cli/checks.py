@@ -2,19 +2,23 @@
 
 import sqlite3
 import subprocess
+import sys
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import msgspec
 
+from kbtray import installation
 from kbtray.app import App
 from kbtray.atomic import write_atomic
+from kbtray.capture.browser import trial
 from kbtray.capture.readers import ocr
 from kbtray.credentials import FEISHU_APP_SECRET
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
 from kbtray.index.meaning import model
 from kbtray.paths import own_command
-from kbtray.ui.desktop.session import has_display
+from kbtray.ui.desktop.session import require_display
 
 _OLDEST_SQLITE = (3, 35)
 
@@ -26,16 +30,18 @@ class Check(msgspec.Struct, frozen=True):
 
 
 def run_checks(app: App) -> Iterator[Check]:
-    """A check returns what it found, or raises what is wrong and its cure."""
+    """A check returns what it found, or raises what is wrong and its cure, a line for each problem."""
     checks: list[tuple[str, Callable[[App], str], str]] = [
         ("settings", _settings, "error"),
-        ("data", lambda app: str(app.folders.data), "error"),
-        ("cache", lambda app: str(app.folders.cache), "error"),
+        ("data", lambda app: _writable(app.folders.data), "error"),
+        ("cache", lambda app: _writable(app.folders.cache), "error"),
         ("vault", _vault, "error"),
         ("ledger", _ledger, "error"),
         ("index", _index, "error"),
         ("keychain", _keychain, "warning"),
+        *[("system", _system, "warning")] * (sys.platform == "linux"),
         ("desktop", _desktop, "warning"),
+        ("browser", _browser, "warning"),
         ("model", _model, "warning"),
         ("ocr", _ocr, "warning"),
         ("feishu", _feishu, "warning"),
@@ -44,7 +50,7 @@ def run_checks(app: App) -> Iterator[Check]:
         try:
             yield Check(name, "ok", check(app))
         except KbtrayError as error:
-            yield Check(name, severity, str(error))
+            yield from (Check(name, severity, problem) for problem in str(error).splitlines())
 
 
 def _settings(app: App) -> str:
@@ -55,10 +61,22 @@ def _settings(app: App) -> str:
 
 def _vault(app: App) -> str:
     app.vault.layout.check()
-    probe = app.vault.layout.own_folder / "write-test"
-    write_atomic(probe, b"kbtray")
+    _writable(app.vault.layout.own_folder)
+    return _writable(app.vault.root)
+
+
+def _writable(folder: Path) -> str:
+    probe = folder / ".write-test"
+    try:
+        write_atomic(probe, b"kbtray")
+    except KbtrayError as error:
+        if not isinstance(error.__cause__, PermissionError):
+            raise
+        raise KbtrayError(
+            tr("You may not write to {place}. Give your account that permission.", place=folder)
+        ) from error
     probe.unlink()
-    return str(app.vault.root)
+    return str(folder)
 
 
 def _ledger(app: App) -> str:
@@ -83,9 +101,15 @@ def _keychain(app: App) -> str:
     return str(keyring.get_keyring().name)
 
 
+def _system(_: App) -> str:
+    if missing := installation.missing_from_linux():
+        cure = installation.system_advice(missing)
+        raise KbtrayError(tr("This system lacks {names}. {cure}", names=", ".join(missing), cure=cure))
+    return tr("Every library is there.")
+
+
 def _desktop(_: App) -> str:
-    if not has_display():
-        raise KbtrayError(tr("There is no display, so the tray cannot run. `kbtray daemon` needs none."))
+    require_display()
     # In a child, because Qt aborts the process when one of its libraries is missing.
     try:
         probe = subprocess.run(
@@ -93,14 +117,29 @@ def _desktop(_: App) -> str:
         )
     except subprocess.TimeoutExpired:
         raise KbtrayError(tr("The desktop does not answer.")) from None
-    if probe.returncode < 0 or "ImportError" in probe.stderr:
-        cause = (probe.stderr.strip().splitlines() or [""])[-1 if probe.returncode > 0 else 0]
+    if not probe.returncode:
+        return probe.stdout.strip()
+    if problems := ("\n" + probe.stderr).partition("\nkbtray: ")[2]:
+        raise KbtrayError(problems.strip())
+    if "could not connect to display" in probe.stderr or "Failed to create wl_display" in probe.stderr:
+        raise KbtrayError(tr("Cannot connect to the display. Run kbtray in your own desktop session."))
+    lines = probe.stderr.strip().splitlines() or [""]
+    cause = next((line for line in reversed(lines) if "Error: " in line), lines[0])
+    raise KbtrayError(tr("Qt cannot start: {cause} {cure}", cause=cause.rstrip(".") + ".", cure=_qt_cure()))
+
+
+def _browser(_: App) -> str:
+    if not trial.runs_scripts():
         raise KbtrayError(
-            tr("Qt cannot start: {cause} Run scripts/install to add its libraries.", cause=cause)
+            tr("The browser for pages that need JavaScript cannot start. {cure}", cure=_qt_cure())
         )
-    if probe.returncode:
-        raise KbtrayError(probe.stderr.strip().rpartition("kbtray: ")[2])
-    return probe.stdout.strip()
+    return tr("Pages that need JavaScript are read.")
+
+
+def _qt_cure() -> str:
+    missing = installation.missing_from_linux() if sys.platform == "linux" else {}
+    libraries = {name: package for name, package in missing.items() if ".so" in name}
+    return installation.system_advice(libraries) if libraries else installation.repair_advice()
 
 
 def _model(app: App) -> str:
@@ -113,13 +152,16 @@ def _model(app: App) -> str:
 
 def _ocr(_: App) -> str:
     if not ocr.is_installed():
-        raise KbtrayError(tr("Pictures and scans are not read. To add OCR, run: uv sync --extra ocr"))
+        raise KbtrayError(tr("Pictures and scans are not read. {cure}", cure=installation.ocr_advice()))
     return tr("Text in pictures and scans is read.")
 
 
 def _feishu(app: App) -> str:
-    """Makes no call, since calls count against a quota."""
+    from kbtray.feishu.permissions import missing_permissions
+
     feishu = app.settings.feishu
     if not (feishu.app_id and app.credentials.get(FEISHU_APP_SECRET)):
         raise KbtrayError(tr("Feishu is not set up. Open the settings, or run: kbtray feishu login"))
+    if problems := missing_permissions(app):
+        raise KbtrayError("\n".join(problems))
     return tr("App {app_id}; chats: {count}", app_id=feishu.app_id, count=len(feishu.inbox_chats))

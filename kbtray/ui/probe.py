@@ -1,10 +1,15 @@
 """Tries the desktop, for `kbtray doctor`."""
 
+import sys
+from collections.abc import Iterator
+
+from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
 from kbtray.app import App
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
+from kbtray.installation import system_advice
 from kbtray.keys import parse_keys
 from kbtray.locks import Lock
 from kbtray.ui.desktop.clipboard import open_clipboard
@@ -13,15 +18,11 @@ from kbtray.ui.desktop.session import prepare_qt
 
 
 def probe(app: App) -> str:
+    """What is wrong is raised, a line for each problem."""
     prepare_qt()
     qt = QApplication(["kbtray"])
-    clipboard = open_clipboard()
-    clipboard.watch(lambda _: None)
-    clipboard.stop()
-    if app.settings.hotkey and not Lock(app.folders.data / "tray.lock").is_held_elsewhere():
-        register_hotkey(parse_keys(app.settings.hotkey), lambda: None).release()
-    if not QSystemTrayIcon.isSystemTrayAvailable():
-        raise KbtrayError(no_tray_advice())
+    if problems := list(_problems(app)):
+        raise KbtrayError("\n".join(problems))
     return tr("The clipboard, the hotkey and the tray work ({platform}).", platform=qt.platformName())
 
 
@@ -30,3 +31,22 @@ def no_tray_advice() -> str:
         "This desktop shows no tray icons (GNOME needs the AppIndicator extension). "
         "The hotkey, or running kbtray again, opens the popup, whose Actions menu has everything."
     )
+
+
+def _problems(app: App) -> Iterator[str]:
+    try:
+        clipboard = open_clipboard()
+        clipboard.watch(lambda _: None)
+        clipboard.stop()
+    except KbtrayError as error:
+        yield str(error)
+    try:
+        if app.settings.hotkey and not Lock(app.folders.data / "tray.lock").is_held_elsewhere():
+            register_hotkey(parse_keys(app.settings.hotkey), lambda: None).release()
+    except KbtrayError as error:
+        yield str(error)
+    if not QSystemTrayIcon.isSystemTrayAvailable():
+        yield no_tray_advice()
+    if sys.platform == "linux" and not QFontDatabase.families(QFontDatabase.WritingSystem.SimplifiedChinese):
+        cure = system_advice({"Noto Sans CJK": "fonts-noto-cjk"})
+        yield tr("No font here has Chinese characters. {cure}", cure=cure)

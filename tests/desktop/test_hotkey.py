@@ -74,5 +74,5 @@ def test_lock_keys_do_not_matter(app, lock):
 
 @only_linux
 def test_wayland_users_are_told_what_to_bind(start_probe):
-    with pytest.raises(KbtrayError, match=r"bind Ctrl\+Alt\+K to the command: kbtray"):
+    with pytest.raises(KbtrayError, match=r"bind Ctrl\+Alt\+K to the command: .*kbtray"):
         start_probe(XDG_SESSION_TYPE="wayland")("register('Ctrl+Alt+K')")

@@ -3,6 +3,9 @@
 import os
 import sys
 
+from kbtray.errors import KbtrayError
+from kbtray.i18n import tr
+
 # The user's own value of each variable that `prepare_qt` changed.
 _replaced: dict[str, str | None] = {}
 
@@ -36,6 +39,11 @@ def child_environment() -> dict[str, str]:
 
 def has_display() -> bool:
     return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+
+
+def require_display() -> None:
+    if not has_display():
+        raise KbtrayError(tr("There is no display, so the tray cannot run. `kbtray daemon` needs none."))
 
 
 def on_wayland() -> bool:

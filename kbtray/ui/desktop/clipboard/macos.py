@@ -7,10 +7,13 @@ import AppKit
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication, QImage
 
+from kbtray.errors import KbtrayError
+from kbtray.i18n import tr
 from kbtray.ui.desktop.clipboard import base
 from kbtray.ui.desktop.clipboard.base import Clip, Clipboard
 
 _POLL_MS = 200
+_ALWAYS_DENY = 3  # an NSPasteboardAccessBehavior, since macOS 15.4
 _TEXT = "public.utf8-plain-text"
 _FILE = "public.file-url"
 _SECRET = {"org.nspasteboard.ConcealedType", "com.agilebits.onepassword"}
@@ -55,6 +58,12 @@ class MacClipboard(Clipboard):
         self._seen = self._board.changeCount()
 
     def _start(self) -> None:
+        if self._board.respondsToSelector_("accessBehavior") and self._board.accessBehavior() == _ALWAYS_DENY:
+            raise KbtrayError(
+                tr(
+                    "macOS does not let kbtray paste from other apps. Allow it in System Settings, Privacy & Security."
+                )
+            )
         self._seen = self._board.changeCount()
         # Keeps App Nap from slowing the timer, and still lets the computer sleep.
         self._activity = AppKit.NSProcessInfo.processInfo().beginActivityWithOptions_reason_(

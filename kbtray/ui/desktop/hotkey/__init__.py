@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
+from kbtray.installation import typed_command
 from kbtray.keys import Keys
 from kbtray.ui.desktop.hotkey.base import Hotkey
 from kbtray.ui.desktop.session import on_wayland
@@ -26,7 +27,8 @@ def register_hotkey(keys: Keys, on_press: Callable[[], None]) -> Hotkey:
         raise KbtrayError(
             tr(
                 "On Wayland an app cannot set its own hotkey. In your desktop's keyboard settings, "
-                "bind {keys} to the command: kbtray",
+                "bind {keys} to the command: {command}",
+                command=typed_command(),
                 keys=keys,
             )
         )

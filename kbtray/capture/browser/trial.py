@@ -1,0 +1,35 @@
+"""Tries the browser engine on a page of kbtray's own, for `kbtray doctor`."""
+
+import os
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from kbtray.capture import child
+from kbtray.capture.browser.messages import Rendered, Visit
+from kbtray.errors import KbtrayError
+
+_SECONDS = 45
+
+
+class _Page(BaseHTTPRequestHandler):
+    def do_GET(self) -> None:
+        self.send_response(HTTPStatus.OK)
+        self.send_header("Content-Type", "text/html")
+        self.end_headers()
+        self.wfile.write(b"<body><script>document.body.append('it ran '.repeat(50))</script>")
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+def runs_scripts() -> bool:
+    os.environ["NO_PROXY"] = os.environ["no_proxy"] = f"127.0.0.1,{os.environ.get('no_proxy', '')}"
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Page) as server:
+        child.in_thread(server.serve_forever)
+        visit = Visit(f"http://127.0.0.1:{server.server_port}/", ["127.0.0.1"], "", on_purpose=True)
+        try:
+            return "it ran it ran" in child.ask("browser-render", visit, Rendered, seconds=_SECONDS).html
+        except KbtrayError:
+            return False
+        finally:
+            server.shutdown()
