@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is instant."""
 
 import io
+import os
 import sys
 import warnings
 
@@ -22,12 +23,17 @@ from kbtray.errors import KbtrayError
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="kbtray")
+@click.option(
+    "--home", metavar="FOLDER", help="Run a separate instance from this folder, as KBTRAY_HOME does."
+)
 @click.pass_context
-def kbtray(context: click.Context) -> None:
+def kbtray(context: click.Context, home: str | None) -> None:
     """Save first, organise later.
 
     With no command, starts the tray. If it is already running, opens the search popup.
     """
+    if home:
+        os.environ["KBTRAY_HOME"] = home
     if context.invoked_subcommand is None:
         resident.start_tray()
 
