@@ -4,7 +4,7 @@ from kbtray.capture.part import capture_part
 from kbtray.context import Context
 from kbtray.feishu.bitable.part import bitable_part
 from kbtray.feishu.docs.part import mirror_part
-from kbtray.feishu.part import feishu_part
+from kbtray.feishu.inbox.part import feishu_part
 from kbtray.feishu.sending import sending_part
 from kbtray.librarian import Librarian
 from kbtray.paths import Folders

@@ -19,7 +19,7 @@ from lark_oapi.channel.bot_identity import fetch_bot_identity
 from lark_oapi.ws.client import _new_ping_frame
 from lark_oapi.ws.pb import pbbp2_pb2
 
-from kbtray.feishu.frames import Frame
+from kbtray.feishu.inbox.frames import Frame
 from tests.fake_feishu import (
     ME,
     READ_SCOPES,

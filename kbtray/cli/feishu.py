@@ -32,8 +32,8 @@ def feishu() -> None:
 def poll(full: bool, as_json: bool) -> None:
     """Save the new messages, with their links and attachments, and wait for them."""
     from kbtray.engine.errand import Errand
-    from kbtray.feishu import kinds
-    from kbtray.feishu.rounds import LAST_POLL
+    from kbtray.feishu.inbox import kinds
+    from kbtray.feishu.inbox.rounds import LAST_POLL
     from kbtray.jobs.ledger import Job
 
     app = open_app()
@@ -61,7 +61,7 @@ def poll(full: bool, as_json: bool) -> None:
 def _finish_inbox_jobs(app: "App", errand: "Errand", news: list[str]) -> list[str]:
     """Also what an interrupted poll left. Returns the keys of the jobs."""
     from kbtray.capture import origins
-    from kbtray.feishu import kinds
+    from kbtray.feishu.inbox import kinds
 
     inbox_kinds = (*kinds.FOR_MESSAGES, kinds.DESCRIBE_IMAGES)
     done: dict[str, None] = {}

@@ -7,8 +7,8 @@ from kbtray.feishu import setup
 from kbtray.feishu.client import client_of
 from kbtray.feishu.docs import api
 from kbtray.feishu.endpoints import Endpoint
+from kbtray.feishu.inbox.rounds import CHAT_NAMES
 from kbtray.feishu.refusals import SCOPE_CODE, RefusalError
-from kbtray.feishu.rounds import CHAT_NAMES
 
 _MIRROR = (
     *(api.DOCUMENT, api.NODE, api.FOLDER, api.METAS, api.MEDIUM),

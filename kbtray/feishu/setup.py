@@ -10,13 +10,13 @@ from kbtray.addresses import is_web_address
 from kbtray.context import Context
 from kbtray.credentials import FEISHU_APP_SECRET, variable_name
 from kbtray.errors import KbtrayError
-from kbtray.feishu.arrivals import NAMES
 from kbtray.feishu.client import Client, Login, client_of
-from kbtray.feishu.direct import writers
 from kbtray.feishu.endpoints import LIST_CHATS, LIST_MESSAGES, REACT
-from kbtray.feishu.message import from_history
+from kbtray.feishu.inbox.arrivals import NAMES
+from kbtray.feishu.inbox.direct import writers
+from kbtray.feishu.inbox.message import from_history
+from kbtray.feishu.inbox.rounds import CHAT_NAMES
 from kbtray.feishu.refusals import SCOPE_CODE, RefusalError
-from kbtray.feishu.rounds import CHAT_NAMES
 from kbtray.i18n import tr
 from kbtray.text.folding import one_line
 

@@ -3,12 +3,12 @@
 import time
 from functools import partial
 
-from kbtray.feishu import kinds
 from kbtray.feishu.client import client_of
-from kbtray.feishu.history import Depth
-from kbtray.feishu.message import note_id_of
-from kbtray.feishu.poller import Poller
-from kbtray.feishu.rounds import poll_chats
+from kbtray.feishu.inbox import kinds
+from kbtray.feishu.inbox.history import Depth
+from kbtray.feishu.inbox.message import note_id_of
+from kbtray.feishu.inbox.poller import Poller
+from kbtray.feishu.inbox.rounds import poll_chats
 from kbtray.jobs.kinds import attempt
 from tests import fake_feishu
 

@@ -127,4 +127,4 @@ def test_nothing_of_the_inbox_is_loaded_while_it_is_off(kb):
     loaded = subprocess.run(
         [sys.executable, "-c", code], env=kb.env, capture_output=True, text=True, check=True
     )
-    assert not {"websocket", "kbtray.feishu.client", "kbtray.feishu.notes"} & set(loaded.stdout.split())
+    assert not {"websocket", "kbtray.feishu.client", "kbtray.feishu.inbox.notes"} & set(loaded.stdout.split())

@@ -6,10 +6,10 @@ import yaml
 
 from kbtray.capture.intake import ATTACHED_TEXT
 from kbtray.errors import PassingError
-from kbtray.feishu import kinds
-from kbtray.feishu.history import Depth
-from kbtray.feishu.rounds import resume_jobs
-from kbtray.feishu.writer import UNFINISHED
+from kbtray.feishu.inbox import kinds
+from kbtray.feishu.inbox.history import Depth
+from kbtray.feishu.inbox.rounds import resume_jobs
+from kbtray.feishu.inbox.writer import UNFINISHED
 from kbtray.vault.identity import link_id
 from tests.fake_feishu import ME, SAMPLES, WRITE_SCOPES, ApiError, File, Image, User
 from tests.feishu.driver import INBOX_JOBS, OTHER_QUIRKS, saved_ids, wanted_ids

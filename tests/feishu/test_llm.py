@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 
 from kbtray import llm
 from kbtray.errors import KbtrayError, PassingError, WaitError
-from kbtray.feishu.pictures import queue_descriptions
+from kbtray.feishu.inbox.pictures import queue_descriptions
 from kbtray.settings.llm import Llm
 from kbtray.vault.note import Draft, Note
 from tests.fake_feishu import Image

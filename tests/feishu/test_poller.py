@@ -13,7 +13,7 @@ import pytest
 from kbtray.credentials import KeychainError
 from kbtray.errors import StorageError
 from kbtray.feishu import setup
-from kbtray.feishu.frames import Frame
+from kbtray.feishu.inbox.frames import Frame
 from tests.fake_feishu import ME, FakeFeishu, User
 from tests.fake_feishu import frames as fake_frames
 from tests.feishu.driver import saved_ids, wait_until, wanted_ids

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from kbtray.feishu.message import Message, from_event, from_history
-from kbtray.feishu.rendering import render
+from kbtray.feishu.inbox.message import Message, from_event, from_history
+from kbtray.feishu.inbox.rendering import render
 
 URL = "https://a.example/x"
 

@@ -4,8 +4,8 @@ import random
 import time
 from collections import Counter
 
-from kbtray.feishu.message import note_id_of
-from kbtray.feishu.writer import UNFINISHED
+from kbtray.feishu.inbox.message import note_id_of
+from kbtray.feishu.inbox.writer import UNFINISHED
 from tests.fake_feishu import mixed
 from tests.feishu.driver import point_at, saved_ids, wait_until, wanted_ids
 

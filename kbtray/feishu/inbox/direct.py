@@ -1,7 +1,7 @@
 """Whose direct messages are an inbox. Anyone in the organisation may write to the bot, so only the user's are."""
 
 from kbtray.context import Context
-from kbtray.feishu.message import Message
+from kbtray.feishu.inbox.message import Message
 
 
 def writers(context: Context) -> dict[str, str]:

@@ -20,7 +20,7 @@ from requests.utils import get_environ_proxies, select_proxy
 from kbtray.credentials import KeychainError
 from kbtray.errors import KbtrayError
 from kbtray.feishu.client import Client
-from kbtray.feishu.frames import CONTROL, DATA, Frame
+from kbtray.feishu.inbox.frames import CONTROL, DATA, Frame
 from kbtray.feishu.refusals import SetupError
 
 log = logging.getLogger(__name__)

@@ -7,9 +7,9 @@ import msgspec
 
 from kbtray.context import Context
 from kbtray.errors import KbtrayError
-from kbtray.feishu import kinds
-from kbtray.feishu.message import Message
-from kbtray.feishu.writer import UNFINISHED
+from kbtray.feishu.inbox import kinds
+from kbtray.feishu.inbox.message import Message
+from kbtray.feishu.inbox.writer import UNFINISHED
 from kbtray.jobs.ledger import Job
 from kbtray.vault.note import Note
 from kbtray.vault.store import Vault

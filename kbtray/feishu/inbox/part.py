@@ -4,39 +4,39 @@ import threading
 from typing import TYPE_CHECKING
 
 from kbtray.context import Context
-from kbtray.feishu import kinds
+from kbtray.feishu.inbox import kinds
 from kbtray.jobs.kinds import JobKind, Lane
 from kbtray.jobs.ledger import Job
 from kbtray.part import Part
 from kbtray.sources import SourceState
 
 if TYPE_CHECKING:
-    from kbtray.feishu.poller import Poller
+    from kbtray.feishu.inbox.poller import Poller
 
 
 def feishu_part(context: Context) -> Part:
     def poll(job: Job) -> None:
-        from kbtray.feishu.rounds import poll_on_request
+        from kbtray.feishu.inbox.rounds import poll_on_request
 
         poll_on_request(context, job)
 
     def save(job: Job) -> None:
-        from kbtray.feishu.notes import save_message
+        from kbtray.feishu.inbox.notes import save_message
 
         save_message(context, job)
 
     def download(job: Job) -> None:
-        from kbtray.feishu.downloads import download_attachments
+        from kbtray.feishu.inbox.downloads import download_attachments
 
         download_attachments(context, job)
 
     def react(job: Job) -> None:
-        from kbtray.feishu.downloads import react
+        from kbtray.feishu.inbox.downloads import react
 
         react(context, job)
 
     def describe(job: Job) -> None:
-        from kbtray.feishu.pictures import describe_images
+        from kbtray.feishu.inbox.pictures import describe_images
 
         describe_images(context, job)
 
@@ -60,7 +60,7 @@ class InboxSource:
         self._poller: Poller | None = None
 
     def start(self) -> None:
-        from kbtray.feishu.poller import Poller
+        from kbtray.feishu.inbox.poller import Poller
 
         self._poller = Poller(self._context)
         threading.Thread(target=self._poller.run, name="feishu poller", daemon=True).start()

@@ -12,15 +12,15 @@ from kbtray.capture.intake import Capture, save_link
 from kbtray.capture.one_time import is_secret
 from kbtray.context import Context
 from kbtray.errors import KbtrayError, PassingError, WaitError
-from kbtray.feishu import kinds
-from kbtray.feishu.arrivals import NAMES, Arrival, is_outdated
 from kbtray.feishu.client import Json, client_of
-from kbtray.feishu.downloads import Downloads
 from kbtray.feishu.endpoints import GET_MESSAGE
-from kbtray.feishu.message import Message, from_history, note_id_of
+from kbtray.feishu.inbox import kinds
+from kbtray.feishu.inbox.arrivals import NAMES, Arrival, is_outdated
+from kbtray.feishu.inbox.downloads import Downloads
+from kbtray.feishu.inbox.message import Message, from_history, note_id_of
+from kbtray.feishu.inbox.rendering import BUNDLE_KEY, Rendered, render
+from kbtray.feishu.inbox.writer import label, mark
 from kbtray.feishu.refusals import GoneError, RefusalError
-from kbtray.feishu.rendering import BUNDLE_KEY, Rendered, render
-from kbtray.feishu.writer import label, mark
 from kbtray.i18n import tr
 from kbtray.jobs.ledger import Job
 from kbtray.text.keywords import keywords

@@ -10,17 +10,17 @@ from kbtray.context import Context
 from kbtray.credentials import KeychainError
 from kbtray.errors import KbtrayError, OfflineError, PassingError, StorageError
 from kbtray.events import JobEnded, SettingsChanged, SourceChanged
-from kbtray.feishu import kinds
-from kbtray.feishu.arrivals import accept
 from kbtray.feishu.budget import BudgetError
 from kbtray.feishu.client import client_of
-from kbtray.feishu.connection import LongConnection
-from kbtray.feishu.direct import notice_writer
-from kbtray.feishu.history import Depth
-from kbtray.feishu.message import from_event
-from kbtray.feishu.notes import survey
-from kbtray.feishu.pacing import Pacer
-from kbtray.feishu.rounds import Round, no_chats, poll_chats, resume_jobs
+from kbtray.feishu.inbox import kinds
+from kbtray.feishu.inbox.arrivals import accept
+from kbtray.feishu.inbox.connection import LongConnection
+from kbtray.feishu.inbox.direct import notice_writer
+from kbtray.feishu.inbox.history import Depth
+from kbtray.feishu.inbox.message import from_event
+from kbtray.feishu.inbox.notes import survey
+from kbtray.feishu.inbox.pacing import Pacer
+from kbtray.feishu.inbox.rounds import Round, no_chats, poll_chats, resume_jobs
 from kbtray.i18n import tr
 from kbtray.sources import SourceState
 

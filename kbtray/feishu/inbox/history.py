@@ -6,12 +6,12 @@ from enum import Enum, auto
 import msgspec
 
 from kbtray.context import Context
-from kbtray.feishu.arrivals import accept, start_ms
 from kbtray.feishu.budget import ReserveError
 from kbtray.feishu.client import Query, client_of
 from kbtray.feishu.endpoints import LIST_MESSAGES
-from kbtray.feishu.message import Message, from_history
-from kbtray.feishu.notes import FULL_FORM
+from kbtray.feishu.inbox.arrivals import accept, start_ms
+from kbtray.feishu.inbox.message import Message, from_history
+from kbtray.feishu.inbox.notes import FULL_FORM
 from kbtray.feishu.refusals import RefusalError, SetupError
 
 _OVERLAP_SECONDS = 120  # a message may reach the history after a later one

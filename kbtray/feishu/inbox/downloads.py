@@ -11,9 +11,9 @@ from kbtray.context import Context
 from kbtray.errors import KbtrayError, PassingError, WaitError
 from kbtray.feishu.client import client_of
 from kbtray.feishu.endpoints import GET_RESOURCE, REACT
-from kbtray.feishu.pictures import picture_type, queue_descriptions
+from kbtray.feishu.inbox.pictures import picture_type, queue_descriptions
+from kbtray.feishu.inbox.writer import Attachment, label, mark
 from kbtray.feishu.refusals import GoneError, RefusalError, SetupError
-from kbtray.feishu.writer import Attachment, label, mark
 from kbtray.i18n import tr
 from kbtray.jobs.ledger import Job
 from kbtray.vault.attachments import save_attachment

@@ -8,7 +8,7 @@ from kbtray import llm
 from kbtray.capture.extraction.escaping import escape_text
 from kbtray.context import Context
 from kbtray.errors import KbtrayError, PassingError, WaitError
-from kbtray.feishu import kinds
+from kbtray.feishu.inbox import kinds
 from kbtray.i18n import tr
 from kbtray.jobs.ledger import Job
 from kbtray.text.folding import printable

@@ -10,9 +10,9 @@ from typing import Any
 
 from kbtray.addresses import site_of
 from kbtray.capture.links import find_links
-from kbtray.feishu import rich_text
-from kbtray.feishu.message import Message
-from kbtray.feishu.writer import Attachment, Line, Writer, label, mark
+from kbtray.feishu.inbox import rich_text
+from kbtray.feishu.inbox.message import Message
+from kbtray.feishu.inbox.writer import Attachment, Line, Writer, label, mark
 from kbtray.i18n import tr
 from kbtray.text.folding import one_line
 

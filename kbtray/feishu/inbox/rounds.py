@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from kbtray.context import Context
 from kbtray.credentials import KeychainError
 from kbtray.errors import KbtrayError, WaitError
-from kbtray.feishu import kinds
 from kbtray.feishu.budget import BudgetError
 from kbtray.feishu.client import client_of
-from kbtray.feishu.direct import follow_user
-from kbtray.feishu.history import ChatReader, Depth, forget
-from kbtray.feishu.message import Message
-from kbtray.feishu.notes import survey
+from kbtray.feishu.inbox import kinds
+from kbtray.feishu.inbox.direct import follow_user
+from kbtray.feishu.inbox.history import ChatReader, Depth, forget
+from kbtray.feishu.inbox.message import Message
+from kbtray.feishu.inbox.notes import survey
 from kbtray.feishu.refusals import SetupError
 from kbtray.i18n import tr
 from kbtray.jobs.ledger import RUNNING, Job

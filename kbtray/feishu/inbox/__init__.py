@@ -1,0 +1,1 @@
+"""Messages sent to a group or to the bot become notes."""
