@@ -20,8 +20,11 @@ import anyio.from_thread
 from mcp import Client, StdioServerParameters
 
 from benchmarks.corpus import real_questions, write_notes
+from benchmarks.search_speed import build
+from benchmarks.vectors import give_vectors
 from kbtray import ipc
 from kbtray.paths import own_command
+from kbtray.settings.search import Search
 from tests.fake_feishu import FakeFeishu
 from tests.support import screen
 from tests.support.instance import Instance, wait_for
@@ -152,6 +155,10 @@ def measure(options, count):
         )
         kb.set(capture__trusted_hosts=["127.0.0.1"], sources__feishu=True)
         kb.app.ledger.remember("welcomed", True)
+        kb.set(search__model=Search().model if options.model else "")
+        if options.model:
+            build(kb.app)
+            give_vectors(kb.app, options.work / "models", embedded=100)
         kb.run("index")
         questions = random.Random(SEED).sample(real_questions(options.data), 200)
         trial = Trial(kb, site, chat, questions, options.repeats)
@@ -167,6 +174,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--notes", default="100,10000,100000")
+    parser.add_argument("--model", action="store_true", help="with search by meaning")
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir()) / "bench")
     options = parser.parse_args()

@@ -11,25 +11,21 @@ import random
 import shutil
 import sqlite3
 import statistics
+import subprocess
 import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import numpy as np
-
 from benchmarks.corpus import real_questions, write_notes
-from benchmarks.search_quality import install_model
+from benchmarks.vectors import give_vectors
 from kbtray.app import App
-from kbtray.index.meaning import embedding
-from kbtray.index.meaning.encoder import Encoder
-from kbtray.index.meaning.model import model_folder
-from kbtray.index.meaning.records import passage_type
 from kbtray.jobs.ledger import Job
 from kbtray.librarian import INDEX
 from kbtray.paths import Folders
 from kbtray.text.folding import fold
+from kbtray.text.words import WORTH_QUICK_DICTIONARY, Tokenizer
 from kbtray.vault.note import Note
 
 LIMIT = 20
@@ -91,8 +87,10 @@ def stock_whoosh(app: App) -> dict[str, Engine]:
 
 
 def fts5(app: App) -> Engine:
+    jieba = Tokenizer(app.folders.cache).load(WORTH_QUICK_DICTIONARY + 1)
+
     def cut(text: str) -> list[str]:
-        return [word for word in app.tokenizer.load().cut_for_search(fold(text)) if word.isalnum()]
+        return [word for word in jieba.cut_for_search(fold(text)) if word.isalnum()]
 
     db = sqlite3.connect(app.folders.data / "fts5.sqlite")
     db.execute("CREATE VIRTUAL TABLE IF NOT EXISTS notes USING fts5(path UNINDEXED, text)")
@@ -108,6 +106,15 @@ def fts5(app: App) -> Engine:
     return lambda query: db.execute(
         sql, (" OR ".join(f'"{word}"' for word in set(cut(query))), LIMIT)
     ).fetchall()
+
+
+def read_into_memory(app: App) -> None:
+    """Every engine's files alike. Otherwise the times depend on what the system has lately dropped from its cache."""
+    for folder in (app.folders.cache, app.folders.data):
+        for file in filter(Path.is_file, folder.rglob("*")):
+            subprocess.run(
+                ["cat", file], stdout=subprocess.DEVNULL
+            )  # closing it here would drop SQLite's locks
 
 
 def measure(
@@ -163,7 +170,7 @@ def time_build(options: argparse.Namespace, _: list[str]) -> None:
     shutil.rmtree(options.work / "build", ignore_errors=True)
     app = open_vault(options, options.build_notes, "build")
     notes = list(texts(app))
-    app.tokenizer.load()
+    app.tokenizer.load(WORTH_QUICK_DICTIONARY + 1)
     jieba.initialize()
     start = time.process_time()
     build(app)
@@ -181,9 +188,11 @@ def time_keywords(options: argparse.Namespace, questions: list[str], *, large: b
     searcher = app.librarian.searcher
     searcher.warm_up()
     print(f"Keyword queries with {LIMIT} snippets, {app.librarian.store.count():,} notes, in CPU time")
-    report("kbtray", ours := measure(lambda query: searcher.search(query, LIMIT, "keyword"), questions))
     rivals = {} if large else {"SQLite FTS5": fts5(app), **stock_whoosh(app)}
+    read_into_memory(app)
+    report("kbtray", ours := measure(lambda query: searcher.search(query, LIMIT, "keyword"), questions))
     for name, engine in rivals.items():
+        read_into_memory(app)
         report(name, measure(engine, questions), ours)
     unseen = [question for question in real_questions(options.data) if question not in questions]
     for name, queries in other_queries(app, unseen[: WARM_UP + TIMED]).items():
@@ -192,39 +201,16 @@ def time_keywords(options: argparse.Namespace, questions: list[str], *, large: b
 
 def time_hybrid(options: argparse.Namespace, questions: list[str]) -> None:
     build(app := open_vault(options, options.notes))
-    install_model(app.folders.data.parent, options.model, options.work / "models")
-    app = App(app.folders)
-    librarian, encoder = app.librarian, Encoder(model_folder(app))
-    librarian.store.db.rows("DELETE FROM meanings WHERE keys = x'' OR id NOT IN (SELECT id FROM docs)")
-    waiting = librarian.awaiting_vectors()
-    missing = max(options.embedded - (options.notes - len(waiting)), 0)
-    embedder = embedding.Embedder(librarian.store, encoder, app.tokenizer, librarian.lexicon.synonyms)
-    embedder.embed(waiting[:missing], lambda *_: None)
-    borrow_vectors(app, borrowers := waiting[missing:], encoder.card.dimensions)
+    give_vectors(app, options.work / "models", options.embedded, options.model)
+    librarian = app.librarian
+    read_into_memory(app)
     print(f"Hybrid queries, model warm, {options.notes:,} notes, in wall time across both processes")
-    if borrowers:
-        print(
-            f"  NOT all really embedded: {len(borrowers):,} notes have copies of other notes' vectors (see --embedded)."
-        )
     english = ["how are disputes over contracts settled", "history of the railway station", "a cat on a sofa"]
     mixed = [f"{english[number % 3]} {number}" for number in range(WARM_UP + TIMED)]
     for name, queries in (("Chinese questions", questions), ("English, translated word by word", mixed)):
         report(
             name, measure(lambda query: librarian.searcher.search(query, LIMIT), queries, time.perf_counter)
         )
-
-
-def borrow_vectors(app: App, doc_ids: list[int], dimensions: int) -> None:
-    """As many vectors as the notes would have, which is what the time depends on. Empty keys mark them."""
-    db, kind = app.librarian.store.db, passage_type(dimensions)
-    real = db.rows("SELECT model, synonyms, passages FROM meanings")
-    with db.transaction() as connection:
-        for number, doc_id in enumerate(doc_ids):
-            model, synonyms, passages = real[number % len(real)]
-            records = np.frombuffer(passages, kind).copy()
-            records["start"] = records["end"] = 0
-            sql = "REPLACE INTO meanings VALUES (?, ?, ?, random(), 1, x'', ?)"
-            connection.execute(sql, (doc_id, model, synonyms, records.tobytes()))
 
 
 def main() -> None:
@@ -241,7 +227,7 @@ def main() -> None:
     parser.add_argument("--parts", default=",".join(parts))
     parser.add_argument("--notes", type=int, default=10_000, help="`large` has ten times as many")
     parser.add_argument("--build-notes", type=int, default=2_000)
-    parser.add_argument("--embedded", type=int, default=40, help="how many notes get vectors of their own")
+    parser.add_argument("--embedded", type=int, default=400, help="how many notes get vectors of their own")
     options = parser.parse_args()
     options.work = options.work.resolve()
     warnings.simplefilter("ignore")  # jieba's and Whoosh's, about their own old code

@@ -1,9 +1,10 @@
 """Times the real tray process on a private desktop.
 
-    scripts/desktop-session .venv/bin/python -m benchmarks.tray DATA_FOLDER [--notes 10000] [--feishu]
+    scripts/desktop-session .venv/bin/python -m benchmarks.tray DATA_FOLDER [--notes 10000]
 
 DATA_FOLDER holds `pages/`, whose pages are served on loopback. Their images and the browser are switched off, as
-both would follow the addresses inside the pages.
+both would follow the addresses inside the pages. Every source is on, against the fake Feishu. The model and the
+Bitable join once the vault has been indexed.
 """
 
 import argparse
@@ -20,9 +21,13 @@ from Xlib import XK, X, display
 from Xlib.ext import xtest
 
 from benchmarks.corpus import real_questions, write_notes
+from benchmarks.vectors import give_vectors
 from kbtray import ipc
 from kbtray.vault.identity import link_id
 from tests.fake_feishu import FakeFeishu
+from tests.fake_feishu.bitable import WRITE, Bitable
+from tests.fake_feishu.blocks import text
+from tests.fake_feishu.cloud import Cloud
 from tests.support import screen
 from tests.support.instance import Instance, wait_for
 from tests.support.site import Site
@@ -155,6 +160,18 @@ def measure_idle(process, seconds=60):
     )
 
 
+def switch_sources_on(kb, stack):
+    fake = stack.enter_context(FakeFeishu())
+    (chat := fake.group()).text("第一条消息")
+    document = Cloud(fake).document("手册", text("第一段"))
+    kb.env["KBTRAY_FEISHU_APP_SECRET"] = fake.app_secret
+    kb.set(feishu__base_url=fake.base_url, feishu__app_id=fake.app_id, feishu__chats=[chat.id])
+    (drop := kb.home / "drop").mkdir()
+    kb.set(mirror__subscriptions=[document.url], capture__drop_folder=str(drop))
+    kb.set(sources__feishu=True, sources__mirror=True, sources__drop_folder=True)
+    return fake
+
+
 def stop(process):
     process.terminate()
     process.wait()
@@ -165,7 +182,7 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--notes", type=int, default=10_000, help="the size of the vault")
     parser.add_argument("--copies", type=int, default=100)
-    parser.add_argument("--feishu", action="store_true", help="with the inbox on, against the fake service")
+    parser.add_argument("--models", type=Path, default=Path(tempfile.gettempdir()) / "bench" / "models")
     parser.add_argument("--no-idle", action="store_true")
     options = parser.parse_args()
     with ExitStack() as stack:
@@ -174,13 +191,7 @@ def main():
         urls = serve_pages(stack.enter_context(Site()), options.data)
         kb.set(capture__trusted_hosts=["127.0.0.1"], capture__save_images=False, capture__use_browser=False)
         kb.app.ledger.remember("welcomed", True)
-        if options.feishu:
-            fake = stack.enter_context(FakeFeishu())
-            (chat := fake.group()).text("第一条消息")
-            kb.env["KBTRAY_FEISHU_APP_SECRET"] = fake.app_secret
-            kb.set(feishu__base_url=fake.base_url, feishu__app_id=fake.app_id, feishu__chats=[chat.id])
-            kb.set(sources__feishu=True)
-
+        fake = switch_sources_on(kb, stack)
         tray, seconds = time_launch(kb)
         report("first launch ever, to the tray icon", [seconds])
         report("first copy ever, at once", time_copies(kb, [urls.pop()]))
@@ -198,6 +209,14 @@ def main():
             time_copies(kb, urls, during=lambda: len(urls) > options.copies + 10 and is_indexing()),
         )
         wait_for(lambda: not is_indexing(), seconds=3600, interval=1)
+
+        stop(tray)
+        give_vectors(kb.app, options.models, embedded=100)
+        Bitable(fake)
+        fake.scopes.update(WRITE)
+        kb.run("feishu", "bitable", "--new")
+        kb.set(sources__bitable=True)
+        tray, _ = time_launch(kb)
 
         launches, firsts = [], []
         for _ in range(5):
