@@ -13,10 +13,7 @@ from kbtray.ui.desktop.autostart.macos import LaunchAgent
 from tests.desktop.driver import WINDOWS, eventually, only_linux, only_windows
 
 ARGUMENTS = ["我的 文件", "100% $HOME `id` %PATH%", "a\\b \"c\" 'd' &;"]
-RECORD = (
-    "import json, os, sys; "
-    "open(sys.argv[1], 'w').write(json.dumps([os.environ.get('KBTRAY_HOME'), *sys.argv[2:]]))"
-)
+RECORD = "import json, sys; open(sys.argv[1], 'w').write(json.dumps(sys.argv[2:]))"
 WINDOWS_KEYS = r"Software\Microsoft\Windows\CurrentVersion"
 
 
@@ -51,7 +48,7 @@ def test_the_command_and_its_home_survive_a_login(tmp_path, home):
     entry = open_autostart([sys.executable, "-c", RECORD, str(record), *ARGUMENTS])
     entry.set_enabled(True)
     log_in(entry, tmp_path)
-    eventually(lambda: record.exists() and record.read_text(), json.dumps([str(home), *ARGUMENTS]))
+    eventually(lambda: record.exists() and record.read_text(), json.dumps([*ARGUMENTS, "--home", str(home)]))
 
 
 def test_switching_on_and_off_is_remembered():
@@ -102,6 +99,8 @@ def test_the_launch_agent_for_macos_holds_the_command_and_its_home(tmp_path, hom
     LaunchAgent(ARGUMENTS).set_enabled(True)
     [file] = (tmp_path / "Library/LaunchAgents").iterdir()
     agent = plistlib.loads(file.read_bytes())
-    assert (agent["Label"] + ".plist", agent["ProgramArguments"]) == (file.name, ARGUMENTS)
-    assert agent["EnvironmentVariables"] == {"KBTRAY_HOME": str(home)}
+    assert (agent["Label"] + ".plist", agent["ProgramArguments"]) == (
+        file.name,
+        [*ARGUMENTS, "--home", str(home)],
+    )
     assert agent["RunAtLoad"]

@@ -13,11 +13,10 @@ class Autostart(ABC):
     def __init__(self, command: list[str]) -> None:
         self._command = command
         self._name = "kbtray"
-        self._environment: dict[str, str] = {}
         if home := os.environ.get("KBTRAY_HOME"):
             folder = Path(home).expanduser().resolve()
             self._name += "-" + hashlib.sha256(bytes(folder)).hexdigest()[:8]
-            self._environment["KBTRAY_HOME"] = str(folder)
+            self._command = [*command, "--home", str(folder)]
 
     @abstractmethod
     def is_enabled(self) -> bool: ...

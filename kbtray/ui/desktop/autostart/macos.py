@@ -18,7 +18,6 @@ class LaunchAgent(Autostart):
         agent = {
             "Label": self._file.stem,
             "ProgramArguments": self._command,
-            "EnvironmentVariables": self._environment,
             "RunAtLoad": True,
             # Without these, launchd throttles the app, and ends the editors that it opened when it quits.
             "ProcessType": "Interactive",

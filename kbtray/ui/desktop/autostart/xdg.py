@@ -23,12 +23,10 @@ class DesktopEntry(Autostart):
             return False
 
     def _add(self) -> None:
-        variables = [f"{name}={value}" for name, value in self._environment.items()]
-        words = ["env", *variables, *self._command] if variables else self._command
-        command = " ".join(map(_quote, words))
+        command = " ".join(map(_quote, self._command))
         self._file.parent.mkdir(parents=True, exist_ok=True)
         self._file.write_text(
-            f"[Desktop Entry]\nType=Application\nName=kbtray\nExec={command}\nTerminal=false\n",
+            f"[Desktop Entry]\nType=Application\nName=kbtray\nIcon=kbtray\nExec={command}\nTerminal=false\n",
             "utf-8",
             errors="surrogateescape",
         )
