@@ -9,11 +9,9 @@ import sys
 from PySide6.QtCore import QSocketNotifier, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
 from kbtray.logs import start_logging
 from kbtray.paths import Folders
-from kbtray.ui.desktop.session import finish_qt, has_display, prepare_qt
+from kbtray.ui.desktop.session import finish_qt, prepare_qt, require_display
 from kbtray.ui.shell import Shell
 from kbtray.ui.theme import icon
 
@@ -24,8 +22,18 @@ SWITCH_SECONDS = 0.0005
 
 
 def run(folders: Folders) -> None:
-    if not has_display():
-        raise KbtrayError(tr("There is no display, so the tray cannot run. `kbtray daemon` needs none."))
+    qt, shell = start(folders)
+    wakers = _quit_on_signals(qt)
+    qt.exec()
+    shell.stop()
+    del wakers
+    # Threads may be in mid-request, and everything that matters is already on disk.
+    os._exit(0)
+
+
+def start(folders: Folders) -> tuple[QApplication, Shell]:
+    """The whole tray, with its event loop still to be run."""
+    require_display()
     start_logging(folders.data)
     sys.setswitchinterval(SWITCH_SECONDS)
     prepare_qt()
@@ -38,12 +46,7 @@ def run(folders: Folders) -> None:
     qt.setWindowIcon(icon("kbtray"))
     shell = Shell(qt, folders, QSystemTrayIcon(icon("kbtray")))
     sys.excepthook = lambda *fault: log.error("The interface met a fault", exc_info=fault)
-    wakers = _quit_on_signals(qt)
-    qt.exec()
-    shell.stop()
-    del wakers
-    # Threads may be in mid-request, and everything that matters is already on disk.
-    os._exit(0)
+    return qt, shell
 
 
 def _quit_on_signals(qt: QApplication) -> object:

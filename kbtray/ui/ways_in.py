@@ -29,7 +29,7 @@ class WaysIn:
 
     def commands(self) -> list[Command]:
         return [
-            Command(tr("Import bookmarks…"), self._import),
+            Command(tr("Import bookmarks…"), self._choose_export),
             Command(tr("Sign in to a site…"), lambda: self._ask(tr("The site's address:"), self.sign_in)),
         ]
 
@@ -79,24 +79,25 @@ class WaysIn:
 
         self._copies.save(add)
 
-    def _import(self) -> None:
+    def _choose_export(self) -> None:
         kinds = tr("Bookmarks and read-later exports") + " (*.html *.htm *.csv *.json *.zip);;* (*)"
         downloads = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DownloadLocation)
         start = downloads if Path(downloads).is_dir() else str(Path.home())
-        if not (file := QFileDialog.getOpenFileName(None, tr("Import bookmarks…"), start, kinds)[0]):
-            return
+        if file := QFileDialog.getOpenFileName(None, tr("Import bookmarks…"), start, kinds)[0]:
+            self.import_links(Path(file))
 
+    def import_links(self, file: Path) -> None:
         def read() -> str:
             from kbtray.capture.imports import import_file
 
-            summary = import_file(self._desk.app, Path(file))
+            summary = import_file(self._desk.app, file)
             return tr(
                 "{added} links added, {known} already saved. Their pages are fetched in the background.",
                 added=summary.added,
                 known=summary.known,
             )
 
-        self._desk.toasts.show(tr("Importing…"), Path(file).name)
+        self._desk.toasts.show(tr("Importing…"), file.name)
         in_background(
             read, lambda text: self._desk.toasts.show(tr("Imported"), text, seconds=12), self._desk.complain
         )
