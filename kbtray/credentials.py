@@ -65,7 +65,7 @@ def _explained(name: str) -> Iterator[None]:
     except (keyring.errors.NoKeyringError, keyring.errors.InitError) as error:
         message = tr(
             "No system keychain is available. Start one (such as GNOME Keyring), or set {variable}.",
-            variable=variable_name(name),
+            variable=variable_name(name.partition("@")[0]),
         )
         raise NoKeychainError(message) from error
     except keyring.errors.KeyringError as error:

@@ -160,7 +160,7 @@ def _feishu(app: App) -> str:
     from kbtray.feishu.permissions import missing_permissions
 
     feishu = app.settings.feishu
-    if not (feishu.app_id and app.credentials.get(FEISHU_APP_SECRET)):
+    if not feishu.app_id:
         raise KbtrayError(tr("Feishu is not set up. Open the settings, or run: kbtray feishu login"))
     if problems := missing_permissions(app):
         raise KbtrayError("\n".join(problems))
