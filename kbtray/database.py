@@ -3,10 +3,11 @@
 import logging
 import sqlite3
 import threading
+import weakref
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from kbtray.atomic import disk_full, storage_errors
 from kbtray.errors import KbtrayError, StorageError
@@ -24,6 +25,11 @@ class DamagedError(StorageError):
     """The file has been replaced by an empty one, so trying again will work."""
 
 
+class _Opened(NamedTuple):
+    connection: sqlite3.Connection
+    inode: int | None
+
+
 class Database:
     """`migrations[n]` takes the schema from version n to n + 1.
 
@@ -38,7 +44,10 @@ class Database:
         self._migrations = migrations
         self._events = events
         self._derived_version = derived_version
-        self._local = threading.local()
+        # Connections are lent, since threads come and go with each job and only a full collection frees one.
+        self._idle: list[_Opened] = []
+        self._lent = threading.local()
+        weakref.finalize(self, _close_all, self._idle).atexit = False
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         try:
@@ -52,41 +61,64 @@ class Database:
 
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[sqlite3.Connection]:
-        self.rows("BEGIN IMMEDIATE" if write else "BEGIN")
-        with self._translated(), self._local.connection as connection:
-            yield connection
+        self.rows("PRAGMA user_version")  # replaces a file that cannot be opened at all
+        with self._connection() as connection:
+            connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            with connection:
+                yield connection
 
     def _run(self, sql: str, values: Sequence[object]) -> list[Any]:
-        with self._translated():
-            return self._connection().execute(sql, values).fetchall()
+        with self._connection() as connection:
+            return connection.execute(sql, values).fetchall()
 
-    def _connection(self) -> sqlite3.Connection:
-        connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
-        # Another process, or the user, may have replaced or deleted the file.
-        if connection is None or (not connection.in_transaction and self._local.inode != self._inode()):
-            self._close()
-            with storage_errors(self.path.parent):
-                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                with Lock(self.path.with_suffix(".lock")):
-                    connection = self._open()
-        return connection
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        """The one of this thread's transaction, or else any that is free."""
+        if connection := getattr(self._lent, "connection", None):
+            yield connection
+            return
+        inode = self._inode()
+        try:
+            opened = self._take_idle(inode) or self._open()
+            self._lent.connection, inode = opened
+            try:
+                yield opened.connection
+            finally:
+                self._lent.connection = None
+                self._idle.append(opened)
+        except sqlite3.DatabaseError as error:
+            self._explain(error, inode)
+            raise
 
-    def _open(self) -> sqlite3.Connection:
+    def _take_idle(self, inode: int | None) -> _Opened | None:
+        with suppress(IndexError):
+            # Another process, or the user, may have replaced or deleted the file.
+            while (opened := self._idle.pop()).inode != inode:
+                opened.connection.close()
+            return opened
+        return None
+
+    def _open(self) -> _Opened:
+        with storage_errors(self.path.parent):
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with Lock(self.path.with_suffix(".lock")):
+                return _Opened(self._connect(), self._inode())
+
+    def _connect(self) -> sqlite3.Connection:
         if self._inode() is None:
             self._remove_files()  # a journal must not outlive its database
-        connection = sqlite3.connect(self.path, timeout=30, isolation_level=None)
-        self._local.connection, self._local.inode = connection, self._inode()
+        connection = sqlite3.connect(self.path, timeout=30, isolation_level=None, check_same_thread=False)
         try:
             connection.execute("PRAGMA journal_mode = WAL")
             connection.execute(f"PRAGMA synchronous = {'NORMAL' if self._derived_version else 'FULL'}")
             (found,) = connection.execute("PRAGMA user_version").fetchone()
             if self._derived_version and found not in (0, self._derived_version):
-                self._close()
+                connection.close()
                 self._remove_files()
-                return self._open()
+                return self._connect()
             self._migrate(connection, found)
         except BaseException:
-            self._close()
+            connection.close()
             raise
         return connection
 
@@ -104,36 +136,34 @@ class Database:
         except FileNotFoundError:
             return None
 
-    def _close(self) -> None:
-        if connection := vars(self._local).pop("connection", None):
-            connection.close()
-
     def _remove_files(self) -> None:
         for suffix in ("", "-wal", "-shm"):
             Path(f"{self.path}{suffix}").unlink(missing_ok=True)
 
-    def _set_aside(self) -> None:
+    def _set_aside(self, inode: int | None) -> None:
         log.warning("%s is damaged, and starts again empty", self.path.name)
-        self._close()
+        _close_all(self._idle)
         with storage_errors(self.path.parent), Lock(self.path.with_suffix(".lock")):
-            if self._inode() == self._local.inode:  # or another process was quicker
+            if inode and self._inode() == inode:  # or another process was quicker
                 if not self._derived_version:
                     self.path.replace(self.path.with_suffix(".damaged"))
                 self._remove_files()
         self._events.publish(StoreReset())
 
-    @contextmanager
-    def _translated(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.DatabaseError as error:
-            cause = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            message = tr("Cannot write to {place}: {cause}.", place=self.path, cause=error)
-            if cause in _DAMAGE:
-                self._set_aside()
-                raise DamagedError(message, seconds=0) from error
-            if cause == sqlite3.SQLITE_FULL:
-                raise disk_full(self.path.parent) from error
-            if cause in _UNAVAILABLE:
-                raise StorageError(message) from error
-            raise
+    def _explain(self, error: sqlite3.DatabaseError, inode: int | None) -> None:
+        """Raises what the user can act on. Any other error is a bug."""
+        cause = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        message = tr("Cannot write to {place}: {cause}.", place=self.path, cause=error)
+        if cause in _DAMAGE:
+            self._set_aside(inode)
+            raise DamagedError(message, seconds=0) from error
+        if cause == sqlite3.SQLITE_FULL:
+            raise disk_full(self.path.parent) from error
+        if cause in _UNAVAILABLE:
+            raise StorageError(message) from error
+
+
+def _close_all(idle: list[_Opened]) -> None:
+    with suppress(IndexError):
+        while True:
+            idle.pop().connection.close()
