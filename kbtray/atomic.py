@@ -4,14 +4,17 @@ import errno
 import os
 import shutil
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from kbtray.errors import StorageError
 from kbtray.i18n import tr
+from kbtray.saving import replace_if_unchanged
 
 TEMPORARY_SUFFIX = ".kbtray-tmp"
+_LONGEST_WRITE_SECONDS = 600
 
 
 @contextmanager
@@ -19,7 +22,7 @@ def storage_errors(place: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.errno == errno.ENOSPC:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise disk_full(place) from error
         message = tr("Cannot write to {place}: {cause}.", place=place, cause=error.strerror or error)
         raise StorageError(message) from error
@@ -32,7 +35,7 @@ def disk_full(place: Path) -> StorageError:
 def write_atomic(path: Path, data: bytes, *, only_if: bytes | None = None) -> bool:
     """Replace the file whole. With `only_if`, leave it and return False unless it still holds those bytes."""
     path = path.resolve()  # keep a symbolic link a link
-    temporary = path.with_name(f".{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")
+    temporary = path.with_name(f".{os.getpid()}-{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")
     with storage_errors(path.parent):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -42,13 +45,33 @@ def write_atomic(path: Path, data: bytes, *, only_if: bytes | None = None) -> bo
                 os.fsync(file.fileno())
             with suppress(OSError):  # a new file, or a file system without modes
                 shutil.copymode(path, temporary)
-            if only_if is not None and path.read_bytes() != only_if:
+            if only_if is None:
+                temporary.replace(path)
+            elif not replace_if_unchanged(path, temporary, only_if):
                 return False
-            temporary.replace(path)
         finally:
             temporary.unlink(missing_ok=True)
     flush_folder(path.parent)
     return True
+
+
+def remove_if_abandoned(temporary: Path) -> None:
+    """Its name says which process was writing it. That number may since have gone to another."""
+    import psutil
+
+    with suppress(OSError):
+        writer = temporary.name[1:].partition("-")[0]
+        is_recent = time.time() - temporary.stat().st_mtime < _LONGEST_WRITE_SECONDS
+        if not (is_recent and writer.isdecimal() and psutil.pid_exists(int(writer))):
+            temporary.unlink()
+
+
+def sweep(folder: Path) -> None:
+    """Remove what killed processes were writing, here and below."""
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            if name.endswith(TEMPORARY_SUFFIX):
+                remove_if_abandoned(Path(parent, name))
 
 
 def flush_folder(folder: Path) -> None:

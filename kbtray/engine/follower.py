@@ -10,6 +10,7 @@ from kbtray.events import NoteChanged, SourceChanged, StoreReset
 from kbtray.index.lexicon import DICTIONARY, SYNONYMS
 from kbtray.vault import listing
 from kbtray.vault.layout import OWN_FOLDER
+from kbtray.vault.spelling import spelt
 from kbtray.vault.watching import FolderWatcher
 
 log = logging.getLogger(__name__)
@@ -126,7 +127,7 @@ class Follower:
                 self._needs_sync = True
             else:
                 self._theirs_since = self._theirs_since if self._theirs else time.monotonic()
-                self._theirs.add(path)
+                self._theirs.add(spelt(path))
         self._woken.set()
 
     def _unwatch(self) -> None:

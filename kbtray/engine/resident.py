@@ -10,6 +10,7 @@ import msgspec
 
 from kbtray import ipc
 from kbtray.app import App
+from kbtray.atomic import sweep
 from kbtray.engine.follower import Follower
 from kbtray.engine.lock import EngineLock
 from kbtray.errors import KbtrayError
@@ -34,6 +35,7 @@ class Resident:
         self._dispatcher = Dispatcher(app.ledger, app.job_kinds, app.events, children=True)
         self._follower = Follower(app)
         self._running_sources: set[str] = set()
+        self._has_swept = False
         self._next_schedule = time.monotonic() + _SOON_SECONDS
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="engine", daemon=True)
@@ -92,9 +94,16 @@ class Resident:
     def _keep_schedules(self) -> None:
         if time.monotonic() >= self._next_schedule:
             self._next_schedule = time.monotonic() + _SCHEDULE_SECONDS
-            for schedule in (self._app.ledger.keep_reserve, *self._app.schedules):
+            for schedule in (self._sweep_once, self._app.ledger.keep_reserve, *self._app.schedules):
                 with suppress(KbtrayError):  # such as a missing vault, which is reported elsewhere
                     schedule()
+
+    def _sweep_once(self) -> None:
+        """The notes' folders are swept by every scan."""
+        if not self._has_swept:
+            self._has_swept, folders = True, self._app.folders
+            for folder in {folders.config, folders.data, folders.cache, self._app.vault.layout.own_folder}:
+                sweep(folder)
 
     def _schedule_soon(self, _: NoteChanged) -> None:
         self._next_schedule = min(self._next_schedule, time.monotonic() + _SOON_SECONDS)

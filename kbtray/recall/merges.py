@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from kbtray.context import Context
@@ -12,14 +13,14 @@ from kbtray.index.copies import copies_of, possible_copies
 from kbtray.index.results import Hit
 from kbtray.index.searcher import Searcher
 from kbtray.text.markdown import fenced
-from kbtray.vault.edits import NEW_VERSION_SUFFIX
+from kbtray.vault import twins
+from kbtray.vault.edits import NEW_VERSION_SUFFIX, swap_text
 from kbtray.vault.note import Edit, Note
 from kbtray.vault.store import Vault
-from kbtray.vault.twins import fold
 
 _DISMISSED = "dismissed_merges"
 _REWRITTEN_KINDS = ("feishu_doc", "digest")  # kbtray writes these again, which would undo a merge
-# `fold` takes these for kbtray's own, but the user may have written them.
+# A fold takes these for kbtray's own, but the user may have written them.
 _DESCRIPTIONS = ("keywords", "author", "published", "summary")
 # In a file of the user's, these are the user's too: `type: book`, `status: reading`.
 _BOOKKEEPING = ("id", "type", "status", "error", "via", "canonical", "collected_at")
@@ -33,6 +34,7 @@ class Merge:
     merged: Note
     dropped: Note
     originals: dict[str, bytes]  # both files, by path
+    relinked: dict[str, dict[str, str]]  # for each note that linked to the dropped one, the swaps back
 
     @property
     def path(self) -> str:
@@ -85,9 +87,12 @@ def merge(context: Context, path: str, other_path: str) -> Merge:
         if path == other_path or any(note.status for note in notes):
             raise KbtrayError(tr("Only two different, complete notes can be merged."))
         originals = {note.path: (vault.root / note.path).read_bytes() for note in notes}
-        merged = fold(vault, *notes)
-        kept, dropped = sorted(notes, key=lambda note: note.path != merged.path)
-        return Merge(kept, _with_the_rest(vault, merged, dropped), dropped, originals)
+        kept, dropped = twins.in_order(*notes)
+        merged = _with_the_rest(vault, twins.absorb(vault, kept, dropped), dropped)
+        linking = [note for note in map(vault.find, dropped.items("links")) if note]
+        twins.retire(vault, merged, dropped)
+        relinked = {note.id: _swaps_back(vault.find(note.id) or note, note) for note in linking}
+        return Merge(kept, merged, dropped, originals, relinked)
 
 
 def undo(context: Context, done: Merge) -> None:
@@ -95,23 +100,33 @@ def undo(context: Context, done: Merge) -> None:
     vault = context.vault
     with vault.locked():
         vault.restore(done.dropped.path, done.originals[done.dropped.path])
-        if not (vault.root / done.path).exists():
-            return
-        if vault.read(done.path).text == done.merged.text:
-            vault.trash(done.path)
-            vault.restore(done.path, done.originals[done.path])
-        else:
-            # With the other's address it would still answer for the note that is back.
-            gained = set(done.merged.items("urls")) - set(done.kept.items("urls"))
-            vault.edit(
-                done.path,
-                lambda note: Edit({"urls": [u for u in note.items("urls") if u not in gained] or None}),
-            )
-        dismiss(context, done.path, done.dropped.path)
+        if (vault.root / done.path).exists():
+            if not vault.revert(done.merged, done.originals[done.path]):
+                vault.edit(done.path, lambda note: _without_gains(note, done))
+            dismiss(context, done.path, done.dropped.path)
+        for note_id, swaps in done.relinked.items():
+            with suppress(KbtrayError):  # its link still leads to a note with the same text
+                if note := vault.find(note_id):
+                    swap_text(vault, note.path, swaps)
+
+
+def _without_gains(note: Note, done: Merge) -> Edit:
+    """With the other's addresses and links, it would still answer for the note that is back."""
+    fields = {}
+    for key in ("urls", *twins.LINK_KEYS):
+        if gained := set(done.merged.items(key)) - set(done.kept.items(key)):
+            fields[key] = [item for item in note.items(key) if item not in gained] or None
+    return Edit(fields)
+
+
+def _swaps_back(after: Note, before: Note) -> dict[str, str]:
+    """The whole body, or else its changed lines: the note may have linked to the kept one too."""
+    lines = zip(after.body.split("\n"), before.body.split("\n"), strict=False)
+    return {new: old for new, old in [(after.body, before.body), *lines] if new != old and "](" in new}
 
 
 def _with_the_rest(vault: Vault, merged: Note, dropped: Note) -> Note:
-    """`fold` is made for two captures of one page. A near-duplicate has more that is its own."""
+    """A fold is made for two captures of one page. A near-duplicate has more that is its own."""
     fields: dict[str, object] = {}
     if (source := dropped.get("source")) and source not in (merged.get("source"), *merged.items("urls")):
         fields["urls"] = [*merged.items("urls"), source]

@@ -40,7 +40,7 @@ class Catalogue:
         paths = [(path,) for path in (*forget, *(note.path for note, _ in notes))]
         if not paths:
             return
-        rows = [(n.path, stamp, n.id, n.status, n.title, _time(n)) for n, stamp in notes]
+        rows = [(n.path, stamp, n.id, n.status, n.title, n.timestamp) for n, stamp in notes]
         keys = [(key, note.path) for note, _ in notes for key in _keys(note)]
         with self._db.transaction() as db:
             db.executemany("DELETE FROM notes WHERE path = ?", paths)
@@ -102,7 +102,3 @@ def likeness_keys(note: Note) -> set[str]:
 
 def _keys(note: Note) -> set[str]:
     return {note.id, *map(link_id, own_addresses(note)), *likeness_keys(note)} if note.id else set()
-
-
-def _time(note: Note) -> float:
-    return time.timestamp() if (time := note.collected_at) else 0

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from urllib.parse import quote
 
@@ -46,30 +46,14 @@ def write_content(vault: Vault, path: str, draft: Draft) -> Note:
 
 
 def swap_text(vault: Vault, path: str, swaps: dict[str, str]) -> Note:
-    """Replace addresses in the body. A note that the user had not edited still counts as unedited."""
+    """Replace addresses in the body."""
     pattern = re.compile("|".join(map(re.escape, sorted(swaps, key=len, reverse=True))))
-
-    def change(note: Note) -> Edit:
-        body = pattern.sub(lambda match: swaps[match[0]], note.body) if swaps else note.body
-        if body == note.body:
-            return Edit()
-        return Edit(
-            {"content_hash": content_hash(note.get("title"), body)} if note.is_untouched else {}, body
-        )
-
-    return vault.edit(path, change)
+    return _change_body(vault, path, lambda body: pattern.sub(lambda m: swaps[m[0]], body) if swaps else body)
 
 
 def append_content(vault: Vault, path: str, markdown: str) -> Note:
     """Add late content, once, below whatever is there."""
-
-    def change(note: Note) -> Edit:
-        body = _appended(note.body, printable(markdown))
-        return Edit(
-            {"content_hash": content_hash(note.get("title"), body)} if note.is_untouched else {}, body
-        )
-
-    return vault.edit(path, change)
+    return _change_body(vault, path, lambda body: _appended(body, printable(markdown)))
 
 
 def mark_failed(vault: Vault, path: str, cause: str) -> Note:
@@ -126,6 +110,18 @@ def repair_links(vault: Vault, note: Note, old_path: str) -> None:
         old, new = relative_link(other.path, old_path), relative_link(other.path, note.path)
         with suppress(KbtrayError):  # a link is not worth failing the capture for
             swap_text(vault, other.path, {f"]({old})": f"]({new})"})
+
+
+def _change_body(vault: Vault, path: str, changed: Callable[[str], str]) -> Note:
+    """A note that the user had not edited still counts as unedited."""
+
+    def change(note: Note) -> Edit:
+        if (body := changed(note.body)) == note.body:
+            return Edit()
+        fields = {"content_hash": content_hash(note.get("title"), body)} if note.is_untouched else {}
+        return Edit(fields, body)
+
+    return vault.edit(path, change)
 
 
 def _rename(vault: Vault, note: Note, path: str) -> Note:

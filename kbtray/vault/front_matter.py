@@ -12,7 +12,10 @@ from kbtray.text.folding import printable
 
 Value = str | list[str]
 
-_BLOCK = re.compile(r"---[ \t]*\r?\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.DOTALL)
+NEWLINE = re.compile(r"\r\n|\n|\r(?!\n)")
+_BLOCK = re.compile(
+    rf"---[ \t]*(?:{NEWLINE.pattern})((?:.*?[\r\n])??)(?:---|\.\.\.)[ \t]*(?:{NEWLINE.pattern}|\Z)", re.DOTALL
+)
 _YAML_LINES = re.compile("[^\r\n\x85\u2028\u2029]*(?:\r\n|[\r\n\x85\u2028\u2029])")
 _NULLS = ("~", "null", "Null", "NULL")
 
@@ -43,7 +46,7 @@ class FrontMatter:
             raise BrokenFrontMatterError
         lines = _YAML_LINES.findall(self.text)
         for key, value in changes.items():
-            written = "" if value is None else _dump(key, value).replace("\r\n", "\n").replace("\n", newline)
+            written = "" if value is None else NEWLINE.sub(newline, _dump(key, value))
             if span := self.spans.get(key):
                 lines[span] = [written] + [""] * (span.stop - span.start - 1)
             else:
@@ -57,10 +60,10 @@ class FrontMatter:
         return result.text
 
 
-def split(text: str) -> tuple[FrontMatter, int]:
-    """The front matter, and the offset at which the body starts."""
+def split(text: str) -> tuple[FrontMatter, int, int]:
+    """The front matter, the offset of its text, and the offset at which the body starts."""
     block = _BLOCK.match(text)
-    return (parse(block[1] or ""), block.end()) if block else (FrontMatter(), 0)
+    return (parse(block[1]), block.start(1), block.end()) if block else (FrontMatter(), 0, 0)
 
 
 def parse(text: str) -> FrontMatter:

@@ -3,14 +3,12 @@
 import json
 import os
 import sys
-import time
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from kbtray.atomic import TEMPORARY_SUFFIX
+from kbtray.atomic import TEMPORARY_SUFFIX, remove_if_abandoned
 from kbtray.database import Database
-from kbtray.text.folding import printable
+from kbtray.vault.spelling import Root, spelt
 
 # The stamp of something that is there but cannot be read now. Whatever is known of it still holds.
 UNAVAILABLE = "unavailable"
@@ -21,7 +19,7 @@ _SUFFIXES = (".md", ".markdown")
 
 
 def is_note_name(path: str) -> bool:
-    return path.lower().endswith(_SUFFIXES) and not is_hidden(path) and _is_plain(path)
+    return path.lower().endswith(_SUFFIXES) and not is_hidden(path)
 
 
 def is_hidden(path: str) -> bool:
@@ -55,21 +53,21 @@ def walk(root: Path) -> dict[str, str]:
 
     A search with no tray running waits for this, so the loop is kept lean.
     """
-    stamps, folders = {}, [""]
+    root, stamps, folders = Root(root), {}, [""]
     while folders:
         folder = folders.pop()
         try:
             with os.scandir(root / folder) as entries:
                 for entry in entries:
-                    path = folder + (name := entry.name)
+                    path = folder + (name := spelt(entry.name))
                     if name[0] == ".":
                         if name.endswith(_ICLOUD_SUFFIX):
                             stamps[folder + name[1:].removesuffix(_ICLOUD_SUFFIX)] = UNAVAILABLE
                         elif name.endswith(TEMPORARY_SUFFIX):
-                            _remove_if_abandoned(Path(entry.path))
+                            remove_if_abandoned(Path(entry.path))
                     elif entry.is_dir(follow_symlinks=False):
                         folders.append(f"{path}/")
-                    elif name[-9:].lower().endswith(_SUFFIXES) and _is_plain(path):
+                    elif name[-9:].lower().endswith(_SUFFIXES):
                         try:
                             if entry.is_file():
                                 stamps[path] = _stamp(entry.stat())
@@ -87,10 +85,6 @@ def differences(found: dict[str, str], known: dict[str, str]) -> tuple[dict[str,
     paths = {path for path, _ in found.items() ^ known.items()}
     changed = {path: found[path] for path in paths if path in found}
     return changed, paths - changed.keys()
-
-
-def _is_plain(path: str) -> bool:
-    return path.isprintable() or printable(path) == path
 
 
 def _stamp(status: os.stat_result) -> str:
@@ -122,9 +116,3 @@ def size_in(stamp: str) -> int:
 
 def modified_in(stamp: str) -> float:
     return int(stamp.partition(":")[0]) / 1e9
-
-
-def _remove_if_abandoned(file: Path) -> None:
-    with suppress(OSError):
-        if time.time() - file.stat().st_mtime > 600:
-            file.unlink()

@@ -13,9 +13,10 @@ from kbtray.text.folding import one_line
 from kbtray.text.markdown import first_heading
 from kbtray.vault import front_matter
 from kbtray.vault.identity import ID
+from kbtray.vault.spelling import shown
 
 PENDING, FAILED, REVIEW = "pending", "failed", "review"
-_OUR_ID_LINE = re.compile(rf"""^id: ['"]?({ID.pattern})\b""", re.MULTILINE)
+_OUR_ID_LINE = re.compile(rf"""(?<![^\r\n])id: ['"]?({ID.pattern})\b""")
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Note:
     def __init__(self, path: str, text: str) -> None:
         self.path = path  # relative to the vault, with forward slashes
         self.text = text
-        self.front, self._body_start = front_matter.split(text)
+        self.front, self._front_start, self._body_start = front_matter.split(text)
 
     @classmethod
     def new(cls, note_id: str, kind: str, draft: Draft, collected_at: datetime) -> "Note":
@@ -79,7 +80,7 @@ class Note:
 
     @cached_property
     def title(self) -> str:
-        return one_line(self.get("title") or first_heading(self.body) or PurePosixPath(self.path).stem)
+        return one_line(self.get("title") or first_heading(self.body) or shown(PurePosixPath(self.path).stem))
 
     @property
     def status(self) -> str:
@@ -126,16 +127,25 @@ class Note:
             return None
 
     @property
+    def timestamp(self) -> float:
+        """Zero for a note with no date."""
+        return time.timestamp() if (time := self.collected_at) else 0
+
+    @property
     def is_untouched(self) -> bool:
         """Whether the title and body are as kbtray last wrote them."""
         return self.get("content_hash") == content_hash(self.get("title"), self.body)
 
     def edited(self, edit: Edit) -> str:
         """The file's text after the edit, with its own line endings."""
-        newline = "\r\n" if "\r\n" in self.text else "\n"
+        newline = first[0] if (first := front_matter.NEWLINE.search(self.text)) else "\n"
         head, rest = self.text[: self._body_start], self.text[self._body_start :]
         if edit.fields:
-            head = f"---{newline}{self.front.edited(edit.fields, newline)}---{newline}"
+            fence, front_end = f"---{newline}", self._front_start + len(self.front.text)
+            opening, closing = head[: self._front_start] or fence, head[front_end:] or fence
+            head = opening + self.front.edited(edit.fields, newline) + closing
+        if edit.body and head and not head.endswith(("\n", "\r")):
+            head += newline
         if edit.body is not None:
             rest = f"\n{_tidy(edit.body)}\n".replace("\n", newline) if edit.body.strip() else ""
         return head + rest
@@ -147,4 +157,4 @@ def content_hash(title: str, body: str) -> str:
 
 
 def _tidy(body: str) -> str:
-    return re.sub("\r+\n?", "\n", body).strip("\n")
+    return re.sub("\r(?:\r?\n)?", "\n", body).strip("\n")

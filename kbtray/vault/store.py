@@ -1,8 +1,10 @@
 """Reading and writing notes. Every change to a note goes through `Vault.edit`."""
 
 import hashlib
+import itertools
 import os
 import threading
+import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -14,28 +16,35 @@ from kbtray.events import Events, NoteChanged
 from kbtray.i18n import tr
 from kbtray.locks import Lock
 from kbtray.paths import Folders
+from kbtray.saving import await_save
 from kbtray.text.decoding import decode
 from kbtray.vault import listing
 from kbtray.vault.catalogue import Catalogue
 from kbtray.vault.front_matter import BrokenFrontMatterError
-from kbtray.vault.identity import random_id
+from kbtray.vault.identity import ID, random_id
 from kbtray.vault.layout import Layout
 from kbtray.vault.names import capture_name
 from kbtray.vault.note import REVIEW, Draft, Edit, Note
 from kbtray.vault.saved_ids import SavedIds
+from kbtray.vault.spelling import Root
 
 LARGEST_NOTE = 100_000_000
 _SCAN_BATCH = 500
-_EDIT_TRIES = 5
+_EDIT_SECONDS, _EDIT_TRIES = 2, 3  # it gives up when both have run out
 
 
 class NoteGoneError(KbtrayError):
     pass
 
 
+class NoteBusyError(PassingError):
+    def __init__(self, path: str) -> None:
+        super().__init__(tr("Another program keeps changing {file}.", file=path))
+
+
 class Vault:
     def __init__(self, root: Path, folders: Folders, events: Events) -> None:
-        self.root = root
+        self.root: Path = Root(root)
         key = hashlib.sha256(os.fsencode(root)).hexdigest()[:12]
         self.cache_folder = folders.cache / f"vault-{key}"
         in_use_mark = folders.data / "vaults-in-use" / key
@@ -57,11 +66,11 @@ class Vault:
     @property
     def computer(self) -> str:
         """This computer's name among those that share the vault."""
-        if not self._computer_file.exists():
+        if not self._stored_name():
             with self.locked():
-                if not self._computer_file.exists():
+                if not self._stored_name():
                     write_atomic(self._computer_file, random_id().encode())
-        return self._computer_file.read_text()
+        return self._stored_name()
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -81,6 +90,8 @@ class Vault:
                 self._events.publish(NoteChanged(path))
 
     def read(self, path: str) -> Note:
+        if self._processes.is_locked:  # something is about to be decided from it
+            await_save(self.root / path)
         return Note(path, decode(self._bytes(path))[0])
 
     def find(self, note_id: str) -> Note | None:
@@ -126,7 +137,9 @@ class Vault:
     def edit(self, path: str, change: Callable[[Note], Edit]) -> Note:
         """If an editor saves the file meanwhile, `change` is asked again, so that both changes survive."""
         with self.locked():
-            for _ in range(_EDIT_TRIES):
+            deadline = time.monotonic() + _EDIT_SECONDS
+            for tries in itertools.count(1):
+                await_save(self.root / path)
                 before = self._bytes(path)
                 text, encoding = decode(before)
                 note = Note(path, text)
@@ -143,7 +156,19 @@ class Vault:
                     self.root / path, _encoded_like(before, text, edited, encoding), only_if=before
                 ):
                     return self._record(Note(path, edited))
-        raise PassingError(tr("Another program keeps changing {file}.", file=path))
+                if tries >= _EDIT_TRIES and time.monotonic() > deadline:
+                    break
+                time.sleep(0.02)
+        raise NoteBusyError(path)
+
+    def revert(self, note: Note, data: bytes) -> bool:
+        """Give a file its earlier bytes, unless it has changed since `note` was read."""
+        with self.locked():
+            now = self._bytes(note.path)
+            if decode(now)[0] != note.text or not write_atomic(self.root / note.path, data, only_if=now):
+                return False
+            self._record(Note(note.path, decode(data)[0]))
+            return True
 
     def move(self, note: Note, path: str) -> Note:
         """Leaves the note where it is if the new name is taken."""
@@ -200,12 +225,20 @@ class Vault:
         """Skips what cannot be read just now."""
         for path, stamp in stamped_paths:
             try:
-                yield self.read(path), stamp
+                yield Note(path, decode(self._bytes(path))[0]), stamp
             except KbtrayError:
                 continue
 
+    def _stored_name(self) -> str:
+        """Empty if it is missing or damaged."""
+        with storage_errors(self._computer_file):
+            name = self._computer_file.read_text("ascii", "replace") if self._computer_file.exists() else ""
+        return name if ID.fullmatch(name) else ""
+
     def _catalogued(self, note_id: str) -> Note | None:
         paths = self.catalogue.paths_for(note_id)
+        for path in paths[:1]:
+            await_save(self.root / path)
         self.scan(paths)
         for path in self.catalogue.paths_for(note_id) if paths else ():
             try:

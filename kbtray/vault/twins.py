@@ -1,6 +1,7 @@
 """Two notes that prove to be one are folded into the earlier."""
 
 from collections.abc import Iterable
+from pathlib import PurePosixPath
 
 from kbtray.errors import KbtrayError
 from kbtray.text.markdown import escape, fenced
@@ -8,13 +9,13 @@ from kbtray.vault.catalogue import own_addresses
 from kbtray.vault.edits import merge_remarks, merge_tags, repair_links, write_content
 from kbtray.vault.identity import link_id
 from kbtray.vault.names import is_capture_name
-from kbtray.vault.note import Draft, Edit, Note
-from kbtray.vault.store import Vault
+from kbtray.vault.note import PENDING, Draft, Edit, Note
+from kbtray.vault.store import NoteBusyError, Vault
 
 _CONTENT_KEYS = ("keywords", "author", "published", "canonical", "summary")
-_LINK_KEYS = ("links", "shared_in")
+LINK_KEYS = ("links", "shared_in")
 _OWN_KEYS = {
-    *_LINK_KEYS,
+    *LINK_KEYS,
     *_CONTENT_KEYS,
     *("id", "title", "type", "source", "collected_at", "tags", "remark", "urls", "status", "error"),
     *("content_hash", "via", "private"),
@@ -24,16 +25,11 @@ _OWN_KEYS = {
 def fold(vault: Vault, first: Note, second: Note) -> Note:
     """Every word of the user's reaches the note that stays, and only then does the other go to the trash."""
     with vault.locked():
-        keep, drop = sorted((vault.read(first.path), vault.read(second.path)), key=_age)
+        keep, drop = in_order(vault.read(first.path), vault.read(second.path))
         if keep.front.is_broken or drop.front.is_broken:
             return first
-        if keep.status and not drop.awaits_content and drop.is_untouched and keep.status != drop.status:
-            content = {key: drop.front.verbatim(key) for key in _CONTENT_KEYS if key in drop.front.spans}
-            draft = Draft(drop.title, drop.body, {**content, "status": drop.status or None})
-            keep = write_content(vault, keep.path, draft)
-        keep = vault.edit(keep.path, lambda note: _absorb(note, drop))
-        repair_links(vault, keep, drop.path)
-        vault.trash(drop.path)
+        keep = absorb(vault, keep, drop)
+        retire(vault, keep, drop)
         return keep
 
 
@@ -44,24 +40,50 @@ def fold_repeated_ids(vault: Vault, note_ids: Iterable[str]) -> None:
         try:
             notes = [vault.read(path) for path in paths] if len(paths) > 1 else []
             for other in notes[1:]:
-                if other.id == notes[0].id and other.collected_at != notes[0].collected_at:
+                if other.id == notes[0].id and _are_ready_to_fold(notes[0], other):
                     notes[0] = fold(vault, notes[0], other)
         except KbtrayError:
             continue  # both notes are still whole, and the next scan tries again
 
 
-def _age(note: Note) -> tuple[float, str]:
-    return note.collected_at.timestamp() if note.collected_at else 0, note.path
+def in_order(*notes: Note) -> list[Note]:
+    """The one to keep comes first, and is the same on every computer."""
+    return sorted(notes, key=lambda note: (note.timestamp, note.awaits_content, note.status, note.path))
 
 
-def _absorb(keep: Note, drop: Note) -> Edit:
+def absorb(vault: Vault, keep: Note, drop: Note) -> Note:
+    if keep.status and not drop.awaits_content and drop.is_untouched and keep.status != drop.status:
+        content = {key: drop.front.verbatim(key) for key in _CONTENT_KEYS if key in drop.front.spans}
+        draft = Draft(drop.title, drop.body, {**content, "status": drop.status or None})
+        keep = write_content(vault, keep.path, draft)
+    return vault.edit(keep.path, lambda note: _with_the_words_of(note, drop))
+
+
+def retire(vault: Vault, keep: Note, drop: Note) -> None:
+    repair_links(vault, keep, drop.path)
+    if vault.read(drop.path).text != drop.text:  # an editor has saved words that `keep` does not have
+        raise NoteBusyError(drop.path)
+    vault.trash(drop.path)
+
+
+def _are_ready_to_fold(first: Note, second: Note) -> bool:
+    if first.collected_at != second.collected_at:
+        # The computer that is fetching it is about to write, and a sync tool would make a conflict of that.
+        return PENDING not in (first.status, second.status)
+    # One capture under two names: a message saved in two time zones, or a note that an editor had open
+    # while it was renamed.
+    is_a_copy = PurePosixPath(first.path).name == PurePosixPath(second.path).name
+    return not is_a_copy and not (first.awaits_content and second.awaits_content)
+
+
+def _with_the_words_of(keep: Note, drop: Note) -> Edit:
     known = {link_id(url) for url in own_addresses(keep)}
     urls = [*keep.items("urls"), *(url for url in own_addresses(drop) if link_id(url) not in known)]
     fields: dict[str, object] = {
         "tags": merge_tags(keep.tags, drop.tags),
         "remark": merge_remarks(keep.get("remark"), drop.get("remark")) or None,
         "urls": urls or None,
-        **{key: list(dict.fromkeys([*keep.items(key), *drop.items(key)])) or None for key in _LINK_KEYS},
+        **{key: list(dict.fromkeys([*keep.items(key), *drop.items(key)])) or None for key in LINK_KEYS},
         "private": keep.is_private or drop.is_private or None,
     }
     additions = []
