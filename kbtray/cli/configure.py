@@ -78,22 +78,24 @@ def secret() -> None:
 @click.argument("name")
 def set_secret(name: str) -> None:
     """Store a secret. It is asked for, or read from standard input, and is never an argument."""
-    from kbtray.credentials import Credentials
-    from kbtray.paths import Folders
+    from kbtray.service_secrets import ServiceSecret
 
     name = _secret_name(name)
-    Credentials(Folders.locate()).set(name, read_secret(name))
-    warn(tr("{name} is now in the keychain.", name=name))
+    stored = ServiceSecret.in_use(open_app(), name)
+    stored.set(read_secret(name))
+    if stored.service:
+        warn(tr("{name} is now in the keychain, for {service} alone.", name=name, service=stored.service))
+    else:
+        warn(tr("{name} is now in the keychain.", name=name))
 
 
 @secret.command("delete")
 @click.argument("name")
 def delete_secret(name: str) -> None:
     """Remove a secret from the keychain."""
-    from kbtray.credentials import Credentials
-    from kbtray.paths import Folders
+    from kbtray.service_secrets import ServiceSecret
 
-    Credentials(Folders.locate()).delete(_secret_name(name))
+    ServiceSecret.in_use(open_app(), _secret_name(name)).delete()
 
 
 def read_secret(prompt: str) -> str:

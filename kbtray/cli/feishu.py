@@ -132,8 +132,8 @@ def login(
     app.settings_file.set({"feishu.chats": [group.id for group in chosen], "feishu.user_id": user_id})
     for group in chosen:
         say(f"{group.id}\t{group.name}")
-    if not (me or can_ask) and (user := next((each for each in findings.people if each.id == user_id), None)):
-        _tell(tr("kbtray takes you to be {name}. If that is wrong, log in again with --me.", name=user.name))
+    if not (user_id or can_ask):
+        _tell(tr("For your own links to use the browser's sign-ins, log in again with --me YOUR_NAME."))
     for problem in findings.problems:
         warn(problem)
     if findings.problems:
@@ -198,8 +198,8 @@ def _choose_user(findings: "Findings", named: str | None, earlier: str, can_ask:
             )
         return matches[0] if matches else named
     if not (can_ask and people):
-        return earlier or findings.user_id
-    default = [n for n, person in enumerate(people, 1) if person.id == (earlier or findings.user_id)] or [0]
+        return earlier
+    default = [n for n, person in enumerate(people, 1) if person.id == earlier] or [0]
     number = _pick([person.name for person in people], tr("Which one is you? Give 0 for none"), default, 0)[0]
     return people[number - 1].id if number else ""
 

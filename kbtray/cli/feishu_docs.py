@@ -76,10 +76,11 @@ def _roots(app: "App", urls: Sequence[str]) -> list[str]:
     from kbtray.feishu.docs.links import parse_link
     from kbtray.feishu.docs.queueing import subscribed_roots
     from kbtray.feishu.docs.store import Store
+    from kbtray.feishu.refusals import not_set_up
 
     roots = [parse_link(url).url for url in urls]
     if not app.settings.feishu.app_id:
-        raise KbtrayError(tr("Feishu is not set up. Open the settings, or run: kbtray feishu login"))
+        raise not_set_up()
     roots = roots or [*subscribed_roots(app), *(card.entry.root for card in Store(app).archive.cards())]
     if not roots:
         raise nothing_mirrored()

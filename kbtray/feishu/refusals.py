@@ -2,7 +2,7 @@
 
 import re
 
-from kbtray.errors import KbtrayError
+from kbtray.errors import KbtrayError, PassingError
 from kbtray.i18n import tr
 from kbtray.text.folding import one_line
 
@@ -37,6 +37,18 @@ class NotSharedError(RefusalError):
 
 class GoneError(RefusalError):
     """It is deleted, or can never be fetched."""
+
+
+def not_set_up() -> SetupError:
+    return SetupError(tr("Feishu is not set up. Open the settings, or run: kbtray feishu login"))
+
+
+def busy() -> PassingError:
+    return PassingError(tr("Feishu is busy. kbtray will try again."))
+
+
+def broken_off() -> PassingError:
+    return PassingError(tr("Feishu broke off a listing. kbtray will try again."))
 
 
 def refusal(number: int, status: int, message: str) -> RefusalError:

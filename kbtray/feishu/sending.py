@@ -5,14 +5,13 @@ import re
 
 from kbtray.context import Context
 from kbtray.errors import KbtrayError
-from kbtray.feishu.endpoints import Endpoint
+from kbtray.feishu import endpoints
 from kbtray.i18n import tr
 from kbtray.jobs.kinds import JobKind, Lane
 from kbtray.jobs.ledger import Job
 from kbtray.part import Part
 from kbtray.vault.identity import origin_id
 
-_SEND = Endpoint("POST", "/im/v1/messages", ((5, 1),))  # a repeat with the same uuid posts nothing
 _MOST_BYTES = 24_000  # Feishu takes 30 KB, with the styles that it adds
 
 Line = list[dict[str, str]]
@@ -37,7 +36,7 @@ def _send(context: Context, job: Job) -> None:
         "content": content,
         "uuid": origin_id("send", chat + content),
     }
-    client_of(context).call(_SEND, {"receive_id_type": "chat_id"}, body)
+    client_of(context).call(endpoints.SEND, {"receive_id_type": "chat_id"}, body)
 
 
 def _lines(text: str) -> list[Line]:

@@ -10,7 +10,8 @@ from kbtray.addresses import is_web_address
 from kbtray.context import Context
 from kbtray.credentials import FEISHU_APP_SECRET, variable_name
 from kbtray.errors import KbtrayError
-from kbtray.feishu.client import Client, Login, client_of
+from kbtray.feishu.access import Login
+from kbtray.feishu.client import client_of
 from kbtray.feishu.endpoints import LIST_CHATS, LIST_MESSAGES, REACT
 from kbtray.feishu.inbox.arrivals import NAMES
 from kbtray.feishu.inbox.direct import writers
@@ -18,6 +19,7 @@ from kbtray.feishu.inbox.message import from_history
 from kbtray.feishu.inbox.rounds import CHAT_NAMES
 from kbtray.feishu.refusals import SCOPE_CODE, RefusalError
 from kbtray.i18n import tr
+from kbtray.service_secrets import ServiceSecret
 from kbtray.text.folding import one_line
 
 
@@ -37,8 +39,7 @@ class Person:
 @dataclass(frozen=True)
 class Findings:
     problems: list[str]
-    people: list[Person]
-    user_id: str  # empty unless it is plain who the user is
+    people: list[Person]  # for the user to choose from. No guess is made: the choice grants the sign-ins
 
 
 def scopes(*, direct_messages: bool, reaction: bool) -> list[str]:
@@ -72,14 +73,15 @@ def step_after_login() -> str:
 
 
 def log_in(context: Context, base_url: str, app_id: str, secret: str) -> None:
-    """Stores the credentials once Feishu has accepted them. An empty secret means the stored one."""
+    """Stores the credentials once Feishu has accepted them. An empty secret means this address's own."""
     if not is_web_address(base_url):
         raise KbtrayError(tr("This is not a valid web address."))
-    if not (app_id and (given := secret or context.credentials.get(FEISHU_APP_SECRET))):
+    stored = ServiceSecret(context, FEISHU_APP_SECRET, base_url)
+    if not (app_id and (given := secret or stored.get())):
         raise KbtrayError(tr("Enter the App ID and the App Secret."))
-    Client(context, Login(base_url, app_id, given)).token()
+    client_of(context).access.new_token(Login(base_url, app_id, given))
     if secret and secret != os.environ.get(variable_name(FEISHU_APP_SECRET)):
-        context.credentials.set(FEISHU_APP_SECRET, secret)
+        stored.set(secret)
     changes: dict[str, object] = {"feishu.base_url": base_url, "feishu.app_id": app_id}
     if context.settings.feishu.app_id not in ("", app_id):  # each app has its own ids for people
         changes |= {"feishu.user_id": "", "feishu.direct_chats": []}
@@ -116,9 +118,7 @@ def try_chats(context: Context, groups: Sequence[Group]) -> Findings:
     for group in groups:
         if group.owner_id:
             names.setdefault(group.owner_id, tr("The owner of {group}", group=group.name))
-    # The user's links may use the browser's sign-ins, so there is no guessing among several people.
-    user_id = next(iter(names)) if len(names) == 1 and not problems else ""
-    return Findings(problems, _people(context, names), user_id)
+    return Findings(problems, _people(context, names))
 
 
 def _try_reacting(context: Context) -> list[str]:

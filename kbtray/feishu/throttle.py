@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from kbtray.errors import WaitError
 from kbtray.feishu.endpoints import Endpoint
-from kbtray.i18n import tr
+from kbtray.feishu.refusals import busy
 
 _SHARE = 0.8
 _LONGEST_SLEEP = 65  # a job that must wait longer gives up its thread
@@ -33,7 +33,7 @@ class Throttle:
     def await_turn(self, endpoint: Endpoint) -> None:
         while (wait := self._take_turn(endpoint)) > 0:
             if wait > _LONGEST_SLEEP:
-                raise WaitError(tr("Feishu is busy. kbtray will try again."), wait)
+                raise WaitError(str(busy()), wait)
             self._clock.sleep(wait + 0.001)
 
     def pause(self, endpoint: Endpoint, seconds: float) -> None:

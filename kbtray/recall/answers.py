@@ -9,6 +9,7 @@ from kbtray.context import Context
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
 from kbtray.index.searcher import Searcher
+from kbtray.llm.permission import may_read
 from kbtray.recall import generation
 from kbtray.recall.evidence import Evidence, gather
 from kbtray.recall.generation import MOST_PASSAGES, Statement
@@ -53,10 +54,10 @@ def ask(
     evidence = gather(context, searcher, question, _CANDIDATES)
     answering = _answering(evidence)
     quoted = _quoted(answering) if answering else Answer(closest=evidence[:_CLOSEST])
-    if not generation.has_model(context):
+    if not llm.is_set_up(context):
         return quoted
 
-    allowed = [each for each in evidence if llm.may_read(context.settings.llm, each.note)]
+    allowed = [each for each in evidence if may_read(context.settings.llm, each.note)]
     sent = sorted(allowed, key=lambda each: each not in answering)[:MOST_PASSAGES]
     withheld = [each for each in answering if each not in allowed]
     notices = [

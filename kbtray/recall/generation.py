@@ -3,7 +3,7 @@
 import re
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from kbtray import llm
@@ -38,10 +38,6 @@ class Statement:
     sources: tuple[int, ...]  # places in the passages that were given
 
 
-def has_model(context: Context) -> bool:
-    return bool(context.settings.llm.base_url and context.settings.llm.model)
-
-
 def without_marks(text: str) -> str:
     """A page's own footnote numbers would pass for citations."""
     return re.sub(rf"(?<![A-Za-z_]){_MARK}", "", text)
@@ -62,11 +58,13 @@ def write(
     on_progress: Callable[[list[Statement]], object] | None = None,
 ) -> list[Statement] | None:
     """None if the model finds nothing in the passages, and empty if nothing that it wrote rests on them."""
-    assert all(llm.may_read(context.settings.llm, note) for note, _ in passages)
-    texts = [f"{note.title}\n{without_marks(text)}" for note, text in passages]
+    texts = [without_marks(f"{note.title}\n{text}") for note, text in passages]
     while True:
+        pieces = llm.stream(
+            context, _prompt(task, texts), quoting=[note for note, _ in passages], cancel=cancel
+        )
         try:
-            reply = _reply(context, task, texts, cancel, on_progress)
+            reply = _reply(pieces, texts, on_progress)
         except llm.TooLongError:
             if len(texts) == 1:
                 raise
@@ -99,22 +97,18 @@ def grounded(reply: str, texts: Sequence[str]) -> list[Statement]:
     return list(statements.values())
 
 
-def _reply(
-    context: Context,
-    task: str,
-    texts: Sequence[str],
-    cancel: threading.Event | None,
-    on_progress: Callable[[list[Statement]], object] | None,
-) -> str:
+def _prompt(task: str, texts: Sequence[str]) -> llm.Messages:
     numbered = "\n\n".join(f"[{number}] {text}" for number, text in enumerate(texts, 1))
-    messages = [
-        {"role": "system", "content": _RULES},
-        {"role": "user", "content": f"{numbered}\n\n---\n{task}"},
-    ]
+    return [{"role": "system", "content": _RULES}, {"role": "user", "content": f"{numbered}\n\n---\n{task}"}]
+
+
+def _reply(
+    pieces: Iterable[str], texts: Sequence[str], on_progress: Callable[[list[Statement]], object] | None
+) -> str:
     whole = reply = ""
     reported = 0.0
-    for piece in llm.stream(context, messages, cancel=cancel):
-        reply = _after_thoughts(whole := whole + piece)
+    for piece in pieces:
+        reply = llm.without_thoughts(whole := whole + piece)
         if len(reply) > _LONGEST_REPLY:
             return reply[: reply.rfind("]") + 1]
         if (
@@ -133,11 +127,6 @@ def _so_far(reply: str, texts: Sequence[str]) -> list[Statement]:
     settled = max([reply.rfind("\n") + 1, *(mark.end() for mark in re.finditer(f"{_MARK}[。.]?", reply))])
     unfinished = one_line(readable(reply[settled:])[0])
     return grounded(reply[:settled], texts) + [Statement(unfinished, ())] * bool(unfinished)
-
-
-def _after_thoughts(reply: str) -> str:
-    reply = reply.lstrip()
-    return reply.partition("</think>")[2].lstrip() if reply.startswith("<think>") else reply
 
 
 def _carry(mark: re.Match[str]) -> str:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from kbtray import llm
 from kbtray.context import Context
 from kbtray.index.searcher import Searcher
+from kbtray.llm.permission import may_read
 from kbtray.recall import tags
-from kbtray.recall.generation import has_model, rests_on
+from kbtray.recall.generation import rests_on
 from kbtray.recall.gist import Gist, joined, width
 from kbtray.recall.notes import came_in_bulk, is_evidence, is_mirrored, read_notes, tagged
 from kbtray.text.folding import one_line, printable
@@ -45,7 +46,7 @@ def summarise(context: Context, searcher: Searcher, note_id: str) -> None:
 
     is_ours = note.get("summary") in ("", chosen[0]) and width(gist.text) >= _NEEDS_SUMMARY
     # An import would use up the day's requests for weeks.
-    if is_ours and has_model(context) and llm.may_read(settings.llm, note) and not came_in_bulk(note):
+    if is_ours and llm.is_set_up(context) and may_read(settings.llm, note) and not came_in_bulk(note):
         preferred = [tag for tag in fitting[:_SENT_TAGS] if _may_send_tag(context, searcher, tag)]
         summary, named = _written(context, gist, preferred)
         if summary:
@@ -56,7 +57,7 @@ def summarise(context: Context, searcher: Searcher, note_id: str) -> None:
 def _may_send_tag(context: Context, searcher: Searcher, tag: str) -> bool:
     """A tag that only private notes have is private too."""
     holders = tagged(context.vault, searcher, tag, _TAG_HOLDERS)
-    return any(llm.may_read(context.settings.llm, note) for note in holders)
+    return any(may_read(context.settings.llm, note) for note in holders)
 
 
 def _chosen_summary(gist: Gist) -> str:
@@ -72,9 +73,8 @@ def _written(context: Context, gist: Gist, preferred: Sequence[str]) -> tuple[st
     for length in _SENT_CHARACTERS:
         text = f"{gist.note.title}\n\n{gist.text[:length]}"
         try:
-            reply = llm.complete(
-                context, [{"role": "system", "content": prompt}, {"role": "user", "content": text}]
-            )
+            messages = [{"role": "system", "content": prompt}, {"role": "user", "content": text}]
+            reply = llm.complete(context, messages, quoting=[gist.note])
             break
         except llm.TooLongError:
             if length == _SENT_CHARACTERS[-1]:

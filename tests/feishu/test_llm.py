@@ -8,6 +8,8 @@ from markdown_it import MarkdownIt
 from kbtray import llm
 from kbtray.errors import KbtrayError, PassingError, WaitError
 from kbtray.feishu.inbox.pictures import queue_descriptions
+from kbtray.llm.daily_cap import DailyCapError
+from kbtray.llm.permission import may_read
 from kbtray.settings.llm import Llm
 from kbtray.vault.note import Draft, Note
 from tests.fake_feishu import Image
@@ -26,16 +28,12 @@ def model(kb, monkeypatch):
 
 def test_a_reply_streams_and_can_be_cancelled_while_the_server_hangs(app, model):
     model.answer, model.hold, cancel = "第一部分第二部分", threading.Event(), threading.Event()
-    pieces = llm.stream(app, QUESTION, cancel=cancel, max_tokens=9)
+    pieces = llm.stream(app, QUESTION, cancel=cancel)
     assert next(pieces) == "第一部分"
     threading.Timer(0.05, cancel.set).start()
     with pytest.raises(llm.CancelledError):
         next(pieces)
-    assert (model.keys, model.bodies[0]["model"], model.bodies[0]["max_tokens"]) == (
-        ["sk-test-key"],
-        "small",
-        9,
-    )
+    assert (model.keys, model.bodies[0]["model"]) == (["sk-test-key"], "small")
 
 
 def test_thoughts_are_dropped_and_a_server_need_not_stream(app, model):
@@ -79,7 +77,7 @@ def test_the_daily_cap_counts_only_answers(kb, app, model):
     with pytest.raises(PassingError):
         llm.complete(app, QUESTION)
     assert llm.complete(app, QUESTION) == llm.complete(app, QUESTION)
-    with pytest.raises(llm.DailyCapError):
+    with pytest.raises(DailyCapError):
         llm.complete(app, QUESTION)
     assert len(model.bodies) == 3
 
@@ -98,7 +96,7 @@ def test_the_daily_cap_counts_only_answers(kb, app, model):
 def test_which_notes_a_model_may_read(settings, expected):
     head = "---\nid: 3f9a1c7e52b04d68\ncollected_at: 2026-01-01\n"
     notes = {"public": f"{head}---\n", "private": f"{head}private: true\n---\n", "own": "# Diary"}
-    assert [name for name, text in notes.items() if llm.may_read(settings, Note("a.md", text))] == expected
+    assert [name for name, text in notes.items() if may_read(settings, Note("a.md", text))] == expected
 
 
 def test_an_image_is_described_once_and_the_reply_stays_text(inbox, kb, chat, model):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from kbtray.recall import generation, summaries
+from kbtray import llm
 from kbtray.recall.digests.pen import Pen
 
 REPLY = "A sourdough starter should be fed twice a day with flour and water. [1]"
@@ -35,8 +35,7 @@ def test_a_server_that_writes_nothing_fails_every_check(model, failures, reply):
 
 
 def test_it_fails_if_kbtray_does_not_ask_the_model(model, failures, monkeypatch):
-    for module in (generation, summaries):
-        monkeypatch.setattr(module, "has_model", lambda _: False)
+    monkeypatch.setattr(llm, "is_set_up", lambda _: False)
     monkeypatch.setattr(Pen, "write", lambda *_: [])
     model.replies = [(400, "context length exceeded"), REPLY]
     assert len(failures()) == 4

@@ -8,6 +8,7 @@ import pytest
 
 from kbtray.credentials import LLM_API_KEY
 from kbtray.recall import merges
+from kbtray.service_secrets import ServiceSecret
 from tests.recall.fake_model import FakeModel
 from tests.recall.library import ARTICLES, capture
 from tests.support import screen
@@ -76,17 +77,19 @@ def test_the_key_goes_to_the_keychain_and_never_to_another_service(kb, app, show
         press("Tab", "Tab", "space")
         wait_for(lambda: model.asked)
     assert model.requests[0][1]["Authorization"] == "Bearer sk-very-secret"
-    assert app.credentials.get(LLM_API_KEY) == "sk-very-secret" and not kb.files_holding("sk-very-secret")
+    assert ServiceSecret.in_use(app, LLM_API_KEY).get() == "sk-very-secret" and not kb.files_holding(
+        "sk-very-secret"
+    )
 
 
 def test_a_presets_key_waits_for_it_while_another_is_chosen(app, show):
     def choose(key, host):
         press(key)
         wait_for(lambda: host in app.settings.llm.base_url)
-        return app.credentials.get(LLM_API_KEY)
+        return ServiceSecret.in_use(app, LLM_API_KEY).get()
 
     app.settings_file.set({"llm.base_url": "https://api.deepseek.com", "llm.vision_model": "old"})
-    app.credentials.set(LLM_API_KEY, "for-deepseek")
+    ServiceSecret.in_use(app, LLM_API_KEY).set("for-deepseek")
     show("models")
     assert choose("Down", "dashscope") is None and app.settings.llm.vision_model == ""
     assert choose("Up", "deepseek") == "for-deepseek"

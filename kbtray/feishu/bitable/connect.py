@@ -7,19 +7,13 @@ from urllib.parse import urlsplit
 
 from kbtray.context import Context
 from kbtray.errors import KbtrayError
+from kbtray.feishu import endpoints
 from kbtray.feishu.bitable.columns import CHECKBOX, WANTED, definition
-from kbtray.feishu.bitable.table import LIST_TABLES, TABLES
 from kbtray.feishu.client import Client, client_of
-from kbtray.feishu.endpoints import Endpoint
 from kbtray.feishu.refusals import GoneError
 from kbtray.i18n import tr
 from kbtray.settings.bitable import table_in
 
-_CREATE_BASE = Endpoint("POST", "/bitable/v1/apps", ((20, 60),), repeatable=False)
-_CREATE_TABLE = Endpoint("POST", TABLES, ((10, 1),), repeatable=False)
-_DELETE_TABLE = Endpoint("DELETE", TABLES + "/{table}", ((10, 1),), repeatable=False)
-_SHARE = Endpoint("POST", "/drive/v1/permissions/{base}/members", ((100, 60),))
-_GET_NODE = Endpoint("GET", "/wiki/v2/spaces/get_node", ((100, 60),))
 _MEMBER_TYPES = {"email": r"[^@\s]+@[^@\s]+", "openchat": r"oc_\w+", "openid": r"ou_\w+"}
 _UNFINISHED = "bitable_unfinished_base"
 _LAG_SECONDS = (1, 2, 4)  # a base may not be found just after it was made
@@ -34,7 +28,7 @@ def connect(context: Context, *, url: str = "", is_new: bool = False, members: S
     base, _ = table_in(url or context.settings.bitable.url)
     for member, kind in typed_members:
         body = {"member_type": kind, "member_id": member, "perm": "edit"}
-        client.call(_SHARE, {"type": "bitable"}, body, bulk=True, base=base)
+        client.call(endpoints.SHARE_BASE, {"type": "bitable"}, body, bulk=True, token=base)
     if url:
         context.settings_file.set({"bitable.url": url, "sources.bitable": True})
         context.ledger.remember(_UNFINISHED, None)
@@ -54,7 +48,10 @@ def _create(context: Context, client: Client) -> str:
     app_id = context.settings.feishu.app_id
     made = context.ledger.recall(_UNFINISHED)
     if not made or made["app_id"] != app_id:
-        made = {**client.call(_CREATE_BASE, body={"name": "kbtray"}, bulk=True)["app"], "app_id": app_id}
+        made = {
+            **client.call(endpoints.CREATE_BASE, body={"name": "kbtray"}, bulk=True)["app"],
+            "app_id": app_id,
+        }
         context.ledger.remember(_UNFINISHED, made)
     base, blank_table = made["app_token"], made["default_table_id"]
     for seconds in _LAG_SECONDS:
@@ -70,16 +67,16 @@ def _create(context: Context, client: Client) -> str:
         fields = [definition(field) for field in WANTED]
         fields = fields[: [field["type"] for field in fields].index(CHECKBOX)]
         body = {"table": {"name": tr("Reading list"), "fields": fields}}
-        table = client.call(_CREATE_TABLE, body=body, bulk=True, base=base)["table_id"]
+        table = client.call(endpoints.CREATE_TABLE, body=body, bulk=True, token=base)["table_id"]
     with suppress(KbtrayError):  # it is only untidy
-        client.call(_DELETE_TABLE, bulk=True, base=base, table=blank_table)
+        client.call(endpoints.DELETE_TABLE, bulk=True, token=base, table=blank_table)
     return _link(made["url"], base, table)
 
 
 def _adopt(client: Client, url: str) -> str:
     base, table = table_in(url)
     if node_token := table_in(url, "wiki")[0]:
-        node = client.call(_GET_NODE, {"token": node_token}, bulk=True)["node"]
+        node = client.call(endpoints.NODE, {"token": node_token}, bulk=True)["node"]
         base = node["obj_token"] if node["obj_type"] == "bitable" else ""
     if not base:
         raise KbtrayError(tr("This is not the link of a Bitable. Open the table and copy its address."))
@@ -92,7 +89,7 @@ def _adopt(client: Client, url: str) -> str:
 
 
 def _table_ids(client: Client, base: str) -> list[str]:
-    return [table["table_id"] for table in client.items(LIST_TABLES, bulk=True, base=base)]
+    return [table["table_id"] for table in client.items(endpoints.TABLES, bulk=True, token=base)]
 
 
 def _link(site: str, base: str, table: str) -> str:

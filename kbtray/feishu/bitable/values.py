@@ -2,18 +2,17 @@
 
 import hashlib
 from collections.abc import Iterable
-from datetime import datetime
 
 import msgspec
 
 from kbtray.addresses import is_web_address
+from kbtray.feishu.shapes import TIMES, local_time
 from kbtray.text.folding import printable
 from kbtray.vault.edits import merge_tags
 from kbtray.vault.identity import link_id
 from kbtray.vault.note import Edit, Note
 
 LONGEST_CELL = 100_000
-_DATES = range(2 * 86_400, 32_000_000_000)  # what every system can turn into a local time
 
 
 class Values(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -58,7 +57,7 @@ def edit_towards(note: Note, wanted: Values) -> Edit:
     if wanted.read != present.read:
         fields["read"] = wanted.read or None
     if wanted.date != present.date:
-        fields["collected_at"] = datetime.fromtimestamp(wanted.date).astimezone()
+        fields["collected_at"] = local_time(wanted.date)
     return Edit(fields)
 
 
@@ -71,7 +70,7 @@ def tidy_tags(tags: Iterable[str]) -> tuple[str, ...]:
 
 
 def tidy_date(seconds: float) -> int:
-    return int(seconds) if int(seconds) in _DATES else 0
+    return int(seconds) if int(seconds) in TIMES else 0
 
 
 def is_same_page(first: str, second: str) -> bool:

@@ -6,6 +6,7 @@ from kbtray.capture.extraction.escaping import escape_text
 from kbtray.feishu.docs.inline import destination
 from kbtray.feishu.docs.links import find_link
 from kbtray.feishu.docs.model import Block, Medium
+from kbtray.feishu.note_text import label
 from kbtray.i18n import tr
 from kbtray.text.folding import one_line
 from kbtray.vault.edits import relative_link
@@ -56,10 +57,6 @@ class Addresses:
         text = tr("{what} (open in Feishu)", what=title)
         reason = f" {escape_text(one_line(problem))}" if problem else ""
         return f"[{label(text)}]({destination(block.url_in(self._document_url))}){reason}"
-
-
-def label(text: str) -> str:
-    return escape_text(one_line(text), in_brackets=True)
 
 
 def _name_of(kind: str) -> str:

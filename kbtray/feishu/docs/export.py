@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
-from urllib.parse import unquote
 
 import msgspec
 
@@ -17,6 +16,7 @@ from kbtray.feishu.docs.library import Mirrored
 from kbtray.feishu.docs.model import Block
 from kbtray.feishu.docs.notes import FOLDER
 from kbtray.feishu.docs.store import Store
+from kbtray.feishu.note_text import linked_path
 from kbtray.i18n import tr
 from kbtray.text.markdown import escape
 from kbtray.vault.edits import relative_link
@@ -113,7 +113,7 @@ def _as_markdown(
     note, vault = document.note, store.vault
 
     def carried_over(match: re.Match[str]) -> str:
-        path = posixpath.normpath(posixpath.join(posixpath.dirname(note.path), unquote(match[1])))
+        path = linked_path(note.path, match[1])
         if posixpath.dirname(path) == vault.layout.place("attachments") and (vault.root / path).is_file():
             name = f"attachments/{PurePosixPath(path).name}"
             (folder / name).parent.mkdir(exist_ok=True)

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from kbtray.feishu.client import Json
-from kbtray.feishu.docs import api
-from kbtray.feishu.docs.model import Block, Run, local_time, whole_number
-from kbtray.feishu.docs.replies import Replies, UnreadableError, items_of, part
+from kbtray.feishu import endpoints
+from kbtray.feishu.docs.model import Block, Run
+from kbtray.feishu.docs.replies import Replies, UnreadableError
 from kbtray.feishu.docs.runs import clean
+from kbtray.feishu.shapes import Json, items_of, local_time, part, whole_number
 from kbtray.i18n import tr
 
 Rows = list[list[list[Run]]]
@@ -20,7 +20,7 @@ _AS_SHOWN = {"valueRenderOption": "FormattedValue", "dateTimeRenderOption": "For
 def sheet_rows(
     replies: Replies, block: Block, token: str, sheet: str, shape: Json | None = None
 ) -> list[Block]:
-    values = part(replies.pages(api.VALUES, _AS_SHOWN, token=token, sheet=sheet)[0], "valueRange").get(
+    values = part(replies.pages(endpoints.VALUES, _AS_SHOWN, token=token, sheet=sheet)[0], "valueRange").get(
         "values"
     )
     rows = [[_cell(value) for value in row or ()] for row in values or ()]
@@ -30,17 +30,17 @@ def sheet_rows(
     width = max((place + 1 for row in rows for place, cell in enumerate(row) if cell), default=0)
     if shape is None and rows:
         with suppress(UnreadableError):
-            shape = part(replies.pages(api.SHEET, token=token, sheet=sheet)[0], "sheet")
+            shape = part(replies.pages(endpoints.SHEET, token=token, sheet=sheet)[0], "sheet")
     block.attributes["merges"] = [_merge(merge) for merge in (shape or {}).get("merges") or ()]
     return _row_blocks(block, [row[:width] for row in rows])
 
 
 def base_rows(replies: Replies, block: Block, token: str, table: str, view: str = "") -> list[Block]:
-    fields = items_of(replies.pages(api.FIELDS, token=token, table=table))
+    fields = items_of(replies.pages(endpoints.FIELDS, token=token, table=table))
     pages = replies.pages(
-        api.RECORDS,
+        endpoints.RECORDS,
         body={"view_id": view} if view else {},
-        most=MOST_ROWS // api.RECORDS.page_size,
+        most=MOST_ROWS // endpoints.RECORDS.page_size,
         token=token,
         table=table,
     )

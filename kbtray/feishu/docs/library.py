@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from kbtray.errors import KbtrayError
-from kbtray.feishu.docs.model import Block, Card, digest_of, local_time
+from kbtray.feishu.docs.model import Block, Card, digest_of
 from kbtray.feishu.docs.notes import find_note
 from kbtray.feishu.docs.store import Store
+from kbtray.feishu.shapes import local_time
 from kbtray.i18n import tr
 from kbtray.text.folding import fold, one_line
 from kbtray.vault.names import slug

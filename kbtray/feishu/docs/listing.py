@@ -7,14 +7,14 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from kbtray.errors import KbtrayError
-from kbtray.feishu.client import Json
-from kbtray.feishu.docs import api
+from kbtray.feishu import endpoints
 from kbtray.feishu.docs.links import Link, parse_link
-from kbtray.feishu.docs.model import ALONE, DELETED, UNSHARED, Entry, whole_number
-from kbtray.feishu.docs.replies import Replies, UnreadableError, items_of, part
+from kbtray.feishu.docs.model import ALONE, DELETED, UNSHARED, Entry
+from kbtray.feishu.docs.replies import Replies, UnreadableError
 from kbtray.feishu.docs.runs import clean
 from kbtray.feishu.endpoints import Endpoint
 from kbtray.feishu.refusals import GoneError, NotSharedError, RefusalError
+from kbtray.feishu.shapes import Json, items_of, part, whole_number
 from kbtray.text.folding import one_line
 
 MOST_METAS = 200
@@ -71,7 +71,7 @@ class Listing:
     def _metas(self, wanted: list[tuple[str, str]]) -> dict[str, Json]:
         body = {"request_docs": [{"doc_token": token, "doc_type": kind} for token, kind in wanted]}
         try:
-            data = self._replies.pages(api.METAS, body=body)[0]
+            data = self._replies.pages(endpoints.METAS, body=body)[0]
         except UnreadableError:
             if self._replies.passing:
                 raise self._replies.passing from None
@@ -99,7 +99,7 @@ class Listing:
         while waiting:
             parent, folders = waiting.popleft()
             query = {"parent_node_token": parent} if parent else {}
-            for node in self._level(api.NODES, query, is_top=parent == top, space=space):
+            for node in self._level(endpoints.NODES, query, is_top=parent == top, space=space):
                 yield (entry := self._of_node(node, folders))
                 if node.get("has_child") and entry.node not in opened:
                     opened.add(entry.node)
@@ -114,7 +114,7 @@ class Listing:
             parent, folders = waiting.popleft()
             # The default order moves with edits, and a file could then slip between two pages.
             query = {"folder_token": parent, "order_by": "CreatedTime", "direction": "ASC"}
-            for file in self._level(api.FOLDER, query, is_top=parent == top):
+            for file in self._level(endpoints.FOLDER, query, is_top=parent == top):
                 target = part(file, "shortcut_info") if file.get("type") == "shortcut" else {}
                 token = _line(target.get("target_token") or file.get("token"))
                 kind = _line(target.get("target_type") or file.get("type"))
@@ -159,7 +159,7 @@ class Listing:
         )
 
     def _node(self, token: str) -> Json:
-        return part(self._replies.pages(api.NODE, {"token": token}, is_needed=True)[0], "node")
+        return part(self._replies.pages(endpoints.NODE, {"token": token}, is_needed=True)[0], "node")
 
     def _ancestors(self, node: Json) -> tuple[str, ...]:
         """So that a page lies in the same place, whichever part of its wiki was synced."""
@@ -173,7 +173,7 @@ class Listing:
 
     def _space_name(self, space: str) -> str:
         with suppress(RefusalError):
-            for found in items_of(self._replies.pages(api.SPACES, is_needed=True)):
+            for found in items_of(self._replies.pages(endpoints.SPACES, is_needed=True)):
                 if str(found.get("space_id")) == space:
                     return _line(found.get("name")) or space
         return space

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from kbtray.feishu.docs.addresses import Addresses, label
+from kbtray.feishu.docs.addresses import Addresses
 from kbtray.feishu.docs.inline import Inline, code_span, display_formula
-from kbtray.feishu.docs.model import Block, Run, plain, whole_number
+from kbtray.feishu.docs.model import Block, Run, plain
+from kbtray.feishu.note_text import label
+from kbtray.feishu.shapes import whole_number
 from kbtray.text.markdown import fenced
 
 # CommonMark parsers drop what is nested deeper than about 20, where a list counts two and a quote one.

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from kbtray.capture.readers import suffix_of
 from kbtray.errors import KbtrayError, PassingError
-from kbtray.feishu.docs import api
+from kbtray.feishu import endpoints
 from kbtray.feishu.docs.model import Medium
 from kbtray.feishu.docs.sync import Syncer
 from kbtray.feishu.refusals import RefusalError
@@ -42,7 +42,7 @@ def _download(syncer: Syncer, token: str, medium: Medium) -> Medium:
     syncer.give_way()
     try:
         file = syncer.client.download(
-            api.BOARD if medium.kind == "board" else api.MEDIUM, bulk=True, token=token
+            endpoints.BOARD if medium.kind == "board" else endpoints.MEDIUM, bulk=True, token=token
         )
     except RefusalError as error:
         return replace(medium, problem=str(error), is_due=False)

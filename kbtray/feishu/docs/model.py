@@ -101,13 +101,3 @@ def plain(runs: Iterable[Run]) -> str:
 def digest_of(title: str, blocks: Iterable[Block]) -> str:
     content = [(b.id, b.type, b.depth, b.runs, b.attributes, b.cells, bool(b.problem)) for b in blocks]
     return hashlib.sha256(msgspec.json.encode([title, content], order="sorted")).hexdigest()[:16]
-
-
-def whole_number(value: object) -> int:
-    """Feishu writes numbers as numbers or as strings."""
-    return int(text) if (text := str(value)).isdecimal() and len(text) < 20 else 0
-
-
-def local_time(seconds: float) -> datetime:
-    # Kept within what every system can convert.
-    return datetime.fromtimestamp(min(max(seconds, 2 * 86400), 32e9)).astimezone()

@@ -6,8 +6,10 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from kbtray.feishu.docs.links import NOTE_TYPE, document_id
-from kbtray.feishu.docs.model import Card, Entry, local_time
-from kbtray.vault.edits import NEW_VERSION_SUFFIX, repair_links, swap_text, write_content
+from kbtray.feishu.docs.model import Card, Entry
+from kbtray.feishu.note_text import new_version_of
+from kbtray.feishu.shapes import local_time
+from kbtray.vault.edits import repair_links, swap_text, write_content
 from kbtray.vault.names import slug
 from kbtray.vault.note import Draft, Edit, Note
 from kbtray.vault.store import Vault
@@ -84,7 +86,3 @@ def _fields(card: Card) -> dict[str, object]:
         "modified_at": local_time(card.changed_at) if card.changed_at else None,
         "feishu_state": card.entry.absence or None,
     }
-
-
-def new_version_of(path: str) -> str:
-    return path.removesuffix(".md") + NEW_VERSION_SUFFIX

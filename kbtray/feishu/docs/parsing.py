@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from kbtray.feishu.client import Json
-from kbtray.feishu.docs import api, grids
-from kbtray.feishu.docs.model import Block, Run, whole_number
-from kbtray.feishu.docs.replies import Replies, UnreadableError, items_of, part
+from kbtray.feishu import endpoints
+from kbtray.feishu.docs import grids
+from kbtray.feishu.docs.model import Block, Run
+from kbtray.feishu.docs.replies import Replies, UnreadableError
 from kbtray.feishu.docs.runs import address, clean, runs_of
+from kbtray.feishu.shapes import Json, items_of, part, whole_number
 from kbtray.i18n import tr
 
 _TYPES = """
@@ -165,9 +166,9 @@ def _synced(replies: Replies, listing: _Listing, block: Block, payload: Json) ->
         return []
     if (name := f"{token}/{source}") in listing.sources or len(listing.sources) >= _MOST_SYNCED_DEPTH:
         raise UnreadableError(tr("The synced block contains itself, or is nested too deeply."))
-    revision = part(replies.pages(api.DOCUMENT, token=token)[0], "document").get("revision_id")
+    revision = part(replies.pages(endpoints.DOCUMENT, token=token)[0], "document").get("revision_id")
     pages = replies.pages(
-        api.CHILDREN, {"with_descendants": "true"}, version=revision, token=token, block=source
+        endpoints.CHILDREN, {"with_descendants": "true"}, version=revision, token=token, block=source
     )
     inner = _Listing(items_of(pages), f"{block.id}/", (*listing.sources, name))
     return [(inner, block_id) for block_id in [*([source] * (source in inner.items)), *inner.items]]

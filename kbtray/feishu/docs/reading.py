@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from kbtray.errors import KbtrayError, PassingError, WaitError
-from kbtray.feishu.client import Client, Json
-from kbtray.feishu.docs import api, grids
-from kbtray.feishu.docs.model import Block, Entry, Run, digest_of, whole_number
+from kbtray.errors import KbtrayError, WaitError
+from kbtray.feishu import endpoints
+from kbtray.feishu.client import Client
+from kbtray.feishu.docs import grids
+from kbtray.feishu.docs.model import Block, Entry, Run, digest_of
 from kbtray.feishu.docs.parsing import parse
-from kbtray.feishu.docs.replies import Names, Replies, UnreadableError, items_of, part
+from kbtray.feishu.docs.replies import Names, Replies, UnreadableError
 from kbtray.feishu.docs.runs import clean
+from kbtray.feishu.refusals import broken_off
+from kbtray.feishu.shapes import Json, items_of, part, whole_number
 from kbtray.i18n import tr
 from kbtray.text.folding import one_line
 from kbtray.text.markdown import prose
@@ -40,7 +43,7 @@ def read_document(vault: Vault, entry: Entry, replies: Replies, names: Names) ->
 
     title, revision, is_unread = entry.title, 0, False
     if entry.kind == "docx":
-        meta = part(replies.pages(api.DOCUMENT, is_needed=True, token=entry.token)[0], "document")
+        meta = part(replies.pages(endpoints.DOCUMENT, is_needed=True, token=entry.token)[0], "document")
         title, revision = clean(meta.get("title")), whole_number(meta.get("revision_id"))
         blocks = parse(_block_items(replies, entry.token, revision), replies, name_of)
     else:
@@ -59,24 +62,24 @@ def read_document(vault: Vault, entry: Entry, replies: Replies, names: Names) ->
 
 def _block_items(replies: Replies, token: str, revision: int) -> list[Json]:
     def fetch(client: Client) -> list[Json]:
-        pages = list(client.pages(api.BLOCKS, bulk=True, token=token))
+        pages = list(client.pages(endpoints.BLOCKS, bulk=True, token=token))
         if not items_of(pages):  # even an empty document has its page block
-            raise PassingError(tr("Feishu broke off a listing. kbtray will try again."))
+            raise broken_off()
         # One page is one moment. If that is later than `revision`, the next round merely reads it again.
         if sum(bool(page.get("items")) for page in pages) > 1:
-            meta = part(client.call(api.DOCUMENT, bulk=True, token=token), "document")
+            meta = part(client.call(endpoints.DOCUMENT, bulk=True, token=token), "document")
             if whole_number(meta.get("revision_id")) != revision:
                 raise WaitError("", _SETTLING_SECONDS)
         return pages
 
     return items_of(
-        replies.record(api.BLOCKS.path.format(token=token), fetch, version=revision, is_needed=True)
+        replies.record(endpoints.BLOCKS.path.format(token=token), fetch, version=revision, is_needed=True)
     )
 
 
 def _spreadsheet(replies: Replies, token: str) -> list[Block]:
     blocks: list[Block] = []
-    for sheet in replies.pages(api.SHEETS, token=token)[0].get("sheets") or ():
+    for sheet in replies.pages(endpoints.SHEETS, token=token)[0].get("sheets") or ():
         block = Block(f"/{clean(sheet.get('sheet_id'))}", "sheet")
         blocks += [_heading(block, sheet.get("title")), block]
         try:
@@ -88,7 +91,7 @@ def _spreadsheet(replies: Replies, token: str) -> list[Block]:
 
 def _base(replies: Replies, token: str) -> list[Block]:
     blocks: list[Block] = []
-    for table in items_of(replies.pages(api.TABLES, token=token)):
+    for table in items_of(replies.pages(endpoints.TABLES, token=token)):
         block = Block(f"/{clean(table.get('table_id'))}", "bitable")
         blocks += [_heading(block, table.get("name")), block]
         try:
@@ -106,7 +109,7 @@ def _file(vault: Vault, replies: Replies, entry: Entry) -> list[Block]:
     def fetch(client: Client) -> list[Json]:
         from kbtray.capture import readers
 
-        download = client.download(api.FILE, bulk=True, token=entry.token)
+        download = client.download(endpoints.FILE, bulk=True, token=entry.token)
         name = entry.title or download.file_name
         path = save_attachment(vault, download.body, readers.suffix_of(name, download.body))
         try:
@@ -114,7 +117,9 @@ def _file(vault: Vault, replies: Replies, entry: Entry) -> list[Block]:
         except KbtrayError as error:
             return [{"path": path, "name": name, "problem": str(error)}]
 
-    file = replies.record(api.FILE.path.format(token=entry.token), fetch, version=entry.modified or None)[0]
+    file = replies.record(
+        endpoints.FILE.path.format(token=entry.token), fetch, version=entry.modified or None
+    )[0]
     markdown = clean(file.get("markdown"))
     attributes = {"path": file["path"], "name": clean(file["name"]), "markdown": markdown}
     return [

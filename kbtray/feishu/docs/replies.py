@@ -2,15 +2,15 @@
 
 import json
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import islice
-from typing import Any
 
 from kbtray.errors import KbtrayError, PassingError, WaitError
-from kbtray.feishu.client import Client, Json, Query
-from kbtray.feishu.docs import api
+from kbtray.feishu import endpoints
+from kbtray.feishu.client import Client
 from kbtray.feishu.endpoints import Endpoint
 from kbtray.feishu.refusals import RefusalError, SetupError
+from kbtray.feishu.shapes import Json, Query, part
 from kbtray.i18n import tr
 
 Snapshot = dict[str, Json]  # for each request, {"pages": [each reply's data]} or {"problem": why not}
@@ -87,17 +87,6 @@ class Replies:
         return list(reply["pages"])
 
 
-def items_of(pages: Iterable[Json]) -> list[Json]:
-    return [item for page in pages for item in page.get("items") or page.get("files") or () if item]
-
-
-def part(value: Any, *keys: str) -> Json:
-    """The object under these keys, or an empty one."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
-
-
 class Names:
     """People's names need a scope that many apps lack. Without one, a person is shown by id."""
 
@@ -118,7 +107,9 @@ class Names:
             self._names, self._is_refused, self._until = {}, False, time.monotonic() + _NAME_SECONDS
         if user not in self._names and not self._is_refused:
             try:
-                self._names[user] = part(client.call(api.USER, bulk=True, user=user), "user").get("name", "")
+                self._names[user] = part(client.call(endpoints.USER, bulk=True, user=user), "user").get(
+                    "name", ""
+                )
             except RefusalError as error:
                 self._names[user] = ""
                 self._is_refused = isinstance(error, SetupError) or not error.number

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterator
 from urllib.parse import unquote
 
-from kbtray.feishu.client import Json
-from kbtray.feishu.docs.model import Run, local_time, whole_number
-from kbtray.feishu.docs.replies import part
+from kbtray.feishu.docs.model import Run
+from kbtray.feishu.shapes import Json, local_time, part, whole_number
 from kbtray.text.folding import printable
 
 _STYLES = ("bold", "italic", "strikethrough", "underline", "inline_code")

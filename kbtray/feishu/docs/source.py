@@ -9,6 +9,7 @@ from kbtray.errors import KbtrayError
 from kbtray.events import SourceChanged
 from kbtray.feishu.docs import queueing
 from kbtray.feishu.docs.queueing import Order
+from kbtray.feishu.refusals import not_set_up
 from kbtray.i18n import tr
 from kbtray.sources import SourceState
 from kbtray.vault.keeper import is_keeper
@@ -61,9 +62,7 @@ class MirrorSource:
     def _describe(self) -> SourceState:
         context = self._context
         if not context.settings.feishu.app_id:
-            return SourceState(
-                problem=tr("Feishu is not set up. Open the settings, or run: kbtray feishu login")
-            )
+            return SourceState(problem=str(not_set_up()))
         if not (roots := queueing.subscribed_roots(context)):
             return SourceState(tr("No subscriptions"))
         if not is_keeper(context.vault):

@@ -92,7 +92,7 @@ class LongConnection:
             self._interrupted.wait(max(pause, least_pause) * random.uniform(0.75, 1.25))
 
     def _connect_and_listen(self) -> None:
-        ticket = self._client.socket_ticket()
+        ticket = self._client.access.socket_ticket()
         self._configure(ticket.get("ClientConfig"))
         url = ticket["URL"]
         service = int(parse_qs(urlsplit(url).query)["service_id"][0])

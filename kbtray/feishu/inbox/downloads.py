@@ -12,12 +12,13 @@ from kbtray.errors import KbtrayError, PassingError, WaitError
 from kbtray.feishu.client import client_of
 from kbtray.feishu.endpoints import GET_RESOURCE, REACT
 from kbtray.feishu.inbox.pictures import picture_type, queue_descriptions
-from kbtray.feishu.inbox.writer import Attachment, label, mark
+from kbtray.feishu.inbox.writer import Attachment, mark
+from kbtray.feishu.note_text import label, new_version_of
 from kbtray.feishu.refusals import GoneError, RefusalError, SetupError
 from kbtray.i18n import tr
 from kbtray.jobs.ledger import Job
 from kbtray.vault.attachments import save_attachment
-from kbtray.vault.edits import NEW_VERSION_SUFFIX, relative_link, swap_text
+from kbtray.vault.edits import relative_link, swap_text
 from kbtray.vault.note import Note
 from kbtray.vault.store import Vault
 
@@ -113,5 +114,5 @@ def _versions(vault: Vault, note_id: str) -> list[Note]:
     """The note and, if an edit of the message met one of the user's, the new version beside it."""
     if not (note := vault.find(note_id)):
         return []
-    sibling = note.path.removesuffix(".md") + NEW_VERSION_SUFFIX
+    sibling = new_version_of(note.path)
     return [note, vault.read(sibling)] if (vault.root / sibling).exists() else [note]

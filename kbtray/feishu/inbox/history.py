@@ -7,12 +7,13 @@ import msgspec
 
 from kbtray.context import Context
 from kbtray.feishu.budget import ReserveError
-from kbtray.feishu.client import Query, client_of
+from kbtray.feishu.client import client_of
 from kbtray.feishu.endpoints import LIST_MESSAGES
 from kbtray.feishu.inbox.arrivals import accept, start_ms
 from kbtray.feishu.inbox.message import Message, from_history
 from kbtray.feishu.inbox.notes import FULL_FORM
 from kbtray.feishu.refusals import RefusalError, SetupError
+from kbtray.feishu.shapes import Query, items_of
 
 _OVERLAP_SECONDS = 120  # a message may reach the history after a later one
 _SETTLE_SECONDS = 900  # after this long none is late any more, and a burst need not be paid for at each poll
@@ -121,7 +122,7 @@ class ChatReader:
         for page in self._client.pages(
             LIST_MESSAGES, {**query, "sort_type": "ByCreateTimeAsc", **FULL_FORM}, bulk=bulk
         ):
-            messages = [from_history(item) for item in page.get("items") or ()]
+            messages = [from_history(item) for item in items_of([page])]
             self.news += map(_slim, accept(self._context, messages, is_backlog=is_backlog))
             listed += map(_slim, messages)
         return listed

@@ -12,15 +12,17 @@ from kbtray.capture.intake import Capture, save_link
 from kbtray.capture.one_time import is_secret
 from kbtray.context import Context
 from kbtray.errors import KbtrayError, PassingError, WaitError
-from kbtray.feishu.client import Json, client_of
+from kbtray.feishu.client import client_of
 from kbtray.feishu.endpoints import GET_MESSAGE
 from kbtray.feishu.inbox import kinds
 from kbtray.feishu.inbox.arrivals import NAMES, Arrival, is_outdated
 from kbtray.feishu.inbox.downloads import Downloads
 from kbtray.feishu.inbox.message import Message, from_history, note_id_of
 from kbtray.feishu.inbox.rendering import BUNDLE_KEY, Rendered, render
-from kbtray.feishu.inbox.writer import label, mark
+from kbtray.feishu.inbox.writer import mark
+from kbtray.feishu.note_text import label
 from kbtray.feishu.refusals import GoneError, RefusalError
+from kbtray.feishu.shapes import Json, items_of, local_time
 from kbtray.i18n import tr
 from kbtray.jobs.ledger import Job
 from kbtray.text.keywords import keywords
@@ -73,7 +75,7 @@ def _read(context: Context, arrival: Arrival) -> tuple[Rendered, KbtrayError | N
     except KbtrayError as error:
         is_worth_retrying = message.kind == "merge_forward" and not isinstance(error, GoneError)
         return render(message), error if is_worth_retrying else None
-    items = [from_history(item) for item in data.get("items") or ()]
+    items = [from_history(item) for item in items_of([data])]
     if message.kind == "interactive":
         return render(
             next((item for item in items if item.id == message.id and item.is_wanted), message)
@@ -97,7 +99,7 @@ def _write(
     context: Context, arrival: Arrival, rendered: Rendered, words: list[str], note: Note | None
 ) -> Note:
     vault, message = context.vault, arrival.message
-    sent_at = _time(message.created_ms) if message.created_ms else datetime.now().astimezone()
+    sent_at = local_time(message.created_ms / 1000) if message.created_ms else datetime.now().astimezone()
     is_users = bool(message.sender_id) and message.sender_id == context.settings.feishu.user_id
     via = origins.FEISHU_SELF if is_users else origins.FEISHU
     shared = Capture(via, tags=tuple(rendered.tags), collected_at=sent_at)
@@ -118,7 +120,7 @@ def _write(
         "private": any(is_secret(link.url) for link in rendered.links) or (note and note.is_private) or None,
     }
     version = (
-        {"modified_at": _time(message.edited_ms).isoformat(timespec="milliseconds")}
+        {"modified_at": local_time(message.edited_ms / 1000).isoformat(timespec="milliseconds")}
         if message.edited_ms
         else {}
     )
@@ -190,7 +192,3 @@ def _reply_line(vault: Vault, path: str, message: Message) -> str:
     if not (message.parent_id and (parent := vault.catalogue.entry(note_id_of(message.parent_id)))):
         return ""
     return f"> [{label(tr('In reply to: {title}', title=parent.title))}]({relative_link(path, parent.path)})"
-
-
-def _time(milliseconds: int) -> datetime:
-    return datetime.fromtimestamp(milliseconds / 1000).astimezone()

@@ -1,16 +1,17 @@
-"""Image understanding: a later job, for any note, that has a vision model describe and transcribe its images."""
+"""The later job that has a vision model describe and transcribe a message's images."""
 
 import posixpath
 import re
-from urllib.parse import unquote
 
 from kbtray import llm
 from kbtray.capture.extraction.escaping import escape_text
 from kbtray.context import Context
 from kbtray.errors import KbtrayError, PassingError, WaitError
 from kbtray.feishu.inbox import kinds
+from kbtray.feishu.note_text import linked_path
 from kbtray.i18n import tr
 from kbtray.jobs.ledger import Job
+from kbtray.llm.permission import may_read
 from kbtray.text.folding import printable
 from kbtray.vault.edits import append_content, relative_link
 from kbtray.vault.note import Note
@@ -41,18 +42,21 @@ def picture_type(data: bytes) -> str:
 
 def queue_descriptions(context: Context, note_id: str) -> None:
     """Call it when a note's images are in `attachments/`. It does nothing unless a vision model is set."""
-    if _next_images(context, note_id):
+    if context.settings.llm.vision_model and _next_images(context, context.vault.find(note_id)):
         context.ledger.add(Job(kinds.DESCRIBE_IMAGES, note_id))
 
 
 def describe_images(context: Context, job: Job) -> None:
     vault, failure = context.vault, None
-    for path in _next_images(context, job.key):
+    for path in _next_images(context, vault.find(job.key)):
         if context.yielding.is_set():
             raise WaitError("", seconds=0)
         try:
             # The user may have deleted the note, or marked it private, while the last image was read.
-            description = _describe(context, path) if path in _next_images(context, job.key) else ""
+            note = vault.find(job.key)
+            description = (
+                _describe(context, note, path) if note and path in _next_images(context, note) else ""
+            )
         except WaitError:
             raise
         except KbtrayError as error:
@@ -73,7 +77,7 @@ def describe_images(context: Context, job: Job) -> None:
         raise failure
 
 
-def _describe(context: Context, path: str) -> str:
+def _describe(context: Context, note: Note, path: str) -> str:
     settings = context.settings.llm
     try:
         data = (context.vault.root / path).read_bytes()
@@ -85,27 +89,25 @@ def _describe(context: Context, path: str) -> str:
         {"type": "text", "text": settings.image_prompt or default_prompt()},
         llm.picture(data, content_type),
     ]
-    return llm.complete(context, [{"role": "user", "content": content}], model=settings.vision_model)
+    return llm.complete(
+        context, [{"role": "user", "content": content}], quoting=[note], model=settings.vision_model
+    )
 
 
-def _next_images(context: Context, note_id: str) -> list[str]:
+def _next_images(context: Context, note: Note | None) -> list[str]:
     settings, vault = context.settings.llm, context.vault
-    if not (settings.vision_model and (note := vault.find(note_id)) and llm.may_read(settings, note)):
+    if not (settings.vision_model and note and may_read(settings, note)):
         return []
     described = {
-        _in_vault(note, target)
+        linked_path(note.path, target)
         for target in re.findall(r"^> \*\*\[.*\]\((\S+)\)\*\*$", note.body, re.MULTILINE)
     }
-    paths = dict.fromkeys(_in_vault(note, target) for target in _IMAGE.findall(note.body))
+    paths = dict.fromkeys(linked_path(note.path, target) for target in _IMAGE.findall(note.body))
     return [
         path
         for path in [path for path in paths if _is_attachment(vault, path)][:_MOST_IMAGES]
         if path not in described
     ]
-
-
-def _in_vault(note: Note, target: str) -> str:
-    return posixpath.normpath(posixpath.join(posixpath.dirname(note.path), unquote(target)))
 
 
 def _is_attachment(vault: Vault, path: str) -> bool:

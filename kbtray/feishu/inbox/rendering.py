@@ -12,7 +12,8 @@ from kbtray.addresses import site_of
 from kbtray.capture.links import find_links
 from kbtray.feishu.inbox import rich_text
 from kbtray.feishu.inbox.message import Message
-from kbtray.feishu.inbox.writer import Attachment, Line, Writer, label, mark
+from kbtray.feishu.inbox.writer import Attachment, Line, Writer, mark
+from kbtray.feishu.note_text import label
 from kbtray.i18n import tr
 from kbtray.text.folding import one_line
 

@@ -3,7 +3,8 @@
 import json
 from typing import Any
 
-from kbtray.feishu.inbox.writer import Attachment, Writer, label
+from kbtray.feishu.inbox.writer import Attachment, Writer
+from kbtray.feishu.note_text import label
 from kbtray.i18n import tr
 from kbtray.text.folding import one_line
 

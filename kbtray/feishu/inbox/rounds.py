@@ -43,7 +43,7 @@ def poll_chats(
         try:
             if depth is Depth.ON_REQUEST:
                 client.budget.allow_probe()
-            client.token()
+            client.access.token()
         except KbtrayError as error:
             return Round(errors=[error], problems=[str(error)])
         with suppress(KbtrayError):  # a settings file that cannot be written must not keep the groups unread

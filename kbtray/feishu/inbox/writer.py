@@ -17,6 +17,7 @@ from kbtray.capture.extraction.escaping import (
     write_emphasis,
 )
 from kbtray.capture.links import LONGEST_LINK, find_links
+from kbtray.feishu.note_text import label
 from kbtray.i18n import tr
 from kbtray.text.folding import one_line, printable
 from kbtray.text.markdown import fenced
@@ -38,10 +39,6 @@ class Attachment(msgspec.Struct, frozen=True):
 def mark(key: str) -> str:
     """The end of the link that holds a place in the note, in any language."""
     return f"{UNFINISHED}{quote(key, safe='', errors='replace')})"
-
-
-def label(text: str) -> str:
-    return escape_text(one_line(text), in_brackets=True)
 
 
 @dataclass

@@ -9,6 +9,7 @@ from kbtray.addresses import site_of
 from kbtray.context import Context
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
+from kbtray.llm.permission import may_read
 from kbtray.recall import generation
 from kbtray.recall.gist import Gist, width
 from kbtray.recall.notes import is_confidential, may_leave
@@ -63,7 +64,7 @@ class Pen:
     def write(self, instruction: str, passages: Sequence[tuple[Note, str]], about: str = "") -> list[Entry]:
         """Nothing without a model, or once it has failed: the template falls back on the notes' own sentences."""
         settings = self.context.settings.llm
-        sent = [each for each in passages if llm.may_read(settings, each[0])][: generation.MOST_PASSAGES]
+        sent = [each for each in passages if may_read(settings, each[0])][: generation.MOST_PASSAGES]
         if self.for_chat or not (sent and settings.model) or self.notices or self._requests == _MOST_REQUESTS:
             return []
         if self._gave_withheld and instruction not in self.template:  # it may be made of that note's words
@@ -84,13 +85,13 @@ class Pen:
         return [self.statement(each.text, *(sent[at][0] for at in each.sources)) for each in statements or ()]
 
     def _sentence(self, note: Note) -> str:
-        if generation.has_model(self.context) and note.id and note.get("summary"):
+        if llm.is_set_up(self.context) and note.id and note.get("summary"):
             return note.get("summary")
         return self.gist(note).lead
 
     def _link(self, note: Note, longest: int) -> str:
         self.is_private |= is_confidential(note)
-        self._gave_withheld |= not llm.may_read(self.context.settings.llm, note)
+        self._gave_withheld |= not may_read(self.context.settings.llm, note)
         title = note.title[:longest]
         while width(title) > longest:
             title = title[:-1]

@@ -175,14 +175,8 @@ class FeishuPage(Form):
         self._try_chosen()
 
     def _try_chosen(self) -> None:
-        def try_and_learn() -> Findings:
-            findings = setup.try_chats(self.app, chosen)
-            if findings.user_id and not self.app.settings.feishu.user_id:
-                self.app.settings_file.set({"feishu.user_id": findings.user_id})
-            return findings
-
         if chosen := self._chosen():
-            self._call(try_and_learn, self._show_findings, self._group_result)
+            self._call(lambda: setup.try_chats(self.app, chosen), self._show_findings, self._group_result)
         else:
             _tell(
                 self._group_result, tr("Tick the groups whose messages become notes.") if self._groups else ""

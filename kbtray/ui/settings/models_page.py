@@ -1,16 +1,15 @@
 """Setting up a language model."""
 
 import time
-from contextlib import suppress
 from typing import NamedTuple
 
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
-from kbtray.addresses import host_of
 from kbtray.app import App
-from kbtray.credentials import LLM_API_KEY, NoKeychainError
+from kbtray.credentials import LLM_API_KEY
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
+from kbtray.service_secrets import ServiceSecret
 from kbtray.ui.background import in_background
 from kbtray.ui.settings.form import Form
 from kbtray.ui.widgets import button, label, row
@@ -69,10 +68,13 @@ class ModelsPage(Form):
         super().reload()
         self._show_service(self._address.text())
         in_background(
-            lambda: bool(self.app.credentials.get(LLM_API_KEY)),
+            lambda: bool(self._secret().get()),
             self._show_key,
             lambda _: self._show_key(False),
         )
+
+    def _secret(self) -> ServiceSecret:
+        return ServiceSecret.in_use(self.app, LLM_API_KEY)
 
     def _show_service(self, address: str) -> None:
         found = self._service.findData(address.strip())
@@ -93,10 +95,10 @@ class ModelsPage(Form):
     def _store_key(self) -> None:
         if key := self._key.text().strip():
             self._key.clear()
-            self.apply(lambda: self.app.credentials.set(LLM_API_KEY, key), reload=True)
+            self.apply(lambda: self._secret().set(key), reload=True)
 
     def _remove_key(self) -> None:
-        self.apply(lambda: self.app.credentials.delete(LLM_API_KEY), reload=True)
+        self.apply(lambda: self._secret().delete(), reload=True)
 
     def _run_test(self) -> None:
         self._test.setFocus()  # so that the field being typed in is saved; on macOS a click does not do that
@@ -114,21 +116,10 @@ class ModelsPage(Form):
 
 
 def _switch_to(app: App, preset: Preset) -> None:
-    """One service's key is never sent to another. It waits in the keychain for its own to be chosen again."""
-    old, new = host_of(app.settings.llm.base_url), host_of(preset.base_url)
-    if preset.base_url == app.settings.llm.base_url:
-        return
-    app.settings_file.set({"llm.base_url": ""})
-    with suppress(NoKeychainError):
-        if old and (key := app.credentials.get(LLM_API_KEY)):
-            app.credentials.set(f"{LLM_API_KEY}@{old}", key)
-            app.credentials.delete(LLM_API_KEY)
-        if key := app.credentials.get(f"{LLM_API_KEY}@{new}"):
-            app.credentials.set(LLM_API_KEY, key)
-            app.credentials.delete(f"{LLM_API_KEY}@{new}")
-    app.settings_file.set(
-        {"llm.base_url": preset.base_url, "llm.model": preset.model, "llm.vision_model": ""}
-    )
+    if preset.base_url != app.settings.llm.base_url:
+        app.settings_file.set(
+            {"llm.base_url": preset.base_url, "llm.model": preset.model, "llm.vision_model": ""}
+        )
 
 
 def _try_model(app: App) -> str:

@@ -1,0 +1,22 @@
+"""What the inbox and the mirror both need to write a note and to read it back."""
+
+import posixpath
+from urllib.parse import unquote
+
+from kbtray.capture.extraction.escaping import escape_text
+from kbtray.text.folding import one_line
+from kbtray.vault.edits import NEW_VERSION_SUFFIX
+
+
+def label(text: str) -> str:
+    """For between a link's square brackets."""
+    return escape_text(one_line(text), in_brackets=True)
+
+
+def linked_path(note_path: str, target: str) -> str:
+    """Where in the vault a relative link of this note leads."""
+    return posixpath.normpath(posixpath.join(posixpath.dirname(note_path), unquote(target)))
+
+
+def new_version_of(path: str) -> str:
+    return path.removesuffix(".md") + NEW_VERSION_SUFFIX

@@ -1,0 +1,109 @@
+"""The one client for language models behind an OpenAI-compatible endpoint."""
+
+import base64
+import queue
+import re
+import threading
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from kbtray.addresses import is_web_address
+from kbtray.context import Context
+from kbtray.errors import KbtrayError, PassingError
+from kbtray.i18n import tr
+from kbtray.llm.permission import may_read
+from kbtray.vault.note import Note
+
+Messages = Sequence[Mapping[str, Any]]
+
+_LONGEST_SECONDS = 600
+_LONGEST_REPLY = 100_000  # characters; a small model can repeat itself for ever
+_CANCEL_POLL_SECONDS = 0.05
+_THOUGHTS = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.DOTALL)
+
+
+class CancelledError(KbtrayError):
+    pass
+
+
+class TooLongError(KbtrayError):
+    """The input does not fit the model. A shorter one may."""
+
+
+def is_set_up(context: Context) -> bool:
+    return bool(context.settings.llm.base_url and context.settings.llm.model)
+
+
+def without_thoughts(reply: str) -> str:
+    """A reasoning model thinks aloud first."""
+    return _THOUGHTS.sub("", reply).lstrip()
+
+
+def picture(data: bytes, content_type: str) -> dict[str, Any]:
+    """One part of a message's `content`."""
+    return {
+        "type": "image_url",
+        "image_url": {"url": f"data:{content_type};base64,{base64.b64encode(data).decode()}"},
+    }
+
+
+def complete(context: Context, messages: Messages, **options: Any) -> str:
+    """The whole reply, without a reasoning model's thoughts. It takes the options of `stream`."""
+    if not (reply := without_thoughts("".join(stream(context, messages, **options))).strip()):
+        raise PassingError(tr("The language model gave an empty answer."))
+    return reply
+
+
+def stream(
+    context: Context,
+    messages: Messages,
+    *,
+    quoting: Iterable[Note] = (),
+    model: str = "",
+    cancel: threading.Event | None = None,
+) -> Iterator[str]:
+    """The reply as it comes. It is untrusted text.
+
+    `quoting` are the notes that `messages` draw on. Setting `cancel` raises `CancelledError` at once.
+    """
+    from kbtray.llm.exchange import request  # it loads requests, which a user with no model never needs here
+
+    settings = context.settings.llm
+    if not (is_web_address(settings.base_url) and (model := model or settings.model)):
+        raise KbtrayError(tr("No language model is set up. Set llm.base_url and llm.model."))
+    # The caller has asked already, but the address may have been changed since.
+    if not all(may_read(settings, note) for note in quoting):
+        raise KbtrayError(tr("Private notes and your own files are not sent to this model."))
+    body = {"model": model, "messages": list(messages), "stream": True}
+    pieces: queue.SimpleQueue[str | Exception | None] = queue.SimpleQueue()
+    abandoned = threading.Event()
+
+    def transfer() -> None:
+        try:
+            for piece in request(context, settings.base_url, body, abandoned):
+                pieces.put(piece)
+            pieces.put(None)
+        except Exception as error:
+            pieces.put(error)
+
+    # A read cannot be interrupted, so it is left to a thread that the caller can walk away from.
+    threading.Thread(target=transfer, name="language model", daemon=True).start()
+    deadline, length = time.monotonic() + _LONGEST_SECONDS, 0
+    try:
+        while not (cancel and cancel.is_set()):
+            if time.monotonic() > deadline or length > _LONGEST_REPLY:
+                raise KbtrayError(tr("The language model did not finish its answer."))
+            try:
+                piece = pieces.get(timeout=_CANCEL_POLL_SECONDS)
+            except queue.Empty:
+                continue
+            if piece is None:
+                return
+            if isinstance(piece, Exception):
+                raise piece
+            length += len(piece)
+            yield piece
+        raise CancelledError(tr("The request to the language model was cancelled."))
+    finally:
+        abandoned.set()

@@ -1,0 +1,30 @@
+"""Counts requests against `llm.daily_calls`. Every process counts, so that nothing can run up a bill."""
+
+import time
+from datetime import date, datetime, timedelta
+
+from kbtray.context import Context
+from kbtray.errors import WaitError
+from kbtray.i18n import tr
+from kbtray.locks import Lock
+
+_CALLS = "llm.calls"
+
+
+class DailyCapError(WaitError):
+    code = "llm-cap"
+
+
+def count(context: Context, change: int) -> None:
+    cap, today = context.settings.llm.daily_calls, date.today()
+    with Lock(context.folders.data / "llm.lock"):
+        day, calls = context.ledger.recall(_CALLS, ("", 0))
+        calls = calls if day == today.isoformat() else 0
+        if change > 0 and 0 < cap <= calls:
+            midnight = datetime.combine(today + timedelta(days=1), datetime.min.time())
+            message = tr(
+                "Today's {count} requests to the language model are used. Wait for tomorrow, or raise llm.daily_calls.",
+                count=cap,
+            )
+            raise DailyCapError(message, midnight.timestamp() - time.time() + 1)
+        context.ledger.remember(_CALLS, (today.isoformat(), max(0, calls + change)))

@@ -1,0 +1,130 @@
+"""One request to the server: sending it, reading the reply as it comes, and explaining a refusal."""
+
+import json
+import re
+import threading
+from collections.abc import Iterator, Mapping
+from http import HTTPStatus
+
+import requests
+import urllib3
+
+from kbtray import net
+from kbtray.addresses import host_of, is_private_host
+from kbtray.context import Context
+from kbtray.credentials import LLM_API_KEY, NoKeychainError
+from kbtray.errors import KbtrayError, PassingError, WaitError
+from kbtray.i18n import tr
+from kbtray.llm import TooLongError, daily_cap
+from kbtray.service_secrets import ServiceSecret, is_loopback
+from kbtray.text.folding import one_line
+
+_TIMEOUT = (10, 180)  # a local model may have to load first
+_LONGEST_LINE = 1 << 20
+_TRIES = 3
+_LONGEST_PAUSE = 10
+_TOO_LONG = re.compile(
+    r"context.{0,20}(length|size|window)|too (long|large|many tokens)|input length", re.IGNORECASE
+)
+
+
+def request(
+    context: Context, base_url: str, body: Mapping[str, object], abandoned: threading.Event
+) -> Iterator[str]:
+    try:
+        yield from _with_retries(context, base_url, body, abandoned)
+    except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+        raise net.explain(error, base_url) from None
+
+
+def _with_retries(
+    context: Context, base_url: str, body: Mapping[str, object], abandoned: threading.Event
+) -> Iterator[str]:
+    url = base_url.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
+    key = _api_key(context, base_url)
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    with net.service_session() as session:
+        session.trust_env = not is_loopback(url)  # or a proxy would carry private notes off the computer
+        for attempt in range(_TRIES):
+            daily_cap.count(context, +1)
+            try:
+                response = session.post(url, json=body, headers=headers, timeout=_TIMEOUT, stream=True)
+            except requests.ConnectionError:
+                daily_cap.count(context, -1)
+                raise
+            with response:
+                if response.status_code == HTTPStatus.OK:
+                    yield from _pieces(response, abandoned)
+                    return
+                daily_cap.count(context, -1)
+                error = _refusal(response, str(body["model"]))
+            if not isinstance(error, WaitError) or error.seconds > _LONGEST_PAUSE or attempt + 1 == _TRIES:
+                raise error
+            if abandoned.wait(error.seconds):
+                return
+
+
+def _pieces(response: requests.Response, abandoned: threading.Event) -> Iterator[str]:
+    is_finished = False
+    try:
+        if "text/event-stream" not in response.headers.get("Content-Type", ""):  # a server that cannot stream
+            reply = json.loads(response.raw.read(_LONGEST_LINE, decode_content=True))
+            yield "" + (reply["choices"][0]["message"]["content"] or "")
+            return
+        for line in _lines(response):
+            data = line.removeprefix(b"data:").strip()
+            if abandoned.is_set() or data == b"[DONE]":
+                return
+            if line.startswith(b"data:") and data:
+                for choice in json.loads(data)["choices"][:1]:
+                    is_finished = is_finished or bool(choice.get("finish_reason"))
+                    if piece := (choice.get("delta") or {}).get("content"):
+                        yield "" + piece
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise PassingError(tr("The language model's answer could not be read.")) from None
+    if not is_finished:
+        raise PassingError(tr("The language model did not finish its answer."))
+
+
+def _lines(response: requests.Response) -> Iterator[bytes]:
+    # requests' own iter_lines waits for a full buffer unless the reply is chunked.
+    rest = b""
+    while len(rest) < _LONGEST_LINE and (chunk := response.raw.read1(1 << 16, decode_content=True)):
+        *lines, rest = (rest + chunk).split(b"\n")
+        yield from lines
+    yield rest
+
+
+def _refusal(response: requests.Response, model: str) -> KbtrayError:
+    """The server's words are never passed on: they may quote the key or the note."""
+    status, host = response.status_code, host_of(response.url)
+    words = response.raw.read(4000, decode_content=True).decode(errors="replace")
+    if status == HTTPStatus.PAYMENT_REQUIRED or "insufficient_quota" in words:
+        return KbtrayError(tr("The account at {host} has no credit left.", host=host))
+    if status == HTTPStatus.TOO_MANY_REQUESTS:
+        after = response.headers.get("Retry-After", "")
+        seconds = min(int(after), 3600) if after.isdecimal() else 30
+        return WaitError(tr("{host} is limiting requests. Try again later.", host=host), max(seconds, 1))
+    if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+        return KbtrayError(tr("{host} did not accept the API key. Store it again as llm.api_key.", host=host))
+    if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE or _TOO_LONG.search(words):
+        return TooLongError(tr("This is too long for the language model."))
+    if status >= HTTPStatus.INTERNAL_SERVER_ERROR or status == HTTPStatus.REQUEST_TIMEOUT:
+        return PassingError(tr("{host} is busy or broken (HTTP {status}).", host=host, status=status))
+    return KbtrayError(
+        tr(
+            "{host} refused the request (HTTP {status}). Check llm.base_url, and that it has the model {model}.",
+            host=host,
+            status=status,
+            model=one_line(model),
+        )
+    )
+
+
+def _api_key(context: Context, base_url: str) -> str | None:
+    try:
+        return ServiceSecret(context, LLM_API_KEY, base_url).get()
+    except NoKeychainError:
+        if is_private_host(host_of(base_url)):  # a server of one's own seldom asks for a key
+            return None
+        raise

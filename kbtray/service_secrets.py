@@ -1,0 +1,88 @@
+"""A secret belongs to the service that it was given for, and goes to no other when the address is changed."""
+
+import hashlib
+import ipaddress
+import os
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from kbtray.addresses import host_of, is_web_address, server_of
+from kbtray.atomic import storage_errors, write_atomic
+from kbtray.context import Context
+from kbtray.credentials import LLM_API_KEY, NoKeychainError, variable_name
+from kbtray.i18n import tr
+
+
+class ServiceSecret:
+    """These calls can block, as the keychain's do."""
+
+    def __init__(self, context: Context, name: str, address: str) -> None:
+        """A secret that is set without an address waits for the first service that asks for it."""
+        self._credentials = context.credentials
+        self._name = name
+        self._address = address
+        self.service = f"{urlsplit(address).scheme}://{server_of(address)}" if is_web_address(address) else ""
+        self._entry = f"{name}@{self.service}" if self.service else name
+        self._first_use = context.folders.data / f"{variable_name(name)}.service"
+
+    @classmethod
+    def in_use(cls, context: Context, name: str) -> "ServiceSecret":
+        """That of the service which the settings name."""
+        feishu = context.settings.feishu
+        feishu_address = feishu.base_url if feishu.app_id else ""  # until then it may yet be Lark's
+        return cls(context, name, context.settings.llm.base_url if name == LLM_API_KEY else feishu_address)
+
+    def get(self) -> str | None:
+        """None if this service was given none."""
+        if not (variable := os.environ.get(variable_name(self._name))):
+            return self._stored()
+        if (owner := self._owner_of(variable)) == self.service:
+            return variable
+        with suppress(NoKeychainError):
+            if secret := self._credentials.get(self._entry):
+                return secret
+        message = tr(
+            "{variable} was given for {owner}, so it is not sent to {host}. Change it, or delete {file} to allow that.",
+            variable=variable_name(self._name),
+            owner=owner,
+            host=host_of(self._address),
+            file=self._first_use,
+        )
+        raise NoKeychainError(message)
+
+    def set(self, secret: str) -> None:
+        self._credentials.delete(self._name)
+        self._credentials.set(self._entry, secret)
+
+    def delete(self) -> None:
+        for entry in {self._name, self._entry}:
+            self._credentials.delete(entry)
+
+    def _stored(self) -> str | None:
+        if (waiting := self._credentials.get(self._name)) and self.service:
+            self._credentials.set(self._entry, waiting)
+            self._credentials.delete(self._name)
+        return waiting or self._credentials.get(self._entry)
+
+    def _owner_of(self, variable: str) -> str:
+        """A variable names no service, so its value belongs to the first one off this computer that gets it."""
+        if not self.service or is_loopback(self._address):
+            return self.service
+        mark = hashlib.sha256(os.fsencode(variable)).hexdigest()[
+            :8
+        ]  # too short to tell anything of the secret
+        with storage_errors(self._first_use):
+            lines = (
+                self._first_use.read_text("utf-8", "replace").splitlines() if self._first_use.exists() else []
+            )
+            for line in lines:
+                if line.startswith(f"{mark} "):
+                    return line.partition(" ")[2]
+            write_atomic(self._first_use, "\n".join([*lines, f"{mark} {self.service}"]).encode())
+        return self.service
+
+
+def is_loopback(url: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(host_of(url)).is_loopback
+    return host_of(url) == "localhost"
