@@ -1,12 +1,13 @@
 """How this kbtray was installed, and so what the user must run to add what it lacks."""
 
 import ctypes
+import re
 import shlex
 import shutil
 import subprocess
 import sys
 import sysconfig
-from importlib.metadata import distribution
+from importlib.metadata import Distribution, distribution
 from pathlib import Path
 
 from kbtray.i18n import tr
@@ -39,6 +40,26 @@ def ocr_advice() -> str:
     return _run(_line(sys.executable, "-m", "pip", "install", "rapidocr"))
 
 
+def loading_advice() -> str:
+    """For a module or plugin that does not load: the system lacks a library, or else kbtray is damaged."""
+    missing = missing_from_linux() if sys.platform == "linux" else {}
+    libraries = {name: package for name, package in missing.items() if ".so" in name}
+    return system_advice(libraries) if libraries else repair_advice()
+
+
+def explain(error: ImportError) -> str:
+    cause = str(error).partition("\n")[0].rstrip(".")
+    return tr("A library cannot be loaded: {cause}. {cure}", cause=cause, cure=loading_advice())
+
+
+def missing_from_python() -> list[str]:
+    """Of the packages that every system needs. Most are imported only on the day that they are used."""
+    needed = [
+        re.split(r"[^\w.-]", line)[0] for line in distribution("kbtray").requires or () if ";" not in line
+    ]
+    return [name for name in needed if not any(Distribution.discover(name=name))]
+
+
 def missing_from_linux() -> dict[str, str]:
     """Each library or program that is not there, with its Debian package."""
     lines = (RESOURCES / "linux-packages.txt").read_text("utf-8").splitlines()
@@ -60,7 +81,8 @@ def _is_present(name: str) -> bool:
         ctypes.CDLL(name)
     except OSError as error:
         # The loader names the file that it could not find, which may be one that this library needs.
-        return not str(error).startswith(name)
+        # PyInstaller wraps that error in one of its own.
+        return not str(error.__cause__ or error).startswith(name)
     return True
 
 

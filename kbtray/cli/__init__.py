@@ -59,3 +59,7 @@ def main() -> None:
 
         warn(str(error))
         sys.exit(1)
+    except ImportError as error:
+        from kbtray.installation import explain
+
+        sys.exit(f"kbtray: {explain(error)}")

@@ -38,6 +38,7 @@ def run_checks(app: App) -> Iterator[Check]:
         ("vault", _vault, "error"),
         ("ledger", _ledger, "error"),
         ("index", _index, "error"),
+        ("python", _packages, "error"),
         ("keychain", _keychain, "warning"),
         *[("system", _system, "warning")] * (sys.platform == "linux"),
         ("desktop", _desktop, "warning"),
@@ -51,6 +52,15 @@ def run_checks(app: App) -> Iterator[Check]:
             yield Check(name, "ok", check(app))
         except KbtrayError as error:
             yield from (Check(name, severity, problem) for problem in str(error).splitlines())
+        except ImportError as error:
+            yield Check(name, severity, installation.explain(error))
+
+
+def _packages(_: App) -> str:
+    if missing := installation.missing_from_python():
+        cure = installation.repair_advice()
+        raise KbtrayError(tr("Python lacks {names}. {cure}", names=", ".join(missing), cure=cure))
+    return tr("Every library is there.")
 
 
 def _settings(app: App) -> str:
@@ -119,27 +129,19 @@ def _desktop(_: App) -> str:
         raise KbtrayError(tr("The desktop does not answer.")) from None
     if not probe.returncode:
         return probe.stdout.strip()
-    if problems := ("\n" + probe.stderr).partition("\nkbtray: ")[2]:
-        raise KbtrayError(problems.strip())
-    if "could not connect to display" in probe.stderr or "Failed to create wl_display" in probe.stderr:
-        raise KbtrayError(tr("Cannot connect to the display. Run kbtray in your own desktop session."))
-    lines = probe.stderr.strip().splitlines() or [""]
-    cause = next((line for line in reversed(lines) if "Error: " in line), lines[0])
-    raise KbtrayError(tr("Qt cannot start: {cause} {cure}", cause=cause.rstrip(".") + ".", cure=_qt_cure()))
+    problems = ("\n" + probe.stderr).partition("\nkbtray: ")[2].strip()
+    raise KbtrayError(problems or tr("Qt cannot start. {cure}", cure=installation.loading_advice()))
 
 
 def _browser(_: App) -> str:
     if not trial.runs_scripts():
         raise KbtrayError(
-            tr("The browser for pages that need JavaScript cannot start. {cure}", cure=_qt_cure())
+            tr(
+                "The browser for pages that need JavaScript cannot start. {cure}",
+                cure=installation.loading_advice(),
+            )
         )
     return tr("Pages that need JavaScript are read.")
-
-
-def _qt_cure() -> str:
-    missing = installation.missing_from_linux() if sys.platform == "linux" else {}
-    libraries = {name: package for name, package in missing.items() if ".so" in name}
-    return installation.system_advice(libraries) if libraries else installation.repair_advice()
 
 
 def _model(app: App) -> str:
@@ -151,8 +153,11 @@ def _model(app: App) -> str:
 
 
 def _ocr(_: App) -> str:
+    from PIL import Image
+
     if not ocr.is_installed():
         raise KbtrayError(tr("Pictures and scans are not read. {cure}", cure=installation.ocr_advice()))
+    ocr.recognise(Image.new("RGB", (8, 8)))  # loads its libraries and models
     return tr("Text in pictures and scans is read.")
 
 

@@ -6,7 +6,7 @@ import signal
 import socket
 import sys
 
-from PySide6.QtCore import QSocketNotifier, qInstallMessageHandler
+from PySide6.QtCore import QSocketNotifier
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
 from kbtray.logs import start_logging
@@ -39,8 +39,6 @@ def start(folders: Folders) -> tuple[QApplication, Shell]:
     prepare_qt()
     qt = QApplication(["kbtray"])
     finish_qt()
-    # From here on Qt only grumbles, about portals and fonts, and may quote a note while it does.
-    qInstallMessageHandler(lambda *_: None)
     qt.setQuitOnLastWindowClosed(False)
     qt.setDesktopFileName("kbtray")
     qt.setWindowIcon(icon("kbtray"))

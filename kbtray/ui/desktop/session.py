@@ -12,6 +12,7 @@ _replaced: dict[str, str | None] = {}
 
 def prepare_qt() -> None:
     """Call before the QApplication is made."""
+    _explain_fatal_messages()
     if sys.platform == "darwin":
         _replace("QT_MAC_DISABLE_FOREGROUND_APPLICATION_TRANSFORM", "1")
     elif _uses_fcitx():
@@ -49,6 +50,28 @@ def require_display() -> None:
 def on_wayland() -> bool:
     """Whether the desktop is Wayland, even if Qt itself goes through XWayland."""
     return bool(os.environ.get("WAYLAND_DISPLAY")) or os.environ.get("XDG_SESSION_TYPE") == "wayland"
+
+
+def _explain_fatal_messages() -> None:
+    """Qt would abort, and advise a reinstall whatever the cause. Its lesser messages may quote a note."""
+    from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+
+    has_no_display = False
+
+    def on_message(kind: QtMsgType, _: object, text: str) -> None:
+        nonlocal has_no_display
+        has_no_display |= text.startswith(("could not connect to display", "Failed to create wl_display"))
+        if kind == QtMsgType.QtFatalMsg and "platform plugin" in text:
+            from kbtray.installation import loading_advice
+
+            if has_no_display:
+                problem = tr("Cannot connect to the display. Run kbtray in your own desktop session.")
+            else:
+                problem = tr("Qt cannot start. {cure}", cure=loading_advice())
+            print(f"kbtray: {problem}", file=sys.stderr, flush=True)
+            os._exit(1)
+
+    qInstallMessageHandler(on_message)
 
 
 def _uses_fcitx() -> bool:
