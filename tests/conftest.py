@@ -4,6 +4,7 @@ import shutil
 
 import psutil
 import pytest
+from hypothesis import HealthCheck, settings
 
 from kbtray.paths import Folders
 from kbtray.text import dictionary
@@ -14,6 +15,12 @@ from tests.support.site import Site
 for name in [name for name in os.environ if name.lower().endswith("_proxy") or name.startswith("KBTRAY_")]:
     del os.environ[name]
 os.environ["LANGUAGE"] = "en"
+
+# For a longer, unseeded run: scripts/test --hypothesis-profile fuzz -m hypothesis --timeout 0
+UNTIMED = settings(deadline=None, database=None, suppress_health_check=list(HealthCheck))
+settings.register_profile("seeded", UNTIMED, derandomize=True, max_examples=200)
+settings.register_profile("fuzz", UNTIMED, derandomize=False, max_examples=10_000)
+settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
