@@ -1,0 +1,248 @@
+"""Photographs every window of the real tray, in each language, theme and size of screen.
+
+    .venv/bin/python -m scripts.screenshots FOLDER [LOOK...]
+
+Each look gets a private desktop and a subfolder. `en-light-200/popup-results.png` is `docs/popup.png`, and its
+Chinese twin is `docs/popup.zh.png`.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import tomllib
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QRect, QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QScrollArea
+
+from kbtray.errors import KbtrayError
+from kbtray.i18n import tr
+from kbtray.ui.main import start
+from tests.recall.library import capture
+from tests.support import screen
+from tests.support.instance import Instance, wait_for
+from tests.support.site import Site, article
+
+SCREENS = {"100": ("1280x800", 1), "200": ("2560x1600", 2), "small": ("1920x1080", 2)}
+LOOKS = [
+    f"{language}-{theme}-{size}"
+    for size in SCREENS
+    for language in ("en", "zh")
+    for theme in ("light", "dark")
+]
+HERE = Path(__file__).parent
+
+
+def run_for(seconds):
+    loop = QEventLoop()
+    QTimer.singleShot(int(seconds * 1000), loop.quit)
+    loop.exec()
+
+
+def until(condition):
+    return wait_for(lambda: run_for(0.05) or condition(), interval=0)
+
+
+def press(*keys):
+    for key in keys:
+        screen.press(key)
+        run_for(0.1)
+
+
+class Tour:
+    def __init__(self, folder, language, theme, home, site):
+        self.folder, self.site = folder, site
+        self.sample = tomllib.loads((HERE / "sample_notes.toml").read_text("utf-8"))[language]
+        self.kb = Instance(home)
+        self.kb.set(language=language, theme=theme, reviews__summaries=False)
+        self.kb.set(capture__trusted_hosts=["127.0.0.1"], capture__use_browser=False)
+        os.environ["KBTRAY_HOME"] = str(home)
+        self.qt, self.shell = start(self.kb.folders)
+        sys.excepthook = sys.__excepthook__
+        self.popup, self.toasts = self.shell._popup, self.shell._desk.toasts
+
+    def shoot(self, name, window=None):
+        """What the screen shows where the window is, with any open menus."""
+        run_for(0.4)
+        area = window.frameGeometry() if window else QRect()
+        for menu in self.qt.topLevelWidgets():
+            if isinstance(menu, QMenu) and menu.isVisible():
+                area |= menu.frameGeometry()
+        self.qt.primaryScreen().grabWindow(0, *area.getRect()).save(str(self.folder / f"{name}.png"))
+
+    def active(self):
+        return until(QApplication.activeWindow)
+
+    def close(self):
+        press("Escape")
+        until(lambda: not QApplication.activeWindow())
+
+    def choose(self, *labels):
+        """Goes down the tray's menu to the last label, which stays highlighted."""
+        menu = self.shell._tray._menu
+        menu.popup(self.qt.primaryScreen().availableGeometry().topLeft())
+        for text in labels:
+            action = next(action for action in menu.actions() if action.text().startswith(text))
+            menu.setActiveAction(action)
+            run_for(0.2)
+            menu = QMenu.menuInAction(action) or menu
+        return action
+
+    def close_menus(self):
+        while menu := QApplication.activePopupWidget():
+            menu.close()
+
+    def run_command(self, *labels):
+        action = self.choose(*labels)
+        self.close_menus()
+        action.trigger()
+
+    def search(self, name, query):
+        self.popup._query.setText(query)
+        until(lambda: not self.popup._searching.is_waiting)
+        run_for(0.7)
+        self.shoot(f"popup-{name}", self.popup)
+
+    def toast(self, name, cause):
+        before = self.toasts._toast
+        cause()
+        until(lambda: self.toasts._toast is not before)
+        self.shoot(f"toast-{name}", self.toasts._toast)
+        self.toasts._toast.hide()
+
+    def summon(self):
+        self.popup.summon()
+        until(self.popup.isActiveWindow)
+
+    def first_run(self):
+        self.shoot("welcome", self.active())
+        self.close()
+        self.summon()
+        self.search("empty", "")
+        self.close()
+        now = datetime.now().astimezone()
+        for age, note in enumerate(self.sample["notes"]):
+            remark = self.sample["remark"] * (age == 0)
+            capture(self.kb.app, **note, at=(now - timedelta(days=3 * age)).isoformat(), remark=remark)
+
+    def searching(self):
+        self.summon()
+        self.search("results", self.sample["query"])
+        for name, key in (("actions", "ctrl+k"), ("filters", "ctrl+f"), ("tagging", "ctrl+t")):
+            press(key)
+            self.shoot(f"popup-{name}", self.popup)
+            press("Escape")
+        for name, query in {"recent": "", "values": "tag:", "nothing": "xylophone", "ask": "?"}.items():
+            self.search(name, query)
+        self.popup._query.setText(f"? {self.sample['question']}")
+        press("Return")
+        until(lambda: self.popup._answer.answer)
+        self.shoot("popup-answer", self.popup)
+        self.close()
+
+    def capturing(self):
+        def copy(url):
+            return lambda: screen.copy(url)
+
+        page = article(self.sample["notes"][1]["title"])
+        self.toast("saved", copy(self.site.serve("/article", page)))
+        self.toast("duplicate", copy(self.site.serve("/repost", page.replace("第3节", "第三节"))))
+        self.toast("short", copy(self.site.serve("/short", "<title>Soon</title><p>Coming soon.</p>")))
+        self.toast("secret", copy(f"{self.site.base}/reset-password?token=a1b2c3d4"))
+        with Site("127.0.0.2") as intranet:
+            self.toast("private", copy(intranet.serve("/wiki", page)))
+        self.toast("failed", copy(f"{self.site.base}/gone"))
+        self.toast("error", lambda: self.shell._desk.complain(KbtrayError(f"{self.kb.vault}/{'x' * 90}.md")))
+        self.summon()
+        self.search("failed", "status:failed ")
+        self.close()
+
+    def menus(self):
+        until(lambda: self.shell._tray._problems())
+        for name, labels in {
+            "pause": [tr("Pause the clipboard")],
+            "recent": [tr("Recent captures"), tr("The last capture")],
+            "problems": [tr("Problems ({count})", count=1), ""],
+            "digests": [tr("Write a digest")],
+        }.items():
+            self.choose(*labels)
+            self.shoot(f"menu-{name}")
+            self.close_menus()
+
+    def dialogs(self):
+        digests = self.choose(tr("Write a digest"))
+        topic = next(each.text() for each in QMenu.menuInAction(digests).actions() if "…" in each.text())
+        self.close_menus()
+        for name, labels in {
+            "topic": [tr("Write a digest"), topic],
+            "site": [tr("Sign in to a site…")],
+        }.items():
+            self.run_command(*labels)
+            self.shoot(f"dialog-{name}", self.active())
+            self.close()
+
+        def shoot_files():
+            until(lambda: isinstance(QApplication.activeWindow(), QFileDialog))
+            self.shoot("dialog-import", self.active())
+            press("Escape")
+
+        action = self.choose(tr("Import bookmarks…"))
+        self.close_menus()
+        QTimer.singleShot(0, shoot_files)
+        action.trigger()
+        until(lambda: not QApplication.activeWindow())
+
+    def reviewing(self):
+        self.run_command(tr("Review notes…"))
+        window = self.active()
+        until(lambda: not window._is_loading)
+        for name, key in (("unread", "Down"), ("short", "Tab"), ("duplicates", "Tab")):
+            press(key)
+            self.shoot(f"review-{name}", window)
+        self.close()
+
+    def settings(self):
+        self.run_command(tr("Settings…"))
+        window = self.active()
+        for name in window._names:
+            window.open_page(name)
+            self.shoot(f"settings-{name}", window)
+            bar = next(a for a in window.findChildren(QScrollArea) if a.isVisible()).verticalScrollBar()
+            while bar.value() < bar.maximum():
+                bar.setValue(bar.value() + bar.pageStep())
+                self.shoot(f"settings-{name}-{bar.value():04}", window)
+        self.close()
+
+
+def take(folder, look):
+    language, theme, _ = look.split("-")
+    (folder / look).mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as home, Site() as site:
+        tour = Tour(folder / look, language, theme, Path(home), site)
+        try:
+            for part in ("first_run", "searching", "capturing", "menus", "dialogs", "reviewing", "settings"):
+                getattr(tour, part)()
+        finally:
+            tour.shell.stop()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("looks", nargs="*", metavar="LOOK", default=LOOKS, help=", ".join(LOOKS))
+    options = parser.parse_args()
+    for look in options.looks:
+        size, scale = SCREENS[look.rpartition("-")[2]]
+        code = f"from scripts.screenshots import *; take(Path({str(options.folder)!r}), {look!r})"
+        environment = os.environ | {"DESKTOP_SCREEN": f"{size}x24", "QT_SCALE_FACTOR": str(scale)}
+        started = time.monotonic()
+        subprocess.run([HERE / "desktop-session", sys.executable, "-c", code], env=environment, check=True)
+        print(f"{look}: {time.monotonic() - started:.0f} s")
+
+
+if __name__ == "__main__":
+    main()
