@@ -66,7 +66,8 @@ analysis = Analysis(
     hiddenimports=[
         *collect_submodules("kbtray"),
         *collect_submodules("rapidocr.inference_engine.onnxruntime"),
-        *("rapidocr.main", "pypinyin", "resiliparse._resiliparse", "fastwarc._fastwarc"),
+        *("rapidocr.main", "pypinyin", "fastwarc._fastwarc"),
+        *(f"resiliparse.{name}" for name in ("_resiliparse", "extract", "parse")),
     ],
     excludes=UNUSED_MODULES,
 )
