@@ -12,6 +12,8 @@ from kbtray.context import Context
 from kbtray.credentials import LLM_API_KEY, NoKeychainError, variable_name
 from kbtray.i18n import tr
 
+_MARK_LENGTH = 8  # tells one value from the next, and is too short to give a secret away
+
 
 class ServiceSecret:
     """These calls can block, as the keychain's do."""
@@ -36,7 +38,9 @@ class ServiceSecret:
         """None if this service was given none."""
         if not (variable := os.environ.get(variable_name(self._name))):
             return self._stored()
-        if (owner := self._owner_of(variable)) == self.service:
+        # Servers on this computer count as one, since they change their ports freely.
+        asker = "localhost" if is_loopback(self._address) else self.service
+        if not asker or (owner := self._owner_of(variable, asker)) == asker:
             return variable
         with suppress(NoKeychainError):
             if secret := self._credentials.get(self._entry):
@@ -64,22 +68,16 @@ class ServiceSecret:
             self._credentials.delete(self._name)
         return waiting or self._credentials.get(self._entry)
 
-    def _owner_of(self, variable: str) -> str:
-        """A variable names no service, so its value belongs to the first one off this computer that gets it."""
-        if not self.service or is_loopback(self._address):
-            return self.service
-        mark = hashlib.sha256(os.fsencode(variable)).hexdigest()[
-            :8
-        ]  # too short to tell anything of the secret
-        with storage_errors(self._first_use):
-            lines = (
-                self._first_use.read_text("utf-8", "replace").splitlines() if self._first_use.exists() else []
-            )
+    def _owner_of(self, variable: str, asker: str) -> str:
+        """A variable names no service, so its value belongs to the first one that gets it."""
+        mark = hashlib.sha256(os.fsencode(variable)).hexdigest()[:_MARK_LENGTH]
+        with storage_errors(file := self._first_use):
+            lines = file.read_text("utf-8", "replace").splitlines() if file.exists() else []
             for line in lines:
                 if line.startswith(f"{mark} "):
                     return line.partition(" ")[2]
-            write_atomic(self._first_use, "\n".join([*lines, f"{mark} {self.service}"]).encode())
-        return self.service
+            write_atomic(file, "\n".join([*lines, f"{mark} {asker}"]).encode())
+        return asker
 
 
 def is_loopback(url: str) -> bool:

@@ -1,5 +1,6 @@
 """One task in a process of its own, so that its crash, hang or memory ends with it."""
 
+import functools
 import os
 import subprocess
 import threading
@@ -7,7 +8,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
-from typing import NoReturn, TypeVar
+from typing import IO, Any, NoReturn, TypeVar
 
 import msgspec
 
@@ -17,11 +18,27 @@ from kbtray.paths import own_command
 
 T = TypeVar("T")
 _MOST_MEMORY = 3_000_000_000
-_CHECK_SECONDS = 0.2
+_CHECK_SECONDS = 0.05
+_RESULT, _ERROR, _QUESTION = "result", "error", "question"
 
 
-def ask(command: str, request: object, answer_type: type[T], *, seconds: float) -> T:
-    """Runs a hidden command that calls `answer`. The request goes by pipe, since anyone can read a command line."""
+class StoppedError(KbtrayError):
+    """The child gave no answer."""
+
+
+def ask(
+    command: str,
+    request: object,
+    answer_type: type[T],
+    *,
+    seconds: float,
+    memory: int = _MOST_MEMORY,
+    on_question: Callable[[Any], object] = lambda _: None,
+) -> T:
+    """Runs a hidden command that calls `answer`. The request goes by pipe, since anyone can read a command line.
+
+    `on_question` serves the child's calls of `consult`, and its time is not counted.
+    """
     process = subprocess.Popen(
         own_command(command),
         stdin=subprocess.PIPE,
@@ -29,47 +46,76 @@ def ask(command: str, request: object, answer_type: type[T], *, seconds: float) 
         stderr=subprocess.DEVNULL,
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
-    assert process.stdin is not None and process.stdout is not None
-    reply = in_thread(process.stdout.readline)
+    message: object = [os.getpid(), current_language(), request]
     try:
-        with suppress(OSError):  # it died at once, which the empty reply shows
-            process.stdin.write(msgspec.json.encode([os.getpid(), current_language(), request]) + b"\n")
-            process.stdin.flush()
-        deadline = time.monotonic() + seconds
-        while not wait([reply], _CHECK_SECONDS).done:
-            if time.monotonic() > deadline:
-                raise KbtrayError(tr("This took too long to process, and was stopped."))
-            if _memory_of(process.pid) > _MOST_MEMORY:
-                raise KbtrayError(tr("This needed too much memory to process, and was stopped."))
+        while True:
+            started = time.monotonic()
+            kind, content = _exchange(process, message, started + seconds, memory)
+            seconds -= time.monotonic() - started
+            if kind == _RESULT:
+                return msgspec.json.decode(content, type=answer_type)
+            if kind == _ERROR:
+                raise KbtrayError(msgspec.json.decode(content))
+            message = on_question(msgspec.json.decode(content))
     finally:
         process.kill()
         with suppress(OSError), process:
             pass
+
+
+def _exchange(
+    process: "subprocess.Popen[bytes]", message: object, deadline: float, memory: int
+) -> tuple[str, msgspec.Raw]:
+    assert process.stdin is not None and process.stdout is not None
+    reply = in_thread(process.stdout.readline)
+    with suppress(OSError):  # it has died, which the empty reply shows
+        _send(process.stdin, message)
+    while True:
+        is_done = wait([reply], _CHECK_SECONDS).done
+        if _memory_of(process.pid) > memory:
+            raise StoppedError(tr("This needed too much memory to process, and was stopped."))
+        if is_done:
+            break
+        if time.monotonic() > deadline:
+            raise StoppedError(tr("This took too long to process, and was stopped."))
     try:
-        error, result = msgspec.json.decode(reply.result(), type=tuple[str, msgspec.Raw])
+        return msgspec.json.decode(reply.result(), type=tuple[str, msgspec.Raw])
     except msgspec.DecodeError:
-        raise KbtrayError(tr("The program that reads this stopped unexpectedly.")) from None
-    if error:
-        raise KbtrayError(error)
-    return msgspec.json.decode(result, type=answer_type)
+        raise StoppedError(tr("The program that reads this stopped unexpectedly.")) from None
 
 
 def answer(request_type: type[T], work: Callable[[T], object]) -> NoReturn:
     """The child's side. It ends the moment that its parent does."""
-    # A library that prints must not corrupt the reply.
-    pipe = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    requests = os.fdopen(0, "rb")
+    requests, replies = _pipes()
     parent, language, request = msgspec.json.decode(requests.readline())
     set_language(language)
     in_thread(lambda: _await_orphaning(parent))
     try:
-        reply = ["", work(msgspec.convert(request, request_type))]
+        reply = [_RESULT, work(msgspec.convert(request, request_type))]
     except KbtrayError as error:
-        reply = [str(error), None]
-    pipe.write(msgspec.json.encode(reply) + b"\n")
-    pipe.flush()
+        reply = [_ERROR, str(error)]
+    _send(replies, reply)
     os._exit(0)
+
+
+def consult(question: object) -> Any:
+    """Asks the parent, in the course of the work that `answer` runs."""
+    requests, replies = _pipes()
+    _send(replies, [_QUESTION, question])
+    return msgspec.json.decode(requests.readline())
+
+
+@functools.cache
+def _pipes() -> tuple[IO[bytes], IO[bytes]]:
+    # A library that prints must not corrupt the reply.
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    return os.fdopen(0, "rb"), replies
+
+
+def _send(pipe: IO[bytes], message: object) -> None:
+    pipe.write(msgspec.json.encode(message) + b"\n")
+    pipe.flush()
 
 
 def in_thread(work: Callable[[], T]) -> Future[T]:

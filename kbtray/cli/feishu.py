@@ -12,6 +12,7 @@ from kbtray.cli.configure import read_secret
 from kbtray.cli.console import ProgressBar, emit, json_option, open_app, say, warn
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
+from kbtray.text.folding import printable
 
 if TYPE_CHECKING:
     from kbtray.app import App
@@ -216,7 +217,7 @@ def _pick(names: Sequence[str], question: str, default: Sequence[int], lowest: i
 
 
 def _tell(text: str) -> None:
-    click.echo(text, err=True)
+    click.echo(printable(text), err=True)
 
 
 COMMANDS = (feishu,)

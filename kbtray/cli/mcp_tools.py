@@ -9,7 +9,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
-from markdown_it import MarkdownIt
 from pydantic import Field
 
 from kbtray.addresses import host_of, is_listed, is_private_host, is_web_address
@@ -20,18 +19,17 @@ from kbtray.cli.recall import catch_up
 from kbtray.cli.search import hit_record
 from kbtray.engine.errand import Errand
 from kbtray.errors import KbtrayError
+from kbtray.feishu.note_text import linked_path
 from kbtray.i18n import tr
 from kbtray.index.results import Hit
+from kbtray.recall.defusing import without_remote_images
 from kbtray.recall.notes import may_leave
 from kbtray.vault.listing import is_note_name
 from kbtray.vault.note import Note
 
 _PAGE = 20_000
 _MOST_LOOKED_AT = 2_000
-_LOADING_TAG = re.compile(
-    r"<(?=(?:img|image|iframe|embed|object|video|audio|source|link|style|svg|input)\b|\w[^<]{0,999}(?:style|background)\s*=)",
-    re.IGNORECASE,
-)
+_NOTE_LINK = re.compile(r"\[(?:\\.|[^\[\]\\\n]){0,1000}+\]\(([^\s():]{1,1000}\.md)\)")
 
 Record = dict[str, Any]
 Limit = Annotated[int, Field(ge=1, le=50)]
@@ -51,6 +49,7 @@ class Tools:
     def read(self, path: NotePath, offset: Annotated[int, Field(ge=0)] = 0) -> Record:
         """Read a note as Markdown. If `next_offset` is not null, pass it as `offset` for the rest."""
         note = self._note(path)
+        text = _NOTE_LINK.sub(lambda link: self._unless_withheld(note, link), note.body)
         return {
             "path": str(self._app.vault.root / note.path),
             "title": note.title,
@@ -61,8 +60,8 @@ class Tools:
                 for key in ("type", "collected_at", "author", "summary", "remark")
                 if note.get(key)
             },
-            "text": note.body[offset : offset + _PAGE],
-            "next_offset": offset + _PAGE if offset + _PAGE < len(note.body) else None,
+            "text": text[offset : offset + _PAGE],
+            "next_offset": offset + _PAGE if offset + _PAGE < len(text) else None,
         }
 
     def related(self, path: NotePath, limit: Limit = 5) -> Record:
@@ -88,7 +87,7 @@ class Tools:
             raise KbtrayError(tr("The user has switched saving off (mcp.save)."))
         if bool(url) == bool(text):
             raise KbtrayError(tr("Give either url or text."))
-        capture = intake.Capture(origins.MCP, url, _without_remote_images(text), title, tuple(tags), remark)
+        capture = intake.Capture(origins.MCP, url, without_remote_images(text), title, tuple(tags), remark)
         if url:
             self._check_link(url)
         accepted = intake.save_link(app, capture) if url else intake.save_text(app, capture)
@@ -126,12 +125,22 @@ class Tools:
                 break
         return {"notes": [hit_record(hit, self._app.vault.root) for hit in shown]}
 
+    def _unless_withheld(self, note: Note, link: re.Match[str]) -> str:
+        """A link gives away its note's title, in its label and in the file's name."""
+        target = self._read(linked_path(note.path, link[1]))
+        is_withheld = target and not self._may_read(target)
+        return "(a link to a note that is withheld)" if is_withheld else link[0]
+
     def _note(self, path: str) -> Note:
         if note := self._find(path):
             return note
         raise KbtrayError(tr("The vault has no such note, or the user does not let assistants read it."))
 
     def _find(self, path: str) -> Note | None:
+        return note if (note := self._read(path)) and self._may_read(note) else None
+
+    def _read(self, path: str) -> Note | None:
+        """Only inside the vault."""
         vault = self._app.vault
         vault.layout.check()
         with suppress(KbtrayError, OSError, ValueError, RuntimeError):
@@ -139,31 +148,10 @@ class Tools:
             file = Path(os.path.normpath(vault.root / path))
             file.relative_to(os.path.normpath(vault.root))
             inside = file.resolve().relative_to(vault.root.resolve()).as_posix()
-            if is_note_name(inside) and file.is_file() and self._may_read(note := vault.read(inside)):
-                return note
+            if is_note_name(inside) and file.is_file():
+                return vault.read(inside)
         return None
 
     def _may_read(self, note: Note) -> bool:
         settings = self._app.settings
         return may_leave(settings.mcp, note) and not settings.search.excludes(note.path)
-
-
-def _without_remote_images(markdown: str) -> str:
-    """An editor would load them, and an assistant that a page has misled could put notes in the address."""
-    has_addresses = re.search(r"\][(:]", markdown)
-
-    def defused(text: str) -> str:
-        return _LOADING_TAG.sub("&lt;", re.sub(r"!+(?=\[)", "", text) if has_addresses else text)
-
-    pieces = _split_at_code(markdown)
-    spared = "".join(piece if place % 2 else defused(piece) for place, piece in enumerate(pieces))
-    # Taking a tag away can change where a block of code begins.
-    return spared if _split_at_code(spared)[1::2] == pieces[1::2] else defused(markdown)
-
-
-def _split_at_code(markdown: str) -> list[str]:
-    """Every second piece is a fenced block."""
-    lines = re.split(r"(?<=\n)|(?<=\r)(?!\n)", markdown)
-    blocks = MarkdownIt().disable("inline").parse(markdown)
-    edges = [0, *(edge for each in blocks if each.type == "fence" for edge in each.map or ()), len(lines)]
-    return ["".join(lines[start:end]) for start, end in itertools.pairwise(edges)]

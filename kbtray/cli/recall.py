@@ -97,7 +97,7 @@ class _Printer:
                 click.echo("    " + "".join(map(self._marked, evidence.parts())).replace("\n", "\n    "))
             else:
                 say(f"    {evidence.hit.snippet}")
-            click.secho(f"    {self._root / evidence.note.path}\n", dim=True)
+            click.secho(printable(f"    {self._root / evidence.note.path}\n"), dim=True)
 
     def _print_new(self, lines: list[str]) -> None:
         for line in lines:
@@ -165,4 +165,12 @@ def mcp() -> None:
     serve(open_app())
 
 
-COMMANDS = (ask, digest, mcp)
+@click.command("fill-template", hidden=True)
+def fill_template() -> None:
+    from kbtray.capture import child
+    from kbtray.recall.digests import sandbox
+
+    child.answer(list[sandbox.Task], sandbox.fill_in_this_process)
+
+
+COMMANDS = (ask, digest, mcp, fill_template)

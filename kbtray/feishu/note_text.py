@@ -6,6 +6,8 @@ from urllib.parse import unquote
 from kbtray.capture.extraction.escaping import escape_text
 from kbtray.text.folding import one_line
 from kbtray.vault.edits import NEW_VERSION_SUFFIX
+from kbtray.vault.note import Note
+from kbtray.vault.store import Vault
 
 
 def label(text: str) -> str:
@@ -20,3 +22,8 @@ def linked_path(note_path: str, target: str) -> str:
 
 def new_version_of(path: str) -> str:
     return path.removesuffix(".md") + NEW_VERSION_SUFFIX
+
+
+def find_note(vault: Vault, note_id: str) -> Note | None:
+    """Unlike `Vault.find`, does not search the whole vault for each note that is known to be deleted."""
+    return vault.find(note_id) if vault.catalogue.paths_for(note_id) else None

@@ -20,6 +20,10 @@ Messages = Sequence[Mapping[str, Any]]
 _LONGEST_SECONDS = 600
 _LONGEST_REPLY = 100_000  # characters; a small model can repeat itself for ever
 _CANCEL_POLL_SECONDS = 0.05
+# Local servers read their chat template's own tokens anywhere in a message, so a page could open a system turn.
+_CONTROL_TOKEN = re.compile(
+    r"<(?=[|｜]|/?(?:s|think|\w+_of_turn)>|<?/?SYS>)|\[(?=/?(?:INST|SYSTEM_PROMPT)\])"
+)
 _THOUGHTS = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.DOTALL)
 
 
@@ -75,7 +79,7 @@ def stream(
     # The caller has asked already, but the address may have been changed since.
     if not all(may_read(settings, note) for note in quoting):
         raise KbtrayError(tr("Private notes and your own files are not sent to this model."))
-    body = {"model": model, "messages": list(messages), "stream": True}
+    body = {"model": model, "messages": list(map(_as_data, messages)), "stream": True}
     pieces: queue.SimpleQueue[str | Exception | None] = queue.SimpleQueue()
     abandoned = threading.Event()
 
@@ -107,3 +111,9 @@ def stream(
         raise CancelledError(tr("The request to the language model was cancelled."))
     finally:
         abandoned.set()
+
+
+def _as_data(message: Mapping[str, Any]) -> Mapping[str, Any]:
+    if not isinstance(content := message["content"], str):  # a picture, with the user's own prompt
+        return message
+    return {**message, "content": _CONTROL_TOKEN.sub(r"\g<0> ", content)}

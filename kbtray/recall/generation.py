@@ -98,7 +98,9 @@ def grounded(reply: str, texts: Sequence[str]) -> list[Statement]:
 
 
 def _prompt(task: str, texts: Sequence[str]) -> llm.Messages:
-    numbered = "\n\n".join(f"[{number}] {text}" for number, text in enumerate(texts, 1))
+    """Only kbtray's own lines start at the margin, so a passage cannot pose as another, or as the task."""
+    indented = ("\n  ".join(text.splitlines()) for text in texts)
+    numbered = "\n\n".join(f"[{number}] {text}" for number, text in enumerate(indented, 1))
     return [{"role": "system", "content": _RULES}, {"role": "user", "content": f"{numbered}\n\n---\n{task}"}]
 
 

@@ -110,9 +110,15 @@ class Gist:
         return _WRAPPED.sub(" ", prose(_PICTURE.sub("\n", self.note.body[: _ENOUGH_TEXT * 2])))[:_ENOUGH_TEXT]
 
     @cached_property
-    def subject(self) -> str:
+    def opening(self) -> str:
         """Folded: where the note says what it is about."""
-        return fold(" ".join([self.note.title, *self.note.tags, *self.keywords, self.text[:_OPENING]]))
+        note = self.note
+        return fold(" ".join([note.title, *note.tags, *note.items("keywords"), self.text[:_OPENING]]))
+
+    @cached_property
+    def subject(self) -> str:
+        """The same, with keywords even if they have to be worked out."""
+        return f"{self.opening} {fold(' '.join(self.keywords))}"
 
     @cached_property
     def lead(self) -> str:

@@ -61,10 +61,12 @@ def may_leave(allowed: Mcp | Reviews, note: Note) -> bool:
     return note.may_leave(send_private=allowed.send_private, send_own_files=allowed.send_own_files)
 
 
-def captured(vault: Vault, since: datetime, until: datetime) -> list[Note]:
-    """kbtray's notes of that time, the earliest first. Digests are not among them."""
-    entries = vault.catalogue.collected(since.timestamp(), until.timestamp())
-    notes = read_notes(vault, {entry.id: entry.path for entry in entries}.values())
+def captured(context: Context, since: datetime, until: datetime) -> list[Note]:
+    """kbtray's notes of that time, the earliest first. Digests and excluded folders are not among them."""
+    entries = context.vault.catalogue.collected(since.timestamp(), until.timestamp())
+    excludes = context.settings.search.excludes
+    paths = {entry.id: entry.path for entry in entries if not excludes(entry.path)}
+    notes = read_notes(context.vault, paths.values())
     return [note for note in notes if note.collected_at and note.kind != DIGEST]
 
 
@@ -79,6 +81,6 @@ def sleeping(context: Context, now: datetime) -> list[Note]:
     visited = History(context).visited(since.timestamp(), (OPENED, KEPT))
     return [
         note
-        for note in captured(context.vault, since, now)
+        for note in captured(context, since, now)
         if not (note.status or came_in_bulk(note) or note.id in visited or was_worked_on(note))
     ]

@@ -86,8 +86,9 @@ def test_login_from_a_script(kb, fake, chat):
     assert (kb.app.settings.feishu.chats, kb.app.settings.feishu.user_id) == ((other.id,), "")
     assert "im:message.reactions:write_only" in login(kb, fake, "--react", code=1).stderr
     fake.scopes |= WRITE_SCOPES
-    said = login(kb, fake, "--chat", chat.id, "--since", "2026-03-01", "--react").stderr
-    assert "takes you to be" in said
+    assert "--me" in login(kb, fake, "--chat", chat.id, "--since", "2026-03-01", "--react").stderr
+    assert kb.app.settings.feishu.user_id == ""  # though the group has nobody else
+    login(kb, fake, "--me", ME.open_id)
     feishu = kb.app.settings.feishu
     assert (feishu.user_id, feishu.since, feishu.reaction) == (ME.open_id, "2026-03-01", "DONE")
     assert kb.app.settings.sources.feishu

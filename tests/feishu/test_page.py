@@ -13,7 +13,7 @@ SESSION = """
 import sys, time
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QListWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QLineEdit, QListWidget
 from kbtray.cli.console import open_app
 qt = QApplication([])
 from kbtray.ui.settings.feishu_page import FeishuPage
@@ -39,6 +39,9 @@ groups = page.findChild(QListWidget)
 for place, state, outcome in [(1, "Checked", "restricted mode"), (1, "Unchecked", "Tick"), (0, "Checked", "can read")]:
     groups.item(place).setCheckState(Qt.CheckState[state])
     await_text(outcome)
+people = next(box for box in page.findChildren(QComboBox) if box.findText("Not chosen") == 0)
+assert people.currentIndex() == 0
+QTest.keyClick(people, Qt.Key.Key_Down)
 _saving().finish()
 """
 

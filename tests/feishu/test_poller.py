@@ -104,6 +104,7 @@ def test_a_dead_socket_is_replaced_and_the_gap_is_read(inbox, kb, fake, chat, mi
 
 
 def test_a_direct_chat_is_learnt_from_its_first_event_and_then_polled(inbox, kb, fake):
+    kb.set(feishu__user_id=ME.open_id)
     poller, direct = connected(inbox), fake.direct()
     direct.text("before", event=False)
     first = direct.text("hello")
@@ -113,13 +114,15 @@ def test_a_direct_chat_is_learnt_from_its_first_event_and_then_polled(inbox, kb,
     assert saved_ids(kb) == wanted_ids(direct)
 
 
-@pytest.mark.parametrize("user_id", [ME.open_id, ""])
-def test_a_strangers_direct_message_is_no_note_and_costs_nothing(inbox, kb, fake, user_id):
-    kb.set(feishu__user_id=user_id)
+def test_a_strangers_direct_message_is_no_note_and_costs_nothing(inbox, kb, fake):
     poller, own, strangers = connected(inbox), fake.direct(), fake.direct(stranger := User("路人"))
-    for message in (own.text("mine"), strangers.text("spam", sender=stranger)):
+    for message in (strangers.text("spam", sender=stranger), own.text("mine")):
         wait_until(lambda message=message: message.event.acked)
     run_for(inbox, poller, 10)
+    assert saved_ids(kb) == [] and "which sender is you" in poller.state.problem
+    kb.set(feishu__user_id=ME.open_id)
+    run_for(inbox, poller, 10)
+    assert poller.state.problem == ""
     assert saved_ids(kb) == wanted_ids(own)
     assert strangers.id not in {call.query["container_id"] for call in fake.calls_to("list_messages")}
     assert stranger.open_id in [person.id for person in setup.remembered(inbox.app)[1]]
@@ -236,6 +239,7 @@ def test_a_locked_keychain_is_shown_and_not_asked_again_and_again(inbox, chat, m
 
     poller, message = inbox.poller(), chat.text("waiting")
     with monkeypatch.context() as patch:
+        patch.delenv("KBTRAY_FEISHU_APP_SECRET")
         patch.setattr(inbox.app.credentials, "get", locked)
         run_for(inbox, poller, 500)
         wait_until(lambda: len(asked) >= 2)

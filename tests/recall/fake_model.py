@@ -14,6 +14,10 @@ class FakeModel(Site):
         self.asked = []  # the text of each request's messages
         self.base_url = self.handle("/v1/chat/completions", self._answer).removesuffix("/chat/completions")
 
+    @property
+    def keys(self):
+        return [headers.get("Authorization", "").removeprefix("Bearer ") for _, headers in self.requests]
+
     def hang_after(self, text):
         def reply(request):
             self._stream(request, text)

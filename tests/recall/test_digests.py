@@ -225,14 +225,12 @@ def test_shipped_templates_follow_the_language_until_they_are_edited(kb, app):
         "{{ points.__self__ }}",
         "{{ ''.__class__.__mro__ }}",
         "{% include 'weekly.md' %}",
-        "{{ 'a' * 10000000000 }}",
-        "{{ 9 ** 9 ** 9 }}",
         "{% for n in range(99999999) %}{% endfor %}",
         "{% macro again() %}{{ again() }}{% endmacro %}{{ again() }}",
         "{{ tpoic }}",
         "{% for %}",
         "{{ points('five') }}",
-        "{{ notes(1, 2, 3) }}",
+        "{% for _ in range(999) %}{{ points(0) }}{% endfor %}",
     ],
 )
 def test_a_template_that_is_wrong_or_leaves_the_sandbox_is_refused_by_line(kb, app, notes, line):
@@ -254,8 +252,22 @@ def test_a_template_cannot_put_a_private_note_into_its_instruction(app, notes, r
 
 
 def test_loops_that_call_and_print_nothing_are_stopped_too(app, notes, monkeypatch):
-    monkeypatch.setattr("kbtray.recall.digests.sandbox._LONGEST_SECONDS", 0.05)
-    loops = "{% set r = range(400) %}" + "{% for _ in r %}" * 3 + "{% endfor %}" * 3
+    monkeypatch.setattr("kbtray.recall.digests.sandbox._LONGEST_SECONDS", 1)
+    loops = "{% set r = range(9999) %}" + "{% for _ in r %}" * 3 + "{% endfor %}" * 3
     (folder_of(app.vault) / "slow.md").write_text(loops, "utf-8")
-    with pytest.raises(KbtrayError, match="too long"):
+    with pytest.raises(KbtrayError, match=r"slow\.md: .*too long"):
         written(app, "slow")
+
+
+def test_a_template_that_eats_memory_is_stopped(app, notes):
+    doubling = "{% set n = namespace(s='x') %}{% for _ in range(29) %}{% set n.s = n.s ~ n.s %}{% endfor %}"
+    (folder_of(app.vault) / "large.md").write_text(doubling + "{{ notes() | length }}", "utf-8")
+    with pytest.raises(KbtrayError, match=r"large\.md: .*too much memory"):
+        written(app, "large")
+
+
+def test_an_edited_template_gives_what_the_original_does(app, notes):
+    original, file = written(app, "weekly").body, folder_of(app.vault) / "weekly.md"
+    (file.parent / "copy.md").write_bytes(file.read_bytes())
+    file.write_text(file.read_text("utf-8") + "{# mine #}", "utf-8")
+    assert written(app, "weekly").body == written(app, "copy", "").body == original

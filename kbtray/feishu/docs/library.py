@@ -6,8 +6,8 @@ from datetime import datetime
 
 from kbtray.errors import KbtrayError
 from kbtray.feishu.docs.model import Block, Card, digest_of
-from kbtray.feishu.docs.notes import find_note
 from kbtray.feishu.docs.store import Store
+from kbtray.feishu.note_text import find_note
 from kbtray.feishu.shapes import local_time
 from kbtray.i18n import tr
 from kbtray.text.folding import fold, one_line

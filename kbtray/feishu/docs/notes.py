@@ -28,11 +28,6 @@ def home_of(vault: Vault, entry: Entry) -> str:
     return vault.layout.place("/".join([FOLDER, *folders, f"{name}.md"]))
 
 
-def find_note(vault: Vault, note_id: str) -> Note | None:
-    """Unlike `Vault.find`, does not search the whole vault for each note that is known to be deleted."""
-    return vault.find(note_id) if vault.catalogue.paths_for(note_id) else None
-
-
 def follow_tree(vault: Vault, note: Note, old_home: str, home: str) -> Note:
     """A note that the user has moved stays where it is."""
     if note.path == home or note.path != (old_home or vault.home_of(note, note.title, note.status)):

@@ -14,6 +14,7 @@ from kbtray.feishu.docs.model import Card
 from kbtray.feishu.docs.reading import Document, read_document
 from kbtray.feishu.docs.replies import Names, Replies
 from kbtray.feishu.docs.tables import Tables
+from kbtray.feishu.note_text import find_note
 from kbtray.locks import Lock
 from kbtray.text.keywords import keywords
 
@@ -64,10 +65,10 @@ class Store:
         card.digest, card.blocks, card.revision = digest, len(document.blocks), document.revision
         card.owner = document.owner
 
-        note = notes.find_note(vault, card.note_id)
+        note = find_note(vault, card.note_id)
         if not note and (vault.root / home).exists():
             vault.scan([home])  # written just before a crash, or by another computer
-            note = notes.find_note(vault, card.note_id)
+            note = find_note(vault, card.note_id)
         if note:
             note = notes.follow_tree(vault, note, card.home, home)
         is_created = not note and (restore or not vault.knows(card.note_id))

@@ -16,12 +16,12 @@ from kbtray.feishu.docs import queueing, sifting
 from kbtray.feishu.docs.links import document_id, parse_link, save_document_link
 from kbtray.feishu.docs.listing import Listing
 from kbtray.feishu.docs.model import ALONE, DELETED, UNSHARED, Card, Entry, Medium
-from kbtray.feishu.docs.notes import find_note
 from kbtray.feishu.docs.parsing import EMBEDS
 from kbtray.feishu.docs.queueing import Order
 from kbtray.feishu.docs.reading import Document, read_document
 from kbtray.feishu.docs.replies import Names, Replies, Snapshot
 from kbtray.feishu.docs.store import Store
+from kbtray.feishu.note_text import find_note
 from kbtray.feishu.refusals import GoneError, NotSharedError
 from kbtray.jobs.ledger import QUEUED, Job
 from kbtray.vault.identity import link_id

@@ -9,11 +9,10 @@ import msgspec
 from kbtray.errors import KbtrayError
 from kbtray.feishu.docs.listing import Listing
 from kbtray.feishu.docs.model import Card, Entry, digest_of
-from kbtray.feishu.docs.notes import find_note
 from kbtray.feishu.docs.reading import read_document
 from kbtray.feishu.docs.store import Store
 from kbtray.feishu.docs.sync import Syncer
-from kbtray.feishu.note_text import new_version_of
+from kbtray.feishu.note_text import find_note, new_version_of
 from kbtray.feishu.refusals import GoneError, NotSharedError
 from kbtray.i18n import tr
 from kbtray.jobs.ledger import Job

@@ -2,6 +2,7 @@
 
 from kbtray.context import Context
 from kbtray.feishu.inbox.message import Message
+from kbtray.i18n import tr
 
 
 def writers(context: Context) -> dict[str, str]:
@@ -18,14 +19,24 @@ def notice_writer(context: Context, message: Message) -> None:
 
 
 def follow_user(context: Context) -> None:
-    """Until the user has said who they are, the first to write is the only one who is heard."""
+    """Nobody is heard until the user has said who they are. Their chat is then read from its beginning."""
     settings, known = context.settings.feishu, writers(context)
-    chats = list(settings.direct_chats or list(known.values())[:1])
-    if settings.user_id:
-        chats = [chat for chat in chats if chat not in known.values()]
-        chats += [chat for person, chat in known.items() if person == settings.user_id]
+    chats = [chat for chat in settings.direct_chats if not settings.user_id or chat not in known.values()]
+    chats += [chat for person, chat in known.items() if person == settings.user_id]
     if set(chats) != set(settings.direct_chats):
         context.settings_file.set({"feishu.direct_chats": chats})
+
+
+def unclaimed(context: Context) -> str:
+    """What to tell the user, if direct messages are waiting for that choice."""
+    settings = context.settings.feishu
+    is_waiting = settings.direct_messages and not (settings.user_id or settings.direct_chats)
+    if not (is_waiting and writers(context)):
+        return ""
+    return tr(
+        "Somebody has written to the bot. For your direct messages to be saved, say which sender is you: "
+        "open the settings, or run: kbtray feishu login"
+    )
 
 
 def _fact(context: Context) -> str:

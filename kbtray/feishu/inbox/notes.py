@@ -20,7 +20,7 @@ from kbtray.feishu.inbox.downloads import Downloads
 from kbtray.feishu.inbox.message import Message, from_history, note_id_of
 from kbtray.feishu.inbox.rendering import BUNDLE_KEY, Rendered, render
 from kbtray.feishu.inbox.writer import mark
-from kbtray.feishu.note_text import label
+from kbtray.feishu.note_text import find_note, label
 from kbtray.feishu.refusals import GoneError, RefusalError
 from kbtray.feishu.shapes import Json, items_of, local_time
 from kbtray.i18n import tr
@@ -189,6 +189,7 @@ def _article_list(path: str, articles: dict[str, Note]) -> str:
 
 
 def _reply_line(vault: Vault, path: str, message: Message) -> str:
-    if not (message.parent_id and (parent := vault.catalogue.entry(note_id_of(message.parent_id)))):
+    if not (message.parent_id and (parent := find_note(vault, note_id_of(message.parent_id)))):
         return ""
-    return f"> [{label(tr('In reply to: {title}', title=parent.title))}]({relative_link(path, parent.path)})"
+    title = tr("Feishu message") if parent.is_private else parent.title
+    return f"> [{label(tr('In reply to: {title}', title=title))}]({relative_link(path, parent.path)})"

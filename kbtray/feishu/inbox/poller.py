@@ -15,7 +15,7 @@ from kbtray.feishu.client import client_of
 from kbtray.feishu.inbox import kinds
 from kbtray.feishu.inbox.arrivals import accept
 from kbtray.feishu.inbox.connection import LongConnection
-from kbtray.feishu.inbox.direct import notice_writer
+from kbtray.feishu.inbox.direct import notice_writer, unclaimed
 from kbtray.feishu.inbox.history import Depth
 from kbtray.feishu.inbox.message import from_event
 from kbtray.feishu.inbox.notes import survey
@@ -107,7 +107,7 @@ class Poller:
         self._follow_settings()
         if self._seconds_to_poll() <= 0:
             self._poll()
-        self._publish(SourceState(self._detail(), self._problem))
+        self._publish(SourceState(self._detail(), self._problem or unclaimed(self._context)))
         return max(0, self._seconds_to_poll())
 
     def _follow_settings(self) -> None:
@@ -200,6 +200,7 @@ class Poller:
         )
         if is_direct and self._context.settings.feishu.direct_messages:
             notice_writer(self._context, message)
+            self._wake()
         if message.chat_id in self._context.settings.feishu.inbox_chats:
             accept(self._context, [message], is_event=True)
             if message.thread_id:

@@ -20,6 +20,7 @@ from kbtray.vault.note import FAILED, REVIEW, Note
 
 _BAR = 12
 _RELATED = 20
+_MOST_GROUPED = 2_000  # every note is compared with every other
 _ENOUGH_TEXT = 3_000
 
 
@@ -113,7 +114,8 @@ class Review:
 
     @cached_property
     def _grouped(self) -> list[Group]:
-        return group([self._pen.gist(note) for note in self._notes], self._pen.context.tokenizer)
+        notes = self._notes[-_MOST_GROUPED:]
+        return group([self._pen.gist(note) for note in notes], self._pen.context.tokenizer)
 
     def _theme(self, theme: Group) -> Entry:
         # Two reports of one event need only one quotation, so the second goes to the back.
@@ -148,7 +150,7 @@ class Review:
             self._entry(note)
             for note in older
             if note.collected_at not in period and is_evidence(note) and self._pen.admits(note)
-            if fold(theme.names[0]) in self._pen.gist(note).subject
+            if fold(theme.names[0]) in self._pen.gist(note).opening
         ][:2]
 
     def _entry(self, note: Note) -> Entry:
@@ -167,5 +169,5 @@ class Review:
         )
 
     def _captured_in(self, period: Period) -> list[Note]:
-        notes = captured(self._pen.context.vault, *period.anywhere)
+        notes = captured(self._pen.context, *period.anywhere)
         return [note for note in notes if note.collected_at in period and self._pen.admits(note)]

@@ -1,92 +1,98 @@
-"""Rendering a template. It can arrange what it is given, and reach nothing else."""
+"""Rendering a template. One that the user has written runs in a child, which caps its time and memory.
 
-import inspect
-import re
-import time
-import traceback
-from collections.abc import Mapping
+The notes stay here: each function among the values goes over as a number, by which the child calls it back.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import jinja2
-from jinja2 import nodes
-from jinja2.exceptions import SecurityError
-from jinja2.sandbox import ImmutableSandboxedEnvironment
-
+from kbtray.capture import child
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
+from kbtray.recall.digests.filling import MISTAKES, Mistake, fill
 from kbtray.recall.digests.templates import Template
 
-_LONGEST_OUTPUT = 2_000_000
-_LONGEST_SECONDS = 10  # of computing; waiting for a model does not count
-_LONGEST_RANGE = 1_000
+Task = tuple[str, Mapping[str, Any]]  # the template's title or body, and its values
+
+_LONGEST_SECONDS = 20  # of its own; waiting for the notes or a model does not count
+_MOST_MEMORY = 300_000_000
+_MOST_CALLS = 500
+_FUNCTION = "<function>"
 
 
-class _Sandbox(ImmutableSandboxedEnvironment):
-    intercepted_binops = frozenset(["*", "**"])
-
-    def __init__(self) -> None:
-        super().__init__(trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined)
-        self.globals = {"range": _range, "namespace": self.globals["namespace"]}
-        self._deadline = time.thread_time() + _LONGEST_SECONDS
-
-    def timed(self, source: str) -> jinja2.Template:
-        """The time is checked at each call, so every loop is given an idle one."""
-        tree = self.parse(source)
-        for loop in list(tree.find_all(nodes.For)):
-            idle = nodes.Call(nodes.Getattr(nodes.Const(""), "strip", "load"), [], [], None, None)
-            loop.body.insert(0, nodes.ExprStmt(idle).set_lineno(loop.lineno).set_environment(self))
-        return self.from_string(tree)
-
-    def call(self, context: Any, function: Any, /, *arguments: Any, **options: Any) -> Any:
-        started = time.thread_time()
-        if started > self._deadline:
-            raise SecurityError(tr("it takes too long"))
-        result = super().call(context, function, *arguments, **options)
-        if inspect.ismethod(function) and function.__module__.startswith(__package__):  # kbtray's own work
-            self._deadline += time.thread_time() - started
-        return result
-
-    def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
-        sizes = [abs(side) if isinstance(side, int | float) else len(side) for side in (left, right)]
-        if operator == "**" or sizes[0] * sizes[1] > _LONGEST_OUTPUT:
-            raise SecurityError(tr("it makes too much text"))
-        return left * right
+def render(template: Template, tasks: Sequence[Task]) -> list[str]:
+    results = [fill(*task) for task in tasks] if template.is_kbtrays_own else _in_child(template, tasks)
+    texts, whole = [], template.note.text
+    for (source, _), result in zip(tasks, results, strict=True):
+        if isinstance(result, Mistake):
+            place = {
+                "line": result.line + whole.count("\n", 0, max(whole.rfind(source), 0)),
+                "file": template.file,
+            }
+            raise KbtrayError(
+                tr("Please correct line {line} of {file}: {cause}", **place, cause=result.cause)
+            )
+        texts.append(result)
+    return texts
 
 
-def render(template: Template, source: str, values: Mapping[str, object]) -> str:
-    """`source` is the template's title or its body."""
-    pieces, length = [], 0
+def _in_child(template: Template, tasks: Sequence[Task]) -> list[str | Mistake]:
+    lender = _Lender()
     try:
-        for piece in _Sandbox().timed(source).generate(values):
-            pieces.append(piece)
-            if (length := length + len(piece)) > _LONGEST_OUTPUT:
-                raise SecurityError(tr("it makes too much text"))
-    except (
-        jinja2.TemplateError,
-        ArithmeticError,
-        AttributeError,
-        LookupError,
-        MemoryError,
-        RecursionError,
-        SyntaxError,
-        TypeError,
-        ValueError,
-    ) as error:
-        lines = [
-            frame.lineno or 1
-            for frame in traceback.extract_tb(error.__traceback__)
-            if frame.filename == "<template>"
-        ]
-        line = getattr(error, "lineno", None) or (lines[-1] if lines else 1)
-        line += template.note.text.count("\n", 0, max(template.note.text.rfind(source), 0))
-        cause = error.message if isinstance(error, jinja2.TemplateError) else error
-        raise KbtrayError(
-            tr("Please correct line {line} of {file}: {cause}", line=line, file=template.file, cause=cause)
-        ) from None
-    return re.sub(r"\n{3,}", "\n\n", "".join(pieces)).strip()
+        return child.ask(
+            "fill-template",
+            lender.lent(tasks),
+            list[str | Mistake],
+            seconds=_LONGEST_SECONDS,
+            memory=_MOST_MEMORY,
+            on_question=lender.call,
+        )
+    except child.StoppedError as error:
+        raise KbtrayError(f"{template.file}: {error}") from None
 
 
-def _range(*bounds: int) -> range:
-    if len(numbers := range(*bounds)) > _LONGEST_RANGE:
-        raise SecurityError(tr("it takes too long"))
-    return numbers
+class _Lender:
+    def __init__(self) -> None:
+        self._functions: list[Callable[..., object]] = []
+        self._calls = 0
+
+    def lent(self, value: object) -> object:
+        if callable(value):
+            self._functions.append(value)
+            return {_FUNCTION: len(self._functions) - 1}
+        return _with_each(value, self.lent)
+
+    def call(self, question: Any) -> tuple[str, object]:
+        """What went wrong, or the result."""
+        number, arguments, options = question
+        self._calls += 1
+        if self._calls > _MOST_CALLS:
+            return tr("it takes too long"), None
+        try:
+            return "", self.lent(self._functions[number](*arguments, **options))
+        except MISTAKES as error:
+            return str(error), None
+
+
+def fill_in_this_process(tasks: Sequence[Task]) -> list[str | Mistake]:
+    """The child's side."""
+    return [fill(source, _borrowed(values)) for source, values in tasks]
+
+
+def _borrowed(value: object) -> Any:
+    if not (isinstance(value, dict) and _FUNCTION in value):
+        return _with_each(value, _borrowed)
+
+    def call_back(*arguments: object, **options: object) -> object:
+        mistake, result = child.consult([value[_FUNCTION], arguments, options])
+        if mistake:
+            raise ValueError(mistake)
+        return _borrowed(result)
+
+    return call_back
+
+
+def _with_each(value: object, change: Callable[[Any], object]) -> object:
+    if isinstance(value, dict):
+        return {key: change(part) for key, part in value.items()}
+    return list(map(change, value)) if isinstance(value, list | tuple) else value

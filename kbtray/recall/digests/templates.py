@@ -27,6 +27,7 @@ class Template:
     kind: str
     file: Path
     note: Note
+    is_kbtrays_own: bool  # as shipped, and so known to end
 
     @property
     def name(self) -> str:
@@ -67,15 +68,18 @@ def folder_of(vault: Vault) -> Path:
 
 def offered(vault: Vault | None) -> list[Template]:
     """kbtray's own, and those in the vault. It writes nothing."""
-    files = {file.stem: file for file in _originals().glob("*.md")}
-    folder = vault.layout.own_folder / _FOLDER if vault else _originals()
+    own = {file.stem: _text(file) for file in _originals().glob("*.md")}
+    texts, folder = dict(own), vault.layout.own_folder / _FOLDER if vault else _originals()
     with storage_errors(folder):
         shipped = _shipped(folder)
         for file in folder.glob("[!.]*.md"):
-            if file.is_file() and _mark(_text(file)) not in shipped:
-                files[file.stem] = file
-        kinds = sorted(files, key=lambda kind: ((*_OWN_ORDER, kind).index(kind), kind))
-        return [Template(kind, folder / f"{kind}.md", Note(kind, _text(files[kind]))) for kind in kinds]
+            # An unedited copy under another name is a new kind, though its text is kbtray's.
+            if file.is_file() and (_mark(text := _text(file)) not in shipped or file.stem not in own):
+                texts[file.stem] = text
+    return [
+        Template(kind, folder / f"{kind}.md", Note(kind, texts[kind]), texts[kind] in own.values())
+        for kind in sorted(texts, key=lambda kind: ((*_OWN_ORDER, kind).index(kind), kind))
+    ]
 
 
 def find_template(vault: Vault, kind: str) -> Template:

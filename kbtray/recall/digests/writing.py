@@ -89,8 +89,10 @@ class Digest:
         heading = (
             template.note.get("title") or f"{template.name} {{{{ {'period' if self._period else 'topic'} }}}}"
         )
-        title = render(template, heading, values | {"topic": self._subject})
-        return one_line(title), render(template, template.note.body, values)
+        title, body = render(
+            template, [(heading, values | {"topic": self._subject}), (template.note.body, values)]
+        )
+        return one_line(title), body
 
 
 def write_scheduled(context: Context, searcher: Searcher, job: Job, now: datetime) -> None:

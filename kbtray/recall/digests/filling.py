@@ -1,0 +1,47 @@
+"""Filling a template in. It can arrange what it is given, and reach nothing else."""
+
+import re
+import traceback
+from collections.abc import Mapping
+
+import jinja2
+import msgspec
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from kbtray.i18n import tr
+
+_LONGEST_OUTPUT = 2_000_000
+MISTAKES = (
+    jinja2.TemplateError,
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    MemoryError,
+    RecursionError,
+    SyntaxError,
+    TypeError,
+    ValueError,
+)
+
+
+class Mistake(msgspec.Struct):
+    line: int
+    cause: str
+
+
+def fill(source: str, values: Mapping[str, object]) -> str | Mistake:
+    environment = ImmutableSandboxedEnvironment(
+        trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    pieces, length = [], 0
+    try:
+        for piece in environment.from_string(source).generate(values):
+            pieces.append(piece)
+            if (length := length + len(piece)) > _LONGEST_OUTPUT:
+                raise ValueError(tr("it makes too much text"))
+    except MISTAKES as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == "<template>"]
+        line = getattr(error, "lineno", None) or (lines and lines[-1]) or 1
+        return Mistake(line, str(getattr(error, "message", error)) or type(error).__name__)
+    return re.sub(r"\n{3,}", "\n\n", "".join(pieces)).strip()
