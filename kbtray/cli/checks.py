@@ -12,6 +12,7 @@ from kbtray import installation
 from kbtray.app import App
 from kbtray.atomic import write_atomic
 from kbtray.capture.browser import trial
+from kbtray.capture.extraction import extract
 from kbtray.capture.readers import ocr
 from kbtray.credentials import FEISHU_APP_SECRET
 from kbtray.errors import KbtrayError
@@ -60,6 +61,7 @@ def _packages(_: App) -> str:
     if missing := installation.missing_from_python():
         cure = installation.repair_advice()
         raise KbtrayError(tr("Python lacks {names}. {cure}", names=", ".join(missing), cure=cure))
+    extract(b"<p>kbtray</p>", "")  # loads the parsers that every link needs
     return tr("Every library is there.")
 
 
