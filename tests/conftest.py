@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+from contextlib import nullcontext
 
 import psutil
 import pytest
@@ -32,7 +33,7 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session", autouse=True)
 def private_desktop():
-    with enter_private_desktop():
+    with nullcontext() if psutil.WINDOWS else enter_private_desktop():  # scripts/check-wine brings its own
         yield
 
 
@@ -62,7 +63,7 @@ def new_instance(tmp_path, warm_cache):
     yield create
     for instance in instances:
         instance.close()
-    if psutil.Process().num_fds() > 300:
+    if psutil.POSIX and psutil.Process().num_fds() > 300:
         gc.collect()  # closes the databases of earlier tests' apps
 
 

@@ -54,10 +54,7 @@ jobs:
           uv build --wheel
       - name: Install and try the Windows app
         if: runner.os == 'Windows'
-        shell: pwsh
-        run: |
-          Start-Process -Wait (Get-Item dist/*-setup.exe).FullName /S
-          uv run --frozen pytest packaging/trials "--program=$env:LOCALAPPDATA/Programs/kbtray/kbtray.exe"
+        run: uv run --frozen pytest packaging/trials --installer="$(cygpath --windows "$PWD"/dist/*-setup.exe)"
       - name: Install and try the macOS app
         if: runner.os == 'macOS'
         run: |

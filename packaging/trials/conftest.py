@@ -15,6 +15,7 @@ from tests.support.site import Site
 
 def pytest_addoption(parser):
     parser.addoption("--program", default="kbtray", help="the installed kbtray command")
+    parser.addoption("--installer", help="on Windows, the installer to run in place of --program")
     parser.addoption("--model", help="a folder with an embedding model, to try search by meaning")
 
 
@@ -76,11 +77,21 @@ class Installed:
 
 
 @pytest.fixture
-def kb(request, tmp_path):
+def program(request):
+    if installer := request.config.getoption("installer"):
+        program = Path(os.environ["LOCALAPPDATA"], "Programs/kbtray/kbtray.exe")
+        if not program.exists():
+            subprocess.run([installer, "/S"], check=True)
+        return str(program)
     program = shutil.which(request.config.getoption("program"))
     assert program, "kbtray is not installed"
+    return os.path.abspath(program)  # noqa: PTH100 (a link must stay a link)
+
+
+@pytest.fixture
+def kb(program, tmp_path):
     (home := tmp_path / "张 三 的家").mkdir()
-    kb = Installed(os.path.abspath(program), home)  # noqa: PTH100 (a link must stay a link)
+    kb = Installed(program, home)
     kb.run("config", "set", "capture.trusted_hosts", '["127.0.0.1"]')
     yield kb
     for process in kb.processes:
