@@ -4,7 +4,7 @@ import ipaddress
 import re
 import socket
 from collections.abc import Iterable
-from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 _TRACKING = re.compile(
     r"utm_.*|mc_[ce]id|_hs(enc|mi)|pk_(campaign|kwd|source|medium)|mtm_.*|share_(source|medium|plat|tag|from|times|token)"
@@ -36,6 +36,8 @@ _ADMISSION_PARAMETERS = {"xsec_token", "xsec_source", "chksm"}
 _PRIVATE_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".home.arpa", ".localdomain")
 # Proxies that answer DNS with made-up addresses take them from here.
 _FAKE_IP_RANGE = ipaddress.ip_network("198.18.0.0/15")
+# On a network with only IPv6, a gateway passes these on to the IPv4 address in their last four bytes.
+_NAT64_RANGE = ipaddress.ip_network("64:ff9b::/96")
 
 
 def is_web_address(text: str) -> bool:
@@ -57,7 +59,7 @@ def site_of(url: str) -> str:
 
 def server_of(url: str) -> str:
     """Host and port: what limits and pauses apply to."""
-    return _without_credentials(urlsplit(url)).netloc.lower()
+    return urlsplit(without_credentials(url)).netloc.lower()
 
 
 def is_listed(url: str, entries: Iterable[str]) -> bool:
@@ -92,7 +94,12 @@ def without_tracking(url: str) -> str:
 
 
 def for_storing(url: str) -> str:
-    return _without_credentials(urlsplit(without_tracking(url))).geturl()
+    return without_credentials(without_tracking(url))
+
+
+def without_credentials(url: str) -> str:
+    parts = urlsplit(url)
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl() if "@" in parts.netloc else url
 
 
 def normalised(url: str) -> str:
@@ -111,14 +118,17 @@ def is_private_host(host: str) -> bool:
         address = ipaddress.ip_address(host if ":" in host else socket.inet_aton(host))
     except (OSError, ValueError):
         return "." not in host or host.endswith(_PRIVATE_SUFFIXES)
-    address = getattr(address, "ipv4_mapped", None) or address
-    return address.is_multicast or not (address.is_global or address in _FAKE_IP_RANGE)
+    if getattr(address, "ipv4_mapped", None) or address in _NAT64_RANGE:
+        address = ipaddress.ip_address(address.packed[-4:])
+    is_special = address.is_multicast or address.is_reserved or getattr(address, "is_site_local", False)
+    return is_special or not (address.is_global or address in _FAKE_IP_RANGE)
+
+
+def is_private_destination(host: str, address: str) -> bool:
+    """For a host that DNS has answered with this address. A fake IP says nothing, so the name decides."""
+    return is_private_host(host if ipaddress.ip_address(address) in _FAKE_IP_RANGE else address)
 
 
 def _decoded(text: str) -> str:
     # An encoded slash is not a slash, and bytes that are not UTF-8 must stay distinct.
     return unquote(re.sub("%2f", "%252F", text, flags=re.IGNORECASE), errors="backslashreplace")
-
-
-def _without_credentials(parts: SplitResult) -> SplitResult:
-    return parts._replace(netloc=parts.netloc.rpartition("@")[2])

@@ -17,13 +17,20 @@ import urllib3
 from requests.adapters import HTTPAdapter
 from requests.utils import get_auth_from_url, select_proxy
 
-from kbtray.addresses import host_of, is_listed, is_private_host, is_web_address
+from kbtray.addresses import (
+    host_of,
+    is_listed,
+    is_private_destination,
+    is_private_host,
+    is_web_address,
+    without_credentials,
+)
 from kbtray.errors import KbtrayError, OfflineError, PassingError, PrivateAddressError
 from kbtray.i18n import tr
+from kbtray.limits import check_size
 
 truststore.inject_into_ssl()
 
-MEGABYTE = 1_000_000
 FETCH_SECONDS = 60
 MOST_REDIRECTS = 10
 _CONNECT_SECONDS = 15
@@ -78,7 +85,7 @@ class Reach:
 
 @dataclass(frozen=True)
 class Download:
-    url: str  # after redirects
+    url: str  # after redirects, and with no password, which the page's relative links would inherit
     content_type: str  # the whole header
     body: bytes
     file_name: str = ""  # if the server suggests one
@@ -163,19 +170,18 @@ def _read(response: requests.Response, limit: Callable[[str], int], deadline: fl
     _check_status(response.status_code, host_of(response.url))
     content_type = response.headers.get("Content-Type", "")
     most = limit(content_type)
-    too_large = KbtrayError(tr("This is larger than the limit of {size} MB.", size=most // MEGABYTE))
-    if (response.raw.length_remaining or 0) > most:
-        raise too_large
+    check_size(response.raw.length_remaining or 0, most)
     body = bytearray()
     while chunk := response.raw.read1(1 << 18, decode_content=True):
         body += chunk
-        if len(body) > most:
-            raise too_large
+        check_size(len(body), most)
         if time.monotonic() > deadline:
             raise TimeoutError
     disposition = Message()
     disposition["Content-Disposition"] = response.headers.get("Content-Disposition", "")
-    return Download(response.url, content_type, bytes(body), disposition.get_filename(""))
+    return Download(
+        without_credentials(response.url), content_type, bytes(body), disposition.get_filename("")
+    )
 
 
 def _check_status(status: int, host: str) -> None:
@@ -254,7 +260,7 @@ def connect(host: str, port: int, timeout: float, url: str, reach: Reach) -> soc
     *others, last = (str(entry[4][0]) for entry in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
 
     def attempt(address: str) -> socket.socket:
-        reach.enter(url, private=is_private_host(address))
+        reach.enter(url, private=is_private_destination(host_of(url), address))
         return socket.create_connection((address, port), timeout)
 
     for address in others:

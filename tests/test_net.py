@@ -7,13 +7,14 @@ import pytest
 
 from kbtray import net
 from kbtray.errors import KbtrayError, OfflineError, PassingError, PrivateAddressError
+from kbtray.limits import MEGABYTE
 from tests.support.site import Site
 
 TRUSTED = ["127.0.0.1"]
 
 
 def get(url, reach=None, **options):
-    return net.download(url, reach or net.Reach(TRUSTED), limit=lambda _: 2 * net.MEGABYTE, **options)
+    return net.download(url, reach or net.Reach(TRUSTED), limit=lambda _: 2 * MEGABYTE, **options)
 
 
 @pytest.fixture
@@ -76,7 +77,7 @@ def test_a_redirect_to_a_file_is_refused(site):
 
 @pytest.mark.parametrize("compressed", [False, True])
 def test_the_size_limit_counts_after_decompression(site, compressed):
-    body, headers = b"0" * 3 * net.MEGABYTE, {"Content-Encoding": "gzip"} if compressed else {}
+    body, headers = b"0" * 3 * MEGABYTE, {"Content-Encoding": "gzip"} if compressed else {}
     with pytest.raises(KbtrayError, match="limit of 2 MB") as refusal:
         get(site.serve("/", gzip.compress(body) if compressed else body, headers=headers))
     assert not isinstance(refusal.value, PassingError)

@@ -9,8 +9,7 @@ from msgspec.structs import replace
 from kbtray.addresses import host_of, is_listed, is_private_host, is_web_address
 from kbtray.capture import browser
 from kbtray.capture.extraction import fragment_to_markdown
-from kbtray.capture.fetching import LARGEST_PAGE
-from kbtray.capture.files import LARGEST_FILE, save_bytes, save_file
+from kbtray.capture.files import save_bytes, save_file
 from kbtray.capture.intake import Accepted, Capture, save_given, save_text, title_of
 from kbtray.capture.links import copied_links
 from kbtray.capture.one_time import is_secret
@@ -18,6 +17,7 @@ from kbtray.capture.snippets import code_language
 from kbtray.context import Context
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
+from kbtray.limits import LARGEST_PAGE
 from kbtray.text.markdown import fenced
 
 _STRUCTURE = re.compile(r"(?i)<(?:p|h[1-6]|li|table|pre|blockquote|a|img|b|strong|em|i|code|math)[\s>]")
@@ -41,8 +41,6 @@ def save_clip(
     is_links = bool(copied_links(text))
     # Office copies text with a picture of it, and some browsers copy a picture with its address.
     if image_png and (not text.strip() or (is_links and "<img" in html.lower())):
-        if len(image_png) > LARGEST_FILE:
-            raise KbtrayError(tr("This is larger than the limit of {size} MB.", size=LARGEST_FILE // 10**6))
         name = tr("Screenshot {time}", time=f"{common.collected_at:%Y-%m-%d %H.%M.%S}")
         return [save_bytes(context, image_png, f"{name}.png", sourced)]
     if is_links:

@@ -8,19 +8,18 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from kbtray import net
-from kbtray.addresses import host_of, without_tracking
+from kbtray.addresses import host_of, without_credentials, without_tracking
 from kbtray.capture import browser, origins, readers
 from kbtray.capture.extraction import extract
 from kbtray.capture.extraction.article import Article, ChallengeError, PageGoneError, SignInError
-from kbtray.capture.files import LARGEST_FILE
 from kbtray.capture.intake import Capture
 from kbtray.capture.one_time import is_account_action, is_secret
 from kbtray.capture.stored import Page
 from kbtray.context import Context
 from kbtray.errors import KbtrayError, WaitError
 from kbtray.i18n import tr
+from kbtray.limits import LARGEST_FILE, LARGEST_PAGE, LimitError
 
-LARGEST_PAGE = 20 * net.MEGABYTE
 NOTICES = (ChallengeError, PageGoneError, SignInError)
 _TOO_LITTLE = 120
 # What sites answer a client that has not run their JavaScript. 521 is one Chinese firewall's.
@@ -74,7 +73,8 @@ def fetch(context: Context, capture: Capture) -> Fetched:
     rendered = Fetched()
     if shown.html:
         is_private = signed_in or shown.was_private or is_secret(capture.url)
-        page = Page(shown.url, "text/html; charset=utf-8", shown.html.encode(), is_private, is_named_private)
+        url = without_credentials(shown.url)
+        page = Page(url, "text/html; charset=utf-8", shown.html.encode(), is_private, is_named_private)
         rendered = replace(_extracted(page), images=shown.images)
     if shown.led_to_sign_in and not (rendered.article and _is_enough(rendered.article)):
         rendered = Fetched(error=_sign_in_error())
@@ -104,11 +104,10 @@ def _fetch_plainly(capture: Capture, reach: net.Reach, visited: list[str]) -> Fe
 
 
 def _extracted(page: Page) -> Fetched:
-    if len(page.body) > LARGEST_PAGE:
-        size = LARGEST_PAGE // net.MEGABYTE
-        return Fetched(error=KbtrayError(tr("This is larger than the limit of {size} MB.", size=size)))
     try:
         return Fetched(page, extract(page.body, page.url, page.content_type))
+    except LimitError as error:
+        return Fetched(error=error)
     except KbtrayError as error:
         return Fetched(page, error=error)
 

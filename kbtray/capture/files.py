@@ -26,6 +26,7 @@ from kbtray.context import Context
 from kbtray.errors import KbtrayError, StorageError
 from kbtray.i18n import tr
 from kbtray.jobs.ledger import Job
+from kbtray.limits import LARGEST_FILE, LARGEST_PAGE, MEGABYTE, LimitError, check_size
 from kbtray.text.decoding import decode
 from kbtray.text.folding import one_line
 from kbtray.text.keywords import keywords
@@ -36,9 +37,7 @@ from kbtray.vault.identity import origin_id
 from kbtray.vault.note import PENDING, Draft, Edit, Note
 from kbtray.vault.store import Vault
 
-LARGEST_FILE = 100_000_000
 _DESCRIBE_IMAGES = "describe_images"  # a job of the Feishu part, which asks the vision model
-_LONGEST_TEXT = 20_000_000  # characters
 
 
 def save_file(context: Context, path: Path, common: Capture) -> Accepted:
@@ -57,8 +56,8 @@ def read_file(path: Path) -> bytes:
         if not stat.S_ISREG(status.st_mode):
             raise KbtrayError(tr("{file} is not a file. Add the files in a folder one by one.", file=name))
         if status.st_size > LARGEST_FILE:
-            size = LARGEST_FILE // 10**6
-            raise KbtrayError(tr("{file} is larger than the limit of {size} MB.", file=name, size=size))
+            size = LARGEST_FILE // MEGABYTE
+            raise LimitError(tr("{file} is larger than the limit of {size} MB.", file=name, size=size))
         if not (data := path.read_bytes()):
             raise KbtrayError(tr("{file} is empty.", file=name))
     except OSError as error:
@@ -71,6 +70,7 @@ def file_id(data: bytes) -> str:
 
 
 def save_bytes(context: Context, data: bytes, name: str, common: Capture) -> Accepted:
+    check_size(len(data), LARGEST_FILE)
     capture = msgspec.structs.replace(common, file_name=one_line(name))
     try:
         return _write_note(context, data, capture)
@@ -185,8 +185,8 @@ def _read(vault: Vault, attachment: str, name: str, url: str = "") -> readers.Re
     # Front matter is synced from elsewhere, so it may name nothing but an attachment.
     path = vault.root / vault.layout.place(f"attachments/{PurePath(attachment).name}")
     reading = readers.read(path, name, url)
-    if len(without_embedded(reading.markdown)) > _LONGEST_TEXT:
-        raise KbtrayError(tr("The text is larger than the limit of {size} MB.", size=_LONGEST_TEXT // 10**6))
+    if len(without_embedded(reading.markdown)) > LARGEST_PAGE:
+        raise LimitError(tr("The text is larger than the limit of {size} MB.", size=LARGEST_PAGE // MEGABYTE))
     return reading
 
 

@@ -20,13 +20,12 @@ from kbtray.context import Context
 from kbtray.errors import KbtrayError, PassingError, PrivateAddressError, StorageError, WaitError
 from kbtray.i18n import tr
 from kbtray.jobs.ledger import Job
+from kbtray.limits import LARGEST_FILE, MOST_IMAGES, LimitError
 from kbtray.vault.attachments import save_attachment
 from kbtray.vault.edits import NEW_VERSION_SUFFIX, relative_link, swap_text
 from kbtray.vault.note import Note
 from kbtray.vault.store import Vault
 
-MOST_IMAGES = 500
-_LARGEST_IMAGE = 100 * net.MEGABYTE
 _AT_ONCE = 6
 _TRY_SECONDS = 120  # images not begun by then wait for the next try
 _ACCEPT = "image/webp,image/png,image/svg+xml,image/*;q=0.8,*/*;q=0.5"
@@ -54,16 +53,24 @@ class _PassingImagesError(ImagesError, PassingError):
 
 def with_local_images(vault: Vault, markdown: str, note_path: str, saved: Mapping[str, str] = {}) -> str:
     """What needs no network: images that the text carries within it, and those that were saved before."""
+    if "![" not in markdown:
+        return markdown
+    addresses = map(_address, _IMAGE_OR_CODE.finditer(markdown))
+    embedded = list(dict.fromkeys(address for address in addresses if address.startswith("data:")))
+    saved = {**saved, **{address: save_embedded(vault, address) for address in embedded[:MOST_IMAGES]}}
+    local = _IMAGE_OR_CODE.sub(lambda match: _localised(match, note_path, saved), markdown)
+    return f"{local.rstrip()}\n\n*{_too_many()}*" if len(embedded) > MOST_IMAGES else local
 
-    def localise(match: re.Match[str]) -> str:
-        if not (address := _address(match)):
-            return match[0]
-        attachment = saved.get(address)
-        if address.startswith("data:") and not (attachment := save_embedded(vault, address)):
-            return ""  # no viewer could show it, and its megabytes would be indexed as words
-        return f"{match['start']}{relative_link(note_path, attachment)})" if attachment else match[0]
 
-    return _IMAGE_OR_CODE.sub(localise, markdown) if "![" in markdown else markdown
+def _localised(match: re.Match[str], note_path: str, saved: Mapping[str, str]) -> str:
+    if attachment := saved.get(address := _address(match)):
+        return f"{match['start']}{relative_link(note_path, attachment)})"
+    # The megabytes of an embedded image would be indexed as words.
+    return "" if address.startswith("data:") else match[0]
+
+
+def _too_many() -> str:
+    return tr("Only the first {count} images of a note are saved.", count=MOST_IMAGES)
 
 
 def without_embedded(markdown: str) -> str:
@@ -106,13 +113,12 @@ def save_images(context: Context, job: Job) -> None:
         if not (note := vault.find(job.key)):
             return
         for version in _versions(vault, note):
-            swaps = {
-                m[0]: with_local_images(vault, m[0], version.path, saved) for m in _remote_images(version)
-            }
+            arrived = (match for match in _remote_images(version) if _address(match) in saved)
+            swaps = {match[0]: _localised(match, version.path, saved) for match in arrived}
             swap_text(vault, version.path, swaps)
     _report([result for result in results.values() if isinstance(result, KbtrayError)])
     if len(addresses) > room:
-        raise ImagesError(tr("Only the first {count} images of a note are saved.", count=MOST_IMAGES))
+        raise ImagesError(_too_many())
 
 
 def _fetcher(context: Context, task: _Task, note: Note) -> Callable[[str], str | KbtrayError]:
@@ -126,7 +132,7 @@ def _fetcher(context: Context, task: _Task, note: Note) -> Callable[[str], str |
         headers = {"Accept": _ACCEPT} | _referer(task.referer, address, note.is_private)
         reach = net.Reach(context.settings.capture.trusted_hosts, on_purpose=task.may_reach_private)
         try:
-            image = net.download(address, reach, limit=lambda _: _LARGEST_IMAGE, headers=headers, seconds=30)
+            image = net.download(address, reach, limit=lambda _: LARGEST_FILE, headers=headers, seconds=30)
             return save_attachment(context.vault, image.body, pictures.check(image.body))
         except KbtrayError as error:
             return error
@@ -149,7 +155,7 @@ def _report(errors: list[KbtrayError]) -> None:
             raise error
     if errors:
         message = tr("Images not saved: {count}. {cause}", count=len(errors), cause=errors[0])
-        is_final = all(isinstance(error, PrivateAddressError) for error in errors)
+        is_final = all(isinstance(error, PrivateAddressError | LimitError) for error in errors)
         raise ImagesError(message) if is_final else _PassingImagesError(message)
 
 

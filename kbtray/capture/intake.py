@@ -10,15 +10,16 @@ import msgspec
 
 from kbtray.addresses import for_storing, is_web_address, server_of
 from kbtray.capture import origins
-from kbtray.capture.links import LONGEST_LINK, copied_links
+from kbtray.capture.links import LONGEST_LINK, Link, copied_links
 from kbtray.context import Context
 from kbtray.errors import KbtrayError, StorageError
 from kbtray.i18n import tr
 from kbtray.jobs.ledger import Job
+from kbtray.limits import check_size
 from kbtray.text.folding import one_line, printable
 from kbtray.text.keywords import keywords
 from kbtray.text.markdown import first_heading
-from kbtray.vault.edits import annotate, merge_tags
+from kbtray.vault.edits import annotate, merge_remarks, merge_tags
 from kbtray.vault.identity import link_id, origin_id
 from kbtray.vault.note import FAILED, PENDING, Draft, Edit, Note
 from kbtray.vault.store import LARGEST_NOTE, Vault
@@ -39,6 +40,7 @@ IMPORT = "import"
 _OTHER_PARTS_JOBS = {"feishu_doc": "mirror-link"}  # what finishes a note of this type
 _TITLE_LENGTH = 60
 _FRESH_SECONDS = 600
+_ROOM_FOR_FIELDS = 1_000_000  # bytes of front matter
 
 
 class Capture(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -89,9 +91,12 @@ def save_given(context: Context, given: str, common: Capture) -> list[Accepted]:
         if re.fullmatch(r"\s*[a-z]+://[!-~]*\s*", given):
             raise KbtrayError(tr("This is not a valid web address."))
         return [save_text(context, msgspec.structs.replace(common, text=given))]
-    return [
-        save_link(context, msgspec.structs.replace(common, url=link.url, title=link.title)) for link in links
-    ]
+    return [save_link(context, _with_link(common, link)) for link in links]
+
+
+def _with_link(common: Capture, link: Link) -> Capture:
+    remark = merge_remarks(common.remark, link.own_words)
+    return msgspec.structs.replace(common, url=link.url, title=link.title, remark=remark)
 
 
 def save_link(context: Context, capture: Capture, *, keep_if_away: bool = True) -> Accepted:
@@ -127,8 +132,7 @@ def save_text(context: Context, capture: Capture) -> Accepted:
     text = printable(capture.text)
     if not text.strip():
         raise KbtrayError(tr("There is nothing to save."))
-    if len(text.encode()) > LARGEST_NOTE * 0.99:
-        raise KbtrayError(tr("This is larger than the limit of {size} MB.", size=LARGEST_NOTE // 10**6))
+    check_size(len(text.encode()) + _ROOM_FOR_FIELDS, LARGEST_NOTE)
     capture = msgspec.structs.replace(capture, text=text)
     try:
         return write_text(context, capture)

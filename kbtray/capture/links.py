@@ -36,6 +36,7 @@ _BRACKETED = re.compile(r"【(.{4,})】|《(.+)》|「(.+)」")
 class Link:
     url: str
     title: str = ""
+    own_words: str = ""  # around the link, and perhaps a person's: kept only if the user asked to save them
 
 
 def find_links(text: str) -> list[str]:
@@ -60,12 +61,16 @@ def copied_links(text: str) -> list[Link]:
         return []
     url, start, end = spans[0]
     before, after = text[:start], text[end:]
-    is_share_text = len(before + after) <= _LONGEST_SHARE_TEXT and (
-        is_listed(url, _SHARE_HOSTS)
-        or _SHARE_PHRASES.search(f"{before.rstrip()}\n{after}")
-        or (_TITLE_ALONE.fullmatch(before) and _NOTHING_BUT_PUNCTUATION.fullmatch(after))
-    )
-    return [Link(url, _shared_title(before))] if is_share_text else []
+    if len(before + after) > _LONGEST_SHARE_TEXT:
+        return []
+    if _SHARE_PHRASES.search(f"{before.rstrip()}\n{after}") or (
+        _TITLE_ALONE.fullmatch(before) and _NOTHING_BUT_PUNCTUATION.fullmatch(after)
+    ):
+        return [Link(url, _shared_title(before))]
+    if is_listed(url, _SHARE_HOSTS):
+        # Apps change their wording, but these words may as well be a message to a friend.
+        return [Link(url, _bracketed_title(before), one_line(f"{before} {after}"))]
+    return []
 
 
 def _spans(text: str) -> list[tuple[str, int, int]]:
@@ -96,7 +101,12 @@ def _trimmed(url: str) -> str:
 
 
 def _shared_title(text: str) -> str:
-    if _TITLE_ALONE.fullmatch(text) and (bracketed := _BRACKETED.search(text)):
-        return one_line(next(filter(None, bracketed.groups())))
+    if _TITLE_ALONE.fullmatch(text) and (title := _bracketed_title(text)):
+        return title
     text = re.sub(r"^[\d. ]*复制打开\w+，看看|^\d+ (?=【)", "", text.strip())
     return one_line(text).rstrip(":：,，")
+
+
+def _bracketed_title(text: str) -> str:
+    bracketed = _BRACKETED.search(text)
+    return one_line(next(filter(None, bracketed.groups()))) if bracketed else ""

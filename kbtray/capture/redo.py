@@ -12,16 +12,12 @@ from kbtray.vault.identity import link_id
 from kbtray.vault.note import Note
 
 
-def has_stored_page(context: Context, note_id: str) -> bool:
-    return stored.has_page(context, note_id)
-
-
 def extract_again(context: Context, note_id: str, *, whole_page: bool = False) -> None:
     """A file's note is read again from its attachment."""
     note = _note(context, note_id)
     if note.get("attachment"):
         context.ledger.add(Job(FILE, note.id, urgent=True))
-    elif has_stored_page(context, note.id):
+    elif stored.has_page(context, note.id):
         context.ledger.add(Job(EXTRACT_AGAIN, note.id, {"whole_page": whole_page}, urgent=True))
     else:
         raise _not_stored()

@@ -60,9 +60,7 @@ def _accept(app: "App", item: str | None, common: "Capture") -> "list[Accepted]"
     from kbtray.text.decoding import decode
 
     if item is None:
-        from kbtray.ui.desktop.clipboard.command import paste
-
-        return save_given(app, paste(), common)
+        return _save_clipboard(app, common)
     if item == "-":
         return save_given(app, decode(sys.stdin.buffer.read())[0], common)
     if os.path.lexists(item):  # which, unlike Path's, is simply false for text too long to be a name
@@ -76,6 +74,18 @@ def _accept(app: "App", item: str | None, common: "Capture") -> "list[Accepted]"
             tr("There is no file {file}. To save it as text, pipe it to “kbtray add -”.", file=item)
         )
     return save_given(app, item, common)
+
+
+def _save_clipboard(app: "App", common: "Capture") -> "list[Accepted]":
+    from msgspec.structs import replace
+
+    from kbtray.addresses import is_listed
+    from kbtray.capture.clips import save_clip
+    from kbtray.feishu.docs.links import SITES
+    from kbtray.ui.desktop.clipboard.command import paste
+
+    clip = paste()
+    return save_clip(app, replace(common, is_private=is_listed(clip.source_url, SITES)), **vars(clip))
 
 
 def _looks_like_path(item: str) -> bool:
@@ -133,11 +143,10 @@ def extract(file: Path, url: str, as_json: bool) -> None:
     """Print the note that a saved page would give. Touches no network and no vault."""
     from datetime import datetime
 
-    from kbtray import net
-    from kbtray.addresses import for_storing, is_web_address
+    from kbtray.addresses import for_storing, is_web_address, without_credentials
     from kbtray.capture import extraction, pages
-    from kbtray.capture.fetching import LARGEST_PAGE
     from kbtray.cli.console import open_settings
+    from kbtray.limits import LARGEST_PAGE
     from kbtray.paths import Folders
     from kbtray.text.words import Tokenizer
     from kbtray.vault.identity import link_id, origin_id
@@ -148,11 +157,11 @@ def extract(file: Path, url: str, as_json: bool) -> None:
         raise click.BadParameter(tr("This is not a valid web address."), param_hint="--url")
     with click.open_file(file, "rb") as stream:
         page = stream.read(LARGEST_PAGE + 1)
-    if len(page) > LARGEST_PAGE:
-        raise KbtrayError(
-            tr("This is larger than the limit of {size} MB.", size=LARGEST_PAGE // net.MEGABYTE)
-        )
-    draft = pages.draft_of(extraction.extract(page, url), Tokenizer(Folders.locate().cache), file.stem)
+    if not page.strip():
+        raise KbtrayError(tr("{file} is empty.", file=file.name))
+    draft = pages.draft_of(
+        extraction.extract(page, without_credentials(url)), Tokenizer(Folders.locate().cache), file.stem
+    )
     draft = Draft(draft.title, draft.body, {**draft.fields, "source": url and for_storing(url)})
     note = Note.new(
         link_id(url) if url else origin_id("file", page), "web", draft, datetime.now().astimezone()

@@ -1,6 +1,6 @@
 import pytest
 
-from kbtray.capture import redo
+from kbtray.capture import stored
 from tests.support.site import article
 
 
@@ -17,7 +17,7 @@ def test_a_short_link_and_its_target_are_one_note(kb, app, site, capture, order)
     (note,) = kb.notes()
     assert sorted([note.source, *note.items("urls")]) == sorted([first, second])
     assert ({*note.tags}, {*note.get("remark").split()}) == ({"甲", "乙"}, {"先看", "再看"})
-    assert redo.has_stored_page(app, note.id)
+    assert stored.has_page(app, note.id)
 
 
 def test_a_short_link_to_a_file_and_its_address_are_one_note(kb, site, capture):

@@ -73,7 +73,7 @@ def test_a_page_that_has_gone_spoils_neither_note_nor_stored_page(app, site, cap
 def test_a_page_that_cannot_be_extracted_is_stored(app, site, capture):
     note = capture(site.serve("/a", "<div>" * 50_000 + "深处"))
     assert (note.status, "deep" in note.get("error")) == ("failed", True)
-    assert redo.has_stored_page(app, note.id)
+    assert stored.has_page(app, note.id)
 
 
 def test_stored_pages_are_private_compressed_and_expire(kb, app, site, capture):
@@ -83,7 +83,7 @@ def test_stored_pages_are_private_compressed_and_expire(kb, app, site, capture):
     assert sys.platform == "win32" or file.stat().st_mode & 0o077 == 0
 
     os.utime(file, (time.time() - 8 * 86_400,) * 2)
-    assert redo.has_stored_page(app, note.id)
+    assert stored.has_page(app, note.id)
     kb.set(capture__keep_pages_days=7)
     with pytest.raises(KbtrayError, match="no longer stored"):
         redo.extract_again(app, note.id)
@@ -91,4 +91,4 @@ def test_stored_pages_are_private_compressed_and_expire(kb, app, site, capture):
     assert not file.exists()
 
     kb.set(capture__keep_pages_days=0)
-    assert not redo.has_stored_page(app, capture(site.serve("/b", article("另一篇"))).id)
+    assert not stored.has_page(app, capture(site.serve("/b", article("另一篇"))).id)

@@ -5,15 +5,14 @@ from collections.abc import Callable
 from textwrap import indent
 from typing import Any
 
-from bs4 import BeautifulSoup
 from bs4.element import NavigableString, Tag
-from lxml import etree
 from markdownify import MarkdownConverter
 
-from kbtray.capture.extraction import escaping
+from kbtray.capture.extraction import dom, escaping
 from kbtray.capture.extraction.dom import BLOCK_TAGS, Element
 from kbtray.capture.extraction.escaping import escape_address, escape_text
 from kbtray.capture.extraction.simplify import simplify
+from kbtray.capture.extraction.soup import LazyTag
 
 _INVISIBLE = re.compile("[\u200b\ufeff\xad]")
 _SPACE = re.compile(r"[^\S\u3000]+")
@@ -31,10 +30,8 @@ def to_markdown(content: Element, base_url: str) -> str:
     """Markdown for the children of a cleaned element, which is used up."""
     content.tag = "div"
     simplify(content, base_url)
-    # As XML, since BeautifulSoup searches a list of all the unclosed <img> and <br> so far at every end tag.
-    soup = BeautifulSoup(etree.tostring(content, encoding="unicode", with_tail=False), "html.parser")
     converter = _Converter(heading_style="atx", bullets="-")
-    markdown = escaping.write_emphasis(_settle_breaks(converter.convert_soup(soup)))
+    markdown = escaping.write_emphasis(_settle_breaks(converter.process_tag(LazyTag(content))))
     return markdown.replace(_BLANK_CODE_LINE, "")
 
 
@@ -93,6 +90,10 @@ class _Converter(MarkdownConverter):
     convert_strong = _emphasis("strong", escaping.STRONG)
     convert_em = _emphasis("em", escaping.EMPHASIS)
     convert_del = _emphasis("del", escaping.STRUCK)
+
+    def process_tag(self, node: LazyTag, parent_tags: set[str] | None = None) -> str:
+        with node.opened():
+            return str(super().process_tag(node, parent_tags))  # type: ignore[misc]
 
     def process_text(self, el: Any, parent_tags: set[str]) -> str:
         if "pre" in parent_tags or "tex" in parent_tags:
@@ -160,8 +161,8 @@ class _Converter(MarkdownConverter):
         if el.parent.name == "ol":
             # Counted here, since markdownify counts an item's elder siblings again for every item.
             start = el.parent.get("start", "")
-            number = el.parent.get("next") or (int(start) if start.isdecimal() and len(start) < 8 else 1)
-            el.parent["next"] = number + 1
+            number = int(el.parent.get("next") or (start if start.isdecimal() and len(start) < 8 else 1))
+            el.parent["next"] = str(number + 1)
             marker = f"{number}. "
         if "_inline" in parent_tags:
             return f"{_BREAK}{marker}{text}{_BREAK}"
@@ -170,12 +171,12 @@ class _Converter(MarkdownConverter):
     def convert_task(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         return f"[{'x' if el.get('done') == 'x' else ' '}] "
 
-    def convert_a(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+    def convert_a(self, el: LazyTag, text: str, parent_tags: set[str]) -> str:
         before, label, after = _edges(text)
         if "_noformat" in parent_tags or "a" in parent_tags or not label:
             return text
         address = escape_address(str(el["href"]))
-        if el.get_text().strip() == address:
+        if dom.raw_text(el.element).strip() == address:
             return f"{before}<{address}>{after}"
         return f"{before}[{label}]({address}){after}"
 
@@ -218,8 +219,10 @@ class _Converter(MarkdownConverter):
             return f"\n\n$${text}$$\n\n"
         return f"${text}$"
 
-    def convert_sup(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        is_plain = "_noformat" in parent_tags or el.find(("a", "noteref")) or not text.strip()
+    def convert_sup(self, el: LazyTag, text: str, parent_tags: set[str]) -> str:
+        is_plain = (
+            "_noformat" in parent_tags or dom.has_descendant(el.element, "a", "noteref") or not text.strip()
+        )
         return text if is_plain else f"<{el.name}>{text}</{el.name}>"
 
     convert_sub = convert_sup

@@ -16,12 +16,14 @@ from kbtray.capture.extraction.streaming import place_streamed_parts
 from kbtray.capture.extraction.trimming import trim
 from kbtray.capture.sites.media import describe
 from kbtray.capture.sites.rule import Finding, Page
+from kbtray.limits import LARGEST_PAGE, check_size
 
 # A video's page with more text than this is an article that has a video.
 _LONGEST_CAPTION = 200
 
 
 def extract(page: bytes, url: str, content_type: str, whole_page: bool) -> Article:
+    check_size(len(page), LARGEST_PAGE)
     html = html_to_unicode(content_type, page)[1]
     article = _read_article(html, url)
     if not whole_page:

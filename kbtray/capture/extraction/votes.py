@@ -1,6 +1,7 @@
 """Asks other extractors, which return plain text, how much of each block they would keep."""
 
 import re
+from collections.abc import Iterator
 
 import trafilatura
 from lxml import etree
@@ -28,12 +29,15 @@ def collect_votes(survey: Survey) -> dict[str, list[float]]:
 def _shares(texts: list[str], verdict: str) -> list[float]:
     lines = {_NOT_LETTERS.sub("", line) for line in verdict.splitlines()} - {""}
     kept = _NOT_LETTERS.sub("", verdict)
-    pieces = {kept[start : start + _PIECE] for start in range(len(kept))}
+    # The blocks' pieces are held, and the verdict's only pass by, since it has twelve times as many.
+    wanted = {piece for text in texts if text not in lines for piece in _pieces(text, _PIECE)}
+    found = wanted.intersection(_pieces(kept, 1)) if wanted else wanted
 
     def share(text: str) -> float:
-        if text in lines:
-            return 1.0
-        starts = range(0, len(text) - _PIECE + 1, _PIECE)
-        return sum(text[start : start + _PIECE] in pieces for start in starts) / max(len(starts), 1)
+        return sum(piece in found for piece in _pieces(text, _PIECE)) / max(len(text) // _PIECE, 1)
 
-    return [share(text) for text in texts]
+    return [1.0 if text in lines else share(text) for text in texts]
+
+
+def _pieces(text: str, step: int) -> Iterator[str]:
+    return (text[start : start + _PIECE] for start in range(0, len(text) - _PIECE + 1, step))

@@ -11,13 +11,13 @@ from typing import Any
 
 import msgspec
 
-from kbtray.capture.files import LARGEST_FILE
 from kbtray.capture.imports.bookmarks import read_bookmarks
 from kbtray.capture.imports.entries import entry, is_day_first, time_of
 from kbtray.capture.intake import Capture
 from kbtray.capture.readers.plain import rows_of, text_of
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
+from kbtray.limits import LARGEST_FILE, check_unpacked_size
 
 Entries = Iterator[Capture | None]
 # Pocket's, Instapaper's and Raindrop's names for the same things.
@@ -59,9 +59,7 @@ def _read_archive(data: bytes, name: str) -> Entries:
                 for p, m in paths.items()
                 if _PART_OF_EXPORT.fullmatch(p.name) and p.parent.name != "content"
             ]
-            if sum(part.file_size for part in parts) > LARGEST_FILE:
-                size = LARGEST_FILE // 10**6
-                raise KbtrayError(tr("This file unpacks to more than the limit of {size} MB.", size=size))
+            check_unpacked_size(sum(part.file_size for part in parts), LARGEST_FILE)
             for part in parts:
                 yield from _read_text(text_of(archive.read(part)), part.filename)
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:

@@ -8,13 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from kbtray.capture.extraction import fragment_to_markdown
-from kbtray.capture.readers.reading import Reading, as_table
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
+from kbtray.capture.readers.reading import Reading, as_table, password_error
+from kbtray.limits import LARGEST_UNPACKED, check_unpacked_size
 from kbtray.text.folding import one_line
 from kbtray.text.markdown import escape
 
-_LARGEST_UNPACKED = 500_000_000
 _ENCRYPTED_MARK = "EncryptedPackage".encode("utf-16-le")
 
 
@@ -57,11 +55,9 @@ def read_sheets(path: Path) -> Reading:
 def _check_package(path: Path) -> None:
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as package:
-            if sum(member.file_size for member in package.infolist()) > _LARGEST_UNPACKED:
-                size = _LARGEST_UNPACKED // 10**6
-                raise KbtrayError(tr("This file unpacks to more than the limit of {size} MB.", size=size))
+            check_unpacked_size(sum(member.file_size for member in package.infolist()), LARGEST_UNPACKED)
     elif _ENCRYPTED_MARK in path.read_bytes():
-        raise KbtrayError(tr("This file is protected by a password. Add a copy that is not."))
+        raise password_error()
 
 
 def _shapes(shapes: Iterable[Any]) -> Iterator[str]:

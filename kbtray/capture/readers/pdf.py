@@ -11,7 +11,7 @@ from pypdfium2 import raw
 
 from kbtray.capture.readers import ocr
 from kbtray.capture.readers.layout import Line, to_markdown
-from kbtray.capture.readers.reading import Reading
+from kbtray.capture.readers.reading import Reading, password_error
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
 from kbtray.text.folding import one_line
@@ -28,7 +28,7 @@ def read(path: Path) -> Reading:
         document = pypdfium2.PdfDocument(path)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise KbtrayError(tr("This file is protected by a password. Add a copy that is not.")) from error
+            raise password_error() from error
         raise
     pages, scans = [], []
     for number, page in enumerate(document):

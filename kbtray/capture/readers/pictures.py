@@ -5,8 +5,8 @@ import re
 
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
+from kbtray.limits import MOST_PIXELS, LimitError
 
-MOST_PIXELS = 100_000_000
 _SIGNATURES = {
     ".png": rb"\x89PNG\r\n",
     ".jpg": rb"\xff\xd8\xff",
@@ -34,19 +34,19 @@ def check(data: bytes) -> str:
 
     Image.MAX_IMAGE_PIXELS = None  # the limit below has the clearer message
     if not (suffix := sniff(data)):
-        raise not_a_picture()
+        raise _not_a_picture()
     if suffix != ".svg":
         try:
             with Image.open(io.BytesIO(data)) as image:
                 pixels = image.width * image.height
         except (OSError, ValueError) as error:
-            raise not_a_picture() from error
+            raise _not_a_picture() from error
         if pixels > MOST_PIXELS:
-            raise KbtrayError(
+            raise LimitError(
                 tr("The image is larger than the limit of {count} megapixels.", count=MOST_PIXELS // 10**6)
             )
     return suffix
 
 
-def not_a_picture() -> KbtrayError:
+def _not_a_picture() -> KbtrayError:
     return KbtrayError(tr("The image is damaged, or is not an image."))

@@ -9,11 +9,11 @@ from kbtray.capture.extraction import extract
 from kbtray.capture.readers.reading import Reading, as_table
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
+from kbtray.limits import LARGEST_FILE, LARGEST_PAGE, check_size
 from kbtray.text.decoding import decode
 from kbtray.text.markdown import escape, fenced, first_heading
 from kbtray.vault.note import Note
 
-LARGEST_TEXT = 20_000_000
 HTML = (".html", ".htm", ".xhtml")
 _MARKDOWN = (".md", ".markdown")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
@@ -47,14 +47,12 @@ SUFFIXES = (*HTML, *_MARKDOWN, *_TABLES, *LANGUAGES, ".txt", ".text", ".log", ".
 
 
 def read(data: bytes, suffix: str, url: str) -> Reading:
-    if len(data) > LARGEST_TEXT:
-        raise KbtrayError(tr("This is larger than the limit of {size} MB.", size=LARGEST_TEXT // 10**6))
+    check_size(len(data), LARGEST_PAGE)
+    if suffix in HTML:
+        return _read_page(data, url)
     text = text_of(data)
     if len(_BINARY.findall(text[:10_000])) > 100:
         return Reading()  # not text after all, like a .ts video
-    if suffix in HTML:
-        article = extract(text.encode(), url, "text/html; charset=utf-8")
-        return Reading(article.markdown, article.title, article.author)
     if suffix in _MARKDOWN:
         note = Note("", text)
         title = note.get("title") or first_heading(note.body)
@@ -64,13 +62,22 @@ def read(data: bytes, suffix: str, url: str) -> Reading:
     return Reading(fenced(text, LANGUAGES[suffix]) if suffix in LANGUAGES else escape(text))
 
 
+def _read_page(data: bytes, url: str) -> Reading:
+    article = extract(data, url)
+    if not article.markdown:
+        raise KbtrayError(
+            tr("This page has no text. If a script writes it, save it from a browser once it has loaded.")
+        )
+    return Reading(article.markdown, article.title, article.author)
+
+
 def text_of(data: bytes) -> str:
     return _TERMINAL_COLOUR.sub("", io.StringIO(decode(data)[0], newline=None).read()).replace("\0", "")
 
 
 def rows_of(text: str) -> list[list[str]]:
     """Spreadsheets choose the separator by the user's country, and may name it on a first line."""
-    csv.field_size_limit(LARGEST_TEXT)
+    csv.field_size_limit(LARGEST_FILE)
     if text[:4].lower() == "sep=" and text[5:6] == "\n":
         separator, text = text[4], text[6:]
     else:

@@ -4,6 +4,8 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from kbtray.errors import KbtrayError
+from kbtray.i18n import tr
 from kbtray.text.markdown import escape
 
 
@@ -14,6 +16,10 @@ class Reading:
     author: str = ""
     tags: tuple[str, ...] = ()
     is_private: bool = False
+
+
+def password_error() -> KbtrayError:
+    return KbtrayError(tr("This file is protected by a password. Add a copy that is not."))
 
 
 def as_table(rows: Iterable[Iterable[str]]) -> str:

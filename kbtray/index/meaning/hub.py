@@ -16,13 +16,14 @@ from kbtray.addresses import host_of
 from kbtray.atomic import storage_errors
 from kbtray.errors import KbtrayError, PassingError
 from kbtray.i18n import tr
+from kbtray.limits import MEGABYTE
 from kbtray.index.meaning.model import PIECES, TOKENIZER, WEIGHTS
 from kbtray.settings.search import DEFAULT_MODEL
 
 HUB, MIRROR = "https://huggingface.co", "https://hf-mirror.com"
 _SMALL_FILES = ("sentence_bert_config.json", "config_sentence_transformers.json", "1_Pooling/config.json")
 _TIMEOUT = (15, 120)
-_LARGEST_FILE = 2_500 * net.MEGABYTE
+_LARGEST_FILE = 2_500 * MEGABYTE
 _TRIES = 4
 
 Progress = Callable[[int, int], object]  # bytes done and in all, of the weights; it may raise to stop
@@ -156,7 +157,7 @@ def _save(response: requests.Response, partial: Path, done: int, progress: Progr
             done += len(block)
             if max(done, total) > _LARGEST_FILE:
                 raise KbtrayError(
-                    tr("This is larger than the limit of {size} MB.", size=_LARGEST_FILE // net.MEGABYTE)
+                    tr("This is larger than the limit of {size} MB.", size=_LARGEST_FILE // MEGABYTE)
                 )
             with storage_errors(partial.parent):
                 file.write(block)

@@ -2,18 +2,20 @@
 
 from PySide6.QtGui import QGuiApplication
 
-from kbtray.ui.desktop.clipboard import base, open_clipboard
+from kbtray.ui.desktop.clipboard import Clip, open_clipboard
 from kbtray.ui.desktop.clipboard.plain import paste_without_qt
 from kbtray.ui.desktop.session import has_display, prepare_qt
 
 
-def paste() -> str:
-    # pyperclip cannot see a password manager's marker, so the system is asked first.
+def paste() -> Clip:
+    # pyperclip sees only plain text, and no password manager's marker, so the system is asked first.
     if has_display():
         prepare_qt()
         qt = QGuiApplication(["kbtray"])
-        is_secret = open_clipboard().holds_secret()
-        qt.shutdown()
-        if is_secret:
-            raise base.secret_error()
-    return paste_without_qt()
+        try:
+            clip = open_clipboard().read()
+        finally:
+            qt.shutdown()
+        if clip.html or clip.image_png or clip.files:
+            return clip
+    return Clip(paste_without_qt())
