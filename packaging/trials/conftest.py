@@ -96,7 +96,7 @@ def kb(program, tmp_path):
     yield kb
     for process in kb.processes:
         process.kill()
-        process.communicate()
+        process.wait()
     for log in home.rglob("kbtray.log"):
         assert " ERROR " not in (text := log.read_text("utf-8")), text
 
