@@ -10,6 +10,7 @@ import argparse
 import json
 import os
 import random
+import re
 import signal
 import subprocess
 import sys
@@ -18,6 +19,7 @@ import time
 from collections import Counter
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from urllib.parse import unquote
 
 import psutil
 
@@ -49,6 +51,7 @@ class Trial:
         self.kills, self.spans = Counter(), {}
         self.links = set()  # accepted
         self.words = set()  # each must stay in the vault
+        self.lines = set()  # the user's, in kbtray's notes
         self.own_files = {}
         self._serial = self._changes = self._point = 0
         self._strike = None
@@ -65,7 +68,10 @@ class Trial:
     def capture(self):
         urls, remark, text = [self._page(), self._page()], self._word(), self._word()
         (file := self.kb.home.parent / f"{self._word()}.txt").write_text(file.stem)
-        printed = self._run("capture", own_command("add", *urls, text, str(file), "--note", remark, "--json"))
+        command = own_command("add", *urls, text, str(file), "--note", remark, "--json")
+        printed = self._run("capture", command)
+        if not printed and self.dice.random() < 0.5:  # the user tries again
+            printed = self._run("capture", command)
         # The last item has been taken in by the time that a page is asked for.
         if printed or any(self.site.base + path in urls for path in self.site.paths):
             self.links.update(urls)
@@ -92,6 +98,13 @@ class Trial:
             self.own_files[file] = file.read_bytes(), file.stat().st_mtime_ns
         self._run("index", own_command("index", *["--rebuild"] * self.dice.randrange(2)))
 
+    def write_in_a_note(self):
+        """As the user might between two runs, whatever state the last kill left it in."""
+        latest = sorted(self.kb.vault.glob("2*/*.md"), key=lambda file: file.stat().st_mtime)[-5:]
+        for file in self.dice.sample(latest, min(len(latest), 1)):
+            self.lines.add(line := f"我写的 {self._word()}\n")
+            file.write_bytes(file.read_bytes() + f"\n{line}".encode())
+
     def findings(self):
         """What is wrong once a daemon has been left in peace."""
         kb = self.kb
@@ -111,6 +124,13 @@ class Trial:
             "lost messages": sorted({*wanted_ids(self.chat)} - {*saved_ids(kb)}),
             "doubled": [key for key, n in (sources + Counter(n.id for n in notes)).items() if key and n > 1],
             "doubled text": [n.path for n in notes if n.kind == "web" and n.body.count("第0节") != 1],
+            "changed lines": [line for line in self.lines if everything.count(line) != 1],
+            "broken links": [
+                (note.path, target)
+                for note in notes
+                for target in re.findall(r"\]\(([^):]+)\)", note.body)
+                if not ((kb.vault / note.path).parent / unquote(target)).exists()
+            ],
             "unfinished": [
                 n.path for n in notes if n.status or UNFINISHED in n.body or f"]({self.site.base}" in n.body
             ],
@@ -187,6 +207,7 @@ def main():
         scenes = [trial.capture, trial.feishu, trial.merge, trial.index]
         while trial.kills.total() < options.kills:
             trial.dice.choice(scenes)()
+            trial.write_in_a_note()
             print(dict(trial.kills), "changes in a whole run:", trial.spans, flush=True)
         findings = trial.findings()
         print(f"{len(kb.notes())} notes, {len(trial.links)} links, {len(trial.chat.messages)} messages")

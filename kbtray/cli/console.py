@@ -56,9 +56,8 @@ def warn(text: str) -> None:
 
 
 def emit(value: object) -> None:
-    click.echo(
-        json.dumps(value, ensure_ascii=False).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
-    )
+    line = json.dumps(value, ensure_ascii=False).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+    click.echo(line.encode(errors="backslashreplace").decode())  # a file's name need not be UTF-8
 
 
 class ProgressBar:

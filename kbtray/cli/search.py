@@ -29,11 +29,12 @@ def search(words: tuple[str, ...], limit: int, mode: str, as_json: bool) -> None
     """Search the vault. "-" answers each line of standard input as it comes."""
     from kbtray.index.meaning.model import is_installed
     from kbtray.index.results import Results
+    from kbtray.vault.spelling import Root
 
     unknown = [word for word in words if word.startswith("--") and word[2:].isalpha()]
     if unknown and "--" not in sys.argv:
         raise click.NoSuchOption(unknown[0])
-    root = Path(open_settings().current.vault)
+    root = Root(open_settings().current.vault)
     asker, failed = _Asker(limit, mode), False
     for query in _stdin_lines() if words == ("-",) else [" ".join(words)]:
         try:

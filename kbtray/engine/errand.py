@@ -8,7 +8,9 @@ import msgspec
 
 from kbtray import ipc
 from kbtray.app import App
+from kbtray.database import DamagedError
 from kbtray.engine.lock import EngineLock
+from kbtray.engine.orphans import requeue_orphans
 from kbtray.errors import StorageError
 from kbtray.events import JobsChanged, NoteChanged
 from kbtray.jobs.dispatcher import Dispatcher
@@ -36,6 +38,11 @@ class Errand:
 
         `progress` is given the jobs that are left. Unless `patient`, do not wait behind another process.
         """
+        self._wait(keys, progress, patient=patient)
+        if patient and requeue_orphans(self._app, keys):
+            self._wait(keys, progress, patient=True)
+
+    def _wait(self, keys: Collection[str], progress: Progress, *, patient: bool) -> None:
         lock = EngineLock(self._app.folders.data)
         self._has_woken = False
         try:
@@ -79,7 +86,8 @@ class Errand:
                 app.yielding.set()
         app.events.unsubscribe(dispatcher.wake)
         while changed := self._take_changed():
-            app.librarian.refresh(changed)
+            with suppress(DamagedError):  # it is empty now, and the next search fills it
+                app.librarian.refresh(changed)
         return not left
 
     def _hand_over(self) -> bool:

@@ -5,6 +5,7 @@ import threading
 import time
 
 from kbtray.app import App
+from kbtray.engine.orphans import requeue_orphans
 from kbtray.errors import KbtrayError
 from kbtray.events import NoteChanged, SourceChanged, StoreReset
 from kbtray.index.lexicon import DICTIONARY, SYNONYMS
@@ -104,6 +105,7 @@ class Follower:
             self._handled = [then for then in self._handled if now - then < _IN_SECONDS] + [now] * len(theirs)
             if len(self._handled) <= _MOST_NOTES:
                 self._app.librarian.refresh(theirs, _MOST_BYTES)
+                requeue_orphans(self._app, self._app.vault.catalogue.ids_of(theirs))
             else:
                 needs_sync = True
         if needs_sync or now - self._synced_at > (

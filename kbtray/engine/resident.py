@@ -17,6 +17,7 @@ from kbtray.errors import KbtrayError
 from kbtray.events import AnyEvent, Event, JobsChanged, NoteChanged, SettingsChanged
 from kbtray.jobs.dispatcher import Dispatcher
 from kbtray.sources import SourceState
+from kbtray.vault.twins import fold_latecomers
 
 log = logging.getLogger(__name__)
 
@@ -94,7 +95,9 @@ class Resident:
     def _keep_schedules(self) -> None:
         if time.monotonic() >= self._next_schedule:
             self._next_schedule = time.monotonic() + _SCHEDULE_SECONDS
-            for schedule in (self._sweep_once, self._app.ledger.keep_reserve, *self._app.schedules):
+            app = self._app
+            chores = (self._sweep_once, app.ledger.keep_reserve, lambda: fold_latecomers(app.vault))
+            for schedule in (*chores, *app.schedules):
                 with suppress(KbtrayError):  # such as a missing vault, which is reported elsewhere
                     schedule()
 

@@ -6,6 +6,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Collection, Mapping
 
+from kbtray.database import DamagedError
 from kbtray.errors import KbtrayError, StorageError
 from kbtray.events import Events, JobEnded
 from kbtray.jobs.kinds import JobKind, Lane
@@ -56,6 +57,8 @@ class Dispatcher:
             waits = [self._ledger.seconds_to_next()]
             self._start(keys)
             self.problem = ""
+        except DamagedError:  # and replaced already
+            waits = [0]
         except StorageError as error:
             self.problem, waits = str(error), [_STORAGE_RETRY]
         waits += [worker.tend() for worker in self._workers.values()]

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from kbtray.atomic import write_atomic
-from kbtray.database import Database
+from kbtray.database import DamagedError, Database
 from kbtray.errors import StorageError
 from kbtray.events import Events, JobsChanged
 
@@ -72,6 +72,8 @@ class Ledger:
     def add(self, *jobs: Job, delay: float = 0) -> None:
         """One job for each kind and key: adding it again starts it afresh, after any run under way."""
         try:
+            self._add(jobs, delay)
+        except DamagedError:
             self._add(jobs, delay)
         except StorageError:
             if not self._reserve.exists():

@@ -92,20 +92,30 @@ class SettingsFile:
     def _load(self) -> Settings:
         try:
             text = _read(self.path)
+            if not text.strip() and self.path.exists() and self._last_good.exists():
+                raise KbtrayError(tr("It is empty."))  # by a crash, as a rule
             settings = self._parse(text)
-        except (KbtrayError, OSError, UnicodeError) as error:
-            settings = self._parse(_read(self._last_good))
-            set_language(settings.language)
-            self.problem = tr("Please correct {file}: {cause}", file=self.path, cause=error)
+        except (KbtrayError, OSError) as error:
+            settings, advice = self._fallback()
+            self.problem = f"{tr('Please correct {file}: {cause}', file=self.path, cause=error)}\n{advice}"
         else:
             set_language(settings.language)
             self.problem = ""
             self._remember(text)
         return settings
 
+    def _fallback(self) -> tuple[Settings, str]:
+        """What holds while the file cannot be used, and how to get out of that."""
+        with suppress(KbtrayError, OSError):
+            if text := _read(self._last_good):
+                settings = self._parse(text)
+                set_language(settings.language)
+                return settings, tr("Its last good version is kept as {file}.", file=self._last_good)
+        return self._parse("sources.clipboard = false"), tr("Deleting it brings back the default settings.")
+
     def _remember(self, text: str) -> None:
-        with suppress(KbtrayError):  # a full disk must not stop the settings from being read
-            if text != _read(self._last_good):
+        with suppress(KbtrayError, OSError):  # a full disk must not stop the settings from being read
+            if text.encode() != (self._last_good.read_bytes() if self._last_good.exists() else b""):
                 write_atomic(self._last_good, text.encode())
 
     def _parse(self, text: str) -> Settings:
@@ -132,4 +142,7 @@ def expand_home(vault: str) -> Path:
 
 
 def _read(path: Path) -> str:
-    return path.read_text("utf-8-sig") if path.exists() else ""
+    try:
+        return path.read_text("utf-8-sig") if path.exists() else ""
+    except UnicodeError:
+        raise KbtrayError(tr("It must be saved as UTF-8.")) from None

@@ -36,10 +36,9 @@ def write_content(vault: Vault, path: str, draft: Draft) -> Note:
     with vault.locked():
         note = vault.read(path)
         # Renaming comes first: after a crash between the two steps, the job is still there to do the second.
-        may_rename = note.awaits_content or (note.status == REVIEW and fields["status"] != REVIEW)
-        if may_rename and path == vault.home_of(note, note.title, note.status):
-            path = _rename(vault, note, vault.home_of(note, title, str(fields["status"]))).path
-        note = vault.edit(path, change)
+        if note.awaits_content or (note.status == REVIEW and fields["status"] != REVIEW):
+            note = _rename(vault, note, title, str(fields["status"]))
+        note = vault.edit(note.path, change)
         if is_new_version:
             _write_new_version(vault, note, Draft(title, body))
         return note
@@ -80,9 +79,9 @@ def accept_review(vault: Vault, path: str) -> Note:
     """The user has decided to keep a short page."""
     with vault.locked():
         note = vault.read(path)
-        if note.status == REVIEW and path == vault.home_of(note, note.title, REVIEW):
-            path = _rename(vault, note, vault.home_of(note, note.title, "")).path
-        return vault.edit(path, lambda note: Edit({"status": None} if note.status == REVIEW else {}))
+        if note.status == REVIEW:
+            note = _rename(vault, note, note.title, "")
+        return vault.edit(note.path, lambda note: Edit({"status": None} if note.status == REVIEW else {}))
 
 
 def merge_tags(existing: Sequence[str], added: Iterable[str]) -> list[str]:
@@ -124,11 +123,14 @@ def _change_body(vault: Vault, path: str, changed: Callable[[str], str]) -> Note
     return vault.edit(path, change)
 
 
-def _rename(vault: Vault, note: Note, path: str) -> Note:
-    moved = vault.move(note, path)
-    if moved.path != note.path:
-        repair_links(vault, moved, note.path)
-    return moved
+def _rename(vault: Vault, note: Note, title: str, status: str) -> Note:
+    """Unless it has been moved already: by the user, or by a try that was cut short before the links."""
+    old_home = vault.home_of(note, note.title, note.status)
+    if note.path == old_home:
+        note = vault.move(note, vault.home_of(note, title, status))
+    if note.path != old_home:
+        repair_links(vault, note, old_home)
+    return note
 
 
 def _appended(body: str, addition: str) -> str:

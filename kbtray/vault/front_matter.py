@@ -1,7 +1,7 @@
 """YAML front matter, read as text and edited one key at a time so that every other byte stays."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -30,7 +30,10 @@ class BrokenFrontMatterError(ValueError):
 
 @dataclass(frozen=True)
 class FrontMatter:
-    """Values are strings as written, so `title: 2024` and `tags: [no]` mean what they say."""
+    """Values are strings as written, so `title: 2024` and `tags: [no]` mean what they say.
+
+    Anything nested, such as an unquoted `[[link]]`, is read as the list of the strings in it.
+    """
 
     text: str = ""
     values: dict[str, Value] = field(default_factory=dict)
@@ -52,10 +55,10 @@ class FrontMatter:
             else:
                 lines.append(written)
         result = parse("".join(lines))
-        # YAML has layouts, such as one {mapping} on one line, in which a key is not a run of lines.
-        if result.is_broken or any(
-            result.values.get(k) != v for k, v in self.values.items() if k not in changes
-        ):
+        # YAML has layouts, such as one {mapping} on one line, in which a key is not one run of lines.
+        others_changed = any(result.values.get(k) != v for k, v in self.values.items() if k not in changes)
+        missed = any((key in result.spans) == (value is None) for key, value in changes.items())
+        if result.is_broken or others_changed or missed:
             raise BrokenFrontMatterError
         return result.text
 
@@ -78,8 +81,7 @@ def _read_events(text: str) -> tuple[dict[str, Value], dict[str, slice]]:
     values: dict[str, Value] = {}
     spans: dict[str, slice] = {}
     depth, key, first_line, last_line = 0, None, 0, 0
-    events: Iterable[Any] = yaml.parse(text, yaml.CBaseLoader)
-    for event in events:
+    for event in _events(text):
         is_scalar = isinstance(event, yaml.ScalarEvent)
         start, end = event.start_mark, event.end_mark
         if depth == 0 and isinstance(event, yaml.ScalarEvent | yaml.SequenceStartEvent):
@@ -91,7 +93,7 @@ def _read_events(text: str) -> tuple[dict[str, Value], dict[str, slice]]:
             continue
         if isinstance(event, yaml.CollectionStartEvent):
             depth += 1
-            if depth == 2 and key and isinstance(event, yaml.SequenceStartEvent):
+            if depth == 2 and key:
                 values[key] = []
         elif isinstance(event, yaml.CollectionEndEvent):
             depth -= 1
@@ -99,11 +101,21 @@ def _read_events(text: str) -> tuple[dict[str, Value], dict[str, slice]]:
             scalar = "" if not event.style and event.value in _NULLS else event.value
             if depth == 1:
                 values[key] = scalar
-            elif depth == 2 and scalar and isinstance(items := values.get(key), list):
+            elif scalar and isinstance(items := values.get(key), list):
                 items.append(scalar)
         if depth == 1 and key is not None:
             spans[key], key = slice(first_line, last_line), None
     return values, spans
+
+
+def _events(text: str) -> Iterator[Any]:
+    """The parser alone does not notice an alias that has lost its anchor."""
+    anchors = set()
+    for event in yaml.parse(text, yaml.CBaseLoader):
+        if isinstance(event, yaml.AliasEvent) and event.anchor not in anchors:
+            raise BrokenFrontMatterError
+        anchors.add(getattr(event, "anchor", None))
+        yield event
 
 
 class _Dumper(yaml.SafeDumper):

@@ -1,7 +1,8 @@
 """The vault's own folder, `.kbtray/`: its format, and where kbtray's notes go."""
 
-import tomllib
 from pathlib import Path
+
+import msgspec
 
 from kbtray.atomic import storage_errors, write_atomic
 from kbtray.errors import StorageError
@@ -11,6 +12,11 @@ from kbtray.vault.names import is_capture_name
 FORMAT = 1
 OWN_FOLDER = ".kbtray"
 SUBFOLDER = "kbtray"
+
+
+class _Card(msgspec.Struct):
+    format: int
+    folder: str = ""
 
 
 class Layout:
@@ -43,19 +49,18 @@ class Layout:
                 self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
                 write_atomic(self._card, f'format = {FORMAT}\nfolder = "{subfolder}"\n'.encode())
             try:
-                card = tomllib.loads(self._card.read_text("utf-8-sig"))
-            except ValueError as error:
-                raise StorageError(
-                    tr("Please correct {file}: {cause}", file=self._card, cause=error)
-                ) from error
-            if card.get("format") not in range(FORMAT + 1):
+                card = msgspec.toml.decode(self._card.read_text("utf-8-sig"), type=_Card)
+            except (UnicodeError, msgspec.DecodeError) as error:
+                message = tr("{file} is damaged. Delete it, and kbtray will write it anew.", file=self._card)
+                raise StorageError(message) from error
+            if card.format > FORMAT:
                 raise StorageError(
                     tr("{file} was written by a newer kbtray. Please upgrade.", file=self._card)
                 )
             self._in_use_mark.parent.mkdir(parents=True, exist_ok=True)
             self._in_use_mark.touch()
         # The card is synced from elsewhere, so it may not lead out of the vault.
-        parts = str(card.get("folder", "")).replace("\\", "/").replace(":", "").split("/")
+        parts = card.folder.replace("\\", "/").replace(":", "").split("/")
         self._prefix = "".join(f"{part}/" for part in parts if part and not part.startswith("."))
 
     def identity(self) -> tuple[int, int]:

@@ -157,4 +157,4 @@ def content_hash(title: str, body: str) -> str:
 
 
 def _tidy(body: str) -> str:
-    return re.sub("\r(?:\r?\n)?", "\n", body).strip("\n")
+    return "" if body.isspace() else re.sub("\r(?:\r?\n)?", "\n", body).strip("\n")

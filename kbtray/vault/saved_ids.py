@@ -1,10 +1,14 @@
-"""Each computer's log of the ids that it saved. It is what keeps a deleted note deleted."""
+"""Each computer's log of the ids that it saved. It is what keeps a deleted note deleted.
+
+A line is an id, after its capture's time where that is known: `1798788622-3f9a1c7e52b04d68`.
+"""
 
 import os
 import threading
 from pathlib import Path
 
 from kbtray.atomic import storage_errors
+from kbtray.vault.note import Note
 
 
 class SavedIds:
@@ -21,18 +25,26 @@ class SavedIds:
         logs = self._logs_with(note_id)
         return bool(logs) and self._own_log not in logs
 
+    def is_shared(self, note_id: str) -> bool:
+        return any(log != self._own_log for log in self._logs_with(note_id))
+
+    def captured_here(self, note: Note) -> bool:
+        """Tells this computer's capture of a link from another's."""
+        with storage_errors(self._folder):
+            return self._own_log.exists() and _line(note.id, note.timestamp) in self._own_log.read_bytes()
+
     def own_after(self, offset: int) -> tuple[list[str], int]:
         """What this computer has saved past that point of its log, and the point reached."""
         with storage_errors(self._folder):
             return _read(self._own_log, offset) if self._own_log.exists() else ([], 0)
 
-    def add(self, note_id: str) -> None:
+    def add(self, note_id: str, captured_at: float = 0) -> None:
         if self._own_log in self._logs_with(note_id):
             return
         with storage_errors(self._folder):
             self._folder.mkdir(exist_ok=True)
             with self._own_log.open("ab") as log:
-                log.write(f"{note_id}\n".encode())
+                log.write(_line(note_id, captured_at))
                 log.flush()
                 os.fsync(log.fileno())
 
@@ -46,6 +58,10 @@ class SavedIds:
         ids.update(added)
         self._logs[log] = (offset, ids)
         return ids
+
+
+def _line(note_id: str, captured_at: float) -> bytes:
+    return (f"{captured_at:.0f}-{note_id}\n" if captured_at else f"{note_id}\n").encode()
 
 
 def _read(log: Path, offset: int) -> tuple[list[str], int]:

@@ -6,7 +6,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -111,10 +111,13 @@ class Vault:
         note = Note.new(note_id, kind, draft, collected_at or datetime.now().astimezone())
         with self.locked():
             path = self.home_of(note, note.title, note.status)
-            if (self.root / path).exists():
-                path = path.removesuffix(".md") + f"{note_id[6:]}.md"
-            note = self.write_new(path, note.text)
-            self.saved_ids.add(note_id)
+            if not (self.root / path).exists():
+                note = self.write_new(path, note.text)
+            elif (there := self.read(path)).id == note_id:  # an earlier try got no further than the file
+                note = self._record(there)
+            else:
+                note = self.write_new(path.removesuffix(".md") + f"{note_id[6:]}.md", note.text)
+            self.saved_ids.add(note_id, note.timestamp)
         return note
 
     def write_new(self, path: str, text: str) -> Note:
@@ -240,12 +243,15 @@ class Vault:
         for path in paths[:1]:
             await_save(self.root / path)
         self.scan(paths)
+        notes = []
         for path in self.catalogue.paths_for(note_id) if paths else ():
-            try:
-                return self.read(path)
-            except NoteGoneError:
-                continue
-        return None
+            with suppress(NoteGoneError):
+                notes.append(self.read(path))
+        if (
+            len(notes) > 1
+        ):  # until twins fold, each computer keeps to its own, or a sync tool would see a conflict
+            notes.sort(key=self.saved_ids.captured_here, reverse=True)
+        return next(iter(notes), None)
 
     def _bytes(self, path: str) -> bytes:
         file = self.root / path

@@ -1,5 +1,7 @@
 """Two notes that prove to be one are folded into the earlier."""
 
+import re
+import time
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
@@ -12,6 +14,7 @@ from kbtray.vault.names import is_capture_name
 from kbtray.vault.note import PENDING, Draft, Edit, Note
 from kbtray.vault.store import NoteBusyError, Vault
 
+_FINISHING_SECONDS = 300
 _CONTENT_KEYS = ("keywords", "author", "published", "canonical", "summary")
 LINK_KEYS = ("links", "shared_in")
 _OWN_KEYS = {
@@ -40,10 +43,16 @@ def fold_repeated_ids(vault: Vault, note_ids: Iterable[str]) -> None:
         try:
             notes = [vault.read(path) for path in paths] if len(paths) > 1 else []
             for other in notes[1:]:
-                if other.id == notes[0].id and _are_ready_to_fold(notes[0], other):
+                if other.id == notes[0].id and _are_ready_to_fold(vault, notes[0], other):
                     notes[0] = fold(vault, notes[0], other)
         except KbtrayError:
             continue  # both notes are still whole, and the next scan tries again
+
+
+def fold_latecomers(vault: Vault) -> None:
+    """Twins that were left alone while they were being finished, and have not changed since."""
+    recent = vault.catalogue.collected(time.time() - 2 * _FINISHING_SECONDS, time.time() - _FINISHING_SECONDS)
+    fold_repeated_ids(vault, (entry.id for entry in recent))
 
 
 def in_order(*notes: Note) -> list[Note]:
@@ -66,14 +75,19 @@ def retire(vault: Vault, keep: Note, drop: Note) -> None:
     vault.trash(drop.path)
 
 
-def _are_ready_to_fold(first: Note, second: Note) -> bool:
+def _are_ready_to_fold(vault: Vault, first: Note, second: Note) -> bool:
     if first.collected_at != second.collected_at:
-        # The computer that is fetching it is about to write, and a sync tool would make a conflict of that.
-        return PENDING not in (first.status, second.status)
+        # Its computer is about to write to it, and a sync tool would make a conflict of a second change.
+        return not (vault.saved_ids.is_shared(first.id) and any(map(_is_being_finished, (first, second))))
     # One capture under two names: a message saved in two time zones, or a note that an editor had open
     # while it was renamed.
     is_a_copy = PurePosixPath(first.path).name == PurePosixPath(second.path).name
     return not is_a_copy and not (first.awaits_content and second.awaits_content)
+
+
+def _is_being_finished(note: Note) -> bool:
+    lacks_images = bool(re.search(r"!\[[^\]\[]*\]\(https?:", note.body))
+    return (note.status == PENDING or lacks_images) and abs(time.time() - note.timestamp) < _FINISHING_SECONDS
 
 
 def _with_the_words_of(keep: Note, drop: Note) -> Edit:
@@ -86,6 +100,8 @@ def _with_the_words_of(keep: Note, drop: Note) -> Edit:
         **{key: list(dict.fromkeys([*keep.items(key), *drop.items(key)])) or None for key in LINK_KEYS},
         "private": keep.is_private or drop.is_private or None,
     }
+    # A key that gains nothing is left as it was written.
+    fields = {key: value for key, value in fields.items() if (value or None) != keep.front.values.get(key)}
     additions = []
     if not drop.is_untouched:
         additions += [f"## {escape(drop.title)}"] * (drop.title != keep.title) + [drop.body]

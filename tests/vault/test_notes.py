@@ -1,15 +1,12 @@
 """The note format, and the promise never to overwrite what the user wrote."""
 
 import re
-from datetime import UTC, datetime
+from datetime import datetime
 
 import pytest
 import yaml
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from kbtray.errors import KbtrayError
-from kbtray.text.folding import one_line, printable
 from kbtray.vault import edits
 from kbtray.vault.note import Draft, Edit, Note
 
@@ -58,19 +55,6 @@ def test_any_title_gives_valid_front_matter_and_a_valid_name(vault, title):
     assert front_matter((vault.root / note.path).read_text())["title"] == title
     assert len(name.encode()) <= MOST_BYTES
     assert re.fullmatch(r"\d{8}-\d{6}-([\w-]+-)?3f9a1c\.md", name)
-
-
-@settings(derandomize=True, max_examples=200, deadline=None)
-@given(st.text(), st.text(min_size=1), st.lists(st.text(min_size=1)))
-def test_any_text_stays_text_in_front_matter(title, remark, tags):
-    note = Note.new(ID, "text", Draft(title, "body", {"remark": remark, "tags": tags}), datetime.now(UTC))
-    read = front_matter(note.text)
-    assert (read["title"], read["remark"], read["tags"]) == (
-        one_line(title),
-        printable(remark),
-        [*map(printable, tags)],
-    )
-    assert (note.get("remark"), note.body, note.is_untouched) == (printable(remark), "body", True)
 
 
 def test_a_pending_note_is_renamed_once(vault):

@@ -2,12 +2,16 @@
 
 import os
 import shutil
-from datetime import UTC, datetime
+import subprocess
+import sys
+import time
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
 from kbtray.app import App
+from kbtray.atomic import TEMPORARY_SUFFIX
 from kbtray.errors import StorageError
 from kbtray.vault import edits, listing, twins
 from kbtray.vault.identity import link_id
@@ -147,3 +151,58 @@ def test_a_name_that_changed_only_its_case_is_gone(kb, monkeypatch):
     monkeypatch.setattr(listing, "stamp", lambda _: "1:4")  # as on a disk that ignores case
     found = [listing.is_there(kb.vault, path) for path in ("Folder/Note.md", "Folder/note.md")]
     assert found == [True, False]
+
+
+def test_links_are_repaired_after_a_crash_that_followed_the_rename(app):
+    vault = app.vault
+    article = save(vault, 1, status="pending", links=["a" * 16])
+    link = f"[文章]({edits.relative_link('2027/x.md', article.path)})"
+    message = vault.create("a" * 16, "feishu_message", Draft("消息", link), datetime(2027, 1, 1, tzinfo=UTC))
+    renamed = vault.move(article, vault.home_of(article, "真正的标题", ""))
+    edits.write_content(vault, renamed.path, Draft("真正的标题", "正文"))
+    assert vault.read(message.path).body == f"[文章]({renamed.path.removeprefix('2027/')})"
+
+
+def test_a_second_try_at_a_capture_finds_the_file_of_the_first(app, kb, new_instance):
+    note = save(new_instance("other").app.vault, 1)
+    kb.write(note.path, note.text)
+    assert save(app.vault, 1).path == note.path
+    assert (len(kb.notes()), ID in app.vault.saved_ids) == (1, True)
+
+
+def test_twins_wait_while_another_computer_is_fetching_and_each_keeps_to_its_own(
+    app, kb, new_instance, monkeypatch
+):
+    other, now = new_instance("other"), datetime.now(UTC)
+    draft = Draft("标题", "", {"source": URL, "status": "pending"})
+    theirs = other.app.vault.create(ID, "web", draft, now - timedelta(seconds=5))
+    ours = app.vault.create(ID, "web", draft, now)
+    shutil.copytree(other.vault, kb.vault, dirs_exist_ok=True)
+    app.vault.scan()
+    assert app.vault.find(ID).path == ours.path
+
+    edits.write_content(app.vault, ours.path, Draft("标题", "正文"))
+    twins.fold_repeated_ids(app.vault, [ID])
+    assert len(kb.notes()) == 2
+
+    monkeypatch.setattr(time, "time", lambda: now.timestamp() + 400)  # it has been switched off
+    twins.fold_latecomers(app.vault)
+    assert [(note.path, note.status, note.body) for note in kb.notes()] == [(theirs.path, "", "正文")]
+
+
+@pytest.mark.parametrize("card", [b"", b"format = ", b"\xff\x00", b"format = 'one'"])
+def test_a_damaged_vault_card_is_named_with_its_cure(app, kb, card):
+    save(app.vault, 1)
+    file = kb.write(".kbtray/vault.toml", card)
+    with pytest.raises(StorageError, match=r"vault\.toml is damaged\. Delete it"):
+        App(kb.folders).vault.scan()
+    file.unlink()
+    assert save(App(kb.folders).vault, 2, f"{URL}2").path.startswith("2027/")
+
+
+def test_what_a_killed_process_was_writing_is_cleared_away(app, kb):
+    with subprocess.Popen([sys.executable, "-S", "-c", ""]) as ended:
+        pass
+    files = [kb.write(f"2027/.{pid}-00{TEMPORARY_SUFFIX}", "half") for pid in (ended.pid, os.getpid())]
+    app.vault.scan()
+    assert [file.exists() for file in files] == [False, True]

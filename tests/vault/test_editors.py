@@ -1,0 +1,78 @@
+"""An editor saves a note while kbtray updates it, and both changes survive."""
+
+import sys
+
+import pytest
+
+from kbtray import saving
+from kbtray.capture.intake import Capture, save_link
+from kbtray.engine.orphans import requeue_orphans
+from kbtray.vault import edits, twins
+from kbtray.vault.note import Draft
+from kbtray.vault.store import NoteBusyError
+
+ARTICLE = Draft("标题", "正文。")
+
+
+def in_place(file, text):
+    file.write_text(text)
+
+
+def by_renaming(file, text):
+    file.with_name("saving").write_text(text)
+    file.with_name("saving").replace(file)
+
+
+@pytest.fixture
+def pending(app):
+    accepted = save_link(app, Capture("cli", "https://a.invalid/"))
+    app.ledger.cancel(accepted.id)
+    return accepted.note
+
+
+@pytest.mark.parametrize("save", [in_place, by_renaming])
+@pytest.mark.parametrize("saves", [["second\n"], ["second\n", "third\n"]])
+def test_saves_at_the_very_moment_of_kbtrays_rename(app, kb, monkeypatch, save, saves):
+    file, exchange, left = kb.write("own.md", "first\n"), saving._exchange, [*saves]
+
+    def after_a_save(*paths):
+        if left:
+            save(file, left.pop(0))
+        return exchange(*paths)
+
+    monkeypatch.setattr(saving, "_exchange", after_a_save)
+    edits.annotate(app.vault, "own.md", ["a"])
+    assert file.read_text() == f"---\ntags: [a]\n---\n{saves[-1]}"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can tell")
+def test_a_file_that_is_open_for_writing_is_not_replaced(app, kb, monkeypatch):
+    monkeypatch.setattr("kbtray.vault.store._EDIT_SECONDS", 0)
+    file = kb.write("own.md", "first\n")
+    with file.open("a") as editor:
+        if not saving._is_open_for_writing(file):
+            pytest.skip("this file system has no leases")
+        with pytest.raises(NoteBusyError):
+            edits.annotate(app.vault, "own.md", ["a"])
+        editor.write("second\n")
+    edits.annotate(app.vault, "own.md", ["a"])
+    assert file.read_text() == "---\ntags: [a]\n---\nfirst\nsecond\n"
+
+
+def test_a_save_under_the_name_that_a_note_had_while_pending(app, kb, pending):
+    edits.write_content(app.vault, pending.path, ARTICLE)
+    kb.write(pending.path, f"{pending.text}\n我的想法\n")
+    app.vault.scan()
+    twins.fold_repeated_ids(app.vault, [pending.id])
+    (note,) = kb.notes()
+    assert (note.status, "正文。" in note.body, "我的想法" in note.body) == ("", True, True)
+
+
+def test_a_save_over_the_fetched_text_has_it_fetched_again(app, kb, pending):
+    (kb.vault / pending.path).rename(kb.vault / "mine.md")
+    edits.write_content(app.vault, app.vault.find(pending.id).path, ARTICLE)
+    assert not requeue_orphans(app, [pending.id])
+    kb.write("mine.md", f"{pending.text}\n我的想法\n")
+    app.vault.scan()
+    assert requeue_orphans(app, [pending.id])
+    assert [job.key for job in app.ledger.unfinished()] == [pending.id]

@@ -1,0 +1,37 @@
+"""Merging moves the links to the note that goes, and undoing moves them back."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from kbtray.recall import merges
+from kbtray.vault.edits import append_content, relative_link
+from kbtray.vault.note import Draft
+
+
+def link_to(note):
+    return f"[{note.title}]({relative_link('2027/x.md', note.path)})"
+
+
+@pytest.fixture
+def notes(app):
+    def save(letter, day, body, links):
+        draft = Draft(letter, body, {"links": [each * 16 for each in links]})
+        return app.vault.create(letter * 16, "text", draft, datetime(2027, 1, day, tzinfo=UTC))
+
+    first, second = save("a", 1, "正文", "c"), save("b", 2, "正文，转载", "c")
+    return first, second, save("c", 3, f"{link_to(first)}\n\n{link_to(second)}", "ab")
+
+
+def test_undoing_gives_every_file_its_bytes_back(app, kb, notes):
+    done = merges.merge(app, notes[0].path, notes[1].path)
+    assert app.vault.read(notes[2].path).body.count(notes[0].path.removeprefix("2027/")) == 2
+    merges.undo(app, done)
+    assert [note.text for note in kb.notes()] == [note.text for note in notes]
+
+
+def test_undoing_restores_a_link_in_a_note_that_has_changed_since(app, notes):
+    done = merges.merge(app, notes[0].path, notes[1].path)
+    append_content(app.vault, notes[2].path, "后来写的")
+    merges.undo(app, done)
+    assert app.vault.read(notes[2].path).body == f"{notes[2].body}\n\n后来写的"
