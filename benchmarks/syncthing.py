@@ -14,7 +14,6 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from xml.etree import ElementTree
@@ -56,7 +55,7 @@ class Computer:
             (option,) = config.findall(f"options/{name}")
             option.text = value
         config.find("gui").set("enabled", "false")
-        watch = 'fsWatcherEnabled="true" fsWatcherDelayS="1" rescanIntervalS="5"'
+        watch = 'fsWatcherEnabled="true" fsWatcherDelayS="1" rescanIntervalS="5" pullerPauseS="5"'
         for element in (
             f'<device id="{other.device}"><address>{other.address}</address></device>',
             f"""<folder id="vault" path="{self.kb.vault}" {watch}><maxConflicts>-1</maxConflicts>
@@ -80,6 +79,9 @@ class Computer:
             self._syncthing.terminate()
             self._syncthing.wait()
 
+    def add(self, *arguments):
+        return self.kb.start("add", *arguments, stdout=subprocess.DEVNULL)
+
     def files(self):
         with suppress(FileNotFoundError):  # renamed just now
             found = {file.relative_to(self.kb.vault): file for file in self.kb.vault.rglob("*")}
@@ -98,22 +100,24 @@ class Trial:
         self._serial = 0
 
     def capture(self, apart):
-        """Each saves a link of its own and one that the other saves too, `apart` seconds later."""
-        shared = self._page()
-
-        def add(computer, delay, urls, word):
-            time.sleep(delay)
-            computer.kb.run("add", *urls, "--tag", f"t{word}", "--note", word)
-
-        tasks = []
-        for computer, delay in zip(self.computers, (0, apart), strict=True):
+        """Each saves a link of its own, and one that the other saves too, with different words."""
+        shared, adding = self._page(), []
+        for computer in self.computers:
             urls, word = [shared, self._page()], self._word()
-            tasks.append((computer, delay, urls, word))
             for url in urls:
                 self.links[url] += [word, f"t{word}"]
-        with ThreadPoolExecutor() as pool:
-            list(pool.map(lambda task: add(*task), tasks))
+            adding.append(computer.add(*urls, "--tag", f"t{word}", "--note", word))
+            wait_for(lambda: any(note.source == urls[1] for note in computer.kb.notes()), 120)  # noqa: B023
+            time.sleep(apart)
+        for process in adding:
+            process.wait()
         return shared
+
+    def capture_at_once(self):
+        """As with a clipboard that both computers share."""
+        self.links[url := self.site.serve(f"/{(word := self._word())}", article(word))] = [word]
+        for process in [computer.add(url) for computer in self.computers]:
+            process.wait()
 
     def write_in(self, computer, url):
         (note,) = [note for note in computer.kb.notes() if note.source == url]
@@ -201,17 +205,18 @@ def main():
             computer.connect()
         trial.settle()
         for number in range(rounds):
-            trial.capture(apart=number)
+            trial.capture(apart=1 + number)
+            trial.capture_at_once()
         trial.settle()
         other.disconnect()
         for number in range(rounds):
-            shared = trial.capture(apart=number)
+            shared = trial.capture(apart=1 + number)
             trial.write_in(computers[number % 2], shared)
         trial.delete(other, [*trial.links][1])
         other.connect()
         trial.settle()
         findings = trial.findings()
-        print(f"{len(trial.links)} links, {2 * rounds} of them saved on both; {len(one.kb.notes())} notes")
+        print(f"{len(trial.links)} links, {3 * rounds} of them saved on both; {len(one.kb.notes())} notes")
     for name, found in findings.items():
         print(f"{name}: {len(found)}", *found[:5])
     sys.exit(any(findings.values()))

@@ -23,6 +23,7 @@ from kbtray.vault.edits import annotate, merge_remarks, merge_tags
 from kbtray.vault.identity import link_id, origin_id
 from kbtray.vault.note import FAILED, PENDING, Draft, Edit, Note
 from kbtray.vault.store import LARGEST_NOTE, Vault
+from kbtray.vault.twins import note_to_join
 
 # Kinds of job. A job's key is its note's id, but for the last two.
 PAGE = "page"
@@ -111,7 +112,7 @@ def save_link(context: Context, capture: Capture, *, keep_if_away: bool = True) 
     vault = context.vault
     try:
         with vault.locked():
-            if known := vault.find(note_id):
+            if known := note_to_join(vault, note_id, capture.collected_at):
                 note = _meet_again(vault, known, capture)
             else:
                 note = vault.create(note_id, "web", pending_draft(capture), capture.collected_at)

@@ -61,7 +61,7 @@ class SavedIds:
 
 
 def _line(note_id: str, captured_at: float) -> bytes:
-    return (f"{captured_at:.0f}-{note_id}\n" if captured_at else f"{note_id}\n").encode()
+    return (f"{int(captured_at)}-{note_id}\n" if captured_at else f"{note_id}\n").encode()
 
 
 def _read(log: Path, offset: int) -> tuple[list[str], int]:

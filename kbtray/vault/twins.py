@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Iterable
+from datetime import datetime
 from pathlib import PurePosixPath
 
 from kbtray.errors import KbtrayError
@@ -53,6 +54,14 @@ def fold_latecomers(vault: Vault) -> None:
     """Twins that were left alone while they were being finished, and have not changed since."""
     recent = vault.catalogue.collected(time.time() - 2 * _FINISHING_SECONDS, time.time() - _FINISHING_SECONDS)
     fold_repeated_ids(vault, (entry.id for entry in recent))
+
+
+def note_to_join(vault: Vault, note_id: str, captured_at: datetime) -> Note | None:
+    """The note that a capture adds to. While another computer is finishing it, a twin is made and folded later."""
+    note = vault.find(note_id)
+    if not note or note.id != note_id or note.timestamp == int(captured_at.timestamp()):
+        return note
+    return None if _is_being_finished(note) and not vault.saved_ids.captured_here(note) else note
 
 
 def in_order(*notes: Note) -> list[Note]:

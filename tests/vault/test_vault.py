@@ -12,6 +12,7 @@ import pytest
 
 from kbtray.app import App
 from kbtray.atomic import TEMPORARY_SUFFIX
+from kbtray.capture.intake import Capture, save_link
 from kbtray.errors import StorageError
 from kbtray.vault import edits, listing, twins
 from kbtray.vault.identity import link_id
@@ -176,10 +177,10 @@ def test_twins_wait_while_another_computer_is_fetching_and_each_keeps_to_its_own
     other, now = new_instance("other"), datetime.now(UTC)
     draft = Draft("标题", "", {"source": URL, "status": "pending"})
     theirs = other.app.vault.create(ID, "web", draft, now - timedelta(seconds=5))
-    ours = app.vault.create(ID, "web", draft, now)
-    shutil.copytree(other.vault, kb.vault, dirs_exist_ok=True)
+    shutil.copytree(other.vault, kb.vault)
     app.vault.scan()
-    assert app.vault.find(ID).path == ours.path
+    ours = save_link(app, Capture("cli", URL, collected_at=now)).note
+    assert app.vault.find(ID).path == ours.path != theirs.path
 
     edits.write_content(app.vault, ours.path, Draft("标题", "正文"))
     twins.fold_repeated_ids(app.vault, [ID])
