@@ -115,7 +115,8 @@ class Trial:
 
     def capture_at_once(self):
         """As with a clipboard that both computers share."""
-        self.links[url := self.site.serve(f"/{(word := self._word())}", article(word))] = [word]
+        word = self._word()
+        self.links[url := self.site.serve(f"/{word}", article(word))] = [word]
         for process in [computer.add(url) for computer in self.computers]:
             process.wait()
 
