@@ -6,6 +6,7 @@ from kbtray.capture.readers import ocr
 from kbtray.capture.snippets import code_language
 from kbtray.errors import KbtrayError
 from tests.capture import samples
+from tests.desktop.driver import Probe
 from tests.support.site import article
 
 EMPTY = {"text": "", "html": "", "source_url": "", "image_png": b"", "files": ()}
@@ -94,3 +95,13 @@ def test_a_feishu_documents_link_goes_to_the_api_and_not_to_the_page_fetcher(kb,
     (saved,) = save_clip(app, Capture("tray"), **EMPTY | {"text": link})  # its job is never run here
     assert (saved.note.kind, saved.note.is_private) == ("feishu_doc", True)
     assert [job.kind for job in app.ledger.about([saved.id])] == ["mirror-link"]
+
+
+def test_add_with_no_argument_saves_what_the_hotkey_would(kb):
+    other_program = Probe()
+    try:
+        other_program.offer(text="一句要点", html="<p>一句<b>要点</b></p>")
+        kb.run("add", "--tag", "摘录")
+    finally:
+        other_program.kill()
+    assert [(note.body, note.tags) for note in kb.notes()] == [("一句**要点**", ["摘录"])]

@@ -1,14 +1,16 @@
 import shutil
 from datetime import date
 
+import pypdfium2
 import pytest
 from PIL import Image
 
 from kbtray.capture import files, readers
 from kbtray.capture.intake import Capture, save_text
-from kbtray.capture.readers import ocr
+from kbtray.capture.readers import ocr, pdf, plain
 from kbtray.engine.errand import Errand
 from kbtray.errors import KbtrayError
+from kbtray.limits import LARGEST_FILE
 from kbtray.vault.attachments import save_attachment
 from tests.capture import samples
 
@@ -95,6 +97,7 @@ def test_any_other_file_is_kept_and_found_by_name(kb, add):
         ("a.pdf", lambda: b"%PDF-1.7\n" + b"\x9c" * 500, "damaged"),
         ("a.pdf", lambda: samples.pdf(["secret"], is_encrypted=True), "password"),
         ("a.png", samples.huge_png, "100 megapixels"),
+        ("a.html", lambda: b"<div id=app></div><script>draw()</script>", "has no text"),
         ("a.jpg", lambda: b"text", "not an image"),
         ("a.docx", lambda: samples.docx("a")[:-30], "damaged"),
         ("a.xlsx", lambda: b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
@@ -127,7 +130,7 @@ def test_a_missing_file_is_an_error_and_no_text_note(kb, missing):
 
 def test_folders_empty_files_and_files_past_the_limit_are_refused(add, tmp_path):
     with (tmp_path / "large.bin").open("wb") as file:
-        file.truncate(files.LARGEST_FILE + 1)
+        file.truncate(LARGEST_FILE + 1)
     (tmp_path / "empty.txt").touch()
     for name, cause in [("large.bin", "100 MB"), ("empty.txt", "empty"), (".", "not a file")]:
         with pytest.raises(KbtrayError, match=cause):
@@ -186,3 +189,28 @@ def test_without_ocr_a_scan_says_how_to_install_it(add, tmp_path, monkeypatch):
 def test_an_empty_answer_is_not_a_saved_file(site, capture):
     note = capture(site.serve("/report.bin", b"", "application/octet-stream"))
     assert (note.kind, bool(note.status), note.get("attachment")) == ("web", True, "")
+
+
+def test_a_pdfs_table_is_a_table_between_its_paragraphs(tmp_path):
+    wrapped = "这一格的说明很长，会在格子里折成好几行。" * 4
+    rows = f"<tr><td>项目<td>说明<td>金额<tr><td>差旅<td>{wrapped}<td>1,200<tr><td>a|b<td><td>30"
+    file = samples.drawn(
+        tmp_path / "a.pdf", f"<p>表前。<table border=1 cellspacing=0 cellpadding=4>{rows}</table><p>表后。"
+    )
+    table = f"| 项目 | 说明 | 金额 |\n| --- | --- | --- |\n| 差旅 | {wrapped} | 1,200 |\n| a\\|b |  | 30 |"
+    assert pdf.read(file).markdown == f"表前。\n\n{table}\n\n表后。"
+
+
+def test_without_ocr_a_scanned_page_among_others_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(ocr, "is_installed", lambda: False)
+    Image.new("RGB", (50, 50)).save(tmp_path / "scan.pdf")
+    document = pypdfium2.PdfDocument(samples.pdf(["Typed."]))
+    document.import_pages(pypdfium2.PdfDocument(tmp_path / "scan.pdf"))
+    document.save(tmp_path / "both.pdf")
+    assert pdf.read(tmp_path / "both.pdf").markdown == "Typed.\n\n*Page 2 is a picture, and was not read.*"
+
+
+@pytest.mark.parametrize(("label", "codec"), [("<meta charset=big5>", "big5"), ("", "gbk"), ("", "utf-8")])
+def test_a_saved_page_is_read_in_its_own_encoding(label, codec):
+    text = "混合檢索把關鍵詞檢索和向量檢索結合起來，既能找到字面相同的內容。"
+    assert plain.read(f"{label}<p>{text}".encode(codec), ".html", "").markdown == text

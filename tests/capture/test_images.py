@@ -107,3 +107,12 @@ def test_a_link_to_a_file_is_captured_as_that_file(kb, app, site, capture):
     assert "```python\nx = 1\n```" in capture(site.serve("/raw/a.py", "x = 1", "text/plain")).body
     broken = capture(site.serve("/b.pdf", b"%PDF-1.4 broken", "application/pdf"))
     assert (broken.status, "attachments/" in broken.body) == ("failed", True)
+
+
+def test_embedded_images_have_the_limit_too(kb, app, monkeypatch):
+    monkeypatch.setattr(images, "MOST_IMAGES", 2)
+    pictures = [base64.b64encode(samples.png(colour)).decode() for colour in ("red", "red", "blue", "tan")]
+    markdown = " ".join(f"![](data:image/png;base64,{picture})" for picture in pictures)
+    local = images.with_local_images(app.vault, markdown, "2027/a.md")
+    assert (local.count("attachments/"), len(list((kb.vault / "attachments").iterdir()))) == (3, 2)
+    assert local.endswith("*Only the first 2 images of a note are saved.*")

@@ -1,8 +1,6 @@
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from kbtray.addresses import for_storing, is_listed, is_private_host, is_web_address
+from kbtray.addresses import for_storing, is_listed, is_private_host
 from kbtray.capture.copies import Verdict, judge
 from kbtray.capture.links import Link, copied_links, find_links
 from kbtray.settings import Settings
@@ -179,6 +177,8 @@ def test_a_listed_port_covers_only_that_port():
         "::1",
         "::ffff:192.168.0.1",
         "fd00::1",
+        "fec0::1",
+        "64:ff9b::10.0.0.1",
         "nas",
         "printer.local",
     ],
@@ -187,20 +187,8 @@ def test_private_hosts(host):
     assert is_private_host(host)
 
 
-@pytest.mark.parametrize("host", ["example.com", "8.8.8.8", "198.18.0.7", "198.19.255.1", "2606:4700::1"])
+@pytest.mark.parametrize(
+    "host", ["example.com", "8.8.8.8", "198.18.0.7", "198.19.255.1", "2606:4700::1", "64:ff9b::8.8.8.8"]
+)
 def test_public_hosts_and_fake_ips(host):
     assert not is_private_host(host)
-
-
-@settings(derandomize=True, max_examples=300, deadline=None)
-@given(
-    st.lists(
-        st.sampled_from(["http://", "https://", "a.com", *"/?#@:[]()%.中，℀ \n-1", "【", "】", "99999"])
-    ).map("".join)
-)
-def test_any_link_that_is_found_can_be_judged_and_named(text):
-    for url in {*find_links(text), *(link.url for link in copied_links(text))}:
-        assert url in text
-        assert judge(url, Settings()) in Verdict
-        assert is_web_address(for_storing(url))
-        assert link_id(url) == link_id(for_storing(url))

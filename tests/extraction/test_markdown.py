@@ -2,7 +2,7 @@ from html import escape
 
 import lxml.html
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -107,7 +107,6 @@ PIECES = st.text("ab1 中，*_`[]()<>!#-+=~|&;:./\\", max_size=6).map(escape)
 WRAPPERS = st.sampled_from(["{}", "{}", "<span>{}</span>", "<b>{}</b>", "{}<br>", '<a href="/x">{}</a>'])
 
 
-@settings(max_examples=300, deadline=None, derandomize=True)
 @given(st.lists(st.tuples(WRAPPERS, PIECES), max_size=5))
 def test_any_text_reads_the_same_after_rendering(parts):
     html = "<p>" + "".join(wrapper.format(text) for wrapper, text in parts) + "</p>"

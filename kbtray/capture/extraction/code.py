@@ -55,7 +55,8 @@ def _is_block_of_code(code: Element) -> bool:
     if dom.has_descendant(code, "br", "div"):
         return True
     text = dom.raw_text(code).strip()
-    return "\n" in text and len(code.getparent()) == 1 and text == dom.raw_text(code.getparent()).strip()
+    is_only_child = code.getprevious() is None and code.getnext() is None
+    return "\n" in text and is_only_child and text == dom.raw_text(code.getparent()).strip()
 
 
 def _is_gutter(element: Element) -> bool:

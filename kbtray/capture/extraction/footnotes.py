@@ -1,6 +1,7 @@
 """Finds footnotes, and turns them into `<noteref>` marks and `<note>` definitions."""
 
 import re
+from functools import cache
 from urllib.parse import unquote
 
 from kbtray.capture.extraction import dom
@@ -21,6 +22,8 @@ def find_footnotes(root: Element) -> dict[Element, Element]:
         else {}
     )
     found: dict[Element, Element] = {}
+    marked: set[Element] = set()
+    could_be_note = cache(_could_be_note)
     for link in links:
         name = unquote(link.get("href").partition("#")[2])
         is_raised = link.getparent().tag == "sup" or dom.has_descendant(link, "sup")
@@ -30,11 +33,14 @@ def find_footnotes(root: Element) -> dict[Element, Element]:
         if note.tag not in dom.BLOCK_TAGS:
             note = next(note.iterancestors(*dom.BLOCK_TAGS), root)
         # A note's own link back to the text looks just like a mark.
-        if note in link.iterancestors() or any(mark in found for mark in note.iter("a")):
-            continue
-        if note.tag in ("li", "p", "div", "aside", "dd") and 0 < dom.length_of(note) < _LONGEST_NOTE:
+        if note not in marked and note not in link.iterancestors() and could_be_note(note):
             found[link] = note
+            marked.update(link.iterancestors())
     return found
+
+
+def _could_be_note(element: Element) -> bool:
+    return element.tag in ("li", "p", "div", "aside", "dd") and 0 < dom.length_of(element) < _LONGEST_NOTE
 
 
 def normalise_footnotes(root: Element) -> None:

@@ -36,6 +36,7 @@ _PLAYERS = re.compile(r"youtube(?:-nocookie)?\.com/embed|player\.(?:vimeo|bilibi
 
 
 def normalise_images(root: Element, base_url: str) -> None:
+    placeholders = []
     for image in list(root.iter("img", "amp-img")):
         alt = " ".join(image.get("alt", "").split())
         if alt and _EMOJI.search(image.get("class", "")):
@@ -44,7 +45,8 @@ def normalise_images(root: Element, base_url: str) -> None:
             kept = {name: image.get(name) for name in ("class", "width", "height") if image.get(name)}
             dom.become(image, "img", src=source, alt=alt, **kept)
         else:
-            dom.remove(image)
+            placeholders.append(image)
+    dom.remove_all(root, placeholders)
     for fallback in list(root.iter("noscript")):
         _use_fallback(fallback)
     for player in list(root.iter("video", "audio", "iframe")):

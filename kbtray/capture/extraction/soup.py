@@ -16,7 +16,7 @@ class LazyTag(Tag):
     """A block has its contents only while it is open. Other elements have theirs for their neighbours to see."""
 
     def __init__(self, element: Element) -> None:
-        super().__init__(name=element.tag, attrs=dict(element.attrib))
+        super().__init__(name=element.tag, attrs=dict(element.items()))
         self.element = element
         if element.tag not in BLOCK_TAGS:
             self._fill()

@@ -26,18 +26,12 @@ _WIDGET = re.compile(
 )
 _PLUG = re.compile(r"(?:READ MORE|READ ALSO|ALSO READ|RELATED|DON.T MISS|Read also:|Also read:)")
 _LONGEST_INTERFACE_TEXT = 60
+_SUBSTANCE = dom.BLOCK_TAGS | {"img", "code"}
 
 
 def trim(content: Element, title: str) -> None:
-    for element in content.xpath(".//*[@class][not(self::pre)]"):
-        if _WIDGET.search(element.get("class")) and dom.length_of(element) < 300:
-            dom.remove(element)
-    for block in list(content.iterdescendants("p", "div", "section")):
-        if len(block) < 8 and not dom.has_descendant(block, "img", "code", *dom.BLOCK_TAGS):
-            text = dom.text_of(block)
-            is_plug = _PLUG.match(text) and sum(map(dom.length_of, block.iter("a"))) > len(text) / 2
-            if is_plug or (len(text) <= _LONGEST_INTERFACE_TEXT and _INTERFACE_TEXT.fullmatch(text)):
-                dom.remove(block)
+    dom.remove_all(content, filter(_is_widget, content.xpath(".//*[@class][not(self::pre)]")))
+    dom.remove_all(content, filter(_is_interface_text, content.iterdescendants("p", "div", "section")))
     for heading in list(content.iter(*dom.HEADINGS)):
         drop_controls(heading)
     headings = content.xpath("(.//h1|.//h2|.//h3)[position()<=2]")
@@ -45,3 +39,15 @@ def trim(content: Element, title: str) -> None:
         heading for heading in headings if letters_of(dom.raw_text(heading)) == letters_of(title)
     ][:1]:
         dom.remove(heading)
+
+
+def _is_widget(element: Element) -> bool:
+    return bool(_WIDGET.search(element.get("class"))) and dom.length_of(element) < 300
+
+
+def _is_interface_text(block: Element) -> bool:
+    if len(block) >= 8 or any(part.tag in _SUBSTANCE for part in block.iterdescendants()):
+        return False
+    text = dom.text_of(block)
+    is_plug = _PLUG.match(text) and sum(map(dom.length_of, block.iter("a"))) > len(text) / 2
+    return bool(is_plug or (len(text) <= _LONGEST_INTERFACE_TEXT and _INTERFACE_TEXT.fullmatch(text)))

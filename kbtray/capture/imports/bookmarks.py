@@ -60,7 +60,7 @@ class _Parser(HTMLParser):
 
 def read_bookmarks(text: str) -> Iterator[Capture | None]:
     parser = _Parser()
-    parser.feed(text)
+    parser.feed(text.replace("<![", "&lt;!["))  # HTMLParser fails an assertion on most of these
     parser.close()
     for link in parser.links:
         yield entry(

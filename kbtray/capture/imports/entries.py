@@ -32,7 +32,9 @@ def entry(
 ) -> Capture | None:
     """None for what is neither a web link nor text, such as a bookmarklet."""
     url, text, title = printable(url).strip().replace(" ", "%20"), printable(text), one_line(title)
-    if not (is_web_address(url) and len(url) <= LONGEST_LINK) and not text.strip():
+    url = url if is_web_address(url) and len(url) <= LONGEST_LINK else ""
+    text = text if text.strip() else ""
+    if not (url or text):
         return None
     folders = [name for name in map(one_line, folders) if name]
     capture = Capture(

@@ -4,7 +4,6 @@ import io
 import json
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
@@ -60,10 +59,13 @@ def _read_archive(data: bytes, name: str) -> Entries:
                 if _PART_OF_EXPORT.fullmatch(p.name) and p.parent.name != "content"
             ]
             check_unpacked_size(sum(part.file_size for part in parts), LARGEST_FILE)
-            for part in parts:
-                yield from _read_text(text_of(archive.read(part)), part.filename)
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+            contents = {part.filename: archive.read(part) for part in parts}
+    except KbtrayError:
+        raise
+    except Exception as error:  # zipfile and each of its compressors have their own ways to say so
         raise KbtrayError(tr("{file} is damaged or protected by a password.", file=name)) from error
+    for part_name, content in contents.items():
+        yield from _read_text(text_of(content), part_name)
 
 
 def _read_text(text: str, name: str) -> Entries:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from kbtray.text.folding import UNSPACED, one_line
@@ -26,6 +26,7 @@ class Line:
     top: float  # grows down the page
     last_top: float  # PDFium makes one line of those that share a hyphenated word
     height: float
+    markdown: str = ""  # of a table that stands in this place
 
 
 def to_markdown(lines: Sequence[Line], *, with_headings: bool) -> str:
@@ -41,10 +42,10 @@ def to_markdown(lines: Sequence[Line], *, with_headings: bool) -> str:
             blocks.append([line])
     paragraphs = []
     for block in blocks:
-        text = _joined(block)
+        text = joined(line.text for line in block)
         is_large = min(line.height for line in block) > _HEADING_SIZE * body_size
         is_heading = with_headings and is_large and len(text) < _LONGEST_HEADING
-        paragraphs.append("## " * is_heading + _BULLET.sub("- ", escape(text)))
+        paragraphs.append(block[0].markdown or "## " * is_heading + _BULLET.sub("- ", escape(text)))
     return "\n\n".join(paragraphs)
 
 
@@ -62,10 +63,9 @@ def _continues(block: Sequence[Line], line: Line) -> bool:
     return is_next_row and was_wrapped and is_alike and not is_indented and not _LIST_ITEM.match(line.text)
 
 
-def _joined(block: Sequence[Line]) -> str:
+def joined(wrapped: Iterable[str]) -> str:
     pieces: list[str] = []
-    for line in block:
-        text = one_line(line.text)
+    for text in map(one_line, wrapped):
         if pieces and not (_NO_SPACE.match(pieces[-1][-1:]) or _NO_SPACE.match(text)):
             pieces.append(" ")
         pieces.append(text)

@@ -11,6 +11,7 @@ from pypdfium2 import raw
 
 from kbtray.capture.readers import ocr
 from kbtray.capture.readers.layout import Line, to_markdown
+from kbtray.capture.readers.pdf_tables import TableFinder
 from kbtray.capture.readers.reading import Reading, password_error
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
@@ -30,9 +31,9 @@ def read(path: Path) -> Reading:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise password_error() from error
         raise
-    pages, scans = [], []
+    pages, scans, tables = [], [], TableFinder(path)
     for number, page in enumerate(document):
-        text = to_markdown(list(_lines(page)), with_headings=True)
+        text = to_markdown(tables.with_tables(page, number, list(_lines(page))), with_headings=True)
         pages.append(text.removesuffix(f"\n\n{number + 1}"))  # the page's number
         if len(pages[-1]) <= _MOST_STAMP_CHARACTERS and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):
             scans.append(number)
@@ -46,6 +47,10 @@ def read(path: Path) -> Reading:
             if ocr.is_installed()
             else tr("This PDF is a scan. To read it, install OCR with: uv sync --extra ocr")
         )
+    else:
+        for number in scans:
+            unread = tr("Page {number} is a picture, and was not read.", number=number + 1)
+            pages[number] = f"{pages[number]}\n\n*{unread}*".lstrip()
     markdown = "\n\n".join(filter(None, pages))
     title = one_line(document.get_metadata_value("Title"))
     title = first_heading(pages[0]) if not title or _NOT_A_TITLE.fullmatch(title) else title

@@ -19,6 +19,7 @@ _MARKDOWN = (".md", ".markdown")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _BINARY = re.compile("[\x01-\x07\x0e-\x19]")
 _TABLES = (".csv", ".tsv")
+_SEPARATORS = "\t;,|"
 _SAME_NAME = (
     "c cpp css dart diff go ini java json jsx lua php r scala scss sql swift toml tsx vue xml yaml zig"
 )
@@ -78,14 +79,16 @@ def text_of(data: bytes) -> str:
 def rows_of(text: str) -> list[list[str]]:
     """Spreadsheets choose the separator by the user's country, and may name it on a first line."""
     csv.field_size_limit(LARGEST_FILE)
-    if text[:4].lower() == "sep=" and text[5:6] == "\n":
+    if text[:4].lower() == "sep=" and text[5:6] == "\n" and text[4] in _SEPARATORS:
         separator, text = text[4], text[6:]
     else:
-        separator = max("\t;,|", key=lambda candidate: _regularity(text[:50_000], candidate))
+        separator = max(_SEPARATORS, key=lambda candidate: _regularity(text[:50_000], candidate))
     return list(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True))
 
 
-def _regularity(sample: str, separator: str) -> tuple[int, int]:
-    """How many rows have the same number of cells. csv.Sniffer is misled by titles and quoted line breaks."""
-    widths = Counter(len(row) for row in csv.reader(io.StringIO(sample), delimiter=separator) if len(row) > 1)
-    return max(((count, width) for width, count in widths.items()), default=(0, 0))
+def _regularity(sample: str, separator: str) -> tuple[float, int]:
+    """The share of rows with the same number of cells. csv.Sniffer is misled by titles and quoted line breaks."""
+    widths = Counter(len(row) for row in csv.reader(io.StringIO(sample), delimiter=separator) if row)
+    return max(
+        ((count / widths.total(), width) for width, count in widths.items() if width > 1), default=(0, 0)
+    )
