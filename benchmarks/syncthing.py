@@ -19,6 +19,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from benchmarks.soak import picture
+from tests.fake_feishu import FakeFeishu
+from tests.feishu.driver import point_at
 from tests.support.instance import Instance, wait_for
 from tests.support.site import Site, article
 
@@ -85,7 +87,8 @@ class Computer:
     def files(self):
         with suppress(FileNotFoundError):  # renamed just now
             found = {file.relative_to(self.kb.vault): file for file in self.kb.vault.rglob("*")}
-            return {str(path): file.read_bytes() for path, file in found.items() if file.is_file()}
+            kept = {path: file for path, file in found.items() if not file.name.startswith(".syncthing.")}
+            return {str(path): file.read_bytes() for path, file in kept.items() if file.is_file()}
         return self.files()
 
     def _command(self, name, *flags):
@@ -120,6 +123,12 @@ class Trial:
         for process in [computer.add(url) for computer in self.computers]:
             process.wait()
 
+    def share_in_feishu(self, chat):
+        """Both computers run the inbox."""
+        word = self._word()
+        self.links[url := self.site.serve(f"/{word}", article(word))] = [word]
+        chat.text(f"请看 {url}")
+
     def write_in(self, computer, url):
         (note,) = [note for note in computer.kb.notes() if note.source == url]
         self.links[url].append(word := self._word())
@@ -145,12 +154,12 @@ class Trial:
     def findings(self):
         first, second = (computer.files() for computer in self.computers)
         notes = self.computers[0].kb.notes()
-        texts = {note.source: note.text for note in notes}
-        asked = [words[0] for words in self.links.values()]
+        texts = {note.source: note.text for note in notes if note.kind == "web"}
+        asked = [f"type:web {words[0]}" for words in self.links.values()]
         return {
             "different files": sorted({path for path, _ in first.items() ^ second.items()}),
             "conflict copies": [path for path in first if ".sync-conflict-" in path],
-            "doubled": [url for url, count in Counter(note.source for note in notes).items() if count > 1],
+            "doubled": [key for key, count in Counter(note.id for note in notes).items() if count > 1],
             "lost": [
                 word for url, words in self.links.items() for word in words if word not in texts.get(url, "")
             ],
@@ -197,10 +206,13 @@ def main():
     with ExitStack() as stack:
         computers = one, other = Computer(folder / "one"), Computer(folder / "other")
         trial = Trial(computers, stack.enter_context(Site()))
+        chat = (fake := stack.enter_context(FakeFeishu())).group()
         for computer, peer in ((one, other), (other, one)):
             stack.callback(computer.kb.close)
             stack.callback(computer.disconnect)
             computer.kb.set(capture__trusted_hosts=["127.0.0.1"], capture__use_browser=False)
+            point_at(computer.kb, fake, chat)
+            computer.kb.set(sources__feishu=True)
             computer.kb.start_daemon()
             computer.share_with(peer)
             computer.connect()
@@ -208,6 +220,7 @@ def main():
         for number in range(rounds):
             trial.capture(apart=1 + number)
             trial.capture_at_once()
+            trial.share_in_feishu(chat)
         trial.settle()
         other.disconnect()
         for number in range(rounds):
@@ -217,7 +230,7 @@ def main():
         other.connect()
         trial.settle()
         findings = trial.findings()
-        print(f"{len(trial.links)} links, {3 * rounds} of them saved on both; {len(one.kb.notes())} notes")
+        print(f"{len(trial.links)} links, {4 * rounds} of them saved on both; {len(one.kb.notes())} notes")
     for name, found in findings.items():
         print(f"{name}: {len(found)}", *found[:5])
     sys.exit(any(findings.values()))

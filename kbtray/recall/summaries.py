@@ -36,6 +36,8 @@ def summarise(context: Context, searcher: Searcher, note_id: str) -> None:
     note = context.vault.find(note_id)
     if not note or not is_evidence(note) or is_mirrored(note) or note.front.is_broken:
         return
+    if context.vault.saved_ids.is_anothers_twin(note):  # ours has been folded into it
+        return
     gist, settings = Gist(note, context.tokenizer), context.settings
     known = searcher.read(lambda snapshot: list(snapshot.facets.values("tag")))
     related = searcher.related(note.path, _NEIGHBOURS) if known else []

@@ -6,7 +6,7 @@ from datetime import datetime
 
 # eCryptfs, which encrypted NAS shares use, allows names of 143 bytes. This leaves room for a conflict suffix.
 _TITLE_BYTES = 90
-_CAPTURE_NAME = re.compile(r"(?:.*/)?\d{8}-\d{6}-(?:[^/]*-)?([0-9a-f]{6})\.md")
+_CAPTURE_NAME = re.compile(r"(?:.*/)?\d{8}-\d{6}-(?:[^/]*-)?([0-9a-f]{6}|[0-9a-f]{16})\.md")
 
 
 def slug(title: str, most_bytes: int = _TITLE_BYTES) -> str:

@@ -33,6 +33,10 @@ class SavedIds:
         with storage_errors(self._folder):
             return self._own_log.exists() and _line(note.id, note.timestamp) in self._own_log.read_bytes()
 
+    def is_anothers_twin(self, note: Note) -> bool:
+        """This computer may have saved the id, but this file is the other's to finish."""
+        return self.is_shared(note.id) and not self.captured_here(note)
+
     def own_after(self, offset: int) -> tuple[list[str], int]:
         """What this computer has saved past that point of its log, and the point reached."""
         with storage_errors(self._folder):

@@ -113,7 +113,7 @@ class Vault:
             path = self.home_of(note, note.title, note.status)
             if not (self.root / path).exists():
                 note = self.write_new(path, note.text)
-            elif (there := self.read(path)).id == note_id:  # an earlier try got no further than the file
+            elif (there := self.read(path)).text == note.text:  # an earlier try got no further than the file
                 note = self._record(there)
             else:
                 note = self.write_new(path.removesuffix(".md") + f"{note_id[6:]}.md", note.text)

@@ -16,13 +16,14 @@ from kbtray.vault.note import PENDING, Draft, Edit, Note
 from kbtray.vault.store import NoteBusyError, Vault
 
 _FINISHING_SECONDS = 300
+_REMOTE_IMAGE = re.compile(r"!\[[^\]\[]*\]\(https?:")
 _CONTENT_KEYS = ("keywords", "author", "published", "canonical", "summary")
 LINK_KEYS = ("links", "shared_in")
 _OWN_KEYS = {
     *LINK_KEYS,
     *_CONTENT_KEYS,
     *("id", "title", "type", "source", "collected_at", "tags", "remark", "urls", "status", "error"),
-    *("content_hash", "via", "private"),
+    *("content_hash", "via", "private", "suggested_tags"),
 }
 
 
@@ -44,7 +45,7 @@ def fold_repeated_ids(vault: Vault, note_ids: Iterable[str]) -> None:
         try:
             notes = [vault.read(path) for path in paths] if len(paths) > 1 else []
             for other in notes[1:]:
-                if other.id == notes[0].id and _are_ready_to_fold(vault, notes[0], other):
+                if other.id == notes[0].id and _are_ready_to_fold(vault, *in_order(notes[0], other)):
                     notes[0] = fold(vault, notes[0], other)
         except KbtrayError:
             continue  # both notes are still whole, and the next scan tries again
@@ -84,19 +85,27 @@ def retire(vault: Vault, keep: Note, drop: Note) -> None:
     vault.trash(drop.path)
 
 
-def _are_ready_to_fold(vault: Vault, first: Note, second: Note) -> bool:
-    if first.collected_at != second.collected_at:
-        # Its computer is about to write to it, and a sync tool would make a conflict of a second change.
-        return not (vault.saved_ids.is_shared(first.id) and any(map(_is_being_finished, (first, second))))
-    # One capture under two names: a message saved in two time zones, or a note that an editor had open
-    # while it was renamed.
-    is_a_copy = PurePosixPath(first.path).name == PurePosixPath(second.path).name
-    return not is_a_copy and not (first.awaits_content and second.awaits_content)
+def _are_ready_to_fold(vault: Vault, keep: Note, drop: Note) -> bool:
+    if (
+        keep.collected_at == drop.collected_at
+        and PurePosixPath(keep.path).name == PurePosixPath(drop.path).name
+    ):
+        return False  # the user's copy in another folder
+    if not vault.saved_ids.is_shared(keep.id):
+        return True
+    # A sync tool makes a conflict of changes to one file on two computers, and a new note's own still has jobs.
+    is_theirs_to_change = _is_new(keep) and vault.saved_ids.is_anothers_twin(keep)
+    if is_theirs_to_change and keep.edited(_with_the_words_of(keep, drop)) != keep.text:
+        return False
+    return not (_is_being_finished(keep) or _is_being_finished(drop))
+
+
+def _is_new(note: Note) -> bool:
+    return abs(time.time() - note.timestamp) < _FINISHING_SECONDS
 
 
 def _is_being_finished(note: Note) -> bool:
-    lacks_images = bool(re.search(r"!\[[^\]\[]*\]\(https?:", note.body))
-    return (note.status == PENDING or lacks_images) and abs(time.time() - note.timestamp) < _FINISHING_SECONDS
+    return _is_new(note) and (note.status == PENDING or bool(_REMOTE_IMAGE.search(note.body)))
 
 
 def _with_the_words_of(keep: Note, drop: Note) -> Edit:

@@ -171,6 +171,26 @@ def test_a_second_try_at_a_capture_finds_the_file_of_the_first(app, kb, new_inst
     assert (len(kb.notes()), ID in app.vault.saved_ids) == (1, True)
 
 
+def test_a_capture_of_the_same_second_from_another_computer_swallows_no_words(app, kb, new_instance):
+    note = save(new_instance("other").app.vault, 1, tags=["一"])
+    kb.write(note.path, note.text)
+    save(app.vault, 1, tags=["二"])
+    app.vault.scan()
+    twins.fold_repeated_ids(app.vault, [ID])
+    assert [sorted(note.tags) for note in kb.notes()] == [["一", "二"]]
+
+
+def test_a_new_note_is_changed_by_its_own_computer_only(app, kb, new_instance):
+    other, now = new_instance("other"), datetime.now(UTC)
+    for each, tag, time_ in ((other, "一", now - timedelta(seconds=5)), (kb, "二", now)):
+        each.app.vault.create(ID, "web", Draft("标题", "正文", {"tags": [tag]}), time_)
+    for each, peer, left in ((kb, other, [["一"], ["二"]]), (other, kb, [["一", "二"]])):
+        shutil.copytree(peer.vault, each.vault, dirs_exist_ok=True)
+        each.app.vault.scan()
+        twins.fold_repeated_ids(each.app.vault, [ID])
+        assert [note.tags for note in each.notes()] == left
+
+
 def test_twins_wait_while_another_computer_is_fetching_and_each_keeps_to_its_own(
     app, kb, new_instance, monkeypatch
 ):
