@@ -68,11 +68,12 @@ class Tour:
     def shoot(self, name, window=None):
         """What the screen shows where the window is, with any open menus."""
         run_for(0.4)
+        window = window() if callable(window) else window
         area = window.frameGeometry() if window else QRect()
         for menu in self.qt.topLevelWidgets():
             if isinstance(menu, QMenu) and menu.isVisible():
                 area |= menu.frameGeometry()
-        self.qt.primaryScreen().grabWindow(0, *area.getRect()).save(str(self.folder / f"{name}.png"))
+        assert self.qt.primaryScreen().grabWindow(0, *area.getRect()).save(str(self.folder / f"{name}.png"))
 
     def active(self):
         return until(QApplication.activeWindow)
@@ -111,7 +112,7 @@ class Tour:
         before = self.toasts._toast
         cause()
         until(lambda: self.toasts._toast is not before)
-        self.shoot(f"toast-{name}", self.toasts._toast)
+        self.shoot(f"toast-{name}", lambda: self.toasts._toast)  # it may be replaced meanwhile
         self.toasts._toast.hide()
 
     def summon(self):

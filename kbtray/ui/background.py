@@ -5,7 +5,8 @@ import queue
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from functools import partial
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -37,50 +38,63 @@ def on_gui(function: Callable[..., object], *arguments: object) -> None:
         _bridge.called.emit(lambda: function(*arguments))
 
 
-def in_background(work: Callable[[], T], on_done: Callable[[T], object] | None, on_error: OnError) -> None:
+def ignore(_: object) -> None:
+    pass
+
+
+def in_background(
+    work: Callable[[], T], on_done: Callable[[T], object] = ignore, on_error: OnError = ignore
+) -> None:
     """Run `work` on a thread of its own. The callbacks run on the GUI thread."""
-    threading.Thread(target=_perform, args=(work, on_done, on_error), daemon=True).start()
+    threading.Thread(target=lambda: on_gui(_perform(work, on_done, on_error)), daemon=True).start()
 
 
 class Queue:
     """One thread that does work in the order given. With `latest_only`, newer work supersedes older."""
 
     def __init__(self, name: str, *, latest_only: bool = False) -> None:
-        self._waiting: queue.Queue[tuple[Any, ...]] = queue.Queue()
+        self._waiting: queue.Queue[tuple[int, Callable[[], Callable[[], object]]]] = queue.Queue()
         self._latest_only = latest_only
         self._turn = 0
         threading.Thread(target=self._run, name=name, daemon=True).start()
 
-    def submit(self, work: Callable[[], T], on_done: Callable[[T], object] | None, on_error: OnError) -> None:
+    def submit(
+        self, work: Callable[[], T], on_done: Callable[[T], object] = ignore, on_error: OnError = ignore
+    ) -> None:
         self._turn += 1
-        self._waiting.put((self._turn, work, on_done, on_error))
+        self._waiting.put((self._turn, partial(_perform, work, on_done, on_error)))
+
+    def supersede(self) -> None:
+        """With nothing."""
+        self._turn += 1
 
     def finish(self) -> None:
         self._waiting.join()
 
     def _run(self) -> None:
         while True:
-            turn, work, on_done, on_error = self._waiting.get()
+            turn, perform = self._waiting.get()
             if self._counts(turn):
-                _perform(work, self._if_it_counts(turn, on_done), self._if_it_counts(turn, on_error))
+                on_gui(self._report, turn, perform())
             self._waiting.task_done()
 
     def _counts(self, turn: int) -> bool:
         return turn == self._turn or not self._latest_only
 
-    def _if_it_counts(self, turn: int, callback: Callable[[Any], object] | None) -> Callable[[Any], object]:
-        return lambda value: callback and self._counts(turn) and callback(value)
+    def _report(self, turn: int, report: Callable[[], object]) -> None:
+        if self._counts(turn):
+            report()
 
 
-def _perform(work: Callable[[], T], on_done: Callable[[T], object] | None, on_error: OnError) -> None:
+def _perform(
+    work: Callable[[], T], on_done: Callable[[T], object], on_error: OnError
+) -> Callable[[], object]:
+    """Returns the call that reports how it went."""
     try:
-        result = work()
+        return partial(on_done, work())
     except KbtrayError as error:
-        on_gui(on_error, error)
+        return partial(on_error, error)
     except Exception as error:
         log.exception("Work for the interface failed")
         message = tr("kbtray met a fault of its own ({fault}). See its log.", fault=type(error).__name__)
-        on_gui(on_error, KbtrayError(message))
-    else:
-        if on_done:
-            on_gui(on_done, result)
+        return partial(on_error, KbtrayError(message))

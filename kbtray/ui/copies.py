@@ -17,9 +17,9 @@ from kbtray.errors import KbtrayError, StorageError
 from kbtray.feishu.docs.links import is_document_link
 from kbtray.i18n import tr
 from kbtray.ui.background import Queue, on_gui
+from kbtray.ui.commands import Command
 from kbtray.ui.desk import Desk
 from kbtray.ui.notices import Notices, ask_about_host
-from kbtray.ui.widgets import Command
 
 FOREVER = 1e12
 _PAUSED_UNTIL = "clipboard_paused_until"
@@ -69,7 +69,7 @@ class ClipboardSource:
             self.follow_switch()
 
         self._desk.work.submit(
-            partial(self._desk.app.settings_file.set, {"sources.clipboard": is_on}), None, failed
+            partial(self._desk.app.settings_file.set, {"sources.clipboard": is_on}), on_error=failed
         )
 
     def pause(self, seconds: float) -> None:
@@ -105,7 +105,7 @@ class ClipboardSource:
         self._saving.finish()
 
     def _on_copy(self, text: str) -> None:
-        self._saving.submit(partial(self._sort, text), None, self._desk.complain)
+        self._saving.submit(partial(self._sort, text), on_error=self._desk.complain)
 
     def _sort(self, text: str) -> None:
         settings = self._desk.app.settings

@@ -10,17 +10,18 @@ from kbtray.addresses import site_of
 from kbtray.app import App
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
-from kbtray.ui.background import Queue, on_gui
+from kbtray.recall import history
+from kbtray.ui.background import Queue, ignore, on_gui
 from kbtray.ui.desktop import opening
 from kbtray.ui.desktop.clipboard import open_clipboard
 from kbtray.ui.toast import Toasts
+from kbtray.vault.spelling import Root
 
 T = TypeVar("T")
 
 
 class Desk(QObject):
     changed = Signal()  # something that the menu or the icon shows
-    opened = Signal(str)  # the user opened the note at this path
 
     def __init__(self, app: App, toasts: Toasts) -> None:
         super().__init__()
@@ -31,7 +32,7 @@ class Desk(QObject):
         self.work = Queue("interface")
         self.troubles: dict[str, str] = {}  # what is wrong on this desktop, by subject
 
-    def do(self, work: Callable[[], T], then: Callable[[T], object] | None = None) -> None:
+    def do(self, work: Callable[[], T], then: Callable[[T], object] = ignore) -> None:
         self.work.submit(work, then, self.complain)
 
     def complain(self, error: KbtrayError) -> None:
@@ -48,11 +49,17 @@ class Desk(QObject):
     def change_setting(self, key: str, value: object) -> None:
         self.do(lambda: self.app.settings_file.set({key: value}))
 
+    def file_of(self, path: str) -> Path:
+        return Root(self.settings.vault) / path
+
     def open_note(self, path: str) -> None:
-        file, editor = Path(self.settings.vault) / path, self.settings.editor
+        file, editor = self.file_of(path), self.settings.editor
         self.do(
-            lambda: opening.open_note(file, editor, self._complain_later), lambda _: self.opened.emit(path)
+            lambda: opening.open_note(file, editor, self._complain_later), lambda _: self.record_opened(path)
         )
+
+    def record_opened(self, path: str) -> None:
+        self.work.submit(lambda: history.record_opened(self.app, path))
 
     def open_link(self, url: str) -> None:
         self.do(lambda: opening.open_link(url, self._complain_later))

@@ -7,8 +7,6 @@ from datetime import datetime
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QInputDialog
-
 from kbtray.app import App
 from kbtray.errors import KbtrayError
 from kbtray.events import JobEnded
@@ -16,16 +14,16 @@ from kbtray.i18n import tr
 from kbtray.recall.digests.templates import TOPIC, Template, folder_of, offered
 from kbtray.recall.schedules import SCHEDULED_REVIEW
 from kbtray.ui.background import in_background, on_gui
+from kbtray.ui.commands import Command
 from kbtray.ui.desk import Desk
 from kbtray.ui.desktop import opening
-from kbtray.ui.widgets import Command, bring_forward
+from kbtray.ui.dialogs import ask_for_text
 from kbtray.vault.note import Note
 
 if TYPE_CHECKING:
     from kbtray.recall.digests.writing import Written
 
 _FRESH_SECONDS = 10
-_dialogs: list[QInputDialog] = []
 
 
 class _Listing:
@@ -38,7 +36,7 @@ class _Listing:
     def current(self, desk: Desk) -> list[Template]:
         if time.monotonic() - self._read_at > _FRESH_SECONDS:
             self._read_at = time.monotonic()
-            desk.work.submit(lambda: offered(desk.app.vault), self._remember, str)
+            desk.work.submit(lambda: offered(desk.app.vault), self._remember)
         return self._templates
 
     def _remember(self, templates: list[Template]) -> None:
@@ -76,15 +74,7 @@ def announce_review(desk: Desk, event: JobEnded) -> None:
 
 
 def _ask_for_topic(desk: Desk, template: Template) -> None:
-    dialog = QInputDialog()
-    _dialogs[:] = [dialog]
-    dialog.setWindowTitle(template.name)
-    dialog.setLabelText(tr("On which topic, project or tag?"))
-    dialog.setOkButtonText(tr("Write"))
-    dialog.setCancelButtonText(tr("Cancel"))
-    dialog.resize(400, dialog.sizeHint().height())
-    dialog.textValueSelected.connect(partial(_write, desk, template))
-    bring_forward(dialog)
+    ask_for_text(tr("On which topic, project or tag?"), partial(_write, desk, template), template.name)
 
 
 def _write(desk: Desk, template: Template, topic: str) -> None:

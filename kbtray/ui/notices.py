@@ -16,8 +16,8 @@ from kbtray.i18n import tr
 from kbtray.index.results import Hit
 from kbtray.recall import merges
 from kbtray.ui.background import Queue
+from kbtray.ui.commands import Command
 from kbtray.ui.desk import Desk
-from kbtray.ui.widgets import Command
 from kbtray.vault.identity import ID, origin_id
 from kbtray.vault.note import FAILED, PENDING, REVIEW, Note
 
@@ -76,7 +76,7 @@ class Notices:
         vault = self._desk.app.vault
         # If the vault is away, the tray is already saying so.
         self._desk.work.submit(
-            lambda: {key: vault.find(key) for key in waiting}, partial(self._announce, failures), str
+            lambda: {key: vault.find(key) for key in waiting}, partial(self._announce, failures)
         )
 
     def _announce(self, failures: dict[str, JobEnded], found: dict[str, Note | None]) -> None:
@@ -121,9 +121,7 @@ class Notices:
         elif notes:
             heading = tr("Saved for review: little text") if notes[0].status == REVIEW else tr("Saved")
             show(heading, notes[0].title, [self._open(notes[0]), *commands])
-            self._kin.submit(
-                partial(self._earlier_on_the_topic, notes[0]), partial(self._mention, notes[0]), str
-            )
+            self._kin.submit(partial(self._earlier_on_the_topic, notes[0]), partial(self._mention, notes[0]))
 
     def _earlier_on_the_topic(self, note: Note) -> tuple[Hit | None, bool]:
         """The closest earlier note, and whether it is nearly the same."""

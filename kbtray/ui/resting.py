@@ -22,7 +22,7 @@ def rest_when_idle(desk: Desk, is_in_use: Callable[[], bool]) -> None:
 
     def look() -> None:
         if not is_in_use():
-            desk.work.submit(rest, None, str)
+            desk.work.submit(rest)
 
     timer = QTimer(desk, interval=_LOOK_MILLISECONDS)
     timer.timeout.connect(look)

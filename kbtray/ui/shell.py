@@ -11,18 +11,16 @@ from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 from kbtray import ipc
 from kbtray.app import App
 from kbtray.engine.resident import Resident
-from kbtray.errors import KbtrayError
 from kbtray.events import AnyEvent, Event, IndexUpdated, JobEnded, JobsChanged, NoteChanged, SettingsChanged
 from kbtray.i18n import current_language, tr
-from kbtray.keys import parse_keys
 from kbtray.paths import Folders
-from kbtray.recall.history import record_opened
 from kbtray.ui.background import in_background, on_gui
+from kbtray.ui.commands import Command
 from kbtray.ui.copies import ClipboardSource
 from kbtray.ui.desk import Desk
-from kbtray.ui.desktop.hotkey import Hotkey, register_hotkey
 from kbtray.ui.desktop.opening import obsidian_vaults
 from kbtray.ui.digests import announce_review, digest_commands
+from kbtray.ui.hotkeys import Hotkeys
 from kbtray.ui.notices import Notices
 from kbtray.ui.popup.window import Popup
 from kbtray.ui.probe import no_tray_advice
@@ -32,7 +30,7 @@ from kbtray.ui.toast import Toasts
 from kbtray.ui.tray import Doors, Tray
 from kbtray.ui.ways_in import WaysIn
 from kbtray.ui.welcome import Welcome
-from kbtray.ui.widgets import Command, bring_forward
+from kbtray.ui.windows import bring_forward
 
 if TYPE_CHECKING:
     from kbtray.ui.review.window import ReviewWindow
@@ -52,7 +50,7 @@ class Shell:
         self._copies = ClipboardSource(desk, self._notices)
         ways_in = self._ways_in = WaysIn(desk, self._copies)
         doors = Doors(
-            self._search,
+            lambda: self._popup.summon(),
             ways_in.save_clipboard,
             self._more_commands,
             ways_in.sign_in,
@@ -67,13 +65,11 @@ class Shell:
         self._settings_window: SettingsWindow | None = None
         self._review_window: ReviewWindow | None = None
         self._welcome: QWidget | None = None
-        self._hotkeys: dict[str, tuple[str, Hotkey | None]] = {}
-        desk.opened.connect(self._record_opened)
-        self._bind_hotkeys()
+        self._hotkeys = Hotkeys(desk, {"save_hotkey": ways_in.save_clipboard, "hotkey": self._popup.toggle})
         self._resident = Resident(app)
         app.events.subscribe(Event, self._on_own_event)
         requests: dict[str, Callable[..., object]] = {
-            "show": lambda token: on_gui(self._search, token),
+            "show": lambda token: on_gui(self._popup.summon, token),
             "hear": lambda event: on_gui(self._on_event, msgspec.convert(event, AnyEvent)),
         }
         self._server = ipc.Server(folders.data, ipc.TRAY, requests)
@@ -100,9 +96,6 @@ class Shell:
         self._welcome = Welcome(self._desk, vaults)
         bring_forward(self._welcome)
 
-    def _search(self, activation_token: str = "") -> None:
-        self._popup.summon(activation_token)
-
     def _settings(self, page: str) -> None:
         from kbtray.ui.settings.window import SettingsWindow  # its pages import every feature
 
@@ -121,33 +114,10 @@ class Shell:
         digests = Command(tr("Write a digest"), children=digest_commands(self._desk))
         return [Command(tr("Review notes…"), self._review), digests, *self._ways_in.commands()]
 
-    def _record_opened(self, path: str) -> None:
-        self._desk.work.submit(lambda: record_opened(self._app, path), None, str)
-
     def _check_tray(self) -> None:
         self._desk.set_trouble("tray", "" if QSystemTrayIcon.isSystemTrayAvailable() else no_tray_advice())
         if self._desk.troubles.get("tray"):
             QTimer.singleShot(_TRAY_PATIENCE_MILLISECONDS * 5, self._check_tray)
-
-    def _bind_hotkeys(self) -> None:
-        settings = self._desk.settings
-        wanted: dict[str, tuple[str, Callable[[], None]]] = {
-            "save hotkey": (settings.save_hotkey, self._ways_in.save_clipboard),
-            "hotkey": (settings.hotkey, lambda: self._popup.toggle()),
-        }
-        changed = [
-            name for name, (keys, _) in wanted.items() if self._hotkeys.get(name, ("", None))[0] != keys
-        ]
-        for name in changed:
-            if hotkey := self._hotkeys.pop(name, ("", None))[1]:
-                hotkey.release()
-        for name in changed:
-            (keys, on_press), trouble = wanted[name], ""
-            try:
-                self._hotkeys[name] = (keys, register_hotkey(parse_keys(keys), on_press) if keys else None)
-            except KbtrayError as error:
-                self._hotkeys[name], trouble = (keys, None), str(error)
-            self._desk.set_trouble(name, trouble)
 
     def _on_own_event(self, event: Event) -> None:
         on_gui(self._on_event, event)
@@ -179,12 +149,14 @@ class Shell:
         if self._language != current_language():
             self._follow_language()
             self._popup.retranslate()
-            self._review_window = None
+            if self._review_window:
+                self._review_window.close()
+                self._review_window = None
             if old := self._settings_window:
                 self._settings_window = None
                 if old.isVisible():
                     self._settings("")
                 old.close()
-        self._bind_hotkeys()
+        self._hotkeys.follow_settings()
         self._copies.follow_switch()
         self._popup.refresh()

@@ -1,7 +1,7 @@
 """The tray icon and its menu."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -16,19 +16,17 @@ from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
 from kbtray.paths import own_command
 from kbtray.ui.background import Queue
+from kbtray.ui.commands import Command, Commands, fill_menu
 from kbtray.ui.copies import FOREVER, ClipboardSource
 from kbtray.ui.desk import Desk
 from kbtray.ui.desktop.autostart import open_autostart
 from kbtray.ui.notices import Notices, is_own_host_refused
 from kbtray.ui.theme import icon
-from kbtray.ui.widgets import Command, fill_menu
 from kbtray.vault.note import Note
 
 _REFRESH_MILLISECONDS = 200
 _RECENT = 8
 _LISTED_PROBLEMS = 15
-
-Commands = Iterator[Command | None]
 
 
 @dataclass(frozen=True)

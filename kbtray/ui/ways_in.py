@@ -1,11 +1,9 @@
 """Captures that the user asks for: the save hotkey, a drop, an import, and signing in to a site."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QStandardPaths, Qt, QUrl
-from PySide6.QtWidgets import QFileDialog, QInputDialog
+from PySide6.QtCore import QMimeData, QStandardPaths, QUrl
 
 from kbtray.addresses import is_listed, is_web_address
 from kbtray.capture import origins
@@ -14,10 +12,11 @@ from kbtray.errors import KbtrayError
 from kbtray.feishu.docs.links import SITES
 from kbtray.i18n import tr
 from kbtray.ui.background import in_background, on_gui
+from kbtray.ui.commands import Command
 from kbtray.ui.copies import ClipboardSource
 from kbtray.ui.desk import Desk
 from kbtray.ui.desktop.clipboard.base import Clip, local_files
-from kbtray.ui.widgets import Command, bring_forward
+from kbtray.ui.dialogs import ask_for_text, choose_file
 from kbtray.vault.edits import annotate
 
 
@@ -25,12 +24,11 @@ class WaysIn:
     def __init__(self, desk: Desk, copies: ClipboardSource) -> None:
         self._desk = desk
         self._copies = copies
-        self._dialogs: set[QInputDialog] = set()
 
     def commands(self) -> list[Command]:
         return [
             Command(tr("Import bookmarks…"), self._choose_export),
-            Command(tr("Sign in to a site…"), lambda: self._ask(tr("The site's address:"), self.sign_in)),
+            Command(tr("Sign in to a site…"), lambda: ask_for_text(tr("The site's address:"), self.sign_in)),
         ]
 
     def save_clipboard(self) -> None:
@@ -53,7 +51,7 @@ class WaysIn:
 
             sign_in(self._desk.app, address)
 
-        in_background(sign_in, None, self._desk.complain)
+        in_background(sign_in, on_error=self._desk.complain)
 
     def _save(self, clip: Clip, *, asks_remark: bool = False) -> None:
         capture = Capture(origins.TRAY, is_private=is_listed(clip.source_url, SITES))
@@ -63,7 +61,7 @@ class WaysIn:
 
             saved = save_clip(self._desk.app, capture, **vars(clip))
             if asks_remark:  # only now, so the question can be ignored and is never about nothing
-                on_gui(self._ask, tr("Saved. A remark, if you like:"), partial(self._add_remark, saved))
+                on_gui(ask_for_text, tr("Saved. A remark, if you like:"), partial(self._add_remark, saved))
             return saved
 
         self._copies.save(accept)
@@ -83,8 +81,8 @@ class WaysIn:
         kinds = tr("Bookmarks and read-later exports") + " (*.html *.htm *.csv *.json *.zip);;* (*)"
         downloads = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DownloadLocation)
         start = downloads if Path(downloads).is_dir() else str(Path.home())
-        if file := QFileDialog.getOpenFileName(None, tr("Import bookmarks…"), start, kinds)[0]:
-            self.import_links(Path(file))
+        if file := choose_file(tr("Import bookmarks…"), start, kinds):
+            self.import_links(file)
 
     def import_links(self, file: Path) -> None:
         def read() -> str:
@@ -101,14 +99,3 @@ class WaysIn:
         in_background(
             read, lambda text: self._desk.toasts.show(tr("Imported"), text, seconds=12), self._desk.complain
         )
-
-    def _ask(self, question: str, on_answer: Callable[[str], object]) -> None:
-        dialog = QInputDialog(None, Qt.WindowType.WindowStaysOnTopHint)
-        self._dialogs = {dialog, *filter(QInputDialog.isVisible, self._dialogs)}  # one may be half answered
-        dialog.setWindowTitle("kbtray")
-        dialog.setLabelText(question)
-        dialog.setOkButtonText(tr("OK"))
-        dialog.setCancelButtonText(tr("Cancel"))
-        dialog.resize(420, 0)
-        dialog.textValueSelected.connect(lambda text: text.strip() and on_answer(text.strip()))
-        bring_forward(dialog)

@@ -4,12 +4,13 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QFileDialog, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
 
 from kbtray.i18n import tr
 from kbtray.ui.desk import Desk
+from kbtray.ui.dialogs import choose_folder
 from kbtray.ui.theme import icon
-from kbtray.ui.widgets import button, label, row
+from kbtray.ui.widgets import Label, button, row
 
 _WIDTH = 520
 _MOST_VAULTS = 3
@@ -26,20 +27,20 @@ class Welcome(QWidget):
         page = QVBoxLayout(self)
         page.setContentsMargins(32, 28, 32, 24)
         page.setSpacing(6)
-        page.addLayout(row(logo, label(tr("Save first, organise later"), "title")))
-        self._vault = label(desk.settings.vault)
+        page.addLayout(row(logo, Label(tr("Save first, organise later"), "title")))
+        self._vault = Label(desk.settings.vault)
         watched = tr(
             "kbtray watches the clipboard and saves each page as a Markdown note. Other text, passwords and "
             "one-time links are never stored. The tray menu switches it off."
         )
         found = tr("It searches all your notes, in Chinese and English, from any application.")
         for heading, text in (
-            (tr("Copy a link, and it is saved"), label(watched)),
-            (tr("Press {keys} to find it", keys=desk.settings.hotkey or "…"), label(found)),
+            (tr("Copy a link, and it is saved"), Label(watched)),
+            (tr("Press {keys} to find it", keys=desk.settings.hotkey or "…"), Label(found)),
             (tr("Your notes are plain files, here"), self._vault),
         ):
             page.addSpacing(12)
-            page.addWidget(label(heading, "heading"))
+            page.addWidget(Label(heading, "heading"))
             page.addWidget(text)
         page.addSpacing(4)
         for vault in obsidian_vaults[:_MOST_VAULTS]:
@@ -57,8 +58,8 @@ class Welcome(QWidget):
         self.resize(_WIDTH, self.heightForWidth(_WIDTH))
 
     def _browse(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self):
-            self._choose(Path(folder))
+        if folder := choose_folder(self):
+            self._choose(folder)
 
     def _choose(self, vault: Path) -> None:
         app = self._desk.app

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 from kbtray.app import App
 from kbtray.paths import Folders
 from kbtray.ui.desk import Desk
-from kbtray.ui.review import ReviewWindow
+from kbtray.ui.review.window import ReviewWindow
 from kbtray.ui.settings.models_page import ModelsPage
 from kbtray.ui.toast import Toasts
-from kbtray.ui.widgets import bring_forward
+from kbtray.ui.windows import bring_forward
 
 qt, app = QApplication([]), App(Folders.locate())
 desk = Desk(app, Toasts(QSystemTrayIcon()))

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 
 from kbtray.capture import redo
 from kbtray.context import Context
@@ -11,10 +10,10 @@ from kbtray.i18n import tr
 from kbtray.index.results import Hit
 from kbtray.recall import merges
 from kbtray.recall.tags import accept_suggested_tags
+from kbtray.ui.commands import Command, Commands, key_names
 from kbtray.ui.desk import Desk
 from kbtray.ui.popup.footer import Footer
 from kbtray.ui.popup.preview import ACCEPT_TAGS_KEYS, MERGE_KEYS, Preview
-from kbtray.ui.widgets import Command, key_names
 from kbtray.vault import edits
 from kbtray.vault.note import REVIEW
 
@@ -29,7 +28,7 @@ class NoteActions:
         self._leave = leave
         self._undo: Callable[[], object] | None = None
 
-    def commands(self, hit: Hit | None) -> Iterator[Command | None]:
+    def commands(self, hit: Hit | None) -> Commands:
         if hit:
             yield from self._reading(hit)
             yield None
@@ -59,11 +58,10 @@ class NoteActions:
         self._desk.work.submit(work, done, self._footer.flash)
 
     def _reading(self, hit: Hit) -> Iterator[Command]:
-        desk = self._desk
         yield Command(tr("Open the note"), partial(self._open, hit), "Return")
         if hit.source:
             yield Command(tr("Open the source"), partial(self._open_source, hit), "Ctrl+Return")
-        file = Path(desk.settings.vault) / hit.path
+        file = self._desk.file_of(hit.path)
         yield Command(tr("Copy the link"), partial(self._copy, hit.source or file.as_uri()), "Ctrl+L")
         yield Command(tr("Copy the note's path"), partial(self._copy, str(file)), "Ctrl+Shift+L")
 
@@ -103,7 +101,7 @@ class NoteActions:
     def _open_source(self, hit: Hit) -> None:
         self._leave()
         self._desk.open_link(hit.source)
-        self._desk.opened.emit(hit.path)
+        self._desk.record_opened(hit.path)
 
     def _copy(self, text: str) -> None:
         self._desk.clipboard.copy(text)

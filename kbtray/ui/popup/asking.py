@@ -7,14 +7,14 @@ from functools import partial
 from html import escape
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QUrl, Signal
-from PySide6.QtWidgets import QTextBrowser, QVBoxLayout, QWidget
+from PySide6.QtCore import QUrl, Signal
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
 from kbtray.ui.background import in_background, on_gui
 from kbtray.ui.desk import Desk
-from kbtray.ui.theme import colours
+from kbtray.ui.popup.page import Page
 
 if TYPE_CHECKING:
     from kbtray.recall.answers import Answer
@@ -37,7 +37,7 @@ p {{ margin: 0; line-height: 125%; }}
 
 
 class AskPane(QWidget):
-    citation_chosen = Signal(str, str)  # a note's path and its key sentence; both empty when there is none
+    citation_chosen = Signal(str)  # its key sentence, or nothing
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
@@ -47,12 +47,7 @@ class AskPane(QWidget):
         self._cancel = threading.Event()
         self._row = 0
         self._chosen = ("", "")
-        self._page = QTextBrowser(openLinks=False)
-        self._page.setObjectName("preview")
-        self._page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._page.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self._page.setAcceptDrops(False)
-        self._page.document().setDocumentMargin(8)
+        self._page = Page(_STYLE, margin=8)
         self._page.anchorClicked.connect(self._on_clicked)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -113,7 +108,7 @@ class AskPane(QWidget):
     def _fail(self, cancel: threading.Event, error: KbtrayError) -> None:
         if not cancel.is_set():
             self.cancel()
-            self._page.setHtml(_paragraph("error", str(error)))
+            self._page.show_html(_paragraph("error", str(error)))
 
     def _on_clicked(self, url: QUrl) -> None:
         self._select(int(url.fragment()))
@@ -131,13 +126,13 @@ class AskPane(QWidget):
 
     def _draw(self) -> None:
         page, position = self._page, self._page.verticalScrollBar().value()
-        page.document().setDefaultStyleSheet(_STYLE.format_map(vars(colours())))
-        page.setHtml("".join(self._blocks()))
+        page.setAccessibleName(tr("Answer"))
+        page.show_html("".join(self._blocks()))
         page.verticalScrollBar().setValue(position)
         chosen = (self.selected.note.path, self.selected.key_sentences[0]) if self.selected else ("", "")
         if chosen != self._chosen:
             self._chosen = chosen
-            self.citation_chosen.emit(*chosen)
+            self.citation_chosen.emit(chosen[1])
 
     def _blocks(self) -> list[str]:
         if not (answer := self.answer):

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QKeyCombination, Qt
-from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QKeySequence
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QInputMethodEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit
+
+from kbtray.ui.commands import pressed_keys
 
 
 class Field(QLineEdit):
@@ -17,6 +19,10 @@ class Field(QLineEdit):
         self._on_keys = on_keys
         self._is_composing = False
 
+    def describe(self, name: str, hint: str = "") -> None:
+        self.setAccessibleName(name)
+        self.setPlaceholderText(hint or name)
+
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:
         self._is_composing = bool(event.preeditString())
         super().inputMethodEvent(event)
@@ -25,7 +31,5 @@ class Field(QLineEdit):
         return False  # Tab is a key like any other
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key = Qt.Key.Key_Return if event.key() == Qt.Key.Key_Enter else Qt.Key(event.key())
-        keys = QKeySequence(QKeyCombination(event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier, key))
-        if self._is_composing or not self._on_keys(keys.toString()):
+        if self._is_composing or not self._on_keys(pressed_keys(event)):
             super().keyPressEvent(event)

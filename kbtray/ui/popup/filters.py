@@ -4,13 +4,13 @@ import re
 from datetime import date, timedelta
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from kbtray.i18n import tr
 from kbtray.ui.background import Queue
+from kbtray.ui.commands import Command
 from kbtray.ui.desk import Desk
-from kbtray.ui.widgets import Command, button, row
+from kbtray.ui.widgets import chip, row
 
 ASK_MARKS = ("?", "？")
 _CHIPS = 9
@@ -25,9 +25,7 @@ class FilterRow(QWidget):
         self._field = field
         self._offers_values = False
         self._loading = Queue("filters", latest_only=True)
-        self._chips = [button("", partial(self._choose, place), "chip") for place in range(_CHIPS)]
-        for chip in self._chips:
-            chip.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._chips = [chip(partial(self._choose, place)) for place in range(_CHIPS)]
         self.setLayout(layout := row(*self._chips, None, spacing=6))
         layout.setContentsMargins(18, 0, 18, 10)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -53,7 +51,7 @@ class FilterRow(QWidget):
                     [Command(label, partial(self._finish, v)) for label, v in found.items()], are_values=True
                 )
 
-        self._loading.submit(values, offer, str)
+        self._loading.submit(values, offer)
 
     def complete(self) -> None:
         """Take the first value on offer."""
@@ -90,9 +88,9 @@ class FilterRow(QWidget):
     def _offer(self, commands: list[Command], *, are_values: bool) -> None:
         is_same = [command.label for command in commands] == [command.label for command in self.commands]
         self.commands, self._offers_values = commands, are_values
-        for place, chip in enumerate(self._chips) if not is_same else ():
-            chip.setText(commands[place].label[:24].replace("&", "&&") if place < len(commands) else "")
-            chip.setVisible(place < len(commands))
+        for place, each in enumerate(self._chips) if not is_same else ():
+            each.setText(commands[place].label[:24].replace("&", "&&") if place < len(commands) else "")
+            each.setVisible(place < len(commands))
 
     def _choose(self, place: int) -> None:
         if run := self.commands[place].run:

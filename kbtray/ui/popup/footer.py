@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from kbtray.i18n import tr
+from kbtray.ui.background import ignore
 from kbtray.ui.popup.field import Field
-from kbtray.ui.widgets import ElidedLabel, button, key_names, label, row
+from kbtray.ui.widgets import ElidedLabel, KeyButton, Label, replace_widgets, row
 
 ACTIONS_KEYS = "Ctrl+K"
 _FLASH_MILLISECONDS = 5_000
@@ -19,20 +20,17 @@ class Footer(QWidget):
     def __init__(self, open_note: Callable[[], object], show_actions: Callable[[], object]) -> None:
         super().__init__()
         self._summary = ""
-        self._message = ElidedLabel("hint")
-        self._question = label(role="heading")
-        self._question.setWordWrap(False)
+        self._message = ElidedLabel(role="hint")
+        self._question = Label(role="heading", wraps=False)
         self._answer = Field("prompt", self._on_keys)
-        self._on_answer: Callable[[str], object] = str
-        self._open = button("", open_note, "quiet")
-        self.actions_button = button("", show_actions, "quiet")
-        for each in (self._open, self.actions_button):
-            each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._on_answer: Callable[[str], object] = ignore
+        self._open_note, self._show_actions = open_note, show_actions
+        self._keys, self._buttons = QWidget(), row(spacing=2)
+        self._keys.setLayout(self._buttons)
+        self._buttons.setContentsMargins(0, 0, 0, 0)
         self._flash = QTimer(self, singleShot=True, interval=_FLASH_MILLISECONDS)
         self._flash.timeout.connect(lambda: self._message.setText(self._summary))
-        self.setLayout(
-            layout := row(self._question, self._answer, self._message, self._open, self.actions_button)
-        )
+        self.setLayout(layout := row(self._question, self._answer, self._message, self._keys))
         layout.setContentsMargins(18, 0, 10, 0)
         layout.setStretch(1, 1)
         layout.setStretch(2, 1)
@@ -40,8 +38,11 @@ class Footer(QWidget):
         self.stop_asking()
 
     def retranslate(self) -> None:
-        self._open.setText(f"{tr('Open')}  {key_names('Return')}")
-        self.actions_button.setText(f"{tr('Actions')}  {key_names(ACTIONS_KEYS)}")
+        replace_widgets(
+            self._buttons,
+            KeyButton(tr("Open"), "Return", self._open_note),
+            KeyButton(tr("Actions"), ACTIONS_KEYS, self._show_actions),
+        )
 
     def summarise(self, text: str) -> None:
         self._summary = text
@@ -55,7 +56,7 @@ class Footer(QWidget):
     def ask(self, question: str, hint: str, on_answer: Callable[[str], object]) -> None:
         self._on_answer = on_answer
         self._question.setText(question)
-        self._answer.setPlaceholderText(hint)
+        self._answer.describe(question, hint)
         self._answer.clear()
         self._show_question(True)
         self._answer.setFocus()
@@ -67,7 +68,7 @@ class Footer(QWidget):
     def _show_question(self, is_asking: bool) -> None:
         for widget in (self._question, self._answer):
             widget.setVisible(is_asking)
-        for other in (self._message, self._open, self.actions_button):
+        for other in (self._message, self._keys):
             other.setVisible(not is_asking)
 
     def _on_keys(self, keys: str) -> bool:

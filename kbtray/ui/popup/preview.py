@@ -7,20 +7,22 @@ from html import escape
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, QUrl, Signal
-from PySide6.QtGui import QColor, QImage, QTextCursor
-from PySide6.QtWidgets import QTextBrowser, QTextEdit, QVBoxLayout, QWidget
+from PySide6.QtGui import QColor, QTextCursor
+from PySide6.QtWidgets import QFrame, QTextEdit, QVBoxLayout, QWidget
 
 from kbtray.i18n import tr
 from kbtray.index.results import Hit
 from kbtray.recall.merges import near_duplicate_of
 from kbtray.text.folding import fold
 from kbtray.ui.background import Queue
+from kbtray.ui.commands import key_names
 from kbtray.ui.desk import Desk
 from kbtray.ui.popup.marks import marked_spans
+from kbtray.ui.popup.page import Page
 from kbtray.ui.popup.rendering import NOTE_SCHEME, Rendered, render
 from kbtray.ui.popup.results import describe
 from kbtray.ui.theme import colours
-from kbtray.ui.widgets import ElidedLabel, key_names, label, line
+from kbtray.ui.widgets import ElidedLabel, Label
 from kbtray.vault.note import Note
 
 _SETTLE_MILLISECONDS = 45  # the list is painted first, and typing skips previews
@@ -67,6 +69,7 @@ class Preview(QWidget):
         self.shown: Shown | None = None
         self.kin = Kin()
         self._desk = desk
+        self._drawn: object = None
         self._shows_kin = shows_kin
         self._loading = Queue("preview", latest_only=True)
         self._wanted: tuple[Hit, Sequence[str]] | None = None
@@ -74,15 +77,16 @@ class Preview(QWidget):
         self._settle.timeout.connect(self._load)
         self._linger = QTimer(self, singleShot=True, interval=_LINGER_MILLISECONDS)
         self._linger.timeout.connect(self._load_kin)
-        self._page = _Page()
+        self._page = Page(_STYLE, margin=18)
         self._page.anchorClicked.connect(self._follow)
-        self._strip = QWidget()
+        self._strip = QFrame()
         self._links = [_Link() for _ in range(_RELATED)]
-        self._strip_heading = label(role="hint")
+        self._strip_heading = Label(role="hint")
         strip = QVBoxLayout(self._strip)
-        strip.setContentsMargins(18, 0, 18, 8)
-        strip.setSpacing(4)
-        for widget in (line(), self._strip_heading, *self._links):
+        self._strip.setObjectName("related")
+        strip.setContentsMargins(18, 8, 18, 8)
+        strip.setSpacing(3)
+        for widget in (self._strip_heading, *self._links):
             strip.addWidget(widget)
         for place, link in enumerate(self._links):
             link.clicked.connect(lambda place=place: self.note_chosen.emit(self.kin.related[place].path))
@@ -100,12 +104,14 @@ class Preview(QWidget):
             self._settle.start(_SETTLE_MILLISECONDS)
 
     def showEvent(self, _: object) -> None:
+        self._page.setAccessibleName(tr("Preview"))
         self._settle.start(0)
 
     def hideEvent(self, _: object) -> None:
         self._settle.stop()
         self._linger.stop()
-        self._loading.submit(str, self._say, str)
+        self._loading.supersede()
+        self._say("")
 
     def scroll_pages(self, pages: int) -> None:
         bar = self._page.verticalScrollBar()
@@ -116,7 +122,8 @@ class Preview(QWidget):
 
     def _load(self) -> None:
         if not self._wanted:
-            self._loading.submit(str, self._say, str)
+            self._loading.supersede()
+            self._say("")
             return
         (hit, words), app, scale = self._wanted, self._desk.app, self.devicePixelRatioF()
 
@@ -130,35 +137,35 @@ class Preview(QWidget):
         )
 
     def _say(self, text: str) -> None:
-        self.shown = None
-        self._page.images = {}
-        self._page.setPlainText(text)
+        self.shown, self._drawn = None, None
+        self._page.show_html(escape(text))
         self._show_kin(Kin())
 
     def _show(self, shown: Shown, words: Sequence[str]) -> None:
-        page, bar = self._page, self._page.verticalScrollBar()
-        same_place = self.shown and (self.shown.hit.path, self.shown.hit.passage) == (
+        before, self.shown = self.shown, shown
+        html = _header(shown) + shown.rendered.html
+        is_same_place = before and (before.hit.path, before.hit.passage) == (
             shown.hit.path,
             shown.hit.passage,
         )
-        position, self.shown = bar.value(), shown
-        page.images = shown.rendered.images
-        page.clear()
-        page.document().setDefaultStyleSheet(_STYLE.format_map(vars(colours())))
-        page.setHtml(_header(shown) + shown.rendered.html)
-        text = page.toPlainText()
-        page.setExtraSelections([self._mark(start, length) for start, length in marked_spans(text, words)])
-        if same_place:
-            bar.setValue(position)
-        else:
+        if not is_same_place:
             self._show_kin(Kin())
+        # Each change to the index comes here. Drawing again is slow, and would drop the user's selection.
+        if (drawn := (shown.hit.path, html, shown.rendered.images, colours())) != self._drawn:
+            position = self._page.verticalScrollBar().value()
+            self._page.show_html(html, shown.rendered.images)
+            self._page.verticalScrollBar().setValue(position)
+            self._drawn = drawn
+        text = self._page.toPlainText()
+        self._page.setExtraSelections([self._mark(*span) for span in marked_spans(text, words)])
+        if not is_same_place:
             self._scroll_to(text, shown.hit, words)
         if self._shows_kin:
             self._linger.start()
 
     def _load_kin(self) -> None:
         if self.shown:
-            self._loading.submit(partial(self._find_kin, self.shown.hit.path), self._show_kin, str)
+            self._loading.submit(partial(self._find_kin, self.shown.hit.path), self._show_kin)
 
     def _find_kin(self, path: str) -> Kin:
         app, searcher = self._desk.app, self._desk.app.librarian.searcher
@@ -172,11 +179,12 @@ class Preview(QWidget):
         opening = fold(hit.passage.strip().partition("\n")[0])
         start = next((start for start, _ in marked_spans(text, [opening])), 0) if words else 0
         first_word = next((at for at, _ in marked_spans(text, words) if at >= start), start) if start else 0
+        self._page.verticalScrollBar().setValue(0)
         cursor = self._page.textCursor()
         cursor.setPosition(first_word)
         self._page.document().documentLayout().blockBoundingRect(cursor.block())  # lays out that far
         top, height = self._page.cursorRect(cursor).top(), self._page.viewport().height()
-        if top > height * 0.7:
+        if top > height * 0.55:  # the related notes will cover the foot
             self._page.verticalScrollBar().setValue(top - height // 3)
 
     def _mark(self, start: int, length: int) -> QTextEdit.ExtraSelection:
@@ -209,9 +217,10 @@ class Preview(QWidget):
 def _header(shown: Shown) -> str:
     note = shown.note
     about = escape("  ·  ".join(filter(None, [describe(shown.hit), note.get("author")])))
-    tags = " ".join(f"#{escape(tag)}" for tag in note.tags)
+    tags = escape(" ".join(f"#{tag}" for tag in note.tags))
     parts = [
-        f'<p class="title">{escape(note.title)}</p><p class="about">{about} <span class="tags">{tags}</span></p>'
+        f'<p class="title">{escape(note.title)}</p>',
+        f'<p class="about">{about} &nbsp; <span class="tags">{tags}</span></p>',
     ]
     if note.awaits_content and note.get("error"):
         parts.append(f'<p class="error">{escape(note.get("error"))}</p>')
@@ -226,26 +235,11 @@ def _header(shown: Shown) -> str:
     return "".join(parts)
 
 
-class _Page(QTextBrowser):
-    def __init__(self) -> None:
-        super().__init__(openLinks=False)
-        self.images: dict[str, QImage] = {}
-        self.setObjectName("preview")
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.setAcceptDrops(False)
-        self.document().setDocumentMargin(18)
-        self.document().setIndentWidth(20)
-
-    def loadResource(self, _: int, name: QUrl | str) -> QImage:
-        return self.images.get(QUrl(name).toString(), QImage())
-
-
 class _Link(ElidedLabel):
     clicked = Signal()
 
     def __init__(self) -> None:
-        super().__init__("link")
+        super().__init__(role="link")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def mousePressEvent(self, _: object) -> None:

@@ -26,7 +26,7 @@ _ROW_HEIGHT = 76
 Index = QModelIndex | QPersistentModelIndex
 
 
-def status_name(status: str) -> str:
+def _status_name(status: str) -> str:
     return {"pending": tr("Fetching"), "failed": tr("Failed"), "review": tr("In review")}.get(status, "")
 
 
@@ -37,7 +37,7 @@ def describe(hit: Hit) -> str:
     except (OverflowError, OSError, ValueError):
         day = ""
     origin = site_of(hit.source) or (hit.path.rpartition("/")[0] if not hit.kind else "")
-    return "  ·  ".join(filter(None, [status_name(hit.status), origin, day]))
+    return "  ·  ".join(filter(None, [_status_name(hit.status), origin, day]))
 
 
 class ResultList(QListView):
@@ -56,6 +56,7 @@ class ResultList(QListView):
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setViewportMargins(0, 6, 0, 6)
         self.selectionModel().currentChanged.connect(self.selection_changed)
 
     @property
@@ -72,6 +73,9 @@ class ResultList(QListView):
         self.select(row)
         if not hits:
             self.selection_changed.emit()
+
+    def showEvent(self, _: object) -> None:
+        self.setAccessibleName(tr("Notes"))
 
     def select(self, row: int) -> None:
         self.setCurrentIndex(self._titles.index(max(0, min(row, len(self.hits) - 1))))

@@ -22,20 +22,36 @@ class Searching(QObject):
         self.has_model = False
         self._librarian = desk.app.librarian
         self._query = ""
+        self._is_blended = False
+        self._is_blending_again = False
         self._words = Queue("search", latest_only=True)
         self._meaning = Queue("meaning", latest_only=True)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._ask_for_meaning)
 
+    @property
+    def is_busy(self) -> bool:
+        return self.is_waiting or self._is_blending_again
+
     def ask(self, query: str) -> None:
+        self.stop()
         self._query, self.is_waiting = query, True
-        self._pause.stop()
         self._words.submit(lambda: self._by_words(query), self._on_found, self._on_failure)
 
+    def ask_again(self) -> None:
+        """Results by meaning are replaced by their like, or the list would flicker at each change to the index."""
+        if self._is_blended:
+            self._is_blending_again = True
+            self._ask_for_meaning()
+        else:
+            self.ask(self._query)
+
     def stop(self) -> None:
-        self._query, self.is_waiting = "", False
+        self._query = ""
+        self.is_waiting = self._is_blended = self._is_blending_again = False
+        self._meaning.supersede()
         self._pause.stop()
-        self._words.submit(str, None, str)
+        self._words.supersede()
 
     def wake(self) -> None:
         """The dictionary and the model load while the user starts to type."""
@@ -44,7 +60,7 @@ class Searching(QObject):
             self._librarian.searcher.wake_model()
             self._librarian.searcher.warm_up()
 
-        in_background(wake, None, str)
+        in_background(wake)
 
     def _by_words(self, query: str) -> Results:
         searcher = self._librarian.searcher
@@ -64,13 +80,17 @@ class Searching(QObject):
     def _ask_for_meaning(self) -> None:
         query = self._query
 
-        def deliver(results: Results) -> None:
-            if results.problem:
-                self.failed.emit(results.problem)
-            elif query == self._query and not self.is_waiting:
-                self.blended.emit(results)
-
         def search() -> Results:
             return self._librarian.searcher.search(query, LIMIT, mode="hybrid")
 
-        self._meaning.submit(search, deliver, lambda error: self.failed.emit(str(error)))
+        self._meaning.submit(
+            search, self._on_meaning, lambda error: self._on_meaning(Results([], problem=str(error)))
+        )
+
+    def _on_meaning(self, results: Results) -> None:
+        is_again, self._is_blending_again = self._is_blending_again, False
+        self._is_blended = not results.problem
+        if results.problem:
+            self.failed.emit(results.problem)
+        else:
+            (self.found if is_again else self.blended).emit(results)

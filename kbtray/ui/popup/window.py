@@ -1,15 +1,16 @@
 """The popup's window. It is built once and kept, so that the hotkey only has to show it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent, QMimeData, QPoint, Qt, QTimer
-from PySide6.QtGui import QCursor, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QRect, QSize, Qt, QTimer
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QLabel, QMenu, QStackedWidget, QWidget
 
 from kbtray.i18n import tr
 from kbtray.index.results import Hit, Results
 from kbtray.text.folding import fold
+from kbtray.ui.commands import Command, Commands, fill_menu
 from kbtray.ui.desk import Desk
 from kbtray.ui.desktop.focus import open_focus
 from kbtray.ui.popup.actions import NoteActions
@@ -21,14 +22,15 @@ from kbtray.ui.popup.preview import Preview
 from kbtray.ui.popup.results import ResultList
 from kbtray.ui.popup.searching import Searching
 from kbtray.ui.theme import icon
-from kbtray.ui.widgets import Card, Command, fill_menu, label, line, row
+from kbtray.ui.widgets import Label, line, row
+from kbtray.ui.windows import Card, fitting, working_area
 
-_SIZE = (880, 580)
+_SIZE = QSize(880, 580)
 _LIST_SHARE = 0.43
 _REFRESH_MILLISECONDS = 100
 _WAKE_MILLISECONDS = 30  # after the window has the focus
-
-Commands = Iterable[Command | None]
+# Pressed ahead of the results, these are meant for the note that is about to be selected.
+_PATIENT_KEYS = ("Return", "Ctrl+Return", "Down", "Up", "Ctrl+D", "Ctrl+L", "Ctrl+Shift+L", "Ctrl+S", "F5")
 
 
 class Popup(Card):
@@ -42,7 +44,7 @@ class Popup(Card):
         self._focus = open_focus()
         self._is_pinned = False
         self._keeps_selection = False
-        self._early_keys: list[str] = []  # pressed before the results that they are meant for
+        self._early_keys: list[str] = []
 
         self._query = Field("query", self._on_keys)
         self._filters = FilterRow(desk, self._query)
@@ -51,7 +53,7 @@ class Popup(Card):
         self._asked = ""
         self._left = QStackedWidget()
         self._preview = Preview(desk)
-        self._empty = label(role="empty")
+        self._empty = Label(role="empty")
         self._middle = QStackedWidget()
         self._footer = Footer(partial(self._on_keys, "Return"), self._show_actions)
         self._actions = NoteActions(desk, self._footer, self._preview, self.dismiss)
@@ -76,8 +78,7 @@ class Popup(Card):
         self.retranslate()
 
     def retranslate(self) -> None:
-        self._query.setPlaceholderText(tr("Search your notes"))
-        self._query.setAccessibleName(tr("Search your notes"))
+        self._query.describe(tr("Search your notes"))
         self._footer.retranslate()
         self._filters.follow()
 
@@ -92,13 +93,11 @@ class Popup(Card):
 
     def summon(self, activation_token: str = "") -> None:
         if not self.isVisible():
-            area = (
-                QGuiApplication.screenAt(QCursor.pos()) or QGuiApplication.primaryScreen()
-            ).availableGeometry()
-            width, height = min(_SIZE[0], area.width() - 20), min(_SIZE[1], area.height() - 20)
-            self.setGeometry(
-                area.center().x() - width // 2, area.top() + (area.height() - height) // 3, width, height
-            )
+            area, size = working_area(), fitting(_SIZE)
+            spare = area.size() - size
+            self.setGeometry(QRect(area.topLeft() + QPoint(spare.width() // 2, spare.height() // 3), size))
+        if not self._list.hits:  # such as just after a start
+            self._search_again()
         self._query.setFocus()
         self._focus.take(self, activation_token)
         QTimer.singleShot(_WAKE_MILLISECONDS, self._searching.wake)
@@ -147,7 +146,6 @@ class Popup(Card):
         panes.setContentsMargins(0, 0, 0, 0)
         panes.setStretch(0, round(100 * _LIST_SHARE))
         panes.setStretch(2, round(100 * (1 - _LIST_SHARE)))
-        self._list.setViewportMargins(0, 6, 0, 6)
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._middle.addWidget(found)
         self._middle.addWidget(self._empty)
@@ -156,7 +154,7 @@ class Popup(Card):
         self.body.addLayout(top)
         for widget in (self._filters, line(), self._middle, line(), self._footer):
             self.body.addWidget(widget, stretch=widget is self._middle)
-        self.resize(*_SIZE)
+        self.resize(_SIZE)
 
     def _on_typed(self, text: str) -> None:
         self._keeps_selection = False
@@ -176,7 +174,7 @@ class Popup(Card):
     def _is_asking(self) -> bool:
         return self._query.text().startswith(ASK_MARKS)
 
-    def _show_citation(self, _: str, sentence: str) -> None:
+    def _show_citation(self, sentence: str) -> None:
         """The hidden list holds the cited note, so that the preview and every action apply to it."""
         if self._is_asking:
             cited = self._answer.selected
@@ -192,9 +190,11 @@ class Popup(Card):
     def _search_again(self) -> None:
         if self._is_asking:
             return
-        if not self._searching.is_waiting:
+        if self._searching.is_busy:  # if each search replaced the last, none would end during an import
+            self.refresh()
+        else:
             self._keeps_selection = self.isVisible()
-        self._searching.ask(self._query.text())
+            self._searching.ask_again()
 
     def _show_results(self, results: Results) -> None:
         selected, paths = self._list.selected, [hit.path for hit in results.hits]
@@ -238,7 +238,7 @@ class Popup(Card):
 
         self._desk.do(lambda: self._desk.app.librarian.searcher.hit(path), insert)
 
-    def _commands(self) -> Iterator[Command | None]:
+    def _commands(self) -> Commands:
         yield from self._actions.commands(self._list.selected)
         if related := self._preview.kin.related:
             yield Command(
@@ -254,7 +254,8 @@ class Popup(Card):
         self._footer.flash(tr("It stays open. Drop files or links on it.") if self._is_pinned else "")
 
     def _show_actions(self) -> None:
-        self._show_menu([*self._commands(), Command("kbtray", children=self._app_commands())])
+        tray = Command("kbtray", children=self._app_commands())
+        self._show_menu([*self._commands(), *self._desk.toasts.offer(), tray])
 
     def _show_menu(self, commands: Commands) -> None:
         fill_menu(self._menu, commands)
@@ -276,7 +277,7 @@ class Popup(Card):
         }
         if self._is_asking and self._on_asking_keys(keys):
             return True
-        if keys in ("Return", "Ctrl+Return", "Down", "Ctrl+D", "Ctrl+L") and self._searching.is_waiting:
+        if keys in _PATIENT_KEYS and self._searching.is_waiting:
             self._early_keys.append(keys)
         elif keys == "Ctrl+C" and (text := self._preview.selected_text()):
             self._desk.clipboard.copy(text)

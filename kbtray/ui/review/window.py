@@ -3,26 +3,27 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QKeyCombination, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QPushButton, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
 from kbtray.recall.triage import Undo, add_thought
+from kbtray.ui.commands import Command, pressed_keys
 from kbtray.ui.desk import Desk
 from kbtray.ui.popup.field import Field
 from kbtray.ui.popup.preview import Preview
 from kbtray.ui.popup.results import ResultList
 from kbtray.ui.review.queue import COPIES, Decision, Item, decisions, load_shelves, shelf_names
-from kbtray.ui.widgets import Command, ElidedLabel, bring_forward, button, key_names, label, line, row
+from kbtray.ui.widgets import ElidedLabel, KeyButton, Label, change_role, chip, line, replace_widgets, row
+from kbtray.ui.windows import bring_forward
 
 _SIZE = (1040, 680)
 _LIST_WIDTH = 330
 _ALSO = {
     "Del": "D",
     "Ctrl+Z": "Z",
-    "Enter": "Return",
     "Space": "PgDown",
     "Shift+Space": "PgUp",
     "Right": "Tab",
@@ -39,13 +40,11 @@ class ReviewWindow(QWidget):
         self._undoing: list[Callable[[], object]] = []  # the latest last
         self._under_way = 0
 
-        self._tabs = [
-            self._button("", partial(self._show_shelf, shelf), "chip") for shelf in range(len(self._shelves))
-        ]
-        self._message = ElidedLabel("hint")
+        self._tabs = [chip(partial(self._show_shelf, shelf)) for shelf in range(len(self._shelves))]
+        self._message = ElidedLabel(role="hint")
         self._list = ResultList()
         self._preview, self._twin = Preview(desk, shows_kin=False), Preview(desk, shows_kin=False)
-        self._empty = label(role="empty")
+        self._empty = Label(role="empty")
         self._middle = QStackedWidget()
         self._keys = row(spacing=0)
         self._thought = Field("prompt", self._on_thought_keys)
@@ -59,7 +58,7 @@ class ReviewWindow(QWidget):
     def open(self) -> None:
         if not self.isVisible():
             self.setWindowTitle(tr("kbtray review"))
-            self._thought.setPlaceholderText(tr("Your thought. Enter adds it to the note."))
+            self._thought.describe(tr("Add a thought"), tr("Your thought. Enter adds it to the note."))
             self._shelves, self._is_loading = [[] for _ in self._shelves], True
             self._undoing.clear()
             self._message.clear()
@@ -75,8 +74,7 @@ class ReviewWindow(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._bottom.currentIndex():  # what the field for a thought had no use for
             return
-        modifiers = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
-        keys = QKeySequence(QKeyCombination(modifiers, Qt.Key(event.key()))).toString()
+        keys = pressed_keys(event)
         keys = _ALSO.get(keys, keys)
         # A key that is held down must not decide on notes that were never seen.
         if not (event.isAutoRepeat() and (len(keys) == 1 or keys == "Return")):
@@ -87,7 +85,6 @@ class ReviewWindow(QWidget):
         top.setContentsMargins(14, 12, 18, 10)
         top.setStretch(len(self._tabs), 1)
         self._list.setFixedWidth(_LIST_WIDTH)
-        self._list.setViewportMargins(0, 6, 0, 6)
         self._between = line(vertical=True)
         notes, keys, writing = QWidget(), QWidget(), QWidget()
         notes.setLayout(
@@ -96,6 +93,7 @@ class ReviewWindow(QWidget):
         panes.setContentsMargins(0, 0, 0, 0)
         keys.setLayout(self._keys)
         self._keys.setContentsMargins(10, 0, 10, 0)
+        self._keys.setAlignment(Qt.AlignmentFlag.AlignLeft)
         writing.setLayout(prompt := row(self._thought))
         prompt.setContentsMargins(18, 0, 18, 0)
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -111,12 +109,6 @@ class ReviewWindow(QWidget):
             body.addWidget(widget, stretch=widget is self._middle)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.resize(*_SIZE)
-
-    @staticmethod
-    def _button(text: str, run: Callable[[], object], role: str) -> QPushButton:
-        made = button(text, run, role)
-        made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        return made
 
     @property
     def _selected(self) -> Item | None:
@@ -135,8 +127,7 @@ class ReviewWindow(QWidget):
         self._stop_writing()
         for place, (tab, name) in enumerate(zip(self._tabs, shelf_names(), strict=True)):
             tab.setText(f"{name}  {len(self._shelves[place])}")
-            tab.setProperty("role", "chosen" if place == shelf else "chip")
-            tab.style().polish(tab)
+            change_role(tab, "chosen" if place == shelf else "chip")
         advice = (
             tr("Nothing here. Tab shows the next list.")
             if any(self._shelves)
@@ -156,18 +147,8 @@ class ReviewWindow(QWidget):
         self._twin.show_hit(item.twin if item else None, ())
 
     def _show_keys(self) -> None:
-        while (old := self._keys.takeAt(0)) is not None:
-            if widget := old.widget():
-                widget.deleteLater()
-        for command in self._commands():
-            self._keys.addWidget(
-                self._button(
-                    f"{command.label}  {key_names(command.keys)}",
-                    partial(self._on_keys, command.keys),
-                    "quiet",
-                )
-            )
-        self._keys.addStretch()
+        buttons = (KeyButton(c.label, c.keys, partial(self._on_keys, c.keys)) for c in self._commands())
+        replace_widgets(self._keys, *buttons)
 
     def _commands(self) -> list[Command]:
         commands = []
@@ -222,7 +203,9 @@ class ReviewWindow(QWidget):
         )
         self._show_shelf(shelf, at)
 
-    def _perform(self, work: Callable[[], Undo], outcome: str, put_back: Callable[[], object]) -> None:
+    def _perform(
+        self, work: Callable[[], Undo], outcome: str, put_back: Callable[[], object] = lambda: None
+    ) -> None:
         def done(undo: Undo) -> None:
             self._under_way -= 1
             self._undoing.append(lambda: self._desk.work.submit(undo, undone, self._say))
@@ -261,9 +244,7 @@ class ReviewWindow(QWidget):
 
     def _on_thought_keys(self, keys: str) -> bool:
         if keys == "Return" and (item := self._selected) and (thought := self._thought.text().strip()):
-            self._perform(
-                partial(add_thought, self._desk.app, item.hit.path, thought), tr("Remark added."), str
-            )
+            self._perform(partial(add_thought, self._desk.app, item.hit.path, thought), tr("Remark added."))
         if keys in ("Return", "Esc"):
             self._stop_writing()
         return keys in ("Return", "Esc")

@@ -1,9 +1,9 @@
 """The page that makes or adopts the Bitable, and says what may go into it."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
-from PySide6.QtWidgets import QLineEdit, QVBoxLayout
+from PySide6.QtWidgets import QLineEdit
 
 from kbtray.app import App
 from kbtray.engine.errand import Errand
@@ -11,20 +11,20 @@ from kbtray.errors import KbtrayError
 from kbtray.feishu.bitable import orders
 from kbtray.feishu.bitable.source import is_kept_elsewhere, state_of
 from kbtray.i18n import tr
-from kbtray.ui.background import in_background
+from kbtray.ui.background import in_background, on_gui
 from kbtray.ui.desktop.opening import open_link
 from kbtray.ui.settings.form import Form
-from kbtray.ui.widgets import button, label, row
+from kbtray.ui.widgets import Label, button, row
 from kbtray.vault.keeper import become_keeper
 
 
 class BitablePage(Form):
     def __init__(self, app: App) -> None:
-        super().__init__(app, tr("Bitable"))
+        super().__init__(app, tr("Feishu Bitable"))
         self._is_busy = False
         self.link = QLineEdit(placeholderText=tr("Paste the link of a table that you have"))
         self.member = QLineEdit(placeholderText=tr("An email address, or a group's id (oc_…)"))
-        self.status = label()
+        self.status = Label()
         self.create_button = button(tr("Make a table"), self._create, "primary")
         self.adopt_button = button(tr("Use this table"), self._adopt)
         self.share_button = button(tr("Share"), self._share)
@@ -32,36 +32,37 @@ class BitablePage(Form):
         self.open_button = button(tr("Open the table"), self._open)
         self.keep_button = button(tr("Sync from this computer"), self._keep_here)
         for field, action in ((self.link, self.adopt_button), (self.member, self.share_button)):
-            field.setAccessibleName(field.placeholderText())
             field.returnPressed.connect(action.click)
             field.textChanged.connect(self._enable)
         for later in (self.sync_button, self.open_button, self.keep_button):
             later.hide()  # or the page would start out wide enough for all of them
-        minutes = self.number("bitable.minutes", 10_080, tr(" minutes"))
-        minutes.setMinimum(1)
+        minutes = self.number("bitable.minutes", 10_080, tr(" minutes"), least=1)
 
-        state = QVBoxLayout()
-        self.status.setMinimumHeight(30)
-        state.addWidget(self.status)
-        state.addLayout(row(self.create_button, self.sync_button, self.open_button, self.keep_button, None))
-        self.add(tr("Status"), state)
+        buttons = row(self.create_button, self.sync_button, self.open_button, self.keep_button, None)
+        self.add(tr("Status"), self.status, buttons)
         self.add(
             tr("Table"),
             row(self.link, self.adopt_button),
-            tr(
+            hint=tr(
                 "Add the Feishu app to your table first. Missing columns are added, and its links are captured."
             ),
         )
         self.add(
-            tr("Share with"), row(self.member, self.share_button), tr("They can read and edit every row.")
+            tr("Share with"),
+            row(self.member, self.share_button),
+            hint=tr("They can read and edit every row."),
         )
         self.add(tr("Schedule"), self.switch("sources.bitable", tr("Keep the table in sync")))
-        self.add(tr("At most every"), minutes, tr("Less often when the month's Feishu calls would not last."))
-        self.add(tr("Also send"), self.switch("bitable.send_private", tr("Notes marked private")))
+        self.add(
+            tr("At most every"), minutes, hint=tr("Less often when the month's Feishu calls would not last.")
+        )
+        self.add(tr("May be sent"), self.switch("bitable.send_private", tr("Private notes")))
         self.add(
             "",
-            self.switch("bitable.send_own_files", tr("Markdown files that I wrote myself")),
-            tr("A row holds the title, link, summary, tags, remark, read state and date, never the text."),
+            self.switch("bitable.send_own_files", tr("My own files, which kbtray did not write")),
+            hint=tr(
+                "A row holds the title, link, summary, tags, remark, read state and date, never the text."
+            ),
         )
 
     def reload(self) -> None:
@@ -121,7 +122,7 @@ class BitablePage(Form):
         self._connect([self.member.text().strip()])
 
     def _open(self) -> None:
-        open_link(self.app.settings.bitable.url)
+        self.apply(lambda: open_link(self.app.settings.bitable.url, partial(on_gui, self.show_error)))
 
     def _keep_here(self) -> None:
         self.apply(lambda: become_keeper(self.app.vault), reload=True)
@@ -153,7 +154,7 @@ class BitablePage(Form):
             self.reload()
 
         self._is_busy = True
-        self._error.hide()
+        self.hide_error()
         self._enable()
         self.status.setText(tr("Talking to Feishu…"))
         in_background(work, lambda _: end(None), end)

@@ -1,11 +1,11 @@
 """Setting Feishu up: the console's steps, the credentials, the groups, and what to do with them."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QListWidget, QListWidgetItem, QVBoxLayout
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem
 
 from kbtray.app import App
 from kbtray.errors import KbtrayError
@@ -13,16 +13,18 @@ from kbtray.feishu import setup
 from kbtray.feishu.setup import Findings, Group, Person
 from kbtray.i18n import tr
 from kbtray.settings.feishu import FEISHU_URL, LARK_URL
-from kbtray.ui.background import Queue
+from kbtray.ui.background import Queue, on_gui
+from kbtray.ui.desktop.opening import open_link
+from kbtray.ui.settings.controls import Choice
 from kbtray.ui.settings.form import Form
-from kbtray.ui.widgets import button, label, row
+from kbtray.ui.widgets import Label, button, change_role, row
 
 T = TypeVar("T")
 
 
 class FeishuPage(Form):
     def __init__(self, app: App) -> None:
-        super().__init__(app, tr("Feishu"))
+        super().__init__(app, tr("Feishu inbox"))
         self._calls = Queue("feishu set-up")
         self._groups: list[Group] = []
         self._add_console_steps()
@@ -35,7 +37,7 @@ class FeishuPage(Form):
         settings = self.app.settings.feishu
         if not self._app_id.isModified():
             self._app_id.setText(settings.app_id)
-            _select(self._service, settings.base_url)
+            self._service.select(settings.base_url)
         self._secret.setPlaceholderText(tr("Stored. Leave it empty to keep it") if settings.app_id else "")
         self._show_steps()
         if not self._groups:  # opening the page costs no call
@@ -43,13 +45,15 @@ class FeishuPage(Form):
 
     def _add_console_steps(self) -> None:
         self.add_heading(tr("1. Create an app"))
-        self._service = QComboBox()
-        self._service.addItem(tr("Feishu"), FEISHU_URL)
-        self._service.addItem("Lark", LARK_URL)
+        self._service = Choice({FEISHU_URL: tr("Feishu"), LARK_URL: "Lark"})
         self._service.activated.connect(self._show_steps)
         console = button(tr("Open the console"), self._open_console)
-        self._steps, self._scopes = label(), label()
-        self._scopes.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._steps, self._scopes = Label(), Label()
+        selectable = Qt.TextInteractionFlag
+        self._scopes.setTextInteractionFlags(
+            selectable.TextSelectableByMouse | selectable.TextSelectableByKeyboard
+        )
+        self._scopes.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._direct = self.switch("feishu.direct_messages", tr("Save your direct messages to the bot too"))
         self._reaction = self.choice(
             "feishu.reaction", {"": tr("No reaction"), "DONE": "DONE", "OK": "OK", "THUMBSUP": "👍"}
@@ -63,7 +67,7 @@ class FeishuPage(Form):
         self.add(
             tr("Reaction"),
             self._reaction,
-            tr("Marks each saved message, so that the phone knows. It costs one call."),
+            hint=tr("Marks each saved message, so that the phone knows. It costs one call."),
         )
 
     def _add_login(self) -> None:
@@ -72,13 +76,10 @@ class FeishuPage(Form):
         self._secret = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
         self._secret.returnPressed.connect(self._connect)
         self._connect_button = button(tr("Connect and test"), self._connect, "primary")
-        self._login_result = label()
+        self._login_result = Label()
         self.add("App ID", self._app_id)
-        self.add("App Secret", self._secret, tr("It is kept in the system keychain."))
-        column = QVBoxLayout()
-        column.addLayout(row(self._connect_button, None))
-        column.addWidget(self._login_result)
-        self.add("", column)
+        self.add("App Secret", self._secret, hint=tr("It is kept in the system keychain."))
+        self.add("", row(self._connect_button, None), self._login_result)
         self._login_result.hide()
 
     def _add_groups(self) -> None:
@@ -88,18 +89,14 @@ class FeishuPage(Form):
         )
         self._list = QListWidget()
         self._list.setFixedHeight(104)
-        self._list.setAccessibleName(tr("Groups"))
         self._list.itemChanged.connect(self._choose_groups)
-        self._group_result = label(tr("Connect to see the groups that the bot is in."))
-        column = QVBoxLayout()
-        column.addWidget(self._list)
-        column.addWidget(self._group_result)
-        self.add(tr("Groups"), column)
+        self._group_result = Label(tr("Connect to see the groups that the bot is in."))
+        self.add(tr("Groups"), self._list, self._group_result)
         self._user = self.choice("feishu.user_id", {"": tr("Not chosen")})
         self.add(
             tr("You are"),
             self._user,
-            tr("Only your direct messages are saved, and only your links use the browser's sign-ins."),
+            hint=tr("Only your direct messages are saved, and only your links use the browser's sign-ins."),
         )
 
     def _add_options(self) -> None:
@@ -108,15 +105,18 @@ class FeishuPage(Form):
             tr("Inbox"), self.switch("sources.feishu", tr("Save what is sent to the bot and its groups"))
         )
         live = self.switch("feishu.long_connection", tr("Keep a long connection"))
-        self.add(tr("Instant delivery"), live, setup.step_after_login())
+        self.add(tr("Instant delivery"), live, hint=setup.step_after_login())
         self.add(
             tr("Calls a month"),
             self.number("feishu.monthly_calls", 100_000_000),
-            tr("All the apps of a free organisation share one quota. Use 0 on a paid plan, which has none."),
+            hint=tr(
+                "All the apps of a free organisation share one quota. Use 0 on a paid plan, which has none."
+            ),
         )
 
     def _open_console(self) -> None:
-        QDesktopServices.openUrl(QUrl(setup.console_url(self._service.currentData())))
+        url = setup.console_url(self._service.currentData())
+        self.apply(lambda: open_link(url, partial(on_gui, self.show_error)))
 
     def _show_steps(self) -> None:
         steps = setup.steps_before_login(self._service.currentData())
@@ -188,13 +188,10 @@ class FeishuPage(Form):
         self._show_people(findings.people)
 
     def _show_people(self, people: list[Person]) -> None:
-        self._user.clear()
-        self._user.addItem(tr("Not chosen"), "")
-        for person in people:
-            self._user.addItem(person.name, person.id)
+        self._user.offer({"": tr("Not chosen")} | {person.id: person.name for person in people})
         Form.reload(self)
 
-    def _call(self, work: Callable[[], T], on_done: Callable[[T], object], result: QLabel) -> None:
+    def _call(self, work: Callable[[], T], on_done: Callable[[T], object], result: Label) -> None:
         def done(value: T) -> None:
             self._connect_button.setEnabled(True)
             on_done(value)
@@ -207,14 +204,7 @@ class FeishuPage(Form):
         self._calls.submit(work, done, failed)
 
 
-def _select(box: QComboBox, value: str) -> None:
-    if box.findData(value) < 0:
-        box.addItem(value, value)
-    box.setCurrentIndex(box.findData(value))
-
-
-def _tell(result: QLabel, text: str, *, is_error: bool = False) -> None:
+def _tell(result: Label, text: str, *, is_error: bool = False) -> None:
     result.setText(text)
-    result.setProperty("role", "error" if is_error else "")
-    result.style().polish(result)
+    change_role(result, "error" if is_error else "")
     result.setVisible(bool(text))

@@ -1,20 +1,20 @@
 """A page of controls, each bound to one setting."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QDir, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QHideEvent, QShowEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QCheckBox,
-    QComboBox,
-    QFileDialog,
     QGridLayout,
     QLayout,
     QLineEdit,
     QPlainTextEdit,
-    QSpinBox,
+    QScrollArea,
     QVBoxLayout,
     QWidget,
 )
@@ -23,8 +23,12 @@ from kbtray.app import App
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
 from kbtray.ui.background import Queue
-from kbtray.ui.widgets import button, label, row
+from kbtray.ui.dialogs import choose_folder
+from kbtray.ui.settings.controls import Choice, Lines, Number
+from kbtray.ui.widgets import Label, button, row
 
+_CAPTION_WIDTH = 140
+_ROW_HEIGHT = 30
 _saving = functools.cache(lambda: Queue("settings"))
 
 
@@ -32,19 +36,29 @@ class Form(QWidget):
     def __init__(self, app: App, title: str) -> None:
         super().__init__()
         self.app = app
+        self._name = ""  # of the last row that had one
         self._loaders: list[Callable[[], object]] = []
-        self._error = label(role="error")
+        self._error = Label(role="banner")  # outside the part that scrolls, so that it is always seen
         self._error.hide()
         self._rows = QGridLayout()  # a form layout clips text that wraps
         self._rows.setSpacing(12)
+        self._rows.setColumnMinimumWidth(0, _CAPTION_WIDTH)
         self._rows.setColumnStretch(1, 1)
-        page = QVBoxLayout(self)
+        content = QWidget()
+        page = QVBoxLayout(content)
         page.setContentsMargins(28, 22, 28, 22)
         page.setSpacing(14)
-        page.addWidget(label(title, "title"))
-        page.addWidget(self._error)
+        page.addWidget(Label(title, "title"))
         page.addLayout(self._rows)
         page.addStretch()
+        area = QScrollArea(widgetResizable=True)
+        area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        area.setWidget(content)
+        frame = QVBoxLayout(self)
+        frame.setContentsMargins(0, 0, 0, 0)
+        frame.setSpacing(0)
+        frame.addWidget(area, 1)
+        frame.addWidget(self._error)
 
     def showEvent(self, _: QShowEvent) -> None:
         self.reload()
@@ -53,25 +67,32 @@ class Form(QWidget):
         for load in self._loaders:
             load()
 
-    def add(self, name: str, control: QWidget | QLayout, hint: str = "") -> None:
+    def add(self, name: str, *controls: QWidget | QLayout, hint: str = "") -> None:
+        """The controls stand one below another, beside their name."""
         column = QVBoxLayout()
         column.setSpacing(4)
-        if isinstance(control, QWidget):
-            control.setAccessibleName(name)
-            column.addWidget(control)
-        else:
-            column.addLayout(control)
+        for control in controls:
+            column.addWidget(control) if isinstance(control, QWidget) else column.addLayout(control)
         if hint:
-            column.addWidget(label(hint, "hint"))
-        caption = label(name)
-        caption.setWordWrap(False)
-        caption.setFixedHeight(30)
+            column.addWidget(Label(hint, "hint"))
+        caption = Label(name, wraps=False)
+        caption.setFixedHeight(_ROW_HEIGHT)
+        if isinstance(controls[0], Label):  # its first line is level with the caption
+            margin = (_ROW_HEIGHT - caption.fontMetrics().height()) // 2
+            controls[0].setContentsMargins(0, margin, 0, margin)
         place = self._rows.rowCount()
         self._rows.addWidget(caption, place, 0, Qt.AlignmentFlag.AlignTop)
         self._rows.addLayout(column, place, 1)
+        self._name = name or self._name
+        for widget in _widgets_in(column):
+            if isinstance(widget, QAbstractButton):  # a screen reader says its text
+                widget.setAccessibleDescription(f"{self._name} {hint}".strip())
+            elif not isinstance(widget, Label):
+                widget.setAccessibleName(self._name)
+                widget.setAccessibleDescription(hint)
 
     def add_heading(self, text: str) -> None:
-        self._rows.addWidget(label(text, "heading"), self._rows.rowCount(), 0, 1, 2)
+        self._rows.addWidget(Label(text, "heading"), self._rows.rowCount(), 0, 1, 2)
 
     def text(self, key: str, placeholder: str = "") -> QLineEdit:
         field = QLineEdit(placeholderText=placeholder)
@@ -80,7 +101,7 @@ class Form(QWidget):
 
     def lines(self, key: str, height: int = 84) -> QPlainTextEdit:
         """A list, one item to a line."""
-        field = _Lines()
+        field = Lines()
         field.setFixedHeight(height)
 
         def read() -> tuple[str, ...]:
@@ -94,40 +115,30 @@ class Form(QWidget):
         box.clicked.connect(self._bind(key, box.setChecked, box.isChecked))
         return box
 
-    def number(self, key: str, most: int, suffix: str = "") -> QSpinBox:
-        box = QSpinBox(maximum=most, suffix=suffix)
+    def number(self, key: str, most: int, suffix: str = "", *, least: int = 0) -> Number:
+        box = Number(least, most, suffix)
         box.editingFinished.connect(self._bind(key, box.setValue, box.value))
         return box
 
-    def choice(self, key: str, options: Mapping[Any, str]) -> QComboBox:
-        box = QComboBox()
-        for value, text in options.items():
-            box.addItem(text, value)
-
-        def show(value: object) -> None:
-            if box.findData(value) < 0:  # set in the file to something that is not offered
-                box.addItem(str(value), value)
-            box.setCurrentIndex(box.findData(value))
-
-        box.activated.connect(self._bind(key, show, box.currentData))
+    def choice(self, key: str, options: Mapping[Any, str]) -> Choice:
+        box = Choice(options)
+        box.activated.connect(self._bind(key, box.select, box.currentData))
         return box
 
-    def folder(self, key: str, choose: Callable[[str], object] | None = None, default: str = "") -> QLayout:
+    def folder(self, key: str, choose: Callable[[Path], object] | None = None, default: str = "") -> QLayout:
         field = QLineEdit(readOnly=True, placeholderText=default)
         field.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._bind(key, field.setText, field.text)
+        save = choose or (lambda folder: self.app.settings_file.set({key: str(folder)}))
 
         def browse() -> None:
-            if folder := QDir.toNativeSeparators(QFileDialog.getExistingDirectory(self, "", field.text())):
-                self.apply(
-                    lambda: choose(folder) if choose else self.app.settings_file.set({key: folder}),
-                    reload=True,
-                )
+            if folder := choose_folder(self, field.text()):
+                self.apply(lambda: save(folder), reload=True)
 
         return row(field, button(tr("Choose…"), browse))
 
     def apply(self, work: Callable[[], object], *, reload: bool = False) -> None:
-        """Off the GUI thread. A failure is shown at the top of the page."""
+        """Off the GUI thread. A failure is shown at the foot of the page."""
 
         def done(_: object) -> None:
             self.hide_error()
@@ -164,15 +175,9 @@ class Form(QWidget):
         return save
 
 
-class _Lines(QPlainTextEdit):
-    left = Signal()
-
-    def __init__(self) -> None:
-        super().__init__(tabChangesFocus=True)
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        super().focusOutEvent(event)
-        self.left.emit()
-
-    def hideEvent(self, _: QHideEvent) -> None:
-        self.left.emit()
+def _widgets_in(layout: QLayout) -> Iterator[QWidget]:
+    for item in filter(None, map(layout.itemAt, range(layout.count()))):
+        if widget := item.widget():
+            yield widget
+        elif inner := item.layout():
+            yield from _widgets_in(inner)

@@ -10,29 +10,27 @@ from kbtray.feishu.docs.source import MirrorSource
 from kbtray.i18n import tr
 from kbtray.ui.background import in_background
 from kbtray.ui.settings.form import Form
-from kbtray.ui.widgets import button, label, row
+from kbtray.ui.widgets import Label, button, row
 
-_REFRESH_MS = 1500
+_REFRESH_MILLISECONDS = 1500
 
 
 class MirrorPage(Form):
     def __init__(self, app: App) -> None:
         super().__init__(app, tr("Feishu documents"))
-        self._state = label(role="hint")
-        self._timer = QTimer(self, interval=_REFRESH_MS)
+        self._state = Label(role="hint")
+        self._timer = QTimer(self, interval=_REFRESH_MILLISECONDS)
         self._timer.timeout.connect(self._refresh)
         self.add(
             tr("Subscriptions"),
             self.lines("mirror.subscriptions", 96),
-            tr(
+            hint=tr(
                 "Links to documents, wikis or folders, one to a line. Share each with a group that the bot is in. "
                 "The first sync takes two API calls for each document, and one for each image."
             ),
         )
         self.add(tr("Schedule"), self.switch("sources.mirror", tr("Keep the subscriptions in sync")))
-        hours = self.number("mirror.every_hours", 24 * 30, tr(" hours"))
-        hours.setMinimum(1)
-        self.add(tr("Sync every"), hours)
+        self.add(tr("Sync every"), self.number("mirror.every_hours", 24 * 30, tr(" hours"), least=1))
         now = row(button(tr("Sync now"), self._sync), self._state, spacing=12)
         now.setStretch(1, 1)
         self.add("", now)
@@ -41,16 +39,16 @@ class MirrorPage(Form):
         self.add(
             tr("Keep old revisions"),
             self.number("mirror.keep_raw_days", 36500, tr(" days")),
-            tr("Feishu's replies are stored outside the vault. The newest for each document is always kept."),
+            hint=tr(
+                "Feishu's replies are stored outside the vault. The newest for each document is always kept."
+            ),
         )
         self.add_heading(tr("Audit"))
-        days = self.number("mirror.stale_days", 36500, tr(" days"))
-        days.setMinimum(1)
-        self.add(tr("Stale after"), days)
+        self.add(tr("Stale after"), self.number("mirror.stale_days", 36500, tr(" days"), least=1))
         self.add(
             tr("Your patterns"),
             self.lines("mirror.patterns", 60),
-            tr("Regular expressions, one to a line, for “kbtray feishu audit” to report."),
+            hint=tr("Regular expressions, one to a line, for “kbtray feishu audit” to report."),
         )
 
     def showEvent(self, event: QShowEvent) -> None:

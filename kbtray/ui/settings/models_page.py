@@ -3,7 +3,7 @@
 import time
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QComboBox, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
 from kbtray.app import App
 from kbtray.credentials import LLM_API_KEY
@@ -11,8 +11,9 @@ from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
 from kbtray.service_secrets import ServiceSecret
 from kbtray.ui.background import in_background
+from kbtray.ui.settings.controls import Choice
 from kbtray.ui.settings.form import Form
-from kbtray.ui.widgets import button, label, row
+from kbtray.ui.widgets import Label, button, change_role, row
 
 
 class Preset(NamedTuple):
@@ -31,20 +32,19 @@ PRESETS = {
 class ModelsPage(Form):
     def __init__(self, app: App) -> None:
         super().__init__(app, tr("Language model"))
-        self._service = QComboBox()
-        self._service.addItem(tr("None"), "")
-        for name, preset in PRESETS.items():
-            self._service.addItem(name, preset.base_url)
-        self._service.addItem(tr("Another OpenAI-compatible service"), None)
+        presets = {preset.base_url: name for name, preset in PRESETS.items()}
+        self._service = Choice({"": tr("None"), **presets, None: tr("Another OpenAI-compatible service")})
         self._service.activated.connect(self._choose_service)
         self._address = self.text("llm.base_url", "https://…/v1")
         self._address.textChanged.connect(self._show_service)
         self._key = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
         self._key.editingFinished.connect(self._store_key)
         self._test = button(tr("Test"), self._run_test)
-        self._verdict = label(role="hint")
+        self._verdict = Label(role="hint")
 
-        self.add(tr("Service"), self._service, tr("Without one, summaries and answers quote your notes."))
+        self.add(
+            tr("Service"), self._service, hint=tr("Without one, summaries and answers quote your notes.")
+        )
         self.add(tr("Address"), self._address)
         self.add(tr("Model"), self.text("llm.model"))
         self.add(tr("API key"), row(self._key, button(tr("Remove"), self._remove_key)))
@@ -53,7 +53,7 @@ class ModelsPage(Form):
         self.add(
             tr("Daily cap"),
             self.number("llm.daily_calls", 1_000_000, tr(" requests")),
-            tr("0 means no cap. Imported links are summarised without the model."),
+            hint=tr("0 means no cap. Imported links are summarised without the model."),
         )
         self.add(tr("Vision model"), self.text("llm.vision_model", tr("None: pictures are not sent")))
         self.add(tr("Picture prompt"), self.text("llm.image_prompt", tr("The built-in one")))
@@ -61,7 +61,7 @@ class ModelsPage(Form):
         self.add(
             "",
             self.switch("llm.send_own_files", tr("My own files, which kbtray did not write")),
-            tr("These apply to a model on another computer. One on this computer may read everything."),
+            hint=tr("These apply to a model on another computer. One on this computer may read everything."),
         )
 
     def reload(self) -> None:
@@ -111,8 +111,7 @@ class ModelsPage(Form):
     def _show_verdict(self, verdict: str | KbtrayError) -> None:
         self._test.setEnabled(True)
         self._verdict.setText(str(verdict))
-        self._verdict.setProperty("role", "hint" if isinstance(verdict, str) else "error")
-        self._verdict.style().polish(self._verdict)
+        change_role(self._verdict, "hint" if isinstance(verdict, str) else "error")
 
 
 def _switch_to(app: App, preset: Preset) -> None:

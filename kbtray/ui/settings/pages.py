@@ -1,7 +1,5 @@
 """The pages that are only settings."""
 
-from pathlib import Path
-
 from kbtray.app import App
 from kbtray.capture.drop_folder import folder_of
 from kbtray.i18n import tr
@@ -12,19 +10,19 @@ def general_page(app: App) -> Form:
     form = Form(app, tr("General"))
     form.add(
         tr("Vault"),
-        form.folder("vault", lambda folder: app.choose_vault(Path(folder))),
-        tr("In a folder that already has notes, kbtray writes only under kbtray/. Nothing is moved."),
+        form.folder("vault", app.choose_vault),
+        hint=tr("In a folder that already has notes, kbtray writes only under kbtray/. Nothing is moved."),
     )
     form.add(tr("Search hotkey"), form.text("hotkey", "Ctrl+Alt+K"))
     form.add(
         tr("Save hotkey"),
         form.text("save_hotkey"),
-        tr("Saves whatever is on the clipboard. Leave it empty for none."),
+        hint=tr("Saves whatever is on the clipboard. Leave it empty for none."),
     )
     form.add(
         tr("Open notes with"),
         form.text("editor", tr("Obsidian for its vaults, otherwise the default app")),
-        tr("obsidian, system, or a command such as: code -r"),
+        hint=tr("obsidian, system, or a command such as: code -r"),
     )
     form.add(
         tr("Language"), form.choice("language", {"auto": tr("As the system"), "zh": "中文", "en": "English"})
@@ -42,17 +40,17 @@ def capture_page(app: App) -> Form:
     form.add(
         tr("Clipboard"),
         form.switch("sources.clipboard", tr("Save each link that I copy")),
-        tr("Other text, passwords and one-time links are never stored."),
+        hint=tr("Other text, passwords and one-time links are never stored."),
     )
     form.add(
         tr("Ignored sites"),
         form.lines("capture.ignored_hosts", 110),
-        tr("One to a line. A site covers its subdomains, and may be followed by a path."),
+        hint=tr("One to a line. A site covers its subdomains, and may be followed by a path."),
     )
     form.add(
         tr("Trusted hosts"),
         form.lines("capture.trusted_hosts", 60),
-        tr("Hosts on a private network, such as an intranet, that kbtray may fetch from."),
+        hint=tr("Hosts on a private network, such as an intranet, that kbtray may fetch from."),
     )
     form.add(tr("Images"), form.switch("capture.save_images", tr("Keep a copy of each page's images")))
     form.add(
@@ -62,7 +60,7 @@ def capture_page(app: App) -> Form:
     form.add(
         tr("Keep fetched pages"),
         form.number("capture.keep_pages_days", 36500, tr(" days")),
-        tr("So that a note can be extracted again after its page has gone."),
+        hint=tr("So that a note can be extracted again after its page has gone."),
     )
     form.add(tr("Drop folder"), form.folder("capture.drop_folder", default=str(folder_of(app))))
     form.add("", form.switch("sources.drop_folder", tr("Capture the files that are put there")))

@@ -7,14 +7,14 @@ from kbtray.i18n import tr
 from kbtray.ui.background import in_background, on_gui
 from kbtray.ui.digests import open_templates
 from kbtray.ui.settings.form import Form
-from kbtray.ui.widgets import button, label, row
+from kbtray.ui.widgets import Label, button, row
 from kbtray.vault.keeper import become_keeper, keeper
 
 
 class ReviewsPage(Form):
     def __init__(self, app: App) -> None:
         super().__init__(app, tr("Reviews"))
-        self._keeper = label(role="hint")
+        self._keeper = Label(role="hint")
         self._take_over = button(
             tr("Use this computer"), lambda: self.apply(lambda: become_keeper(app.vault), reload=True)
         )

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QProgressBar, QVBoxLayout
+from PySide6.QtWidgets import QProgressBar
 
 from kbtray.app import App
 from kbtray.errors import KbtrayError
@@ -13,7 +13,7 @@ from kbtray.index.lexicon import DICTIONARY, SYNONYMS
 from kbtray.ui.background import in_background, on_gui
 from kbtray.ui.desktop.opening import open_note
 from kbtray.ui.settings.form import Form
-from kbtray.ui.widgets import button, label, row
+from kbtray.ui.widgets import Label, button, row
 
 _LOOK_MILLISECONDS = 2_000
 
@@ -27,21 +27,18 @@ class SearchPage(Form):
         super().__init__(app, tr("Search"))
         self._is_installing = False
         self._is_cancelled = False
-        self._state = label()
+        self._state = Label()
         self._bar = QProgressBar(maximum=1000)
         self._install = button(tr("Install the model"), partial(self._start, mirror=False), "primary")
         self._mirror = button(tr("Install from a mirror"), partial(self._start, mirror=True))
         self._cancel = button(tr("Cancel"), self._stop)
         self._looking = QTimer(self, interval=_LOOK_MILLISECONDS)
         self._looking.timeout.connect(self._look)
-        self._state.setMinimumHeight(30)
-        model = QVBoxLayout()
-        model.addWidget(self._state)
-        model.addWidget(self._bar)
-        model.addLayout(row(self._install, self._mirror, self._cancel, None))
-        self.add(tr("Meaning"), model)
+        self.add(tr("Meaning"), self._state, self._bar, row(self._install, self._mirror, self._cancel, None))
         self.add(
-            tr("Model"), self.text("search.model"), tr("A Hugging Face id, or a folder on this computer.")
+            tr("Model"),
+            self.text("search.model"),
+            hint=tr("A Hugging Face id, or a folder on this computer."),
         )
         weights = {0.8: tr("Mostly words"), 0.6: tr("Both"), 0.4: tr("Mostly meaning")}
         self.add(tr("Rank by"), self.choice("search.keyword_weight", weights))
@@ -51,7 +48,7 @@ class SearchPage(Form):
             row(edit_dictionary, button(tr("Edit synonyms"), partial(self._edit, SYNONYMS)), None),
         )
         hint = tr("One to a line, relative to the vault.")
-        self.add(tr("Excluded folders"), self.lines("search.excluded_folders"), hint)
+        self.add(tr("Excluded folders"), self.lines("search.excluded_folders"), hint=hint)
         self._show((False, 0))
 
     def showEvent(self, event: QShowEvent) -> None:

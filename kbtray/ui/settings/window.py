@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QScrollArea, QStackedWidget, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
 
 from kbtray.app import App
 from kbtray.i18n import tr
@@ -15,14 +15,15 @@ from kbtray.ui.settings.mirror_page import MirrorPage
 from kbtray.ui.settings.models_page import ModelsPage
 from kbtray.ui.settings.reviews_page import ReviewsPage
 from kbtray.ui.settings.search_page import SearchPage
-from kbtray.ui.widgets import bring_forward, row
+from kbtray.ui.widgets import row
+from kbtray.ui.windows import bring_forward
 
 
 class SettingsWindow(QWidget):
     def __init__(self, app: App) -> None:
         super().__init__()
         self.setWindowTitle(tr("kbtray settings"))
-        self.resize(820, 660)
+        self.resize(860, 690)
         makers: dict[str, tuple[str, Callable[[App], QWidget]]] = {
             "general": (tr("General"), pages.general_page),
             "capture": (tr("Capture"), pages.capture_page),
@@ -36,14 +37,12 @@ class SettingsWindow(QWidget):
         self._names = list(makers)
         self._list = QListWidget()
         self._list.setObjectName("pages")
+        self._list.setAccessibleName(tr("Pages"))
         self._list.setFixedWidth(180)
         stack = QStackedWidget()
         for title, make in makers.values():
             QListWidgetItem(title, self._list).setSizeHint(QSize(0, 34))
-            area = QScrollArea(widgetResizable=True)
-            area.setWidget(make(app))
-            area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            stack.addWidget(area)
+            stack.addWidget(make(app))
         self._list.currentRowChanged.connect(stack.setCurrentIndex)
         self._list.setCurrentRow(0)
         self.setLayout(layout := row(self._list, stack, spacing=0))
