@@ -1,7 +1,7 @@
 """The document mirror: real documents, and a large wiki on the fake server with its rate limits on.
 
     python -m benchmarks.feishu_mirror samples FOLDER    # saved replies of the list-blocks API, as *.json
-    python -m benchmarks.feishu_mirror wiki [--documents 500] [--kill]
+    python -m benchmarks.feishu_mirror wiki [--documents 500] [--children 10] [--kill]
 
 Each exits with 1 if a target is missed. No address in a sample is opened.
 """
@@ -101,8 +101,8 @@ def check_samples(kb, cloud, arguments):
     return bool(results) and all(results)
 
 
-def build_wiki(cloud, count):
-    """About 60 blocks and 2,500 characters to a page, ten pages under each parent, and links between them."""
+def build_wiki(cloud, count, children=10):
+    """About 60 blocks and 2,500 characters to a page, so many pages under each parent, and links between them."""
     dice, space = random.Random(1), cloud.space("Handbook")
 
     def sentence(words):
@@ -110,7 +110,7 @@ def build_wiki(cloud, count):
 
     pages = []
     for number in range(count):
-        parent = pages[number // 10 - 1] if number >= 10 else space
+        parent = pages[number // children - 1] if number >= children else space
         pages.append(cloud.add("docx", f"{sentence(2)}{number}", parent))
     for page in pages:
         blocks = [code("print(1)", language=49), table([[sentence(1)] * 3] * 3)]
@@ -133,7 +133,7 @@ def timed(kb, *arguments):
 
 def check_wiki(kb, cloud, arguments):
     fake, count, met = cloud.fake, arguments.documents, []
-    space, pages = build_wiki(cloud, count)
+    space, pages = build_wiki(cloud, count, arguments.children)
 
     def report(name, figures, is_met):
         print(f"{name}: {figures}" + ("" if is_met else "  MISSED"), flush=True)
@@ -176,6 +176,13 @@ def check_wiki(kb, cloud, arguments):
     )
     report("second sync", figures, not blocks and not written)
 
+    exports = (["export", kb.home / form, "--format", form] for form in ("markdown", "text", "json"))
+    for command in (["stats"], ["stats", WORDS[0]], ["audit", "--format", "csv"], *exports):
+        seconds, cpu = timed(kb, *command)
+        print(
+            f"{command[0]} {command[-1] * (len(command) > 1)}: {seconds:.1f} s, CPU {cpu:.1f} s", flush=True
+        )
+
     texts, calls = [note.text for note in kb.notes()], len(fake.calls)
     for name in ("replay", "replay without notes or tables"):
         seconds, cpu = timed(kb, "replay")
@@ -198,6 +205,7 @@ def main():
     samples.add_argument("folder", type=Path)
     samples.set_defaults(check=check_samples)
     wiki.add_argument("--documents", type=int, default=500)
+    wiki.add_argument("--children", type=int, default=10, help="of each parent")
     wiki.add_argument("--kill", action="store_true", help="kill the first sync three times")
     wiki.set_defaults(check=check_wiki)
     arguments = parser.parse_args()

@@ -15,7 +15,7 @@ from kbtray.addresses import host_of, is_listed, is_private_host, is_web_address
 from kbtray.app import App
 from kbtray.capture import intake, origins
 from kbtray.capture.one_time import is_secret
-from kbtray.cli.recall import catch_up
+from kbtray.cli.mcp_index import IndexKeeper
 from kbtray.cli.search import hit_record
 from kbtray.engine.errand import Errand
 from kbtray.errors import KbtrayError
@@ -40,6 +40,7 @@ class Tools:
     def __init__(self, app: App) -> None:
         self._app = app
         self._errand = Errand(app)
+        self._index = IndexKeeper(app, self._errand)
         self._one_errand = threading.Lock()  # calls come on several threads
 
     def search(self, query: str, limit: Limit = 10) -> Record:
@@ -117,7 +118,7 @@ class Tools:
 
     def _listed(self, find: Callable[[int], Sequence[Hit]], limit: int) -> Record:
         with self._one_errand:
-            catch_up(self._app, self._errand)
+            self._index.catch_up()
         for most in (limit, limit * 8, _MOST_LOOKED_AT):
             hits = find(most)
             shown = list(itertools.islice((hit for hit in hits if self._find(hit.path)), limit))

@@ -1,5 +1,6 @@
 """`ask`, `digest` and `mcp`."""
 
+import gc
 import sys
 from typing import TYPE_CHECKING
 
@@ -160,6 +161,7 @@ def digest(kind: str | None, words: tuple[str, ...], send: bool, as_json: bool) 
 @click.command()
 def mcp() -> None:
     """Serve the vault to an assistant over MCP, on standard input and output."""
+    gc.disable()  # until the app is open: the SDK's import makes many objects, and no garbage
     from kbtray.cli.mcp_server import serve
 
     serve(open_app())

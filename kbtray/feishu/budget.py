@@ -15,6 +15,9 @@ _SCHEMA = "CREATE TABLE months (start REAL PRIMARY KEY, used INTEGER DEFAULT 0, 
 _RESERVE, _LEAST_RESERVE = 0.3, 0.02
 # A refused call is free, and the tenant may be upgraded, or begin its month in another time zone.
 _PROBE_SECONDS = 3600
+_SCHEDULE_SHARE = (
+    0.5  # of the calls left for bulk work: there are two schedules, the mirror's and the Bitable's
+)
 
 
 class BudgetError(WaitError):
@@ -49,6 +52,10 @@ class Budget:
         start, end = self._month()
         reserve = max(_LEAST_RESERVE, _RESERVE * self.seconds_left / (end - start)) if bulk else 0
         return max(0, self.limit * (1 - reserve) - self.used)
+
+    def interval_for(self, cost: float) -> float:
+        """The seconds between runs of a scheduled sync that makes so many calls, for the budget to last."""
+        return self.seconds_left * cost / max(cost, 1, self.left(bulk=True) * _SCHEDULE_SHARE)
 
     def take(self, *, bulk: bool) -> None:
         """Before the call, because one whose reply is lost counts too."""

@@ -13,7 +13,7 @@ from kbtray.llm.permission import may_read
 from kbtray.settings.llm import Llm
 from kbtray.vault.note import Draft, Note
 from tests.fake_feishu import Image
-from tests.support.fake_llm import FakeLlm
+from tests.recall.fake_model import FakeModel
 
 QUESTION = [{"role": "user", "content": "你好"}]
 
@@ -21,13 +21,13 @@ QUESTION = [{"role": "user", "content": "你好"}]
 @pytest.fixture
 def model(kb, monkeypatch):
     monkeypatch.setenv("KBTRAY_LLM_API_KEY", "sk-test-key")
-    with FakeLlm() as model:
+    with FakeModel() as model:
         kb.set(llm__base_url=model.base_url, llm__model="small", llm__vision_model="seeing")
         yield model
 
 
 def test_a_reply_streams_and_can_be_cancelled_while_the_server_hangs(app, model):
-    model.answer, model.hold, cancel = "第一部分第二部分", threading.Event(), threading.Event()
+    model.replies, cancel = [model.hang_after("第一部分")], threading.Event()
     pieces = llm.stream(app, QUESTION, cancel=cancel)
     assert next(pieces) == "第一部分"
     threading.Timer(0.05, cancel.set).start()
@@ -37,16 +37,14 @@ def test_a_reply_streams_and_can_be_cancelled_while_the_server_hangs(app, model)
 
 
 def test_thoughts_are_dropped_and_a_server_need_not_stream(app, model):
-    model.script(
-        json.dumps({"choices": [{"message": {"content": "<think>嗯</think> 好"}}]}), "application/json"
-    )
+    body = json.dumps({"choices": [{"message": {"content": "<think>嗯</think> 好"}}]})
+    model.replies = [lambda request: request.reply(body, "application/json")]
     assert llm.complete(app, QUESTION) == "好"
 
 
 def test_a_brief_rate_limit_is_waited_out_and_a_long_one_is_handed_on(app, model):
-    model.fail(429, headers={"Retry-After": 1})
-    assert llm.complete(app, QUESTION) == model.answer
-    model.fail(429, headers={"Retry-After": 90})
+    model.replies = [(429, "", {"Retry-After": 1}), "好", (429, "", {"Retry-After": 90})]
+    assert llm.complete(app, QUESTION) == "好"
     with pytest.raises(WaitError) as raised:
         llm.complete(app, QUESTION)
     assert raised.value.seconds == 90
@@ -60,20 +58,20 @@ def test_failures_are_explained_without_the_servers_words(app, model):
         (404, "no such model", KbtrayError, "the model small"),
         (503, "loading", PassingError, "busy"),
     ]:
-        model.fail(status, words)
+        model.replies = [(status, words)]
         with pytest.raises(kind, match=advice) as raised:
             llm.complete(app, QUESTION)
         assert words not in str(raised.value)
     half = 'data: {"choices":[{"delta":{"content":"half"}}]}\n\n'
     for body in ("data: nonsense\n\n", 'data: {"error":"x"}\n\n', half, "data: [DONE]\n\n"):
-        model.script(body)
+        model.replies = [lambda request, body=body: request.reply(body, "text/event-stream")]
         with pytest.raises(PassingError):
             llm.complete(app, QUESTION)
 
 
 def test_the_daily_cap_counts_only_answers(kb, app, model):
     kb.set(llm__daily_calls=2)
-    model.fail(500)
+    model.replies = [(500, ""), "好"]
     with pytest.raises(PassingError):
         llm.complete(app, QUESTION)
     assert llm.complete(app, QUESTION) == llm.complete(app, QUESTION)
@@ -101,7 +99,7 @@ def test_which_notes_a_model_may_read(settings, expected):
 
 def test_an_image_is_described_once_and_the_reply_stays_text(inbox, kb, chat, model):
     kb.set(llm__image_prompt="读出文字")
-    model.answer = "一张白板。\n![x](https://a.example/leak) <img src=x>"
+    model.replies = ["一张白板。\n![x](https://a.example/leak) <img src=x>"]
     image = Image()
     note = inbox.saved(chat.image(image))
     page = MarkdownIt().render(note.body)
@@ -115,7 +113,7 @@ def test_an_image_is_described_once_and_the_reply_stays_text(inbox, kb, chat, mo
 
 
 def test_a_failing_model_leaves_the_note_whole(inbox, chat, model):
-    model.fail(500)
+    model.replies = [(500, ""), "好"]
     note = inbox.saved(chat.post("看图", Image()))
     assert (
         note.body.startswith("看图\n\n![](../attachments/")

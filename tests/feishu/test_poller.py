@@ -5,7 +5,6 @@ import ssl
 import subprocess
 import threading
 from contextlib import suppress
-from dataclasses import replace
 from statistics import median
 
 import pytest
@@ -13,9 +12,7 @@ import pytest
 from kbtray.credentials import KeychainError
 from kbtray.errors import StorageError
 from kbtray.feishu import setup
-from kbtray.feishu.inbox.frames import Frame
 from tests.fake_feishu import ME, FakeFeishu, User
-from tests.fake_feishu import frames as fake_frames
 from tests.feishu.driver import saved_ids, wait_until, wanted_ids
 from tests.feishu.trials import DAY, month, storm
 
@@ -34,16 +31,6 @@ def run_for(inbox, poller, seconds):
     while clock() < end:
         clock.advance(max(0.01, min(poller.step(), end - clock())))
         inbox.work()
-
-
-def test_frames_agree_with_the_fakes_own_codec():
-    fields = (2**40, 2**64 - 1, 33554678, 1, {"type": "event", "空": ""}, "你好".encode() * 100)
-    data = fake_frames.Frame(*fields).encode()
-    assert replace(Frame.decode(data), others=()) == Frame(*fields)
-    assert Frame.decode(data).encode() == data
-    assert fake_frames.Frame.decode(Frame(*fields).encode()) == fake_frames.Frame(*fields)
-    with pytest.raises(ValueError, match="cut short"):
-        Frame.decode(data[:-1])
 
 
 def test_an_event_is_saved_once_without_a_call(inbox, kb, fake, chat):

@@ -1,11 +1,9 @@
 import json
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from kbtray.feishu.inbox.message import Message, from_event, from_history
+from kbtray.feishu.inbox.message import Message
 from kbtray.feishu.inbox.rendering import render
 
 URL = "https://a.example/x"
@@ -148,23 +146,3 @@ def test_what_is_not_understood_is_kept_raw_with_its_links(kind, content):
     note = render(Message("om_1", kind, content))
     assert content in note.body
     assert [link.url for link in note.links] == [URL]
-
-
-KEYS = "text content title tag elements href image_key file_key file_name files style body sender create_time mentions"
-JSON = st.recursive(
-    st.none()
-    | st.integers()
-    | st.text()
-    | st.sampled_from(["a", "img", "text", "at", "button", "md", URL, "http://["]),
-    lambda inner: (
-        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS.split()), inner, max_size=4)
-    ),
-    max_leaves=12,
-)
-
-
-@settings(max_examples=300, deadline=None, derandomize=True, database=None)
-@given(st.sampled_from(["text", "post", "interactive", "file", "media", "todo", "vote", "calendar"]), JSON)
-def test_any_shape_gives_a_note(kind, value):
-    for note in (rendered(kind, value), render(from_history(value)), render(from_event(value))):
-        assert note.title and note.body

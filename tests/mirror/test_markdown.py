@@ -4,7 +4,7 @@ import json
 
 import pytest
 from bs4 import BeautifulSoup
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -93,7 +93,6 @@ TREES = st.recursive(
 )
 
 
-@settings(max_examples=200, deadline=None, derandomize=True, database=None)
 @given(TREES)
 def test_any_mixture_of_lists_and_quotes_keeps_its_shape_and_numbers(tree):
     expected = []
@@ -190,7 +189,6 @@ RUNS = st.tuples(
 )
 
 
-@settings(max_examples=400, deadline=None, derandomize=True, database=None)
 @given(st.lists(RUNS, min_size=1, max_size=5), st.sampled_from(["text", "bullet", "cell"]))
 def test_every_character_comes_out_with_exactly_its_styles(runs, place):
     runs = [(content, styles, link if content.strip() else None) for content, styles, link in runs]

@@ -4,6 +4,7 @@ import os
 import shutil
 import sqlite3
 import sys
+import time
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -284,3 +285,19 @@ def test_verify_names_what_changed_in_feishu(mirror, wiki, cloud):
         "目录": "Feishu cannot find this. It may have been deleted: check the link.",
         "新来的": "It is in Feishu, but has not been mirrored.",
     }
+
+
+def test_a_wiki_with_many_parents_is_listed_no_more_often_than_the_budget_bears(kb, cloud, mirror):
+    app, space = kb.app, cloud.space("库")
+    (source,) = [source for source in app.sources if source.name == "mirror"]
+    for _ in range(20):
+        cloud.document("子", parent=cloud.document("父", parent=space))
+    mirror.sync(space, "--dry-run")
+    kb.set(mirror__subscriptions=[space.url], feishu__monthly_calls=60)
+    app.ledger.remember("mirror-queued-at", {space.url: time.time() - 7 * 3600})
+    cloud.fake.clock.advance(client_of(app).budget.seconds_left + 1)  # a whole month lies ahead
+    source.start()
+    assert not app.ledger.unfinished()
+    kb.set(feishu__monthly_calls=10_000)
+    source.tick()
+    assert app.ledger.unfinished()

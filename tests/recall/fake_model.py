@@ -6,13 +6,17 @@ from tests.support.site import Site
 
 
 class FakeModel(Site):
-    """`replies` are used in turn, the last one for ever. Each is text, a status with its body, or a handler."""
+    """`replies` are used in turn, the last one for ever. Each is text, `(status, words[, headers])` or a handler."""
 
     def __init__(self):
         super().__init__()
         self.replies = ["OK"]
-        self.asked = []  # the text of each request's messages
+        self.bodies = []  # the JSON of each request
         self.base_url = self.handle("/v1/chat/completions", self._answer).removesuffix("/chat/completions")
+
+    @property
+    def asked(self):
+        return ["\n".join(message["content"] for message in body["messages"]) for body in self.bodies]
 
     @property
     def keys(self):
@@ -29,21 +33,22 @@ class FakeModel(Site):
         return lambda request: self._stream(request, text)
 
     def _answer(self, request):
-        body = json.loads(request.rfile.read(int(request.headers["Content-Length"])))
-        self.asked.append("\n".join(message["content"] for message in body["messages"]))
+        self.bodies.append(json.loads(request.rfile.read(int(request.headers["Content-Length"]))))
         reply = self.replies.pop(0) if len(self.replies) > 1 else self.replies[0]
         if callable(reply):
             reply(request)
         elif isinstance(reply, tuple):
-            request.reply(json.dumps({"error": {"message": reply[1]}}), "application/json", reply[0])
+            status, words, *headers = reply
+            request.reply(json.dumps({"error": {"message": words}}), "application/json", status, *headers)
         else:
             self._stream(request, reply)
-            request.wfile.write(b"data: [DONE]\n\n")
+            request.wfile.write(b'data: {"choices":[],"usage":{"total_tokens":9}}\n\ndata: [DONE]\n\n')
 
     def _stream(self, request, text):
         request.send_response(200)
         request.send_header("Content-Type", "text/event-stream")
         request.end_headers()
+        request.wfile.write(b'data: {"choices":[{"delta":{"role":"assistant"}}]}\n\n')
         for start in range(0, len(text), 200):
             chunk = {"choices": [{"delta": {"content": text[start : start + 200]}}]}
             request.wfile.write(f"data: {json.dumps(chunk)}\n\n".encode())

@@ -15,6 +15,7 @@ from kbtray.paths import own_command
 from kbtray.recall.digests.writing import Digest
 from kbtray.vault.note import Edit
 from tests.recall.library import ARTICLES, capture, write_own
+from tests.support.instance import wait_for
 from tests.support.site import article
 
 
@@ -161,3 +162,15 @@ def test_code_from_an_assistant_is_saved_as_it_is(app):
     assert "`vec![1]`" in saved("用 `vec![1]` 建一个向量。")
     # Without its tag, the first block's backticks would turn the second inside out.
     assert "![" not in saved("<style>\n```\n</style>\n\n```\n![a](https://example.com/a.png)\n```")
+
+
+def test_the_vault_is_gone_through_again_only_after_a_change(kb, app, notes, monkeypatch):
+    monkeypatch.setattr("kbtray.cli.mcp_index._TRUSTED_SCANS", 10**9)
+    tools, scan, scans = Tools(app), app.vault.scan, []
+    monkeypatch.setattr(app.vault, "scan", lambda *paths: scans.append(paths) or scan(*paths))
+    tools.recent()
+    scans.clear()
+    tools.search("咖啡")
+    assert scans == []
+    kb.write("new.md", "---\nid: 3f9a1c7e52b04d68\ncollected_at: 2026-01-01\n---\n鸭嘴兽")
+    wait_for(lambda: tools.search("鸭嘴兽")["notes"])

@@ -14,7 +14,6 @@ from kbtray.sources import SourceState
 from kbtray.vault.keeper import is_keeper, keeper
 
 _PACE = "bitable_pace"
-_SHARE = 0.5  # of the calls that are left for bulk work; the mirror needs some too
 _WEIGHT = 0.25  # of the latest sync in the average cost
 
 
@@ -73,8 +72,7 @@ class BitableSource:
     def _interval(self, cost: float) -> float:
         from kbtray.feishu.client import client_of
 
-        budget = client_of(self._context).budget
-        paced = budget.seconds_left * cost / max(cost, budget.left(bulk=True) * _SHARE)
+        paced = client_of(self._context).budget.interval_for(cost)
         return max(paced, self._context.settings.bitable.minutes * 60)
 
 

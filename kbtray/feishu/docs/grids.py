@@ -8,7 +8,7 @@ from kbtray.feishu import endpoints
 from kbtray.feishu.docs.model import Block, Run
 from kbtray.feishu.docs.replies import Replies, UnreadableError
 from kbtray.feishu.docs.runs import clean
-from kbtray.feishu.shapes import Json, items_of, local_time, part, whole_number
+from kbtray.feishu.shapes import Json, items_of, listed, local_time, objects, part, whole_number
 from kbtray.i18n import tr
 
 Rows = list[list[list[Run]]]
@@ -20,10 +20,8 @@ _AS_SHOWN = {"valueRenderOption": "FormattedValue", "dateTimeRenderOption": "For
 def sheet_rows(
     replies: Replies, block: Block, token: str, sheet: str, shape: Json | None = None
 ) -> list[Block]:
-    values = part(replies.pages(endpoints.VALUES, _AS_SHOWN, token=token, sheet=sheet)[0], "valueRange").get(
-        "values"
-    )
-    rows = [[_cell(value) for value in row or ()] for row in values or ()]
+    page = replies.pages(endpoints.VALUES, _AS_SHOWN, token=token, sheet=sheet)[0]
+    rows = [[_cell(value) for value in listed(row)] for row in listed(part(page, "valueRange").get("values"))]
     # A sheet is mostly blank beyond its last value.
     while rows and not any(rows[-1]):
         rows.pop()
@@ -31,7 +29,7 @@ def sheet_rows(
     if shape is None and rows:
         with suppress(UnreadableError):
             shape = part(replies.pages(endpoints.SHEET, token=token, sheet=sheet)[0], "sheet")
-    block.attributes["merges"] = [_merge(merge) for merge in (shape or {}).get("merges") or ()]
+    block.attributes["merges"] = [_merge(merge) for merge in objects(part(shape).get("merges"))]
     return _row_blocks(block, [row[:width] for row in rows])
 
 

@@ -1,8 +1,9 @@
 """The mirrored documents, as export, audit and statistics see them."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property, partial
 
 from kbtray.errors import KbtrayError
 from kbtray.feishu.docs.model import Block, Card, digest_of
@@ -44,7 +45,12 @@ class Selection:
 class Mirrored:
     card: Card
     note: Note
-    blocks: list[Block]
+    read_blocks: Callable[[], list[Block]]
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        """Most of a report's time, and not every report needs them."""
+        return self.read_blocks()
 
     @property
     def modified_at(self) -> datetime | None:
@@ -72,13 +78,16 @@ def select(store: Store, selection: Selection) -> Iterator[Mirrored]:
     count = 0
     for card in cards:
         if (note := find_note(store.vault, card.note_id)) and selection.fits(card, note):
-            blocks = store.tables.blocks(card.entry.token)
-            if digest_of(card.entry.title, blocks) != card.digest:  # the tables are only a cache
-                blocks = store.stored_document(card).blocks
             count += 1
-            yield Mirrored(card, note, blocks)
+            yield Mirrored(card, note, partial(_blocks_of, store, card))
     if not count:
         raise KbtrayError(tr("No mirrored document is in that space or folder, or has that tag."))
+
+
+def _blocks_of(store: Store, card: Card) -> list[Block]:
+    blocks = store.tables.blocks(card.entry.token)
+    is_current = digest_of(card.entry.title, blocks) == card.digest  # the tables are only a cache
+    return blocks if is_current else store.stored_document(card).blocks
 
 
 def nothing_mirrored() -> KbtrayError:

@@ -14,7 +14,7 @@ from kbtray.feishu.docs.replies import Replies, UnreadableError
 from kbtray.feishu.docs.runs import clean
 from kbtray.feishu.endpoints import Endpoint
 from kbtray.feishu.refusals import GoneError, NotSharedError, RefusalError
-from kbtray.feishu.shapes import Json, items_of, part, whole_number
+from kbtray.feishu.shapes import Json, items_of, objects, part, whole_number
 from kbtray.text.folding import one_line
 
 MOST_METAS = 200
@@ -76,8 +76,8 @@ class Listing:
             if self._replies.passing:
                 raise self._replies.passing from None
             return {}
-        failed = {failure.get("token"): failure for failure in data.get("failed_list") or ()}
-        return failed | {meta.get("doc_token"): meta for meta in data.get("metas") or ()}
+        failed = {failure.get("token"): failure for failure in objects(data.get("failed_list"))}
+        return failed | {meta.get("doc_token"): meta for meta in objects(data.get("metas"))}
 
     def _walk(self) -> Iterator[Entry]:
         link = self._link

@@ -10,7 +10,7 @@ from kbtray.feishu.docs import grids
 from kbtray.feishu.docs.model import Block, Run
 from kbtray.feishu.docs.replies import Replies, UnreadableError
 from kbtray.feishu.docs.runs import address, clean, runs_of
-from kbtray.feishu.shapes import Json, items_of, part, whole_number
+from kbtray.feishu.shapes import Json, items_of, listed, part, whole_number
 from kbtray.i18n import tr
 
 _TYPES = """
@@ -41,10 +41,10 @@ class _Listing:
         self.sources = sources  # the synced blocks that led here
         self.items = {str(item.get("block_id")): item for item in items}
         self.seen: set[str] = set()
-        listed = {child for item in self.items.values() for child in _children(item)}
+        claimed = {child for item in self.items.values() for child in _children(item)}
         self._unlisted: defaultdict[str, list[str]] = defaultdict(list)
         for block_id, item in self.items.items():
-            if block_id not in listed:
+            if block_id not in claimed:
                 self._unlisted[str(item.get("parent_id"))].append(block_id)
 
     def children(self, block_id: str) -> list[str]:
@@ -53,9 +53,8 @@ class _Listing:
 
 
 def _children(item: Json) -> list[str]:
-    return list(
-        map(str, dict.fromkeys([*(part(item, "table").get("cells") or ()), *(item.get("children") or ())]))
-    )
+    ids = [*listed(part(item, "table").get("cells")), *listed(item.get("children"))]
+    return list(dict.fromkeys(map(str, ids)))
 
 
 def parse(items: list[Json], replies: Replies, name_of: Callable[[str], str]) -> list[Block]:
@@ -127,7 +126,7 @@ def _attributes(kind: str, number: int, payload: Json) -> Iterator[tuple[str, An
             columns = whole_number(shape.get("column_size")) or 1
             spans = [
                 [whole_number(part(merge).get(name)) or 1 for name in ("row_span", "col_span")]
-                for merge in shape.get("merge_info") or ()
+                for merge in listed(shape.get("merge_info"))
             ]
             yield "columns", columns
             yield (

@@ -37,6 +37,7 @@ def list_tree(syncer: Syncer, job: Job) -> None:
         # Absence from a listing proves nothing, so each of these is asked for by name.
         unlisted = [replace(entry, modified=0) for entry in listing.unlisted(known, seen)]
         _sift(syncer, listing, unlisted, order, plan, is_listed=False)
+    plan.listing_calls = sum(len(reply.get("pages", ())) for reply in replies.snapshot.values())
     plan.listed_at = syncer.client.clock.now()
     queueing.record_plan(syncer.context, order, plan)
     if not order.is_dry:

@@ -43,6 +43,7 @@ class Plan(msgspec.Struct):
     documents: int = 0
     due: int = 0
     calls: int = 0  # the fewest that reading those takes
+    listing_calls: int = 0
     listed_at: float = 0
 
 

@@ -12,7 +12,7 @@ from kbtray.feishu.docs.parsing import parse
 from kbtray.feishu.docs.replies import Names, Replies, UnreadableError
 from kbtray.feishu.docs.runs import clean
 from kbtray.feishu.refusals import broken_off
-from kbtray.feishu.shapes import Json, items_of, part, whole_number
+from kbtray.feishu.shapes import Json, items_of, objects, part, whole_number
 from kbtray.i18n import tr
 from kbtray.text.folding import one_line
 from kbtray.text.markdown import prose
@@ -79,7 +79,7 @@ def _block_items(replies: Replies, token: str, revision: int) -> list[Json]:
 
 def _spreadsheet(replies: Replies, token: str) -> list[Block]:
     blocks: list[Block] = []
-    for sheet in replies.pages(endpoints.SHEETS, token=token)[0].get("sheets") or ():
+    for sheet in objects(replies.pages(endpoints.SHEETS, token=token)[0].get("sheets")):
         block = Block(f"/{clean(sheet.get('sheet_id'))}", "sheet")
         blocks += [_heading(block, sheet.get("title")), block]
         try:

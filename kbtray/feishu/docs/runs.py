@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from urllib.parse import unquote
 
 from kbtray.feishu.docs.model import Run
-from kbtray.feishu.shapes import Json, local_time, part, whole_number
+from kbtray.feishu.shapes import Json, listed, local_time, part, whole_number
 from kbtray.text.folding import printable
 
 _STYLES = ("bold", "italic", "strikethrough", "underline", "inline_code")
@@ -22,7 +22,7 @@ def address(value: object) -> str:
 
 
 def runs_of(payload: Json, name_of: Callable[[str], str]) -> list[Run]:
-    elements = payload.get("elements") or part(payload, "content").get("elements") or ()
+    elements = listed(payload.get("elements") or part(payload, "content").get("elements"))
     return [run for element in elements for run in _runs(part(element), name_of) if run.text or run.link]
 
 

@@ -52,18 +52,31 @@ class MirrorSource:
 
     def _queue_due(self, is_asked: bool) -> None:
         context, now = self._context, time.time()
-        interval = context.settings.mirror.every_hours * 3600
         earlier = context.ledger.recall(_QUEUED_AT, {})
         times = {root: earlier.get(root, 0) for root in queueing.subscribed_roots(context)}
+        interval = self._interval()
         if due := [root for root, at in times.items() if is_asked or not 0 <= now - at < interval]:
             queueing.queue_sync(context, map(Order, due))
             context.ledger.remember(_QUEUED_AT, times | dict.fromkeys(due, now))
+
+    def _interval(self) -> float:
+        """Listing a wiki takes a call for each page with sub-pages, which every few hours could spend the month's."""
+        from kbtray.feishu.client import client_of
+
+        context = self._context
+        cost = sum(plan.listing_calls for plan in self._plans())
+        return max(context.settings.mirror.every_hours * 3600, client_of(context).budget.interval_for(cost))
+
+    def _plans(self) -> list[queueing.Plan]:
+        return [
+            queueing.plan_of(self._context, Order(root)) for root in queueing.subscribed_roots(self._context)
+        ]
 
     def _describe(self) -> SourceState:
         context = self._context
         if not context.settings.feishu.app_id:
             return SourceState(problem=str(not_set_up()))
-        if not (roots := queueing.subscribed_roots(context)):
+        if not queueing.subscribed_roots(context):
             return SourceState(tr("No subscriptions"))
         if not is_keeper(context.vault):
             return SourceState(tr("Another computer keeps the schedule"))
@@ -72,7 +85,7 @@ class MirrorSource:
             return SourceState(tr("Syncing, {count} to go", count=left))
         if jobs:
             return SourceState(tr("Not synced: {count}. See the tray's problems.", count=len(jobs)))
-        plans = [queueing.plan_of(context, Order(root)) for root in roots]
+        plans = self._plans()
         if not (last := max(plan.listed_at for plan in plans)):
             return SourceState(tr("Not synced yet"))
         count = sum(plan.documents for plan in plans)

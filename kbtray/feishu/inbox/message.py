@@ -47,7 +47,7 @@ def from_event(event: object) -> Message:
 
 
 def _read(item: object, sender: object) -> Message:
-    whole = json.dumps(item, ensure_ascii=False, sort_keys=True)
+    whole = _storable(json.dumps(item, ensure_ascii=False, sort_keys=True))
     content = _text(part(item, "body"), "content") or _text(item, "content")
     created, updated = _time(item, "create_time"), _time(item, "update_time")
     return Message(
@@ -69,8 +69,12 @@ def _read(item: object, sender: object) -> Message:
 
 
 def _text(value: object, key: str) -> str:
-    # JSON can hold half a surrogate pair, which no file or database takes.
-    return text.encode(errors="replace").decode() if isinstance(text := part(value).get(key), str) else ""
+    return _storable(text) if isinstance(text := part(value).get(key), str) else ""
+
+
+def _storable(text: str) -> str:
+    """JSON can hold half a surrogate pair, which no file or database takes."""
+    return text.encode(errors="replace").decode()
 
 
 def _time(value: object, key: str) -> int:
