@@ -201,7 +201,7 @@ def replay(as_json: bool) -> None:
 
     if not (results := list(Store(open_app()).replay())):
         raise nothing_mirrored()
-    failures = [f"{card.entry.title}: {cause}" for card, cause in results if cause]
+    failures = [f"{name}: {cause}" for name, cause in results if cause]
     for failure in failures:
         warn(failure)
     count = len(results) - len(failures)

@@ -251,9 +251,14 @@ def test_replies_are_stored_whole_and_private_and_only_old_revisions_expire(mirr
 def test_damaged_replies_are_named_and_a_full_sync_mends_them(mirror, wiki):
     mirror.sync(wiki.space)
     next(mirror.kb.folders.data.glob(f"mirror/*/raw/{wiki.top.id}*/r1-*")).write_bytes(b"\x1f\x8b")
-    assert "入职: The stored replies are missing or damaged" in mirror.run("replay", code=1).stderr
+    (card := next(mirror.kb.folders.data.glob(f"mirror/*/raw/{wiki.child.id}*/card.json"))).write_bytes(
+        b'{"\xff'
+    )
+    said = mirror.run("replay", code=1).stderr
+    assert all(f"{name}: The stored replies are missing or damaged" in said for name in ("入职", card))
     mirror.sync("--full")
     mirror.run("verify")
+    mirror.run("replay")
 
 
 def test_verify_names_what_was_removed_here(mirror, wiki):

@@ -43,10 +43,8 @@ class Archive:
         file = self._folder_of(card.entry.token) / card.snapshot
         try:
             return dict(json.loads(gzip.decompress(file.read_bytes())))
-        except (OSError, EOFError, ValueError, zlib.error) as error:
-            raise KbtrayError(
-                tr("The stored replies are missing or damaged. Run: kbtray feishu sync --full")
-            ) from error
+        except (OSError, EOFError, TypeError, ValueError, zlib.error) as error:
+            raise damaged() from error
 
     def card(self, token: str) -> Card | None:
         return _read_card(self._folder_of(token) / _CARD)
@@ -54,6 +52,9 @@ class Archive:
     def cards(self) -> list[Card]:
         found = filter(None, map(_read_card, self._folder.glob(f"*/{_CARD}")))
         return sorted(found, key=lambda card: card.home)
+
+    def damaged_cards(self) -> list[Path]:
+        return [file for file in sorted(self._folder.glob(f"*/{_CARD}")) if not _read_card(file)]
 
     def put(self, card: Card) -> None:
         self._write(self._folder_of(card.entry.token) / _CARD, msgspec.json.encode(card))
@@ -81,9 +82,13 @@ class Archive:
                 write_atomic(file, data)
 
 
+def damaged() -> KbtrayError:
+    return KbtrayError(tr("The stored replies are missing or damaged. Run: kbtray feishu sync --full"))
+
+
 def _read_card(file: Path) -> Card | None:
     """A document whose card is lost is simply read again."""
-    with suppress(OSError, msgspec.DecodeError):
+    with suppress(OSError, ValueError):
         return msgspec.json.decode(file.read_bytes(), type=Card)
     return None
 

@@ -8,7 +8,7 @@ from kbtray.context import Context
 from kbtray.errors import KbtrayError
 from kbtray.feishu.docs import notes
 from kbtray.feishu.docs.addresses import Addresses
-from kbtray.feishu.docs.archive import Archive
+from kbtray.feishu.docs.archive import Archive, damaged
 from kbtray.feishu.docs.markdown import render
 from kbtray.feishu.docs.model import Card
 from kbtray.feishu.docs.reading import Document, read_document
@@ -101,8 +101,8 @@ class Store:
         if failures:
             raise failures[0]
 
-    def replay(self) -> Iterator[tuple[Card, str]]:
-        """Rebuild every note and table from the archive. Gives each card, with the cause if it failed."""
+    def replay(self) -> Iterator[tuple[str, str]]:
+        """Rebuild every note and table from the archive. Gives each document's name, with the cause if it failed."""
         self.vault.scan()
         cards = self.archive.cards()
         self.tables.expect(cards)
@@ -110,7 +110,8 @@ class Store:
             try:
                 self.republish(card.entry.token, restore=True)
             except KbtrayError as error:
-                yield card, str(error)
+                yield card.entry.title, str(error)
             else:
-                yield card, ""
+                yield card.entry.title, ""
+        yield from ((str(file), str(damaged())) for file in self.archive.damaged_cards())
         self.repair_links()

@@ -9,6 +9,7 @@ import msgspec
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from kbtray.i18n import tr
+from kbtray.text.folding import printable
 
 _LONGEST_OUTPUT = 2_000_000
 MISTAKES = (
@@ -44,4 +45,4 @@ def fill(source: str, values: Mapping[str, object]) -> str | Mistake:
         lines = [frame.lineno for frame in frames if frame.filename == "<template>"]
         line = getattr(error, "lineno", None) or (lines and lines[-1]) or 1
         return Mistake(line, str(getattr(error, "message", error)) or type(error).__name__)
-    return re.sub(r"\n{3,}", "\n\n", "".join(pieces)).strip()
+    return re.sub(r"\n{3,}", "\n\n", printable("".join(pieces))).strip()
