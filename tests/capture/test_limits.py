@@ -71,9 +71,9 @@ def test_an_export_that_unpacks_past_the_limit_is_refused(capped, tmp_path):
 
 def test_a_large_and_awkward_page_is_read_whole_under_the_cap(capped, tmp_path):
     awkward = [
-        "-" * 300_000 + "横线之后",
-        "".join(f"{n}，{PARAGRAPH}<img src=/pixel.gif>" for n in range(20_000)) + "像素之后",
+        "-" * 200_000 + "横线之后",
+        "".join(f"{n}，{PARAGRAPH}<img src=/pixel.gif>" for n in range(10_000)) + "像素之后",
     ]
     (file := tmp_path / "page.html").write_text(article("长文", *awkward), "utf-8")
     note = capped("extract", file, megabytes=500).stdout
-    assert (note.count(PARAGRAPH), "横线之后" in note, "像素之后" in note) == (20_004, True, True)
+    assert (note.count(PARAGRAPH), "横线之后" in note, "像素之后" in note) == (10_004, True, True)

@@ -2,8 +2,6 @@
 
 import re
 
-from lxml import etree
-
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.code import normalise_code
 from kbtray.capture.extraction.dom import Element
@@ -34,8 +32,8 @@ def clean(root: Element, base_url: str) -> None:
     for box in root.xpath(".//li//input[@type='checkbox'][@disabled]"):
         box.tail = (box.tail or "").lstrip()
         dom.become(box, "task", done="x" if box.get("checked") is not None else " ")
-    etree.strip_elements(root, *_NEVER_TEXT, with_tail=False)
-    etree.strip_tags(root, *_VOID)
+    dom.remove_tagged(root, *_NEVER_TEXT)
+    dom.unwrap_tagged(root, *_VOID)
     normalise_code(root)
     _drop_hidden(root)
     dom.remove_all(root, (link for link in root.iter("a") if link.text in _PERMALINK_SIGNS and not len(link)))

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import groupby
 from typing import Any, TypeAlias
 from urllib.parse import urljoin, urlsplit
 
@@ -152,9 +153,33 @@ def remove(element: Element) -> None:
 
 def remove_all(root: Element, elements: Iterable[Element]) -> None:
     """Like `remove`, but without copying the growing text once for every element."""
-    for element in list(elements):
-        element.tag = "removed"
-    etree.strip_elements(root, "removed", with_tail=False)
+    if doomed := list(elements):
+        for element in doomed:
+            element.tag = "removed"
+        remove_tagged(root, "removed")
+
+
+def remove_tagged(root: Element, *tags: str) -> None:
+    etree.strip_elements(root, *tags, with_tail=False)
+    _join_texts(root)
+
+
+def unwrap_tagged(root: Element, *tags: str) -> None:
+    etree.strip_tags(root, *tags)
+    _join_texts(root)
+
+
+def _join_texts(root: Element) -> None:
+    """Stripping leaves text in pieces, which lxml joins in quadratic time whenever it is read."""
+    for parent in root.xpath("descendant-or-self::*[text()[500]]"):
+        owner, side = parent, "text"
+        for is_text, nodes in groupby(
+            parent.xpath("node()", smart_strings=False), lambda node: type(node) is str
+        ):
+            if is_text:
+                setattr(owner, side, "".join(nodes))
+            else:
+                owner, side = list(nodes)[-1], "tail"
 
 
 def absolute(address: str, base_url: str, schemes: tuple[str, ...] = ("http", "https")) -> str:

@@ -3,8 +3,6 @@
 import re
 from urllib.parse import parse_qs, urlsplit
 
-from lxml import etree
-
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.dom import Element
 from kbtray.capture.extraction.footnotes import normalise_footnotes
@@ -51,12 +49,12 @@ def simplify(root: Element, base_url: str) -> None:
         for name in element.keys():  # noqa: SIM118
             if name not in _KEPT_ATTRIBUTES and name.isalnum():
                 del element.attrib[name]
-    etree.strip_tags(root, _UNWRAP)
+    dom.unwrap_tagged(root, _UNWRAP)
     for element, depth in list(dom.with_depths(root)):
         if depth > _DEEPEST and len(element) and element.tag not in ("tr", "td", "table"):
             element.tail = " " + (element.tail or "")
             element.tag = _UNWRAP
-    etree.strip_tags(root, _UNWRAP)
+    dom.unwrap_tagged(root, _UNWRAP)
     for nested in root.xpath(".//ul/ul|.//ul/ol|.//ol/ul|.//ol/ol"):
         if (item := nested.getprevious()) is not None and item.tag == "li":
             item.append(nested)

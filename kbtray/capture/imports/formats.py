@@ -135,7 +135,7 @@ class _KarakeepBookmark(msgspec.Struct, rename="camel"):
 
 class _KarakeepList(msgspec.Struct, rename="camel"):
     id: str
-    name: str
+    name: str | None = None
     parent_id: str | None = None
 
 
@@ -165,7 +165,7 @@ def _read_karakeep(export: _Karakeep) -> Entries:
     def path_of(list_id: str | None) -> list[str]:
         names: dict[str, str] = {}
         while list_id in lists and list_id not in names:
-            names[list_id], list_id = lists[list_id].name, lists[list_id].parent_id
+            names[list_id], list_id = lists[list_id].name or "", lists[list_id].parent_id
         return list(names.values())[::-1]
 
     for bookmark in export.bookmarks:

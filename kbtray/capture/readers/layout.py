@@ -15,7 +15,13 @@ _NO_SPACE = re.compile(f"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")
 _BULLET = re.compile("^[•●▪◦\uf0b7] ?")  # the last is Word's, in the Symbol font
 _LIST_ITEM = re.compile(r"[•●▪◦\uf0b7]|[·*–-]\s|\(?\d{1,2}[.、)）](?!\d)")
 # Fonts give ligatures, and radicals in place of the characters that look the same. Neither would be found.
-_LOOKALIKES = re.compile("[\u2f00-\u2fdf\ufb00-\ufb06]")
+_LOOKALIKES = {
+    code: unicodedata.normalize("NFKC", chr(code))
+    for code in (*range(0x2F00, 0x2FD6), *range(0xFB00, 0xFB07))
+} | str.maketrans(  # NFKC leaves these radicals as they are
+    "⺟⺠⻁⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰⻳",
+    "母民虎西见角贝车長长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙龟",
+)
 
 
 @dataclass(frozen=True)
@@ -65,8 +71,8 @@ def _continues(block: Sequence[Line], line: Line) -> bool:
 
 def joined(wrapped: Iterable[str]) -> str:
     pieces: list[str] = []
-    for text in map(one_line, wrapped):
+    for text in (one_line(line).translate(_LOOKALIKES) for line in wrapped):
         if pieces and not (_NO_SPACE.match(pieces[-1][-1:]) or _NO_SPACE.match(text)):
             pieces.append(" ")
         pieces.append(text)
-    return _LOOKALIKES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), "".join(pieces))
+    return "".join(pieces)

@@ -1,0 +1,29 @@
+// Reads {html, url} lines, and answers each with the CPU seconds that one clipper takes to make it Markdown.
+//   node rivals.mjs FOLDER_WITH_NODE_MODULES defuddle|readability
+import { createRequire } from "node:module";
+import { resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { pathToFileURL } from "node:url";
+
+const [folder, name] = process.argv.slice(2);
+const require = createRequire(resolve(folder, "any.js"));
+// linkedom is the faster of the two DOMs that these run on, and it neither loads nor runs anything.
+const { parseHTML } = require("linkedom");
+const { Readability } = require("@mozilla/readability");
+const Turndown = require("turndown");
+const { Defuddle } = await import(pathToFileURL(resolve(folder, "node_modules/defuddle/dist/node.js")));
+globalThis.fetch = () => Promise.reject(new Error("saved pages only"));
+console.log = console.error;
+
+const clippers = {
+  defuddle: (document, url) => Defuddle(document, url || undefined, { markdown: true, useAsync: false }),
+  readability: (document) => new Turndown().turndown(new Readability(document).parse()?.content ?? ""),
+};
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const { html, url } = JSON.parse(line);
+  const start = process.cpuUsage();
+  await clippers[name](parseHTML(html).document, url);
+  const { user, system } = process.cpuUsage(start);
+  process.stdout.write(`${(user + system) / 1e6}\n`);
+}
