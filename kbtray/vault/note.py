@@ -103,7 +103,8 @@ class Note:
         """A slip of the pen must not make a private note public."""
         if self.front.is_broken:
             return "private" in self.front.text.lower()
-        return self.get("private").lower() not in ("", "false", "no", "off", "0")
+        marks = (self.get(key).lower() for key in self.front.values if key.lower() == "private")
+        return any(mark not in ("", "false", "no", "off", "0") for mark in marks)
 
     def may_leave(self, *, send_private: bool, send_own_files: bool) -> bool:
         """Whether a remote model, an assistant or Feishu may be shown its text."""

@@ -152,6 +152,7 @@ def test_a_review_decision_moves_the_note(vault):
         ("private: true\nremark: a: b", True),
         ("private：true", True),
         ("private: 是", True),
+        ("Private: true", True),
         ("private: false", False),
         ("remark: a: b", False),
     ],

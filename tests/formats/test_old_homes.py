@@ -1,0 +1,51 @@
+"""A vault, ledger and settings file from each earlier version open whole. `write_fixture.py` made them."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from kbtray.capture.intake import TEXT, Capture, id_of
+from kbtray.feishu.inbox.message import note_id_of
+from kbtray.jobs.kinds import attempt
+from kbtray.vault.identity import link_id
+
+
+@pytest.mark.parametrize(
+    "home", sorted(Path(__file__).with_name("homes").iterdir()), ids=lambda home: home.name
+)
+def test_nothing_is_lost(kb, home):
+    shutil.copytree(home, kb.home, dirs_exist_ok=True)
+    app, vault = kb.app, kb.app.vault
+    assert (app.settings_file.problem, app.settings.capture.trusted_hosts) == ("", ("127.0.0.1",))
+
+    queries = {
+        "值得重读": "混合检索: 原理与实践",
+        "纪要的正文": "纪要",
+        "别处": "我的笔记",
+        "status:review": "短页",
+    }
+    answers = kb.json("search", "-", stdin="\n".join(queries))
+    assert [hits[0]["title"] for hits in answers] == [*queries.values()]
+
+    notes = [note for note in kb.notes() if note.id]
+    assert sorted((note.kind, note.status) for note in notes) == [
+        *((kind, "") for kind in ("feishu_message", "file", "text", "web")),
+        *(("web", status) for status in ("failed", "pending", "review")),
+    ]
+    assert all(note.is_untouched and vault.saved_ids.captured_here(note) for note in notes)
+    origins = {
+        "web": lambda note: link_id(note.source),
+        "text": lambda note: id_of(Capture("", text=note.body)),
+        "feishu_message": lambda note: note_id_of(note.get("message_id")),
+    }
+    assert all(origins[note.kind](note) == note.id for note in notes if note.kind in origins)
+    assert vault.knows(deleted := id_of(Capture("", text="删掉的一句话"))) and not vault.find(deleted)
+
+    assert app.ledger.recall(f"feishu.chat.{app.settings.feishu.chats[0]}")["latest_ms"]
+    jobs = app.ledger.unfinished()
+    links = {Capture.of(job).url for job in jobs if job.kind in app.job_kinds and job.kind != TEXT}
+    assert links == {note.source for note in notes if note.awaits_content}
+    (held,) = [job for job in jobs if job.kind == TEXT]
+    assert not attempt(app.job_kinds[TEXT], held).error
+    assert vault.find(held.key).body == "知识库不在时记下的话"
