@@ -1,6 +1,5 @@
 """One task in a process of its own, so that its crash, hang or memory ends with it."""
 
-import functools
 import os
 import subprocess
 import threading
@@ -15,6 +14,7 @@ import msgspec
 from kbtray.errors import KbtrayError
 from kbtray.i18n import current_language, set_language, tr
 from kbtray.paths import own_command
+from kbtray.pipes import parent_pipes
 
 T = TypeVar("T")
 _MOST_MEMORY = 3_000_000_000
@@ -86,7 +86,7 @@ def _exchange(
 
 def answer(request_type: type[T], work: Callable[[T], object]) -> NoReturn:
     """The child's side. It ends the moment that its parent does."""
-    requests, replies = _pipes()
+    requests, replies = parent_pipes()
     parent, language, request = msgspec.json.decode(requests.readline())
     set_language(language)
     in_thread(lambda: _await_orphaning(parent))
@@ -100,17 +100,9 @@ def answer(request_type: type[T], work: Callable[[T], object]) -> NoReturn:
 
 def consult(question: object) -> Any:
     """Asks the parent, in the course of the work that `answer` runs."""
-    requests, replies = _pipes()
+    requests, replies = parent_pipes()
     _send(replies, [_QUESTION, question])
     return msgspec.json.decode(requests.readline())
-
-
-@functools.cache
-def _pipes() -> tuple[IO[bytes], IO[bytes]]:
-    # A library that prints must not corrupt the reply.
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    return os.fdopen(0, "rb"), replies
 
 
 def _send(pipe: IO[bytes], message: object) -> None:
@@ -135,7 +127,6 @@ def in_thread(work: Callable[[], T]) -> Future[T]:
 def _await_orphaning(parent: int) -> None:
     import psutil
 
-    # Not by reading stdin to its end: on Windows a pending read there blocks the loading of libraries.
     with suppress(psutil.Error):
         process = psutil.Process(parent)
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:

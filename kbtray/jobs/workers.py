@@ -17,6 +17,7 @@ from kbtray.i18n import tr
 from kbtray.jobs.kinds import JobKind, Lane, attempt
 from kbtray.jobs.ledger import Job, Outcome
 from kbtray.paths import own_command
+from kbtray.pipes import parent_pipes
 
 Report = Callable[[Job, Outcome], None]
 _IDLE_SECONDS = {Lane.FRESH: 45, Lane.BACKGROUND: 10}
@@ -145,9 +146,7 @@ def serve(lane: Lane, kinds: Mapping[str, JobKind], events: Events) -> None:
     """The child's side. It ends the moment that the engine does."""
     if lane is Lane.BACKGROUND:
         _lower_priority()
-    # A library that prints must not corrupt the conversation.
-    pipe = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+    jobs, pipe = parent_pipes()
     writing = threading.Lock()
 
     # The engine indexes at once each note that it is told of. Bulk work must not keep it busy.
@@ -160,7 +159,7 @@ def serve(lane: Lane, kinds: Mapping[str, JobKind], events: Events) -> None:
 
     events.subscribe(Event, tell)
     worker = ThreadWorker(lambda job, outcome: tell(_Ended(job, outcome)))
-    for line in os.fdopen(0, "rb"):
+    for line in jobs:
         job = msgspec.convert(json.loads(line), Job)
         worker.submit(kinds[job.kind], job)
     os._exit(0)

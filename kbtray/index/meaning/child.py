@@ -1,6 +1,5 @@
 """The process that holds the model and the vectors. It answers questions until its input ends."""
 
-import os
 import re
 from pathlib import Path
 
@@ -13,14 +12,13 @@ from kbtray.index.meaning.encoder import Encoder
 from kbtray.index.meaning.records import Answer, Question, is_chinese
 from kbtray.index.meaning.space import Space
 from kbtray.index.store import IndexStore
+from kbtray.pipes import parent_pipes
 
 _LETTERS_A_TOKEN = 2.3  # real words have more, and keys struck at random have fewer
 
 
 def serve(model_folder: Path, index_folder: Path) -> None:
-    # A library that prints must not corrupt the conversation.
-    questions, answers = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+    questions, answers = parent_pipes()
     try:
         encoder = Encoder(model_folder)
         space = Space(IndexStore(index_folder, Events()).db, encoder.card)
