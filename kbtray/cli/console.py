@@ -20,7 +20,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 def open_app(*, needs_valid_settings: bool = True) -> "App":
     gc.disable()  # importing makes no garbage, and looking for it takes a fifth of the time
     from kbtray.app import App
-    from kbtray.jobs.imports import import_one_at_a_time
+    from kbtray.jobs.imports import import_packages_first
     from kbtray.logs import start_logging
     from kbtray.paths import Folders
 
@@ -28,7 +28,7 @@ def open_app(*, needs_valid_settings: bool = True) -> "App":
     gc.enable()
     app = App(Folders.locate())
     start_logging(app.folders.data)
-    import_one_at_a_time()
+    import_packages_first()
     if needs_valid_settings and app.settings_file.problem:
         raise KbtrayError(app.settings_file.problem)
     return app

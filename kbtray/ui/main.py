@@ -9,6 +9,7 @@ import sys
 from PySide6.QtCore import QSocketNotifier
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
+from kbtray.jobs.imports import import_packages_first
 from kbtray.logs import start_logging
 from kbtray.paths import Folders
 from kbtray.ui.desktop.session import finish_qt, prepare_qt, require_display
@@ -35,6 +36,7 @@ def start(folders: Folders) -> tuple[QApplication, Shell]:
     """The whole tray, with its event loop still to be run."""
     require_display()
     start_logging(folders.data)
+    import_packages_first()
     sys.setswitchinterval(SWITCH_SECONDS)
     prepare_qt()
     qt = QApplication(["kbtray"])

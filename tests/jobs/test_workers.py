@@ -20,8 +20,8 @@ def test_two_threads_can_import_a_package_and_its_module_at_once(tmp_path):
     program = """if True:
         import time
         from concurrent.futures import ThreadPoolExecutor
-        from kbtray.jobs.imports import import_one_at_a_time
-        import_one_at_a_time()
+        from kbtray.jobs.imports import import_packages_first
+        import_packages_first()
         with ThreadPoolExecutor() as pool:
             whole = pool.submit(exec, "from slow import VALUE")
             time.sleep(0.4)
