@@ -24,7 +24,8 @@ from score_pages import score
 from train_block_scorer import examples_of, fit
 from w3lib.encoding import html_to_unicode
 
-from kbtray.capture.extraction import dom, selection
+from kbtray.addresses import site_of
+from kbtray.capture.extraction import selection
 
 FOLDS = 8
 UTF8 = lxml.html.HTMLParser(encoding="utf-8")
@@ -82,7 +83,7 @@ def cross_validate(pages: list[Page]) -> list[Result]:
 
 
 def fold_of(page: Page) -> int:
-    return zlib.crc32((dom.host_of(page.url).removeprefix("www.") or page.id).encode()) % FOLDS
+    return zlib.crc32((site_of(page.url) or page.id).encode()) % FOLDS
 
 
 def report_text(heading: str, results: list[Result]) -> None:

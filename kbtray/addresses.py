@@ -64,7 +64,9 @@ def server_of(url: str) -> str:
 
 def is_listed(url: str, entries: Iterable[str]) -> bool:
     """Whether an entry such as `example.com`, `example.com:8080` or `example.com/path` covers the address."""
-    host, parts = host_of(url), urlsplit(url)
+    if not (host := host_of(url)):
+        return False
+    parts = urlsplit(url)
     for entry in entries:
         server, _, path = entry.strip().split("://")[-1].removeprefix("*.").partition("/")
         server = server.lower()

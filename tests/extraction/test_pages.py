@@ -188,3 +188,9 @@ def test_importing_the_errors_loads_no_parser():
         "import sys, kbtray.capture.extraction.article; print({'lxml', 'bs4', 'numpy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_a_block_of_code_that_is_sent_twice_in_a_row_is_kept_once():
+    code = "<div><pre>make\nmake install</pre></div>"
+    markdown = read(page(f"{paragraphs()}{code}{code}{paragraphs()}{code}{paragraphs()}")).markdown
+    assert markdown.count("make install") == 2

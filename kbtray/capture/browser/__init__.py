@@ -12,7 +12,14 @@ from pathlib import Path
 
 from filelock import Timeout
 
-from kbtray.addresses import host_of, is_listed, is_private_host, is_web_address, site_of
+from kbtray.addresses import (
+    host_of,
+    is_listed,
+    is_private_destination,
+    is_private_host,
+    is_web_address,
+    site_of,
+)
 from kbtray.atomic import storage_errors, write_atomic
 from kbtray.capture import child, origins
 from kbtray.capture.browser.messages import Rendered, Visit
@@ -86,7 +93,8 @@ def _trusted_hosts(context: Context, url: str, is_named_private: bool) -> list[s
 
 def _is_private(url: str) -> bool:
     try:
-        return any(is_private_host(str(entry[4][0])) for entry in socket.getaddrinfo(host_of(url), None))
+        addresses = (str(entry[4][0]) for entry in socket.getaddrinfo(host_of(url), None))
+        return any(is_private_destination(host_of(url), address) for address in addresses)
     except (OSError, UnicodeError):
         return is_private_host(host_of(url))
 

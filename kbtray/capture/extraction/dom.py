@@ -189,7 +189,3 @@ def absolute(address: str, base_url: str, schemes: tuple[str, ...] = ("http", "h
         return address if urlsplit(address).scheme in schemes else ""
     except ValueError:
         return ""
-
-
-def host_of(url: str) -> str:
-    return (urlsplit(url).hostname or "") if absolute(url, "") else ""

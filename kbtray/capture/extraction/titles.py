@@ -4,6 +4,7 @@ import re
 from copy import deepcopy
 from itertools import combinations, islice
 
+from kbtray.addresses import host_of, site_of
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.cleanup import is_hidden
 from kbtray.capture.extraction.dom import Element, letters_of
@@ -82,7 +83,7 @@ def _is_control(element: Element) -> bool:
 
 
 def _site_names(root: Element, declared: str, url: str) -> set[str]:
-    host = dom.host_of(url).removeprefix("www.")
+    host = site_of(url)
     home_links = [link for link in islice(root.iter("a"), 10) if _leads_home(link, url)]
     names = [declared, host, *host.split(".")[-2:-1], *map(dom.text_of, home_links)]
     names += [dom.text_of(heading) for heading in islice(root.iter("h1"), 1) if _is_masthead(heading)]
@@ -91,7 +92,7 @@ def _site_names(root: Element, declared: str, url: str) -> set[str]:
 
 def _leads_home(link: Element, url: str) -> bool:
     address = link.get("href", "")
-    return bool(_HOME.fullmatch(address)) and dom.host_of(address) in ("", dom.host_of(url))
+    return bool(_HOME.fullmatch(address)) and host_of(dom.absolute(address, "")) in ("", host_of(url))
 
 
 def _is_masthead(heading: Element) -> bool:

@@ -1,6 +1,9 @@
 """Last touches to chosen content: the repeated title and the interface's own words go."""
 
 import re
+from collections.abc import Iterator
+
+from lxml import etree
 
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.dom import Element, letters_of
@@ -32,6 +35,7 @@ _SUBSTANCE = dom.BLOCK_TAGS | {"img", "code"}
 def trim(content: Element, title: str) -> None:
     dom.remove_all(content, filter(_is_widget, content.xpath(".//*[@class][not(self::pre)]")))
     dom.remove_all(content, filter(_is_interface_text, content.iterdescendants("p", "div", "section")))
+    dom.remove_all(content, _repeated_code(content))
     for heading in list(content.iter(*dom.HEADINGS)):
         drop_controls(heading)
     headings = content.xpath("(.//h1|.//h2|.//h3)[position()<=2]")
@@ -39,6 +43,19 @@ def trim(content: Element, title: str) -> None:
         heading for heading in headings if letters_of(dom.raw_text(heading)) == letters_of(title)
     ][:1]:
         dom.remove(heading)
+
+
+def _repeated_code(content: Element) -> Iterator[Element]:
+    """Some sites send a block twice in a row, and show one: light and dark, or with and without scripts."""
+    previous = ""
+    for event, element in etree.iterwalk(content, events=("start", "end")):
+        text = (element.text if event == "start" else element.tail) or ""
+        if event == "start" and element.tag == "pre":
+            if text == previous and "\n" in text:
+                yield element
+            previous = text
+        elif text.strip():
+            previous = ""
 
 
 def _is_widget(element: Element) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from kbtray.addresses import is_listed
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.cleanup import break_lines
 from kbtray.capture.extraction.dom import Element
@@ -26,7 +27,7 @@ class Page:
     metadata: Metadata
 
     def is_on(self, *domains: str) -> bool:
-        return f".{dom.host_of(self.url)}".endswith(tuple(f".{domain}" for domain in domains))
+        return is_listed(self.url, domains)
 
     def script_value(self, marker: str) -> Any:
         """The JSON value that a script assigns after `marker`, or None."""
