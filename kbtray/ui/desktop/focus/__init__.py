@@ -4,21 +4,12 @@ import ctypes
 import sys
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # a second launch imports this module, and must not wait for Qt
     from kbtray.ui.desktop.focus.base import Focus
 
-__all__ = ["Focus", "allow_foreground", "open_focus"]
+__all__ = ["allow_foreground", "open_focus"]
 
 _ANY_PROCESS = -1
-
-
-def __getattr__(name: str) -> "type[Focus]":
-    # A second launch imports this module and must not wait for Qt, so `Focus` is loaded when asked for.
-    if name != "Focus":
-        raise AttributeError(name)
-    from kbtray.ui.desktop.focus.base import Focus
-
-    return Focus
 
 
 def allow_foreground() -> None:
