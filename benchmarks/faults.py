@@ -1,8 +1,8 @@
-"""Full, read-only and unplugged disks, damaged files and a busy editor, each met by the real app.
+"""Full, read-only and unplugged disks, damaged files, a busy editor and a clock that jumps, each met by the real app.
 
     python -m benchmarks.faults [TRIAL]...
 
-For Linux. The disks are real mounts in a namespace of its own, which needs no rights.
+For Linux, with a C compiler. The disks are real mounts in a namespace of its own, which needs no rights.
 """
 
 import os
@@ -18,9 +18,12 @@ from pathlib import Path
 
 from kbtray.capture.intake import Capture, save_link
 from kbtray.paths import own_command
+from tests.fake_feishu import FakeFeishu
+from tests.feishu.driver import point_at, saved_ids, wanted_ids
 from tests.support.instance import Instance, wait_for
 from tests.support.site import Site, article
 
+_YEAR = 365 * 86400
 _IN_NAMESPACE = "KBTRAY_TRIAL_NAMESPACE"
 
 
@@ -215,6 +218,37 @@ def editor(kb, site):
     assert note.tags == tags and note.text.endswith("".join(lines))
 
 
+def clock_jumps(*offsets):
+    def trial(kb, site):
+        (clock := kb.home.parent / "clock").write_text("0")
+        library, source = clock.with_suffix(".so"), Path(__file__).with_name("shifted_clock.c")
+        subprocess.run(
+            ["cc", "-shared", "-fPIC", f'-DOFFSET_FILE="{clock}"', "-o", library, source], check=True
+        )
+        kb.env["LD_PRELOAD"] = str(library)
+        with FakeFeishu() as fake:
+            point_at(kb, fake, chat := fake.group())
+            kb.set(sources__feishu=True)
+            user = User(kb, site)
+            kb.start_daemon()
+            years = set()
+            for offset in (0, *offsets):
+                kb.run("add", url := site.serve(f"/late{len(user.words)}", status=503), code=1)
+                clock.with_name("next").write_text(f"{offset:+}")
+                clock.with_name("next").replace(clock)
+                chat.text(word := f"message{len(user.words)}x")
+                site.serve(url.removeprefix(site.base), article(f"late{word}"))
+                user.words += [word, f"late{word}"]
+                assert not user.captures()
+                kb.run("feishu", "poll")
+                user.finds_everything()
+                years |= {note.path[:4] for note in kb.notes() if note.kind == "text"}
+            assert saved_ids(kb) == wanted_ids(chat)
+            assert len(years) > 1, "the clock did not jump"
+
+    return trial
+
+
 _OWN_FILES = {
     "ledger": "data/ledger.sqlite*",
     "catalogue": "cache/*/catalogue.sqlite*",
@@ -236,6 +270,8 @@ TRIALS = {
 } | {
     "damaged-settings": damaged_settings,
     "editor": editor,
+    "clock-forward": clock_jumps(3 * _YEAR, 0),
+    "clock-back": clock_jumps(-3 * _YEAR, 0),
 }
 
 

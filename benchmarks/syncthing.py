@@ -144,12 +144,13 @@ class Trial:
 
         def is_quiet():
             nonlocal seen, since
-            if (now := [computer.files() for computer in self.computers]) != seen:
+            now = [computer.files() for computer in self.computers]
+            if now != seen or any(computer.kb.app.ledger.unfinished() for computer in self.computers):
                 seen, since = now, time.monotonic()
             return now[0] == now[1] and time.monotonic() - since > _QUIET_SECONDS
 
         with suppress(AssertionError):
-            wait_for(is_quiet, seconds=180, interval=0.5)
+            wait_for(is_quiet, seconds=400, interval=0.5)
 
     def findings(self):
         first, second = (computer.files() for computer in self.computers)

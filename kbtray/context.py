@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from kbtray.credentials import Credentials
+from kbtray.errors import WaitError
 from kbtray.events import Events
 from kbtray.jobs.ledger import Ledger
 from kbtray.paths import Folders
@@ -36,6 +37,11 @@ class Context:
     @property
     def vault(self) -> Vault:
         return self._vault_at(Path(self.settings.vault))
+
+    def give_way(self) -> None:
+        """Postpone the running job if the engine lock is wanted elsewhere."""
+        if self.yielding.is_set():
+            raise WaitError("", seconds=0)
 
     def choose_vault(self, root: Path | None) -> None:
         """Use this folder, or the default one, even if it is a vault that has lost its `.kbtray/`."""

@@ -12,6 +12,7 @@ from kbtray.vault.note import FAILED, PENDING, REVIEW
 
 SUMMARY, SCHEDULED_REVIEW = "summary", "review"  # kinds of job
 _STILL_NEW = timedelta(days=7)
+_TWIN_SECONDS = 60  # to hear whether another computer has made the same note, so that only one summarises it
 _MOST_MISSED = 6
 _SETTLE_SECONDS = 180  # after waking, the inbox and the sync tool first bring in what came meanwhile
 
@@ -35,7 +36,7 @@ def queue_summaries(context: Context, now: datetime) -> None:
         }
         unfinished |= {job.key for job in ledger.about(ids) if not job.error}  # such as an attachment's text
         if ready := [Job(SUMMARY, note_id) for note_id in ids if note_id not in unfinished]:
-            ledger.add(*ready)
+            ledger.add(*ready, delay=_TWIN_SECONDS if vault.saved_ids.has_company() else 0)
     if (after := {"offset": offset, "waiting": [each for each in ids if each in unfinished]}) != before:
         ledger.remember(fact, after)
 

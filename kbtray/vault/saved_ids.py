@@ -28,14 +28,20 @@ class SavedIds:
     def is_shared(self, note_id: str) -> bool:
         return any(log != self._own_log for log in self._logs_with(note_id))
 
+    def has_company(self) -> bool:
+        with storage_errors(self._folder):
+            return any(log != self._own_log for log in self._folder.glob("*.log"))
+
     def captured_here(self, note: Note) -> bool:
         """Tells this computer's capture of a link from another's."""
-        with storage_errors(self._folder):
-            return self._own_log.exists() and _line(note.id, note.timestamp) in self._own_log.read_bytes()
+        return self._own_log in self._captors(note)
 
     def is_anothers_twin(self, note: Note) -> bool:
-        """This computer may have saved the id, but this file is the other's to finish."""
-        return self.is_shared(note.id) and not self.captured_here(note)
+        """This computer may have saved the id, but this file is the other's to finish.
+
+        Both may have made the very same file, as from one Feishu message. Then the first by name finishes it.
+        """
+        return self.is_shared(note.id) and self._captors(note)[:1] != [self._own_log]
 
     def own_after(self, offset: int) -> tuple[list[str], int]:
         """What this computer has saved past that point of its log, and the point reached."""
@@ -51,6 +57,11 @@ class SavedIds:
                 log.write(_line(note_id, captured_at))
                 log.flush()
                 os.fsync(log.fileno())
+
+    def _captors(self, note: Note) -> list[Path]:
+        line = _line(note.id, note.timestamp)
+        with storage_errors(self._folder):
+            return sorted(log for log in self._logs_with(note.id) if line in log.read_bytes())
 
     def _logs_with(self, note_id: str) -> list[Path]:
         with self._reading, storage_errors(self._folder):

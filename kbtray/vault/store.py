@@ -216,13 +216,16 @@ class Vault:
         unavailable = tuple(path for path, stamp in differing.items() if stamp == listing.UNAVAILABLE)
         changed = sorted(item for item in differing.items() if item[1] != listing.UNAVAILABLE)
         for start in range(0, len(changed), _SCAN_BATCH):
-            self.catalogue.record(self.read_many(changed[start : start + _SCAN_BATCH]))
+            self.catalogue.record(read := list(self.read_many(changed[start : start + _SCAN_BATCH])))
+            # Not asked of the catalogue again, where a slower scan may just have put older stamps.
+            known.update((note.path, stamp) for note, stamp in read)
         if gone := [path for path in missing if not path.startswith(unavailable)]:
             self.layout.check()  # the drive may have left during the walk
-            self.catalogue.record(forget=[path for path in gone if not listing.is_there(self.root, path)])
-        for path in (touched := [*differing, *gone]):
-            known.pop(path, None)
-        return known | self.catalogue.stamps(touched) if touched else known
+            gone = [path for path in gone if not listing.is_there(self.root, path)]
+            self.catalogue.record(forget=gone)
+        for path in gone:
+            del known[path]
+        return known
 
     def read_many(self, stamped_paths: Collection[tuple[str, str]]) -> Iterator[tuple[Note, str]]:
         """Skips what cannot be read just now."""

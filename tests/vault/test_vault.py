@@ -191,6 +191,21 @@ def test_a_new_note_is_changed_by_its_own_computer_only(app, kb, new_instance):
         assert [note.tags for note in each.notes()] == left
 
 
+def test_one_computer_finishes_a_file_that_both_made(app, kb, new_instance):
+    other = new_instance("other")
+    note, _ = save(app.vault, 1), save(other.app.vault, 1)
+    for each, peer in ((kb, other), (other, kb)):
+        shutil.copytree(peer.vault, each.vault, dirs_exist_ok=True)
+    assert sorted(each.app.vault.saved_ids.is_anothers_twin(note) for each in (kb, other)) == [False, True]
+
+
+def test_a_scan_gives_the_stamps_that_it_saw_though_a_slower_one_records_after_it(app, kb, monkeypatch):
+    file, record = kb.write("a.md", "text"), app.vault.catalogue.record
+    slower = [(app.vault.read("a.md"), "1:4")]
+    monkeypatch.setattr(app.vault.catalogue, "record", lambda notes: (record(notes), record(slower)))
+    assert app.vault.scan(["a.md"]) == {"a.md": listing.stamp(file)}
+
+
 def test_twins_wait_while_another_computer_is_fetching_and_each_keeps_to_its_own(
     app, kb, new_instance, monkeypatch
 ):
