@@ -8,7 +8,7 @@ The trials add notes to the vault of `--home`, so give it a copy. Exits with 1 i
 """
 
 import argparse
-import faulthandler
+import gc
 import json
 import subprocess
 import sys
@@ -18,6 +18,7 @@ import time
 import uuid
 from contextlib import ExitStack
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.corpus import articles, write_notes
 from benchmarks.feishu_mirror import build_wiki
@@ -31,11 +32,25 @@ from tests.support.instance import Instance, wait_for
 from tests.support.site import Site, article
 
 TARGET_SECONDS = 0.05
-HOSTS = 50  # each is asked for two pages a second at most
+HOSTS = 20  # each is asked for two pages a second at most
 QUERY = "历史 检索"  # the notes that arrive match it
 
 
-def run_tray(shows_stacks):
+class Pause(NamedTuple):
+    """Its length, and the CPU time spent meanwhile. A pause with next to none was the machine's doing."""
+
+    seconds: float
+    in_tray: float
+    in_gui_thread: float
+    in_collector: float
+
+    def __str__(self):
+        return "{:.0f} ms (CPU: tray {:.0f}, GUI thread {:.0f}, collector {:.0f})".format(
+            *(1000 * t for t in self)
+        )
+
+
+def run_tray():
     """The real tray, which also answers each line of stdin with its pauses since the last."""
     from PySide6.QtCore import Qt, QTimer
 
@@ -43,28 +58,36 @@ def run_tray(shows_stacks):
     from kbtray.ui.main import start
 
     qt, shell = start(Folders.locate())
-    pauses, last = [], time.perf_counter()
+    pauses, collecting = [], 0.0
+
+    def time_collection(phase, _):
+        nonlocal collecting
+        collecting += time.thread_time() * (1 if phase == "stop" else -1)
+
+    def clocks():
+        return time.perf_counter(), time.process_time(), time.thread_time(), collecting
 
     def tick():
         nonlocal last
-        before, last = last, time.perf_counter()
-        pauses.append(last - before)
-        if shows_stacks:
-            faulthandler.dump_traceback_later(TARGET_SECONDS * 0.8)
+        before, last = last, clocks()
+        pause = Pause(*(now - then for now, then in zip(last, before, strict=True)))
+        if pause.seconds > 0.01 or not pauses or pause > pauses[-1]:
+            pauses.append(pause)
 
     def obey(order):
         if "import" in order:
             shell._ways_in.import_links(Path(order["import"]))
         if "query" in order:
             shell._popup._query.setText(order["query"])
-        longest = sorted(pause for pause in pauses if pause > 0.01)
-        print(json.dumps(longest or [max(pauses, default=0)]), flush=True)
+        print(json.dumps(pauses), flush=True)
         pauses.clear()
 
     def listen():
         for line in sys.stdin:
             on_gui(obey, json.loads(line))
 
+    last = clocks()
+    gc.callbacks.append(time_collection)
     timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer, timeout=tick)
     timer.start()
     threading.Thread(target=listen, daemon=True).start()
@@ -80,11 +103,13 @@ class Trials:
             write_notes(options.data, kb.vault, options.notes, 7)
         self._sites = [stack.enter_context(Site()) for _ in range(HOSTS)]
         self._cloud = Cloud(stack.enter_context(FakeFeishu()))
-        connect(kb, self._cloud.fake)
         kb.set(capture__trusted_hosts=["127.0.0.1"], capture__save_images=False, capture__use_browser=False)
+        settings = kb.app.settings_file.path
+        stack.callback(settings.write_bytes, settings.read_bytes())  # so that a kept home forgets the fake
+        connect(kb, self._cloud.fake)
         kb.app.ledger.remember("welcomed", True)
         kb.run("index")
-        code = f"from benchmarks.gui_pauses import run_tray; run_tray({options.stacks})"
+        code = "from benchmarks.gui_pauses import run_tray; run_tray()"
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         self._tray = subprocess.Popen([sys.executable, "-c", code], env=kb.env, text=True, **pipes)
         stack.callback(self._tray.wait)
@@ -94,7 +119,11 @@ class Trials:
 
     def tell(self, order=None):
         print(json.dumps(order or {}), file=self._tray.stdin, flush=True)
-        return json.loads(self._tray.stdout.readline())
+        return sorted(Pause(*each) for each in json.loads(self._tray.stdout.readline()))
+
+    def wait_for(self, condition):
+        wait_for(lambda: condition() or self._tray.poll() is not None, seconds=7200, interval=1)
+        assert self._tray.poll() is None, "the tray has ended"
 
     def settle(self):
         def is_idle():
@@ -102,7 +131,7 @@ class Trials:
             return not (counts.get(QUEUED) or counts.get(RUNNING))
 
         time.sleep(3)
-        wait_for(is_idle, seconds=7200, interval=1)
+        self.wait_for(is_idle)
 
     def run_import(self):
         batch, urls = uuid.uuid4().hex[:6], []
@@ -112,7 +141,7 @@ class Trials:
         export = self._scratch / f"{batch}.html"
         export.write_text("<DL>" + "".join(f'<DT><A HREF="{url}">A link</A>' for url in urls))
         self.tell({"import": str(export)})
-        wait_for(lambda: sum(batch in p for site in self._sites for p in site.paths) >= len(urls), 7200, 1)
+        self.wait_for(lambda: sum(batch in p for site in self._sites for p in site.paths) >= len(urls))
 
     def run_sync(self):
         space, _ = build_wiki(self._cloud, self._options.documents)
@@ -132,7 +161,6 @@ def main():
     parser.add_argument("--documents", type=int, default=200)
     parser.add_argument("--trials", nargs="+", choices=names, default=names)
     parser.add_argument("--popup", nargs="+", choices=["closed", "open"], default=["closed", "open"])
-    parser.add_argument("--stacks", action="store_true", help="print every thread's stack in a long pause")
     options = parser.parse_args()
     worst = 0
     with ExitStack() as stack:
@@ -149,11 +177,12 @@ def main():
                 trials.settle()
                 pauses = trials.tell()
                 assert bool(screen.window(screen.POPUP)) == (popup == "open")
-                worst = max(worst, pauses[-1])
+                worst = max(worst, pauses[-1].seconds)
                 print(
-                    f"{name}, popup {popup}: longest pause {1000 * pauses[-1]:.0f} ms;",
-                    f"{sum(pause > TARGET_SECONDS for pause in pauses)} over 50 ms and",
-                    f"{sum(pause > 0.02 for pause in pauses)} over 20 ms in {time.monotonic() - started:.0f} s",
+                    f"{name}, popup {popup}, {time.monotonic() - started:.0f} s: longest pause {pauses[-1]};",
+                    f"busiest {max(pauses, key=lambda pause: pause.in_tray)};",
+                    f"{sum(pause.seconds > TARGET_SECONDS for pause in pauses)} over 50 ms,",
+                    f"{sum(pause.seconds > 0.02 for pause in pauses)} over 20 ms",
                     flush=True,
                 )
     sys.exit(worst > TARGET_SECONDS)

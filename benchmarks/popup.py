@@ -7,20 +7,18 @@ vault and its index are kept for the next run.
 """
 
 import argparse
+import os
 import random
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtGui import QInputMethodEvent, QKeyEvent
-from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
 from benchmarks.corpus import real_questions, write_notes
 from benchmarks.tray import report
-from kbtray.ui.main import SWITCH_SECONDS
-from kbtray.ui.shell import Shell
+from kbtray.ui.main import start
 from tests.support.instance import Instance
 
 
@@ -64,14 +62,15 @@ def main():
     kb.run("retry")  # the merge that a tray would do by itself
     kb.app.ledger.remember("welcomed", True)
 
-    sys.setswitchinterval(SWITCH_SECONDS)
-    qt = QApplication(["kbtray"])
-    shell = Shell(qt, kb.folders, QSystemTrayIcon())
+    os.environ["KBTRAY_HOME"] = str(kb.home)  # for the tray's children
+    qt, shell = start(kb.folders)
     run_for(5)
     popup = shell._popup
     popup.summon()
     run_for(1)
     watcher, field = PaintWatcher(popup), popup._query
+    # When "Nothing found" follows itself nothing is painted, and the clock would run until the cursor blinks.
+    popup._searching.found.connect(lambda _: field.update())
 
     def type_in(text):
         event = QInputMethodEvent()
@@ -83,8 +82,8 @@ def main():
     for question in questions[:40]:
         field.clear()
         run_for(0.1)
-        for start in range(0, min(len(question), 12), 2):  # an input method commits a word at a time
-            typed = question[start : start + 2]
+        for at in range(0, min(len(question), 12), 2):  # an input method commits a word at a time
+            typed = question[at : at + 2]
             times.append(watcher.time(lambda t=typed: type_in(t), lambda: not popup._searching.is_waiting))
             run_for(0.15)
     report("keystroke to painted keyword results", times)

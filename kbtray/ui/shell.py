@@ -1,5 +1,6 @@
 """Wires the tray, the popup, the hotkeys and the engine together."""
 
+import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -91,6 +92,7 @@ class Shell:
             self._app.ledger.remember("welcomed", True)
             on_gui(self._greet, obsidian_vaults())
         self._app.librarian.searcher.warm_up()
+        gc.freeze()  # going through every module's objects would stop all threads for 60 ms at a time
 
     def _greet(self, vaults: list[Path]) -> None:
         self._welcome = Welcome(self._desk, vaults)

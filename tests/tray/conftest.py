@@ -1,7 +1,10 @@
+from contextlib import ExitStack
+
 import pytest
 
 from tests.support import screen
 from tests.support.instance import wait_for
+from tests.tray.driver import WatchedTray
 
 
 @pytest.fixture(autouse=True)
@@ -17,6 +20,18 @@ def trusting(kb):
 @pytest.fixture
 def tray(kb, trusting):
     return screen.start_tray(kb)
+
+
+@pytest.fixture
+def watch(trusting):
+    """Starts a tray that can be asked what it shows."""
+    with ExitStack() as stack:
+
+        def start(kb, **options):
+            stack.callback((tray := WatchedTray(kb, **options)).kill)
+            return tray
+
+        yield start
 
 
 @pytest.fixture

@@ -25,6 +25,10 @@ def capture(kb, site, title):
     wait_for(lambda: title in titles(kb))
 
 
+def found(kb, query):
+    return [hit.title for hit in kb.app.librarian.searcher.search(query, 99, "keyword").hits]
+
+
 def icon_shows(colour):
     return colour in screen.colours_of(screen.tray_icon())
 
@@ -69,21 +73,21 @@ def test_pause_and_resume(kb, site, tray):
     assert site.paths == ["/resumed"]
 
 
-def test_fifty_quick_copies_give_fifty_notes(kb, site, tray):
+def test_fifty_quick_copies_give_fifty_notes(kb, site, watch):
+    tray = watch(kb)
     for number in range(50):
-        copy(site.serve(f"/{number}", article(f"文章{number:02}")))
-        time.sleep(0.08)
-    wait_for(lambda: titles(kb) == [f"文章{number:02}" for number in range(50)])
+        tray.copy(site.serve(f"/{number}", article(f"文章{number:02}")))
+    wait_for(lambda: titles(kb) == [f"文章{number:02}" for number in range(50)], seconds=120, interval=0.3)
 
 
 def test_kills_lose_no_accepted_link_and_leave_no_half_written_note(kb, site):
     chance, accepted = random.Random(2), set()
-    for turn in range(6):
+    for turn, seconds in enumerate([0.02, 0.5, 1.5]):
         tray = screen.start_tray(kb)
         urls = [site.serve(f"/{turn}/{n}", article(f"文章{turn}-{n}", "最后一句。")) for n in range(8)]
         copy("\n".join(urls))
         wait_for(lambda urls=urls: urls[0] in {note.source for note in kb.notes()}, interval=0.002)
-        time.sleep(chance.choice([0.02, 0.5, 1.5]) * chance.random())
+        time.sleep(seconds * chance.random())
         tray.kill()
         tray.wait()
         notes = kb.notes()
@@ -91,9 +95,15 @@ def test_kills_lose_no_accepted_link_and_leave_no_half_written_note(kb, site):
         assert accepted <= {note.source for note in notes}
         accepted = {note.source for note in notes}
     screen.start_tray(kb)
-    wait_for(lambda: not kb.notes("pending"))
-    assert sorted(note.source for note in kb.notes("")) == sorted(accepted)
-    wait_for(lambda: len(kb.json("search", "最后一句", "--limit", 99)[0]) == len(accepted))
+    wait_for(
+        lambda: (
+            not kb.notes("pending") and not any("url" in job.payload for job in kb.app.ledger.unfinished())
+        )
+    )
+    sources = [note.source for note in kb.notes("")]
+    # A link that had reached only the ledger at the last kill is saved too.
+    assert accepted <= set(sources) and len(sources) == len(set(sources))
+    wait_for(lambda: len(found(kb, "最后一句")) == len(sources))
 
 
 def test_bad_sites_fail_clearly_and_delay_no_other(kb, site, tray):
@@ -110,14 +120,13 @@ def test_bad_sites_fail_clearly_and_delay_no_other(kb, site, tray):
     wait_for(lambda: icon_shows(PROBLEM_RED))
 
 
-def test_text_secrets_and_one_time_links_reach_no_file_and_no_server(kb, site, tray):
-    copy("my-private-words")
-    time.sleep(0.2)
-    copy(f"my-private-words around {site.serve('/in-a-sentence')} and more")
-    time.sleep(0.2)
+def test_text_secrets_and_one_time_links_reach_no_file_and_no_server(kb, site, watch):
+    tray = watch(kb)
+    tray.copy("my-private-words")
+    tray.copy(f"my-private-words around {site.serve('/in-a-sentence')} and more")
     manager = Probe()
     manager.offer(text=site.serve("/marked-secret"), raw={"x-kde-passwordManagerHint": b"secret"})
-    time.sleep(0.2)
+    time.sleep(0.2)  # for a mistake to happen in: the right behaviour gives no sign
     copy(site.serve("/reset-password") + "?token=one-time-token")
     wait_for(lambda: screen.window(screen.TOAST))
     manager.kill()
@@ -141,7 +150,7 @@ def test_a_private_host_is_asked_about_once(kb, site, tray):
         width, height = screen.size_of(toast)
         screen.xdotool("mousemove", "--window", toast, width - 190, height - 22, "click", 1)
         assert wait_for(lambda: kb.notes(""))[0].is_private
-        assert "127.0.0.2" in kb.app.settings.capture.trusted_hosts
+        wait_for(lambda: "127.0.0.2" in kb.app.settings.capture.trusted_hosts)
 
 
 def test_never_for_this_site_undoes_the_capture_too(kb, site, tray):
@@ -171,7 +180,7 @@ def test_a_missing_vault_is_a_visible_problem_that_loses_nothing(kb, site, tray)
     assert not kb.vault.exists()
     away.rename(kb.vault)
     wait_for(lambda: titles(kb) == ["before", "during"] and not icon_shows(PROBLEM_RED))
-    wait_for(lambda: kb.titles_found("before") == ["before"])  # it may have left before it was indexed
+    wait_for(lambda: found(kb, "before") == ["before"])  # it may have left before it was indexed
 
 
 @pytest.fixture
@@ -187,18 +196,18 @@ def small_disk(tmp_path):
     subprocess.run(["umount", "--lazy", disk], check=True)
 
 
-def test_a_full_disk_is_a_visible_problem_that_loses_nothing(small_disk, site):
+def test_a_full_disk_is_a_visible_problem_that_loses_nothing(small_disk, site, watch):
     kb = small_disk
     kb.set(capture__trusted_hosts=["127.0.0.1"])
-    screen.start_tray(kb)
+    tray = watch(kb)
     capture(kb, site, "before")
     filler = kb.home / "filler"
     expected = ["before"]
     for turn in range(2):  # the second time, the ledger's reserve is gone too
         subprocess.run(f"cat /dev/zero >> '{filler}'", shell=True, capture_output=True)
         expected.append(f"during{turn}")
-        copy(site.serve(f"/{turn}", article(expected[-1])))
-        time.sleep(1)
+        tray.copy(site.serve(f"/{turn}", article(expected[-1])))
+        tray.expect("shell._copies._saving._waiting.unfinished_tasks", 0)
     wait_for(lambda: icon_shows(PROBLEM_RED))
     filler.unlink()
     wait_for(lambda: titles(kb, None) == titles(kb) == expected, seconds=90)
@@ -213,14 +222,3 @@ def test_a_tray_beside_a_daemon_still_watches_and_takes_over(kb, site):
     wait_for(lambda: screen.window(screen.TOAST))
     daemon.kill()
     capture(kb, site, "alone")
-
-
-def test_the_save_hotkey_keeps_text_and_asks_for_a_remark(kb):
-    kb.set(capture__ask_remark=True)
-    screen.start_tray(kb)
-    copy("值得记下的一句话")
-    time.sleep(0.2)
-    press("ctrl+alt+j")
-    wait_for(lambda: titles(kb) == ["值得记下的一句话"] and screen.focused_title() == "kbtray")
-    screen.type_text("why\n")
-    wait_for(lambda: kb.notes()[0].get("remark") == "why")

@@ -2,13 +2,13 @@
 
 import subprocess
 import time
-from pathlib import Path
 
 import pytest
 
 from kbtray.paths import own_command
 from tests.desktop.driver import Probe
 from tests.desktop.test_session import fcitx  # noqa: F401
+from tests.recall.library import write_own
 from tests.support import screen
 from tests.support.instance import wait_for
 from tests.support.screen import POPUP, open_popup, press, type_text
@@ -17,18 +17,17 @@ from tests.support.site import article
 
 @pytest.fixture
 def notes(kb):
-    kb.write("whale.md", "---\nsource: https://example.com/whale\n---\n独角鲸住在北极 narwhal")
-    kb.write("graph.md", "知识图谱 knowledge graph")
-    kb.write("newest.md", "别的东西")
-    kb.run("index")
+    write_own(kb, "whale.md", "---\nsource: https://example.com/whale\n---\n独角鲸住在北极 narwhal")
+    write_own(kb, "graph.md", "知识图谱 knowledge graph")
+    write_own(kb, "newest.md", "别的东西")
 
 
 def test_copy_note_hotkey_chinese_query_enter(kb, site, opened, notes):
     screen.start_tray(kb)
     screen.copy(site.serve("/1", article("穿山甲的鳞片")))
     path = wait_for(lambda: [note.path for note in kb.notes("") if note.id])[0]
-    kb.write("later.md", "更新的笔记")
-    wait_for(lambda: kb.titles_found("更新的笔记")[:1] == ["later"])
+    kb.write("later.md", "更新的笔记")  # so that the capture is not first by being newest
+    wait_for(lambda: not kb.app.librarian.out_of_date([path, "later.md"]))
     open_popup()
     type_text("穿山甲")
     press("Return")
@@ -36,36 +35,43 @@ def test_copy_note_hotkey_chinese_query_enter(kb, site, opened, notes):
     assert not screen.window(POPUP)
 
 
-def test_pinyin_typed_with_fcitx(kb, opened, notes, fcitx):  # noqa: F811
+def test_pinyin_typed_with_fcitx(kb, opened, notes, fcitx, watch):  # noqa: F811
+    def is_composing_pinyin():
+        subprocess.run(["fcitx5-remote", "-o"], check=True)
+        return subprocess.check_output(["fcitx5-remote", "-n"]).strip() == b"pinyin"
+
     kb.env |= {"QT_IM_MODULE": "fcitx", "XMODIFIERS": "@im=fcitx"}
-    screen.start_tray(kb)
+    tray = watch(kb)
     open_popup()
-    screen.xdotool("sleep", 0.5, "key", "ctrl+space", "sleep", 1)
+    wait_for(is_composing_pinyin)
     type_text("bie")
     press("Escape")  # ends the composition, not the popup
     type_text("beiji ")
-    time.sleep(1)
+    tray.expect("[popup._query.text(), listed()]", ["北极", ["whale.md"]])
     press("Return")
     assert opened() == str(kb.vault / "whale.md")
 
 
-def test_escape_returns_the_focus(tray):
+def test_it_lists_recent_notes_from_the_start_and_escape_returns_the_focus(kb, opened, notes):
     editor = Probe()
     editor.open_editor()
+    screen.start_tray(kb)
     open_popup()
     press("Escape")
     editor.expect("editor.isActiveWindow()", True)
     editor.kill()
+    open_popup()
+    press("Down", "Return")
+    assert opened() == str(kb.vault / "graph.md")
 
 
-def test_every_action_has_a_key(kb, opened, notes):
-    screen.start_tray(kb)
+def test_every_action_has_a_key(kb, opened, notes, watch):
+    tray = watch(kb)
 
     def whale():
         return next((note for note in kb.notes() if note.path == "whale.md"), None)
 
-    open_popup()
-    type_text("narwh")
+    tray.search("narwh", "whale.md")
     press("ctrl+l")
     wait_for(lambda: screen.paste() == "https://example.com/whale")
     press("ctrl+t")
@@ -77,23 +83,13 @@ def test_every_action_has_a_key(kb, opened, notes):
     before = whale().text
     press("ctrl+d")
     wait_for(lambda: not whale())
-    time.sleep(0.3)
-    press("ctrl+z")
+    tray.expect("listed()", [])
+    tray.press_when_offered("Ctrl+Z")
     assert wait_for(whale).text == before
-    wait_for(lambda: kb.titles_found("narwhal"))
-    time.sleep(0.5)
+    tray.expect("listed()", ["whale.md"])
     press("ctrl+Return")
     assert opened() == "https://example.com/whale"
     assert len(kb.notes()) == 3  # kbtray's own copy was not captured
-
-
-def test_an_empty_query_lists_recent_notes(kb, opened, notes):
-    screen.start_tray(kb)
-    wait_for(lambda: kb.json("status")[0]["is_running"] and kb.titles_found("graph"))
-    open_popup()
-    time.sleep(0.5)
-    press("Down", "Return")
-    assert opened() == str(kb.vault / "graph.md")
 
 
 def test_with_the_hotkey_taken_it_says_so_and_a_second_launch_opens_the_popup(kb, new_instance):
@@ -104,7 +100,7 @@ def test_with_the_hotkey_taken_it_says_so_and_a_second_launch_opens_the_popup(kb
     kb.run()
     wait_for(lambda: screen.focused_title() == POPUP)
     press("Escape")
-    kb.run("config", "set", "hotkey", "Ctrl+Alt+U")
+    kb.set(hotkey="Ctrl+Alt+U")
     wait_for(lambda: press("ctrl+alt+u") or time.sleep(0.5) or screen.focused_title() == POPUP)
 
 
@@ -129,12 +125,15 @@ def test_the_settings_window_applies_a_change_at_once(kb, tray):
     press("Tab", "Tab", "ctrl+a")
     type_text("Ctrl+Alt+Y\n")
     wait_for(lambda: kb.app.settings.hotkey == "Ctrl+Alt+Y")
-    kb.run("config", "set", "language", "zh")
+    kb.set(language="zh")
     wait_for(lambda: screen.window("kbtray 设置"))
 
 
-def test_start_at_login(kb, tray):
+def test_start_at_login(kb, tmp_path):
+    kb.env["XDG_CONFIG_HOME"] = str(tmp_path)
+    screen.start_tray(kb)
     screen.open_menu()
     press("Up", "Up", "Return")
-    (entry,) = wait_for(lambda: list(Path(kb.env["XDG_CONFIG_HOME"]).glob("autostart/*.desktop")))
-    assert str(kb.home) in entry.read_text()
+    wait_for(
+        lambda: [str(kb.home) in each.read_text() for each in tmp_path.glob("autostart/*.desktop")] == [True]
+    )

@@ -19,11 +19,11 @@ def picture(file):
     return file
 
 
-def test_nothing_runs_or_loads_from_outside_the_vault(tmp_path):
+def test_nothing_runs_or_loads_from_outside_the_vault(tmp_path, site):
     outside = picture(tmp_path / "outside.png")
     (vault := tmp_path / "vault").mkdir()
     (vault / "link.png").symlink_to(outside)
-    targets = ["http://127.0.0.1:1/a.png", outside.as_uri(), outside, "../../outside.png", "../link.png"]
+    targets = [f"{site.base}/a.png", outside.as_uri(), outside, "../../outside.png", "../link.png"]
     body = "\n\n".join(f'![a]({each}) [b]({each}) <img src="{each}">' for each in targets)
     result = shown(vault, f"{body}\n\n<script>alert(1)</script> [c](javascript:alert(1)) <b onclick=x>")
     assert result.images == {}

@@ -1,7 +1,5 @@
 """Captures that the user asks for, through the real tray on a real desktop."""
 
-import time
-
 import pytest
 
 from kbtray.capture.drop_folder import folder_of
@@ -90,13 +88,12 @@ def test_the_menu_switches_the_drop_folder_on_and_imports_bookmarks(kb, site, tr
     assert "护照和充电器" in note_titled(kb, "清单").body
 
 
-def test_f5_fetches_again(kb, site):
-    kb.run("add", site.serve("/a", article("narwhal", "第一版")))
+def test_f5_fetches_again(kb, site, watch):
+    tray = watch(kb)
+    screen.copy(site.serve("/a", article("narwhal", "第一版")))
+    tray.search("narwhal", note_titled(kb, "narwhal").path)
     site.serve("/a", article("narwhal", "第二版"))
-    screen.start_tray(kb)
-    open_popup()
-    type_text("narwhal")
-    wait_for(lambda: press("F5") or time.sleep(0.5) or site.paths.count("/a") > 1)
+    press("F5")
     wait_for(lambda: ["第二版" in note.body for note in kb.notes()] == [True])
 
 
