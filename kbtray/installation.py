@@ -13,6 +13,8 @@ from pathlib import Path
 from kbtray.i18n import tr
 from kbtray.paths import CHECKOUT, IS_PACKAGED, RESOURCES
 
+_OCR = "rapidocr"
+
 
 def typed_command() -> str:
     """What starts this kbtray, whatever the PATH."""
@@ -27,17 +29,21 @@ def repair_advice() -> str:
     return tr("Install kbtray again, with its dependencies. Your notes and settings are kept.")
 
 
-def ocr_advice() -> str:
+def package_advice(*names: str) -> str:
+    """By the packages' own names, and not as kbtray's extra: an index may hold somebody else's "kbtray"."""
     if IS_PACKAGED:
         return repair_advice()
     if CHECKOUT:
-        return _run(_sync_command(with_ocr=True))
-    # By the library's name: an index may hold somebody else's "kbtray".
+        return _run(_sync_command(with_ocr=_OCR in names))
     if (Path(sys.prefix) / "pipx_metadata.json").exists():
-        return _run("pipx inject kbtray rapidocr")
+        return _run(_line("pipx", "inject", "kbtray", *names))
     if (distribution("kbtray").read_text("INSTALLER") or "").strip() == "uv":
-        return _run(_line("uv", "pip", "install", "--python", sys.executable, "rapidocr"))
-    return _run(_line(sys.executable, "-m", "pip", "install", "rapidocr"))
+        return _run(_line("uv", "pip", "install", "--python", sys.executable, *names))
+    return _run(_line(sys.executable, "-m", "pip", "install", *names))
+
+
+def ocr_advice() -> str:
+    return package_advice(_OCR)
 
 
 def loading_advice() -> str:

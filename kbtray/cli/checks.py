@@ -59,7 +59,7 @@ def run_checks(app: App) -> Iterator[Check]:
 
 def _packages(_: App) -> str:
     if missing := installation.missing_from_python():
-        cure = installation.repair_advice()
+        cure = installation.package_advice(*missing)
         raise KbtrayError(tr("Python lacks {names}. {cure}", names=", ".join(missing), cure=cure))
     extract(b"<p>kbtray</p>", "")  # loads the parsers that every link needs
     return tr("Every library is there.")
@@ -107,9 +107,11 @@ def _index(app: App) -> str:
 
 
 def _keychain(app: App) -> str:
-    import keyring
+    import keyring.backends.fail
 
     app.credentials.get(FEISHU_APP_SECRET)
+    if isinstance(keyring.get_keyring(), keyring.backends.fail.Keyring):
+        return tr("There is none, so secrets come from the environment.")
     return str(keyring.get_keyring().name)
 
 
