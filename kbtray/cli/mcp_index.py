@@ -4,8 +4,7 @@ import time
 from contextlib import suppress
 
 from kbtray.app import App
-from kbtray.cli.recall import catch_up
-from kbtray.engine.errand import Errand
+from kbtray.cli.indexing import catch_up
 from kbtray.vault import listing
 from kbtray.vault.watching import FolderWatcher
 
@@ -15,9 +14,8 @@ _LONGEST_TRUST = 300
 
 
 class IndexKeeper:
-    def __init__(self, app: App, errand: Errand) -> None:
+    def __init__(self, app: App) -> None:
         self._app = app
-        self._errand = errand
         self._following: object = None
         self._watcher: FolderWatcher | None = None
         self._has_changed = True
@@ -27,7 +25,7 @@ class IndexKeeper:
         self._watch()
         if self._has_changed or not self._watcher or time.monotonic() > self._trusted_until:
             self._has_changed, self._trusted_until, started = False, 0, time.monotonic()
-            catch_up(self._app, self._errand)
+            catch_up(self._app)
             ended = time.monotonic()
             self._trusted_until = ended + min((ended - started) * _TRUSTED_SCANS, _LONGEST_TRUST)
 

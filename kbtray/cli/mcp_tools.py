@@ -40,7 +40,7 @@ class Tools:
     def __init__(self, app: App) -> None:
         self._app = app
         self._errand = Errand(app)
-        self._index = IndexKeeper(app, self._errand)
+        self._index = IndexKeeper(app)
         self._one_errand = threading.Lock()  # calls come on several threads
 
     def search(self, query: str, limit: Limit = 10) -> Record:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kbtray.cli.console import ProgressBar, emit, json_option, open_app, say, warn
+from kbtray.cli.console import emit, json_option, open_app, say, warn
+from kbtray.cli.indexing import catch_up
 from kbtray.cli.search import hit_record
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
@@ -14,7 +15,6 @@ from kbtray.text.folding import one_line, printable
 
 if TYPE_CHECKING:
     from kbtray.app import App
-    from kbtray.engine.errand import Errand
     from kbtray.recall.answers import Answer
     from kbtray.recall.evidence import Evidence
 
@@ -24,11 +24,11 @@ if TYPE_CHECKING:
 @json_option
 def ask(words: tuple[str, ...], as_json: bool) -> None:
     """Answer a question from the vault, with citations. "-" answers each line of standard input."""
-    from kbtray.engine.errand import Errand
     from kbtray.recall import answers
 
     app = open_app()
-    catch_up(app, Errand(app))
+    app.librarian.searcher.wake_model()
+    catch_up(app)
     lines = (line.decode("utf-8-sig", "replace") for line in sys.stdin.buffer)
     for question in lines if words == ("-",) else [" ".join(words)]:
         printer = _Printer(app)
@@ -46,17 +46,6 @@ def ask(words: tuple[str, ...], as_json: bool) -> None:
             printer.finish(answer)
         for notice in answer.notices:
             warn(notice)
-
-
-def catch_up(app: "App", errand: "Errand") -> None:
-    """Have the index follow the vault, whether or not a tray or daemon is doing so."""
-    from kbtray import ipc
-
-    if not ipc.notify(app.folders.data, ipc.ENGINE, "flush"):
-        app.vault.layout.check()
-        key = app.librarian.request_sync().key
-        with ProgressBar(tr("Indexing")) as bar:
-            errand.finish([key], lambda _: bar.show(*app.librarian.progress()), patient=False)
 
 
 def _record(app: "App", answer: "Answer") -> dict[str, object]:
@@ -142,7 +131,10 @@ def digest(kind: str | None, words: tuple[str, ...], send: bool, as_json: bool) 
         wanted = Digest(app, app.librarian.searcher, kind, " ".join(words), datetime.now().astimezone())
     except RequestError as error:
         raise click.UsageError(printable(str(error))) from None
-    catch_up(app, errand := Errand(app))
+    if words:
+        app.librarian.searcher.wake_model()
+    catch_up(app)
+    errand = Errand(app)
     note, notices = wanted.write()
     file = app.vault.root / note.path
     if as_json:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from kbtray.text.folding import UNSPACED, fold
 from kbtray.text.keywords import keywords
@@ -23,6 +23,8 @@ _RUNS_ON = re.compile(
     r"(?:[；;]|\b(?:[A-Z]|Mr|Mrs|Ms|Dr|Prof|St|Jr|Sen|Rep|Gov|Gen|Lt|Inc|No|vs|e\.g|i\.e"
     r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)\.)\s*$"
 )
+_PAIR = re.compile(f"(?=([{UNSPACED}]{{2}}))")
+_LONG_WORD = re.compile(rf"[^\W_{UNSPACED}]{{3,}}")
 _WRAPPED = re.compile(r"(?<=[a-z,])\n(?=[a-z])")
 _PICTURE = re.compile(r"!\[[^\[\]]*\]\([^()]*\)")
 _DATELINE = re.compile(
@@ -65,10 +67,11 @@ def whole_sentences(text: str) -> Iterator[tuple[int, int]]:
             start = end
 
 
-def pieces_of(text: str) -> set[str]:
+@lru_cache(maxsize=64)  # one title or sentence is compared with many
+def pieces_of(text: str) -> frozenset[str]:
     """Words, and pairs of Chinese characters: enough to compare two texts without a dictionary."""
     folded = fold(text)
-    return {*re.findall(f"(?=([{UNSPACED}]{{2}}))", folded), *re.findall(rf"[^\W_{UNSPACED}]{{3,}}", folded)}
+    return frozenset([*_PAIR.findall(folded), *_LONG_WORD.findall(folded)])
 
 
 def share_in(text: str, other: str) -> float:

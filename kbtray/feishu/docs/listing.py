@@ -76,8 +76,8 @@ class Listing:
             if self._replies.passing:
                 raise self._replies.passing from None
             return {}
-        failed = {failure.get("token"): failure for failure in objects(data.get("failed_list"))}
-        return failed | {meta.get("doc_token"): meta for meta in objects(data.get("metas"))}
+        failed = {str(failure.get("token")): failure for failure in objects(data.get("failed_list"))}
+        return failed | {str(meta.get("doc_token")): meta for meta in objects(data.get("metas"))}
 
     def _walk(self) -> Iterator[Entry]:
         link = self._link
