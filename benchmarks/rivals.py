@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """CPU time from a saved page to Markdown, for kbtray and other clippers, page by page in one run.
 
-npm install --prefix NODE_FOLDER defuddle @mozilla/readability linkedom turndown
+npm install --prefix NODE_FOLDER defuddle @mozilla/readability jsdom linkedom turndown
 uv run benchmarks/rivals.py PAGES_FOLDER NODE_FOLDER [--every N]
 """
 
@@ -18,6 +18,7 @@ import trafilatura
 from saved_pages import Page, read_pages, run
 from w3lib.encoding import html_to_unicode
 
+IN_NODE = ("defuddle", "readability-linkedom", "readability-jsdom")
 WARM_UP = 10  # pages, for imports and for JavaScript's compiler
 
 
@@ -50,11 +51,11 @@ def main() -> None:
     pages = [page for page in read_pages(args.pages) if page.truth][:: args.every]
     with ExitStack() as stack:
         clippers = {"kbtray": lambda page: run(page).seconds, "trafilatura": time_trafilatura}
-        clippers |= {name: in_node(stack, args.node_folder, name) for name in ("defuddle", "readability")}
+        clippers |= {name: in_node(stack, args.node_folder, name) for name in IN_NODE}
         rows = [[measure(page) for measure in clippers.values()] for page in pages[-WARM_UP:] + pages]
     print(f"{len(pages)} pages")
     for name, times in zip(clippers, zip(*rows[-len(pages) :], strict=True), strict=True):
-        print(f"{name:12} median {median(times) * 1000:4.0f} ms  all {sum(times):5.1f} s")
+        print(f"{name:21} median {median(times) * 1000:4.0f} ms  all {sum(times):5.1f} s")
 
 
 if __name__ == "__main__":

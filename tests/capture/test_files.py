@@ -98,6 +98,11 @@ def test_any_other_file_is_kept_and_found_by_name(kb, add):
         ("a.pdf", lambda: samples.pdf(["secret"], is_encrypted=True), "password"),
         ("a.png", samples.huge_png, "100 megapixels"),
         ("a.html", lambda: b"<div id=app></div><script>draw()</script>", "has no text"),
+        (
+            "a.xlsx",
+            lambda: samples.xlsx("表", [["a"], *[[]] * 10_000, [None] * 16_000 + ["z"]]),
+            "too many cells",
+        ),
         ("a.jpg", lambda: b"text", "not an image"),
         ("a.docx", lambda: samples.docx("a")[:-30], "damaged"),
         ("a.xlsx", lambda: b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),

@@ -2,9 +2,11 @@
 
 import json
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kbtray.capture.extraction.survey import Column
 from kbtray.paths import RESOURCES
@@ -22,9 +24,13 @@ class Scorer:
     thresholds: list[list[float]]
     leaves: list[list[float]]
 
+    @cached_property
+    def _arrays(self) -> list[NDArray[Any]]:
+        return [np.array(part) for part in (self.splits, self.thresholds, self.leaves)]
+
     def score(self, features: dict[str, Column]) -> Column:
         table = np.stack([features[name] for name in self.features])
-        splits, thresholds, leaves = np.array(self.splits), np.array(self.thresholds), np.array(self.leaves)
+        splits, thresholds, leaves = self._arrays
         trees = np.arange(len(splits))[:, None]
         sums = []
         for blocks in np.array_split(np.arange(table.shape[1]), table.shape[1] // 500 + 1):

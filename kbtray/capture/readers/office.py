@@ -9,7 +9,8 @@ from typing import Any
 
 from kbtray.capture.extraction import fragment_to_markdown
 from kbtray.capture.readers.reading import Reading, as_table, password_error
-from kbtray.limits import LARGEST_UNPACKED, check_unpacked_size
+from kbtray.i18n import tr
+from kbtray.limits import LARGEST_UNPACKED, LimitError, check_unpacked_size
 from kbtray.text.folding import one_line
 from kbtray.text.markdown import escape
 
@@ -45,11 +46,21 @@ def read_sheets(path: Path) -> Reading:
     _check_package(path)
     with path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
-    tables = {
-        name: as_table(map(_shown, row) for row in book.get_sheet_by_name(name).iter_rows())
-        for name in book.sheet_names
-    }
+    tables = {name: as_table(map(_shown, row) for row in _rows(book, name)) for name in book.sheet_names}
     return Reading("\n\n".join(f"## {escape(name)}\n\n{table}" for name, table in tables.items() if table))
+
+
+def _rows(book: Any, name: str) -> Any:
+    from python_calamine import CalamineError
+
+    try:
+        return book.get_sheet_by_name(name).iter_rows(preserve_errors=True)
+    except CalamineError as error:
+        if "limit exceeded" not in str(error):  # it has no class of its own
+            raise
+        raise LimitError(
+            tr("The sheet {name} spans too many cells. Delete any that lie far from the rest.", name=name)
+        ) from error
 
 
 def _check_package(path: Path) -> None:
@@ -83,6 +94,7 @@ def _shapes(shapes: Iterable[Any]) -> Iterator[str]:
 
 
 def _shown(value: object) -> str:
+    value = getattr(value, "value", value)  # an error, such as #DIV/0!
     if isinstance(value, float):
         return f"{value:.15g}"  # the digits that a spreadsheet keeps
     return str(value).removesuffix(" 00:00:00") if isinstance(value, datetime) else str(value)
