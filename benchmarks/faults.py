@@ -7,6 +7,7 @@ For Linux, with a C compiler. The disks are real mounts in a namespace of its ow
 
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -102,7 +103,9 @@ class User:
         )
         assert not [note.path for note in self.kb.notes() if note.status]
         assert self._own_file.read_bytes() == "# 我的\r\nownword\r\n".encode()
-        assert not self.kb.files_holding(" ERROR ")
+        log = self.kb.folders.data / "kbtray.log"
+        errors = re.findall(rb" ERROR (.*)", log.read_bytes()) if log.exists() else []
+        assert {*errors} <= {b"kbtray.index.reader: The index could not be read"}  # if it was damaged
 
 
 def vault_trouble(trouble, cause, *, with_daemon):

@@ -1,7 +1,10 @@
 """Somebody's existing vault: all of it is searchable, and not a byte of it changes."""
 
 import os
+import sys
 from pathlib import Path
+
+import pytest
 
 from kbtray.vault.edits import annotate
 
@@ -26,11 +29,13 @@ FILES = {
     "like ours.md": "---\nid: 3f9a1c7e52b04d68\nstatus: pending\ntype: web\nsource: https://a.invalid/\n---\nWORD",
     "dates.md": "---\ncollected_at: 0000-13-45\ntags: 2024\ntitle: [a, b]\nprivate:\n---\nWORD",
     "callout.MD": "> [!note]- 折叠\n> - [ ] WORD #标签/子级 ^abc123\n\n$$x$$",
-    "100% #1 [草稿]?.markdown": "WORD",
-    "two\nlines.md": "WORD",
-    os.fsdecode("旧的/读书笔记.md".encode("gbk")): "WORD",
-    os.fsdecode("café.md".encode("latin-1")): "WORD",
+    "100% #1 [草稿].markdown": "WORD",
 }
+TITLES = {"元旦", "老文件", "带签名", "旧编码"}
+if sys.platform == "linux":  # the others refuse such names
+    NAMES = (b"two\nlines?.md", "旧的/读书笔记.md".encode("gbk"), "café.md".encode("latin-1"))
+    FILES |= dict.fromkeys(map(os.fsdecode, NAMES), "WORD")
+    TITLES.add("读书笔记")
 ENCODED = {"gbk.md": "gb18030", "notepad.md": "utf-16"}
 
 
@@ -54,11 +59,12 @@ def test_all_of_it_is_searchable_and_nothing_changes(kb, tmp_path):
     found = {name: [Path(hit["path"]) for hit in hits] for name, hits in answers.items()}
     assert [name for name in words if found[name] != [kb.vault / name]] == []
     titles = {hit["title"] for hits in answers.values() for hit in hits}
-    assert titles >= {"元旦", "老文件", "带签名", "旧编码", "读书笔记"}
+    assert titles >= TITLES
     assert kb.app.ledger.unfinished() == []
     assert state(kb.vault) == before
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="the others refuse such names")
 def test_a_note_whose_name_is_not_utf8_can_be_edited(app, kb):
     file = kb.write(os.fsdecode("读书笔记.md".encode("gbk")), "正文\r")
     (path,) = app.vault.scan()
