@@ -18,6 +18,7 @@ from kbtray.locks import Lock
 log = logging.getLogger(__name__)
 
 _DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
+_FULL = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE}
 _UNAVAILABLE = {sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_BUSY}
 
 
@@ -152,12 +153,13 @@ class Database:
 
     def _explain(self, error: sqlite3.DatabaseError, inode: int | None) -> None:
         """Raises what the user can act on. Any other error is a bug."""
-        cause = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        code = getattr(error, "sqlite_errorcode", 0)
+        cause = code & 0xFF
         message = tr("Cannot write to {place}: {cause}.", place=self.path, cause=error)
         if cause in _DAMAGE:
             self._set_aside(inode)
             raise DamagedError(message, seconds=0) from error
-        if cause == sqlite3.SQLITE_FULL:
+        if code in _FULL:
             raise disk_full(self.path.parent) from error
         if cause in _UNAVAILABLE:
             raise StorageError(message) from error

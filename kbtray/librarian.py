@@ -6,14 +6,14 @@ from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from kbtray.capture.intake import adopt_unfinished
 from kbtray.context import Context
-from kbtray.errors import WaitError
 from kbtray.index import merging
 from kbtray.index.lexicon import Lexicon
 from kbtray.index.links import resolve_link
-from kbtray.index.meaning import embedding
+from kbtray.index.meaning import embedding, sharing
 from kbtray.index.meaning.client import ModelClient
 from kbtray.index.meaning.model import is_installed, local_source, model_folder, read_card
 from kbtray.index.searcher import Searcher
@@ -33,22 +33,34 @@ _CROWD = 16  # segments that cannot wait: each holds files open
 _EMBED_DELAY = 3
 
 
+class _Index(NamedTuple):
+    store: IndexStore
+    searcher: Searcher
+    lexicon: Lexicon
+    model: sharing.SharedModel
+
+
 class Librarian:
     def __init__(self, context: Context) -> None:
         self._context = context
+        self._hosts_model = False
         self._open = functools.lru_cache(maxsize=1)(self._open_index)
 
     @property
     def store(self) -> IndexStore:
-        return self._open(self._context.vault.cache_folder)[0]
+        return self._index.store
 
     @property
     def searcher(self) -> Searcher:
-        return self._open(self._context.vault.cache_folder)[1]
+        return self._index.searcher
 
     @property
     def lexicon(self) -> Lexicon:
-        return self._open(self._context.vault.cache_folder)[2]
+        return self._index.lexicon
+
+    @property
+    def _index(self) -> _Index:
+        return self._open(self._context.vault.cache_folder)
 
     def resolve_link(self, name: str, from_path: str) -> str | None:
         """The path in the vault that Obsidian's `[[name]]` leads to."""
@@ -57,6 +69,14 @@ class Librarian:
     def part(self) -> Part:
         jobs = {INDEX: self.sync, MERGE: self.merge, EMBED: self.embed}
         return Part([JobKind(name, Lane.BACKGROUND, run) for name, run in jobs.items()])
+
+    def host_model(self) -> dict[str, Callable[..., object]]:
+        """The requests by which other processes use this one's model from now on."""
+        self._hosts_model = True
+        return {
+            sharing.WAKE: lambda: self.searcher.wake_model(),
+            sharing.ASK: lambda question: self._index.model.answer(question),
+        }
 
     def install_model(
         self, *, mirror: bool = False, progress: Callable[[int, int], object] = lambda *_: None
@@ -151,7 +171,7 @@ class Librarian:
             if self.store.drop_damaged(names):  # or the damage would be copied, under a new checksum
                 self.request_sync()
             else:
-                merging.merge(self.store, names, self._yield_if_asked)
+                merging.merge(self.store, names, self._context.give_way)
 
     def _request_merge(self, delay: float = 0) -> None:
         if not (due := merging.due_for_merging(self.store)):
@@ -177,7 +197,7 @@ class Librarian:
 
         def tick(done: int, total: int) -> None:
             nonlocal reported
-            self._yield_if_asked()
+            self._context.give_way()
             if time.monotonic() - reported > 0.5:
                 ledger.remember(f"{kind}_progress", (done, total))
                 reported = time.monotonic()
@@ -192,15 +212,12 @@ class Librarian:
         context = self._context
         return IndexWriter(self.store, context.vault, context.tokenizer, context.settings.search)
 
-    def _yield_if_asked(self) -> None:
-        if self._context.yielding.is_set():
-            raise WaitError("", seconds=0)
-
-    def _open_index(self, folder: Path) -> tuple[IndexStore, Searcher, Lexicon]:
+    def _open_index(self, folder: Path) -> _Index:
         context = self._context
         store, lexicon = IndexStore(folder, context.events), Lexicon(context.vault)
-        model = ModelClient(lambda: model_folder(context), folder)
+        own = ModelClient(lambda: model_folder(context), folder)
+        model = sharing.SharedModel(own, context.folders.data, lambda: self._hosts_model)
         searcher = Searcher(
             store, context.tokenizer, lexicon, model, lambda: context.settings.search.keyword_weight
         )
-        return store, searcher, lexicon
+        return _Index(store, searcher, lexicon, model)

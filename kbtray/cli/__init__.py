@@ -13,6 +13,7 @@ from kbtray.cli import (
     feishu,
     feishu_bitable,
     feishu_docs,
+    model,
     queue,
     recall,
     resident,
@@ -38,7 +39,7 @@ def kbtray(context: click.Context, home: str | None) -> None:
         resident.start_tray()
 
 
-for module in (capture, search, recall, feishu, configure, queue, resident):
+for module in (capture, search, model, recall, feishu, configure, queue, resident):
     for command in module.COMMANDS:
         kbtray.add_command(command)
 for command in (*feishu_docs.COMMANDS, *feishu_bitable.COMMANDS):

@@ -29,7 +29,10 @@ class Errand:
         self._app = app
         self._changed: set[str] = set()
         self._has_woken = False
-        app.events.subscribe(NoteChanged, lambda event: self._changed.add(event.path))
+        app.events.subscribe(NoteChanged, self._note_change)
+
+    def close(self) -> None:
+        self._app.events.unsubscribe(self._note_change)
 
     def finish(
         self, keys: Collection[str], progress: Progress = lambda _: None, *, patient: bool = True
@@ -60,6 +63,9 @@ class Errand:
                 time.sleep(_POLL_SECONDS)
         finally:
             lock.release()
+
+    def _note_change(self, event: NoteChanged) -> None:
+        self._changed.add(event.path)
 
     def _left(self, keys: Collection[str]) -> list[Job]:
         kinds, soon = self._app.job_kinds, time.time() + _STEP_SECONDS

@@ -69,7 +69,9 @@ class Resident:
             "search": self._search,
             "check": self._check,
         }
-        server = ipc.Server(app.folders.data, ipc.ENGINE, requests | app.requests)
+        server = ipc.Server(
+            app.folders.data, ipc.ENGINE, requests | app.requests | app.librarian.host_model()
+        )
         while not self._stopping.is_set():
             try:
                 self._switch_sources()

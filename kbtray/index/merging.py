@@ -3,6 +3,7 @@
 import heapq
 import itertools
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from operator import itemgetter
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from kbtray.index import signatures
 from kbtray.index.parts import Contents
 from kbtray.index.segments import Numbers, Postings, Segment
-from kbtray.index.store import IndexStore
+from kbtray.index.store import IndexStore, Written
 
 _FEWEST = 4
 _SIZE_STEP = 3
@@ -30,9 +31,33 @@ def due_for_merging(store: IndexStore) -> list[str]:
 
 def merge(store: IndexStore, names: Sequence[str], tick: Callable[[], None]) -> None:
     """`tick` is called often, and may raise to stop."""
-    dead = store.dead_ids()
-    segments = [store.open(name) for name in names]
     try:
+        written, doc_ids, alive = _write_joined(store, names, tick)
+    except Exception:
+        if _are_all_listed(store, names):
+            raise
+        return  # a rebuild took them away
+    with store.change() as db:
+        if not _are_all_listed(store, names):
+            return
+        db.executemany("DELETE FROM segments WHERE name = ?", [(name,) for name in names])
+        db.executemany("DELETE FROM dead WHERE id = ?", [(doc_id,) for doc_id in doc_ids[~alive].tolist()])
+        if written:
+            store.enter(db, written, doc_ids[alive])
+    store.remove_files(names)
+
+
+def _are_all_listed(store: IndexStore, names: Sequence[str]) -> bool:
+    return all(store.db.value("SELECT 1 FROM segments WHERE name = ?", name) for name in names)
+
+
+def _write_joined(
+    store: IndexStore, names: Sequence[str], tick: Callable[[], None]
+) -> tuple[Written | None, Numbers, Numbers]:
+    """The new segment, the ids in the old ones, and which of those it kept."""
+    dead = store.dead_ids()
+    with ExitStack() as stack:
+        segments = [stack.enter_context(closing(store.open(name))) for name in names]
         doc_ids = np.concatenate([segment.doc_ids for segment in segments])
         alive = ~np.isin(doc_ids, dead)
         lengths = np.concatenate([segment.lengths for segment in segments])[alive]
@@ -42,18 +67,7 @@ def merge(store: IndexStore, names: Sequence[str], tick: Callable[[], None]) -> 
             signatures.joined([segment.signatures for segment in segments], alive),
             itertools.compress((labels for segment in segments for labels in segment.labels()), alive),
         )
-        written = store.write(contents) if alive.any() else None
-    finally:
-        for segment in segments:
-            segment.close()
-    with store.change() as db:
-        if not all(db.execute("SELECT 1 FROM segments WHERE name = ?", (name,)).fetchone() for name in names):
-            return  # the index was rebuilt meanwhile
-        db.executemany("DELETE FROM segments WHERE name = ?", [(name,) for name in names])
-        db.executemany("DELETE FROM dead WHERE id = ?", [(doc_id,) for doc_id in doc_ids[~alive].tolist()])
-        if written:
-            store.enter(db, written, doc_ids[alive])
-    store.remove_files(names)
+        return store.write(contents) if alive.any() else None, doc_ids, alive
 
 
 def _joined(

@@ -11,8 +11,8 @@ from kbtray.index.best_passages import best_passages
 from kbtray.index.filters import STATUSES, Filter
 from kbtray.index.keywords import Keywords
 from kbtray.index.lexicon import Lexicon
-from kbtray.index.meaning.client import ModelClient
 from kbtray.index.meaning.records import Answer, Question, is_chinese
+from kbtray.index.meaning.sharing import SharedModel
 from kbtray.index.query import Query
 from kbtray.index.reader import Reader
 from kbtray.index.results import Hit, Passage, Results
@@ -36,7 +36,7 @@ class Searcher:
         store: IndexStore,
         tokenizer: Tokenizer,
         lexicon: Lexicon,
-        model: ModelClient,
+        model: SharedModel,
         keyword_weight: Callable[[], float],
     ) -> None:
         self.db = store.db
@@ -49,7 +49,7 @@ class Searcher:
 
     @property
     def has_model(self) -> bool:
-        return self._model.card is not None
+        return self._model.own.card is not None
 
     def warm_up(self) -> None:
         """Load what the first keyword query needs."""

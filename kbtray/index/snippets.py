@@ -1,5 +1,6 @@
 """The few lines that show why a note was found."""
 
+import re
 from collections.abc import Sequence
 
 import msgspec
@@ -8,6 +9,7 @@ LENGTH = 140
 _LEAD = 20
 _OPENING = 30
 _ANCHOR_WORDS, _ANCHOR_PLACES = 3, 4
+_REST_OF_WORD = re.compile(r"(?<=[A-Za-z\d])[A-Za-z\d]++\W*")
 
 Headings = list[tuple[int, int, str]]  # offset, level and text
 
@@ -46,6 +48,8 @@ def excerpt(text: str, offset: int) -> tuple[str, str]:
     """The snippet around an offset, and the words that it opens with."""
     earliest = max(offset - _LEAD, 0)
     start = max(text.rfind("\n", earliest, offset) + 1, text.rfind("。", earliest, offset) + 1, earliest)
+    if cut := _REST_OF_WORD.match(text, start):
+        start = cut.end() if cut.end() <= offset else start
     lead = "…" if start and text[start - 1] not in "\n。" else ""
     shown = text[start : start + LENGTH]
     opening = shown.lstrip()[:_OPENING].partition("\n")[0].rstrip()

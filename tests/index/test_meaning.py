@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import numpy as np
+import psutil
 import pytest
 from safetensors import safe_open
 from safetensors.numpy import save_file
@@ -118,6 +119,15 @@ def test_the_model_leaves_when_idle_and_comes_back(shelf, monkeypatch):
     monkeypatch.setattr(client, "IDLE_SECONDS", 0.5)
     assert shelf.ranked("失眠怎么办", "hybrid")[0] == "sleep"
     wait_for(lambda: not model_processes(shelf.kb))
+
+
+def test_other_processes_use_the_daemons_model(shelf):
+    daemon = psutil.Process(shelf.kb.start_daemon().pid)
+    assert shelf.ranked("失眠怎么办", "hybrid")[0] == "sleep"
+    assert model_processes(shelf.kb) == []
+    assert any("serve-model" in child.cmdline() for child in daemon.children())
+    daemon.kill()
+    assert shelf.ranked("失眠怎么办", "hybrid")[0] == "sleep"
 
 
 def test_a_damaged_model_leaves_keywords_working_and_installs_again(shelf):

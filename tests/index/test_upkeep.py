@@ -8,6 +8,7 @@ from contextlib import closing
 
 import pytest
 
+from kbtray.index import merging
 from kbtray.index.lexicon import DICTIONARY, SYNONYMS
 from tests.index.shelf import captured
 from tests.support.instance import wait_for
@@ -159,3 +160,13 @@ def test_a_slow_writer_does_not_drop_an_edit_that_a_quick_one_indexed(shelf, mon
     monkeypatch.setattr(store, "change", edit_first)
     shelf.librarian.refresh(["one.md"])
     assert shelf.ranked("崭新") == ["one"]
+
+
+def test_a_merge_gives_way_to_a_rebuild(shelf):
+    for name in "abcd":
+        shelf.put(**{name: "知识图谱"})
+    names = merging.due_for_merging(shelf.librarian.store)
+    assert len(names) == 4
+    shelf.sync(rebuild=True)
+    merging.merge(shelf.librarian.store, names, lambda: None)
+    assert shelf.found("图谱") == set("abcd")

@@ -164,6 +164,11 @@ def test_a_hit_shows_the_best_passage_under_its_heading(shelf):
     assert hit.passage == "损坏的索引会自动重建。"
 
 
+def test_a_snippet_starts_with_a_whole_word(shelf):
+    shelf.put(one="Searching understands extraordinarily misspelled queries")
+    assert shelf.searcher.search("queries").hits[0].snippet == "…misspelled queries"
+
+
 def test_no_query_is_an_error(shelf):
     shelf.put(one=FILLER)
     odd = [

@@ -1,6 +1,7 @@
 """The process that holds the model and the vectors. It answers questions until its input ends."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from kbtray.errors import KbtrayError
 from kbtray.events import Events
 from kbtray.index.meaning.client import receive, send
-from kbtray.index.meaning.encoder import Encoder
+from kbtray.index.meaning.encoder import Encoder, installed_card
 from kbtray.index.meaning.records import Answer, Question, is_chinese
 from kbtray.index.meaning.space import Space
 from kbtray.index.store import IndexStore
@@ -20,19 +21,21 @@ _LETTERS_A_TOKEN = 2.3  # real words have more, and keys struck at random have f
 def serve(model_folder: Path, index_folder: Path) -> None:
     questions, answers = parent_pipes()
     try:
-        encoder = Encoder(model_folder)
-        space = Space(IndexStore(index_folder, Events()).db, encoder.card)
+        # Both mostly load outside the interpreter, and related notes need not wait for the encoder.
+        loading = ThreadPoolExecutor(1).submit(Encoder, model_folder)
+        space = Space(IndexStore(index_folder, Events()).db, installed_card(model_folder))
         space.refresh()
         while question := receive(questions, Question):
             space.refresh()
-            send(answers, _answer(question, encoder, space))
+            if question.like_note is None:
+                send(answers, _answer(question, loading.result(), space))
+            else:
+                send(answers, Answer(space.notes_like_note(question.like_note).tobytes()))
     except KbtrayError as error:
         send(answers, Answer(error=str(error)))
 
 
 def _answer(question: Question, encoder: Encoder, space: Space) -> Answer:
-    if question.like_note is not None:
-        return Answer(space.notes_like_note(question.like_note).tobytes())
     if _is_gibberish(question.text, encoder):
         return Answer()
     (vector,) = encoder.encode([question.text], encoder.card.query_prompt)

@@ -18,7 +18,7 @@ from kbtray.index.meaning.records import Answer, Question
 from kbtray.paths import own_command
 
 IDLE_SECONDS = 45.0
-_ANSWER_SECONDS = 120
+ANSWER_SECONDS = 120
 _SIZE_BYTES = 4
 
 T = TypeVar("T")
@@ -72,7 +72,7 @@ class ModelClient:
         return answer
 
     def _exchange(self, question: Question) -> Answer | None:
-        self._answer_due = time.monotonic() + _ANSWER_SECONDS
+        self._answer_due = time.monotonic() + ANSWER_SECONDS
         process = self.wake()
         assert process.stdin and process.stdout
         with suppress(OSError, ValueError):  # if it has left, its last words may still be there to read

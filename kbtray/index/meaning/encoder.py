@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
-from kbtray.index.meaning.model import GRAPH, PIECES, TOKENIZER, TOKENS, read_card
+from kbtray.index.meaning.model import GRAPH, PIECES, TOKENIZER, TOKENS, Card, read_card
 from kbtray.index.segments import Numbers
 
 _TOKENS_AT_ONCE = 256
@@ -28,18 +29,27 @@ def _open_session(graph: Path, threads: int) -> Any:
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
+def _damaged() -> KbtrayError:
+    return KbtrayError(tr("The search model is damaged. Run `kbtray model install` again."))
+
+
+def installed_card(folder: Path) -> Card:
+    if not (card := read_card(folder)):
+        raise _damaged()
+    return card
+
+
 class Encoder:
     def __init__(self, folder: Path, threads: int = 1) -> None:
-        damaged = KbtrayError(tr("The search model is damaged. Run `kbtray model install` again."))
-        if not (card := read_card(folder)):
-            raise damaged
-        self.card = card
+        self.card = installed_card(folder)
         try:
-            self._session = _open_session(folder / GRAPH, threads)
+            with ThreadPoolExecutor(1) as beside:
+                session = beside.submit(_open_session, folder / GRAPH, threads)
+                self.tokenize = _open_tokenizer(folder)
+            self._session = session.result()
             self._table = np.load(folder / TOKENS, mmap_mode="r")
-            self.tokenize = _open_tokenizer(folder)
         except Exception as error:  # each library has errors of its own, with no common base
-            raise damaged from error
+            raise _damaged() from error
 
     def encode(self, texts: Sequence[str], prompt: str = "") -> Numbers:
         """Texts of equal length run together, which needs no padding."""

@@ -16,8 +16,8 @@ from kbtray.addresses import host_of
 from kbtray.atomic import storage_errors
 from kbtray.errors import KbtrayError, PassingError
 from kbtray.i18n import tr
-from kbtray.limits import MEGABYTE
 from kbtray.index.meaning.model import PIECES, TOKENIZER, WEIGHTS
+from kbtray.limits import MEGABYTE
 from kbtray.settings.search import DEFAULT_MODEL
 
 HUB, MIRROR = "https://huggingface.co", "https://hf-mirror.com"

@@ -124,12 +124,13 @@ class Space:
 
     def _centre(self) -> None:
         vectors, language = self._passages["vector"], self._passages["is_chinese"].astype(int)
-        self._lengths = _lengths(vectors)
         members = np.stack([1 - language, language]).astype(np.float32)
-        shares = members / self._lengths / (members.sum(axis=1, keepdims=True) + _PRIOR_PASSAGES)
+        shares = members / (members.sum(axis=1, keepdims=True) + _PRIOR_PASSAGES)
+        self._lengths = np.empty(len(vectors), np.float32)
         self._averages = np.zeros((2, self._card.dimensions), np.float32)
         for part in _parts(len(vectors)):
-            self._averages += shares[:, part] @ vectors[part].astype(np.float32)
+            self._lengths[part] = _lengths(floats := vectors[part].astype(np.float32))
+            self._averages += (shares[:, part] / self._lengths[part]) @ floats
         towards = (_products(vectors, self._averages.T) * members.T).sum(axis=1) / self._lengths
         self._centred_lengths = np.sqrt(1 - 2 * towards + (self._averages**2).sum(axis=1)[language])
 
@@ -157,5 +158,5 @@ def _products(rows: Numbers, columns: Numbers) -> Numbers:
 
 
 def _lengths(rows: Numbers) -> Numbers:
-    lengths: Numbers = np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=np.float32, casting="unsafe"))
+    lengths: Numbers = np.sqrt(np.vecdot(rows, rows, dtype=np.float32))
     return lengths
