@@ -9,7 +9,6 @@ import argparse
 import itertools
 import random
 import statistics
-import tempfile
 import time
 import uuid
 from collections import defaultdict
@@ -19,7 +18,7 @@ from pathlib import Path
 import anyio.from_thread
 from mcp import Client, StdioServerParameters
 
-from benchmarks.corpus import real_questions, write_notes
+from benchmarks.corpus import WORK, real_questions, write_notes
 from benchmarks.search_speed import build
 from benchmarks.vectors import give_vectors
 from kbtray import ipc
@@ -176,7 +175,7 @@ def main():
     parser.add_argument("--notes", default="100,10000,100000")
     parser.add_argument("--model", action="store_true", help="with search by meaning")
     parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir()) / "bench")
+    parser.add_argument("--work", type=Path, default=WORK)
     options = parser.parse_args()
     results = {count: measure(options, int(count)) for count in options.notes.split(",")}
     print(f"{'median (worst) in seconds':36}", *(f"{count:>14}" for count in results))

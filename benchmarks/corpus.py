@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+WORK = Path(__file__).parent.parent / "build" / "benchmarks"  # large vaults and the model are kept here
 CHINESE_SETS = ("cmrc2018", "stard", "capretrieval")
 _SENTENCES = re.compile(r"[^。！？\n]{6,}[。！？]")
 _TAGS = ["历史", "法律", "技术", "生活", "地理", "待读", "工作", "写作", "python", "机器学习", "产品", "摘录"]

@@ -13,10 +13,9 @@ import math
 import os
 import statistics
 import subprocess
-import tempfile
 from pathlib import Path
 
-from benchmarks.corpus import read_lines
+from benchmarks.corpus import WORK, read_lines
 from kbtray.paths import own_command
 
 SETS = ("cmrc2018", "stard", "capretrieval", "xquad-zh-en")
@@ -72,7 +71,7 @@ def half_of(query: dict) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
-    parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir()) / "bench")
+    parser.add_argument("--work", type=Path, default=WORK)
     parser.add_argument("--model", help="a folder with the model's files, in place of a download")
     parser.add_argument("--modes", default="keyword,hybrid")
     options = parser.parse_args()

@@ -12,13 +12,12 @@ import shutil
 import sqlite3
 import statistics
 import subprocess
-import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks.corpus import real_questions, write_notes
+from benchmarks.corpus import WORK, real_questions, write_notes
 from benchmarks.vectors import give_vectors
 from kbtray.app import App
 from kbtray.jobs.ledger import Job
@@ -222,7 +221,7 @@ def main() -> None:
     }
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
-    parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir()) / "bench")
+    parser.add_argument("--work", type=Path, default=WORK)
     parser.add_argument("--model", help="a folder with the model's files, in place of a download")
     parser.add_argument("--parts", default=",".join(parts))
     parser.add_argument("--notes", type=int, default=10_000, help="`large` has ten times as many")

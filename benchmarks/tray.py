@@ -20,7 +20,7 @@ import psutil
 from Xlib import XK, X, display
 from Xlib.ext import xtest
 
-from benchmarks.corpus import real_questions, write_notes
+from benchmarks.corpus import WORK, real_questions, write_notes
 from benchmarks.vectors import give_vectors
 from kbtray import ipc
 from kbtray.vault.identity import link_id
@@ -182,7 +182,7 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--notes", type=int, default=10_000, help="the size of the vault")
     parser.add_argument("--copies", type=int, default=100)
-    parser.add_argument("--models", type=Path, default=Path(tempfile.gettempdir()) / "bench" / "models")
+    parser.add_argument("--models", type=Path, default=WORK / "models")
     parser.add_argument("--no-idle", action="store_true")
     options = parser.parse_args()
     with ExitStack() as stack:
