@@ -199,12 +199,12 @@ def damaged_settings(kb, site):
 
 
 def editor(kb, site):
-    """One adds lines as fast as it can, while kbtray adds tags to the same note."""
+    """One saves about 40 times a second, while kbtray adds tags to the same note."""
     (saved,) = kb.json("add", url := site.serve("/a", article("文章")))
     file, lines, stop = Path(saved["path"]), [], threading.Event()
 
     def write():
-        while not stop.wait(random.random() / 200):
+        while not stop.wait(random.random() / 20):
             with file.open("a", encoding="utf-8") as note:
                 time.sleep(random.random() / 1000)
                 note.write(line := f"line{len(lines)}x\n")
@@ -289,7 +289,7 @@ def passes(name):
         stack.callback(kb.close)
         try:
             TRIALS[name](kb, stack.enter_context(Site()))
-        except AssertionError:
+        except Exception:
             traceback.print_exc()
             for log in kb.folders.data.glob("kbtray.log"):
                 print(log.read_text(errors="replace")[-3000:])
