@@ -2,7 +2,7 @@ import json
 from contextlib import suppress
 
 import msgspec
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from kbtray.feishu.inbox.frames import Frame
@@ -18,6 +18,10 @@ def record(**fields):
 
 def rows(elements):
     return st.lists(st.lists(elements, min_size=1, max_size=4), min_size=1, max_size=2)
+
+
+def plain_runs(*texts):
+    return [{"tag": "text", "text": text} for text in texts]
 
 
 def is_unlinked(value):
@@ -70,6 +74,7 @@ def assert_is_a_note(note):
 
 
 @given(MESSAGES, MARKUP)
+@example({"kind": "post", "content": {"content": [[{"tag": "code_block", "text": "\r<script>"}]]}}, "")
 def test_no_message_loads_or_runs_anything_alone_or_in_a_bundle(made, name):
     message = message_of(made, name)
     assert_is_a_note(render(message))
@@ -77,6 +82,8 @@ def test_no_message_loads_or_runs_anything_alone_or_in_a_bundle(made, name):
 
 
 @given(st.lists(RUNS, min_size=1, max_size=4).filter(is_unlinked))
+@example(plain_runs("    ", "["))
+@example(plain_runs("1", ". &", "lt;"))
 def test_every_character_of_a_post_is_shown(runs):
     if words := squeezed("".join(run["text"] for run in runs)):
         assert shown(render(message_of({"kind": "post", "content": {"content": [runs]}})).body) == words

@@ -223,7 +223,7 @@ class Round:
         trial = 1 if facts.full_message else 0  # one row finds out cheaply whether there is room again
         facts.full_message = ""
         for batch in (entries[:trial], *self._batches(entries[trial:], MOST_CREATED)):
-            self._yield_if_asked()
+            self._context.give_way()
             if not facts.full_message:
                 notes = self._vault.read_many([(entry.path, entry.key) for entry in batch])
                 self._writer.create([w for note, key in notes if (w := self._new_row(note, key))])
@@ -240,9 +240,5 @@ class Round:
 
     def _batches(self, items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
         for start in range(0, len(items), size):
-            self._yield_if_asked()
+            self._context.give_way()
             yield items[start : start + size]
-
-    def _yield_if_asked(self) -> None:
-        if self._context.yielding.is_set():
-            raise WaitError("", seconds=0)

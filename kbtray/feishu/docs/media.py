@@ -39,7 +39,7 @@ def fetch_media(syncer: Syncer, job: Job) -> None:
 
 
 def _download(syncer: Syncer, token: str, medium: Medium) -> Medium:
-    syncer.give_way()
+    syncer.context.give_way()
     try:
         file = syncer.client.download(
             endpoints.BOARD if medium.kind == "board" else endpoints.MEDIUM, bulk=True, token=token

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from kbtray.capture.intake import Capture
 from kbtray.context import Context
-from kbtray.errors import KbtrayError, WaitError
+from kbtray.errors import KbtrayError
 from kbtray.feishu.client import client_of
 from kbtray.feishu.docs import queueing, sifting
 from kbtray.feishu.docs.links import document_id, parse_link, save_document_link
@@ -44,7 +44,7 @@ class Syncer:
         return self._stores.get(vault) or self._stores.setdefault(vault, Store(self.context))
 
     def replies(self, earlier: Snapshot | None = None) -> Replies:
-        return Replies(earlier or {}, self.client, self.give_way)
+        return Replies(earlier or {}, self.client, self.context.give_way)
 
     def prune(self) -> None:
         self.store.archive.prune(self.context.settings.mirror.keep_raw_days)
@@ -164,10 +164,6 @@ class Syncer:
         """None if the schedule queued it, and has been switched off since."""
         order = msgspec.convert(job.payload["order"], Order)
         return order if order.is_asked or self.context.settings.sources.mirror else None
-
-    def give_way(self) -> None:
-        if self.context.yielding.is_set():
-            raise WaitError("", seconds=0)
 
 
 def is_named(entry: Entry, order: Order) -> bool:

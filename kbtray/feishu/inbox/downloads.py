@@ -40,8 +40,7 @@ def download_attachments(context: Context, job: Job) -> None:
     """What is still to do is read from the note, so nothing is fetched twice and one failure stops no other."""
     downloads, failure = msgspec.convert(job.payload, Downloads), None
     for attachment in downloads.attachments:
-        if context.yielding.is_set():
-            raise WaitError("", seconds=0)
+        context.give_way()
         try:
             if any(mark(attachment.key) in note.body for note in _versions(context.vault, job.key)):
                 _download(context, job.key, downloads, attachment)

@@ -49,8 +49,7 @@ def queue_descriptions(context: Context, note_id: str) -> None:
 def describe_images(context: Context, job: Job) -> None:
     vault, failure = context.vault, None
     for path in _next_images(context, vault.find(job.key)):
-        if context.yielding.is_set():
-            raise WaitError("", seconds=0)
+        context.give_way()
         try:
             # The user may have deleted the note, or marked it private, while the last image was read.
             note = vault.find(job.key)

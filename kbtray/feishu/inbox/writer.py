@@ -27,6 +27,10 @@ _STYLES = {"bold": STRONG, "italic": EMPHASIS, "lineThrough": STRUCK}
 _MARKDOWN_LINK = re.compile(
     r"\[((?:[^\[\]]|\[[^\[\]]{0,200}\]){0,1000}+)\]\((https?://(?:[^\s()]|\([^\s()]{0,500}\)){1,8000}+)\)"
 )
+# Deep indentation at the start of a paragraph would make a code block, with the escapes showing.
+_INDENTED_START = re.compile(r"(?:\A|^[ \t]*\n)(?=(?: {4}| {0,3}\t)[ \t]*[^ \t\n])", re.MULTILINE)
+# Two runs, which meet at the NUL, must not together make a link, a list's number or an entity.
+_ACROSS_RUNS = re.compile(r"\]\0(?=\()|^[ \t]*\d+\0\d*(?=[.)](?: |$))|&#?\w*\0#?\w*(?=;)")
 _MENTION = re.compile(r"(@_user_\d+|@_all)")
 
 
@@ -79,9 +83,7 @@ class Writer:
 
     def text(self, text: str, styles: Sequence[str] = ()) -> None:
         """Mentions and links, bare or in Markdown's form, are recognised. All the rest stays text."""
-        for number, line in enumerate(printable(text).splitlines(keepends=True)):
-            if number or not self._open.strip():
-                self._indent(line)
+        for line in printable(text).splitlines(keepends=True):
             parts = _MARKDOWN_LINK.split(line.splitlines()[0])
             for before, text, url in zip(parts[::3], [*parts[1::3], ""], [*parts[2::3], ""], strict=True):
                 self._plain(before, styles)
@@ -129,7 +131,8 @@ class Writer:
 
     def code(self, text: str, language: str = "") -> None:
         language = re.sub(r"[^a-z0-9+#]", "", language.lower())
-        self.block(fenced(printable(text).replace("\r\n", "\n"), "" if language == "plaintext" else language))
+        text = "\n".join(printable(text).splitlines())  # a lone CR would end a quotation, and the fence in it
+        self.block(fenced(text, "" if language == "plaintext" else language))
 
     def attach(self, attachment: Attachment) -> None:
         self.attachments.append(attachment)
@@ -138,15 +141,10 @@ class Writer:
 
     def end_paragraph(self) -> None:
         if self._open.strip():
-            self._blocks.append((self.depth, write_emphasis(self._open).strip("\n").rstrip(" ")))
+            markdown = _INDENTED_START.sub("\\g<0>\N{NO-BREAK SPACE}", write_emphasis(self._open))
+            self._blocks.append((self.depth, markdown.strip("\n").rstrip(" ")))
         self._open = ""
         self.lines.append(Line())
-
-    def _indent(self, line: str) -> None:
-        # Deep indentation at the start of a paragraph would make a code block, with the escapes showing.
-        starts_paragraph = not self._open.strip() or re.search(r"\n[ \t]*\n\Z", self._open[-200:])
-        if starts_paragraph and line.strip() and line.expandtabs(4).startswith("    "):
-            self._open += "\N{NO-BREAK SPACE}"
 
     def _plain(self, text: str, styles: Sequence[str]) -> None:
         for number, part in enumerate(_MENTION.split(text)):
@@ -165,8 +163,7 @@ class Writer:
         before, _, after = text.partition(core) if core else (text, "", "")
         line_so_far = self._open.rpartition("\n")[2]
         escaped = escape_text(core, starts_line=not line_so_far.strip(" \t"))
-        if core.startswith("(") and not before and line_so_far.endswith("]"):  # two runs must not make a link
-            escaped = f"\\{escaped}"
+        escaped = _ACROSS_RUNS.sub(r"\g<0>\\", f"{line_so_far[-40:]}{before}\0{escaped}").partition("\0")[2]
         self._open += before + (_styled(escaped, styles) if core else "") + after
 
 
