@@ -78,7 +78,8 @@ def _joined(
 
     def renumbered(segment: Segment, start: int) -> Iterator[tuple[str, Numbers, Numbers]]:
         own = new_numbers[start:]
-        for term, (numbers, frequencies) in segment.all_postings():
+        is_wanted = alive[start : start + len(segment.doc_ids)].any()  # not so that of a pending note
+        for term, (numbers, frequencies) in segment.all_postings() if is_wanted else ():
             yield term, own[numbers], frequencies
 
     has_dead = not alive.all()

@@ -12,6 +12,8 @@ from kbtray.index.segments import Numbers, Postings, Segment, write_segment
 from kbtray.text.pinyin import from_codes, to_codes
 
 _LABELS = "labels.bin"
+# Each capture adds a part. While the merge waits on a busy computer, they must not use up the open files.
+_MOST_TERMS_IN_MEMORY = 30_000
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,9 @@ class Contents:
 
 class Part(Segment):
     def __init__(self, folder: Path, doc_ids: Numbers, lengths: Numbers) -> None:
-        super().__init__(folder, doc_ids, lengths)
-        self.signatures = signatures.SignatureFile(folder, len(doc_ids))
+        is_small = int(lengths.sum()) <= _MOST_TERMS_IN_MEMORY
+        super().__init__(folder, doc_ids, lengths, in_memory=is_small)
+        self.signatures = signatures.SignatureFile(folder, len(doc_ids), in_memory=is_small)
         self._labels_file = folder / _LABELS
 
     @cached_property

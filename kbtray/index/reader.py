@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 from kbtray.database import DamagedError
@@ -51,9 +52,10 @@ class Reader:
                 return self._read(question)
 
     def rest(self) -> None:
-        with self._lock:
-            if self._snapshot:
-                self._snapshot.forget_scores()
+        """Let go of the kept scores, and of segments that have been merged away."""
+        if self._snapshot:
+            with suppress(KbtrayError):  # the next search reports it
+                self.read(Snapshot.forget_scores)
 
     def _read(self, question: Callable[[Snapshot], T]) -> T:
         with self._store.db.transaction(write=False):

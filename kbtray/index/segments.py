@@ -25,7 +25,7 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # SyntaxWarnings, the first time that Whoosh is compiled
     from whoosh import fields, formats
     from whoosh.codec import whoosh3
-    from whoosh.filedb.filestore import FileStorage
+    from whoosh.filedb.filestore import FileStorage, RamStorage
     from whoosh.reading import SegmentReader
     from whoosh.util.numeric import byte_to_length
 
@@ -108,12 +108,12 @@ def new_name() -> str:
 class Segment:
     """For one thread at a time."""
 
-    def __init__(self, folder: Path, doc_ids: Numbers, lengths: Numbers) -> None:
+    def __init__(self, folder: Path, doc_ids: Numbers, lengths: Numbers, *, in_memory: bool) -> None:
         self.doc_ids = doc_ids
         self.lengths = lengths
         segment = whoosh3.W3Segment(whoosh3.W3Codec(), _NAME, len(doc_ids), segid="0")
         segment._fieldlengths = {FIELD: int(lengths.sum())}
-        self.reader = SegmentReader(_storage(folder), SCHEMA, segment)
+        self.reader = SegmentReader((_copied if in_memory else _storage)(folder), SCHEMA, segment)
         self._terms = self.reader._terms
 
     @property
@@ -171,6 +171,12 @@ def invert(documents: Iterable[dict[str, int]]) -> tuple[Numbers, Iterator[tuple
 
 def _storage(folder: Path) -> FileStorage:
     return FileStorage(str(folder), supports_mmap=False)  # or Whoosh copies every file into memory
+
+
+def _copied(folder: Path) -> RamStorage:
+    storage = RamStorage()
+    storage.files = {file.name: file.read_bytes() for file in folder.glob(f"{_NAME}_*")}
+    return storage
 
 
 def _narrowest(numbers: Numbers) -> Sequence[int]:

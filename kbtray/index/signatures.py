@@ -4,6 +4,7 @@ Each note has a Bloom filter of its short runs of characters. A segment stores t
 bit with a column for each note, so a query reads a few rows. A yes must be checked against the text; a no is sure.
 """
 
+import io
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -50,8 +51,9 @@ def joined(files: Sequence["SignatureFile"], alive: Numbers) -> Iterator[bytes]:
 
 
 class SignatureFile:
-    def __init__(self, folder: Path, count: int) -> None:
-        self._file = (folder / FILE).open("rb", buffering=0)
+    def __init__(self, folder: Path, count: int, *, in_memory: bool) -> None:
+        file = folder / FILE
+        self._file = io.BytesIO(file.read_bytes()) if in_memory else file.open("rb", buffering=0)
         self._count = count
         self._width = (count + 7) // 8
 

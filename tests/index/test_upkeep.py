@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 from contextlib import closing
 
+import psutil
 import pytest
 
 from kbtray.index import merging
@@ -170,3 +171,11 @@ def test_a_merge_gives_way_to_a_rebuild(shelf):
     shelf.sync(rebuild=True)
     merging.merge(shelf.librarian.store, names, lambda: None)
     assert shelf.found("图谱") == set("abcd")
+
+
+def test_segments_that_wait_for_their_merge_hold_no_files_open(shelf):
+    for number in range(5):
+        shelf.put(**{f"n{number}": "知识图谱"})
+    assert len(shelf.found("图谱")) == shelf.searcher.read(lambda snapshot: len(snapshot.segments)) == 5
+    held = [file.path for file in psutil.Process().open_files() if str(shelf.kb.home) in file.path]
+    assert held and not [path for path in held if "/segments/" in path]
