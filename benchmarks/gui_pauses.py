@@ -58,11 +58,14 @@ def run_tray():
     from kbtray.ui.main import start
 
     qt, shell = start(Folders.locate())
-    pauses, collecting = [], 0.0
+    pauses, collecting, began = [], 0.0, 0.0
 
     def time_collection(phase, _):
-        nonlocal collecting
-        collecting += time.thread_time() * (1 if phase == "stop" else -1)
+        nonlocal collecting, began
+        if phase == "start":
+            began = time.thread_time()
+        else:
+            collecting += time.thread_time() - began
 
     def clocks():
         return time.perf_counter(), time.process_time(), time.thread_time(), collecting

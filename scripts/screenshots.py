@@ -2,8 +2,8 @@
 
     .venv/bin/python -m scripts.screenshots FOLDER [LOOK...]
 
-Each look gets a private desktop and a subfolder. `en-light-200/popup-results.png` is `docs/popup.png`, and its
-Chinese twin is `docs/popup.zh.png`.
+Each look gets a private desktop and a subfolder. `en-light-200/popup.png` is `docs/popup.png`, and its Chinese twin is
+`docs/popup.zh.png`.
 """
 
 import argparse
@@ -59,7 +59,9 @@ class Tour:
         self.sample = tomllib.loads((HERE / "sample_notes.toml").read_text("utf-8"))[language]
         self.kb = Instance(home)
         self.kb.set(language=language, theme=theme, reviews__summaries=False)
-        self.kb.set(capture__trusted_hosts=["127.0.0.1"], capture__use_browser=False)
+        self.kb.set(
+            capture__trusted_hosts=["127.0.0.1"], capture__use_browser=False, capture__save_images=False
+        )
         os.environ["KBTRAY_HOME"] = str(home)
         self.qt, self.shell = start(self.kb.folders)
         sys.excepthook = sys.__excepthook__
@@ -133,6 +135,7 @@ class Tour:
     def searching(self):
         self.summon()
         self.search("results", self.sample["query"])
+        self.popup.grab().save(str(self.folder / "popup.png"))  # with clear corners
         for name, key in (("actions", "ctrl+k"), ("filters", "ctrl+f"), ("tagging", "ctrl+t")):
             press(key)
             self.shoot(f"popup-{name}", self.popup)
@@ -216,6 +219,9 @@ class Tour:
             while bar.value() < bar.maximum():
                 bar.setValue(bar.value() + bar.pageStep())
                 self.shoot(f"settings-{name}-{bar.value():04}", window)
+        window.open_page("general")
+        press("Tab", "Tab", "x", "Return")
+        self.shoot("settings-error", window)
         self.close()
 
 

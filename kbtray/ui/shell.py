@@ -14,6 +14,7 @@ from kbtray.app import App
 from kbtray.engine.resident import Resident
 from kbtray.events import AnyEvent, Event, IndexUpdated, JobEnded, JobsChanged, NoteChanged, SettingsChanged
 from kbtray.i18n import current_language, tr
+from kbtray.librarian import EMBED
 from kbtray.paths import Folders
 from kbtray.ui.background import in_background, on_gui
 from kbtray.ui.commands import Command
@@ -133,7 +134,7 @@ class Shell:
         elif isinstance(event, JobEnded):
             self._notices.on_job_ended(event)
             announce_review(self._desk, event)
-        elif isinstance(event, IndexUpdated):
+        if isinstance(event, IndexUpdated) or (isinstance(event, JobEnded) and event.kind == EMBED):
             self._popup.refresh()
         self._tray.refresh()
 

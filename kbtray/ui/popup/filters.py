@@ -34,22 +34,21 @@ class FilterRow(QWidget):
 
     def follow(self) -> None:
         if not (match := _UNFINISHED.search(self._field.text())):
+            self._loading.supersede()
             self._offer(self._filters(), are_values=False)
             return
         name, prefix = match.groups()
-        searcher = self._desk.app.librarian.searcher
 
         def values() -> dict[str, str]:
             if name in ("before", "after"):
                 spans = {tr("A week ago"): 7, tr("A month ago"): 30, tr("A year ago"): 365}
                 return {label: str(date.today() - timedelta(days)) for label, days in spans.items()}
-            return {value: value for value in searcher.filter_values(name, prefix)[:_CHIPS]}
+            found = self._desk.app.librarian.searcher.filter_values(name, prefix)
+            return {value: value for value in found[:_CHIPS]}
 
         def offer(found: dict[str, str]) -> None:
-            if _UNFINISHED.search(self._field.text()):
-                self._offer(
-                    [Command(label, partial(self._finish, v)) for label, v in found.items()], are_values=True
-                )
+            commands = [Command(label, partial(self._finish, value)) for label, value in found.items()]
+            self._offer(commands, are_values=True)
 
         self._loading.submit(values, offer)
 
@@ -58,7 +57,7 @@ class FilterRow(QWidget):
         if self._offers_values and self.commands:
             self._choose(0)
 
-    def add(self, text: str) -> None:
+    def _add(self, text: str) -> None:
         self._field.setText(f"{self._field.text().rstrip()} {text}".lstrip())
         if text == '""':
             self._field.cursorBackward(False)
@@ -74,7 +73,7 @@ class FilterRow(QWidget):
             tr("Without a word"): "-",
             tr("Exact phrase"): '""',
         }
-        filters = [Command(label, partial(self.add, text)) for label, text in names.items()]
+        filters = [Command(label, partial(self._add, text)) for label, text in names.items()]
         return [*filters, Command(tr("? Ask"), self._ask)]
 
     def _ask(self) -> None:
