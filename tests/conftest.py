@@ -17,7 +17,6 @@ for name in [name for name in os.environ if name.lower().endswith("_proxy") or n
     del os.environ[name]
 os.environ["LANGUAGE"] = "en"
 
-# For a longer, unseeded run: scripts/test --hypothesis-profile fuzz -m hypothesis --timeout 0
 UNTIMED = settings(deadline=None, database=None, suppress_health_check=list(HealthCheck))
 settings.register_profile("seeded", UNTIMED, derandomize=True, max_examples=200)
 settings.register_profile("fuzz", UNTIMED, derandomize=False, max_examples=10_000)
