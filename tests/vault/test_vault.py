@@ -27,7 +27,7 @@ def save(vault, day, url=URL, body="正文", **fields):
     return vault.create(link_id(url), "web", draft, datetime(2027, 1, day, tzinfo=UTC))
 
 
-@pytest.mark.skipif(os.name == "nt", reason="looks in the XDG trash")
+@pytest.mark.skipif(os.name == "nt", reason="deletes an open database")
 def test_a_deleted_note_is_in_the_trash_and_stays_known(app, kb):
     note = save(app.vault, 1)
     app.vault.trash(note.path)
