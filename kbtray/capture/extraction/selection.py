@@ -12,7 +12,7 @@ from kbtray.capture.extraction.plain import plain_text, site_frame
 from kbtray.capture.extraction.scorer import trained_scorer
 from kbtray.capture.extraction.survey import Column, Flags, Survey, span_of
 
-_LIKELY, _DOUBTFUL, _UNLIKELY = 0.5, 0.3, 0.1
+_LIKELY, _DOUBTFUL, _SLIGHT, _UNLIKELY = 0.5, 0.3, 0.2, 0.1
 
 
 def keep_content(body: Element, metadata: Metadata, url: str) -> None:
@@ -59,6 +59,9 @@ def _close_gaps(survey: Survey, scores: Column, kept: Flags) -> Flags:
     is_like_text = (share_of_kind[survey.kinds] > 0.7) & (survey.linked < 0.5)
     is_lone_gap = _precedes(survey, kept) & np.roll(kept, 1)
     kept |= between & (is_like_text | is_lone_gap) & (scores > _DOUBTFUL)
+    # Whole sentences there, such as a list's items or the answers to questions, are worse lost than kept.
+    is_aside = np.any([survey.roles[role] < 0.2 for role in ("caption", "promotion")], axis=0)
+    kept |= main & between & (survey.prose > 0.7) & ~is_aside & (scores > _SLIGHT)
     if survey.is_manual:
         kept |= main & between & (scores > _UNLIKELY)
     kept |= (main | between) & survey.tagged("pre")
