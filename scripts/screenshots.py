@@ -107,6 +107,7 @@ class Tour:
     def search(self, name, query):
         self.popup._query.setText(query)
         until(lambda: not self.popup._searching.is_waiting)
+        until(lambda: self.popup._preview.shown or not self.popup._list.hits)
         run_for(0.7)
         self.shoot(f"popup-{name}", self.popup)
 
@@ -235,6 +236,7 @@ def take(folder, look):
                 getattr(tour, part)()
         finally:
             tour.shell.stop()
+            print(*(log.read_text() for log in tour.kb.folders.data.glob("kbtray.log")), end="")
 
 
 def main():

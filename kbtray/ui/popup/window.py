@@ -25,9 +25,10 @@ from kbtray.ui.theme import icon
 from kbtray.ui.widgets import Label, line, row
 from kbtray.ui.windows import Card, fitting, working_area
 
-_SIZE = QSize(880, 580)
+_SIZE = QSize(880, 592)
 _LIST_SHARE = 0.43
 _REFRESH_MILLISECONDS = 100
+_LEAVING_MILLISECONDS = 150  # opened again at once, it may still hear of the focus that it lost on closing
 _WAKE_MILLISECONDS = 30  # after the window has the focus
 # Pressed ahead of the results, these are meant for the note that is about to be selected.
 _PATIENT_KEYS = ("Return", "Ctrl+Return", "Down", "Up", "Ctrl+D", "Ctrl+L", "Ctrl+Shift+L", "Ctrl+S", "F5")
@@ -60,10 +61,12 @@ class Popup(Card):
         self._menu = QMenu(self)
         self._searching = Searching(desk)
         self._refresh = QTimer(self, singleShot=True, interval=_REFRESH_MILLISECONDS)
+        self._leaving = QTimer(self, singleShot=True, interval=_LEAVING_MILLISECONDS)
         self._lay_out()
 
         self._query.textChanged.connect(self._on_typed)
         self._refresh.timeout.connect(self._search_again)
+        self._leaving.timeout.connect(self._on_left)
         self._searching.found.connect(self._show_results)
         self._searching.blended.connect(self._blend)
         self._searching.failed.connect(self._footer.flash)
@@ -98,6 +101,7 @@ class Popup(Card):
             self.setGeometry(QRect(area.topLeft() + QPoint(spare.width() // 2, spare.height() // 3), size))
         if not self._list.hits:  # such as just after a start
             self._search_again()
+        self._leaving.stop()
         self._query.setFocus()
         self._focus.take(self, activation_token)
         QTimer.singleShot(_WAKE_MILLISECONDS, self._searching.wake)
@@ -120,9 +124,8 @@ class Popup(Card):
         self._list.select(0)
 
     def changeEvent(self, event: QEvent) -> None:
-        is_left = event.type() == QEvent.Type.ActivationChange and not self.isActiveWindow()
-        if is_left and not self._is_pinned and not self._menu.isVisible():
-            self.hide()
+        if event.type() == QEvent.Type.ActivationChange:
+            self._leaving.stop() if self.isActiveWindow() else self._leaving.start()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if event.source() is None and (event.mimeData().hasUrls() or event.mimeData().hasText()):
@@ -155,6 +158,10 @@ class Popup(Card):
         for widget in (self._filters, line(), self._middle, line(), self._footer):
             self.body.addWidget(widget, stretch=widget is self._middle)
         self.resize(_SIZE)
+
+    def _on_left(self) -> None:
+        if not self._is_pinned and not self._menu.isVisible():
+            self.hide()
 
     def _on_typed(self, text: str) -> None:
         self._keeps_selection = False
