@@ -8,7 +8,7 @@ import pytest
 from kbtray.paths import own_command
 from tests.desktop.driver import Probe
 from tests.desktop.test_session import fcitx  # noqa: F401
-from tests.recall.library import write_own
+from tests.recall.library import capture, write_own
 from tests.support import screen
 from tests.support.instance import wait_for
 from tests.support.screen import POPUP, open_popup, press, type_text
@@ -52,13 +52,16 @@ def test_pinyin_typed_with_fcitx(kb, opened, notes, fcitx, watch):  # noqa: F811
     assert opened() == str(kb.vault / "whale.md")
 
 
-def test_it_lists_recent_notes_from_the_start_and_escape_returns_the_focus(kb, opened, notes):
+def test_it_leaves_on_escape_or_with_the_focus_and_lists_recent_notes(kb, opened, notes):
     editor = Probe()
     editor.open_editor()
     screen.start_tray(kb)
     open_popup()
     press("Escape")
     editor.expect("editor.isActiveWindow()", True)
+    open_popup()
+    editor.open_editor()
+    wait_for(lambda: not screen.window(POPUP))
     editor.kill()
     open_popup()
     press("Down", "Return")
@@ -66,7 +69,15 @@ def test_it_lists_recent_notes_from_the_start_and_escape_returns_the_focus(kb, o
 
 
 def test_every_action_has_a_key(kb, opened, notes, watch):
+    kb.set(reviews__summaries=False)
+    short = capture(kb.app, "lines", "line\n\n" * 60, status="review", suggested_tags=["poems"])
     tray = watch(kb)
+    tray.search("status:review", short.path)
+    tray.press_when_offered("Ctrl+Shift+T")
+    press("Next")
+    tray.expect("preview._page.verticalScrollBar().value() > 0")
+    press("ctrl+s")
+    wait_for(lambda: [note.tags for note in kb.notes("") if note.id] == [["poems"]])
 
     def whale():
         return next((note for note in kb.notes() if note.path == "whale.md"), None)
@@ -74,6 +85,8 @@ def test_every_action_has_a_key(kb, opened, notes, watch):
     tray.search("narwh", "whale.md")
     press("ctrl+l")
     wait_for(lambda: screen.paste() == "https://example.com/whale")
+    press("ctrl+shift+l")
+    wait_for(lambda: screen.paste() == str(kb.vault / "whale.md"))
     press("ctrl+t")
     type_text("sea arctic\n")
     wait_for(lambda: whale().tags == ["sea", "arctic"])
@@ -89,7 +102,7 @@ def test_every_action_has_a_key(kb, opened, notes, watch):
     tray.expect("listed()", ["whale.md"])
     press("ctrl+Return")
     assert opened() == "https://example.com/whale"
-    assert len(kb.notes()) == 3  # kbtray's own copy was not captured
+    assert len(kb.notes()) == 4  # kbtray's own copy was not captured
 
 
 def test_with_the_hotkey_taken_it_says_so_and_a_second_launch_opens_the_popup(kb, new_instance):
