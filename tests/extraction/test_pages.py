@@ -1,10 +1,12 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
-from kbtray.capture.extraction import extract
+from kbtray.capture.extraction import extract, selection
 from kbtray.capture.extraction.article import ChallengeError, PageGoneError, SignInError
 from kbtray.errors import KbtrayError
 
@@ -194,3 +196,17 @@ def test_a_block_of_code_that_is_sent_twice_in_a_row_is_kept_once():
     code = "<div><pre>make\nmake install</pre></div>"
     markdown = read(page(f"{paragraphs()}{code}{code}{paragraphs()}{code}{paragraphs()}")).markdown
     assert markdown.count("make install") == 2
+
+
+@pytest.mark.parametrize(("name", "is_kept"), [("answer-box", True), ("promo", False)])
+def test_doubtful_prose_in_the_middle_of_an_article_is_kept_unless_it_is_a_promotion(
+    monkeypatch, name, is_kept
+):
+    doubtful = (
+        "Yes, it keeps for a week in the fridge, and for three months in the freezer, if you wrap it well."
+    )
+    scorer = SimpleNamespace(score=lambda features: np.where(features["italic"] > 0.5, 0.25, 0.9))
+    monkeypatch.setattr(selection, "trained_scorer", lambda: scorer)
+    theme = "".join(f"<div class=part{n}></div>" for n in range(15))
+    body = f"{paragraphs(8)}<div class={name}><div><i>{doubtful}</i></div></div>{theme}{paragraphs(8)}"
+    assert (doubtful in read(page(body)).markdown) == is_kept
