@@ -2,7 +2,7 @@
 
 import pytest
 
-from kbtray.feishu.bitable import table as table_module
+from kbtray.feishu import endpoints
 from kbtray.feishu.refusals import GoneError, NotSharedError
 from tests.bitable.library import Library, url_cell
 from tests.fake_feishu import ApiError
@@ -78,7 +78,7 @@ def test_an_edit_that_leaves_the_revision_alone_is_found_within_hours(library, n
 
 @pytest.mark.parametrize("loses_base", [False, True])
 def test_a_deletion_between_two_pages_doubles_no_row(library, loses_base):
-    blanks = [library.table.add({}) for _ in range(table_module._SEARCH.page_size)]
+    blanks = [library.table.add({}) for _ in range(endpoints.RECORDS.page_size)]
     note = library.note()
     library.sync()
     library.table.add({})

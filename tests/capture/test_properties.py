@@ -4,6 +4,7 @@ import csv
 import html
 import io
 import json
+import re
 import zipfile
 from contextlib import suppress
 from urllib.parse import urlsplit
@@ -197,7 +198,9 @@ PAGES = strung(*MARKUP, *TEXTS, most=25)
 
 @given(PAGES)
 def test_no_markup_gives_a_script_or_a_local_link(page):
-    rendered = RENDERER.render(fragment_to_markdown(page, "https://example.com/"))
+    markdown = fragment_to_markdown(page, "https://example.com/")
+    # This renderer has no footnotes, and would take one for a link's definition.
+    rendered = RENDERER.render(re.sub(r"(?m)^\[\^\d\]: ", "", markdown))
     root = lxml.html.fragment_fromstring(rendered, create_parent="div")
     assert not root.xpath(".//script")
     assert all(address.startswith("https://example.com/") for address in root.xpath(".//@href|.//@src"))
