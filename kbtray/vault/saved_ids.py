@@ -49,12 +49,14 @@ class SavedIds:
             return _read(self._own_log, offset) if self._own_log.exists() else ([], 0)
 
     def add(self, note_id: str, captured_at: float = 0) -> None:
-        if self._own_log in self._logs_with(note_id):
-            return
+        """A fresh capture of a deleted note gets a line of its own."""
+        line, is_logged = _line(note_id, captured_at), self._own_log in self._logs_with(note_id)
         with storage_errors(self._folder):
+            if is_logged and (not captured_at or line in self._own_log.read_bytes()):
+                return
             self._folder.mkdir(exist_ok=True)
             with self._own_log.open("ab") as log:
-                log.write(_line(note_id, captured_at))
+                log.write(line)
                 log.flush()
                 os.fsync(log.fileno())
 

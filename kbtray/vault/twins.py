@@ -10,6 +10,7 @@ from kbtray.errors import KbtrayError
 from kbtray.text.markdown import escape, fenced
 from kbtray.vault.catalogue import own_addresses
 from kbtray.vault.edits import merge_remarks, merge_tags, repair_links, write_content
+from kbtray.vault.front_matter import BrokenFrontMatterError
 from kbtray.vault.identity import link_id
 from kbtray.vault.names import is_capture_name
 from kbtray.vault.note import PENDING, Draft, Edit, Note
@@ -47,7 +48,7 @@ def fold_repeated_ids(vault: Vault, note_ids: Iterable[str]) -> None:
             for other in notes[1:]:
                 if other.id == notes[0].id and _are_ready_to_fold(vault, *in_order(notes[0], other)):
                     notes[0] = fold(vault, notes[0], other)
-        except KbtrayError:
+        except (KbtrayError, BrokenFrontMatterError):
             continue  # both notes are still whole, and the next scan tries again
 
 
@@ -111,15 +112,18 @@ def _is_being_finished(note: Note) -> bool:
 def _with_the_words_of(keep: Note, drop: Note) -> Edit:
     known = {link_id(url) for url in own_addresses(keep)}
     urls = [*keep.items("urls"), *(url for url in own_addresses(drop) if link_id(url) not in known)]
-    fields: dict[str, object] = {
-        "tags": merge_tags(keep.tags, drop.tags),
-        "remark": merge_remarks(keep.get("remark"), drop.get("remark")) or None,
-        "urls": urls or None,
-        **{key: list(dict.fromkeys([*keep.items(key), *drop.items(key)])) or None for key in LINK_KEYS},
-        "private": keep.is_private or drop.is_private or None,
+    before_and_after: dict[str, tuple[object, object]] = {
+        "tags": (keep.tags, merge_tags(keep.tags, drop.tags)),
+        "remark": (keep.get("remark"), merge_remarks(keep.get("remark"), drop.get("remark"))),
+        "urls": (keep.items("urls"), urls),
+        **{
+            key: (keep.items(key), list(dict.fromkeys(keep.items(key) + drop.items(key))))
+            for key in LINK_KEYS
+        },
+        "private": (keep.is_private, keep.is_private or drop.is_private),
     }
     # A key that gains nothing is left as it was written.
-    fields = {key: value for key, value in fields.items() if (value or None) != keep.front.values.get(key)}
+    fields = {key: after for key, (before, after) in before_and_after.items() if after != before}
     additions = []
     if not drop.is_untouched:
         additions += [f"## {escape(drop.title)}"] * (drop.title != keep.title) + [drop.body]

@@ -243,3 +243,30 @@ def test_what_a_killed_process_was_writing_is_cleared_away(app, kb):
     files = [kb.write(f"2027/.{pid}-00{TEMPORARY_SUFFIX}", "half") for pid in (ended.pid, os.getpid())]
     app.vault.scan()
     assert [file.exists() for file in files] == [False, True]
+
+
+def test_a_link_saved_anew_after_its_deletion_is_still_this_computers_own(app, kb):
+    app.vault.trash(save(app.vault, 1).path)
+    now = datetime.now(UTC)
+    first, second = (
+        save_link(app, Capture("cli", URL, collected_at=time_)) for time_ in (now - timedelta(seconds=5), now)
+    )
+    assert (first.is_new, second.is_new, len(kb.notes())) == (True, False, 1)
+
+
+def test_a_fold_leaves_the_keys_that_gain_nothing_as_they_were_written(app, kb):
+    first = save(app.vault, 1)
+    text = first.text.replace("tags: []", "tags: a, b\nprivate: false\nremark:")
+    kb.write(first.path, text)
+    assert twins.fold(app.vault, first, save(app.vault, 2, tags=["a"])).text == text
+
+
+def test_twins_whose_front_matter_cannot_be_joined_stop_no_scan(app, kb, new_instance):
+    other, now = new_instance("other"), datetime.now(UTC)
+    other.app.vault.create(ID, "web", Draft("标题", "正文"), now - timedelta(seconds=5))
+    ours = app.vault.create(ID, "web", Draft("标题", "正文"), now)
+    kb.write(ours.path, ours.text.replace("tags: []", "tags: &mine [a]\ntopics: *mine"))
+    shutil.copytree(other.vault, kb.vault, dirs_exist_ok=True)
+    app.vault.scan()
+    twins.fold_repeated_ids(app.vault, [ID])
+    assert len(kb.notes()) == 2
