@@ -61,7 +61,8 @@ def remove_if_abandoned(temporary: Path) -> None:
 
     with suppress(OSError):
         writer = temporary.name[1:].partition("-")[0]
-        is_recent = time.time() - temporary.stat().st_mtime < _LONGEST_WRITE_SECONDS
+        # After an exchange it is the old file, whose modification time says nothing of the write.
+        is_recent = time.time() - temporary.stat().st_ctime < _LONGEST_WRITE_SECONDS
         if not (is_recent and writer.isdecimal() and psutil.pid_exists(int(writer))):
             temporary.unlink()
 

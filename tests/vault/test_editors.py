@@ -1,5 +1,6 @@
 """An editor saves a note while kbtray updates it, and both changes survive."""
 
+import os
 import sys
 
 import pytest
@@ -8,7 +9,7 @@ from kbtray import saving
 from kbtray.capture.intake import Capture, save_link
 from kbtray.engine.orphans import requeue_orphans
 from kbtray.vault import edits, twins
-from kbtray.vault.note import Draft
+from kbtray.vault.note import Draft, Edit
 from kbtray.vault.store import NoteBusyError
 
 ARTICLE = Draft("标题", "正文。")
@@ -44,6 +45,13 @@ def test_saves_at_the_very_moment_of_kbtrays_rename(app, kb, monkeypatch, save, 
     monkeypatch.setattr(saving, "_exchange", after_a_save)
     edits.annotate(app.vault, "own.md", ["a"])
     assert file.read_text() == f"---\ntags: [a]\n---\n{saves[-1]}"
+
+
+def test_a_scan_in_the_middle_of_an_edit_does_not_have_it_made_twice(app, kb, monkeypatch):
+    file, exchange = kb.write("own.md", "first\n"), saving._exchange
+    os.utime(file, (0, 0))
+    monkeypatch.setattr(saving, "_exchange", lambda *paths: (exchange(*paths), app.vault.scan())[0])
+    assert app.vault.edit("own.md", lambda note: Edit(body=f"{note.body}!")).body == "first!"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can tell")
