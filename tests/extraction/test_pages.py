@@ -198,6 +198,19 @@ def test_a_block_of_code_that_is_sent_twice_in_a_row_is_kept_once():
     assert markdown.count("make install") == 2
 
 
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "<table><tr><th>Input</th><th>Output</th></tr><tr><td>{0}</td><td>{0}</td></tr></table>",
+        "<ol><li>{0}</li><li>{0}</li></ol>",
+        '{0}<img src="/result.png" width="600" height="400">{0}',
+    ],
+)
+def test_the_same_code_in_another_cell_or_step_is_kept(layout):
+    both = layout.format("<pre>make\nmake install</pre>")
+    assert read(page(f"{paragraphs()}{both}{paragraphs()}")).markdown.count("install") == 2
+
+
 @pytest.mark.parametrize(("name", "is_kept"), [("answer-box", True), ("promo", False)])
 def test_doubtful_prose_in_the_middle_of_an_article_is_kept_unless_it_is_a_promotion(
     monkeypatch, name, is_kept

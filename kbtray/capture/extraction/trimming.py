@@ -54,7 +54,7 @@ def _repeated_code(content: Element) -> Iterator[Element]:
             if text == previous and "\n" in text:
                 yield element
             previous = text
-        elif text.strip():
+        elif text.strip() or element.tag in ("td", "th", "li", "img"):
             previous = ""
 
 
