@@ -187,7 +187,8 @@ def test_without_ocr_a_scan_says_how_to_install_it(add, tmp_path, monkeypatch):
     monkeypatch.setattr(ocr, "is_installed", lambda: False)
     assert (add("a.png", samples.png()).status, add("a.png").kind) == ("", "image")
     Image.new("RGB", (50, 50)).save(tmp_path / "scan.pdf")
-    with pytest.raises(KbtrayError, match="--extra ocr"):
+    monkeypatch.setattr("kbtray.installation.CHECKOUT", None)
+    with pytest.raises(KbtrayError, match=r"install .*rapidocr"):
         readers.read_in_this_process(readers.Request(str(tmp_path / "scan.pdf"), ".pdf"))
 
 

@@ -15,6 +15,7 @@ from kbtray.capture.readers.pdf_tables import TableFinder
 from kbtray.capture.readers.reading import Reading, password_error
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
+from kbtray.installation import ocr_advice
 from kbtray.text.folding import one_line
 from kbtray.text.markdown import first_heading
 
@@ -45,7 +46,7 @@ def read(path: Path) -> Reading:
         raise KbtrayError(
             tr("This PDF has more than the limit of {count} scanned pages.", count=_MOST_SCANNED_PAGES)
             if ocr.is_installed()
-            else tr("This PDF is a scan. To read it, install OCR with: uv sync --extra ocr")
+            else tr("This PDF is a scan, which needs OCR. {cure}", cure=ocr_advice())
         )
     else:
         for number in scans:
