@@ -22,7 +22,7 @@ from kbtray.i18n import tr
 from kbtray.jobs.ledger import Job
 from kbtray.limits import LARGEST_FILE, MOST_IMAGES, LimitError
 from kbtray.vault.attachments import save_attachment
-from kbtray.vault.edits import NEW_VERSION_SUFFIX, relative_link, swap_text
+from kbtray.vault.edits import new_version_of, relative_link, swap_text
 from kbtray.vault.note import Note
 from kbtray.vault.store import Vault
 
@@ -162,7 +162,7 @@ def _report(errors: list[KbtrayError]) -> None:
 def _versions(vault: Vault, note: Note) -> Iterator[Note]:
     yield note
     with suppress(KbtrayError):
-        yield vault.read(note.path.removesuffix(".md") + NEW_VERSION_SUFFIX)
+        yield vault.read(new_version_of(note.path))
 
 
 def _remote_images(note: Note) -> Iterator[re.Match[str]]:

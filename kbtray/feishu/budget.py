@@ -15,9 +15,8 @@ _SCHEMA = "CREATE TABLE months (start REAL PRIMARY KEY, used INTEGER DEFAULT 0, 
 _RESERVE, _LEAST_RESERVE = 0.3, 0.02
 # A refused call is free, and the tenant may be upgraded, or begin its month in another time zone.
 _PROBE_SECONDS = 3600
-_SCHEDULE_SHARE = (
-    0.5  # of the calls left for bulk work: there are two schedules, the mirror's and the Bitable's
-)
+# Of the calls left for bulk work: there are two schedules, the mirror's and the Bitable's.
+_SCHEDULE_SHARE = 0.5
 
 
 class BudgetError(WaitError):

@@ -5,7 +5,6 @@ from urllib.parse import unquote
 
 from kbtray.capture.extraction.escaping import escape_text
 from kbtray.text.folding import one_line
-from kbtray.vault.edits import NEW_VERSION_SUFFIX
 from kbtray.vault.note import Note
 from kbtray.vault.store import Vault
 
@@ -18,10 +17,6 @@ def label(text: str) -> str:
 def linked_path(note_path: str, target: str) -> str:
     """Where in the vault a relative link of this note leads."""
     return posixpath.normpath(posixpath.join(posixpath.dirname(note_path), unquote(target)))
-
-
-def new_version_of(path: str) -> str:
-    return path.removesuffix(".md") + NEW_VERSION_SUFFIX
 
 
 def find_note(vault: Vault, note_id: str) -> Note | None:

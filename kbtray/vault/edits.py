@@ -97,6 +97,10 @@ def merge_remarks(existing: str, added: str) -> str:
     )
 
 
+def new_version_of(path: str) -> str:
+    return path.removesuffix(".md") + NEW_VERSION_SUFFIX
+
+
 def relative_link(from_path: str, to_path: str) -> str:
     """The target to write in a Markdown link from one file of the vault to another."""
     relative = posixpath.relpath(to_path, posixpath.dirname(from_path) or ".")
@@ -138,7 +142,7 @@ def _appended(body: str, addition: str) -> str:
 
 
 def _write_new_version(vault: Vault, note: Note, draft: Draft) -> None:
-    path = note.path.removesuffix(".md") + NEW_VERSION_SUFFIX
+    path = new_version_of(note.path)
     fields = {"title": draft.title, "source": note.source or None, "private": note.is_private or None}
     fresh = Edit({**fields, "content_hash": content_hash(draft.title, draft.body)}, draft.body)
     if (vault.root / path).exists():

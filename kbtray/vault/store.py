@@ -14,6 +14,7 @@ from kbtray.atomic import flush_folder, storage_errors, write_atomic
 from kbtray.errors import KbtrayError, PassingError
 from kbtray.events import Events, NoteChanged
 from kbtray.i18n import tr
+from kbtray.limits import check_size
 from kbtray.locks import Lock
 from kbtray.paths import Folders
 from kbtray.saving import await_save
@@ -250,19 +251,15 @@ class Vault:
         for path in self.catalogue.paths_for(note_id) if paths else ():
             with suppress(NoteGoneError):
                 notes.append(self.read(path))
-        if (
-            len(notes) > 1
-        ):  # until twins fold, each computer keeps to its own, or a sync tool would see a conflict
+        # Until twins fold, each computer keeps to its own, or a sync tool would see a conflict.
+        if len(notes) > 1:
             notes.sort(key=self.saved_ids.captured_here, reverse=True)
         return next(iter(notes), None)
 
     def _bytes(self, path: str) -> bytes:
         file = self.root / path
         try:
-            if file.stat().st_size > LARGEST_NOTE:
-                raise KbtrayError(
-                    tr("This is larger than the limit of {size} MB.", size=LARGEST_NOTE // 10**6)
-                )
+            check_size(file.stat().st_size, LARGEST_NOTE)
             return file.read_bytes()
         except FileNotFoundError as error:
             self.layout.check()

@@ -7,9 +7,8 @@ from pathlib import PurePosixPath
 
 from kbtray.feishu.docs.links import NOTE_TYPE, document_id
 from kbtray.feishu.docs.model import Card, Entry
-from kbtray.feishu.note_text import new_version_of
 from kbtray.feishu.shapes import local_time
-from kbtray.vault.edits import repair_links, swap_text, write_content
+from kbtray.vault.edits import new_version_of, repair_links, swap_text, write_content
 from kbtray.vault.names import slug
 from kbtray.vault.note import Draft, Edit, Note
 from kbtray.vault.store import Vault

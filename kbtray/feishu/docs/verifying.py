@@ -12,10 +12,11 @@ from kbtray.feishu.docs.model import Card, Entry, digest_of
 from kbtray.feishu.docs.reading import read_document
 from kbtray.feishu.docs.store import Store
 from kbtray.feishu.docs.sync import Syncer
-from kbtray.feishu.note_text import find_note, new_version_of
+from kbtray.feishu.note_text import find_note
 from kbtray.feishu.refusals import GoneError, NotSharedError
 from kbtray.i18n import tr
 from kbtray.jobs.ledger import Job
+from kbtray.vault.edits import new_version_of
 
 REPORT = "mirror-verified"
 

@@ -13,12 +13,12 @@ from kbtray.feishu.client import client_of
 from kbtray.feishu.endpoints import GET_RESOURCE, REACT
 from kbtray.feishu.inbox.pictures import picture_type, queue_descriptions
 from kbtray.feishu.inbox.writer import Attachment, mark
-from kbtray.feishu.note_text import label, new_version_of
+from kbtray.feishu.note_text import label
 from kbtray.feishu.refusals import GoneError, RefusalError, SetupError
 from kbtray.i18n import tr
 from kbtray.jobs.ledger import Job
 from kbtray.vault.attachments import save_attachment
-from kbtray.vault.edits import relative_link, swap_text
+from kbtray.vault.edits import new_version_of, relative_link, swap_text
 from kbtray.vault.note import Note
 from kbtray.vault.store import Vault
 
