@@ -298,7 +298,10 @@ def test_a_vault_that_lacks_its_slash_is_explained(kb):
 def test_settings_hold_while_an_editor_has_the_file_empty(app):
     app.settings_file.set({"sources.clipboard": False})
     app.settings_file.path.write_text("")
+    assert not app.settings.sources.clipboard and not app.settings_file.problem
+    wait_for(lambda: app.settings_file.current and "empty" in app.settings_file.problem)
     assert not app.settings.sources.clipboard
+    app.settings_file.path.unlink()
     wait_for(lambda: app.settings.sources.clipboard)
 
 

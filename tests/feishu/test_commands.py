@@ -67,6 +67,7 @@ def test_a_daemon_hears_events_serves_poll_and_keeps_the_secret_to_itself(kb, fa
     assert "calls this month" in kb.json("status")[0]["sources"]["feishu"]["detail"]
     kb.set(sources__feishu=False)
     wait_until(lambda: not fake.events.connections)
+    assert kb.json("feishu", "poll") == []  # it waits for a poll that was under way
     tokens = len(fake.calls_to("token"))
     chat.text("只有轮询")
     assert [line["title"] for line in kb.json("feishu", "poll")] == ["只有轮询"]
