@@ -26,6 +26,7 @@ from kbtray.recall.defusing import without_remote_images
 from kbtray.recall.notes import may_leave
 from kbtray.vault.listing import is_note_name
 from kbtray.vault.note import Note
+from kbtray.vault.spelling import spelt
 
 _PAGE = 20_000
 _MOST_LOOKED_AT = 2_000
@@ -50,9 +51,9 @@ class Tools:
     def read(self, path: NotePath, offset: Annotated[int, Field(ge=0)] = 0) -> Record:
         """Read a note as Markdown. If `next_offset` is not null, pass it as `offset` for the rest."""
         note = self._note(path)
-        text = _NOTE_LINK.sub(lambda link: self._unless_withheld(note, link), note.body)
+        text = self._shown_text(note)
         return {
-            "path": str(self._app.vault.root / note.path),
+            "path": self._path(note),
             "title": note.title,
             "source": note.source,
             "tags": note.tags,
@@ -96,10 +97,9 @@ class Tools:
             self._errand.finish([accepted.id])
         if not (note := accepted.note and app.vault.find(accepted.id)) or not self._may_read(note):
             return {"id": accepted.id, "status": "saved"}
-        file = str(app.vault.root / note.path)
         return {
             "id": note.id,
-            "path": file,
+            "path": self._path(note),
             "title": note.title,
             "status": note.status or "ok",
             "error": note.get("error"),
@@ -121,10 +121,24 @@ class Tools:
             self._index.catch_up()
         for most in (limit, limit * 8, _MOST_LOOKED_AT):
             hits = find(most)
-            shown = list(itertools.islice((hit for hit in hits if self._find(hit.path)), limit))
+            shown = list(itertools.islice(filter(None, map(self._record, hits)), limit))
             if len(shown) == limit or len(hits) < most:
                 break
-        return {"notes": [hit_record(hit, self._app.vault.root) for hit in shown]}
+        return {"notes": shown}
+
+    def _record(self, hit: Hit) -> Record | None:
+        if not (note := self._find(hit.path)):
+            return None
+        record = hit_record(hit, self._app.vault.root) | {"path": self._path(note)}
+        # The index keeps a link's label as plain text, so it cannot be taken out of a snippet.
+        return record if self._shown_text(note) == note.body else record | {"heading": "", "snippet": ""}
+
+    def _path(self, note: Note) -> str:
+        """Still spelt, since JSON cannot carry a name that is not UTF-8."""
+        return str(Path(self._app.vault.root, note.path))
+
+    def _shown_text(self, note: Note) -> str:
+        return _NOTE_LINK.sub(lambda link: self._unless_withheld(note, link), note.body)
 
     def _unless_withheld(self, note: Note, link: re.Match[str]) -> str:
         """A link gives away its note's title, in its label and in the file's name."""
@@ -150,7 +164,7 @@ class Tools:
             file.relative_to(os.path.normpath(vault.root))
             inside = file.resolve().relative_to(vault.root.resolve()).as_posix()
             if is_note_name(inside) and file.is_file():
-                return vault.read(inside)
+                return vault.read(spelt(inside))
         return None
 
     def _may_read(self, note: Note) -> bool:

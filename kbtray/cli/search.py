@@ -169,8 +169,10 @@ def related(note: str, limit: int, as_json: bool) -> None:
 
 
 def _path_of(app: "App", note: str) -> str:
-    file, root = Path(note).expanduser().resolve(), app.vault.root.resolve()
-    paths = [file.relative_to(root).as_posix()] if file.is_relative_to(root) else []
+    from kbtray.vault.spelling import spelt
+
+    file, root, note = Path(note).expanduser().resolve(), app.vault.root.resolve(), spelt(note)
+    paths = [spelt(file.relative_to(root).as_posix())] if file.is_relative_to(root) else []
     paths += [note, *app.vault.catalogue.paths_for(note), app.librarian.resolve_link(note, "") or ""]
     if path := next(filter(app.librarian.searcher.hit, paths), None):
         return path

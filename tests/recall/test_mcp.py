@@ -1,9 +1,11 @@
 """`kbtray mcp` as a child process, with the SDK's own client."""
 
 import json
+import os
 import subprocess
 import sys
 from datetime import datetime
+from pathlib import Path
 
 import anyio.from_thread
 import pytest
@@ -174,3 +176,20 @@ def test_the_vault_is_gone_through_again_only_after_a_change(kb, app, notes, mon
     assert scans == []
     kb.write("new.md", "---\nid: 3f9a1c7e52b04d68\ncollected_at: 2026-01-01\n---\n鸭嘴兽")
     wait_for(lambda: tools.search("鸭嘴兽")["notes"])
+
+
+def test_a_snippet_gives_away_no_link_to_a_note_that_is_withheld(app):
+    secret = capture(app, "猎鹰计划", "裁员的名单")
+    app.vault.edit(secret.path, lambda _: Edit({"private": True}))
+    capture(app, "公开的笔记", f"斑马 [猎鹰计划]({Path(secret.path).name})")
+    (hit,) = Tools(app).search("斑马")["notes"]
+    assert "猎鹰" not in str(hit) + str(Tools(app).read(hit["path"]))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_name_that_is_not_utf8_is_listed_and_read(kb, assistant):
+    kb.set(mcp__send_own_files=True)
+    file = kb.write(os.fsdecode("旧笔记.md".encode("gbk")), "穿山甲的鳞片")
+    (hit,) = wait_for(lambda: assistant.call("search", query='"穿山甲"')["notes"])
+    assert assistant.call("read", path=hit["path"])["text"] == "穿山甲的鳞片"
+    kb.run("related", file)

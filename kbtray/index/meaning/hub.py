@@ -17,7 +17,7 @@ from kbtray.atomic import storage_errors
 from kbtray.errors import KbtrayError, PassingError
 from kbtray.i18n import tr
 from kbtray.index.meaning.model import PIECES, TOKENIZER, WEIGHTS
-from kbtray.limits import MEGABYTE
+from kbtray.limits import MEGABYTE, check_size
 from kbtray.settings.search import DEFAULT_MODEL
 
 HUB, MIRROR = "https://huggingface.co", "https://hf-mirror.com"
@@ -155,10 +155,7 @@ def _save(response: requests.Response, partial: Path, done: int, progress: Progr
     with file:
         for block in response.iter_content(1 << 18):
             done += len(block)
-            if max(done, total) > _LARGEST_FILE:
-                raise KbtrayError(
-                    tr("This is larger than the limit of {size} MB.", size=_LARGEST_FILE // MEGABYTE)
-                )
+            check_size(max(done, total), _LARGEST_FILE)
             with storage_errors(partial.parent):
                 file.write(block)
             progress(done, max(done, total))
