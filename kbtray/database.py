@@ -42,6 +42,7 @@ class Database:
         self, path: Path, migrations: Sequence[str], events: Events, *, derived_version: int = 0
     ) -> None:
         self.path = path
+        self.damaged_path = path.with_suffix(".damaged")
         self._migrations = migrations
         self._events = events
         self._derived_version = derived_version
@@ -67,6 +68,10 @@ class Database:
             connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             with connection:
                 yield connection
+
+    def erase_deleted(self) -> None:
+        """What was deleted or replaced can still be read in the file and its journal until this is done."""
+        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _run(self, sql: str, values: Sequence[object]) -> list[Any]:
         with self._connection() as connection:
@@ -112,6 +117,8 @@ class Database:
         try:
             connection.execute("PRAGMA journal_mode = WAL")
             connection.execute(f"PRAGMA synchronous = {'NORMAL' if self._derived_version else 'FULL'}")
+            if not self._derived_version:
+                connection.execute("PRAGMA secure_delete = ON")  # a default that differs between builds
             (found,) = connection.execute("PRAGMA user_version").fetchone()
             if self._derived_version and found not in (0, self._derived_version):
                 connection.close()
@@ -147,7 +154,7 @@ class Database:
         with storage_errors(self.path.parent), Lock(self.path.with_suffix(".lock")):
             if inode and self._inode() == inode:  # or another process was quicker
                 if not self._derived_version:
-                    self.path.replace(self.path.with_suffix(".damaged"))
+                    self.path.replace(self.damaged_path)
                 self._remove_files()
         self._events.publish(StoreReset())
 

@@ -1,6 +1,7 @@
 """How things stand, for the tray and `kbtray status` alike."""
 
 from contextlib import suppress
+from pathlib import Path
 
 import msgspec
 
@@ -9,7 +10,8 @@ from kbtray.addresses import for_storing
 from kbtray.app import App
 from kbtray.capture.origins import CLIPBOARD, IMPORT
 from kbtray.errors import KbtrayError
-from kbtray.jobs.ledger import FAILED, QUEUED, RUNNING, Job
+from kbtray.i18n import tr
+from kbtray.jobs.ledger import DAMAGE, FAILED, QUEUED, RUNNING, Job
 from kbtray.sources import SourceState
 
 _MOST_PROBLEMS = 50
@@ -54,6 +56,8 @@ def read_status(app: App) -> Status:
     try:
         jobs |= app.ledger.counts()
         failures = [_problem(app, job) for job in app.ledger.problems(_MOST_PROBLEMS)]
+        if copy := app.ledger.damaged_copy():
+            failures.insert(0, _damage(copy))
         notes = app.vault.catalogue.count()
         app.vault.layout.check()
     except KbtrayError as error:
@@ -61,6 +65,16 @@ def read_status(app: App) -> Status:
     general = [Problem(cause) for cause in dict.fromkeys(causes) if cause]
     specific = [problem for problem in failures if problem.url or problem.cause not in causes]
     return Status(str(app.vault.root), notes, bool(states), jobs, sources, general + specific)
+
+
+def _damage(copy: Path) -> Problem:
+    cause = tr(
+        "The job queue was damaged and has started again empty. Run kbtray retry for the failed links, and add "
+        "again anything that was waiting for a missing vault. Then dismiss this in the tray menu or with "
+        "kbtray retry --dismiss. The old queue is kept as {file}.",
+        file=copy,
+    )
+    return Problem(cause, key=DAMAGE)
 
 
 def _problem(app: App, job: Job) -> Problem:

@@ -10,12 +10,15 @@ from typing import Any
 
 import msgspec
 
+from kbtray.addresses import is_web_address, without_credentials
 from kbtray.atomic import write_atomic
 from kbtray.database import DamagedError, Database
 from kbtray.errors import StorageError
 from kbtray.events import Events, JobsChanged
 
 QUEUED, RUNNING, FAILED = "queued", "running", "failed"
+DAMAGE = "damaged-ledger"  # the key by which that problem is dismissed. No job has it
+_DAMAGE_DISMISSED = "damage_dismissed"
 RETRY_SECONDS = (60, 600, 3600, 12 * 3600, 48 * 3600)
 _FAILURES_TO_PAUSE = 3
 _PAUSE_SECONDS = 300
@@ -173,6 +176,8 @@ class Ledger:
                     SET failures = failures + 1, paused_until = iif(failures + 1 >= ?, ?, 0)""",
                     (job.host, _FAILURES_TO_PAUSE, now + _PAUSE_SECONDS),
                 )
+        if _has_password(job):
+            self._forget_passwords()
         self._events.publish(JobsChanged())
 
     def requeue_running(self) -> None:
@@ -192,13 +197,23 @@ class Ledger:
         self._events.publish(JobsChanged())
 
     def dismiss(self, key: str | None = None) -> None:
-        """Stop showing this problem, or all. Their retries go on."""
+        """Stop showing this problem, or all. Their retries go on, but without a link's password."""
+        if key in (None, DAMAGE) and self.damaged_copy():
+            self.remember(_DAMAGE_DISMISSED, True)
         self._db.rows("UPDATE jobs SET dismissed = 1 WHERE error != '' AND key = coalesce(?, key)", key)
+        self._forget_passwords()
         self._events.publish(JobsChanged())
 
     def cancel(self, key: str) -> None:
-        self._db.rows("DELETE FROM jobs WHERE key = ?", key)
+        cancelled = self._db.rows(f"DELETE FROM jobs WHERE key = ? RETURNING {_COLUMNS}", key)
+        if any(_has_password(_job(row)) for row in cancelled):
+            self._db.erase_deleted()
         self._events.publish(JobsChanged())
+
+    def damaged_copy(self) -> Path | None:
+        """The ledger that this one replaced, until that is dismissed. New damage takes the dismissal with it."""
+        copy = self._db.damaged_path
+        return copy if not self.recall(_DAMAGE_DISMISSED) and copy.exists() else None
 
     def about(self, keys: Collection[str]) -> list[Job]:
         return self._jobs("key IN (SELECT value FROM json_each(?))", json.dumps(list(keys)))
@@ -222,6 +237,17 @@ class Ledger:
     def remember(self, name: str, value: float | str | Collection[Any] | Mapping[str, Any] | None) -> None:
         self._db.rows("REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
 
+    def _forget_passwords(self) -> None:
+        """Those in the links of jobs that are done, dismissed or have failed for good."""
+        with self._db.transaction() as db:
+            ended = self._jobs("(state = 'failed' OR dismissed) AND instr(payload, '@')")
+            for job in filter(_has_password, ended):
+                payload = json.dumps({**job.payload, "url": without_credentials(job.payload["url"])})
+                db.execute(
+                    "UPDATE jobs SET payload = ? WHERE kind = ? AND key = ?", (payload, job.kind, job.key)
+                )
+        self._db.erase_deleted()
+
     def _jobs(self, where: str, *values: object) -> list[Job]:
         return [_job(row) for row in self._db.rows(f"SELECT {_COLUMNS} FROM jobs WHERE {where}", *values)]
 
@@ -232,6 +258,11 @@ def _next_step(job: Job, outcome: Outcome) -> tuple[str, float, int]:
     if outcome.may_pass and job.attempts < len(RETRY_SECONDS):
         return QUEUED, RETRY_SECONDS[job.attempts], job.attempts + 1
     return FAILED, 0, job.attempts + 1
+
+
+def _has_password(job: Job) -> bool:
+    url = job.payload.get("url") or ""
+    return is_web_address(url) and without_credentials(url) != url
 
 
 def _job(row: tuple[Any, ...]) -> Job:

@@ -14,6 +14,7 @@ from kbtray.addresses import host_of
 from kbtray.engine.status import Problem, Status, read_status
 from kbtray.errors import KbtrayError
 from kbtray.i18n import tr
+from kbtray.jobs.ledger import DAMAGE
 from kbtray.paths import own_command
 from kbtray.ui.background import Queue
 from kbtray.ui.commands import Command, Commands, fill_menu
@@ -126,7 +127,7 @@ class Tray:
         self._view = view
         problems = [problem for problem in self._problems() if not problem.is_quiet]
         for problem in problems:
-            if not problem.key and problem.cause not in before:
+            if problem.key in ("", DAMAGE) and problem.cause not in before:
                 self._desk.toasts.show(tr("kbtray needs your attention"), problem.cause, seconds=15)
         if problems:
             state, tip = "problem", tr("Problems ({count})", count=len(problems))
@@ -194,7 +195,8 @@ class Tray:
 
     def _cures(self, problem: Problem) -> Commands:
         desk = self._desk
-        yield Command(tr("Retry"), partial(self._retry, problem.key))
+        if problem.key != DAMAGE:
+            yield Command(tr("Retry"), partial(self._retry, problem.key))
         if is_own_host_refused(problem.code, problem.cause, problem.url):
             yield Command(
                 tr("Trust {host} and retry", host=host_of(problem.url)), partial(self._trust, problem)

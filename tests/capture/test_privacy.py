@@ -56,6 +56,11 @@ def test_a_one_time_link_is_fetched_only_on_purpose(site, trust, capture):
     assert capture(f"{site.base}/open?token=mine").status == ""
 
 
+def test_a_dead_links_password_is_kept_nowhere(kb, site, capture):
+    assert capture(f"{site.base}/gone".replace("//", "//me:hunter2@")).status == "failed"
+    assert not kb.files_holding("hunter2")
+
+
 def test_a_links_password_reaches_no_note_stored_page_or_other_host(kb, site, other_site, capture):
     picture = other_site.serve("/a.png", samples.png(), "image/png")
     page = article("内部", f'见<a href="/next">下一页</a>的说明。<img src="{picture}">')

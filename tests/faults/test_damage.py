@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from kbtray.app import App
+from kbtray.engine.status import read_status
 from tests.support.site import article
 
 
@@ -34,6 +35,19 @@ def test_damage_that_is_met_in_mid_capture(app, kb, site, pattern, name):
     (saved,) = kb.json("add", site.serve("/a", article("文章")))
     assert (saved["status"], len(kb.notes())) == ("ok", 1)
     assert "is damaged" in (kb.folders.data / "kbtray.log").read_text()
+
+
+def test_each_damaged_ledger_is_a_problem_until_it_is_dismissed(kb):
+    for dismiss_all in (True, False):
+        for file in kb.folders.data.glob("ledger.sqlite*"):
+            file.unlink()
+        (kb.folders.data / "ledger.sqlite").write_bytes(b"damaged" * 1000)
+        (problem,) = read_status(app := App(kb.folders)).problems
+        assert "kbtray retry" in problem.cause and "ledger.damaged" in problem.cause
+        app.ledger.dismiss("another")
+        assert read_status(App(kb.folders)).problems == [problem]
+        app.ledger.dismiss(None if dismiss_all else problem.key)
+        assert read_status(app).problems == []
 
 
 @pytest.mark.parametrize(

@@ -134,3 +134,19 @@ def test_a_job_cancelled_and_added_again_survives_the_end_of_its_old_run(ledger)
     ledger.add(Job("page", "a"))
     ledger.settle(old, Outcome())
     assert ledger.counts() == {"queued": 1}
+
+
+@pytest.mark.parametrize("end", ["success", "failure", "dismissal"])
+def test_a_links_password_is_kept_only_for_the_retries_of_a_listed_problem(ledger, tmp_path, end):
+    ledger.add(Job("page", "a", {"url": "http://me:hunter2@a.invalid/@b", "remark": "mine" * 2000}))
+    ledger.settle(ledger.claim("page"), PASSING)
+    (job,) = ledger.problems()
+    assert "hunter2" in job.payload["url"]
+    if end == "dismissal":
+        ledger.dismiss()
+    else:
+        ledger.retry([job])
+        ledger.settle(ledger.claim("page"), Outcome("gone" * (end == "failure")))
+    assert not [file for file in tmp_path.glob("ledger.*") if b"hunter2" in file.read_bytes()]
+    left = [{**job.payload, "url": "http://a.invalid/@b"}] * (end != "success")
+    assert [job.payload for job in ledger.unfinished()] == left
