@@ -29,7 +29,7 @@ from kbtray.jobs.ledger import Job
 from kbtray.limits import LARGEST_FILE, LARGEST_PAGE, MEGABYTE, LimitError, check_size
 from kbtray.text.decoding import decode
 from kbtray.text.folding import one_line
-from kbtray.text.keywords import keywords
+from kbtray.text.keywords import MOST, keywords
 from kbtray.text.markdown import link
 from kbtray.vault.attachments import save_attachment
 from kbtray.vault.edits import annotate, append_content, merge_tags, relative_link, write_content
@@ -156,11 +156,27 @@ def append_file_text(context: Context, job: Job) -> None:
         except KbtrayError as error:
             errors.append(f"{name}: {error}")
             continue
+        title = (
+            "" if name == PurePath(attachment).name else PurePath(name).stem
+        )  # a picture has only its hash
+        words = keywords(context.tokenizer, title, without_embedded(text))
         with vault.locked():
             if text.strip() and (note := vault.find(job.key)):
                 append_content(vault, note.path, with_local_images(vault, text, note.path))
+                _add_keywords(vault, note.path, words)
     if errors:
         raise KbtrayError(" ".join(errors))
+
+
+def _add_keywords(vault: Vault, path: str, words: list[str]) -> None:
+    """Those that the note has stay, since the user may have written them."""
+
+    def change(note: Note) -> Edit:
+        present = note.items("keywords")
+        added = [word for word in words if word not in present][: max(MOST - len(present), 0)]
+        return Edit({"keywords": [*present, *added]} if added and not note.front.is_broken else {})
+
+    vault.edit(path, change)
 
 
 def _write_note(context: Context, data: bytes, capture: Capture) -> Accepted:

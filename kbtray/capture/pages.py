@@ -9,6 +9,7 @@ from kbtray.addresses import for_storing, is_web_address
 from kbtray.capture import child, files, images, origins, stored
 from kbtray.capture.duplicates import fold_with_twin
 from kbtray.capture.extraction.article import Article
+from kbtray.capture.extraction.escaping import escape_text
 from kbtray.capture.fetching import NOTICES, Fetched, fetch
 from kbtray.capture.intake import Capture, save_link
 from kbtray.capture.one_time import is_secret
@@ -18,7 +19,7 @@ from kbtray.i18n import tr
 from kbtray.jobs.ledger import Job
 from kbtray.text.keywords import keywords
 from kbtray.text.words import Tokenizer
-from kbtray.vault.edits import write_content
+from kbtray.vault.edits import relabel_links, write_content
 from kbtray.vault.identity import link_id
 from kbtray.vault.note import REVIEW, Draft, Note
 
@@ -97,6 +98,9 @@ def write_article(
             fields["status"] = None  # the user has already decided to keep it
         found = write_content(vault, found.path, Draft(_title(found, draft.title), body, fields))
         found = fold_with_twin(vault, found)
+        if note.title in note.source and not found.is_private:  # a message has listed it by its address
+            old, new = (escape_text(each.title, in_brackets=True) for each in (note, found))
+            relabel_links(vault, found, old, new)
     images.queue_images(context, found, page.url, may_reach_private=page.may_reach_private)
     return found
 

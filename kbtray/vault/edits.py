@@ -115,6 +115,21 @@ def repair_links(vault: Vault, note: Note, old_path: str) -> None:
             swap_text(vault, other.path, {f"]({old})": f"]({new})"})
 
 
+def relabel_links(vault: Vault, note: Note, old: str, new: str) -> None:
+    """Change the end of the label of kbtray's own links to this note, in notes that the user has not edited."""
+
+    def change(other: Note) -> Edit:
+        target = f"]({relative_link(other.path, note.path)})"
+        body = other.body.replace(old + target, new + target)
+        if body == other.body or not other.is_untouched:
+            return Edit()
+        return Edit({"content_hash": content_hash(other.get("title"), body)}, body)
+
+    for other in filter(None, map(vault.find, note.items("links"))):
+        with suppress(KbtrayError):
+            vault.edit(other.path, change)
+
+
 def _change_body(vault: Vault, path: str, changed: Callable[[str], str]) -> Note:
     """A note that the user had not edited still counts as unedited."""
 

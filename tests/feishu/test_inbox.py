@@ -4,6 +4,8 @@ import shutil
 import pytest
 import yaml
 
+from kbtray.capture import pages, stored
+from kbtray.capture.extraction import extract
 from kbtray.capture.intake import ATTACHED_TEXT
 from kbtray.errors import PassingError
 from kbtray.feishu.inbox import kinds
@@ -11,6 +13,7 @@ from kbtray.feishu.inbox.history import Depth
 from kbtray.feishu.inbox.rounds import resume_jobs
 from kbtray.feishu.inbox.writer import UNFINISHED
 from kbtray.vault.identity import link_id
+from kbtray.vault.note import Edit
 from tests.fake_feishu import ME, SAMPLES, WRITE_SCOPES, ApiError, File, Image, User
 from tests.feishu.driver import INBOX_JOBS, OTHER_QUIRKS, saved_ids, wanted_ids
 from tests.support.site import article
@@ -195,6 +198,29 @@ def test_an_attached_files_text_joins_the_note(inbox, chat):
     message = chat.file(File("纪要.txt", "会议决定采用混合检索".encode()))
     inbox.poll(jobs=(*INBOX_JOBS, ATTACHED_TEXT))
     assert "会议决定采用混合检索" in inbox.note(message).body
+
+
+def test_keywords_come_from_a_files_text_and_not_from_its_placeholder(inbox, chat):
+    picture = chat.image()
+    plain, edited = (chat.file(File("a.txt", b"The platypus lays eggs.")) for _ in range(2))
+    inbox.poll()
+    assert [inbox.note(each).items("keywords") for each in (picture, plain)] == [[], []]
+    inbox.app.vault.edit(inbox.note(edited).path, lambda _: Edit({"keywords": ["mine"]}))
+    inbox.work([ATTACHED_TEXT])
+    assert "platypus" in (words := inbox.note(plain).items("keywords"))
+    assert inbox.note(edited).items("keywords") == ["mine", *words]
+
+
+@pytest.mark.parametrize("is_private", [False, True])
+def test_a_public_articles_title_replaces_its_address_in_unedited_messages(inbox, kb, chat, site, is_private):
+    plain, edited = chat.text(url := f"{site.base}/_a"), chat.text(f"读一读 {url}")
+    inbox.poll()
+    kb.write(inbox.note(edited).path, inbox.note(edited).text + "\n我的想法\n")
+    page = stored.Page(url, "text/html; charset=utf-8", article("文章[甲]").encode(), is_private, False)
+    pending = inbox.app.vault.find(link_id(url))
+    pages.write_article(inbox.app, pending, page, extract(page.body, url, page.content_type), {})
+    assert ("[Saved: 127.0.0.1" if is_private else r"[Saved: 文章\[甲\]](") in inbox.note(plain).body
+    assert inbox.note(plain).is_untouched and "[Saved: 127.0.0.1" in inbox.note(edited).body
 
 
 def test_a_bundle_that_cannot_be_read_yet_has_a_note_and_is_filled_in(inbox, kb, fake, chat):

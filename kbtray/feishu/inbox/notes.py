@@ -19,7 +19,7 @@ from kbtray.feishu.inbox.arrivals import NAMES, Arrival, is_outdated
 from kbtray.feishu.inbox.downloads import Downloads
 from kbtray.feishu.inbox.message import Message, from_history, note_id_of
 from kbtray.feishu.inbox.rendering import BUNDLE_KEY, Rendered, render
-from kbtray.feishu.inbox.writer import mark
+from kbtray.feishu.inbox.writer import mark, without_placeholders
 from kbtray.feishu.note_text import find_note, label
 from kbtray.feishu.refusals import GoneError, RefusalError
 from kbtray.feishu.shapes import Json, items_of, local_time
@@ -47,7 +47,7 @@ def save_message(context: Context, job: Job) -> None:
     if vault.knows(job.key) and not vault.find(job.key):
         return
     rendered, failure = _read(context, arrival)
-    words = keywords(context.tokenizer, "", rendered.body)
+    words = keywords(context.tokenizer, "", without_placeholders(rendered.body))
     with vault.locked():
         note = vault.find(job.key)
         if not note and vault.knows(job.key):

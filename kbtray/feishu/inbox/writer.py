@@ -31,6 +31,7 @@ _MARKDOWN_LINK = re.compile(
 _INDENTED_START = re.compile(r"(?:\A|^[ \t]*\n)(?=(?: {4}| {0,3}\t)[ \t]*[^ \t\n])", re.MULTILINE)
 # Two runs, which meet at the NUL, must not together make a link, a list's number or an entity.
 _ACROSS_RUNS = re.compile(r"\]\0(?=\()|^[ \t]*\d+\0\d*(?=[.)](?: |$))|&#?\w*\0#?\w*(?=;)")
+_PLACEHOLDER = re.compile(rf"\[(?:\\.|[^\[\]\\\n]){{0,2000}}+{re.escape(UNFINISHED)}[^\s()]*\)")
 _MENTION = re.compile(r"(@_user_\d+|@_all)")
 
 
@@ -43,6 +44,11 @@ class Attachment(msgspec.Struct, frozen=True):
 def mark(key: str) -> str:
     """The end of the link that holds a place in the note, in any language."""
     return f"{UNFINISHED}{quote(key, safe='', errors='replace')})"
+
+
+def without_placeholders(markdown: str) -> str:
+    """Their words are kbtray's, and say nothing of the message."""
+    return _PLACEHOLDER.sub("", markdown)
 
 
 @dataclass
