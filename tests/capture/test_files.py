@@ -1,6 +1,8 @@
 import shutil
 from datetime import date
+from types import SimpleNamespace
 
+import numpy
 import pypdfium2
 import pytest
 from PIL import Image
@@ -220,3 +222,17 @@ def test_without_ocr_a_scanned_page_among_others_is_named(tmp_path, monkeypatch)
 def test_a_saved_page_is_read_in_its_own_encoding(label, codec):
     text = "混合檢索把關鍵詞檢索和向量檢索結合起來，既能找到字面相同的內容。"
     assert plain.read(f"{label}<p>{text}".encode(codec), ".html", "").markdown == text
+
+
+def test_recognised_words_on_one_line_are_one_line_but_columns_stay_apart(monkeypatch):
+    boxes = {  # as the engine orders them: by their tops
+        "here": (620, 90, 800, 200),
+        "Scanned": (20, 95, 350, 205),
+        "Aside": (1200, 100, 1400, 200),
+        "words": (370, 115, 600, 200),
+        "扫描": (20, 300, 200, 400),
+        "文字": (210, 300, 400, 400),
+    }
+    found = SimpleNamespace(txts=list(boxes), boxes=numpy.array([*boxes.values()]).reshape(-1, 2, 2))
+    monkeypatch.setattr(ocr, "_engine", lambda: lambda _: found)
+    assert ocr.recognise(Image.new("RGB", (1500, 500))) == "Scanned words here\n\nAside\n\n扫描文字"

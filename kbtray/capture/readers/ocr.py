@@ -1,12 +1,12 @@
 """Offline text recognition, if the `ocr` extra is installed. It needs up to a gigabyte, so only a child runs it."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from kbtray.capture.readers.layout import Line, to_markdown
+from kbtray.capture.readers.layout import Line, joined, to_markdown
 from kbtray.capture.readers.reading import Reading
 
 _WIDEST = 2000  # the engine shrinks anything larger
@@ -31,10 +31,36 @@ def recognise(image: Any) -> str:
     image.thumbnail((_WIDEST, image.height))
     # Dark text on a transparent ground would otherwise be black on black.
     flat = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return to_markdown(list(_lines(flat.convert("RGB"))), with_headings=False)
+    return to_markdown(list(_lines(_boxes(flat.convert("RGB")))), with_headings=False)
 
 
-def _lines(image: Any) -> Iterator[Line]:
+def _lines(boxes: Iterable[Line]) -> Iterator[Line]:
+    """The engine may box each word of a line, and orders boxes by their tops. A wide gap parts two columns."""
+    rows: list[list[Line]] = []
+    for box in boxes:
+        if rows and _is_level(rows[-1][0], box):
+            rows[-1].append(box)
+        else:
+            rows.append([box])
+    for row in rows:
+        line, *others = sorted(row, key=lambda box: box.left)
+        for box in others:
+            if box.left - line.right < min(line.height, box.height):
+                top, bottom = min(line.top, box.top), max(line.top + line.height, box.top + box.height)
+                text = joined([line.text, box.text])
+                line = Line(text, line.left, max(line.right, box.right), top, top, bottom - top)
+            else:
+                yield line
+                line = box
+        yield line
+
+
+def _is_level(one: Line, other: Line) -> bool:
+    between_middles = abs(one.top + one.height / 2 - other.top - other.height / 2)
+    return between_middles < min(one.height, other.height) / 2
+
+
+def _boxes(image: Any) -> Iterator[Line]:
     """A long screenshot is read in strips, since shrinking it whole would blur its text away."""
     if min(image.size) < 8:
         return
