@@ -111,13 +111,13 @@ def digest(kind: str | None, words: tuple[str, ...], send: bool, as_json: bool) 
 
     \b
     points, brief, todos  take a topic
-    weekly, monthly       take "last", 2027-W01 or 2027-01; by default, the last 7 or 30 days
+    weekly, monthly       take "last", 2026-W52 or 2027-01; by default, the last 7 or 30 days
     """
     from datetime import datetime
 
     from kbtray.engine.errand import Errand
     from kbtray.recall.digests import templates
-    from kbtray.recall.digests.writing import Digest
+    from kbtray.recall.digests.writing import FEISHU_SEND, Digest
     from kbtray.recall.periods import RequestError
 
     app = open_app()
@@ -146,8 +146,12 @@ def digest(kind: str | None, words: tuple[str, ...], send: bool, as_json: bool) 
     if send:
         app.ledger.add(wanted.sending(note.id))
     errand.finish([note.id], patient=send)
-    if failed := next((job for job in app.ledger.about([note.id]) if send and job.error), None):
-        raise KbtrayError(failed.error)
+    if send:
+        left = app.ledger.about([note.id])
+        if failed := next((job for job in left if job.error), None):
+            raise KbtrayError(failed.error)
+        if not any(job.kind == FEISHU_SEND for job in left):
+            warn(tr("Sent to the Feishu group."))
 
 
 @click.command()

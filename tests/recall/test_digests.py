@@ -170,7 +170,8 @@ def test_the_command_sends_to_feishu_what_may_be_sent(kb, app, notes):
         kb.set(feishu__base_url=fake.base_url, feishu__app_id=fake.app_id)
         assert "no Feishu group" in kb.run("digest", "weekly", "--send", code=1).stderr
         kb.set(feishu__chats=[fake.group().id])
-        assert "机密" in kb.run("digest", "weekly", "--send").stdout
+        done = kb.run("digest", "weekly", "--send")
+        assert "机密" in done.stdout and "Sent to the Feishu group." in done.stderr
         (call,) = fake.calls_to("send")
     elements = [each for line in json.loads(call.json["content"])["zh_cn"]["content"] for each in line]
     assert call.status == 200 and "机密" not in call.json["content"] and "../" not in call.json["content"]
