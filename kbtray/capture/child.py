@@ -19,6 +19,7 @@ from kbtray.pipes import parent_pipes
 T = TypeVar("T")
 _MOST_MEMORY = 3_000_000_000
 _CHECK_SECONDS = 0.05
+_FAMILY_SECONDS = 0.5  # finding descendants means listing every process of the computer
 _RESULT, _ERROR, _QUESTION = "result", "error", "question"
 
 
@@ -70,9 +71,13 @@ def _exchange(
     reply = in_thread(process.stdout.readline)
     with suppress(OSError):  # it has died, which the empty reply shows
         _send(process.stdin, message)
+    family, listed_at = [process.pid], float("-inf")
     while True:
         is_done = wait([reply], _CHECK_SECONDS).done
-        if _memory_of(process.pid) > memory:
+        if is_done or time.monotonic() - listed_at > _FAMILY_SECONDS:
+            family, listed_at = _family_of(process.pid), time.monotonic()
+        # Not their sum, which would count what the browser's processes share once for each.
+        if max(map(_memory_of, family)) > memory:
             raise StoppedError(tr("This needed too much memory to process, and was stopped."))
         if is_done:
             break
@@ -132,6 +137,16 @@ def _await_orphaning(parent: int) -> None:
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
             time.sleep(_CHECK_SECONDS)
     os._exit(1)
+
+
+def _family_of(pid: int) -> list[int]:
+    """With its descendants: in a virtual environment on Windows, the child only launches the real Python."""
+    import psutil
+
+    try:
+        return [pid, *(each.pid for each in psutil.Process(pid).children(recursive=True))]
+    except psutil.Error:
+        return [pid]
 
 
 def _memory_of(pid: int) -> int:
