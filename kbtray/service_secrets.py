@@ -34,13 +34,13 @@ class ServiceSecret:
         feishu_address = feishu.base_url if feishu.app_id else ""  # until then it may yet be Lark's
         return cls(context, name, context.settings.llm.base_url if name == LLM_API_KEY else feishu_address)
 
-    def get(self) -> str | None:
-        """None if this service was given none."""
+    def get(self, *, claim: bool = True) -> str | None:
+        """None if this service was given none. Unless `claim`, a secret that has no service yet stays free."""
         if not (variable := os.environ.get(variable_name(self._name))):
-            return self._stored()
+            return self._stored(claim)
         # Servers on this computer count as one, since they change their ports freely.
         asker = "localhost" if is_loopback(self._address) else self.service
-        if not asker or (owner := self._owner_of(variable, asker)) == asker:
+        if not asker or (owner := self._owner_of(variable, asker, claim)) == asker:
             return variable
         with suppress(NoKeychainError):
             if secret := self._credentials.get(self._entry):
@@ -62,13 +62,13 @@ class ServiceSecret:
         for entry in {self._name, self._entry}:
             self._credentials.delete(entry)
 
-    def _stored(self) -> str | None:
-        if (waiting := self._credentials.get(self._name)) and self.service:
+    def _stored(self, claim: bool) -> str | None:
+        if (waiting := self._credentials.get(self._name)) and self.service and claim:
             self._credentials.set(self._entry, waiting)
             self._credentials.delete(self._name)
         return waiting or self._credentials.get(self._entry)
 
-    def _owner_of(self, variable: str, asker: str) -> str:
+    def _owner_of(self, variable: str, asker: str, claim: bool) -> str:
         """A variable names no service, so its value belongs to the first one that gets it."""
         mark = hashlib.sha256(os.fsencode(variable)).hexdigest()[:_MARK_LENGTH]
         with storage_errors(file := self._first_use):
@@ -76,7 +76,8 @@ class ServiceSecret:
             for line in lines:
                 if line.startswith(f"{mark} "):
                     return line.partition(" ")[2]
-            write_atomic(file, "\n".join([*lines, f"{mark} {asker}"]).encode())
+            if claim:
+                write_atomic(file, "\n".join([*lines, f"{mark} {asker}"]).encode())
         return asker
 
 

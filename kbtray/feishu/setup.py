@@ -77,10 +77,12 @@ def log_in(context: Context, base_url: str, app_id: str, secret: str) -> None:
     if not is_web_address(base_url):
         raise KbtrayError(tr("This is not a valid web address."))
     stored = ServiceSecret(context, FEISHU_APP_SECRET, base_url)
-    if not (app_id and (given := secret or stored.get())):
+    if not (app_id and (given := secret or stored.get(claim=False))):
         raise KbtrayError(tr("Enter the App ID and the App Secret."))
     client_of(context).access.new_token(Login(base_url, app_id, given))
-    if secret and secret != os.environ.get(variable_name(FEISHU_APP_SECRET)):
+    if not secret:
+        stored.get()  # only now is it this service's: one that Feishu refuses may be Lark's
+    elif secret != os.environ.get(variable_name(FEISHU_APP_SECRET)):
         stored.set(secret)
     changes: dict[str, object] = {"feishu.base_url": base_url, "feishu.app_id": app_id}
     if context.settings.feishu.app_id not in ("", app_id):  # each app has its own ids for people

@@ -10,6 +10,7 @@ from kbtray.cli.mcp_tools import Tools
 from kbtray.credentials import FEISHU_APP_SECRET, LLM_API_KEY
 from kbtray.errors import KbtrayError
 from kbtray.feishu import setup
+from kbtray.feishu.access import Access
 from kbtray.recall import answers
 from kbtray.recall.digests.writing import Digest
 from kbtray.service_secrets import ServiceSecret
@@ -58,6 +59,27 @@ def test_a_key_given_before_any_address_goes_to_the_first_alone(kb, app, monkeyp
         monkeypatch.setenv("KBTRAY_LLM_API_KEY", "sk-later")
         assert key_for(other) == "sk-later"
     assert not kb.files_holding("sk-early")
+
+
+@pytest.mark.parametrize("source", ["keychain", "variable"])
+def test_an_app_secret_belongs_to_the_first_service_that_accepts_it(app, monkeypatch, source):
+    def new_token(_, login):
+        asked.append(login.base_url)
+        if login.base_url != lark:
+            raise KbtrayError("refused")
+
+    feishu, lark, asked = "https://feishu.invalid", "https://lark.invalid", []
+    monkeypatch.setattr(Access, "new_token", new_token)
+    if source == "keychain":
+        ServiceSecret.in_use(app, FEISHU_APP_SECRET).set("early")
+    else:
+        monkeypatch.setenv("KBTRAY_FEISHU_APP_SECRET", "early")
+    with pytest.raises(KbtrayError, match="refused"):
+        setup.log_in(app, feishu, "cli_a", "")
+    setup.log_in(app, lark, "cli_a", "")
+    with pytest.raises(KbtrayError, match=r"was given for|Enter the App ID"):
+        setup.log_in(app, feishu, "cli_a", "")
+    assert asked == [feishu, lark]
 
 
 def test_neither_the_app_secret_nor_its_token_follows_a_new_address(kb, app):

@@ -82,6 +82,27 @@ def test_the_key_goes_to_the_keychain_and_never_to_another_service(kb, app, show
     )
 
 
+SHOW_THE_KEY = """
+import time
+from PySide6.QtWidgets import QApplication
+from kbtray.cli.console import open_app
+qt = QApplication([])
+from kbtray.ui.settings.models_page import ModelsPage
+(page := ModelsPage(open_app())).reload()
+while not page._key.placeholderText():
+    qt.processEvents()
+    time.sleep(0.01)
+assert "Stored" in page._key.placeholderText()
+"""
+
+
+def test_showing_the_page_gives_the_key_to_no_service(kb, app, monkeypatch):
+    monkeypatch.setenv("KBTRAY_LLM_API_KEY", kb.env.setdefault("KBTRAY_LLM_API_KEY", "sk-early"))
+    kb.set(llm__base_url="https://a.invalid/v1")
+    subprocess.run([sys.executable, "-c", SHOW_THE_KEY], env=kb.env, check=True, timeout=60)
+    assert ServiceSecret(app, LLM_API_KEY, "https://b.invalid/v1").get() == "sk-early"
+
+
 def test_a_presets_key_waits_for_it_while_another_is_chosen(app, show):
     def choose(key, host):
         press(key)

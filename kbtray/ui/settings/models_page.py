@@ -68,7 +68,7 @@ class ModelsPage(Form):
         super().reload()
         self._show_service(self._address.text())
         in_background(
-            lambda: bool(self._secret().get()),
+            lambda: bool(self._secret().get(claim=False)),
             self._show_key,
             lambda _: self._show_key(False),
         )
