@@ -102,7 +102,8 @@ class User:
             120,
             1,
         )
-        assert not [note.path for note in self.kb.notes() if note.status]
+        # A file's note is found by its name while it is still pending.
+        wait_for(lambda: not any(note.status for note in self.kb.notes()))
         assert self._own_file.read_bytes() == "# 我的\r\nownword\r\n".encode()
         log = self.kb.folders.data / "kbtray.log"
         errors = re.findall(rb" ERROR (.*)", log.read_bytes()) if log.exists() else []
