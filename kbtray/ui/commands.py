@@ -48,7 +48,9 @@ def fill_menu(menu: QMenu, commands: Commands) -> None:
         )
         text = text.replace("&", "&&")
         if command.children is not None:
-            fill_menu(submenu := menu.addMenu(text), command.children)
+            # PySide never frees a submenu that `addMenu(text)` made, nor its entries.
+            fill_menu(submenu := QMenu(text, menu), command.children)
+            menu.addMenu(submenu)
             submenu.setEnabled(not submenu.isEmpty())
             continue
         action = menu.addAction(f"{text}\t{key_names(command.keys)}" if command.keys else text)
