@@ -32,6 +32,7 @@ class Follower:
         self._ours: set[str] = set()  # written by kbtray: someone is waiting to find them
         self._theirs: set[str] = set()
         self._theirs_since = 0.0
+        self._other_files: set[str] = set()  # Windows reports a folder that has gone as a file
         self._handled: list[float] = []
         self._needs_sync = False
         self._synced_at = 0.0
@@ -99,6 +100,8 @@ class Follower:
             ours, self._ours = self._ours, set()
             theirs, self._theirs = (self._theirs, set()) if settled else (set(), self._theirs)
             needs_sync, self._needs_sync = self._needs_sync, False
+            other_files, self._other_files = self._other_files, set()
+        needs_sync = needs_sync or any(self._app.librarian.store.has_notes_in(path) for path in other_files)
         if ours:
             self._app.librarian.refresh(ours, _MOST_BYTES)
         if theirs := self._app.librarian.out_of_date(theirs):
@@ -122,11 +125,13 @@ class Follower:
     def _on_change(self, path: str, is_folder: bool) -> None:
         if path in _WORD_LISTS:
             path, is_folder = "", True
-        if listing.is_hidden(path) or not (is_folder or listing.is_note_name(path)):
+        if listing.is_hidden(path):
             return
         with self._changes:
             if is_folder:
                 self._needs_sync = True
+            elif not listing.is_note_name(path):
+                self._other_files.add(spelt(path))
             else:
                 self._theirs_since = self._theirs_since if self._theirs else time.monotonic()
                 self._theirs.add(spelt(path))

@@ -114,6 +114,10 @@ class IndexStore:
     def stamps(self, paths: Iterable[str] | None = None) -> dict[str, str]:
         return listing.recorded_stamps(self.db, "docs", paths)
 
+    def has_notes_in(self, folder: str) -> bool:
+        sql = "SELECT 1 FROM docs WHERE path > ? AND path < ? LIMIT 1"
+        return bool(self.db.value(sql, f"{folder}/", f"{folder}0"))  # 0 follows the slash
+
     def count(self) -> int:
         return int(self.db.value("SELECT count(*) FROM docs"))
 

@@ -1,5 +1,6 @@
 """The settings file: read again when it changes, and edited without disturbing the user's comments."""
 
+import re
 import time
 import tomllib
 from collections.abc import Mapping
@@ -135,10 +136,9 @@ class SettingsFile:
 
 
 def expand_home(vault: str) -> Path:
-    try:
-        return Path(vault).expanduser()
-    except RuntimeError:  # a slip such as ~my-kb
-        raise KbtrayError(tr("The vault must be a full path, such as ~/my-kb.")) from None
+    if re.match(r"~[^/\\]", vault):  # a slip such as ~my-kb, which Windows takes for a user's name
+        raise KbtrayError(tr("The vault must be a full path, such as ~/my-kb."))
+    return Path(vault).expanduser()
 
 
 def _read(path: Path) -> str:

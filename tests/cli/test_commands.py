@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from kbtray.jobs.ledger import Job
-from tests.desktop.driver import Probe
+from tests.desktop.driver import MARKERS, Probe, only_linux
 from tests.support.instance import wait_for
 from tests.support.site import article
 
@@ -98,13 +98,9 @@ def test_a_short_link_and_its_target_are_one_note(kb, site):
 
 
 def test_text_from_an_argument_standard_input_and_the_clipboard(kb):
-    subprocess.run(
-        ["xclip", "-selection", "clipboard"],
-        input="剪贴板里的话".encode(),
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
+    (other := Probe()).offer(text="剪贴板里的话")
     kb.run("add")
+    other.kill()
     kb.run("add", "一个想法")
     kb.run("add", "-", stdin="---\ntitle: 不是前言\n---\n正文")
     assert sorted(note.body for note in kb.notes("")) == [
@@ -116,7 +112,7 @@ def test_text_from_an_argument_standard_input_and_the_clipboard(kb):
 
 def test_a_marked_secret_on_the_clipboard_is_refused(kb):
     manager = Probe()
-    manager.offer(text="hunter2", raw={"x-kde-passwordManagerHint": b"secret"})
+    manager.offer(text="hunter2", raw=MARKERS[0])
     assert "password manager" in kb.run("add", code=1).stderr
     manager.kill()
     assert kb.files_holding("hunter2") == []
@@ -207,6 +203,7 @@ def test_a_secret_goes_to_the_keychain_and_to_no_file(kb):
     assert kb.app.credentials.get("llm.api_key") is None
 
 
+@only_linux
 def test_without_a_keychain_the_variable_is_named(kb):
     kb.env["DBUS_SESSION_BUS_ADDRESS"] = f"unix:path={kb.home}/no-bus"
     assert (
@@ -224,7 +221,7 @@ def test_doctor_on_a_sound_desktop(kb):
     assert [checks[name] for name in ("settings", "vault", "ledger", "index", "keychain", "desktop")] == [
         "ok"
     ] * 6
-    assert stat.S_IMODE(kb.folders.data.stat().st_mode) == 0o700
+    assert sys.platform == "win32" or stat.S_IMODE(kb.folders.data.stat().st_mode) == 0o700
 
 
 def test_help_loads_nothing_heavy():
@@ -249,9 +246,13 @@ def test_the_daemon_follows_edits_moves_and_deletions(kb):
     file.write_text("穿山甲")
     wait_for(lambda: kb.titles_found("穿山甲") == ["own"])
     assert kb.titles_found("独角鲸") == []
+    other = kb.write("a/other.md", "鸭嘴兽")
+    wait_for(lambda: kb.titles_found("鸭嘴兽"))
+    other.unlink()
+    wait_for(lambda: kb.titles_found("鸭嘴兽") == [])
     (kb.vault / "a").rename(kb.vault / "b")
     wait_for(lambda: [hit["path"] for hit in kb.json("search", "穿山甲")[0]] == [str(kb.vault / "b/own.md")])
-    (kb.vault / "b/own.md").unlink()
+    (kb.vault / "b").rename(kb.home / "trash")
     wait_for(lambda: kb.titles_found("穿山甲") == [])
 
 

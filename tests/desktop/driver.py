@@ -22,6 +22,22 @@ only_windows = pytest.mark.skipif(not WINDOWS, reason="run by scripts/check-wine
 only_wayland = pytest.mark.skipif(not WAYLAND, reason="run by scripts/check-wayland")
 
 
+def native(name):
+    return f'application/x-qt-windows-mime;value="{name}"'
+
+
+MARKERS = (
+    [
+        {native("ExcludeClipboardContentFromMonitorProcessing"): b"\1"},
+        {native("Clipboard Viewer Ignore"): b"\1"},
+        {native("CanIncludeInClipboardHistory"): bytes(4)},
+        {native("CanUploadToCloudClipboard"): bytes(4)},
+    ]
+    if WINDOWS
+    else [{"x-kde-passwordManagerHint": b"secret"}]
+)
+
+
 class Probe:
     def __init__(self, **environment):
         self.process = subprocess.Popen(

@@ -9,10 +9,12 @@ import pytest
 from kbtray.errors import KbtrayError
 from tests.desktop.driver import (
     GNOME,
+    MARKERS,
     WAYLAND,
     WINDOWS,
     X11,
     eventually,
+    native,
     only_linux,
     only_wayland,
     only_windows,
@@ -22,22 +24,6 @@ from tests.desktop.driver import (
 
 LINK = "https://example.com/文章?a=1"
 PAGE = "https://example.com/page"
-
-
-def native(name):
-    return f'application/x-qt-windows-mime;value="{name}"'
-
-
-MARKERS = (
-    [
-        {native("ExcludeClipboardContentFromMonitorProcessing"): b"\1"},
-        {native("Clipboard Viewer Ignore"): b"\1"},
-        {native("CanIncludeInClipboardHistory"): bytes(4)},
-        {native("CanUploadToCloudClipboard"): bytes(4)},
-    ]
-    if WINDOWS
-    else [{"x-kde-passwordManagerHint": b"secret"}]
-)
 
 
 @contextlib.contextmanager
