@@ -54,7 +54,7 @@ def main() -> None:
                 encoding="utf-8", errors="replace"
             )  # a Windows pipe would be in a local code page
     try:
-        kbtray(prog_name="kbtray")
+        kbtray(prog_name="kbtray", windows_expand_args=False)  # it would change %name%, $name and ? in text
     except (KbtrayError, OSError) as error:  # such as a data folder that cannot be made
         from kbtray.cli.console import warn
 

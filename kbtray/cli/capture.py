@@ -1,5 +1,6 @@
 """`add`, `extract`, `import` and `sign-in`, and the children that capture starts."""
 
+import glob
 import os
 import re
 import sys
@@ -41,7 +42,7 @@ def add(items: tuple[str, ...], tags: tuple[str, ...], remark: str, as_json: boo
     common = Capture(origins.CLI, tags=tags, remark=remark)
     accepted: list[Accepted] = []
     refused = False
-    for item in items or [None]:
+    for item in [each for item in items for each in _matches(item)] or [None]:
         try:
             accepted += _accept(app, item, common)
         except KbtrayError as error:
@@ -52,6 +53,12 @@ def add(items: tuple[str, ...], tags: tuple[str, ...], remark: str, as_json: boo
             warn(tr("Already saved: {title}", title=known.note.title))
     if not wait_and_report(app, errand, [each.id for each in accepted], as_json) or refused:
         sys.exit(1)
+
+
+def _matches(item: str) -> list[str]:
+    """Windows's shells leave a pattern such as *.pdf to the program."""
+    is_pattern = sys.platform == "win32" and "*" in item and _looks_like_path(item)
+    return (is_pattern and sorted(glob.glob(item))) or [item]  # noqa: PTH207
 
 
 def _accept(app: "App", item: str | None, common: "Capture") -> "list[Accepted]":

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from kbtray.jobs.ledger import Job
-from tests.desktop.driver import MARKERS, Probe, only_linux
+from tests.desktop.driver import MARKERS, Probe, only_linux, only_windows
 from tests.support.instance import wait_for
 from tests.support.site import article
 
@@ -108,6 +108,13 @@ def test_text_from_an_argument_standard_input_and_the_clipboard(kb):
         "一个想法",
         "剪贴板里的话",
     ]
+
+
+@only_windows
+def test_windows_gets_patterns_filled_in_and_text_as_it_is(kb):
+    (kb.home / "a.txt").write_text("narwhal")
+    kb.run("add", kb.home / "*.txt", text := "%PATH% and $PATH")
+    assert [any(wanted in note.body for note in kb.notes("")) for wanted in ("narwhal", text)] == [True, True]
 
 
 def test_a_marked_secret_on_the_clipboard_is_refused(kb):
