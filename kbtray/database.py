@@ -73,6 +73,12 @@ class Database:
         """What was deleted or replaced can still be read in the file and its journal until this is done."""
         self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
+    def rest(self) -> None:
+        """Each connection keeps up to 2 MB of pages. The journal stays open, which a full disk could prevent."""
+        with self._connection() as connection:
+            _close_all(self._idle)
+            connection.execute("PRAGMA shrink_memory")
+
     def _run(self, sql: str, values: Sequence[object]) -> list[Any]:
         with self._connection() as connection:
             return connection.execute(sql, values).fetchall()

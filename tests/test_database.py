@@ -37,6 +37,15 @@ def test_threads_that_have_ended_leave_no_files_open(tmp_path):
     assert open_files(tmp_path) == []
 
 
+def test_resting_closes_the_spare_connections(tmp_path):
+    db = Database(tmp_path / "a.sqlite", SCHEMA, Events())
+    with db.transaction():
+        in_a_thread(lambda: db.rows("SELECT * FROM numbers"))
+    before = len(open_files(tmp_path))
+    db.rest()
+    assert 0 < len(open_files(tmp_path)) < before
+
+
 def test_a_transaction_belongs_to_its_thread(tmp_path):
     db, seen = Database(tmp_path / "a.sqlite", SCHEMA, Events()), []
 

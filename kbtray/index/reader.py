@@ -52,10 +52,11 @@ class Reader:
                 return self._read(question)
 
     def rest(self) -> None:
-        """Let go of the kept scores, and of segments that have been merged away."""
+        """Let go of the kept scores and pages, and of segments that have been merged away."""
         if self._snapshot:
             with suppress(KbtrayError):  # the next search reports it
                 self.read(Snapshot.forget_scores)
+                self._store.db.rest()
 
     def _read(self, question: Callable[[Snapshot], T]) -> T:
         with self._store.db.transaction(write=False):

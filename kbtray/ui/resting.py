@@ -1,6 +1,7 @@
 """Gives memory back while the tray is not being used."""
 
 import ctypes
+import gc
 import sys
 from collections.abc import Callable
 
@@ -18,6 +19,8 @@ def rest_when_idle(desk: Desk, is_in_use: Callable[[], bool]) -> None:
     def rest() -> None:
         if app.tokenizer.unload_if_idle(_IDLE_SECONDS):
             app.librarian.searcher.rest()
+            app.vault.catalogue.rest()
+            gc.collect()
             _trim_heap()
 
     def look() -> None:

@@ -33,6 +33,7 @@ class Entry:
 class Catalogue:
     def __init__(self, file: Path, events: Events) -> None:
         self._db = Database(file, [_SCHEMA], events, derived_version=1)
+        self.rest = self._db.rest
 
     def record(self, notes: Iterable[tuple[Note, str]] = (), *, forget: Iterable[str] = ()) -> None:
         """Notes come with their stamps."""

@@ -150,3 +150,13 @@ def test_start_at_login(kb, tmp_path):
     wait_for(
         lambda: [str(kb.home) in each.read_text() for each in tmp_path.glob("autostart/*.desktop")] == [True]
     )
+
+
+def test_the_list_is_filled_up_when_typing_pauses(kb, watch):
+    for number in range(12):
+        kb.write(f"{number}.md", f"narwhal {number}")
+    kb.run("index")
+    tray = watch(kb)
+    screen.open_popup()
+    screen.type_text("narwhal")
+    tray.expect("[popup._query.text(), len(listed() or [])]", ["narwhal", 12])

@@ -1,4 +1,4 @@
-"""Runs the popup's queries off the GUI thread: words at once, and meaning when it is ready."""
+"""Runs the popup's queries off the GUI thread: a screenful by words at once, and the rest when typing pauses."""
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -8,7 +8,8 @@ from kbtray.ui.background import Queue, in_background
 from kbtray.ui.desk import Desk
 
 LIMIT = 30
-_PAUSE_MILLISECONDS = 120  # the model is asked only when typing pauses
+_SCREENFUL = 8  # reading each note's text is most of a query's time
+_PAUSE_MILLISECONDS = 120
 
 
 class Searching(QObject):
@@ -27,24 +28,24 @@ class Searching(QObject):
         self._words = Queue("search", latest_only=True)
         self._meaning = Queue("meaning", latest_only=True)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
-        self._pause.timeout.connect(self._ask_for_meaning)
+        self._pause.timeout.connect(self._ask_in_full)
 
     @property
     def is_busy(self) -> bool:
         return self.is_waiting or self._is_blending_again
 
-    def ask(self, query: str) -> None:
+    def ask(self, query: str, limit: int = _SCREENFUL) -> None:
         self.stop()
         self._query, self.is_waiting = query, True
-        self._words.submit(lambda: self._by_words(query), self._on_found, self._on_failure)
+        self._words.submit(lambda: self._by_words(query, limit), self._on_found, self._on_failure)
 
     def ask_again(self) -> None:
         """Results by meaning are replaced by their like, or the list would flicker at each change to the index."""
         if self._is_blended:
             self._is_blending_again = True
-            self._ask_for_meaning()
+            self._ask_in_full()
         else:
-            self.ask(self._query)
+            self.ask(self._query, LIMIT)
 
     def stop(self) -> None:
         self._query = ""
@@ -62,35 +63,35 @@ class Searching(QObject):
 
         in_background(wake)
 
-    def _by_words(self, query: str) -> Results:
+    def _by_words(self, query: str, limit: int) -> Results:
         searcher = self._librarian.searcher
         self.has_model = searcher.has_model  # it may have been installed since the last query
-        return searcher.search(query, LIMIT, mode="keyword") if query.strip() else searcher.recent(LIMIT)
+        return searcher.search(query, limit, mode="keyword") if query.strip() else searcher.recent(LIMIT)
 
     def _on_found(self, results: Results) -> None:
         self.is_waiting = False
         self.found.emit(results)
-        if self.has_model and self._query.strip():
+        if self._query.strip() and (self.has_model or len(results.hits) == _SCREENFUL):
             self._pause.start()
 
     def _on_failure(self, error: KbtrayError) -> None:
         self._on_found(Results([]))
         self.failed.emit(str(error))
 
-    def _ask_for_meaning(self) -> None:
+    def _ask_in_full(self) -> None:
         query = self._query
 
         def search() -> Results:
             return self._librarian.searcher.search(query, LIMIT, mode="hybrid")
 
         self._meaning.submit(
-            search, self._on_meaning, lambda error: self._on_meaning(Results([], problem=str(error)))
+            search, self._on_full, lambda error: self._on_full(Results([], problem=str(error)))
         )
 
-    def _on_meaning(self, results: Results) -> None:
+    def _on_full(self, results: Results) -> None:
         is_again, self._is_blending_again = self._is_blending_again, False
         self._is_blended = not results.problem
         if results.problem:
             self.failed.emit(results.problem)
-        else:
+        if results.hits or not results.problem:
             (self.found if is_again else self.blended).emit(results)
