@@ -1,7 +1,7 @@
 """Gives memory back while the tray is not being used."""
 
 import ctypes
-import gc
+import linecache
 import sys
 from collections.abc import Callable
 
@@ -20,7 +20,7 @@ def rest_when_idle(desk: Desk, is_in_use: Callable[[], bool]) -> None:
         if app.tokenizer.unload_if_idle(_IDLE_SECONDS):
             app.librarian.searcher.rest()
             app.vault.catalogue.rest()
-            gc.collect()
+            linecache.clearcache()  # PySide reads the source of every module that is imported after it
             _trim_heap()
 
     def look() -> None:
