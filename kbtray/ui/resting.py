@@ -20,16 +20,21 @@ def rest_when_idle(desk: Desk, is_in_use: Callable[[], bool]) -> None:
         if app.tokenizer.unload_if_idle(_IDLE_SECONDS):
             app.librarian.searcher.rest()
             app.vault.catalogue.rest()
-            linecache.clearcache()  # PySide reads the source of every module that is imported after it
             _trim_heap()
 
     def look() -> None:
+        forget_sources()
         if not is_in_use():
             desk.work.submit(rest)
 
     timer = QTimer(desk, interval=_LOOK_MILLISECONDS)
     timer.timeout.connect(look)
     timer.start()
+
+
+def forget_sources() -> None:
+    """PySide reads and keeps the source of each module imported after it. Freed early, that memory is used again."""
+    linecache.clearcache()
 
 
 def _trim_heap() -> None:

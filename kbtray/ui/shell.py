@@ -26,7 +26,7 @@ from kbtray.ui.hotkeys import Hotkeys
 from kbtray.ui.notices import Notices
 from kbtray.ui.popup.window import Popup
 from kbtray.ui.probe import no_tray_advice
-from kbtray.ui.resting import rest_when_idle
+from kbtray.ui.resting import forget_sources, rest_when_idle
 from kbtray.ui.theme import Theme
 from kbtray.ui.toast import Toasts
 from kbtray.ui.tray import Doors, Tray
@@ -93,6 +93,7 @@ class Shell:
             self._app.ledger.remember("welcomed", True)
             on_gui(self._greet, obsidian_vaults())
         self._app.librarian.searcher.warm_up()
+        forget_sources()
         gc.freeze()  # going through every module's objects would stop all threads for 60 ms at a time
 
     def _greet(self, vaults: list[Path]) -> None:
