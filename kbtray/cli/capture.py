@@ -42,7 +42,8 @@ def add(items: tuple[str, ...], tags: tuple[str, ...], remark: str, as_json: boo
     common = Capture(origins.CLI, tags=tags, remark=remark)
     accepted: list[Accepted] = []
     refused = False
-    for item in [each for given in items for each in _matches(given)] or [None]:
+    items = tuple(each for given in items for each in _matches(given))
+    for item in items or [None]:
         try:
             accepted += _accept(app, item, common)
         except KbtrayError as error:
