@@ -21,11 +21,11 @@ from mcp import Client, StdioServerParameters
 from benchmarks.corpus import WORK, real_questions, write_notes
 from benchmarks.search_speed import build
 from benchmarks.vectors import give_vectors
-from kbtray import ipc
-from kbtray.paths import own_command
-from kbtray.settings.search import Search
-from tests.fake_feishu import FakeFeishu
+from kbtray.core.paths import own_command
+from kbtray.processes import ipc
+from kbtray.settings.search import SearchSettings
 from tests.support import screen
+from tests.support.fake_feishu import FakeFeishu
 from tests.support.instance import Instance, wait_for
 from tests.support.site import Site, article
 
@@ -120,7 +120,7 @@ class Trial:
                 return ipc.call(kb.folders.data, ipc.ENGINE, "search", query="中国的历史", limit=20)["hits"]
 
         def newest_entry():
-            return kb.app.librarian.store.db.value("SELECT max(id) FROM docs")
+            return kb.app.indexer.store.db.value("SELECT max(id) FROM docs")
 
         kb.run("index")
         for _ in range(self._repeats):
@@ -154,7 +154,7 @@ def measure(options, count):
         )
         kb.set(capture__trusted_hosts=["127.0.0.1"], sources__feishu=True)
         kb.app.ledger.remember("welcomed", True)
-        kb.set(search__model=Search().model if options.model else "")
+        kb.set(search__model=SearchSettings().model if options.model else "")
         if options.model:
             build(kb.app)
             give_vectors(kb.app, options.work / "models", embedded=100)

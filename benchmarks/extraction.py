@@ -24,8 +24,8 @@ from score_pages import score
 from train_block_scorer import examples_of, fit
 from w3lib.encoding import html_to_unicode
 
-from kbtray.addresses import site_of
-from kbtray.capture.extraction import selection
+from kbtray.capture.extraction.choosing import selection
+from kbtray.core.addresses import site_of
 
 FOLDS = 8
 UTF8 = lxml.html.HTMLParser(encoding="utf-8")

@@ -18,10 +18,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from kbtray.capture.intake import Capture, save_link
-from kbtray.paths import own_command
+from kbtray.core.paths import own_command
 from kbtray.vault.store import NoteBusyError
-from tests.fake_feishu import FakeFeishu
-from tests.feishu.driver import point_at, saved_ids, wanted_ids
+from tests.feishu.inbox.driver import point_at, saved_ids, wanted_ids
+from tests.support.fake_feishu import FakeFeishu
 from tests.support.instance import Instance, wait_for
 from tests.support.site import Site, article
 

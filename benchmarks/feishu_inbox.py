@@ -15,10 +15,10 @@ from statistics import median, quantiles
 
 import psutil
 
-from kbtray import ipc
-from tests.fake_feishu import Clock, FakeFeishu, wait_until
-from tests.feishu import trials
-from tests.feishu.driver import Inbox, point_at, saved_ids, wanted_ids
+from kbtray.processes import ipc
+from tests.feishu.inbox import trials
+from tests.feishu.inbox.driver import Inbox, point_at, saved_ids, wanted_ids
+from tests.support.fake_feishu import Clock, FakeFeishu, wait_until
 from tests.support.instance import Instance, wait_for
 
 

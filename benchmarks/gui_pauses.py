@@ -22,12 +22,12 @@ from typing import NamedTuple
 
 from benchmarks.corpus import articles, write_notes
 from benchmarks.feishu_mirror import build_wiki
+from kbtray.core.paths import Folders
 from kbtray.jobs.ledger import QUEUED, RUNNING
-from kbtray.paths import Folders
-from tests.fake_feishu import FakeFeishu
-from tests.fake_feishu.cloud import Cloud
-from tests.mirror.driver import connect
+from tests.feishu.mirror.driver import connect
 from tests.support import screen
+from tests.support.fake_feishu import FakeFeishu
+from tests.support.fake_feishu.cloud import Cloud
 from tests.support.instance import Instance, wait_for
 from tests.support.site import Site, article
 
@@ -54,7 +54,7 @@ def run_tray():
     """The real tray, which also answers each line of stdin with its pauses since the last."""
     from PySide6.QtCore import Qt, QTimer
 
-    from kbtray.ui.background import on_gui
+    from kbtray.ui.common.background import on_gui
     from kbtray.ui.main import start
 
     qt, shell = start(Folders.locate())

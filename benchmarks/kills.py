@@ -24,14 +24,14 @@ from urllib.parse import unquote
 import psutil
 
 from benchmarks.soak import picture
-from kbtray.atomic import TEMPORARY_SUFFIX
+from kbtray.core.paths import own_command
 from kbtray.feishu.inbox.writer import UNFINISHED
-from kbtray.paths import own_command
+from kbtray.storage.atomic import TEMPORARY_SUFFIX
 from kbtray.vault import listing
 from kbtray.vault.note import Draft
 from kbtray.vault.watching import FolderWatcher
-from tests.fake_feishu import FakeFeishu
-from tests.feishu.driver import point_at, saved_ids, wanted_ids
+from tests.feishu.inbox.driver import point_at, saved_ids, wanted_ids
+from tests.support.fake_feishu import FakeFeishu
 from tests.support.instance import Instance, wait_for
 from tests.support.site import PARAGRAPH, Site, article
 
@@ -115,7 +115,7 @@ class Trial:
         notes, app = kb.notes(), kb.app
         everything = "".join(note.text for note in notes)
         sources = Counter(note.source for note in notes if note.kind == "web")
-        on_disk, indexed = listing.walk(kb.vault), app.librarian.store.stamps()
+        on_disk, indexed = listing.walk(kb.vault), app.indexer.store.stamps()
         asked = [*self.words, *(data.split()[-1].decode() for data, _ in self.own_files.values())]
         answers = kb.run("search", "-", "--json", stdin="\n".join(asked)).stdout.splitlines()
         return {

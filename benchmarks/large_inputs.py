@@ -9,8 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from kbtray.limits import MEGABYTE
-from kbtray.paths import own_command
+from kbtray.core.limits import MEGABYTE
+from kbtray.core.paths import own_command
 from tests.capture import samples
 from tests.support.instance import Instance
 from tests.support.site import PARAGRAPH, Site, article

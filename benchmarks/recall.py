@@ -22,10 +22,11 @@ from urllib.parse import unquote
 from corpus import read_lines, real_questions, write_notes
 
 from kbtray.app import App
-from kbtray.capture import extraction, pages
-from kbtray.errors import KbtrayError
-from kbtray.paths import Folders, own_command
-from kbtray.recall import answers
+from kbtray.capture import extraction
+from kbtray.capture.pages import page_notes
+from kbtray.core.errors import KbtrayError
+from kbtray.core.paths import Folders, own_command
+from kbtray.recall.answers import answering
 from kbtray.recall.digests.writing import Digest
 from kbtray.text.markdown import readable
 from kbtray.vault.identity import origin_id
@@ -49,7 +50,7 @@ def measure_answers(app: App, home: Path, folder: Path) -> None:
     run(home, "index")
 
     def cited(query: dict) -> list[str]:
-        answer = answers.ask(app, app.librarian.searcher, query["text"])
+        answer = answering.ask(app, app.indexer.searcher, query["text"])
         return [each.note.path.removesuffix(".md") for each in answer.citations]
 
     present = {query["id"]: cited(query) for query in queries}
@@ -79,7 +80,7 @@ def capture_pages(app: App, data: Path) -> list[Note]:
         for page in read_lines(data / "pages" / name / "truth.jsonl"):
             html = gzip.decompress((data / "pages" / name / f"{page['id']}.html.gz").read_bytes())
             try:
-                draft = pages.draft_of(extraction.extract(html, page["url"]), app.tokenizer, page["id"])
+                draft = page_notes.draft_of(extraction.extract(html, page["url"]), app.tokenizer, page["id"])
             except KbtrayError:
                 continue
             if not draft.fields["status"]:
@@ -95,11 +96,11 @@ def measure_speed(app: App, home: Path, data: Path, count: int) -> None:
     write_notes(data, app.vault.root, count - REVIEWED, seed=1)
     capture_pages(app, data)
     run(home, "index")
-    app.librarian.searcher.warm_up()
+    app.indexer.searcher.warm_up()
     times = []
     for question in real_questions(data)[:600:2]:
         started = time.process_time()
-        answer = answers.ask(app, app.librarian.searcher, question)
+        answer = answering.ask(app, app.indexer.searcher, question)
         for evidence in (*answer.citations, *answer.closest):
             evidence.parts()
         times.append(1000 * (time.process_time() - started))
@@ -122,7 +123,7 @@ def check_quotations(app: App, home: Path, data: Path) -> None:
     ]
     found = []
     for kind, topic in wanted:
-        digest = Digest(app, app.librarian.searcher, kind, topic, datetime.now().astimezone()).write().note
+        digest = Digest(app, app.indexer.searcher, kind, topic, datetime.now().astimezone()).write().note
         quoted = re.findall(rf"(?m)^(?:- \[ \]|-|\d\.) (?!\*\*)(.+) — {LINK}$", digest.body)
         quoted += [pair[::-1] for pair in re.findall(rf"(?m)^- {LINK}(?: ✓)? — (.+)$", digest.body)]
         for sentence, path in quoted:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kbtray.capture.extraction import extract
-from kbtray.errors import KbtrayError
+from kbtray.core.errors import KbtrayError
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ import subprocess
 from pathlib import Path
 
 from benchmarks.corpus import WORK, read_lines
-from kbtray.paths import own_command
+from kbtray.core.paths import own_command
 
 SETS = ("cmrc2018", "stard", "capretrieval", "xquad-zh-en")
 BILINGUAL = ("xquad-zh-en", "cmrc2018")

@@ -20,9 +20,9 @@ from pathlib import Path
 from benchmarks.corpus import WORK, real_questions, write_notes
 from benchmarks.vectors import give_vectors
 from kbtray.app import App
+from kbtray.core.paths import Folders
+from kbtray.index.indexer import INDEX
 from kbtray.jobs.ledger import Job
-from kbtray.librarian import INDEX
-from kbtray.paths import Folders
 from kbtray.text.folding import fold
 from kbtray.text.words import WORTH_QUICK_DICTIONARY, Tokenizer
 from kbtray.vault.note import Note
@@ -43,8 +43,8 @@ def open_vault(options: argparse.Namespace, count: int, name: str = "") -> App:
 
 def build(app: App) -> None:
     """All that `kbtray index` does, but for the vectors."""
-    app.librarian.sync(job := Job(INDEX, INDEX, {"rebuild": False, "verify": False}))
-    app.librarian.merge(job)
+    app.indexer.sync(job := Job(INDEX, INDEX, {"rebuild": False, "verify": False}))
+    app.indexer.merge(job)
 
 
 def texts(app: App) -> Iterator[tuple[str, str]]:
@@ -137,9 +137,7 @@ def report(label: str, times: tuple[float, float], ours: tuple[float, float] | N
 
 def other_queries(app: App, questions: list[str]) -> dict[str, list[str]]:
     chance = random.Random(3)
-    bodies = [
-        text for (text,) in app.librarian.store.db.rows("SELECT text FROM texts LIMIT ?", len(questions))
-    ]
+    bodies = [text for (text,) in app.indexer.store.db.rows("SELECT text FROM texts LIMIT ?", len(questions))]
     scraps = [
         text[(start := chance.randrange(len(text) - 8)) : start + chance.randint(1, 8)] for text in bodies
     ]
@@ -184,9 +182,9 @@ def time_build(options: argparse.Namespace, _: list[str]) -> None:
 
 def time_keywords(options: argparse.Namespace, questions: list[str], *, large: bool = False) -> None:
     build(app := open_vault(options, options.notes * 10 if large else options.notes))
-    searcher = app.librarian.searcher
+    searcher = app.indexer.searcher
     searcher.warm_up()
-    print(f"Keyword queries with {LIMIT} snippets, {app.librarian.store.count():,} notes, in CPU time")
+    print(f"Keyword queries with {LIMIT} snippets, {app.indexer.store.count():,} notes, in CPU time")
     rivals = {} if large else {"SQLite FTS5": fts5(app), **stock_whoosh(app)}
     read_into_memory(app)
     report("kbtray", ours := measure(lambda query: searcher.search(query, LIMIT, "keyword"), questions))
@@ -201,15 +199,13 @@ def time_keywords(options: argparse.Namespace, questions: list[str], *, large: b
 def time_hybrid(options: argparse.Namespace, questions: list[str]) -> None:
     build(app := open_vault(options, options.notes))
     give_vectors(app, options.work / "models", options.embedded, options.model)
-    librarian = app.librarian
+    indexer = app.indexer
     read_into_memory(app)
     print(f"Hybrid queries, model warm, {options.notes:,} notes, in wall time across both processes")
     english = ["how are disputes over contracts settled", "history of the railway station", "a cat on a sofa"]
     mixed = [f"{english[number % 3]} {number}" for number in range(WARM_UP + TIMED)]
     for name, queries in (("Chinese questions", questions), ("English, translated word by word", mixed)):
-        report(
-            name, measure(lambda query: librarian.searcher.search(query, LIMIT), queries, time.perf_counter)
-        )
+        report(name, measure(lambda query: indexer.searcher.search(query, LIMIT), queries, time.perf_counter))
 
 
 def main() -> None:

@@ -22,11 +22,11 @@ from score_pages import TOKEN, shingles
 from w3lib.encoding import html_to_unicode
 
 from kbtray.capture.extraction import dom
-from kbtray.capture.extraction.cleanup import clean
-from kbtray.capture.extraction.features import describe_blocks
+from kbtray.capture.extraction.choosing.features import describe_blocks
+from kbtray.capture.extraction.choosing.scorer import DEPTH, WEIGHTS, Scorer
+from kbtray.capture.extraction.choosing.survey import Column, Survey
+from kbtray.capture.extraction.cleaning.cleanup import clean
 from kbtray.capture.extraction.pipeline import open_page
-from kbtray.capture.extraction.scorer import DEPTH, WEIGHTS, Scorer
-from kbtray.capture.extraction.survey import Column, Survey
 
 TREES = 260
 HARDER_WEIGHT = 0.2

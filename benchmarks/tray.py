@@ -22,13 +22,13 @@ from Xlib.ext import xtest
 
 from benchmarks.corpus import WORK, real_questions, write_notes
 from benchmarks.vectors import give_vectors
-from kbtray import ipc
+from kbtray.processes import ipc
 from kbtray.vault.identity import link_id
-from tests.fake_feishu import FakeFeishu
-from tests.fake_feishu.bitable import WRITE, Bitable
-from tests.fake_feishu.blocks import text
-from tests.fake_feishu.cloud import Cloud
 from tests.support import screen
+from tests.support.fake_feishu import FakeFeishu
+from tests.support.fake_feishu.bitable import WRITE, Bitable
+from tests.support.fake_feishu.blocks import text
+from tests.support.fake_feishu.cloud import Cloud
 from tests.support.instance import Instance, wait_for
 from tests.support.site import Site
 
@@ -57,7 +57,7 @@ def serve_pages(site, data):
 def is_indexed(kb, url):
     entry = kb.app.vault.catalogue.entry(link_id(url))
     sql = "SELECT 1 FROM docs WHERE path = ? AND status != 'pending'"
-    return entry and kb.app.librarian.store.db.value(sql, entry.path)
+    return entry and kb.app.indexer.store.db.value(sql, entry.path)
 
 
 def time_copy(kb, url):

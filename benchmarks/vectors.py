@@ -6,22 +6,22 @@ import numpy as np
 
 from benchmarks.search_quality import install_model
 from kbtray.app import App
-from kbtray.index.meaning.embedding import Embedder
-from kbtray.index.meaning.encoder import Encoder
-from kbtray.index.meaning.model import model_folder
-from kbtray.index.meaning.records import passage_type
+from kbtray.index.semantic.embedding import Embedder
+from kbtray.index.semantic.encoder import Encoder
+from kbtray.index.semantic.model import model_folder
+from kbtray.index.semantic.records import passage_type
 
 
 def give_vectors(app: App, models: Path, embedded: int, model: str | None = None) -> None:
     """So many notes get vectors of their own, and the others copies: the time depends only on how many there are."""
     install_model(app.folders.data.parent, model, models)
-    librarian, encoder = app.librarian, Encoder(model_folder(app))
-    db, kind = librarian.store.db, passage_type(encoder.card.dimensions)
+    indexer, encoder = app.indexer, Encoder(model_folder(app))
+    db, kind = indexer.store.db, passage_type(encoder.card.dimensions)
     real = "FROM meanings WHERE keys != x''"  # empty keys mark the copies
     missing = max(embedded - db.value(f"SELECT count(*) {real}"), 0)
-    embedder = Embedder(librarian.store, encoder, app.tokenizer, librarian.lexicon.synonyms)
-    embedder.embed(librarian.awaiting_vectors()[:missing], lambda *_: None)
-    rows, waiting = db.rows(f"SELECT model, synonyms, passages {real}"), librarian.awaiting_vectors()
+    embedder = Embedder(indexer.store, encoder, app.tokenizer, indexer.lexicon.synonyms)
+    embedder.embed(indexer.awaiting_vectors()[:missing], lambda *_: None)
+    rows, waiting = db.rows(f"SELECT model, synonyms, passages {real}"), indexer.awaiting_vectors()
     with db.transaction() as connection:
         for number, doc_id in enumerate(waiting):
             fingerprint, synonyms, passages = rows[number % len(rows)]

@@ -1,28 +1,28 @@
 """Wires the parts together."""
 
-from kbtray.capture.part import capture_part
+from kbtray.capture.feature import capture_feature
 from kbtray.context import Context
-from kbtray.feishu.bitable.part import bitable_part
-from kbtray.feishu.docs.part import mirror_part
-from kbtray.feishu.inbox.part import feishu_part
-from kbtray.feishu.sending import sending_part
-from kbtray.librarian import Librarian
-from kbtray.paths import Folders
-from kbtray.recall.part import recall_part
+from kbtray.core.paths import Folders
+from kbtray.feishu.bitable.feature import bitable_feature
+from kbtray.feishu.inbox.feature import feishu_feature
+from kbtray.feishu.mirror.feature import mirror_feature
+from kbtray.feishu.sending import sending_feature
+from kbtray.index.indexer import Indexer
+from kbtray.recall.feature import recall_feature
 
 
 class App(Context):
     def __init__(self, folders: Folders) -> None:
         super().__init__(folders)
-        self.librarian = Librarian(self)
+        self.indexer = Indexer(self)
         parts = [
-            capture_part(self),
-            self.librarian.part(),
-            feishu_part(self),
-            mirror_part(self),
-            bitable_part(self),
-            sending_part(self),
-            recall_part(self, lambda: self.librarian.searcher),
+            capture_feature(self),
+            self.indexer.part(),
+            feishu_feature(self),
+            mirror_feature(self),
+            bitable_feature(self),
+            sending_feature(self),
+            recall_feature(self, lambda: self.indexer.searcher),
         ]
         self.job_kinds = {kind.name: kind for part in parts for kind in part.job_kinds}
         self.sources = [source for part in parts for source in part.sources]

@@ -7,12 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from kbtray.credentials import Credentials
-from kbtray.errors import KbtrayError, WaitError
-from kbtray.events import Events
+from kbtray.core.errors import KbtrayError, WaitError
+from kbtray.core.events import Events
+from kbtray.core.paths import Folders
 from kbtray.jobs.ledger import Ledger
-from kbtray.paths import Folders
 from kbtray.settings import Settings
+from kbtray.settings.credentials import Credentials
 from kbtray.settings.file import SettingsFile
 from kbtray.text.words import Tokenizer
 from kbtray.vault.store import Vault, roots_in_use

@@ -3,21 +3,21 @@
 import time
 from enum import Enum, auto
 
-from kbtray.addresses import has_key_fragment, is_intranet
-from kbtray.capture.links import find_links
-from kbtray.capture.one_time import is_secret
-from kbtray.capture.origins import CLIPBOARD
-from kbtray.capture.properties import says_private
 from kbtray.context import Context
-from kbtray.errors import WaitError
-from kbtray.service_secrets import is_loopback
+from kbtray.core.addresses import has_key_fragment, is_intranet
+from kbtray.core.errors import WaitError
+from kbtray.links.link_finding import find_links
+from kbtray.links.one_time import is_secret
 from kbtray.settings import Settings
-from kbtray.settings.llm import Llm
+from kbtray.settings.llm import LlmSettings
+from kbtray.settings.service_secrets import is_loopback
 from kbtray.vault import note_links
 from kbtray.vault.catalogue import own_addresses
 from kbtray.vault.edits import NEW_VERSION_SUFFIX
 from kbtray.vault.fields import is_declared_public
+from kbtray.vault.loose_front_matter import says_private
 from kbtray.vault.note import Edit, Note
+from kbtray.vault.origins import CLIPBOARD
 
 UNDO_SECONDS = 600
 _WITHHELD = "(a link to a note that is withheld)"
@@ -125,7 +125,7 @@ def _allowances(settings: Settings, destination: Destination) -> tuple[bool, boo
             return settings.reviews.send_private, settings.reviews.send_own_files
 
 
-def _is_remote(settings: Llm) -> bool:
+def _is_remote(settings: LlmSettings) -> bool:
     """Anything but this computer. Ollama passes its `-cloud` models on to its own servers."""
     is_cloud = any(name.endswith(("-cloud", ":cloud")) for name in (settings.model, settings.vision_model))
     return bool(settings.base_url) and (is_cloud or not is_loopback(settings.base_url))

@@ -20,7 +20,7 @@ from lark_oapi.ws.client import _new_ping_frame
 from lark_oapi.ws.pb import pbbp2_pb2
 
 from kbtray.feishu.inbox.frames import Frame
-from tests.fake_feishu import (
+from tests.support.fake_feishu import (
     ME,
     READ_SCOPES,
     SAMPLES,

@@ -19,8 +19,8 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QRect, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QScrollArea
 
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
 from kbtray.ui.main import start
 from tests.recall.library import capture
 from tests.support import screen
@@ -67,7 +67,7 @@ class Tour:
         os.environ["KBTRAY_HOME"] = str(home)
         self.qt, self.shell = start(self.kb.folders)
         sys.excepthook = sys.__excepthook__
-        self.popup, self.toasts = self.shell._popup, self.shell._desk.toasts
+        self.popup, self.toasts = self.shell._popup, self.shell._ui.toasts
 
     def shoot(self, name, window=None):
         """What the screen shows where the window is, with any open menus."""
@@ -168,7 +168,7 @@ class Tour:
         self.toast("many", copy("\n".join(f"{self.site.base}/many/{n}" for n in range(40))))
         self.toast("undone", self.toasts.offer()[0].children[-1].run)
         self.toast("failed", copy(f"{self.site.base}/gone"))
-        self.toast("error", lambda: self.shell._desk.complain(KbtrayError(f"{self.kb.vault}/{'x' * 90}.md")))
+        self.toast("error", lambda: self.shell._ui.complain(KbtrayError(f"{self.kb.vault}/{'x' * 90}.md")))
         self.summon()
         self.search("failed", "status:failed ")
         self.close()

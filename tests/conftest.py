@@ -7,7 +7,7 @@ import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 
-from kbtray.paths import Folders
+from kbtray.core.paths import Folders
 from kbtray.text import dictionary
 from tests.support.instance import Instance
 from tests.support.private_desktop import enter_private_desktop

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 
 import msgspec
 
-from kbtray.capture import intake, origins
-from kbtray.capture.fetch_errors import OneTimeLinkError
+from kbtray.capture import intake
 from kbtray.capture.intake import Capture
-from kbtray.capture.one_time import is_secret
+from kbtray.capture.pages.fetch_errors import OneTimeLinkError
 from kbtray.context import Context
-from kbtray.errors import KbtrayError, WaitError
+from kbtray.core.errors import KbtrayError, WaitError
 from kbtray.jobs.ledger import Job
+from kbtray.links.one_time import is_secret
+from kbtray.vault import origins
 from kbtray.vault.note import FAILED, Draft
 
 _LEAST_PER_TURN = 100  # or two imports would hand the engine to each other for ever

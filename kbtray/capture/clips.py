@@ -6,22 +6,22 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from kbtray.addresses import is_listed, is_web_address
 from kbtray.capture import browser
+from kbtray.capture.code_detection import code_language
 from kbtray.capture.extraction import fragment_to_markdown
-from kbtray.capture.files import save_bytes, save_file
+from kbtray.capture.files.file_notes import save_bytes, save_file
 from kbtray.capture.intake import Accepted, Capture, save_given, save_text, title_of
-from kbtray.capture.links import copied_links
-from kbtray.capture.one_time import is_secret
-from kbtray.capture.properties import says_private
-from kbtray.capture.snippets import code_language
 from kbtray.context import Context
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
-from kbtray.limits import LARGEST_PAGE
+from kbtray.core.addresses import is_listed, is_web_address
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.core.limits import LARGEST_PAGE
+from kbtray.links.link_finding import copied_links
+from kbtray.links.one_time import is_secret
 from kbtray.settings.feishu import FEISHU_SITES
 from kbtray.text.inert import inert
 from kbtray.text.markdown import fenced
+from kbtray.vault.loose_front_matter import says_private
 
 _STRUCTURE = re.compile(r"(?i)<(?:p|h[1-6]|li|table|pre|blockquote|a|img|b|strong|em|i|code|math)[\s>]")
 # How code editors copy: lines in a fixed-width block, coloured by styles alone.

@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kbtray.atomic import storage_errors, write_atomic
-from kbtray.capture import stored
 from kbtray.capture.intake import Batch
+from kbtray.capture.pages import stored_pages
 from kbtray.context import Context
-from kbtray.errors import KbtrayError
+from kbtray.core.errors import KbtrayError
 from kbtray.jobs.ledger import Job
+from kbtray.storage.atomic import storage_errors, write_atomic
 from kbtray.vault.catalogue import attachment_key, attachment_names
 from kbtray.vault.edits import new_version_of
 from kbtray.vault.note import Note
@@ -44,7 +44,7 @@ def discard(context: Context, paths: Iterable[str]) -> Discarded:
     versions = [version for note in gone for version in vault.versions.of(note)]
     texts = [*notes, *(version.read() for version in versions)]
     with storage_errors(context.folders.data):
-        for file in stored.files_of(context, ids):
+        for file in stored_pages.files_of(context, ids):
             discarded.files[file] = file.read_bytes()
             file.unlink()
         for file in {version.file for version in versions}:

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from urllib.parse import urlsplit
 
-from kbtray.addresses import covering_entries, host_of, is_listed
-from kbtray.settings.capture import Capture
+from kbtray.core.addresses import covering_entries, host_of, is_listed
+from kbtray.settings.capture import CaptureSettings
 
 _SERVICE_SUBDOMAIN = re.compile(
     r"www?\d*|m|h5|wap|mobile|web|app|[a-z]{1,2}|(?:us|eu)\d+\w*|meet\w*|html|lite|start|safe|noai"
@@ -42,7 +42,7 @@ def is_ignored_by_default(url: str, entries: Sequence[str]) -> bool:
 @lru_cache(maxsize=4)
 def _sorted_out(entries: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Gives the user's own entries, and the built-in ones. One that is listed twice was also added by the user."""
-    defaults, counts = set(Capture().ignored_hosts), Counter(entries)
+    defaults, counts = set(CaptureSettings().ignored_hosts), Counter(entries)
     built_in = tuple(entry for entry in entries if entry in defaults and counts[entry] == 1)
     if len(built_in) < len(defaults) / 2:
         return entries, ()  # The user has written the list afresh.

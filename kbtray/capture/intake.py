@@ -9,22 +9,22 @@ from datetime import datetime
 
 import msgspec
 
-from kbtray.addresses import for_storing, is_web_address, server_of
-from kbtray.capture import origins
-from kbtray.capture.links import LONGEST_LINK, Link, copied_links
-from kbtray.capture.properties import read_properties
 from kbtray.context import Context
-from kbtray.errors import KbtrayError, StorageError
-from kbtray.i18n import tr
+from kbtray.core.addresses import for_storing, is_web_address, server_of
+from kbtray.core.errors import KbtrayError, StorageError
+from kbtray.core.i18n import tr
+from kbtray.core.limits import check_size
 from kbtray.jobs.ledger import Job
-from kbtray.limits import check_size
+from kbtray.links.link_finding import LONGEST_LINK, Link, copied_links
 from kbtray.privacy import are_private_words, is_private_link
 from kbtray.text.folding import one_line, printable
 from kbtray.text.keywords import keywords
 from kbtray.text.markdown import first_heading
+from kbtray.vault import origins
 from kbtray.vault.edits import annotate, offer_fields, title_for
 from kbtray.vault.fields import merge_remarks, merge_tags
 from kbtray.vault.identity import link_id, origin_id, random_id
+from kbtray.vault.loose_front_matter import read_properties
 from kbtray.vault.note import FAILED, PENDING, Draft, Note, address_as_title
 from kbtray.vault.store import LARGEST_NOTE, Vault
 from kbtray.vault.twins import note_to_join
@@ -227,7 +227,7 @@ def write_text(context: Context, capture: Capture) -> Accepted:
     note_id, vault, text = id_of(capture), context.vault, capture.text
     capture = marked(context, capture)
     if capture.is_selection:
-        from kbtray.capture import images
+        from kbtray.capture.pages import images
 
         text = images.with_local_images(vault, text, any_capture_path(vault))
     fields = {**fields_of(capture), "keywords": keywords(context.tokenizer, "", text)}

@@ -7,20 +7,9 @@ import warnings
 
 import click
 
-from kbtray.cli import (
-    capture,
-    configure,
-    editing,
-    feishu,
-    feishu_bitable,
-    feishu_docs,
-    model,
-    queue,
-    recall,
-    resident,
-    search,
-)
-from kbtray.errors import KbtrayError
+from kbtray.cli import capture, configure, editing, model, queue, recall, running, search
+from kbtray.cli.feishu import bitable, inbox, mirror
+from kbtray.core.errors import KbtrayError
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -37,14 +26,14 @@ def kbtray(context: click.Context, home: str | None) -> None:
     if home:
         os.environ["KBTRAY_HOME"] = home
     if context.invoked_subcommand is None:
-        resident.start_tray()
+        running.start_tray()
 
 
-for module in (capture, editing, search, model, recall, feishu, configure, queue, resident):
+for module in (capture, editing, search, model, recall, inbox, configure, queue, running):
     for command in module.COMMANDS:
         kbtray.add_command(command)
-for command in (*feishu_docs.COMMANDS, *feishu_bitable.COMMANDS):
-    feishu.feishu.add_command(command)
+for command in (*mirror.COMMANDS, *bitable.COMMANDS):
+    inbox.feishu.add_command(command)
 
 
 def main() -> None:
@@ -62,6 +51,6 @@ def main() -> None:
         warn(str(error))
         sys.exit(1)
     except ImportError as error:
-        from kbtray.installation import explain
+        from kbtray.core.installation import explain
 
         sys.exit(f"kbtray: {explain(error)}")

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING
 import click
 
 from kbtray.cli.console import ProgressBar, emit, json_option, open_app, say, warn
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
 
 if TYPE_CHECKING:
     from kbtray.app import App
     from kbtray.capture.imports.entries import Skipped
     from kbtray.capture.intake import Accepted, Capture
-    from kbtray.engine.errand import Errand
+    from kbtray.engine.job_waiter import JobWaiter
     from kbtray.jobs.ledger import Job
 
 _MOST_WORDS_IN_A_NAME = 3  # more is a sentence that ends in a file's name
@@ -36,12 +36,12 @@ def add(items: tuple[str, ...], tags: tuple[str, ...], remark: str, private: boo
 
     "-" reads links or text from standard input.
     """
-    from kbtray.capture import origins
     from kbtray.capture.intake import Capture
-    from kbtray.engine.errand import Errand
+    from kbtray.engine.job_waiter import JobWaiter
+    from kbtray.vault import origins
 
     app = open_app()
-    errand = Errand(app)
+    waiter = JobWaiter(app)
     common = Capture(origins.CLI, tags=tags, remark=remark, is_private=private)
     accepted: list[Accepted] = []
     refused = False
@@ -55,7 +55,7 @@ def add(items: tuple[str, ...], tags: tuple[str, ...], remark: str, private: boo
     for known in accepted:
         if known.note and not known.is_new and not known.note.awaits_content:
             warn(tr("Already saved: {title}", title=known.note.title))
-    if not wait_and_report(app, errand, [each.id for each in accepted], as_json) or refused:
+    if not wait_and_report(app, waiter, [each.id for each in accepted], as_json) or refused:
         sys.exit(1)
 
 
@@ -66,7 +66,7 @@ def _matches(item: str) -> list[str]:
 
 
 def _accept(app: "App", item: str | None, common: "Capture") -> "list[Accepted]":
-    from kbtray.capture.files import save_file
+    from kbtray.capture.files.file_notes import save_file
     from kbtray.capture.intake import save_given
     from kbtray.text.decoding import decode
 
@@ -95,7 +95,7 @@ def _save_clipboard(app: "App", common: "Capture") -> "list[Accepted]":
 
 
 def _looks_like_path(item: str) -> bool:
-    from kbtray.capture.readers import can_read
+    from kbtray.capture.files.readers import can_read
 
     if "://" in item or "\n" in item:
         return False
@@ -107,10 +107,10 @@ def _looks_like_path(item: str) -> bool:
     return has_folder or (is_document and len(item.split()) <= _MOST_WORDS_IN_A_NAME)
 
 
-def wait_and_report(app: "App", errand: "Errand", note_ids: Sequence[str], as_json: bool) -> bool:
+def wait_and_report(app: "App", waiter: "JobWaiter", note_ids: Sequence[str], as_json: bool) -> bool:
     """Prints how each note ended up, and says whether all have their content."""
     with ProgressBar(tr("Capturing")) as bar:
-        errand.finish(
+        waiter.finish(
             note_ids, lambda left: bar.show(len(note_ids) - len({job.key for job in left}), len(note_ids))
         )
     errors = {job.key: job.error for job in app.ledger.about(note_ids) if job.error}
@@ -149,11 +149,12 @@ def extract(file: Path, url: str, as_json: bool) -> None:
     """Print the note that a saved page would give. Touches no network and no vault."""
     from datetime import datetime
 
-    from kbtray.addresses import for_storing, is_web_address, without_credentials
-    from kbtray.capture import extraction, pages
+    from kbtray.capture import extraction
+    from kbtray.capture.pages import page_notes
     from kbtray.cli.console import open_settings
-    from kbtray.limits import LARGEST_PAGE
-    from kbtray.paths import Folders
+    from kbtray.core.addresses import for_storing, is_web_address, without_credentials
+    from kbtray.core.limits import LARGEST_PAGE
+    from kbtray.core.paths import Folders
     from kbtray.text.words import Tokenizer
     from kbtray.vault.identity import link_id, origin_id
     from kbtray.vault.note import Draft, Note
@@ -165,7 +166,7 @@ def extract(file: Path, url: str, as_json: bool) -> None:
         page = stream.read(LARGEST_PAGE + 1)
     if not page.strip():
         raise KbtrayError(tr("{file} is empty.", file=file.name))
-    draft = pages.draft_of(
+    draft = page_notes.draft_of(
         extraction.extract(page, without_credentials(url)), Tokenizer(Folders.locate().cache), file.stem
     )
     draft = Draft(draft.title, draft.body, {**draft.fields, "source": url and for_storing(url)})
@@ -202,7 +203,7 @@ def import_(file: Path, dry_run: bool, no_wait: bool, as_json: bool) -> None:
 
 
 def _list_entries(entries: "Collection[Capture]", as_json: bool) -> None:
-    from kbtray.addresses import for_storing
+    from kbtray.core.addresses import for_storing
 
     for entry in entries:
         url = entry.url and for_storing(entry.url)
@@ -226,9 +227,9 @@ def _report_left_out(skipped: "Sequence[Skipped]", repeated: int, most_named: in
 def _run_import(app: "App", file: Path, *, waits: bool) -> None:
     from kbtray.capture import imports, intake
     from kbtray.capture.imports.waiting import Window
-    from kbtray.engine.errand import Errand
+    from kbtray.engine.job_waiter import JobWaiter
 
-    errand = Errand(app)
+    waiter = JobWaiter(app)
     summary = imports.import_file(app, file)
     _report_left_out(summary.skipped, summary.repeated, _MOST_SKIPPED_NAMED)
     counts = {"added": summary.added, "known": summary.known, "skipped": len(summary.skipped)}
@@ -236,7 +237,7 @@ def _run_import(app: "App", file: Path, *, waits: bool) -> None:
     keys = [job.key for job in app.ledger.unfinished() if job.kind == intake.IMPORT]
     before = app.vault.catalogue.count()
     with ProgressBar(tr("Saving")) as bar:
-        errand.finish(keys, lambda _: bar.show(app.vault.catalogue.count() - before, summary.added))
+        waiter.finish(keys, lambda _: bar.show(app.vault.catalogue.count() - before, summary.added))
     if errors := [job.error for job in app.ledger.about(keys) if job.error]:
         raise KbtrayError(errors[0])
     if not waits:
@@ -249,7 +250,7 @@ def _run_import(app: "App", file: Path, *, waits: bool) -> None:
 
     with ProgressBar(tr("Capturing")) as bar:
         while window.keys:
-            errand.finish(window.keys, advance)
+            waiter.finish(window.keys, advance)
     if left := [job for job in app.ledger.about(window.all_keys) if job.kind == intake.IMPORTED_PAGE]:
         warn(tr("Not fetched: {count}. Their notes are kept; see “kbtray status”.", count=len(left)))
 
@@ -259,35 +260,36 @@ def _run_import(app: "App", file: Path, *, waits: bool) -> None:
 def sign_in(site: str) -> None:
     """Open a site to sign in to it. Your own links to it are then read with its cookies."""
     from kbtray.capture import browser
-    from kbtray.engine.errand import Errand
+    from kbtray.engine.job_waiter import JobWaiter
 
     app = open_app()
-    errand = Errand(app)
-    if not wait_and_report(app, errand, browser.sign_in(app, site), as_json=False):
+    waiter = JobWaiter(app)
+    if not wait_and_report(app, waiter, browser.sign_in(app, site), as_json=False):
         sys.exit(1)
 
 
 @click.command("browser-render", hidden=True)
 def browser_render() -> None:
-    from kbtray.capture import child
     from kbtray.capture.browser import messages, reading
+    from kbtray.processes import child
 
     child.answer(messages.Visit, reading.render)
 
 
 @click.command("browser-window", hidden=True)
 def browser_window() -> None:
-    from kbtray.capture import child
     from kbtray.capture.browser import messages, window
+    from kbtray.processes import child
 
     child.answer(messages.Visit, window.show)
 
 
 @click.command("read-file", hidden=True)
 def read_file() -> None:
-    from kbtray.capture import child, readers
+    from kbtray.capture.files import readers
+    from kbtray.processes import child
 
-    child.answer(readers.Request, readers.read_in_this_process)
+    child.answer(readers.ReadRequest, readers.read_in_this_process)
 
 
 COMMANDS = (add, extract, import_, sign_in, browser_render, browser_window, read_file)

@@ -6,8 +6,8 @@ import sys
 import click
 
 from kbtray.cli.console import emit, json_option, open_app, open_settings, say, warn
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
 
 
 @click.group()
@@ -40,9 +40,9 @@ def set_setting(key: str, value: str) -> None:
 
     import msgspec
 
-    from kbtray import ipc
-    from kbtray.events import SettingsChanged
-    from kbtray.paths import Folders
+    from kbtray.core.events import SettingsChanged
+    from kbtray.core.paths import Folders
+    from kbtray.processes import ipc
     from kbtray.settings.file import expand_home
 
     parsed: object = value
@@ -78,7 +78,7 @@ def secret() -> None:
 @click.argument("name")
 def set_secret(name: str) -> None:
     """Store a secret. It is asked for, or read from standard input, and is never an argument."""
-    from kbtray.service_secrets import ServiceSecret
+    from kbtray.settings.service_secrets import ServiceSecret
 
     name = _secret_name(name)
     stored = ServiceSecret.in_use(open_app(), name)
@@ -93,7 +93,7 @@ def set_secret(name: str) -> None:
 @click.argument("name")
 def delete_secret(name: str) -> None:
     """Remove a secret from the keychain."""
-    from kbtray.service_secrets import ServiceSecret
+    from kbtray.settings.service_secrets import ServiceSecret
 
     ServiceSecret.in_use(open_app(), _secret_name(name)).delete()
 
@@ -106,7 +106,7 @@ def read_secret(prompt: str) -> str:
 
 
 def _secret_name(given: str) -> str:
-    from kbtray.credentials import NAMES, variable_name
+    from kbtray.settings.credentials import NAMES, variable_name
 
     open_settings()
     for name in NAMES:

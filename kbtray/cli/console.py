@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kbtray.errors import KbtrayError
+from kbtray.core.errors import KbtrayError
 from kbtray.text.folding import printable
 
 if TYPE_CHECKING:
@@ -20,9 +20,9 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 def open_app(*, needs_valid_settings: bool = True) -> "App":
     gc.disable()  # importing makes no garbage, and looking for it takes a fifth of the time
     from kbtray.app import App
+    from kbtray.core.logs import start_logging
+    from kbtray.core.paths import Folders
     from kbtray.jobs.imports import import_packages_first
-    from kbtray.logs import start_logging
-    from kbtray.paths import Folders
 
     gc.freeze()
     gc.enable()
@@ -36,8 +36,8 @@ def open_app(*, needs_valid_settings: bool = True) -> "App":
 
 def open_settings() -> "SettingsFile":
     """For commands that need no more, and so start faster."""
-    from kbtray.events import Events
-    from kbtray.paths import Folders
+    from kbtray.core.events import Events
+    from kbtray.core.paths import Folders
     from kbtray.settings.file import SettingsFile
 
     settings = SettingsFile(Folders.locate().create(), Events())

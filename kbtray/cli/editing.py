@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from kbtray.cli.console import ProgressBar, emit, json_option, open_app, say, warn
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
 
 if TYPE_CHECKING:
     from kbtray.app import App
@@ -38,7 +38,7 @@ def edit(
     as_json: bool,
 ) -> None:
     """Change the tags, remark, title or privacy of any notes. NOTE is a path, an id or a title."""
-    from kbtray.engine.errand import Errand
+    from kbtray.engine.job_waiter import JobWaiter
     from kbtray.vault.edits import annotate
 
     if title is not None and not title.strip():
@@ -46,7 +46,7 @@ def edit(
     if not (tags or untags or remark or title or private is not None):
         raise click.UsageError(tr("Give --tag, --untag, --note, --title, --private or --not-private."))
     app = open_app()
-    errand, refused = Errand(app), False
+    waiter, refused = JobWaiter(app), False
     for name in names:
         try:
             before = find_note(app, name)
@@ -59,7 +59,7 @@ def edit(
         except KbtrayError as error:
             warn(str(error))
             refused = True
-    errand.finish([])
+    waiter.finish([])
     sys.exit(refused)
 
 
@@ -69,15 +69,15 @@ def edit(
 @json_option
 def refetch(name: str, force: bool, as_json: bool) -> None:
     """Fetch a note's page again, and wait. The text that it replaces is kept: see `kbtray versions`."""
-    from kbtray.capture import redo
-    from kbtray.engine.errand import Errand
+    from kbtray.capture.pages import redo
+    from kbtray.engine.job_waiter import JobWaiter
 
     app = open_app()
-    errand, before = Errand(app), find_note(app, name)
+    waiter, before = JobWaiter(app), find_note(app, name)
     attempt = redo.Attempt(app, before)
     redo.fetch_again(app, before.id, force=force)
     with ProgressBar(tr("Capturing")) as bar:
-        errand.finish([before.id], lambda left: bar.show(not left, 1))
+        waiter.finish([before.id], lambda left: bar.show(not left, 1))
     try:
         result = attempt.result()
     except redo.DifferentPageError as error:
@@ -92,8 +92,8 @@ def refetch(name: str, force: bool, as_json: bool) -> None:
 @json_option
 def versions(name: str, number: int | None, as_json: bool) -> None:
     """List the texts that a note had before kbtray replaced them, 1 being the latest, or restore one."""
-    from kbtray.capture import redo
-    from kbtray.engine.errand import Errand
+    from kbtray.capture.pages import redo
+    from kbtray.engine.job_waiter import JobWaiter
 
     app = open_app()
     note = find_note(app, name)
@@ -103,10 +103,10 @@ def versions(name: str, number: int | None, as_json: bool) -> None:
             raise KbtrayError(
                 tr("There is no version {number}. This note has {count}.", number=number, count=len(found))
             )
-        errand = Errand(app)
+        waiter = JobWaiter(app)
         _show(app, redo.restore_version(app, note, found[number - 1]), as_json)
         warn(tr("Restored. The text that it replaced is now version 1."))
-        errand.finish([])
+        waiter.finish([])
         return
     for place, version in enumerate(found, 1):
         earlier = version.read()
@@ -129,7 +129,7 @@ def find_note(app: "App", name: str) -> "Note":
     from kbtray.vault.catalogue import name_key
     from kbtray.vault.edits import NEW_VERSION_SUFFIX
     from kbtray.vault.identity import ID
-    from kbtray.vault.spelling import spelt
+    from kbtray.vault.path_encoding import spelt
 
     vault = app.vault
     vault.layout.check()

@@ -4,8 +4,8 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from kbtray.cli.console import ProgressBar, warn
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
 
 if TYPE_CHECKING:
     from kbtray.app import App
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 def catch_up(app: "App") -> None:
     """Have the index follow the vault, whether or not a tray or daemon is doing so."""
-    from kbtray import ipc
+    from kbtray.processes import ipc
 
     if not ipc.notify(app.folders.data, ipc.ENGINE, "flush"):
         app.vault.layout.check()
@@ -23,17 +23,17 @@ def catch_up(app: "App") -> None:
 
 def sync(app: "App", *, rebuild: bool = False, patient: bool = True) -> None:
     # Always verified, since damage can read as a missing word.
-    job = app.librarian.request_sync(verify=True, rebuild=rebuild)
+    job = app.indexer.request_sync(verify=True, rebuild=rebuild)
     finish(app, job, tr("Indexing"), patient=patient)
 
 
 def finish(app: "App", job: "Job", label: str, *, patient: bool = True) -> None:
-    from kbtray.engine.errand import Errand
-    from kbtray.librarian import MERGE
+    from kbtray.engine.job_waiter import JobWaiter
+    from kbtray.index.indexer import MERGE
 
     keys = [job.key, MERGE]  # with no tray or daemon, nothing else would ever merge
-    with ProgressBar(label) as bar, closing(Errand(app)) as errand:
-        errand.finish(keys, lambda _: bar.show(*app.librarian.progress(job.kind)), patient=patient)
+    with ProgressBar(label) as bar, closing(JobWaiter(app)) as waiter:
+        waiter.finish(keys, lambda _: bar.show(*app.indexer.progress(job.kind)), patient=patient)
     for left in app.ledger.about([job.key]):
         if left.error and patient:
             raise KbtrayError(left.error)

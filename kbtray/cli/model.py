@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from kbtray.cli.console import ProgressBar, open_app, say
-from kbtray.errors import KbtrayError, OfflineError, PassingError
-from kbtray.i18n import tr
+from kbtray.core.errors import KbtrayError, OfflineError, PassingError
+from kbtray.core.i18n import tr
 
 
 @click.group()
@@ -21,7 +21,7 @@ def install(mirror: bool) -> None:
     app = open_app()
     try:
         with ProgressBar(tr("Downloading the model (MB)")) as bar:
-            app.librarian.install_model(
+            app.indexer.install_model(
                 mirror=mirror, progress=lambda done, total: bar.show(done >> 20, total >> 20)
             )
     except (OfflineError, PassingError) as error:
@@ -36,8 +36,8 @@ def install(mirror: bool) -> None:
 @click.argument("name")
 @click.argument("fingerprint")
 def convert_model(source: Path, target: Path, name: str, fingerprint: str) -> None:
-    from kbtray.atomic import storage_errors
-    from kbtray.index.meaning.conversion import convert
+    from kbtray.index.semantic.conversion import convert
+    from kbtray.storage.atomic import storage_errors
 
     with storage_errors(target):
         convert(source, target, name, fingerprint)
@@ -47,7 +47,7 @@ def convert_model(source: Path, target: Path, name: str, fingerprint: str) -> No
 @click.argument("model_folder", type=Path)
 @click.argument("index_folder", type=Path)
 def serve_model(model_folder: Path, index_folder: Path) -> None:
-    from kbtray.index.meaning.child import serve
+    from kbtray.index.semantic.child import serve
 
     serve(model_folder, index_folder)
 

@@ -6,7 +6,7 @@ import click
 
 from kbtray.cli.capture import wait_and_report
 from kbtray.cli.console import emit, json_option, open_app, say, warn
-from kbtray.i18n import tr
+from kbtray.core.i18n import tr
 
 
 @click.command()
@@ -37,22 +37,22 @@ def status(as_json: bool) -> None:
 def retry(dismiss: bool, as_json: bool) -> None:
     """Run failed jobs now, with any notes that another computer left unfinished."""
     from kbtray.capture.intake import adopt_unfinished
-    from kbtray.engine.errand import Errand
+    from kbtray.engine.job_waiter import JobWaiter
     from kbtray.vault.identity import ID
 
     app = open_app()
     if dismiss:
         app.ledger.dismiss()
         return
-    errand = Errand(app)
+    waiter = JobWaiter(app)
     app.vault.scan()
     adopt_unfinished(app, on_request=True)
     jobs = app.ledger.unfinished()
     app.ledger.retry(job for job in jobs if job.error)  # an import that is waiting its turn stays bulk work
     keys = list(dict.fromkeys(job.key for job in jobs))
-    errand.finish(keys)
+    waiter.finish(keys)
     note_ids = [key for key in keys if ID.fullmatch(key) and app.vault.find(key)]
-    all_well = wait_and_report(app, errand, note_ids, as_json)
+    all_well = wait_and_report(app, waiter, note_ids, as_json)
     failures = [job for job in app.ledger.about(keys) if job.error]
     for job in failures:
         if job.key not in note_ids:
@@ -68,7 +68,7 @@ def doctor(as_json: bool) -> None:
     """Check the installation, and say how to cure what is wrong."""
     import msgspec
 
-    from kbtray.cli.checks import run_checks
+    from kbtray.cli.doctor import run_checks
 
     checks = []
     for check in run_checks(open_app(needs_valid_settings=False)):

@@ -9,14 +9,14 @@ import click
 from kbtray.cli.console import emit, json_option, open_app, say, warn
 from kbtray.cli.indexing import catch_up
 from kbtray.cli.search import hit_record
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
 from kbtray.text.folding import one_line, printable
 
 if TYPE_CHECKING:
     from kbtray.app import App
-    from kbtray.recall.answers import Answer
-    from kbtray.recall.evidence import Evidence
+    from kbtray.recall.answers.answering import Answer
+    from kbtray.recall.answers.evidence import Evidence
 
 
 @click.command()
@@ -24,22 +24,22 @@ if TYPE_CHECKING:
 @json_option
 def ask(words: tuple[str, ...], as_json: bool) -> None:
     """Answer a question from the vault, with citations. "-" answers each line of standard input."""
-    from kbtray.recall import answers
+    from kbtray.recall.answers import answering
 
     app = open_app()
-    app.librarian.searcher.wake_model()
+    app.indexer.searcher.wake_model()
     catch_up(app)
     lines = (line.decode("utf-8-sig", "replace") for line in sys.stdin.buffer)
     for question in lines if words == ("-",) else [" ".join(words)]:
         printer = _Printer(app)
         try:
-            answer = answers.ask(
-                app, app.librarian.searcher, question, on_progress=None if as_json else printer.stream
+            answer = answering.ask(
+                app, app.indexer.searcher, question, on_progress=None if as_json else printer.stream
             )
         except KbtrayError as error:
             if words != ("-",):
                 raise
-            answer = answers.Answer(notices=[str(error)])  # the caller counts on one answer for each line
+            answer = answering.Answer(notices=[str(error)])  # the caller counts on one answer for each line
         if as_json:
             emit(_record(app, answer))
         else:
@@ -115,7 +115,7 @@ def digest(kind: str | None, words: tuple[str, ...], send: bool, as_json: bool) 
     """
     from datetime import datetime
 
-    from kbtray.engine.errand import Errand
+    from kbtray.engine.job_waiter import JobWaiter
     from kbtray.recall.digests import templates
     from kbtray.recall.digests.writing import FEISHU_SEND, Digest
     from kbtray.recall.periods import RequestError
@@ -128,13 +128,13 @@ def digest(kind: str | None, words: tuple[str, ...], send: bool, as_json: bool) 
             emit(record) if as_json else say(f"{each.kind:<10} {each.name}  ({each.file})")
         return
     try:
-        wanted = Digest(app, app.librarian.searcher, kind, " ".join(words), datetime.now().astimezone())
+        wanted = Digest(app, app.indexer.searcher, kind, " ".join(words), datetime.now().astimezone())
     except RequestError as error:
         raise click.UsageError(printable(str(error))) from None
     if words:
-        app.librarian.searcher.wake_model()
+        app.indexer.searcher.wake_model()
     catch_up(app)
-    errand = Errand(app)
+    waiter = JobWaiter(app)
     note, notices = wanted.write()
     file = app.vault.root / note.path
     if as_json:
@@ -145,7 +145,7 @@ def digest(kind: str | None, words: tuple[str, ...], send: bool, as_json: bool) 
         warn(notice)
     if send:
         app.ledger.add(wanted.sending(note.id))
-    errand.finish([note.id], patient=send)
+    waiter.finish([note.id], patient=send)
     if send:
         left = app.ledger.about([note.id])
         if failed := next((job for job in left if job.error), None):
@@ -158,14 +158,14 @@ def digest(kind: str | None, words: tuple[str, ...], send: bool, as_json: bool) 
 def mcp() -> None:
     """Serve the vault to an assistant over MCP, on standard input and output."""
     gc.disable()  # until the app is open: the SDK's import makes many objects, and no garbage
-    from kbtray.cli.mcp_server import serve
+    from kbtray.mcp.server import serve
 
     serve(open_app())
 
 
 @click.command("fill-template", hidden=True)
 def fill_template() -> None:
-    from kbtray.capture import child
+    from kbtray.processes import child
     from kbtray.recall.digests import sandbox
 
     child.answer(list[sandbox.Task], sandbox.fill_in_this_process)

@@ -10,13 +10,13 @@ import click
 from kbtray.cli import indexing
 from kbtray.cli.console import emit, json_option, open_app, open_settings, say, warn
 from kbtray.cli.editing import find_note
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
 from kbtray.text.folding import printable
 
 if TYPE_CHECKING:
     from kbtray.app import App
-    from kbtray.index.results import Hit, Results
+    from kbtray.index.search.results import Hit, Results
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -28,9 +28,9 @@ if TYPE_CHECKING:
 @json_option
 def search(words: tuple[str, ...], limit: int, mode: str, as_json: bool) -> None:
     """Search the vault. "-" answers each line of standard input as it comes."""
-    from kbtray.index.meaning.model import is_installed
-    from kbtray.index.results import Results
-    from kbtray.vault.spelling import Root
+    from kbtray.index.search.results import Results
+    from kbtray.index.semantic.model import is_installed
+    from kbtray.vault.path_encoding import Root
 
     unknown = [word for word in words if word.startswith("--") and word[2:].isalpha()]
     if unknown and "--" not in sys.argv:
@@ -83,9 +83,9 @@ class _Asker:
     def ask(self, query: str) -> "Results":
         import msgspec
 
-        from kbtray import ipc
-        from kbtray.index.results import Results
-        from kbtray.paths import Folders
+        from kbtray.core.paths import Folders
+        from kbtray.index.search.results import Results
+        from kbtray.processes import ipc
 
         if self._app is None:
             try:
@@ -99,20 +99,20 @@ class _Asker:
                 )
             except ipc.NotRunningError:
                 self._app = self._open()
-        from kbtray.index.reader import IndexDamagedError
+        from kbtray.index.search.reader import IndexDamagedError
 
         try:
-            return self._app.librarian.searcher.search(query, self._limit, self._mode)
+            return self._app.indexer.searcher.search(query, self._limit, self._mode)
         except IndexDamagedError:
             indexing.sync(self._app)
-            return self._app.librarian.searcher.search(query, self._limit, self._mode)
+            return self._app.indexer.searcher.search(query, self._limit, self._mode)
 
     def _open(self) -> "App":
         app = open_app()
         if self._mode != "keyword":
-            app.librarian.searcher.wake_model()
+            app.indexer.searcher.wake_model()
         indexing.sync(app, patient=False)
-        if self._mode != "keyword" and (waiting := len(app.librarian.awaiting_vectors())):
+        if self._mode != "keyword" and (waiting := len(app.indexer.awaiting_vectors())):
             warn(
                 tr(
                     "Notes not yet found by meaning: {count}. `kbtray index` makes their vectors.",
@@ -147,13 +147,13 @@ def index(rebuild: bool, as_json: bool) -> None:
     """Bring the index up to date, and wait for it."""
     app = open_app()
     indexing.sync(app, rebuild=rebuild)
-    indexing.finish(app, app.librarian.request_vectors(), tr("Making vectors"))
-    count = app.librarian.store.count()
+    indexing.finish(app, app.indexer.request_vectors(), tr("Making vectors"))
+    count = app.indexer.store.count()
     if as_json:
         emit({"notes": count})
     else:
         say(tr("Notes in the index: {count}", count=count))
-        if not app.librarian.searcher.has_model:
+        if not app.indexer.searcher.has_model:
             warn(_model_advice())
 
 
@@ -164,9 +164,9 @@ def index(rebuild: bool, as_json: bool) -> None:
 def related(note: str, limit: int, as_json: bool) -> None:
     """List the notes on the same subject as NOTE: a path, an id or a title."""
     app = open_app()
-    app.librarian.searcher.wake_model()
+    app.indexer.searcher.wake_model()
     indexing.catch_up(app)
-    _show_hits(app.librarian.searcher.related(find_note(app, note).path, limit), app.vault.root, as_json)
+    _show_hits(app.indexer.searcher.related(find_note(app, note).path, limit), app.vault.root, as_json)
 
 
 def _model_advice() -> str:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from kbtray.locks import Lock
+from kbtray.storage.locks import Lock
 
 
 class EngineLock:

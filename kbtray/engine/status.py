@@ -5,16 +5,16 @@ from pathlib import Path
 
 import msgspec
 
-from kbtray import ipc
-from kbtray.addresses import for_storing
 from kbtray.app import App
 from kbtray.capture.intake import IMPORTED_PAGE
-from kbtray.capture.origins import CLIPBOARD, IMPORT
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
+from kbtray.core.addresses import for_storing
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.feature import SourceState
 from kbtray.jobs.ledger import DAMAGE, FAILED, QUEUED, RUNNING, Job
-from kbtray.sources import SourceState
+from kbtray.processes import ipc
 from kbtray.vault import listing
+from kbtray.vault.origins import CLIPBOARD, IMPORT
 
 _MOST_PROBLEMS = 50
 

@@ -3,7 +3,7 @@
 import posixpath
 from urllib.parse import unquote
 
-from kbtray.capture.extraction.escaping import escape_text
+from kbtray.text.escaping import escape_text
 from kbtray.text.folding import one_line
 from kbtray.vault.note import Note
 from kbtray.vault.store import Vault

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from kbtray.context import Context
-from kbtray.feishu import endpoints, setup
-from kbtray.feishu.client import client_of
+from kbtray.feishu import setup
+from kbtray.feishu.api import endpoints
+from kbtray.feishu.api.client import client_of
+from kbtray.feishu.api.refusals import SCOPE_CODE, RefusalError
 from kbtray.feishu.inbox.rounds import CHAT_NAMES
-from kbtray.feishu.refusals import SCOPE_CODE, RefusalError
 
 _MIRROR = (
     *(endpoints.DOCUMENT, endpoints.NODE, endpoints.FOLDER, endpoints.METAS, endpoints.MEDIUM),
@@ -18,7 +19,7 @@ def missing_permissions(context: Context) -> list[str]:
     """Each with its cure. Wrong credentials, or no connection, are raised."""
     client_of(context).access.token()
     names = context.ledger.recall(CHAT_NAMES, {})
-    chats = [setup.Group(chat, names.get(chat, chat)) for chat in context.settings.feishu.inbox_chats]
+    chats = [setup.ChatGroup(chat, names.get(chat, chat)) for chat in context.settings.feishu.inbox_chats]
     return list(dict.fromkeys([*setup.try_chats(context, chats).problems, *_missing_scopes(context)]))
 
 

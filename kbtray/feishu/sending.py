@@ -4,12 +4,12 @@ import json
 import re
 
 from kbtray.context import Context
-from kbtray.errors import KbtrayError
-from kbtray.feishu import endpoints
-from kbtray.i18n import tr
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.feature import Feature
+from kbtray.feishu.api import endpoints
 from kbtray.jobs.kinds import JobKind, Lane
 from kbtray.jobs.ledger import Job
-from kbtray.part import Part
 from kbtray.privacy import Destination, may_send
 from kbtray.vault.identity import origin_id
 
@@ -18,12 +18,12 @@ _MOST_BYTES = 24_000  # Feishu takes 30 KB, with the styles that it adds
 Line = list[dict[str, str]]
 
 
-def sending_part(context: Context) -> Part:
-    return Part([JobKind("feishu_send", Lane.ENGINE, lambda job: _send(context, job))])
+def sending_feature(context: Context) -> Feature:
+    return Feature([JobKind("feishu_send", Lane.ENGINE, lambda job: _send(context, job))])
 
 
 def _send(context: Context, job: Job) -> None:
-    from kbtray.feishu.client import client_of
+    from kbtray.feishu.api.client import client_of
 
     settings = context.settings
     if not (chat := settings.reviews.feishu_chat or next(iter(settings.feishu.chats), "")):

@@ -5,26 +5,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from kbtray import ipc
-from kbtray.addresses import is_web_address
 from kbtray.context import Context
-from kbtray.credentials import FEISHU_APP_SECRET, variable_name
-from kbtray.errors import KbtrayError
-from kbtray.feishu.access import Login
-from kbtray.feishu.client import client_of
-from kbtray.feishu.endpoints import LIST_CHATS, LIST_MESSAGES, REACT
+from kbtray.core.addresses import is_web_address
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.feishu.api.access import Login
+from kbtray.feishu.api.client import client_of
+from kbtray.feishu.api.endpoints import LIST_CHATS, LIST_MESSAGES, REACT
+from kbtray.feishu.api.refusals import SCOPE_CODE, RefusalError
 from kbtray.feishu.inbox.arrivals import NAMES
 from kbtray.feishu.inbox.direct import writers
 from kbtray.feishu.inbox.message import from_history
 from kbtray.feishu.inbox.rounds import CHAT_NAMES
-from kbtray.feishu.refusals import SCOPE_CODE, RefusalError
-from kbtray.i18n import tr
-from kbtray.service_secrets import ServiceSecret
+from kbtray.processes import ipc
+from kbtray.settings.credentials import FEISHU_APP_SECRET, variable_name
+from kbtray.settings.service_secrets import ServiceSecret
 from kbtray.text.folding import one_line
 
 
 @dataclass(frozen=True)
-class Group:
+class ChatGroup:
     id: str
     name: str
     owner_id: str = ""
@@ -37,7 +37,7 @@ class Person:
 
 
 @dataclass(frozen=True)
-class Findings:
+class SetupFindings:
     problems: list[str]
     people: list[Person]  # for the user to choose from. No guess is made: the choice grants the sign-ins
 
@@ -91,11 +91,11 @@ def log_in(context: Context, base_url: str, app_id: str, secret: str) -> None:
     ipc.notify(context.folders.data, ipc.ENGINE, "check")  # a new secret alone changes no setting
 
 
-def list_groups(context: Context) -> list[Group]:
+def list_groups(context: Context) -> list[ChatGroup]:
     client = client_of(context)
     client.budget.allow_probe()
     groups = [
-        Group(
+        ChatGroup(
             item["chat_id"], one_line(item.get("name") or "") or item["chat_id"], item.get("owner_id") or ""
         )
         for item in client.items(LIST_CHATS)
@@ -105,7 +105,7 @@ def list_groups(context: Context) -> list[Group]:
     return groups
 
 
-def try_chats(context: Context, groups: Sequence[Group]) -> Findings:
+def try_chats(context: Context, groups: Sequence[ChatGroup]) -> SetupFindings:
     """Reads the latest messages of each, which shows any missing scope, and who writes there."""
     problems, names = _try_reacting(context), {}
     for group in groups:
@@ -120,7 +120,7 @@ def try_chats(context: Context, groups: Sequence[Group]) -> Findings:
     for group in groups:
         if group.owner_id:
             names.setdefault(group.owner_id, tr("The owner of {group}", group=group.name))
-    return Findings(problems, _people(context, names))
+    return SetupFindings(problems, _people(context, names))
 
 
 def _try_reacting(context: Context) -> list[str]:
@@ -133,9 +133,9 @@ def _try_reacting(context: Context) -> list[str]:
     return []
 
 
-def remembered(context: Context) -> tuple[list[Group], list[Person]]:
+def remembered(context: Context) -> tuple[list[ChatGroup], list[Person]]:
     """The groups and senders that have been seen, without a call."""
-    groups = [Group(*group) for group in context.ledger.recall(CHAT_NAMES, {}).items()]
+    groups = [ChatGroup(*group) for group in context.ledger.recall(CHAT_NAMES, {}).items()]
     return groups, _people(context, context.ledger.recall(NAMES, {}))
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from kbtray.atomic import write_atomic
-from kbtray.i18n import tr
-from kbtray.index.documents import holds
-from kbtray.index.snapshot import Snapshot
-from kbtray.index.store import IndexStore, mark_stale
+from kbtray.core.i18n import tr
+from kbtray.index.search.snapshot import Snapshot
+from kbtray.index.storage.documents import holds
+from kbtray.index.storage.store import IndexStore, mark_stale
+from kbtray.storage.atomic import write_atomic
 from kbtray.text.decoding import decode
 from kbtray.text.discovery import discover
 from kbtray.text.folding import HAN, fold, printable

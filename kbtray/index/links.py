@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Iterator
 from pathlib import Path
 
-from kbtray.index.store import IndexStore
+from kbtray.index.storage.store import IndexStore
 from kbtray.vault import listing
 from kbtray.vault.linked_folders import LinkedFolders
 

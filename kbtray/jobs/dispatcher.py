@@ -6,12 +6,12 @@ import time
 from collections import Counter, deque
 from collections.abc import Collection, Mapping
 
-from kbtray.database import DamagedError
-from kbtray.errors import KbtrayError, StorageError
-from kbtray.events import Events, JobEnded
+from kbtray.core.errors import KbtrayError, StorageError
+from kbtray.core.events import Events, JobEnded
 from kbtray.jobs.kinds import JobKind, Lane
 from kbtray.jobs.ledger import Job, Ledger, Outcome
 from kbtray.jobs.workers import ChildWorker, ThreadWorker, Worker
+from kbtray.storage.database import DamagedError
 
 log = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
 
-from kbtray.errors import KbtrayError, PassingError, WaitError
-from kbtray.i18n import tr
+from kbtray.core.errors import KbtrayError, PassingError, WaitError
+from kbtray.core.i18n import tr
 from kbtray.jobs.ledger import Job, Outcome
 from kbtray.text.folding import printable
 

@@ -10,11 +10,11 @@ from typing import Any
 
 import msgspec
 
-from kbtray.addresses import is_web_address, without_credentials
-from kbtray.atomic import write_atomic
-from kbtray.database import DamagedError, Database
-from kbtray.errors import StorageError
-from kbtray.events import Events, JobsChanged
+from kbtray.core.addresses import is_web_address, without_credentials
+from kbtray.core.errors import StorageError
+from kbtray.core.events import Events, JobsChanged
+from kbtray.storage.atomic import write_atomic
+from kbtray.storage.database import DamagedError, Database
 
 QUEUED, RUNNING, FAILED = "queued", "running", "failed"
 DAMAGE = "damaged-ledger"  # the key by which that problem is dismissed. No job has it

@@ -12,12 +12,12 @@ from typing import IO, Protocol
 
 import msgspec
 
-from kbtray.events import AnyEvent, Event, Events, NoteChanged, SettingsChanged
-from kbtray.i18n import tr
+from kbtray.core.events import AnyEvent, Event, Events, NoteChanged, SettingsChanged
+from kbtray.core.i18n import tr
+from kbtray.core.paths import own_command
 from kbtray.jobs.kinds import JobKind, Lane, attempt
 from kbtray.jobs.ledger import Job, Outcome
-from kbtray.paths import own_command
-from kbtray.pipes import parent_pipes
+from kbtray.processes.pipes import parent_pipes
 
 Report = Callable[[Job, Outcome], None]
 _IDLE_SECONDS = {Lane.FRESH: 45, Lane.BACKGROUND: 10}

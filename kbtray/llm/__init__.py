@@ -8,10 +8,10 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from kbtray.addresses import is_web_address
 from kbtray.context import Context
-from kbtray.errors import KbtrayError, PassingError
-from kbtray.i18n import tr
+from kbtray.core.addresses import is_web_address
+from kbtray.core.errors import KbtrayError, PassingError
+from kbtray.core.i18n import tr
 from kbtray.privacy import Destination, may_send
 from kbtray.vault.note import Note
 

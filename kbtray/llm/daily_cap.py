@@ -4,9 +4,9 @@ import time
 from datetime import date, datetime, timedelta
 
 from kbtray.context import Context
-from kbtray.errors import WaitError
-from kbtray.i18n import tr
-from kbtray.locks import Lock
+from kbtray.core.errors import WaitError
+from kbtray.core.i18n import tr
+from kbtray.storage.locks import Lock
 
 _CALLS = "llm.calls"
 

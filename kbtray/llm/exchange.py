@@ -9,14 +9,14 @@ from http import HTTPStatus
 import requests
 import urllib3
 
-from kbtray import net
-from kbtray.addresses import host_of, is_private_host
 from kbtray.context import Context
-from kbtray.credentials import LLM_API_KEY, NoKeychainError
-from kbtray.errors import KbtrayError, PassingError, WaitError
-from kbtray.i18n import tr
+from kbtray.core.addresses import host_of, is_private_host
+from kbtray.core.errors import KbtrayError, PassingError, WaitError
+from kbtray.core.i18n import tr
 from kbtray.llm import TooLongError, daily_cap
-from kbtray.service_secrets import ServiceSecret, is_loopback
+from kbtray.net import http_client
+from kbtray.settings.credentials import LLM_API_KEY, NoKeychainError
+from kbtray.settings.service_secrets import ServiceSecret, is_loopback
 from kbtray.text.folding import one_line
 
 _TIMEOUT = (10, 180)  # a local model may have to load first
@@ -34,7 +34,7 @@ def request(
     try:
         yield from _with_retries(context, base_url, body, abandoned)
     except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
-        raise net.explain(error, base_url) from None
+        raise http_client.explain(error, base_url) from None
 
 
 def _with_retries(
@@ -43,7 +43,7 @@ def _with_retries(
     url = base_url.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
     key = _api_key(context, base_url)
     headers = {"Authorization": f"Bearer {key}"} if key else {}
-    with net.service_session() as session:
+    with http_client.service_session() as session:
         session.trust_env = not is_loopback(url)  # or a proxy would carry private notes off the computer
         for attempt in range(_TRIES):
             daily_cap.count(context, +1)

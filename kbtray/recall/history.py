@@ -6,8 +6,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 from kbtray.context import Context
-from kbtray.database import Database
-from kbtray.events import Events
+from kbtray.core.events import Events
+from kbtray.storage.database import Database
 from kbtray.vault.note import Note
 
 OPENED, KEPT = "opened", "kept"

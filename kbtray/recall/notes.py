@@ -4,17 +4,17 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
-from kbtray.capture import origins
 from kbtray.context import Context
-from kbtray.index.query import LONGEST_QUERY
-from kbtray.index.results import Hit
+from kbtray.index.search.query import LONGEST_QUERY
+from kbtray.index.search.results import Hit
 from kbtray.recall.history import KEPT, OPENED, History
 from kbtray.text.folding import fold
+from kbtray.vault import origins
 from kbtray.vault.note import REVIEW, Note
 from kbtray.vault.store import Vault
 
 if TYPE_CHECKING:
-    from kbtray.index.searcher import Searcher
+    from kbtray.index.search.searcher import Searcher
 
 DIGEST = "digest"
 SLEEPING_DAYS = 30

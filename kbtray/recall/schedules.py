@@ -7,8 +7,8 @@ from kbtray.context import Context
 from kbtray.jobs.ledger import Job
 from kbtray.recall.periods import MONTH, WEEK, Period
 from kbtray.vault.identity import origin_id
-from kbtray.vault.keeper import is_keeper
 from kbtray.vault.note import FAILED, PENDING, REVIEW
+from kbtray.vault.schedule_owner import is_keeper
 
 SUMMARY, SCHEDULED_REVIEW = "summary", "review"  # kinds of job
 _STILL_NEW = timedelta(days=7)

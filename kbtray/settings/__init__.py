@@ -4,13 +4,13 @@ from typing import Literal
 
 from msgspec import field
 
-from kbtray.settings.bitable import Bitable
-from kbtray.settings.capture import Capture
-from kbtray.settings.feishu import Feishu
-from kbtray.settings.llm import Llm
-from kbtray.settings.mirror import Mirror
-from kbtray.settings.reviews import Mcp, Reviews
-from kbtray.settings.search import Search
+from kbtray.settings.bitable import BitableSettings
+from kbtray.settings.capture import CaptureSettings
+from kbtray.settings.feishu import FeishuSettings
+from kbtray.settings.llm import LlmSettings
+from kbtray.settings.mirror import MirrorSettings
+from kbtray.settings.reviews import McpSettings, ReviewSettings
+from kbtray.settings.search import SearchSettings
 from kbtray.settings.section import Section
 
 FORMAT = 1
@@ -34,11 +34,11 @@ class Settings(Section, frozen=True):
     editor: str = ""
     notifications: bool = True
     sources: Sources = field(default_factory=Sources)
-    capture: Capture = field(default_factory=Capture)
-    search: Search = field(default_factory=Search)
-    feishu: Feishu = field(default_factory=Feishu)
-    mirror: Mirror = field(default_factory=Mirror)
-    bitable: Bitable = field(default_factory=Bitable)
-    reviews: Reviews = field(default_factory=Reviews)
-    llm: Llm = field(default_factory=Llm)
-    mcp: Mcp = field(default_factory=Mcp)
+    capture: CaptureSettings = field(default_factory=CaptureSettings)
+    search: SearchSettings = field(default_factory=SearchSettings)
+    feishu: FeishuSettings = field(default_factory=FeishuSettings)
+    mirror: MirrorSettings = field(default_factory=MirrorSettings)
+    bitable: BitableSettings = field(default_factory=BitableSettings)
+    reviews: ReviewSettings = field(default_factory=ReviewSettings)
+    llm: LlmSettings = field(default_factory=LlmSettings)
+    mcp: McpSettings = field(default_factory=McpSettings)

@@ -4,12 +4,12 @@ from urllib.parse import parse_qs, urlsplit
 
 from msgspec import Meta
 
-from kbtray.addresses import is_web_address
-from kbtray.i18n import tr
+from kbtray.core.addresses import is_web_address
+from kbtray.core.i18n import tr
 from kbtray.settings.section import Section
 
 
-class Bitable(Section, frozen=True):
+class BitableSettings(Section, frozen=True):
     url: str = ""
     minutes: Annotated[int, Meta(ge=1)] = 5  # the least time between syncs; a small budget makes it longer
     send_private: bool = False

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from msgspec import Meta, field
 
-from kbtray.paths import RESOURCES
+from kbtray.core.paths import RESOURCES
 from kbtray.settings.section import Section
 
 
@@ -11,7 +11,7 @@ def _default_ignored_hosts() -> tuple[str, ...]:
     return tuple(line for line in lines if line and not line.startswith("#"))
 
 
-class Capture(Section, frozen=True):
+class CaptureSettings(Section, frozen=True):
     ignored_hosts: tuple[str, ...] = field(default_factory=_default_ignored_hosts)
     trusted_hosts: tuple[str, ...] = ()
     keep_pages_days: Annotated[int, Meta(ge=0)] = 90

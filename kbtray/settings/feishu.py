@@ -3,8 +3,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from kbtray.addresses import is_web_address
-from kbtray.i18n import tr
+from kbtray.core.addresses import is_web_address
+from kbtray.core.i18n import tr
 from kbtray.settings.section import Section
 
 FEISHU_URL = "https://open.feishu.cn"
@@ -12,7 +12,7 @@ LARK_URL = "https://open.larksuite.com"
 FEISHU_SITES = ("feishu.cn", "larksuite.com", "larkoffice.com")  # where documents are
 
 
-class Feishu(Section, frozen=True):
+class FeishuSettings(Section, frozen=True):
     base_url: str = FEISHU_URL
     app_id: str = ""
     chats: tuple[str, ...] = ()

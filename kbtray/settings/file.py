@@ -10,13 +10,13 @@ from typing import Any
 
 import msgspec
 
-from kbtray.atomic import write_atomic
-from kbtray.errors import KbtrayError
-from kbtray.events import Events, SettingsChanged
-from kbtray.i18n import set_language, tr
-from kbtray.keys import parse_keys
-from kbtray.paths import Folders
+from kbtray.core.errors import KbtrayError
+from kbtray.core.events import Events, SettingsChanged
+from kbtray.core.i18n import set_language, tr
+from kbtray.core.key_combinations import parse_keys
+from kbtray.core.paths import Folders
 from kbtray.settings import FORMAT, Settings
+from kbtray.storage.atomic import write_atomic
 
 _SAVING_SECONDS = 1
 
@@ -55,7 +55,7 @@ class SettingsFile:
     def set(self, changes: Mapping[str, object]) -> None:
         import tomlkit
 
-        from kbtray.locks import Lock
+        from kbtray.storage.locks import Lock
 
         with Lock(self._last_good.with_name("settings.lock")):
             for key in changes:

@@ -5,7 +5,7 @@ from msgspec import Meta
 from kbtray.settings.section import Section
 
 
-class Llm(Section, frozen=True):
+class LlmSettings(Section, frozen=True):
     base_url: str = ""
     model: str = ""
     vision_model: str = ""

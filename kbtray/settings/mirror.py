@@ -4,8 +4,8 @@ from urllib.parse import urlsplit
 
 from msgspec import Meta
 
-from kbtray.addresses import is_web_address
-from kbtray.i18n import tr
+from kbtray.core.addresses import is_web_address
+from kbtray.core.i18n import tr
 from kbtray.settings.section import Section
 
 _DOCUMENT_PATH = re.compile(
@@ -24,7 +24,7 @@ def not_a_document(url: str) -> str:
     return tr("This is not a link to a Feishu document, wiki or folder: {url}", url=url)
 
 
-class Mirror(Section, frozen=True):
+class MirrorSettings(Section, frozen=True):
     subscriptions: tuple[str, ...] = ()
     copied_links: Literal["ask", "save", "skip"] = "ask"
     every_hours: Annotated[int, Meta(ge=1)] = 6

@@ -1,7 +1,7 @@
 from kbtray.settings.section import Section
 
 
-class Reviews(Section, frozen=True):
+class ReviewSettings(Section, frozen=True):
     summaries: bool = True  # and suggested tags
     weekly: bool = True
     monthly: bool = True
@@ -11,7 +11,7 @@ class Reviews(Section, frozen=True):
     send_own_files: bool = False  # and on the files that kbtray did not write
 
 
-class Mcp(Section, frozen=True):
+class McpSettings(Section, frozen=True):
     send_private: bool = False  # whether an assistant may read private notes
     send_own_files: bool = False
     save: bool = True

@@ -14,8 +14,8 @@ from typing import Any
 
 import jieba
 
-from kbtray.atomic import write_atomic
-from kbtray.errors import StorageError
+from kbtray.core.errors import StorageError
+from kbtray.storage.atomic import write_atomic
 from kbtray.text.folding import fold
 
 _ENTRIES_AT_ONCE, _CHARACTERS_AT_ONCE = 8_000, 50_000

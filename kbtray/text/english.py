@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from Stemmer import Stemmer
 
-from kbtray.paths import RESOURCES
+from kbtray.core.paths import RESOURCES
 from kbtray.text.folding import fold
 
 _PARTS = re.compile(r"[^\W_]+")

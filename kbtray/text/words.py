@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from kbtray.paths import RESOURCES
+from kbtray.core.paths import RESOURCES
 from kbtray.text.english import Name, analyse
 from kbtray.text.folding import HAN, UNSPACED, fold
 

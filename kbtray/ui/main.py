@@ -9,12 +9,12 @@ import sys
 from PySide6.QtCore import QSocketNotifier
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
+from kbtray.core.logs import start_logging
+from kbtray.core.paths import Folders
 from kbtray.jobs.imports import import_packages_first
-from kbtray.logs import start_logging
-from kbtray.paths import Folders
+from kbtray.ui.common.theme import icon
 from kbtray.ui.desktop.session import finish_qt, prepare_qt, require_display
 from kbtray.ui.shell import Shell
-from kbtray.ui.theme import icon
 
 log = logging.getLogger(__name__)
 

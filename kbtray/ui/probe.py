@@ -7,11 +7,11 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
 from kbtray.app import App
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
-from kbtray.installation import system_advice
-from kbtray.keys import parse_keys
-from kbtray.locks import Lock
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.core.installation import system_advice
+from kbtray.core.key_combinations import parse_keys
+from kbtray.storage.locks import Lock
 from kbtray.ui.desktop.clipboard import open_clipboard
 from kbtray.ui.desktop.hotkey import register_hotkey
 from kbtray.ui.desktop.session import prepare_qt

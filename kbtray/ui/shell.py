@@ -9,30 +9,38 @@ import msgspec
 from PySide6.QtCore import QLibraryInfo, QTimer, QTranslator
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
-from kbtray import ipc
 from kbtray.app import App
-from kbtray.engine.resident import Resident
-from kbtray.events import AnyEvent, Event, IndexUpdated, JobEnded, JobsChanged, NoteChanged, SettingsChanged
-from kbtray.i18n import current_language, tr
-from kbtray.librarian import EMBED
-from kbtray.paths import Folders
-from kbtray.ui.background import in_background, on_gui
-from kbtray.ui.commands import Command
-from kbtray.ui.copies import ClipboardSource
-from kbtray.ui.desk import Desk
+from kbtray.core.events import (
+    AnyEvent,
+    Event,
+    IndexUpdated,
+    JobEnded,
+    JobsChanged,
+    NoteChanged,
+    SettingsChanged,
+)
+from kbtray.core.i18n import current_language, tr
+from kbtray.core.paths import Folders
+from kbtray.engine.engine import Engine
+from kbtray.index.indexer import EMBED
+from kbtray.processes import ipc
+from kbtray.ui.common.background import in_background, on_gui
+from kbtray.ui.common.commands import Command
+from kbtray.ui.common.theme import Theme
+from kbtray.ui.common.ui_context import UiContext
+from kbtray.ui.common.windows import bring_forward
 from kbtray.ui.desktop.opening import obsidian_vaults
-from kbtray.ui.digests import announce_review, digest_commands
-from kbtray.ui.hotkeys import Hotkeys
-from kbtray.ui.notices import Notices
+from kbtray.ui.idle_memory import forget_sources, rest_when_idle
 from kbtray.ui.popup.window import Popup
 from kbtray.ui.probe import no_tray_advice
-from kbtray.ui.resting import forget_sources, rest_when_idle
-from kbtray.ui.theme import Theme
-from kbtray.ui.toast import Toasts
-from kbtray.ui.tray import Doors, Tray
-from kbtray.ui.ways_in import WaysIn
+from kbtray.ui.tray.clipboard_source import ClipboardSource
+from kbtray.ui.tray.digests import announce_review, digest_commands
+from kbtray.ui.tray.hotkeys import Hotkeys
+from kbtray.ui.tray.icon import MenuActions, Tray
+from kbtray.ui.tray.manual_capture import ManualCapture
+from kbtray.ui.tray.notices import Notices
+from kbtray.ui.tray.toast import Toasts
 from kbtray.ui.welcome import Welcome
-from kbtray.ui.windows import bring_forward
 
 if TYPE_CHECKING:
     from kbtray.ui.review.window import ReviewWindow
@@ -45,13 +53,13 @@ class Shell:
     def __init__(self, qt: QApplication, folders: Folders, tray_icon: QSystemTrayIcon) -> None:
         app = self._app = App(folders)
         app.tokenizer.saves_memory = True
-        desk = self._desk = Desk(app, Toasts(tray_icon))
+        ui = self._ui = UiContext(app, Toasts(tray_icon))
         self._theme = Theme(qt)
-        self._theme.choose(desk.settings.theme)
-        self._notices = Notices(desk)
-        self._copies = ClipboardSource(desk, self._notices)
-        ways_in = self._ways_in = WaysIn(desk, self._copies)
-        doors = Doors(
+        self._theme.choose(ui.settings.theme)
+        self._notices = Notices(ui)
+        self._copies = ClipboardSource(ui, self._notices)
+        ways_in = self._ways_in = ManualCapture(ui, self._copies)
+        doors = MenuActions(
             lambda: self._popup.summon(),
             ways_in.save_clipboard,
             self._more_commands,
@@ -59,16 +67,16 @@ class Shell:
             self._settings,
             qt.exit,
         )
-        self._tray = Tray(tray_icon, desk, self._copies, self._notices, doors)
+        self._tray = Tray(tray_icon, ui, self._copies, self._notices, doors)
         self._qt_texts = QTranslator(qt)
         self._follow_language()
-        self._popup = Popup(desk, self._tray.commands, ways_in.save_dropped)
-        rest_when_idle(desk, self._popup.isVisible)
+        self._popup = Popup(ui, self._tray.commands, ways_in.save_dropped)
+        rest_when_idle(ui, self._popup.isVisible)
         self._settings_window: SettingsWindow | None = None
         self._review_window: ReviewWindow | None = None
         self._welcome: QWidget | None = None
-        self._hotkeys = Hotkeys(desk, {"save_hotkey": ways_in.save_clipboard, "hotkey": self._popup.toggle})
-        self._resident = Resident(app)
+        self._hotkeys = Hotkeys(ui, {"save_hotkey": ways_in.save_clipboard, "hotkey": self._popup.toggle})
+        self._resident = Engine(app)
         app.events.subscribe(Event, self._on_own_event)
         requests: dict[str, Callable[..., object]] = {
             "show": lambda token: on_gui(self._popup.summon, token),
@@ -85,19 +93,19 @@ class Shell:
     def stop(self) -> None:
         self._server.close()
         self._copies.finish()
-        self._desk.work.finish()
+        self._ui.work.finish()
         self._resident.stop()
 
     def _warm_up(self) -> None:
         if not self._app.ledger.recall("welcomed"):
             self._app.ledger.remember("welcomed", True)
             on_gui(self._greet, obsidian_vaults())
-        self._app.librarian.searcher.warm_up()
+        self._app.indexer.searcher.warm_up()
         forget_sources()
         gc.freeze()  # going through every module's objects would stop all threads for 60 ms at a time
 
     def _greet(self, vaults: list[Path]) -> None:
-        self._welcome = Welcome(self._desk, vaults)
+        self._welcome = Welcome(self._ui, vaults)
         bring_forward(self._welcome)
 
     def _settings(self, page: str) -> None:
@@ -111,23 +119,23 @@ class Shell:
         from kbtray.ui.review.window import ReviewWindow
 
         self._popup.hide()
-        self._review_window = self._review_window or ReviewWindow(self._desk)
+        self._review_window = self._review_window or ReviewWindow(self._ui)
         self._review_window.open()
 
     def _more_commands(self) -> list[Command]:
-        digests = Command(tr("Write a digest"), children=digest_commands(self._desk))
+        digests = Command(tr("Write a digest"), children=digest_commands(self._ui))
         return [Command(tr("Review notes…"), self._review), digests, *self._ways_in.commands()]
 
     def _check_tray(self) -> None:
-        self._desk.set_trouble("tray", "" if QSystemTrayIcon.isSystemTrayAvailable() else no_tray_advice())
-        if self._desk.troubles.get("tray"):
+        self._ui.set_trouble("tray", "" if QSystemTrayIcon.isSystemTrayAvailable() else no_tray_advice())
+        if self._ui.troubles.get("tray"):
             QTimer.singleShot(_TRAY_PATIENCE_MILLISECONDS * 5, self._check_tray)
 
     def _on_own_event(self, event: Event) -> None:
         on_gui(self._on_event, event)
         if isinstance(event, JobsChanged | NoteChanged | SettingsChanged) and not self._resident.is_engine:
             message = msgspec.to_builtins(event)
-            self._desk.do(lambda: ipc.notify(self._app.folders.data, ipc.ENGINE, "hear", event=message))
+            self._ui.do(lambda: ipc.notify(self._app.folders.data, ipc.ENGINE, "hear", event=message))
 
     def _on_event(self, event: Event) -> None:
         if isinstance(event, SettingsChanged):
@@ -135,7 +143,7 @@ class Shell:
         elif isinstance(event, JobEnded):
             self._notices.on_job_ended(event)
             self._popup.on_job_ended(event.key)
-            announce_review(self._desk, event)
+            announce_review(self._ui, event)
         if isinstance(event, IndexUpdated) or (isinstance(event, JobEnded) and event.kind == EMBED):
             self._popup.refresh()
         self._tray.refresh()
@@ -149,8 +157,8 @@ class Shell:
             QApplication.installTranslator(self._qt_texts)
 
     def _follow_settings(self) -> None:
-        self._desk.settings = self._app.settings
-        self._theme.choose(self._desk.settings.theme)
+        self._ui.settings = self._app.settings
+        self._theme.choose(self._ui.settings.theme)
         if self._language != current_language():
             self._follow_language()
             self._popup.retranslate()

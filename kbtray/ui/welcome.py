@@ -6,20 +6,20 @@ from pathlib import Path
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
 
-from kbtray.i18n import tr
-from kbtray.ui.desk import Desk
-from kbtray.ui.dialogs import choose_folder
-from kbtray.ui.theme import icon
-from kbtray.ui.widgets import Label, button, row
+from kbtray.core.i18n import tr
+from kbtray.ui.common.dialogs import choose_folder
+from kbtray.ui.common.theme import icon
+from kbtray.ui.common.ui_context import UiContext
+from kbtray.ui.common.widgets import Label, button, row
 
 _WIDTH = 520
 _MOST_VAULTS = 3
 
 
 class Welcome(QWidget):
-    def __init__(self, desk: Desk, obsidian_vaults: list[Path]) -> None:
+    def __init__(self, ui: UiContext, obsidian_vaults: list[Path]) -> None:
         super().__init__()
-        self._desk = desk
+        self._ui = ui
         self.setWindowTitle(tr("Welcome to kbtray"))
         logo = QLabel()
         logo.setPixmap(icon("kbtray").pixmap(44))
@@ -28,7 +28,7 @@ class Welcome(QWidget):
         page.setContentsMargins(32, 28, 32, 24)
         page.setSpacing(6)
         page.addLayout(row(logo, Label(tr("Save first, organise later"), "title")))
-        self._vault = Label(desk.settings.vault)
+        self._vault = Label(ui.settings.vault)
         watched = tr(
             "kbtray watches the clipboard and saves each page as a Markdown note. Other text is not stored. A link "
             "that looks like a sign-in or one-time link is held back, but no rule knows them all: pause the "
@@ -37,7 +37,7 @@ class Welcome(QWidget):
         found = tr("It searches all your notes, in Chinese and English, from any application.")
         for heading, text in (
             (tr("Copy a link, and it is saved"), Label(watched)),
-            (tr("Press {keys} to find it", keys=desk.settings.hotkey or "…"), Label(found)),
+            (tr("Press {keys} to find it", keys=ui.settings.hotkey or "…"), Label(found)),
             (tr("Your notes are plain files, here"), self._vault),
         ):
             page.addSpacing(12)
@@ -63,10 +63,10 @@ class Welcome(QWidget):
             self._choose(folder)
 
     def _choose(self, vault: Path) -> None:
-        app = self._desk.app
+        app = self._ui.app
 
         def choose() -> Path:
             app.choose_vault(vault)
             return vault / app.vault.layout.place("")
 
-        self._desk.do(choose, lambda place: self._vault.setText(str(place)))
+        self._ui.do(choose, lambda place: self._vault.setText(str(place)))

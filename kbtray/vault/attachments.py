@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from kbtray.atomic import write_atomic
+from kbtray.storage.atomic import write_atomic
 from kbtray.vault.store import Vault
 
 

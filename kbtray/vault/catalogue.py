@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from kbtray.addresses import is_web_address
-from kbtray.database import Database
-from kbtray.events import Events
+from kbtray.core.addresses import is_web_address
+from kbtray.core.events import Events
+from kbtray.storage.database import Database
 from kbtray.vault.identity import likeness_key, link_id
 from kbtray.vault.listing import recorded_stamps
 from kbtray.vault.note import Note
@@ -27,7 +27,7 @@ _ATTACHMENT = re.compile(r"[/\[(\"]([0-9a-f]{24}(?:\.[a-z0-9]{1,10}){0,2})(?![0-
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogueEntry:
     path: str
     id: str
     status: str
@@ -76,26 +76,26 @@ class Catalogue:
         sql = "SELECT id FROM notes WHERE id != '' GROUP BY id HAVING count(*) > 1"
         return [note_id for (note_id,) in self._db.rows(sql)]
 
-    def with_status(self, status: str) -> list[Entry]:
+    def with_status(self, status: str) -> list[CatalogueEntry]:
         return self._entries("status != '' AND status = ? ORDER BY collected_at", status)
 
-    def recent(self, count: int) -> list[Entry]:
+    def recent(self, count: int) -> list[CatalogueEntry]:
         return self._entries("id != '' ORDER BY collected_at DESC, rowid DESC LIMIT ?", count)
 
-    def collected(self, since: float, until: float) -> list[Entry]:
+    def collected(self, since: float, until: float) -> list[CatalogueEntry]:
         return self._entries(
             "id != '' AND collected_at >= ? AND collected_at < ? ORDER BY collected_at", since, until
         )
 
-    def entry(self, note_id: str) -> Entry | None:
+    def entry(self, note_id: str) -> CatalogueEntry | None:
         return next(iter(self._entries("path IN (SELECT path FROM keys WHERE key = ?)", note_id)), None)
 
     def count(self) -> int:
         return int(self._db.value("SELECT count(*) FROM notes"))
 
-    def _entries(self, where: str, *values: object) -> list[Entry]:
+    def _entries(self, where: str, *values: object) -> list[CatalogueEntry]:
         return [
-            Entry(*row)
+            CatalogueEntry(*row)
             for row in self._db.rows(f"SELECT path, id, status, title FROM notes WHERE {where}", *values)
         ]
 

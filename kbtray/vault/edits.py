@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from urllib.parse import quote
 
-from kbtray.errors import KbtrayError
+from kbtray.core.errors import KbtrayError
 from kbtray.text.folding import one_line, printable
 from kbtray.vault.fields import as_users_title, changes_for, has_fingerprint, is_kbtrays, tag_name
 from kbtray.vault.note import FAILED, REVIEW, Draft, Edit, Note, content_hash

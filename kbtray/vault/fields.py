@@ -24,13 +24,13 @@ _FORMAT_1_ORIGINS = ("cli", "tray", "clipboard", "feishu", "feishu-self", "impor
 _FINGERPRINT_LENGTH = 5  # the key's letter, and four characters of its value's hash
 
 
-class Writer(Enum):
+class FieldOwner(Enum):
     USER = auto()  # kbtray only adds to it, or fills it in while it is empty
     CONTENT = auto()  # kbtray takes it from the content, and may replace its own value
     BOOKKEEPING = auto()  # the same, but it is about the capture, and people rarely touch it
 
 
-class Merge(Enum):
+class MergeRule(Enum):
     ONE = auto()  # there is room for one value, so a fold writes the other into the body
     ITEMS = auto()  # the items of both
     TAGS = auto()  # the same, with new ones spelt as Obsidian needs them
@@ -41,44 +41,44 @@ class Merge(Enum):
 
 @dataclass(frozen=True)
 class Field:
-    writer: Writer = Writer.USER
-    merge: Merge = Merge.ONE
+    writer: FieldOwner = FieldOwner.USER
+    merge: MergeRule = MergeRule.ONE
     letter: str = ""  # names its fingerprint; it is stored in notes, so it never changes
 
 
 # Any other key is `Field()`: the user's, with room for one value.
 FIELDS = {
-    "id": Field(merge=Merge.SPECIAL),
-    "collected_at": Field(merge=Merge.SPECIAL),
-    "tags": Field(merge=Merge.TAGS),
+    "id": Field(merge=MergeRule.SPECIAL),
+    "collected_at": Field(merge=MergeRule.SPECIAL),
+    "tags": Field(merge=MergeRule.TAGS),
     "read": Field(),
-    "remark": Field(merge=Merge.LINES),
-    "aliases": Field(merge=Merge.ITEMS),
-    "also_collected_at": Field(merge=Merge.ITEMS),
-    "urls": Field(merge=Merge.ITEMS),
-    "links": Field(merge=Merge.ITEMS),
-    "shared_in": Field(merge=Merge.ITEMS),
-    "private": Field(merge=Merge.RISES, letter="P"),
-    "title": Field(Writer.CONTENT, Merge.SPECIAL, "T"),
-    "keywords": Field(Writer.CONTENT, Merge.ITEMS, "K"),
-    "summary": Field(Writer.CONTENT, Merge.LINES, "S"),
-    "suggested_tags": Field(Writer.CONTENT, Merge.ITEMS, "G"),
-    "author": Field(Writer.CONTENT, letter="A"),
-    "published": Field(Writer.CONTENT, letter="D"),
-    "canonical": Field(Writer.CONTENT, letter="C"),
-    "status": Field(Writer.BOOKKEEPING, letter="Z"),
-    "error": Field(Writer.BOOKKEEPING, letter="E"),
-    "redirected_to": Field(Writer.BOOKKEEPING, letter="W"),
-    "type": Field(Writer.BOOKKEEPING, letter="Y"),
-    "via": Field(Writer.BOOKKEEPING, letter="V"),
-    "source": Field(Writer.BOOKKEEPING, Merge.SPECIAL, "U"),
-    "file": Field(Writer.BOOKKEEPING, letter="F"),
-    "attachment": Field(Writer.BOOKKEEPING, letter="H"),
-    "owner": Field(Writer.BOOKKEEPING, letter="O"),
-    "modified_at": Field(Writer.BOOKKEEPING, letter="M"),
-    "feishu_state": Field(Writer.BOOKKEEPING, letter="X"),
-    "content_hash": Field(Writer.BOOKKEEPING, Merge.SPECIAL),
-    FINGERPRINTS: Field(Writer.BOOKKEEPING, Merge.SPECIAL),
+    "remark": Field(merge=MergeRule.LINES),
+    "aliases": Field(merge=MergeRule.ITEMS),
+    "also_collected_at": Field(merge=MergeRule.ITEMS),
+    "urls": Field(merge=MergeRule.ITEMS),
+    "links": Field(merge=MergeRule.ITEMS),
+    "shared_in": Field(merge=MergeRule.ITEMS),
+    "private": Field(merge=MergeRule.RISES, letter="P"),
+    "title": Field(FieldOwner.CONTENT, MergeRule.SPECIAL, "T"),
+    "keywords": Field(FieldOwner.CONTENT, MergeRule.ITEMS, "K"),
+    "summary": Field(FieldOwner.CONTENT, MergeRule.LINES, "S"),
+    "suggested_tags": Field(FieldOwner.CONTENT, MergeRule.ITEMS, "G"),
+    "author": Field(FieldOwner.CONTENT, letter="A"),
+    "published": Field(FieldOwner.CONTENT, letter="D"),
+    "canonical": Field(FieldOwner.CONTENT, letter="C"),
+    "status": Field(FieldOwner.BOOKKEEPING, letter="Z"),
+    "error": Field(FieldOwner.BOOKKEEPING, letter="E"),
+    "redirected_to": Field(FieldOwner.BOOKKEEPING, letter="W"),
+    "type": Field(FieldOwner.BOOKKEEPING, letter="Y"),
+    "via": Field(FieldOwner.BOOKKEEPING, letter="V"),
+    "source": Field(FieldOwner.BOOKKEEPING, MergeRule.SPECIAL, "U"),
+    "file": Field(FieldOwner.BOOKKEEPING, letter="F"),
+    "attachment": Field(FieldOwner.BOOKKEEPING, letter="H"),
+    "owner": Field(FieldOwner.BOOKKEEPING, letter="O"),
+    "modified_at": Field(FieldOwner.BOOKKEEPING, letter="M"),
+    "feishu_state": Field(FieldOwner.BOOKKEEPING, letter="X"),
+    "content_hash": Field(FieldOwner.BOOKKEEPING, MergeRule.SPECIAL),
+    FINGERPRINTS: Field(FieldOwner.BOOKKEEPING, MergeRule.SPECIAL),
 }
 
 
@@ -95,7 +95,9 @@ def is_kbtrays(front: FrontMatter, key: str) -> bool:
     """Whether the key is as kbtray left it, which may be empty, so that kbtray may write it again."""
     if key == "status":
         return not front.get(key) or (front.get(key) in _STATUSES and has_fingerprint(front, key))
-    if field_of(key).writer is not Writer.USER and (recorded := _recorded(front).get(field_of(key).letter)):
+    if field_of(key).writer is not FieldOwner.USER and (
+        recorded := _recorded(front).get(field_of(key).letter)
+    ):
         return recorded == _fingerprint(key, front.values.get(key, ""))
     return not front.get(key) and key not in front.mappings
 
@@ -132,10 +134,10 @@ def changes_for(front: FrontMatter, offered: Mapping[str, object], title: str = 
     own: dict[str, object] = {"title": title} if title not in ("", front.get("title")) else {}
     for key, value in offered.items():
         field = field_of(key)
-        if field.merge is Merge.RISES:
+        if field.merge is MergeRule.RISES:
             if value and not (front.is_private or is_declared_public(front)):
                 own[key] = True
-        elif field.writer is not Writer.USER:
+        elif field.writer is not FieldOwner.USER:
             if is_kbtrays(front, key) and (as_read(value) if value else "") != (front.values.get(key) or ""):
                 own[key] = value
         elif value and (merged := _merged(front, key, value)) is not None:
@@ -155,20 +157,20 @@ def folded(
     homeless = []
     for key in drop.spans:
         field, value = field_of(key), drop.values[key]
-        if field.merge is Merge.SPECIAL or key in lists or value == keep.values.get(key):
+        if field.merge is MergeRule.SPECIAL or key in lists or value == keep.values.get(key):
             continue
-        if field.merge is Merge.RISES and drop.get(key).lower() in ("true", "false"):
+        if field.merge is MergeRule.RISES and drop.get(key).lower() in ("true", "false"):
             continue  # whoever folds the notes marks the one that stays
-        if field.writer is not Writer.USER and is_kbtrays(drop, key):
-            if field.writer is Writer.CONTENT and value and not keep.get(key) and is_kbtrays(keep, key):
+        if field.writer is not FieldOwner.USER and is_kbtrays(drop, key):
+            if field.writer is FieldOwner.CONTENT and value and not keep.get(key) and is_kbtrays(keep, key):
                 own[key] = Verbatim(drop.source_of(key))
         elif key not in keep.spans or (value and _may_give_way(keep, key)):
             changes[key] = Verbatim(drop.source_of(key))
-        elif field.merge in (Merge.ONE, Merge.RISES) or key in keep.mappings | drop.mappings:
+        elif field.merge in (MergeRule.ONE, MergeRule.RISES) or key in keep.mappings | drop.mappings:
             if value:
                 homeless.append(key)
         else:
-            added = drop.as_typed(key) if field.merge is Merge.LINES else drop.items(key)
+            added = drop.as_typed(key) if field.merge is MergeRule.LINES else drop.items(key)
             if (merged := _merged(keep, key, added, respell=False)) is not None:
                 changes[key] = merged
     for key, items in lists.items():
@@ -210,22 +212,22 @@ def _as_kbtrays(front: FrontMatter, values: Mapping[str, object]) -> dict[str, o
 
 def _may_give_way(front: FrontMatter, key: str) -> bool:
     """Whether a value that the user wrote in another note may take this key's place."""
-    is_needed = field_of(key).writer is Writer.BOOKKEEPING and bool(front.get(key))
+    is_needed = field_of(key).writer is FieldOwner.BOOKKEEPING and bool(front.get(key))
     return is_kbtrays(front, key) and not is_needed
 
 
 def _merged(front: FrontMatter, key: str, added: object, *, respell: bool = True) -> object:
     """The key's value once this has been added to it. None if it gains nothing."""
     merge, present = field_of(key).merge, front.items(key)
-    if merge is Merge.LINES and isinstance(front.values.get(key), list):
+    if merge is MergeRule.LINES and isinstance(front.values.get(key), list):
         return None if added in present else [*present, added]
-    if merge is Merge.LINES:
+    if merge is MergeRule.LINES:
         text = merge_remarks(front.as_typed(key), str(added))
         return None if text == front.as_typed(key) else text
-    if merge in (Merge.ITEMS, Merge.TAGS):
+    if merge in (MergeRule.ITEMS, MergeRule.TAGS):
         assert isinstance(added, list | tuple)
         items = [*present, *(item for item in dict.fromkeys(added) if item not in present)]
-        if merge is Merge.TAGS and respell:
+        if merge is MergeRule.TAGS and respell:
             items = merge_tags(present, added)
         return None if items == present else items
     return added if is_kbtrays(front, key) else None

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 
-from kbtray.addresses import normalised
+from kbtray.core.addresses import normalised
 
 ID = re.compile("[0-9a-f]{16}")
 _MOBILE_LABEL = re.compile(r"^(?:(\w+\.)??)(?:m|mobile|wap|3g|amp)\.(?=[^/]+\.)")

@@ -2,7 +2,7 @@
 
 import re
 
-from kbtray.addresses import is_web_address
+from kbtray.core.addresses import is_web_address
 from kbtray.text.markdown import fenced, readable
 from kbtray.vault.fields import folded
 from kbtray.vault.identity import link_id

@@ -6,9 +6,9 @@ from pathlib import Path, PurePosixPath
 
 import msgspec
 
-from kbtray.atomic import storage_errors, write_atomic
-from kbtray.errors import StorageError
-from kbtray.i18n import tr
+from kbtray.core.errors import StorageError
+from kbtray.core.i18n import tr
+from kbtray.storage.atomic import storage_errors, write_atomic
 from kbtray.vault.names import is_capture_name
 
 FORMAT = 1
@@ -39,7 +39,7 @@ def _read_card(file: Path) -> _Card:
     return msgspec.toml.decode(file.read_text("utf-8-sig"), type=_Card)
 
 
-class Layout:
+class VaultLayout:
     def __init__(self, root: Path, in_use_mark: Path, *, is_default: bool) -> None:
         self.root = root
         self.own_folder = root / OWN_FOLDER

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from kbtray.vault.layout import subfolder_of
-from kbtray.vault.spelling import Root, spelt
+from kbtray.vault.path_encoding import Root, spelt
 
 MIRROR_FOLDER = "feishu"
 _OWN_NAME = re.compile(rf"\d{{4}}|review|digests|attachments|{MIRROR_FOLDER}")

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from kbtray.atomic import TEMPORARY_SUFFIX, put_back_if_abandoned, remove_if_abandoned
-from kbtray.database import Database
-from kbtray.displacing import ASIDE_SUFFIX
+from kbtray.storage.atomic import TEMPORARY_SUFFIX, put_back_if_abandoned, remove_if_abandoned
+from kbtray.storage.database import Database
+from kbtray.storage.displacing import ASIDE_SUFFIX
 from kbtray.vault.linked_folders import MIRROR_FOLDER, LinkedFolders
-from kbtray.vault.spelling import Root, spelt
+from kbtray.vault.path_encoding import Root, spelt
 
 # The stamp of something that is there but cannot be read now. Whatever is known of it still holds.
 UNAVAILABLE = "unavailable"

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from kbtray.addresses import is_web_address
+from kbtray.core.addresses import is_web_address
 from kbtray.text.folding import one_line
 from kbtray.text.markdown import first_heading
 from kbtray.vault import front_matter
@@ -17,8 +17,8 @@ from kbtray.vault.fields import FAILED as FAILED
 from kbtray.vault.fields import PENDING as PENDING
 from kbtray.vault.fields import REVIEW as REVIEW
 from kbtray.vault.identity import ID, link_id
+from kbtray.vault.path_encoding import shown
 from kbtray.vault.rewriting import rewritten
-from kbtray.vault.spelling import shown
 
 _REMOTE_IMAGE = re.compile(r"!\[[^\]\[]*\]\(https?:")
 _OUR_ID_LINE = re.compile(rf"""(?<![^\r\n])id: ['"]?({ID.pattern})\b""")

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import yaml
 
-from kbtray.i18n import tr
+from kbtray.core.i18n import tr
 from kbtray.text.folding import printable
 from kbtray.vault.front_matter import NEWLINE, FrontMatter, Value, parse
 

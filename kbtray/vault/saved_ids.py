@@ -7,7 +7,7 @@ import os
 import threading
 from pathlib import Path
 
-from kbtray.atomic import storage_errors
+from kbtray.storage.atomic import storage_errors
 from kbtray.vault.note import Note
 
 

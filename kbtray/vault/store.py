@@ -10,24 +10,24 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
-from kbtray.atomic import flush_folder, storage_errors, write_atomic
-from kbtray.errors import KbtrayError, PassingError
-from kbtray.events import Events, NoteChanged
-from kbtray.i18n import tr
-from kbtray.limits import check_size
-from kbtray.locks import Lock
-from kbtray.paths import Folders
-from kbtray.saving import await_save
+from kbtray.core.errors import KbtrayError, PassingError
+from kbtray.core.events import Events, NoteChanged
+from kbtray.core.i18n import tr
+from kbtray.core.limits import check_size
+from kbtray.core.paths import Folders
+from kbtray.storage.atomic import flush_folder, storage_errors, write_atomic
+from kbtray.storage.file_swap import await_save
+from kbtray.storage.locks import Lock
 from kbtray.text.decoding import decode
 from kbtray.vault import listing
 from kbtray.vault.catalogue import Catalogue
 from kbtray.vault.identity import ID, random_id
-from kbtray.vault.layout import Layout
+from kbtray.vault.layout import VaultLayout
 from kbtray.vault.names import capture_name, is_capture_name
 from kbtray.vault.note import REVIEW, Draft, Edit, Note
+from kbtray.vault.path_encoding import Root
 from kbtray.vault.rewriting import FrontMatterError
 from kbtray.vault.saved_ids import SavedIds
-from kbtray.vault.spelling import Root
 from kbtray.vault.versions import Versions
 
 LARGEST_NOTE = 100_000_000
@@ -75,7 +75,7 @@ class Vault:
         key = hashlib.sha256(os.fsencode(root)).hexdigest()[:12]
         self.cache_folder = folders.cache / f"vault-{key}"
         in_use_mark = folders.data / _IN_USE / key
-        self.layout = Layout(root, in_use_mark, is_default=root == folders.default_vault)
+        self.layout = VaultLayout(root, in_use_mark, is_default=root == folders.default_vault)
         self.catalogue = Catalogue(self.cache_folder / "catalogue.sqlite", events)
         self.versions = Versions(folders.data / "versions")
         self._events = events

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from kbtray.errors import KbtrayError
+from kbtray.core.errors import KbtrayError
 from kbtray.vault.edits import annotate, offer_fields, repair_links, title_for, write_content
 from kbtray.vault.fields import has_fingerprint
 from kbtray.vault.joining import joined

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from kbtray.atomic import storage_errors, write_atomic
+from kbtray.storage.atomic import storage_errors, write_atomic
 from kbtray.vault.catalogue import own_addresses
 from kbtray.vault.identity import link_id, origin_id
 from kbtray.vault.note import Note

@@ -1,7 +1,7 @@
 import pytest
 
 from kbtray.capture.intake import Capture, save_link
-from kbtray.engine.errand import Errand
+from kbtray.engine.job_waiter import JobWaiter
 from tests.support.site import Site
 
 
@@ -16,7 +16,7 @@ def finish(app):
     """Runs a note's jobs, and gives the note."""
 
     def finish(note_id):
-        Errand(app).finish([note_id])
+        JobWaiter(app).finish([note_id])
         return app.vault.find(note_id)
 
     return finish

@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 
 from kbtray.capture import discarding, intake
 from kbtray.capture.intake import Capture
-from kbtray.capture.links import Link
-from kbtray.engine.errand import Errand
+from kbtray.engine.job_waiter import JobWaiter
 from kbtray.jobs.kinds import attempt
+from kbtray.links.link_finding import Link
 from kbtray.vault.note import Note
 from tests.support.essays import essay
 
@@ -61,7 +61,7 @@ def test_they_are_made_again_whole_if_their_vault_has_gone(kb, app, web, tmp_pat
     kb.run("import", file, "--no-wait")
     kb.vault.rename(tmp_path / "unplugged")
     app.choose_vault(tmp_path / "new")
-    Errand(app).finish([job.key for job in app.ledger.unfinished()])
+    JobWaiter(app).finish([job.key for job in app.ledger.unfinished()])
     (note,) = [Note("", each.read_text()) for each in (tmp_path / "new").rglob("*.md")]
     assert (note.status, note.title, note.tags, note.get("remark")) == ("", "Mine", ["tag"], "remark")
     assert note.collected_at.year == 2015

@@ -1,12 +1,12 @@
 import pytest
 
 from kbtray.capture.clips import save_clip
+from kbtray.capture.code_detection import code_language
+from kbtray.capture.files.readers import ocr
 from kbtray.capture.intake import Capture
-from kbtray.capture.readers import ocr
-from kbtray.capture.snippets import code_language
-from kbtray.errors import KbtrayError
+from kbtray.core.errors import KbtrayError
 from tests.capture import samples
-from tests.desktop.driver import Probe
+from tests.e2e.desktop.driver import Probe
 from tests.support.site import article
 
 EMPTY = {"text": "", "html": "", "source_url": "", "image_png": b"", "files": ()}

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from kbtray.recall import triage
+from kbtray.recall.triage import decisions
 from tests.capture import samples
 from tests.support.essays import essay
 
@@ -26,7 +26,7 @@ def test_the_stored_page_and_unshared_attachments_go_with_the_note_and_come_back
         file: file.read_bytes() for file in [*kb.vault.glob("attachments/*"), *kb.home.rglob("pages/*")]
     }
 
-    undo = triage.trash(app, note.path)
+    undo = decisions.trash(app, note.path)
     assert attachments(kb) == sorted([*shared, embedded])
     assert list(kb.folders.data.rglob(f"{note.id}*")) == []
     assert os.name == "nt" or (Path(os.environ["XDG_DATA_HOME"]) / "Trash/files" / own).exists()
@@ -38,7 +38,7 @@ def test_the_stored_page_and_unshared_attachments_go_with_the_note_and_come_back
 def test_an_added_files_original_goes_with_its_note(kb, app, tmp_path):
     (file := tmp_path / "report.md").write_text("# Report")
     (added,) = kb.json("add", file)
-    triage.trash(app, app.vault.find(added["id"]).path)
+    decisions.trash(app, app.vault.find(added["id"]).path)
     assert (attachments(kb), file.exists()) == ([], True)
 
 
@@ -46,7 +46,7 @@ def test_earlier_texts_go_with_the_note_and_come_back(kb, app, site, capture):
     note = capture(site.serve("/a", essay("Essay", "quincewords")))
     site.serve("/a", essay("Essay", "other words"))
     kb.run("refetch", note.id)
-    undo = triage.trash(app, note.path)
+    undo = decisions.trash(app, note.path)
     assert [file for file in kb.files_holding("quincewords") if file.is_relative_to(kb.folders.data)] == []
     undo()
     assert "quincewords" in app.vault.versions.of(note)[0].read().body

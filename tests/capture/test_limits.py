@@ -9,8 +9,8 @@ import zipfile
 
 import pytest
 
-from kbtray.limits import LARGEST_FILE, LARGEST_PAGE, LARGEST_UNPACKED, MEGABYTE
-from kbtray.paths import own_command
+from kbtray.core.limits import LARGEST_FILE, LARGEST_PAGE, LARGEST_UNPACKED, MEGABYTE
+from kbtray.core.paths import own_command
 from tests.capture import samples
 from tests.support.site import PARAGRAPH, article
 

@@ -7,12 +7,12 @@ import zipfile
 
 import pytest
 
-from kbtray import net
 from kbtray.capture.extraction import extract
+from kbtray.capture.files.readers import office
 from kbtray.capture.intake import Capture, save_given
-from kbtray.capture.links import Link, copied_links
-from kbtray.capture.readers import office
-from kbtray.errors import PrivateAddressError
+from kbtray.core.errors import PrivateAddressError
+from kbtray.links.link_finding import Link, copied_links
+from kbtray.net import http_client
 from tests.capture import samples
 from tests.support.site import article
 
@@ -30,14 +30,14 @@ def dialled(monkeypatch):
 
 def test_behind_a_fake_ip_proxy_the_name_is_judged(dialled):
     def connect(host, reach):
-        net.connect(host, 80, 1, f"http://{host}/", reach)
+        http_client.connect(host, 80, 1, f"http://{host}/", reach)
         return reach.was_private
 
     with pytest.raises(PrivateAddressError):
-        connect("nas.lan", net.Reach())
+        connect("nas.lan", http_client.Reach())
     assert not dialled
-    assert connect("nas.lan", net.Reach(["nas.lan"]))
-    assert not connect("public.example", net.Reach())
+    assert connect("nas.lan", http_client.Reach(["nas.lan"]))
+    assert not connect("public.example", http_client.Reach())
 
 
 def test_only_a_link_added_on_purpose_reaches_a_private_host_and_its_note_is_private(site, capture):

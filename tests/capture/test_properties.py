@@ -14,14 +14,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from kbtray.addresses import for_storing, host_of, is_listed, is_web_address, without_tracking
-from kbtray.capture.copies import Verdict, judge
+from kbtray.capture.copied_links import Verdict, judge
 from kbtray.capture.extraction import extract, fragment_to_markdown
 from kbtray.capture.imports.entries import Skipped
 from kbtray.capture.imports.formats import read_export
 from kbtray.capture.intake import fields_of, id_of
-from kbtray.capture.links import copied_links, find_links
-from kbtray.errors import KbtrayError
+from kbtray.core.addresses import for_storing, host_of, is_listed, is_web_address, without_tracking
+from kbtray.core.errors import KbtrayError
+from kbtray.links.link_finding import copied_links, find_links
 from kbtray.settings import Settings
 from kbtray.text.folding import one_line
 from kbtray.vault.identity import link_id

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from kbtray import installation
+from kbtray.core import installation
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs X11 and Linux's libraries")
 

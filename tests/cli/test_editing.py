@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from kbtray.capture import redo, stored
-from kbtray.engine.errand import Errand
+from kbtray.capture.pages import redo, stored_pages
+from kbtray.engine.job_waiter import JobWaiter
 from kbtray.vault.versions import KEPT_DAYS
 from tests.support.essays import essay
 
@@ -20,7 +20,7 @@ def saved(kb, *arguments):
 
 def redone(app, request, note):
     request(app, note.id)
-    Errand(app).finish([note.id])
+    JobWaiter(app).finish([note.id])
     return app.vault.find(note.id)
 
 
@@ -59,7 +59,7 @@ def test_a_page_that_shares_little_replaces_nothing_unasked(kb, app, site, page)
     note = saved(kb, site.serve("/a", first := essay("Essay")))
     site.serve("/a", page)
     assert redone(app, redo.fetch_again, note).text == note.text
-    assert stored.load_page(app, note.id).body == first.encode()
+    assert stored_pages.load_page(app, note.id).body == first.encode()
 
 
 def test_a_forced_text_can_be_taken_back_with_its_page_and_keywords(kb, app, site):
@@ -92,7 +92,7 @@ def test_a_corrected_page_is_taken_at_once_and_its_earlier_text_kept_for_a_year(
     now = time.time()
     for days, count in ((KEPT_DAYS - 1, 1), (KEPT_DAYS + 1, 0)):
         monkeypatch.setattr(time, "time", lambda days=days: now + days * 86_400)
-        stored.prune_if_due(app)
+        stored_pages.prune_if_due(app)
         assert len(app.vault.versions.of(note)) == count
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import platformdirs
 import pytest
 
-from kbtray.index.meaning import hub
-from kbtray.locks import Lock
+from kbtray.index.semantic import hub
 from kbtray.settings.search import DEFAULT_MODEL
+from kbtray.storage.locks import Lock
 from tests.index.shelf import Shelf, model_processes
 from tests.support.instance import Instance
 

@@ -7,8 +7,8 @@ from pathlib import PurePosixPath
 
 import psutil
 
+from kbtray.index.indexer import INDEX
 from kbtray.jobs.ledger import Job
-from kbtray.librarian import INDEX
 
 
 def captured(name, body, **fields):
@@ -34,8 +34,8 @@ class Shelf:
         self.kb = kb
         self.app = kb.app
         self.app.vault.layout.check()
-        self.librarian = kb.app.librarian
-        self.searcher = self.librarian.searcher
+        self.indexer = kb.app.indexer
+        self.searcher = self.indexer.searcher
 
     def put(self, **notes):
         """`put(a="text")` writes `a.md`."""
@@ -44,9 +44,9 @@ class Shelf:
         self.sync()
 
     def sync(self, rebuild=False):
-        self.librarian.sync(Job(INDEX, INDEX, {"rebuild": rebuild, "verify": False}))
+        self.indexer.sync(Job(INDEX, INDEX, {"rebuild": rebuild, "verify": False}))
         if self.searcher.has_model:
-            self.librarian.embed(None)
+            self.indexer.embed(None)
 
     def ranked(self, query, mode="keyword", limit=1000):
         return [PurePosixPath(hit.path).stem for hit in self.searcher.search(query, limit, mode).hits]
@@ -56,5 +56,5 @@ class Shelf:
 
     def doc_ids(self):
         """A note gets a new one each time that it is indexed."""
-        rows = self.librarian.store.db.rows("SELECT path, id FROM docs")
+        rows = self.indexer.store.db.rows("SELECT path, id FROM docs")
         return {PurePosixPath(path).stem: doc_id for path, doc_id in rows}

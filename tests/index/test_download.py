@@ -5,9 +5,9 @@ import random
 
 import pytest
 
-from kbtray.errors import KbtrayError
-from kbtray.index.meaning import hub
-from kbtray.index.meaning.model import WEIGHTS
+from kbtray.core.errors import KbtrayError
+from kbtray.index.semantic import hub
+from kbtray.index.semantic.model import WEIGHTS
 
 NAME = "someone/tiny"
 FILES = {
@@ -112,4 +112,4 @@ def test_the_command_names_what_is_wrong(kb, site, tmp_path):
     }.items():
         kb.set(search__model=model)
         assert cause in kb.run("model", "install", code=1).stderr
-        assert not kb.app.librarian.searcher.has_model
+        assert not kb.app.indexer.searcher.has_model

@@ -91,4 +91,4 @@ def test_obsidian_links_resolve(shelf):
         ("../outside", "own.md", None),
         (".trash/old", "own.md", None),
     ]:
-        assert shelf.librarian.resolve_link(name, start) == expected, name
+        assert shelf.indexer.resolve_link(name, start) == expected, name

@@ -11,9 +11,9 @@ import pytest
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
-from kbtray.index.meaning import client
-from kbtray.index.meaning.encoder import Encoder
-from kbtray.index.meaning.model import GRAPH, PIECES, WEIGHTS, model_folder
+from kbtray.index.semantic import client
+from kbtray.index.semantic.encoder import Encoder
+from kbtray.index.semantic.model import GRAPH, PIECES, WEIGHTS, model_folder
 from tests.index.samples import ARTICLE, NOTES
 from tests.index.shelf import captured, model_processes
 from tests.support.instance import wait_for
@@ -62,7 +62,7 @@ def test_operators_hold_in_every_mode(shelf):
         assert shelf.found("失眠怎么办 -咖啡", mode) & {"sleep", "tagged"} == {"tagged"}
     assert shelf.found('"睡不着"', "hybrid") == {"short"}
     assert shelf.ranked("zsjj", "hybrid") == ["stocks"]
-    assert shelf.librarian.store.db.value("SELECT count(*) FROM meanings") == len(NOTES) + 1
+    assert shelf.indexer.store.db.value("SELECT count(*) FROM meanings") == len(NOTES) + 1
 
 
 def test_a_hit_by_meaning_shows_its_passage_and_related_notes_cross_languages(shelf):
@@ -90,7 +90,7 @@ def test_only_changed_passages_are_embedded_again(shelf, embedded):
     (shelf.kb.vault / "cats.md").unlink()
     shelf.sync(rebuild=True)
     assert embedded == []
-    assert shelf.librarian.store.db.value("SELECT count(*) FROM meanings") == len(NOTES)
+    assert shelf.indexer.store.db.value("SELECT count(*) FROM meanings") == len(NOTES)
     assert "cats" not in shelf.ranked("looking after a kitten", "hybrid")
 
 
@@ -105,8 +105,8 @@ def test_synonyms_are_rewritten_before_embedding(shelf, embedded):
 
 def test_a_note_without_its_vectors_yet_is_found_by_its_words(shelf):
     shelf.kb.write("fresh.md", "咖啡会影响睡眠质量")
-    shelf.librarian.refresh(["fresh.md"])
-    assert len(shelf.librarian.awaiting_vectors()) == 1
+    shelf.indexer.refresh(["fresh.md"])
+    assert len(shelf.indexer.awaiting_vectors()) == 1
     assert set(shelf.ranked("咖啡和睡眠", "hybrid")[:2]) == {"fresh", "sleep"}
 
 
@@ -150,12 +150,12 @@ def test_a_changed_model_makes_the_vectors_again_in_the_daemon(shelf, model_file
             {key: weights.get_tensor(key).astype(np.float16) for key in list(weights.keys())}, other / WEIGHTS
         )
     models = "SELECT model FROM meanings"
-    before = shelf.librarian.store.db.rows(models)
+    before = shelf.indexer.store.db.rows(models)
     shelf.kb.start_daemon()
     shelf.kb.run("config", "set", "search.model", other)
-    wait_for(lambda: not {*before} & {*shelf.librarian.store.db.rows(models)}, 300)
+    wait_for(lambda: not {*before} & {*shelf.indexer.store.db.rows(models)}, 300)
     shelf.kb.run("index")
-    assert len(shelf.librarian.store.db.rows(models)) == len(NOTES)
+    assert len(shelf.indexer.store.db.rows(models)) == len(NOTES)
     assert shelf.kb.json("search", "小猫打疫苗", "--mode", "semantic")[0][0]["title"] == "养猫须知"
 
 
@@ -197,8 +197,8 @@ def test_the_process_that_searches_never_loads_the_model(shelf):
     script = """
 import sys
 from kbtray.app import App
-from kbtray.paths import Folders
-assert App(Folders.locate()).librarian.searcher.search("looking after a kitten").hits
+from kbtray.core.paths import Folders
+assert App(Folders.locate()).indexer.searcher.search("looking after a kitten").hits
 print(sorted({"onnxruntime", "onnx", "sentencepiece", "pypinyin", "torch"} & set(sys.modules)))"""
     done = subprocess.run(
         [sys.executable, "-c", script], env=shelf.kb.env, capture_output=True, text=True, check=True

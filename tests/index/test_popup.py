@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
+from tests.e2e.tray.driver import WatchedTray
 from tests.index.samples import NOTES
-from tests.tray.driver import WatchedTray
 
 
 @pytest.mark.timeout(900)  # the first run downloads the model

@@ -6,8 +6,8 @@ import re
 import numpy as np
 import pytest
 
-from kbtray.index import merging
-from kbtray.index.segments import FIELD
+from kbtray.index.storage import merging
+from kbtray.index.storage.segments import FIELD
 from kbtray.text.folding import fold
 from kbtray.text.markdown import readable
 
@@ -38,7 +38,7 @@ def test_any_quoted_substring_finds_exactly_the_notes_that_contain_it(shelf, see
         shelf.put(**written)
         notes |= written
         if batch == 3:
-            shelf.librarian.merge(None)
+            shelf.indexer.merge(None)
     # A note contains what is in its file, and what a reader sees of it.
     forms = {name: [plain(text), plain(readable(text)[0]), plain(name)] for name, text in notes.items()}
     for _ in range(400):
@@ -73,9 +73,9 @@ def test_the_incremental_index_finds_what_a_rebuilt_one_does(shelf, seed):
             (root / old).unlink()
         if step % 13 == 0:
             shelf.kb.write(".kbtray/dictionary.txt", chance.choice(["知识图谱", "向量检索\n命起源", ""]))
-        shelf.sync() if step % 13 == 0 or chance.random() < 0.2 else shelf.librarian.refresh([old, fresh])
+        shelf.sync() if step % 13 == 0 or chance.random() < 0.2 else shelf.indexer.refresh([old, fresh])
         if chance.random() < 0.2:
-            shelf.librarian.merge(None)
+            shelf.indexer.merge(None)
     shelf.sync()
     queries = [*WORDS, "知识图谱", "向量检索", "zhishi", "js", "tag:t1", "检索 -向量", '"的了"', "etriev"]
 
@@ -117,5 +117,5 @@ def test_scores_are_those_of_whooshs_own_searcher(shelf):
 
     names = shelf.searcher.read(compare)
     assert len(names) == 4
-    merging.merge(shelf.librarian.store, names, lambda: None)
+    merging.merge(shelf.indexer.store, names, lambda: None)
     assert len(shelf.searcher.read(compare)) == 1

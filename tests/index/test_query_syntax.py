@@ -6,7 +6,7 @@ import msgspec
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbtray.index.query import Query
+from kbtray.index.search.query import Query
 from kbtray.text.folding import fold
 from tests.index.shelf import captured
 

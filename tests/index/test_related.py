@@ -1,7 +1,7 @@
 import pytest
 
-from kbtray.errors import KbtrayError
-from kbtray.recall import merges
+from kbtray.core.errors import KbtrayError
+from kbtray.recall.triage import merges
 from kbtray.vault.edits import annotate
 from kbtray.vault.note import Draft
 from tests.index.samples import ARTICLE, NOTES

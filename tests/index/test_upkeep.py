@@ -9,8 +9,8 @@ from contextlib import closing
 import psutil
 import pytest
 
-from kbtray.index import merging
 from kbtray.index.lexicon import DICTIONARY, SYNONYMS
+from kbtray.index.storage import merging
 from tests.index.shelf import captured
 from tests.support.instance import wait_for
 
@@ -70,7 +70,7 @@ def test_the_users_dictionary_has_only_the_affected_notes_indexed_again(shelf):
     shelf.put(one="我们用飞书多维表格记账", two="别的内容")
     before = shelf.doc_ids()
     assert indexed_terms(shelf, "多维表格") == [0]
-    file = shelf.librarian.lexicon.file_to_edit(DICTIONARY)
+    file = shelf.indexer.lexicon.file_to_edit(DICTIONARY)
     file.write_bytes(file.read_bytes() + "多維表格 100 n\r\n".encode())
     shelf.sync()
     assert indexed_terms(shelf, "多维表格") == [1]
@@ -90,7 +90,7 @@ def test_a_term_that_recurs_is_learned(shelf):
     shelf.put(early="早就提过具身智能", unaffected="别的内容")
     before = shelf.doc_ids()
     shelf.put(**{f"n{number}": "。".join(mention() for _ in range(4)) for number in range(6)})
-    assert shelf.librarian.store.own_words() == {"具身智能"}
+    assert shelf.indexer.store.own_words() == {"具身智能"}
     assert indexed_terms(shelf, "具身智能") == [7]
     assert shelf.doc_ids()["unaffected"] == before["unaffected"]
 
@@ -110,9 +110,9 @@ def test_synonyms_expand_a_query(shelf, encoding):
 def test_commands_alone_keep_the_segments_few(shelf):
     for number in range(8):
         shelf.kb.write(f"{number}.md", f"第{number}篇检索笔记")
-        shelf.librarian.refresh([f"{number}.md"])
+        shelf.indexer.refresh([f"{number}.md"])
     assert len(shelf.kb.titles_found("检索")) == 8
-    assert shelf.librarian.store.db.value("SELECT count(*) FROM segments") == 1
+    assert shelf.indexer.store.db.value("SELECT count(*) FROM segments") == 1
 
 
 @pytest.mark.parametrize(("pattern", "kept"), [("signatures.bin", 0), ("index.sqlite", 4096)])
@@ -150,26 +150,26 @@ def test_a_cache_deleted_under_the_daemon_is_built_again(kb):
 def test_a_slow_writer_does_not_drop_an_edit_that_a_quick_one_indexed(shelf, monkeypatch):
     shelf.put(one="旧的内容")
     os.utime(shelf.kb.vault / "one.md", (1e9, 1e9))
-    store = shelf.librarian.store
+    store = shelf.indexer.store
 
     def edit_first():
         monkeypatch.undo()
         shelf.kb.write("one.md", "崭新的想法")
-        shelf.librarian.refresh(["one.md"])
+        shelf.indexer.refresh(["one.md"])
         return store.change()
 
     monkeypatch.setattr(store, "change", edit_first)
-    shelf.librarian.refresh(["one.md"])
+    shelf.indexer.refresh(["one.md"])
     assert shelf.ranked("崭新") == ["one"]
 
 
 def test_a_merge_gives_way_to_a_rebuild(shelf):
     for name in "abcd":
         shelf.put(**{name: "知识图谱"})
-    names = merging.due_for_merging(shelf.librarian.store)
+    names = merging.due_for_merging(shelf.indexer.store)
     assert len(names) == 4
     shelf.sync(rebuild=True)
-    merging.merge(shelf.librarian.store, names, lambda: None)
+    merging.merge(shelf.indexer.store, names, lambda: None)
     assert shelf.found("图谱") == set("abcd")
 
 
@@ -188,4 +188,4 @@ def test_a_comment_may_end_a_line_of_the_word_lists(shelf, comment):
     shelf.kb.write(f".kbtray/{DICTIONARY}", f"多维表格{comment}\n")
     shelf.sync()
     assert (shelf.found("LLM"), shelf.found("csharp")) == ({"long"}, {"sharp"})
-    assert list(shelf.librarian.store.own_words()) == ["多维表格"]
+    assert list(shelf.indexer.store.own_words()) == ["多维表格"]

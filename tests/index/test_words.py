@@ -1,6 +1,6 @@
 import pytest
 
-from kbtray.errors import KbtrayError
+from kbtray.core.errors import KbtrayError
 from tests.index.shelf import captured
 
 FILLER = "今天天气很好，我们去公园散步，顺便买了一些水果。"

@@ -2,8 +2,8 @@ import sqlite3
 
 import pytest
 
-from kbtray.errors import KbtrayError
-from kbtray.events import Events, StoreReset
+from kbtray.core.errors import KbtrayError
+from kbtray.core.events import Events, StoreReset
 from kbtray.jobs.ledger import Job, Ledger, Outcome
 
 PASSING = Outcome("busy", may_pass=True)

@@ -3,12 +3,12 @@ import sys
 
 import psutil
 
-from kbtray import ipc
 from kbtray.capture.intake import Capture, save_link
-from kbtray.errors import KbtrayError
+from kbtray.core.errors import KbtrayError
 from kbtray.jobs.dispatcher import Dispatcher
 from kbtray.jobs.kinds import JobKind, Lane
 from kbtray.jobs.ledger import Job
+from kbtray.processes import ipc
 from tests.support.instance import wait_for
 from tests.support.site import article
 

@@ -8,22 +8,22 @@ from datetime import datetime
 import pytest
 
 from kbtray.capture.clips import save_clip
-from kbtray.capture.drop_folder import folder_of
+from kbtray.capture.files.drop_folder import folder_of
 from kbtray.capture.intake import Capture, save_link
-from kbtray.cli.mcp_tools import Tools
-from kbtray.engine.errand import Errand
-from kbtray.errors import KbtrayError, WaitError
+from kbtray.core.errors import KbtrayError, WaitError
+from kbtray.engine.job_waiter import JobWaiter
 from kbtray.jobs.kinds import attempt
-from kbtray.recall import answers
+from kbtray.mcp.tools import Tools
+from kbtray.recall.answers import answering
 from kbtray.recall.digests.writing import Digest
-from kbtray.recall.summaries import summarise
+from kbtray.recall.summaries.summarising import summarise
 from kbtray.vault.identity import random_id
 from kbtray.vault.note import Draft
-from tests.bitable.library import Library
-from tests.fake_feishu import Clock, FakeFeishu, File
-from tests.fake_feishu.bitable import WRITE, Bitable
-from tests.feishu.driver import Inbox
+from tests.feishu.bitable.library import Library
+from tests.feishu.inbox.driver import Inbox
 from tests.recall.fake_model import FakeModel
+from tests.support.fake_feishu import Clock, FakeFeishu, File
+from tests.support.fake_feishu.bitable import WRITE, Bitable
 from tests.support.instance import wait_for
 from tests.support.site import PARAGRAPH, article
 
@@ -51,7 +51,7 @@ class Home:
         return self.finished(save_link(self.app, Capture(via, url, **details)).id)
 
     def finished(self, note_id):
-        Errand(self.app).finish([note_id])
+        JobWaiter(self.app).finish([note_id])
         return self.app.vault.find(note_id)
 
     def public(self, name, **details):
@@ -68,18 +68,18 @@ class Home:
 
     def message(self, text):
         note = self.inbox.saved(self.chat.text(text))
-        Errand(self.app).finish(note.items("links"))
+        JobWaiter(self.app).finish(note.items("links"))
         return self.app.vault.find(note.id)
 
     def everything_that_leaves(self):
         app, now = self.app, datetime.now().astimezone()
         self.kb.run("index")
-        searcher, tools, to_assistant = app.librarian.searcher, Tools(app), []
+        searcher, tools, to_assistant = app.indexer.searcher, Tools(app), []
         for note in self.kb.notes():
             with suppress(WaitError):
                 summarise(app, searcher, note.id)
         for question in ("混合检索是什么", "混合检索的机密"):
-            answers.ask(app, searcher, question)
+            answering.ask(app, searcher, question)
         for kind, subject in (("weekly", ""), ("brief", "混合检索"), ("points", "混合检索")):
             (digest := Digest(app, searcher, kind, subject, now)).write()
             job = digest.sending(kind)
@@ -201,7 +201,7 @@ def plant_marks_that_come_later(home):
     kb.write(note.path, f"{note.text}\nMy own line.\n")
     web.serve(note.source, PAGE.replace("第3节", "第4节"))
     kb.run("refetch", note.id)
-    Digest(home.app, home.app.librarian.searcher, "points", MARK, datetime.now().astimezone()).write()
+    Digest(home.app, home.app.indexer.searcher, "points", MARK, datetime.now().astimezone()).write()
     kb.run("edit", note.id, "--private")
     home.capture(web.serve("http://hr.example/a", PAGE))
     kb.set(capture__trusted_hosts=["hr.example"], mcp__send_own_files=True, bitable__send_own_files=True)
@@ -262,11 +262,11 @@ def test_a_secret_redirect_is_not_followed_unasked(home):
 
 
 def test_a_copied_link_waits_for_its_undo_before_a_remote_model_reads_it(home, monkeypatch):
-    app, searcher = home.app, home.app.librarian.searcher
+    app, searcher = home.app, home.app.indexer.searcher
     note = home.capture(home.web.serve("http://news.example/copied", PAGE), "clipboard")
     with suppress(WaitError):
         summarise(app, searcher, note.id)
-    answers.ask(app, searcher, "混合检索的机密")
+    answering.ask(app, searcher, "混合检索的机密")
     assert app.vault.find(note.id).get("summary") and MARK not in "".join(home.model.asked)
     later = time.time() + 601
     monkeypatch.setattr(time, "time", lambda: later)
@@ -276,7 +276,7 @@ def test_a_copied_link_waits_for_its_undo_before_a_remote_model_reads_it(home, m
 
 def test_a_review_that_is_waiting_is_not_sent_once_a_note_in_it_is_private(home):
     app = home.app
-    job = Digest(app, app.librarian.searcher, "weekly", "", datetime.now().astimezone()).sending("key")
+    job = Digest(app, app.indexer.searcher, "weekly", "", datetime.now().astimezone()).sending("key")
     home.kb.run("edit", home.kb.notes()[0].id, "--private")
     assert "private" in attempt(app.job_kinds[job.kind], job).error
     assert home.chat.messages == []

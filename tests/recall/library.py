@@ -48,7 +48,7 @@ def capture(app, title, body=None, *, at=None, kind="web", **fields):
         **fields,
     }
     note = app.vault.create(note_id, kind, Draft(title, body, fields), at and datetime.fromisoformat(at))
-    app.librarian.refresh([note.path])
+    app.indexer.refresh([note.path])
     return note
 
 
@@ -59,4 +59,4 @@ def capture_all(app, **options):
 def write_own(kb, path, text):
     kb.app.vault.layout.check()
     kb.write(path, text)
-    kb.app.librarian.refresh([path])
+    kb.app.indexer.refresh([path])

@@ -2,10 +2,10 @@ import threading
 
 import pytest
 
-from kbtray.errors import KbtrayError
+from kbtray.core.errors import KbtrayError
 from kbtray.llm import CancelledError
-from kbtray.recall import answers
-from kbtray.recall.generation import Statement, grounded
+from kbtray.recall.answers import answering
+from kbtray.recall.answers.generation import Statement, grounded
 from tests.recall.library import ARTICLES, capture, write_own
 
 WATER = "浅烘焙的咖啡豆适合多少度的水？"
@@ -14,7 +14,7 @@ TEXTS = ["Cats sleep for fifteen hours a day.", "猫每天要睡十五个小时�
 
 
 def ask(app, question=WATER, **options):
-    return answers.ask(app, app.librarian.searcher, question, **options)
+    return answering.ask(app, app.indexer.searcher, question, **options)
 
 
 def test_without_a_model_the_answer_is_the_passage_with_its_key_sentence(kb, notes):

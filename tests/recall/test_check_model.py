@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from kbtray import llm
-from kbtray.recall.digests.pen import Pen
+from kbtray.recall.digests.template_values import TemplateValues
 
 REPLY = "A sourdough starter should be fed twice a day with flour and water. [1]"
 
@@ -36,6 +36,6 @@ def test_a_server_that_writes_nothing_fails_every_check(model, failures, reply):
 
 def test_it_fails_if_kbtray_does_not_ask_the_model(model, failures, monkeypatch):
     monkeypatch.setattr(llm, "is_set_up", lambda _: False)
-    monkeypatch.setattr(Pen, "write", lambda *_: [])
+    monkeypatch.setattr(TemplateValues, "write", lambda *_: [])
     model.replies = [(400, "context length exceeded"), REPLY]
     assert len(failures()) == 4

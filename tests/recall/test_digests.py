@@ -6,14 +6,14 @@ from urllib.parse import unquote
 import pytest
 from markdown_it import MarkdownIt
 
-from kbtray.errors import KbtrayError
+from kbtray.core.errors import KbtrayError
 from kbtray.recall.digests.templates import folder_of, offered
 from kbtray.recall.digests.writing import Digest
 from kbtray.recall.history import record_opened
 from kbtray.text.markdown import readable
 from kbtray.vault.note import Edit
-from tests.fake_feishu import READ_SCOPES, WRITE_SCOPES, FakeFeishu
 from tests.recall.library import ARTICLES, capture, write_own
+from tests.support.fake_feishu import READ_SCOPES, WRITE_SCOPES, FakeFeishu
 
 PLAN = """# 混合检索上线计划
 
@@ -32,7 +32,7 @@ KINDS = {"points": "混合检索", "brief": "混合检索", "todos": "混合检�
 
 def digest(app, kind, subject=None):
     subject = KINDS.get(kind, "混合检索") if subject is None else subject
-    return Digest(app, app.librarian.searcher, kind, subject, datetime.now().astimezone())
+    return Digest(app, app.indexer.searcher, kind, subject, datetime.now().astimezone())
 
 
 def written(app, kind, subject=None):
@@ -122,7 +122,7 @@ def test_the_week_is_grouped_by_theme_with_a_chart_and_the_sleeping_notes(app, n
 
 def test_digests_are_no_evidence_for_digests(app, notes):
     for kind in KINDS:
-        app.librarian.refresh([written(app, kind).path])
+        app.indexer.refresh([written(app, kind).path])
     for kind in KINDS:
         assert not re.search(r"\]\((?!\.\./\d{4}/)", written(app, kind).body)
 

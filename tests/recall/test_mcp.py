@@ -11,9 +11,9 @@ import anyio.from_thread
 import pytest
 from mcp import Client, StdioServerParameters
 
-from kbtray.cli.mcp_tools import Tools
-from kbtray.errors import KbtrayError
-from kbtray.paths import own_command
+from kbtray.core.errors import KbtrayError
+from kbtray.core.paths import own_command
+from kbtray.mcp.tools import Tools
 from kbtray.recall.digests.writing import Digest
 from kbtray.vault.note import Edit
 from tests.recall.library import ARTICLES, capture, write_own
@@ -135,15 +135,15 @@ def test_a_link_from_an_assistant_is_untrusted(kb, site, assistant):
 
 
 def test_no_other_command_pays_for_the_sdk_or_the_templates():
-    code = "import sys, kbtray.cli, kbtray.app, kbtray.ui.digests; print(*sys.modules)"
+    code = "import sys, kbtray.cli, kbtray.app, kbtray.ui.tray.digests; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
-    assert not {"mcp", "pydantic", "jinja2", "kbtray.recall.summaries"}.intersection(loaded)
+    assert not {"mcp", "pydantic", "jinja2", "kbtray.recall.summaries.summarising"}.intersection(loaded)
 
 
 def test_a_digest_gives_away_no_note_that_is_withheld(kb, app, notes):
-    review = Digest(app, app.librarian.searcher, "weekly", "", datetime.now().astimezone()).write().note
+    review = Digest(app, app.indexer.searcher, "weekly", "", datetime.now().astimezone()).write().note
     app.vault.edit(notes["混合检索入门"].path, lambda _: Edit({"private": True}))
     for private, own_files in ((False, False), (True, False), (False, True)):
         kb.set(mcp__send_private=private, mcp__send_own_files=own_files)
@@ -167,7 +167,7 @@ def test_code_from_an_assistant_is_saved_as_it_is(app):
 
 
 def test_the_vault_is_gone_through_again_only_after_a_change(kb, app, notes, monkeypatch):
-    monkeypatch.setattr("kbtray.cli.mcp_index._TRUSTED_SCANS", 10**9)
+    monkeypatch.setattr("kbtray.mcp.index_updates._TRUSTED_SCANS", 10**9)
     tools, scan, scans = Tools(app), app.vault.scan, []
     monkeypatch.setattr(app.vault, "scan", lambda *paths: scans.append(paths) or scan(*paths))
     tools.recent()

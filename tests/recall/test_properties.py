@@ -3,10 +3,10 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbtray.recall.defusing import without_remote_images
-from kbtray.recall.generation import grounded
+from kbtray.mcp.sanitising import without_remote_images
+from kbtray.recall.answers.generation import grounded
 from kbtray.text.markdown import escape
-from tests.feishu.strategies import MARKUP, assert_harmless, tokens_of
+from tests.feishu.inbox.strategies import MARKUP, assert_harmless, tokens_of
 
 REPLIES = st.lists(MARKUP | st.sampled_from(["[1]", "[9]", "[1, 2]", "【0】", "水温很高。"]), max_size=6).map(
     "".join

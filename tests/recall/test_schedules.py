@@ -10,8 +10,8 @@ from kbtray.recall.history import record_opened
 from kbtray.recall.notes import sleeping
 from kbtray.recall.periods import MONTH, WEEK, Period
 from kbtray.recall.schedules import SCHEDULED_REVIEW, queue_reviews
-from kbtray.vault.keeper import become_keeper
 from kbtray.vault.note import Edit
+from kbtray.vault.schedule_owner import become_keeper
 from tests.recall.library import ARTICLES, capture
 
 TEXT = ARTICLES["手冲咖啡的研磨"]
@@ -23,7 +23,7 @@ def tick(app, moment):
     queue_reviews(app, now.date())
     jobs = [job for job in app.ledger.unfinished() if job.kind == SCHEDULED_REVIEW]
     for job in jobs:
-        write_scheduled(app, app.librarian.searcher, job, now)
+        write_scheduled(app, app.indexer.searcher, job, now)
         app.ledger.settle(job, Outcome())
     return [job.payload["period"] for job in jobs]
 
@@ -105,7 +105,7 @@ def test_a_clock_that_was_wrong_holds_nothing_up(app, wrong):
 
 def test_asking_in_midweek_does_not_stand_in_for_the_weeks_review(kb, app):
     capture(app, "一篇", TEXT, at="2027-03-03T12:00+08:00")
-    Digest(app, app.librarian.searcher, "weekly", "2027-W09", datetime(2027, 3, 4).astimezone()).write()
+    Digest(app, app.indexer.searcher, "weekly", "2027-W09", datetime(2027, 3, 4).astimezone()).write()
     assert tick(app, "2027-03-08T09:00") == ["2027-W09"] and len(digests(kb)) == 2
 
 

@@ -2,10 +2,10 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from kbtray.errors import KbtrayError
+from kbtray.core.errors import KbtrayError
 from kbtray.recall.schedules import SUMMARY, queue_summaries
-from kbtray.recall.summaries import summarise
-from kbtray.recall.tags import accept_suggested_tags
+from kbtray.recall.summaries.summarising import summarise
+from kbtray.recall.summaries.tags import accept_suggested_tags
 from kbtray.vault.edits import annotate, write_content
 from kbtray.vault.note import Draft, Edit
 from tests.recall.library import ARTICLES, capture, write_own
@@ -18,7 +18,7 @@ WRITTEN = "混合检索结合关键词检索和向量检索，两路分数先归
 
 
 def summarised(app, note):
-    summarise(app, app.librarian.searcher, note.id)
+    summarise(app, app.indexer.searcher, note.id)
     return app.vault.find(note.id)
 
 

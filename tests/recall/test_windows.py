@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from kbtray.credentials import LLM_API_KEY
-from kbtray.recall import merges
-from kbtray.service_secrets import ServiceSecret
+from kbtray.recall.triage import merges
+from kbtray.settings.credentials import LLM_API_KEY
+from kbtray.settings.service_secrets import ServiceSecret
 from tests.recall.fake_model import FakeModel
 from tests.recall.library import ARTICLES, capture
 from tests.support import screen
@@ -60,9 +60,9 @@ def test_near_duplicates_are_kept_or_merged_with_undo(kb, app, show):
         capture(app, title, ARTICLES["混合检索入门"] * 2, read=True)
     show("review")
     press("k")
-    wait_for(lambda: not merges.suggestions(app, app.librarian.searcher))
+    wait_for(lambda: not merges.suggestions(app, app.indexer.searcher))
     press("z")
-    wait_for(lambda: merges.suggestions(app, app.librarian.searcher))
+    wait_for(lambda: merges.suggestions(app, app.indexer.searcher))
     wait_for(lambda: press("m") or len(kb.notes()) == 1)
     press("z")
     wait_for(lambda: len(kb.notes()) == 2)

@@ -7,7 +7,7 @@ import time
 from functools import cached_property
 
 from kbtray.app import App
-from kbtray.paths import Folders, own_command
+from kbtray.core.paths import Folders, own_command
 from kbtray.vault.note import Note
 
 

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kbtray.capture.extraction import extract
-from kbtray.capture.files import name_of
-from kbtray.errors import KbtrayError
+from kbtray.capture.files.file_notes import name_of
+from kbtray.core.errors import KbtrayError
 from kbtray.text.decoding import decode
 from kbtray.vault.edits import annotate
 

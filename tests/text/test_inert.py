@@ -11,18 +11,18 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from kbtray.capture.extraction import fragment_to_markdown
-from kbtray.capture.extraction.escaping import escape_text
-from kbtray.capture.readers import plain
-from kbtray.feishu.docs.addresses import Addresses
-from kbtray.feishu.docs.markdown import render as render_document
-from kbtray.feishu.docs.parsing import parse
-from kbtray.feishu.docs.replies import Replies
+from kbtray.capture.files.readers import plain
 from kbtray.feishu.inbox.message import Message
 from kbtray.feishu.inbox.rendering import render as render_message
+from kbtray.feishu.mirror.render.link_targets import Addresses
+from kbtray.feishu.mirror.render.markdown import render as render_document
+from kbtray.feishu.mirror.render.parsing import parse
+from kbtray.feishu.mirror.render.replies import Replies
+from kbtray.text.escaping import escape_text
 from kbtray.text.folding import as_seen
 from kbtray.text.markdown import escape, fenced, inline_tags, link, readable
-from tests.fake_feishu import blocks
 from tests.index.shelf import Shelf, captured
+from tests.support.fake_feishu import blocks
 
 RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 

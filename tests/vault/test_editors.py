@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from kbtray import saving
 from kbtray.capture.intake import Capture, save_link
 from kbtray.engine.orphans import requeue_orphans
+from kbtray.storage import file_swap
 from kbtray.vault import edits, twins
 from kbtray.vault.note import Draft, Edit
 from kbtray.vault.store import NoteBusyError
@@ -34,22 +34,22 @@ def pending(app):
 @pytest.mark.parametrize("save", [in_place, by_renaming])
 @pytest.mark.parametrize("saves", [["second\n"], ["second\n", "third\n"]])
 def test_saves_at_the_very_moment_of_kbtrays_rename(app, kb, monkeypatch, save, saves):
-    file, exchange, left = kb.write("own.md", "first\n"), saving._exchange, [*saves]
+    file, exchange, left = kb.write("own.md", "first\n"), file_swap._exchange, [*saves]
 
     def after_a_save(*paths):
         if left:
             save(file, left.pop(0))
         return exchange(*paths)
 
-    monkeypatch.setattr(saving, "_exchange", after_a_save)
+    monkeypatch.setattr(file_swap, "_exchange", after_a_save)
     edits.annotate(app.vault, "own.md", ["a"])
     assert file.read_text() == f"---\ntags: [a]\n---\n{saves[-1]}"
 
 
 def test_a_scan_in_the_middle_of_an_edit_does_not_have_it_made_twice(app, kb, monkeypatch):
-    file, exchange = kb.write("own.md", "first\n"), saving._exchange
+    file, exchange = kb.write("own.md", "first\n"), file_swap._exchange
     os.utime(file, (0, 0))
-    monkeypatch.setattr(saving, "_exchange", lambda *paths: (exchange(*paths), app.vault.scan())[0])
+    monkeypatch.setattr(file_swap, "_exchange", lambda *paths: (exchange(*paths), app.vault.scan())[0])
     assert app.vault.edit("own.md", lambda note: Edit(body=f"{note.body}!")).body == "first!"
 
 
@@ -58,7 +58,7 @@ def test_a_file_that_is_open_for_writing_is_not_replaced(app, kb, monkeypatch):
     monkeypatch.setattr("kbtray.vault.store._EDIT_SECONDS", 0)
     file = kb.write("own.md", "first\n")
     with file.open("a") as editor:
-        if not saving._is_open_for_writing(file):
+        if not file_swap._is_open_for_writing(file):
             pytest.skip("this file system has no leases")
         with pytest.raises(NoteBusyError):
             edits.annotate(app.vault, "own.md", ["a"])

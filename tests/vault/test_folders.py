@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from kbtray.engine.follower import Follower
+from kbtray.engine.vault_watcher import VaultWatcher
 from kbtray.index.links import resolve_link
 from kbtray.vault import listing
 from kbtray.vault.note import Draft
@@ -41,7 +41,7 @@ def test_in_somebodys_vault_only_the_subfolders_links_are_followed(kb, tmp_path)
     for path in ("kbtray", "kbtray/2027", "2024", "projects", "kbtray/projects"):
         (link(kb, path, tmp_path / path.replace("/", " ")) / "a.md").write_text("text")
     assert kb.app.vault.scan().keys() == {"kbtray/a.md", "kbtray/2027/a.md"}
-    store = kb.app.librarian.store
+    store = kb.app.indexer.store
     assert resolve_link(kb.vault, store, "2027/a", "kbtray/a.md") == "kbtray/2027/a.md"
     assert resolve_link(kb.vault, store, "projects/a", "kbtray/a.md") is None
 
@@ -73,7 +73,7 @@ def test_a_link_to_an_unplugged_drive_is_no_deletion(app, kb, tmp_path):
 @needs_links
 def test_edits_behind_a_link_are_followed(app, kb, tmp_path):
     def indexed(word):
-        return [hit.path for hit in app.librarian.searcher.search(word).hits]
+        return [hit.path for hit in app.indexer.searcher.search(word).hits]
 
     kb.write("own.md", "granite")
     kb.start_daemon()
@@ -97,7 +97,7 @@ def test_folders_of_packages_are_left_out(app, kb, folder):
     assert path in app.vault.scan([path])  # An earlier release would have recorded it.
     assert path not in app.vault.scan()
 
-    follower = Follower(app)
+    follower = VaultWatcher(app)
     follower._on_change(folder, is_folder=True)
     follower._on_change(path, is_folder=False)
     assert not follower._woken.is_set()

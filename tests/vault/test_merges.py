@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from kbtray.recall import merges
+from kbtray.recall.triage import merges
 from kbtray.vault.edits import append_content, relative_link, write_content
 from kbtray.vault.identity import link_id
 from kbtray.vault.note import Draft

@@ -6,7 +6,7 @@ from datetime import datetime
 import pytest
 import yaml
 
-from kbtray.errors import KbtrayError
+from kbtray.core.errors import KbtrayError
 from kbtray.vault import edits
 from kbtray.vault.note import Draft, Edit, Note
 

@@ -10,7 +10,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbtray.errors import KbtrayError
+from kbtray.core.errors import KbtrayError
 from kbtray.vault import edits, twins
 from kbtray.vault.identity import link_id
 from kbtray.vault.note import Draft, Note

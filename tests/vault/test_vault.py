@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from kbtray.app import App
-from kbtray.atomic import TEMPORARY_SUFFIX
 from kbtray.capture.intake import Capture, save_link
-from kbtray.errors import StorageError
+from kbtray.core.errors import StorageError
+from kbtray.storage.atomic import TEMPORARY_SUFFIX
 from kbtray.vault import edits, listing, twins
 from kbtray.vault.identity import link_id
 from kbtray.vault.note import Draft

@@ -12,7 +12,10 @@ from pathlib import Path
 
 from filelock import Timeout
 
-from kbtray.addresses import (
+from kbtray.capture.browser.messages import RenderedPage, Visit
+from kbtray.capture.intake import PAGE, Capture
+from kbtray.context import Context
+from kbtray.core.addresses import (
     host_of,
     is_listed,
     is_private_host,
@@ -20,15 +23,13 @@ from kbtray.addresses import (
     private_answers,
     site_of,
 )
-from kbtray.atomic import storage_errors, write_atomic
-from kbtray.capture import child, origins
-from kbtray.capture.browser.messages import Rendered, Visit
-from kbtray.capture.intake import PAGE, Capture
-from kbtray.context import Context
-from kbtray.errors import KbtrayError, WaitError
-from kbtray.i18n import tr
+from kbtray.core.errors import KbtrayError, WaitError
+from kbtray.core.i18n import tr
 from kbtray.jobs.ledger import Job
-from kbtray.locks import Lock
+from kbtray.processes import child
+from kbtray.storage.atomic import storage_errors, write_atomic
+from kbtray.storage.locks import Lock
+from kbtray.vault import origins
 from kbtray.vault.note import FAILED
 
 _RENDER_SECONDS = 45  # the child gives what it has well before this
@@ -42,7 +43,7 @@ def is_signed_in(context: Context, urls: Iterable[str], via: str) -> bool:
     return any(is_listed(url, sites) for url in urls)
 
 
-def render(context: Context, url: str, via: str, *, signed_in: bool, is_named_private: bool) -> Rendered:
+def render(context: Context, url: str, via: str, *, signed_in: bool, is_named_private: bool) -> RenderedPage:
     """`is_named_private`: the user added this link on purpose, and its server is private."""
     visit = Visit(
         url,
@@ -51,7 +52,7 @@ def render(context: Context, url: str, via: str, *, signed_in: bool, is_named_pr
         on_purpose=via in origins.ON_PURPOSE,
     )
     with _profile_turn(context) if signed_in else _anonymous_turn():
-        return child.ask("browser-render", visit, Rendered, seconds=_RENDER_SECONDS)
+        return child.ask("browser-render", visit, RenderedPage, seconds=_RENDER_SECONDS)
 
 
 def sign_in(context: Context, url: str) -> list[str]:

@@ -12,7 +12,7 @@ class Visit:
 
 
 @dataclass(frozen=True)
-class Rendered:
+class RenderedPage:
     url: str = ""
     html: str = ""  # nothing if the page did not load
     was_private: bool = False

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from urllib.parse import parse_qsl, urlsplit
 
-from kbtray.addresses import host_of, server_of
-from kbtray.capture.one_time import is_account_action, is_secret
+from kbtray.core.addresses import host_of, server_of
+from kbtray.links.one_time import is_account_action, is_secret
 
 _CHALLENGE = re.compile(r"captcha|challenge|turnstile", re.IGNORECASE)
 _EMBED = re.compile(r"embed|player|widget", re.IGNORECASE)

@@ -13,9 +13,9 @@ from urllib.parse import urlsplit
 import socks
 from requests.utils import get_auth_from_url, get_environ_proxies, prepend_scheme_if_needed, select_proxy
 
-from kbtray import net
-from kbtray.addresses import host_of, is_intranet, is_private_host, is_web_address
-from kbtray.errors import PrivateAddressError
+from kbtray.core.addresses import host_of, is_intranet, is_private_host, is_web_address
+from kbtray.core.errors import PrivateAddressError
+from kbtray.net import http_client
 
 _CONNECT_SECONDS = 15
 _LONGEST_HEAD = 1 << 18
@@ -53,13 +53,13 @@ class GuardingProxy(socketserver.ThreadingTCPServer):
         )
 
     def connect(self, url: str, upstream: str) -> socket.socket:
-        reach, parts = net.Reach(self._trusted_hosts), urlsplit(url)
+        reach, parts = http_client.Reach(self._trusted_hosts), urlsplit(url)
         host, port = host_of(url), parts.port or 80
         if upstream:
             reach.enter(url, private=is_private_host(host))
             connection = _through(upstream, host, port, is_tunnel=parts.scheme == "https")
         else:
-            connection = net.connect(host, port, _CONNECT_SECONDS, url, reach)
+            connection = http_client.connect(host, port, _CONNECT_SECONDS, url, reach)
         if reach.was_private:
             self._private_hosts.add(host)
         connection.settimeout(None)

@@ -8,10 +8,10 @@ from PySide6.QtCore import QUrl
 from PySide6.QtWebEngineCore import QWebEngineLoadingInfo, QWebEnginePage, QWebEngineProfile, QWebEngineScript
 from PySide6.QtWebEngineWidgets import QWebEngineView
 
-from kbtray.addresses import is_web_address
 from kbtray.capture.browser import engine
-from kbtray.capture.browser.messages import Rendered, Visit
+from kbtray.capture.browser.messages import RenderedPage, Visit
 from kbtray.capture.browser.navigation import may_open_frame, may_open_page
+from kbtray.core.addresses import is_web_address
 
 _MOST_SECONDS = 25
 _SETTLED_SECONDS = 0.6  # unchanged for this long, a page with text is finished
@@ -113,7 +113,7 @@ class _Page(QWebEnginePage):
         self.is_unreachable = has_failed and info.isErrorPage()
 
 
-def render(visit: Visit) -> Rendered:
+def render(visit: Visit) -> RenderedPage:
     with engine.running(visit, is_visible=False) as (profile, proxy):
         page = _Page(profile, visit, proxy.pages)
         # Lazy content loads only in a view that is shown, and only as far down as the view reaches.
@@ -122,12 +122,12 @@ def render(visit: Visit) -> Rendered:
         view.show()
         page.load(QUrl(visit.url))
         if not (url := _await_content(page)):
-            return Rendered(led_to_sign_in=page.led_to_sign_in)
+            return RenderedPage(led_to_sign_in=page.led_to_sign_in)
         deadline = time.monotonic() + _IMAGES_SECONDS
         source = f"(html => html.length > {_LARGEST_HTML} ? '' : html)(document.documentElement.outerHTML)"
         html = page.evaluate(f"{source}.toWellFormed()", deadline) or ""
         images = _own_images(page, deadline) if visit.profile else {}
-        return Rendered(url, html, proxy.was_private, page.led_to_sign_in, images)
+        return RenderedPage(url, html, proxy.was_private, page.led_to_sign_in, images)
 
 
 def _await_content(page: _Page) -> str:

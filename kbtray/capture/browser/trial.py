@@ -4,9 +4,9 @@ import os
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from kbtray.capture import child
-from kbtray.capture.browser.messages import Rendered, Visit
-from kbtray.errors import KbtrayError
+from kbtray.capture.browser.messages import RenderedPage, Visit
+from kbtray.core.errors import KbtrayError
+from kbtray.processes import child
 
 _SECONDS = 45
 
@@ -28,7 +28,7 @@ def runs_scripts() -> bool:
         child.in_thread(server.serve_forever)
         visit = Visit(f"http://127.0.0.1:{server.server_port}/", ["127.0.0.1"], "", on_purpose=True)
         try:
-            return "it ran it ran" in child.ask("browser-render", visit, Rendered, seconds=_SECONDS).html
+            return "it ran it ran" in child.ask("browser-render", visit, RenderedPage, seconds=_SECONDS).html
         except KbtrayError:
             return False
         finally:

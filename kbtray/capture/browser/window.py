@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QVBoxLayout, QWid
 from kbtray.capture.browser import engine
 from kbtray.capture.browser.messages import Visit
 from kbtray.capture.browser.proxy import GuardingProxy
-from kbtray.i18n import tr
-from kbtray.paths import RESOURCES
+from kbtray.core.i18n import tr
+from kbtray.core.paths import RESOURCES
 
 
 class _Window(QWidget):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kbtray.errors import KbtrayError
+from kbtray.core.errors import KbtrayError
 
 
 @dataclass(frozen=True)

@@ -2,19 +2,18 @@
 
 from dataclasses import replace
 
-from kbtray.capture import sites
-from kbtray.capture.extraction import dom
+from kbtray.capture.extraction import dom, sites
 from kbtray.capture.extraction.article import Article
-from kbtray.capture.extraction.cleanup import clean
-from kbtray.capture.extraction.markdown import to_markdown
+from kbtray.capture.extraction.choosing.selection import keep_content
+from kbtray.capture.extraction.choosing.trimming import trim
+from kbtray.capture.extraction.cleaning.cleanup import clean
+from kbtray.capture.extraction.cleaning.streaming import place_streamed_parts
+from kbtray.capture.extraction.markdown.conversion import to_markdown
 from kbtray.capture.extraction.metadata import read_metadata
-from kbtray.capture.extraction.notices import Signs
-from kbtray.capture.extraction.selection import keep_content
-from kbtray.capture.extraction.streaming import place_streamed_parts
-from kbtray.capture.extraction.trimming import trim
-from kbtray.capture.sites.media import describe
-from kbtray.capture.sites.rule import Finding, Page
-from kbtray.limits import LARGEST_PAGE, check_size
+from kbtray.capture.extraction.non_articles import Signs
+from kbtray.capture.extraction.sites.media import describe
+from kbtray.capture.extraction.sites.rule import SiteContent, SitePage
+from kbtray.core.limits import LARGEST_PAGE, check_size
 from kbtray.text.decoding import decode_page
 
 # A video's page with more text than this is an article that has a video.
@@ -43,12 +42,12 @@ def fragment_to_markdown(html: str, base_url: str) -> str:
     return to_markdown(body, base_url)
 
 
-def open_page(html: str, url: str) -> Page:
+def open_page(html: str, url: str) -> SitePage:
     root = dom.parse(html)
     place_streamed_parts(root)
     metadata = read_metadata(root, url)
     url = url or metadata.canonical_url
-    return Page(root, html, url, dom.absolute(root.xpath("string(//base/@href)"), url) or url, metadata)
+    return SitePage(root, html, url, dom.absolute(root.xpath("string(//base/@href)"), url) or url, metadata)
 
 
 def _read_article(html: str, url: str) -> Article:
@@ -71,7 +70,7 @@ def _read_article(html: str, url: str) -> Article:
     )
 
 
-def _read_any_page(page: Page) -> Finding:
+def _read_any_page(page: SitePage) -> SiteContent:
     signs = Signs.read(page.root, page.html)
     body = page.root.find("body")
     clean(body, page.base_url)
@@ -79,5 +78,5 @@ def _read_any_page(page: Page) -> Finding:
     keep_content(body, page.metadata, page.url)
     signs.refuse_notice(dom.text_of(body), whole_text)
     if page.metadata.is_media and dom.length_of(body) < _LONGEST_CAPTION:
-        return describe(page) or Finding(body)
-    return Finding(body)
+        return describe(page) or SiteContent(body)
+    return SiteContent(body)

@@ -4,10 +4,10 @@ import re
 from copy import deepcopy
 from itertools import combinations, islice
 
-from kbtray.addresses import host_of, site_of
 from kbtray.capture.extraction import dom
-from kbtray.capture.extraction.cleanup import is_hidden
+from kbtray.capture.extraction.cleaning.cleanup import is_hidden
 from kbtray.capture.extraction.dom import Element, letters_of
+from kbtray.core.addresses import host_of, site_of
 
 LONGEST_TITLE = 200
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from kbtray.capture import intake
-from kbtray.capture.files import name_of, read_file
+from kbtray.capture.files.file_notes import name_of, read_file
 from kbtray.capture.imports.entries import Skipped
 from kbtray.capture.imports.formats import read_export
 from kbtray.capture.intake import Capture

@@ -8,13 +8,13 @@ from datetime import UTC, datetime, timedelta
 from dateutil import parser as dates
 from msgspec.structs import replace
 
-from kbtray.addresses import is_web_address
-from kbtray.capture import origins
 from kbtray.capture.intake import Capture
-from kbtray.capture.links import LONGEST_LINK
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
+from kbtray.core.addresses import is_web_address
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.links.link_finding import LONGEST_LINK
 from kbtray.text.folding import one_line, printable
+from kbtray.vault import origins
 from kbtray.vault.fields import merge_tags
 
 _YEAR_3000 = 32_503_680_000

@@ -11,17 +11,17 @@ from typing import Any
 
 import msgspec
 
+from kbtray.capture.files.readers import delimited
+from kbtray.capture.files.readers.plain import HTML, text_of
 from kbtray.capture.imports import shortcuts
 from kbtray.capture.imports.bookmarks import read_bookmarks
 from kbtray.capture.imports.entries import Entry, Skipped, entry, time_of
 from kbtray.capture.imports.link_lists import read_link_list
 from kbtray.capture.imports.tables import find_header, read_table
-from kbtray.capture.properties import says_private
-from kbtray.capture.readers import delimited
-from kbtray.capture.readers.plain import HTML, text_of
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
-from kbtray.limits import LARGEST_FILE, check_unpacked_size
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.core.limits import LARGEST_FILE, check_unpacked_size
+from kbtray.vault.loose_front_matter import says_private
 
 Entries = Iterable[Entry]
 # A list of links may also start with a bracket, as in <https://example.com> or [A title](https://example.com).
@@ -99,7 +99,7 @@ def _read_rows(text: str, name: str) -> Entries:
     return read_link_list(lines.items(), name)
 
 
-def _lines_of(table: delimited.Table) -> Iterator[tuple[int, str]]:
+def _lines_of(table: delimited.DelimitedTable) -> Iterator[tuple[int, str]]:
     """Each line with tabs between its cells. Two stray quotation marks may have made one cell of several rows."""
     for row in table.rows:
         first, *others = "\t".join(row.cells).split("\n")

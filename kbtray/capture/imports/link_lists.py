@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from kbtray.capture.imports.entries import Entry, Skipped, entry, web_address
-from kbtray.capture.links import find_links, without_links
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.links.link_finding import find_links, without_links
 
 _BULLET = re.compile(r"\s*(?:(?:[-*+>]\s|[•·‣◦]|#+\s|\d{1,6}(?:[.)]\s|、)|\[[ xX]\]\s)\s*)*")
 _MARKDOWN_LINK = re.compile(

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from kbtray.capture.imports.entries import Entry, entry
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
 
 # Windows's .url files and Linux's .desktop files have this section, though not always first.
 SECTION = re.compile(r"(?im)^\[(?:InternetShortcut|Desktop Entry)\]")

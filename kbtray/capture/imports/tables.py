@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import msgspec
 
-from kbtray.addresses import is_web_address
+from kbtray.capture.files.readers.delimited import DelimitedRow, DelimitedTable
 from kbtray.capture.imports.entries import Entry, Skipped, entry, is_day_first, time_of, web_address
-from kbtray.capture.links import find_links
-from kbtray.capture.readers.delimited import Row, Table
-from kbtray.i18n import tr
+from kbtray.core.addresses import is_web_address
+from kbtray.core.i18n import tr
+from kbtray.links.link_finding import find_links
 
 # People's own names for the columns, then Pocket's, Instapaper's and Raindrop's. The last that a table has counts.
 _COLUMNS = {
@@ -24,7 +24,7 @@ _COLUMNS = {
 _NOT_FOLDERS = ("unread", "archive", "unsorted")
 
 
-def find_header(table: Table) -> Row | None:
+def find_header(table: DelimitedTable) -> DelimitedRow | None:
     """Finds the row that names a column of addresses. It stands above the first address."""
     for row in table.rows:
         if any(is_web_address(cell.strip()) for cell in row.cells):
@@ -34,7 +34,7 @@ def find_header(table: Table) -> Row | None:
     return None
 
 
-def read_table(table: Table, header: Row) -> Iterator[Entry]:
+def read_table(table: DelimitedTable, header: DelimitedRow) -> Iterator[Entry]:
     places = _places(header)
     rows = []
     for row in table.checked_rows():
@@ -64,12 +64,12 @@ def read_table(table: Table, header: Row) -> Iterator[Entry]:
         yield from _rows_within(row, table.separator, places["url"])
 
 
-def _places(header: Row) -> dict[str, int]:
+def _places(header: DelimitedRow) -> dict[str, int]:
     names = [re.sub(r"[\W_]", "", cell.lower()) for cell in header.cells]
     return {key: names.index(word) for key, words in _COLUMNS.items() for word in words if word in names}
 
 
-def _rows_within(row: Row, separator: str, url_place: int) -> Iterator[Skipped]:
+def _rows_within(row: DelimitedRow, separator: str, url_place: int) -> Iterator[Skipped]:
     """Names the rows between two stray quotation marks, which make valid CSV of one long cell."""
     for offset, line in enumerate(separator.join(row.cells).split("\n")):
         cells = [cell.strip() for cell in line.split(separator)]

@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
+from kbtray.core.i18n import current_language
 from kbtray.feishu.bitable.values import Values, tidy_date, tidy_tags, tidy_text
-from kbtray.i18n import current_language
 
 TEXT, MULTI_SELECT, DATE, CHECKBOX, URL = 1, 4, 5, 7, 15
 MARK = "mark"

@@ -6,12 +6,12 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 from kbtray.context import Context
-from kbtray.errors import KbtrayError
-from kbtray.feishu import endpoints
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.feishu.api import endpoints
+from kbtray.feishu.api.client import Client, client_of
+from kbtray.feishu.api.refusals import GoneError
 from kbtray.feishu.bitable.columns import CHECKBOX, WANTED, definition
-from kbtray.feishu.client import Client, client_of
-from kbtray.feishu.refusals import GoneError
-from kbtray.i18n import tr
 from kbtray.settings.bitable import table_in
 
 _MEMBER_TYPES = {"email": r"[^@\s]+@[^@\s]+", "openchat": r"oc_\w+", "openid": r"ou_\w+"}

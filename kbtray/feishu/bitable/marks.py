@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from kbtray.addresses import is_web_address
+from kbtray.core.addresses import is_web_address
 from kbtray.feishu.bitable.values import FIELDS, Values, digest
 from kbtray.vault.identity import ID, link_id
 

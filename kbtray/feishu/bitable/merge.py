@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
+from kbtray.core.i18n import tr
 from kbtray.feishu.bitable.values import Values, is_same_page, tidy_tags
-from kbtray.i18n import tr
 from kbtray.text.folding import one_line
 from kbtray.vault.fields import merge_remarks
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection, Sequence
 
 from kbtray.context import Context
-from kbtray.errors import KbtrayError
-from kbtray.feishu.bitable.report import Report, last_report
-from kbtray.i18n import tr
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.feishu.bitable.report import SyncReport, last_report
 from kbtray.jobs.ledger import Job
 
 SYNC, CONNECT = "bitable", "bitable-connect"  # the kinds of job, and their keys
@@ -22,7 +22,7 @@ def connect_table(
         context.ledger.cancel(CONNECT)  # a table must not appear hours after the user was told of a failure
 
 
-def sync_now(context: Context, finish: Finish, *, full: bool = False) -> Report:
+def sync_now(context: Context, finish: Finish, *, full: bool = False) -> SyncReport:
     """Waits for the links in new rows too, so that their titles reach the table."""
     report = _sync(context, finish, full=full)
     if report.captured:
@@ -34,7 +34,7 @@ def sync_now(context: Context, finish: Finish, *, full: bool = False) -> Report:
     return report
 
 
-def _sync(context: Context, finish: Finish, *, full: bool) -> Report:
+def _sync(context: Context, finish: Finish, *, full: bool) -> SyncReport:
     _run(context, finish, Job(SYNC, SYNC, {"asked": True, "full": full}))
     if not (report := last_report(context)):
         raise KbtrayError(tr("There is no table yet. Open the settings, or run: kbtray feishu bitable"))

@@ -7,7 +7,7 @@ from kbtray.context import Context
 _FACT = "bitable_report"
 
 
-class Report(msgspec.Struct):
+class SyncReport(msgspec.Struct):
     url: str = ""
     time: float = 0
     rows: int = 0
@@ -23,7 +23,7 @@ class Report(msgspec.Struct):
         context.ledger.remember(_FACT, msgspec.to_builtins(self))
 
 
-def last_report(context: Context) -> Report | None:
+def last_report(context: Context) -> SyncReport | None:
     """None until the present table has been synced."""
-    report = msgspec.convert(context.ledger.recall(_FACT, {}), Report)
+    report = msgspec.convert(context.ledger.recall(_FACT, {}), SyncReport)
     return report if report.time and report.url == context.settings.bitable.url else None

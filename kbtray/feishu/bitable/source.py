@@ -4,14 +4,14 @@ import time
 from datetime import datetime
 
 from kbtray.context import Context
-from kbtray.errors import KbtrayError
-from kbtray.events import SourceChanged
+from kbtray.core.errors import KbtrayError
+from kbtray.core.events import SourceChanged
+from kbtray.core.i18n import tr
+from kbtray.feature import SourceState
 from kbtray.feishu.bitable.orders import SYNC
-from kbtray.feishu.bitable.report import Report, last_report
-from kbtray.i18n import tr
+from kbtray.feishu.bitable.report import SyncReport, last_report
 from kbtray.jobs.ledger import Job
-from kbtray.sources import SourceState
-from kbtray.vault.keeper import is_keeper, keeper
+from kbtray.vault.schedule_owner import is_keeper, keeper
 
 _PACE = "bitable_pace"
 _WEIGHT = 0.25  # of the latest sync in the average cost
@@ -58,7 +58,7 @@ class BitableSource:
             return
         start, cost = time.time(), context.ledger.recall(_PACE, (0, 1))[1]
         context.ledger.remember(_PACE, (start, cost))
-        report = Report(settings.bitable.url)
+        report = SyncReport(settings.bitable.url)
         try:
             sync(context, report, full=job.payload.get("full", False))
         finally:
@@ -70,7 +70,7 @@ class BitableSource:
         return all(job.error for job in self._context.ledger.about([SYNC]))
 
     def _interval(self, cost: float) -> float:
-        from kbtray.feishu.client import client_of
+        from kbtray.feishu.api.client import client_of
 
         paced = client_of(self._context).budget.interval_for(cost)
         return max(paced, self._context.settings.bitable.minutes * 60)

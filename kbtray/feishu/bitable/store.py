@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import msgspec
 
 from kbtray.context import Context
-from kbtray.database import Database
 from kbtray.feishu.bitable.columns import Columns
 from kbtray.feishu.bitable.values import Values, digest
+from kbtray.storage.database import Database
 
 _MIGRATIONS = [
     """
@@ -38,14 +38,14 @@ class Pair(msgspec.Struct, omit_defaults=True):
         self.sent, self.sent_mark = None, ""
 
 
-class Facts(msgspec.Struct):
+class TableFacts(msgspec.Struct):
     revision: int | None = None  # the table's when all was in step; None while a sync is unfinished
     scanned_at: float = 0
     columns: Columns = {}
     full_message: str = ""  # while the table has no room
 
 
-class Store:
+class PairStore:
     def __init__(self, context: Context, base: str, table_id: str) -> None:
         name = digest([context.vault.cache_folder.name, base, table_id])
         self._db = Database(context.folders.data / "bitable" / f"{name}.sqlite", _MIGRATIONS, context.events)
@@ -54,7 +54,7 @@ class Store:
         with self._db.transaction(write=False) as db:
             self.pairs = {key: decode(pair) for key, pair in db.execute("SELECT key, pair FROM pairs")}
             (facts,) = db.execute("SELECT facts FROM facts").fetchone() or ("{}",)
-        self.facts = msgspec.json.decode(facts, type=Facts)
+        self.facts = msgspec.json.decode(facts, type=TableFacts)
 
     def save(self, pairs: Iterable[Pair] = (), *, forget: Iterable[Pair] = ()) -> None:
         """The facts too."""

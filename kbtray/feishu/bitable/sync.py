@@ -5,20 +5,20 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from kbtray.capture.links import find_links
 from kbtray.context import Context
-from kbtray.errors import KbtrayError, PassingError, WaitError
+from kbtray.core.errors import KbtrayError, PassingError, WaitError
+from kbtray.core.i18n import tr
+from kbtray.feishu.api.client import client_of
 from kbtray.feishu.bitable.marks import Marks, key_in
 from kbtray.feishu.bitable.merge import has_new_link, merge
-from kbtray.feishu.bitable.newcomers import Newcomers
-from kbtray.feishu.bitable.report import Report
-from kbtray.feishu.bitable.shelf import GONE, KEPT_OUT, SHOWN, Entry, Shelf, key_of
-from kbtray.feishu.bitable.store import Pair, Store
-from kbtray.feishu.bitable.table import MOST_CREATED, MOST_READ, Row, Table
+from kbtray.feishu.bitable.note_states import GONE, KEPT_OUT, SHOWN, NoteState, NoteStates, key_of
+from kbtray.feishu.bitable.report import SyncReport
+from kbtray.feishu.bitable.row_matcher import RowMatcher
+from kbtray.feishu.bitable.store import Pair, PairStore
+from kbtray.feishu.bitable.table import MOST_CREATED, MOST_READ, RemoteTable, TableRow
 from kbtray.feishu.bitable.values import BLANK, Values, edit_towards, is_same_page, values_of
-from kbtray.feishu.bitable.writer import Write, Writer
-from kbtray.feishu.client import client_of
-from kbtray.i18n import tr
+from kbtray.feishu.bitable.writer import RowWrite, RowWriter
+from kbtray.links.link_finding import find_links
 from kbtray.settings.bitable import table_in
 from kbtray.vault.note import Edit, Note
 from kbtray.vault.rewriting import check_valid
@@ -31,11 +31,11 @@ _TRIES = 3
 T = TypeVar("T")
 
 
-def sync(context: Context, report: Report, *, full: bool = False) -> None:
+def sync(context: Context, report: SyncReport, *, full: bool = False) -> None:
     """`full` reads the whole table, and brings back the rows that were deleted or refused."""
     for tries_left in reversed(range(_TRIES)):
         try:
-            Round(context, report).run(full=full)
+            SyncRound(context, report).run(full=full)
             break
         except PassingError:
             if not tries_left:
@@ -43,18 +43,18 @@ def sync(context: Context, report: Report, *, full: bool = False) -> None:
     report.save(context)
 
 
-class Round:
-    def __init__(self, context: Context, report: Report) -> None:
+class SyncRound:
+    def __init__(self, context: Context, report: SyncReport) -> None:
         base, table_id = table_in(report.url)
         self._context = context
         self._vault = context.vault
         self._report = report
         self._client = client_of(context)
-        self._table = Table(self._client, base, table_id, report)
-        self._store = Store(context, base, table_id)
-        self._shelf = Shelf(context)
-        self._newcomers = Newcomers(context, self._store, self._shelf, report)
-        self._writer = Writer(self._table, self._store, report)
+        self._table = RemoteTable(self._client, base, table_id, report)
+        self._store = PairStore(context, base, table_id)
+        self._shelf = NoteStates(context)
+        self._newcomers = RowMatcher(context, self._store, self._shelf, report)
+        self._writer = RowWriter(self._table, self._store, report)
 
     def run(self, *, full: bool = False) -> None:
         facts, table, now = self._store.facts, self._table, self._client.clock.now()
@@ -87,7 +87,7 @@ class Round:
         pairs, state = self._store.pairs.values(), self._shelf.state
         return [pair for pair in pairs if pair.row_id and pair.seen != state(pair.twin_of or pair.key)]
 
-    def _unlisted(self) -> list[Entry]:
+    def _unlisted(self) -> list[NoteState]:
         """A row that the user deleted stays away until its note changes."""
         pairs = self._store.pairs
         return [
@@ -134,14 +134,14 @@ class Round:
         """Rows are read again just before they are written, since Feishu has no conditional update."""
         for batch in self._batches(pairs, MOST_READ):
             rows = self._table.get([pair.row_id for pair in batch])
-            writes: list[Write] = []
+            writes: list[RowWrite] = []
             leaving: list[Pair] = []
             try:
                 for pair in batch:
                     pair.problem = ""
                     if not (row := rows[pair.row_id]):
                         pair.row_id = ""
-                    elif isinstance(step := self._settle(pair, row), Write):
+                    elif isinstance(step := self._settle(pair, row), RowWrite):
                         writes.append(step)
                     elif step:
                         leaving.append(step)
@@ -150,7 +150,7 @@ class Round:
             self._writer.update(writes)
             self._writer.delete(leaving)
 
-    def _settle(self, pair: Pair, row: Row) -> Write | Pair | None:
+    def _settle(self, pair: Pair, row: TableRow) -> RowWrite | Pair | None:
         """Brings the row's edits into the note. Gives what to write back, or the pair if its row must go."""
         if pair.sent and row.mark == pair.sent_mark:
             pair.confirm()
@@ -176,9 +176,9 @@ class Round:
             pair.seen = self._shelf.state(key)
             return None
         pair.sent, pair.sent_mark = wanted, self._marks.new(key, wanted)
-        return Write(pair, entry)
+        return RowWrite(pair, entry)
 
-    def _pull(self, pair: Pair, row: Row, entry: Entry) -> Note | None:
+    def _pull(self, pair: Pair, row: TableRow, entry: NoteState) -> Note | None:
         """None if the note cannot take the row's edits now. They wait in the row."""
         new_links: list[str] = []
         edit = Edit()
@@ -211,7 +211,7 @@ class Round:
             self._newcomers.capture(url)
         return note
 
-    def _base(self, pair: Pair, row: Row, note: Values) -> Values:
+    def _base(self, pair: Pair, row: TableRow, note: Values) -> Values:
         if pair.base and (row.mark == pair.mark or key_in(row.mark) != (pair.twin_of or pair.key)):
             return pair.base
         return self._marks.base_from(row.mark, row.values, note, *filter(None, [pair.base]))
@@ -228,7 +228,7 @@ class Round:
                 notes = self._vault.read_many([(entry.path, entry.key) for entry in batch])
                 self._writer.create([w for note, key in notes if (w := self._new_row(note, key))])
 
-    def _new_row(self, note: Note, key: str) -> Write | None:
+    def _new_row(self, note: Note, key: str) -> RowWrite | None:
         entry, values = self._shelf.update(note), values_of(note)
         if entry.key != key or entry.standing != SHOWN:
             return None
@@ -236,7 +236,7 @@ class Round:
         # The same mark again, in case an earlier try is still on its way.
         is_repeat = earlier and earlier.sent == values and not earlier.base
         mark = earlier.sent_mark if earlier and is_repeat else self._marks.new(key, values)
-        return Write(Pair(key, sent=values, sent_mark=mark), entry)
+        return RowWrite(Pair(key, sent=values, sent_mark=mark), entry)
 
     def _batches(self, items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
         for start in range(0, len(items), size):

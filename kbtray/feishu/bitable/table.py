@@ -8,30 +8,30 @@ from typing import Any
 
 import msgspec
 
-from kbtray.errors import PassingError
-from kbtray.feishu import endpoints, refusals
+from kbtray.core.errors import PassingError
+from kbtray.core.i18n import tr
+from kbtray.feishu.api import endpoints, refusals
+from kbtray.feishu.api.client import Client
+from kbtray.feishu.api.endpoints import Endpoint
+from kbtray.feishu.api.shapes import Json, Query, items_of
 from kbtray.feishu.bitable.columns import MARK, WANTED, Column, Columns, definition, read_cells, recognise
-from kbtray.feishu.bitable.report import Report
+from kbtray.feishu.bitable.report import SyncReport
 from kbtray.feishu.bitable.values import Values
-from kbtray.feishu.client import Client
-from kbtray.feishu.endpoints import Endpoint
-from kbtray.feishu.shapes import Json, Query, items_of
-from kbtray.i18n import tr
 
 MOST_READ, MOST_CREATED = 100, 500
 _NO_TABLE, _NO_ROW, _NO_COLUMN, _NO_PERMISSION = 1254041, 1254043, 1254045, 1254302
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     id: str
     values: Values
     mark: str
     has_more: bool  # something in a column of the user's own
 
 
-class Table:
-    def __init__(self, client: Client, base: str, table_id: str, report: Report) -> None:
+class RemoteTable:
+    def __init__(self, client: Client, base: str, table_id: str, report: SyncReport) -> None:
         self.columns: Columns = {}
         self.revision = 0  # what it must be by now, if nobody else has written
         self._report = report
@@ -50,7 +50,7 @@ class Table:
             found[field] = msgspec.convert(added, Column)
         self.columns = found
 
-    def scan(self, *, exactly: bool) -> list[Row]:
+    def scan(self, *, exactly: bool) -> list[TableRow]:
         """Pages go by offset, so a deletion meanwhile can hide a row. `exactly` rules that out."""
         names = [column.name for column in self.columns.values()]
         items = self._list(endpoints.RECORDS, {"field_names": names})
@@ -58,7 +58,7 @@ class Table:
             raise changed_meanwhile()
         return list({item["record_id"]: self._row(item) for item in items}.values())
 
-    def get(self, row_ids: Collection[str]) -> dict[str, Row | None]:
+    def get(self, row_ids: Collection[str]) -> dict[str, TableRow | None]:
         """None for a row that has certainly been deleted."""
         reply = self._call(endpoints.GET_RECORDS, {"record_ids": list(row_ids)})
         if reply.get("forbidden_record_ids"):
@@ -66,7 +66,7 @@ class Table:
         # Cells come by name and empty ones are left out, so a column renamed just now would look emptied.
         present = self._read_columns()
         own = [c.name for c in present if c.is_filled_by_hand and c not in self.columns.values()]
-        rows: dict[str, Row | None] = dict.fromkeys(reply.get("absent_record_ids") or ())
+        rows: dict[str, TableRow | None] = dict.fromkeys(reply.get("absent_record_ids") or ())
         rows |= {item["record_id"]: self._row(item, own) for item in reply.get("records") or ()}
         if not (set(self.columns.values()) <= set(present) and rows.keys() >= set(row_ids)):
             raise changed_meanwhile()
@@ -89,9 +89,9 @@ class Table:
     def delete(self, row_ids: Sequence[str]) -> None:
         self._write(endpoints.DELETE_RECORDS, {"records": row_ids})
 
-    def _row(self, item: Json, own_columns: Sequence[str] = ()) -> Row:
+    def _row(self, item: Json, own_columns: Sequence[str] = ()) -> TableRow:
         cells = item.get("fields") or {}
-        return Row(item["record_id"], *read_cells(self.columns, cells), any(map(cells.get, own_columns)))
+        return TableRow(item["record_id"], *read_cells(self.columns, cells), any(map(cells.get, own_columns)))
 
     def _read_revision(self) -> int:
         for table in self._list(endpoints.TABLES):

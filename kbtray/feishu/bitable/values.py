@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import msgspec
 
-from kbtray.addresses import is_web_address
-from kbtray.feishu.shapes import TIMES, local_time
+from kbtray.core.addresses import is_web_address
+from kbtray.feishu.api.shapes import TIMES, local_time
 from kbtray.text.folding import one_line, printable
 from kbtray.vault.fields import merge_tags
 from kbtray.vault.identity import link_id

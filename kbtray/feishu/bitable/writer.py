@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from kbtray.core.i18n import tr
+from kbtray.feishu.api.refusals import RefusalError
 from kbtray.feishu.bitable.columns import write_cells
-from kbtray.feishu.bitable.report import Report
-from kbtray.feishu.bitable.shelf import Entry
-from kbtray.feishu.bitable.store import Pair, Store
-from kbtray.feishu.bitable.table import Table, changed_meanwhile
+from kbtray.feishu.bitable.note_states import NoteState
+from kbtray.feishu.bitable.report import SyncReport
+from kbtray.feishu.bitable.store import Pair, PairStore
+from kbtray.feishu.bitable.table import RemoteTable, changed_meanwhile
 from kbtray.feishu.bitable.values import BLANK
-from kbtray.feishu.refusals import RefusalError
-from kbtray.i18n import tr
 
 _TABLE_FULL = 1254103
 _BAD_VALUE = {*range(1254060, 1254070), 1254130}
@@ -20,25 +20,25 @@ _MOST_REFUSED = 5
 
 
 @dataclass(frozen=True)
-class Write:
+class RowWrite:
     pair: Pair  # with its `sent` and `sent_mark`
-    entry: Entry
+    entry: NoteState
 
 
-Send = Callable[[Sequence[Write]], None]
+Send = Callable[[Sequence[RowWrite]], None]
 
 
-class Writer:
-    def __init__(self, table: Table, store: Store, report: Report) -> None:
+class RowWriter:
+    def __init__(self, table: RemoteTable, store: PairStore, report: SyncReport) -> None:
         self._table = table
         self._store = store
         self._report = report
         self._refused = 0
 
-    def create(self, writes: Sequence[Write]) -> None:
+    def create(self, writes: Sequence[RowWrite]) -> None:
         self._write(writes, self._create)
 
-    def update(self, writes: Sequence[Write]) -> None:
+    def update(self, writes: Sequence[RowWrite]) -> None:
         self._write(writes, self._update)
 
     def delete(self, pairs: Sequence[Pair]) -> None:
@@ -47,7 +47,7 @@ class Writer:
             self._store.save(forget=pairs)
             self._report.rows_removed += len(pairs)
 
-    def _write(self, writes: Sequence[Write], send: Send) -> None:
+    def _write(self, writes: Sequence[RowWrite], send: Send) -> None:
         if writes:
             self._store.save(write.pair for write in writes)
             try:
@@ -55,7 +55,7 @@ class Writer:
             finally:
                 self._store.save(write.pair for write in writes)
 
-    def _send(self, writes: Sequence[Write], send: Send) -> None:
+    def _send(self, writes: Sequence[RowWrite], send: Send) -> None:
         """A batch fails as a whole, so a refused one is halved until the row at fault stands alone."""
         try:
             send(writes)
@@ -87,7 +87,7 @@ class Writer:
                 write.pair.confirm()
                 write.pair.seen = write.entry.state
 
-    def _create(self, writes: Sequence[Write]) -> None:
+    def _create(self, writes: Sequence[RowWrite]) -> None:
         row_ids = self._table.create([self._cells(write.pair) for write in writes])
         if any(write.pair.sent_mark not in row_ids for write in writes):
             raise changed_meanwhile()  # the next scan finds them by their marks
@@ -95,7 +95,7 @@ class Writer:
             write.pair.row_id = row_ids[write.pair.sent_mark]
         self._report.rows_added += len(writes)
 
-    def _update(self, writes: Sequence[Write]) -> None:
+    def _update(self, writes: Sequence[RowWrite]) -> None:
         self._table.update({write.pair.row_id: self._cells(write.pair) for write in writes})
         self._report.rows_updated += sum(write.pair.sent != write.pair.base for write in writes)
 

@@ -6,7 +6,7 @@ from datetime import datetime
 import msgspec
 
 from kbtray.context import Context
-from kbtray.errors import KbtrayError
+from kbtray.core.errors import KbtrayError
 from kbtray.feishu.inbox import kinds
 from kbtray.feishu.inbox.message import Message
 from kbtray.feishu.inbox.writer import UNFINISHED

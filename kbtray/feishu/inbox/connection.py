@@ -17,11 +17,11 @@ import socks
 import websocket
 from requests.utils import get_environ_proxies, select_proxy
 
-from kbtray.credentials import KeychainError
-from kbtray.errors import KbtrayError
-from kbtray.feishu.client import Client
+from kbtray.core.errors import KbtrayError
+from kbtray.feishu.api.client import Client
+from kbtray.feishu.api.refusals import SetupError
 from kbtray.feishu.inbox.frames import CONTROL, DATA, Frame
-from kbtray.feishu.refusals import SetupError
+from kbtray.settings.credentials import KeychainError
 
 log = logging.getLogger(__name__)
 

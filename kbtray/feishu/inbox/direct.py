@@ -1,8 +1,8 @@
 """Whose direct messages are an inbox. Anyone in the organisation may write to the bot, so only the user's are."""
 
 from kbtray.context import Context
+from kbtray.core.i18n import tr
 from kbtray.feishu.inbox.message import Message
-from kbtray.i18n import tr
 
 
 def writers(context: Context) -> dict[str, str]:

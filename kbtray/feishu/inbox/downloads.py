@@ -6,16 +6,16 @@ from pathlib import PurePosixPath
 
 import msgspec
 
-from kbtray.capture.files import queue_file_text
+from kbtray.capture.files.file_notes import queue_file_text
 from kbtray.context import Context
-from kbtray.errors import KbtrayError, PassingError, WaitError
-from kbtray.feishu.client import client_of
-from kbtray.feishu.endpoints import GET_RESOURCE, REACT
+from kbtray.core.errors import KbtrayError, PassingError, WaitError
+from kbtray.core.i18n import tr
+from kbtray.feishu.api.client import client_of
+from kbtray.feishu.api.endpoints import GET_RESOURCE, REACT
+from kbtray.feishu.api.refusals import GoneError, RefusalError, SetupError
 from kbtray.feishu.inbox.pictures import picture_type, queue_descriptions
 from kbtray.feishu.inbox.writer import Attachment, mark
 from kbtray.feishu.note_text import label
-from kbtray.feishu.refusals import GoneError, RefusalError, SetupError
-from kbtray.i18n import tr
 from kbtray.jobs.ledger import Job
 from kbtray.vault.attachments import save_attachment
 from kbtray.vault.edits import new_version_of, relative_link, swap_text

@@ -6,14 +6,14 @@ from enum import Enum, auto
 import msgspec
 
 from kbtray.context import Context
-from kbtray.feishu.budget import ReserveError
-from kbtray.feishu.client import client_of
-from kbtray.feishu.endpoints import LIST_MESSAGES
+from kbtray.feishu.api.budget import ReserveError
+from kbtray.feishu.api.client import client_of
+from kbtray.feishu.api.endpoints import LIST_MESSAGES
+from kbtray.feishu.api.refusals import RefusalError, SetupError
+from kbtray.feishu.api.shapes import Query, items_of
 from kbtray.feishu.inbox.arrivals import accept, start_ms
 from kbtray.feishu.inbox.message import Message, from_history
 from kbtray.feishu.inbox.notes import FULL_FORM
-from kbtray.feishu.refusals import RefusalError, SetupError
-from kbtray.feishu.shapes import Query, items_of
 
 _OVERLAP_SECONDS = 120  # a message may reach the history after a later one
 _SETTLE_SECONDS = 900  # after this long none is late any more, and a burst need not be paid for at each poll

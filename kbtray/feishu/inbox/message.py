@@ -4,7 +4,7 @@ import json
 
 import msgspec
 
-from kbtray.feishu.shapes import TIMES, objects, part, whole_number
+from kbtray.feishu.api.shapes import TIMES, objects, part, whole_number
 from kbtray.text.folding import one_line
 from kbtray.vault.identity import origin_id
 

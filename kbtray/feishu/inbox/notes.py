@@ -7,28 +7,28 @@ from pathlib import PurePosixPath
 
 import msgspec
 
-from kbtray.capture import origins
 from kbtray.capture.intake import Capture, save_link
-from kbtray.capture.links import copied_links
-from kbtray.capture.one_time import is_secret
 from kbtray.context import Context
-from kbtray.errors import KbtrayError, PassingError, WaitError
-from kbtray.feishu.client import client_of
-from kbtray.feishu.endpoints import GET_MESSAGE
+from kbtray.core.errors import KbtrayError, PassingError, WaitError
+from kbtray.core.i18n import tr
+from kbtray.feishu.api.client import client_of
+from kbtray.feishu.api.endpoints import GET_MESSAGE
+from kbtray.feishu.api.refusals import GoneError, RefusalError
+from kbtray.feishu.api.shapes import Json, items_of, local_time
 from kbtray.feishu.inbox import kinds
 from kbtray.feishu.inbox.arrivals import NAMES, Arrival, is_outdated
 from kbtray.feishu.inbox.downloads import Downloads
 from kbtray.feishu.inbox.message import Message, from_history, note_id_of
-from kbtray.feishu.inbox.rendering import BUNDLE_KEY, Rendered, render
+from kbtray.feishu.inbox.rendering import BUNDLE_KEY, RenderedMessage, render
 from kbtray.feishu.inbox.writer import mark, without_placeholders
 from kbtray.feishu.note_text import find_note, label
-from kbtray.feishu.refusals import GoneError, RefusalError
-from kbtray.feishu.shapes import Json, items_of, local_time
-from kbtray.i18n import tr
 from kbtray.jobs.ledger import Job
+from kbtray.links.link_finding import copied_links
+from kbtray.links.one_time import is_secret
 from kbtray.privacy import is_private_link
 from kbtray.text.keywords import keywords
 from kbtray.text.markdown import prose
+from kbtray.vault import origins
 from kbtray.vault.edits import offer_fields, relative_link, write_content
 from kbtray.vault.fields import changes_for, merge_tags
 from kbtray.vault.identity import link_id
@@ -69,7 +69,7 @@ def save_message(context: Context, job: Job) -> None:
         context.ledger.add(Job(kinds.REACTION, note.id, {"message_id": arrival.message.id}))
 
 
-def _read(context: Context, arrival: Arrival) -> tuple[Rendered, KbtrayError | None]:
+def _read(context: Context, arrival: Arrival) -> tuple[RenderedMessage, KbtrayError | None]:
     """What can be had now, and why a bundle's messages cannot."""
     message = arrival.message
     if not arrival.needs_a_call:
@@ -100,7 +100,7 @@ def _fetch(context: Context, arrival: Arrival) -> Json:
 
 
 def _write(
-    context: Context, arrival: Arrival, rendered: Rendered, words: list[str], note: Note | None
+    context: Context, arrival: Arrival, rendered: RenderedMessage, words: list[str], note: Note | None
 ) -> Note:
     vault, message = context.vault, arrival.message
     sent_at = local_time(message.created_ms / 1000) if message.created_ms else datetime.now().astimezone()
@@ -142,7 +142,9 @@ def _write(
     return vault.create(message.note_id, KIND, Draft(rendered.title, body, fields), sent_at)
 
 
-def _save_links(context: Context, rendered: Rendered, shared: Capture, *, is_fresh: bool) -> dict[str, Note]:
+def _save_links(
+    context: Context, rendered: RenderedMessage, shared: Capture, *, is_fresh: bool
+) -> dict[str, Note]:
     """Sending a link anew may bring back a deleted note. Reading an old message again may not."""
     vault, articles = context.vault, {}
     for link in rendered.links:

@@ -4,14 +4,14 @@ import posixpath
 import re
 
 from kbtray import llm
-from kbtray.capture.extraction.escaping import escape_text
 from kbtray.context import Context
-from kbtray.errors import KbtrayError, PassingError, WaitError
+from kbtray.core.errors import KbtrayError, PassingError, WaitError
+from kbtray.core.i18n import tr
 from kbtray.feishu.inbox import kinds
 from kbtray.feishu.note_text import linked_path
-from kbtray.i18n import tr
 from kbtray.jobs.ledger import Job
 from kbtray.privacy import Destination, await_undo, may_send
+from kbtray.text.escaping import escape_text
 from kbtray.text.folding import printable
 from kbtray.vault.edits import append_content, relative_link
 from kbtray.vault.note import Note

@@ -7,11 +7,12 @@ from contextlib import suppress
 from typing import Any
 
 from kbtray.context import Context
-from kbtray.credentials import KeychainError
-from kbtray.errors import KbtrayError, OfflineError, PassingError, StorageError
-from kbtray.events import JobEnded, SettingsChanged, SourceChanged
-from kbtray.feishu.budget import BudgetError
-from kbtray.feishu.client import client_of
+from kbtray.core.errors import KbtrayError, OfflineError, PassingError, StorageError
+from kbtray.core.events import JobEnded, SettingsChanged, SourceChanged
+from kbtray.core.i18n import tr
+from kbtray.feature import SourceState
+from kbtray.feishu.api.budget import BudgetError
+from kbtray.feishu.api.client import client_of
 from kbtray.feishu.inbox import kinds
 from kbtray.feishu.inbox.arrivals import accept
 from kbtray.feishu.inbox.connection import LongConnection
@@ -20,9 +21,8 @@ from kbtray.feishu.inbox.history import Depth
 from kbtray.feishu.inbox.message import from_event
 from kbtray.feishu.inbox.notes import survey
 from kbtray.feishu.inbox.pacing import Pacer
-from kbtray.feishu.inbox.rounds import Round, no_chats, poll_chats, resume_jobs
-from kbtray.i18n import tr
-from kbtray.sources import SourceState
+from kbtray.feishu.inbox.rounds import PollRound, no_chats, poll_chats, resume_jobs
+from kbtray.settings.credentials import KeychainError
 
 log = logging.getLogger(__name__)
 
@@ -154,7 +154,7 @@ class Poller:
         self._judge_events(outcome)
         self._note_failures(outcome, cost)
 
-    def _note_failures(self, outcome: Round, cost: int) -> None:
+    def _note_failures(self, outcome: PollRound, cost: int) -> None:
         settings, now = self._context.settings.feishu, self._client.clock.now()
         self._failures = self._failures + 1 if outcome.errors else 0
         may_pass = all(isinstance(error, PassingError | OfflineError) for error in outcome.errors)
@@ -174,7 +174,7 @@ class Poller:
         if self._retry_at is not None:
             self._want_catch_up()
 
-    def _judge_events(self, outcome: Round) -> None:
+    def _judge_events(self, outcome: PollRound) -> None:
         if self._connected_at is not None:
             start, end = (
                 self._connected_at * 1000 + _EVENT_GRACE_MS,

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from kbtray.addresses import site_of
-from kbtray.capture.links import find_links
+from kbtray.core.addresses import site_of
+from kbtray.core.i18n import tr
 from kbtray.feishu.inbox import rich_text
 from kbtray.feishu.inbox.message import Message
-from kbtray.feishu.inbox.writer import Attachment, Line, Writer, mark
+from kbtray.feishu.inbox.writer import Attachment, MessageLine, MessageWriter, mark
 from kbtray.feishu.note_text import label
-from kbtray.i18n import tr
+from kbtray.links.link_finding import find_links
 from kbtray.text.folding import one_line
 
 BUNDLE_KEY = "bundle"
@@ -45,7 +45,7 @@ class SharedLink:
 
 
 @dataclass(frozen=True)
-class Rendered:
+class RenderedMessage:
     title: str
     body: str
     tags: list[str]
@@ -53,7 +53,7 @@ class Rendered:
     attachments: list[Attachment]
 
 
-def render(message: Message, children: Sequence[Message] | None = None) -> Rendered:
+def render(message: Message, children: Sequence[Message] | None = None) -> RenderedMessage:
     """`children` are those of a forwarded bundle, once they are known."""
     writer = _bundle(message, children) if message.kind == "merge_forward" else _single(message)
     body = writer.markdown()
@@ -61,11 +61,11 @@ def render(message: Message, children: Sequence[Message] | None = None) -> Rende
     tags = list(dict.fromkeys(tag for line in typed for tag in _TAG.findall(line.words)))
     links = [SharedLink(url, title, _remark(url, typed)) for url, title in writer.links.items()]
     attachments = list(dict.fromkeys(writer.attachments))
-    return Rendered(_cut(_title(message, writer), _TITLE_LENGTH), body, tags, links, attachments)
+    return RenderedMessage(_cut(_title(message, writer), _TITLE_LENGTH), body, tags, links, attachments)
 
 
-def _bundle(bundle: Message, children: Sequence[Message] | None) -> Writer:
-    writer = Writer()
+def _bundle(bundle: Message, children: Sequence[Message] | None) -> MessageWriter:
+    writer = MessageWriter()
     if children is None:
         writer.block(f"[{label(tr('Forwarded messages, not read yet'))}{mark(BUNDLE_KEY)}")
         return writer
@@ -85,8 +85,8 @@ def _bundle(bundle: Message, children: Sequence[Message] | None) -> Writer:
     return writer
 
 
-def _single(message: Message) -> Writer:
-    writer, content = Writer(), None
+def _single(message: Message) -> MessageWriter:
+    writer, content = MessageWriter(), None
     writer.mentions, writer.keep_tags = message.mentions, message.kind in _TYPED_KINDS
     try:
         content = json.loads(message.content)
@@ -94,7 +94,7 @@ def _single(message: Message) -> Writer:
         if not writer.markdown():
             raise ValueError("nothing was understood")
     except _MALFORMED:
-        writer = Writer()
+        writer = MessageWriter()
         writer.code(message.content, "json")
     _add_other_links(
         writer, re.sub(r"\\(?!/)", " ", message.content).replace("\\", "") if content is None else content
@@ -102,7 +102,7 @@ def _single(message: Message) -> Writer:
     return writer
 
 
-def _add_other_links(writer: Writer, content: object) -> None:
+def _add_other_links(writer: MessageWriter, content: object) -> None:
     """Those in code, in a part of a card that is not shown, or in a kind of message that is new."""
     body = writer.markdown()
     for text in _strings(content):
@@ -121,7 +121,7 @@ def _add_other_links(writer: Writer, content: object) -> None:
                 writer.end_paragraph()
 
 
-def _write(writer: Writer, kind: str, content: Any) -> None:
+def _write(writer: MessageWriter, kind: str, content: Any) -> None:
     match kind:
         case "text" | "hongbao":
             writer.text(content["text"])
@@ -187,7 +187,7 @@ def _strings(content: object) -> Iterator[str]:
             waiting += [part for key, part in reversed(value.items()) if key not in _NOT_LINKS]
 
 
-def _title(message: Message, writer: Writer) -> str:
+def _title(message: Message, writer: MessageWriter) -> str:
     lines = [one_line(line.shown) for line in writer.lines]
     said = [line for line in lines if re.search(r"\w", _TAG.sub("", line))]
     names = [attachment.name for attachment in writer.attachments if attachment.name]
@@ -198,7 +198,7 @@ def _title(message: Message, writer: Writer) -> str:
     return title or (tr("Image") if writer.attachments else tr("Feishu message"))
 
 
-def _remark(url: str, lines: Sequence[Line]) -> str:
+def _remark(url: str, lines: Sequence[MessageLine]) -> str:
     """The words beside this link, and those that are beside no other."""
     words = (one_line(_TAG.sub(" ", line.words)) for line in lines if url in line.urls or not line.urls)
     return _cut(

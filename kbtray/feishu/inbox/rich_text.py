@@ -3,16 +3,16 @@
 import json
 from typing import Any
 
-from kbtray.feishu.inbox.writer import Attachment, Writer
+from kbtray.core.i18n import tr
+from kbtray.feishu.inbox.writer import Attachment, MessageWriter
 from kbtray.feishu.note_text import label
-from kbtray.i18n import tr
 from kbtray.text.folding import one_line
 
 _NESTED = ("title", "subtitle", "header", "body", "text", "fields", "elements", "columns", "actions", "extra")
 _CARD_TEXT = ("plain_text", "lark_md", "markdown", "md")
 
 
-def write_post(writer: Writer, post: dict[str, Any]) -> None:
+def write_post(writer: MessageWriter, post: dict[str, Any]) -> None:
     if not ({"content", "content_v2", "files"} & post.keys()):
         post = next(iter(post.values()))  # under the name of its language
     _write_title(writer, post.get("title"))
@@ -25,7 +25,7 @@ def write_post(writer: Writer, post: dict[str, Any]) -> None:
         write_file(writer, file, is_folder=bool(file.get("is_folder")))
 
 
-def write_card(writer: Writer, card: dict[str, Any]) -> None:
+def write_card(writer: MessageWriter, card: dict[str, Any]) -> None:
     if isinstance(card.get("title"), str):
         _write_title(writer, card["title"])
         card = {**card, "title": None}
@@ -35,7 +35,9 @@ def write_card(writer: Writer, card: dict[str, Any]) -> None:
     _write_parts(writer, card)
 
 
-def write_file(writer: Writer, file: dict[str, Any], *, is_folder: bool = False, unnamed: str = "") -> None:
+def write_file(
+    writer: MessageWriter, file: dict[str, Any], *, is_folder: bool = False, unnamed: str = ""
+) -> None:
     name = one_line(file.get("file_name") or "") or unnamed or tr("File")
     if is_folder:
         writer.text(tr("Folder: {name} (Feishu does not let apps download it)", name=name))
@@ -44,23 +46,23 @@ def write_file(writer: Writer, file: dict[str, Any], *, is_folder: bool = False,
         writer.attach(Attachment(_key(file["file_key"]), "file", name))
 
 
-def write_image(writer: Writer, key: object) -> None:
+def write_image(writer: MessageWriter, key: object) -> None:
     writer.attach(Attachment(_key(key), "image"))
 
 
-def write_video(writer: Writer, video: dict[str, Any]) -> None:
+def write_video(writer: MessageWriter, video: dict[str, Any]) -> None:
     if video.get("image_key"):
         write_image(writer, video["image_key"])
     write_file(writer, video, unnamed=tr("Video"))
 
 
-def _write_title(writer: Writer, title: str | None) -> None:
+def _write_title(writer: MessageWriter, title: str | None) -> None:
     if title:
         writer.text(title, ["bold"])
         writer.end_paragraph()
 
 
-def _write_element(writer: Writer, element: dict[str, Any], *, in_card: bool) -> None:
+def _write_element(writer: MessageWriter, element: dict[str, Any], *, in_card: bool) -> None:
     text, styles = element.get("text") or "", element.get("style") or ()
     match element.get("tag"):
         case "text":
@@ -94,20 +96,20 @@ def _write_element(writer: Writer, element: dict[str, Any], *, in_card: bool) ->
             writer.code(json.dumps(element, ensure_ascii=False), "json")
 
 
-def _write_card_text(writer: Writer, text: str, *, is_markdown: bool) -> None:
+def _write_card_text(writer: MessageWriter, text: str, *, is_markdown: bool) -> None:
     is_paired = is_markdown and text.count("**") % 2 == 0
     for number, run in enumerate(text.split("**") if is_paired else [text]):
         writer.text(run, ["bold"] * (number % 2))
 
 
-def _write_parts(writer: Writer, container: dict[str, Any]) -> None:
+def _write_parts(writer: MessageWriter, container: dict[str, Any]) -> None:
     for key in _NESTED:
         _write_nested(writer, container.get(key))
     for text in (container.get("content"), *(container.get("options") or ())):
         _write_nested(writer, text)
 
 
-def _write_nested(writer: Writer, part: Any) -> None:
+def _write_nested(writer: MessageWriter, part: Any) -> None:
     if isinstance(part, str):
         writer.text(part)
     elif isinstance(part, dict):

@@ -6,18 +6,18 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from kbtray.context import Context
-from kbtray.credentials import KeychainError
-from kbtray.errors import KbtrayError, WaitError
-from kbtray.feishu.budget import BudgetError
-from kbtray.feishu.client import client_of
+from kbtray.core.errors import KbtrayError, WaitError
+from kbtray.core.i18n import tr
+from kbtray.feishu.api.budget import BudgetError
+from kbtray.feishu.api.client import client_of
+from kbtray.feishu.api.refusals import SetupError
 from kbtray.feishu.inbox import kinds
 from kbtray.feishu.inbox.direct import follow_user
 from kbtray.feishu.inbox.history import ChatReader, Depth, forget
 from kbtray.feishu.inbox.message import Message
 from kbtray.feishu.inbox.notes import survey
-from kbtray.feishu.refusals import SetupError
-from kbtray.i18n import tr
 from kbtray.jobs.ledger import RUNNING, Job
+from kbtray.settings.credentials import KeychainError
 
 CHAT_NAMES = "feishu.chat_names"
 LAST_POLL = "feishu.last_poll"
@@ -27,7 +27,7 @@ _one_at_a_time = threading.Lock()
 
 
 @dataclass
-class Round:
+class PollRound:
     news: list[Message] = field(default_factory=list)
     errors: list[KbtrayError] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # the errors, with the names of their chats
@@ -36,16 +36,16 @@ class Round:
 
 def poll_chats(
     context: Context, depth: Depth, heard_threads: Mapping[str, Mapping[str, int]] | None = None
-) -> Round:
+) -> PollRound:
     """One chat's failure does not keep the others from being read."""
-    outcome, client = Round(), client_of(context)
+    outcome, client = PollRound(), client_of(context)
     with _one_at_a_time:
         try:
             if depth is Depth.ON_REQUEST:
                 client.budget.allow_probe()
             client.access.token()
         except KbtrayError as error:
-            return Round(errors=[error], problems=[str(error)])
+            return PollRound(errors=[error], problems=[str(error)])
         with suppress(KbtrayError):  # a settings file that cannot be written must not keep the groups unread
             follow_user(context)
         for chat_id in context.settings.feishu.inbox_chats:

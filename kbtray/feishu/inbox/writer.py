@@ -7,18 +7,11 @@ from urllib.parse import quote
 
 import msgspec
 
-from kbtray.addresses import is_web_address
-from kbtray.capture.extraction.escaping import (
-    EMPHASIS,
-    STRONG,
-    STRUCK,
-    escape_address,
-    escape_text,
-    write_emphasis,
-)
-from kbtray.capture.links import LONGEST_LINK, find_links
+from kbtray.core.addresses import is_web_address
+from kbtray.core.i18n import tr
 from kbtray.feishu.note_text import label
-from kbtray.i18n import tr
+from kbtray.links.link_finding import LONGEST_LINK, find_links
+from kbtray.text.escaping import EMPHASIS, STRONG, STRUCK, escape_address, escape_text, write_emphasis
 from kbtray.text.folding import one_line, printable
 from kbtray.text.inert import inert
 from kbtray.text.markdown import fenced
@@ -53,7 +46,7 @@ def without_placeholders(markdown: str) -> str:
 
 
 @dataclass
-class Line:
+class MessageLine:
     """What one line says, without markup."""
 
     words: str = ""
@@ -61,12 +54,12 @@ class Line:
     shown: str = ""  # the words with the links' labels
 
 
-class Writer:
+class MessageWriter:
     def __init__(self) -> None:
         self.mentions: Mapping[str, str] = {}
         self.depth = 0  # of quotation
         self.keep_tags = True  # A #tag is the sender's, until the words are known to be somebody else's.
-        self.lines = [Line()]
+        self.lines = [MessageLine()]
         self.links: dict[str, str] = {}  # with their labels
         self.attachments: list[Attachment] = []
         self._blocks: list[tuple[int, str]] = []
@@ -81,7 +74,7 @@ class Writer:
             text, depth_before = text + (f"\n{gap}\n" if text else "") + quoted, depth
         return text
 
-    def adopt(self, other: "Writer") -> None:
+    def adopt(self, other: "MessageWriter") -> None:
         """Adds a forwarded message, whose #tags are not the sender's."""
         other.end_paragraph()
         self.end_paragraph()
@@ -100,7 +93,7 @@ class Writer:
                     self.link(text, url)
             if line != line.splitlines()[0]:
                 self._open += "\n"
-                self.lines.append(Line())
+                self.lines.append(MessageLine())
 
     def link(self, text: str, url: str, styles: Sequence[str] = ()) -> None:
         text, url = one_line(text), printable(url).strip()
@@ -154,7 +147,7 @@ class Writer:
             markdown = inert(markdown.strip("\n").rstrip(" "), keep_tags=self.keep_tags)
             self._blocks.append((self.depth, markdown))
         self._open = ""
-        self.lines.append(Line())
+        self.lines.append(MessageLine())
 
     def _plain(self, text: str, styles: Sequence[str]) -> None:
         for number, part in enumerate(_MENTION.split(text)):

@@ -8,7 +8,7 @@ import jinja2
 import msgspec
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from kbtray.i18n import tr
+from kbtray.core.i18n import tr
 from kbtray.text.folding import printable
 
 _LONGEST_OUTPUT = 2_000_000

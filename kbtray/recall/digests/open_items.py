@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kbtray.recall.gist import whole_sentences, width
+from kbtray.recall.summaries.gist import whole_sentences, width
 from kbtray.text.markdown import prose
 from kbtray.vault.note import Note
 

@@ -4,16 +4,16 @@ from collections import Counter
 from datetime import date, datetime
 from functools import cached_property
 
-from kbtray.i18n import tr
-from kbtray.index.searcher import Searcher
+from kbtray.core.i18n import tr
+from kbtray.index.search.searcher import Searcher
 from kbtray.recall.digests import open_items
-from kbtray.recall.digests.pen import Entry, Pen
-from kbtray.recall.digests.themes import Group, group
+from kbtray.recall.digests.template_values import Entry, TemplateValues
+from kbtray.recall.digests.themes import NoteGroup, group
 from kbtray.recall.digests.topic import NothingToSayError
-from kbtray.recall.gist import repeats
 from kbtray.recall.history import History
 from kbtray.recall.notes import came_in_bulk, captured, is_evidence, read_notes, sleeping, was_worked_on
 from kbtray.recall.periods import DAY, WEEK, Period
+from kbtray.recall.summaries.gist import repeats
 from kbtray.text.folding import fold
 from kbtray.text.markdown import escape
 from kbtray.vault.note import FAILED, REVIEW, Note
@@ -25,7 +25,7 @@ _ENOUGH_TEXT = 3_000
 
 
 class Review:
-    def __init__(self, pen: Pen, searcher: Searcher, period: Period, now: datetime) -> None:
+    def __init__(self, pen: TemplateValues, searcher: Searcher, period: Period, now: datetime) -> None:
         self._pen = pen
         self._searcher = searcher
         self._period = period
@@ -113,11 +113,11 @@ class Review:
         ]
 
     @cached_property
-    def _grouped(self) -> list[Group]:
+    def _grouped(self) -> list[NoteGroup]:
         notes = self._notes[-_MOST_GROUPED:]
         return group([self._pen.gist(note) for note in notes], self._pen.context.tokenizer)
 
-    def _theme(self, theme: Group) -> Entry:
+    def _theme(self, theme: NoteGroup) -> Entry:
         # Two reports of one event need only one quotation, so the second goes to the back.
         fresh, repeated, said = list[Note](), list[Note](), list[str]()
         for gist in sorted(theme.members, key=lambda gist: not gist.note.get("remark")):
@@ -139,7 +139,7 @@ class Review:
             "write": write,
         }
 
-    def _earlier(self, theme: Group) -> list[Entry]:
+    def _earlier(self, theme: NoteGroup) -> list[Entry]:
         """What the vault already had on it."""
         period = self._period
         hits = self._searcher.related(theme.members[0].note.path, _RELATED)

@@ -6,9 +6,9 @@ The notes stay here: each function among the values goes over as a number, by wh
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from kbtray.capture import child
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.processes import child
 from kbtray.recall.digests.filling import MISTAKES, Mistake, fill
 from kbtray.recall.digests.templates import Template
 

@@ -5,11 +5,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from kbtray.atomic import storage_errors, write_atomic
-from kbtray.errors import KbtrayError
-from kbtray.i18n import current_language, tr
-from kbtray.paths import RESOURCES
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import current_language, tr
+from kbtray.core.paths import RESOURCES
 from kbtray.recall.periods import MONTH, WEEK, RequestError
+from kbtray.storage.atomic import storage_errors, write_atomic
 from kbtray.text.decoding import decode
 from kbtray.text.folding import one_line
 from kbtray.vault.note import Note

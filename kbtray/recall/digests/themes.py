@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kbtray.index.segments import Numbers
-from kbtray.recall.gist import Gist
+from kbtray.index.storage.segments import Numbers
+from kbtray.recall.summaries.gist import Gist
 from kbtray.text.english import stem
 from kbtray.text.folding import fold
 from kbtray.text.words import Tokenizer, stop_words
@@ -22,12 +22,12 @@ _NAME_WORDS = 3
 
 
 @dataclass(frozen=True)
-class Group:
+class NoteGroup:
     names: list[str]
     members: list[Gist]  # the most typical first
 
 
-def group(gists: Sequence[Gist], tokenizer: Tokenizer) -> list[Group]:
+def group(gists: Sequence[Gist], tokenizer: Tokenizer) -> list[NoteGroup]:
     """The largest first. A note that is like no other is in none."""
     likeness = _likeness([_words(gist, tokenizer) for gist in gists], tokenizer)
     groups = []
@@ -38,7 +38,7 @@ def group(gists: Sequence[Gist], tokenizer: Tokenizer) -> list[Group]:
         # A note under a heading that it has nothing to do with is worse than a note under none.
         members = [gist for gist in members if _is_named(gist, names)]
         if len(members) > 1:
-            groups.append((len(members), float(typical.mean()), Group(names, members)))
+            groups.append((len(members), float(typical.mean()), NoteGroup(names, members)))
     return [each for *_, each in sorted(groups, key=lambda each: each[:2], reverse=True)]
 
 

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
-from kbtray.index.searcher import Searcher
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.index.search.searcher import Searcher
+from kbtray.recall.answers.evidence import gather
 from kbtray.recall.digests import open_items
-from kbtray.recall.digests.pen import Entry, Pen
-from kbtray.recall.evidence import gather
-from kbtray.recall.gist import repeats, width
+from kbtray.recall.digests.template_values import Entry, TemplateValues
 from kbtray.recall.notes import is_evidence, tagged
+from kbtray.recall.summaries.gist import repeats, width
 from kbtray.text.folding import fold
 from kbtray.text.markdown import escape
 from kbtray.vault.note import Note
@@ -34,7 +34,7 @@ class NothingToSayError(KbtrayError):
 
 
 class Topic:
-    def __init__(self, pen: Pen, searcher: Searcher, topic: str) -> None:
+    def __init__(self, pen: TemplateValues, searcher: Searcher, topic: str) -> None:
         self._pen = pen
         self._topic = topic
         found = gather(pen.context, searcher, topic, _PASSAGES)

@@ -6,12 +6,12 @@ from datetime import datetime
 from typing import NamedTuple
 
 from kbtray.context import Context
-from kbtray.i18n import tr
-from kbtray.index.searcher import Searcher
+from kbtray.core.i18n import tr
+from kbtray.index.search.searcher import Searcher
 from kbtray.jobs.ledger import Job
-from kbtray.recall.digests.pen import Pen
 from kbtray.recall.digests.review import Review
 from kbtray.recall.digests.sandbox import render
+from kbtray.recall.digests.template_values import TemplateValues
 from kbtray.recall.digests.templates import TOPIC, Template, find_template
 from kbtray.recall.digests.topic import NothingToSayError, Topic
 from kbtray.recall.notes import DIGEST
@@ -28,7 +28,7 @@ FEISHU_SEND = "feishu_send"
 _LONGEST_TOPIC = 200
 
 
-class Written(NamedTuple):
+class WrittenDigest(NamedTuple):
     note: Note
     notices: list[str]
 
@@ -48,10 +48,10 @@ class Digest:
         elif not 0 < len(self._subject) <= _LONGEST_TOPIC:
             raise RequestError(tr("Give a topic of at most {count} characters.", count=_LONGEST_TOPIC))
 
-    def write(self) -> Written:
+    def write(self) -> WrittenDigest:
         """Asking again on the same day replaces it, unless the user has written in it."""
         vault, kind, period, today = self._context.vault, self._template.kind, self._period, self._now.date()
-        pen = Pen(self._context, vault.layout.place("digests/digest.md"), self._template.note.text)
+        pen = TemplateValues(self._context, vault.layout.place("digests/digest.md"), self._template.note.text)
         title, body = self._render(pen)
         if period and period.last < today:
             note_id, name = review_id(kind, period), f"{period.name}-{slug(kind)}"
@@ -62,16 +62,18 @@ class Digest:
             known = vault.find(note_id)
             if known and known.is_untouched:
                 fields = {"private": pen.is_private}
-                return Written(write_content(vault, known.path, Draft(title, body, fields)), pen.notices)
+                return WrittenDigest(
+                    write_content(vault, known.path, Draft(title, body, fields)), pen.notices
+                )
             note_id = random_id() if known else note_id
             note = Note.new(note_id, DIGEST, Draft(title, body, {"private": pen.is_private}), self._now)
             note = vault.write_new(vault.layout.place(f"digests/{name}-{note_id[:6]}.md"), note.text)
             vault.saved_ids.add(note_id)
-        return Written(note, pen.notices)
+        return WrittenDigest(note, pen.notices)
 
     def sending(self, key: str) -> Job:
         """It is made afresh from the notes that may be sent, so that not even a theme's name gives one away."""
-        pen = Pen(self._context, "", for_chat=True)
+        pen = TemplateValues(self._context, "", for_chat=True)
         try:
             title, body = self._render(pen)
         except NothingToSayError:
@@ -82,7 +84,7 @@ class Digest:
             FEISHU_SEND, key, {"text": f"{title}\n{_as_plain_text(body)}", "notes": sorted(pen.admitted)}
         )
 
-    def _render(self, pen: Pen) -> tuple[str, str]:
+    def _render(self, pen: TemplateValues) -> tuple[str, str]:
         template = self._template
         if self._period:
             values = Review(pen, self._searcher, self._period, self._now).values()

@@ -19,8 +19,8 @@ from urllib.parse import quote
 
 import platformdirs
 
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
 from kbtray.ui.desktop.session import child_environment
 
 OnFailure = Callable[[KbtrayError], None]

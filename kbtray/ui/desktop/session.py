@@ -3,8 +3,8 @@
 import os
 import sys
 
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
 
 # The user's own value of each variable that `prepare_qt` changed.
 _replaced: dict[str, str | None] = {}
@@ -62,7 +62,7 @@ def _explain_fatal_messages() -> None:
         nonlocal has_no_display
         has_no_display |= text.startswith(("could not connect to display", "Failed to create wl_display"))
         if kind == QtMsgType.QtFatalMsg and "platform plugin" in text:
-            from kbtray.installation import loading_advice
+            from kbtray.core.installation import loading_advice
 
             if has_no_display:
                 problem = tr("Cannot connect to the display. Run kbtray in your own desktop session.")

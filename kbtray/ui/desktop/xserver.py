@@ -3,8 +3,8 @@
 from Xlib import error
 from Xlib.display import Display
 
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
 
 
 def connect() -> Display:

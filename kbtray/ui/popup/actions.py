@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from kbtray.capture import redo
+from kbtray.capture.pages import redo
 from kbtray.context import Context
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
-from kbtray.index.results import Hit
-from kbtray.recall import merges, triage
-from kbtray.recall.tags import accept_suggested_tags
-from kbtray.ui.background import on_gui
-from kbtray.ui.commands import Command, Commands, key_names
-from kbtray.ui.desk import Desk
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.index.search.results import Hit
+from kbtray.recall.summaries.tags import accept_suggested_tags
+from kbtray.recall.triage import decisions, merges
+from kbtray.ui.common.background import on_gui
+from kbtray.ui.common.commands import Command, Commands, key_names
+from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.popup.footer import Footer
 from kbtray.ui.popup.preview import ACCEPT_TAGS_KEYS, MERGE_KEYS, Preview
 from kbtray.vault import edits
@@ -38,8 +38,8 @@ class _Undo:
 
 
 class NoteActions:
-    def __init__(self, desk: Desk, footer: Footer, preview: Preview, leave: Callable[[], object]) -> None:
-        self._desk = desk
+    def __init__(self, ui: UiContext, footer: Footer, preview: Preview, leave: Callable[[], object]) -> None:
+        self._ui = ui
         self._footer = footer
         self._preview = preview
         self._leave = leave
@@ -80,11 +80,11 @@ class NoteActions:
             del self._attempts[note_id]
             return attempt.result()
 
-        self._desk.work.submit(look, partial(self._on_redone, hit), partial(self._on_not_redone, hit))
+        self._ui.work.submit(look, partial(self._on_redone, hit), partial(self._on_not_redone, hit))
 
     def _on_redone(self, hit: Hit, result: redo.Result | None) -> None:
         if result and result.replaced:
-            restore = partial(redo.restore_version, self._desk.app, result.note, result.replaced)
+            restore = partial(redo.restore_version, self._ui.app, result.note, result.replaced)
             label = tr("Bring back the earlier text of “{title}”", title=hit.title)
             self._offer_undo(_Undo(label, restore, outlasts_the_popup=True), result.message)
         elif result:
@@ -101,14 +101,14 @@ class NoteActions:
             self._footer.flash(question, _QUESTION_SECONDS)
         else:
             force = Command(tr("Replace it anyway"), partial(self._force, hit))
-            self._desk.toasts.show(hit.title, str(error), [force], seconds=_QUESTION_SECONDS)
+            self._ui.toasts.show(hit.title, str(error), [force], seconds=_QUESTION_SECONDS)
 
     def _perform(self, work: Callable[[], object], message: str) -> None:
-        self._desk.work.submit(work, lambda _: self._footer.flash(message), self._footer.flash)
+        self._ui.work.submit(work, lambda _: self._footer.flash(message), self._footer.flash)
 
     def _perform_undoably(self, work: Callable[[], Callable[[], object]], message: str, label: str) -> None:
         """`work` returns the way to undo it, and `label` says what that does."""
-        self._desk.work.submit(
+        self._ui.work.submit(
             work, lambda undo: self._offer_undo(_Undo(label, undo), message), self._footer.flash
         )
 
@@ -120,12 +120,12 @@ class NoteActions:
         yield Command(tr("Open the note"), partial(self._open, hit), "Return")
         if hit.source:
             yield Command(tr("Open the source"), partial(self._open_source, hit), "Ctrl+Return")
-        file = self._desk.file_of(hit.path)
+        file = self._ui.file_of(hit.path)
         yield Command(tr("Copy the link"), partial(self._copy, hit.source or file.as_uri()), "Ctrl+L")
         yield Command(tr("Copy the note's path"), partial(self._copy, str(file)), "Ctrl+Shift+L")
 
     def _about_the_shown_note(self, hit: Hit) -> Iterator[Command]:
-        shown, app = self._preview.shown, self._desk.app
+        shown, app = self._preview.shown, self._ui.app
         if not shown or shown.hit.path != hit.path:
             return
         is_private = shown.note.is_private
@@ -152,7 +152,7 @@ class NoteActions:
             yield Command(label, run, MERGE_KEYS)
 
     def _restoring(self, note: Note, version: Version) -> Command:
-        app = self._desk.app
+        app = self._ui.app
 
         def restore() -> Callable[[], object]:
             redo.restore_version(app, note, version)
@@ -175,7 +175,7 @@ class NoteActions:
             yield Command(tr("Extract again"), partial(self._redo, hit, redo.extract_again))
 
     def _redo(self, hit: Hit, request: Callable[[Context, str], object]) -> None:
-        app, self._refused_path = self._desk.app, ""
+        app, self._refused_path = self._ui.app, ""
 
         def start() -> None:
             note = app.vault.read(hit.path)
@@ -191,15 +191,15 @@ class NoteActions:
 
     def _open(self, hit: Hit) -> None:
         self._leave()
-        self._desk.open_note(hit.path)
+        self._ui.open_note(hit.path)
 
     def _open_source(self, hit: Hit) -> None:
         self._leave()
-        self._desk.open_link(hit.source)
-        self._desk.record_opened(hit.path)
+        self._ui.open_link(hit.source)
+        self._ui.record_opened(hit.path)
 
     def _copy(self, text: str) -> None:
-        self._desk.clipboard.copy(text)
+        self._ui.clipboard.copy(text)
         self._footer.flash(tr("Copied."))
 
     def _ask_for_tags(self, hit: Hit) -> None:
@@ -226,15 +226,15 @@ class NoteActions:
         )
 
     def _edit(self, hit: Hit, message: str, **changes: Any) -> None:
-        self._perform(lambda: edits.annotate(self._desk.app.vault, hit.path, **changes), message)
+        self._perform(lambda: edits.annotate(self._ui.app.vault, hit.path, **changes), message)
 
     def _accept(self, hit: Hit) -> None:
-        self._perform(lambda: edits.accept_review(self._desk.app.vault, hit.path), tr("Kept."))
+        self._perform(lambda: edits.accept_review(self._ui.app.vault, hit.path), tr("Kept."))
 
     def _trash(self, hit: Hit) -> None:
         label = tr("Put “{title}” back", title=hit.title)
         self._perform_undoably(
-            partial(triage.trash, self._desk.app, hit.path), tr("Moved to the trash."), label
+            partial(decisions.trash, self._ui.app, hit.path), tr("Moved to the trash."), label
         )
 
     def _run_undo(self) -> None:

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QUrl, Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
-from kbtray.ui.background import in_background, on_gui
-from kbtray.ui.desk import Desk
-from kbtray.ui.popup.page import Page
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.ui.common.background import in_background, on_gui
+from kbtray.ui.common.ui_context import UiContext
+from kbtray.ui.popup.page import HtmlView
 
 if TYPE_CHECKING:
-    from kbtray.recall.answers import Answer
-    from kbtray.recall.evidence import Evidence
+    from kbtray.recall.answers.answering import Answer
+    from kbtray.recall.answers.evidence import Evidence
 
 COPY_KEYS = "Ctrl+Shift+C"
 _AROUND = 36  # characters shown either side of a key sentence
@@ -39,15 +39,15 @@ p {{ margin: 0; line-height: 125%; }}
 class AskPane(QWidget):
     citation_chosen = Signal(str)  # its key sentence, or nothing
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, ui: UiContext) -> None:
         super().__init__()
         self.answer: Answer | None = None
         self.is_waiting = False
-        self._desk = desk
+        self._ui = ui
         self._cancel = threading.Event()
         self._row = 0
         self._chosen = ("", "")
-        self._page = Page(_STYLE, margin=8)
+        self._page = HtmlView(_STYLE, margin=8)
         self._page.anchorClicked.connect(self._on_clicked)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -62,14 +62,14 @@ class AskPane(QWidget):
         self.cancel()
         if not question.strip():
             return
-        app, cancel = self._desk.app, threading.Event()
+        app, cancel = self._ui.app, threading.Event()
         self._cancel, self.is_waiting = cancel, True
 
         def work() -> "Answer":
-            from kbtray.recall.answers import ask
+            from kbtray.recall.answers.answering import ask
 
             so_far = partial(on_gui, self._show, cancel, True)
-            return ask(app, app.librarian.searcher, question, cancel=cancel, on_progress=so_far)
+            return ask(app, app.indexer.searcher, question, cancel=cancel, on_progress=so_far)
 
         self._draw()
         in_background(work, partial(self._show, cancel, False), partial(self._fail, cancel))
@@ -88,7 +88,7 @@ class AskPane(QWidget):
             self.cancel()
         elif keys == COPY_KEYS and self.answer and self.answer.citations:
             sources = [f"[{n}] {c.note.title} {c.note.source}".strip() for n, c in enumerate(self._listed, 1)]
-            self._desk.clipboard.copy("\n".join([self.answer.text, "", *sources]))
+            self._ui.clipboard.copy("\n".join([self.answer.text, "", *sources]))
         else:
             return False
         return True

@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QInputMethodEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
-from kbtray.ui.commands import pressed_keys
+from kbtray.ui.common.commands import pressed_keys
 
 
-class Field(QLineEdit):
+class TextField(QLineEdit):
     def __init__(self, name: str, on_keys: Callable[[str], bool]) -> None:
         """`on_keys` is given text such as "Ctrl+Return", and says whether it took it."""
         super().__init__()

@@ -6,11 +6,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
-from kbtray.i18n import tr
-from kbtray.ui.background import Queue
-from kbtray.ui.commands import Command
-from kbtray.ui.desk import Desk
-from kbtray.ui.widgets import chip, row
+from kbtray.core.i18n import tr
+from kbtray.ui.common.background import WorkQueue
+from kbtray.ui.common.commands import Command
+from kbtray.ui.common.ui_context import UiContext
+from kbtray.ui.common.widgets import chip, row
 
 ASK_MARKS = ("?", "？")
 _CHIPS = 9
@@ -18,13 +18,13 @@ _UNFINISHED = re.compile(r"(?:^|\s)-?(tag|site|type|status|before|after)[:：](\
 
 
 class FilterRow(QWidget):
-    def __init__(self, desk: Desk, field: QLineEdit) -> None:
+    def __init__(self, ui: UiContext, field: QLineEdit) -> None:
         super().__init__()
         self.commands: list[Command] = []
-        self._desk = desk
+        self._ui = ui
         self._field = field
         self._offers_values = False
-        self._loading = Queue("filters", latest_only=True)
+        self._loading = WorkQueue("filters", latest_only=True)
         self._chips = [chip(partial(self._choose, place)) for place in range(_CHIPS)]
         self.setLayout(layout := row(*self._chips, None, spacing=6))
         layout.setContentsMargins(18, 0, 18, 10)
@@ -43,7 +43,7 @@ class FilterRow(QWidget):
             if name in ("before", "after"):
                 spans = {tr("A week ago"): 7, tr("A month ago"): 30, tr("A year ago"): 365}
                 return {label: str(date.today() - timedelta(days)) for label, days in spans.items()}
-            found = self._desk.app.librarian.searcher.filter_values(name, prefix)
+            found = self._ui.app.indexer.searcher.filter_values(name, prefix)
             return {value: value for value in found[:_CHIPS]}
 
         def offer(found: dict[str, str]) -> None:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from kbtray.i18n import tr
-from kbtray.ui.background import ignore
-from kbtray.ui.popup.field import Field
-from kbtray.ui.widgets import ElidedLabel, KeyButton, Label, replace_widgets, row
+from kbtray.core.i18n import tr
+from kbtray.ui.common.background import ignore
+from kbtray.ui.common.widgets import ElidedLabel, KeyButton, Label, replace_widgets, row
+from kbtray.ui.popup.field import TextField
 
 ACTIONS_KEYS = "Ctrl+K"
 
@@ -21,7 +21,7 @@ class Footer(QWidget):
         self._summary = ""
         self._message = ElidedLabel(role="hint")
         self._question = Label(role="heading", wraps=False)
-        self._answer = Field("prompt", self._on_keys)
+        self._answer = TextField("prompt", self._on_keys)
         self._on_answer: Callable[[str], object] = ignore
         self._open_note, self._show_actions = open_note, show_actions
         self._keys, self._buttons = QWidget(), row(spacing=2)

@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QTextBrowser
 
-from kbtray.ui.theme import colours
+from kbtray.ui.common.theme import colours
 
 
-class Page(QTextBrowser):
+class HtmlView(QTextBrowser):
     def __init__(self, style: str, margin: int) -> None:
         """`style` is CSS with the theme's colours in `{braces}`."""
         super().__init__(openLinks=False)

@@ -10,19 +10,19 @@ from PySide6.QtCore import Qt, QTimer, QUrl, Signal
 from PySide6.QtGui import QColor, QTextCursor
 from PySide6.QtWidgets import QFrame, QTextEdit, QVBoxLayout, QWidget
 
-from kbtray.i18n import tr
-from kbtray.index.results import Hit
-from kbtray.recall.merges import near_duplicate_of
+from kbtray.core.i18n import tr
+from kbtray.index.search.results import Hit
+from kbtray.recall.triage.merges import near_duplicate_of
 from kbtray.text.folding import fold
-from kbtray.ui.background import Queue
-from kbtray.ui.commands import key_names
-from kbtray.ui.desk import Desk
+from kbtray.ui.common.background import WorkQueue
+from kbtray.ui.common.commands import key_names
+from kbtray.ui.common.theme import colours
+from kbtray.ui.common.ui_context import UiContext
+from kbtray.ui.common.widgets import ElidedLabel, Label
 from kbtray.ui.popup.marks import marked_spans
-from kbtray.ui.popup.page import Page
-from kbtray.ui.popup.rendering import NOTE_SCHEME, Rendered, render
+from kbtray.ui.popup.page import HtmlView
+from kbtray.ui.popup.rendering import NOTE_SCHEME, RenderedNote, render
 from kbtray.ui.popup.results import describe
-from kbtray.ui.theme import colours
-from kbtray.ui.widgets import ElidedLabel, Label
 from kbtray.vault.note import Note
 from kbtray.vault.versions import Version
 
@@ -50,15 +50,15 @@ td, th {{ border: 1px solid {line}; }}
 
 
 @dataclass(frozen=True)
-class Shown:
+class ShownNote:
     hit: Hit
     note: Note
-    rendered: Rendered
+    rendered: RenderedNote
     versions: Sequence[Version]
 
 
 @dataclass(frozen=True)
-class Kin:
+class RelatedNotes:
     related: Sequence[Hit] = ()
     duplicate: Hit | None = None
 
@@ -66,20 +66,20 @@ class Kin:
 class Preview(QWidget):
     note_chosen = Signal(str)
 
-    def __init__(self, desk: Desk, *, shows_kin: bool = True) -> None:
+    def __init__(self, ui: UiContext, *, shows_kin: bool = True) -> None:
         super().__init__()
-        self.shown: Shown | None = None
-        self.kin = Kin()
-        self._desk = desk
+        self.shown: ShownNote | None = None
+        self.kin = RelatedNotes()
+        self._ui = ui
         self._drawn: object = None
         self._shows_kin = shows_kin
-        self._loading = Queue("preview", latest_only=True)
+        self._loading = WorkQueue("preview", latest_only=True)
         self._wanted: tuple[Hit, Sequence[str]] | None = None
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
         self._settle.timeout.connect(self._load)
         self._linger = QTimer(self, singleShot=True, interval=_LINGER_MILLISECONDS)
         self._linger.timeout.connect(self._load_kin)
-        self._page = Page(_STYLE, margin=18)
+        self._page = HtmlView(_STYLE, margin=18)
         self._page.anchorClicked.connect(self._follow)
         self._strip = QFrame()
         self._links = [_Link() for _ in range(_RELATED)]
@@ -127,13 +127,13 @@ class Preview(QWidget):
             self._loading.supersede()
             self._say("")
             return
-        (hit, words), app, scale = self._wanted, self._desk.app, self.devicePixelRatioF()
+        (hit, words), app, scale = self._wanted, self._ui.app, self.devicePixelRatioF()
 
-        def read() -> Shown:
+        def read() -> ShownNote:
             note = app.vault.read(hit.path)
-            resolve = partial(app.librarian.resolve_link, from_path=hit.path)
+            resolve = partial(app.indexer.resolve_link, from_path=hit.path)
             rendered = render(app.vault.root, note, hit.passage, resolve, scale)
-            return Shown(hit, note, rendered, app.vault.versions.of(note))
+            return ShownNote(hit, note, rendered, app.vault.versions.of(note))
 
         self._loading.submit(
             read, lambda shown: self._show(shown, words), lambda error: self._say(str(error))
@@ -142,9 +142,9 @@ class Preview(QWidget):
     def _say(self, text: str) -> None:
         self.shown, self._drawn = None, None
         self._page.show_html(escape(text))
-        self._show_kin(Kin())
+        self._show_kin(RelatedNotes())
 
-    def _show(self, shown: Shown, words: Sequence[str]) -> None:
+    def _show(self, shown: ShownNote, words: Sequence[str]) -> None:
         before, self.shown = self.shown, shown
         html = _header(shown) + shown.rendered.html
         is_same_place = before and (before.hit.path, before.hit.passage) == (
@@ -152,7 +152,7 @@ class Preview(QWidget):
             shown.hit.passage,
         )
         if not is_same_place:
-            self._show_kin(Kin())
+            self._show_kin(RelatedNotes())
         # Each change to the index comes here. Drawing again is slow, and would drop the user's selection.
         if (drawn := (shown.hit.path, html, shown.rendered.images, colours())) != self._drawn:
             position = self._page.verticalScrollBar().value()
@@ -170,13 +170,13 @@ class Preview(QWidget):
         if self.shown:
             self._loading.submit(partial(self._find_kin, self.shown.hit.path), self._show_kin)
 
-    def _find_kin(self, path: str) -> Kin:
-        app, searcher = self._desk.app, self._desk.app.librarian.searcher
+    def _find_kin(self, path: str) -> RelatedNotes:
+        app, searcher = self._ui.app, self._ui.app.indexer.searcher
         duplicate = near_duplicate_of(app, searcher, path)
         others = [
             hit for hit in searcher.related(path, _RELATED) if not duplicate or hit.path != duplicate.path
         ]
-        return Kin([duplicate, *others][:_RELATED] if duplicate else others, duplicate)
+        return RelatedNotes([duplicate, *others][:_RELATED] if duplicate else others, duplicate)
 
     def _scroll_to(self, text: str, hit: Hit, words: Sequence[str]) -> None:
         opening = fold(hit.passage.strip().partition("\n")[0])
@@ -199,7 +199,7 @@ class Preview(QWidget):
         selection.format.setBackground(QColor(colours().mark))
         return selection  # type: ignore[no-any-return]
 
-    def _show_kin(self, kin: Kin) -> None:
+    def _show_kin(self, kin: RelatedNotes) -> None:
         self.kin, hits = kin, kin.related
         merging = tr(
             "Related notes. The first is nearly the same: {keys} merges them.", keys=key_names(MERGE_KEYS)
@@ -214,10 +214,10 @@ class Preview(QWidget):
         if url.scheme() == NOTE_SCHEME:
             self.note_chosen.emit(url.path(QUrl.ComponentFormattingOption.FullyDecoded))
         else:
-            self._desk.open_link(bytes(url.toEncoded().data()).decode())
+            self._ui.open_link(bytes(url.toEncoded().data()).decode())
 
 
-def _header(shown: Shown) -> str:
+def _header(shown: ShownNote) -> str:
     note = shown.note
     private = tr("Private") if note.is_private else ""
     about = escape("  ·  ".join(filter(None, [describe(shown.hit), note.get("author"), private])))

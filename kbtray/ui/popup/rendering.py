@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QImageReader
 
-from kbtray.i18n import tr
+from kbtray.core.i18n import tr
 from kbtray.vault.linked_folders import LinkedFolders
 from kbtray.vault.note import Note
 
@@ -30,7 +30,7 @@ Resolve = Callable[[str], str | None]  # from the name in a [[link]] to a path i
 
 
 @dataclass
-class Rendered:
+class RenderedNote:
     html: str = ""
     images: dict[str, QImage] = field(default_factory=dict)
 
@@ -75,10 +75,10 @@ class _Page:
         return reader.read()
 
 
-def render(root: Path, note: Note, passage: str, resolve: Resolve, scale: float) -> Rendered:
+def render(root: Path, note: Note, passage: str, resolve: Resolve, scale: float) -> RenderedNote:
     """A long note is cut to the part around `passage`."""
     page = _Page(root, note, resolve, scale)
-    return Rendered(_parser().render(_excerpt(note, passage), {"page": page}), page.images)
+    return RenderedNote(_parser().render(_excerpt(note, passage), {"page": page}), page.images)
 
 
 def _excerpt(note: Note, passage: str) -> str:

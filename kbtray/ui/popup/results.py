@@ -16,11 +16,11 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QTextCharFormat, QTextLayout
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from kbtray.addresses import site_of
-from kbtray.i18n import tr
-from kbtray.index.results import Hit
+from kbtray.core.addresses import site_of
+from kbtray.core.i18n import tr
+from kbtray.index.search.results import Hit
+from kbtray.ui.common.theme import colours
 from kbtray.ui.popup.marks import marked_spans
-from kbtray.ui.theme import colours
 
 _ROW_HEIGHT = 76
 Index = QModelIndex | QPersistentModelIndex

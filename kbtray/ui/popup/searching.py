@@ -2,10 +2,10 @@
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from kbtray.errors import KbtrayError
-from kbtray.index.results import Results
-from kbtray.ui.background import Queue, in_background
-from kbtray.ui.desk import Desk
+from kbtray.core.errors import KbtrayError
+from kbtray.index.search.results import Results
+from kbtray.ui.common.background import WorkQueue, in_background
+from kbtray.ui.common.ui_context import UiContext
 
 LIMIT = 30
 _SCREENFUL = 8  # reading each note's text is most of a query's time
@@ -17,16 +17,16 @@ class Searching(QObject):
     blended = Signal(object)
     failed = Signal(str)
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, ui: UiContext) -> None:
         super().__init__()
         self.is_waiting = False
         self.has_model = False
-        self._librarian = desk.app.librarian
+        self._indexer = ui.app.indexer
         self._query = ""
         self._is_blended = False
         self._is_blending_again = False
-        self._words = Queue("search", latest_only=True)
-        self._meaning = Queue("meaning", latest_only=True)
+        self._words = WorkQueue("search", latest_only=True)
+        self._meaning = WorkQueue("meaning", latest_only=True)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._ask_in_full)
 
@@ -58,13 +58,13 @@ class Searching(QObject):
         """The dictionary and the model load while the user starts to type."""
 
         def wake() -> None:
-            self._librarian.searcher.wake_model()
-            self._librarian.searcher.warm_up()
+            self._indexer.searcher.wake_model()
+            self._indexer.searcher.warm_up()
 
         in_background(wake)
 
     def _by_words(self, query: str, limit: int) -> Results:
-        searcher = self._librarian.searcher
+        searcher = self._indexer.searcher
         self.has_model = searcher.has_model  # it may have been installed since the last query
         return searcher.search(query, limit, mode="keyword") if query.strip() else searcher.recent(LIMIT)
 
@@ -82,7 +82,7 @@ class Searching(QObject):
         query = self._query
 
         def search() -> Results:
-            return self._librarian.searcher.search(query, LIMIT, mode="hybrid")
+            return self._indexer.searcher.search(query, LIMIT, mode="hybrid")
 
         self._meaning.submit(
             search, self._on_full, lambda error: self._on_full(Results([], problem=str(error)))

@@ -7,23 +7,23 @@ from PySide6.QtCore import QEvent, QMimeData, QPoint, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QLabel, QMenu, QStackedWidget, QWidget
 
-from kbtray.i18n import tr
-from kbtray.index.results import Hit, Results
+from kbtray.core.i18n import tr
+from kbtray.index.search.results import Hit, Results
 from kbtray.text.folding import fold
-from kbtray.ui.commands import Command, Commands, fill_menu
-from kbtray.ui.desk import Desk
+from kbtray.ui.common.commands import Command, Commands, fill_menu
+from kbtray.ui.common.theme import icon
+from kbtray.ui.common.ui_context import UiContext
+from kbtray.ui.common.widgets import Label, line, row
+from kbtray.ui.common.windows import FloatingWindow, fitting, working_area
 from kbtray.ui.desktop.focus import open_focus
 from kbtray.ui.popup.actions import NoteActions
 from kbtray.ui.popup.asking import AskPane
-from kbtray.ui.popup.field import Field
+from kbtray.ui.popup.field import TextField
 from kbtray.ui.popup.filters import ASK_MARKS, FilterRow
 from kbtray.ui.popup.footer import ACTIONS_KEYS, Footer
 from kbtray.ui.popup.preview import Preview
 from kbtray.ui.popup.results import ResultList
 from kbtray.ui.popup.searching import Searching
-from kbtray.ui.theme import icon
-from kbtray.ui.widgets import Label, line, row
-from kbtray.ui.windows import Card, fitting, working_area
 
 _SIZE = QSize(880, 592)
 _LIST_SHARE = 0.43
@@ -34,12 +34,12 @@ _WAKE_MILLISECONDS = 30  # after the window has the focus
 _PATIENT_KEYS = ("Return", "Ctrl+Return", "Down", "Up", "Ctrl+D", "Ctrl+L", "Ctrl+Shift+L", "Ctrl+S", "F5")
 
 
-class Popup(Card):
+class Popup(FloatingWindow):
     def __init__(
-        self, desk: Desk, app_commands: Callable[[], Commands], on_drop: Callable[[QMimeData], object]
+        self, ui: UiContext, app_commands: Callable[[], Commands], on_drop: Callable[[QMimeData], object]
     ) -> None:
         super().__init__("kbtray search")
-        self._desk = desk
+        self._ui = ui
         self._app_commands = app_commands
         self._on_drop = on_drop
         self._focus = open_focus()
@@ -47,20 +47,20 @@ class Popup(Card):
         self._keeps_selection = False
         self._early_keys: list[str] = []
 
-        self._query = Field("query", self._on_keys)
-        self._filters = FilterRow(desk, self._query)
+        self._query = TextField("query", self._on_keys)
+        self._filters = FilterRow(ui, self._query)
         self._list = ResultList()
-        self._answer = AskPane(desk)
+        self._answer = AskPane(ui)
         self._asked = ""
         self._left = QStackedWidget()
-        self._preview = Preview(desk)
+        self._preview = Preview(ui)
         self._empty = Label(role="empty")
         self._middle = QStackedWidget()
         self._footer = Footer(partial(self._on_keys, "Return"), self._show_actions)
-        self._actions = NoteActions(desk, self._footer, self._preview, self.dismiss)
+        self._actions = NoteActions(ui, self._footer, self._preview, self.dismiss)
         self.on_job_ended = self._actions.on_job_ended
         self._menu = QMenu(self)
-        self._searching = Searching(desk)
+        self._searching = Searching(ui)
         self._refresh = QTimer(self, singleShot=True, interval=_REFRESH_MILLISECONDS)
         self._leaving = QTimer(self, singleShot=True, interval=_LEAVING_MILLISECONDS)
         self._lay_out()
@@ -244,7 +244,7 @@ class Popup(Card):
                 hits.insert(row := min(self._list.row + 1, len(hits)), hit)
                 self._list.show_hits(hits, self._list.words, row)
 
-        self._desk.do(lambda: self._desk.app.librarian.searcher.hit(path), insert)
+        self._ui.do(lambda: self._ui.app.indexer.searcher.hit(path), insert)
 
     def _commands(self) -> Commands:
         yield from self._actions.commands(self._list.selected)
@@ -263,7 +263,7 @@ class Popup(Card):
 
     def _show_actions(self) -> None:
         tray = Command("kbtray", children=self._app_commands())
-        self._show_menu([*self._commands(), *self._desk.toasts.offer(), tray])
+        self._show_menu([*self._commands(), *self._ui.toasts.offer(), tray])
 
     def _show_menu(self, commands: Commands) -> None:
         fill_menu(self._menu, commands)
@@ -288,7 +288,7 @@ class Popup(Card):
         if keys in _PATIENT_KEYS and self._searching.is_waiting:
             self._early_keys.append(keys)
         elif keys == "Ctrl+C" and (text := self._preview.selected_text()):
-            self._desk.clipboard.copy(text)
+            self._ui.clipboard.copy(text)
         elif move := moves.get(keys):
             move()
         elif len(keys) > 1 and (run := next((c.run for c in self._commands() if c and c.keys == keys), None)):

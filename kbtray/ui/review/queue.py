@@ -6,10 +6,10 @@ from datetime import datetime
 from functools import partial
 
 from kbtray.app import App
-from kbtray.i18n import tr
-from kbtray.index.results import Hit
-from kbtray.recall import merges, triage
+from kbtray.core.i18n import tr
+from kbtray.index.search.results import Hit
 from kbtray.recall.notes import came_in_bulk, hit_of, read_notes, sleeping
+from kbtray.recall.triage import decisions, merges
 from kbtray.text.folding import one_line
 from kbtray.text.markdown import prose
 from kbtray.vault.note import REVIEW, Note
@@ -30,7 +30,7 @@ class Decision:
     key: str
     label: str
     outcome: str
-    carry_out: Callable[[App, Item], triage.Undo]
+    carry_out: Callable[[App, Item], decisions.Undo]
 
 
 def shelf_names() -> list[str]:
@@ -44,11 +44,11 @@ def load_shelves(app: App) -> list[list[Item]]:
     return [
         [_item(note) for note in sleeping(app, datetime.now().astimezone())],
         [_item(note) for note in sorted(short, key=came_in_bulk)],
-        [Item(*pair) for pair in merges.suggestions(app, app.librarian.searcher, _MOST_COPIES)],
+        [Item(*pair) for pair in merges.suggestions(app, app.indexer.searcher, _MOST_COPIES)],
     ]
 
 
-def decisions(shelf: int) -> list[Decision]:
+def decisions_for(shelf: int) -> list[Decision]:
     if shelf == COPIES:
         return [
             Decision("M", tr("Merge"), tr("Merged."), _merge),
@@ -59,11 +59,11 @@ def decisions(shelf: int) -> list[Decision]:
             "R",
             tr("Mark as read"),
             tr("Marked as read."),
-            lambda app, item: triage.mark_read(app, item.hit.path),
+            lambda app, item: decisions.mark_read(app, item.hit.path),
         ),
-        Decision("K", tr("Keep"), tr("Kept."), lambda app, item: triage.keep(app, item.hit.path)),
+        Decision("K", tr("Keep"), tr("Kept."), lambda app, item: decisions.keep(app, item.hit.path)),
         Decision(
-            "D", tr("Trash"), tr("Moved to the trash."), lambda app, item: triage.trash(app, item.hit.path)
+            "D", tr("Trash"), tr("Moved to the trash."), lambda app, item: decisions.trash(app, item.hit.path)
         ),
     ]
 
@@ -72,12 +72,12 @@ def _item(note: Note) -> Item:
     return Item(hit_of(note, snippet=one_line(note.get("summary") or prose(note.body[:_SNIPPET]))))
 
 
-def _merge(app: App, item: Item) -> triage.Undo:
+def _merge(app: App, item: Item) -> decisions.Undo:
     assert item.twin
     return partial(merges.undo, app, merges.merge(app, item.hit.path, item.twin.path))
 
 
-def _keep_both(app: App, item: Item) -> triage.Undo:
+def _keep_both(app: App, item: Item) -> decisions.Undo:
     assert item.twin
     merges.dismiss(app, item.hit.path, item.twin.path)
     return partial(merges.offer_again, app, item.hit.path, item.twin.path)

@@ -7,17 +7,26 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
-from kbtray.recall.triage import Undo, add_thought
-from kbtray.ui.commands import Command, pressed_keys
-from kbtray.ui.desk import Desk
-from kbtray.ui.popup.field import Field
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.recall.triage.decisions import Undo, add_thought
+from kbtray.ui.common.commands import Command, pressed_keys
+from kbtray.ui.common.ui_context import UiContext
+from kbtray.ui.common.widgets import (
+    ElidedLabel,
+    KeyButton,
+    Label,
+    change_role,
+    chip,
+    line,
+    replace_widgets,
+    row,
+)
+from kbtray.ui.common.windows import bring_forward
+from kbtray.ui.popup.field import TextField
 from kbtray.ui.popup.preview import Preview
 from kbtray.ui.popup.results import ResultList
-from kbtray.ui.review.queue import COPIES, Decision, Item, decisions, load_shelves, shelf_names
-from kbtray.ui.widgets import ElidedLabel, KeyButton, Label, change_role, chip, line, replace_widgets, row
-from kbtray.ui.windows import bring_forward
+from kbtray.ui.review.queue import COPIES, Decision, Item, decisions_for, load_shelves, shelf_names
 
 _SIZE = (1040, 680)
 _LIST_WIDTH = 330
@@ -31,9 +40,9 @@ _ALSO = {
 
 
 class ReviewWindow(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, ui: UiContext) -> None:
         super().__init__()
-        self._desk = desk
+        self._ui = ui
         self._shelves: list[list[Item]] = [[] for _ in shelf_names()]
         self._shelf = 0
         self._is_loading = False
@@ -43,17 +52,17 @@ class ReviewWindow(QWidget):
         self._tabs = [chip(partial(self._show_shelf, shelf)) for shelf in range(len(self._shelves))]
         self._message = ElidedLabel(role="hint")
         self._list = ResultList()
-        self._preview, self._twin = Preview(desk, shows_kin=False), Preview(desk, shows_kin=False)
+        self._preview, self._twin = Preview(ui, shows_kin=False), Preview(ui, shows_kin=False)
         self._empty = Label(role="empty")
         self._middle = QStackedWidget()
         self._keys = row(spacing=0)
-        self._thought = Field("prompt", self._on_thought_keys)
+        self._thought = TextField("prompt", self._on_thought_keys)
         self._bottom = QStackedWidget()
         self._lay_out()
         self._list.selection_changed.connect(self._show_selected)
         self._list.doubleClicked.connect(lambda _: self._on_keys("Return"))
         for preview in (self._preview, self._twin):
-            preview.note_chosen.connect(desk.open_note)
+            preview.note_chosen.connect(ui.open_note)
 
     def open(self) -> None:
         if not self.isVisible():
@@ -64,9 +73,7 @@ class ReviewWindow(QWidget):
             self._undo_labels.clear()
             self._message.clear()
             self._show_shelf(0)
-            self._desk.work.submit(
-                partial(load_shelves, self._desk.app), self._on_loaded, self._on_load_failed
-            )
+            self._ui.work.submit(partial(load_shelves, self._ui.app), self._on_loaded, self._on_load_failed)
         bring_forward(self)
 
     def focusNextPrevChild(self, _: bool) -> bool:
@@ -156,11 +163,11 @@ class ReviewWindow(QWidget):
         if item := self._selected:
             commands = [
                 Command(each.label, partial(self._decide, each, item), each.key)
-                for each in decisions(self._shelf)
+                for each in decisions_for(self._shelf)
             ]
             if not item.twin:
                 commands.append(Command(tr("Add a thought"), self._start_writing, "T"))
-            commands.append(Command(tr("Open"), partial(self._desk.open_note, item.hit.path), "Return"))
+            commands.append(Command(tr("Open"), partial(self._ui.open_note, item.hit.path), "Return"))
             commands.append(Command(tr("Scroll"), partial(self._scroll, 1), "PgDown"))
         if self._undo_labels:
             commands.append(Command(tr("Undo “{action}”", action=self._undo_labels[-1]), self._undo, "Z"))
@@ -177,7 +184,7 @@ class ReviewWindow(QWidget):
             **{command.keys: command.run for command in self._commands()},
         }
         if keys == "Ctrl+C" and (text := self._preview.selected_text() or self._twin.selected_text()):
-            self._desk.clipboard.copy(text)
+            self._ui.clipboard.copy(text)
         elif action := actions.get(keys):
             action()
 
@@ -198,7 +205,7 @@ class ReviewWindow(QWidget):
 
         self._shelves[shelf].remove(item)
         self._perform(
-            partial(decision.carry_out, self._desk.app, item),
+            partial(decision.carry_out, self._ui.app, item),
             decision.label,
             f"{decision.outcome}  {item.hit.title}",
             put_back,
@@ -213,7 +220,7 @@ class ReviewWindow(QWidget):
         put_back: Callable[[], object] = lambda: None,
     ) -> None:
         def done(undo: Undo) -> None:
-            self._undoing.append(lambda: self._desk.work.submit(undo, undone, self._say))
+            self._undoing.append(lambda: self._ui.work.submit(undo, undone, self._say))
             self._say(outcome)
 
         def undone(_: object) -> None:
@@ -226,11 +233,11 @@ class ReviewWindow(QWidget):
             self._say(error)
 
         self._undo_labels.append(label)
-        self._desk.work.submit(work, done, failed)
+        self._ui.work.submit(work, done, failed)
 
     def _undo(self) -> None:
         # It queues behind any decision that is still being carried out, which is the one that is meant.
-        self._desk.do(str, lambda _: self._undo_latest())
+        self._ui.do(str, lambda _: self._undo_latest())
 
     def _undo_latest(self) -> None:
         if self._undoing:
@@ -255,7 +262,7 @@ class ReviewWindow(QWidget):
     def _on_thought_keys(self, keys: str) -> bool:
         if keys == "Return" and (item := self._selected) and (thought := self._thought.text().strip()):
             self._perform(
-                partial(add_thought, self._desk.app, item.hit.path, thought),
+                partial(add_thought, self._ui.app, item.hit.path, thought),
                 tr("Add a thought"),
                 tr("Remark added."),
             )

@@ -6,16 +6,16 @@ from functools import cached_property, partial
 from PySide6.QtWidgets import QLineEdit
 
 from kbtray.app import App
-from kbtray.engine.errand import Errand
-from kbtray.errors import KbtrayError
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.engine.job_waiter import JobWaiter
 from kbtray.feishu.bitable import orders
 from kbtray.feishu.bitable.source import is_kept_elsewhere, state_of
-from kbtray.i18n import tr
-from kbtray.ui.background import in_background, on_gui
+from kbtray.ui.common.background import in_background, on_gui
+from kbtray.ui.common.widgets import Label, button, row
 from kbtray.ui.desktop.opening import open_link
 from kbtray.ui.settings.form import Form
-from kbtray.ui.widgets import Label, button, row
-from kbtray.vault.keeper import become_keeper
+from kbtray.vault.schedule_owner import become_keeper
 
 
 class BitablePage(Form):
@@ -84,8 +84,8 @@ class BitablePage(Form):
             in_background(self._read_status, self._show_status, self.show_error)
 
     @cached_property
-    def _errand(self) -> Errand:
-        return Errand(self.app)
+    def _waiter(self) -> JobWaiter:
+        return JobWaiter(self.app)
 
     def _read_status(self) -> tuple[str, str, bool]:
         state = state_of(self.app)
@@ -129,7 +129,7 @@ class BitablePage(Form):
 
     def _connect(self, members: list[str], *, url: str = "", is_new: bool = False) -> None:
         def connect() -> None:
-            orders.connect_table(self.app, self._errand.finish, url=url, is_new=is_new, members=members)
+            orders.connect_table(self.app, self._waiter.finish, url=url, is_new=is_new, members=members)
 
         def carry_on() -> None:
             self.link.setModified(False)
@@ -140,7 +140,7 @@ class BitablePage(Form):
         self._work(connect, carry_on)
 
     def _sync(self) -> None:
-        orders.sync_now(self.app, self._errand.finish)
+        orders.sync_now(self.app, self._waiter.finish)
 
     def _work(self, work: Callable[[], object], then: Callable[[], object] | None = None) -> None:
         """On a thread of its own: a first sync must not hold up the saving of settings."""

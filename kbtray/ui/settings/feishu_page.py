@@ -8,16 +8,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem
 
 from kbtray.app import App
-from kbtray.errors import KbtrayError
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
 from kbtray.feishu import setup
-from kbtray.feishu.setup import Findings, Group, Person
-from kbtray.i18n import tr
+from kbtray.feishu.setup import ChatGroup, Person, SetupFindings
 from kbtray.settings.feishu import FEISHU_URL, LARK_URL
-from kbtray.ui.background import Queue, on_gui
+from kbtray.ui.common.background import WorkQueue, on_gui
+from kbtray.ui.common.widgets import Label, button, change_role, row
 from kbtray.ui.desktop.opening import open_link
 from kbtray.ui.settings.controls import Choice
 from kbtray.ui.settings.form import Form
-from kbtray.ui.widgets import Label, button, change_role, row
 
 T = TypeVar("T")
 
@@ -25,8 +25,8 @@ T = TypeVar("T")
 class FeishuPage(Form):
     def __init__(self, app: App) -> None:
         super().__init__(app, tr("Feishu inbox"))
-        self._calls = Queue("feishu set-up")
-        self._groups: list[Group] = []
+        self._calls = WorkQueue("feishu set-up")
+        self._groups: list[ChatGroup] = []
         self._add_console_steps()
         self._add_login()
         self._add_groups()
@@ -135,7 +135,7 @@ class FeishuPage(Form):
             self.reload()
             self._call(lambda: setup.list_groups(self.app), listed, self._login_result)
 
-        def listed(groups: list[Group]) -> None:
+        def listed(groups: list[ChatGroup]) -> None:
             _tell(
                 self._login_result,
                 tr("Feishu accepted the App ID and App Secret.") if groups else setup.no_groups(),
@@ -147,14 +147,14 @@ class FeishuPage(Form):
             _tell(self._login_result, tr("Connecting…"))
             self._call(lambda: setup.log_in(self.app, *login), logged_in, self._login_result)
 
-    def _show_remembered(self, remembered: tuple[list[Group], list[Person]]) -> None:
+    def _show_remembered(self, remembered: tuple[list[ChatGroup], list[Person]]) -> None:
         if not self._groups:
             self._show_groups(remembered[0])
             self._show_people(remembered[1])
 
-    def _show_groups(self, groups: list[Group]) -> None:
+    def _show_groups(self, groups: list[ChatGroup]) -> None:
         chosen, listed = self.app.settings.feishu.chats, {group.id for group in groups}
-        self._groups = groups + [Group(chat_id, chat_id) for chat_id in chosen if chat_id not in listed]
+        self._groups = groups + [ChatGroup(chat_id, chat_id) for chat_id in chosen if chat_id not in listed]
         self._list.clear()
         if self._groups:
             _tell(self._group_result, tr("Tick the groups whose messages become notes."))
@@ -163,7 +163,7 @@ class FeishuPage(Form):
             item.setCheckState(Qt.CheckState.Checked if group.id in chosen else Qt.CheckState.Unchecked)
             self._list.addItem(item)
 
-    def _chosen(self) -> list[Group]:
+    def _chosen(self) -> list[ChatGroup]:
         states = (self._list.item(place).checkState() for place in range(self._list.count()))
         return [
             group for group, state in zip(self._groups, states, strict=True) if state == Qt.CheckState.Checked
@@ -182,7 +182,7 @@ class FeishuPage(Form):
                 self._group_result, tr("Tick the groups whose messages become notes.") if self._groups else ""
             )
 
-    def _show_findings(self, findings: Findings) -> None:
+    def _show_findings(self, findings: SetupFindings) -> None:
         text = "\n".join(findings.problems) or tr("kbtray can read the ticked groups.")
         _tell(self._group_result, text, is_error=bool(findings.problems))
         self._show_people(findings.people)

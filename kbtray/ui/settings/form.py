@@ -20,16 +20,16 @@ from PySide6.QtWidgets import (
 )
 
 from kbtray.app import App
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
-from kbtray.ui.background import Queue
-from kbtray.ui.dialogs import choose_folder
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.ui.common.background import WorkQueue
+from kbtray.ui.common.dialogs import choose_folder
+from kbtray.ui.common.widgets import Label, button, row
 from kbtray.ui.settings.controls import Choice, Lines, Number
-from kbtray.ui.widgets import Label, button, row
 
 _CAPTION_WIDTH = 140
 _ROW_HEIGHT = 30
-_saving = functools.cache(lambda: Queue("settings"))
+_saving = functools.cache(lambda: WorkQueue("settings"))
 
 
 class Form(QWidget):

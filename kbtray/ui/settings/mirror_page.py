@@ -4,13 +4,13 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 
 from kbtray.app import App
-from kbtray.errors import KbtrayError
-from kbtray.feishu.docs import queueing
-from kbtray.feishu.docs.source import MirrorSource
-from kbtray.i18n import tr
-from kbtray.ui.background import in_background
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.feishu.mirror import queueing
+from kbtray.feishu.mirror.source import MirrorSource
+from kbtray.ui.common.background import in_background
+from kbtray.ui.common.widgets import Label, button, row
 from kbtray.ui.settings.form import Form
-from kbtray.ui.widgets import Label, button, row
 
 _REFRESH_MILLISECONDS = 1500
 

@@ -6,14 +6,14 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QLineEdit
 
 from kbtray.app import App
-from kbtray.credentials import LLM_API_KEY
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
-from kbtray.service_secrets import ServiceSecret
-from kbtray.ui.background import in_background
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.settings.credentials import LLM_API_KEY
+from kbtray.settings.service_secrets import ServiceSecret
+from kbtray.ui.common.background import in_background
+from kbtray.ui.common.widgets import Label, button, change_role, row
 from kbtray.ui.settings.controls import Choice
 from kbtray.ui.settings.form import Form
-from kbtray.ui.widgets import Label, button, change_role, row
 
 
 class Preset(NamedTuple):

@@ -1,8 +1,8 @@
 """The pages that are only settings."""
 
 from kbtray.app import App
-from kbtray.capture.drop_folder import folder_of
-from kbtray.i18n import tr
+from kbtray.capture.files.drop_folder import folder_of
+from kbtray.core.i18n import tr
 from kbtray.ui.settings.form import Form
 
 

@@ -3,12 +3,12 @@
 from functools import partial
 
 from kbtray.app import App
-from kbtray.i18n import tr
-from kbtray.ui.background import in_background, on_gui
-from kbtray.ui.digests import open_templates
+from kbtray.core.i18n import tr
+from kbtray.ui.common.background import in_background, on_gui
+from kbtray.ui.common.widgets import Label, button, row
 from kbtray.ui.settings.form import Form
-from kbtray.ui.widgets import Label, button, row
-from kbtray.vault.keeper import become_keeper, keeper
+from kbtray.ui.tray.digests import open_templates
+from kbtray.vault.schedule_owner import become_keeper, keeper
 
 
 class ReviewsPage(Form):

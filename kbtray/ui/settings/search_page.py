@@ -7,13 +7,13 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QProgressBar
 
 from kbtray.app import App
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
 from kbtray.index.lexicon import DICTIONARY, SYNONYMS
-from kbtray.ui.background import in_background, on_gui
+from kbtray.ui.common.background import in_background, on_gui
+from kbtray.ui.common.widgets import Label, button, row
 from kbtray.ui.desktop.opening import open_note
 from kbtray.ui.settings.form import Form
-from kbtray.ui.widgets import Label, button, row
 
 _LOOK_MILLISECONDS = 2_000
 
@@ -61,8 +61,8 @@ class SearchPage(Form):
 
     def _look(self) -> None:
         def look() -> tuple[bool, int]:
-            has_model = self.app.librarian.searcher.has_model
-            return has_model, len(self.app.librarian.awaiting_vectors()) if has_model else 0
+            has_model = self.app.indexer.searcher.has_model
+            return has_model, len(self.app.indexer.awaiting_vectors()) if has_model else 0
 
         in_background(look, self._show, self.show_error)
 
@@ -97,7 +97,7 @@ class SearchPage(Form):
         self._is_installing, self._is_cancelled = True, False
         self._show((False, 0))
         in_background(
-            partial(self.app.librarian.install_model, mirror=mirror, progress=progress), self._end, self._end
+            partial(self.app.indexer.install_model, mirror=mirror, progress=progress), self._end, self._end
         )
 
     def _stop(self) -> None:
@@ -113,4 +113,4 @@ class SearchPage(Form):
 
     def _edit(self, name: str) -> None:
         failed = partial(on_gui, self.show_error)
-        self.apply(lambda: open_note(self.app.librarian.lexicon.file_to_edit(name), "system", failed))
+        self.apply(lambda: open_note(self.app.indexer.lexicon.file_to_edit(name), "system", failed))

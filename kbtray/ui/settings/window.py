@@ -7,7 +7,9 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
 
 from kbtray.app import App
-from kbtray.i18n import tr
+from kbtray.core.i18n import tr
+from kbtray.ui.common.widgets import row
+from kbtray.ui.common.windows import bring_forward
 from kbtray.ui.settings import pages
 from kbtray.ui.settings.bitable_page import BitablePage
 from kbtray.ui.settings.feishu_page import FeishuPage
@@ -15,8 +17,6 @@ from kbtray.ui.settings.mirror_page import MirrorPage
 from kbtray.ui.settings.models_page import ModelsPage
 from kbtray.ui.settings.reviews_page import ReviewsPage
 from kbtray.ui.settings.search_page import SearchPage
-from kbtray.ui.widgets import row
-from kbtray.ui.windows import bring_forward
 
 
 class SettingsWindow(QWidget):

@@ -5,8 +5,8 @@ import os
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
 
 
 class Autostart(ABC):

@@ -7,8 +7,8 @@ import AppKit
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication, QImage
 
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
 from kbtray.ui.desktop.clipboard import base
 from kbtray.ui.desktop.clipboard.base import Clip, Clipboard
 

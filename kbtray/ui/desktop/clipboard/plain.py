@@ -2,8 +2,8 @@
 
 import pyperclip
 
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
 from kbtray.ui.desktop.clipboard.base import Clip, Clipboard
 
 

@@ -38,7 +38,7 @@ class Transfer:
         return not self.misdirected and self.size <= self.limit
 
 
-class Selection:
+class X11Selection:
     """One connection, for one thread. Call `process` whenever `fileno()` is readable."""
 
     def __init__(self, on_new_owner: Callable[[int, int], None]) -> None:

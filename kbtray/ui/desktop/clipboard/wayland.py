@@ -11,8 +11,8 @@ import time
 
 from PySide6.QtGui import QGuiApplication
 
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
 from kbtray.ui.desktop.clipboard import base, formats
 from kbtray.ui.desktop.clipboard.base import Clip, Clipboard
 from kbtray.ui.desktop.clipboard.plain import copy_without_qt

@@ -13,7 +13,7 @@ from Xlib import X, error
 
 from kbtray.ui.desktop.clipboard import base, formats
 from kbtray.ui.desktop.clipboard.base import Clip, Clipboard
-from kbtray.ui.desktop.clipboard.selection import Selection, Transfer
+from kbtray.ui.desktop.clipboard.selection import Transfer, X11Selection
 
 # How long after one copy the watcher stays ready for a quick next one.
 _BURST_SECONDS = 0.2
@@ -48,7 +48,7 @@ class SelectionWatcher:
     def __init__(self, report: Callable[[str], None], own_window: int = X.NONE) -> None:
         self._report = report
         self._own_window = own_window
-        self._selection = Selection(self._ask_for_formats)
+        self._selection = X11Selection(self._ask_for_formats)
         self._targets = self._selection.atom("TARGETS")
         self._secret_marker = self._selection.atom(formats.SECRET_MARKER)
         self._text_formats = {self._selection.atom(name): name for name in formats.TEXT_FORMATS}
@@ -138,7 +138,7 @@ def selection_is_secret() -> bool:
 def _offer() -> Iterator[tuple[list[str], Callable[[str], bytes]]]:
     """The formats on offer, and the way to fetch one."""
     changes: list[int] = []
-    with contextlib.closing(Selection(lambda owner, time: changes.append(owner))) as selection:
+    with contextlib.closing(X11Selection(lambda owner, time: changes.append(owner))) as selection:
 
         def fetch(name: str) -> bytes:
             answers: list[Transfer] = []

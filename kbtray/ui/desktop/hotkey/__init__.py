@@ -3,10 +3,10 @@
 import sys
 from collections.abc import Callable
 
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
-from kbtray.installation import typed_command
-from kbtray.keys import Keys
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.core.installation import typed_command
+from kbtray.core.key_combinations import Keys
 from kbtray.ui.desktop.hotkey.base import Hotkey
 from kbtray.ui.desktop.session import on_wayland
 

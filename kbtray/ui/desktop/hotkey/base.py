@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from kbtray.errors import KbtrayError
-from kbtray.i18n import tr
-from kbtray.keys import Keys
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.core.key_combinations import Keys
 
 # The system calls back into these, so they must outlive a caller that keeps no reference.
 _registered: set["Hotkey"] = set()

@@ -6,7 +6,7 @@ from ctypes import POINTER, byref, c_int32, c_uint32, c_ulong, c_void_p
 
 from PySide6.QtCore import QTimer
 
-from kbtray.keys import FUNCTION_KEYS
+from kbtray.core.key_combinations import FUNCTION_KEYS
 from kbtray.ui.desktop.hotkey.base import Hotkey
 
 _FLAGS = {"Meta": 0x100, "Shift": 0x200, "Alt": 0x800, "Ctrl": 0x1000}

@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from kbtray.keys import FUNCTION_KEYS, PUNCTUATION
+from kbtray.core.key_combinations import FUNCTION_KEYS, PUNCTUATION
 from kbtray.ui.desktop.hotkey.base import Hotkey
 
 assert sys.platform == "win32"

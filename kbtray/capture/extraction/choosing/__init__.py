@@ -1,0 +1,1 @@
+"""This package chooses which blocks of a cleaned page are its content."""

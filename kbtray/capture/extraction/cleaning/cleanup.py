@@ -1,0 +1,87 @@
+"""The one pass that every page and copied selection goes through before its content is chosen."""
+
+import re
+
+from kbtray.capture.extraction import dom
+from kbtray.capture.extraction.cleaning.code import normalise_code
+from kbtray.capture.extraction.cleaning.formulas import normalise_formulas
+from kbtray.capture.extraction.cleaning.images import normalise_images
+from kbtray.capture.extraction.dom import Element
+
+_NEVER_TEXT = (
+    *("script", "style", "link", "meta", "title", "svg", "canvas", "iframe", "noframes", "noembed", "map"),
+    *("video", "audio", "select", "datalist", "textarea", "input", "dialog", "rp", "rt"),
+)
+# Elements without an end tag that libxml2 does not know as such, so it puts what follows inside them.
+_VOID = ("source", "track", "embed", "wbr")
+_HIDDEN_STYLE = re.compile(r"(?<![\w-])display\s*:\s*none", re.IGNORECASE)
+_INVISIBLE_STYLE = re.compile(r"(?<![\w-])visibility\s*:\s*hidden", re.IGNORECASE)
+_FOR_SCREEN_READERS = re.compile(
+    r"(?:^|\s)(?:sr-only|visually-?hidden|screen-reader-text|u-srOnly|headerlink|mw-editsection|hash-link"
+    r"|header-anchor|anchorjs-link|MathJax_Preview|jammer)(?:\s|$)"
+)
+_PERMALINK_SIGNS = ("§", "¶", "#", "🔗")
+_KEEPS_LINES = re.compile(r"white-space\s*:\s*(?:pre|break-spaces)")
+# Pages hide their whole body until a script has run. What is hidden and this large is not a menu.
+_HIDDEN_BODY_SHARE = 0.55
+
+
+def clean(root: Element, base_url: str) -> None:
+    normalise_formulas(root)
+    normalise_images(root, base_url)
+    for box in root.xpath(".//li//input[@type='checkbox'][@disabled]"):
+        box.tail = (box.tail or "").lstrip()
+        dom.become(box, "task", done="x" if box.get("checked") is not None else " ")
+    dom.remove_tagged(root, *_NEVER_TEXT)
+    dom.unwrap_tagged(root, *_VOID)
+    normalise_code(root)
+    _drop_hidden(root)
+    dom.remove_all(root, (link for link in root.iter("a") if link.text in _PERMALINK_SIGNS and not len(link)))
+    dom.remove_all(root, (button for button in root.iter("button") if not _is_content_button(button)))
+    for element in root.xpath(".//*[contains(@style,'white-space')][not(self::pre)]"):
+        if _KEEPS_LINES.search(element.get("style")):
+            break_lines(element)
+
+
+def break_lines(element: Element) -> None:
+    """Turn the newlines of an element's own text into <br>."""
+    children = list(element)
+    first, *rest = (element.text or "").split("\n")
+    element.text = first
+    laid_out = [_line(line) for line in rest]
+    for child in children:
+        child.tail, *rest = (child.tail or "").split("\n")
+        laid_out += [child, *map(_line, rest)]
+    element.extend(laid_out)
+
+
+def _line(text: str) -> Element:
+    line_break = dom.make("br")
+    line_break.tail = text
+    return line_break
+
+
+def is_hidden(element: Element) -> bool:
+    return bool(
+        element.tag in ("noscript", "template")
+        or element.get("hidden") not in (None, "until-found")
+        or _HIDDEN_STYLE.search(element.get("style", ""))
+        # Paragraphs that keep their place on the page are only waiting for a script.
+        or (_INVISIBLE_STYLE.search(element.get("style", "")) and not dom.has_descendant(element, "p"))
+        or _FOR_SCREEN_READERS.search(element.get("class", ""))
+    )
+
+
+def _drop_hidden(root: Element) -> None:
+    large = dom.length_of(root) * _HIDDEN_BODY_SHARE
+    hidden = [element for element in root.iterdescendants() if is_hidden(element) and not _is_tab(element)]
+    dom.remove_all(root, (element for element in hidden if dom.length_of(element) <= max(large, 200)))
+
+
+def _is_tab(element: Element) -> bool:
+    return element.get("role") == "tabpanel" or dom.has_descendant(element, "pre")
+
+
+def _is_content_button(button: Element) -> bool:
+    """An accordion's heading and a zoomable picture are buttons too."""
+    return dom.has_ancestor(button, *dom.HEADINGS) or dom.has_descendant(button, "img", *dom.HEADINGS)

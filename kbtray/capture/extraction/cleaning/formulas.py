@@ -1,0 +1,189 @@
+"""Reduces each formula, however many times the page renders it, to one `<tex>source</tex>`."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice, takewhile
+from urllib.parse import unquote, unquote_plus
+
+from lxml import etree
+
+from kbtray.capture.extraction import dom
+from kbtray.capture.extraction.cleaning.mathml import mathml_to_tex, restore_mathml
+from kbtray.capture.extraction.dom import Element
+
+_WRAPPER = re.compile(
+    r"(?:^|\s)(?:katex|katex-display|katex--inline|katex--display|mwe-math-element|MathJax(?:_\w+)?|mjx-chtml)(?:\s|$)"
+)
+_SOURCE_ATTRIBUTES = ("data-formula", "data-tex", "data-latex", "data-math")
+_IMAGE_SERVICE = re.compile(
+    r"(?:/equation\?tex=|latex\.php\?latex=|/math\?formula=|cht=tx&chl=)(?P<field>[^&]+)"
+    r"|(?:(?:codecogs\.com|latex\.csdn\.net)/[\w.]+|m(?:ime|ath)tex(?:\.cgi)?)\?(?P<query>.+)",
+    re.DOTALL,
+)
+_FORMULA_IMAGE = re.compile(r"(?:^|[\s_-])(?:latex|tex|math|mathcode|equation|formula)(?:$|[\s_-])", re.I)
+_DELIMITED = re.compile(
+    r"\$\$(?P<dollars>[^$]{1,4000})\$\$"
+    r"|\\\[(?P<brackets>(?:(?!\\[\[\]]).|(?<=\\)\\\[){1,4000})\\\]"
+    r"|\[tex\](?P<tag>(?:(?!\[/?tex\]).){1,4000})\[/tex\]"
+    r"|(?P<environment>\\begin\{(?P<name>(?:equation|align|gather|multline|eqnarray)\*?)\}"
+    r"(?:(?!\\begin\{(?P=name)\}).){1,4000}?\\end\{(?P=name)\})"
+    r"|\\\((?P<parentheses>(?:(?!\\[()]).){1,2000})\\\)"
+    r"|\[(?:itex|math)\](?P<inline_tag>(?:(?!\[/?(?:itex|math)\]).){1,2000})\[/(?:itex|math)\]"
+    r"|(?<!#)##(?P<hashes>[^#\s][^#]{0,1000})##"
+    r"|(?<![\\$])\$(?P<dollar>[^\s$](?:[^$]{0,1000}[^\s$\\])?)\$(?!\d)",
+    re.DOTALL | re.IGNORECASE,
+)
+_DELIMITER = re.compile(r"[$\\]|\[/|##")
+_OPENER = re.compile(r"\$\$|\\\[|\[tex\]|\\begin\{(?:equation|align|gather|multline|eqnarray)")
+_MOST_LINES = 30
+_DISPLAYED = ("dollars", "brackets", "tag", "environment")
+_TEX_SIGNS = re.compile(r"\\[a-zA-Z]{2}|[_^]\{|\w\^\w|^\$[a-zA-Z](?:_\w)?\$$")
+_LITERAL = ("pre", "code", "script", "style", "tex", "textarea", "kbd", "tt")
+
+
+def normalise_formulas(root: Element) -> None:
+    """Runs before scripts and hidden elements are dropped, since they hold the sources."""
+    for drawing in root.xpath(".//svg[.//*[@data-mml-node='math']]"):
+        restore_mathml(drawing)
+    for script in root.xpath(".//script[starts-with(@type,'math/')]"):
+        _from_script(script)
+    for element in root.xpath(".//*[@data-formula or @data-tex or @data-latex or @data-math]"):
+        source = next(filter(None, map(element.get, _SOURCE_ATTRIBUTES)), "")
+        if source and source not in ("true", "false") and not dom.has_ancestor(element, "math"):
+            _set(element, source, element.tag in dom.BLOCK_TAGS or source.rstrip().endswith("\\\\"))
+    for math in list(root.iter("math")):
+        wrapper = _outermost_wrapper(math)
+        _set(wrapper, mathml_to_tex(math), math.get("display") == "block" or _is_displayed(wrapper))
+    for flattened in root.xpath(".//span[@class='katex-mathml']"):
+        wrapper = _outermost_wrapper(flattened)
+        _set(wrapper, _source_after_glyphs(dom.raw_text(flattened)), _is_displayed(wrapper))
+    for image in list(root.iter("img")):
+        _from_image(image)
+    for holder in root.xpath(".//span[contains(@class,'math')]|.//div[contains(@class,'math')]"):
+        match = None if len(holder) else _DELIMITED.fullmatch((holder.text or "").strip())
+        if match:
+            _set(holder, *_delimited_source(match))
+    _join_broken_formulas(root)
+    found = [(owner, side, list(_DELIMITED.finditer(text))) for owner, side, text in _marked_prose(root)]
+    # On a page that plainly uses TeX, $a+b$ is a formula too. Elsewhere it may be money or a shell variable.
+    uses_tex = sum(bool(_TEX_SIGNS.search(match[0])) for _, _, matches in found for match in matches) > 1
+    for owner, side, matches in found:
+        if formulas := [match for match in matches if uses_tex or _TEX_SIGNS.search(match[0])]:
+            _from_text(owner, side, formulas)
+
+
+def _set(element: Element, source: str, displayed: bool) -> None:
+    source = source.strip().removesuffix("\\\\").strip()
+    if match := _DELIMITED.fullmatch(source):
+        source = _delimited_source(match)[0]
+    if source.startswith("{\\displaystyle") and source.endswith("}"):
+        source = source.removeprefix("{\\displaystyle")[:-1]
+    # The source goes on one line, where a TeX comment would swallow all that follows it.
+    source = " ".join(re.sub(r"(?<!\\)%.*\n", " ", source).split())
+    dom.become(element, "tex", source, display="block" if displayed else "")
+
+
+def _is_rendering(element: Element) -> bool:
+    return element.tag == "mjx-container" or bool(_WRAPPER.search(element.get("class", "")))
+
+
+def _is_displayed(wrapper: Element) -> bool:
+    return "display" in wrapper.get("class", "").lower() or wrapper.get("display") == "true"
+
+
+def _outermost_wrapper(element: Element) -> Element:
+    wrappers = [
+        ancestor
+        for ancestor in element.iterancestors("span", "div", "mjx-container")
+        if _is_rendering(ancestor)
+    ]
+    return wrappers[-1] if wrappers else element
+
+
+def _from_script(script: Element) -> None:
+    while (rendering := script.getprevious()) is not None and _is_rendering(rendering):
+        if (rendering.tail or "").strip():
+            break
+        dom.remove(rendering)
+    source = script.text or ""
+    if "mml" in script.get("type"):
+        source = mathml_to_tex(dom.parse(source).find("body"))
+    _set(script, source, "display" in script.get("type"))
+
+
+def _source_after_glyphs(text: str) -> str:
+    """CSDN strips KaTeX's MathML to its text: the glyphs, and then the TeX source."""
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    if len(lines) > 1:
+        return lines[-1]
+    words = text.split()
+    for start in range(1, len(words)):
+        if len(words[start]) > 1 and (words[start][0] == words[0][0] or _TEX_SIGNS.search(words[start])):
+            return " ".join(words[start:])
+    return " ".join(words[len(words) // 2 :])
+
+
+def _from_image(image: Element) -> None:
+    if match := _IMAGE_SERVICE.search(image.get("data-src") or image.get("src", "")):
+        source = unquote_plus(match["field"]) if match["field"] else unquote(match["query"])
+        source = source.replace("&space;", " ").replace("&plus;", "+")
+    elif _FORMULA_IMAGE.search(image.get("class", "")) or image.get("eeimg"):
+        source = image.get("alt", "")
+    else:
+        return
+    source = re.sub(r"<br ?/?>", " ", source)
+    if source.strip():
+        _set(image, source, source.rstrip().endswith("\\\\"))
+
+
+def _delimited_source(match: re.Match[str]) -> tuple[str, bool]:
+    kind = match.lastgroup or ""
+    # Forums have one tag for both kinds of formula.
+    is_in_sentence = kind == "tag" and match[0] != match.string.strip()
+    return match[kind], kind in _DISPLAYED and not is_in_sentence
+
+
+def _join_broken_formulas(root: Element) -> None:
+    """Editors turn the newlines inside a displayed formula into <br>."""
+    for owner, side, text in list(_marked_prose(root)):
+        if not _OPENER.search(_DELIMITED.sub("", text)) or getattr(owner, side) != text:
+            continue
+        following = owner.iterchildren() if side == "text" else owner.itersiblings()
+        breaks = list(takewhile(lambda sibling: sibling.tag == "br", islice(following, _MOST_LINES)))
+        for count, line_break in enumerate(breaks, 1):
+            text += f"\n{line_break.tail or ''}"
+            if not _OPENER.search(_DELIMITED.sub("", text)):
+                if _TEX_SIGNS.search(text):
+                    setattr(owner, side, text)
+                    for joined in breaks[:count]:
+                        joined.tail = None
+                        dom.remove(joined)
+                break
+
+
+def _marked_prose(root: Element) -> Iterator[tuple[Element, str, str]]:
+    """Each text outside code that may hold a formula, with the element whose "text" or "tail" it is."""
+    walk = etree.iterwalk(root, events=("start", "end"))
+    for event, element in walk:
+        side = "text" if event == "start" else "tail"
+        if event == "start" and element.tag in _LITERAL:
+            walk.skip_subtree()
+        elif _DELIMITER.search(text := getattr(element, side) or ""):
+            yield element, side, text
+
+
+def _from_text(owner: Element, side: str, matches: list[re.Match[str]]) -> None:
+    """Formulas that a script would have typeset."""
+    text = matches[0].string
+    setattr(owner, side, text[: matches[0].start()])
+    ends = [*(match.start() for match in matches[1:]), len(text)]
+    previous = owner if side == "tail" else None
+    for match, end in zip(matches, ends, strict=True):
+        formula = dom.make("tex")
+        _set(formula, *_delimited_source(match))
+        formula.tail = text[match.end() : end]
+        if previous is None:
+            owner.insert(0, formula)
+        else:
+            previous.addnext(formula)
+        previous = formula

@@ -1,0 +1,1 @@
+"""This package writes the chosen HTML as Markdown."""

@@ -1,0 +1,125 @@
+"""Recognises the notices that sites send in place of a page."""
+
+import re
+from dataclasses import dataclass
+
+from kbtray.capture.extraction import dom
+from kbtray.capture.extraction.article import ChallengeError, PageGoneError, SignInError
+from kbtray.capture.extraction.cleaning.cleanup import is_hidden
+from kbtray.capture.extraction.dom import Element
+from kbtray.core.i18n import tr
+
+# A page with more content than this is about a notice, and is not one.
+_LONGEST_NOTICE = 1500
+_LONGEST_BARE_NOTICE = 200
+
+_HEADLINE_PARTS = re.compile(r"\s[-–—·•]\s|[|｜_,，!！.。…()]|(?<=[^\x00-\x7f])-")
+_CHALLENGE_SCRIPT = re.compile(
+    r"_cf_chl_opt|cf-browser-verification|anubis_challenge|captcha-delivery\.com|id=.px-captcha|zh-zse-ck"
+    r"|_Incapsula_Resource\?(?:SWUDNSAI|CWUDNSAI)|__jsl_clearance|acw_sc__v2|_wafchallengeid|awsWafCookieDomainList"
+)
+_CHALLENGE_HEADLINE = re.compile(
+    r"just a moment|attention required|(?:human|security|bot) (?:verification"
+    r"|check(?:point)?)|are you a (?:robot|human)\??"
+    r"|making sure you.re not a bot|verif(?:y|ying) (?:that )?you are (?:a )?human|checking your browser.*|robot check"
+    r"|pardon our interruption|(?:百度)?安全验证|人机验证|访问验证|验证码(?:中间页|拦截)|环境异常|请稍候"
+)
+_CHALLENGE_TEXT = re.compile(
+    r"enable javascript and cookies to continue|verify (?:that )?you are (?:a )?human|detected unusual traffic"
+    r"|完成验证后即可|请完成(?:下[方列])?(?:安全)?验证|(?:拖动|按住)(?:下方)?滑块|网络环境存在异常"
+)
+_GONE_HEADLINE = re.compile(
+    r"(?:error |http )?(?:404|410)(?: error)?(?:[:：]? ?(?:page |file )?not found| gone|页面|错误)?"
+    r"|(?:page|post|article|file|content|video) (?:not found|removed|deleted|unavailable)|not found"
+    r"|(?:th(?:e|is|at) )?page (?:does ?n.t exist|can.t be found|(?:could|can) ?not be found)"
+    r"|你似乎来到了没有知识存在的荒原|找不到(?:该)?(?:页面|网页)"
+    r"|(?:[你您]访问的|该|此)?(?:页面|网页|文章|内容|帖子|笔记|视频)(?:不存在|未找到|不见了|找不到了?"
+    r"|已被?删除)(?:或已被?删除)?"
+)
+_GONE_TEXT = re.compile(
+    r"(?:该|此|本|访问的|指定的)(?:页面|网页|文章|内容|帖子?|贴|主题|笔记|微博)(?:不存在|已经?被?.{0,4}删除|因违规)"
+    r"|this (?:page|post|article|story|content|video) (?:has been|was) (?:deleted|removed)"
+    r"|page you (?:are|were) looking for (?:does ?n.t|does not|could not|cannot|can.t)"
+)
+_SIGN_IN_HEADLINE = re.compile(
+    r"(?:please )?(?:sign|log) ?[io]n(?: (?:to|with|required|or)\b.{0,30})?|authentication required"
+    r"|(?:请先?|用户|[账帐]号|会员|扫码)?登[录入陆](?:[/或 ]*注册)?|统一身份认证.{0,4}|sina visitor system"
+)
+_SIGN_IN_TEXT = re.compile(
+    r"(?:sign|log) ?in to (?:continue|view|read|see|access)|(?:must|need to) (?:be )?(?:log|sign)(?:ged|ed)?[ -]?in"
+    r" to (?:view|see|read|access|continue|do that)|登录后(?:才能|才可以?|即可|可以?"
+    r"|方可)?(?:继续)?(?:查看|阅读|浏览|访问)"
+    r"|请先?登录后?(?:继续|再访问)|需要(?:先)?登录才能(?:查看|访问|继续)"
+)
+
+
+def gone_error() -> PageGoneError:
+    return PageGoneError(
+        tr("The site says that this page was deleted or does not exist. Look for a copy elsewhere.")
+    )
+
+
+def challenge_error() -> ChallengeError:
+    return ChallengeError(
+        tr(
+            "The site sent a verification page. Pass it with “Sign in to a site…” in the tray menu, or try again later."
+        )
+    )
+
+
+def sign_in_error() -> SignInError:
+    return SignInError(tr("This page needs a sign-in. Choose “Sign in to a site…” in the tray menu."))
+
+
+def _is_shown(element: Element) -> bool:
+    """An empty shell that a script fills often carries a hidden sign-in form."""
+    return not any(map(is_hidden, (element, *element.iterancestors())))
+
+
+@dataclass(frozen=True)
+class Signs:
+    """What would mark the page as a notice. Read before the clean-up removes forms and scripts."""
+
+    headlines: list[str]
+    asks_password: bool
+    runs_challenge: bool
+
+    @classmethod
+    def read(cls, root: Element, html: str) -> "Signs":
+        headlines = [dom.text_of(element).lower() for element in root.xpath("(//title)[1]|(//h1)[1]")]
+        return cls(
+            headlines=headlines,
+            asks_password=any(map(_is_shown, root.xpath("//input[@type='password']"))),
+            runs_challenge=len(html) < 200_000 and bool(_CHALLENGE_SCRIPT.search(html)),
+        )
+
+    def refuse_notice(self, content: str, whole_text: str) -> None:
+        """Raise if the page, whose chosen text is `content`, is a notice."""
+        if len(content) > _LONGEST_NOTICE:
+            return
+        is_bare = len(content) <= _LONGEST_BARE_NOTICE
+        is_bare_page = len(whole_text) <= _LONGEST_BARE_NOTICE
+        text = (whole_text if is_bare_page else content).lower() if is_bare else ""
+        challenged = self._headline_is(_CHALLENGE_HEADLINE)
+        if (self.runs_challenge and (is_bare or challenged)) or (challenged and len(content) < 500):
+            raise challenge_error()
+        if _CHALLENGE_TEXT.search(text):
+            raise challenge_error()
+        if (self._headline_is(_GONE_HEADLINE) and len(content) < 500) or _GONE_TEXT.search(text):
+            raise gone_error()
+        signs_in = self._headline_is(_SIGN_IN_HEADLINE)
+        if (
+            (self.asks_password and (signs_in or is_bare_page))
+            or (signs_in and is_bare)
+            or _SIGN_IN_TEXT.search(text)
+        ):
+            raise sign_in_error()
+
+    def _headline_is(self, notice: re.Pattern[str]) -> bool:
+        """A headline is a notice if all of it is, but for an apology and the site's name."""
+        for headline in self.headlines:
+            parts = [part.strip() for part in _HEADLINE_PARTS.split(headline) if part.strip()]
+            others = [part for part in parts if not notice.fullmatch(part)]
+            if len(others) < len(parts) and sum(map(len, others)) <= 30:
+                return True
+        return False

@@ -1,0 +1,39 @@
+"""Videos, podcasts and short posts, whose pages describe them in their metadata."""
+
+import re
+
+from kbtray.capture.extraction import dom
+from kbtray.capture.extraction.sites.rule import SiteContent, SitePage, dig_text, gather, paragraphs, pictures
+
+_ADDRESSES = re.compile(
+    r"https?://(?:[\w-]+\.)*(?:youtube\.com/(?:watch|shorts/|live/)|youtu\.be/.|vimeo\.com/\d"
+    r"|bilibili\.com/(?:video|bangumi)/|douyin\.com/(?:share/)?video/|tiktok\.com/@[^/]+/video/"
+    r"|podcasts\.apple\.com/.|open\.spotify\.com/episode/|ximalaya\.com/sound/"
+    r"|(?:x|twitter)\.com/\w+/status/|bsky\.app/profile/[^/]+/post/|threads\.(?:net|com)/@[^/]+/post/"
+    r"|instagram\.com/(?:p|reel)/|okjike\.com/originalPosts?/)"
+)
+
+
+def read(page: SitePage) -> SiteContent | None:
+    return describe(page) if _ADDRESSES.match(page.url) else None
+
+
+def describe(page: SitePage) -> SiteContent | None:
+    """None for an empty shell, which has to be rendered first."""
+    metadata = page.metadata
+    youtube = page.script_value("var ytInitialPlayerResponse")
+    bilibili = page.script_value("window.__INITIAL_STATE__") if page.is_on("bilibili.com") else None
+    description = (
+        dig_text(youtube, "videoDetails", "shortDescription")
+        or dig_text(bilibili, "videoData", "desc")
+        or metadata.description
+    )
+    names_itself = metadata.is_media or dom.first(page.root, "meta[property='og:title']") is not None
+    if not (names_itself and metadata.title and (description or metadata.image)):
+        return None
+    return SiteContent(
+        gather([*pictures([metadata.image]), paragraphs(description)]),
+        title=dig_text(bilibili, "videoData", "title"),
+        author=dig_text(youtube, "videoDetails", "author"),
+        short_by_nature=True,
+    )

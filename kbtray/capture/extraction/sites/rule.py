@@ -1,0 +1,182 @@
+"""What a site rule is given and gives back, and the shapes that most rules take."""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from kbtray.capture.extraction import dom
+from kbtray.capture.extraction.cleaning.cleanup import break_lines
+from kbtray.capture.extraction.dom import Element
+from kbtray.capture.extraction.metadata import Metadata, iso_date
+from kbtray.capture.extraction.titles import heading_text
+from kbtray.core.addresses import is_listed
+
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_SHORTEST_PROSE = 100
+_SHORTEST_ARTICLE = 1500
+
+
+@dataclass(frozen=True)
+class SitePage:
+    root: Element
+    html: str
+    url: str
+    base_url: str
+    metadata: Metadata
+
+    def is_on(self, *domains: str) -> bool:
+        return is_listed(self.url, domains)
+
+    def script_value(self, marker: str) -> Any:
+        """The JSON value that a script assigns after `marker`, or None."""
+        source = self.html.partition(marker)[2].partition("</script>")[0].lstrip(" =\n")
+        for undefined in (":undefined", ",undefined", "[undefined"):
+            source = source.replace(undefined, f"{undefined[0]}null")
+        try:
+            return json.JSONDecoder().raw_decode(source)[0]
+        except (ValueError, RecursionError):
+            return None
+
+
+@dataclass(frozen=True)
+class SiteContent:
+    """Fields left empty are filled from the page's metadata."""
+
+    content: Element
+    title: str = ""
+    author: str = ""
+    published: str = ""
+    short_by_nature: bool = False
+
+
+def gather(parts: Iterable[Element]) -> Element:
+    """Move parts of the page into one element. A rule knows that they are content, even if marked hidden."""
+    content = dom.make("div", children=parts)
+    for part in content:
+        part.tag = part.tag if part.tag in ("p", "pre", "img", "hr", *dom.HEADINGS) else "div"
+        part.attrib.pop("style", None)
+        part.attrib.pop("hidden", None)
+    return content
+
+
+def paragraphs(text: str) -> Element:
+    element = dom.make("p", text)
+    break_lines(element)
+    return element
+
+
+def pictures(addresses: Iterable[str]) -> list[Element]:
+    return [dom.make("p", children=[dom.make("img", src=address)]) for address in addresses if address]
+
+
+def opening_words(text: str) -> str:
+    """A title for a post that has none."""
+    return text.strip().partition("\n")[0].partition("。")[0][:50]
+
+
+def dig(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def dig_text(value: Any, *keys: str) -> str:
+    text = dig(value, *keys)
+    return dom.without_controls(text) if isinstance(text, str) else ""
+
+
+def _text(root: Element, css: str) -> str:
+    return next(filter(None, map(heading_text, dom.select(root, css))), "") if css else ""
+
+
+def _outermost(root: Element, css: str) -> list[Element]:
+    found = dom.select(root, css)
+    among = set(found)
+    return [element for element in found if among.isdisjoint(element.iterancestors())]
+
+
+def _has_content(element: Element) -> bool:
+    return bool(dom.length_of(element)) or dom.has_descendant(element, "img")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ArticleRule:
+    """A kind of page, known by its domains or by a string in its source. Other fields are CSS selectors."""
+
+    domains: tuple[str, ...] = ()
+    markers: tuple[str, ...] = ()
+    body: str
+    clutter: str = ""
+    title: str = ""
+    author: str = ""
+    date: str = ""
+
+    def fits(self, page: SitePage) -> bool:
+        return page.is_on(*self.domains) or any(marker in page.html for marker in self.markers)
+
+    def read(self, page: SitePage) -> SiteContent | None:
+        bodies = _outermost(page.root, self.body) if self.fits(page) else []
+        if not any(map(_has_content, bodies)) or self._misses_article(page, bodies):
+            return None
+        title, author, date = (_text(page.root, css) for css in (self.title, self.author, self.date))
+        return SiteContent(self._without_clutter(gather(bodies)), title, author, iso_date(date))
+
+    def _misses_article(self, page: SitePage, bodies: list[Element]) -> bool:
+        """An engine may run only the comments under an article, and then the general path does better."""
+        if page.is_on(*self.domains):
+            return False
+        inside = {paragraph for body in bodies for paragraph in body.iter("p")}
+        outside = (p for p in page.root.iter("p") if p not in inside and not dom.has_ancestor(p, "noscript"))
+        prose = sum(length for length in map(dom.length_of, outside) if length > _SHORTEST_PROSE)
+        return prose > max(sum(map(dom.length_of, bodies)), _SHORTEST_ARTICLE)
+
+    def _without_clutter(self, content: Element) -> Element:
+        if self.clutter:
+            dom.remove_all(content, dom.select(content, self.clutter))
+        return content
+
+
+@dataclass(frozen=True, kw_only=True)
+class ThreadRule(ArticleRule):
+    """A discussion. `body`, `author` and `date` are looked for in each `post`, and replies are kept."""
+
+    post: str
+    quote: str = ""
+    attachments: str = ""  # the pictures that a post shows under its body
+
+    def read(self, page: SitePage) -> SiteContent | None:
+        posts = dom.select(page.root, self.post) if self.fits(page) else []
+        # A rendered page also holds the copy of itself that is meant for browsers without scripts.
+        posts = [post for post in posts if not dom.has_ancestor(post, "noscript")] or posts
+        # Replies may lie inside the post that they answer, and one body may lie in two matches.
+        by_body = {body: post for post in posts if (body := dom.first(post, self.body)) is not None}
+        if not any(map(_has_content, by_body)) or self._misses_article(page, list(by_body)):
+            return None
+        for body, post in by_body.items() if self.attachments else ():
+            body.extend([dom.make("p", children=[picture]) for picture in dom.select(post, self.attachments)])
+        said = [(body, *self._byline(post)) for body, post in by_body.items() if _has_content(body)]
+        title = _text(page.root, self.title)
+        parts: list[Element] = []
+        for body, author, date in said:
+            byline = dom.make("p", children=[dom.make("strong", author)])
+            byline[0].tail = f" {date}"
+            parts += [dom.make("hr"), byline, body] if parts else [body]
+        content = self._without_clutter(gather(parts))
+        for quote in dom.select(content, self.quote) if self.quote else ():
+            quote.tag = "blockquote"
+        _, author, date = said[0]
+        return SiteContent(content, title, author, iso_date(date))
+
+    def _byline(self, post: Element) -> tuple[str, str]:
+        stamps = dom.select(post, self.date) if self.date else []
+        return _text(post, self.author), _date(stamps[0]) if stamps else ""
+
+
+def _date(stamp: Element) -> str:
+    """As the page shows it. A date like "6 days ago" would soon be wrong, so the day behind it stands in."""
+    texts = (" ".join(text.split()).removeprefix("发表于 ").strip(",") for text in stamp.itertext())
+    shown = filter(_YEAR.search, texts)
+    behind = (iso_date(text)[:10] for text in stamp.xpath(".//@datetime|.//@title"))
+    return next(filter(None, (*shown, *behind)), "")

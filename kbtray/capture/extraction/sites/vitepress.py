@@ -1,0 +1,9 @@
+"""Documentation built with VitePress."""
+
+from kbtray.capture.extraction.sites.rule import ArticleRule
+
+ARTICLE = ArticleRule(
+    markers=("vp-doc",),
+    body="main .vp-doc",
+    clutter="span.lang, .line-numbers-wrapper",
+)

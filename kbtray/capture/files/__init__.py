@@ -1,0 +1,1 @@
+"""This package turns files into notes."""

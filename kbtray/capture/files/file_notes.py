@@ -1,0 +1,242 @@
+"""Files. The original becomes an attachment at once, and a job adds its text."""
+
+import os
+import re
+import stat
+from collections.abc import Callable
+from pathlib import Path, PurePath
+
+import msgspec
+
+from kbtray.capture.files import readers
+from kbtray.capture.files.readers.plain import HTML, SUFFIXES
+from kbtray.capture.intake import (
+    ATTACHED_TEXT,
+    FILE,
+    HELD_FILE,
+    Accepted,
+    Capture,
+    add_to,
+    any_capture_path,
+    fields_of,
+    marked,
+)
+from kbtray.capture.pages.duplicates import fold_with_twin
+from kbtray.capture.pages.images import queue_images, with_local_images, without_embedded
+from kbtray.capture.pages.stored_pages import StoredPage
+from kbtray.context import Context
+from kbtray.core.errors import KbtrayError, StorageError
+from kbtray.core.i18n import tr
+from kbtray.core.limits import LARGEST_FILE, LARGEST_PAGE, MEGABYTE, LimitError, check_size
+from kbtray.jobs.ledger import Job
+from kbtray.storage.atomic import write_atomic
+from kbtray.text.decoding import decode
+from kbtray.text.folding import one_line
+from kbtray.text.inert import inert
+from kbtray.text.keywords import MOST, keywords
+from kbtray.text.markdown import link
+from kbtray.vault.attachments import save_attachment
+from kbtray.vault.edits import annotate, append_content, offer_fields, relative_link, write_content
+from kbtray.vault.fields import changes_for
+from kbtray.vault.identity import origin_id
+from kbtray.vault.loose_front_matter import says_private
+from kbtray.vault.note import PENDING, Draft, Edit, Note
+from kbtray.vault.store import Vault
+
+_OPENING_BYTES = 100_000  # enough to hold any front matter
+_DESCRIBE_IMAGES = "describe_images"  # a job of the Feishu part, which asks the vision model
+
+
+def save_file(context: Context, path: Path, common: Capture) -> Accepted:
+    return save_bytes(context, read_file(path), name_of(path), common)
+
+
+def name_of(path: Path) -> str:
+    """Archives made on Chinese Windows leave names in GBK."""
+    return decode(os.fsencode(path.name))[0]
+
+
+def read_file(path: Path) -> bytes:
+    name = name_of(path) or str(path)
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise KbtrayError(tr("{file} is not a file. Add the files in a folder one by one.", file=name))
+        if status.st_size > LARGEST_FILE:
+            size = LARGEST_FILE // MEGABYTE
+            raise LimitError(tr("{file} is larger than the limit of {size} MB.", file=name, size=size))
+        if not (data := path.read_bytes()):
+            raise KbtrayError(tr("{file} is empty.", file=name))
+    except OSError as error:
+        raise KbtrayError(tr("Cannot read {file}: {cause}.", file=name, cause=error.strerror)) from error
+    return data
+
+
+def file_id(data: bytes) -> str:
+    return origin_id("file", data)
+
+
+def save_bytes(context: Context, data: bytes, name: str, common: Capture) -> Accepted:
+    check_size(len(data), LARGEST_FILE)
+    capture = msgspec.structs.replace(common, file_name=one_line(name))
+    try:
+        return _write_note(context, data, capture)
+    except StorageError:
+        # The vault is away, and a screenshot exists nowhere else.
+        note_id = file_id(data)
+        write_atomic(_held(context, note_id), data)
+        context.ledger.add(capture.job(HELD_FILE, note_id))
+        return Accepted(note_id, None, is_new=True)
+
+
+def save_held_file(context: Context, job: Job) -> None:
+    if (held := _held(context, job.key)).exists():
+        _write_note(context, held.read_bytes(), Capture.of(job))
+        held.unlink()
+
+
+def become_file(
+    context: Context,
+    note_id: str,
+    download: StoredPage,
+    name: str,
+    admit: Callable[[Note], Note],
+) -> None:
+    """A link's note, when the link proves to be a file. `admit` is as for `pages.write_article`."""
+    vault, name = context.vault, one_line(name)
+    suffix = readers.suffix_of(name, download.body)
+    with vault.locked():
+        if not (note := vault.find(note_id)):
+            return
+        note = admit(note)
+        fields = {"private": download.is_private, "type": readers.note_type(suffix)}
+        attachment = save_attachment(vault, download.body, suffix)
+        if not note.awaits_content and note.get("attachment") != attachment:
+            vault.versions.keep(note)  # now, while it still names the file that its text came from
+        note = offer_fields(vault, note.path, {**fields, "file": name, "attachment": attachment})
+        if note.awaits_content and note.is_untouched:  # so that it leads to the file even if reading fails
+            body = _link_to(attachment, name, note.path)
+            note = write_content(vault, note.path, Draft(note.title, body, {"status": PENDING}))
+        context.ledger.add(Capture(note.get("via")).job(FILE, note.id))
+
+
+def read_into_note(context: Context, job: Job) -> None:
+    vault = context.vault
+    if not (note := vault.find(job.key)):
+        return
+    attachment, name = note.get("attachment"), note.get("file")
+    reading = _read(vault, attachment, name, note.source)
+    words = keywords(
+        context.tokenizer, reading.title or PurePath(name).stem, without_embedded(reading.markdown)
+    )
+    # Markdown is read as it is written, which is right only for the user's own.
+    markdown = reading.markdown if note.is_own_file else inert(reading.markdown)
+    text = with_local_images(vault, markdown, note.path)
+    with vault.locked():
+        if note := vault.find(job.key):
+            body = f"{_link_to(attachment, name, note.path)}\n\n{text}"
+            fields = {
+                "keywords": words,
+                "author": reading.author or None,
+                "tags": reading.tags,
+                "private": reading.is_private,
+            }
+            note = write_content(vault, note.path, Draft(_title(note, reading.title), body, fields))
+            note = fold_with_twin(vault, note)
+    if note and PurePath(name).suffix.lower() in HTML:
+        queue_images(context, note, note.source)
+    if note and note.kind == "image" and context.settings.llm.vision_model:
+        context.ledger.add(Job(_DESCRIBE_IMAGES, note.id))
+
+
+def queue_file_text(context: Context, note_id: str, attachment: str, name: str) -> None:
+    """Have an attachment's text appended to a note. The job's key is the note's id."""
+    if readers.can_read(PurePath(name).suffix.lower()) or readers.can_read(PurePath(attachment).suffix):
+        with context.vault.locked():
+            waiting = [
+                job.payload["files"] for job in context.ledger.about([note_id]) if job.kind == ATTACHED_TEXT
+            ]
+            files = next(iter(waiting), {}) | {attachment: name}
+            context.ledger.add(Job(ATTACHED_TEXT, note_id, {"files": files}))
+
+
+def append_file_text(context: Context, job: Job) -> None:
+    vault, errors = context.vault, []
+    for attachment, name in job.payload["files"].items():
+        if not vault.find(job.key):
+            return
+        try:
+            reading = _read(vault, attachment, name if PurePath(name).suffix else attachment)
+        except KbtrayError as error:
+            errors.append(f"{name}: {error}")
+            continue
+        title = (
+            "" if name == PurePath(attachment).name else PurePath(name).stem
+        )  # a picture has only its hash
+        text = inert(reading.markdown)
+        words = keywords(context.tokenizer, title, without_embedded(text))
+        with vault.locked():
+            if text.strip() and (note := vault.find(job.key)):
+                annotate(vault, note.path, private=reading.is_private or None)
+                append_content(vault, note.path, with_local_images(vault, text, note.path))
+                _add_keywords(vault, note.path, words)
+    if errors:
+        raise KbtrayError(" ".join(errors))
+
+
+def _add_keywords(vault: Vault, path: str, words: list[str]) -> None:
+
+    def change(note: Note) -> Edit:
+        present = note.items("keywords")
+        added = [word for word in words if word not in present][: max(MOST - len(present), 0)]
+        return Edit({} if note.front.is_broken else changes_for(note.front, {"keywords": [*present, *added]}))
+
+    vault.edit(path, change)
+
+
+def _write_note(context: Context, data: bytes, capture: Capture) -> Accepted:
+    vault, note_id, name = context.vault, file_id(data), capture.file_name
+    suffix = readers.suffix_of(name, data)
+    capture = marked(context, capture)
+    if suffix in SUFFIXES and says_private(decode(data[:_OPENING_BYTES])[0]):
+        capture = msgspec.structs.replace(capture, is_private=True)
+    attachment = save_attachment(vault, data, suffix)
+    fields = {**fields_of(capture), "file": name, "attachment": attachment}
+    fields["status"] = PENDING if readers.can_read(suffix) else None
+    body = _link_to(attachment, name, any_capture_path(vault))
+    draft = Draft(capture.title or PurePath(name).stem, body, fields)
+    with vault.locked():
+        if known := vault.find(note_id):
+            note = add_to(vault, known, capture)
+        else:
+            note = vault.create(note_id, readers.note_type(suffix), draft, capture.collected_at)
+    if note.awaits_content:
+        context.ledger.add(Capture(capture.via).job(FILE, note.id))
+    return Accepted(note.id, note, is_new=known is None)
+
+
+def _read(vault: Vault, attachment: str, name: str, url: str = "") -> readers.FileText:
+    # Front matter is synced from elsewhere, so it may name nothing but an attachment.
+    path = vault.root / vault.layout.place(f"attachments/{PurePath(attachment).name}")
+    reading = readers.read(path, name, url)
+    if len(without_embedded(reading.markdown)) > LARGEST_PAGE:
+        raise LimitError(tr("The text is larger than the limit of {size} MB.", size=LARGEST_PAGE // MEGABYTE))
+    return reading
+
+
+def _title(note: Note, own_title: str) -> str:
+    """The name that someone gave the file, unless it says nothing or the file is a titled text."""
+    name = PurePath(note.get("file"))
+    if note.is_titled_by_address:
+        return own_title or name.stem
+    is_named = name.suffix.lower() == ".pdf" and re.search(r"[^\W\d_]{2}", name.stem)
+    return own_title if own_title and note.title == name.stem and not is_named else note.title
+
+
+def _link_to(attachment: str, name: str, note_path: str) -> str:
+    is_shown = readers.note_type(PurePath(attachment).suffix) == "image"
+    return "!" * is_shown + link(name, relative_link(note_path, attachment))
+
+
+def _held(context: Context, note_id: str) -> Path:
+    return context.folders.data / "held" / note_id

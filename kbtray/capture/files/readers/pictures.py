@@ -1,0 +1,52 @@
+"""Telling what kind of picture some bytes are, without decoding them."""
+
+import io
+import re
+
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.core.limits import MOST_PIXELS, LimitError
+
+_SIGNATURES = {
+    ".png": rb"\x89PNG\r\n",
+    ".jpg": rb"\xff\xd8\xff",
+    ".gif": rb"GIF8[79]a",
+    ".webp": rb"RIFF....WEBP",
+    ".avif": rb"....ftypavi[fs]",
+    ".bmp": rb"BM....\x00{4}",
+    ".tiff": rb"II\*\x00|MM\x00\*",
+    ".ico": rb"\x00\x00\x01\x00[^\x00]\x00",
+    ".svg": rb"(?:\xef\xbb\xbf)?\s*+(?:(?><\?.*?\?>|<!--.*?-->|<!DOCTYPE svg(?:[^>\[]|\[.*?\])*>)\s*+)*+<svg[\s>]",
+}
+SUFFIXES = (*_SIGNATURES, ".jpeg", ".tif")
+
+
+def sniff(data: bytes) -> str:
+    """The suffix that the picture should have, or nothing if it is not one."""
+    return next(
+        (suffix for suffix, mark in _SIGNATURES.items() if re.match(mark, data[:4096], re.DOTALL)), ""
+    )
+
+
+def check(data: bytes) -> str:
+    """The same, but refuses what is no picture, or one too large to show."""
+    from PIL import Image
+
+    Image.MAX_IMAGE_PIXELS = None  # the limit below has the clearer message
+    if not (suffix := sniff(data)):
+        raise _not_a_picture()
+    if suffix != ".svg":
+        try:
+            with Image.open(io.BytesIO(data)) as image:
+                pixels = image.width * image.height
+        except (OSError, ValueError) as error:
+            raise _not_a_picture() from error
+        if pixels > MOST_PIXELS:
+            raise LimitError(
+                tr("The image is larger than the limit of {count} megapixels.", count=MOST_PIXELS // 10**6)
+            )
+    return suffix
+
+
+def _not_a_picture() -> KbtrayError:
+    return KbtrayError(tr("The image is damaged, or is not an image."))

@@ -1,0 +1,41 @@
+"""What a reader gives."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.text.markdown import escape
+
+
+@dataclass(frozen=True)
+class FileText:
+    markdown: str = ""  # pictures that the file holds are `data:` addresses
+    title: str = ""
+    author: str = ""
+    tags: tuple[str, ...] = ()
+    is_private: bool = False
+
+
+def password_error() -> KbtrayError:
+    return KbtrayError(tr("This file is protected by a password. Add a copy that is not."))
+
+
+def as_table(rows: Iterable[Iterable[str]]) -> str:
+    """Empty rows and columns are left out. Lone cells above the table, such as its title, become paragraphs."""
+    cells = [[_cell(text) for text in row] for row in rows]
+    cells = [row for row in cells if any(row)]
+    start = next((place for place, row in enumerate(cells) if sum(map(bool, row)) > 1), 0)
+    captions, cells = ["".join(row) for row in cells[:start]], cells[start:]
+    if not cells:
+        return ""
+    used = sorted({column for row in cells for column, text in enumerate(row) if text})
+    lines = [[row[column] for column in used[: bisect_left(used, len(row))]] for row in cells]
+    lines[0] += [""] * (len(used) - len(lines[0]))
+    lines.insert(1, ["---"] * len(used))
+    return "\n\n".join([*captions, "\n".join(f"| {' | '.join(line)} |" for line in lines)])
+
+
+def _cell(text: str) -> str:
+    return "<br>".join(escape(line.strip()) for line in text.strip().splitlines())

@@ -1,0 +1,1 @@
+"""This package turns a pending link into a note, by fetching its page and saving its text and images."""

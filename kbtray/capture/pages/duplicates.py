@@ -1,0 +1,67 @@
+"""The same article under two addresses is one note."""
+
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from kbtray.capture.pages.redirects import names_same_article
+from kbtray.capture.pages.walls import proven_addresses
+from kbtray.core.addresses import is_web_address
+from kbtray.core.errors import KbtrayError
+from kbtray.text.overlap import is_same_text
+from kbtray.vault.catalogue import likeness_keys, own_addresses
+from kbtray.vault.identity import likeness_key, link_id
+from kbtray.vault.note import Note
+from kbtray.vault.store import Vault
+from kbtray.vault.twins import fold, is_kbtrays_file
+
+_MOST_CANDIDATES = 20  # some sites give every page one canonical address
+
+
+def fold_with_twin(vault: Vault, note: Note) -> Note:
+    """Fold the note with any other that is proven to be of the same article. Gives the one that stays."""
+    if note.status:
+        return note
+    keys = sorted(likeness_keys(note))
+    paths = dict.fromkeys(path for key in keys for path in vault.catalogue.paths_for(key)[-_MOST_CANDIDATES:])
+    for path in paths:
+        with suppress(KbtrayError):  # both notes are still whole
+            other = vault.read(path)
+            is_twin = other.id != note.id and _are_twins(note, other)
+            if is_twin and is_kbtrays_file(vault, note) and is_kbtrays_file(vault, other):
+                note = fold(vault, note, other)
+    return note
+
+
+def _are_twins(note: Note, other: Note) -> bool:
+    """A redirect to the other's own address is proof. A canonical or mobile address needs the same text too."""
+    if _leads_to(note, other) or _leads_to(other, note):
+        return True
+    # The server never sees a fragment, so it sends the same page for each.
+    if urlsplit(note.source).fragment != urlsplit(other.source).fragment:
+        return False
+    if not (_claims(note) & _names(other) or _claims(other) & _names(note)):
+        return False
+    return note.title == other.title and is_same_text(note.body, other.body)
+
+
+def _leads_to(note: Note, other: Note) -> bool:
+    """Whether one of the note's addresses, or the page that it was led to, is known to be the other's."""
+    theirs = set(map(link_id, proven_addresses(other)))
+    if theirs & set(map(link_id, proven_addresses(note))):
+        return True
+    shared = theirs & set(map(link_id, own_addresses(note)))
+    # The page may yet prove to be a wall. A link that is folded into a short link to it could never be retried.
+    return bool(shared) and (link_id(other.source) in shared or note.timestamp < other.timestamp)
+
+
+def _claims(note: Note) -> set[str]:
+    """The pages that the note says it is."""
+    return set(map(likeness_key, filter(is_web_address, [*proven_addresses(note), note.get("canonical")])))
+
+
+def _names(note: Note) -> set[str]:
+    """The pages that the note is known to be. Every page behind a paywall may claim that as its canonical."""
+    proven, canonical = proven_addresses(note), note.get("canonical")
+    if is_web_address(canonical) and any(names_same_article(url, canonical) for url in proven):
+        proven.append(canonical)
+    return set(map(likeness_key, proven))

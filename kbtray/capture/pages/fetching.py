@@ -1,0 +1,197 @@
+"""Getting a link's content: a plain fetch first, and the browser when that is not enough."""
+
+import mimetypes
+import re
+from dataclasses import dataclass, field, replace
+from http import HTTPStatus
+from pathlib import PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+from kbtray.capture import browser
+from kbtray.capture.copied_links import Verdict, judge
+from kbtray.capture.extraction import extract
+from kbtray.capture.extraction.article import Article, ChallengeError, PageGoneError, SignInError
+from kbtray.capture.files import readers
+from kbtray.capture.intake import Capture
+from kbtray.capture.pages.fetch_errors import OneTimeLinkError, SecretRedirectError
+from kbtray.capture.pages.redirects import asked_for, names_same_article
+from kbtray.capture.pages.stored_pages import StoredPage
+from kbtray.context import Context
+from kbtray.core.addresses import host_of, site_of, without_credentials, without_tracking
+from kbtray.core.errors import KbtrayError, PrivateAddressError, WaitError
+from kbtray.core.i18n import tr
+from kbtray.core.limits import LARGEST_FILE, LARGEST_PAGE, LimitError
+from kbtray.links.one_time import is_secret
+from kbtray.net import http_client
+from kbtray.privacy import is_private_link
+from kbtray.settings import Settings
+from kbtray.vault import origins
+
+NOTICES = (ChallengeError, PageGoneError, SignInError)
+_TOO_LITTLE = 120
+# What sites answer a client that has not run their JavaScript. 521 is one Chinese firewall's.
+_CHALLENGE_STATUSES = (
+    HTTPStatus.FORBIDDEN,
+    HTTPStatus.PRECONDITION_FAILED,
+    HTTPStatus.SERVICE_UNAVAILABLE,
+    521,
+)
+# To a stranger, some sites say that a members' page does not exist.
+_MEMBERS_ONLY_STATUSES = (HTTPStatus.UNAUTHORIZED, HTTPStatus.NOT_FOUND)
+_HTML_TYPES = ("text/html", "application/xhtml+xml")
+_VAGUE_TYPES = ("", "text/plain", "application/octet-stream", "application/xml", "text/xml")
+_STARTS_AS_HTML = re.compile(
+    rb"(?is)(?:\xef\xbb\xbf)?\s*(?:<\?xml.*?>\s*)?<(?:!doctype html|html|head|body|meta)\b"
+)
+_CAN_CHANGE = re.compile(rb"(?i)<script|onload\s*=|http-equiv=.?refresh")
+
+
+@dataclass(frozen=True)
+class Fetched:
+    """An article, a file, or an error. The page comes with the error if it was the extraction that failed."""
+
+    page: StoredPage | None = None
+    article: Article | None = None
+    file_name: str = ""
+    error: KbtrayError | None = None
+    images: dict[str, str] = field(default_factory=dict)  # those that only the browser could get
+    route: list[str] = field(default_factory=list)  # the link, and each address that it led to
+    is_private: bool = False  # known even if the fetch failed
+
+
+def fetch(context: Context, capture: Capture) -> Fetched:
+    """Changes nothing on this computer, so it may be abandoned."""
+    settings = context.settings
+    reach = origins.reach_of(capture.via, settings)
+    plain = _fetch_plainly(capture, reach, settings)
+    if plain.file_name or not settings.capture.use_browser:
+        return plain
+    signed_in = browser.is_signed_in(context, plain.route, capture.via)
+    was_led_away = not names_same_article(asked_for(plain.route), plain.route[-1])
+    # "Fetch again" is how the user gets past a teaser that looks like a whole article.
+    if not (_browser_may_help(plain, signed_in) or (signed_in and (capture.is_again or was_led_away))):
+        return plain
+    is_named_private = reach.on_purpose and reach.was_private
+    try:
+        shown = browser.render(
+            context, plain.route[0], capture.via, signed_in=signed_in, is_named_private=is_named_private
+        )
+    except WaitError:
+        raise
+    except KbtrayError:
+        return plain
+    rendered = Fetched()
+    if shown.html:
+        url = without_credentials(shown.url)
+        is_private = plain.is_private or signed_in or shown.was_private or is_private_link(url, settings)
+        page = StoredPage(url, "text/html; charset=utf-8", shown.html.encode(), is_private, is_named_private)
+        route = [*plain.route[: plain.route.index(asked_for(plain.route)) + 1], url]
+        rendered = replace(_extracted(page), images=shown.images, route=route, is_private=is_private)
+        if signed_in and was_led_away and rendered.article and _is_enough(rendered.article):
+            return rendered
+    if shown.led_to_sign_in and not (rendered.article and _is_enough(rendered.article)):
+        rendered = Fetched(error=SecretRedirectError(), is_private=plain.is_private)
+    return _better(plain, rendered)
+
+
+def _fetch_plainly(capture: Capture, reach: http_client.Reach, settings: Settings) -> Fetched:
+    route = [without_tracking(capture.url)]
+
+    def check_redirect(url: str) -> None:
+        """Each address on the way is judged as the link itself was."""
+        route.append(url)
+        if capture.via not in origins.ON_PURPOSE and is_secret(url):
+            raise SecretRedirectError
+        is_ignored = judge(url, settings) in (Verdict.IGNORED, Verdict.IGNORED_BY_DEFAULT)
+        if capture.via == origins.CLIPBOARD and is_ignored:
+            raise OneTimeLinkError(
+                tr("The link leads to {site}, which is an ignored site.", site=site_of(url))
+            )
+
+    def is_private() -> bool:
+        return reach.was_private or any(is_private_link(url, settings) for url in [capture.url, *route])
+
+    try:
+        download = http_client.download(
+            route[0],
+            reach,
+            limit=lambda header: LARGEST_PAGE if _media_type(header) in _HTML_TYPES else LARGEST_FILE,
+            check_redirect=check_redirect,
+        )
+    except KbtrayError as error:
+        return Fetched(
+            error=error, route=route, is_private=is_private() or isinstance(error, PrivateAddressError)
+        )
+    page = StoredPage(
+        download.url,
+        download.content_type,
+        download.body,
+        is_private(),
+        reach.on_purpose and reach.was_private,
+    )
+    fetched = Fetched(page, file_name=name) if (name := _file_name(download)) else _extracted(page)
+    return replace(fetched, route=route, is_private=page.is_private)
+
+
+def _extracted(page: StoredPage) -> Fetched:
+    try:
+        return Fetched(page, extract(page.body, page.url, page.content_type))
+    except LimitError as error:
+        return Fetched(error=error)
+    except KbtrayError as error:
+        return Fetched(page, error=error)
+
+
+def _browser_may_help(plain: Fetched, signed_in: bool) -> bool:
+    if plain.article and plain.page:
+        return not _is_enough(plain.article) and (signed_in or bool(_CAN_CHANGE.search(plain.page.body)))
+    if isinstance(plain.error, http_client.StatusError | http_client.BusyError):
+        status = plain.error.status
+        return status in _CHALLENGE_STATUSES or (signed_in and status in _MEMBERS_ONLY_STATUSES)
+    if isinstance(plain.error, SignInError | SecretRedirectError):
+        return signed_in or not is_secret(plain.route[-1])
+    return isinstance(plain.error, NOTICES if signed_in else ChallengeError)
+
+
+def _better(plain: Fetched, rendered: Fetched) -> Fetched:
+    if not rendered.article:
+        # A page that is empty without its scripts may prove to be a notice.
+        is_notice = isinstance(rendered.error, (*NOTICES, OneTimeLinkError))
+        return rendered if is_notice and plain.article and not _is_enough(plain.article) else plain
+    if plain.article:
+        is_better = rendered.article.content_length > plain.article.content_length
+        return (
+            rendered
+            if is_better or rendered.article.short_by_nature > plain.article.short_by_nature
+            else plain
+        )
+    was_let_in = plain.page is None and rendered.article.content_length > 0
+    return rendered if was_let_in or _is_enough(rendered.article) else plain
+
+
+def _is_enough(article: Article) -> bool:
+    return article.short_by_nature or article.content_length >= _TOO_LITTLE
+
+
+def _media_type(header: str) -> str:
+    return header.partition(";")[0].strip().lower()
+
+
+def _file_name(download: http_client.Download) -> str:
+    """Nothing for a web page, or for an empty answer."""
+    media_type = _media_type(download.content_type)
+    name = download.file_name.replace("\\", "/") or unquote(urlsplit(download.url).path)
+    name = PurePosixPath(name).name or host_of(download.url)
+    by_content = readers.suffix_of("", download.body)
+    is_html = media_type in _HTML_TYPES or (
+        media_type in _VAGUE_TYPES and _STARTS_AS_HTML.match(download.body[:2000])
+    )
+    if (is_html and not by_content) or not download.body:
+        return ""
+    suffix = PurePosixPath(name).suffix.lower()
+    if readers.can_read(suffix) and (not by_content or mimetypes.guess_type(name)[0] == media_type):
+        return name
+    wanted = by_content or (
+        "" if media_type == "application/octet-stream" else mimetypes.guess_extension(media_type)
+    )
+    return name if not wanted or suffix == wanted else f"{name}{wanted}"

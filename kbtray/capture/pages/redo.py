@@ -1,0 +1,128 @@
+"""Making a note again: from the stored page, from the site, or from a text that it had before."""
+
+from dataclasses import dataclass, replace
+
+from msgspec import structs
+
+from kbtray.capture.intake import EXTRACT_AGAIN, FILE, IMPORTED_PAGE, PAGE, Capture
+from kbtray.capture.pages import stored_pages
+from kbtray.context import Context
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.jobs.ledger import Job
+from kbtray.vault.edits import new_version_of, restore_content
+from kbtray.vault.note import Note
+from kbtray.vault.versions import Version
+
+_MAKING_TEXT = (PAGE, IMPORTED_PAGE, EXTRACT_AGAIN, FILE)  # kinds of job
+
+
+class DifferentPageError(KbtrayError):
+    """The link gives something else now. Fetching again with `force` takes it all the same."""
+
+    code = "different"
+
+
+@dataclass(frozen=True)
+class Result:
+    note: Note
+    message: str
+    replaced: Version | None = None  # the text that the note had, if it has another now
+
+
+class Attempt:
+    """Tells what making a note again has done. Create it before the job is queued."""
+
+    def __init__(self, context: Context, note: Note) -> None:
+        if note.id and (found := context.vault.find(note.id)) and found.path != note.path:
+            raise KbtrayError(tr("This is a copy of {file}. Choose that note instead.", file=found.path))
+        self._context = context
+        self._before = note
+        self._versions = context.vault.versions.of(note)
+
+    @property
+    def is_over(self) -> bool:
+        return all(job.error for job in self._jobs())
+
+    def result(self) -> Result:
+        """Raises the job's error, if it failed."""
+        context = self._context
+        if failed := next((job for job in self._jobs() if job.error), None):
+            is_question = failed.code == DifferentPageError.code
+            # A question is no problem to list, and leave to replace the text does not hold for a later day.
+            if is_question or failed.payload.get("is_forced"):
+                _cancel_earlier_tries(context, self._before)
+            raise DifferentPageError(failed.error) if is_question else KbtrayError(failed.error)
+        note = _note(context, self._before.id)
+        if new := [version for version in context.vault.versions.of(note) if version not in self._versions]:
+            return Result(note, tr("The text was replaced, and the earlier one is kept."), new[0])
+        if note.body != self._before.body:
+            return Result(note, tr("Saved"))
+        if not note.is_untouched and (context.vault.root / new_version_of(note.path)).exists():
+            return Result(note, tr("You have edited this note, so the new text is beside it."))
+        return Result(note, tr("The text is the same as before."))
+
+    def _jobs(self) -> list[Job]:
+        jobs = self._context.ledger.about([self._before.id])
+        return [job for job in jobs if job.kind in _MAKING_TEXT]
+
+
+def extract_again(context: Context, note_id: str, *, whole_page: bool = False) -> None:
+    """A file's note is read again from its attachment."""
+    note = _note(context, note_id)
+    if note.attachment:
+        job = Job(FILE, note.id, urgent=True)
+    elif stored_pages.has_page(context, note.id):
+        job = Job(EXTRACT_AGAIN, note.id, {"whole_page": whole_page}, urgent=True)
+    else:
+        raise _not_stored()
+    _cancel_earlier_tries(context, note)
+    context.ledger.add(job)
+
+
+def fetch_again(context: Context, note_id: str, *, force: bool = False) -> None:
+    note = _note(context, note_id) if note_id else None
+    if not (note and note.is_of_a_link):
+        raise KbtrayError(tr("This note was not made from a link, so it cannot be fetched again."))
+    _cancel_earlier_tries(context, note)
+    capture = structs.replace(Capture.of_note(note), is_again=True, is_forced=force)
+    context.ledger.add(capture.job(PAGE, note.id))
+
+
+def restore_version(context: Context, note: Note, version: Version) -> Note:
+    vault = context.vault
+    with vault.locked():
+        now = vault.read(note.path) if (vault.root / note.path).exists() else _note(context, note.id)
+        earlier = version.read()
+        restored = restore_content(vault, now.path, earlier)
+        stored_pages.bring_page_back(context, now, earlier)
+    return restored
+
+
+def extract_stored_page(context: Context, job: Job) -> None:
+    # Late, since the popup imports this module.
+    from kbtray.capture.extraction import extract
+    from kbtray.capture.pages import page_notes
+
+    if not (note := context.vault.find(job.key)):
+        return
+    if not (page := stored_pages.load_page(context, job.key)):
+        raise _not_stored()
+    article = extract(page.body, page.url, page.content_type, whole_page=job.payload["whole_page"])
+    if job.payload["whole_page"]:
+        article = replace(article, short_by_nature=True)  # asking for all of it is a decision to keep it
+    page_notes.write_article(context, note, page, article, {})
+
+
+def _cancel_earlier_tries(context: Context, note: Note) -> None:
+    context.ledger.cancel(note.id, kinds=_MAKING_TEXT)
+
+
+def _note(context: Context, note_id: str) -> Note:
+    if not (note := context.vault.find(note_id)):
+        raise KbtrayError(tr("This note has been deleted."))
+    return note
+
+
+def _not_stored() -> KbtrayError:
+    return KbtrayError(tr("The page is no longer stored. Fetch it again instead."))

@@ -1,0 +1,120 @@
+"""Each fetched page, compressed and outside the vault, so that it can be extracted again after it is gone."""
+
+import gzip
+import json
+import time
+import zlib
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from kbtray.context import Context
+from kbtray.core.errors import StorageError
+from kbtray.storage.atomic import storage_errors, write_atomic
+from kbtray.vault.note import Note, content_hash
+
+_DAY = 86_400
+_PRUNED = "pages_pruned"
+
+
+@dataclass(frozen=True)
+class StoredPage:
+    url: str  # after redirects
+    content_type: str
+    body: bytes
+    is_private: bool = False
+    may_reach_private: bool = False  # a private server that the user named, whose images may be private too
+
+
+def keep_page(context: Context, note_id: str, page: StoredPage) -> None:
+    """The note matters more, so a full disk fails nothing here."""
+    with suppress(StorageError):
+        if context.settings.capture.keep_pages_days:
+            head = json.dumps([page.url, page.content_type, page.is_private, page.may_reach_private])
+            _write(_file(context, note_id), gzip.compress(f"{head}\n".encode() + page.body, compresslevel=3))
+        prune_if_due(context)
+
+
+def set_page_aside(context: Context, note: Note) -> None:
+    """Keep the page that a note's present text came from, in case that text is restored."""
+    with suppress(OSError):
+        _file(context, note.id).replace(_earlier_file(context, note.id, note))
+
+
+def bring_page_back(context: Context, note: Note, earlier: Note) -> None:
+    if (file := _earlier_file(context, note.id, earlier)).exists():
+        set_page_aside(context, note)
+        with suppress(OSError):
+            file.replace(_file(context, note.id))
+
+
+def files_of(context: Context, note_ids: Collection[str]) -> list[Path]:
+    wanted = set(note_ids)
+    return [
+        file for file in (context.folders.data / "pages").glob("*") if file.name.partition(".")[0] in wanted
+    ]
+
+
+def has_page(context: Context, note_id: str) -> bool:
+    return _is_current(context, _file(context, note_id))
+
+
+def load_page(context: Context, note_id: str) -> StoredPage | None:
+    try:
+        head, _, body = gzip.decompress(_file(context, note_id).read_bytes()).partition(b"\n")
+    except (OSError, EOFError, zlib.error):
+        return None
+    url, content_type, *trust = json.loads(head)
+    return StoredPage(url, content_type, body, *trust)
+
+
+def saved_images(context: Context, note_id: str) -> dict[str, str]:
+    """The attachment that each of the page's image addresses became. They outlive the site, as the page does."""
+    try:
+        found: dict[str, str] = json.loads(_file(context, note_id, ".images").read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return {url: path for url, path in found.items() if (context.vault.root / path).is_file()}
+
+
+def remember_images(context: Context, note_id: str, images: dict[str, str]) -> None:
+    if images and context.settings.capture.keep_pages_days:
+        with suppress(StorageError):
+            known = saved_images(context, note_id) | images
+            _write(_file(context, note_id, ".images"), json.dumps(known).encode())
+
+
+def prune_if_due(context: Context) -> None:
+    """Remove the pages and earlier texts that have expired, once a day and when the setting changes."""
+    turn = [int(time.time() // _DAY), context.settings.capture.keep_pages_days]
+    if context.ledger.recall(_PRUNED) == turn:
+        return
+    for file in (context.folders.data / "pages").glob("*"):
+        if not _is_current(context, file):
+            with suppress(OSError):
+                file.unlink()
+    context.vault.versions.prune()
+    context.ledger.remember(_PRUNED, turn)
+
+
+def _file(context: Context, note_id: str, suffix: str = ".gz") -> Path:
+    return context.folders.data / "pages" / f"{note_id}{suffix}"
+
+
+def _earlier_file(context: Context, note_id: str, text: Note) -> Path:
+    return _file(context, note_id, f".{content_hash(text.title, text.body)}.gz")
+
+
+def _is_current(context: Context, file: Path) -> bool:
+    try:
+        return max(time.time() - file.stat().st_mtime, 0) < context.settings.capture.keep_pages_days * _DAY
+    except OSError:
+        return False
+
+
+def _write(file: Path, data: bytes) -> None:
+    with storage_errors(file.parent):
+        file.parent.mkdir(mode=0o700, exist_ok=True)
+        write_atomic(file, data)
+        file.chmod(0o600)

@@ -1,9 +1,0 @@
-"""Documentation built with Material for MkDocs."""
-
-from kbtray.capture.sites.rule import Layout
-
-ARTICLE = Layout(
-    markers=("md-content__inner",),
-    body="article.md-content__inner",
-    clutter=".md-content__button, .md-source-file, .md-feedback",
-)

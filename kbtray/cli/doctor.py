@@ -1,0 +1,176 @@
+"""What `kbtray doctor` looks at."""
+
+import sqlite3
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import msgspec
+
+from kbtray.app import App
+from kbtray.capture.browser import trial
+from kbtray.capture.extraction import extract
+from kbtray.capture.files.readers import ocr
+from kbtray.core import installation
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.core.paths import own_command
+from kbtray.index.semantic import model
+from kbtray.settings.credentials import FEISHU_APP_SECRET
+from kbtray.storage.atomic import write_atomic
+from kbtray.ui.desktop.session import require_display
+
+_OLDEST_SQLITE = (3, 35)
+
+
+class Check(msgspec.Struct, frozen=True):
+    name: str
+    status: str  # ok, warning or error
+    detail: str
+
+
+def run_checks(app: App) -> Iterator[Check]:
+    """A check returns what it found, or raises what is wrong and its cure, a line for each problem."""
+    checks: list[tuple[str, Callable[[App], str], str]] = [
+        ("settings", _settings, "error"),
+        ("data", lambda app: _writable(app.folders.data), "error"),
+        ("cache", lambda app: _writable(app.folders.cache), "error"),
+        ("vault", _vault, "error"),
+        ("ledger", _ledger, "error"),
+        ("index", _index, "error"),
+        ("python", _packages, "error"),
+        ("keychain", _keychain, "warning"),
+        *[("system", _system, "warning")] * (sys.platform == "linux"),
+        ("desktop", _desktop, "warning"),
+        ("browser", _browser, "warning"),
+        ("model", _model, "warning"),
+        ("ocr", _ocr, "warning"),
+        ("feishu", _feishu, "warning"),
+    ]
+    for name, check, severity in checks:
+        try:
+            yield Check(name, "ok", check(app))
+        except KbtrayError as error:
+            yield from (Check(name, severity, problem) for problem in str(error).splitlines())
+        except ImportError as error:
+            yield Check(name, severity, installation.explain(error))
+
+
+def _packages(_: App) -> str:
+    if missing := installation.missing_from_python():
+        cure = installation.package_advice(*missing)
+        raise KbtrayError(tr("Python lacks {names}. {cure}", names=", ".join(missing), cure=cure))
+    extract(b"<p>kbtray</p>", "")  # loads the parsers that every link needs
+    return tr("Every library is there.")
+
+
+def _settings(app: App) -> str:
+    if app.settings_file.problem:
+        raise KbtrayError(app.settings_file.problem)
+    return str(app.settings_file.path)
+
+
+def _vault(app: App) -> str:
+    app.vault.layout.check()
+    _writable(app.vault.layout.own_folder)
+    return _writable(app.vault.root)
+
+
+def _writable(folder: Path) -> str:
+    probe = folder / ".write-test"
+    try:
+        write_atomic(probe, b"kbtray")
+    except KbtrayError as error:
+        if not isinstance(error.__cause__, PermissionError):
+            raise
+        raise KbtrayError(
+            tr("You may not write to {place}. Give your account that permission.", place=folder)
+        ) from error
+    probe.unlink()
+    return str(folder)
+
+
+def _ledger(app: App) -> str:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise KbtrayError(
+            tr("SQLite {version} is too old. Use a newer Python.", version=sqlite3.sqlite_version)
+        )
+    return tr("Unfinished jobs: {count}", count=sum(app.ledger.counts().values()))
+
+
+def _index(app: App) -> str:
+    if app.indexer.store.drop_damaged():
+        app.indexer.request_sync()
+        return tr("The index was damaged, and is being rebuilt.")
+    return tr("Notes in the index: {count}", count=app.indexer.store.count())
+
+
+def _keychain(app: App) -> str:
+    import keyring.backends.fail
+
+    app.credentials.get(FEISHU_APP_SECRET)
+    if isinstance(keyring.get_keyring(), keyring.backends.fail.Keyring):
+        return tr("There is none, so secrets come from the environment.")
+    return str(keyring.get_keyring().name)
+
+
+def _system(_: App) -> str:
+    if missing := installation.missing_from_linux():
+        cure = installation.system_advice(missing)
+        raise KbtrayError(tr("This system lacks {names}. {cure}", names=", ".join(missing), cure=cure))
+    return tr("Every library is there.")
+
+
+def _desktop(_: App) -> str:
+    require_display()
+    # In a child, because Qt aborts the process when one of its libraries is missing.
+    try:
+        probe = subprocess.run(
+            own_command("probe-desktop"), capture_output=True, encoding="utf-8", errors="replace", timeout=60
+        )
+    except subprocess.TimeoutExpired:
+        raise KbtrayError(tr("The desktop does not answer.")) from None
+    if not probe.returncode:
+        return probe.stdout.strip()
+    problems = ("\n" + probe.stderr).partition("\nkbtray: ")[2].strip()
+    raise KbtrayError(problems or tr("Qt cannot start. {cure}", cure=installation.loading_advice()))
+
+
+def _browser(_: App) -> str:
+    if not trial.runs_scripts():
+        raise KbtrayError(
+            tr(
+                "The browser for pages that need JavaScript cannot start. {cure}",
+                cure=installation.loading_advice(),
+            )
+        )
+    return tr("Pages that need JavaScript are read.")
+
+
+def _model(app: App) -> str:
+    if not model.is_installed(app):
+        raise KbtrayError(
+            tr("Search is by keyword only. To search by meaning too, run: kbtray model install")
+        )
+    return str(model.model_folder(app))
+
+
+def _ocr(_: App) -> str:
+    from PIL import Image
+
+    if not ocr.is_installed():
+        raise KbtrayError(tr("Pictures and scans are not read. {cure}", cure=installation.ocr_advice()))
+    ocr.recognise(Image.new("RGB", (8, 8)))  # loads its libraries and models
+    return tr("Text in pictures and scans is read.")
+
+
+def _feishu(app: App) -> str:
+    from kbtray.feishu.permissions import missing_permissions
+
+    feishu = app.settings.feishu
+    if not feishu.app_id:
+        raise KbtrayError(tr("Feishu is not set up. Open the settings, or run: kbtray feishu login"))
+    if problems := missing_permissions(app):
+        raise KbtrayError("\n".join(problems))
+    return tr("App {app_id}; chats: {count}", app_id=feishu.app_id, count=len(feishu.inbox_chats))

@@ -1,0 +1,215 @@
+"""`feishu sync`, `verify` and `replay`."""
+
+import math
+import sys
+from collections.abc import Callable, Collection, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from kbtray.cli.console import ProgressBar, emit, json_option, open_app, say, warn
+from kbtray.cli.feishu import reports
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+
+if TYPE_CHECKING:
+    from kbtray.app import App
+    from kbtray.engine.job_waiter import JobWaiter
+    from kbtray.feishu.mirror.queueing import Order, Plan
+    from kbtray.jobs.ledger import Job
+
+_MOST_NAMED = 5
+
+
+@click.command()
+@click.argument("urls", nargs=-1, metavar="[URL]...")
+@click.option("--limit", type=click.IntRange(min=1), help="Only the first N documents of each address.")
+@click.option("--full", is_flag=True, help="Read every document again, changed or not.")
+@click.option("--subscribe", is_flag=True, help="Keep these addresses in sync on a schedule.")
+@click.option("--dry-run", is_flag=True, help="Say what it would cost, and read no document.")
+@json_option
+def sync(
+    urls: tuple[str, ...], limit: int | None, full: bool, subscribe: bool, dry_run: bool, as_json: bool
+) -> None:
+    """Mirror documents, wiki pages or spaces, or Drive folders.
+
+    With no address, the subscriptions and all that was mirrored before.
+    """
+    from kbtray.engine.job_waiter import JobWaiter
+    from kbtray.feishu.mirror import queueing
+    from kbtray.feishu.mirror.storage.store import MirrorStore
+
+    app = open_app()
+    waiter, archive = JobWaiter(app), MirrorStore(app).archive
+    roots = _roots(app, urls)
+    if subscribe and not dry_run:
+        subscriptions = list(dict.fromkeys([*queueing.subscribed_roots(app), *roots]))
+        app.settings_file.set({"mirror.subscriptions": subscriptions, "sources.mirror": True})
+    before = {card.entry.token: card for card in archive.cards()}
+    orders = [
+        queueing.Order(root, is_asked=True, is_named=bool(urls), is_full=full, is_dry=dry_run, limit=limit)
+        for root in roots
+    ]
+    queueing.queue_sync(app, orders)
+    left = _see_through(app, waiter, orders)
+    plans = [queueing.plan_of(app, order) for order in orders]
+    counts = {"documents": sum(plan.documents for plan in plans)}
+    if dry_run:
+        counts |= {"due": sum(plan.due for plan in plans), "calls": sum(plan.calls for plan in plans)}
+    else:
+        after = [(before.get(card.entry.token), card) for card in archive.cards()]
+        counts["added"] = sum(not old for old, _ in after)
+        counts["changed"] = sum((old.digest, old.path) != (new.digest, new.path) for old, new in after if old)
+        counts["gone"] = sum(bool(new.entry.absence and not old.entry.absence) for old, new in after if old)
+    counts["failed"] = sum(bool(job.error) for job in left)
+    if as_json:
+        emit(counts)
+    elif not dry_run:
+        say(tr("Documents: {documents}. New: {added}, changed: {changed}, gone: {gone}.", **counts))
+    _report(left)
+    if counts["failed"]:
+        sys.exit(1)
+
+
+def _roots(app: "App", urls: Sequence[str]) -> list[str]:
+    from kbtray.feishu.api.refusals import not_set_up
+    from kbtray.feishu.mirror.links import parse_link
+    from kbtray.feishu.mirror.queueing import subscribed_roots
+    from kbtray.feishu.mirror.reports.mirrored_documents import nothing_mirrored
+    from kbtray.feishu.mirror.storage.store import MirrorStore
+
+    roots = [parse_link(url).url for url in urls]
+    if not app.settings.feishu.app_id:
+        raise not_set_up()
+    roots = roots or [*subscribed_roots(app), *(card.entry.root for card in MirrorStore(app).archive.cards())]
+    if not roots:
+        raise nothing_mirrored()
+    return list(dict.fromkeys(roots))
+
+
+def _see_through(app: "App", waiter: "JobWaiter", orders: "Sequence[Order]") -> "list[Job]":
+    """Wait for the listings and for all that they queue. Gives the jobs that did not end well."""
+    from kbtray.feishu.mirror import queueing
+    from kbtray.jobs.ledger import Job
+
+    roots, keys = {order.root for order in orders}, {order.key for order in orders}
+    is_dry, is_announced = orders[0].is_dry, False
+    if not is_dry:
+        keys.add(queueing.LINKS)  # or the notes would be indexed before their links, and again after
+
+    def ours() -> "list[Job]":
+        kinds = [queueing.TREE] if is_dry else queueing.SYNC_KINDS
+        jobs = (job for job in app.ledger.unfinished() if job.kind in kinds)
+        return [job for job in jobs if job.payload.get("order", {}).get("root") in roots]
+
+    def follow(show: Callable[[int, int], object], left: "Collection[Job]") -> None:
+        nonlocal is_announced
+        if not is_announced:
+            is_announced = not any(job.kind == queueing.TREE for job in left)
+            jobs = ours()
+            keys.update(job.key for job in jobs)
+            if is_announced:
+                failed = {job.key for job in jobs if job.error}
+                _announce(app, [queueing.plan_of(app, o) for o in orders if o.key not in failed], is_dry)
+        show(len(keys) - len(left), len(keys))
+
+    with ProgressBar(tr("Syncing")) as bar:
+        waited_for: set[str] = set()
+        while waited_for != keys:
+            waited_for = set(keys)
+            waiter.finish(keys, lambda left: follow(bar.show, left))
+            keys.update(job.key for job in ours())
+    if not is_dry:
+        app.ledger.add(Job(queueing.LINKS, queueing.LINKS))
+        waiter.finish([queueing.LINKS])
+    return ours() + ([] if is_dry else [job for job in app.ledger.about([queueing.LINKS]) if job.error])
+
+
+def _announce(app: "App", plans: "Sequence[Plan]", is_dry: bool) -> None:
+    from kbtray.feishu.api.client import client_of
+
+    due, calls = sum(plan.due for plan in plans), sum(plan.calls for plan in plans)
+    if not (due or is_dry):
+        return
+    left = client_of(app).budget.left(bulk=True)
+    message = tr(
+        "Documents to read: {due}. That takes about {calls} API calls, and one more for each image or attachment.",
+        due=due,
+        calls=calls,
+    )
+    if math.isfinite(left):
+        message += " " + tr("This month {count} are left for documents.", count=int(left))
+    warn(message)
+
+
+def _report(jobs: "Sequence[Job]") -> None:
+    """Each cause once, with the first few documents that it struck."""
+    by_cause: dict[str, list[str]] = {}
+    for job in jobs:
+        name = job.payload.get("entry", {}).get("title") or job.payload.get("url", "")
+        cause = job.error or tr("It changed while it was being read, and will be taken next round.")
+        by_cause.setdefault(cause, []).append(name)
+    for cause, names in by_cause.items():
+        more = f" (+{len(names) - _MOST_NAMED})" if len(names) > _MOST_NAMED else ""
+        warn(f"{', '.join(names[:_MOST_NAMED])}{more}: {cause}".removeprefix(": "))
+
+
+@click.command()
+@click.argument("urls", nargs=-1, metavar="[URL]...")
+@click.option("--sample", type=click.IntRange(min=0), default=20, help="How many documents to fetch again.")
+@json_option
+def verify(urls: tuple[str, ...], sample: int, as_json: bool) -> None:
+    """Check the mirror against Feishu. Names each difference, and then exits with 1."""
+    import msgspec
+
+    from kbtray.engine.job_waiter import JobWaiter
+    from kbtray.feishu.mirror.queueing import VERIFY
+    from kbtray.feishu.mirror.sync.verifying import REPORT, VerifyReport
+    from kbtray.jobs.ledger import Job
+
+    app = open_app()
+    app.ledger.add(Job(VERIFY, VERIFY, {"roots": _roots(app, urls), "sample": sample}))
+    try:
+        JobWaiter(app).finish([VERIFY])
+        for job in app.ledger.about([VERIFY]):
+            raise KbtrayError(job.error or tr("A document changed while it was being checked. Try again."))
+    finally:
+        app.ledger.cancel(VERIFY)  # nobody would read a later result
+    report = msgspec.convert(app.ledger.recall(REPORT), VerifyReport)
+    if as_json:
+        emit(msgspec.to_builtins(report))
+    else:
+        for each in report.differences:
+            say(f"{each.title} <{each.url}>: {each.difference}")
+        summary = tr(
+            "Listed: {listed}. Mirrored: {mirrored}, with {blocks} blocks. Fetched again: {fetched}. "
+            "Differences: {count}.",
+            **msgspec.structs.asdict(report),
+            count=len(report.differences),
+        )
+        say(summary)
+    if report.differences:
+        sys.exit(1)
+
+
+@click.command()
+@json_option
+def replay(as_json: bool) -> None:
+    """Rebuild every mirrored note from the stored replies, without calling Feishu."""
+    from kbtray.feishu.mirror.reports.mirrored_documents import nothing_mirrored
+    from kbtray.feishu.mirror.storage.store import MirrorStore
+
+    if not (results := list(MirrorStore(open_app()).replay())):
+        raise nothing_mirrored()
+    failures = [f"{name}: {cause}" for name, cause in results if cause]
+    for failure in failures:
+        warn(failure)
+    count = len(results) - len(failures)
+    emit({"documents": count, "failed": len(failures)}) if as_json else say(
+        tr("Rebuilt: {count}.", count=count)
+    )
+    if failures:
+        sys.exit(1)
+
+
+COMMANDS = (sync, verify, replay, *reports.COMMANDS)

@@ -1,0 +1,1 @@
+"""This package calls Feishu's API, with one token, one rate limiter and one monthly budget."""

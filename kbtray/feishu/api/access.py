@@ -1,0 +1,112 @@
+"""What the App Secret is exchanged for: the token, and tickets for the long connection. Neither is counted."""
+
+import threading
+from dataclasses import dataclass, field
+from http import HTTPStatus
+
+from kbtray.context import Context
+from kbtray.core.addresses import host_of
+from kbtray.core.errors import KbtrayError, PassingError
+from kbtray.core.i18n import tr
+from kbtray.feishu.api import refusals
+from kbtray.feishu.api.refusals import SetupError
+from kbtray.feishu.api.shapes import Json
+from kbtray.feishu.api.throttle import Clock
+from kbtray.feishu.api.transport import TRIES, NoReplyError, Reply, Transport
+from kbtray.settings.credentials import FEISHU_APP_SECRET
+from kbtray.settings.service_secrets import ServiceSecret
+
+_TOKEN_MARGIN = 300
+_SOCKET_BUSY_CODES = (1, 1000040343)
+
+
+@dataclass(frozen=True)
+class Login:
+    base_url: str
+    app_id: str
+    secret: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Token:
+    """It carries the address that gave it, so that a change of the settings cannot send it to another."""
+
+    base_url: str
+    app_id: str
+    text: str = field(repr=False)
+    ends: float
+
+
+class Access:
+    def __init__(self, context: Context, transport: Transport, clock: Clock) -> None:
+        self._context = context
+        self._transport = transport
+        self._clock = clock
+        self._lock = threading.Lock()
+        self._token: Token | None = None
+
+    def token(self) -> Token:
+        with self._lock:
+            token, settings = self._token, self._context.settings.feishu
+            is_ours = token and (token.base_url, token.app_id) == (settings.base_url, settings.app_id)
+            if not (token and is_ours and self._clock.now() < token.ends):
+                token = self._token = self.new_token(self._login())
+            return token
+
+    def new_token(self, login: Login) -> Token:
+        now, body = self._clock.now(), {"app_id": login.app_id, "app_secret": login.secret}
+        fields = self._post(login, "/open-apis/auth/v3/tenant_access_token/internal", body).fields
+        text, seconds = fields.get("tenant_access_token"), fields.get("expire")
+        if not (isinstance(text, str) and isinstance(seconds, int)):
+            raise _not_feishu(login)
+        return Token(login.base_url, login.app_id, text, now + max(seconds - _TOKEN_MARGIN, seconds / 2))
+
+    def drop(self, token: Token) -> None:
+        with self._lock:
+            if self._token is token:  # or another thread has replaced it already
+                self._token = None
+
+    def socket_ticket(self) -> Json:
+        """`URL`, good for one connection, and `ClientConfig`."""
+        login = self._login()
+        return self._post(
+            login, "/callback/ws/endpoint", {"AppID": login.app_id, "AppSecret": login.secret}
+        ).data
+
+    def _login(self) -> Login:
+        settings = self._context.settings.feishu
+        if not settings.app_id:
+            raise refusals.not_set_up()
+        if not (secret := ServiceSecret(self._context, FEISHU_APP_SECRET, settings.base_url).get()):
+            message = tr(
+                "No App Secret is stored for {host}. Open the settings, or run: kbtray feishu login",
+                host=host_of(settings.base_url),
+            )
+            raise SetupError(message)
+        return Login(settings.base_url, settings.app_id, secret)
+
+    def _post(self, login: Login, address: str, body: Json) -> Reply:
+        failure: KbtrayError = refusals.busy()
+        for attempt in range(TRIES):
+            try:
+                reply = self._transport.send("POST", login.base_url, address, None, body)
+            except NoReplyError as lost:
+                if not isinstance(failure := lost.explained, PassingError):
+                    raise failure from None
+            else:
+                is_busy = reply.code in (*refusals.BUSY_CODES, *_SOCKET_BUSY_CODES)
+                if not (is_busy or reply.status >= HTTPStatus.INTERNAL_SERVER_ERROR):
+                    if not reply.fields:
+                        raise _not_feishu(login)
+                    if reply.code:
+                        # The reply's own words are left out: they could quote the secret.
+                        raise SetupError(str(refusals.refusal(reply.code, reply.status, "")), reply.code)
+                    return reply
+            self._transport.back_off(attempt)
+        raise failure
+
+
+def _not_feishu(login: Login) -> SetupError:
+    return SetupError(
+        tr("{host} does not answer as Feishu does. Check feishu.base_url.", host=host_of(login.base_url))
+    )

@@ -1,0 +1,169 @@
+"""The one client for Feishu and Lark. Every method blocks, and any thread may call it."""
+
+import logging
+import random
+import threading
+from collections.abc import Iterator, Mapping
+from email.message import Message
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import quote
+
+from kbtray.context import Context
+from kbtray.core.errors import KbtrayError, PassingError
+from kbtray.feishu.api import refusals
+from kbtray.feishu.api.access import Access, Token
+from kbtray.feishu.api.budget import Budget
+from kbtray.feishu.api.endpoints import Endpoint
+from kbtray.feishu.api.shapes import Json, Query, items_of
+from kbtray.feishu.api.throttle import Clock, Throttle
+from kbtray.feishu.api.transport import FIRST_PAUSE, TRIES, NoReplyError, Reply, Transport
+from kbtray.net import http_client
+
+log = logging.getLogger(__name__)
+
+_clients: dict[Context, "Client"] = {}
+_clients_lock = threading.Lock()
+
+
+def client_of(context: Context) -> "Client":
+    """The client of this process, with its one token and one limiter. It follows the settings."""
+    with _clients_lock:
+        if context not in _clients:
+            _clients[context] = Client(context)
+        return _clients[context]
+
+
+class Client:
+    """Failures are `RefusalError`, `PassingError` and `WaitError`, so a job can let them through.
+
+    `bulk` marks a call that can wait: it leaves a reserve of the month's budget to the inbox.
+    """
+
+    def __init__(self, context: Context) -> None:
+        self.clock = Clock()
+        self.budget = Budget(context, self.clock)
+        self._throttle = Throttle(self.clock)
+        self._transport = Transport(self.clock)
+        self.access = Access(context, self._transport, self.clock)
+
+    def call(
+        self,
+        endpoint: Endpoint,
+        query: Query | None = None,
+        body: Json | None = None,
+        *,
+        bulk: bool = False,
+        **path: str,
+    ) -> Json:
+        """The reply's `data`. `path` fills the endpoint's {names}."""
+        return self._request(endpoint, path, query, body, bulk=bulk, is_file=False).data
+
+    def pages(
+        self,
+        endpoint: Endpoint,
+        query: Query | None = None,
+        body: Json | None = None,
+        *,
+        bulk: bool = False,
+        **path: str,
+    ) -> Iterator[Json]:
+        """The `data` of every page, empty ones included."""
+        query, tokens = {"page_size": endpoint.page_size, **(query or {})}, set()
+        while True:
+            yield (data := self.call(endpoint, query, body, bulk=bulk, **path))
+            if not data.get("has_more"):
+                return
+            token = data.get("page_token") or data.get("next_page_token")
+            if not token or token in tokens:  # going on would spend the budget on one page
+                raise refusals.broken_off()
+            tokens.add(token)
+            query = {**query, "page_token": token}
+
+    def items(
+        self,
+        endpoint: Endpoint,
+        query: Query | None = None,
+        body: Json | None = None,
+        *,
+        bulk: bool = False,
+        **path: str,
+    ) -> Iterator[Any]:
+        for page in self.pages(endpoint, query, body, bulk=bulk, **path):
+            yield from items_of([page])
+
+    def download(
+        self, endpoint: Endpoint, query: Query | None = None, *, bulk: bool = False, **path: str
+    ) -> http_client.Download:
+        reply = self._request(endpoint, path, query, None, bulk=bulk, is_file=True)
+        disposition = Message()
+        disposition["Content-Disposition"] = reply.headers.get("Content-Disposition", "")
+        return http_client.Download(
+            "", reply.headers.get("Content-Type", ""), reply.body, disposition.get_filename("")
+        )
+
+    def _request(
+        self,
+        endpoint: Endpoint,
+        path: Mapping[str, str],
+        query: Query | None,
+        body: Json | None,
+        *,
+        bulk: bool,
+        is_file: bool,
+    ) -> Reply:
+        address = "/open-apis" + endpoint.path.format(
+            **{name: quote(part, safe="!:") for name, part in path.items()}
+        )
+        failure: KbtrayError = refusals.busy()
+        for attempt in range(TRIES):
+            token = self.access.token()
+            self._throttle.await_turn(endpoint)
+            self.budget.take(bulk=bulk)
+            try:
+                reply = self._transport.send(
+                    endpoint.method, token.base_url, address, query, body, token=token.text, is_file=is_file
+                )
+            except NoReplyError as lost:
+                if not lost.was_sent:
+                    self.budget.give_back()
+                failure = lost.explained
+                if not isinstance(failure, PassingError) or (lost.was_sent and not endpoint.repeatable):
+                    raise failure from None
+                self._transport.back_off(attempt)
+                continue
+            if reply.status < HTTPStatus.MULTIPLE_CHOICES and not reply.code and (is_file or reply.fields):
+                return reply
+            if reply.status >= HTTPStatus.BAD_REQUEST:
+                self.budget.give_back()
+            failure = refusals.busy()
+            self._prepare_retry(endpoint, reply, token, attempt)
+        raise failure
+
+    def _prepare_retry(self, endpoint: Endpoint, reply: Reply, token: Token, attempt: int) -> None:
+        """Raises unless the failure can pass."""
+        log_id = reply.headers.get("x-tt-logid", "none")
+        log.info("%s: code %s, HTTP %s, log id %s", endpoint.path, reply.code, reply.status, log_id)
+        if reply.code == refusals.QUOTA_CODE:
+            raise self.budget.tenant_ran_out()
+        if reply.code in refusals.TOKEN_CODES:
+            self.access.drop(token)
+        elif reply.code in refusals.BUSY_CODES or reply.status == HTTPStatus.TOO_MANY_REQUESTS:
+            reset = reply.headers.get("x-ogw-ratelimit-reset", "")
+            seconds = int(reset) if reset.isdecimal() else FIRST_PAUSE * 2 ** (attempt + 1)
+            self._throttle.pause(endpoint, seconds + random.uniform(0, FIRST_PAUSE))
+        elif _is_server_fault(reply):
+            if not endpoint.repeatable:
+                raise refusals.busy()
+            self._transport.back_off(attempt)
+        else:
+            raise refusals.refusal(
+                reply.code, reply.status, str(reply.fields.get("msg") or f"HTTP {reply.status}")
+            )
+
+
+def _is_server_fault(reply: Reply) -> bool:
+    is_garbled = reply.status < HTTPStatus.MULTIPLE_CHOICES and not reply.fields
+    return (
+        is_garbled or reply.code == refusals.TIMEOUT_CODE or reply.status >= HTTPStatus.INTERNAL_SERVER_ERROR
+    )

@@ -1,0 +1,144 @@
+"""Feishu's error codes, as sentences that say what to do."""
+
+import re
+
+from kbtray.core.errors import KbtrayError, PassingError
+from kbtray.core.i18n import tr
+from kbtray.text.folding import one_line
+
+TOKEN_CODES = {99991661, 99991663, 99991665, 99991671}
+BUSY_CODES = {99991400, 230020, 1254290, 1254291, 1254607}  # the call was not carried out
+TIMEOUT_CODE = 1255040
+QUOTA_CODE = 99991403
+SCOPE_CODE = 99991672
+_SCOPE = re.compile(r"\b[a-z_]+(?::[a-z_]+(?:\.[a-z_0-9]+)*)+")
+
+
+class RefusalError(KbtrayError):
+    """Asking again will not help. `number` is Feishu's code, or 0."""
+
+    code = "feishu"
+
+    def __init__(self, message: str, number: int = 0, status: int = 0) -> None:
+        super().__init__(message)
+        self.number = number
+        self.status = status
+
+
+class SetupError(RefusalError):
+    """The user can cure it in the settings, in the console or in the group."""
+
+    code = "feishu-setup"
+
+
+class NotSharedError(RefusalError):
+    """The app may not read this document, folder or base."""
+
+
+class GoneError(RefusalError):
+    """It is deleted, or can never be fetched."""
+
+
+def not_set_up() -> SetupError:
+    return SetupError(tr("Feishu is not set up. Open the settings, or run: kbtray feishu login"))
+
+
+def busy() -> PassingError:
+    return PassingError(tr("Feishu is busy. kbtray will try again."))
+
+
+def broken_off() -> PassingError:
+    return PassingError(tr("Feishu broke off a listing. kbtray will try again."))
+
+
+def refusal(number: int, status: int, message: str) -> RefusalError:
+    if number == SCOPE_CODE:
+        return SetupError(_missing_scope(message), number, status)
+    for kind, sentence in [
+        (SetupError, _about_setup(number)),
+        (NotSharedError, _about_sharing(number, status)),
+        (GoneError, _about_absence(number, status)),
+        (RefusalError, _about_tables(number)),
+    ]:
+        if sentence:
+            return kind(sentence, number, status)
+    return RefusalError(
+        tr("Feishu refused with code {number}: {cause}", number=number, cause=one_line(message)[:200]),
+        number,
+        status,
+    )
+
+
+def _missing_scope(message: str) -> str:
+    scopes = list(dict.fromkeys(_SCOPE.findall(message.partition("http")[0])))
+    # Any one of those named will do, so offer the least powerful.
+    scopes = [scope for scope in scopes if "read" in scope] or scopes
+    return tr(
+        "The Feishu app lacks a permission: {scopes}. Add it in the developer console and publish a new version.",
+        scopes=" / ".join(scopes) or one_line(message)[:200],
+    )
+
+
+def _about_setup(number: int) -> str:
+    match number:
+        case 10003 | 10014 | 10015:
+            return tr(
+                "Feishu did not accept the App ID and App Secret. Enter them again, and check that the app "
+                "is enabled and whether it belongs to Feishu or to Lark."
+            )
+        case 99991662 | 99991673 | 232034:
+            return tr("The Feishu app is disabled or not installed. Ask your administrator to enable it.")
+        case 99991401:
+            return tr("The Feishu app has an IP allow-list. Switch it off, or add this computer's address.")
+        case 230006 | 232025:
+            return tr("The Feishu app has no bot. Add the Bot capability and publish a new version.")
+        case 230002 | 234004:
+            return tr("The bot is not in this group. Add it in the group's settings, under Bots.")
+        case 230027 | 234009:
+            return tr(
+                "The Feishu app may not read this group. Add the permission im:message.group_msg and publish "
+                "a new version. An external group cannot be read: use an internal one."
+            )
+        case 231203 | 234038:
+            return tr("This group is in restricted mode. Switch that off, or use another group.")
+        case 230073 | 234040:
+            return tr("This was sent before the bot joined. Let the group's new members see its history.")
+    return ""
+
+
+def _about_sharing(number: int, status: int) -> str:
+    if number in (1254302, 1254304):
+        return tr("This base has advanced permissions on. Give the app the right to manage it.")
+    if number in (1770032, 131006, 1061004, 1310213) or (number, status) == (0, 403):
+        return tr(
+            "This is not shared with the Feishu app. Add the app to the document, "
+            "or share its folder or wiki with a group that the bot is in."
+        )
+    return ""
+
+
+def _about_absence(number: int, status: int) -> str:
+    match number:
+        case 234037:
+            return tr("Feishu hands over no file above 100 MB. Save it by hand.")
+        case 234043 | 234003:
+            return tr("Feishu does not let apps download this. Save it by hand.")
+        case 230110:
+            return tr("The message was recalled or deleted.")
+        case 1254003 | 1254040 | 1254041:
+            return tr("The base or its table was not found. Choose it again.")
+        case 1254043:
+            return tr("The row has been deleted.")
+    if number in (1770002, 1770003, 131005, 1061003, 1061007) or (number, status) == (0, 404):
+        return tr("Feishu cannot find this. It may have been deleted: check the link.")
+    return ""
+
+
+def _about_tables(number: int) -> str:
+    if number == 1254045 or 1254060 <= number <= 1254069:
+        return tr("A column of the table was renamed, hidden or given another type. Restore it.")
+    if number == 1254103:
+        return tr("The table is full. Archive some of its rows.")
+    if number == 1254130:
+        return tr("A value is too large for a cell of the table.")
+    return ""

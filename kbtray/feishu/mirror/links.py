@@ -1,0 +1,96 @@
+"""Addresses of Feishu documents, and saving one that was copied or shared."""
+
+import time
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+import msgspec
+
+from kbtray.capture.intake import Accepted, Capture, add_to, pending_draft
+from kbtray.context import Context
+from kbtray.core.addresses import for_storing, is_listed
+from kbtray.core.errors import KbtrayError, StorageError
+from kbtray.feishu.mirror import queueing
+from kbtray.settings import Settings
+from kbtray.settings.feishu import FEISHU_SITES
+from kbtray.settings.mirror import document_path, not_a_document
+from kbtray.vault import origins
+from kbtray.vault.identity import link_id, origin_id
+
+NOTE_TYPE = "feishu_doc"
+_FRESH_SECONDS = 600
+# The API's name for each kind, where the address has another.
+_KINDS = {"docs": "doc", "sheets": "sheet", "base": "bitable", "mindnotes": "mindnote"}
+_KINDS |= {"drive/folder": "folder", "wiki/space": "space", "wiki/settings": "space"}
+_PATHS = {kind: path for path, kind in _KINDS.items()}
+
+
+@dataclass(frozen=True)
+class DocumentLink:
+    """Only the token is sent to the API. The address itself is never opened."""
+
+    site: str
+    kind: str
+    token: str
+
+    @property
+    def url(self) -> str:
+        return f"{self.site}/{_PATHS.get(self.kind, self.kind)}/{self.token}"
+
+
+def find_link(url: str) -> DocumentLink | None:
+    if not (found := document_path(url)):
+        return None
+    parts = urlsplit(for_storing(url))
+    return DocumentLink(f"{parts.scheme}://{parts.netloc}", _KINDS.get(found[0], found[0]), found[1])
+
+
+def parse_link(url: str) -> DocumentLink:
+    if not (link := find_link(url.strip())):
+        raise KbtrayError(not_a_document(url))
+    return link
+
+
+def document_id(token: str) -> str:
+    return origin_id("feishu-doc", token)
+
+
+def is_document_link(settings: Settings, url: str) -> bool:
+    """Whether the link names one document, and Feishu is set up to read it."""
+    link = find_link(url) if settings.feishu.app_id else None
+    return link is not None and link.kind not in ("folder", "space") and is_listed(url, FEISHU_SITES)
+
+
+def route_link(context: Context, capture: Capture) -> Accepted | None:
+    """Imported bookmarks are left out, since a few hundred would use a month's calls."""
+    if capture.via == origins.IMPORT or not is_document_link(context.settings, capture.url):
+        return None
+    # A link in an old message is not a request to bring a deleted note back.
+    is_recent = time.time() - capture.collected_at.timestamp() < _FRESH_SECONDS
+    return save_document_link(context, capture, fresh=is_recent)
+
+
+def save_document_link(context: Context, capture: Capture, *, fresh: bool = True) -> Accepted:
+    """Unless the user has just asked for it (`fresh`), a deleted note stays deleted."""
+    link = parse_link(capture.url)
+    capture = msgspec.structs.replace(
+        capture, url=link.url, is_private_link=True, has_note=False, is_again=fresh
+    )
+    # A wiki address does not say which document it holds.
+    note_id = link_id(link.url) if link.kind == "wiki" else document_id(link.token)
+    vault, note, is_new = context.vault, None, True
+    try:
+        with vault.locked():
+            if known := vault.find(note_id):
+                # The user may have lifted the mark that it got on arrival.
+                again = msgspec.structs.replace(capture, is_private_link=False)
+                note, is_new = add_to(vault, known, again), False
+            elif vault.knows(note_id) and not fresh:
+                return Accepted(note_id, None, is_new=False)
+            else:
+                note = vault.create(note_id, NOTE_TYPE, pending_draft(capture), capture.collected_at)
+        note_id, capture = note.id, msgspec.structs.replace(capture, has_note=True)
+    except StorageError:
+        pass  # the job holds the capture until the vault is back
+    context.ledger.add(capture.job(queueing.LINK, note_id))
+    return Accepted(note_id, note, is_new)

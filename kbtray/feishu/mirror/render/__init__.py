@@ -1,0 +1,1 @@
+"""This package turns Feishu's replies about a document into Markdown."""

@@ -1,0 +1,104 @@
+"""Sheets and Bitables, as rows of cells."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from kbtray.core.i18n import tr
+from kbtray.feishu.api import endpoints
+from kbtray.feishu.api.shapes import Json, items_of, listed, local_time, objects, part, whole_number
+from kbtray.feishu.mirror.model import Block, Run
+from kbtray.feishu.mirror.render.replies import Replies, UnreadableError
+from kbtray.feishu.mirror.render.runs import clean
+
+Rows = list[list[list[Run]]]
+MOST_ROWS = 20_000
+_DATE_FIELDS = (5, 1001, 1002)
+_AS_SHOWN = {"valueRenderOption": "FormattedValue", "dateTimeRenderOption": "FormattedString"}
+
+
+def sheet_rows(
+    replies: Replies, block: Block, token: str, sheet: str, shape: Json | None = None
+) -> list[Block]:
+    page = replies.pages(endpoints.VALUES, _AS_SHOWN, token=token, sheet=sheet)[0]
+    rows = [[_cell(value) for value in listed(row)] for row in listed(part(page, "valueRange").get("values"))]
+    # A sheet is mostly blank beyond its last value.
+    while rows and not any(rows[-1]):
+        rows.pop()
+    width = max((place + 1 for row in rows for place, cell in enumerate(row) if cell), default=0)
+    if shape is None and rows:
+        with suppress(UnreadableError):
+            shape = part(replies.pages(endpoints.SHEET, token=token, sheet=sheet)[0], "sheet")
+    block.attributes["merges"] = [_merge(merge) for merge in objects(part(shape).get("merges"))]
+    return _row_blocks(block, [row[:width] for row in rows])
+
+
+def base_rows(replies: Replies, block: Block, token: str, table: str, view: str = "") -> list[Block]:
+    fields = items_of(replies.pages(endpoints.FIELDS, token=token, table=table))
+    pages = replies.pages(
+        endpoints.RECORDS,
+        body={"view_id": view} if view else {},
+        most=MOST_ROWS // endpoints.RECORDS.page_size,
+        token=token,
+        table=table,
+    )
+    rows: Rows = [[_cell(field.get("field_name")) for field in fields]]
+    for record in items_of(pages):
+        values = part(record, "fields")
+        row = [_cell(values.get(field.get("field_name", "")), field.get("type")) for field in fields]
+        rows += [row] * any(row)
+    return _row_blocks(block, rows, is_cut=bool(pages[-1].get("has_more")))
+
+
+def _merge(merge: Json) -> list[int]:
+    """Row, column, and how many of each."""
+    top, bottom, left, right = (
+        whole_number(merge.get(f"{edge}_{axis}_index"))
+        for axis in ("row", "column")
+        for edge in ("start", "end")
+    )
+    return [top, left, bottom - top + 1, right - left + 1]
+
+
+def _row_blocks(block: Block, rows: Rows, *, is_cut: bool = False) -> list[Block]:
+    if is_cut or len(rows) > MOST_ROWS + 1:
+        block.problem = tr("Only the first {count} rows are mirrored.", count=MOST_ROWS)
+    return [
+        Block(f"{block.id}/{place}", "row", block.id, block.depth + 1, cells=row)
+        for place, row in enumerate(rows[: MOST_ROWS + 1])
+    ]
+
+
+def _cell(value: Any, field_type: object = None) -> list[Run]:
+    return [run for run in _pieces(value, field_type) if run.text]
+
+
+def _pieces(value: Any, field_type: object) -> Iterator[Run]:
+    match value:
+        case bool():
+            yield Run("☑" if value else "☐")
+        case int() | float() if field_type in _DATE_FIELDS:
+            yield Run(f"{local_time(value / 1000):%Y-%m-%d %H:%M}".removesuffix(" 00:00"))
+        case list():
+            # Segments of one text run on. Options, people and files are a list.
+            is_text = all(isinstance(item, dict) and "text" in item for item in value)
+            yield from _joined(value, field_type, "" if is_text else ", ")
+        case {"value": inner}:  # a formula or a lookup
+            yield from _pieces(inner, value.get("type"))
+        case {"link_record_ids": ids}:
+            yield from _pieces(ids, None)
+        case dict():
+            names = ("text", "name", "full_address", "link", "id")
+            text = next((value[name] for name in names if value.get(name)), "")
+            is_picture = value.get("type") == "embed-image"
+            yield Run("\ufffc", "unknown") if is_picture else Run(clean(text), link=clean(value.get("link")))
+        case float():
+            yield Run(str(value).removesuffix(".0"))
+        case _:
+            yield Run(clean(value))
+
+
+def _joined(values: Iterable[Any], field_type: object, separator: str) -> Iterator[Run]:
+    for place, value in enumerate(values):
+        yield Run(separator if place else "")
+        yield from _pieces(value, field_type)

@@ -1,0 +1,269 @@
+"""From blocks to Markdown, in one pass over the flat list."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from kbtray.feishu.api.shapes import whole_number
+from kbtray.feishu.mirror.model import Block, Run, plain
+from kbtray.feishu.mirror.render.inline import Inline, code_span, display_formula
+from kbtray.feishu.mirror.render.link_targets import Addresses
+from kbtray.feishu.note_text import label
+from kbtray.text.inert import inert
+from kbtray.text.markdown import fenced
+
+# CommonMark parsers drop what is nested deeper than about 20, where a list counts two and a quote one.
+_MOST_NESTING = 16
+_ITEMS = ("bullet", "ordered", "todo")
+_GRIDS = ("table", "sheet", "bitable", "reference_base")
+_QUOTES = ("quote", "quote_container", "callout")
+# These say nothing themselves, so an empty one needs no placeholder.
+_SILENT = {
+    "page",
+    "text",
+    "heading",
+    "equation",
+    "grid",
+    "grid_column",
+    "view",
+    "table",
+    "table_cell",
+    *_QUOTES,
+}
+_SILENT |= {
+    "source_synced",
+    "agenda_item",
+    "agenda_item_title",
+    "agenda_item_content",
+    "okr_progress",
+    *_ITEMS,
+}
+_CALLOUTS = {"bulb": "TIP", "warning": "WARNING", "exclamation": "IMPORTANT", "x": "CAUTION"}
+_LINE_BREAK = "  \n"
+
+
+@dataclass
+class _Container:
+    """The page, a list item or a quote."""
+
+    prefix: str = ""
+    nesting: int = 0
+    outer: "_Container | None" = None
+    has_content: bool = False
+    next_number: int | None = None  # what Markdown would show for an ordered item written now
+    delimiter: str = "."
+
+
+def render(blocks: Sequence[Block], addresses: Addresses) -> str:
+    return inert(_Writer(blocks, addresses).write())
+
+
+class _Writer:
+    def __init__(self, blocks: Sequence[Block], addresses: Addresses) -> None:
+        self._blocks = blocks
+        self._addresses = addresses
+        self._lines: list[str] = []
+        self._follows_item = False
+        self._numbers: dict[str, int] = {}  # the last ordered item's, under each parent
+        self._last_type: dict[str, str] = {}
+
+    def write(self) -> str:
+        page, place = _Container(), 0
+        open_containers = [(-1, page)]
+        while place < len(self._blocks):
+            block = self._blocks[place]
+            while open_containers[-1][0] >= block.depth:
+                open_containers.pop()
+            container = open_containers[-1][1]
+            number = self._number(block)
+            if block.type in _GRIDS and self._has_children(place):
+                end = self._end_of(place)
+                self._emit(container, self._table(place, end))
+                if block.problem:
+                    self._emit(container, self._placeholder(block))
+                place = end
+                continue
+            if block.type in _ITEMS:
+                inner = self._item(container, block, number)
+            elif block.type in _QUOTES:
+                inner = self._quote(container, block)
+            else:
+                inner = container
+                self._emit(container, self._leaf(place))
+            if inner is not container and inner.nesting <= _MOST_NESTING:
+                open_containers.append((block.depth, inner))
+            place += 1
+        return "\n".join(self._lines)
+
+    def _number(self, block: Block) -> int:
+        follows_ordered = self._last_type.get(block.parent) == "ordered"
+        self._last_type[block.parent] = block.type
+        if block.type != "ordered":
+            return 0
+        sequence = block.attributes.get("sequence", "")
+        if sequence.isdecimal():
+            number = min(whole_number(sequence), 10**8)
+        else:
+            number = self._numbers.get(block.parent, 0) + 1 if sequence or follows_ordered else 1
+        self._numbers[block.parent] = number
+        return number
+
+    def _item(self, container: _Container, block: Block, number: int) -> _Container:
+        marker, is_tight = "- ", self._follows_item
+        if block.type == "ordered":
+            # Markdown would count on, unless another delimiter starts another list.
+            is_restart = container.next_number not in (None, number)
+            if is_restart or container.next_number is None:
+                container.delimiter = ")" if is_restart and container.delimiter == "." else "."
+                is_tight &= number == 1 and not is_restart
+            marker = f"{number}{container.delimiter} "
+        indent = " " * len(marker)
+        text = _box(block, "[x] ", "[ ] ") + (self._paragraph(block) or "&nbsp;")
+        self._emit(container, marker + text.replace("\n", f"\n{indent}"), is_tight=is_tight)
+        container.next_number = number + 1 if block.type == "ordered" else None
+        self._follows_item = True
+        return _Container(container.prefix + indent, container.nesting + 2, container, has_content=True)
+
+    def _quote(self, container: _Container, block: Block) -> _Container:
+        inner = _Container(f"{container.prefix}> ", container.nesting + 1, container)
+        self._follows_item = False
+        if block.type == "callout":
+            self._emit(inner, f"[!{_CALLOUTS.get(block.attributes.get('emoji', ''), 'NOTE')}]")
+        self._emit(inner, self._paragraph(block))
+        return inner
+
+    def _emit(self, container: _Container, text: str, *, is_tight: bool = False) -> None:
+        if not text:
+            return
+        begun = container
+        while not begun.has_content and begun.outer:
+            begun.has_content, begun = True, begun.outer
+        begun.has_content, begun.next_number = True, None
+        if self._lines and not is_tight:
+            self._lines.append(begun.prefix.rstrip())
+        self._lines += [
+            container.prefix + line if line else container.prefix.rstrip() for line in text.split("\n")
+        ]
+        self._follows_item = False
+
+    def _leaf(self, place: int) -> str:
+        block = self._blocks[place]
+        visible = [run for run in block.runs if run.text.strip()]
+        if block.type == "heading" and visible:
+            text = re.sub(r"(?<= )#+$", r"\\\g<0>", " ".join(filter(None, self._inline(block))))
+            return f"{'#' * min(block.attributes['level'], 6)} {text}"
+        if block.type == "code":
+            language = block.attributes.get("language", "")
+            code = fenced(block.text, "" if language == "text" else language)
+            return "\n\n".join([code, *self._links_in_code(block)])
+        is_formula = len(visible) == 1 and visible[0].kind == "equation" and not visible[0].link
+        if visible and (block.type == "equation" or (block.type == "text" and is_formula)):
+            return display_formula(block.text)
+        if block.type == "divider":
+            return "---"
+        if block.type == "upload":
+            return self._upload(block)
+        return self._object(place) or self._paragraph(block)
+
+    def _object(self, place: int) -> str:
+        """For a block that is not text."""
+        block = self._blocks[place]
+        if block.type in ("image", "file", "board") and (token := block.attributes.get("token")):
+            shown = self._addresses.medium(block, block.type, token, block.text)
+            # Viewers do not show an image's label.
+            return shown + (
+                _LINE_BREAK + self._paragraph(block) if block.type == "image" and block.runs else ""
+            )
+        if url := block.attributes.get("url"):
+            return " ".join(self._inline(block, [*block.runs, Run(url, link=url)]))
+        is_blank_sheet = "merges" in block.attributes
+        has_content = block.runs or self._has_children(place) or block.type in _SILENT or is_blank_sheet
+        return "" if has_content and not block.problem else self._placeholder(block)
+
+    def _placeholder(self, block: Block) -> str:
+        return self._addresses.placeholder(block, block.type, block.attributes.get("key", ""), block.problem)
+
+    def _upload(self, block: Block) -> str:
+        file = block.attributes
+        link = f"[{label(file['name'])}{self._addresses.local_end(file['path'])}"
+        return f"{link}\n\n{self._placeholder(block) if block.problem else file['markdown']}".strip()
+
+    def _links_in_code(self, block: Block) -> Iterator[str]:
+        for run in block.runs:
+            if run.link and run.link != run.text.strip():
+                yield " ".join(self._inline(block, [run]))
+
+    def _paragraph(self, block: Block) -> str:
+        if block.type == "page":  # its text is the title
+            return ""
+        paragraphs = re.split(r"\n{2,}", "\n".join(self._inline(block)).strip("\n"))
+        return "\n\n".join(paragraph.replace("\n", _LINE_BREAK) for paragraph in paragraphs)
+
+    def _inline(self, block: Block, runs: Sequence[Run] | None = None) -> list[str]:
+        def show(run: Run) -> str:
+            if run.kind == "file":
+                return self._addresses.medium(block, "file", run.value, "")
+            return self._addresses.placeholder(block, run.kind)
+
+        return Inline(self._addresses.link_end, show).lines(block.runs if runs is None else runs)
+
+    def _table(self, start: int, end: int) -> str:
+        table = self._blocks[start]
+        if table.type == "table":
+            places = [place for place in range(start, end) if self._blocks[place].depth == table.depth + 1]
+            cells = [self._cell(first, last) for first, last in zip(places, [*places[1:], end], strict=True)]
+            columns = min(table.attributes["columns"], len(cells))
+            rows = [cells[first : first + columns] for first in range(0, len(cells), columns)]
+        else:
+            rows = [
+                ["<br>".join(self._inline(row, cell)) for cell in row.cells] or [self._cell(place, place + 1)]
+                for place, row in enumerate(self._blocks[start + 1 : end], start + 1)
+            ]
+        return _pipe_table(rows, table.attributes.get("merges", ()))
+
+    def _cell(self, start: int, end: int) -> str:
+        """A Markdown cell is one line, so its blocks become lines between `<br>`s."""
+        lines: list[str] = []
+        for place in range(start, end):
+            block = self._blocks[place]
+            number = self._number(block)
+            if block.type == "code":
+                own = [code_span(line) for line in block.text.split("\n") if line.strip()]
+                own += self._links_in_code(block)
+            elif block.type == "row":
+                own = [" / ".join(" ".join(self._inline(block, cell)) for cell in block.cells)]
+            elif block.type == "equation":
+                own = self._inline(block, [Run(plain(block.runs), "equation")])
+            elif block.type == "divider":
+                own = ["———"]
+            else:
+                own = re.split(" *\n", shown) if (shown := self._object(place)) else self._inline(block)
+            if block.type in _ITEMS:
+                indent = "&emsp;" * min(block.depth - self._blocks[start].depth - 1, _MOST_NESTING)
+                own[0] = indent + (_box(block, "☑ ", "☐ ") or (f"{number}. " if number else "• ")) + own[0]
+            lines += filter(None, own)
+        return "<br>".join(lines)
+
+    def _has_children(self, place: int) -> bool:
+        return place + 1 < len(self._blocks) and self._blocks[place + 1].depth > self._blocks[place].depth
+
+    def _end_of(self, start: int) -> int:
+        later = range(start + 1, len(self._blocks))
+        depth = self._blocks[start].depth
+        return next((place for place in later if self._blocks[place].depth <= depth), len(self._blocks))
+
+
+def _box(block: Block, done: str, not_done: str) -> str:
+    return "" if block.type != "todo" else done if block.attributes.get("done") else not_done
+
+
+def _pipe_table(rows: list[list[str]], merges: Sequence[Sequence[int]]) -> str:
+    """Markdown cannot merge cells, so a covered cell points to the one that holds the content."""
+    width = max(map(len, rows))
+    rows = [[cell.replace("|", "\\|") for cell in row] + [""] * (width - len(row)) for row in rows]
+    for top, left, down, across in merges:
+        for y in range(top, min(top + down, len(rows))):
+            for x in range(left + (y == top), min(left + across, width)):
+                rows[y][x] = rows[y][x] or ("←" if y == top else "↑")
+    rows.insert(1, ["---"] * width)
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)

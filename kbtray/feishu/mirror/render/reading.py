@@ -1,0 +1,131 @@
+"""Reads one document of any kind into blocks."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from kbtray.core.errors import KbtrayError, WaitError
+from kbtray.core.i18n import tr
+from kbtray.feishu.api import endpoints
+from kbtray.feishu.api.client import Client
+from kbtray.feishu.api.refusals import broken_off
+from kbtray.feishu.api.shapes import Json, items_of, objects, part, whole_number
+from kbtray.feishu.mirror.model import Block, ListedDocument, Run, digest_of
+from kbtray.feishu.mirror.render import grids
+from kbtray.feishu.mirror.render.parsing import parse
+from kbtray.feishu.mirror.render.replies import Names, Replies, UnreadableError
+from kbtray.feishu.mirror.render.runs import clean
+from kbtray.text.folding import one_line
+from kbtray.text.markdown import prose
+from kbtray.vault.attachments import save_attachment
+from kbtray.vault.store import Vault
+
+_SETTLING_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class ParsedDocument:
+    title: str
+    blocks: list[Block]
+    revision: int = 0
+    owner: str = ""
+    is_unread: bool = False  # it has only a placeholder
+
+    @property
+    def digest(self) -> str:
+        return digest_of(self.title, self.blocks)
+
+
+def read_document(vault: Vault, entry: ListedDocument, replies: Replies, names: Names) -> ParsedDocument:
+    """Raises `NotSharedError` or `GoneError` when the document itself is out of reach."""
+
+    def name_of(user: str) -> str:
+        return names.of(replies, user) if user else ""
+
+    title, revision, is_unread = entry.title, 0, False
+    if entry.kind == "docx":
+        meta = part(replies.pages(endpoints.DOCUMENT, is_needed=True, token=entry.token)[0], "document")
+        title, revision = clean(meta.get("title")), whole_number(meta.get("revision_id"))
+        blocks = parse(_block_items(replies, entry.token, revision), replies, name_of)
+    else:
+        readers: dict[str, Callable[[], list[Block]]] = {
+            "sheet": lambda: _spreadsheet(replies, entry.token),
+            "bitable": lambda: _base(replies, entry.token),
+            "file": lambda: _file(vault, replies, entry),
+        }
+        try:
+            blocks = readers[entry.kind]() if entry.kind in readers else [Block("", entry.kind)]
+        except UnreadableError as error:
+            blocks, is_unread = [Block("", entry.kind, problem=str(error))], True
+        title = title or (blocks[0].attributes.get("name", "") if blocks else "")
+    return ParsedDocument(
+        one_line(title) or tr("Untitled"), blocks, revision, name_of(entry.owner), is_unread
+    )
+
+
+def _block_items(replies: Replies, token: str, revision: int) -> list[Json]:
+    def fetch(client: Client) -> list[Json]:
+        pages = list(client.pages(endpoints.BLOCKS, bulk=True, token=token))
+        if not items_of(pages):  # even an empty document has its page block
+            raise broken_off()
+        # One page is one moment. If that is later than `revision`, the next round merely reads it again.
+        if sum(bool(page.get("items")) for page in pages) > 1:
+            meta = part(client.call(endpoints.DOCUMENT, bulk=True, token=token), "document")
+            if whole_number(meta.get("revision_id")) != revision:
+                raise WaitError("", _SETTLING_SECONDS)
+        return pages
+
+    return items_of(
+        replies.record(endpoints.BLOCKS.path.format(token=token), fetch, version=revision, is_needed=True)
+    )
+
+
+def _spreadsheet(replies: Replies, token: str) -> list[Block]:
+    blocks: list[Block] = []
+    for sheet in objects(replies.pages(endpoints.SHEETS, token=token)[0].get("sheets")):
+        block = Block(f"/{clean(sheet.get('sheet_id'))}", "sheet")
+        blocks += [_heading(block, sheet.get("title")), block]
+        try:
+            blocks += grids.sheet_rows(replies, block, token, block.id[1:], sheet)
+        except UnreadableError as error:
+            block.problem = str(error)
+    return blocks
+
+
+def _base(replies: Replies, token: str) -> list[Block]:
+    blocks: list[Block] = []
+    for table in items_of(replies.pages(endpoints.TABLES, token=token)):
+        block = Block(f"/{clean(table.get('table_id'))}", "bitable")
+        blocks += [_heading(block, table.get("name")), block]
+        try:
+            blocks += grids.base_rows(replies, block, token, block.id[1:])
+        except UnreadableError as error:
+            block.problem = str(error)
+    return blocks
+
+
+def _heading(block: Block, title: object) -> Block:
+    return Block(f"{block.id}/title", "heading", runs=[Run(clean(title))], attributes={"level": 2})
+
+
+def _file(vault: Vault, replies: Replies, entry: ListedDocument) -> list[Block]:
+    def fetch(client: Client) -> list[Json]:
+        from kbtray.capture.files import readers
+
+        download = client.download(endpoints.FILE, bulk=True, token=entry.token)
+        name = entry.title or download.file_name
+        path = save_attachment(vault, download.body, readers.suffix_of(name, download.body))
+        try:
+            return [{"path": path, "name": name, "markdown": readers.read(vault.root / path, name).markdown}]
+        except KbtrayError as error:
+            return [{"path": path, "name": name, "problem": str(error)}]
+
+    file = replies.record(
+        endpoints.FILE.path.format(token=entry.token), fetch, version=entry.modified or None
+    )[0]
+    markdown = clean(file.get("markdown"))
+    attributes = {"path": file["path"], "name": clean(file["name"]), "markdown": markdown}
+    return [
+        Block(
+            "", "upload", runs=[Run(prose(markdown))], attributes=attributes, problem=file.get("problem", "")
+        )
+    ]

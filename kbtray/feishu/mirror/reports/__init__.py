@@ -1,0 +1,1 @@
+"""This package exports, audits and counts the mirrored documents, without calling Feishu."""

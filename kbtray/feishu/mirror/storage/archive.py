@@ -1,0 +1,101 @@
+"""Feishu's replies as they came, compressed, in a folder for each document. Its card lies beside them."""
+
+import gzip
+import hashlib
+import json
+import time
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.feishu.mirror.links import document_id
+from kbtray.feishu.mirror.model import DocumentRecord, ListedDocument
+from kbtray.feishu.mirror.render.replies import Snapshot
+from kbtray.storage.atomic import storage_errors, write_atomic
+
+_CARD = "card.json"
+_DAY = 86400
+
+
+class Archive:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def keep(self, token: str, revision: int, snapshot: Snapshot) -> str:
+        """The name to read it by. The same replies are stored once."""
+        data = _encoded(snapshot)
+        name = f"r{revision}-{_digest(data)}.json.gz"
+        self._write(self._folder_of(token) / name, gzip.compress(data, 6, mtime=0))
+        return name
+
+    def keep_listing(self, token: str, entries: Sequence[ListedDocument], snapshot: Snapshot) -> None:
+        """Only if it lists something else than before, since page tokens differ every time."""
+        file = self._folder_of(token) / f"listing-{_digest(msgspec.json.encode(entries))}.json.gz"
+        if not file.exists():
+            self._write(file, gzip.compress(_encoded(snapshot), 6, mtime=0))
+
+    def snapshot(self, card: DocumentRecord) -> Snapshot:
+        file = self._folder_of(card.entry.token) / card.snapshot
+        try:
+            return dict(json.loads(gzip.decompress(file.read_bytes())))
+        except (OSError, EOFError, TypeError, ValueError, zlib.error) as error:
+            raise damaged() from error
+
+    def card(self, token: str) -> DocumentRecord | None:
+        return _read_card(self._folder_of(token) / _CARD)
+
+    def cards(self) -> list[DocumentRecord]:
+        found = filter(None, map(_read_card, self._folder.glob(f"*/{_CARD}")))
+        return sorted(found, key=lambda card: card.home)
+
+    def damaged_cards(self) -> list[Path]:
+        return [file for file in sorted(self._folder.glob(f"*/{_CARD}")) if not _read_card(file)]
+
+    def put(self, card: DocumentRecord) -> None:
+        self._write(self._folder_of(card.entry.token) / _CARD, msgspec.json.encode(card))
+
+    def prune(self, days: int) -> None:
+        """A document's current replies are kept however old, because `replay` needs them."""
+        current = {self._folder_of(card.entry.token) / card.snapshot for card in self.cards()}
+        # A sync writes the replies a moment before the card that names them.
+        oldest = time.time() - max(days * _DAY, 3600)
+        with storage_errors(self._folder):
+            for file in set(self._folder.glob("*/*.json.gz")) - current:
+                if file.stat().st_mtime < oldest:
+                    file.unlink(missing_ok=True)
+
+    def _folder_of(self, token: str) -> Path:
+        # Tokens can differ by case alone, which many file systems ignore.
+        readable = "".join(filter(str.isalnum, token))[:40]
+        return self._folder / f"{readable}-{document_id(token)[:6]}"
+
+    def _write(self, file: Path, data: bytes) -> None:
+        with storage_errors(self._folder):
+            if not file.exists() or file.read_bytes() != data:
+                for folder in (self._folder, file.parent):
+                    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                write_atomic(file, data)
+
+
+def damaged() -> KbtrayError:
+    return KbtrayError(tr("The stored replies are missing or damaged. Run: kbtray feishu sync --full"))
+
+
+def _read_card(file: Path) -> DocumentRecord | None:
+    """A document whose card is lost is simply read again."""
+    with suppress(OSError, ValueError):
+        return msgspec.json.decode(file.read_bytes(), type=DocumentRecord)
+    return None
+
+
+def _encoded(snapshot: Snapshot) -> bytes:
+    return json.dumps(snapshot, separators=(",", ":"), ensure_ascii=False).encode(errors="backslashreplace")
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:12]

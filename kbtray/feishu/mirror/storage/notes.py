@@ -1,0 +1,83 @@
+"""A document's note: where it lies, and writing it without touching what the user wrote."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+from kbtray.feishu.api.shapes import local_time
+from kbtray.feishu.mirror.links import NOTE_TYPE, document_id
+from kbtray.feishu.mirror.model import DocumentRecord, ListedDocument
+from kbtray.vault.edits import new_version_of, offer_fields, repair_links, swap_text, write_content
+from kbtray.vault.names import slug
+from kbtray.vault.note import Draft, Note
+from kbtray.vault.store import Vault
+
+FOLDER = "feishu"
+_MOST_FOLDERS = 8
+_FOLDER_BYTES = 60
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
+
+
+def home_of(vault: Vault, entry: ListedDocument) -> str:
+    """Titles repeat, so a name ends in part of the id."""
+    folders = [slug(name, _FOLDER_BYTES) or "_" for name in entry.folders[:_MOST_FOLDERS]]
+    folders = [f"{name}_" if _WINDOWS_DEVICE.fullmatch(name) else name for name in folders]
+    name = "-".join(filter(None, [slug(entry.title), document_id(entry.token)[:6]]))
+    return vault.layout.place("/".join([FOLDER, *folders, f"{name}.md"]))
+
+
+def follow_tree(vault: Vault, note: Note, old_home: str, home: str) -> Note:
+    """A note that the user has moved stays where it is."""
+    if note.path == home or note.path != (old_home or vault.home_of(note, note.title, note.status)):
+        return note
+    moved = vault.move(note, home)
+    if moved.path == home:
+        repair_links(vault, moved, note.path)
+        if (vault.root / new_version_of(note.path)).exists():
+            vault.move(vault.read(new_version_of(note.path)), new_version_of(home))
+        with suppress(OSError):  # at the first folder that is not empty
+            for folder in PurePosixPath(note.path).parents[:-1]:
+                (vault.root / folder).rmdir()
+    return moved
+
+
+def create_note(vault: Vault, card: DocumentRecord, body: str) -> Note:
+    draft = Draft(card.entry.title, body, _fields(card))
+    note = vault.write_new(card.path, Note.new(card.note_id, NOTE_TYPE, draft, card.collected_at).text)
+    vault.saved_ids.add(card.note_id)
+    return note
+
+
+def update_note(
+    vault: Vault, note: Note, card: DocumentRecord, body: str, addresses: Mapping[str, str]
+) -> None:
+    """`card` still says what was written the last time."""
+    fields = _fields(card)
+    if not card.written:
+        fields["type"] = NOTE_TYPE
+    else:
+        del fields["private"]  # the user may have lifted it
+    if note.is_untouched or note.awaits_content:
+        write_content(vault, note.path, Draft(card.entry.title, body, fields))
+        return
+    # A picture that has arrived, or a document that has moved, is no reason for a second version.
+    swaps = {old: addresses[key] for key, old in card.addresses.items() if addresses.get(key, old) != old}
+    for path in (note.path, new_version_of(note.path)):
+        if swaps and (vault.root / path).exists():
+            swap_text(vault, path, swaps)
+    offer_fields(vault, note.path, fields)
+    if card.written != card.digest:
+        write_content(vault, note.path, Draft(card.entry.title, body))
+
+
+def _fields(card: DocumentRecord) -> dict[str, object]:
+    return {
+        "source": card.entry.url,
+        "keywords": card.keywords,
+        "private": True,
+        "doc_id": card.entry.token,
+        "owner": card.owner or None,
+        "modified_at": local_time(card.changed_at) if card.changed_at else None,
+        "feishu_state": card.entry.absence or None,
+    }

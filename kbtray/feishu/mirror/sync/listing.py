@@ -1,0 +1,195 @@
+"""Walks a wiki or a Drive folder, and asks what Feishu knows of the documents in it."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from kbtray.core.errors import KbtrayError
+from kbtray.feishu.api import endpoints
+from kbtray.feishu.api.endpoints import Endpoint
+from kbtray.feishu.api.refusals import GoneError, NotSharedError, RefusalError
+from kbtray.feishu.api.shapes import Json, items_of, objects, part, whole_number
+from kbtray.feishu.mirror.links import DocumentLink, parse_link
+from kbtray.feishu.mirror.model import ALONE, DELETED, UNSHARED, ListedDocument
+from kbtray.feishu.mirror.render.replies import Replies, UnreadableError
+from kbtray.feishu.mirror.render.runs import clean
+from kbtray.text.folding import one_line
+
+MOST_METAS = 200
+_ABSENCES = {970003: UNSHARED, 970005: DELETED}
+_MOST_ANCESTORS = 50
+
+
+class Listing:
+    def __init__(self, replies: Replies, root: str) -> None:
+        self.refusal: KbtrayError | None = None  # of the root itself
+        self._replies = replies
+        self._root = root
+        self._link = parse_link(root)
+
+    def entries(self) -> Iterator[ListedDocument]:
+        """Each document once. A shortcut counts only if the document itself is not in the tree."""
+        seen: set[str] = set()
+        shortcuts = []
+        try:
+            for entry in self._walk():
+                if entry.is_shortcut:
+                    shortcuts.append(entry)
+                elif entry.token not in seen:
+                    seen.add(entry.token)
+                    yield entry
+        except (NotSharedError, GoneError) as error:
+            self.refusal = error
+        yield from {entry.token: entry for entry in shortcuts[::-1] if entry.token not in seen}.values()
+
+    def unlisted(
+        self, known: Iterable[ListedDocument], listed: Mapping[str, ListedDocument]
+    ) -> list[ListedDocument]:
+        """Those that were in this tree, by whichever address they were mirrored, and are not now."""
+        parents = {
+            self._link.token,
+            *(name for entry in listed.values() for name in (entry.node, entry.parent)),
+        }
+        parents = set() if self._root.endswith(ALONE) else parents - {""}
+        if self._link.kind == "wiki":  # its siblings are not in its tree
+            parents -= {entry.parent for entry in listed.values() if entry.node == self._link.token}
+        return [e for e in known if e.token not in listed and (e.root == self._root or e.parent in parents)]
+
+    def problem(self, known: Iterable[ListedDocument]) -> KbtrayError | None:
+        """A mirrored wiki page that has gone is marked, which says enough."""
+        is_mirrored = any(entry.node == self._link.token for entry in known)
+        has_gone = isinstance(self.refusal, GoneError) or self._root.endswith(ALONE)
+        return None if is_mirrored and has_gone else self.refusal
+
+    def described(self, entries: Sequence[ListedDocument]) -> list[ListedDocument]:
+        """With their owners and times. An app without the scope for that goes by revisions."""
+        found: dict[str, Json] = {}
+        for start in range(0, len(entries), MOST_METAS):
+            found |= self._metas([(entry.token, entry.kind) for entry in entries[start : start + MOST_METAS]])
+        return [_with_meta(entry, found.get(entry.token, {})) for entry in entries]
+
+    def _metas(self, wanted: list[tuple[str, str]]) -> dict[str, Json]:
+        body = {"request_docs": [{"doc_token": token, "doc_type": kind} for token, kind in wanted]}
+        try:
+            data = self._replies.pages(endpoints.METAS, body=body)[0]
+        except UnreadableError:
+            if self._replies.passing:
+                raise self._replies.passing from None
+            return {}
+        failed = {str(failure.get("token")): failure for failure in objects(data.get("failed_list"))}
+        return failed | {str(meta.get("doc_token")): meta for meta in objects(data.get("metas"))}
+
+    def _walk(self) -> Iterator[ListedDocument]:
+        link = self._link
+        if link.kind == "space":
+            yield from self._wiki(link.token, "", (self._space_name(link.token),))
+        elif link.kind == "wiki":
+            node = self._node(link.token)
+            entry = self._of_node(node, self._ancestors(node))
+            yield entry
+            if node.get("has_child") and not self._root.endswith(ALONE):
+                yield from self._wiki(entry.space, entry.node, (*entry.folders, entry.title))
+        elif link.kind == "folder":
+            yield from self._drive()
+        else:
+            yield ListedDocument(link.token, link.kind, link.url, self._root)
+
+    def _wiki(self, space: str, top: str, top_folders: tuple[str, ...]) -> Iterator[ListedDocument]:
+        waiting, opened = deque([(top, top_folders)]), {top}
+        while waiting:
+            parent, folders = waiting.popleft()
+            query = {"parent_node_token": parent} if parent else {}
+            for node in self._level(endpoints.NODES, query, is_top=parent == top, space=space):
+                yield (entry := self._of_node(node, folders))
+                if node.get("has_child") and entry.node not in opened:
+                    opened.add(entry.node)
+                    waiting.append((entry.node, (*folders, entry.title)))
+
+    def _drive(self) -> Iterator[ListedDocument]:
+        top = self._link.token
+        name = _line(self._metas([(top, "folder")]).get(top, {}).get("title")) or top
+        waiting: deque[tuple[str, tuple[str, ...]]] = deque([(top, (name,))])
+        opened = {top}
+        while waiting:
+            parent, folders = waiting.popleft()
+            # The default order moves with edits, and a file could then slip between two pages.
+            query = {"folder_token": parent, "order_by": "CreatedTime", "direction": "ASC"}
+            for file in self._level(endpoints.FOLDER, query, is_top=parent == top):
+                target = part(file, "shortcut_info") if file.get("type") == "shortcut" else {}
+                token = _line(target.get("target_token") or file.get("token"))
+                kind = _line(target.get("target_type") or file.get("type"))
+                if kind != "folder":
+                    yield ListedDocument(
+                        *(token, kind, DocumentLink(self._link.site, kind, token).url, self._root),
+                        title=_line(file.get("name")),
+                        folders=folders,
+                        parent=parent,
+                        is_shortcut=bool(target),
+                        # A shortcut's time and owner are its own, not the document's.
+                        modified=0 if target else whole_number(file.get("modified_time")),
+                        owner="" if target else _line(file.get("owner_id")),
+                    )
+                elif token not in opened:
+                    opened.add(token)
+                    waiting.append((token, (*folders, _line(file.get("name")))))
+
+    def _level(
+        self, endpoint: Endpoint, query: dict[str, str], *, is_top: bool, space: str = ""
+    ) -> list[Json]:
+        try:
+            return items_of(self._replies.pages(endpoint, query, is_needed=True, space=space))
+        except (NotSharedError, GoneError):
+            if is_top:
+                raise
+            return []  # what was in it is then looked for one by one
+
+    def _of_node(self, node: Json, folders: tuple[str, ...]) -> ListedDocument:
+        token = _line(node.get("node_token"))
+        return ListedDocument(
+            *(_line(node.get("obj_token")), _line(node.get("obj_type"))),
+            *(DocumentLink(self._link.site, "wiki", token).url, self._root),
+            title=_line(node.get("title")),
+            folders=folders,
+            parent=_line(node.get("parent_node_token") or node.get("space_id")),
+            node=token,
+            space=_line(node.get("space_id")),
+            is_shortcut=node.get("node_type") == "shortcut",
+            modified=whole_number(node.get("obj_edit_time")),
+            owner=_line(node.get("owner")),
+        )
+
+    def _node(self, token: str) -> Json:
+        return part(self._replies.pages(endpoints.NODE, {"token": token}, is_needed=True)[0], "node")
+
+    def _ancestors(self, node: Json) -> tuple[str, ...]:
+        """So that a page lies in the same place, whichever part of its wiki was synced."""
+        titles: list[str] = []
+        space = _line(node.get("space_id"))
+        with suppress(RefusalError):
+            while (parent := node.get("parent_node_token")) and len(titles) < _MOST_ANCESTORS:
+                node = self._node(parent)
+                titles.insert(0, _line(node.get("title")))
+        return self._space_name(space), *titles
+
+    def _space_name(self, space: str) -> str:
+        with suppress(RefusalError):
+            for found in items_of(self._replies.pages(endpoints.SPACES, is_needed=True)):
+                if str(found.get("space_id")) == space:
+                    return _line(found.get("name")) or space
+        return space
+
+
+def _line(value: object) -> str:
+    return one_line(clean(value))
+
+
+def _with_meta(entry: ListedDocument, meta: Json) -> ListedDocument:
+    return replace(
+        entry,
+        title=entry.title or _line(meta.get("title")),
+        modified=entry.modified or whole_number(meta.get("latest_modify_time")),
+        owner=_line(meta.get("owner_id")) or entry.owner,
+        absence=_ABSENCES.get(meta.get("code", 0), ""),
+    )

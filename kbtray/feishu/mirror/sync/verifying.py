@@ -1,0 +1,136 @@
+"""Compares the notes, the tables and the archive with each other and with Feishu."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator
+
+import msgspec
+
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.feishu.api.refusals import GoneError, NotSharedError
+from kbtray.feishu.mirror.model import DocumentRecord, ListedDocument, digest_of
+from kbtray.feishu.mirror.render.reading import read_document
+from kbtray.feishu.mirror.storage.store import MirrorStore
+from kbtray.feishu.mirror.sync.listing import Listing
+from kbtray.feishu.mirror.sync.syncer import Syncer
+from kbtray.feishu.note_text import find_note
+from kbtray.jobs.ledger import Job
+from kbtray.text.inert import inert
+from kbtray.vault.edits import new_version_of
+
+REPORT = "mirror-verified"
+
+
+class Difference(msgspec.Struct, frozen=True):
+    title: str
+    url: str
+    difference: str
+
+
+class VerifyReport(msgspec.Struct):
+    listed: int = 0
+    mirrored: int = 0
+    blocks: int = 0
+    fetched: int = 0
+    differences: list[Difference] = []
+
+    def add(self, entry: ListedDocument, difference: str) -> None:
+        self.differences.append(Difference(entry.title or entry.token, entry.url, difference))
+
+
+def verify(syncer: Syncer, job: Job) -> None:
+    store, report, roots = syncer.store, VerifyReport(), job.payload["roots"]
+    store.vault.scan()
+    listed: dict[str, ListedDocument] = {}
+    cards = store.archive.cards()
+    known, unlisted = [card.entry for card in cards], set()
+    for root in roots:
+        listing = Listing(syncer.replies(), root)
+        listed |= (found := {entry.token: entry for entry in listing.entries()})
+        unlisted |= {entry.token for entry in listing.unlisted(known, found)}
+        if problem := listing.problem(known):
+            report.differences.append(Difference(root, root, str(problem)))
+    cards = [card for card in cards if card.entry.token in listed or card.entry.token in unlisted]
+    for token in sorted(listed.keys() - {card.entry.token for card in cards}):
+        report.add(listed[token], tr("It is in Feishu, but has not been mirrored."))
+    for card in cards:
+        for difference in _local_differences(store, card):
+            report.add(card.entry, difference)
+
+    live = [card for card in cards if not card.entry.absence]
+    # Those that the listing casts doubt on are all fetched, and others make up the sample.
+    doubtful = [card for card in live if _is_doubtful(card.entry, listed.get(card.entry.token))]
+    others = [card for card in live if not _is_doubtful(card.entry, listed.get(card.entry.token))]
+    sample = doubtful + random.sample(others, min(len(others), max(0, job.payload["sample"] - len(doubtful))))
+    for card in sample:
+        if difference := _remote_difference(syncer, card, listed.get(card.entry.token)):
+            report.add(card.entry, difference)
+    for card in cards:
+        if card.entry.absence and card.entry.token in listed and listed[card.entry.token].folders:
+            report.add(card.entry, tr("It is marked as gone, but Feishu lists it."))
+    report.listed, report.mirrored, report.fetched = len(listed), len(live), len(sample)
+    report.blocks = sum(card.blocks for card in live)
+    syncer.context.ledger.remember(REPORT, msgspec.to_builtins(report))
+
+
+def _is_doubtful(ours: ListedDocument, theirs: ListedDocument | None) -> bool:
+    return theirs is None or theirs.modified not in (0, ours.modified)
+
+
+def _local_differences(store: MirrorStore, card: DocumentRecord) -> Iterator[str]:
+    try:
+        document = store.stored_document(card)
+    except KbtrayError as error:
+        yield str(error)
+        return
+    blocks = store.tables.blocks(card.entry.token)
+    if store.tables.digest(card.entry.token) is None:
+        yield tr("It is missing from the tables. Run: kbtray feishu replay")
+    elif len(blocks) != len(document.blocks):
+        yield tr(
+            "The tables hold {found} of its {count} blocks. Run: kbtray feishu replay",
+            found=len(blocks),
+            count=len(document.blocks),
+        )
+    elif digest_of(document.title, blocks) != document.digest:
+        yield tr("Its blocks in the tables have been altered. Run: kbtray feishu replay")
+    if not (note := find_note(store.vault, card.note_id)):
+        yield tr("Its note is missing. Run: kbtray feishu replay")
+        return
+    if not note.is_untouched:
+        # What the user adds is no difference. A line that is in neither version is.
+        new_version = new_version_of(note.path)
+        text = note.body
+        if (store.vault.root / new_version).exists():
+            text = store.vault.read(new_version).body + f"\n{text}"
+        if count := _lines_lost(store.body_of(card, document)[0], inert(text)):
+            yield tr("Lines of the document are missing from its note: {count}", count=count)
+    if count := sum(not (store.vault.root / m.path).exists() for m in card.media.values() if m.path):
+        yield tr("Images or attachments are missing from the vault: {count}", count=count)
+
+
+def _lines_lost(wanted: str, found: str) -> int:
+    ours, theirs = (Counter(filter(None, map(str.strip, text.splitlines()))) for text in (wanted, found))
+    added = "\n".join(theirs - ours)
+    return sum(count for line, count in (ours - theirs).items() if line not in added)
+
+
+def _remote_difference(syncer: Syncer, card: DocumentRecord, listed: ListedDocument | None) -> str:
+    entry = card.entry
+    if listed is None and entry.kind != "docx":
+        return tr("It is mirrored, but Feishu no longer lists it.")
+    replies = syncer.replies()
+    try:
+        document = read_document(syncer.store.vault, entry, replies, syncer.names)
+    except (NotSharedError, GoneError) as error:
+        return str(error)
+    if replies.passing:
+        raise replies.passing
+    if len(document.blocks) != card.blocks:
+        return tr(
+            "It has {count} blocks in Feishu, and {found} here.",
+            count=len(document.blocks),
+            found=card.blocks,
+        )
+    return "" if document.digest == card.digest else tr("Its content in Feishu differs from the mirror's.")

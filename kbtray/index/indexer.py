@@ -1,0 +1,223 @@
+"""Keeps the catalogue and the index in step with the vault."""
+
+import functools
+import time
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from kbtray.capture.intake import adopt_unfinished
+from kbtray.context import Context
+from kbtray.feature import Feature
+from kbtray.index.lexicon import Lexicon
+from kbtray.index.links import resolve_link
+from kbtray.index.search.searcher import Searcher
+from kbtray.index.semantic import embedding, sharing
+from kbtray.index.semantic.client import ModelClient
+from kbtray.index.semantic.model import is_installed, local_source, model_folder, read_card
+from kbtray.index.storage import merging
+from kbtray.index.storage.store import IndexStore
+from kbtray.index.storage.writer import IndexWriter
+from kbtray.jobs.kinds import JobKind, Lane
+from kbtray.jobs.ledger import FAILED, QUEUED, Job
+from kbtray.vault import listing
+from kbtray.vault.twins import fold_repeated_ids
+
+INDEX = "index"
+MERGE = "merge"
+EMBED = "embed"
+_MERGE_DELAY = 5  # between captures, not during one
+_CROWD = 16  # segments that cannot wait: each holds files open
+_EMBED_DELAY = 3
+
+
+class _Index(NamedTuple):
+    store: IndexStore
+    searcher: Searcher
+    lexicon: Lexicon
+    model: sharing.SharedModel
+
+
+class Indexer:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._hosts_model = False
+        self._open = functools.lru_cache(maxsize=1)(self._open_index)
+
+    @property
+    def store(self) -> IndexStore:
+        return self._index.store
+
+    @property
+    def searcher(self) -> Searcher:
+        return self._index.searcher
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return self._index.lexicon
+
+    @property
+    def _index(self) -> _Index:
+        return self._open(self._context.vault.cache_folder)
+
+    def resolve_link(self, name: str, from_path: str) -> str | None:
+        """The path in the vault that Obsidian's `[[name]]` leads to."""
+        return resolve_link(self._context.vault.root, self.store, name, from_path)
+
+    def part(self) -> Feature:
+        jobs = {INDEX: self.sync, MERGE: self.merge, EMBED: self.embed}
+        return Feature([JobKind(name, Lane.BACKGROUND, run) for name, run in jobs.items()])
+
+    def host_model(self) -> dict[str, Callable[..., object]]:
+        """The requests by which other processes use this one's model from now on."""
+        self._hosts_model = True
+        return {
+            sharing.WAKE: lambda: self.searcher.wake_model(),
+            sharing.ASK: lambda question: self._index.model.answer(question),
+        }
+
+    def install_model(
+        self, *, mirror: bool = False, progress: Callable[[int, int], object] = lambda *_: None
+    ) -> None:
+        """Fetch the model that the settings name, or read it from its folder. The vectors follow in the background.
+
+        `progress(done, total)` counts bytes, and may raise to stop; the next call resumes.
+        """
+        from kbtray.index.semantic.installing import install
+
+        install(self._context, mirror=mirror, progress=progress)
+        self.request_vectors()
+
+    def request_vectors(self, delay: float = 0) -> Job:
+        self._context.ledger.add(job := Job(EMBED, EMBED), delay=delay)
+        return job
+
+    def awaiting_vectors(self) -> list[int]:
+        card = read_card(model_folder(self._context))
+        return embedding.waiting_notes(self.store, card, self.lexicon.synonyms) if card else []
+
+    def request_sync(self, *, verify: bool = False, rebuild: bool = False) -> Job:
+        """Have the whole vault gone through, in the background."""
+        waiting = next(iter(self._context.ledger.about([INDEX])), None)
+        owed = waiting.payload if waiting and waiting.state == QUEUED else {}
+        payload = {
+            "verify": verify or owed.get("verify", False),
+            "rebuild": rebuild or owed.get("rebuild", False),
+        }
+        self._context.ledger.add(job := Job(INDEX, INDEX, payload))
+        return job
+
+    def progress(self, kind: str = INDEX) -> tuple[int, int]:
+        """Notes done and in all, while a job of this kind, `INDEX` or `EMBED`, has many to do."""
+        done, total = self._context.ledger.recall(f"{kind}_progress") or (0, 0)
+        return done, total
+
+    def out_of_date(self, paths: Collection[str]) -> set[str]:
+        """Those of these notes that the index does not have as they are now."""
+        indexed, root = self.store.stamps(paths) if paths else {}, self._context.vault.root
+        return {path for path in paths if indexed.get(path) != listing.stamp(root / path)}
+
+    def refresh(self, paths: Collection[str], most_bytes: float = float("inf")) -> None:
+        """Index these few notes now. If they are larger than `most_bytes` together, leave them to a sync."""
+        vault = self._context.vault
+        if sum(listing.size_of(vault.root / path) for path in paths) > most_bytes:
+            self.request_sync()
+            return
+        writer = self._writer()
+        writer.update(writer.compare(vault.scan(paths), paths))
+        fold_repeated_ids(vault, vault.catalogue.ids_of(paths))
+        self._request_merge(_MERGE_DELAY)
+        if is_installed(self._context):
+            self._request_vectors_soon()
+
+    def sync(self, job: Job) -> None:
+        vault = self._context.vault
+        self.store.mark_tended()
+        with ThreadPoolExecutor(1) as beside:  # checksums are made outside the interpreter
+            checking = beside.submit(self.store.drop_damaged) if job.payload["verify"] else None
+            stamps = vault.scan()
+        if checking:
+            checking.result()
+        adopt_unfinished(self._context, on_request=False)
+        if repeated := vault.catalogue.repeated_ids():
+            fold_repeated_ids(vault, repeated)
+            stamps = vault.catalogue.stamps()
+        if job.payload["rebuild"]:
+            self.store.clear()
+        writer = self._writer()
+        changes = writer.compare(stamps)
+        if self.lexicon.update(self.store, self._context.tokenizer, changes.wanted, len(changes.stale)):
+            changes = writer.compare(stamps)
+        with self._reporting(INDEX) as tick:
+            writer.update(changes, tick)
+        self._request_merge()
+        if self.awaiting_vectors() or self._has_model_to_read():
+            self._request_vectors_soon()
+
+    def embed(self, _: Job) -> None:
+        if self._has_model_to_read():
+            self.install_model()
+        with self._reporting(EMBED) as tick:
+            embedding.embed_waiting(self.store, self._context, self.lexicon, tick)
+        # While notes are being indexed again, their old vectors are still to be taken up.
+        is_settled = not self._context.ledger.about([INDEX]) and not self.awaiting_vectors()
+        if is_settled and (card := read_card(model_folder(self._context))):
+            embedding.forget_unused(self.store, card)
+
+    def merge(self, _: Job) -> None:
+        while names := merging.due_for_merging(self.store):
+            if self.store.drop_damaged(names):  # or the damage would be copied, under a new checksum
+                self.request_sync()
+            else:
+                merging.merge(self.store, names, self._context.give_way)
+
+    def _request_merge(self, delay: float = 0) -> None:
+        if not (due := merging.due_for_merging(self.store)):
+            return
+        if len(due) >= _CROWD or not delay:
+            self._context.ledger.add(Job(MERGE, MERGE))
+        elif all(job.state == FAILED for job in self._context.ledger.about([MERGE])):
+            self._context.ledger.add(Job(MERGE, MERGE), delay=delay)
+
+    def _request_vectors_soon(self) -> None:
+        # A job that is there is not put off, since a command may be waiting for it.
+        jobs = self._context.ledger.about([EMBED])
+        if not jobs or jobs[0].state != QUEUED:
+            self.request_vectors(0 if jobs else _EMBED_DELAY)
+
+    def _has_model_to_read(self) -> bool:
+        """A model in a folder needs no download, and so no asking."""
+        return not is_installed(self._context) and local_source(self._context) is not None
+
+    @contextmanager
+    def _reporting(self, kind: str) -> Iterator[Callable[[int, int], None]]:
+        ledger, reported = self._context.ledger, time.monotonic()
+
+        def tick(done: int, total: int) -> None:
+            nonlocal reported
+            self._context.give_way()
+            if time.monotonic() - reported > 0.5:
+                ledger.remember(f"{kind}_progress", (done, total))
+                reported = time.monotonic()
+
+        try:
+            yield tick
+        finally:
+            if self.progress(kind) != (0, 0):
+                ledger.remember(f"{kind}_progress", None)
+
+    def _writer(self) -> IndexWriter:
+        context = self._context
+        return IndexWriter(self.store, context.vault, context.tokenizer, context.settings.search)
+
+    def _open_index(self, folder: Path) -> _Index:
+        context = self._context
+        store, lexicon = IndexStore(folder, context.events), Lexicon(context.vault)
+        own = ModelClient(lambda: model_folder(context), folder)
+        model = sharing.SharedModel(own, context.folders.data, lambda: self._hosts_model)
+        searcher = Searcher(
+            store, context.tokenizer, lexicon, model, lambda: context.settings.search.keyword_weight
+        )
+        return _Index(store, searcher, lexicon, model)

@@ -1,0 +1,1 @@
+"""This package answers queries from the index."""

@@ -1,0 +1,42 @@
+"""The passages of some notes that answer a query best."""
+
+import json
+from collections.abc import Mapping
+
+from kbtray.index.search.results import Passage
+from kbtray.index.search.snapshot import Snapshot
+from kbtray.index.search.snippets import heading_at, read_headings
+from kbtray.index.semantic.records import ModelReply
+from kbtray.text.passages import passages
+
+_MOST_OF_A_NOTE = 3
+_LEAST_SHARE = 0.6  # of what the note's best passage scores
+_NOTE_WEIGHT = 0.5
+
+
+def best_passages(
+    snapshot: Snapshot, note_scores: Mapping[str, float], words: Mapping[str, float], answer: ModelReply
+) -> list[Passage]:
+    """`note_scores` go by path, and `words` are folded strings with their weights."""
+    likeness = {(doc_id, start, end): value for doc_id, value, start, end, _ in answer.likenesses.tolist()}
+    sql = """SELECT id, path, title, headings, folded, text FROM docs JOIN texts USING (id)
+        WHERE path IN (SELECT value FROM json_each(?))"""
+    best_note, all_words = max(note_scores.values(), default=0) or 1, sum(words.values()) or 1
+    found = []
+    for doc_id, path, title, stored, folded, text in snapshot.db.rows(sql, json.dumps(list(note_scores))):
+        headings = read_headings(stored)
+        scores = {
+            (start, end): sum(weight for word, weight in words.items() if folded.find(word, start, end) >= 0)
+            / all_words
+            + max(likeness.get((doc_id, start, end), 0), 0)
+            for start, end in passages(text, [offset for offset, _, _ in headings])
+        }
+        ranked = sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_OF_A_NOTE]
+        for start, end in ranked:
+            if (start, end) == ranked[0] or scores[start, end] > _LEAST_SHARE * scores[ranked[0]]:
+                score = scores[start, end] + _NOTE_WEIGHT * note_scores[path] / best_note
+                # A passage may open with several headings, and belongs under the last.
+                found.append(
+                    Passage(path, title, heading_at(headings, end - 1), text[start:end].strip(), score)
+                )
+    return sorted(found, key=lambda passage: -passage.score)

@@ -1,0 +1,67 @@
+"""Where digests go among the results. A digest repeats the best of other notes, and would otherwise outrank them."""
+
+import json
+import math
+import re
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from kbtray.index.search.filters import Filter
+from kbtray.index.search.snapshot import Snapshot
+from kbtray.index.storage.documents import holds
+from kbtray.text.folding import fold
+
+DIGESTS = Filter("type", "digest", False)
+_SHARE_OF_FULL_LIST = 0.25
+
+
+def with_digests_last(
+    snapshot: Snapshot,
+    found: Iterable[tuple[int, float]],
+    typed: str,
+    limit: int,
+    may_list: Callable[[int], bool],
+) -> dict[int, float]:
+    """Takes the best of the scored documents, with the digests after the notes unless the query names one.
+
+    When there are notes enough to fill the list, its last few places still go to the digests that beat them.
+    """
+    is_digest = snapshot.facets.chosen(DIGESTS)
+    notes: dict[int, float] = {}
+    digests: dict[int, float] = {}
+    for number, score in found:
+        (digests if is_digest[number] else notes)[number] = score
+        if len(notes) >= limit:
+            break
+    named = list(filter(may_list, _named(snapshot, typed, notes)))
+    others = [number for number in digests if number not in named]
+    places = limit - min(len(others), int(limit * _SHARE_OF_FULL_LIST))
+    # The scores follow the new order, since callers sort by them.
+    highest, lowest = max((digests | notes).values(), default=1), min(notes.values(), default=math.inf)
+    listed = [*((number, highest) for number in named), *notes.items()][:places]
+    listed += [(number, min(digests[number], lowest)) for number in others]
+    return dict(listed[:limit])
+
+
+def _named(snapshot: Snapshot, typed: str, notes: Iterable[int]) -> list[int]:
+    """Finds the digests whose title is the query, or else starts with a query that none of these notes holds."""
+    titles, letters = _titles(snapshot), _letters(typed)
+    if whole := [number for number, title in titles.items() if letters and _letters(title) == letters]:
+        return whole
+    begun = [number for number, title in titles.items() if title.startswith(typed)]
+    return [] if begun and any(holds(typed, *snapshot.texts(number)) for number in notes) else begun
+
+
+def _titles(snapshot: Snapshot) -> dict[int, str]:
+    """Gives each digest's folded title, the newest first."""
+    digests = np.flatnonzero(snapshot.facets.chosen(DIGESTS))
+    numbers = dict(zip(snapshot.doc_ids[digests].tolist(), digests.tolist(), strict=True))
+    sql = "SELECT id, title FROM docs WHERE id IN (SELECT value FROM json_each(?)) ORDER BY time DESC"
+    return {
+        numbers[doc_id]: fold(title) for doc_id, title in snapshot.db.rows(sql, json.dumps(list(numbers)))
+    }
+
+
+def _letters(folded: str) -> str:
+    return re.sub(r"\W", "", folded)

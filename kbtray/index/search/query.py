@@ -1,0 +1,58 @@
+"""The syntax of a query. Any text at all is valid: what is no operator is a word."""
+
+import re
+from dataclasses import dataclass, field
+
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.index.search.filters import NAMES, Filter, parse_filter
+from kbtray.text.folding import as_seen, fold, one_line, single_spaced
+
+LONGEST_QUERY = 1_000
+_OPENING, _CLOSING = '"“”', '"”“'
+_TOKEN = re.compile(
+    rf"(?P<negated>-(?=[\w{_OPENING}]))?(?:(?P<filter>{'|'.join(NAMES)}):)?"
+    # Quotes that touch other text are only punctuation. One that is still open runs to the end.
+    rf"(?:[{_OPENING}](?P<quoted>[^{_CLOSING}]*$|.*?(?=[{_CLOSING}](?: |$)))[{_CLOSING}]?|(?P<plain>[^ ]*))"
+)
+
+
+@dataclass
+class Query:
+    text: str = ""  # the words and phrases as they were written, less the operators
+    phrases: list[str] = field(default_factory=list)  # folded, like all below
+    excluded: list[str] = field(default_factory=list)
+    filters: list[Filter] = field(default_factory=list)
+    # The whole query, if it has both words and operators: `rm -rf` and `type:string` may be fragments of a note.
+    literal: str = ""
+    is_unfinished: bool = False  # its last word may be the start of a longer one
+
+    @classmethod
+    def parse(cls, typed: str) -> "Query":
+        if len(typed) > LONGEST_QUERY:
+            raise KbtrayError(tr("A query may have at most {count} characters.", count=LONGEST_QUERY))
+        written = as_seen(typed).strip()
+        folded = fold(written)
+        query, pieces, has_stray_quote = cls(), [], False
+        for token in _TOKEN.finditer(folded):
+            group = "plain" if token["quoted"] is None else "quoted"
+            value = single_spaced(token[group])
+            has_stray_quote |= any(mark in value for mark in _OPENING) if group == "plain" else not value
+            if token["filter"] and not value:
+                query.filters.append(Filter("", "", False))  # the value is about to be typed
+            elif token["filter"] and (found := parse_filter(token["filter"], value, bool(token["negated"]))):
+                query.filters.append(found)
+            elif token["filter"]:
+                pieces.append(written[token.start() : token.end()])
+            elif value.strip() and token["negated"]:
+                query.excluded.append(value)
+            elif value.strip():
+                pieces.append(written[token.start(group) : token.end(group)])
+                query.phrases += [value] * (group == "quoted")
+                query.is_unfinished = token.end(group) == len(folded) and not typed[-1].isspace()
+        if has_stray_quote and len(folded) > 2 and folded[0] in _OPENING and folded[-1] in _CLOSING:
+            return cls(one_line(written[1:-1]), [single_spaced(folded[1:-1])])
+        query.text = one_line(" ".join(pieces))
+        if (query.filters or query.excluded) and not folded.startswith("-") and not folded.endswith(":"):
+            query.literal = single_spaced(folded)
+        return query

@@ -1,0 +1,75 @@
+"""Keeps a snapshot of the index current, for any thread."""
+
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from kbtray.core.errors import KbtrayError
+from kbtray.core.events import StoreReset
+from kbtray.core.i18n import tr
+from kbtray.index.search.snapshot import Snapshot
+from kbtray.index.storage.store import IndexStore
+from kbtray.storage.database import DamagedError
+from kbtray.text.words import Tokenizer
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+
+class IndexDamagedError(KbtrayError):
+    def __init__(self) -> None:
+        super().__init__(tr("The index was damaged, and is being rebuilt."))
+
+
+class IndexReader:
+    def __init__(self, store: IndexStore, tokenizer: Tokenizer) -> None:
+        self._store = store
+        self._tokenizer = tokenizer
+        self._lock = threading.Lock()
+        self._generation: int | None = None
+        self._snapshot: Snapshot | None = None
+        self._was_tended = False
+
+    def read(self, question: Callable[[Snapshot], T]) -> T:
+        """Put a question to the index as it is now."""
+        with self._lock:
+            try:
+                return self._read(question)
+            except DamagedError:
+                raise IndexDamagedError from None
+            except KbtrayError:
+                raise
+            except Exception:
+                # A merge has just removed a segment, or one is damaged, which can raise nearly anything.
+                log.exception("The index could not be read")
+                self._generation = None
+                if self._store.drop_damaged():
+                    self._store.events.publish(StoreReset())
+                    raise IndexDamagedError from None
+                return self._read(question)
+
+    def rest(self) -> None:
+        """Let go of the kept scores and pages, and of segments that have been merged away."""
+        if self._snapshot:
+            with suppress(KbtrayError):  # the next search reports it
+                self.read(Snapshot.forget_scores)
+                self._store.db.rest()
+
+    def _read(self, question: Callable[[Snapshot], T]) -> T:
+        with self._store.db.transaction(write=False):
+            generation = self._store.db.value("SELECT generation FROM state")
+            was_tended, self._was_tended = self._was_tended, self._store.is_tended
+            if self._snapshot is None or generation != self._generation:
+                if not self._was_tended:  # nobody else may have noticed that the cache is gone
+                    self._store.events.publish(StoreReset())
+                    if was_tended:
+                        raise IndexDamagedError
+                before = self._snapshot.segments if self._snapshot else {}
+                self._snapshot, self._generation = Snapshot(self._store, before), generation
+                self._tokenizer.use_own_words(self._store.own_words())
+                for name in before.keys() - self._snapshot.segments.keys():
+                    before[name].close()
+            return question(self._snapshot)

@@ -1,0 +1,163 @@
+"""Giving each note's passages their vectors, and its words theirs."""
+
+import hashlib
+import math
+import os
+import re
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from kbtray.context import Context
+from kbtray.index.lexicon import Lexicon
+from kbtray.index.search.snippets import read_headings
+from kbtray.index.semantic.encoder import Encoder
+from kbtray.index.semantic.model import ModelInfo, model_folder, read_card
+from kbtray.index.semantic.records import is_chinese, passage_type, quantised
+from kbtray.index.storage.segments import Numbers
+from kbtray.index.storage.store import IndexStore
+from kbtray.text.english import stem
+from kbtray.text.folding import fold
+from kbtray.text.passages import Span, passages, sentences
+from kbtray.text.synonyms import Synonyms
+from kbtray.text.words import Tokenizer, stop_words
+
+_MOST_PASSAGES = 2_000  # of one note
+_WINDOW_SHARE = 0.86  # of the model's length, since windows end with a sentence and so come out uneven
+_WORDS_A_NOTE, _WORDS_A_LANGUAGE = 120, 50_000
+_TEXT_FOR_WORDS = 50_000
+_COMMIT_SECONDS = 2
+_NOTES_AT_ONCE = 40
+_MOST_THREADS = 4
+_LATIN_WORD = re.compile(r"(?<![A-Za-z\d])[A-Za-z]{3,30}(?![A-Za-z\d])")
+_SERIAL = re.compile(r"[\w.-]*\d[\w.-]*|\w\w?", re.ASCII)  # a title that is a date or an id says nothing
+_KEY_BYTES = 8
+
+
+def waiting_notes(store: IndexStore, card: ModelInfo, synonyms: Synonyms) -> list[int]:
+    """The notes whose vectors are missing or were made another way, newest first."""
+    sql = """SELECT id FROM docs WHERE status = ''
+        AND id NOT IN (SELECT id FROM meanings WHERE model = ? AND synonyms = ?) ORDER BY time DESC"""
+    return [doc_id for (doc_id,) in store.db.rows(sql, card.fingerprint, synonyms.fingerprint)]
+
+
+def embed_waiting(
+    store: IndexStore, context: Context, lexicon: Lexicon, tick: Callable[[int, int], None]
+) -> None:
+    """A few notes at a time, so that a new capture, model or synonym need not wait for a whole vault."""
+    embedder, made_for = None, None
+    while (card := read_card(folder := model_folder(context))) and (
+        waiting := waiting_notes(store, card, synonyms := lexicon.synonyms)
+    ):
+        if embedder is None or made_for != (card, synonyms):
+            encoder = Encoder(folder, threads=min(max((os.cpu_count() or 1) // 2, 1), _MOST_THREADS))
+            embedder, made_for = Embedder(store, encoder, context.tokenizer, synonyms), (card, synonyms)
+        total = store.count()
+        embedder.embed(waiting[:_NOTES_AT_ONCE], partial(tick, total - len(waiting), total))
+
+
+def forget_unused(store: IndexStore, card: ModelInfo) -> None:
+    """A note's old vectors outlive it until its new ones are made, since most can be used again."""
+    with store.db.transaction() as db:
+        sql = "SELECT id FROM meanings WHERE model != ? OR id NOT IN (SELECT id FROM docs)"
+        db.execute(f"DELETE FROM meanings WHERE id IN ({sql})", (card.fingerprint,))
+        db.execute("DELETE FROM glossary WHERE model != ?", (card.fingerprint,))
+
+
+class Embedder:
+    def __init__(self, store: IndexStore, encoder: Encoder, tokenizer: Tokenizer, synonyms: Synonyms) -> None:
+        self._db = store.db
+        self._encoder = encoder
+        self._tokenizer = tokenizer
+        self._synonyms = synonyms
+        self._model = encoder.card.fingerprint
+        self._type = passage_type(encoder.card.dimensions)
+        rows = self._db.rows("SELECT id, keys FROM meanings WHERE model = ?", self._model)
+        self._owners = {key: doc_id for doc_id, keys in rows for key in _split(keys)}
+        self._glossary: dict[bool, set[str]] = {False: set(), True: set()}
+        for term, chinese in self._db.rows(
+            "SELECT term, is_chinese FROM glossary WHERE model = ?", self._model
+        ):
+            self._glossary[chinese].add(term)
+
+    def embed(self, doc_ids: list[int], tick: Callable[[], None]) -> None:
+        """`tick` is called often, and may raise to stop. What was committed stays."""
+        rows: list[tuple[object, ...]] = []
+        words: dict[str, str] = {}
+        committed = time.monotonic()
+        for doc_id in doc_ids:
+            sql = "SELECT title, headings, text FROM docs JOIN texts USING (id) WHERE id = ?"
+            for title, headings, text in self._db.rows(sql, doc_id):
+                keys, records = self._records(_pieces(title, headings, text), tick)
+                whole = f"{title}\n{text[:_TEXT_FOR_WORDS]}"
+                rows.append(
+                    (doc_id, self._model, self._synonyms.fingerprint, is_chinese(whole), keys, records)
+                )
+                words |= self._new_words(whole)
+            if time.monotonic() - committed > _COMMIT_SECONDS or doc_id == doc_ids[-1]:
+                self._commit(rows, words)
+                rows, words, committed = [], {}, time.monotonic()
+
+    def _records(self, pieces: dict[Span, str], tick: Callable[[], None]) -> tuple[bytes, bytes]:
+        records, keys = np.zeros(len(pieces), self._type), b""
+        for place, (span, piece) in enumerate(pieces.items()):
+            tick()
+            piece = self._synonyms.normalise(piece)
+            keys += (key := hashlib.blake2b(piece.encode(), digest_size=_KEY_BYTES).digest())
+            vector = self._stored(key)
+            records[place] = (*span, is_chinese(piece), self._vector(piece) if vector is None else vector)
+        return keys, records.tobytes()
+
+    def _stored(self, key: bytes) -> Numbers | None:
+        sql = "SELECT keys, passages FROM meanings WHERE id = ?"
+        for keys, records in self._db.rows(sql, self._owners[key]) if key in self._owners else ():
+            return dict(zip(_split(keys), np.frombuffer(records, self._type)["vector"], strict=True)).get(key)
+        return None
+
+    def _vector(self, piece: str) -> Numbers:
+        """A passage is longer than the model reads, so it is the average of a few windows."""
+        parts = sentences(piece)
+        sizes = np.array([max(len(self._encoder.tokenize(part)) - 2, 1) for part in parts])
+        count = math.ceil(sizes.sum() / (self._encoder.card.most_tokens * _WINDOW_SHARE))
+        windows = [""] * count
+        for part, middle in zip(parts, (sizes.cumsum() - sizes / 2) / sizes.sum(), strict=True):
+            windows[int(middle * count)] += part
+        vectors = self._encoder.encode(list(filter(None, windows)), self._encoder.card.passage_prompt)
+        return quantised(vectors.mean(axis=0))
+
+    def _new_words(self, text: str) -> dict[str, str]:
+        """A note's commonest words that have no vector yet: each term, and how it is written."""
+        written = Counter(_LATIN_WORD.findall(text) + self._tokenizer.chinese_words(fold(text)))
+        telling = [word for word, _ in written.most_common() if word.lower() not in stop_words()]
+        found = {}
+        for word in telling[:_WORDS_A_NOTE]:
+            term, known = stem(word.lower()), self._glossary[not word.isascii()]
+            if term not in known and len(known) < _WORDS_A_LANGUAGE:
+                known.add(term)
+                found[term] = word
+        return found
+
+    def _commit(self, rows: list[tuple[object, ...]], words: dict[str, str]) -> None:
+        vectors = quantised(self._encoder.encode(list(words.values()), self._encoder.card.query_prompt))
+        entries = [
+            (self._model, term, not term.isascii(), v.tobytes())
+            for term, v in zip(words, vectors, strict=True)
+        ]
+        with self._db.transaction() as db:
+            db.executemany("REPLACE INTO meanings VALUES (?, ?, ?, random(), ?, ?, ?)", rows)
+            db.executemany("INSERT OR IGNORE INTO glossary VALUES (?, ?, ?, ?)", entries)
+
+
+def _pieces(title: str, headings: str, text: str) -> dict[Span, str]:
+    """The title stands alone: set before a passage, it blurs what the passage says."""
+    pieces = {} if _SERIAL.fullmatch(title) else {(0, 0): title}
+    for start, end in passages(text, [offset for offset, _, _ in read_headings(headings)])[:_MOST_PASSAGES]:
+        pieces[start, end] = text[start:end].removeprefix(f"{title}\n")
+    return {span: piece.strip() for span, piece in pieces.items() if piece.strip()}
+
+
+def _split(keys: bytes) -> Iterator[bytes]:
+    return (keys[start : start + _KEY_BYTES] for start in range(0, len(keys), _KEY_BYTES))

@@ -1,0 +1,96 @@
+"""Texts to unit vectors, on ONNX Runtime. Only child processes and commands load this, never the tray."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.index.semantic.model import GRAPH, PIECES, TOKENIZER, TOKENS, ModelInfo, read_card
+from kbtray.index.storage.segments import Numbers
+
+_TOKENS_AT_ONCE = 256
+
+
+def _open_session(graph: Path, threads: int) -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library is first imported
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def _damaged() -> KbtrayError:
+    return KbtrayError(tr("The search model is damaged. Run `kbtray model install` again."))
+
+
+def installed_card(folder: Path) -> ModelInfo:
+    if not (card := read_card(folder)):
+        raise _damaged()
+    return card
+
+
+class Encoder:
+    def __init__(self, folder: Path, threads: int = 1) -> None:
+        self.card = installed_card(folder)
+        try:
+            with ThreadPoolExecutor(1) as beside:
+                session = beside.submit(_open_session, folder / GRAPH, threads)
+                self.tokenize = _open_tokenizer(folder)
+            self._session = session.result()
+            self._table = np.load(folder / TOKENS, mmap_mode="r")
+        except Exception as error:  # each library has errors of its own, with no common base
+            raise _damaged() from error
+
+    def encode(self, texts: Sequence[str], prompt: str = "") -> Numbers:
+        """Texts of equal length run together, which needs no padding."""
+        vectors = np.empty((len(texts), self.card.dimensions), np.float32)
+        by_length = defaultdict(list)
+        for place, text in enumerate(texts):
+            *ids, end = self.tokenize(prompt + text)
+            ids = [*ids[: self.card.most_tokens - 1], end]
+            by_length[len(ids)].append((place, ids))
+        for length, group in by_length.items():
+            step = max(_TOKENS_AT_ONCE // length, 1)
+            for start in range(0, len(group), step):
+                places, rows = zip(*group[start : start + step], strict=True)
+                vectors[list(places)] = self._run(np.array(rows))
+        return unit(vectors)
+
+    def _run(self, ids: Numbers) -> Numbers:
+        rows = self._table[ids]
+        positions = np.tile(np.arange(ids.shape[1], dtype=np.int64), (len(ids), 1))
+        inputs = {"tokens": rows["values"] * rows["scale"][..., None], "positions": positions}
+        states: Numbers = self._session.run(None, inputs)[0]
+        return states[:, 0] if self.card.pools_first_token else states.mean(axis=1)
+
+
+def unit(vectors: Numbers) -> Numbers:
+    scaled: Numbers = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return scaled
+
+
+def _open_tokenizer(folder: Path) -> Callable[[str], list[int]]:
+    """Gives token ids, with the marks of the start and the end."""
+    if (folder / PIECES).exists():
+        # For a multilingual vocabulary, sentencepiece takes 300 MB less than tokenizers.
+        from sentencepiece import SentencePieceProcessor
+
+        pieces = SentencePieceProcessor(model_proto=(folder / PIECES).read_bytes())
+        # XLM-R numbers its pieces from one higher, after <s> 0, <pad> 1, </s> 2 and <unk> 3.
+        return lambda text: [0, *(piece + 1 if piece else 3 for piece in pieces.encode(text)), 2]
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return lambda text: tokenizer.encode(text).ids

@@ -1,0 +1,61 @@
+"""Making the model that the settings name ready to use."""
+
+import shutil
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+
+from kbtray.context import Context
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.core.paths import own_command
+from kbtray.index.semantic import hub
+from kbtray.index.semantic.model import PIECES, TOKENIZER, WEIGHTS, local_source, model_folder, read_card
+from kbtray.index.storage.segments import checksum
+from kbtray.storage.atomic import storage_errors
+from kbtray.storage.locks import Lock
+
+
+def install(context: Context, *, mirror: bool, progress: Callable[[int, int], object]) -> None:
+    """Does nothing if it is there and whole."""
+    name, folder, local = context.settings.search.model, model_folder(context), local_source(context)
+    downloads = folder.with_name(f"{folder.name}.download")
+    with storage_errors(folder.parent):
+        folder.parent.mkdir(exist_ok=True)
+    with Lock(folder.parent / "installing.lock"):
+        card = read_card(folder)
+        is_whole = card and card.checksum == checksum(folder)
+        if is_whole and not local:
+            return
+        if not local:
+            hub.download(name, downloads, mirror=mirror, progress=progress)
+        source = local or downloads
+        for needed in ("config.json", WEIGHTS, PIECES if (source / PIECES).exists() else TOKENIZER):
+            if not (source / needed).is_file():
+                raise KbtrayError(
+                    tr("The model's folder {folder} has no {file}.", folder=source, file=needed)
+                )
+        fingerprint = hub.sha256_of(source / WEIGHTS)[:16]
+        if not (card and is_whole and card.fingerprint == fingerprint):
+            _convert(source, folder, name, fingerprint)
+        shutil.rmtree(downloads, ignore_errors=True)
+
+
+def _convert(source: Path, folder: Path, name: str, fingerprint: str) -> None:
+    """In a child, since the tray would never give back the memory that it takes."""
+    unfinished = folder.with_name(f"{folder.name}.new")
+    with storage_errors(folder.parent):
+        shutil.rmtree(unfinished, ignore_errors=True)
+        unfinished.mkdir()
+        done = subprocess.run(
+            own_command("convert-model", "--", str(source), str(unfinished), name, fingerprint),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        if done.returncode:
+            shutil.rmtree(unfinished, ignore_errors=True)
+            cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2].removeprefix("kbtray: ")
+            raise KbtrayError(cause or tr("The worker stopped unexpectedly."))
+        shutil.rmtree(folder, ignore_errors=True)
+        unfinished.rename(folder)

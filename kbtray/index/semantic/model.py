@@ -1,0 +1,50 @@
+"""Where an installed model lives, and what is known of it. Light enough for any process to import."""
+
+import hashlib
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+if TYPE_CHECKING:
+    from kbtray.context import Context
+
+# In a model's repository:
+WEIGHTS, PIECES, TOKENIZER = "model.safetensors", "sentencepiece.bpe.model", "tokenizer.json"
+# Once it is installed:
+CARD, GRAPH, TOKENS = "card", "encoder.onnx", "tokens.npy"
+
+
+class ModelInfo(msgspec.Struct, frozen=True):
+    fingerprint: str  # of the weights; vectors made by any other model are made again
+    checksum: int  # of the files beside the card
+    dimensions: int
+    most_tokens: int
+    pools_first_token: bool
+    query_prompt: str
+    passage_prompt: str
+
+
+def model_folder(context: "Context") -> Path:
+    name = context.settings.search.model
+    label = re.sub(r"[^\w.-]", "-", Path(name).name, flags=re.ASCII)[:60]
+    return context.folders.data / "models" / f"{label}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+def local_source(context: "Context") -> Path | None:
+    """The folder that the settings name in place of a Hugging Face id."""
+    name = context.settings.search.model
+    return folder if name and (folder := Path(name).expanduser()).is_dir() else None
+
+
+def read_card(folder: Path) -> ModelInfo | None:
+    try:
+        return msgspec.json.decode((folder / CARD).read_bytes(), type=ModelInfo)
+    except (OSError, msgspec.DecodeError):
+        return None
+
+
+def is_installed(context: "Context") -> bool:
+    """Whether the model that the settings name is ready to use."""
+    return read_card(model_folder(context)) is not None

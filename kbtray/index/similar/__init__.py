@@ -1,0 +1,1 @@
+"""This package finds the notes that resemble a given one."""

@@ -1,0 +1,1 @@
+"""This package writes the index to disk, and keeps its files few and sound."""

@@ -1,0 +1,131 @@
+"""What the index keeps of a note."""
+
+import hashlib
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
+from urllib.parse import unquote
+
+from kbtray.core.addresses import host_of, is_web_address
+from kbtray.text.folding import as_seen, fold, one_line, printable, single_spaced
+from kbtray.text.markdown import Heading, inline_tags, readable
+from kbtray.text.shingles import sketch
+from kbtray.text.words import Tokenizer
+from kbtray.vault import listing
+from kbtray.vault.note import Note
+
+# Stands between fields, so that no fragment matches across two. A query cannot hold it.
+APART = "\x01"
+OWN_NOTE, COMPLETE = "note", "ok"  # what `type:` and `status:` call a note that has none
+_LABEL_WEIGHT = 2
+# The keys of a captured note that are indexed in their own way, or that say nothing to a reader.
+_OWN = re.compile(
+    r"title|type|source|status|error|tags|keywords|remark|summary|author|urls|canonical|suggested_tags"
+    r"|via|private|read|links|shared_in|attachment|published|revision|id|\w+_(?:id|at|hash)"
+)
+
+
+@dataclass(frozen=True)
+class IndexedNote:
+    path: str
+    stamp: str
+    title: str
+    kind: str
+    status: str
+    source: str
+    time: float
+    aliases: list[str]
+    tags: list[str]
+    keywords: list[str]
+    addresses: list[str]
+    properties: list[str]  # the other values in the front matter
+    markdown: str
+    text: str  # the body as it reads, then the remarks; passages and snippets are offsets into it
+    headings: list[Heading]
+
+    @classmethod
+    def of(cls, note: Note, stamp: str) -> "IndexedNote":
+        markdown, title = as_seen(note.body), _label(note.title)
+        text, headings = readable(markdown)
+        # The user's words in front matter that cannot be read must still be found.
+        keys = ("remark", "summary", "error", "author")
+        extras = [note.front.text] if note.front.is_broken else map(note.get, keys)
+        # In Obsidian, a file's name is its title.
+        file_name = [] if note.id else [PurePosixPath(note.path).stem]
+        aliases = dict.fromkeys(map(_label, [*note.items("aliases"), *note.items("alias"), *file_name]))
+        return cls(
+            path=note.path,
+            stamp=stamp,
+            title=title,
+            kind=note.kind,
+            status=note.status,
+            source=note.source,
+            time=note.collected_at.timestamp() if note.collected_at else listing.modified_in(stamp),
+            aliases=[alias for alias in aliases if alias != title],
+            tags=list(dict.fromkeys(map(_label, [*note.tags, *inline_tags(markdown)]))),
+            keywords=list(map(_label, note.items("keywords"))),
+            addresses=list(filter(is_web_address, map(printable, [note.source, *note.items("urls")]))),
+            properties=[
+                _label(note.get(key)) for key in note.front.values if not (note.id and _OWN.fullmatch(key))
+            ],
+            markdown=markdown,
+            text="\n".join(filter(None, [text, *map(as_seen, extras)])),
+            headings=headings,
+        )
+
+    @cached_property
+    def folded(self) -> str:
+        return fold(self.text)
+
+    @cached_property
+    def labels(self) -> str:
+        """What pinyin finds."""
+        return APART.join([self.title, *self.aliases, *self.tags, *self.keywords])
+
+    @cached_property
+    def rest(self) -> str:
+        """Where else a fragment may be: the labels, addresses and properties, and the body as it is written."""
+        written = single_spaced(fold(self.markdown))
+        addresses = dict.fromkeys([*self.addresses, *(printable(unquote(url)) for url in self.addresses)])
+        fields = fold(APART.join([self.labels, *addresses, *self.properties, ""]))
+        return fields + ("" if written in self.folded else written)
+
+    @cached_property
+    def digest(self) -> bytes:
+        """Equal for documents with the same terms, so that a moved or touched note is not indexed again."""
+        parts = (self.title, self.kind, self.status, self.source, self.aliases, self.tags, self.keywords)
+        whole = "\0".join([repr((*parts, self.addresses, self.properties)), self.markdown, self.text])
+        return hashlib.sha256(whole.encode()).digest()[:16]
+
+    def facets(self) -> set[tuple[str, str]]:
+        """What the note is looked up by: the filters, its other names, and the search for its copies."""
+        return {
+            ("type", fold(printable(self.kind)) or OWN_NOTE),
+            ("status", self.status or COMPLETE),
+            *(("tag", tag) for tag in self.tags if tag),
+            *(("site", host_of(url).removeprefix("www.")) for url in self.addresses),
+            *(("alias", alias) for alias in self.aliases),
+            *(("sketch", shingle) for shingle in sketch(self.folded)),
+        }
+
+    def terms(self, tokenizer: Tokenizer) -> Counter[str]:
+        counts = tokenizer.terms(self.text)
+        addresses = [unquote(url.partition("://")[2]) for url in self.addresses]
+        for texts, weight in (
+            ([self.title, *self.aliases, *self.tags], _LABEL_WEIGHT),
+            (self.keywords + addresses, 1),
+        ):
+            for term, count in tokenizer.terms("\n".join(texts)).items():
+                counts[term] += count * weight
+        return counts
+
+
+def _label(text: str) -> str:
+    return one_line(as_seen(text))
+
+
+def holds(fragment: str, folded: str, rest: str) -> bool:
+    """Whether a note has a folded fragment, as it reads or as it is written. Any run of white space is one space."""
+    return fragment in folded or fragment in rest or (" " in fragment and fragment in single_spaced(folded))

@@ -1,0 +1,94 @@
+"""Joining small segments, since each one costs every query a look-up for each word."""
+
+import heapq
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from operator import itemgetter
+
+import numpy as np
+
+from kbtray.index.storage import signatures
+from kbtray.index.storage.parts import PartContents
+from kbtray.index.storage.segments import Numbers, Postings, Segment
+from kbtray.index.storage.store import IndexStore, WrittenPart
+
+_FEWEST = 4
+_SIZE_STEP = 3
+_MOST_DEAD_SHARE = 0.3
+
+
+def due_for_merging(store: IndexStore) -> list[str]:
+    """The smallest segments, up to one that dwarfs them together. So each note is rewritten only a few times."""
+    segments = store.db.rows("SELECT name, size FROM segments ORDER BY size")
+    if store.db.value("SELECT count(*) FROM dead") > 100 + _MOST_DEAD_SHARE * store.count():
+        return [name for name, _ in segments]
+    below = [0, *itertools.accumulate(size for _, size in segments)]
+    fitting = [place for place, (_, size) in enumerate(segments) if size <= _SIZE_STEP * below[place]]
+    count = max(fitting, default=0) + 1
+    return [name for name, _ in segments[:count]] if count >= _FEWEST else []
+
+
+def merge(store: IndexStore, names: Sequence[str], tick: Callable[[], None]) -> None:
+    """`tick` is called often, and may raise to stop."""
+    try:
+        written, doc_ids, alive = _write_joined(store, names, tick)
+    except Exception:
+        if _are_all_listed(store, names):
+            raise
+        return  # a rebuild took them away
+    with store.change() as db:
+        if not _are_all_listed(store, names):
+            return
+        db.executemany("DELETE FROM segments WHERE name = ?", [(name,) for name in names])
+        db.executemany("DELETE FROM dead WHERE id = ?", [(doc_id,) for doc_id in doc_ids[~alive].tolist()])
+        if written:
+            store.enter(db, written, doc_ids[alive])
+    store.remove_files(names)
+
+
+def _are_all_listed(store: IndexStore, names: Sequence[str]) -> bool:
+    return all(store.db.value("SELECT 1 FROM segments WHERE name = ?", name) for name in names)
+
+
+def _write_joined(
+    store: IndexStore, names: Sequence[str], tick: Callable[[], None]
+) -> tuple[WrittenPart | None, Numbers, Numbers]:
+    """The new segment, the ids in the old ones, and which of those it kept."""
+    dead = store.dead_ids()
+    with ExitStack() as stack:
+        segments = [stack.enter_context(closing(store.open(name))) for name in names]
+        doc_ids = np.concatenate([segment.doc_ids for segment in segments])
+        alive = ~np.isin(doc_ids, dead)
+        lengths = np.concatenate([segment.lengths for segment in segments])[alive]
+        contents = PartContents(
+            lengths,
+            _joined(segments, alive, tick),
+            signatures.joined([segment.signatures for segment in segments], alive),
+            itertools.compress((labels for segment in segments for labels in segment.labels()), alive),
+        )
+        return store.write(contents) if alive.any() else None, doc_ids, alive
+
+
+def _joined(
+    segments: Sequence[Segment], alive: Numbers, tick: Callable[[], None]
+) -> Iterator[tuple[str, Postings]]:
+    new_numbers = np.where(alive, np.cumsum(alive) - 1, -1)
+    starts = itertools.accumulate((len(segment.doc_ids) for segment in segments), initial=0)
+
+    def renumbered(segment: Segment, start: int) -> Iterator[tuple[str, Numbers, Numbers]]:
+        own = new_numbers[start:]
+        is_wanted = alive[start : start + len(segment.doc_ids)].any()  # not so that of a pending note
+        for term, (numbers, frequencies) in segment.all_postings() if is_wanted else ():
+            yield term, own[numbers], frequencies
+
+    has_dead = not alive.all()
+    merged = heapq.merge(*map(renumbered, segments, starts), key=itemgetter(0))
+    for term, group in itertools.groupby(merged, itemgetter(0)):
+        tick()
+        _, number_lists, frequency_lists = zip(*group, strict=True)
+        numbers, frequencies = np.concatenate(number_lists), np.concatenate(frequency_lists)
+        if has_dead:
+            numbers, frequencies = numbers[numbers >= 0], frequencies[numbers >= 0]
+        if len(numbers):
+            yield term, (numbers, frequencies)

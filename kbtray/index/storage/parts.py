@@ -1,0 +1,57 @@
+"""One immutable part of the index: a Whoosh segment, with its notes' signatures and labels beside it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from kbtray.index.storage import signatures
+from kbtray.index.storage.segments import Numbers, Postings, Segment, write_segment
+from kbtray.text.pinyin import from_codes, to_codes
+
+_LABELS = "labels.bin"
+# Each capture adds a part. While the merge waits on a busy computer, they must not use up the open files.
+_MOST_TERMS_IN_MEMORY = 30_000
+
+
+@dataclass(frozen=True)
+class PartContents:
+    lengths: Numbers
+    postings: Iterable[tuple[str, Postings]]
+    signatures: Iterable[bytes]
+    labels: Iterable[str]
+
+    def write(self, folder: Path) -> None:
+        write_segment(folder, self.lengths, self.postings)
+        with (folder / signatures.FILE).open("wb") as file:
+            file.writelines(self.signatures)
+        to_codes("".join(f"{labels}\n" for labels in self.labels)).tofile(folder / _LABELS)
+
+
+class IndexPart(Segment):
+    def __init__(self, folder: Path, doc_ids: Numbers, lengths: Numbers) -> None:
+        is_small = int(lengths.sum()) <= _MOST_TERMS_IN_MEMORY
+        super().__init__(folder, doc_ids, lengths, in_memory=is_small)
+        self.signatures = signatures.SignatureFile(folder, len(doc_ids), in_memory=is_small)
+        self._labels_file = folder / _LABELS
+
+    @cached_property
+    def label_codes(self) -> Numbers:
+        """A line for each note."""
+        codes = np.fromfile(self._labels_file, np.uint16)
+        if np.count_nonzero(codes == ord("\n")) != len(self.doc_ids):
+            raise EOFError
+        return codes
+
+    @cached_property
+    def label_ends(self) -> Numbers:
+        return np.flatnonzero(self.label_codes == ord("\n"))
+
+    def labels(self) -> list[str]:
+        return from_codes(self.label_codes).split("\n")[:-1]
+
+    def close(self) -> None:
+        super().close()
+        self.signatures.close()

@@ -1,0 +1,95 @@
+"""Which notes may hold a fragment, however it is cut into words.
+
+Each note has a Bloom filter of its short runs of characters. A segment stores them bit by bit, one row for each
+bit with a column for each note, so a query reads a few rows. A yes must be checked against the text; a no is sure.
+"""
+
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from kbtray.index.storage.segments import Numbers
+
+FILE = "signatures.bin"
+_ROW_BITS = 14
+_ROWS = 1 << _ROW_BITS
+_LATIN_RUNS = (3, 6)  # two letters say far less than two characters
+_MIXER = np.uint32(0x9E3779B1)
+_CHARACTERS_AT_ONCE = 1 << 20
+_ROWS_AT_ONCE, _NOTES_AT_ONCE = 256, 512
+_ENOUGH_ROWS = 24
+
+
+def signature(texts: Iterable[str]) -> Numbers:
+    bits = np.zeros(_ROWS, bool)
+    for text in texts:
+        for start in range(0, len(text), _CHARACTERS_AT_ONCE):
+            bits[_rows(text[start : start + _CHARACTERS_AT_ONCE + max(_LATIN_RUNS)])] = True
+    return np.packbits(bits)
+
+
+def rows_of(fragment: str) -> list[int]:
+    """A spread of the bits that a note with this fragment must have."""
+    rows: list[int] = _rows(fragment).tolist()
+    return rows[:: len(rows) // _ENOUGH_ROWS + 1]
+
+
+def sliced(signatures: Sequence[Numbers]) -> Iterator[bytes]:
+    """The contents of a segment's file."""
+    blocks = (
+        signatures[start : start + _NOTES_AT_ONCE] for start in range(0, len(signatures), _NOTES_AT_ONCE)
+    )
+    yield np.hstack([np.packbits(np.unpackbits(block, axis=1).T, axis=1) for block in blocks]).tobytes()
+
+
+def joined(files: Sequence["SignatureFile"], alive: Numbers) -> Iterator[bytes]:
+    for row in range(0, _ROWS, _ROWS_AT_ONCE):
+        bits = np.hstack([file.read(row, _ROWS_AT_ONCE) for file in files])
+        yield np.packbits(bits.compress(alive, axis=1), axis=1).tobytes()
+
+
+class SignatureFile:
+    def __init__(self, folder: Path, count: int, *, in_memory: bool) -> None:
+        file = folder / FILE
+        self._file = io.BytesIO(file.read_bytes()) if in_memory else file.open("rb", buffering=0)
+        self._count = count
+        self._width = (count + 7) // 8
+
+    def having(self, rows: Iterable[int]) -> Numbers:
+        """For each note, whether it has all these bits."""
+        common = -1
+        for row in rows:
+            if not (common := common & int.from_bytes(self._bytes(row, 1))):
+                break
+        packed = np.frombuffer(common.to_bytes(self._width), np.uint8)
+        return np.unpackbits(packed, count=self._count).view(bool)
+
+    def read(self, row: int, rows: int) -> Numbers:
+        packed = np.frombuffer(self._bytes(row, rows), np.uint8).reshape(rows, self._width)
+        return np.unpackbits(packed, axis=1, count=self._count)
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _bytes(self, row: int, rows: int) -> bytes:
+        self._file.seek(row * self._width)
+        if len(data := self._file.read(rows * self._width)) < rows * self._width:
+            raise EOFError
+        return data
+
+
+def _rows(text: str) -> Numbers:
+    codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
+    hashes, widest = codes * _MIXER, codes
+    found: list[Numbers] = [hashes]
+    for length in range(2, max(_LATIN_RUNS) + 1):
+        last = codes[length - 1 :]
+        hashes, widest = ((hashes[:-1] >> 7) ^ hashes[:-1] ^ last) * _MIXER, widest[:-1] | last
+        if length == 2:
+            found += [hashes, hashes << _ROW_BITS]
+        elif length in _LATIN_RUNS:
+            found.append(hashes[widest < 0x800])
+    rows: Numbers = np.concatenate(found) >> (32 - _ROW_BITS)
+    return rows

@@ -1,0 +1,168 @@
+"""The index on disk: Whoosh segments, and a database that says which of them, and which notes in them, count.
+
+A segment is written first and entered in one transaction, so writers need no lock and a crash leaves only a stray
+folder.
+"""
+
+import json
+import shutil
+import sqlite3
+import time
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from kbtray.core.events import Events, IndexUpdated
+from kbtray.index.storage.parts import IndexPart, PartContents
+from kbtray.index.storage.segments import Numbers, checksum, new_name
+from kbtray.storage.atomic import storage_errors
+from kbtray.storage.database import Database
+from kbtray.vault import listing
+
+# Raise it when the schema or the tokens change, and every index rebuilds itself.
+VERSION = 4
+_SCHEMA = """
+CREATE TABLE docs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, stamp TEXT, digest BLOB,
+    title TEXT, kind TEXT, status TEXT, source TEXT, time REAL);
+CREATE INDEX docs_by_time ON docs (time);
+CREATE INDEX docs_by_digest ON docs (digest);
+CREATE TABLE texts (id INTEGER PRIMARY KEY, headings TEXT, folded TEXT, text TEXT, rest TEXT);
+CREATE TABLE facets (name TEXT, value TEXT, id INTEGER, PRIMARY KEY (name, value, id)) WITHOUT ROWID;
+CREATE INDEX facets_by_note ON facets (id);
+-- What jieba's dictionary held, beside its own words, when the notes were cut.
+CREATE TABLE words (word TEXT PRIMARY KEY, is_learned INTEGER);
+-- Each note's passages with their vectors. `keys` are hashes of the passages' texts.
+CREATE TABLE meanings (
+    id INTEGER PRIMARY KEY, model TEXT, synonyms TEXT, version INTEGER, is_chinese INTEGER, keys BLOB, passages BLOB);
+CREATE INDEX meanings_in_brief ON meanings (model, id, synonyms, version, is_chinese, keys);
+-- The vectors of words, by which a query is translated.
+CREATE TABLE glossary (model TEXT, term TEXT, is_chinese INTEGER, vector BLOB, UNIQUE (model, term));
+CREATE TABLE segments (name TEXT PRIMARY KEY, size INTEGER, checksum INTEGER, doc_ids BLOB, lengths BLOB);
+-- Documents that a segment still holds, but that no longer count.
+CREATE TABLE dead (id INTEGER PRIMARY KEY);
+CREATE TRIGGER bury AFTER DELETE ON docs BEGIN
+    DELETE FROM texts WHERE id = old.id;
+    DELETE FROM facets WHERE id = old.id;
+    INSERT INTO dead VALUES (old.id);
+END;
+CREATE TABLE state (generation INTEGER, learned_up_to INTEGER);
+INSERT INTO state VALUES (random(), 0)
+"""
+_STRAY_SECONDS = 24 * 3600
+
+
+@dataclass(frozen=True)
+class WrittenPart:
+    """A segment that is on disk and not yet entered."""
+
+    name: str
+    lengths: Numbers
+    checksum: int
+
+
+class IndexStore:
+    def __init__(self, folder: Path, events: Events) -> None:
+        self.db = Database(folder / "index.sqlite", [_SCHEMA], events, derived_version=VERSION)
+        self.events = events
+        self._segments = folder / "segments"
+
+    @contextmanager
+    def change(self) -> Iterator[sqlite3.Connection]:
+        with self.db.transaction() as db:
+            yield db
+            db.execute("UPDATE state SET generation = random()")
+        self.events.publish(IndexUpdated())
+
+    def write(self, contents: PartContents) -> WrittenPart:
+        name = new_name()
+        with storage_errors(self._segments):
+            try:
+                contents.write(self._segments / name)
+            except BaseException:
+                self.remove_files([name])
+                raise
+            return WrittenPart(name, contents.lengths, checksum(self._segments / name))
+
+    def enter(self, db: sqlite3.Connection, written: WrittenPart, doc_ids: Iterable[int]) -> None:
+        blobs = (np.fromiter(doc_ids, np.int64).tobytes(), written.lengths.tobytes())
+        row = (written.name, int(written.lengths.sum()), written.checksum, *blobs)
+        db.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?)", row)
+
+    def open(self, name: str) -> IndexPart:
+        ((doc_ids, lengths),) = self.db.rows("SELECT doc_ids, lengths FROM segments WHERE name = ?", name)
+        return IndexPart(
+            self._segments / name, np.frombuffer(doc_ids, np.int64), np.frombuffer(lengths, np.int64)
+        )
+
+    @property
+    def is_tended(self) -> bool:
+        """Whether a sync has begun on this file. Not so for one that has just replaced a deleted or damaged one."""
+        return bool(self.db.value("PRAGMA application_id"))
+
+    def mark_tended(self) -> None:
+        if not self.is_tended:
+            self.db.rows("PRAGMA application_id = 1")
+
+    def own_words(self) -> frozenset[str]:
+        return frozenset(word for (word,) in self.db.rows("SELECT word FROM words"))
+
+    def dead_ids(self) -> Numbers:
+        return np.array([doc_id for (doc_id,) in self.db.rows("SELECT id FROM dead")], np.int64)
+
+    def stamps(self, paths: Iterable[str] | None = None) -> dict[str, str]:
+        return listing.recorded_stamps(self.db, "docs", paths)
+
+    def has_notes_in(self, folder: str) -> bool:
+        sql = "SELECT 1 FROM docs WHERE path > ? AND path < ? LIMIT 1"
+        return bool(self.db.value(sql, f"{folder}/", f"{folder}0"))  # 0 follows the slash
+
+    def count(self) -> int:
+        return int(self.db.value("SELECT count(*) FROM docs"))
+
+    def drop_damaged(self, among: Collection[str] | None = None) -> bool:
+        """Forget each segment that is not as it was written, with its notes. Says whether there was one."""
+        listed = dict(self.db.rows("SELECT name, checksum FROM segments"))
+        damaged = [
+            name for name in among or listed if name in listed and not self._is_whole(name, listed[name])
+        ]
+        self.drop(damaged)
+        for folder in self._segments.glob("*"):
+            if folder.name not in listed and time.time() - folder.stat().st_mtime > _STRAY_SECONDS:
+                self.remove_files([folder.name])
+        return bool(damaged)
+
+    def drop(self, names: list[str]) -> None:
+        for name in names:
+            with self.change() as db:
+                for (blob,) in db.execute(
+                    "DELETE FROM segments WHERE name = ? RETURNING doc_ids", (name,)
+                ).fetchall():
+                    ids = json.dumps(np.frombuffer(blob, np.int64).tolist())
+                    db.execute("DELETE FROM docs WHERE id IN (SELECT value FROM json_each(?))", (ids,))
+                    db.execute("DELETE FROM dead WHERE id IN (SELECT value FROM json_each(?))", (ids,))
+        self.remove_files(names)
+
+    def clear(self) -> None:
+        self.drop([name for (name,) in self.db.rows("SELECT name FROM segments")])
+
+    def remove_files(self, names: Iterable[str]) -> None:
+        for name in names:
+            # Windows keeps what a reader has open; it is swept up later.
+            shutil.rmtree(self._segments / name, ignore_errors=True)
+
+    def _is_whole(self, name: str, expected: int) -> bool:
+        try:
+            return checksum(self._segments / name) == expected
+        except OSError:
+            return False
+
+
+def mark_stale(db: sqlite3.Connection, doc_ids: Iterable[int]) -> None:
+    """Have these notes indexed again. Until then they are found as before."""
+    db.executemany(
+        "UPDATE docs SET stamp = '', digest = NULL WHERE id = ?", [(doc_id,) for doc_id in doc_ids]
+    )

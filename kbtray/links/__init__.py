@@ -1,0 +1,1 @@
+"""This package finds links in text, and decides which of them may be fetched unasked."""

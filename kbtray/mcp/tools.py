@@ -1,0 +1,176 @@
+"""What an assistant can do. The methods' docstrings and types are what it is told."""
+
+import itertools
+import os
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from kbtray.app import App
+from kbtray.capture import intake
+from kbtray.cli.search import hit_record
+from kbtray.core.addresses import host_of, is_listed, is_private_host, is_web_address
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.engine.job_waiter import JobWaiter
+from kbtray.index.search.results import Hit
+from kbtray.links.one_time import is_secret
+from kbtray.mcp.index_updates import IndexUpdater
+from kbtray.mcp.sanitising import without_remote_images
+from kbtray.privacy import Destination, as_shown_to_assistant, may_send
+from kbtray.recall.notes import matches_in_review
+from kbtray.text.inert import inert, without_joiners
+from kbtray.vault import origins
+from kbtray.vault.linked_folders import LinkedFolders
+from kbtray.vault.listing import is_note_name
+from kbtray.vault.note import Note
+
+_PAGE = 20_000
+_MOST_LOOKED_AT = 2_000
+
+Record = dict[str, Any]
+Limit = Annotated[int, Field(ge=1, le=50)]
+NotePath = Annotated[str, Field(description="A `path` that another tool returned.")]
+
+
+class Tools:
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._waiter = JobWaiter(app)
+        self._index = IndexUpdater(app)
+        self._one_waiter = threading.Lock()  # calls come on several threads
+
+    def search(self, query: str, limit: Limit = 10) -> Record:
+        """Find notes by words or meaning. Understands "phrases", -word, tag:, site:, type:, after: and before:."""
+        app = self._app
+        found = self._listed(lambda most: app.indexer.searcher.search(query, most).hits, limit)
+        if count := sum(map(self._may_read, matches_in_review(app.vault, app.indexer.searcher, query))):
+            found["hint"] = f"Short pages in review that also match: {count}. Add status:review to list them."
+        return found
+
+    def read(self, path: NotePath, offset: Annotated[int, Field(ge=0)] = 0) -> Record:
+        """Read a note as Markdown. If `next_offset` is not null, pass it as `offset` for the rest."""
+        self._catch_up()  # what its links lead to decides whether they are shown
+        note = self._shown(self._note(path))
+        text = without_joiners(note.body)
+        return {
+            "path": self._path(note),
+            "title": note.title,
+            "source": note.source,
+            "tags": note.tags,
+            **{
+                key: note.get(key)
+                for key in ("type", "collected_at", "author", "summary", "remark")
+                if note.get(key)
+            },
+            "text": text[offset : offset + _PAGE],
+            "next_offset": offset + _PAGE if offset + _PAGE < len(text) else None,
+        }
+
+    def related(self, path: NotePath, limit: Limit = 5) -> Record:
+        """List notes on the same subject as this one."""
+        note = self._note(path)
+        return self._listed(lambda most: self._app.indexer.searcher.related(note.path, most), limit)
+
+    def recent(self, limit: Limit = 10) -> Record:
+        """List the newest notes."""
+        return self._listed(lambda most: self._app.indexer.searcher.recent(most).hits, limit)
+
+    def save(
+        self,
+        url: Annotated[str, Field(description="A public web page, which kbtray fetches.")] = "",
+        text: Annotated[str, Field(description="Markdown to keep as a new note.")] = "",
+        title: str = "",
+        tags: Sequence[str] = (),
+        remark: Annotated[str, Field(description="Why it is worth keeping.")] = "",
+    ) -> Record:
+        """Save a link or some text. Give either `url` or `text`."""
+        app, url = self._app, url.strip()
+        if not app.settings.mcp.save:
+            raise KbtrayError(tr("The user has switched saving off (mcp.save)."))
+        if bool(url) == bool(text):
+            raise KbtrayError(tr("Give either url or text."))
+        text = inert(without_remote_images(text), keep_tags=True)
+        capture = intake.Capture(origins.MCP, url, text, title, tuple(tags), remark)
+        if url:
+            self._check_link(url)
+        accepted = intake.save_link(app, capture) if url else intake.save_text(app, capture)
+        with self._one_waiter:
+            self._waiter.finish([accepted.id])
+        if not (note := accepted.note and app.vault.find(accepted.id)) or not self._may_read(note):
+            return {"id": accepted.id, "status": "saved"}
+        return {
+            "id": note.id,
+            "path": self._path(note),
+            "title": self._shown(note).title,
+            "status": note.status or "ok",
+            "error": note.get("error"),
+        }
+
+    def _check_link(self, url: str) -> None:
+        """So that it is not even stored. The fetch checks again, with the addresses that it really meets."""
+        if not is_web_address(url):
+            raise KbtrayError(tr("This is not a valid web address."))
+        if is_secret(url):
+            raise KbtrayError(tr("An assistant cannot save a sign-in or one-time link."))
+        if is_private_host(host_of(url)) and not is_listed(url, self._app.settings.capture.trusted_hosts):
+            raise KbtrayError(
+                tr("An assistant cannot save a private address unless it is in capture.trusted_hosts.")
+            )
+
+    def _catch_up(self) -> None:
+        with self._one_waiter:
+            self._index.catch_up()
+
+    def _listed(self, find: Callable[[int], Sequence[Hit]], limit: int) -> Record:
+        self._catch_up()
+        for most in (limit, limit * 8, _MOST_LOOKED_AT):
+            hits = find(most)
+            shown = list(itertools.islice(filter(None, map(self._record, hits)), limit))
+            if len(shown) == limit or len(hits) < most:
+                break
+        return {"notes": shown}
+
+    def _record(self, hit: Hit) -> Record | None:
+        if not (note := self._find(hit.path)):
+            return None
+        record = hit_record(hit, self._app.vault.root) | {"path": self._path(note)}
+        if (shown := self._shown(note)) is note:
+            return record
+        # The index keeps a link's label as plain text, so it cannot be taken out of a snippet.
+        return record | {"title": shown.title, "heading": "", "snippet": ""}
+
+    def _path(self, note: Note) -> str:
+        """Still spelt, since JSON cannot carry a name that is not UTF-8."""
+        return str(Path(self._app.vault.root, note.path))
+
+    def _shown(self, note: Note) -> Note:
+        return as_shown_to_assistant(self._app, note)
+
+    def _note(self, path: str) -> Note:
+        if note := self._find(path):
+            return note
+        raise KbtrayError(tr("The vault has no such note, or the user does not let assistants read it."))
+
+    def _find(self, path: str) -> Note | None:
+        return note if (note := self._read(path)) and self._may_read(note) else None
+
+    def _read(self, path: str) -> Note | None:
+        """Only inside the vault."""
+        vault = self._app.vault
+        vault.layout.check()
+        with suppress(KbtrayError, OSError, ValueError, RuntimeError):
+            # Before it is resolved, since on Windows merely looking at a network path signs in to its server.
+            file = Path(os.path.normpath(vault.root / path))
+            file.relative_to(os.path.normpath(vault.root))
+            inside = LinkedFolders(vault.root).path_of(file)
+            if inside and is_note_name(inside) and file.is_file():
+                return vault.read(inside)
+        return None
+
+    def _may_read(self, note: Note) -> bool:
+        return may_send(self._app, note, Destination.ASSISTANT)

@@ -1,0 +1,1 @@
+"""This package makes network connections, within the limits and the private-address rule."""

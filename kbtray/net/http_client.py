@@ -1,0 +1,276 @@
+"""Downloads, within the limits and the private-address rule."""
+
+import socket
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from email.message import Message
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import urljoin
+
+import requests
+import truststore
+import urllib3
+from requests.adapters import HTTPAdapter
+from requests.utils import get_auth_from_url, select_proxy
+
+from kbtray.core.addresses import (
+    host_of,
+    is_intranet,
+    is_listed,
+    is_private_host,
+    is_web_address,
+    private_answers,
+    without_credentials,
+)
+from kbtray.core.errors import KbtrayError, OfflineError, PassingError, PrivateAddressError
+from kbtray.core.i18n import tr
+from kbtray.core.limits import check_size
+
+truststore.inject_into_ssl()
+
+FETCH_SECONDS = 60
+MOST_REDIRECTS = 10
+_CONNECT_SECONDS = 15
+_HEADERS = {
+    # Many sites refuse a client that does not look like a browser.
+    "User-Agent": "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) "
+    "Chrome/140.0.0.0 Safari/537.36",
+    "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
+    "Accept-Language": "zh-CN,zh;q=0.9,en;q=0.8",
+}
+_PASSING_STATUSES = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_EARLY, HTTPStatus.TOO_MANY_REQUESTS}
+
+
+class StatusError(KbtrayError):
+    """The server refused for good."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+        self.code = "sign-in" if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN) else "gone"
+
+
+class BusyError(PassingError):
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@dataclass
+class Reach:
+    """Which private addresses one download may reach, and whether it did."""
+
+    trusted_hosts: Sequence[str] = ()
+    on_purpose: bool = False  # the user named this very link; a public server's redirect ends that
+    was_private: bool = False  # by its address or, since a proxy hides that, by its name
+
+    def allows_private(self, url: str) -> bool:
+        return self.on_purpose or is_listed(url, self.trusted_hosts)
+
+    def enter(self, url: str, *, private: bool) -> None:
+        """Admits or refuses a connection. An intranet's name marks the download, and opens no door."""
+        if not private:
+            self.on_purpose = False
+            self.was_private |= is_intranet(url, self.trusted_hosts)
+        elif self.allows_private(url):
+            self.was_private = True
+        else:
+            message = tr(
+                "{host} is a private address. To capture from it, add it to the trusted hosts.",
+                host=host_of(url),
+            )
+            raise PrivateAddressError(message)
+
+
+@dataclass(frozen=True)
+class Download:
+    url: str  # after redirects, and with no password, which the page's relative links would inherit
+    content_type: str  # the whole header
+    body: bytes
+    file_name: str = ""  # if the server suggests one
+
+
+def download(
+    url: str,
+    reach: Reach,
+    *,
+    limit: Callable[[str], int],
+    headers: Mapping[str, str] | None = None,
+    check_redirect: Callable[[str], None] = lambda url: None,
+    seconds: float = FETCH_SECONDS,
+) -> Download:
+    """`limit` gives the most bytes, after decompression, for a Content-Type."""
+    deadline = time.monotonic() + seconds
+    result: Future[Download] = Future()
+
+    def transfer() -> None:
+        try:
+            with _GuardedSession(reach) as session:
+                session.headers.update({**_HEADERS, **(headers or {})})
+                with session.follow(url, check_redirect, deadline) as response:
+                    result.set_result(_read(response, limit, deadline))
+        except (requests.RequestException, urllib3.exceptions.HTTPError, UnicodeError) as error:
+            result.set_exception(TimeoutError() if time.monotonic() >= deadline else explain(error, url))
+        except Exception as error:
+            result.set_exception(error)
+
+    # Socket timeouts cover one read each, so only a second thread can bound DNS and dripping headers.
+    threading.Thread(target=transfer, name="download", daemon=True).start()
+    try:
+        return result.result(seconds)
+    except TimeoutError:
+        message = tr("{host} took longer than {seconds:g} seconds.", host=host_of(url), seconds=seconds)
+        raise PassingError(message) from None
+
+
+def service_session() -> requests.Session:
+    """For a service that the user named in the settings, which may be on any address."""
+    return _Session()
+
+
+def explain(error: Exception, url: str) -> KbtrayError:
+    """A transport failure in plain words. The library's own message would quote the whole address."""
+    host = host_of(url)
+    causes = [error]
+    while cause := causes[-1].__cause__ or causes[-1].__context__:
+        causes.append(cause)  # type: ignore[arg-type]
+    lookup = next((cause for cause in causes if isinstance(cause, socket.gaierror)), None)
+    if isinstance(error, ValueError):
+        return KbtrayError(tr("This is not a valid web address."))
+    if not is_private_host(host) and ((lookup and lookup.errno == socket.EAI_AGAIN) or not _has_network()):
+        return OfflineError(tr("{host} cannot be reached, as this computer seems to be offline.", host=host))
+    if isinstance(error, requests.exceptions.ProxyError):
+        return OfflineError(tr("The proxy did not connect to {host}.", host=host))
+    if any(hasattr(cause, "verify_code") for cause in causes):
+        return KbtrayError(tr("The security certificate of {host} is not trusted.", host=host))
+    if lookup:
+        return PassingError(tr("The name {host} was not found.", host=host))
+    if isinstance(error, requests.Timeout):
+        return PassingError(tr("{host} did not answer in time.", host=host))
+    if any(isinstance(cause, ConnectionRefusedError) for cause in causes):
+        return PassingError(tr("{host} refused the connection.", host=host))
+    return PassingError(tr("The connection to {host} broke off.", host=host))
+
+
+def _has_network() -> bool:
+    import psutil
+
+    up = {name for name, card in psutil.net_if_stats().items() if card.isup}
+    return any(
+        entry.family in (socket.AF_INET, socket.AF_INET6)
+        and not entry.address.startswith(("127.", "169.254.", "::1", "fe80"))
+        for name, entries in psutil.net_if_addrs().items()
+        if name in up
+        for entry in entries
+    )
+
+
+def _read(response: requests.Response, limit: Callable[[str], int], deadline: float) -> Download:
+    _check_status(response.status_code, host_of(response.url))
+    content_type = response.headers.get("Content-Type", "")
+    most = limit(content_type)
+    check_size(response.raw.length_remaining or 0, most)
+    body = bytearray()
+    while chunk := response.raw.read1(1 << 18, decode_content=True):
+        body += chunk
+        check_size(len(body), most)
+        if time.monotonic() > deadline:
+            raise TimeoutError
+    disposition = Message()
+    disposition["Content-Disposition"] = response.headers.get("Content-Disposition", "")
+    return Download(
+        without_credentials(response.url), content_type, bytes(body), disposition.get_filename("")
+    )
+
+
+def _check_status(status: int, host: str) -> None:
+    if status in _PASSING_STATUSES or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        raise BusyError(tr("{host} is busy or broken (HTTP {status}).", host=host, status=status), status)
+    if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
+        raise StatusError(tr("The page does not exist (HTTP {status}).", status=status), status)
+    if status >= HTTPStatus.MULTIPLE_CHOICES:
+        raise StatusError(
+            tr("{host} refused to send the page (HTTP {status}).", host=host, status=status), status
+        )
+
+
+class _Session(requests.Session):
+    """Uses the system's proxies and certificates, but never the passwords in ~/.netrc, and never redirects."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.auth = lambda request: request
+
+    def get_redirect_target(self, resp: requests.Response) -> None:
+        # requests would read a redirect's whole body, however large, even when told not to follow it.
+        return None
+
+
+class _GuardedSession(_Session):
+    def __init__(self, reach: Reach) -> None:
+        super().__init__()
+        for scheme in ("http://", "https://"):
+            self.mount(scheme, _GuardedAdapter(reach))
+
+    def follow(self, url: str, check_redirect: Callable[[str], None], deadline: float) -> requests.Response:
+        for _ in range(MOST_REDIRECTS + 1):
+            if (left := deadline - time.monotonic()) <= 0:
+                raise TimeoutError
+            login = get_auth_from_url(url)
+            timeout = (min(_CONNECT_SECONDS, left), left)
+            response = self.get(url, stream=True, timeout=timeout, auth=login if any(login) else None)
+            if not response.is_redirect:
+                return response
+            response.close()
+            try:
+                url = urljoin(url, requests.Session.get_redirect_target(self, response) or "")
+            except ValueError:
+                url = ""
+            if not is_web_address(url):
+                raise KbtrayError(tr("The page redirects to something that is not a web address."))
+            check_redirect(url)
+        raise KbtrayError(tr("The page redirects more than {count} times.", count=MOST_REDIRECTS))
+
+
+class _GuardedAdapter(HTTPAdapter):
+    def __init__(self, reach: Reach) -> None:
+        super().__init__()
+        self._reach = reach
+
+    def get_connection_with_tls_context(
+        self, request: Any, verify: Any, proxies: Any = None, cert: Any = None
+    ) -> Any:
+        pool: Any = super().get_connection_with_tls_context(request, verify, proxies, cert)
+        url, reach = request.url, self._reach
+        if select_proxy(url, proxies):
+            reach.enter(url, private=is_private_host(host_of(url)))
+            return pool
+
+        class GuardedConnection(type(pool).ConnectionCls):  # type: ignore[misc]
+            def _new_conn(self) -> socket.socket:
+                return connect(self.host, self.port, self.timeout, url, reach)
+
+        pool.ConnectionCls = GuardedConnection
+        return pool
+
+
+def connect(host: str, port: int, timeout: float, url: str, reach: Reach) -> socket.socket:
+    """Connects to the very address that was checked, so a second DNS answer cannot swap it."""
+    answers = [str(entry[4][0]) for entry in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
+    private = private_answers(host_of(url), answers)
+    *others, last = answers
+
+    def attempt(address: str) -> socket.socket:
+        reach.enter(url, private=address in private)
+        return socket.create_connection((address, port), timeout)
+
+    for address in others:
+        try:
+            return attempt(address)
+        except (OSError, PrivateAddressError):
+            continue
+    return attempt(last)

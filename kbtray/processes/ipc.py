@@ -1,0 +1,109 @@
+"""Short requests between kbtray's processes, over a socket or pipe that only their owner can use."""
+
+import json
+import logging
+import os
+import sys
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from multiprocessing import AuthenticationError
+from multiprocessing.connection import Client, Connection, Listener, answer_challenge, deliver_challenge
+from pathlib import Path
+from typing import Any
+
+from kbtray.core.errors import KbtrayError
+
+log = logging.getLogger(__name__)
+
+ENGINE = "engine"
+TRAY = "tray"
+_LONGEST_SOCKET_PATH = 100
+_PUBLISH_RETRY_SECONDS = 1
+_GONE = (OSError, EOFError, ValueError, AuthenticationError)
+
+
+class NotRunningError(Exception):
+    pass
+
+
+def call(folder: Path, name: str, request: str, /, *, timeout: float = 30, **arguments: object) -> Any:
+    try:
+        address, key = json.loads((folder / f"{name}.address").read_bytes())
+        with Client(address) as connection:
+            _await(connection, timeout)  # a frozen server accepts, and then says nothing
+            answer_challenge(connection, key.encode())
+            connection.send_bytes(json.dumps([request, arguments]).encode())
+            _await(connection, timeout)
+            error, result = json.loads(connection.recv_bytes())
+    except _GONE as gone:
+        raise NotRunningError from gone
+    if error:
+        raise KbtrayError(error)
+    return result
+
+
+def notify(folder: Path, name: str, request: str, /, **arguments: object) -> bool:
+    """Whether anyone was there to hear it."""
+    try:
+        call(folder, name, request, timeout=2, **arguments)
+    except NotRunningError:
+        return False
+    return True
+
+
+def _await(connection: Any, timeout: float) -> None:
+    if not connection.poll(timeout):
+        raise TimeoutError
+
+
+class Server:
+    """Only the holder of the lock of the same name may start one."""
+
+    def __init__(self, folder: Path, name: str, handlers: Mapping[str, Callable[..., object]]) -> None:
+        self._handlers = handlers
+        self._key = os.urandom(16).hex()
+        self._card = folder / f"{name}.address"
+        socket = folder / f"{name}.socket"
+        socket.unlink(missing_ok=True)
+        # With no address, the library picks a pipe name, or a short path in a private temporary folder.
+        fits = sys.platform != "win32" and len(os.fsencode(socket)) <= _LONGEST_SOCKET_PATH
+        self._listener = Listener(str(socket) if fits else None, backlog=64)
+        self._card_text = json.dumps([self._listener.address, self._key])
+        self._closed = threading.Event()
+        self._is_published = self._publish()
+        threading.Thread(target=self._accept, name=f"{name} server", daemon=True).start()
+
+    def close(self) -> None:
+        self._closed.set()
+        self._card.unlink(missing_ok=True)
+        with suppress(OSError):
+            self._listener.close()
+
+    def _publish(self) -> bool:
+        """A full disk must not keep the tray or the engine from starting."""
+        try:
+            self._card.write_text(self._card_text)
+        except OSError:
+            return False
+        return True
+
+    def _accept(self) -> None:
+        while not self._is_published and not self._closed.wait(_PUBLISH_RETRY_SECONDS):
+            self._is_published = self._publish()
+        with suppress(OSError):
+            while True:
+                threading.Thread(target=self._answer, args=[self._listener.accept()], daemon=True).start()
+
+    def _answer(self, connection: Connection) -> None:
+        with connection, suppress(*_GONE):
+            deliver_challenge(connection, self._key.encode())
+            request, arguments = json.loads(connection.recv_bytes())
+            try:
+                reply = ["", self._handlers[request](**arguments)]
+            except KbtrayError as error:
+                reply = [str(error), None]
+            except Exception:
+                log.exception("The request %s failed", request)
+                return
+            connection.send_bytes(json.dumps(reply).encode())

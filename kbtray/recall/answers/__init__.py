@@ -1,0 +1,1 @@
+"""This package answers a question from the notes, with citations."""

@@ -1,0 +1,212 @@
+"""The passages that bear on a question, and how much of the question each one meets."""
+
+import itertools
+import math
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from kbtray.context import Context
+from kbtray.core.errors import KbtrayError
+from kbtray.index.search.query import LONGEST_QUERY, Query
+from kbtray.index.search.results import Hit, Passage
+from kbtray.index.search.searcher import SEMANTIC, Searcher
+from kbtray.index.search.snapshot import Snapshot
+from kbtray.index.semantic.records import is_chinese
+from kbtray.recall.notes import DIGEST, hit_of, is_evidence, read_notes
+from kbtray.recall.summaries.gist import joined, whole_sentences
+from kbtray.text.english import stem
+from kbtray.text.folding import fold, one_line
+from kbtray.text.markdown import readable
+from kbtray.text.words import Tokenizer, characters, stop_words
+from kbtray.vault.note import Note
+
+_ENOUGH_TEXT = 50_000
+_ELSEWHERE_IN_NOTE = 0.85  # an article names its subject once, and then says "it"
+_NAMED = 3
+_IN_PIECES = 0.6
+_SECOND_SENTENCE = 0.25
+_NO_DIGESTS = f" -type:{DIGEST}"
+_OPERATORS = re.compile(
+    r'["“”＂]|(?<!\S)[-－]+'
+)  # in a question they are only punctuation; filters still work
+# They belong to the asking, and an answer does not repeat them.
+_ASKING = re.compile(
+    r"为什么|什么样|什么时候|什么地方|怎么样|怎么办|什么|怎么|怎样|如何|为何|哪一?[个些里儿年种位座家天部]?|多少|多[大长久高远]|[谁啥吗呢]"
+    r"|几[个种次年位]|何[时处地种]|是否|有没有|是不是|能不能|请问|告诉我|分别|\b(?:tell me|explain|please)\b"
+)
+
+Span = tuple[int, int]
+
+
+class Question:
+    """Its telling words, each weighted by how few notes have it."""
+
+    def __init__(self, text: str, tokenizer: Tokenizer, searcher: Searcher) -> None:
+        def weigh(snapshot: Snapshot) -> dict[str, tuple[int, float]]:
+            words = list(_telling_words(_ASKING.sub(" ", fold(text)), tokenizer, snapshot))
+            holders = {word: _holders(snapshot, word) for word in words or tokenizer.words(fold(text))}
+            return {w: (n, _weight(n, snapshot.count, tokenizer.commonness(w))) for w, n in holders.items()}
+
+        self.is_chinese = is_chinese(text)
+        words = searcher.read(weigh)
+        self._weights = {word: weight for word, (_, weight) in words.items()}
+        names = [word for word, (holders, _) in words.items() if holders and 1 < len(characters(word)) < 20]
+        self.rarest_name = max(names, key=self._weights.__getitem__, default="")
+        self._patterns = {word: _pattern(word) for word in words}
+
+    def met_by(self, text: str, around: str = "") -> float:
+        """From 0 to 1. Both texts are folded."""
+        met = sum(
+            weight
+            * max(
+                here := self._presence(word, text),
+                here < 1 and self._presence(word, around) * _ELSEWHERE_IN_NOTE,
+            )
+            for word, weight in self._weights.items()
+        )
+        return met / (sum(self._weights.values()) or 1)
+
+    def _presence(self, word: str, text: str) -> float:
+        if self._patterns[word].search(text):
+            return 1
+        if len(word) < 2 or not characters(word):
+            return 0
+        # The question may shorten a word, or the dictionary may have cut a name in the wrong place.
+        pieces = [word[at : at + 2] for at in range(len(word) - 1)] if len(word) > 2 else list(word)
+        return _IN_PIECES * (sum(piece in text for piece in pieces) / len(pieces)) ** 2
+
+
+@dataclass(frozen=True)
+class Evidence:
+    note: Note
+    heading: str
+    text: str
+    score: float
+    coverage: float
+    likeness: float  # of its note to the question, if the embedding model finds them close
+    question: Question
+
+    @property
+    def fit(self) -> float:
+        """From 0 to 1. Meaning alone cannot tell one fish from another, so it decides only across languages."""
+        is_foreign = is_chinese(self.text) != self.question.is_chinese
+        return max(self.coverage, self.likeness if is_foreign else (self.coverage + self.likeness) / 2)
+
+    @cached_property
+    def key_spans(self) -> list[Span]:
+        """The sentence that meets most of the question, and another if it adds to that."""
+        folded, met_by = fold(self.text), self.question.met_by
+        spans = list(whole_sentences(self.text))
+        spans = [span for span in spans if self.text[slice(*span)] not in self.heading] or spans
+        best = max(spans, key=lambda span: met_by(folded[slice(*span)]))
+        first = folded[slice(*best)]
+        gains = {span: met_by(f"{first} {folded[slice(*span)]}") - met_by(first) for span in spans}
+        second = max(gains, key=gains.__getitem__)
+        return sorted([best, second]) if gains[second] >= _SECOND_SENTENCE else [best]
+
+    @property
+    def key_sentences(self) -> list[str]:
+        return [self.text[start:end] for start, end in self.key_spans]
+
+    @property
+    def subheading(self) -> str:
+        return self.heading.removeprefix(self.note.title).removeprefix(" › ")
+
+    @property
+    def hit(self) -> Hit:
+        snippet, opening = one_line(joined(self.key_sentences)), self.key_sentences[0]
+        return hit_of(self.note, score=self.score, heading=self.heading, snippet=snippet, passage=opening)
+
+    def parts(self) -> list[tuple[str, bool]]:
+        """The passage in pieces, each with whether it is a key sentence."""
+        edges = [0, *itertools.chain(*self.key_spans), len(self.text)]
+        return [
+            (self.text[start:end], at % 2 == 1) for at, (start, end) in enumerate(itertools.pairwise(edges))
+        ]
+
+
+def as_words(question: str) -> str:
+    """The question as a query, in which quotes and dashes are only punctuation."""
+    return _OPERATORS.sub(" ", question)[: LONGEST_QUERY // 2]
+
+
+def gather(context: Context, searcher: Searcher, text: str, limit: int) -> list[Evidence]:
+    """The best first. Each is checked against its note as it is now, since the index may lag."""
+    Query.parse(text)  # refuses what is too long
+    plain = as_words(text)
+    if not re.search(r"\w", words := Query.parse(plain).text):
+        return []
+    passages = searcher.passages(plain + _NO_DIGESTS, limit)
+    question = Question(words, context.tokenizer, searcher)
+    # Search cuts a name that the dictionary lacks into characters, and may miss the one note that has it.
+    if (name := question.rarest_name) and not any(name in fold(each.title + each.text) for each in passages):
+        passages += searcher.passages(f'"{name}" {plain}{_NO_DIGESTS}', _NAMED)
+    notes = {n.path: n for n in read_notes(context.vault, (p.path for p in passages)) if is_evidence(n)}
+    wholes = {path: fold(note.body[:_ENOUGH_TEXT]) for path, note in notes.items()}
+    likeness = _likeness(searcher, plain + _NO_DIGESTS, limit)
+    found: dict[str, Evidence] = {}
+    for passage in passages:
+        if (note := notes.get(passage.path)) and (own := _own_words(passage, note)):
+            labels = " ".join([note.title, passage.heading, *note.tags])
+            coverage = question.met_by(fold(f"{labels} {own}"), wholes[note.path])
+            found.setdefault(
+                own,
+                Evidence(
+                    note, passage.heading, own, passage.score, coverage, likeness.get(note.path, 0), question
+                ),
+            )
+    return sorted(found.values(), key=lambda each: -each.score - each.coverage)
+
+
+def _likeness(searcher: Searcher, text: str, limit: int) -> dict[str, float]:
+    """A question in other words, or in another language, shares no word with its answer."""
+    with suppress(KbtrayError):  # there is no model, or it is failing
+        return {hit.path: hit.score for hit in searcher.search(text, limit, SEMANTIC).hits}
+    return {}
+
+
+def _own_words(passage: Passage, note: Note) -> str:
+    """The index has a note's summary too, which a model may have written."""
+    summary = note.get("summary") if note.id else ""
+    lines = passage.text.strip().split("\n")
+    return "\n".join(
+        line for line in lines if line not in summary or line in readable(note.body[:_ENOUGH_TEXT])[0]
+    ).strip()
+
+
+def _telling_words(folded: str, tokenizer: Tokenizer, snapshot: Snapshot) -> Iterator[str]:
+    """jieba guesses where an unknown name ends, and cuts 祭遵是 as 祭 and 遵是. The vault knows better."""
+
+    def is_loose(word: str) -> bool:
+        return bool(characters(word)) and (len(word) == 1 or not tokenizer.commonness(word))
+
+    for clause in re.split(r"[\W_]+", folded):
+        for are_loose, group in itertools.groupby(tokenizer.words(clause), is_loose):
+            words = list(group)
+            runs = "".join(" " if each in stop_words() else each for each in "".join(words)).split()
+            if are_loose and all(_holders(snapshot, run) for run in runs):
+                words = runs
+            yield from (word for word in words if word not in stop_words())
+
+
+def _holders(snapshot: Snapshot, word: str) -> int:
+    return int(snapshot.may_hold(word).sum()) if characters(word) else len(snapshot.scored(stem(word))[0])
+
+
+def _weight(holders: int, notes: int, commonness: int) -> float:
+    """Names count most: an answer may put an everyday word differently, but not the name of its subject."""
+    in_vault = math.log((notes + 10) / (holders + 1))
+    in_language = max(math.log(1e6 / (commonness + 10)), 1)
+    return math.pow(in_vault, 1.5) * in_language
+
+
+def _pattern(word: str) -> re.Pattern[str]:
+    if not (word.isascii() and word.isalpha()):
+        return re.compile(re.escape(word))
+    root = stem(word).removesuffix("i")  # "studies" and "study" are both "studi"
+    return re.compile(
+        rf"(?<![a-z])(?:{word}|{re.escape(root)}[a-z]{{0,{5 if len(root) > 3 else 1}}})(?![a-z])"
+    )

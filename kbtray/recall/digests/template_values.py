@@ -1,0 +1,107 @@
+"""Turning notes into what a template is given. All of it is finished Markdown, so a note's text stays text."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from kbtray import llm
+from kbtray.context import Context
+from kbtray.core.addresses import site_of
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.privacy import Destination, is_confidential, may_send
+from kbtray.recall.answers import generation
+from kbtray.recall.summaries.gist import Gist, width
+from kbtray.text.folding import one_line
+from kbtray.text.markdown import escape, link
+from kbtray.vault.edits import relative_link
+from kbtray.vault.note import Note
+
+_MOST_REQUESTS = 12
+_LONGEST_TITLE, _LONGEST_CITED_TITLE = 120, 44  # in columns
+
+Entry = dict[str, object]
+
+
+@dataclass
+class TemplateValues:
+    """For one digest, written either into the vault or for a chat."""
+
+    context: Context
+    path: str
+    template: str = ""  # its text
+    for_chat: bool = False
+    is_private: bool = False  # whether the digest has drawn on a note that is
+    notices: list[str] = field(default_factory=list)
+    admitted: set[str] = field(default_factory=set)  # the ids or paths of the notes that a chat is told of
+    _requests: int = 0
+    _gave_withheld: bool = False  # whether the template has been given a note that the model may not read
+    _gists: dict[str, Gist] = field(default_factory=dict)
+
+    def admits(self, note: Note) -> bool:
+        if self.for_chat:
+            if not may_send(self.context, note, Destination.CHAT):
+                return False
+            self.admitted.add(note.id or note.path)
+        return True
+
+    def gist(self, note: Note) -> Gist:
+        return self._gists.setdefault(note.path, Gist(note, self.context.tokenizer))
+
+    def entry(self, note: Note, **more: object) -> Entry:
+        return {
+            "link": self._link(note, _LONGEST_TITLE),
+            "short_link": self._link(note, _LONGEST_CITED_TITLE),
+            "title": escape(note.title),
+            "site": escape(site_of(note.source)),
+            "date": f"{note.collected_at:%Y-%m-%d}" if note.collected_at else "",
+            "tags": [escape(one_line(tag)) for tag in note.tags],
+            "remark": escape(one_line(note.get("remark"))),
+            "sentence": escape(one_line(self._sentence(note))),
+            **more,
+        }
+
+    def statement(self, text: str, *notes: Note) -> Entry:
+        links = {note.path: self._link(note, _LONGEST_CITED_TITLE) for note in notes}
+        return {"text": escape(one_line(text)), "source": " · ".join(links.values())}
+
+    def write(self, instruction: str, passages: Sequence[tuple[Note, str]], about: str = "") -> list[Entry]:
+        """Nothing without a model, or once it has failed: the template falls back on the notes' own sentences."""
+        settings = self.context.settings.llm
+        allowed = [each for each in passages if may_send(self.context, each[0], Destination.MODEL)]
+        sent = allowed[: generation.MOST_PASSAGES]
+        if self.for_chat or not (sent and settings.model) or self.notices or self._requests == _MOST_REQUESTS:
+            return []
+        if self._gave_withheld and instruction not in self.template:  # it may be made of that note's words
+            self.notices.append(
+                tr(
+                    "The model was not asked: the template's instruction could quote a note that may not be sent."
+                )
+            )
+            return []
+        self._requests += 1
+        task = " ".join(filter(None, [instruction, about, tr("Write in English.")]))
+        try:
+            statements = generation.write(self.context, task, sent)
+        except KbtrayError as error:
+            self.notices.append(str(error))
+            return []
+        self.is_private |= any(is_confidential(self.context, note) for note, _ in sent)
+        return [self.statement(each.text, *(sent[at][0] for at in each.sources)) for each in statements or ()]
+
+    def _sentence(self, note: Note) -> str:
+        if llm.is_set_up(self.context) and note.id and note.get("summary"):
+            return note.get("summary")
+        return self.gist(note).lead
+
+    def _link(self, note: Note, longest: int) -> str:
+        self.is_private |= is_confidential(self.context, note)
+        self._gave_withheld |= not may_send(self.context, note, Destination.MODEL)
+        title = note.title[:longest]
+        while width(title) > longest:
+            title = title[:-1]
+        if title != note.title:
+            title = re.sub(r" [A-Za-z]{0,12}$", "", title) + "…"
+        if self.for_chat:
+            return link(title, note.source) if note.source else escape(title)
+        return f"[{escape(title)}]({relative_link(self.path, note.path)})"

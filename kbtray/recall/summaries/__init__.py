@@ -1,0 +1,1 @@
+"""This package gives a saved note its summary and suggested tags."""

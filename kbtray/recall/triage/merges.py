@@ -1,0 +1,142 @@
+"""Offering to merge near-duplicates, merging them, and taking it back."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from kbtray.context import Context
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.index.search.results import Hit
+from kbtray.index.search.searcher import Searcher
+from kbtray.index.similar.near_duplicates import copies_of, possible_copies
+from kbtray.recall.notes import read_notes
+from kbtray.vault import twins
+from kbtray.vault.edits import annotate, swap_text
+from kbtray.vault.note import Edit, Note
+from kbtray.vault.store import Vault
+
+_DISMISSED = "dismissed_merges"
+_REWRITTEN_KINDS = ("feishu_doc", "digest")  # kbtray writes these again, which would undo a merge
+
+
+@dataclass(frozen=True)
+class MergeOffer:
+    """All that `undo` needs."""
+
+    kept: Note  # as it was before
+    merged: Note
+    dropped: Note
+    originals: dict[str, bytes]  # both files, by path
+    relinked: dict[str, dict[str, str]]  # for each note that linked to the dropped one, the swaps back
+
+    @property
+    def path(self) -> str:
+        return self.merged.path
+
+
+def near_duplicate_of(context: Context, searcher: Searcher, path: str) -> Hit | None:
+    return next((other for _, other in _pairs(context, searcher, path)), None)
+
+
+def suggestions(context: Context, searcher: Searcher, limit: int = 20) -> list[tuple[Hit, Hit]]:
+    """Pairs from the whole vault, the newest first. No note is in two."""
+
+    def distinct() -> Iterator[tuple[Hit, Hit]]:
+        taken: set[str] = set()
+        for path in possible_copies(searcher.db):
+            for own, other in _pairs(context, searcher, path) if path not in taken else ():
+                if other.path not in taken:
+                    taken |= {own.path, other.path}
+                    yield own, other
+                    break
+
+    return list(itertools.islice(distinct(), limit))
+
+
+def dismiss(context: Context, path: str, other_path: str) -> None:
+    """Never offer this pair again."""
+    pair = _name_of_pair(context.vault, path, other_path)
+    context.ledger.remember(_DISMISSED, [*context.ledger.recall(_DISMISSED, []), pair])
+
+
+def offer_again(context: Context, path: str, other_path: str) -> None:
+    """Undoes `dismiss`."""
+    pair = _name_of_pair(context.vault, path, other_path)
+    context.ledger.remember(
+        _DISMISSED, [other for other in context.ledger.recall(_DISMISSED, []) if other != pair]
+    )
+
+
+def merge(context: Context, path: str, other_path: str) -> MergeOffer:
+    """The earlier note stays, and gains whatever only the other has. The other goes to the trash."""
+    vault = context.vault
+    with vault.locked():
+        notes = [vault.read(path), vault.read(other_path)]
+        if path == other_path or not all(_may_merge(vault, note) for note in notes):
+            raise KbtrayError(tr("Only two different, complete notes that kbtray saved can be merged."))
+        originals = {note.path: (vault.root / note.path).read_bytes() for note in notes}
+        kept, dropped = twins.in_order(*notes)
+        # The words of a file from the user's disk must not leave with a page that may.
+        if dropped.is_own_file and not kept.is_own_file:
+            annotate(vault, kept.path, private=True)
+        merged = twins.absorb(vault, vault.read(kept.path), dropped)
+        linking = [note for note in map(vault.find, dropped.items("links")) if note]
+        twins.retire(vault, merged, dropped)
+        relinked = {note.id: _swaps_back(vault.find(note.id) or note, note) for note in linking}
+        return MergeOffer(kept, merged, dropped, originals, relinked)
+
+
+def undo(context: Context, done: MergeOffer) -> None:
+    """Both notes are as they were. If the merged one has been edited since, it keeps those edits."""
+    vault = context.vault
+    with vault.locked():
+        vault.restore(done.dropped.path, done.originals[done.dropped.path])
+        if (vault.root / done.path).exists():
+            if not vault.revert(done.merged, done.originals[done.path]):
+                vault.edit(done.path, lambda note: _without_gains(note, done))
+            dismiss(context, done.path, done.dropped.path)
+        for note_id, swaps in done.relinked.items():
+            with suppress(KbtrayError):  # its link still leads to a note with the same text
+                if note := vault.find(note_id):
+                    swap_text(vault, note.path, swaps)
+
+
+def _without_gains(note: Note, done: MergeOffer) -> Edit:
+    """With the other's addresses and links, it would still answer for the note that is back."""
+    fields = {}
+    for key in ("urls", "links", "shared_in", "aliases", "also_collected_at"):
+        if gained := set(done.merged.items(key)) - set(done.kept.items(key)):
+            fields[key] = [item for item in note.items(key) if item not in gained] or None
+    return Edit(fields)
+
+
+def _swaps_back(after: Note, before: Note) -> dict[str, str]:
+    """The whole body, or else its changed lines: the note may have linked to the kept one too."""
+    lines = zip(after.body.split("\n"), before.body.split("\n"), strict=False)
+    return {new: old for new, old in [(after.body, before.body), *lines] if new != old and "](" in new}
+
+
+def _pairs(context: Context, searcher: Searcher, path: str) -> Iterator[tuple[Hit, Hit]]:
+    def may_merge(hit: Hit) -> bool:
+        return bool(hit.kind) and any(_may_merge(vault, note) for note in read_notes(vault, [hit.path]))
+
+    vault = context.vault
+    if not ((own := searcher.hit(path)) and may_merge(own)):
+        return
+    for other in filter(None, map(searcher.hit, copies_of(searcher.db, path))):
+        dismissed = context.ledger.recall(_DISMISSED, [])
+        if may_merge(other) and _name_of_pair(vault, path, other.path) not in dismissed:
+            yield own, other
+
+
+def _may_merge(vault: Vault, note: Note) -> bool:
+    if note.status or note.front.is_broken or note.kind in _REWRITTEN_KINDS:
+        return False
+    return twins.is_kbtrays_file(vault, note)
+
+
+def _name_of_pair(vault: Vault, *paths: str) -> list[str]:
+    """By id where there is one, so that it outlives a move."""
+    return sorted(next(iter(vault.catalogue.ids_of([path])), path) for path in paths)

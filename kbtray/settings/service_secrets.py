@@ -1,0 +1,87 @@
+"""A secret belongs to the service that it was given for, and goes to no other when the address is changed."""
+
+import hashlib
+import ipaddress
+import os
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from kbtray.context import Context
+from kbtray.core.addresses import host_of, is_web_address, server_of
+from kbtray.core.i18n import tr
+from kbtray.settings.credentials import LLM_API_KEY, NoKeychainError, variable_name
+from kbtray.storage.atomic import storage_errors, write_atomic
+
+_MARK_LENGTH = 8  # tells one value from the next, and is too short to give a secret away
+
+
+class ServiceSecret:
+    """These calls can block, as the keychain's do."""
+
+    def __init__(self, context: Context, name: str, address: str) -> None:
+        """A secret that is set without an address waits for the first service that asks for it."""
+        self._credentials = context.credentials
+        self._name = name
+        self._address = address
+        self.service = f"{urlsplit(address).scheme}://{server_of(address)}" if is_web_address(address) else ""
+        self._entry = f"{name}@{self.service}" if self.service else name
+        self._first_use = context.folders.data / f"{variable_name(name)}.service"
+
+    @classmethod
+    def in_use(cls, context: Context, name: str) -> "ServiceSecret":
+        """That of the service which the settings name."""
+        feishu = context.settings.feishu
+        feishu_address = feishu.base_url if feishu.app_id else ""  # until then it may yet be Lark's
+        return cls(context, name, context.settings.llm.base_url if name == LLM_API_KEY else feishu_address)
+
+    def get(self, *, claim: bool = True) -> str | None:
+        """None if this service was given none. Unless `claim`, a secret that has no service yet stays free."""
+        if not (variable := os.environ.get(variable_name(self._name))):
+            return self._stored(claim)
+        # Servers on this computer count as one, since they change their ports freely.
+        asker = "localhost" if is_loopback(self._address) else self.service
+        if not asker or (owner := self._owner_of(variable, asker, claim)) == asker:
+            return variable
+        with suppress(NoKeychainError):
+            if secret := self._credentials.get(self._entry):
+                return secret
+        message = tr(
+            "{variable} was given for {owner}, so it is not sent to {host}. Change it, or delete {file} to allow that.",
+            variable=variable_name(self._name),
+            owner=owner,
+            host=host_of(self._address),
+            file=self._first_use,
+        )
+        raise NoKeychainError(message)
+
+    def set(self, secret: str) -> None:
+        self._credentials.delete(self._name)
+        self._credentials.set(self._entry, secret)
+
+    def delete(self) -> None:
+        for entry in {self._name, self._entry}:
+            self._credentials.delete(entry)
+
+    def _stored(self, claim: bool) -> str | None:
+        if (waiting := self._credentials.get(self._name)) and self.service and claim:
+            self._credentials.set(self._entry, waiting)
+            self._credentials.delete(self._name)
+        return waiting or self._credentials.get(self._entry)
+
+    def _owner_of(self, variable: str, asker: str, claim: bool) -> str:
+        """A variable names no service, so its value belongs to the first one that gets it."""
+        mark = hashlib.sha256(os.fsencode(variable)).hexdigest()[:_MARK_LENGTH]
+        with storage_errors(file := self._first_use):
+            lines = file.read_text("utf-8", "replace").splitlines() if file.exists() else []
+            for line in lines:
+                if line.startswith(f"{mark} "):
+                    return line.partition(" ")[2]
+            if claim:
+                write_atomic(file, "\n".join([*lines, f"{mark} {asker}"]).encode())
+        return asker
+
+
+def is_loopback(url: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(host_of(url)).is_loopback
+    return host_of(url) == "localhost"

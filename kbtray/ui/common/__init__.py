@@ -1,0 +1,1 @@
+"""This package holds what all the windows share."""

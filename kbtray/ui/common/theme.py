@@ -1,0 +1,112 @@
+"""Colours, light and dark, and the icons."""
+
+import functools
+import sys
+from dataclasses import asdict, dataclass
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+from kbtray.core.paths import RESOURCES
+
+
+@dataclass(frozen=True)
+class Colours:
+    background: str
+    surface: str
+    selection: str
+    line: str
+    border: str
+    text: str
+    muted: str
+    accent: str
+    button: str
+    mark: str
+    danger: str
+
+
+LIGHT = Colours(
+    background="#ffffff",
+    surface="#f5f6f8",
+    selection="#e9ecf2",
+    line="#e8eaee",
+    border="#cfd3da",
+    text="#1d2129",
+    muted="#6b7280",
+    accent="#2a5fe0",
+    button="#3a6ff2",
+    mark="#ffe9a3",
+    danger="#c9252b",
+)
+DARK = Colours(
+    background="#1f2024",
+    surface="#292b30",
+    selection="#35383f",
+    line="#303238",
+    border="#484b53",
+    text="#e8e9ec",
+    muted="#9aa0ab",
+    accent="#82a8ff",
+    button="#3a6ff2",
+    mark="#66551a",
+    danger="#ff8085",
+)
+_CHINESE_FONTS = {"win32": "Microsoft YaHei UI", "darwin": "PingFang SC"}
+_current = LIGHT
+
+
+def colours() -> Colours:
+    return _current
+
+
+@functools.cache
+def icon(name: str) -> QIcon:
+    return QIcon(str(RESOURCES / "icons" / f"{name}.svg"))
+
+
+class Theme:
+    def __init__(self, qt: QApplication) -> None:
+        self._qt = qt
+        # Some Linux desktops name no colour scheme, and only supply a palette.
+        self._palette_is_dark = qt.palette().window().color().lightness() < 128
+        self._choice = ""
+        qt.setStyle("Fusion")
+        font = qt.font()
+        font.setPixelSize(13)
+        # Outside a Chinese locale, the system would draw Chinese in Japanese shapes.
+        font.setFamilies([font.family(), _CHINESE_FONTS.get(sys.platform, "Noto Sans CJK SC")])
+        qt.setFont(font)
+        qt.styleHints().colorSchemeChanged.connect(lambda _: self._paint())
+
+    def choose(self, choice: str) -> None:
+        """`auto`, `light` or `dark`."""
+        if choice != self._choice:
+            self._choice = choice
+            self._paint()
+
+    def _paint(self) -> None:
+        global _current
+        scheme = self._qt.styleHints().colorScheme()
+        system_is_dark = (
+            self._palette_is_dark if scheme == Qt.ColorScheme.Unknown else scheme == Qt.ColorScheme.Dark
+        )
+        is_dark = system_is_dark if self._choice == "auto" else self._choice == "dark"
+        _current = DARK if is_dark else LIGHT
+        palette, role = QPalette(QColor(_current.surface), QColor(_current.background)), QPalette.ColorRole
+        for roles, colour in (
+            ((role.WindowText, role.Text, role.ButtonText), _current.text),
+            ((role.Base,), _current.background),
+            ((role.PlaceholderText,), _current.muted),
+            ((role.Link,), _current.accent),
+            ((role.Highlight,), _current.button),
+            ((role.HighlightedText,), "white"),
+        ):
+            for each in roles:
+                palette.setColor(each, QColor(colour))
+        self._qt.setPalette(palette)
+        sheet = Template((RESOURCES / "style.qss").read_text("utf-8"))
+        self._qt.setStyleSheet(
+            sheet.safe_substitute(asdict(_current), icons=(RESOURCES / "icons").as_posix())
+        )

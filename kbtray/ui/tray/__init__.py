@@ -1,0 +1,1 @@
+"""This package holds the tray icon, its menu and its notifications."""

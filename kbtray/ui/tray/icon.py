@@ -1,0 +1,236 @@
+"""The tray icon and its menu."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QMenu, QSystemTrayIcon
+
+from kbtray.capture.pages.fetch_errors import OneTimeLinkError
+from kbtray.core.addresses import host_of
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.core.paths import own_command
+from kbtray.engine.status import Problem, Status, read_status
+from kbtray.jobs.ledger import DAMAGE
+from kbtray.processes import ipc
+from kbtray.ui.common.background import WorkQueue
+from kbtray.ui.common.commands import Command, Commands, fill_menu
+from kbtray.ui.common.theme import icon
+from kbtray.ui.common.ui_context import UiContext
+from kbtray.ui.desktop.autostart import open_autostart
+from kbtray.ui.tray.clipboard_source import FOREVER, ClipboardSource
+from kbtray.ui.tray.notices import Notices, is_own_host_refused
+from kbtray.vault.note import Note
+
+_REFRESH_MILLISECONDS = 200
+_RECENT = 8
+_LISTED_PROBLEMS = 15
+
+
+@dataclass(frozen=True)
+class _View:
+    status: Status | None = None
+    recent: list[Note] = field(default_factory=list)
+    starts_at_login: bool = False
+
+
+@dataclass(frozen=True)
+class MenuActions:
+    """The things that the menu opens, which live elsewhere."""
+
+    search: Callable[[], object]
+    save_clipboard: Callable[[], object]
+    more: Callable[[], list[Command]]
+    sign_in: Callable[[str], object]
+    settings: Callable[[str], object]
+    quit: Callable[[], object]
+
+
+class Tray:
+    def __init__(
+        self,
+        tray_icon: QSystemTrayIcon,
+        ui: UiContext,
+        copies: ClipboardSource,
+        notices: Notices,
+        doors: MenuActions,
+    ) -> None:
+        self._icon = tray_icon
+        self._ui = ui
+        self._copies = copies
+        self._notices = notices
+        self._doors = doors
+        self._view = _View()
+        self._state = ""
+        self._autostart = open_autostart(own_command())
+        self._reading = WorkQueue("status")
+        self._refresh = QTimer(ui, singleShot=True, interval=_REFRESH_MILLISECONDS)
+        self._refresh.timeout.connect(lambda: self._reading.submit(self._read, self._show, ui.complain))
+        self._menu = QMenu()
+        self._menu.aboutToShow.connect(self._fill_menu)
+        self._fill_menu()
+        tray_icon.setContextMenu(self._menu)
+        tray_icon.activated.connect(self._on_activated)
+        ui.changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        if not self._refresh.isActive():
+            self._refresh.start()
+
+    def commands(self) -> Commands:
+        """The popup offers these too, for desktops with no tray."""
+        ui, doors, copies = self._ui, self._doors, self._copies
+        yield Command(tr("Save the clipboard now"), doors.save_clipboard)
+        if held := copies.held_commands():
+            yield Command(tr("Capture anyway"), children=held)
+        yield None
+        yield from self._source_commands()
+        if copies.is_paused:
+            yield Command(tr("Resume"), partial(copies.pause, 0))
+        else:
+            spans = {tr("For 15 minutes"): 900, tr("For an hour"): 3600, tr("Until I resume"): FOREVER}
+            pauses = [Command(name, partial(copies.pause, seconds)) for name, seconds in spans.items()]
+            yield Command(tr("Pause the clipboard"), children=pauses)
+        yield None
+        yield Command(tr("Recent captures"), children=list(self._recent_commands()))
+        problems = self._problems()
+        heading = tr("Problems ({count})", count=len(problems)) if problems else tr("No problems")
+        yield Command(heading, children=list(self._problem_commands(problems)))
+        yield Command(tr("Open the vault"), ui.open_vault)
+        yield from doors.more()
+        yield None
+        yield Command(tr("Settings…"), partial(doors.settings, ""))
+        yield Command(tr("Start at login"), self._toggle_autostart, checked=self._view.starts_at_login)
+        yield Command(tr("Quit"), doors.quit)
+
+    def _fill_menu(self) -> None:
+        fill_menu(self._menu, [Command(tr("Search…"), self._doors.search), *self.commands()])
+
+    def _on_activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
+        # On macOS a click opens the menu.
+        if reason == QSystemTrayIcon.ActivationReason.Trigger and sys.platform != "darwin":
+            self._doors.search()
+
+    def _read(self) -> _View:
+        app = self._ui.app
+        try:
+            recent = [
+                note
+                for note, _ in app.vault.read_many(
+                    [(e.path, "") for e in app.vault.catalogue.recent(_RECENT)]
+                )
+            ]
+        except KbtrayError:
+            recent = []
+        return _View(read_status(app), recent, self._autostart.is_enabled())
+
+    def _show(self, view: _View) -> None:
+        before = {problem.cause for problem in self._problems()}
+        self._view = view
+        problems = [problem for problem in self._problems() if not problem.is_quiet]
+        for problem in problems:
+            if problem.key in ("", DAMAGE) and problem.cause not in before:
+                self._ui.toasts.show(tr("kbtray needs your attention"), problem.cause, seconds=15)
+        if problems:
+            state, tip = "problem", tr("Problems ({count})", count=len(problems))
+        elif view.status and view.status.jobs["running"]:
+            state, tip = "working", tr("Working…")
+        elif self._copies.is_paused or not self._ui.settings.sources.clipboard:
+            state, tip = "paused", tr("The clipboard is not being watched")
+        else:
+            state, tip = "kbtray", tr("Watching the clipboard for links")
+        self._icon.setToolTip(f"kbtray: {tip}")
+        if state != self._state:
+            self._state = state
+            self._icon.setIcon(icon(state))
+        if not self._menu.isVisible():
+            self._fill_menu()  # some desktops show the menu without asking first
+
+    def _source_commands(self) -> Commands:
+        ui, status, switches = self._ui, self._view.status, self._ui.settings.sources
+        is_watching = switches.clipboard
+        yield Command(
+            tr("Watch the clipboard"), partial(self._copies.switch, not is_watching), checked=is_watching
+        )
+        has_feishu = bool(ui.settings.feishu.app_id)
+        titles = {"feishu": tr("Feishu inbox")}
+        if has_feishu or switches.mirror or switches.bitable:
+            titles |= {"mirror": tr("Feishu documents"), "bitable": tr("Feishu Bitable")}
+        for name, title in (titles | {"drop_folder": tr("Drop folder")}).items():
+            is_on = getattr(switches, name)
+            switch: Callable[[], object] = partial(ui.change_setting, f"sources.{name}", not is_on)
+            if name == "feishu" and not (has_feishu or is_on):
+                switch = partial(self._doors.settings, name)
+            yield Command(title, switch, checked=is_on)
+            if is_on and status and status.sources[name].detail:
+                yield Command(status.sources[name].detail)
+        if switches.feishu or switches.mirror or switches.bitable:
+            check = partial(ipc.notify, ui.app.folders.data, ipc.ENGINE, "check")
+            yield Command(tr("Check Feishu now"), partial(ui.do, check))
+
+    def _recent_commands(self) -> Commands:
+        for note in self._view.recent:
+            yield Command(note.title, partial(self._ui.open_note, note.path))
+        if self._view.recent and (commands := self._notices.commands_for(self._view.recent[:1])):
+            yield None
+            yield Command(tr("The last capture"), children=commands)
+
+    def _problems(self) -> list[Problem]:
+        troubles = [
+            Problem(cause, is_quiet=name != "unsaved") for name, cause in self._ui.troubles.items() if cause
+        ]
+        return troubles + (self._view.status.problems if self._view.status else [])
+
+    def _problem_commands(self, problems: list[Problem]) -> Commands:
+        for problem in problems[:_LISTED_PROBLEMS]:
+            explain = partial(self._ui.toasts.show, problem.title or "kbtray", problem.cause, seconds=20)
+            if problem.key:
+                cures = [Command(problem.cause, explain), None, *self._cures(problem)]
+                yield Command(problem.title or problem.cause, children=cures)
+            else:
+                yield Command(problem.cause, explain)
+        if any(problem.key for problem in problems):
+            ledger = self._ui.app.ledger
+            yield None
+            yield Command(tr("Retry all"), partial(self._ui.do, lambda: ledger.retry(ledger.problems())))
+            yield Command(tr("Dismiss all"), partial(self._ui.do, ledger.dismiss))
+
+    def _cures(self, problem: Problem) -> Commands:
+        ui = self._ui
+        if problem.key != DAMAGE:
+            yield Command(tr("Retry"), partial(self._retry, problem.key))
+        if is_own_host_refused(problem.code, problem.cause, problem.url):
+            yield Command(
+                tr("Trust {host} and retry", host=host_of(problem.url)), partial(self._trust, problem)
+            )
+        if problem.code == OneTimeLinkError.code and problem.url:
+            yield Command(tr("Capture anyway"), partial(self._capture_anyway, problem))
+        if problem.code in ("sign-in", "challenge", "wall", OneTimeLinkError.code) and problem.url:
+            yield Command(tr("Sign in to this site…"), partial(self._doors.sign_in, problem.url))
+        if problem.url:
+            yield Command(tr("Open the source"), partial(ui.open_link, problem.url))
+        if (file := Path(problem.path)).is_relative_to(ui.settings.vault):
+            path = file.relative_to(ui.settings.vault).as_posix()
+            yield Command(tr("Open the note"), partial(ui.open_note, path))
+        yield Command(tr("Dismiss"), partial(ui.do, partial(ui.app.ledger.dismiss, problem.key)))
+
+    def _retry(self, key: str) -> None:
+        self._notices.expect(key)
+        self._ui.retry([key])
+
+    def _capture_anyway(self, problem: Problem) -> None:
+        self._notices.expect(problem.key)
+        self._ui.capture_anyway(problem.url)
+
+    def _trust(self, problem: Problem) -> None:
+        self._ui.trust_host(host_of(problem.url))
+        self._retry(problem.key)
+
+    def _toggle_autostart(self) -> None:
+        self._ui.do(
+            partial(self._autostart.set_enabled, not self._view.starts_at_login), lambda _: self.refresh()
+        )

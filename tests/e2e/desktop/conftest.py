@@ -1,0 +1,27 @@
+import pytest
+
+from tests.e2e.desktop.driver import Probe
+
+
+@pytest.fixture
+def start_probe():
+    probes = []
+
+    def start(**environment):
+        probes.append(Probe(**environment))
+        return probes[-1]
+
+    yield start
+    for probe in probes:
+        probe.kill()
+
+
+@pytest.fixture
+def app(start_probe):
+    return start_probe()
+
+
+@pytest.fixture
+def other(start_probe):
+    """Another program on the same desktop."""
+    return start_probe()

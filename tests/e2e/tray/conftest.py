@@ -1,0 +1,52 @@
+from contextlib import ExitStack
+
+import pytest
+
+from tests.e2e.tray.driver import WatchedTray
+from tests.support import screen
+from tests.support.instance import wait_for
+
+
+@pytest.fixture(autouse=True)
+def trusting(kb):
+    kb.set(capture__trusted_hosts=["127.0.0.1"])
+    screen.xdotool("mousemove", 5, 700)
+    yield
+    log = kb.folders.data / "kbtray.log"
+    if log.exists() and " ERROR " in log.read_text():
+        pytest.fail(log.read_text())
+
+
+@pytest.fixture
+def tray(kb, trusting):
+    return screen.start_tray(kb)
+
+
+@pytest.fixture
+def watch(trusting):
+    """Starts a tray that can be asked what it shows."""
+    with ExitStack() as stack:
+
+        def start(kb, **options):
+            stack.callback((tray := WatchedTray(kb, **options)).kill)
+            return tray
+
+        yield start
+
+
+@pytest.fixture
+def opened(kb, tmp_path):
+    """Stands in for the editor and the browser. Calling it waits for what was opened last."""
+    record = tmp_path / "opened"
+    (program := tmp_path / "bin/xdg-open").parent.mkdir()
+    program.write_text(f'#!/bin/sh\nprintf %s "$1" > "{record}.part" && mv "{record}.part" "{record}"\n')
+    program.chmod(0o755)
+    kb.env["PATH"] = f"{program.parent}:{kb.env['PATH']}"
+
+    def take():
+        wait_for(record.exists)
+        target = record.read_text()
+        record.unlink()
+        return target
+
+    return take

@@ -1,0 +1,195 @@
+"""Finding and handling notes from the keyboard, through the real tray on a real desktop."""
+
+import subprocess
+import time
+
+import pytest
+
+from kbtray.core.paths import own_command
+from tests.e2e.desktop.driver import Probe
+from tests.e2e.desktop.test_session import fcitx  # noqa: F401
+from tests.recall.library import capture, write_own
+from tests.support import screen
+from tests.support.essays import essay
+from tests.support.instance import wait_for
+from tests.support.screen import POPUP, open_popup, press, type_text
+from tests.support.site import article
+
+
+@pytest.fixture
+def notes(kb):
+    write_own(kb, "whale.md", "---\nsource: https://example.com/whale\n---\n独角鲸住在北极 narwhal")
+    write_own(kb, "graph.md", "知识图谱 knowledge graph")
+    write_own(kb, "newest.md", "别的东西")
+
+
+def test_copy_note_hotkey_chinese_query_enter(kb, site, opened, notes):
+    screen.start_tray(kb)
+    screen.copy(site.serve("/1", article("穿山甲的鳞片")))
+    path = wait_for(lambda: [note.path for note in kb.notes("") if note.id])[0]
+    kb.write("later.md", "更新的笔记")  # so that the capture is not first by being newest
+    wait_for(lambda: not kb.app.indexer.out_of_date([path, "later.md"]))
+    open_popup()
+    type_text("穿山甲")
+    press("Return")
+    assert opened() == str(kb.vault / path)
+    assert not screen.window(POPUP)
+
+
+def test_pinyin_typed_with_fcitx(kb, opened, notes, fcitx, watch):  # noqa: F811
+    def is_composing_pinyin():
+        subprocess.run(["fcitx5-remote", "-o"], check=True)
+        return subprocess.check_output(["fcitx5-remote", "-n"]).strip() == b"pinyin"
+
+    kb.env |= {"QT_IM_MODULE": "fcitx", "XMODIFIERS": "@im=fcitx"}
+    tray = watch(kb)
+    open_popup()
+    wait_for(is_composing_pinyin)
+    type_text("bie")
+    press("Escape")  # ends the composition, not the popup
+    type_text("beiji ")
+    tray.expect("[popup._query.text(), listed()]", ["北极", ["whale.md"]])
+    press("Return")
+    assert opened() == str(kb.vault / "whale.md")
+
+
+def test_it_leaves_on_escape_or_with_the_focus_and_lists_recent_notes(kb, opened, notes):
+    editor = Probe()
+    editor.open_editor()
+    screen.start_tray(kb)
+    open_popup()
+    press("Escape")
+    editor.expect("editor.isActiveWindow()", True)
+    open_popup()
+    editor.open_editor()
+    wait_for(lambda: not screen.window(POPUP))
+    editor.kill()
+    open_popup()
+    press("Down", "Return")
+    assert opened() == str(kb.vault / "graph.md")
+
+
+def test_f5_asks_before_it_takes_another_page_and_ctrl_z_brings_the_text_back(kb, site, watch):
+    kb.set(reviews__summaries=False)
+    kb.run("add", site.serve("/a", essay("Essay")), "--tag", "mine")
+    (saved,) = kb.notes()
+    site.serve("/a", essay("For sale", paragraphs=1))
+    tray = watch(kb)
+    tray.search("tag:mine", saved.path)
+    tray.press_when_offered("F5")
+    tray.expect("'Shift+F5' in popup_keys()")
+    assert (kb.notes()[0].text, kb.app.ledger.problems()) == (saved.text, [])
+    tray.press_when_offered("Shift+F5")
+    tray.expect("'Ctrl+Z' in popup_keys()")
+    assert kb.notes()[0].title == "For sale"
+    press("Escape")
+    open_popup()
+    tray.press_when_offered("Ctrl+Z")
+    wait_for(lambda: [(note.title, note.body) for note in kb.notes()] == [(saved.title, saved.body)])
+
+
+def test_keys_change_the_title_and_the_private_mark(kb, notes, watch):
+    tray = watch(kb)
+    tray.search("knowledge", "graph.md")
+    tray.press_when_offered("Ctrl+Shift+P")
+    press("F2")
+    type_text("Graphs\n")
+    wait_for(
+        lambda: (
+            [note.path for note in kb.notes() if note.is_private and note.title == "Graphs"] == ["graph.md"]
+        )
+    )
+
+
+def test_every_action_has_a_key(kb, opened, notes, watch):
+    kb.set(reviews__summaries=False)
+    short = capture(kb.app, "lines", "line\n\n" * 60, status="review", suggested_tags=["poems"])
+    tray = watch(kb)
+    tray.search("status:review", short.path)
+    tray.press_when_offered("Ctrl+Shift+T")
+    press("Next")
+    tray.expect("preview._page.verticalScrollBar().value() > 0")
+    press("ctrl+s")
+    wait_for(lambda: [note.tags for note in kb.notes("") if note.id] == [["poems"]])
+
+    def whale():
+        return next((note for note in kb.notes() if note.path == "whale.md"), None)
+
+    tray.search("narwh", "whale.md")
+    press("ctrl+l")
+    wait_for(lambda: screen.paste() == "https://example.com/whale")
+    press("ctrl+shift+l")
+    wait_for(lambda: screen.paste() == str(kb.vault / "whale.md"))
+    press("ctrl+t")
+    type_text("sea arctic\n")
+    wait_for(lambda: whale().tags == ["sea", "arctic"])
+    press("ctrl+r")
+    type_text("for: the talk\n")
+    wait_for(lambda: whale().get("remark") == "for: the talk")
+    before = whale().text
+    press("ctrl+d")
+    wait_for(lambda: not whale())
+    tray.expect("listed()", [])
+    tray.press_when_offered("Ctrl+Z")
+    assert wait_for(whale).text == before
+    tray.expect("listed()", ["whale.md"])
+    press("ctrl+Return")
+    assert opened() == "https://example.com/whale"
+    assert len(kb.notes()) == 4  # kbtray's own copy was not captured
+
+
+def test_with_the_hotkey_taken_it_says_so_and_a_second_launch_opens_the_popup(kb, new_instance):
+    screen.start_tray(new_instance("first"))
+    kb.app.ledger.remember("welcomed", True)
+    kb.start()
+    wait_for(lambda: screen.window(screen.TOAST))
+    kb.run()
+    wait_for(lambda: screen.focused_title() == POPUP)
+    press("Escape")
+    kb.set(hotkey="Ctrl+Alt+U")
+    wait_for(lambda: press("ctrl+alt+u") or time.sleep(0.5) or screen.focused_title() == POPUP)
+
+
+def test_with_no_tray_it_says_so_and_stays_usable(kb):
+    kb.app.ledger.remember("welcomed", True)
+    script = f"""
+        {" ".join(own_command())} & tray=$!
+        xdotool search --sync --onlyvisible --name '^{screen.TOAST}$'
+        xdotool key ctrl+alt+k search --sync --onlyvisible --name '^{POPUP}$' sleep 0.5
+        xdotool key --delay 100 ctrl+k Up Right Up Return
+        wait $tray  # Actions, kbtray, Quit
+    """
+    subprocess.run(
+        ["scripts/desktop-session", "--no-tray", "bash", "-ec", script], env=kb.env, check=True, timeout=90
+    )
+
+
+def test_the_settings_window_applies_a_change_at_once(kb, tray):
+    screen.open_menu()
+    press("Up", "Up", "Up", "Return")
+    wait_for(lambda: screen.focused_title() == "kbtray settings")
+    press("Tab", "Tab", "ctrl+a")
+    type_text("Ctrl+Alt+Y\n")
+    wait_for(lambda: kb.app.settings.hotkey == "Ctrl+Alt+Y")
+    kb.set(language="zh")
+    wait_for(lambda: screen.window("kbtray 设置"))
+
+
+def test_start_at_login(kb, tmp_path):
+    kb.env["XDG_CONFIG_HOME"] = str(tmp_path)
+    screen.start_tray(kb)
+    screen.open_menu()
+    press("Up", "Up", "Return")
+    wait_for(
+        lambda: [str(kb.home) in each.read_text() for each in tmp_path.glob("autostart/*.desktop")] == [True]
+    )
+
+
+def test_the_list_is_filled_up_when_typing_pauses(kb, watch):
+    for number in range(12):
+        kb.write(f"{number}.md", f"narwhal {number}")
+    kb.run("index")
+    tray = watch(kb)
+    screen.open_popup()
+    screen.type_text("narwhal")
+    tray.expect("[popup._query.text(), len(listed() or [])]", ["narwhal", 12])

@@ -1,0 +1,66 @@
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from kbtray.feishu.api.client import client_of
+from kbtray.feishu.bitable import source as source_module
+from kbtray.feishu.bitable.orders import SYNC
+from kbtray.jobs.kinds import attempt
+
+
+@pytest.fixture
+def source(library, monkeypatch):
+    monkeypatch.setattr(source_module, "time", SimpleNamespace(time=library.fake.clock))
+    (source,) = (source for source in library.app.sources if source.name == "bitable")
+    source.start()
+    return source
+
+
+def syncs_in(library, source, minutes, before_each=lambda: None):
+    app, count = library.app, 0
+    for _ in range(minutes):
+        source.keep_schedule()
+        if job := app.ledger.claim(SYNC):
+            before_each()
+            app.ledger.settle(job, attempt(app.job_kinds[SYNC], job))
+            count += 1
+        library.fake.clock.advance(60)
+    return count
+
+
+def test_without_a_quota_it_syncs_every_few_minutes(library, source):
+    library.kb.set(feishu__monthly_calls=0)
+    assert syncs_in(library, source, 30) == 6
+    source.stop()
+    assert syncs_in(library, source, 30) == 0
+
+
+@pytest.mark.parametrize("is_busy", [False, True])
+def test_a_day_costs_a_share_of_the_budget(library, source, is_busy):
+    budget = client_of(library.app).budget
+    before = budget.used
+    assert syncs_in(library, source, 24 * 60, lambda: is_busy and library.table.add({})) > 24
+    assert (budget.used - before) * 31 < 0.45 * budget.limit
+
+
+def test_only_the_keeper_keeps_the_schedule(library, source):
+    library.kb.write(".kbtray/keeper", "another")
+    assert syncs_in(library, source, 30) == 0
+    assert "Another computer" in source.state().detail
+
+
+def test_a_failed_sync_is_tried_at_the_next_turn(library, source):
+    note = library.note()
+    library.base.shared = False
+    syncs_in(library, source, 1)
+    assert "permissions" in library.app.ledger.problems()[0].error
+    library.base.shared = True
+    syncs_in(library, source, 20)
+    assert library.row_ids(note) and not library.app.ledger.problems()
+
+
+def test_building_the_app_leaves_the_sync_unloaded():
+    code = "import sys, kbtray.app; sys.exit('kbtray.feishu.bitable.sync' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
