@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from kbtray.core.errors import KbtrayError, WaitError
+from kbtray.core.errors import KbtrayError, Postponed
 from kbtray.core.events import Events
 from kbtray.core.paths import Folders
 from kbtray.jobs.ledger import Ledger
@@ -55,7 +55,7 @@ class Context:
     def give_way(self) -> None:
         """Postpone the running job if the engine lock is wanted elsewhere."""
         if self.yielding.is_set():
-            raise WaitError("", seconds=0)
+            raise Postponed()
 
     def choose_vault(self, root: Path | None) -> None:
         """Use this folder, or the default one, even if it is a vault that has lost its `.kbtray/`."""

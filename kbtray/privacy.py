@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from kbtray.context import Context
 from kbtray.core.addresses import has_key_fragment, is_intranet
-from kbtray.core.errors import WaitError
+from kbtray.core.errors import Postponed
 from kbtray.links.link_finding import find_links
 from kbtray.links.one_time import is_secret
 from kbtray.settings import Settings
@@ -99,7 +99,7 @@ def depends_on_other_notes(note: Note) -> bool:
 def await_undo(context: Context, note: Note) -> None:
     """Postpone a job that would send a copied link's note to a remote model while it can still be undone."""
     if _is_remote(context.settings.llm) and (seconds := _seconds_to_undo(note)):
-        raise WaitError("", seconds=seconds + 1)
+        raise Postponed(seconds + 1)
 
 
 def _gives_access(url: str) -> bool:

@@ -9,7 +9,7 @@ from kbtray.capture import intake
 from kbtray.capture.intake import Capture
 from kbtray.capture.pages.fetch_errors import OneTimeLinkError
 from kbtray.context import Context
-from kbtray.core.errors import KbtrayError, WaitError
+from kbtray.core.errors import KbtrayError, Postponed, WaitError
 from kbtray.jobs.ledger import Job
 from kbtray.links.one_time import is_secret
 from kbtray.vault import origins
@@ -25,7 +25,7 @@ def make_notes(context: Context, job: Job) -> None:
     entries: Mapping[str, Capture] = msgspec.convert(job.payload["entries"], dict[str, Capture])
     for note_id, entry in entries.items():
         if context.yielding.is_set() and made >= _LEAST_PER_TURN:
-            raise WaitError("", seconds=0)
+            raise Postponed()
         with context.vault.locked():
             if not context.ledger.has(job.key):  # the user has undone the copy
                 return

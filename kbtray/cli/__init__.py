@@ -7,7 +7,7 @@ import warnings
 
 import click
 
-from kbtray.cli import capture, configure, editing, model, queue, recall, running, search
+from kbtray.cli import capture, child, configure, editing, model, queue, recall, running, search
 from kbtray.cli.feishu import bitable, inbox, mirror
 from kbtray.core.errors import KbtrayError
 
@@ -29,7 +29,7 @@ def kbtray(context: click.Context, home: str | None) -> None:
         running.start_tray()
 
 
-for module in (capture, editing, search, model, recall, inbox, configure, queue, running):
+for module in (child, capture, editing, search, model, recall, inbox, configure, queue, running):
     for command in module.COMMANDS:
         kbtray.add_command(command)
 for command in (*mirror.COMMANDS, *bitable.COMMANDS):

@@ -268,28 +268,4 @@ def sign_in(site: str) -> None:
         sys.exit(1)
 
 
-@click.command("browser-render", hidden=True)
-def browser_render() -> None:
-    from kbtray.capture.browser import messages, reading
-    from kbtray.processes import child
-
-    child.answer(messages.Visit, reading.render)
-
-
-@click.command("browser-window", hidden=True)
-def browser_window() -> None:
-    from kbtray.capture.browser import messages, window
-    from kbtray.processes import child
-
-    child.answer(messages.Visit, window.show)
-
-
-@click.command("read-file", hidden=True)
-def read_file() -> None:
-    from kbtray.capture.files import readers
-    from kbtray.processes import child
-
-    child.answer(readers.ReadRequest, readers.read_in_this_process)
-
-
-COMMANDS = (add, extract, import_, sign_in, browser_render, browser_window, read_file)
+COMMANDS = (add, extract, import_, sign_in)

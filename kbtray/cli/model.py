@@ -1,7 +1,5 @@
 """`model install`, and the model's hidden child processes."""
 
-from pathlib import Path
-
 import click
 
 from kbtray.cli.console import ProgressBar, open_app, say
@@ -30,26 +28,4 @@ def install(mirror: bool) -> None:
     say(tr("The model is installed. The tray, or `kbtray index`, now makes the notes' vectors."))
 
 
-@click.command("convert-model", hidden=True)
-@click.argument("source", type=Path)
-@click.argument("target", type=Path)
-@click.argument("name")
-@click.argument("fingerprint")
-def convert_model(source: Path, target: Path, name: str, fingerprint: str) -> None:
-    from kbtray.index.semantic.conversion import convert
-    from kbtray.storage.atomic import storage_errors
-
-    with storage_errors(target):
-        convert(source, target, name, fingerprint)
-
-
-@click.command("serve-model", hidden=True)
-@click.argument("model_folder", type=Path)
-@click.argument("index_folder", type=Path)
-def serve_model(model_folder: Path, index_folder: Path) -> None:
-    from kbtray.index.semantic.child import serve
-
-    serve(model_folder, index_folder)
-
-
-COMMANDS = (model, convert_model, serve_model)
+COMMANDS = (model,)

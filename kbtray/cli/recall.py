@@ -163,12 +163,4 @@ def mcp() -> None:
     serve(open_app())
 
 
-@click.command("fill-template", hidden=True)
-def fill_template() -> None:
-    from kbtray.processes import child
-    from kbtray.recall.digests import sandbox
-
-    child.answer(list[sandbox.Task], sandbox.fill_in_this_process)
-
-
-COMMANDS = (ask, digest, mcp, fill_template)
+COMMANDS = (ask, digest, mcp)

@@ -7,7 +7,7 @@ import time
 
 import click
 
-from kbtray.cli.console import open_app, say, warn
+from kbtray.cli.console import open_app, warn
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 
@@ -53,21 +53,4 @@ def daemon() -> None:
     resident.stop()
 
 
-@click.command(hidden=True)
-@click.argument("lane")
-def worker(lane: str) -> None:
-    from kbtray.jobs.kinds import Lane
-    from kbtray.jobs.workers import serve
-
-    app = open_app(needs_valid_settings=False)
-    serve(Lane(lane), app.job_kinds, app.events)
-
-
-@click.command("probe-desktop", hidden=True)
-def probe_desktop() -> None:
-    from kbtray.ui.probe import probe
-
-    say(probe(open_app(needs_valid_settings=False)))
-
-
-COMMANDS = (daemon, worker, probe_desktop)
+COMMANDS = (daemon,)

@@ -1,11 +1,37 @@
-"""Failures that are explained to the user. Any other exception is a bug, and is logged as one."""
+"""These are the failures that are explained to the user. Any other exception is a bug, and is logged as one."""
+
+from enum import StrEnum
+
+
+class ErrorCode(StrEnum):
+    """A code says what kind of failure it was, so that nothing has to read a translated message.
+
+    The values are stored in the ledger, so they must not change.
+    """
+
+    NONE = ""
+    OFFLINE = "offline"
+    STORAGE = "storage"
+    KEYCHAIN = "keychain"
+    PRIVATE_HOST = "private"
+    PRIVATE_REDIRECT = "private-redirect"  # Trusting the link's own host would not cure this one.
+    ONE_TIME_LINK = "one-time"
+    SIGN_IN = "sign-in"
+    CHALLENGE = "challenge"
+    WALL = "wall"
+    GONE = "gone"
+    DIFFERENT_PAGE = "different"
+    IMAGES = "images"
+    FEISHU_REFUSAL = "feishu"
+    FEISHU_SETUP = "feishu-setup"
+    FEISHU_QUOTA = "feishu-quota"
+    LLM_DAILY_CAP = "llm-cap"
 
 
 class KbtrayError(Exception):
-    """The message names the cause in plain words and, where there is one, the cure."""
+    """This is the root of all expected failures. Its message names the cause and, where there is one, the cure."""
 
-    # Lets the interface offer the right cure without reading the message.
-    code = ""
+    code = ErrorCode.NONE
 
 
 class PassingError(KbtrayError):
@@ -20,15 +46,26 @@ class WaitError(KbtrayError):
         self.seconds = seconds
 
 
+class Postponed(WaitError):
+    """A job raises this to be run again later although nothing is wrong. The user is shown no problem."""
+
+    def __init__(self, seconds: float = 0) -> None:
+        super().__init__("", seconds)
+
+
 class OfflineError(WaitError):
-    code = "offline"
+    """This computer, or its proxy, has no connection to the network."""
+
+    code = ErrorCode.OFFLINE
 
 
 class StorageError(WaitError):
     """The vault or the data folder is missing, full or read-only."""
 
-    code = "storage"
+    code = ErrorCode.STORAGE
 
 
 class PrivateAddressError(KbtrayError):
-    code = "private"
+    """A link leads to a private network that the user has not said to trust."""
+
+    code = ErrorCode.PRIVATE_HOST

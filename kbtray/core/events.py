@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from kbtray.core.errors import ErrorCode
+
 log = logging.getLogger(__name__)
 
 
@@ -34,7 +36,7 @@ class JobEnded(Event, frozen=True):
     key: str
     urgent: bool
     error: str = ""
-    code: str = ""
+    code: ErrorCode = ErrorCode.NONE
 
 
 class SourceChanged(Event, frozen=True):

@@ -8,7 +8,7 @@ import msgspec
 from kbtray.app import App
 from kbtray.capture.intake import IMPORTED_PAGE
 from kbtray.core.addresses import for_storing
-from kbtray.core.errors import KbtrayError
+from kbtray.core.errors import ErrorCode, KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.feature import SourceState
 from kbtray.jobs.ledger import DAMAGE, FAILED, QUEUED, RUNNING, Job
@@ -25,7 +25,7 @@ class Problem(msgspec.Struct, frozen=True):
     key: str = ""  # of the job, if there is one to retry or dismiss
     path: str = ""
     url: str = ""
-    code: str = ""
+    code: ErrorCode = ErrorCode.NONE
     is_quiet: bool = False  # listed, but no cause for alarm
 
 
@@ -89,9 +89,19 @@ def _problem(app: App, job: Job) -> Problem:
     is_quiet = (
         job.kind == IMPORTED_PAGE
         or via == IMPORT
-        or job.code == "images"
+        or job.code is ErrorCode.IMAGES
         or job.kind == "summary"
-        or (via == CLIPBOARD and job.code in ("sign-in", "private", "one-time", "wall"))
+        or (
+            via == CLIPBOARD
+            and job.code
+            in (
+                ErrorCode.SIGN_IN,
+                ErrorCode.PRIVATE_HOST,
+                ErrorCode.PRIVATE_REDIRECT,
+                ErrorCode.ONE_TIME_LINK,
+                ErrorCode.WALL,
+            )
+        )
     )
     path = str(app.vault.root / entry.path) if entry else ""
     return Problem(job.error, entry.title if entry else url, job.key, path, url, job.code, is_quiet)

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from kbtray.core.addresses import is_web_address, without_credentials
-from kbtray.core.errors import StorageError
+from kbtray.core.errors import ErrorCode, StorageError
 from kbtray.core.events import Events, JobsChanged
 from kbtray.storage.atomic import write_atomic
 from kbtray.storage.database import DamagedError, Database
@@ -53,14 +53,14 @@ class Job(msgspec.Struct, frozen=True):
     due: float = 0
     attempts: int = 0
     error: str = ""
-    code: str = ""
+    code: ErrorCode = ErrorCode.NONE
 
 
 class Outcome(msgspec.Struct, frozen=True):
     """With nothing set, a success."""
 
     error: str = ""  # empty too for a job that is merely postponed
-    code: str = ""
+    code: ErrorCode = ErrorCode.NONE
     may_pass: bool = False
     wait: float | None = None  # seconds, if the job could not be tried at all
 
@@ -137,9 +137,9 @@ class Ledger:
     def settle(self, job: Job, outcome: Outcome) -> None:
         now = self._clock()
         if (
-            outcome.code == "offline"
+            outcome.code is ErrorCode.OFFLINE
             and abs(now - self.recall("online_at", 0)) < _RECENTLY
-            and job.code == "offline"
+            and job.code is ErrorCode.OFFLINE
         ):
             outcome = Outcome(outcome.error, may_pass=True)  # other sites answer, so the fault is this one's
         with self._db.transaction() as db:
@@ -274,5 +274,7 @@ def _has_password(job: Job) -> bool:
 
 
 def _job(row: tuple[Any, ...]) -> Job:
-    kind, key, payload, host, urgent, *rest = row
-    return Job(kind, key, json.loads(payload), host, bool(urgent), *rest)
+    kind, key, payload, host, urgent, state, due, attempts, error, code = row
+    return Job(
+        kind, key, json.loads(payload), host, bool(urgent), state, due, attempts, error, ErrorCode(code)
+    )

@@ -4,7 +4,7 @@ import time
 from datetime import date, datetime, timedelta
 
 from kbtray.context import Context
-from kbtray.core.errors import WaitError
+from kbtray.core.errors import ErrorCode, WaitError
 from kbtray.core.i18n import tr
 from kbtray.storage.locks import Lock
 
@@ -12,7 +12,7 @@ _CALLS = "llm.calls"
 
 
 class DailyCapError(WaitError):
-    code = "llm-cap"
+    code = ErrorCode.LLM_DAILY_CAP
 
 
 def count(context: Context, change: int) -> None:

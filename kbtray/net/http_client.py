@@ -3,7 +3,7 @@
 import socket
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
 from email.message import Message
@@ -19,16 +19,21 @@ from requests.utils import get_auth_from_url, select_proxy
 
 from kbtray.core.addresses import (
     host_of,
-    is_intranet,
-    is_listed,
     is_private_host,
     is_web_address,
     private_answers,
     without_credentials,
 )
-from kbtray.core.errors import KbtrayError, OfflineError, PassingError, PrivateAddressError
+from kbtray.core.errors import (
+    ErrorCode,
+    KbtrayError,
+    OfflineError,
+    PassingError,
+    PrivateAddressError,
+)
 from kbtray.core.i18n import tr
 from kbtray.core.limits import check_size
+from kbtray.net.reach import Reach
 
 truststore.inject_into_ssl()
 
@@ -51,39 +56,15 @@ class StatusError(KbtrayError):
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
         self.status = status
-        self.code = "sign-in" if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN) else "gone"
+        self.code = (
+            ErrorCode.SIGN_IN if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN) else ErrorCode.GONE
+        )
 
 
 class BusyError(PassingError):
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
         self.status = status
-
-
-@dataclass
-class Reach:
-    """Which private addresses one download may reach, and whether it did."""
-
-    trusted_hosts: Sequence[str] = ()
-    on_purpose: bool = False  # the user named this very link; a public server's redirect ends that
-    was_private: bool = False  # by its address or, since a proxy hides that, by its name
-
-    def allows_private(self, url: str) -> bool:
-        return self.on_purpose or is_listed(url, self.trusted_hosts)
-
-    def enter(self, url: str, *, private: bool) -> None:
-        """Admits or refuses a connection. An intranet's name marks the download, and opens no door."""
-        if not private:
-            self.on_purpose = False
-            self.was_private |= is_intranet(url, self.trusted_hosts)
-        elif self.allows_private(url):
-            self.was_private = True
-        else:
-            message = tr(
-                "{host} is a private address. To capture from it, add it to the trusted hosts.",
-                host=host_of(url),
-            )
-            raise PrivateAddressError(message)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from kbtray.core.errors import KbtrayError
+from kbtray.core.errors import ErrorCode, KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.paths import Folders
 
@@ -15,7 +15,7 @@ NAMES = (FEISHU_APP_SECRET, LLM_API_KEY)
 
 
 class KeychainError(KbtrayError):
-    code = "keychain"
+    code = ErrorCode.KEYCHAIN
 
 
 class NoKeychainError(KeychainError):

@@ -1,11 +1,7 @@
 """The ways in, as written in a note's `via`. Trust follows them."""
 
-from typing import TYPE_CHECKING
-
+from kbtray.net.reach import Reach
 from kbtray.settings import Settings
-
-if TYPE_CHECKING:
-    from kbtray.net.http_client import Reach
 
 CLI = "cli"
 TRAY = "tray"  # "save the clipboard now" and "capture anyway"
@@ -20,7 +16,5 @@ ON_PURPOSE = (CLI, TRAY)
 MAY_USE_SIGN_INS = (CLI, TRAY, CLIPBOARD, FEISHU_SELF)
 
 
-def reach_of(via: str, settings: Settings) -> "Reach":
-    from kbtray.net.http_client import Reach  # late, since it loads requests
-
+def reach_of(via: str, settings: Settings) -> Reach:
     return Reach(settings.capture.trusted_hosts, on_purpose=via in ON_PURPOSE)

@@ -13,6 +13,7 @@ from kbtray.capture.intake import Capture, save_given
 from kbtray.core.errors import PrivateAddressError
 from kbtray.links.link_finding import Link, copied_links
 from kbtray.net import http_client
+from kbtray.net.reach import Reach
 from tests.capture import samples
 from tests.support.site import article
 
@@ -34,10 +35,10 @@ def test_behind_a_fake_ip_proxy_the_name_is_judged(dialled):
         return reach.was_private
 
     with pytest.raises(PrivateAddressError):
-        connect("nas.lan", http_client.Reach())
+        connect("nas.lan", Reach())
     assert not dialled
-    assert connect("nas.lan", http_client.Reach(["nas.lan"]))
-    assert not connect("public.example", http_client.Reach())
+    assert connect("nas.lan", Reach(["nas.lan"]))
+    assert not connect("public.example", Reach())
 
 
 def test_only_a_link_added_on_purpose_reaches_a_private_host_and_its_note_is_private(site, capture):

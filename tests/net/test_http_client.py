@@ -11,15 +11,14 @@ from kbtray.core.addresses import is_intranet
 from kbtray.core.errors import KbtrayError, OfflineError, PassingError, PrivateAddressError
 from kbtray.core.limits import MEGABYTE
 from kbtray.net import http_client
+from kbtray.net.reach import Reach
 from tests.support.site import Site
 
 TRUSTED = ["127.0.0.1"]
 
 
 def get(url, reach=None, **options):
-    return http_client.download(
-        url, reach or http_client.Reach(TRUSTED), limit=lambda _: 2 * MEGABYTE, **options
-    )
+    return http_client.download(url, reach or Reach(TRUSTED), limit=lambda _: 2 * MEGABYTE, **options)
 
 
 @pytest.fixture
@@ -106,7 +105,7 @@ def test_a_private_address_needs_trust_whatever_its_name(site, dns):
     with pytest.raises(PrivateAddressError):
         get(url)
     assert not site.requests
-    for reach in (http_client.Reach(on_purpose=True), http_client.Reach(["innocent.example"])):
+    for reach in (Reach(on_purpose=True), Reach(["innocent.example"])):
         assert get(url, reach).body == b"here"
         assert reach.was_private
 
@@ -121,11 +120,11 @@ def test_behind_a_proxy_the_links_own_host_is_judged(site, elsewhere, monkeypatc
     monkeypatch.setenv("http_proxy", site.base)
     site.serve("http://public.example/page", "through the proxy")
     site.redirect("http://public.example/trap", elsewhere.serve("/"))
-    reach = http_client.Reach()
+    reach = Reach()
     assert get("http://public.example/page", reach).body == b"through the proxy"
     assert not reach.was_private
     with pytest.raises(PrivateAddressError):
-        get("http://public.example/trap", http_client.Reach(on_purpose=True))
+        get("http://public.example/trap", Reach(on_purpose=True))
     assert site.paths == ["http://public.example/page", "http://public.example/trap"]
 
 
@@ -165,14 +164,14 @@ def test_an_intranet_is_known_by_its_name_alone(company_network, monkeypatch):
 def test_behind_a_proxy_a_search_domain_is_marked_and_not_refused(site, company_network, monkeypatch):
     monkeypatch.setenv("http_proxy", site.base)
     site.serve("http://wiki.office.example/", "here")
-    reach = http_client.Reach()
+    reach = Reach()
     assert (get("http://wiki.office.example/", reach).body, reach.was_private) == (b"here", True)
 
 
 def test_behind_a_proxy_a_trusted_host_is_marked_and_opens_no_other(site, elsewhere, monkeypatch):
     monkeypatch.setenv("http_proxy", site.base)
     site.redirect("http://wiki.corp.example/", elsewhere.serve("/"))
-    reach = http_client.Reach(["corp.example"], on_purpose=True)
+    reach = Reach(["corp.example"], on_purpose=True)
     with pytest.raises(PrivateAddressError):
         get("http://wiki.corp.example/", reach)
     assert (reach.was_private, reach.on_purpose) == (True, False)
@@ -181,7 +180,7 @@ def test_behind_a_proxy_a_trusted_host_is_marked_and_opens_no_other(site, elsewh
 def test_a_trusted_host_with_a_fake_ip_is_marked(answering):
     answering("198.18.0.9")
     http_client.connect(
-        "wiki.corp.example", 80, 1, "http://wiki.corp.example/", reach := http_client.Reach(["corp.example"])
+        "wiki.corp.example", 80, 1, "http://wiki.corp.example/", reach := Reach(["corp.example"])
     )
     assert reach.was_private
 
@@ -189,19 +188,17 @@ def test_a_trusted_host_with_a_fake_ip_is_marked(answering):
 @pytest.mark.parametrize("fake", ["fdfe:dcba:9876::9", "fc00::9", "2001:2::9"])
 def test_an_ipv6_answer_is_fake_only_beside_a_fake_ipv4_one(answering, fake):
     dialled = answering(fake, "198.18.0.9")
-    http_client.connect(
-        "public.example", 80, 1, "http://public.example/", reach := http_client.Reach(on_purpose=True)
-    )
+    http_client.connect("public.example", 80, 1, "http://public.example/", reach := Reach(on_purpose=True))
     assert (dialled, reach.was_private) == ([fake], False)
     answering(fake)
     with pytest.raises(PrivateAddressError):
-        http_client.connect("public.example", 80, 1, "http://public.example/", http_client.Reach())
+        http_client.connect("public.example", 80, 1, "http://public.example/", Reach())
 
 
 @pytest.mark.parametrize("real", ["127.0.0.1", "192.168.1.2", "::1", "fd12:3456::1"])
 def test_a_private_answer_beside_a_fake_one_is_not_dialled(answering, real):
     dialled = answering(real, "198.18.0.9")
-    http_client.connect("public.example", 80, 1, "http://public.example/", http_client.Reach())
+    http_client.connect("public.example", 80, 1, "http://public.example/", Reach())
     assert dialled == ["198.18.0.9"]
 
 

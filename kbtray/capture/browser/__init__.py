@@ -23,7 +23,7 @@ from kbtray.core.addresses import (
     private_answers,
     site_of,
 )
-from kbtray.core.errors import KbtrayError, WaitError
+from kbtray.core.errors import KbtrayError, Postponed, WaitError
 from kbtray.core.i18n import tr
 from kbtray.jobs.ledger import Job
 from kbtray.processes import child
@@ -136,7 +136,7 @@ def _profile_turn(context: Context, seconds: float = _TURN_SECONDS) -> Iterator[
 @contextmanager
 def _anonymous_turn() -> Iterator[None]:
     if not _browsers.acquire(timeout=_TURN_SECONDS):
-        raise WaitError("", seconds=0)
+        raise Postponed()
     try:
         yield
     finally:

@@ -16,6 +16,7 @@ from requests.utils import get_auth_from_url, get_environ_proxies, prepend_schem
 from kbtray.core.addresses import host_of, is_intranet, is_private_host, is_web_address
 from kbtray.core.errors import PrivateAddressError
 from kbtray.net import http_client
+from kbtray.net.reach import Reach
 
 _CONNECT_SECONDS = 15
 _LONGEST_HEAD = 1 << 18
@@ -53,7 +54,7 @@ class GuardingProxy(socketserver.ThreadingTCPServer):
         )
 
     def connect(self, url: str, upstream: str) -> socket.socket:
-        reach, parts = http_client.Reach(self._trusted_hosts), urlsplit(url)
+        reach, parts = Reach(self._trusted_hosts), urlsplit(url)
         host, port = host_of(url), parts.port or 80
         if upstream:
             reach.enter(url, private=is_private_host(host))

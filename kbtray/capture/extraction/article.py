@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kbtray.core.errors import KbtrayError
+from kbtray.core.errors import ErrorCode, KbtrayError
 
 
 @dataclass(frozen=True)
@@ -17,14 +17,14 @@ class Article:
 
 
 class PageGoneError(KbtrayError):
-    code = "gone"
+    code = ErrorCode.GONE
 
 
 class ChallengeError(KbtrayError):
     """The site sent a verification page or a JavaScript challenge, which a real browser may pass."""
 
-    code = "challenge"
+    code = ErrorCode.CHALLENGE
 
 
 class SignInError(KbtrayError):
-    code = "sign-in"
+    code = ErrorCode.SIGN_IN

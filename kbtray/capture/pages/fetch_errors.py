@@ -1,13 +1,13 @@
 """Why a link was not opened. They stand apart from fetching, which the tray does not load."""
 
-from kbtray.core.errors import KbtrayError
+from kbtray.core.errors import ErrorCode, KbtrayError
 from kbtray.core.i18n import tr
 
 
 class OneTimeLinkError(KbtrayError):
     """The link was not opened unasked. The interface offers "Capture anyway"."""
 
-    code = "one-time"
+    code = ErrorCode.ONE_TIME_LINK
 
     def __init__(self, message: str = "") -> None:
         super().__init__(

@@ -18,11 +18,12 @@ from kbtray.capture.pages.redirects import asked_for, names_same_article
 from kbtray.capture.pages.stored_pages import StoredPage
 from kbtray.context import Context
 from kbtray.core.addresses import host_of, site_of, without_credentials, without_tracking
-from kbtray.core.errors import KbtrayError, PrivateAddressError, WaitError
+from kbtray.core.errors import ErrorCode, KbtrayError, PrivateAddressError, WaitError
 from kbtray.core.i18n import tr
 from kbtray.core.limits import LARGEST_FILE, LARGEST_PAGE, LimitError
 from kbtray.links.one_time import is_secret
 from kbtray.net import http_client
+from kbtray.net.reach import Reach
 from kbtray.privacy import is_private_link
 from kbtray.settings import Settings
 from kbtray.vault import origins
@@ -94,7 +95,7 @@ def fetch(context: Context, capture: Capture) -> Fetched:
     return _better(plain, rendered)
 
 
-def _fetch_plainly(capture: Capture, reach: http_client.Reach, settings: Settings) -> Fetched:
+def _fetch_plainly(capture: Capture, reach: Reach, settings: Settings) -> Fetched:
     route = [without_tracking(capture.url)]
 
     def check_redirect(url: str) -> None:
@@ -118,10 +119,12 @@ def _fetch_plainly(capture: Capture, reach: http_client.Reach, settings: Setting
             limit=lambda header: LARGEST_PAGE if _media_type(header) in _HTML_TYPES else LARGEST_FILE,
             check_redirect=check_redirect,
         )
+    except PrivateAddressError as error:
+        if host_of(route[-1]) != host_of(route[0]):
+            error.code = ErrorCode.PRIVATE_REDIRECT
+        return Fetched(error=error, route=route, is_private=True)
     except KbtrayError as error:
-        return Fetched(
-            error=error, route=route, is_private=is_private() or isinstance(error, PrivateAddressError)
-        )
+        return Fetched(error=error, route=route, is_private=is_private())
     page = StoredPage(
         download.url,
         download.content_type,

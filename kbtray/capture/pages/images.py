@@ -18,11 +18,19 @@ from kbtray.capture.intake import IMAGES, IMPORTED_IMAGES
 from kbtray.capture.pages import stored_pages
 from kbtray.context import Context
 from kbtray.core.addresses import for_storing, host_of, is_web_address, server_of
-from kbtray.core.errors import KbtrayError, PassingError, PrivateAddressError, StorageError, WaitError
+from kbtray.core.errors import (
+    ErrorCode,
+    KbtrayError,
+    PassingError,
+    Postponed,
+    PrivateAddressError,
+    StorageError,
+)
 from kbtray.core.i18n import tr
 from kbtray.core.limits import LARGEST_FILE, MOST_IMAGES, LimitError
 from kbtray.jobs.ledger import Job
 from kbtray.net import http_client
+from kbtray.net.reach import Reach
 from kbtray.vault import origins
 from kbtray.vault.attachments import save_attachment
 from kbtray.vault.edits import new_version_of, relative_link, swap_text
@@ -47,7 +55,7 @@ class _Task(msgspec.Struct, frozen=True):
 
 
 class ImagesError(KbtrayError):
-    code = "images"
+    code = ErrorCode.IMAGES
 
 
 class _PassingImagesError(ImagesError, PassingError):
@@ -116,7 +124,7 @@ def save_images(context: Context, job: Job) -> None:
             trash_unused_attachments(vault, {PurePosixPath(path).name for path in saved.values()})
             return
         if not all((vault.root / path).exists() for path in saved.values()):
-            raise WaitError("", seconds=0)  # one has gone to the trash with another note, so save it again
+            raise Postponed()  # one has gone to the trash with another note, so save it again
         stored_pages.remember_images(context, note.id, saved)
         for version in _versions(vault, note):
             arrived = (match for match in _remote_images(version) if _address(match) in saved)
@@ -132,11 +140,11 @@ def _fetcher(context: Context, task: _Task, note: Note) -> Callable[[str], str |
 
     def fetch(address: str) -> str | KbtrayError:
         if context.yielding.is_set():
-            return WaitError("", seconds=0)
+            return Postponed()
         if time.monotonic() > deadline:
             return PassingError(tr("{host} did not answer in time.", host=host_of(address)))
         headers = {"Accept": _ACCEPT} | _referer(task.referer, address, note.is_private)
-        reach = http_client.Reach(context.settings.capture.trusted_hosts, on_purpose=task.may_reach_private)
+        reach = Reach(context.settings.capture.trusted_hosts, on_purpose=task.may_reach_private)
         try:
             image = http_client.download(
                 address, reach, limit=lambda _: LARGEST_FILE, headers=headers, seconds=30
@@ -159,7 +167,7 @@ def _referer(page: str, image: str, is_private: bool) -> dict[str, str]:
 
 def _report(errors: list[KbtrayError]) -> None:
     for error in errors:
-        if isinstance(error, StorageError) or not str(error):
+        if isinstance(error, StorageError | Postponed):
             raise error
     if errors:
         message = tr("Images not saved: {count}. {cause}", count=len(errors), cause=errors[0])

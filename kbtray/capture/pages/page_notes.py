@@ -15,7 +15,7 @@ from kbtray.capture.pages.fetching import NOTICES, Fetched, fetch
 from kbtray.capture.pages.redo import DifferentPageError
 from kbtray.context import Context
 from kbtray.core.addresses import for_storing
-from kbtray.core.errors import WaitError
+from kbtray.core.errors import Postponed
 from kbtray.core.i18n import tr
 from kbtray.jobs.ledger import Job
 from kbtray.links.one_time import is_secret
@@ -184,7 +184,7 @@ def _fetch_unless_yielding(context: Context, capture: Capture) -> Fetched:
     while not wait([fetching], 0.3).done:
         if context.yielding.is_set() and _abandoned[capture.url] < _MOST_ABANDONMENTS:
             _abandoned[capture.url] += 1
-            raise WaitError("", seconds=0)
+            raise Postponed()
     return fetching.result()
 
 

@@ -7,7 +7,7 @@ from msgspec import structs
 from kbtray.capture.intake import EXTRACT_AGAIN, FILE, IMPORTED_PAGE, PAGE, Capture
 from kbtray.capture.pages import stored_pages
 from kbtray.context import Context
-from kbtray.core.errors import KbtrayError
+from kbtray.core.errors import ErrorCode, KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.jobs.ledger import Job
 from kbtray.vault.edits import new_version_of, restore_content
@@ -20,7 +20,7 @@ _MAKING_TEXT = (PAGE, IMPORTED_PAGE, EXTRACT_AGAIN, FILE)  # kinds of job
 class DifferentPageError(KbtrayError):
     """The link gives something else now. Fetching again with `force` takes it all the same."""
 
-    code = "different"
+    code = ErrorCode.DIFFERENT_PAGE
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Attempt:
         """Raises the job's error, if it failed."""
         context = self._context
         if failed := next((job for job in self._jobs() if job.error), None):
-            is_question = failed.code == DifferentPageError.code
+            is_question = failed.code is ErrorCode.DIFFERENT_PAGE
             # A question is no problem to list, and leave to replace the text does not hold for a later day.
             if is_question or failed.payload.get("is_forced"):
                 _cancel_earlier_tries(context, self._before)

@@ -18,7 +18,7 @@ from kbtray.capture.pages.redirects import (
 )
 from kbtray.context import Context
 from kbtray.core.addresses import is_web_address, site_of
-from kbtray.core.errors import KbtrayError
+from kbtray.core.errors import ErrorCode, KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.links.one_time import is_secret
 from kbtray.text.overlap import is_same_text
@@ -32,7 +32,7 @@ from kbtray.vault.twins import is_kbtrays_file
 
 
 class WallError(KbtrayError):
-    code = "wall"
+    code = ErrorCode.WALL
 
     def __init__(self, wall: str) -> None:
         super().__init__(

@@ -4,7 +4,7 @@ import math
 from datetime import datetime, timedelta, timezone
 
 from kbtray.context import Context
-from kbtray.core.errors import WaitError
+from kbtray.core.errors import ErrorCode, WaitError
 from kbtray.core.i18n import tr
 from kbtray.feishu.api.throttle import Clock
 from kbtray.storage.database import Database
@@ -20,7 +20,7 @@ _SCHEDULE_SHARE = 0.5
 
 
 class BudgetError(WaitError):
-    code = "feishu-quota"
+    code = ErrorCode.FEISHU_QUOTA
 
 
 class ReserveError(BudgetError):

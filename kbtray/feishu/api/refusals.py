@@ -2,7 +2,7 @@
 
 import re
 
-from kbtray.core.errors import KbtrayError, PassingError
+from kbtray.core.errors import ErrorCode, KbtrayError, PassingError
 from kbtray.core.i18n import tr
 from kbtray.text.folding import one_line
 
@@ -17,7 +17,7 @@ _SCOPE = re.compile(r"\b[a-z_]+(?::[a-z_]+(?:\.[a-z_0-9]+)*)+")
 class RefusalError(KbtrayError):
     """Asking again will not help. `number` is Feishu's code, or 0."""
 
-    code = "feishu"
+    code = ErrorCode.FEISHU_REFUSAL
 
     def __init__(self, message: str, number: int = 0, status: int = 0) -> None:
         super().__init__(message)
@@ -28,7 +28,7 @@ class RefusalError(KbtrayError):
 class SetupError(RefusalError):
     """The user can cure it in the settings, in the console or in the group."""
 
-    code = "feishu-setup"
+    code = ErrorCode.FEISHU_SETUP
 
 
 class NotSharedError(RefusalError):

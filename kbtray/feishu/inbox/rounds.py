@@ -6,22 +6,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from kbtray.context import Context
-from kbtray.core.errors import KbtrayError, WaitError
+from kbtray.core.errors import ErrorCode, KbtrayError, WaitError
 from kbtray.core.i18n import tr
-from kbtray.feishu.api.budget import BudgetError
 from kbtray.feishu.api.client import client_of
-from kbtray.feishu.api.refusals import SetupError
 from kbtray.feishu.inbox import kinds
 from kbtray.feishu.inbox.direct import follow_user
 from kbtray.feishu.inbox.history import ChatReader, Depth, forget
 from kbtray.feishu.inbox.message import Message
 from kbtray.feishu.inbox.notes import survey
 from kbtray.jobs.ledger import RUNNING, Job
-from kbtray.settings.credentials import KeychainError
 
 CHAT_NAMES = "feishu.chat_names"
 LAST_POLL = "feishu.last_poll"
-_CURABLE = (BudgetError.code, SetupError.code, KeychainError.code, "offline")
+_CURABLE = (ErrorCode.FEISHU_QUOTA, ErrorCode.FEISHU_SETUP, ErrorCode.KEYCHAIN, ErrorCode.OFFLINE)
 
 _one_at_a_time = threading.Lock()
 

@@ -9,9 +9,8 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
-from kbtray.capture.pages.fetch_errors import OneTimeLinkError
 from kbtray.core.addresses import host_of
-from kbtray.core.errors import KbtrayError
+from kbtray.core.errors import ErrorCode, KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.paths import own_command
 from kbtray.engine.status import Problem, Status, read_status
@@ -23,7 +22,7 @@ from kbtray.ui.common.theme import icon
 from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.desktop.autostart import open_autostart
 from kbtray.ui.tray.clipboard_source import FOREVER, ClipboardSource
-from kbtray.ui.tray.notices import Notices, is_own_host_refused
+from kbtray.ui.tray.notices import Notices
 from kbtray.vault.note import Note
 
 _REFRESH_MILLISECONDS = 200
@@ -203,13 +202,16 @@ class Tray:
         ui = self._ui
         if problem.key != DAMAGE:
             yield Command(tr("Retry"), partial(self._retry, problem.key))
-        if is_own_host_refused(problem.code, problem.cause, problem.url):
+        if problem.code is ErrorCode.PRIVATE_HOST:
             yield Command(
                 tr("Trust {host} and retry", host=host_of(problem.url)), partial(self._trust, problem)
             )
-        if problem.code == OneTimeLinkError.code and problem.url:
+        if problem.code is ErrorCode.ONE_TIME_LINK and problem.url:
             yield Command(tr("Capture anyway"), partial(self._capture_anyway, problem))
-        if problem.code in ("sign-in", "challenge", "wall", OneTimeLinkError.code) and problem.url:
+        if (
+            problem.code in (ErrorCode.SIGN_IN, ErrorCode.CHALLENGE, ErrorCode.WALL, ErrorCode.ONE_TIME_LINK)
+            and problem.url
+        ):
             yield Command(tr("Sign in to this site…"), partial(self._doors.sign_in, problem.url))
         if problem.url:
             yield Command(tr("Open the source"), partial(ui.open_link, problem.url))

@@ -8,10 +8,8 @@ from functools import partial
 from PySide6.QtCore import QTimer
 
 from kbtray.capture.intake import Batch
-from kbtray.capture.pages.fetch_errors import OneTimeLinkError
-from kbtray.capture.pages.redo import DifferentPageError
 from kbtray.core.addresses import host_of, site_of
-from kbtray.core.errors import KbtrayError, PrivateAddressError
+from kbtray.core.errors import ErrorCode, KbtrayError
 from kbtray.core.events import JobEnded
 from kbtray.core.i18n import tr
 from kbtray.index.search.results import Hit
@@ -43,7 +41,7 @@ class Notices:
 
     def on_job_ended(self, event: JobEnded) -> None:
         # Whoever asked for the page again is asked whether to take a different one.
-        if event.urgent and ID.fullmatch(event.key) and event.code != DifferentPageError.code:
+        if event.urgent and ID.fullmatch(event.key) and event.code is not ErrorCode.DIFFERENT_PAGE:
             self.captured(event.key, event)
 
     def expect(self, note_id: str) -> None:
@@ -111,12 +109,10 @@ class Notices:
         if not news:
             return
         (key, note), *_ = news.items()
-        is_private = key in failures and is_own_host_refused(
-            failures[key].code, failures[key].error, note.source
-        )
+        is_private = key in failures and failures[key].code is ErrorCode.PRIVATE_HOST
         if is_private and note.get("via") == origins.CLIPBOARD and len(news) == 1:
             self._ask_about_host(note)
-        elif key in failures and failures[key].code == OneTimeLinkError.code and len(news) == 1:
+        elif key in failures and failures[key].code is ErrorCode.ONE_TIME_LINK and len(news) == 1:
             self._offer_anyway(note)
         elif note.id != key and len(news) == 1:  # folded into an earlier note
             self.already_saved(note)
@@ -216,8 +212,3 @@ def ask_about_host(ui: UiContext, url: str, trust: Callable[[], None], note_ids:
     question = tr("{host} is on a private network. Capture the links that you copy from it?", host=host)
     ask = partial(ui.toasts.show, tr("Not captured"), question, commands, seconds=20)
     ui.do(is_first_time, lambda is_first: ask() if is_first else None)
-
-
-def is_own_host_refused(code: str, cause: str, url: str) -> bool:
-    """If the link only redirected to a private host, trusting the link's host would cure nothing."""
-    return code == PrivateAddressError.code and cause.startswith(f"{host_of(url)} ")

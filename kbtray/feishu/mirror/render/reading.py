@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from kbtray.core.errors import KbtrayError, WaitError
+from kbtray.core.errors import KbtrayError, Postponed
 from kbtray.core.i18n import tr
 from kbtray.feishu.api import endpoints
 from kbtray.feishu.api.client import Client
@@ -71,7 +71,7 @@ def _block_items(replies: Replies, token: str, revision: int) -> list[Json]:
         if sum(bool(page.get("items")) for page in pages) > 1:
             meta = part(client.call(endpoints.DOCUMENT, bulk=True, token=token), "document")
             if whole_number(meta.get("revision_id")) != revision:
-                raise WaitError("", _SETTLING_SECONDS)
+                raise Postponed(_SETTLING_SECONDS)
         return pages
 
     return items_of(
