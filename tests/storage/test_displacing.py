@@ -68,8 +68,8 @@ def test_a_save_while_the_name_is_absent_survives(app, file, monkeypatch, saved,
 def test_a_kill_between_the_steps_leaves_the_note_to_be_put_back(app, file):
     script = """
 import os, pathlib, sys
-from kbtray import atomic, saving
-saving._exchange, os.link = lambda *_: False, lambda *_: os._exit(9)
+from kbtray.storage import atomic, file_swap
+file_swap._exchange, os.link = lambda *_: False, lambda *_: os._exit(9)
 atomic.write_atomic(pathlib.Path(sys.argv[1]), b"new", only_if=b"first\\n")
 """
     assert subprocess.run([sys.executable, "-c", script, file]).returncode == 9
