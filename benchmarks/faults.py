@@ -20,8 +20,8 @@ from pathlib import Path
 from kbtray.capture.intake import Capture, save_link
 from kbtray.core.paths import own_command
 from kbtray.vault.store import NoteBusyError
-from tests.feishu.inbox.driver import point_at, saved_ids, wanted_ids
 from tests.support.fake_feishu import FakeFeishu
+from tests.support.feishu_inbox import point_at, saved_ids, wanted_ids
 from tests.support.instance import Instance, wait_for
 from tests.support.site import Site, article
 

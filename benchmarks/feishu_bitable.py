@@ -9,9 +9,9 @@ from pathlib import Path
 
 from benchmarks.corpus import write_notes
 from benchmarks.feishu_mirror import timed
-from tests.feishu.mirror.driver import connect
 from tests.support.fake_feishu import FakeFeishu
 from tests.support.fake_feishu.bitable import WRITE, Bitable
+from tests.support.feishu_mirror import connect
 from tests.support.instance import Instance
 
 EDITED = 20

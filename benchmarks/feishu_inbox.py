@@ -16,9 +16,9 @@ from statistics import median, quantiles
 import psutil
 
 from kbtray.processes import ipc
-from tests.feishu.inbox import trials
-from tests.feishu.inbox.driver import Inbox, point_at, saved_ids, wanted_ids
+from tests.support import feishu_trials
 from tests.support.fake_feishu import Clock, FakeFeishu, wait_until
+from tests.support.feishu_inbox import Inbox, point_at, saved_ids, wanted_ids
 from tests.support.instance import Instance, wait_for
 
 
@@ -33,7 +33,7 @@ def instance() -> Iterator[Instance]:
 
 def storm(seed: int) -> bool:
     with FakeFeishu(seed=seed) as fake, instance() as kb:
-        result = trials.storm(kb, fake, count=2000, kills=12, seed=seed)
+        result = feishu_trials.storm(kb, fake, count=2000, kills=12, seed=seed)
     faults = result.pop("faults")
     counts = {name: value if isinstance(value, int) else len(value) for name, value in result.items()}
     print(f"storm: 2,000 mixed messages, 12 kills, {sum(faults.values())} faults {faults}\n  {counts}")
@@ -75,7 +75,7 @@ def month(seed: int) -> bool:
         with FakeFeishu(clock=Clock(), monthly_quota=None, seed=seed) as fake, instance() as kb:
             os.environ["KBTRAY_FEISHU_APP_SECRET"] = fake.app_secret
             with closing(Inbox(kb, fake, chat := fake.group(topics=topics))) as inbox:
-                delays = trials.month(inbox, chat, days=31, with_socket=with_socket, seed=seed)
+                delays = feishu_trials.month(inbox, chat, days=31, with_socket=with_socket, seed=seed)
             calls, missing = fake.quota.by_month["2026-01"], set(wanted_ids(chat)) - set(saved_ids(kb))
         print(
             f"31 days, socket {'on' if with_socket else 'off'}, {'topic' if topics else 'ordinary'} group: "

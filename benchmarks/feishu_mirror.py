@@ -23,10 +23,10 @@ import psutil
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
-from tests.feishu.mirror.driver import connect
 from tests.support.fake_feishu import FakeFeishu
 from tests.support.fake_feishu.blocks import TYPES, bullet, code, heading, run, table, text, todo
 from tests.support.fake_feishu.cloud import Cloud
+from tests.support.feishu_mirror import connect
 from tests.support.instance import Instance, wait_for
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -24,10 +24,10 @@ from benchmarks.corpus import articles, write_notes
 from benchmarks.feishu_mirror import build_wiki
 from kbtray.core.paths import Folders
 from kbtray.jobs.ledger import QUEUED, RUNNING
-from tests.feishu.mirror.driver import connect
 from tests.support import screen
 from tests.support.fake_feishu import FakeFeishu
 from tests.support.fake_feishu.cloud import Cloud
+from tests.support.feishu_mirror import connect
 from tests.support.instance import Instance, wait_for
 from tests.support.site import Site, article
 

@@ -30,8 +30,8 @@ from kbtray.storage.atomic import TEMPORARY_SUFFIX
 from kbtray.vault import listing
 from kbtray.vault.note import Draft
 from kbtray.vault.watching import FolderWatcher
-from tests.feishu.inbox.driver import point_at, saved_ids, wanted_ids
 from tests.support.fake_feishu import FakeFeishu
+from tests.support.feishu_inbox import point_at, saved_ids, wanted_ids
 from tests.support.instance import Instance, wait_for
 from tests.support.site import PARAGRAPH, Site, article
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from kbtray.core.limits import MEGABYTE
 from kbtray.core.paths import own_command
-from tests.capture import samples
+from tests.support import sample_files
 from tests.support.instance import Instance
 from tests.support.site import PARAGRAPH, Site, article
 
@@ -51,7 +51,7 @@ def nested_page(scale: int) -> bytes:
 
 
 def page_of_images(site: Site, scale: int) -> bytes:
-    pictures = [samples.png((n % 256, n // 256, scale), (600, 400)) for n in range(5 * scale)]
+    pictures = [sample_files.png((n % 256, n // 256, scale), (600, 400)) for n in range(5 * scale)]
     addresses = [site.serve(f"/{scale}/{n}.png", data, "image/png") for n, data in enumerate(pictures)]
     return article(f"图{scale}", *(f"{PARAGRAPH}<img src={address}>" for address in addresses)).encode()
 
@@ -61,14 +61,14 @@ INPUTS = {
     "page": page,
     "table": table_page,
     "nested": nested_page,
-    "pdf": lambda scale: samples.pdf(
+    "pdf": lambda scale: sample_files.pdf(
         *[[f"Line {n} of a page of ordinary text." * 2 for n in range(50)]] * 10 * scale
     ),
-    "docx": lambda scale: samples.docx("长文", *paragraphs(100 * scale)),
-    "xlsx": lambda scale: samples.xlsx("表", rows(1000 * scale)),
+    "docx": lambda scale: sample_files.docx("长文", *paragraphs(100 * scale)),
+    "xlsx": lambda scale: sample_files.xlsx("表", rows(1000 * scale)),
     "csv": lambda scale: "\n".join(",".join(map(str, row)) for row in rows(1000 * scale)).encode(),
     "txt": lambda scale: "\n".join(paragraphs(400 * scale)).encode(),
-    "png": lambda scale: samples.png("white", (round(1000 * scale**0.5),) * 2),  # `scale` megapixels
+    "png": lambda scale: sample_files.png("white", (round(1000 * scale**0.5),) * 2),  # `scale` megapixels
     "bin": lambda scale: random.Random(scale).randbytes(scale * MEGABYTE),
 }
 

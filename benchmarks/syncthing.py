@@ -19,8 +19,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from benchmarks.soak import picture
-from tests.feishu.inbox.driver import point_at
 from tests.support.fake_feishu import FakeFeishu
+from tests.support.feishu_inbox import point_at
 from tests.support.instance import Instance, wait_for
 from tests.support.site import Site, article
 

@@ -22,10 +22,10 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QScrollArea
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.ui.main import start
-from tests.recall.library import capture
 from tests.support import screen
 from tests.support.essays import essay
 from tests.support.instance import Instance, wait_for
+from tests.support.sample_articles import capture
 from tests.support.site import Site, article
 
 SCREENS = {"100": ("1280x800", 1), "200": ("2560x1600", 2), "small": ("1920x1080", 2)}

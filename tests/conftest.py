@@ -13,6 +13,8 @@ from tests.support.instance import Instance
 from tests.support.private_desktop import enter_private_desktop
 from tests.support.site import Site
 
+pytest_plugins = [f"tests.support.fixtures.{name}" for name in ("capture", "feishu", "index", "recall")]
+
 for name in [name for name in os.environ if name.lower().endswith("_proxy") or name.startswith("KBTRAY_")]:
     del os.environ[name]
 os.environ["LANGUAGE"] = "en"
@@ -26,7 +28,7 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     # A synthetic click or key can reach a window a moment before it is ready. The summary counts each rerun.
     for item in items:
-        if item.path.parent.name in ("tray", "desktop") or item.path.stem in ("test_tray", "test_windows"):
+        if item.path.parent.name in ("tray", "desktop", "windows"):
             item.add_marker(pytest.mark.flaky(reruns=1))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from tests.capture import samples
+from tests.support import sample_files
 from tests.support.instance import wait_for
 from tests.support.site import article
 
@@ -50,10 +50,10 @@ def test_ocr_reads_a_picture(kb):
 
 def test_documents_are_read(kb):
     files = {
-        "a.pdf": samples.pdf(["A narwhal lives in the Arctic, and has one long tusk."]),
-        "b.docx": samples.docx("Whales", "narwhal"),
-        "c.pptx": samples.pptx("Slides", ["narwhal"], "notes"),
-        "d.xlsx": samples.xlsx("Sheet", [["name"], ["narwhal"]]),
+        "a.pdf": sample_files.pdf(["A narwhal lives in the Arctic, and has one long tusk."]),
+        "b.docx": sample_files.docx("Whales", "narwhal"),
+        "c.pptx": sample_files.pptx("Slides", ["narwhal"], "notes"),
+        "d.xlsx": sample_files.xlsx("Sheet", [["name"], ["narwhal"]]),
     }
     for name, content in files.items():
         (kb.home / name).write_bytes(content)

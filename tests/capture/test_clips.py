@@ -5,8 +5,8 @@ from kbtray.capture.code_detection import code_language
 from kbtray.capture.files.readers import ocr
 from kbtray.capture.intake import Capture
 from kbtray.core.errors import KbtrayError
-from tests.capture import samples
 from tests.e2e.desktop.driver import Probe
+from tests.support import sample_files
 from tests.support.site import article
 
 EMPTY = {"text": "", "html": "", "source_url": "", "image_png": b"", "files": ()}
@@ -20,10 +20,10 @@ def clip(app, finish, monkeypatch):
 
 def test_a_selection_is_markdown_with_its_source_and_is_not_the_pages_note(kb, site, trust, clip):
     trust(site)
-    site.serve("/a.png", samples.png(), "image/png")
+    site.serve("/a.png", sample_files.png(), "image/png")
     url = site.serve("/a", article("整篇文章"))
     html = '<p>一句<b>要点</b>，见<a href="/b">此处</a><img src="/a.png"></p>'
-    (note,) = clip(text="一句要点，见此处", html=html, source_url=url, image_png=samples.png())
+    (note,) = clip(text="一句要点，见此处", html=html, source_url=url, image_png=sample_files.png())
     assert (note.title, note.source, note.status, note.is_private) == ("一句要点，见此处", url, "", True)
     assert note.body.startswith(f"一句**要点**，见[此处]({site.base}/b)![](../attachments/")
     assert clip(text=url)[0].title == "整篇文章"
@@ -75,9 +75,9 @@ def test_code_is_told_from_prose(text, language):
 
 def test_plain_text_and_screenshots(kb, clip):
     assert [(note.kind, note.body, note.status) for note in clip(text="买牛奶")] == [("text", "买牛奶", "")]
-    (shot,) = clip(image_png=samples.png())
+    (shot,) = clip(image_png=sample_files.png())
     assert (shot.kind, shot.status, shot.title.startswith("Screenshot 2")) == ("image", "", True)
-    assert (kb.vault / shot.get("attachment")).read_bytes() == samples.png()
+    assert (kb.vault / shot.get("attachment")).read_bytes() == sample_files.png()
     with pytest.raises(KbtrayError, match="nothing to save"):
         clip()
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from kbtray.recall.triage import decisions
-from tests.capture import samples
+from tests.support import sample_files
 from tests.support.essays import essay
 
 
@@ -14,7 +14,7 @@ def attachments(kb):
 
 def test_the_stored_page_and_unshared_attachments_go_with_the_note_and_come_back(kb, app, site, capture):
     for name, size in (("own", 201), ("shared", 202), ("embedded", 203)):
-        site.serve(f"/{name}.png", samples.png(size=(size, size)), "image/png")
+        site.serve(f"/{name}.png", sample_files.png(size=(size, size)), "image/png")
     capture(site.serve("/other", essay("Other", '<img src="/shared.png">')))
     shared = attachments(kb)
     note = capture(

@@ -14,7 +14,7 @@ from kbtray.core.errors import PrivateAddressError
 from kbtray.links.link_finding import Link, copied_links
 from kbtray.net import http_client
 from kbtray.net.reach import Reach
-from tests.capture import samples
+from tests.support import sample_files
 from tests.support.site import article
 
 UNASKED = ["clipboard", "feishu", "feishu-self", "import", "mcp"]
@@ -63,7 +63,7 @@ def test_a_dead_links_password_is_kept_nowhere(kb, site, capture):
 
 
 def test_a_links_password_reaches_no_note_stored_page_or_other_host(kb, site, other_site, capture):
-    picture = other_site.serve("/a.png", samples.png(), "image/png")
+    picture = other_site.serve("/a.png", sample_files.png(), "image/png")
     page = article("内部", f'见<a href="/next">下一页</a>的说明。<img src="{picture}">')
     note = capture(site.serve("/a", page).replace("//", "//me:hunter2@"))
     assert f"]({site.base}/next)" in note.body
@@ -89,13 +89,13 @@ def test_extraction_touches_no_network(site):
 
 
 def test_a_document_cannot_pull_in_another_file(tmp_path):
-    (private := tmp_path / "private.png").write_bytes(samples.png(size=(300, 300)))
+    (private := tmp_path / "private.png").write_bytes(sample_files.png(size=(300, 300)))
     relations = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
     drawing = "http://schemas.openxmlformats.org/drawingml/2006"
     picture = f"""</w:t><w:drawing><p:inline xmlns:p="{drawing}/wordprocessingDrawing" xmlns:a="{drawing}/main"
         xmlns:i="{drawing}/picture" xmlns:r="{relations}"><a:graphic><a:graphicData><i:pic><i:blipFill>
         <a:blip r:link="1"/></i:blipFill></i:pic></a:graphicData></a:graphic></p:inline></w:drawing><w:t>"""
-    with zipfile.ZipFile(data := io.BytesIO(samples.docx("标题", picture)), "a") as package:
+    with zipfile.ZipFile(data := io.BytesIO(sample_files.docx("标题", picture)), "a") as package:
         package.writestr(
             "word/_rels/document.xml.rels",
             f"""<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from benchmarks.soak import picture
 from kbtray.capture.intake import Capture, save_link
-from tests.feishu.inbox.driver import point_at
 from tests.support.fake_feishu import FakeFeishu
+from tests.support.feishu_inbox import point_at
 from tests.support.instance import Instance
 from tests.support.site import Site, article
 

@@ -19,11 +19,11 @@ from kbtray.recall.digests.writing import Digest
 from kbtray.recall.summaries.summarising import summarise
 from kbtray.vault.identity import random_id
 from kbtray.vault.note import Draft
-from tests.feishu.bitable.library import Library
-from tests.feishu.inbox.driver import Inbox
-from tests.recall.fake_model import FakeModel
 from tests.support.fake_feishu import Clock, FakeFeishu, File
 from tests.support.fake_feishu.bitable import WRITE, Bitable
+from tests.support.fake_model import FakeModel
+from tests.support.feishu_bitable import SyncedVault
+from tests.support.feishu_inbox import Inbox
 from tests.support.instance import wait_for
 from tests.support.site import PARAGRAPH, article
 
@@ -40,7 +40,7 @@ class Home:
     def __init__(self, kb, web, fake, model, folder):
         self.kb, self.app, self.web, self.fake, self.model, self.folder = kb, kb.app, web, fake, model, folder
         self.chat = fake.group()
-        self.library, self.inbox = Library(kb, fake, Bitable(fake)), Inbox(kb, fake, self.chat)
+        self.library, self.inbox = SyncedVault(kb, fake, Bitable(fake)), Inbox(kb, fake, self.chat)
         kb.set(
             llm__base_url=model.base_url,
             llm__model="large-cloud",

@@ -12,7 +12,7 @@ from kbtray.recall.periods import MONTH, WEEK, Period
 from kbtray.recall.schedules import SCHEDULED_REVIEW, queue_reviews
 from kbtray.vault.note import Edit
 from kbtray.vault.schedule_owner import become_keeper
-from tests.recall.library import ARTICLES, capture
+from tests.support.sample_articles import ARTICLES, capture
 
 TEXT = ARTICLES["手冲咖啡的研磨"]
 

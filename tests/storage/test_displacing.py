@@ -11,7 +11,7 @@ from kbtray.storage import file_swap
 from kbtray.storage.atomic import sweep
 from kbtray.vault import edits
 from kbtray.vault.store import NoteBusyError
-from tests.vault.test_editors import by_renaming, in_place
+from tests.support.editors import by_renaming, in_place
 
 TAGGED = "---\ntags: [a]\n---\n"
 

@@ -21,8 +21,8 @@ from kbtray.feishu.mirror.render.replies import Replies
 from kbtray.text.escaping import escape_text
 from kbtray.text.folding import as_seen
 from kbtray.text.markdown import escape, fenced, inline_tags, link, readable
-from tests.index.shelf import Shelf, captured
 from tests.support.fake_feishu import blocks
+from tests.support.indexed_vault import IndexedVault, captured
 
 RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
@@ -157,11 +157,11 @@ def test_the_tags_that_a_person_types_in_a_message_stay_theirs():
 
 
 def test_search_finds_the_words_but_not_the_tags(kb):
-    shelf = Shelf(kb)
+    index = IndexedVault(kb)
     body = page("<p>Red is #ff0000, or <b><code>color: #f00</code></b>.</p><pre>&lt;%= user.name %></pre>")
-    shelf.put(red=captured("Red", body))
-    assert shelf.found("tag:ff0000") == shelf.found("tag:f00") == set()
-    assert shelf.found('"is #ff0000"') == shelf.found('"<%= user.name %>"') == {"red"}
+    index.put(red=captured("Red", body))
+    assert index.found("tag:ff0000") == index.found("tag:f00") == set()
+    assert index.found('"is #ff0000"') == index.found('"<%= user.name %>"') == {"red"}
 
 
 # There is no asterisk, since the index's patterns can mistake one in code for the end of emphasis.

@@ -6,7 +6,7 @@ from kbtray.text.folding import fold
 from kbtray.text.keywords import keywords
 from kbtray.text.markdown import escape, inline_tags, readable
 from kbtray.text.words import WORTH_QUICK_DICTIONARY, Tokenizer
-from tests.index.samples import ARTICLE, NOTES
+from tests.support.sample_notes import ARTICLE, NOTES
 
 
 @pytest.fixture(scope="module")

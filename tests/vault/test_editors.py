@@ -11,17 +11,9 @@ from kbtray.storage import file_swap
 from kbtray.vault import edits, twins
 from kbtray.vault.note import Draft, Edit
 from kbtray.vault.store import NoteBusyError
+from tests.support.editors import by_renaming, in_place
 
 ARTICLE = Draft("标题", "正文。")
-
-
-def in_place(file, text):
-    file.write_text(text)
-
-
-def by_renaming(file, text):
-    file.with_name("saving").write_text(text)
-    file.with_name("saving").replace(file)
 
 
 @pytest.fixture

@@ -14,8 +14,7 @@ import pytest
 from kbtray.capture import browser
 from kbtray.capture.browser.proxy import GuardingProxy
 from kbtray.processes import child
-from tests.capture import samples
-from tests.support import screen
+from tests.support import sample_files, screen
 from tests.support.instance import wait_for
 from tests.support.site import article
 
@@ -196,7 +195,7 @@ def test_signing_in_retries_the_sites_notes_and_serves_only_the_users_own_links(
     site.serve("/login", SIGN_IN_PAGE)
     site.serve("/session", status=303, headers={"Set-Cookie": "member=1; HttpOnly", "Location": "/welcome"})
     site.serve("/welcome", "<title>Welcome</title>")
-    site.handle("/chart.png", for_members(samples.png(), "image/png"))
+    site.handle("/chart.png", for_members(sample_files.png(), "image/png"))
     note = capture(
         site.handle("/a", for_members(article("会员文章", '图<img src="/chart.png">'))), "clipboard"
     )

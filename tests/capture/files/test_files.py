@@ -14,7 +14,7 @@ from kbtray.core.errors import KbtrayError
 from kbtray.core.limits import LARGEST_FILE
 from kbtray.engine.job_waiter import JobWaiter
 from kbtray.vault.attachments import save_attachment
-from tests.capture import samples
+from tests.support import sample_files
 
 needs_ocr = pytest.mark.skipif(not ocr.is_installed(), reason="needs the ocr extra")
 
@@ -37,7 +37,7 @@ def original(kb, note):
 
 def test_add_saves_a_pdf_and_finds_its_text(kb, tmp_path):
     wrapped = "混合检索把关键词检索和向量检索结合起来，既能找到字面相同的内容。" * 6
-    file = samples.drawn(tmp_path / "季度报告.pdf", f"<h1>检索实践</h1><p>{wrapped}</p><p>第二段。</p>")
+    file = sample_files.drawn(tmp_path / "季度报告.pdf", f"<h1>检索实践</h1><p>{wrapped}</p><p>第二段。</p>")
     (result,) = kb.json("add", file, "--tag", "工作")
     (note,) = kb.notes()
     assert (result["status"], note.title, note.kind, note.tags) == ("ok", "季度报告", "file", ["工作"])
@@ -50,15 +50,15 @@ def test_add_saves_a_pdf_and_finds_its_text(kb, tmp_path):
 @pytest.mark.parametrize(
     ("name", "make", "expected"),
     [
-        ("a.docx", lambda: samples.docx("总结", "收入 *增长* 了"), ["# 总结", r"收入 \*增长\* 了"]),
+        ("a.docx", lambda: sample_files.docx("总结", "收入 *增长* 了"), ["# 总结", r"收入 \*增长\* 了"]),
         (
             "a.pptx",
-            lambda: samples.pptx("路线图", ["第一步", "第二步"], "讲稿"),
+            lambda: sample_files.pptx("路线图", ["第一步", "第二步"], "讲稿"),
             ["## 1. 路线图", "- 第一步\n- 第二步", "> 讲稿", "![](../attachments/"],
         ),
         (
             "a.xlsx",
-            lambda: samples.xlsx(
+            lambda: sample_files.xlsx(
                 "预算", [["一季度"], ["项目", "金额", "日期"], ["a|b", 1200, date(2024, 3, 1)]]
             ),
             ["## 预算\n\n一季度\n\n| 项目 | 金额 | 日期 |", r"| a\|b | 1200 | 2024-03-01 |"],
@@ -97,16 +97,16 @@ def test_any_other_file_is_kept_and_found_by_name(kb, add):
     ("name", "make", "cause"),
     [
         ("a.pdf", lambda: b"%PDF-1.7\n" + b"\x9c" * 500, "damaged"),
-        ("a.pdf", lambda: samples.pdf(["secret"], is_encrypted=True), "password"),
-        ("a.png", samples.huge_png, "100 megapixels"),
+        ("a.pdf", lambda: sample_files.pdf(["secret"], is_encrypted=True), "password"),
+        ("a.png", sample_files.huge_png, "100 megapixels"),
         ("a.html", lambda: b"<div id=app></div><script>draw()</script>", "has no text"),
         (
             "a.xlsx",
-            lambda: samples.xlsx("表", [["a"], *[[]] * 10_000, [None] * 16_000 + ["z"]]),
+            lambda: sample_files.xlsx("表", [["a"], *[[]] * 10_000, [None] * 16_000 + ["z"]]),
             "too many cells",
         ),
         ("a.jpg", lambda: b"text", "not an image"),
-        ("a.docx", lambda: samples.docx("a")[:-30], "damaged"),
+        ("a.docx", lambda: sample_files.docx("a")[:-30], "damaged"),
         ("a.xlsx", lambda: b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
     ],
 )
@@ -120,8 +120,8 @@ def test_a_bad_file_says_why_and_is_kept(kb, add, name, make, cause):
 def test_the_worker_outlives_bad_files(kb, tmp_path):
     kb.start_daemon()
     deep = "<div>" * 50_000 + "最深处的正文。" * 40
-    contents = {"a.pdf": b"%PDF-1.7\nbroken", "b.png": samples.huge_png(), "c.html": deep.encode()}
-    for name, data in (contents | {"good.pdf": samples.pdf(["A readable page."])}).items():
+    contents = {"a.pdf": b"%PDF-1.7\nbroken", "b.png": sample_files.huge_png(), "c.html": deep.encode()}
+    for name, data in (contents | {"good.pdf": sample_files.pdf(["A readable page."])}).items():
         (tmp_path / name).write_bytes(data)
     *bad, good = kb.json("add", *(tmp_path / name for name in [*contents, "good.pdf"]), code=1)
     assert [each["status"] for each in (*bad, good)] == ["failed", "failed", "failed", "ok"]
@@ -157,7 +157,7 @@ def test_a_file_waits_for_a_vault_that_is_away(kb, app, tmp_path):
 def test_the_text_of_several_attachments_is_appended_once(kb, app):
     note = save_text(app, Capture("feishu", text="看看这两个")).note
     for _ in range(2):
-        for name, data in [("a.docx", samples.docx("会议纪要")), ("b.txt", "待办事项".encode())]:
+        for name, data in [("a.docx", sample_files.docx("会议纪要")), ("b.txt", "待办事项".encode())]:
             file_notes.queue_file_text(app, note.id, save_attachment(app.vault, data, name[1:]), name)
         JobWaiter(app).finish([note.id])
     assert kb.notes()[0].body == "看看这两个\n\n# 会议纪要\n\n待办事项"
@@ -167,7 +167,7 @@ def test_a_picture_is_queued_for_the_vision_model_only_if_one_is_set(kb, app, mo
     monkeypatch.setattr(ocr, "is_installed", lambda: False)
     for colour, model, expected in [("red", "", 0), ("blue", "a-model", 1)]:
         kb.set(llm__vision_model=model)
-        note_id = file_notes.save_bytes(app, samples.png(colour), "a.png", Capture("tray")).id
+        note_id = file_notes.save_bytes(app, sample_files.png(colour), "a.png", Capture("tray")).id
         file_notes.read_into_note(app, app.ledger.about([note_id])[0])
         queued = [job.kind for job in app.ledger.about([note_id]) if job.kind != "file"]
         assert len(queued) == expected
@@ -176,7 +176,7 @@ def test_a_picture_is_queued_for_the_vision_model_only_if_one_is_set(kb, app, mo
 
 @needs_ocr
 def test_screenshots_and_scans_are_read(add, tmp_path):
-    with Image.open(samples.drawn(tmp_path / "line.png", "离线识别中文截图")) as line:
+    with Image.open(sample_files.drawn(tmp_path / "line.png", "离线识别中文截图")) as line:
         line.convert("RGB").save(tmp_path / "scan.pdf")
         long = Image.new("RGB", (900, 2400), "white")
         long.paste(line, (0, 1850))  # where two strips overlap
@@ -187,7 +187,7 @@ def test_screenshots_and_scans_are_read(add, tmp_path):
 
 def test_without_ocr_a_scan_says_how_to_install_it(add, tmp_path, monkeypatch):
     monkeypatch.setattr(ocr, "is_installed", lambda: False)
-    assert (add("a.png", samples.png()).status, add("a.png").kind) == ("", "image")
+    assert (add("a.png", sample_files.png()).status, add("a.png").kind) == ("", "image")
     Image.new("RGB", (50, 50)).save(tmp_path / "scan.pdf")
     monkeypatch.setattr("kbtray.core.installation.CHECKOUT", None)
     with pytest.raises(KbtrayError, match=r"install .*rapidocr"):
@@ -202,7 +202,7 @@ def test_an_empty_answer_is_not_a_saved_file(site, capture):
 def test_a_pdfs_table_is_a_table_between_its_paragraphs(tmp_path):
     wrapped = "这一格的说明很长，会在格子里折成好几行。" * 4
     rows = f"<tr><td>项目<td>说明<td>金额<tr><td>差旅<td>{wrapped}<td>1,200<tr><td>a|b<td><td>30"
-    file = samples.drawn(
+    file = sample_files.drawn(
         tmp_path / "a.pdf", f"<p>表前。<table border=1 cellspacing=0 cellpadding=4>{rows}</table><p>表后。"
     )
     table = f"| 项目 | 说明 | 金额 |\n| --- | --- | --- |\n| 差旅 | {wrapped} | 1,200 |\n| a\\|b |  | 30 |"
@@ -212,7 +212,7 @@ def test_a_pdfs_table_is_a_table_between_its_paragraphs(tmp_path):
 def test_without_ocr_a_scanned_page_among_others_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(ocr, "is_installed", lambda: False)
     Image.new("RGB", (50, 50)).save(tmp_path / "scan.pdf")
-    document = pypdfium2.PdfDocument(samples.pdf(["Typed."]))
+    document = pypdfium2.PdfDocument(sample_files.pdf(["Typed."]))
     document.import_pages(pypdfium2.PdfDocument(tmp_path / "scan.pdf"))
     document.save(tmp_path / "both.pdf")
     assert pdf.read(tmp_path / "both.pdf").markdown == "Typed.\n\n*Page 2 is a picture, and was not read.*"

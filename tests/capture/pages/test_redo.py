@@ -6,14 +6,14 @@ import pytest
 
 from kbtray.capture.pages import redo, stored_pages
 from kbtray.core.errors import KbtrayError
-from tests.capture import samples
+from tests.support import sample_files
 from tests.support.site import article
 
 FOOTER = "<footer><nav><a href='/terms'>服务条款与页脚</a></nav></footer></body>"
 
 
 def test_the_whole_page_can_be_kept_after_the_site_is_gone(kb, app, site, capture, finish):
-    site.serve("/a.png", samples.png(), "image/png")
+    site.serve("/a.png", sample_files.png(), "image/png")
     first = capture(site.serve("/a", article("标题", '图<img src="/a.png">').replace("</body>", FOOTER)))
     assert "页脚" not in first.body
     site.requests.clear()
@@ -41,7 +41,7 @@ def test_fetching_again_updates_a_note_but_never_the_users_words(kb, app, site, 
     assert "第二版" in note.body
 
     kb.write(note.path, edited := f"{note.text}\n我的批注\n")
-    site.serve("/a.png", samples.png(), "image/png")
+    site.serve("/a.png", sample_files.png(), "image/png")
     site.serve("/a", article("标题", '第三版<img src="/a.png">'))
     redo.fetch_again(app, note.id)
     assert finish(note.id).text == edited

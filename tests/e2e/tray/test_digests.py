@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from tests.recall.library import capture_all
 from tests.support import screen
 from tests.support.instance import wait_for
+from tests.support.sample_articles import capture_all
 from tests.support.screen import press, type_text
 
 UP_TO_DIGESTS = 6

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from tests.e2e.tray.test_rendering import picture
-from tests.recall.library import write_own
 from tests.support import screen
 from tests.support.instance import wait_for
+from tests.support.sample_articles import write_own
+from tests.support.sample_files import picture
 from tests.support.screen import press, type_text
 
 

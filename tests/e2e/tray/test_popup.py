@@ -8,10 +8,10 @@ import pytest
 from kbtray.core.paths import own_command
 from tests.e2e.desktop.driver import Probe
 from tests.e2e.desktop.test_session import fcitx  # noqa: F401
-from tests.recall.library import capture, write_own
 from tests.support import screen
 from tests.support.essays import essay
 from tests.support.instance import wait_for
+from tests.support.sample_articles import capture, write_own
 from tests.support.screen import POPUP, open_popup, press, type_text
 from tests.support.site import article
 

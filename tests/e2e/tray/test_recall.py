@@ -1,7 +1,7 @@
 """Filters, related notes, merging and asking, through the real popup."""
 
-from tests.recall.library import capture, write_own
 from tests.support.instance import wait_for
+from tests.support.sample_articles import capture, write_own
 from tests.support.screen import open_popup, press, type_text
 
 ESSAY = (

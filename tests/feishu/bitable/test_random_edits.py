@@ -13,16 +13,16 @@ import pytest
 
 from kbtray.core.errors import PassingError, WaitError
 from kbtray.vault.identity import link_id
-from tests.feishu.bitable.library import WRITES, url_cell
 from tests.support.fake_feishu.faults import HTTP_FAULTS
+from tests.support.feishu_bitable import WRITES, url_cell
 
 STEPS = 120
 LISTS = {"tags": "Tags", "remark": "Remark", "summary": "Summary"}
 
 
 class Story:
-    def __init__(self, library, seed, *, loses_base):
-        self.library, self.dice, self.loses_base = library, random.Random(seed), loses_base
+    def __init__(self, synced, seed, *, loses_base):
+        self.synced, self.dice, self.loses_base = synced, random.Random(seed), loses_base
         self._serial = itertools.count()
         self.ids, self.private = [], set()
         self.added, self.removed = defaultdict(set), set()
@@ -35,7 +35,7 @@ class Story:
         actions = {
             self.new_note: 2, self.new_row: 1, self.edit_note: 8, self.edit_row: 8, self.toggle_private: 1,
             self.delete_row: 0.5, self.copy_row: 0.5, self.failing_sync: 5, self.quiet_sync: 1,
-            self.library.lose_base: self.loses_base,
+            self.synced.lose_base: self.loses_base,
         }  # fmt: skip
         self.dice.choices(list(actions), list(actions.values()))[0]()
 
@@ -43,31 +43,31 @@ class Story:
         return self.dice.choice(["词", "w", "=x", "é"]) + str(next(self._serial))
 
     def new_note(self):
-        self.ids.append(self.library.note(self.word()))
+        self.ids.append(self.synced.note(self.word()))
 
     def new_row(self):
         url, tag = f"https://b.example/{next(self._serial)}", self.word()
-        self.library.table.add({"Link": url_cell(url), "Tags": [tag]})
+        self.synced.table.add({"Link": url_cell(url), "Tags": [tag]})
         self.ids.append(link_id(url))
         self.added[link_id(url), "tags"].add(tag)
 
     def edit_note(self):
-        if note := self.library.read(self.dice.choice(self.ids)):
+        if note := self.synced.read(self.dice.choice(self.ids)):
             shown = {"tags": note.tags, "title": note.title} | {
                 field: note.get(field).splitlines() for field in ("remark", "summary")
             }
             field, value = self._change(note.id, "note", shown)
-            self.library.edit(note.id, **{field: value})
+            self.synced.edit(note.id, **{field: value})
 
     def edit_row(self):
         note_id = self.dice.choice(self.ids)
-        if len(self.library.row_ids(note_id)) == 1:
-            cells = self.library.row(note_id)
+        if len(self.synced.row_ids(note_id)) == 1:
+            cells = self.synced.row(note_id)
             shown = {"tags": cells.get("Tags", []), "title": cells.get("Title")} | {
                 field: cells.get(LISTS[field], "").splitlines() for field in ("remark", "summary")
             }
             field, value = self._change(note_id, "row", shown)
-            self.library.edit_row(note_id, **{field.title(): value})
+            self.synced.edit_row(note_id, **{field.title(): value})
 
     def _change(self, note_id, side, shown):
         field = self.dice.choice([*LISTS, "tags", "title", "read"])
@@ -90,32 +90,32 @@ class Story:
         return field, words if field == "tags" else "\n".join(words) or None
 
     def toggle_private(self):
-        if note := self.library.read(self.dice.choice(self.ids)):
+        if note := self.synced.read(self.dice.choice(self.ids)):
             self.private ^= {note.id}
-            self.library.edit(note.id, private=note.id in self.private or None)
+            self.synced.edit(note.id, private=note.id in self.private or None)
 
     def delete_row(self):
         """After a sync, since deleting a row rightly throws away what was typed in it."""
         self.quiet_sync()
-        for row_id in self.library.row_ids(self.dice.choice(self.ids)):
-            self.library.table.delete(row_id)
+        for row_id in self.synced.row_ids(self.dice.choice(self.ids)):
+            self.synced.table.delete(row_id)
 
     def copy_row(self):
         self.quiet_sync()
-        if self.library.row_ids(note_id := self.dice.choice(self.ids)):
-            self.library.table.add(self.library.row(note_id))
+        if self.synced.row_ids(note_id := self.dice.choice(self.ids)):
+            self.synced.table.add(self.synced.row(note_id))
 
     def quiet_sync(self):
-        self.library.sync()
+        self.synced.sync()
 
     def failing_sync(self):
-        fake, before = self.library.fake, len(self.library.fake.calls)
+        fake, before = self.synced.fake, len(self.synced.fake.calls)
         for route in self.dice.sample(WRITES[:3], 2):
             fake.faults.add(self.dice.choice(["drop_reply", "drop_reply", "truncate", "drop"]), route)
         fake.faults.add(self.edit_row, "get_records", after=self.dice.randrange(2))
         fake.faults.random(self.dice.random(), rate=0.1, kinds=(*HTTP_FAULTS, "empty_page"))
         with suppress(PassingError, WaitError):
-            self.library.one_round()
+            self.synced.one_round()
         fake.faults.clear()
         self.lost_replies += sum(
             call.route in WRITES and call.code == 0 and call.fault in ("drop_reply", "truncate")
@@ -123,13 +123,13 @@ class Story:
         )
 
     def check(self):
-        library = self.library
-        assert Counter(note.id for note in library.kb.notes()) == Counter(self.ids)
-        rows = Counter(cells["kbtray"][:16] for cells in library.table.rows().values())
+        synced = self.synced
+        assert Counter(note.id for note in synced.kb.notes()) == Counter(self.ids)
+        rows = Counter(cells["kbtray"][:16] for cells in synced.table.rows().values())
         assert max(rows.values()) == 1
-        unfetched = {note.id for note in library.kb.notes("pending")}
+        unfetched = {note.id for note in synced.kb.notes("pending")}
         assert set(self.ids) - self.private - unfetched <= rows.keys() <= set(self.ids) - self.private
-        for note in map(library.read, self.ids):
+        for note in map(synced.read, self.ids):
             words = {"tags": note.tags} | {
                 field: note.get(field).splitlines() for field in ("remark", "summary")
             }
@@ -143,7 +143,7 @@ class Story:
                 assert title == note.title or f"Title in the table: {title}" in words["remark"]
             assert (note.get("read") == "true") == self.read[note.id]
             if note.id in rows:
-                cells = library.row(note.id)
+                cells = synced.row(note.id)
                 assert cells["Title"] == note.title and cells["Link"]["link"] == note.source
                 assert sorted(cells.get("Tags", [])) == sorted(note.tags)
                 assert (cells.get("Remark", ""), cells.get("Summary", "")) == (
@@ -155,18 +155,18 @@ class Story:
 
 @pytest.mark.parametrize("loses_base", [False, True])
 @pytest.mark.parametrize("seed", range(6))
-def test_both_sides_converge_and_no_edit_is_lost(library, seed, loses_base):
-    bitable = library.bitable
+def test_both_sides_converge_and_no_edit_is_lost(synced, seed, loses_base):
+    bitable = synced.bitable
     bitable.reverses_replies, bitable.splits_text = seed % 2, seed % 3
     bitable.remembers_client_tokens, bitable.replay_code = seed % 4, (0, 1254608, 1255006)[seed % 3]
-    story = Story(library, seed, loses_base=loses_base)
+    story = Story(synced, seed, loses_base=loses_base)
     for _ in range(3):
         story.new_note()
     for _ in range(STEPS):
         story.step()
 
-    library.sync(full=True)
+    synced.sync(full=True)
 
     story.check()
-    library.assert_settled()
+    synced.assert_settled()
     assert story.lost_replies

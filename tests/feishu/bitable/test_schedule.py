@@ -11,54 +11,54 @@ from kbtray.jobs.kinds import attempt
 
 
 @pytest.fixture
-def source(library, monkeypatch):
-    monkeypatch.setattr(source_module, "time", SimpleNamespace(time=library.fake.clock))
-    (source,) = (source for source in library.app.sources if source.name == "bitable")
+def source(synced, monkeypatch):
+    monkeypatch.setattr(source_module, "time", SimpleNamespace(time=synced.fake.clock))
+    (source,) = (source for source in synced.app.sources if source.name == "bitable")
     source.start()
     return source
 
 
-def syncs_in(library, source, minutes, before_each=lambda: None):
-    app, count = library.app, 0
+def syncs_in(synced, source, minutes, before_each=lambda: None):
+    app, count = synced.app, 0
     for _ in range(minutes):
         source.keep_schedule()
         if job := app.ledger.claim(SYNC):
             before_each()
             app.ledger.settle(job, attempt(app.job_kinds[SYNC], job))
             count += 1
-        library.fake.clock.advance(60)
+        synced.fake.clock.advance(60)
     return count
 
 
-def test_without_a_quota_it_syncs_every_few_minutes(library, source):
-    library.kb.set(feishu__monthly_calls=0)
-    assert syncs_in(library, source, 30) == 6
+def test_without_a_quota_it_syncs_every_few_minutes(synced, source):
+    synced.kb.set(feishu__monthly_calls=0)
+    assert syncs_in(synced, source, 30) == 6
     source.stop()
-    assert syncs_in(library, source, 30) == 0
+    assert syncs_in(synced, source, 30) == 0
 
 
 @pytest.mark.parametrize("is_busy", [False, True])
-def test_a_day_costs_a_share_of_the_budget(library, source, is_busy):
-    budget = client_of(library.app).budget
+def test_a_day_costs_a_share_of_the_budget(synced, source, is_busy):
+    budget = client_of(synced.app).budget
     before = budget.used
-    assert syncs_in(library, source, 24 * 60, lambda: is_busy and library.table.add({})) > 24
+    assert syncs_in(synced, source, 24 * 60, lambda: is_busy and synced.table.add({})) > 24
     assert (budget.used - before) * 31 < 0.45 * budget.limit
 
 
-def test_only_the_keeper_keeps_the_schedule(library, source):
-    library.kb.write(".kbtray/keeper", "another")
-    assert syncs_in(library, source, 30) == 0
+def test_only_the_keeper_keeps_the_schedule(synced, source):
+    synced.kb.write(".kbtray/keeper", "another")
+    assert syncs_in(synced, source, 30) == 0
     assert "Another computer" in source.state().detail
 
 
-def test_a_failed_sync_is_tried_at_the_next_turn(library, source):
-    note = library.note()
-    library.base.shared = False
-    syncs_in(library, source, 1)
-    assert "permissions" in library.app.ledger.problems()[0].error
-    library.base.shared = True
-    syncs_in(library, source, 20)
-    assert library.row_ids(note) and not library.app.ledger.problems()
+def test_a_failed_sync_is_tried_at_the_next_turn(synced, source):
+    note = synced.note()
+    synced.base.shared = False
+    syncs_in(synced, source, 1)
+    assert "permissions" in synced.app.ledger.problems()[0].error
+    synced.base.shared = True
+    syncs_in(synced, source, 20)
+    assert synced.row_ids(note) and not synced.app.ledger.problems()
 
 
 def test_building_the_app_leaves_the_sync_unloaded():

@@ -3,13 +3,11 @@ import os
 import subprocess
 import sys
 
-import psutil
 import pytest
 
 from kbtray.core.paths import own_command
-from tests.feishu.inbox.driver import point_at, saved_ids, wait_until
 from tests.support.fake_feishu import ME, WRITE_SCOPES, FakeFeishu, User
-from tests.support.instance import wait_for
+from tests.support.feishu_inbox import point_at, saved_ids
 from tests.support.site import article
 
 
@@ -53,29 +51,6 @@ def test_poll_names_what_is_wrong_and_recovers_at_once(kb, fake, chat):
     fake.quota.limit = None
     kb.run("feishu", "poll")
     assert saved_ids(kb) == [message.id]
-
-
-def test_a_daemon_hears_events_serves_poll_and_keeps_the_secret_to_itself(kb, fake, chat):
-    point_at(kb, fake, chat)
-    kb.set(sources__feishu=True)
-    fake.faults.add("server_error", "token")
-    fake.faults.add("expired_token", "list_messages")
-    daemon = kb.start_daemon()
-    wait_until(lambda: fake.events.connections)
-    chat.text("向量数据库选型")
-    wait_for(lambda: kb.titles_found("选型") == ["向量数据库选型"])
-    assert "calls this month" in kb.json("status")[0]["sources"]["feishu"]["detail"]
-    kb.set(sources__feishu=False)
-    wait_until(lambda: not fake.events.connections)
-    assert kb.json("feishu", "poll") == []  # it waits for a poll that was under way
-    tokens = len(fake.calls_to("token"))
-    chat.text("只有轮询")
-    assert [line["title"] for line in kb.json("feishu", "poll")] == ["只有轮询"]
-    assert len(fake.calls_to("token")) == tokens  # the daemon's own client did it
-    assert fake.app_secret not in str(psutil.Process(daemon.pid).cmdline())
-    for secret in (fake.app_secret, *fake.tokens, "ticket="):
-        assert kb.files_holding(secret) == []
-    assert "选型" not in (kb.folders.data / "kbtray.log").read_text("utf-8")
 
 
 def test_login_from_a_script(kb, fake, chat):

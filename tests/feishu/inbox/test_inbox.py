@@ -14,8 +14,8 @@ from kbtray.feishu.inbox.rounds import resume_jobs
 from kbtray.feishu.inbox.writer import UNFINISHED
 from kbtray.vault.identity import link_id
 from kbtray.vault.note import Edit
-from tests.feishu.inbox.driver import INBOX_JOBS, OTHER_QUIRKS, saved_ids, wanted_ids
 from tests.support.fake_feishu import ME, SAMPLES, WRITE_SCOPES, ApiError, File, Image, User
+from tests.support.feishu_inbox import INBOX_JOBS, OTHER_QUIRKS, saved_ids, wanted_ids
 from tests.support.site import article
 
 both_quirks = pytest.mark.parametrize("fake", [{}, OTHER_QUIRKS], indirect=True, ids=["usual", "other"])

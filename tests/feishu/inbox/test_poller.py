@@ -12,9 +12,9 @@ import pytest
 from kbtray.core.errors import StorageError
 from kbtray.feishu import setup
 from kbtray.settings.credentials import KeychainError
-from tests.feishu.inbox.driver import saved_ids, wait_until, wanted_ids
-from tests.feishu.inbox.trials import DAY, month, storm
-from tests.support.fake_feishu import ME, FakeFeishu, User
+from tests.support.fake_feishu import ME, User
+from tests.support.feishu_inbox import saved_ids, wait_until, wanted_ids
+from tests.support.feishu_trials import DAY, month
 
 
 def connected(inbox):
@@ -250,11 +250,3 @@ def test_without_it_a_small_budget_lasts_the_month(inbox, kb, fake, chat):
     delays = month(inbox, chat, days=30, with_socket=False, a_day=2)
     assert fake.quota.used < 400
     assert len(delays) >= len(wanted_ids(chat)) - 2 and median(delays) < 4 * 3600
-
-
-def test_a_storm_of_faults_and_kills_loses_and_doubles_nothing(kb):
-    with FakeFeishu() as fake:
-        result = storm(kb, fake, count=120, kills=2, seed=5)
-    assert result["wanted"] > 100 and len(result["faults"]) >= 4
-    assert not (result["lost"] or result["doubled"] or result["unwanted"] or result["unfinished"]), result
-    assert fake.events.violations == []

@@ -1,0 +1,75 @@
+"""Real processes, in real time."""
+
+import subprocess
+import sys
+
+import pytest
+
+from kbtray.jobs.ledger import Outcome
+from tests.support.fake_feishu import FakeFeishu
+from tests.support.fake_feishu.blocks import text
+from tests.support.feishu_mirror import connect
+from tests.support.instance import wait_for
+
+
+@pytest.fixture
+def fake(kb):
+    with FakeFeishu() as fake:
+        connect(kb, fake)
+        yield fake
+
+
+def test_a_sync_survives_being_killed_and_is_searchable(kb, cloud, fake):
+    space = cloud.space("库")
+    for number in range(16):
+        cloud.document(f"文{number}", text(f"marker{number}"), parent=space)
+    process = kb.start("feishu", "sync", space.url)
+    wait_for(lambda: len(kb.notes()) >= 3)
+    process.kill()
+    process.wait()
+    assert len(kb.notes()) < 16
+    kb.run("feishu", "sync", space.url)
+    assert sorted(note.body for note in kb.notes()) == sorted(f"marker{number}" for number in range(16))
+    kb.run("feishu", "verify", "--sample", 2)
+    assert kb.titles_found("marker1")[0] == "文1"
+    assert not kb.files_holding(fake.app_secret)
+
+
+def test_a_daemon_syncs_subscriptions_and_does_a_command_s_calls(kb, cloud, fake):
+    subscribed, asked = cloud.document("订", text("一")), cloud.document("问", text("二"))
+    kb.set(mirror__subscriptions=[subscribed.url], sources__mirror=True)
+    kb.start_daemon()
+    wait_for(kb.notes)
+    kb.run("feishu", "sync", asked.url)
+    assert sorted(note.body for note in kb.notes()) == ["一", "二"]
+    kb.run("feishu", "verify")
+    assert len(fake.calls_to("token")) == 1
+    assert kb.json("status")[0]["sources"]["mirror"]["detail"].startswith("Documents: 1, synced")
+
+
+def test_the_schedule_needs_the_switch_and_the_keeper_and_waits_its_interval(kb, cloud):
+    app, (source,) = kb.app, [source for source in kb.app.sources if source.name == "mirror"]
+    kb.set(mirror__subscriptions=[cloud.space("库").url])
+    source.tick()
+    app.vault.layout.check()
+    kb.write(".kbtray/keeper", "another")
+    source.start()
+    assert (app.ledger.unfinished(), source.state().detail) == ([], "Another computer keeps the schedule")
+    kb.write(".kbtray/keeper", app.vault.computer)
+    source.tick()
+    (job,) = app.ledger.unfinished()
+    app.ledger.cancel(job.key)
+    source.tick()
+    assert not app.ledger.unfinished()
+    source.check_now()
+    assert source.state().detail == "Syncing, 1 to go"
+    app.ledger.settle(app.ledger.claim(job.kind), Outcome("refused"))
+    assert source.state().detail.startswith("Not synced: 1.")
+
+
+def test_building_the_part_loads_none_of_the_mirror():
+    script = "import sys, kbtray.feishu.mirror.feature; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    ).stdout.split()
+    assert not {"kbtray.feishu.mirror.sync.syncer", "kbtray.feishu.api.client", "jieba"} & set(loaded)
