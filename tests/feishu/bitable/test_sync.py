@@ -8,7 +8,7 @@ from tests.support.fake_feishu.bitable import TEXT
 from tests.support.feishu_bitable import START, url_cell
 
 
-def synced(synced, *arguments, **fields):
+def note_with_row(synced, *arguments, **fields):
     note = synced.note(*arguments, **fields)
     synced.sync()
     return note
@@ -16,7 +16,7 @@ def synced(synced, *arguments, **fields):
 
 def test_a_note_is_a_row_and_its_text_stays_text(synced):
     fields = {"summary": "=SUM(A1)", "tags": ["ai", "检索"], "remark": '<at id="all">\n[a](b)', "read": True}
-    note = synced(synced, "混合检索: 原理", **fields)
+    note = note_with_row(synced, "混合检索: 原理", **fields)
     assert synced.row(note) | {"kbtray": ""} == {
         "Title": "混合检索: 原理", "Link": url_cell("https://a.example/1"), "Summary": "=SUM(A1)",
         "Tags": ["ai", "检索"], "Remark": '<at id="all">\n[a](b)', "Read": True,
@@ -26,7 +26,7 @@ def test_a_note_is_a_row_and_its_text_stays_text(synced):
 
 
 def test_calls_follow_what_has_changed(synced):
-    note = synced(synced)
+    note = note_with_row(synced)
     assert synced.routes_of_sync() == ["list_tables"]
     synced.note()
     assert synced.routes_of_sync() == ["list_tables", "create_records"]
@@ -38,7 +38,7 @@ def test_calls_follow_what_has_changed(synced):
 
 
 def test_row_edits_reach_the_note_and_leave_the_rest_alone(synced):
-    note = synced(synced, tags=["z", "a", "old"], summary="摘要", read=True, rating="5")
+    note = note_with_row(synced, tags=["z", "a", "old"], summary="摘要", read=True, rating="5")
     remark = "---\nprivate: true\r\n\x1b[0m  "
     synced.edit_row(
         note, Title="新 标题\n", Tags=["z", "a", "deep learning"], Remark=remark, Summary=None, Read=False,
@@ -55,7 +55,7 @@ def test_row_edits_reach_the_note_and_leave_the_rest_alone(synced):
 
 
 def test_a_true_conflict_keeps_both_values(synced):
-    note = synced(synced, remark="first", tags=["a", "b"])
+    note = note_with_row(synced, remark="first", tags=["a", "b"])
     synced.edit(note, title="ui title", remark="ui", tags=["b", "c"])
     synced.edit_row(note, Title="phone title", Remark="phone", Tags=["a", "d"])
     synced.sync()
@@ -66,7 +66,7 @@ def test_a_true_conflict_keeps_both_values(synced):
 
 
 def test_emptied_title_link_and_date_are_put_back(synced):
-    note = synced(synced)
+    note = note_with_row(synced)
     before = synced.row(note)
     synced.edit_row(note, Title=None, Link=None, Date=None)
     synced.sync()
@@ -74,7 +74,7 @@ def test_emptied_title_link_and_date_are_put_back(synced):
 
 
 def test_a_changed_link_is_captured_as_another_note(synced):
-    note = synced(synced)
+    note = note_with_row(synced)
     synced.edit_row(note, Link=url_cell("https://b.example/other"))
     assert synced.sync().captured == [link_id("https://b.example/other")]
     assert synced.read(note).source == synced.row(note)["Link"]["link"] == "https://a.example/1"
@@ -82,14 +82,14 @@ def test_a_changed_link_is_captured_as_another_note(synced):
 
 
 def test_a_remark_longer_than_a_cell_keeps_its_end(synced):
-    note = synced(synced, remark="长" * LONGEST_CELL + "end")
+    note = note_with_row(synced, remark="长" * LONGEST_CELL + "end")
     synced.edit_row(note, Remark="start" + "长" * 10)
     synced.sync()
     assert synced.read(note).get("remark") == synced.row(note)["Remark"] == "start" + "长" * 10 + "end"
 
 
 def test_a_link_that_feishu_shows_as_a_title_keeps_its_address(synced):
-    note = synced(synced)
+    note = note_with_row(synced)
     segments = [
         {"type": "text", "text": "see "},
         {"type": "url", "text": "指南", "link": "https://c.example/g"},
@@ -127,7 +127,7 @@ def test_rows_without_a_web_link_are_left_alone(synced):
 
 
 def test_a_second_row_for_a_known_link_is_folded_in(synced):
-    note = synced(synced, tags=["a"], remark="one")
+    note = note_with_row(synced, tags=["a"], remark="one")
     synced.table.add({"Link": url_cell("http://www.a.example/1/"), "Tags": ["b"], "Remark": "two"})
     synced.sync()
     assert len(synced.table.rows()) == 1
@@ -136,7 +136,7 @@ def test_a_second_row_for_a_known_link_is_folded_in(synced):
 
 
 def test_a_copied_row_with_another_link_is_a_new_note(synced):
-    note = synced(synced)
+    note = note_with_row(synced)
     synced.table.add(synced.row(note) | {"Link": url_cell("https://b.example/2"), "Title": "另一篇"})
     synced.sync()
     assert synced.read(note).title == "混合检索"
@@ -144,7 +144,7 @@ def test_a_copied_row_with_another_link_is_a_new_note(synced):
 
 
 def test_folded_notes_end_as_one_row_with_the_edits_of_both(synced):
-    first, second = synced.note(), synced(synced, "twin")
+    first, second = synced.note(), note_with_row(synced, "twin")
     synced.edit_row(second, Remark="typed in the twin")
     fold(synced.app.vault, synced.read(first), synced.read(second))
     synced.sync()
@@ -153,7 +153,7 @@ def test_folded_notes_end_as_one_row_with_the_edits_of_both(synced):
 
 
 def test_a_deleted_row_stays_away_until_its_note_changes_or_a_full_sync(synced):
-    notes = [synced.note(), synced(synced)]
+    notes = [synced.note(), note_with_row(synced)]
     for row_id in synced.table.rows():
         synced.table.delete(row_id)
     synced.sync()
@@ -166,7 +166,7 @@ def test_a_deleted_row_stays_away_until_its_note_changes_or_a_full_sync(synced):
 
 def test_a_deleted_note_takes_its_row_unless_the_row_has_words_of_its_own(synced):
     synced.table.add_field("Mine", TEXT)
-    plain, edited, extended = synced.note(), synced.note(), synced(synced)
+    plain, edited, extended = synced.note(), synced.note(), note_with_row(synced)
     synced.edit_row(edited, Remark="only here")
     synced.edit_row(extended, Mine="only here")
     for note in (plain, edited, extended):
@@ -210,7 +210,7 @@ def test_an_own_file_takes_edits_but_no_id(synced):
 
 @pytest.mark.parametrize("loses_base", [False, True])
 def test_a_note_that_becomes_private_leaves_with_its_last_edits(synced, loses_base):
-    note = synced(synced)
+    note = note_with_row(synced)
     synced.edit_row(note, Tags=["phone"])
     synced.edit(note, private=True, remark="secret words")
     if loses_base:
@@ -221,7 +221,7 @@ def test_a_note_that_becomes_private_leaves_with_its_last_edits(synced, loses_ba
 
 
 def test_a_private_conflict_copy_makes_the_note_private(synced):
-    file = synced.file(synced(synced))
+    file = synced.file(note_with_row(synced))
     synced.kb.write(
         file.with_stem(f"{file.stem} (conflict)"),
         file.read_text("utf-8").replace("tags: []", "private: true"),
@@ -232,7 +232,7 @@ def test_a_private_conflict_copy_makes_the_note_private(synced):
 
 
 def test_broken_front_matter_holds_the_row_until_it_is_mended(synced):
-    note = synced(synced, tags=["a"])
+    note = note_with_row(synced, tags=["a"])
     file = synced.file(note)
     good = file.read_text("utf-8")
     file.write_text(good.replace("[a]", "[a"), "utf-8")
@@ -247,7 +247,7 @@ def test_broken_front_matter_holds_the_row_until_it_is_mended(synced):
 
 
 def test_an_unplugged_vault_empties_no_table(synced):
-    synced(synced)
+    note_with_row(synced)
     synced.kb.vault.rename(synced.kb.home / "away")
     synced.kb.vault.mkdir()
     with pytest.raises(StorageError):
@@ -256,7 +256,7 @@ def test_an_unplugged_vault_empties_no_table(synced):
 
 
 def test_a_change_taken_back_after_a_lost_reply_holds(synced):
-    note = synced(synced)
+    note = note_with_row(synced)
     synced.edit(note, read=True)
     synced.fake.faults.add("drop_reply", "update_records")
     with pytest.raises(PassingError):
@@ -268,7 +268,7 @@ def test_a_change_taken_back_after_a_lost_reply_holds(synced):
 
 @pytest.mark.parametrize("damage", [None, b"not a database" * 500])
 def test_without_the_stored_base_the_marks_tell_who_changed_what(synced, damage):
-    note = synced(synced, tags=["a", "b", "c"], remark="old", summary="old", read=True)
+    note = note_with_row(synced, tags=["a", "b", "c"], remark="old", summary="old", read=True)
     synced.edit(note, tags=["b", "c"], remark="new")
     synced.edit_row(note, Tags=["a", "b", "d"], Read=False, Title="renamed", Summary=None)
     (file,) = (synced.kb.folders.data / "bitable").glob("*.sqlite")
