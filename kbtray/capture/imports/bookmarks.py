@@ -1,19 +1,22 @@
-"""Netscape bookmark files, which every browser writes, and Pocket's HTML export.
+"""This module reads Netscape bookmark files, which every browser writes, and Pocket's HTML export.
 
-These only look like HTML. Items are never closed, and some programs do not escape titles, so an HTML parser
-would take a title's `<script>` or `<!--` to hide the rest of the file. Here only the format's own tags, in
-their own places, have a meaning, and everything between them is text.
+These only look like HTML. Items are never closed, and some programs do not escape titles, so an HTML parser would
+take a title's `<script>` or `<!--` to hide the rest of the file. Here only the format's own tags, in their own
+places, have a meaning, and everything between them is text.
 """
 
 import html
 import re
 from collections.abc import Iterator
 
-from kbtray.capture.imports.entries import Entry, entry, time_of
+from kbtray.capture.files.readers.plain import HTML
+from kbtray.capture.imports.entries import Entry, ExportFile, entry, time_of
 
-# The browser's own top folders, which say nothing about a link.
+# A bracket alone does not make HTML, since a list of links may start with <https://example.com>.
+_HTML_START = re.compile(r"(?is)\s*(?:<!--.*?-->\s*)*+<(?!https?://|www\.)")
+# These attributes mark the browser's own top folders, whose names say nothing about a link.
 _ROOT_MARKS = ("personal_toolbar_folder", "unfiled_bookmarks_folder")
-_DEEPEST = 20
+_DEEPEST_FOLDER = 20
 _FLAGS = re.IGNORECASE | re.MULTILINE | re.VERBOSE
 
 _TAG = re.compile(
@@ -50,9 +53,14 @@ _BLOCKS = ("blockquote", "p", "div", "ul", "ol", "li")
 _ANCHOR = re.compile(r"""(?i)<a\s[^<>]*?href=["']([^"'<>]*)["'][^<>]*>([^<>]*)</a>""")
 
 
-def read_bookmarks(text: str) -> Iterator[Entry]:
+def recognises(file: ExportFile) -> bool:
+    return file.suffix in HTML or bool(_HTML_START.match(file.text))
+
+
+def read(file: ExportFile) -> Iterator[Entry]:
+    text = file.text
     folders: list[str] = []
-    heading = ""  # it names the list that follows it
+    heading = ""  # An <h3> names the folder that the next <dl> opens.
     position, line, counted_to = 0, 1, 0
     while tag := _TAG.search(text, position):
         name, position = tag["name"].lower(), tag.end()
@@ -76,10 +84,10 @@ def read_bookmarks(text: str) -> Iterator[Entry]:
         yield entry(
             attributes.get("href", ""),
             line=line,
-            # A link with neither mark of an export is on an ordinary page, where tags are formatting.
+            # A link with neither a <dt> nor a date is on an ordinary page, where tags are formatting.
             title=title if tag["listed"] or saved_at else _without_formatting(title),
             tags=attributes.get("tags", "").split(","),
-            folders=folders[:_DEEPEST],
+            folders=folders[:_DEEPEST_FOLDER],
             remark=_without_formatting(remark),
             saved_at=time_of(saved_at),
         )
@@ -92,7 +100,7 @@ def _attributes_of(tag: re.Match[str]) -> dict[str, str]:
 
 
 def _read_item(text: str, tag: re.Match[str]) -> tuple[str, str, int]:
-    """Returns the title and remark after a link's or a folder's opening tag, and the place where they end."""
+    """Return the title and remark after a link's or a folder's opening tag, and the place where they end."""
     name, start = tag["name"].lower(), tag.end()
     limit = _first([_NEXT_LISTED_ITEM if tag["listed"] else _NEXT_ITEM], text, start, len(text)).start()
     title_end = _first(_TITLE_ENDS[name], text, start, limit)
@@ -104,17 +112,17 @@ def _read_item(text: str, tag: re.Match[str]) -> tuple[str, str, int]:
 
 
 def _first(patterns: list[re.Pattern[str]], text: str, start: int, end: int) -> re.Match[str]:
-    """Finds the first pattern that occurs between two places. The last one must match at the end."""
+    """Return the match of the first pattern that occurs between two places. The last pattern must always match."""
     return next(match for pattern in patterns if (match := pattern.search(text, start, end)))
 
 
 def _unescaped(text: str) -> str:
-    """Replaces whole character references only, so that an address's `&copy=1` stays as it is."""
+    """Replace whole character references only, so that an address's `&copy=1` stays as it is."""
     return _REFERENCE.sub(lambda reference: html.unescape(reference[0]), text)
 
 
 def _without_formatting(text: str) -> str:
-    """Removes the HTML in which some services keep remarks. A tag that is never closed is only mentioned."""
+    """Remove the HTML in which some services keep remarks. A tag that is never closed is kept, as part of the text."""
     closed = {tag[1].lower() for tag in _FORMATTING.finditer(text) if tag[0].startswith("</")}
     opened = {tag[1].lower() for tag in _FORMATTING.finditer(text) if not tag[0].startswith("</")}
 

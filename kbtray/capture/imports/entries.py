@@ -1,13 +1,20 @@
-"""One entry of an export, in whatever words its format has, as a capture."""
+"""This module holds what all import formats share: the file that they read, and the entries that they make of it."""
 
+import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import Any, TypeVar
 
+import msgspec
 from dateutil import parser as dates
 from msgspec.structs import replace
 
+from kbtray.capture.files.readers.delimited import DelimitedTable, split_table
+from kbtray.capture.files.readers.plain import text_of
 from kbtray.capture.intake import Capture
 from kbtray.core.addresses import is_web_address
 from kbtray.core.errors import KbtrayError
@@ -16,7 +23,11 @@ from kbtray.links.link_finding import LONGEST_LINK
 from kbtray.text.folding import one_line, printable
 from kbtray.vault import origins
 from kbtray.vault.fields import merge_tags
+from kbtray.vault.loose_front_matter import says_private
 
+_Shape = TypeVar("_Shape")
+# A bracket alone does not make JSON, since a list of links may start with [A title](https://example.com).
+_JSON_START = re.compile(r"\s*(?:\{|\[\s*(?:\{|\]?\s*$))")
 _YEAR_3000 = 32_503_680_000
 _DAY_OR_MONTH = re.compile(r"\s*(\d{1,2})([/.-])(\d{1,2})\2\d{2,4}\b")
 # Spreadsheets count days from here. The counts that are taken for dates run from 1971 to 2099.
@@ -33,9 +44,52 @@ _FILE_ENDING = re.compile(
 _LONGEST_NAME = 80
 
 
+@dataclass
+class ExportFile:
+    """An ExportFile is offered to each format in turn. It decodes and parses itself once for all of them."""
+
+    data: bytes
+    name: str
+    is_in_archive: bool = False
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
+    @cached_property
+    def text(self) -> str:
+        return text_of(self.data)
+
+    @cached_property
+    def table(self) -> DelimitedTable:
+        return split_table(self.text)
+
+    @property
+    def is_json(self) -> bool:
+        return self.suffix == ".json" or bool(_JSON_START.match(self.text))
+
+    @cached_property
+    def json(self) -> Any:
+        """Return the parsed JSON, or None for any other kind of file. Raise KbtrayError if the JSON is broken."""
+        try:
+            return json.loads(self.text) if self.is_json else None
+        except (ValueError, RecursionError) as error:
+            raise self._invalid(error) from error
+
+    def json_as(self, shape: type[_Shape]) -> _Shape:
+        """Return the JSON as a type that msgspec can check, or raise a KbtrayError that names the wrong field."""
+        try:
+            return msgspec.convert(self.json, shape)
+        except (ValueError, RecursionError, msgspec.ValidationError) as error:
+            raise self._invalid(error) from error
+
+    def _invalid(self, cause: Exception) -> KbtrayError:
+        return KbtrayError(tr("{file} is not a valid export: {cause}", file=self.name, cause=cause))
+
+
 @dataclass(frozen=True)
 class Skipped:
-    """An entry that gives no note, with what the user needs to find it and put it right."""
+    """A Skipped entry gives no note. It holds what the user needs to find the entry and put it right."""
 
     cause: str
     name: str = ""  # its title, or else what stands in place of its address
@@ -64,12 +118,12 @@ def entry(
     remark: str = "",
     saved_at: datetime | None = None,
 ) -> Entry:
-    """Makes a capture of a web link or text, and skips anything else, such as a bookmarklet."""
+    """Return the capture for a web link or a text. Anything else, such as a bookmarklet, is returned as Skipped."""
     written, text, title = printable(url).strip(), printable(text), one_line(title)
     url = web_address(written)
     text = text if text.strip() else ""
     if not (url or text):
-        return Skipped(_fault_of(written), title or written or remark, line)
+        return Skipped(_why_unusable(written), title or written or remark, line)
     folders = [name for name in map(one_line, folders) if name]
     capture = Capture(
         origins.IMPORT,
@@ -83,8 +137,15 @@ def entry(
     return replace(capture, collected_at=saved_at, is_dated=True) if saved_at else capture
 
 
+def keep_privacy(file: ExportFile, entries: Iterable[Entry]) -> Iterator[Entry]:
+    """Yield the entries, marked as private if the file's front matter says that the file is."""
+    is_private = says_private(file.text)
+    for each in entries:
+        yield replace(each, is_private=True) if is_private and isinstance(each, Capture) else each
+
+
 def web_address(written: str) -> str:
-    """Returns an address in full, as a browser's address bar would, or nothing if it is no web address."""
+    """Complete an address as a browser's address bar would. Return "" if it is not a web address."""
     url = written.strip(' "').removeprefix("//").replace(" ", "%20")
     if len(url) > LONGEST_LINK:
         return ""
@@ -94,7 +155,7 @@ def web_address(written: str) -> str:
     return url if is_web_address(url) else ""
 
 
-def _fault_of(address: str) -> str:
+def _why_unusable(address: str) -> str:
     if not address:
         return tr("It has no web address.")
     if len(address) > LONGEST_LINK:
@@ -103,8 +164,12 @@ def _fault_of(address: str) -> str:
 
 
 def time_of(written: object, *, day_first: bool = False) -> datetime | None:
-    """Reads a date in words, a spreadsheet's count of days, or seconds, milliseconds or microseconds since 1970."""
+    """Return the time that a field holds, or None if it holds none.
+
+    It may be a written date, a spreadsheet's count of days, or seconds, milliseconds or microseconds since 1970.
+    """
     text = "" if written is None else str(written).strip()
+    day_first = day_first and bool(_DAY_OR_MONTH.match(text))
     serial = re.fullmatch(r"(\d\d)[ ,.'\xa0]?(\d{3})(?:[.,](\d+))?", text)
     try:
         if serial and (days := int(serial[1] + serial[2])) in _SPREADSHEET_DAYS:
@@ -113,9 +178,7 @@ def time_of(written: object, *, day_first: bool = False) -> datetime | None:
         elif re.fullmatch(r"(?:19|20)\d{6}", text) or not re.fullmatch(
             r"[\d ,'\xa0]+(?:\.\d+)?(?:[eE]\+?\d\d?)?", text
         ):
-            time = dates.parse(
-                re.sub("[年月]", "-", text).replace("日", " "), dayfirst=day_first and is_ambiguous(text)
-            )
+            time = dates.parse(re.sub("[年月]", "-", text).replace("日", " "), dayfirst=day_first)
         else:
             seconds = float(re.sub(r"[ ,'\xa0]", "", text)[:30])
             while seconds > _YEAR_3000:
@@ -126,12 +189,11 @@ def time_of(written: object, *, day_first: bool = False) -> datetime | None:
         return None
 
 
-def is_ambiguous(text: str) -> bool:
-    return bool(_DAY_OR_MONTH.match(text))
-
-
 def is_day_first(column: Iterable[str]) -> bool:
-    """For dates that a spreadsheet has rewritten. One day past the twelfth settles the whole column."""
+    """Tell whether a column of dates such as 03/04/2024 puts the day first. Raise KbtrayError if nothing shows it.
+
+    Spreadsheets rewrite dates in this way. One day past the twelfth settles the whole column.
+    """
     matches = [
         match for match in map(_DAY_OR_MONTH.match, column) if match and int(match[1]) != int(match[3])
     ]

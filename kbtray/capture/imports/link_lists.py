@@ -1,9 +1,11 @@
-"""Plain lists of links: one to a line, perhaps with a bullet, a title or Markdown around it."""
+"""This module reads plain lists of links: one to a line, perhaps with a bullet, a title or Markdown around it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from kbtray.capture.imports.entries import Entry, Skipped, entry, web_address
+from kbtray.capture.files.readers import delimited
+from kbtray.capture.imports.entries import Entry, ExportFile, Skipped, entry, keep_privacy, web_address
+from kbtray.capture.imports.tables import find_header
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.links.link_finding import find_links, without_links
@@ -21,11 +23,16 @@ _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _MOST_LINES_PER_LINK = 20
 
 
-def read_link_list(lines: Iterable[tuple[int, str]], name: str) -> list[Entry]:
-    """Reads numbered lines. A line with no letter or digit, such as a rule, is not an entry."""
+def recognises(file: ExportFile) -> bool:
+    """Accept any text but JSON, whose links would be read without their titles and tags. So this format is last."""
+    return not file.is_json
+
+
+def read(file: ExportFile) -> Iterator[Entry]:
+    """Return the entries of each line. A line with no letter or digit, such as a rule, is not an entry."""
     entries = [
         each
-        for number, line in lines
+        for number, line in _numbered_lines(file)
         if _LETTER_OR_DIGIT.search(line)
         for each in _read_line(number, _BULLET.sub("", line, count=1))
     ]
@@ -34,10 +41,27 @@ def read_link_list(lines: Iterable[tuple[int, str]], name: str) -> list[Entry]:
         raise KbtrayError(
             tr(
                 "{file} is mostly text, not a list of links. To save it as a note, use “kbtray add”.",
-                file=name,
+                file=file.name,
             )
         )
-    return entries
+    return keep_privacy(file, entries)
+
+
+def _numbered_lines(file: ExportFile) -> Iterator[tuple[int, str]]:
+    """Yield each line but a header. The cells of a CSV file that has no header are joined by tabs."""
+    table = file.table
+    header = find_header(table)
+    # An address may hold commas, so they divide a line only in a CSV file where most lines have them.
+    divided = sum(len(row.cells) > 1 for row in table.rows)
+    if not header and file.name.lower().endswith(delimited.SUFFIXES) and divided > len(table.rows) / 2:
+        for row in table.rows:
+            # Two stray quotation marks may have made one cell of several rows.
+            first, *others = "\t".join(row.cells).split("\n")
+            yield from enumerate([first, *(line.replace(table.separator, "\t") for line in others)], row.line)
+        return
+    for number, line in enumerate(file.text.split("\n"), 1):
+        if not header or number != header.line:
+            yield number, line
 
 
 def _read_line(number: int, line: str) -> Iterator[Entry]:
@@ -57,7 +81,7 @@ def _read_line(number: int, line: str) -> Iterator[Entry]:
 
 
 def _split_short_address(line: str) -> tuple[str, str]:
-    """Finds an address without its `https://`, and returns it and the other words.
+    """Find an address without its `https://`, and return it and the other words.
 
     It must fill a column or stand at an end of the line, since within a sentence it may be only a name.
     """

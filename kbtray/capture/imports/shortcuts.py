@@ -1,30 +1,21 @@
-"""The file that a desktop makes when a link is dragged out of a browser. Its name is the page's title."""
+"""This module reads the file that Windows or Linux makes of a dragged link. Its name is the page's title."""
 
-import plistlib
 import re
 from collections.abc import Iterator
 from pathlib import PurePath
 
-from kbtray.capture.imports.entries import Entry, entry
-from kbtray.core.errors import KbtrayError
-from kbtray.core.i18n import tr
+from kbtray.capture.imports.entries import Entry, ExportFile, entry
 
 # Windows's .url files and Linux's .desktop files have this section, though not always first.
-SECTION = re.compile(r"(?im)^\[(?:InternetShortcut|Desktop Entry)\]")
+_SECTION = re.compile(r"(?im)^\[(?:InternetShortcut|Desktop Entry)\]")
 _ADDRESS = re.compile(r"(?im)^URL *=(.*)")
 
 
-def read_shortcut(text: str, name: str) -> Iterator[Entry]:
-    for section in SECTION.split(text)[1:]:
+def recognises(file: ExportFile) -> bool:
+    return bool(_SECTION.search(file.text))
+
+
+def read(file: ExportFile) -> Iterator[Entry]:
+    for section in _SECTION.split(file.text)[1:]:
         address = _ADDRESS.search(section)
-        yield entry(address[1] if address else "", title=PurePath(name).stem)
-
-
-def read_mac_shortcut(data: bytes, name: str) -> Iterator[Entry]:
-    try:
-        address = str(plistlib.loads(data)["URL"])
-    except Exception as error:  # plistlib and its XML parser have their own ways to say so
-        raise KbtrayError(
-            tr("This file is damaged, or is not really a {suffix} file.", suffix=".webloc")
-        ) from error
-    yield entry(address, title=PurePath(name).stem)
+        yield entry(address[1] if address else "", title=PurePath(file.name).stem)

@@ -1,4 +1,4 @@
-"""Exports that are tables: Pocket's, Instapaper's, Raindrop's, and people's own spreadsheets."""
+"""This module reads exports that are tables: Pocket's, Instapaper's, Raindrop's, and people's own spreadsheets."""
 
 import re
 from collections.abc import Iterator
@@ -6,12 +6,21 @@ from collections.abc import Iterator
 import msgspec
 
 from kbtray.capture.files.readers.delimited import DelimitedRow, DelimitedTable
-from kbtray.capture.imports.entries import Entry, Skipped, entry, is_day_first, time_of, web_address
+from kbtray.capture.imports.entries import (
+    Entry,
+    ExportFile,
+    Skipped,
+    entry,
+    is_day_first,
+    keep_privacy,
+    time_of,
+    web_address,
+)
 from kbtray.core.addresses import is_web_address
 from kbtray.core.i18n import tr
 from kbtray.links.link_finding import find_links
 
-# People's own names for the columns, then Pocket's, Instapaper's and Raindrop's. The last that a table has counts.
+# These are the names that each column may have. If a table has several of them, the last one here is used.
 _COLUMNS = {
     "url": ("网址", "链接", "url", "link", "href"),
     "title": ("标题", "名称", "name", "title"),
@@ -24,18 +33,29 @@ _COLUMNS = {
 _NOT_FOLDERS = ("unread", "archive", "unsorted")
 
 
+def recognises(file: ExportFile) -> bool:
+    header = None if file.is_json else find_header(file.table)
+    return header is not None and len(header.cells) > 1
+
+
+def read(file: ExportFile) -> Iterator[Entry]:
+    header = find_header(file.table)
+    assert header
+    return keep_privacy(file, _read_rows(file.table, header))
+
+
 def find_header(table: DelimitedTable) -> DelimitedRow | None:
-    """Finds the row that names a column of addresses. It stands above the first address."""
+    """Return the row that names a column of addresses, if there is one above the first address."""
     for row in table.rows:
         if any(is_web_address(cell.strip()) for cell in row.cells):
             return None
-        if "url" in _places(row):
+        if "url" in _column_numbers(row):
             return row
     return None
 
 
-def read_table(table: DelimitedTable, header: DelimitedRow) -> Iterator[Entry]:
-    places = _places(header)
+def _read_rows(table: DelimitedTable, header: DelimitedRow) -> Iterator[Entry]:
+    columns = _column_numbers(header)
     rows = []
     for row in table.checked_rows():
         if row.line > header.line and row.cells != header.cells:
@@ -44,7 +64,7 @@ def read_table(table: DelimitedTable, header: DelimitedRow) -> Iterator[Entry]:
             yield Skipped(tr("It stands above the names of the columns."), " ".join(row.cells), row.line)
     records = [
         dict.fromkeys(_COLUMNS, "")
-        | {key: row.cells[place].strip() for key, place in places.items() if place < len(row.cells)}
+        | {key: row.cells[column].strip() for key, column in columns.items() if column < len(row.cells)}
         for row in rows
     ]
     day_first = is_day_first(record["time"] for record in records)
@@ -61,20 +81,20 @@ def read_table(table: DelimitedTable, header: DelimitedRow) -> Iterator[Entry]:
             remark="\n".join(filter(None, [record["remark"], record["highlights"], overflow])),
             saved_at=time_of(record["time"], day_first=day_first),
         )
-        yield from _rows_within(row, table.separator, places["url"])
+        yield from _rows_within(row, table.separator, columns["url"])
 
 
-def _places(header: DelimitedRow) -> dict[str, int]:
+def _column_numbers(header: DelimitedRow) -> dict[str, int]:
     names = [re.sub(r"[\W_]", "", cell.lower()) for cell in header.cells]
     return {key: names.index(word) for key, words in _COLUMNS.items() for word in words if word in names}
 
 
-def _rows_within(row: DelimitedRow, separator: str, url_place: int) -> Iterator[Skipped]:
-    """Names the rows between two stray quotation marks, which make valid CSV of one long cell."""
+def _rows_within(row: DelimitedRow, separator: str, url_column: int) -> Iterator[Skipped]:
+    """Report the rows between two stray quotation marks, which CSV takes for one long cell."""
     for offset, line in enumerate(separator.join(row.cells).split("\n")):
         cells = [cell.strip() for cell in line.split(separator)]
         # A line of a remark may well be a link, but a row has other cells too.
-        address = cells[url_place] if len(cells) > max(url_place, 1) else ""
+        address = cells[url_column] if len(cells) > max(url_column, 1) else ""
         if " " not in address and web_address(address) and address not in map(str.strip, row.cells):
             cause = tr("It is inside quotation marks that open on line {line}.", line=row.line)
             yield Skipped(cause, address, row.line + offset)
@@ -82,6 +102,6 @@ def _rows_within(row: DelimitedRow, separator: str, url_place: int) -> Iterator[
 
 def _split_tags(cell: str) -> list[str]:
     try:
-        return msgspec.json.decode(cell, type=list[str])  # Instapaper
+        return msgspec.json.decode(cell, type=list[str])  # Instapaper writes a JSON array.
     except msgspec.DecodeError:
         return re.split("[|,]", cell)

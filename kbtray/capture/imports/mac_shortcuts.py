@@ -1,0 +1,23 @@
+"""This module reads the .webloc file that macOS makes of a dragged link. The file's name is the page's title."""
+
+import plistlib
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from kbtray.capture.imports.entries import Entry, ExportFile, entry
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+
+
+def recognises(file: ExportFile) -> bool:
+    return file.suffix == ".webloc"
+
+
+def read(file: ExportFile) -> Iterator[Entry]:
+    try:
+        address = str(plistlib.loads(file.data)["URL"])
+    except Exception as error:  # plistlib and its XML parser raise errors of many kinds.
+        raise KbtrayError(
+            tr("This file is damaged, or is not really a {suffix} file.", suffix=".webloc")
+        ) from error
+    yield entry(address, title=PurePath(file.name).stem)
