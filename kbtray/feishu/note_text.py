@@ -20,5 +20,5 @@ def linked_path(note_path: str, target: str) -> str:
 
 
 def find_note(vault: Vault, note_id: str) -> Note | None:
-    """Unlike `Vault.find`, does not search the whole vault for each note that is known to be deleted."""
-    return vault.find(note_id) if vault.catalogue.paths_for(note_id) else None
+    """Return what `Vault.find` returns."""
+    return vault.find(note_id)

@@ -57,6 +57,10 @@ class Database:
         except DamagedError:
             return self._run(sql, values)
 
+    def column(self, sql: str, *values: object) -> list[Any]:
+        """Return the values of a query that selects one column."""
+        return [value for (value,) in self.rows(sql, *values)]
+
     def value(self, sql: str, *values: object) -> Any:
         rows = self.rows(sql, *values)
         return rows[0][0] if rows else None

@@ -58,23 +58,27 @@ class Catalogue:
 
     def paths_for(self, key: str) -> list[str]:
         """The notes that answer to an id, a retired id or one of the keys below, earliest first."""
-        sql = (
-            "SELECT path FROM keys JOIN notes USING (path) WHERE key = ? ORDER BY collected_at, length(path)"
-        )
-        return [path for (path,) in self._db.rows(sql, key)]
+        sql = "SELECT path FROM keys JOIN notes USING (path) WHERE key = ?"
+        return self._db.column(f"{sql} ORDER BY collected_at, length(path)", key)
 
     def paths_with_id(self, note_id: str) -> list[str]:
-        return [
-            path for (path,) in self._db.rows("SELECT path FROM notes WHERE id != '' AND id = ?", note_id)
-        ]
+        return self._db.column("SELECT path FROM notes WHERE id != '' AND id = ?", note_id)
 
     def ids_of(self, paths: Iterable[str]) -> list[str]:
         sql = "SELECT id FROM notes WHERE id != '' AND path IN (SELECT value FROM json_each(?))"
-        return [note_id for (note_id,) in self._db.rows(sql, json.dumps(list(paths)))]
+        return self._db.column(sql, json.dumps(list(paths)))
 
     def repeated_ids(self) -> list[str]:
-        sql = "SELECT id FROM notes WHERE id != '' GROUP BY id HAVING count(*) > 1"
-        return [note_id for (note_id,) in self._db.rows(sql)]
+        return self._db.column("SELECT id FROM notes WHERE id != '' GROUP BY id HAVING count(*) > 1")
+
+    def unknown_among(self, paths: Iterable[str]) -> list[str]:
+        sql = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT path FROM notes)"
+        return self._db.column(sql, json.dumps(list(paths)))
+
+    def latest_without_id(self, count: int) -> list[str]:
+        """Return the paths of the files without an id that were modified last. A stamp starts with that time."""
+        sql = "SELECT path FROM notes WHERE id = '' ORDER BY CAST(stamp AS INTEGER) DESC LIMIT ?"
+        return self._db.column(sql, count)
 
     def with_status(self, status: str) -> list[CatalogueEntry]:
         return self._entries("status != '' AND status = ? ORDER BY collected_at", status)

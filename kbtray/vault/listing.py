@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
@@ -76,7 +76,7 @@ def is_there(root: Path, path: str) -> bool:
         return True  # it cannot be told now
 
 
-def walk(root: Path) -> dict[str, str]:
+def walk(root: Path, on_folder: Callable[[str], None] | None = None) -> dict[str, str]:
     """Every note with its stamp. A folder that cannot be listed is given too, with a final slash.
 
     A search with no tray running waits for this, so the loop is kept lean.
@@ -88,6 +88,8 @@ def walk(root: Path) -> dict[str, str]:
     while folders:
         folder = folders.pop()
         try:
+            if on_folder:
+                on_folder(folder)
             with os.scandir(root / folder) as entries:
                 for entry in entries:
                     path = folder + (name := spelt(entry.name))

@@ -22,6 +22,7 @@ from kbtray.text.decoding import decode
 from kbtray.vault import listing
 from kbtray.vault.catalogue import Catalogue
 from kbtray.vault.identity import ID, random_id
+from kbtray.vault.last_scan import LastScan
 from kbtray.vault.layout import VaultLayout
 from kbtray.vault.names import capture_name, is_capture_name
 from kbtray.vault.note import REVIEW, Draft, Edit, Note
@@ -33,6 +34,7 @@ from kbtray.vault.versions import Versions
 LARGEST_NOTE = 100_000_000
 _IN_USE = "vaults-in-use"
 _SCAN_BATCH = 500
+_RECHECKED_FILES = 20
 _EDIT_SECONDS, _EDIT_TRIES = 2, 3  # it gives up when both have run out
 
 
@@ -78,6 +80,7 @@ class Vault:
         self.layout = VaultLayout(root, in_use_mark, is_default=root == folders.default_vault)
         self.catalogue = Catalogue(self.cache_folder / "catalogue.sqlite", events)
         self.versions = Versions(folders.data / "versions")
+        self._last_scan = LastScan(self.root, self.catalogue)
         self._events = events
         self._computer_file = folders.data / "computer"
         self._saved_ids: SavedIds | None = None
@@ -123,13 +126,25 @@ class Vault:
         return Note(path, decode(self._bytes(path))[0])
 
     def find(self, note_id: str) -> Note | None:
-        """The note with this id, or the one that it was folded into, wherever the user has moved it."""
-        if note := self._catalogued(note_id):
+        """Return the note with this id, or the one that it was folded into, wherever the user has moved it.
+
+        A note that has left its catalogued place costs a scan of the vault. Look-ups of deleted notes share one
+        scan, for as long as `LastScan` sees no note arrive.
+        """
+        paths = self.catalogue.paths_for(note_id)
+        if note := self._read_holder(note_id, paths):
             return note
-        if note_id not in self.saved_ids and not self.catalogue.paths_for(note_id):
+        if not paths and note_id not in self.saved_ids:
             return None
-        self.scan()
-        return self._catalogued(note_id)
+        if not paths and self._last_scan.is_current():
+            # A note that was read half saved has no id, and saving the rest does not change its folder's time.
+            self.scan(self.catalogue.latest_without_id(_RECHECKED_FILES))
+        else:
+            last_scan = LastScan(self.root, self.catalogue)
+            self.scan(on_folder=last_scan.add_folder)
+            last_scan.finish()
+            self._last_scan = last_scan
+        return self._read_holder(note_id, self.catalogue.paths_for(note_id))
 
     def knows(self, note_id: str) -> bool:
         """Whether this id was ever saved. Polls and imports ask, so that a deleted note stays deleted."""
@@ -221,12 +236,14 @@ class Vault:
             self._changed.append(path)
         return data
 
-    def scan(self, paths: Collection[str] | None = None) -> dict[str, str]:
+    def scan(
+        self, paths: Collection[str] | None = None, on_folder: Callable[[str], None] | None = None
+    ) -> dict[str, str]:
         """Bring the catalogue up to date with changes made elsewhere, to these notes or to any. Gives their stamps."""
         self.layout.check()
         known = self.catalogue.stamps(paths)
         if paths is None:
-            found = listing.walk(self.root)
+            found = listing.walk(self.root, on_folder)
         else:
             found = {path: stamp for path in paths if (stamp := listing.stamp(self.root / path))}
         differing, missing = listing.differences(found, known)
@@ -258,13 +275,14 @@ class Vault:
             name = self._computer_file.read_text("ascii", "replace") if self._computer_file.exists() else ""
         return name if ID.fullmatch(name) else ""
 
-    def _catalogued(self, note_id: str) -> Note | None:
-        paths = self.catalogue.paths_for(note_id)
-        for path in paths[:1]:
-            await_save(self.root / path)
+    def _read_holder(self, note_id: str, paths: list[str]) -> Note | None:
+        """Return the note that still answers to this id, after a fresh look at its catalogued paths."""
+        if not paths:
+            return None
+        await_save(self.root / paths[0])
         self.scan(paths)
         notes = []
-        for path in self.catalogue.paths_for(note_id) if paths else ():
+        for path in self.catalogue.paths_for(note_id):
             with suppress(NoteGoneError):
                 notes.append(self.read(path))
         if len(notes) > 1:
