@@ -1,4 +1,7 @@
-"""What the App Secret is exchanged for: the token, and tickets for the long connection. Neither is counted."""
+"""This module exchanges the App Secret for tokens, and for tickets to the long connection.
+
+Feishu counts neither request against the monthly quota.
+"""
 
 import threading
 from dataclasses import dataclass, field
@@ -6,22 +9,23 @@ from http import HTTPStatus
 
 from kbtray.context import Context
 from kbtray.core.addresses import host_of
-from kbtray.core.errors import KbtrayError, PassingError
 from kbtray.core.i18n import tr
 from kbtray.feishu.api import refusals
 from kbtray.feishu.api.refusals import SetupError
 from kbtray.feishu.api.shapes import Json
 from kbtray.feishu.api.throttle import Clock
-from kbtray.feishu.api.transport import TRIES, NoReplyError, Reply, Transport
+from kbtray.feishu.api.transport import Reply, Transport
 from kbtray.settings.credentials import FEISHU_APP_SECRET
 from kbtray.settings.service_secrets import ServiceSecret
 
-_TOKEN_MARGIN = 300
-_SOCKET_BUSY_CODES = (1, 1000040343)
+_TOKEN_MARGIN = 300  # seconds before a token expires at which it is renewed
+_BUSY_CODES = {*refusals.BUSY_CODES, 1, 1000040343}  # The last two come from the WebSocket's endpoint.
 
 
 @dataclass(frozen=True)
 class Login:
+    """A Login holds the credentials of a Feishu app, and the server that they are for."""
+
     base_url: str
     app_id: str
     secret: str = field(repr=False)
@@ -29,15 +33,17 @@ class Login:
 
 @dataclass(frozen=True)
 class Token:
-    """It carries the address that gave it, so that a change of the settings cannot send it to another."""
+    """A Token authorises calls. It names its own server, so that a change of settings cannot send it to another."""
 
     base_url: str
     app_id: str
     text: str = field(repr=False)
-    ends: float
+    renew_at: float
 
 
 class Access:
+    """An Access keeps the one token that all threads share, and renews it when it is needed."""
+
     def __init__(self, context: Context, transport: Transport, clock: Clock) -> None:
         self._context = context
         self._transport = transport
@@ -46,14 +52,16 @@ class Access:
         self._token: Token | None = None
 
     def token(self) -> Token:
+        """Return the token, or fetch a new one if it is about to expire or the settings name another app."""
         with self._lock:
             token, settings = self._token, self._context.settings.feishu
             is_ours = token and (token.base_url, token.app_id) == (settings.base_url, settings.app_id)
-            if not (token and is_ours and self._clock.now() < token.ends):
+            if not (token and is_ours and self._clock.now() < token.renew_at):
                 token = self._token = self.new_token(self._login())
             return token
 
     def new_token(self, login: Login) -> Token:
+        """Fetch a token without keeping it. Setup calls this to check credentials before they are stored."""
         now, body = self._clock.now(), {"app_id": login.app_id, "app_secret": login.secret}
         fields = self._post(login, "/open-apis/auth/v3/tenant_access_token/internal", body).fields
         text, seconds = fields.get("tenant_access_token"), fields.get("expire")
@@ -62,12 +70,13 @@ class Access:
         return Token(login.base_url, login.app_id, text, now + max(seconds - _TOKEN_MARGIN, seconds / 2))
 
     def drop(self, token: Token) -> None:
+        """Forget a token that Feishu has rejected, unless another thread has replaced it already."""
         with self._lock:
-            if self._token is token:  # or another thread has replaced it already
+            if self._token is token:
                 self._token = None
 
     def socket_ticket(self) -> Json:
-        """`URL`, good for one connection, and `ClientConfig`."""
+        """Return a `URL` that is good for one WebSocket connection, and the `ClientConfig` to use with it."""
         login = self._login()
         return self._post(
             login, "/callback/ws/endpoint", {"AppID": login.app_id, "AppSecret": login.secret}
@@ -86,24 +95,19 @@ class Access:
         return Login(settings.base_url, settings.app_id, secret)
 
     def _post(self, login: Login, address: str, body: Json) -> Reply:
-        failure: KbtrayError = refusals.busy()
-        for attempt in range(TRIES):
-            try:
-                reply = self._transport.send("POST", login.base_url, address, None, body)
-            except NoReplyError as lost:
-                if not isinstance(failure := lost.explained, PassingError):
-                    raise failure from None
-            else:
-                is_busy = reply.code in (*refusals.BUSY_CODES, *_SOCKET_BUSY_CODES)
-                if not (is_busy or reply.status >= HTTPStatus.INTERNAL_SERVER_ERROR):
-                    if not reply.fields:
-                        raise _not_feishu(login)
-                    if reply.code:
-                        # The reply's own words are left out: they could quote the secret.
-                        raise SetupError(str(refusals.refusal(reply.code, reply.status, "")), reply.code)
-                    return reply
-            self._transport.back_off(attempt)
-        raise failure
+        def try_once(attempt: int) -> Reply | None:
+            reply = self._transport.send("POST", login.base_url, address, None, body)
+            if reply.code in _BUSY_CODES or reply.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+                self._transport.back_off(attempt)
+                return None
+            if not reply.fields:
+                raise _not_feishu(login)
+            if reply.code:
+                # The reply's own words are left out, because they could quote the secret.
+                raise SetupError(str(refusals.refusal(reply.code, reply.status, "")), reply.code)
+            return reply
+
+        return self._transport.retry(try_once)
 
 
 def _not_feishu(login: Login) -> SetupError:

@@ -1,4 +1,7 @@
-"""Counts calls against `feishu.monthly_calls`. A free tenant that runs out can read nothing until the 1st."""
+"""This module counts calls against the setting `feishu.monthly_calls`.
+
+An organisation (a "tenant") on the free plan that runs out of calls can read nothing until the 1st.
+"""
 
 import math
 from datetime import datetime, timedelta, timezone
@@ -11,27 +14,30 @@ from kbtray.storage.database import Database
 
 _CHINA = timezone(timedelta(hours=8))
 _SCHEMA = "CREATE TABLE months (start REAL PRIMARY KEY, used INTEGER DEFAULT 0, refused_at REAL DEFAULT 0)"
-# Bulk work leaves the inbox this share of the budget for a whole month, less as the month runs out.
+# Bulk work leaves a share of the budget to the inbox. It shrinks from the first to the second over the month.
 _RESERVE, _LEAST_RESERVE = 0.3, 0.02
-# A refused call is free, and the tenant may be upgraded, or begin its month in another time zone.
-_PROBE_SECONDS = 3600
-# Of the calls left for bulk work: there are two schedules, the mirror's and the Bitable's.
+_PROBE_SECONDS = 3600  # between tries once Feishu says that the quota is used
+# The mirror's schedule and the Bitable's each get this share of the calls that are left for bulk work.
 _SCHEDULE_SHARE = 0.5
 
 
 class BudgetError(WaitError):
+    """This month's calls are used, by kbtray's own count or by Feishu's, so the job must wait."""
+
     code = ErrorCode.FEISHU_QUOTA
 
 
 class ReserveError(BudgetError):
-    """Only bulk work has to wait."""
+    """Only the inbox's reserve of calls is left, so bulk work must wait."""
 
 
 class Budget:
+    """A Budget counts this month's calls for all of kbtray's processes, and refuses those beyond the limit."""
+
     def __init__(self, context: Context, clock: Clock) -> None:
         self._context = context
         self._clock = clock
-        # Apart from the ledger: this is written at every call, and can do without being flushed.
+        # The count has its own file, because it is written at every call and need not be flushed as the ledger is.
         file = context.folders.data / "feishu-calls.sqlite"
         self._db = Database(file, [_SCHEMA], context.events, derived_version=1)
 
@@ -48,16 +54,19 @@ class Budget:
         return self._month()[1] - self._clock.now()
 
     def left(self, *, bulk: bool = False) -> float:
+        """Return how many calls may still be made this month. Bulk work may not use the inbox's reserve."""
         start, end = self._month()
         reserve = max(_LEAST_RESERVE, _RESERVE * self.seconds_left / (end - start)) if bulk else 0
         return max(0, self.limit * (1 - reserve) - self.used)
 
     def interval_for(self, cost: float) -> float:
-        """The seconds between runs of a scheduled sync that makes so many calls, for the budget to last."""
+        """Return the seconds to leave between syncs of `cost` calls each, so that the budget lasts the month."""
         return self.seconds_left * cost / max(cost, 1, self.left(bulk=True) * _SCHEDULE_SHARE)
 
     def take(self, *, bulk: bool) -> None:
-        """Before the call, because one whose reply is lost counts too."""
+        """Count one call, or raise BudgetError. Do this before sending it, since a call whose reply is lost counts
+        too.
+        """
         with self._db.transaction():
             if 0 <= self._clock.now() - self._state()[1] < _PROBE_SECONDS:
                 raise self._tenant_error()
@@ -78,15 +87,20 @@ class Budget:
             self._update("used = used + 1")
 
     def give_back(self) -> None:
-        """Feishu does not count a call that ends in 4xx or 5xx."""
+        """Take back a call that Feishu does not count: one that was never sent, or that ended in 4xx or 5xx."""
         self._update("used = max(0, used - 1)")
 
     def tenant_ran_out(self) -> BudgetError:
+        """Record that Feishu says the organisation's quota is used, and return the error to raise.
+
+        Calls are then tried once an hour. A refused call is free, and the organisation may be upgraded, or begin
+        its month in another time zone.
+        """
         self._update("refused_at = ?", self._clock.now())
         return self._tenant_error()
 
     def allow_probe(self) -> None:
-        """The user has asked, so Feishu is tried at once."""
+        """Let the next call through at once, although Feishu has refused one. This is for when the user asks."""
         self._update("refused_at = 0")
 
     def _tenant_error(self) -> BudgetError:
@@ -98,6 +112,7 @@ class Budget:
         return BudgetError(message, min(wait, self.seconds_left) + 1)
 
     def _state(self) -> tuple[int, float]:
+        """Return the calls used this month, and the time when Feishu last said that the quota was used."""
         rows = self._db.rows("SELECT used, refused_at FROM months WHERE start = ?", self._month()[0])
         return rows[0] if rows else (0, 0)
 
@@ -107,6 +122,7 @@ class Budget:
         self._db.rows(f"UPDATE months SET {change} WHERE start = ?", *values, start)
 
     def _month(self) -> tuple[float, float]:
+        """Return when the current month starts and ends in China."""
         today = datetime.fromtimestamp(self._clock.now(), _CHINA)
         start = datetime(today.year, today.month, 1, tzinfo=_CHINA)
         return start.timestamp(), (start + timedelta(days=32)).replace(day=1).timestamp()

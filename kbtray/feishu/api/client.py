@@ -1,4 +1,4 @@
-"""The one client for Feishu and Lark. Every method blocks, and any thread may call it."""
+"""This module holds the one client for Feishu and Lark. Every method blocks, and any thread may call it."""
 
 import logging
 import random
@@ -10,14 +10,13 @@ from typing import Any
 from urllib.parse import quote
 
 from kbtray.context import Context
-from kbtray.core.errors import KbtrayError, PassingError
 from kbtray.feishu.api import refusals
 from kbtray.feishu.api.access import Access, Token
 from kbtray.feishu.api.budget import Budget
 from kbtray.feishu.api.endpoints import Endpoint
 from kbtray.feishu.api.shapes import Json, Query, items_of
 from kbtray.feishu.api.throttle import Clock, Throttle
-from kbtray.feishu.api.transport import FIRST_PAUSE, TRIES, NoReplyError, Reply, Transport
+from kbtray.feishu.api.transport import FIRST_PAUSE, NoReplyError, Reply, Transport
 from kbtray.net import http_client
 
 log = logging.getLogger(__name__)
@@ -27,7 +26,7 @@ _clients_lock = threading.Lock()
 
 
 def client_of(context: Context) -> "Client":
-    """The client of this process, with its one token and one limiter. It follows the settings."""
+    """Return the client that this process shares, with its one token and one rate limiter. It follows the settings."""
     with _clients_lock:
         if context not in _clients:
             _clients[context] = Client(context)
@@ -35,9 +34,11 @@ def client_of(context: Context) -> "Client":
 
 
 class Client:
-    """Failures are `RefusalError`, `PassingError` and `WaitError`, so a job can let them through.
+    """A Client calls Feishu's endpoints, and takes care of the token, the rate limits, the budget and retries.
 
-    `bulk` marks a call that can wait: it leaves a reserve of the month's budget to the inbox.
+    It fails with `RefusalError`, `PassingError` or `WaitError`, which a job can leave to the ledger. In each
+    method, `path` fills the endpoint's {names}, and `bulk` marks a call that can wait: such calls leave a reserve
+    of the month's budget to the inbox.
     """
 
     def __init__(self, context: Context) -> None:
@@ -56,7 +57,7 @@ class Client:
         bulk: bool = False,
         **path: str,
     ) -> Json:
-        """The reply's `data`. `path` fills the endpoint's {names}."""
+        """Call an endpoint once, and return the `data` of its reply."""
         return self._request(endpoint, path, query, body, bulk=bulk, is_file=False).data
 
     def pages(
@@ -68,14 +69,14 @@ class Client:
         bulk: bool = False,
         **path: str,
     ) -> Iterator[Json]:
-        """The `data` of every page, empty ones included."""
+        """Yield the `data` of every page of a listing, empty pages included."""
         query, tokens = {"page_size": endpoint.page_size, **(query or {})}, set()
         while True:
             yield (data := self.call(endpoint, query, body, bulk=bulk, **path))
             if not data.get("has_more"):
                 return
             token = data.get("page_token") or data.get("next_page_token")
-            if not token or token in tokens:  # going on would spend the budget on one page
+            if not token or token in tokens:  # Going on would spend the whole budget on one page.
                 raise refusals.broken_off()
             tokens.add(token)
             query = {**query, "page_token": token}
@@ -89,6 +90,7 @@ class Client:
         bulk: bool = False,
         **path: str,
     ) -> Iterator[Any]:
+        """Yield every item of a listing, and fetch each page only when it is reached."""
         for page in self.pages(endpoint, query, body, bulk=bulk, **path):
             yield from items_of([page])
 
@@ -115,8 +117,8 @@ class Client:
         address = "/open-apis" + endpoint.path.format(
             **{name: quote(part, safe="!:") for name, part in path.items()}
         )
-        failure: KbtrayError = refusals.busy()
-        for attempt in range(TRIES):
+
+        def try_once(attempt: int) -> Reply | None:
             token = self.access.token()
             self._throttle.await_turn(endpoint)
             self.budget.take(bulk=bulk)
@@ -127,21 +129,18 @@ class Client:
             except NoReplyError as lost:
                 if not lost.was_sent:
                     self.budget.give_back()
-                failure = lost.explained
-                if not isinstance(failure, PassingError) or (lost.was_sent and not endpoint.repeatable):
-                    raise failure from None
-                self._transport.back_off(attempt)
-                continue
+                raise
             if reply.status < HTTPStatus.MULTIPLE_CHOICES and not reply.code and (is_file or reply.fields):
                 return reply
             if reply.status >= HTTPStatus.BAD_REQUEST:
                 self.budget.give_back()
-            failure = refusals.busy()
             self._prepare_retry(endpoint, reply, token, attempt)
-        raise failure
+            return None
+
+        return self._transport.retry(try_once, repeatable=endpoint.repeatable)
 
     def _prepare_retry(self, endpoint: Endpoint, reply: Reply, token: Token, attempt: int) -> None:
-        """Raises unless the failure can pass."""
+        """Do what a failed reply calls for before the next attempt, or raise if another attempt cannot help."""
         log_id = reply.headers.get("x-tt-logid", "none")
         log.info("%s: code %s, HTTP %s, log id %s", endpoint.path, reply.code, reply.status, log_id)
         if reply.code == refusals.QUOTA_CODE:

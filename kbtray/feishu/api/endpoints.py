@@ -1,4 +1,4 @@
-"""Every endpoint that kbtray calls. Each is named once, because the limiter counts by endpoint."""
+"""This module lists every endpoint that kbtray calls. Each is named once, because the throttle counts by endpoint."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,8 @@ Limits = tuple[tuple[int, float], ...]  # Feishu's own ceilings, as (calls, seco
 
 @dataclass(frozen=True)
 class Endpoint:
+    """An Endpoint describes one operation of Feishu's API, and how often it may be called."""
+
     method: str
     path: str  # below /open-apis, with {names} for its variable parts
     limits: Limits
@@ -24,7 +26,7 @@ LIST_MESSAGES = Endpoint("GET", "/im/v1/messages", _FAST, page_size=50)
 GET_MESSAGE = Endpoint("GET", "/im/v1/messages/{message_id}", _FAST)
 GET_RESOURCE = Endpoint("GET", "/im/v1/messages/{message_id}/resources/{key}", _FAST)
 REACT = Endpoint("POST", "/im/v1/messages/{message_id}/reactions", _FAST)
-SEND = Endpoint("POST", "/im/v1/messages", ((5, 1),))  # a repeat with the same uuid posts nothing
+SEND = Endpoint("POST", "/im/v1/messages", ((5, 1),))  # A repeat with the same uuid posts nothing.
 
 DOCUMENT = Endpoint("GET", "/docx/v1/documents/{token}", _DOCX)
 BLOCKS = Endpoint("GET", "/docx/v1/documents/{token}/blocks", _DOCX, page_size=500)

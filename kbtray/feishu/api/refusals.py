@@ -1,4 +1,4 @@
-"""Feishu's error codes, as sentences that say what to do."""
+"""This module turns Feishu's error codes into errors whose messages say what to do."""
 
 import re
 
@@ -7,7 +7,7 @@ from kbtray.core.i18n import tr
 from kbtray.text.folding import one_line
 
 TOKEN_CODES = {99991661, 99991663, 99991665, 99991671}
-BUSY_CODES = {99991400, 230020, 1254290, 1254291, 1254607}  # the call was not carried out
+BUSY_CODES = {99991400, 230020, 1254290, 1254291, 1254607}  # The call was not carried out.
 TIMEOUT_CODE = 1255040
 QUOTA_CODE = 99991403
 SCOPE_CODE = 99991672
@@ -15,7 +15,7 @@ _SCOPE = re.compile(r"\b[a-z_]+(?::[a-z_]+(?:\.[a-z_0-9]+)*)+")
 
 
 class RefusalError(KbtrayError):
-    """Asking again will not help. `number` is Feishu's code, or 0."""
+    """Feishu has refused a call, and asking again will not help. `number` is Feishu's code, or 0."""
 
     code = ErrorCode.FEISHU_REFUSAL
 
@@ -26,7 +26,7 @@ class RefusalError(KbtrayError):
 
 
 class SetupError(RefusalError):
-    """The user can cure it in the settings, in the console or in the group."""
+    """The app is not set up properly. The user can cure that in the settings, Feishu's console or the group."""
 
     code = ErrorCode.FEISHU_SETUP
 
@@ -36,7 +36,7 @@ class NotSharedError(RefusalError):
 
 
 class GoneError(RefusalError):
-    """It is deleted, or can never be fetched."""
+    """The item has been deleted, or is of a kind that can never be fetched."""
 
 
 def not_set_up() -> SetupError:
@@ -52,6 +52,7 @@ def broken_off() -> PassingError:
 
 
 def refusal(number: int, status: int, message: str) -> RefusalError:
+    """Return the error that explains one of Feishu's codes. An unknown code is shown with Feishu's own message."""
     if number == SCOPE_CODE:
         return SetupError(_missing_scope(message), number, status)
     for kind, sentence in [

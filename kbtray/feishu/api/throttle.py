@@ -1,4 +1,4 @@
-"""Keeps each endpoint under Feishu's rate limits."""
+"""This module keeps the calls to each endpoint under Feishu's rate limits."""
 
 import threading
 import time
@@ -10,19 +10,24 @@ from kbtray.core.errors import WaitError
 from kbtray.feishu.api.endpoints import Endpoint
 from kbtray.feishu.api.refusals import busy
 
-_SHARE = 0.8
-_LONGEST_SLEEP = 65  # a job that must wait longer gives up its thread
+_SHARE = 0.8  # the part of each limit that kbtray uses
+_LONGEST_SLEEP = 65  # A job that must wait for more seconds than this gives up its thread.
 
 
 @dataclass
 class Clock:
-    """Wall time, because tokens and quotas run on while a laptop sleeps."""
+    """A Clock tells the time and sleeps, and tests replace both.
+
+    It uses wall time, because tokens expire and months end while a laptop sleeps.
+    """
 
     now: Callable[[], float] = time.time
     sleep: Callable[[float], object] = time.sleep
 
 
 class Throttle:
+    """A Throttle remembers the recent calls to each endpoint, and makes threads wait for their turn."""
+
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self._lock = threading.Lock()
@@ -31,20 +36,22 @@ class Throttle:
         self._last_asked = 0.0
 
     def await_turn(self, endpoint: Endpoint) -> None:
+        """Sleep until the endpoint may be called, or raise WaitError if that is too far off."""
         while (wait := self._take_turn(endpoint)) > 0:
             if wait > _LONGEST_SLEEP:
                 raise WaitError(str(busy()), wait)
             self._clock.sleep(wait + 0.001)
 
     def pause(self, endpoint: Endpoint, seconds: float) -> None:
-        """Feishu has said when to come back. That holds for every thread."""
+        """Hold back every thread's calls to an endpoint, for as long as Feishu has asked."""
         with self._lock:
             self._paused_until[endpoint] = self._clock.now() + seconds
 
     def _take_turn(self, endpoint: Endpoint) -> float:
+        """Record a call and return 0 if one is allowed now. Otherwise return the seconds to wait."""
         with self._lock:
             now = self._clock.now()
-            if now < self._last_asked - 1:  # the clock was set back
+            if now < self._last_asked - 1:  # The clock was set back.
                 self._sent.clear()
                 self._paused_until.clear()
             self._last_asked = now

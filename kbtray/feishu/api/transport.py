@@ -1,32 +1,35 @@
-"""One HTTP exchange with Feishu. What to do about a failure is for the caller to say."""
+"""This module sends HTTP requests to Feishu, and holds the one loop that tries them again."""
 
 import json
 import random
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import requests
 import urllib3
 
+from kbtray.core.errors import KbtrayError, PassingError
 from kbtray.core.i18n import tr
-from kbtray.feishu.api.refusals import GoneError
+from kbtray.feishu.api.refusals import GoneError, busy
 from kbtray.feishu.api.shapes import Json, Query, part
 from kbtray.feishu.api.throttle import Clock
 from kbtray.net import http_client
 
 TRIES = 5
-FIRST_PAUSE = 0.2
+FIRST_PAUSE = 0.2  # seconds
 LARGEST_FILE = 100 * 2**20  # Feishu's own limit
 _TIMEOUT = (10, 30)
-_LARGEST_ERROR = 10_000
+_LARGEST_ERROR = 10_000  # bytes
 
 
 @dataclass(frozen=True)
 class Reply:
+    """A Reply is Feishu's answer to one request, whether it reports success or failure."""
+
     status: int
     headers: Mapping[str, str]
     body: bytes
-    fields: Json  # empty unless the body is Feishu's envelope
+    fields: Json  # the body, if it is Feishu's JSON of `code`, `msg` and `data`; otherwise empty
 
     @property
     def code(self) -> int:
@@ -38,6 +41,8 @@ class Reply:
 
 
 class NoReplyError(Exception):
+    """A request got no complete reply. `was_sent` is false only if Feishu cannot have received it."""
+
     def __init__(self, error: Exception, url: str) -> None:
         self.explained = http_client.explain(error, url)
         # urllib3 wraps only the failures to connect in this way.
@@ -45,9 +50,30 @@ class NoReplyError(Exception):
 
 
 class Transport:
+    """A Transport owns the HTTP session. It retries a lost request, but leaves its caller to judge a reply."""
+
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self._session = http_client.service_session()
+
+    def retry(self, try_once: Callable[[int], Reply | None], *, repeatable: bool = True) -> Reply:
+        """Call `try_once` with the attempt's number until it returns a reply, at most TRIES times.
+
+        It returns None to be called again, and raises to give up. If it raises NoReplyError, it is called again
+        after a pause, unless Feishu may already have carried out a request that is not `repeatable`.
+        """
+        failure: KbtrayError = busy()
+        for attempt in range(TRIES):
+            try:
+                if reply := try_once(attempt):
+                    return reply
+                failure = busy()
+            except NoReplyError as lost:
+                failure = lost.explained
+                if not isinstance(failure, PassingError) or (lost.was_sent and not repeatable):
+                    raise failure from None
+                self.back_off(attempt)
+        raise failure
 
     def send(
         self,
@@ -60,6 +86,7 @@ class Transport:
         token: str = "",
         is_file: bool = False,
     ) -> Reply:
+        """Make one request and return its reply, or raise NoReplyError."""
         url = base_url.rstrip("/").removesuffix("/open-apis") + address
         headers = {"Content-Type": "application/json; charset=utf-8"}
         if token:
@@ -77,12 +104,13 @@ class Transport:
             raise NoReplyError(error, url) from None
         is_file = is_file and response.ok
         fields = _envelope(content) if not is_file or len(content) < _LARGEST_ERROR else {}
-        # A JSON file that someone sent may have a `code` of its own.
+        # A downloaded JSON file may have a `code` of its own. Feishu's error codes have five digits or more.
         if is_file and ("Content-Disposition" in response.headers or fields.get("code", 0) < 10_000):
             fields = {}
         return Reply(response.status_code, response.headers, bytes(content), fields)
 
     def back_off(self, attempt: int) -> None:
+        """Sleep for longer after each failed attempt, but not after the last one."""
         if attempt + 1 < TRIES:
             self._clock.sleep(FIRST_PAUSE * 2**attempt * random.uniform(0.5, 1.5))
 
