@@ -1,9 +1,10 @@
-"""Opening links, folders and notes in other programs, without waiting for them.
+"""This module opens links, folders and notes in other programs, without waiting for them.
 
-What can be known at once is raised as a KbtrayError. If the other program fails later, the error goes to
+A failure that is known at once is raised as a KbtrayError. If the other program fails later, the error goes to
 `on_failure`, on another thread.
 """
 
+import ctypes
 import json
 import logging
 import os
@@ -31,6 +32,7 @@ def _log_failure(error: KbtrayError) -> None:
 
 
 def open_link(url: str, on_failure: OnFailure = _log_failure) -> None:
+    """Open a web link in the default browser, and refuse any other kind of link."""
     if not re.fullmatch(r"https?://[^\x00-\x1f]+", url, re.IGNORECASE):
         raise KbtrayError(tr("Only http and https links can be opened."))
     # A quote or a space could end the argument in the browser's command line.
@@ -44,7 +46,10 @@ def open_folder(path: Path, on_failure: OnFailure = _log_failure) -> None:
 
 
 def open_note(path: Path, editor: str, on_failure: OnFailure = _log_failure) -> None:
-    """`editor` is "obsidian", "system", a command line, or "" for Obsidian when the note is in its vault."""
+    """Open a note in `editor`, which is "obsidian", "system" or a command line.
+
+    An empty `editor` means Obsidian if the note is in one of its vaults, and otherwise the system's choice.
+    """
     if not os.path.isfile(path):  # noqa: PTH113 (as above)
         raise KbtrayError(tr("The note has been moved or deleted."))
     path, editor = path.absolute(), editor.strip()
@@ -52,14 +57,14 @@ def open_note(path: Path, editor: str, on_failure: OnFailure = _log_failure) -> 
         _open_with_default(str(path), on_failure)
     elif editor and editor.lower() != "obsidian":
         _start([*_split_command(editor), str(path)], on_failure)
-    elif known := _as_obsidian_knows_it(path) or (path if editor else None):
-        _open_with_default("obsidian://open?path=" + quote(bytes(known), safe=""), on_failure)
+    elif (known := _path_in_obsidian(path)) or editor:
+        _open_with_default("obsidian://open?path=" + quote(bytes(known or path), safe=""), on_failure)
     else:
         _open_with_default(str(path), on_failure)
 
 
 def obsidian_vaults() -> list[Path]:
-    """The vaults that Obsidian knows and that still exist, the most recently opened first."""
+    """Return the vaults that Obsidian knows and that still exist, the most recently opened first."""
     folders = [platformdirs.user_config_path("obsidian", appauthor=False, roaming=True)]
     if sys.platform == "linux":
         folders.append(Path.home() / ".var/app/md.obsidian.Obsidian/config/obsidian")
@@ -78,8 +83,11 @@ def _listed_vaults(file: Path) -> list[tuple[float, Path]]:
     return [(opened, path) for opened, path in listed if os.path.isdir(path)]  # noqa: PTH112
 
 
-def _as_obsidian_knows_it(note: Path) -> Path | None:
-    """Obsidian compares paths as text, so a vault behind a symbolic link must be spelt its way."""
+def _path_in_obsidian(note: Path) -> Path | None:
+    """Return a note's path as Obsidian spells it, or None if the note is in none of its vaults.
+
+    WORKAROUND: Obsidian compares paths as text, so it misses a vault that is reached through a symbolic link.
+    """
     real = note.resolve()
     for vault in obsidian_vaults():
         if real.is_relative_to(vault.resolve()):
@@ -90,10 +98,10 @@ def _as_obsidian_knows_it(note: Path) -> Path | None:
 def _split_command(editor: str) -> list[str]:
     if sys.platform == "darwin" and editor.rstrip("/").endswith(".app") and Path(editor).is_dir():
         return ["open", "-a", editor]
-    # A program's path as a file dialog gives it, spaces and all.
+    # A file dialog gives a program's path without quotes, even if it has spaces.
     if shutil.which(editor):
         return [editor]
-    # On Windows a backslash is part of the path.
+    # On Windows a backslash is part of the path, but shlex would take it for an escape.
     try:
         program, *arguments = shlex.split(editor.replace("\\", "\\\\") if sys.platform == "win32" else editor)
     except ValueError:
@@ -111,9 +119,7 @@ def _open_with_default(target: str, on_failure: OnFailure) -> None:
 if sys.platform == "win32":
 
     def _shell_open(target: str, on_failure: OnFailure) -> None:
-        # ShellExecute needs COM on its thread, and can take seconds.
-        import ctypes
-
+        """Open a target through ShellExecute, which can take seconds and needs COM on its thread."""
         ole32 = ctypes.WinDLL("ole32")
         ole32.CoInitialize(None)
         try:
@@ -133,8 +139,8 @@ def _start(command: list[str], on_failure: OnFailure) -> None:
     line: str | list[str] = [program, *command[1:]]
     flags = 0
     if sys.platform == "win32" and program.lower().endswith((".cmd", ".bat")):
-        # cmd.exe runs these (VS Code's `code` is one), and would obey an & or a % in the note's name.
-        # It expands a variable only once, and between quotes the result stays text.
+        # WORKAROUND: cmd.exe runs these (VS Code's `code` is one), and would obey an & or a % in the note's
+        # name. So the name goes in a variable, which cmd.exe expands only once, and keeps as text between quotes.
         environment["KBTRAY_NOTE"] = command[-1]
         line = subprocess.list2cmdline(line[:-1]) + ' "%KBTRAY_NOTE%"'
         flags = subprocess.CREATE_NO_WINDOW

@@ -1,30 +1,35 @@
-"""The desktop session that kbtray runs in, and what Qt must be told about it."""
+"""This module finds out which desktop session kbtray runs in, and prepares Qt for it."""
 
 import os
 import sys
 
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
+from kbtray.core.installation import loading_advice
+from kbtray.core.loading import import_lock
 
-# The user's own value of each variable that `prepare_qt` changed.
+# This keeps the user's own value of each environment variable that `prepare_qt` changed.
 _replaced: dict[str, str | None] = {}
 
 
 def prepare_qt() -> None:
-    """Call before the QApplication is made."""
+    """Set what Qt reads at its start. Call this before the QApplication is made.
+
+    WORKAROUND: On macOS, Qt gives a process that has no bundle a Dock icon unless it is told not to.
+    """
     _explain_fatal_messages()
     if sys.platform == "darwin":
-        _replace("QT_MAC_DISABLE_FOREGROUND_APPLICATION_TRANSFORM", "1")
+        _set_for_qt("QT_MAC_DISABLE_FOREGROUND_APPLICATION_TRANSFORM", "1")
     elif _uses_fcitx():
-        # PySide6 has no fcitx plugin, but fcitx also answers on the IBus portal.
-        _replace("QT_IM_MODULE", "ibus")
-        _replace("IBUS_USE_PORTAL", "1")
+        # WORKAROUND: PySide6 has no fcitx plugin, but fcitx also answers on the IBus portal.
+        _set_for_qt("QT_IM_MODULE", "ibus")
+        _set_for_qt("IBUS_USE_PORTAL", "1")
         if modules := os.environ.get("QT_IM_MODULES"):
-            _replace("QT_IM_MODULES", modules.replace("fcitx5", "ibus").replace("fcitx", "ibus"))
+            _set_for_qt("QT_IM_MODULES", modules.replace("fcitx5", "ibus").replace("fcitx", "ibus"))
 
 
 def finish_qt() -> None:
-    """Call once the QApplication exists."""
+    """Hide the Dock icon on macOS. Call this once the QApplication exists."""
     if sys.platform == "darwin":
         import AppKit
 
@@ -34,7 +39,7 @@ def finish_qt() -> None:
 
 
 def child_environment() -> dict[str, str]:
-    """The environment as the user set it, for the programs that kbtray starts."""
+    """Return the environment as the user set it, for the programs that kbtray starts."""
     return {name: value for name, value in {**os.environ, **_replaced}.items() if value is not None}
 
 
@@ -48,13 +53,18 @@ def require_display() -> None:
 
 
 def on_wayland() -> bool:
-    """Whether the desktop is Wayland, even if Qt itself goes through XWayland."""
+    """Tell whether the desktop is Wayland, even if Qt itself goes through XWayland."""
     return bool(os.environ.get("WAYLAND_DISPLAY")) or os.environ.get("XDG_SESSION_TYPE") == "wayland"
 
 
 def _explain_fatal_messages() -> None:
-    """Qt would abort, and advise a reinstall whatever the cause. Its lesser messages may quote a note."""
-    from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+    """Make Qt's failure to start end in a message that names the cause.
+
+    WORKAROUND: Qt aborts and advises a reinstall, whatever the cause. Its other messages are dropped, because they
+    may quote a note.
+    """
+    with import_lock:  # Commands that need no display import this module too.
+        from PySide6.QtCore import QtMsgType, qInstallMessageHandler
 
     has_no_display = False
 
@@ -62,8 +72,6 @@ def _explain_fatal_messages() -> None:
         nonlocal has_no_display
         has_no_display |= text.startswith(("could not connect to display", "Failed to create wl_display"))
         if kind == QtMsgType.QtFatalMsg and "platform plugin" in text:
-            from kbtray.core.installation import loading_advice
-
             if has_no_display:
                 problem = tr("Cannot connect to the display. Run kbtray in your own desktop session.")
             else:
@@ -82,6 +90,6 @@ def _uses_fcitx() -> bool:
     return not on_wayland() and "fcitx" in os.environ.get("XMODIFIERS", "")
 
 
-def _replace(name: str, value: str) -> None:
+def _set_for_qt(name: str, value: str) -> None:
     _replaced.setdefault(name, os.environ.get(name))
     os.environ[name] = value

@@ -1,4 +1,4 @@
-"""Connections to the X server beside Qt's own, for what Qt does not offer."""
+"""This module opens connections to the X server beside Qt's own, for what Qt does not offer."""
 
 from Xlib import error
 from Xlib.display import Display
@@ -12,6 +12,6 @@ def connect() -> Display:
         display = Display()
     except (error.DisplayError, error.ConnectionClosedError, OSError) as cause:
         raise KbtrayError(tr("Cannot reach the X server: {cause}", cause=cause)) from cause
-    # Other programs' windows vanish at any moment, and python-xlib would print each such error.
+    # WORKAROUND: python-xlib prints every error, and other programs' windows may vanish at any moment.
     display.set_error_handler(lambda *_: None)
     return display

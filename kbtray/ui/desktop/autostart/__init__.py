@@ -1,22 +1,20 @@
-"""Starting kbtray at login."""
+"""This package makes the tray start when the user logs in."""
 
 import sys
 
+from kbtray.core.loading import load
 from kbtray.ui.desktop.autostart.base import Autostart
 
-__all__ = ["Autostart", "open_autostart"]
+_BY_SYSTEM = {
+    "win32": "kbtray.ui.desktop.autostart.windows:RunKey",
+    "darwin": "kbtray.ui.desktop.autostart.macos:LaunchAgent",
+}
+_XDG = "kbtray.ui.desktop.autostart.xdg:DesktopEntry"
 
 
 def open_autostart(command: list[str]) -> Autostart:
-    """`command` starts the tray. Its program is an absolute path, since PATH differs at login."""
-    if sys.platform == "win32":
-        from kbtray.ui.desktop.autostart.windows import RunKey
-
-        return RunKey(command)
-    if sys.platform == "darwin":
-        from kbtray.ui.desktop.autostart.macos import LaunchAgent
-
-        return LaunchAgent(command)
-    from kbtray.ui.desktop.autostart.xdg import DesktopEntry
-
-    return DesktopEntry(command)
+    """Return this system's login entry for `command`. Its program must be an absolute path, as PATH differs at
+    login.
+    """
+    backend: type[Autostart] = load(_BY_SYSTEM.get(sys.platform, _XDG))
+    return backend(command)

@@ -1,4 +1,4 @@
-"""What every system's login entry has in common."""
+"""This module holds what the login entries of all systems have in common."""
 
 import hashlib
 import os
@@ -10,6 +10,8 @@ from kbtray.core.i18n import tr
 
 
 class Autostart(ABC):
+    """An Autostart is the system's entry that runs a command at login. Each KBTRAY_HOME has an entry of its own."""
+
     def __init__(self, command: list[str]) -> None:
         self._command = command
         self._name = "kbtray"

@@ -1,4 +1,4 @@
-"""macOS: a launch agent, which launchd reads at the next login."""
+"""This module starts kbtray at login on macOS."""
 
 import plistlib
 from pathlib import Path
@@ -7,6 +7,8 @@ from kbtray.ui.desktop.autostart.base import Autostart
 
 
 class LaunchAgent(Autostart):
+    """A LaunchAgent is a property list that launchd reads at the next login."""
+
     @property
     def _file(self) -> Path:
         return Path.home() / "Library" / "LaunchAgents" / f"local.{self._name}.plist"
@@ -19,7 +21,7 @@ class LaunchAgent(Autostart):
             "Label": self._file.stem,
             "ProgramArguments": self._command,
             "RunAtLoad": True,
-            # Without these, launchd throttles the app, and ends the editors that it opened when it quits.
+            # Without these, launchd throttles kbtray, and ends the editors that kbtray opened when kbtray quits.
             "ProcessType": "Interactive",
             "AbandonProcessGroup": True,
         }

@@ -1,4 +1,4 @@
-"""Windows: a value under the Run key."""
+"""This module starts kbtray at login on Windows."""
 
 import contextlib
 import subprocess
@@ -17,6 +17,8 @@ _WITHOUT_CONSOLE = {"python.exe": "pythonw.exe", "kbtray.exe": "kbtray-tray.exe"
 
 
 class RunKey(Autostart):
+    """A RunKey is a value under the registry's Run key. It starts the variant of the program that has no console."""
+
     def is_enabled(self) -> bool:
         approval = self._value(_APPROVED)
         switched_off = isinstance(approval, bytes) and approval[0] % 2 == 1

@@ -1,4 +1,4 @@
-"""Linux: a desktop entry in the autostart folder."""
+"""This module starts kbtray at login on Linux."""
 
 import re
 from pathlib import Path
@@ -7,11 +7,13 @@ import platformdirs
 
 from kbtray.ui.desktop.autostart.base import Autostart
 
-# How desktops' own settings switch an entry off.
+# A desktop's own settings switch an entry off with one of these lines.
 _SWITCHED_OFF = re.compile(rb"^(Hidden *= *true|X-GNOME-Autostart-enabled *= *false)", re.MULTILINE)
 
 
 class DesktopEntry(Autostart):
+    """A DesktopEntry is a .desktop file in the user's autostart folder."""
+
     @property
     def _file(self) -> Path:
         return platformdirs.user_config_path("autostart") / f"{self._name}.desktop"
@@ -36,7 +38,7 @@ class DesktopEntry(Autostart):
 
 
 def _quote(word: str) -> str:
-    """An Exec line is unescaped twice: as a value in the file, and then as a command."""
+    """Escape a word for an Exec line, which is unescaped twice: as a value in the file, and then as a command."""
     if not re.fullmatch(r"[\w/.=-]+", word):
         word = '"' + re.sub(r'(["`$\\])', r"\\\1", word) + '"'
     return word.replace("\\", "\\\\").replace("\n", "\\n").replace("%", "%%")

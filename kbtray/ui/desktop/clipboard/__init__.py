@@ -1,9 +1,14 @@
-"""Watching, reading and setting the clipboard. Use it from the GUI thread. Nothing here logs."""
+"""This package watches, reads and sets the clipboard. Use it from the GUI thread.
 
+Nothing here writes to the log, because the clipboard may hold anything.
+"""
+
+import os
 import sys
 
 from PySide6.QtGui import QGuiApplication
 
+from kbtray.core.loading import load
 from kbtray.ui.desktop.clipboard.base import Clip, Clipboard
 from kbtray.ui.desktop.session import on_wayland
 
@@ -11,23 +16,22 @@ __all__ = ["Clip", "Clipboard", "open_clipboard"]
 
 
 def open_clipboard() -> Clipboard:
+    """Return the back end for this desktop."""
+    backend: type[Clipboard] = load(_backend_name())
+    return backend()
+
+
+def _backend_name() -> str:
     platform = QGuiApplication.platformName()
-    if sys.platform == "win32" and platform == "windows":
-        from kbtray.ui.desktop.clipboard.windows import WindowsClipboard
-
-        return WindowsClipboard()
+    desktops = os.environ.get("XDG_CURRENT_DESKTOP", "").upper().split(":")
+    if platform == "windows":
+        return "kbtray.ui.desktop.clipboard.windows:WindowsClipboard"
     if sys.platform == "darwin":
-        from kbtray.ui.desktop.clipboard.macos import MacClipboard
-
-        return MacClipboard()
+        return "kbtray.ui.desktop.clipboard.macos:MacClipboard"
+    if on_wayland() and "GNOME" in desktops and os.environ.get("DISPLAY"):
+        return "kbtray.ui.desktop.clipboard.wayland:GnomeClipboard"
     if on_wayland():
-        from kbtray.ui.desktop.clipboard.wayland import open_wayland_clipboard
-
-        return open_wayland_clipboard()
+        return "kbtray.ui.desktop.clipboard.wayland:DataControlClipboard"
     if platform == "xcb":
-        from kbtray.ui.desktop.clipboard.x11 import X11Clipboard
-
-        return X11Clipboard()
-    from kbtray.ui.desktop.clipboard.plain import PlainClipboard
-
-    return PlainClipboard()
+        return "kbtray.ui.desktop.clipboard.x11:X11Clipboard"
+    return "kbtray.ui.desktop.clipboard.plain:PlainClipboard"

@@ -1,4 +1,4 @@
-"""What every system's clipboard has in common."""
+"""This module holds what the clipboards of all systems have in common."""
 
 import time
 from collections.abc import Callable
@@ -11,15 +11,16 @@ from PySide6.QtGui import QGuiApplication, QImage, QImageWriter
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 
-# Far more than any list of links. The watcher passes over longer text.
+# The watcher ignores longer text. No list of links comes near this size.
 MAX_WATCHED_BYTES = 1_000_000
 MAX_READ_BYTES = 100_000_000
-# How long the program that holds the clipboard may stay silent before a read is given up.
-PATIENCE_SECONDS = 2.0
+READ_TIMEOUT_SECONDS = 2.0  # how long the program that holds the clipboard may stay silent
 
 
 @dataclass(frozen=True, repr=False)
 class Clip:
+    """A Clip is the clipboard's content in each form that kbtray can save. Its repr shows none of it."""
+
     text: str = ""
     html: str = ""
     source_url: str = ""
@@ -28,11 +29,14 @@ class Clip:
 
 
 class _ChangedError(KbtrayError):
-    pass
+    """Something else was copied during a read, so the formats that were read may not belong together."""
 
 
 class Clipboard(QObject):
-    """A back end supplies `_read`, `_start` and `_stop`, and calls `_report` from any thread."""
+    """A Clipboard reads what the user copied, and reports new copies while it is watched.
+
+    A back end supplies `_read`, `_start` and `_stop`. While it is started, it calls `_report` from any thread.
+    """
 
     _reported = Signal(str, float)
 
@@ -55,7 +59,7 @@ class Clipboard(QObject):
             self._stop()
 
     def read(self) -> Clip:
-        """Everything on the clipboard, for when the user asks to save it."""
+        """Return everything on the clipboard, for when the user asks to save it. Raise KbtrayError for a secret."""
         try:
             return self._read()
         except _ChangedError:
@@ -63,7 +67,7 @@ class Clipboard(QObject):
             return self._read()
 
     def holds_secret(self) -> bool:
-        """Whether a password manager has marked the entry. Its content is not fetched."""
+        """Tell whether a password manager has marked the entry, without fetching its content."""
         return False
 
     def copy(self, text: str) -> None:
@@ -80,10 +84,11 @@ class Clipboard(QObject):
         raise NotImplementedError
 
     def _report(self, text: str) -> None:
-        # Some programs count a C string's terminator as part of the text.
+        # WORKAROUND: Some programs count a C string's terminator as part of the text.
         self._reported.emit(text.rstrip("\0"), self._watching_since)
 
     def _deliver(self, text: str, watching_since: float) -> None:
+        """Pass a reported text on, unless watching has been stopped or restarted since it was reported."""
         if text and self._on_text is not None and watching_since == self._watching_since:
             self._on_text(text)
 

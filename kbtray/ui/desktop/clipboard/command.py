@@ -1,4 +1,4 @@
-"""The clipboard for a command, which has no window and no event loop."""
+"""This module reads the clipboard for a command, which has no window and no event loop."""
 
 from PySide6.QtGui import QGuiApplication
 
@@ -8,7 +8,7 @@ from kbtray.ui.desktop.session import has_display, prepare_qt
 
 
 def paste() -> Clip:
-    # pyperclip sees only plain text, and no password manager's marker, so the system is asked first.
+    """Return the clipboard's content. Qt is asked first, as pyperclip sees neither rich content nor secrets' marks."""
     if has_display():
         prepare_qt()
         qt = QGuiApplication(["kbtray"])

@@ -1,4 +1,4 @@
-"""The formats that programs offer on X11 and Wayland alike."""
+"""This module reads the clipboard formats that programs offer on X11 and Wayland alike."""
 
 from collections.abc import Callable, Collection
 
@@ -13,15 +13,12 @@ TEXT_FORMATS = ("UTF8_STRING", UTF8_TEXT, "text/plain", "STRING")
 _OTHER_IMAGES = ("image/jpeg", "image/webp", "image/bmp", "image/gif", "image/tiff")
 
 
-def text_format(offered: Collection[str]) -> str | None:
-    return next((name for name in TEXT_FORMATS if name in offered), None)
-
-
 def decode_text(content: bytes, name: str) -> str:
     return content.decode("latin-1" if name == "STRING" else "utf-8", errors="replace")
 
 
 def read_clip(offered: Collection[str], fetch: Callable[[str], bytes]) -> Clip:
+    """Make a Clip of the formats on offer. Nothing is fetched if a password manager has marked the entry."""
     if SECRET_MARKER in offered:
         raise secret_error()
 
@@ -37,7 +34,7 @@ def read_clip(offered: Collection[str], fetch: Callable[[str], bytes]) -> Clip:
         image = to_png(QImage.fromData(fetch(other)))
     chromium_page = content("chromium/x-source-url").decode(errors="replace")
     firefox_page = content("text/x-moz-url-priv").decode("utf-16", errors="replace")
-    plain = text_format(offered)
+    plain = next((name for name in TEXT_FORMATS if name in offered), None)
     return Clip(
         text=decode_text(fetch(plain), plain).rstrip("\0") if plain else "",
         html=mime.html(),

@@ -1,4 +1,4 @@
-"""The last resort: plain text through pyperclip, which cannot see a password manager's marker."""
+"""This module reaches the clipboard through pyperclip, which sees only plain text and no password manager's marker."""
 
 import pyperclip
 
@@ -8,6 +8,8 @@ from kbtray.ui.desktop.clipboard.base import Clip, Clipboard
 
 
 class PlainClipboard(Clipboard):
+    """A PlainClipboard is the last resort on an unknown desktop. It refuses to watch, since it cannot spot secrets."""
+
     def _read(self) -> Clip:
         return Clip(text=paste_without_qt())
 

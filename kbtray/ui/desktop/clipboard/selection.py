@@ -1,6 +1,6 @@
-"""Transfers of the X11 clipboard that never wait for its owner.
+"""This module fetches the X11 clipboard without ever waiting for its owner.
 
-Qt's own reads hold the GUI thread for 5 to 15 seconds when the owner is frozen or exits mid-request,
+WORKAROUND: Qt's own reads hold the GUI thread for 5 to 15 seconds when the owner is frozen or exits mid-request,
 and every copy made meanwhile is lost. Here any number of requests are under way at once.
 """
 
@@ -15,13 +15,18 @@ from Xlib.protocol import request
 
 from kbtray.ui.desktop import xserver
 
-# Each request has a property of its own for the answer. One that is never answered is dropped
-# when its property comes round again.
+# Answers arrive in this many window properties, used in turn. Reusing one drops its unanswered request.
 _PROPERTIES = 32
 
 
 @dataclass
 class Transfer:
+    """A Transfer is one request for one format (X11's "target"), with as much of the answer as has arrived.
+
+    It is `misdirected` if the clipboard changed owner before the request arrived. The answer then comes from an
+    owner whose formats were never checked for a secret.
+    """
+
     target: int
     time: int
     serial: int
@@ -30,7 +35,6 @@ class Transfer:
     content: bytearray = field(default_factory=bytearray)
     size: int = 0
     in_chunks: bool = False
-    # The clipboard changed hands first, so the answer comes from an owner that was never checked.
     misdirected: bool = False
 
     @property
@@ -39,7 +43,10 @@ class Transfer:
 
 
 class X11Selection:
-    """One connection, for one thread. Call `process` whenever `fileno()` is readable."""
+    """An X11Selection is one thread's connection to the clipboard. Call `process` whenever `fileno()` is readable.
+
+    `on_new_owner` is given the window and the time of each new copy.
+    """
 
     def __init__(self, on_new_owner: Callable[[int, int], None]) -> None:
         self.display = xserver.connect()
@@ -54,11 +61,11 @@ class X11Selection:
         self.display.xfixes_query_version()
         managing = self.atom("CLIPBOARD_MANAGER")
         claimed = xfixes.XFixesSetSelectionOwnerNotifyMask
-        # The ids of a manager that has quit are given to the next program.
+        # A clipboard manager's exit must be noticed too, because its window ids go to the next program.
         ended = xfixes.XFixesSelectionWindowDestroyNotifyMask | xfixes.XFixesSelectionClientCloseNotifyMask
         self.display.xfixes_select_selection_input(self._window, self._clipboard, claimed)
         self.display.xfixes_select_selection_input(self._window, managing, claimed | ended)
-        # A window of the program that keeps the clipboard when its owner quits.
+        # This window belongs to the clipboard manager, which keeps an entry when its owner quits.
         self.manager = _window_id(self.display.get_selection_owner(managing))
 
     def fileno(self) -> int:
@@ -71,10 +78,11 @@ class X11Selection:
         return int(self.display.get_atom(name))
 
     def same_program(self, window: int, other: int) -> bool:
-        # The server gives each connection its own range of ids.
+        """Tell whether two windows belong to one program. The server gives each connection its own range of ids."""
         return not (window ^ other) & ~self.display.display.info.resource_id_mask
 
     def ask(self, target: int, time: int, limit: int, on_done: Callable[[Transfer], None]) -> None:
+        """Request one format of at most `limit` bytes. `process` calls `on_done` when the answer is complete."""
         destination = next(self._properties)
         sent = request.ConvertSelection(
             display=self.display.display,
@@ -88,6 +96,7 @@ class X11Selection:
         self.display.flush()
 
     def process(self) -> None:
+        """Handle every event that has arrived, without waiting for more."""
         while self.display.pending_events():
             event = self.display.next_event()
             if event.type == self.display.extension_event.SetSelectionOwnerNotify[0]:
@@ -121,8 +130,9 @@ class X11Selection:
                 return
 
     def _collect(self, destination: int) -> None:
+        """Read an answer, or its next chunk, from the property in which the owner has put it."""
         transfer = self._transfers[destination]
-        # An unwanted answer is deleted unread, to its last chunk: some owners serve nobody else until then.
+        # WORKAROUND: Some owners serve nobody else until a transfer ends, so unwanted chunks are deleted unread.
         words = (transfer.limit - transfer.size) // 4 + 1 if transfer.is_usable else 0
         reply = self._window.get_property(destination, X.AnyPropertyType, 0, words)
         self._window.delete_property(destination)
@@ -139,5 +149,5 @@ class X11Selection:
 
 
 def _window_id(window: Any) -> int:
-    """python-xlib gives a window object, or the number 0 for no window."""
+    """Return a window's id. python-xlib gives a window object, or the number 0 for no window."""
     return int(window.id) if window else X.NONE

@@ -1,8 +1,11 @@
-"""Wayland shows the clipboard only to the focused window, so a tray app needs another way in."""
+"""This module reads and watches the clipboard on Wayland.
+
+WORKAROUND: Wayland shows the clipboard only to the focused window, which a tray app seldom has. So kbtray goes
+through the wl-clipboard programs, or through XWayland under GNOME.
+"""
 
 import contextlib
 import math
-import os
 import select
 import shutil
 import subprocess
@@ -18,7 +21,7 @@ from kbtray.ui.desktop.clipboard.base import Clip, Clipboard
 from kbtray.ui.desktop.clipboard.plain import copy_without_qt
 from kbtray.ui.desktop.clipboard.x11 import MirrorWatcher, read_selection, selection_is_secret
 
-# The compositor does not say who copied, so kbtray's own copies are known by their text for this long.
+# WORKAROUND: Wayland does not say who copied, so kbtray's own copies are known by their text for this long.
 _OWN_COPY_SECONDS = 2.0
 # wl-paste gives up within this time on a compositor that has no data-control protocol.
 _START_SECONDS = 0.25
@@ -31,12 +34,9 @@ exec wl-paste --type "$1" --watch echo
 """
 
 
-def open_wayland_clipboard() -> Clipboard:
-    desktops = os.environ.get("XDG_CURRENT_DESKTOP", "").upper().split(":")
-    return GnomeClipboard() if "GNOME" in desktops and os.environ.get("DISPLAY") else DataControlClipboard()
-
-
 class _WaylandClipboard(Clipboard):
+    """Both Wayland back ends use this class to keep kbtray's own copies from being reported."""
+
     def __init__(self) -> None:
         super().__init__()
         self._own_copies: dict[str, float] = {}
@@ -68,7 +68,11 @@ class _WaylandClipboard(Clipboard):
 
 
 class GnomeClipboard(_WaylandClipboard):
-    """GNOME has no data-control protocol, but mirrors every copy, with its formats, to XWayland."""
+    """A GnomeClipboard reads XWayland's clipboard.
+
+    WORKAROUND: GNOME lacks the data-control protocol that wl-paste needs for watching, but it mirrors every copy,
+    with its formats, to XWayland.
+    """
 
     def holds_secret(self) -> bool:
         return selection_is_secret()
@@ -84,7 +88,7 @@ class GnomeClipboard(_WaylandClipboard):
 
 
 class DataControlClipboard(_WaylandClipboard):
-    """KDE, sway and most other compositors, through wl-clipboard."""
+    """A DataControlClipboard runs wl-paste. It serves KDE, sway and most other compositors."""
 
     def holds_secret(self) -> bool:
         if not shutil.which("wl-paste"):
@@ -130,12 +134,13 @@ class DataControlClipboard(_WaylandClipboard):
         self._process.wait()
 
     def _follow(self, process: subprocess.Popen[bytes], stopped: threading.Event, signalled: bool) -> None:
+        """Report the text of each copy that wl-paste signals, except the one that was there before watching began."""
         assert process.stdout
         with process.stdout as signals:
             with contextlib.suppress(KbtrayError):
                 if not signalled and formats.UTF8_TEXT in _offered():
                     signals.read(1)
-            # Signals that piled up are one: only the newest copy can still be read.
+            # Signals that have piled up count as one, because only the newest copy can still be read.
             while signals.read(4096) and not stopped.is_set():
                 with contextlib.suppress(KbtrayError):
                     offered = _offered()
@@ -159,10 +164,10 @@ def _fetch(name: str, offered: list[str], limit: int) -> bytes:
 
 
 def _wl_paste(*arguments: str) -> bytes:
-    """wl-paste fails, with no output, when the clipboard is empty."""
+    """Run wl-paste and return its output. Its status is ignored, since it fails when the clipboard is empty."""
     command = ["wl-paste", *arguments]
     try:
-        return subprocess.run(command, capture_output=True, timeout=base.PATIENCE_SECONDS).stdout
+        return subprocess.run(command, capture_output=True, timeout=base.READ_TIMEOUT_SECONDS).stdout
     except subprocess.TimeoutExpired:
         raise base.silence_error() from None
 

@@ -1,4 +1,4 @@
-"""Windows: Qt's change signal."""
+"""This module reads and watches the clipboard on Windows."""
 
 import ctypes
 import math
@@ -16,13 +16,15 @@ assert sys.platform == "win32"
 
 _SECRET_IF_PRESENT = ("ExcludeClipboardContentFromMonitorProcessing", "Clipboard Viewer Ignore")
 _SECRET_IF_ZERO = ("CanIncludeInClipboardHistory", "CanUploadToCloudClipboard")
-# Many programs set the clipboard two or three times for one copy.
+# WORKAROUND: Many programs set the clipboard two or three times for one copy, so a quick repeat is ignored.
 _ECHO_SECONDS = 0.5
 
 _change_count = ctypes.WinDLL("user32").GetClipboardSequenceNumber
 
 
 class WindowsClipboard(Clipboard):
+    """A WindowsClipboard follows Qt's change signal, and honours the formats with which programs mark secrets."""
+
     def holds_secret(self) -> bool:
         return _holds_secret()
 
@@ -34,7 +36,7 @@ class WindowsClipboard(Clipboard):
             return Clip()
         if _is_secret(mime):
             raise base.secret_error()
-        # The header of this format names the page. Qt leaves it out of `html()`.
+        # WORKAROUND: Qt's `html()` leaves out the header of this format, which names the page.
         header = base.format_bytes(mime, _native("HTML Format")).partition(b"<")[0]
         page = re.search(r"^SourceURL:(\S+)", header.decode(errors="replace"), re.MULTILINE)
         clip = Clip(
@@ -74,11 +76,12 @@ class WindowsClipboard(Clipboard):
 
 
 def _native(name: str) -> str:
+    """Return Qt's name for one of Windows's own clipboard formats."""
     return f'application/x-qt-windows-mime;value="{name}"'
 
 
 def _plain_text(mime: QMimeData) -> str:
-    # `text()` alone would also turn copied files into their addresses.
+    """Return the copied text. Qt's `text()` alone would also turn copied files into their addresses."""
     return mime.text() if "text/plain" in mime.formats() else ""
 
 
@@ -91,7 +94,10 @@ def _is_secret(mime: QMimeData) -> bool:
 
 
 def _became_secret(count: int) -> bool:
-    """Qt asks the system afresh for each format, so a secret may have been copied since the check."""
+    """Tell whether a secret has been copied since the change count was taken.
+
+    Qt asks the system afresh for each format, so a read can return newer content than the check before it saw.
+    """
     return _change_count() != count and _holds_secret()
 
 

@@ -1,4 +1,7 @@
-"""X11: the XFixes event behind Qt's change signal, followed on a thread of its own."""
+"""This module reads and watches the clipboard on X11, where it is the "selection" named CLIPBOARD.
+
+The program that copied owns the selection, and is asked for each format. `selection.py` makes those requests.
+"""
 
 import contextlib
 import functools
@@ -15,9 +18,8 @@ from kbtray.ui.desktop.clipboard import base, formats
 from kbtray.ui.desktop.clipboard.base import Clip, Clipboard
 from kbtray.ui.desktop.clipboard.selection import Transfer, X11Selection
 
-# How long after one copy the watcher stays ready for a quick next one.
-_BURST_SECONDS = 0.2
-# GNOME keeps one format of an entry, and adds X11's name for it. Programs offer more than these.
+_BURST_SECONDS = 0.2  # how long after one copy the watcher stays ready for a quick next one
+# An entry that GNOME has restored offers exactly one of these sets of formats. Real programs offer more.
 _KEPT_BY_GNOME = (
     (formats.UTF8_TEXT, "UTF8_STRING", "TARGETS", "TIMESTAMP"),
     ("text/plain", "STRING", "TARGETS", "TIMESTAMP"),
@@ -25,6 +27,8 @@ _KEPT_BY_GNOME = (
 
 
 class X11Clipboard(Clipboard):
+    """An X11Clipboard asks the X server directly, and uses Qt only for what kbtray itself has copied."""
+
     def __init__(self) -> None:
         super().__init__()
         # Its id tells which of the server's clients is Qt, and so which copies are kbtray's own.
@@ -45,6 +49,12 @@ class X11Clipboard(Clipboard):
 
 
 class SelectionWatcher:
+    """A SelectionWatcher reports each copied text from a thread of its own.
+
+    On each XFixes event it asks the new owner for its formats, and then for its text unless that is marked as
+    secret. Copies are numbered, so that an answer about an older one can be told apart.
+    """
+
     def __init__(self, report: Callable[[str], None], own_window: int = X.NONE) -> None:
         self._report = report
         self._own_window = own_window
@@ -94,28 +104,31 @@ class SelectionWatcher:
             self._report(formats.decode_text(bytes(answer.content), self._text_formats[answer.target]))
 
     def _is_restored(self, owner: int, offered: set[int]) -> bool:
-        """Whether the desktop is putting back an entry whose owner cleared it or quit.
+        """Tell whether the desktop is putting back an entry whose owner cleared it or quit.
 
-        That is no new copy, and GNOME puts back a secret without its marker.
+        WORKAROUND: That looks like a new copy, and GNOME puts back a secret without its marker.
         """
         return offered in self._kept_by_gnome or self._selection.same_program(owner, self._selection.manager)
 
 
 class MirrorWatcher(SelectionWatcher):
-    """For XWayland under GNOME, where the compositor owns every entry on behalf of its real owner."""
+    """A MirrorWatcher watches XWayland under GNOME, where the compositor owns each entry for its real owner."""
 
     def _is_restored(self, owner: int, offered: set[int]) -> bool:
         return offered in self._kept_by_gnome
 
     def _report_text(self, copy: int, answer: Transfer) -> None:
-        # The compositor answers with whatever it holds by now, which may be a secret.
+        # WORKAROUND: GNOME answers with whatever it holds by now, which may be a secret.
         if copy == self._newest_copy:
             super()._report_text(copy, answer)
 
 
 @contextlib.contextmanager
 def _quick_thread_switches() -> Iterator[None]:
-    """Beside a busy thread, each of a transfer's dozen system calls would wait 5 ms for the GIL."""
+    """Make Python switch threads more often for a while.
+
+    WORKAROUND: Beside a busy thread, each of a transfer's dozen system calls would wait 5 ms for the GIL.
+    """
     usual = sys.getswitchinterval()
     sys.setswitchinterval(0.0001)
     try:
@@ -136,7 +149,7 @@ def selection_is_secret() -> bool:
 
 @contextlib.contextmanager
 def _offer() -> Iterator[tuple[list[str], Callable[[str], bytes]]]:
-    """The formats on offer, and the way to fetch one."""
+    """Yield the names of the formats on offer, and a function that fetches one of them."""
     changes: list[int] = []
     with contextlib.closing(X11Selection(lambda owner, time: changes.append(owner))) as selection:
 
@@ -145,7 +158,7 @@ def _offer() -> Iterator[tuple[list[str], Callable[[str], bytes]]]:
             selection.ask(selection.atom(name), X.CurrentTime, base.MAX_READ_BYTES, answers.append)
             selection.process()
             while not answers:
-                if not select.select([selection], [], [], base.PATIENCE_SECONDS)[0]:
+                if not select.select([selection], [], [], base.READ_TIMEOUT_SECONDS)[0]:
                     raise base.silence_error()
                 selection.process()
             if changes:
@@ -159,4 +172,5 @@ def _offer() -> Iterator[tuple[list[str], Callable[[str], bytes]]]:
 
 
 def _atoms(content: bytes | bytearray) -> list[int]:
+    """Decode a list of atoms, which are X11's 32-bit numbers for names."""
     return memoryview(content[: len(content) // 4 * 4]).cast("I").tolist()

@@ -1,15 +1,21 @@
-"""Bringing the popup to the front, and going back to where the user was."""
+"""This package brings the popup to the front, and afterwards returns the user to the previous window."""
 
 import ctypes
 import sys
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:  # a second launch imports this module, and must not wait for Qt
+from kbtray.core.loading import import_lock, load
+
+if TYPE_CHECKING:
     from kbtray.ui.desktop.focus.base import Focus
 
-__all__ = ["allow_foreground", "open_focus"]
-
 _ANY_PROCESS = -1
+_BY_QT_PLATFORM = {
+    "windows": "kbtray.ui.desktop.focus.windows:WindowsFocus",
+    "cocoa": "kbtray.ui.desktop.focus.macos:MacFocus",
+    "xcb": "kbtray.ui.desktop.focus.x11:X11Focus",
+}
+_QT_ALONE = "kbtray.ui.desktop.focus.base:Focus"
 
 
 def allow_foreground() -> None:
@@ -19,21 +25,9 @@ def allow_foreground() -> None:
 
 
 def open_focus() -> "Focus":
-    from PySide6.QtGui import QGuiApplication
+    """Return the back end for the platform that Qt is running on."""
+    with import_lock:  # A second launch imports this module, and must not wait for Qt.
+        from PySide6.QtGui import QGuiApplication
 
-    from kbtray.ui.desktop.focus.base import Focus
-
-    platform = QGuiApplication.platformName()
-    if sys.platform == "win32" and platform == "windows":
-        from kbtray.ui.desktop.focus.windows import WindowsFocus
-
-        return WindowsFocus()
-    if platform == "cocoa":
-        from kbtray.ui.desktop.focus.macos import MacFocus
-
-        return MacFocus()
-    if platform == "xcb":
-        from kbtray.ui.desktop.focus.x11 import X11Focus
-
-        return X11Focus()
-    return Focus()
+    backend: type[Focus] = load(_BY_QT_PLATFORM.get(QGuiApplication.platformName(), _QT_ALONE))
+    return backend()

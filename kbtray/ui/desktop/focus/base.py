@@ -1,4 +1,4 @@
-"""Focus through Qt alone. That is all that Wayland allows, and its compositors return focus themselves."""
+"""This module moves the focus through Qt alone. Wayland allows no more, and its compositors return focus themselves."""
 
 import os
 
@@ -8,7 +8,10 @@ from PySide6.QtWidgets import QWidget
 
 
 class Focus(QObject):
-    """A back end supplies `_current`, `_insist` and `_return_to`, and names a focus holder by a number."""
+    """A Focus gives a window the keyboard, and remembers who had it before.
+
+    A back end overrides `_focus_holder`, `_force_focus` and `_return_to`.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -18,38 +21,39 @@ class Focus(QObject):
     def take(self, window: QWidget, activation_token: str = "") -> None:
         """Show `window` and give it the keyboard. The token is a second launch's XDG_ACTIVATION_TOKEN."""
         if not (window.isVisible() and window.isActiveWindow()):
-            self._previous = self._current()
+            self._previous = self._focus_holder()
         self._user_left = False
         window.installEventFilter(self)
         if activation_token and QGuiApplication.platformName().startswith("wayland"):
             # Qt reads and removes it. `putenv` keeps it out of `os.environ`, and so from other programs.
             os.putenv("XDG_ACTIVATION_TOKEN", activation_token)
-        # Otherwise macOS hides a Tool window for as long as the app is not active.
+        # WORKAROUND: Without this, macOS hides a Tool window for as long as the app is not active.
         window.setAttribute(Qt.WidgetAttribute.WA_MacAlwaysShowToolWindow)
         window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
         window.show()
         window.raise_()
         window.activateWindow()
-        self._insist(window)
+        self._force_focus(window)
 
     def give_back(self) -> None:
-        """Call after hiding the window. Does nothing if the user has already gone elsewhere."""
+        """Return the focus to its previous holder, unless the user has gone elsewhere. Call this after hiding."""
         previous, self._previous = self._previous, 0
         if previous and not self._user_left:
             self._return_to(previous)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         changes = (QEvent.Type.WindowActivate, QEvent.Type.WindowDeactivate)
-        # Hiding deactivates too, at a moment when the window counts as both hidden and visible.
+        # Hiding a window deactivates it too. At that moment `isVisible` is still true, so `isHidden` is asked.
         if event.type() in changes and isinstance(watched, QWidget) and not watched.isHidden():
             self._user_left = event.type() == QEvent.Type.WindowDeactivate
         return False
 
-    def _current(self) -> int:
+    def _focus_holder(self) -> int:
+        """Return the system's number for the window or process that has the focus, or 0."""
         return 0
 
-    def _insist(self, window: QWidget) -> None:
-        pass
+    def _force_focus(self, window: QWidget) -> None:
+        """Activate the window by the system's own means, since Qt's request may be refused."""
 
     def _return_to(self, previous: int) -> None:
-        pass
+        """Activate a window or process that `_focus_holder` named."""

@@ -1,4 +1,4 @@
-"""macOS gives focus to applications, and an app stays in front even after its last window is hidden."""
+"""This module moves the focus on macOS."""
 
 import os
 
@@ -9,13 +9,15 @@ from kbtray.ui.desktop.focus.base import Focus
 
 
 class MacFocus(Focus):
-    def _current(self) -> int:
+    """A MacFocus switches between applications, since an app stays in front even after its last window is hidden."""
+
+    def _focus_holder(self) -> int:
         front = AppKit.NSWorkspace.sharedWorkspace().frontmostApplication()
         process = int(front.processIdentifier()) if front else 0
         return 0 if process == os.getpid() else process
 
-    def _insist(self, window: QWidget) -> None:
-        # The newer `activate()` is often declined.
+    def _force_focus(self, window: QWidget) -> None:
+        # WORKAROUND: macOS often declines the newer `activate()`.
         AppKit.NSApplication.sharedApplication().activateIgnoringOtherApps_(True)
         window.activateWindow()
 

@@ -1,4 +1,4 @@
-"""Windows grants the foreground after a hotkey, a click on the tray, or `allow_foreground`."""
+"""This module moves the focus on Windows."""
 
 import ctypes
 import sys
@@ -16,10 +16,12 @@ _user32.SetForegroundWindow.argtypes = (wintypes.HWND,)
 
 
 class WindowsFocus(Focus):
-    def _current(self) -> int:
+    """A WindowsFocus asks for the foreground, which is granted after a hotkey, a tray click or `allow_foreground`."""
+
+    def _focus_holder(self) -> int:
         return _user32.GetForegroundWindow() or 0
 
-    def _insist(self, window: QWidget) -> None:
+    def _force_focus(self, window: QWidget) -> None:
         _user32.SetForegroundWindow(window.winId())
 
     def _return_to(self, previous: int) -> None:

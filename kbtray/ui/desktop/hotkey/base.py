@@ -1,4 +1,4 @@
-"""What every system's hotkey has in common."""
+"""This module holds what the hotkeys of all systems have in common."""
 
 from collections.abc import Callable
 
@@ -6,12 +6,15 @@ from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.key_combinations import Keys
 
-# The system calls back into these, so they must outlive a caller that keeps no reference.
+# The system calls back into each hotkey, so this keeps it alive even if its caller drops it.
 _registered: set["Hotkey"] = set()
 
 
 class Hotkey:
-    """A back end supplies `_register` and `_unregister`."""
+    """A Hotkey holds a key combination from when it is made until it is released.
+
+    A back end supplies `_register` and `_unregister`. `_register` raises one of the errors below if it fails.
+    """
 
     def __init__(self, keys: Keys, on_press: Callable[[], None]) -> None:
         self.keys = keys

@@ -1,4 +1,4 @@
-"""macOS: Carbon's RegisterEventHotKey, which needs no permission and does not repeat."""
+"""This module registers a hotkey on macOS."""
 
 import ctypes
 import itertools
@@ -43,6 +43,8 @@ _numbers = itertools.count(1)
 
 
 class MacHotkey(Hotkey):
+    """A MacHotkey uses Carbon's RegisterEventHotKey, which needs no permission and does not repeat a held key."""
+
     def _register(self) -> None:
         self._number = next(_numbers)
         self._hotkey, self._installed = c_void_p(), c_void_p()
@@ -79,6 +81,6 @@ class MacHotkey(Hotkey):
         )
         if (pressed.signature, pressed.number) != (_SIGNATURE, self._number):
             return _EVENT_NOT_HANDLED
-        # Called from outside this handler, since it may release the hotkey.
+        # The callback may release the hotkey, so it runs after this handler has returned.
         QTimer.singleShot(0, self._on_press)
         return 0

@@ -1,4 +1,4 @@
-"""Windows: RegisterHotKey, with a hidden window to receive its message."""
+"""This module registers a hotkey on Windows."""
 
 import ctypes
 import sys
@@ -35,12 +35,14 @@ class _Receiver(QWidget):
     def nativeEvent(self, event_type: Any, message: int) -> tuple[bool, int]:
         pressed = wintypes.MSG.from_address(int(message)).message == _WM_HOTKEY
         if pressed:
-            # Windows lets a program take the foreground while it handles its hotkey.
+            # This is called at once, as Windows lets a program take the foreground while it handles its hotkey.
             self._on_press()
         return pressed, 0
 
 
 class WindowsHotkey(Hotkey):
+    """A WindowsHotkey uses RegisterHotKey, with a hidden window to receive its message."""
+
     def _register(self) -> None:
         self._receiver = _Receiver(self._on_press)
         flags = sum(_FLAGS[name] for name in self.keys.modifiers) | _MOD_NOREPEAT

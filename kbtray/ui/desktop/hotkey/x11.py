@@ -1,4 +1,4 @@
-"""X11: a key grab, on a connection that Qt's event loop watches."""
+"""This module registers a hotkey on X11."""
 
 from PySide6.QtCore import QSocketNotifier, QTimer
 from Xlib import XK, X, error
@@ -7,11 +7,13 @@ from kbtray.ui.desktop import xserver
 from kbtray.ui.desktop.hotkey.base import Hotkey
 
 _MASKS = {"Ctrl": X.ControlMask, "Alt": X.Mod1Mask, "Shift": X.ShiftMask, "Meta": X.Mod4Mask}
-# A grab matches the modifiers exactly, and Caps Lock and Num Lock count among them.
+# WORKAROUND: X11 counts Caps Lock and Num Lock as modifiers, so the key is grabbed in each state of the two.
 _LOCKS = (0, X.LockMask, X.Mod2Mask, X.LockMask | X.Mod2Mask)
 
 
 class X11Hotkey(Hotkey):
+    """An X11Hotkey grabs the keys on a connection of its own, which Qt's event loop watches."""
+
     def _register(self) -> None:
         self._display = xserver.connect()
         try:
@@ -52,7 +54,7 @@ class X11Hotkey(Hotkey):
             event = self._display.next_event()
             if event.type == X.KeyRelease:
                 self._released_at = event.time
-            # A held key repeats as a release and a press with the same time.
+            # WORKAROUND: X11 repeats a held key, as a release and a press that have the same time.
             elif event.type == X.KeyPress and event.time != self._released_at:
-                # Called from outside this loop, since it may release the hotkey.
+                # The callback may release the hotkey, so it runs after this loop has ended.
                 QTimer.singleShot(0, self._on_press)
