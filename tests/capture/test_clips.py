@@ -97,6 +97,7 @@ def test_a_feishu_documents_link_goes_to_the_api_and_not_to_the_page_fetcher(kb,
     assert [job.kind for job in app.ledger.about([saved.id])] == ["mirror-link"]
 
 
+@pytest.mark.usefixtures("desktop")
 def test_add_with_no_argument_saves_what_the_hotkey_would(kb):
     other_program = Probe()
     try:

@@ -1,4 +1,4 @@
-"""The command line, as real processes."""
+"""The command line is used as a user would. tests/e2e/processes has what needs real processes."""
 
 import stat
 import subprocess
@@ -96,6 +96,7 @@ def test_a_short_link_and_its_target_are_one_note(kb, site):
     assert [(note.tags, note.items("urls")) for note in kb.notes()] == [(["a", "b"], [f"{site.base}/s"])]
 
 
+@pytest.mark.usefixtures("desktop")
 def test_text_from_an_argument_standard_input_and_the_clipboard(kb):
     (other := Probe()).offer(text="剪贴板里的话")
     kb.run("add")
@@ -116,6 +117,7 @@ def test_windows_gets_patterns_filled_in_and_text_as_it_is(kb):
     assert [any(wanted in note.body for note in kb.notes("")) for wanted in ("narwhal", text)] == [True, True]
 
 
+@pytest.mark.usefixtures("desktop")
 def test_a_marked_secret_on_the_clipboard_is_refused(kb):
     manager = Probe()
     manager.offer(text="hunter2", raw=MARKERS[0])
@@ -184,6 +186,7 @@ def test_a_broken_settings_file_is_named_and_the_last_good_settings_hold(kb):
     assert kb.json("doctor", code=1)[0]["status"] == "error"
 
 
+@pytest.mark.usefixtures("desktop")
 def test_a_secret_goes_to_the_keychain_and_to_no_file(kb):
     kb.run("secret", "set", "llm.api_key", stdin="sk-very-secret\n")
     assert kb.app.credentials.get("llm.api_key") == "sk-very-secret"
@@ -193,6 +196,7 @@ def test_a_secret_goes_to_the_keychain_and_to_no_file(kb):
 
 
 @only_linux
+@pytest.mark.usefixtures("desktop")
 def test_without_a_keychain_the_variable_is_named(kb):
     kb.env["DBUS_SESSION_BUS_ADDRESS"] = f"unix:path={kb.home}/no-bus"
     assert (
@@ -201,6 +205,7 @@ def test_without_a_keychain_the_variable_is_named(kb):
     assert kb.files_holding("sk-very-secret") == []
 
 
+@pytest.mark.usefixtures("desktop")
 def test_doctor_on_a_sound_desktop(kb):
     found = kb.json("doctor")
     checks = {check["name"]: check["status"] for check in found}

@@ -15,6 +15,7 @@ def test_a_display_that_is_not_there_is_named(kb):
     assert kb.run(code=1).stderr.startswith("kbtray: Cannot connect to the display.")
 
 
+@pytest.mark.usefixtures("desktop")
 def test_a_missing_qt_plugin_is_no_crash(kb):
     kb.env["QT_QPA_PLATFORM"] = "absent"
     assert kb.run("add", code=1).stderr.startswith("kbtray: Qt cannot start. Run: ")

@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import psutil
+import pytest
 
 from kbtray.capture.intake import Capture, save_link
 from kbtray.core.errors import KbtrayError
@@ -61,6 +62,7 @@ def run_until_tried(app, kind, key, *, children):
         dispatcher.stop()
 
 
+@pytest.mark.logs_errors("could not be written to its note")
 def test_a_fault_in_noting_a_failure_does_not_stop_the_engine(app):
     def fail(_):
         raise KbtrayError("no file \udcff")

@@ -4,11 +4,13 @@ import json
 import os
 import subprocess
 import time
+from contextlib import suppress
 from functools import cached_property
 
 from kbtray.app import App
 from kbtray.core.paths import Folders, own_command
 from kbtray.vault.note import Note
+from tests.support import in_process
 
 
 def wait_for(condition, seconds=40, interval=0.03):
@@ -21,8 +23,11 @@ def wait_for(condition, seconds=40, interval=0.03):
 
 
 class Instance:
-    def __init__(self, home):
+    """Commands are real processes, unless `runs_in_process`, which is how the fixtures make an instance."""
+
+    def __init__(self, home, *, runs_in_process=False):
         self.home = home
+        self.runs_in_process = runs_in_process
         self.folders = Folders.under(home)
         self.vault = self.folders.default_vault
         self.env = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
@@ -38,9 +43,14 @@ class Instance:
         """`capture__trusted_hosts=[...]` sets `capture.trusted_hosts`."""
         self.app.settings_file.set({key.replace("__", "."): value for key, value in changes.items()})
 
-    def run(self, *arguments, stdin="", code=0):
-        command = own_command(*map(str, arguments))
-        done = subprocess.run(command, env=self.env, input=stdin, capture_output=True, encoding="utf-8")
+    def run(self, *arguments, stdin="", code=0, as_process=False):
+        """Run a command to its end. Pass `as_process` to test its start, its streams or what its exit ends."""
+        arguments = list(map(str, arguments))
+        if self.runs_in_process and not as_process and in_process.can_run(self.env):
+            done = in_process.run(arguments, self.env, stdin)
+        else:
+            command = own_command(*arguments)
+            done = subprocess.run(command, env=self.env, input=stdin, capture_output=True, encoding="utf-8")
         assert done.returncode == code, done.stderr
         assert "Traceback" not in done.stderr, done.stderr
         return done
@@ -85,5 +95,5 @@ class Instance:
 
     def close(self):
         for process in self._processes:
-            process.kill()
-            process.wait()
+            with suppress(BrokenPipeError), process:  # closes its pipes, and waits
+                process.kill()

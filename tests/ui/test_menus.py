@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 REFILL = """
 import gc
 from PySide6.QtCore import QEvent
@@ -16,5 +18,6 @@ print(sum(isinstance(each, QMenu) for each in gc.get_objects()))
 """
 
 
+@pytest.mark.usefixtures("desktop")
 def test_a_menu_that_is_filled_again_keeps_no_old_submenu():
     assert subprocess.check_output([sys.executable, "-c", REFILL], text=True).split() == ["2"]

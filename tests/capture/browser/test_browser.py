@@ -6,6 +6,7 @@ import socket
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from types import SimpleNamespace
 
 import psutil
@@ -159,10 +160,10 @@ def test_the_browser_goes_through_the_system_proxy(site, other_site, trust, capt
 @pytest.mark.parametrize("is_chained", [False, True])
 def test_tunnels_which_carry_https_are_guarded_too(site, other_site, monkeypatch, is_chained):
     def get(server):
-        connection = http.client.HTTPConnection("127.0.0.1", proxy.port)
-        connection.set_tunnel("127.0.0.1", server.server_port)
-        connection.request("GET", "/a")
-        return connection.getresponse().read()
+        with closing(http.client.HTTPConnection("127.0.0.1", proxy.port)) as connection:
+            connection.set_tunnel("127.0.0.1", server.server_port)
+            connection.request("GET", "/a")
+            return connection.getresponse().read()
 
     site.serve("/a", "through the tunnel")
     with GuardingProxy([site.base]) as proxy, GuardingProxy(["127.0.0.1"]) as system_proxy:
@@ -180,6 +181,7 @@ def test_tunnels_which_carry_https_are_guarded_too(site, other_site, monkeypatch
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="types into an X window")
+@pytest.mark.usefixtures("desktop")
 def test_signing_in_retries_the_sites_notes_and_serves_only_the_users_own_links(
     kb, app, site, trust, capture, finish
 ):

@@ -1,6 +1,13 @@
 import pytest
 
-from tests.e2e.desktop.driver import Probe
+from tests.e2e.desktop.driver import WAYLAND, Probe
+
+
+@pytest.fixture(autouse=True)
+def on_a_desktop(request):
+    # scripts/check-wayland brings its own, and leaves out tests/conftest.py.
+    if not WAYLAND:
+        request.getfixturevalue("desktop")
 
 
 @pytest.fixture

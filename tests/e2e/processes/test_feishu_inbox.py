@@ -32,7 +32,7 @@ def test_a_daemon_hears_events_serves_poll_and_keeps_the_secret_to_itself(kb, fa
     wait_until(lambda: fake.events.connections)
     chat.text("向量数据库选型")
     wait_for(lambda: kb.titles_found("选型") == ["向量数据库选型"])
-    assert "calls this month" in kb.json("status")[0]["sources"]["feishu"]["detail"]
+    wait_for(lambda: "calls this month" in kb.json("status")[0]["sources"]["feishu"]["detail"])
     kb.set(sources__feishu=False)
     wait_until(lambda: not fake.events.connections)
     assert kb.json("feishu", "poll") == []  # it waits for a poll that was under way

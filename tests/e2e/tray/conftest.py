@@ -8,13 +8,9 @@ from tests.support.instance import wait_for
 
 
 @pytest.fixture(autouse=True)
-def trusting(kb):
+def trusting(desktop, kb):
     kb.set(capture__trusted_hosts=["127.0.0.1"])
     screen.xdotool("mousemove", 5, 700)
-    yield
-    log = kb.folders.data / "kbtray.log"
-    if log.exists() and " ERROR " in log.read_text():
-        pytest.fail(log.read_text())
 
 
 @pytest.fixture
