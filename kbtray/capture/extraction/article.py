@@ -1,4 +1,4 @@
-"""What extraction gives: an article, or the reason why the page is not one."""
+"""This module defines what extraction gives: an article, or the reason why the page is not one."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,8 @@ from kbtray.core.errors import ErrorCode, KbtrayError
 
 @dataclass(frozen=True)
 class Article:
+    """An Article is a page's content as Markdown, with what is known of its title, author and date."""
+
     title: str
     markdown: str  # without the title; links and images are absolute
     content_length: int  # characters of readable text, without white space or Markdown syntax
@@ -17,6 +19,8 @@ class Article:
 
 
 class PageGoneError(KbtrayError):
+    """The site says that the page was deleted or does not exist."""
+
     code = ErrorCode.GONE
 
 
@@ -27,4 +31,6 @@ class ChallengeError(KbtrayError):
 
 
 class SignInError(KbtrayError):
+    """The site sent a sign-in page in place of the content."""
+
     code = ErrorCode.SIGN_IN

@@ -1,4 +1,4 @@
-"""Parsing, and the few tree operations that every step of extraction shares."""
+"""This module parses HTML, and holds the few tree operations that every step of extraction shares."""
 
 import re
 import unicodedata
@@ -27,9 +27,9 @@ BLOCK_TAGS = frozenset(
         table tbody td tfoot th thead tr ul""".split()  # noqa: SIM905
     )
 )
-# Elements that extraction makes for itself. A page may not bring its own.
+# Extraction makes these elements for its own use, so a page's elements of the same names become <span>.
 _OWN_TAGS = ("note", "noteref", "player", "removed", "run", "task", "tex")
-# Browsers read on past these tags, and libxml2 does not.
+# WORKAROUND: libxml2 stops at these end tags, whereas browsers read on. So they are removed first.
 _DOCUMENT_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff\ud800-\udfff]")
 _CONTROL_REFERENCES = re.compile(
@@ -38,12 +38,15 @@ _CONTROL_REFERENCES = re.compile(
 
 
 def without_controls(text: str) -> str:
-    """lxml reads control characters but refuses to store them again."""
+    """Remove control characters from a text.
+
+    WORKAROUND: lxml reads them, but refuses to store them again.
+    """
     return _CONTROLS.sub("", text)
 
 
 def parse(html: str) -> Element:
-    """The `html` element, which always has a `body`."""
+    """Return the page's `html` element, which always has a `body`."""
     html = _DOCUMENT_END.sub("", _CONTROL_REFERENCES.sub("", without_controls(html)))
     # A parser serves one thread at a time, so each call has its own.
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
@@ -62,7 +65,7 @@ def parse(html: str) -> Element:
     body = root.find("body")
     if body is None:
         body = etree.SubElement(root, "body")
-    # libxml2 leaves elements that it does not know, such as <article>, in the head when <body> is implied.
+    # WORKAROUND: If <body> is implied, libxml2 leaves elements that it does not know, like <article>, in the head.
     strays = root.xpath("head/*[not(self::title|self::meta|self::link|self::base|self::script|self::style)]")
     body[:0] = strays
     return root
@@ -84,32 +87,38 @@ def _selector(css: str) -> CSSSelector:
 
 
 def select(root: Element, css: str) -> list[Element]:
-    found: Element = _selector(css)(root)
+    """Return the elements that match a CSS selector. An empty selector matches nothing."""
+    found: Element = _selector(css)(root) if css else ()
     return list(found)
 
 
 def first(root: Element, *choices: str) -> Element | None:
-    """The first match of the first selector that has one."""
+    """Return the first match of the first selector that has one."""
     return next((element for css in choices for element in select(root, css)), None)
 
 
 def first_text(root: Element, *choices: str) -> str:
+    """Return the text of the first match that has any, trying the selectors in order."""
     return next((text for css in choices for element in select(root, css) if (text := text_of(element))), "")
 
 
 def raw_text(element: Element) -> str:
+    """Return all the text inside an element, with its white space as it is."""
     return str(etree.tostring(element, method="text", encoding="unicode", with_tail=False))
 
 
 def text_of(element: Element) -> str:
+    """Return all the text inside an element, on one line."""
     return " ".join(raw_text(element).split())
 
 
 def length_of(element: Element) -> int:
+    """Count the characters inside an element, leaving out white space."""
     return len("".join(raw_text(element).split()))
 
 
 def letters_of(text: str) -> str:
+    """Reduce a text to its letters and digits in lower case, so that two spellings of it can be compared."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", text)).casefold()
 
 
@@ -121,7 +130,13 @@ def has_descendant(element: Element, *tags: str) -> bool:
     return next(element.iterdescendants(*tags), None) is not None
 
 
+def has_content(element: Element) -> bool:
+    """Tell whether an element holds any text or picture."""
+    return bool(length_of(element)) or has_descendant(element, "img")
+
+
 def make(tag: str, text: str = "", children: Iterable[Element] = (), **attributes: str) -> Element:
+    """Make a new element. Its children are moved out of wherever they were."""
     element = etree.Element(tag, {name: without_controls(value) for name, value in attributes.items()})
     element.text = without_controls(text)
     for child in children:
@@ -152,7 +167,7 @@ def remove(element: Element) -> None:
 
 
 def remove_all(root: Element, elements: Iterable[Element]) -> None:
-    """Like `remove`, but without copying the growing text once for every element."""
+    """Take many elements out at once. Calling `remove` for each would copy the growing text every time."""
     if doomed := list(elements):
         for element in doomed:
             element.tag = "removed"
@@ -165,12 +180,16 @@ def remove_tagged(root: Element, *tags: str) -> None:
 
 
 def unwrap_tagged(root: Element, *tags: str) -> None:
+    """Remove the tags of these elements, and keep what is inside them."""
     etree.strip_tags(root, *tags)
     _join_texts(root)
 
 
 def _join_texts(root: Element) -> None:
-    """Stripping leaves text in pieces, which lxml joins in quadratic time whenever it is read."""
+    """Join the pieces of text that stripping tags has left side by side.
+
+    WORKAROUND: lxml joins such pieces in quadratic time whenever the text is read.
+    """
     for parent in root.xpath("descendant-or-self::*[text()[500]]"):
         owner, side = parent, "text"
         for is_text, nodes in groupby(
@@ -183,9 +202,11 @@ def _join_texts(root: Element) -> None:
 
 
 def absolute(address: str, base_url: str, schemes: tuple[str, ...] = ("http", "https")) -> str:
-    """The full address, or "" when it is broken, is of another scheme or has nothing to be relative to."""
+    """Return the full address, or "" if it is broken, is of another scheme or has nothing to be relative to."""
+    if not base_url and address.startswith("//"):
+        base_url = "https:"
     try:
-        address = urljoin(base_url or "https:" * address.startswith("//"), address.strip())
+        address = urljoin(base_url, address.strip())
         return address if urlsplit(address).scheme in schemes else ""
     except ValueError:
         return ""

@@ -1,4 +1,4 @@
-"""What a page says about itself: title, author, date, address and kind."""
+"""This module reads what a page says about itself: its title, author, date, address and kind."""
 
 import json
 import re
@@ -37,6 +37,8 @@ _BYLINE = re.compile(r"(?:作者|文)\s*[:：/|｜]\s*([^\s:：/|｜，。]{2,12
 
 @dataclass(frozen=True)
 class Metadata:
+    """Metadata holds a page's own claims, from its meta tags, its JSON-LD and its byline. A missing one is ""."""
+
     title: str
     author: str
     published: str
@@ -44,18 +46,23 @@ class Metadata:
     description: str
     image: str
     is_media: bool  # the page presents itself as a video, a recording or a short post
-    is_thread: bool
+    is_thread: bool  # the page presents itself as part of a forum or a question site
 
 
 def read_metadata(root: Element, url: str) -> Metadata:
     tags = _meta_tags(root)
     work = _linked_data(root)
     tab_title = root.xpath("string((//title[not(ancestor::svg)])[1])")
-    claims = [tags.get("og:title", ""), tags.get("twitter:title", ""), tab_title, _name(work.get("headline"))]
+    claims = [
+        tags.get("og:title", ""),
+        tags.get("twitter:title", ""),
+        tab_title,
+        _linked_text(work.get("headline")),
+    ]
     title, heading = find_title(root, claims, tags.get("og:site_name", ""), url)
     site_part = f"{tab_title.replace(title, '')} {tags.get('og:site_name', '')}"
     near_title = _text_after(heading)
-    dates = [_name(work.get("datePublished") or work.get("uploadDate")), *map(tags.get, _DATE_TAGS)]
+    dates = [_linked_text(work.get("datePublished") or work.get("uploadDate")), *map(tags.get, _DATE_TAGS)]
     dates += [
         *root.xpath("(//*[@itemprop='datePublished' or @itemprop='dateCreated']/@datetime)[1]"),
         near_title,
@@ -65,7 +72,7 @@ def read_metadata(root: Element, url: str) -> Metadata:
     canonical = next(iter(root.xpath("//link[@rel='canonical']/@href")), "") or tags.get("og:url")
     image = tags.get("og:image") or tags.get("twitter:image")
     descriptions = (
-        _name(work.get("description")),
+        _linked_text(work.get("description")),
         tags.get("og:description", ""),
         tags.get("description", ""),
     )
@@ -82,7 +89,10 @@ def read_metadata(root: Element, url: str) -> Metadata:
 
 
 def iso_date(text: str) -> str:
-    """The first date in `text`, with its time if it is already in ISO form. Forms like 01/02/2024 are not guessed."""
+    """Return the first date in a text in ISO form, or "". A date such as 01/02/2024 is not guessed at.
+
+    A time is kept only if the text is in ISO form already.
+    """
     with suppress(ValueError):
         if re.match(r"(?:19|20)\d\d-\d\d-\d\dT", text):
             return datetime.fromisoformat(text).isoformat(timespec="seconds")
@@ -104,7 +114,7 @@ def _meta_tags(root: Element) -> dict[str, str]:
 
 
 def _linked_data(root: Element) -> dict[str, Any]:
-    """The JSON-LD record of the page's main work. An article wins over the video inside it."""
+    """Return the JSON-LD record of the page's main work. An article wins over the video inside it."""
     records: list[Any] = []
     for source in root.xpath("//script[@type='application/ld+json']/text()"):
         with suppress(ValueError, RecursionError):
@@ -117,7 +127,8 @@ def _linked_data(root: Element) -> dict[str, Any]:
     return min(works, key=lambda work: bool(_MEDIA.search(str(work["@type"]))), default={})
 
 
-def _name(value: Any) -> str:
+def _linked_text(value: Any) -> str:
+    """Return the text of a JSON-LD value, which may be a string, an object with a name, or a list of either."""
     names = [
         item.get("name") if isinstance(item, dict) else item
         for item in (value if isinstance(value, list) else [value])
@@ -126,7 +137,7 @@ def _name(value: Any) -> str:
 
 
 def _text_after(heading: Element | None) -> str:
-    """The first few short texts under the headline, where the byline stands."""
+    """Return the first few short texts under the headline, where the byline stands."""
     if heading is None:
         return ""
     texts = heading.xpath("following::text()[position()<60][not(parent::script or parent::style)]")
@@ -144,7 +155,7 @@ def _author(root: Element, tags: dict[str, str], work: dict[str, Any], near_titl
         "[not(ancestor::*[contains(@class,'comment')][not(self::body)])])[1]"
     )
     names = [
-        _name(work.get("author")),
+        _linked_text(work.get("author")),
         *map(tags.get, _AUTHOR_TAGS),
         *_BYLINE.findall(near_title),
         *(

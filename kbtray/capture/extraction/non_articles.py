@@ -1,4 +1,4 @@
-"""Recognises the notices that sites send in place of a page."""
+"""This module recognises the notices that sites send in place of a page: challenges, sign-ins and "not found"."""
 
 import re
 from dataclasses import dataclass
@@ -9,9 +9,9 @@ from kbtray.capture.extraction.cleaning.cleanup import is_hidden
 from kbtray.capture.extraction.dom import Element
 from kbtray.core.i18n import tr
 
-# A page with more content than this is about a notice, and is not one.
+# A page with more characters of content than this may discuss a notice, but is not one.
 _LONGEST_NOTICE = 1500
-_LONGEST_BARE_NOTICE = 200
+_LONGEST_BARE_NOTICE = 200  # Up to this length, a notice's wording counts anywhere in the text.
 
 _HEADLINE_PARTS = re.compile(r"\s[-–—·•]\s|[|｜_,，!！.。…()]|(?<=[^\x00-\x7f])-")
 _CHALLENGE_SCRIPT = re.compile(
@@ -72,20 +72,20 @@ def sign_in_error() -> SignInError:
 
 
 def _is_shown(element: Element) -> bool:
-    """An empty shell that a script fills often carries a hidden sign-in form."""
+    """Tell whether an element is visible. A page that a script has yet to fill often hides a sign-in form."""
     return not any(map(is_hidden, (element, *element.iterancestors())))
 
 
 @dataclass(frozen=True)
-class Signs:
-    """What would mark the page as a notice. Read before the clean-up removes forms and scripts."""
+class NoticeSigns:
+    """NoticeSigns are the clues that a page is a notice. They are read before cleaning removes forms and scripts."""
 
     headlines: list[str]
     asks_password: bool
     runs_challenge: bool
 
     @classmethod
-    def read(cls, root: Element, html: str) -> "Signs":
+    def read(cls, root: Element, html: str) -> "NoticeSigns":
         headlines = [dom.text_of(element).lower() for element in root.xpath("(//title)[1]|(//h1)[1]")]
         return cls(
             headlines=headlines,
@@ -94,12 +94,14 @@ class Signs:
         )
 
     def refuse_notice(self, content: str, whole_text: str) -> None:
-        """Raise if the page, whose chosen text is `content`, is a notice."""
+        """Raise the matching error if the page, whose chosen text is `content`, is a notice."""
         if len(content) > _LONGEST_NOTICE:
             return
         is_bare = len(content) <= _LONGEST_BARE_NOTICE
         is_bare_page = len(whole_text) <= _LONGEST_BARE_NOTICE
-        text = (whole_text if is_bare_page else content).lower() if is_bare else ""
+        text = ""
+        if is_bare:
+            text = (whole_text if is_bare_page else content).lower()
         challenged = self._headline_is(_CHALLENGE_HEADLINE)
         if (self.runs_challenge and (is_bare or challenged)) or (challenged and len(content) < 500):
             raise challenge_error()
@@ -116,7 +118,7 @@ class Signs:
             raise sign_in_error()
 
     def _headline_is(self, notice: re.Pattern[str]) -> bool:
-        """A headline is a notice if all of it is, but for an apology and the site's name."""
+        """Tell whether a headline consists of the notice, apart from a few words such as the site's name."""
         for headline in self.headlines:
             parts = [part.strip() for part in _HEADLINE_PARTS.split(headline) if part.strip()]
             others = [part for part in parts if not notice.fullmatch(part)]

@@ -1,4 +1,10 @@
-"""The steps from a page's bytes to an article, in order."""
+"""This module runs the steps from a page's bytes to an article.
+
+1. Decode and parse the page (`dom`), and read what it says about itself (`metadata`).
+2. Take the content that a site rule finds (`sites`), and clean it (`cleaning`).
+3. If no rule fits, clean the whole page, choose its content (`choosing`), and refuse a notice (`non_articles`).
+4. Trim the content, and write it as Markdown (`markdown`).
+"""
 
 from dataclasses import replace
 
@@ -10,7 +16,7 @@ from kbtray.capture.extraction.cleaning.cleanup import clean
 from kbtray.capture.extraction.cleaning.streaming import place_streamed_parts
 from kbtray.capture.extraction.markdown.conversion import to_markdown
 from kbtray.capture.extraction.metadata import read_metadata
-from kbtray.capture.extraction.non_articles import Signs
+from kbtray.capture.extraction.non_articles import NoticeSigns
 from kbtray.capture.extraction.sites.media import describe
 from kbtray.capture.extraction.sites.rule import SiteContent, SitePage
 from kbtray.core.limits import LARGEST_PAGE, check_size
@@ -21,6 +27,7 @@ _LONGEST_CAPTION = 200
 
 
 def extract(page: bytes, url: str, content_type: str, whole_page: bool) -> Article:
+    """Return the page's article. With `whole_page`, its Markdown is the whole body instead of the chosen content."""
     check_size(len(page), LARGEST_PAGE)
     html = decode_page(page, content_type)
     article = _read_article(html, url)
@@ -43,6 +50,7 @@ def fragment_to_markdown(html: str, base_url: str) -> str:
 
 
 def open_page(html: str, url: str) -> SitePage:
+    """Parse a page and read its metadata. Nothing is cleaned yet, since site rules need scripts and hidden parts."""
     root = dom.parse(html)
     place_streamed_parts(root)
     metadata = read_metadata(root, url)
@@ -52,26 +60,27 @@ def open_page(html: str, url: str) -> SitePage:
 
 def _read_article(html: str, url: str) -> Article:
     page = open_page(html, url)
-    if finding := sites.read(page):
-        clean(finding.content, page.base_url)
+    if found := sites.read(page):
+        clean(found.content, page.base_url)
     else:
-        finding = _read_any_page(page)
-    title = " ".join((finding.title or page.metadata.title).split())
-    trim(finding.content, title)
-    length = dom.length_of(finding.content)
+        found = _read_any_page(page)
+    title = " ".join((found.title or page.metadata.title).split())
+    trim(found.content, title)
+    length = dom.length_of(found.content)
     return Article(
         title=title,
-        markdown=to_markdown(finding.content, page.base_url),
+        markdown=to_markdown(found.content, page.base_url),
         content_length=length,
-        author=finding.author or page.metadata.author,
-        published=finding.published or page.metadata.published,
+        author=found.author or page.metadata.author,
+        published=found.published or page.metadata.published,
         canonical_url=page.metadata.canonical_url,
-        short_by_nature=finding.short_by_nature,
+        short_by_nature=found.short_by_nature,
     )
 
 
 def _read_any_page(page: SitePage) -> SiteContent:
-    signs = Signs.read(page.root, page.html)
+    """Choose the content of a page that no site rule knows."""
+    signs = NoticeSigns.read(page.root, page.html)
     body = page.root.find("body")
     clean(body, page.base_url)
     whole_text = dom.text_of(body)

@@ -1,4 +1,8 @@
-"""Finds a page's title, without the site's name and without the interface's words."""
+"""This module finds a page's title, without the site's name and without the words of its interface.
+
+A "claim" is a title that the page gives in its head, such as <title> or og:title. It often includes the site's
+name, so a heading that shows a part of a claim is preferred to the claim itself.
+"""
 
 import re
 from copy import deepcopy
@@ -34,7 +38,7 @@ def drop_controls(heading: Element, named: re.Pattern[str] = _CONTROL) -> None:
 
 
 def heading_text(heading: Element) -> str:
-    """Without its edit links, labels and permalink signs."""
+    """Return a heading's text without its edit links, labels and permalink signs."""
     if len(heading):
         heading = deepcopy(heading)
         dom.remove_all(heading, heading.findall("button"))
@@ -43,10 +47,10 @@ def heading_text(heading: Element) -> str:
 
 
 def find_title(root: Element, claims: list[str], site_name: str, url: str) -> tuple[str, Element | None]:
-    """The title, and the element that shows it. `claims` are the titles in the page's head, best first."""
-    site = _site_names(root, site_name, url)
+    """Return the title, and the element that shows it if there is one. The best of the `claims` comes first."""
+    site_names = _site_names(root, site_name, url)
     claims = [claim for text in claims if (claim := " ".join(text.split())[: 2 * LONGEST_TITLE])]
-    own_claims = [claim for claim in claims if letters_of(claim) not in site]
+    own_claims = [claim for claim in claims if letters_of(claim) not in site_names]
     candidates = root.xpath(
         "(//*[self::h1 or self::h2 or self::h3"
         " or (contains(@class,'title') or contains(@id,'title')) and not(*[3])])[position()<=300]"
@@ -56,16 +60,22 @@ def find_title(root: Element, claims: list[str], site_name: str, url: str) -> tu
         for element in candidates
         if not dom.has_descendant(element, "p", "li", "table")
         and (text := heading_text(element))
-        and letters_of(text) not in site
+        and letters_of(text) not in site_names
     ]
     parts = dict(sorted(part for claim in own_claims for part in _parts(claim)))
+
+    def rank(candidate: tuple[str, Element]) -> tuple[int, ...]:
+        text, tag = candidate[0], candidate[1].tag
+        return tag in ("h1", "h2"), parts[letters_of(text)], tag == "h1", tag == "h3", len(text)
+
+    # A main heading may show any part of a claim. Any other element must show the part that opens it.
     matching = [
-        ((element.tag in ("h1", "h2"), opens, element.tag == "h1", element.tag == "h3", len(text)), number)
-        for number, (text, element) in enumerate(shown)
-        if (opens := parts.get(letters_of(text))) or (opens is not None and element.tag in ("h1", "h2"))
+        (text, element)
+        for text, element in shown
+        if (letters := letters_of(text)) in parts and (parts[letters] or element.tag in ("h1", "h2"))
     ]
     if matching:
-        return shown[max(matching, key=lambda match: match[0])[1]]
+        return max(matching, key=rank)
     headlines = [(text, element) for text, element in shown if element.tag == "h1"]
     text, heading = headlines[0] if headlines else ("", None)
     if not own_claims:
@@ -74,7 +84,7 @@ def find_title(root: Element, claims: list[str], site_name: str, url: str) -> tu
     is_most_of_claim = 2 * len(text) > len(claim) and letters_of(text) in letters_of(claim)
     if len(headlines) == 1 and (is_most_of_claim or dom.has_ancestor(heading, "article", "main")):
         return text, heading
-    return _without_site_name(claim, site), heading
+    return _without_site_name(claim, site_names), heading
 
 
 def _is_control(element: Element) -> bool:
@@ -83,6 +93,7 @@ def _is_control(element: Element) -> bool:
 
 
 def _site_names(root: Element, declared: str, url: str) -> set[str]:
+    """Return the letters of everything that may be the site's own name."""
     host = site_of(url)
     home_links = [link for link in islice(root.iter("a"), 10) if _leads_home(link, url)]
     names = [declared, host, *host.split(".")[-2:-1], *map(dom.text_of, home_links)]
@@ -96,6 +107,7 @@ def _leads_home(link: Element, url: str) -> bool:
 
 
 def _is_masthead(heading: Element) -> bool:
+    """Tell whether a heading shows the site's name rather than the page's title."""
     is_in_site_header = heading.xpath(
         "parent::header[nav][not(ancestor::article)]/following::*[self::main or self::article]//h1"
     )
@@ -103,7 +115,7 @@ def _is_masthead(heading: Element) -> bool:
 
 
 def _parts(claim: str) -> list[tuple[str, bool]]:
-    """Each stretch of the claim between two separators that may be the title, and whether it opens the claim."""
+    """Return the letters of each stretch between separators that may be the title, and whether it opens the claim."""
     cuts = [(0, 0), *(cut.span() for cut in islice(_SEPARATOR.finditer(claim), 8)), (len(claim), 0)]
     return [
         (letters_of(claim[start:end]), not start)
@@ -112,19 +124,19 @@ def _parts(claim: str) -> list[tuple[str, bool]]:
     ]
 
 
-def _without_site_name(claim: str, site: set[str]) -> str:
+def _without_site_name(claim: str, site_names: set[str]) -> str:
     separators = list(_SEPARATOR.finditer(claim))
-    if separators and letters_of(claim[: separators[0].start()]) in site:
+    if separators and letters_of(claim[: separators[0].start()]) in site_names:
         return claim[separators[0].end() :] or claim
     for separator in reversed(separators):
         head, tail = claim[: separator.start()], claim[separator.end() :]
-        names_site = not site.isdisjoint(map(letters_of, (tail, *tail.split()[:1])))
+        names_site = not site_names.isdisjoint(map(letters_of, (tail, *tail.split()[:1])))
         is_suffix = separator[0].strip() in ("|", "_") or len(tail) < len(head)
         is_likely = is_suffix and len(tail) <= _LONGEST_SITE_NAME and "/" not in separator[0]
         if not head or not (names_site or is_likely):
             break
         claim = head
-        # Chinese sites list their sections too: 标题_频道_站名.
+        # Chinese sites list their sections too, as in 标题_频道_站名, so more than one part may go.
         if separator[0] not in ("_", "--"):
             break
     return claim

@@ -1,11 +1,11 @@
-"""Words that hint at what a part of a page is for."""
+"""This module lists the words that hint at what a part of a page is for. The scorer was trained on them."""
 
 import re
 from functools import lru_cache
 
 from kbtray.capture.extraction.dom import Element
 
-# Matched against an element's tag, class, id and role, split into lower-case words.
+# These are matched against an element's tag, class, id and role, split into lower-case words.
 _ROLES = {
     "navigation": r"nav\w*|\w*menu\w*|\w*crumbs?|pag(?:er|ination|ing)|toc|tabs|toolbar|prev\w*|next|skip",
     "header": r"header|masthead|banner|hero|topbar|head|hd",
@@ -36,7 +36,7 @@ ROLES = tuple(_ROLES)
 _ROLE_PATTERNS = [re.compile(rf"\b(?:{words})\b") for words in _ROLES.values()]
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 
-# Matched against the start and end of a block's text, in lower case.
+# These are matched against the start and end of a block's text, in lower case.
 PHRASES = {
     "legal": re.compile(
         r"©|copyright|rights reserved|privacy|cookie|terms of|affiliate|版权|声明|转载|icp|举报|许可证"
@@ -65,7 +65,7 @@ MANUAL_ADDRESS = re.compile(
 
 
 def roles_of(element: Element) -> tuple[int, ...]:
-    """Positions in ROLES."""
+    """Return the roles that an element's tag, class and id suggest, as positions in ROLES."""
     get = element.get
     return _roles(
         f"{element.tag} {get('class', '')[:200]} {get('id', '')[:60]} {get('itemprop', '')} {get('role', '')}"

@@ -1,4 +1,4 @@
-"""Cuts a cleaned page into blocks: the paragraphs, list items, tables and so on that are kept or dropped whole."""
+"""This module cuts a cleaned page into blocks: the paragraphs, items and tables that are kept or dropped whole."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,10 @@ from kbtray.capture.extraction.dom import Element
 
 @dataclass(frozen=True)
 class Outline:
-    """The blocks in reading order, and the containers above them. Container 0 is the body."""
+    """An Outline lists the blocks in reading order, and the containers that hold them.
+
+    A container is known by its position in `containers`, and container 0 is the body.
+    """
 
     blocks: list[Element]
     block_parents: list[int]
@@ -21,13 +24,13 @@ class Outline:
 
 
 def outline_of(body: Element) -> Outline:
-    """Text that lies loose between blocks is wrapped in <run>, which changes nothing in the Markdown."""
+    """Return a body's outline. Text that lies loose between blocks is wrapped in <run>, which Markdown ignores."""
     holders = _holders_of_blocks(body)
     outline = Outline([], [], [], [], [], [])
     pending: list[tuple[Element | None, int]] = [(body, 0)]
     while pending:
         element, parent = pending.pop()
-        if element is None:
+        if element is None:  # This marks the end of a container.
             outline.ends[parent] = len(outline.blocks)
         elif element is body or (element in holders and not (element.tag == "table" and holds_data(element))):
             number = len(outline.containers)
@@ -44,6 +47,7 @@ def outline_of(body: Element) -> Outline:
 
 
 def _ends_paragraph(element: Element) -> bool:
+    """Tell whether an element is the second of two <br>s in a row."""
     previous = element.getprevious() if element.tag == "br" else None
     return previous is not None and previous.tag == "br" and not (previous.tail or "").strip()
 
@@ -60,6 +64,7 @@ def _holders_of_blocks(body: Element) -> set[Element]:
 
 
 def _wrap_runs(container: Element, holders: set[Element]) -> None:
+    """Wrap each stretch of text and inline elements between a container's blocks in a <run>."""
     children = [(child, _ends_paragraph(child)) for child in container]
     run = None
     if (container.text or "").strip():

@@ -1,4 +1,4 @@
-"""Describes each block in numbers: its own text, its place in the page, and its company.
+"""This module describes each block in numbers: its own text, its place in the page, and the blocks around it.
 
 The scorer's weights are fitted to these. After changing them, run benchmarks/train_block_scorer.py.
 """
@@ -21,11 +21,12 @@ _TAG_KINDS = (("p",), ("h1",), dom.HEADINGS[1:], ("li", "dd", "dt"), ("pre",), (
 
 
 def describe_blocks(survey: Survey) -> dict[str, Column]:
+    """Return a column of values for each feature, under the name by which the scorer's weights refer to it."""
     features = _own_text(survey) | _place(survey)
     features |= {f"says {name}": flags for name, flags in survey.says.items()}
     features |= {f"named {role}": shares for role, shares in survey.roles.items()}
     for name, values in {"prose": survey.prose, **collect_votes(survey)}.items():
-        features |= _company(survey, name, np.asarray(values))
+        features |= _with_surroundings(survey, name, np.asarray(values))
     count = len(survey.blocks)
     return {
         name: np.broadcast_to(np.asarray(values, dtype=float), count) for name, values in features.items()
@@ -51,6 +52,7 @@ def _own_text(survey: Survey) -> Features:
 
 
 def _place(survey: Survey) -> Features:
+    """Describe where each block stands, relative to the title, the first prose, its heading and its containers."""
     positions, title_at, kinds, says = survey.positions, survey.title_at, survey.kinds, survey.says
     description = letters_of(survey.metadata.description)[5:40]
     described = np.array([len(description) > 10 and description in text for text in survey.letters])
@@ -83,11 +85,12 @@ def _place(survey: Survey) -> Features:
         features[f"description in container {number}"] = survey.sum_in_containers(described)[level] > 0
     summary = int(np.argmax(described)) if described.any() else opening
     for name, origin in {"title": title_at, "opening": opening, "description": summary}.items():
-        features |= _way_from(survey, name, origin)
+        features |= _distance_from(survey, name, origin)
     return features
 
 
-def _way_from(survey: Survey, name: str, origin: int) -> Features:
+def _distance_from(survey: Survey, name: str, origin: int) -> Features:
+    """Describe how far each block is from the block at `origin`, in links passed and in containers left."""
     links = np.cumsum(survey.linked > 0.7)
     around = survey.containers_around(origin)
     shared_containers, linked = np.zeros(len(links)), np.zeros(len(links))
@@ -102,8 +105,8 @@ def _way_from(survey: Survey, name: str, origin: int) -> Features:
     }
 
 
-def _company(survey: Survey, name: str, values: Column) -> Features:
-    """A value for the block itself, around it, and among its like."""
+def _with_surroundings(survey: Survey, name: str, values: Column) -> Features:
+    """Describe one value for each block itself, for its neighbours, for its kind and for its containers."""
     weighted = values * survey.sizes
     total = weighted.sum() + 1
     in_kind = np.bincount(survey.kinds, weighted)

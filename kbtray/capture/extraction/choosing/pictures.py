@@ -1,4 +1,4 @@
-"""Chooses the pictures that belong to the chosen text. Text scores say nothing about them."""
+"""This module chooses the pictures that belong to the chosen text, since the scorer judges only text."""
 
 import re
 
@@ -19,12 +19,14 @@ _LONGEST_CAPTION = 500
 
 
 def choose_pictures(survey: Survey, kept: Flags, main: Flags) -> Flags:
-    """Blocks whose pictures stand among the kept text, or right at its edge."""
+    """Flag the blocks that were not kept, but whose pictures stand among the kept text or right at its edge."""
     chosen = np.zeros(len(kept), dtype=bool)
     among_text = span_of(kept | ((survey.positions == survey.title_at) & survey.has_title))
     kept_share = survey.mean_in_containers(kept)
     has_links = survey.sum_in_containers((survey.linked > 0.7) & (survey.sizes > 20)) > 0
-    is_frame = (kept_share == 0) & ~has_links & (survey.sum_in_containers(survey.sizes) < _LONGEST_CAPTION)
+    only_wraps_picture = (
+        (kept_share == 0) & ~has_links & (survey.sum_in_containers(survey.sizes) < _LONGEST_CAPTION)
+    )
     is_figure = survey.named("caption")
     is_foreign = np.any([survey.roles[role] < 0.2 for role in _FOREIGN_ROLES], axis=0) & ~(is_figure & main)
     is_textless = not kept.any()
@@ -32,7 +34,7 @@ def choose_pictures(survey: Survey, kept: Flags, main: Flags) -> Flags:
         if not (images := _pictures_in(survey.blocks[position])):
             continue
         container = survey.parents[position]
-        while container and is_frame[container]:
+        while container and only_wraps_picture[container]:
             container = survey.outline.container_parents[container]
         stays_here = not _leads_away(images[0])
         if among_text[position]:
@@ -46,7 +48,7 @@ def choose_pictures(survey: Survey, kept: Flags, main: Flags) -> Flags:
 
 
 def pictures_alone(survey: Survey, kept: Flags, position: int) -> Element:
-    """A paragraph of a block's pictures. A caption that was not kept as text lives on as their description."""
+    """Return a paragraph of a block's pictures. A caption that was not kept as text becomes their description."""
     images = _pictures_in(survey.blocks[position])
     holder = position if survey.texts[position] else min(position + 1, len(kept) - 1)
     if not kept[holder] and survey.roles["caption"][holder] < 0.2 and survey.texts[holder]:
@@ -59,6 +61,7 @@ def _pictures_in(block: Element) -> list[Element]:
 
 
 def _leads_away(image: Element) -> bool:
+    """Tell whether a picture is a link to another page, rather than to a larger copy of itself."""
     link = next(image.iterancestors("a"), None)
     return link is not None and not _PICTURE_OR_NOWHERE.search(link.get("href", ""))
 

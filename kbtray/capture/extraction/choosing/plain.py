@@ -1,4 +1,9 @@
-"""What the markup says outright. The scorer learnt from big sites, and doubts plain text for being short or linked."""
+"""This module corrects the scorer where the markup plainly says what a block is.
+
+The scorer learnt from big sites, so it doubts an author's text merely for being short or linked. Three terms are
+used here. "Flow" is the markup that authors write, such as <p> and <ul>, as opposed to a template's. A "home" is a
+template's container that holds much of the kept text. The "story" is the smallest one around it and the title.
+"""
 
 import re
 
@@ -29,7 +34,7 @@ _MOSTLY = 0.55
 
 
 def site_frame(survey: Survey) -> Flags:
-    """The site's own menus and footer. Scores are relative to the page, so on a small one these could win."""
+    """Flag the site's own menus and footer. Scores are relative to the page, so on a small one these could win."""
     frame = _within(survey, [element.tag in ("nav", "footer") for element in survey.outline.containers])
     frame |= survey.tagged("nav", "footer")
     frame &= ~(survey.named("quote") | survey.named("main") | survey.named("article"))
@@ -44,7 +49,7 @@ def site_frame(survey: Survey) -> Flags:
 
 
 def plain_text(survey: Survey, kept: Flags) -> Flags:
-    """The blocks that belong with the kept ones by their markup alone."""
+    """Flag the blocks that belong with the kept ones by their markup alone."""
     start = survey.title_at if survey.has_title else np.flatnonzero(kept)[0]
     around = survey.containers_around(start, *np.flatnonzero(kept))
     story = next(int(number) for number in around[::-1] if _is_boundary(survey.outline.containers[number]))
@@ -52,6 +57,7 @@ def plain_text(survey: Survey, kept: Flags) -> Flags:
 
 
 def _whole_story(survey: Survey, kept: Flags, story: int) -> Flags:
+    """Flag all of a hand-written story, from its title or first words up to the first list of other pages."""
     homes = _homes(survey, kept)
     inside = survey.inside(story) & (survey.positions >= survey.title_at)
     # Without a title, the links before the first words are a menu.
@@ -70,7 +76,10 @@ def _is_boundary(container: Element) -> bool:
 
 
 def _named_frame(survey: Survey) -> Flags:
-    """A name on an element that holds the text itself, as in class="sidebar right", says nothing."""
+    """Flag the blocks in elements that are named as menus, sidebars and the like.
+
+    Such a name on an element that holds the text itself, as in class="sidebar right", is ignored.
+    """
     containers = survey.outline.containers
     prose = survey.prose * survey.sizes
     holds_text = survey.sum_in_containers(prose) >= 0.6 * prose.sum()
@@ -80,17 +89,18 @@ def _named_frame(survey: Survey) -> Flags:
 
 
 def _link_rows(survey: Survey) -> Flags:
+    """Flag the blocks that are a row of three or more links with no punctuation."""
     has_links = np.array([bool(block.xpath("(.//a)[3][not(../br)]")) for block in survey.blocks])
     return np.asarray(has_links & ~survey.tagged("table") & (survey.linked > _MOSTLY) & (survey.marks == 0))
 
 
 def _from_first_after(survey: Survey, kept: Flags, flags: Flags) -> Flags:
-    """Everything from the first flagged block after the kept text."""
+    """Flag everything from the first flagged block that follows the kept text."""
     return np.maximum.accumulate(flags & (survey.positions > np.flatnonzero(kept)[-1]))
 
 
 def _is_hand_written(survey: Survey, story: int) -> bool:
-    """The whole page has few classes, or a theme wraps an article that has next to none."""
+    """Tell whether the whole page has few classes, or a theme wraps an article that has next to none."""
     page, article = survey.outline.containers[0], survey.outline.containers[story]
     is_whole = survey.has_title or article.tag in ("article", "main")
     return _count_classes(page) <= _MOST_CLASSES_IN_PAGE or (
@@ -115,14 +125,14 @@ def _is_named_frame(element: Element) -> bool:
 
 
 def _within(survey: Survey, marked: list[bool]) -> Flags:
-    """The blocks in any marked container."""
+    """Flag the blocks that lie in any marked container."""
     for number, parent in enumerate(survey.outline.container_parents):
         marked[number] = marked[number] or marked[parent]
     return np.asarray(np.array(marked)[survey.parents])
 
 
 def _is_flow(element: Element) -> bool:
-    """Markdown and text editors write such elements. A template names its own for what they do."""
+    """Tell whether Markdown or a text editor could have written an element. A template gives its own ones classes."""
     if element.tag not in _FLOW_TAGS:
         return False
     is_named = element.tag == "section" or not _TEXT_ROLES.issuperset(roles_of(element))
@@ -130,7 +140,7 @@ def _is_flow(element: Element) -> bool:
 
 
 def _flow_of(survey: Survey, homes: set[int]) -> Flags:
-    """The blocks that stand in these containers with no template's markup in between."""
+    """Flag the blocks that stand in these containers with no template's markup in between."""
     outline = survey.outline
     reached = np.zeros(len(outline.containers), dtype=bool)
     for number, container in enumerate(outline.containers):
@@ -141,7 +151,7 @@ def _flow_of(survey: Survey, homes: set[int]) -> Flags:
 
 
 def _homes(survey: Survey, kept: Flags) -> set[int]:
-    """The template's containers that hold much of the kept text."""
+    """Return the template's containers that hold much of the kept text."""
     outline = survey.outline
     home_of = np.arange(len(outline.containers))
     for number, container in enumerate(outline.containers):
@@ -152,6 +162,7 @@ def _homes(survey: Survey, kept: Flags) -> set[int]:
 
 
 def _companions(survey: Survey, kept: Flags) -> Flags:
+    """Flag the flow that shares a home with the kept text, except for legal notes, pleas and links to other stories."""
     homes = _homes(survey, kept)
     flow = _flow_of(survey, homes) & (survey.sizes > 0)
     flow &= survey.positions >= survey.title_at

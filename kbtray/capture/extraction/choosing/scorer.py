@@ -1,4 +1,4 @@
-"""How likely each block is to be content, by a small ensemble of boosted decision trees."""
+"""This module estimates how likely each block is to be content, with a small ensemble of boosted decision trees."""
 
 import json
 from dataclasses import dataclass
@@ -17,7 +17,10 @@ DEPTH = 5
 
 @dataclass(frozen=True)
 class Scorer:
-    """Every tree is complete and stored level by level, so the children of node i are 2i + 1 and 2i + 2."""
+    """A Scorer holds the trained trees, and runs them with NumPy alone.
+
+    Every tree is complete and stored level by level, so the children of node i are 2i + 1 and 2i + 2.
+    """
 
     features: list[str]
     splits: list[list[int]]  # positions in `features`
@@ -29,6 +32,7 @@ class Scorer:
         return [np.array(part) for part in (self.splits, self.thresholds, self.leaves)]
 
     def score(self, features: dict[str, Column]) -> Column:
+        """Return each block's probability of being content. Blocks go through in batches, to bound the memory."""
         table = np.stack([features[name] for name in self.features])
         splits, thresholds, leaves = self._arrays
         trees = np.arange(len(splits))[:, None]

@@ -1,4 +1,4 @@
-"""Chooses a page's content. The scorer judges text block by block, and the rules here make a whole of it."""
+"""This module chooses a page's content. The scorer judges each block alone, and the rules here mend the result."""
 
 import numpy as np
 
@@ -12,11 +12,11 @@ from kbtray.capture.extraction.cleaning.footnotes import find_footnotes
 from kbtray.capture.extraction.dom import Element
 from kbtray.capture.extraction.metadata import Metadata
 
-_LIKELY, _DOUBTFUL, _SLIGHT, _UNLIKELY = 0.5, 0.3, 0.2, 0.1
+_LIKELY, _DOUBTFUL, _SLIGHT, _UNLIKELY = 0.5, 0.3, 0.2, 0.1  # thresholds on a block's score
 
 
 def keep_content(body: Element, metadata: Metadata, url: str) -> None:
-    """Remove everything else from a cleaned body."""
+    """Remove everything but the content from a cleaned body."""
     survey = Survey(body, metadata, url)
     if not survey.blocks:
         return
@@ -28,13 +28,14 @@ def keep_content(body: Element, metadata: Metadata, url: str) -> None:
         left = [pictures_alone(survey, kept, int(position))] if pictures[position] else []
         dom.become(survey.blocks[position], "div")
         survey.blocks[position].extend(left)
-    # What is left of a container that keeps nothing would still be an empty bullet or quote.
+    # A container that keeps nothing is cleared, or it would still show as an empty bullet or quote.
     for number in np.flatnonzero(survey.sum_in_containers(kept | pictures) == 0)[::-1]:
         survey.outline.containers[number].clear(keep_tail=True)
     # A list item or quote around all of the text is the page's layout.
-    for number in survey.containers_around(*np.flatnonzero(kept)) if kept.sum() > 1 else ():
-        if (container := survey.outline.containers[number]).tag in ("li", "blockquote"):
-            container.tag = "div"
+    if kept.sum() > 1:
+        for number in survey.containers_around(*np.flatnonzero(kept)):
+            if (container := survey.outline.containers[number]).tag in ("li", "blockquote"):
+                container.tag = "div"
 
 
 def _choose_text(survey: Survey, scores: Column) -> Flags:
@@ -51,6 +52,7 @@ def _choose_text(survey: Survey, scores: Column) -> Flags:
 
 
 def _close_gaps(survey: Survey, scores: Column, kept: Flags) -> Flags:
+    """Add the doubtful blocks, code, tables and headings that stand among the kept ones or introduce them."""
     main, between = survey.inside(_main_container(survey, scores)), span_of(kept)
     # Few blocks in the middle of a text are foreign to it, so less certainty is enough there.
     share_of_kind = np.bincount(survey.kinds, kept * survey.sizes) / (
@@ -59,7 +61,7 @@ def _close_gaps(survey: Survey, scores: Column, kept: Flags) -> Flags:
     is_like_text = (share_of_kind[survey.kinds] > 0.7) & (survey.linked < 0.5)
     is_lone_gap = _precedes(survey, kept) & np.roll(kept, 1)
     kept |= between & (is_like_text | is_lone_gap) & (scores > _DOUBTFUL)
-    # Whole sentences there, such as a list's items or the answers to questions, are worse lost than kept.
+    # Losing a whole sentence there, such as a list's item or an answer, is worse than keeping a stray one.
     is_aside = np.any([survey.roles[role] < 0.2 for role in ("caption", "promotion")], axis=0)
     kept |= main & between & (survey.prose > 0.7) & ~is_aside & (scores > _SLIGHT)
     if survey.is_manual:
@@ -81,7 +83,7 @@ def _has_header(survey: Survey) -> Flags:
 
 
 def _precedes(survey: Survey, flags: Flags) -> Flags:
-    """Whether the next block that has text is flagged."""
+    """Flag each block for which the next block with text is flagged."""
     with_text = np.flatnonzero(survey.sizes)
     return np.asarray(
         np.append(flags[with_text], False)[np.searchsorted(with_text, survey.positions, "right")]
@@ -89,13 +91,13 @@ def _precedes(survey: Survey, flags: Flags) -> Flags:
 
 
 def _main_container(survey: Survey, scores: Column) -> int:
-    """The smallest container that holds the most content and the least else."""
+    """Return the smallest container that holds the most content and the least of anything else."""
     gains = survey.sum_in_containers((scores - _DOUBTFUL) * survey.sizes)
     return len(gains) - 1 - int(np.argmax(gains[::-1]))
 
 
 def _teasers(survey: Survey, scores: Column) -> Flags:
-    """Openings of other stories, which read as prose but stand in a row of small cards away from the title."""
+    """Flag the openings of other stories. They read as prose, but stand in small cards away from the title."""
     following = (scores > _LIKELY) & (survey.sizes > 80) & (survey.positions > survey.title_at)
     if not survey.has_title or survey.is_thread or survey.is_manual or not following.any():
         return np.zeros(len(scores), dtype=bool)
@@ -107,7 +109,7 @@ def _teasers(survey: Survey, scores: Column) -> Flags:
 
 
 def _replies(survey: Survey) -> Flags:
-    """Text in what the page calls a reply's body, however short, but for signatures and buttons."""
+    """Flag the text in what the page calls a reply's body, however short, except for signatures and buttons."""
     reply = survey.roles["reply"]
     is_trimming = np.any(
         [survey.roles[role] <= reply for role in ("byline", "social", "footer", "header")], axis=0
@@ -116,7 +118,7 @@ def _replies(survey: Survey) -> Flags:
 
 
 def _overview(survey: Survey, kept: Flags) -> Flags:
-    """A manual's overview page is mostly links, and they are its content."""
+    """Return the whole main part of a manual's page if little of it was kept. An overview's links are its content."""
     for number in survey.containers_around(int(np.argmax(kept * survey.sizes)))[::-1]:
         container = survey.outline.containers[number]
         if container.tag in ("article", "main") or container.get("role") == "main":
@@ -129,6 +131,7 @@ def _overview(survey: Survey, kept: Flags) -> Flags:
 
 
 def _footnotes_of(survey: Survey, kept: Flags) -> Flags:
+    """Flag the footnotes that the kept blocks refer to."""
     chosen = {block for block, is_kept in zip(survey.blocks, kept, strict=True) if is_kept}
     footnotes = find_footnotes(survey.outline.containers[0])
     notes = [note for mark, note in footnotes.items() if not chosen.isdisjoint(mark.iterancestors())]

@@ -1,4 +1,4 @@
-"""A page's blocks, with the measurements that both the scorer and the rules after it use."""
+"""This module measures a page's blocks, for both the scorer and the rules that follow it."""
 
 import re
 from collections.abc import Hashable, Iterable
@@ -12,32 +12,33 @@ from kbtray.capture.extraction.dom import Element, letters_of
 from kbtray.capture.extraction.metadata import Metadata
 from kbtray.capture.extraction.vocabulary import MANUAL_ADDRESS, PHRASES, ROLES, THREAD_ADDRESS, roles_of
 
-# One value for each block, or for each container.
+# Each of these arrays has one value for each block, or one for each container.
 Column = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
 _PUNCTUATION = re.compile(r"[.,;!?](?: |$)|[。，；！？、]")
-_UNNAMED = 2.0
+_UNNAMED = 2.0  # stands in `Survey.roles` for a role that no element around the block is named for
 
 
 def size_of(text: str) -> int:
-    # Bytes weigh a Chinese character as three letters, which is about what it says.
+    """Return a text's size in bytes. A Chinese character counts as three letters, and says about as much."""
     return len(text.encode())
 
 
 def group_numbers(keys: Iterable[Hashable]) -> Indices:
+    """Return a number for each key, such that equal keys get the same number."""
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.intp)
 
 
 def running_sum(values: Column | Flags) -> Column:
-    """Item i is the sum of the values before i, so there is one item more than there are values."""
+    """Return the sum of the values before each position, and the total as one more item."""
     return np.concatenate([[0.0], np.cumsum(values)])
 
 
 def span_of(flags: Flags) -> Flags:
-    """Everything from the first flagged block to the last."""
+    """Flag everything from the first flagged block to the last."""
     return np.asarray(np.maximum.accumulate(flags) & np.maximum.accumulate(flags[::-1])[::-1])
 
 
@@ -46,6 +47,19 @@ def _style(element: Element) -> tuple[str, str]:
 
 
 class Survey:
+    """A Survey holds the measurements of one page. Most have one value for each block:
+
+    - `texts`, `letters` and `edges` are its text, the letters of its opening, and its start and end in lower case.
+    - `says[name]` is whether it contains one of the `PHRASES`.
+    - `sizes` is its size in bytes, `marks` its count of punctuation, and `linked` the share of it that is links.
+    - `prose` runs from 0 to 1, and is high for long, punctuated text without links.
+    - `parents` is its container, and `levels` are its three nearest containers that hold more text.
+    - `kinds` is a number that it shares with blocks of the same markup.
+    - `roles[role]` is small if a small element around it is named for that role (see `_role_shares`).
+
+    `starts` and `ends` give each container's range of blocks. `title_at` is the block that shows the title, or 0.
+    """
+
     def __init__(self, body: Element, metadata: Metadata, url: str) -> None:
         self.metadata = metadata
         self.is_thread = metadata.is_thread or bool(THREAD_ADDRESS.search(url))
@@ -78,21 +92,25 @@ class Survey:
         return np.array([block.tag in tags for block in self.blocks], dtype=bool)
 
     def named(self, role: str) -> Flags:
+        """Flag the blocks that lie in an element named for this role, however large that element is."""
         return np.asarray(self.roles[role] < _UNNAMED)
 
     def share_within(self, *tags: str) -> Column:
+        """Return the share of each block's text that is inside these tags."""
         sizes = [sum(size_of(dom.text_of(part)) for part in block.iter(*tags)) for block in self.blocks]
         return np.asarray(np.minimum(np.array(sizes) / (self.sizes + 1e-6), 1))
 
     def sum_in_containers(self, values: Column | Flags) -> Column:
+        """Turn one value for each block into one sum for each container."""
         running = running_sum(values)
         return np.asarray(running[self.ends] - running[self.starts])
 
     def mean_in_containers(self, values: Column | Flags) -> Column:
+        """Turn one value for each block into one mean for each container, weighted by the blocks' sizes."""
         return self.sum_in_containers(values * self.sizes) / (self.sum_in_containers(self.sizes) + 1)
 
     def containers_around(self, *positions: int) -> Indices:
-        """Outermost first."""
+        """Return the containers that hold all of these blocks, outermost first."""
         return np.flatnonzero((self.starts <= min(positions)) & (max(positions) < self.ends))
 
     def inside(self, container: int) -> Flags:
@@ -101,7 +119,7 @@ class Survey:
         )
 
     def _wider_containers(self) -> list[Indices]:
-        """Each block's three nearest containers, passing over wrappers that add no text."""
+        """Return each block's three nearest containers, passing over wrappers that add no text."""
         sizes = self.sum_in_containers(self.sizes)
         wider = np.zeros(len(sizes), dtype=np.intp)
         for number, parent in enumerate(self.outline.container_parents):
@@ -110,7 +128,7 @@ class Survey:
         return [nearest, wider[nearest], wider[wider[nearest]]]
 
     def _alike_blocks(self) -> Indices:
-        """Blocks that one part of a template made, such as the paragraphs of every reply, share a number."""
+        """Give one number to the blocks that one part of a template made, such as the paragraphs of every reply."""
         styles = [_style(container) for container in self.outline.containers]
         above = self.outline.container_parents
         return group_numbers(
@@ -119,7 +137,7 @@ class Survey:
         )
 
     def _role_shares(self) -> Column:
-        """For each block and role, the share of the page's text in the nearest element named for that role.
+        """Return, for each block and role, the share of the page's text in the nearest element named for that role.
 
         A name on an element that holds most of the page, as in class="has-sidebar", says little.
         """

@@ -1,4 +1,4 @@
-"""Last touches to chosen content: the repeated title and the interface's own words go."""
+"""This module makes the last cuts to chosen content: the repeated title, and the words of the site's interface."""
 
 import re
 from collections.abc import Iterator
@@ -38,15 +38,17 @@ def trim(content: Element, title: str) -> None:
     dom.remove_all(content, _repeated_code(content))
     for heading in list(content.iter(*dom.HEADINGS)):
         drop_controls(heading)
-    headings = content.xpath("(.//h1|.//h2|.//h3)[position()<=2]")
-    for heading in [
-        heading for heading in headings if letters_of(dom.raw_text(heading)) == letters_of(title)
-    ][:1]:
-        dom.remove(heading)
+    for heading in content.xpath("(.//h1|.//h2|.//h3)[position()<=2]"):
+        if letters_of(dom.raw_text(heading)) == letters_of(title):
+            dom.remove(heading)
+            break
 
 
 def _repeated_code(content: Element) -> Iterator[Element]:
-    """Some sites send a block twice in a row, and show one: light and dark, or with and without scripts."""
+    """Yield each block of code that repeats the one just before it.
+
+    Some sites send two and show one: light and dark, or with and without scripts.
+    """
     previous = ""
     for event, element in etree.iterwalk(content, events=("start", "end")):
         text = (element.text if event == "start" else element.tail) or ""

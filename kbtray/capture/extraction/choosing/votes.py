@@ -1,4 +1,4 @@
-"""Asks other extractors, which return plain text, how much of each block they would keep."""
+"""This module asks two other extractors, which return plain text, how much of each block they would keep."""
 
 import re
 from collections.abc import Iterator
@@ -11,11 +11,11 @@ from kbtray.capture.extraction.choosing.survey import Survey
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _OWN_TAG = re.compile(r"</?(?:run|tex)\b[^>]*>")
-_PIECE = 12
+_PIECE = 12  # characters
 
 
 def collect_votes(survey: Survey) -> dict[str, list[float]]:
-    """For each voter, the share of each block that it kept."""
+    """Return, for each extractor, the share of each block that it kept."""
     body = etree.tostring(survey.outline.containers[0], method="html", encoding="unicode")
     html = f"<html>{_OWN_TAG.sub('', body)}</html>"
     verdicts = {
@@ -27,9 +27,10 @@ def collect_votes(survey: Survey) -> dict[str, list[float]]:
 
 
 def _shares(texts: list[str], verdict: str) -> list[float]:
+    """Return the share of each text that occurs in an extractor's output, compared in pieces of 12 characters."""
     lines = {_NOT_LETTERS.sub("", line) for line in verdict.splitlines()} - {""}
     kept = _NOT_LETTERS.sub("", verdict)
-    # The blocks' pieces are held, and the verdict's only pass by, since it has twelve times as many.
+    # Only the blocks' pieces are stored. The output's start at every character, and would take far more memory.
     wanted = {piece for text in texts if text not in lines for piece in _pieces(text, _PIECE)}
     found = wanted.intersection(_pieces(kept, 1)) if wanted else wanted
 

@@ -1,4 +1,4 @@
-"""The one pass that every page and copied selection goes through before its content is chosen."""
+"""This module holds the cleaning pass that every page and every copied selection goes through."""
 
 import re
 
@@ -12,7 +12,7 @@ _NEVER_TEXT = (
     *("script", "style", "link", "meta", "title", "svg", "canvas", "iframe", "noframes", "noembed", "map"),
     *("video", "audio", "select", "datalist", "textarea", "input", "dialog", "rp", "rt"),
 )
-# Elements without an end tag that libxml2 does not know as such, so it puts what follows inside them.
+# WORKAROUND: libxml2 does not know that these have no end tag, and puts what follows inside them.
 _VOID = ("source", "track", "embed", "wbr")
 _HIDDEN_STYLE = re.compile(r"(?<![\w-])display\s*:\s*none", re.IGNORECASE)
 _INVISIBLE_STYLE = re.compile(r"(?<![\w-])visibility\s*:\s*hidden", re.IGNORECASE)
@@ -22,11 +22,12 @@ _FOR_SCREEN_READERS = re.compile(
 )
 _PERMALINK_SIGNS = ("§", "¶", "#", "🔗")
 _KEEPS_LINES = re.compile(r"white-space\s*:\s*(?:pre|break-spaces)")
-# Pages hide their whole body until a script has run. What is hidden and this large is not a menu.
+# Some pages hide their whole body until a script has run, so a hidden part with this share of the text is kept.
 _HIDDEN_BODY_SHARE = 0.55
 
 
 def clean(root: Element, base_url: str) -> None:
+    """Remove what a reader would not see as text, and give formulas, pictures and code one form each."""
     normalise_formulas(root)
     normalise_images(root, base_url)
     for box in root.xpath(".//li//input[@type='checkbox'][@disabled]"):
@@ -79,9 +80,10 @@ def _drop_hidden(root: Element) -> None:
 
 
 def _is_tab(element: Element) -> bool:
+    """Tell whether a hidden element is a tab that the reader could open, such as code in another language."""
     return element.get("role") == "tabpanel" or dom.has_descendant(element, "pre")
 
 
 def _is_content_button(button: Element) -> bool:
-    """An accordion's heading and a zoomable picture are buttons too."""
+    """Tell whether a button holds content, as an accordion's heading or a zoomable picture does."""
     return dom.has_ancestor(button, *dom.HEADINGS) or dom.has_descendant(button, "img", *dom.HEADINGS)

@@ -1,4 +1,4 @@
-"""Reduces the many ways of marking up a code block to `<pre lang="…">plain text</pre>`."""
+"""This module reduces the many ways of marking up a code block to `<pre lang="…">plain text</pre>`."""
 
 import re
 from itertools import islice
@@ -60,6 +60,7 @@ def _is_block_of_code(code: Element) -> bool:
 
 
 def _is_gutter(element: Element) -> bool:
+    """Tell whether an element is the margin that holds line numbers."""
     named = _GUTTER.search(element.get("class", ""))
     return bool(named and _ONLY_NUMBERS.fullmatch(dom.raw_text(element)))
 
@@ -70,7 +71,7 @@ def _counts_lines(element: Element) -> bool:
 
 
 def _drop_number_column(table: Element) -> None:
-    """Highlighters lay code out as a table with the line numbers in its first column."""
+    """Undo a table in which a highlighter has laid out code, with the line numbers in its first column."""
     rows = table.xpath("tr|tbody/tr")
     if not rows or any(len(row) != 2 for row in rows):
         return
@@ -91,6 +92,7 @@ def _drop_gutter_beside(pre: Element) -> None:
 
 
 def _language(pre: Element) -> str:
+    """Return the language that a block, its <code> or its nearest ancestors name, or ""."""
     holders = [*islice(pre.iter("code"), 1), pre, *islice(pre.iterancestors(), 5)]
     for holder in holders:
         classes = holder.get("class", "")
@@ -110,6 +112,7 @@ def _language(pre: Element) -> str:
 
 
 def _source(pre: Element) -> str:
+    """Return a block's plain text, with a newline wherever its markup begins or ends a line."""
     dom.remove_all(pre, (part for part in pre.iterdescendants() if _is_control(part) or _is_gutter(part)))
     has_breaks = "\n" in dom.raw_text(pre).strip()
     parts: list[str] = []
@@ -141,6 +144,7 @@ def _is_control(element: Element) -> bool:
 
 
 def _is_line(element: Element, has_breaks: bool) -> bool:
+    """Tell whether an element is one line of code. Inline elements count only in code that has no newlines."""
     if element.tag in ("div", "p", "li", "tr", "pre"):
         return True
     if has_breaks:

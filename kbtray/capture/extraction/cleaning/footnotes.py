@@ -1,4 +1,4 @@
-"""Finds footnotes, and turns them into `<noteref>` marks and `<note>` definitions."""
+"""This module finds footnotes, and turns them into `<noteref>` marks and `<note>` definitions."""
 
 import re
 from functools import cache
@@ -14,13 +14,11 @@ _LONGEST_NOTE = 3000
 
 
 def find_footnotes(root: Element) -> dict[Element, Element]:
-    """Each link that marks a footnote, with the note that it leads to."""
+    """Map each link that marks a footnote to the note that it leads to."""
     links = [link for link in root.xpath(".//a[contains(@href,'#')]") if _MARK.fullmatch(dom.text_of(link))]
-    targets = (
-        {element.get("id") or element.get("name"): element for element in root.xpath(".//*[@id]|.//a[@name]")}
-        if links
-        else {}
-    )
+    if not links:
+        return {}
+    targets = {each.get("id") or each.get("name"): each for each in root.xpath(".//*[@id]|.//a[@name]")}
     found: dict[Element, Element] = {}
     marked: set[Element] = set()
     could_be_note = cache(_could_be_note)
@@ -44,6 +42,7 @@ def _could_be_note(element: Element) -> bool:
 
 
 def normalise_footnotes(root: Element) -> None:
+    """Number the footnotes in reading order, drop their links back to the text, and move them to the end."""
     numbers: dict[Element, str] = {}
     for link, note in find_footnotes(root).items():
         number = numbers.setdefault(note, str(len(numbers) + 1))

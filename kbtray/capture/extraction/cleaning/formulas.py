@@ -1,4 +1,8 @@
-"""Reduces each formula, however many times the page renders it, to one `<tex>source</tex>`."""
+"""This module reduces each formula, however many times the page renders it, to one `<tex>source</tex>`.
+
+lxml keeps a text either as an element's `text` or as the `tail` after it. Here `owner` is that element, and `side`
+is the name of the attribute.
+"""
 
 import re
 from collections.abc import Iterator
@@ -42,7 +46,7 @@ _LITERAL = ("pre", "code", "script", "style", "tex", "textarea", "kbd", "tt")
 
 
 def normalise_formulas(root: Element) -> None:
-    """Runs before scripts and hidden elements are dropped, since they hold the sources."""
+    """Replace every formula with <tex>. Call this before scripts and hidden elements go, as they hold the sources."""
     for drawing in root.xpath(".//svg[.//*[@data-mml-node='math']]"):
         restore_mathml(drawing)
     for script in root.xpath(".//script[starts-with(@type,'math/')]"):
@@ -50,21 +54,27 @@ def normalise_formulas(root: Element) -> None:
     for element in root.xpath(".//*[@data-formula or @data-tex or @data-latex or @data-math]"):
         source = next(filter(None, map(element.get, _SOURCE_ATTRIBUTES)), "")
         if source and source not in ("true", "false") and not dom.has_ancestor(element, "math"):
-            _set(element, source, element.tag in dom.BLOCK_TAGS or source.rstrip().endswith("\\\\"))
+            _become_formula(
+                element, source, element.tag in dom.BLOCK_TAGS or source.rstrip().endswith("\\\\")
+            )
     for math in list(root.iter("math")):
         wrapper = _outermost_wrapper(math)
-        _set(wrapper, mathml_to_tex(math), math.get("display") == "block" or _is_displayed(wrapper))
+        _become_formula(
+            wrapper, mathml_to_tex(math), math.get("display") == "block" or _is_displayed(wrapper)
+        )
     for flattened in root.xpath(".//span[@class='katex-mathml']"):
         wrapper = _outermost_wrapper(flattened)
-        _set(wrapper, _source_after_glyphs(dom.raw_text(flattened)), _is_displayed(wrapper))
+        _become_formula(wrapper, _source_after_glyphs(dom.raw_text(flattened)), _is_displayed(wrapper))
     for image in list(root.iter("img")):
         _from_image(image)
     for holder in root.xpath(".//span[contains(@class,'math')]|.//div[contains(@class,'math')]"):
         match = None if len(holder) else _DELIMITED.fullmatch((holder.text or "").strip())
         if match:
-            _set(holder, *_delimited_source(match))
+            _become_formula(holder, *_delimited_source(match))
     _join_broken_formulas(root)
-    found = [(owner, side, list(_DELIMITED.finditer(text))) for owner, side, text in _marked_prose(root)]
+    found = [
+        (owner, side, list(_DELIMITED.finditer(text))) for owner, side, text in _texts_with_delimiters(root)
+    ]
     # On a page that plainly uses TeX, $a+b$ is a formula too. Elsewhere it may be money or a shell variable.
     uses_tex = sum(bool(_TEX_SIGNS.search(match[0])) for _, _, matches in found for match in matches) > 1
     for owner, side, matches in found:
@@ -72,7 +82,7 @@ def normalise_formulas(root: Element) -> None:
             _from_text(owner, side, formulas)
 
 
-def _set(element: Element, source: str, displayed: bool) -> None:
+def _become_formula(element: Element, source: str, displayed: bool) -> None:
     source = source.strip().removesuffix("\\\\").strip()
     if match := _DELIMITED.fullmatch(source):
         source = _delimited_source(match)[0]
@@ -101,6 +111,7 @@ def _outermost_wrapper(element: Element) -> Element:
 
 
 def _from_script(script: Element) -> None:
+    """Replace a formula that MathJax keeps in a <script>, and drop the renderings that stand before it."""
     while (rendering := script.getprevious()) is not None and _is_rendering(rendering):
         if (rendering.tail or "").strip():
             break
@@ -108,11 +119,14 @@ def _from_script(script: Element) -> None:
     source = script.text or ""
     if "mml" in script.get("type"):
         source = mathml_to_tex(dom.parse(source).find("body"))
-    _set(script, source, "display" in script.get("type"))
+    _become_formula(script, source, "display" in script.get("type"))
 
 
 def _source_after_glyphs(text: str) -> str:
-    """CSDN strips KaTeX's MathML to its text: the glyphs, and then the TeX source."""
+    """Return the TeX at the end of a flattened KaTeX formula.
+
+    WORKAROUND: CSDN strips KaTeX's MathML down to its text, which is the glyphs followed by the TeX source.
+    """
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     if len(lines) > 1:
         return lines[-1]
@@ -133,19 +147,20 @@ def _from_image(image: Element) -> None:
         return
     source = re.sub(r"<br ?/?>", " ", source)
     if source.strip():
-        _set(image, source, source.rstrip().endswith("\\\\"))
+        _become_formula(image, source, source.rstrip().endswith("\\\\"))
 
 
 def _delimited_source(match: re.Match[str]) -> tuple[str, bool]:
+    """Return the TeX between a match's delimiters, and whether it is displayed on a line of its own."""
     kind = match.lastgroup or ""
-    # Forums have one tag for both kinds of formula.
+    # Forums use [tex] for inline formulas as well as displayed ones.
     is_in_sentence = kind == "tag" and match[0] != match.string.strip()
     return match[kind], kind in _DISPLAYED and not is_in_sentence
 
 
 def _join_broken_formulas(root: Element) -> None:
-    """Editors turn the newlines inside a displayed formula into <br>."""
-    for owner, side, text in list(_marked_prose(root)):
+    """Rejoin displayed formulas whose newlines an editor has turned into <br>."""
+    for owner, side, text in list(_texts_with_delimiters(root)):
         if not _OPENER.search(_DELIMITED.sub("", text)) or getattr(owner, side) != text:
             continue
         following = owner.iterchildren() if side == "text" else owner.itersiblings()
@@ -161,8 +176,8 @@ def _join_broken_formulas(root: Element) -> None:
                 break
 
 
-def _marked_prose(root: Element) -> Iterator[tuple[Element, str, str]]:
-    """Each text outside code that may hold a formula, with the element whose "text" or "tail" it is."""
+def _texts_with_delimiters(root: Element) -> Iterator[tuple[Element, str, str]]:
+    """Yield the owner, side and content of each text outside code that may hold a formula."""
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         side = "text" if event == "start" else "tail"
@@ -173,14 +188,14 @@ def _marked_prose(root: Element) -> Iterator[tuple[Element, str, str]]:
 
 
 def _from_text(owner: Element, side: str, matches: list[re.Match[str]]) -> None:
-    """Formulas that a script would have typeset."""
+    """Replace the formulas in a text, which a script would have typeset in a browser."""
     text = matches[0].string
     setattr(owner, side, text[: matches[0].start()])
     ends = [*(match.start() for match in matches[1:]), len(text)]
     previous = owner if side == "tail" else None
     for match, end in zip(matches, ends, strict=True):
         formula = dom.make("tex")
-        _set(formula, *_delimited_source(match))
+        _become_formula(formula, *_delimited_source(match))
         formula.tail = text[match.end() : end]
         if previous is None:
             owner.insert(0, formula)

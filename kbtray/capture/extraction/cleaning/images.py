@@ -1,4 +1,4 @@
-"""Gives each picture its real address, and drops placeholders and tracking pixels."""
+"""This module gives each picture its real address, and drops placeholders and tracking pixels."""
 
 import re
 
@@ -36,6 +36,7 @@ _PLAYERS = re.compile(r"youtube(?:-nocookie)?\.com/embed|player\.(?:vimeo|bilibi
 
 
 def normalise_images(root: Element, base_url: str) -> None:
+    """Reduce each picture to a plain <img>, each emoji to its text, and each video or recording to a <player>."""
     placeholders = []
     for image in list(root.iter("img", "amp-img")):
         alt = " ".join(image.get("alt", "").split())
@@ -54,6 +55,7 @@ def normalise_images(root: Element, base_url: str) -> None:
 
 
 def _source(image: Element, base_url: str) -> str:
+    """Return a picture's best address, or "". Lazy-loading attributes come first, as `src` is then a placeholder."""
     holders = [image, *image.xpath("parent::picture/source")]
     sets = [_largest(value) for holder in holders for name in _SOURCE_SETS if (value := holder.get(name))]
     for address in filter(None, [*map(image.get, _LAZY_SOURCES), *sets[:1], image.get("src")]):
@@ -68,9 +70,10 @@ def _source(image: Element, base_url: str) -> str:
 
 
 def _largest(source_set: str) -> str:
-    candidates = (
-        _CANDIDATE.findall(source_set) if len(source_set) < 10_000 and "data:" not in source_set else []
-    )
+    """Return the address of the largest picture in a `srcset`."""
+    if len(source_set) >= 10_000 or "data:" in source_set:
+        return ""
+    candidates = _CANDIDATE.findall(source_set)
     return str(max(candidates, key=lambda candidate: float(candidate[1] or 1), default=[""])[0])
 
 
@@ -80,7 +83,7 @@ def _is_pixel(image: Element) -> bool:
 
 
 def _use_fallback(noscript: Element) -> None:
-    """A lazy picture often has a plain twin in <noscript>. Keep exactly one of the two."""
+    """Keep exactly one of a lazily loaded picture and the plain copy of it in <noscript>."""
     if not dom.has_descendant(noscript, "img") or dom.length_of(noscript):
         return
     neighbours = [element for element in (noscript.getprevious(), noscript.getnext()) if element is not None]

@@ -1,4 +1,4 @@
-"""TeX for a MathML formula."""
+"""This module translates MathML formulas into TeX."""
 
 import re
 import unicodedata
@@ -26,7 +26,7 @@ _SYMBOLS = str.maketrans(
 
 
 def mathml_to_tex(math: Element) -> str:
-    """The author's own TeX where the formula carries it, and a translation of the layout otherwise."""
+    """Return the author's own TeX if the formula carries it, and otherwise a translation of its layout."""
     for annotation in math.iter("annotation"):
         if "tex" in annotation.get("encoding", "").lower():
             return dom.raw_text(annotation)
@@ -60,7 +60,10 @@ def _translate(element: Element, parts: list[str]) -> str:
 
 
 def restore_mathml(drawing: Element) -> None:
-    """MathJax's SVG, the only form of formula that WeChat allows, still names its nodes and characters."""
+    """Turn a formula that MathJax drew as SVG back into MathML.
+
+    WeChat allows formulas in no other form. The drawing still names its nodes and characters.
+    """
     for part in reversed(list(drawing.iterdescendants())):
         kind, code = part.get("data-mml-node", ""), part.get("data-c", "")
         if re.fullmatch(r"[0-9A-Fa-f]{2,5}", code):
@@ -78,5 +81,6 @@ def restore_mathml(drawing: Element) -> None:
 
 
 def _height(part: Element) -> float:
+    """Return how far a part is shifted upwards, which tells a subscript from a superscript."""
     shift = re.search(r"translate\([^,]*, ?(-?\d+)", part.get("transform", ""))
     return float(shift[1]) if shift else 0

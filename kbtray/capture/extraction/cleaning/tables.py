@@ -1,4 +1,4 @@
-"""Tells tables of data from tables used for layout, and squares the former off for Markdown."""
+"""This module tells tables of data from tables used for layout, and makes the former rectangular for Markdown."""
 
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.dom import Element
@@ -27,7 +27,7 @@ def holds_data(table: Element) -> bool:
 
 
 def normalise_tables(root: Element) -> None:
-    """Afterwards every table is `table > tr > td` with rows of one length, and all others are `div`s."""
+    """Turn each table of data into `table > tr > td` with rows of one length, and every other table into `div`s."""
     tables = [(table, holds_data(table)) for table in root.iter("table")]
     squared = {table for table, is_data in tables if is_data and _square_off(table)}
     for part in list(root.iter("table", "thead", "tbody", "tfoot", "tr", "td", "th", "caption")):
@@ -41,6 +41,7 @@ def _span(cell: Element, name: str) -> int:
 
 
 def _square_off(table: Element) -> bool:
+    """Rebuild a table without merged cells, empty rows or empty columns. Return False if it cannot be a table."""
     rows = _rows(table)
     budget = _MOST_GROWTH * sum(map(len, rows))
     grid: dict[tuple[int, int], Element | None] = {}
@@ -54,7 +55,7 @@ def _square_off(table: Element) -> bool:
                 if len(grid) > budget:
                     return False
             grid[y, x] = cell
-    filled = [place for place, cell in grid.items() if cell is not None and _has_content(cell)]
+    filled = [place for place, cell in grid.items() if cell is not None and dom.has_content(cell)]
     columns, lines = sorted({x for _, x in filled}), sorted({y for y, _ in filled})
     if len(columns) < 2 or len(columns) * len(lines) > budget:
         return False
@@ -68,10 +69,6 @@ def _square_off(table: Element) -> bool:
     table.addprevious(rest)
     table.extend(new_rows)
     return True
-
-
-def _has_content(cell: Element) -> bool:
-    return bool(dom.length_of(cell)) or dom.has_descendant(cell, "img")
 
 
 def _cell(cell: Element | None) -> Element:

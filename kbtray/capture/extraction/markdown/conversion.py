@@ -1,4 +1,8 @@
-"""The one step from HTML to Markdown."""
+"""This module converts HTML to Markdown with markdownify. Nothing else in kbtray does that.
+
+markdownify calls `convert_<tag>` for each element, with the Markdown of its children as `text`. Besides the
+ancestors' names, `parent_tags` holds "_inline" inside a heading or a table cell, and "_noformat" inside code.
+"""
 
 import re
 from collections.abc import Callable
@@ -19,17 +23,17 @@ from kbtray.text.inert import inert
 _INVISIBLE = re.compile("[\u200b\ufeff\xad]")
 _SPACE = re.compile(r"[^\S\u3000]+")
 _WRAPPED_CHINESE = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])[ \t]*\n\s*(?=[\u3000-\u9fff\uff00-\uffef])")
-# A stand-in for <br>, until it is known whether text follows on the same paragraph.
+# This stands in for <br>, until it is known whether more text follows in the same paragraph.
 _BREAK = "\x07"
 _BREAKS = re.compile(r"[\x07\n](?:[ \u3000]*[\x07\n])+(?:(?<=\x07)[ \u3000]+)?")
 _LONE_BREAK = re.compile(r" ?\x07[ \u3000]*")
-# Holds a blank line of code open while the blank lines between paragraphs are merged.
+# This stands in for a blank line of code, which would otherwise be merged like those between paragraphs.
 _BLANK_CODE_LINE = "\x08"
 _EDGES = re.compile(r"([\s\x07]*)(.*[^\s\x07])?(.*)", re.DOTALL)
 
 
 def to_markdown(content: Element, base_url: str) -> str:
-    """Markdown for the children of a cleaned element, which is used up."""
+    """Return the Markdown for the children of a cleaned element. The element is altered, so do not use it again."""
     content.tag = "div"
     simplify(content, base_url)
     converter = _Converter(heading_style="atx", bullets="-")
@@ -38,18 +42,20 @@ def to_markdown(content: Element, base_url: str) -> str:
 
 
 def _settle_breaks(text: str) -> str:
-    """One <br> is a line break, several end the paragraph, and those at its edge mean nothing."""
+    """Write out each <br>. One is a line break, several end the paragraph, and those at its edges are dropped."""
     return _LONE_BREAK.sub("  \n", _BREAKS.sub("\n\n", _edges(text)[1]))
 
 
 def _edges(text: str) -> tuple[str, str, str]:
-    """The white space before, the text itself, and the white space after."""
+    """Split a text into the white space before it, the text itself, and the white space after it."""
     match = _EDGES.match(text)
     assert match
     return match[1], match[2] or "", match[3]
 
 
 def _emphasis(tag: str, stand_ins: str) -> Callable[..., str]:
+    """Make the converter for one kind of emphasis. It writes stand-ins, which `write_emphasis` later replaces."""
+
     def convert(self: MarkdownConverter, el: Tag, text: str, parent_tags: set[str]) -> str:
         is_heading = "_inline" in parent_tags and "td" not in parent_tags
         if tag in parent_tags or "_noformat" in parent_tags or (is_heading and tag == "strong"):
@@ -79,16 +85,19 @@ def _starts_line(node: Any) -> bool:
 
 
 def _opens_bracket(node: Any) -> bool:
+    """Tell whether a node's Markdown starts with "[", which an "!" before it would turn into a picture."""
     while isinstance(node, Tag) and node.name in ("strong", "em", "del", "sup", "sub"):
         node = next(node.children, None)
     return isinstance(node, Tag) and node.name in ("a", "noteref", "player")
 
 
-def _hang(marker: str, text: str, width: int) -> str:
+def _hanging_indent(marker: str, text: str, width: int) -> str:
     return marker + indent(text, " " * width)[width:]
 
 
 class _Converter(MarkdownConverter):
+    """This converter escapes text by its context, and knows the elements that cleaning has made."""
+
     convert_strong = _emphasis("strong", escaping.STRONG)
     convert_em = _emphasis("em", escaping.EMPHASIS)
     convert_del = _emphasis("del", escaping.STRUCK)
@@ -161,14 +170,14 @@ class _Converter(MarkdownConverter):
             return ""
         marker = "- "
         if el.parent.name == "ol":
-            # Counted here, since markdownify counts an item's elder siblings again for every item.
+            # WORKAROUND: markdownify recounts the earlier items for each item, which takes quadratic time.
             start = el.parent.get("start", "")
             number = int(el.parent.get("next") or (start if start.isdecimal() and len(start) < 8 else 1))
             el.parent["next"] = str(number + 1)
             marker = f"{number}. "
         if "_inline" in parent_tags:
             return f"{_BREAK}{marker}{text}{_BREAK}"
-        return f"\n{_hang(marker, _settle_breaks(text), len(marker))}\n"
+        return f"\n{_hanging_indent(marker, _settle_breaks(text), len(marker))}\n"
 
     def convert_task(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         return f"[{'x' if el.get('done') == 'x' else ' '}] "
@@ -207,7 +216,7 @@ class _Converter(MarkdownConverter):
         return f"\n\n{fence}{el.get('lang', '')}\n{text}\n{fence}\n\n"
 
     def convert_tex(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        # A viewer without math shows the source as Markdown. These spaces mean nothing to TeX.
+        # A viewer without math reads the source as Markdown. These spaces defuse tags and links, and TeX ignores them.
         text = re.sub(r"<(?=[A-Za-z/!?])|\](?=[(:])", r"\g<0> ", text).replace("`", "'")
         text = re.sub(r"(?<!\\)\$", "", text).strip().rstrip("\\")
         if not text or "_noformat" in parent_tags:
@@ -233,7 +242,7 @@ class _Converter(MarkdownConverter):
         return f"[^{el['number']}]"
 
     def convert_note(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        return "\n\n" + _hang(f"[^{el['number']}]: ", _settle_breaks(text), 4) + "\n\n"
+        return "\n\n" + _hanging_indent(f"[^{el['number']}]: ", _settle_breaks(text), 4) + "\n\n"
 
     def convert_td(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         lines = (line.strip() for line in text.replace("|", "\\|").replace("\n", " ").split(_BREAK))

@@ -1,4 +1,4 @@
-"""Reduces cleaned HTML to the few elements that Markdown can express."""
+"""This module reduces cleaned HTML to the few elements that Markdown can express."""
 
 import re
 from urllib.parse import parse_qs, urlsplit
@@ -16,8 +16,9 @@ _SYNONYMS = {
     "tt": "code",
     "kbd": "code",
     "samp": "code",
+    "menu": "ul",
+    "dir": "ul",
 }
-_SYNONYMS |= {"menu": "ul", "dir": "ul"}
 _BLOCKS = frozenset(
     [*dom.HEADINGS, "p", "div", "blockquote", "ul", "ol", "li", "pre", "hr", "table", "tr", "td", "note"]
 )
@@ -29,14 +30,14 @@ _OUTLINK_GATES = re.compile(
     r"https?://(?:link\.(?:zhihu\.com|juejin\.(?:cn|im)|csdn\.net)|links?\.jianshu\.com|sspai\.com/link)\b"
 )
 _UNWRAP = "unwrap"
-# markdownify recurses, so anything deeper loses its tags and keeps its text.
+# WORKAROUND: markdownify recurses, and would overflow the stack. So deeper elements lose their tags, not their text.
 _DEEPEST = 60
 
 
 def simplify(root: Element, base_url: str) -> None:
     normalise_footnotes(root)
     normalise_tables(root)
-    # Children come first, so each element knows what it holds.
+    # The loop visits children before their parents, so that these sets are complete when a parent needs them.
     holding_blocks: set[Element] = set()
     filled: set[Element] = set()
     for element in reversed(list(root.iterdescendants())):
@@ -61,6 +62,7 @@ def simplify(root: Element, base_url: str) -> None:
 
 
 def _rename(element: Element, base_url: str, holds_blocks: bool, has_content: bool) -> None:
+    """Give an element the tag that Markdown has for it, or mark it to be unwrapped."""
     tag = _SYNONYMS.get(element.tag, element.tag)
     if tag in ("span", "strong") and (weight := _BOLD.search(element.get("style", ""))):
         tag = "strong" if weight[1] else "span"
@@ -83,6 +85,7 @@ def _only_wraps(element: Element) -> bool:
 
 
 def _destination(address: str, base_url: str) -> str:
+    """Return a link's absolute address, taken out of any site's redirect page. A link within the page gives ""."""
     if not address or address.startswith("#"):
         return ""
     address = dom.absolute(address, base_url, ("http", "https", "mailto", "ftp"))

@@ -1,6 +1,6 @@
-"""Shows an lxml tree to markdownify, which reads BeautifulSoup's, one block at a time.
+"""This module shows an lxml tree to markdownify as the BeautifulSoup tree that it expects.
 
-A whole page as a soup takes a kilobyte for each element.
+WORKAROUND: BeautifulSoup takes a kilobyte of memory for each element, so only one block is converted at a time.
 """
 
 from collections.abc import Iterator
@@ -13,7 +13,11 @@ from kbtray.capture.extraction.dom import BLOCK_TAGS, Element
 
 
 class LazyTag(Tag):
-    """A block has its contents only while it is open. Other elements have theirs for their neighbours to see."""
+    """A LazyTag is a BeautifulSoup tag that is filled from an lxml element.
+
+    A block has its contents only inside `opened`. An inline element has them from the start, since its neighbours
+    look at them.
+    """
 
     def __init__(self, element: Element) -> None:
         super().__init__(name=element.tag, attrs=dict(element.items()))
@@ -30,7 +34,10 @@ class LazyTag(Tag):
             self.contents = []
 
     def find_parent(self, *_: Any, **__: Any) -> None:
-        """markdownify searches for a <pre> around every element, and the clean-up has left none in one."""
+        """Find nothing, at no cost.
+
+        WORKAROUND: markdownify searches for a <pre> around every element, and cleaning has left no element in one.
+        """
 
     def _fill(self) -> None:
         nodes: list[Any] = [NavigableString(self.element.text)] if self.element.text else []

@@ -1,78 +1,53 @@
-"""Short rules for the big platforms and for common forum and documentation engines."""
+"""This package holds short rules for the big platforms, and for common forum and documentation engines.
 
-from collections.abc import Callable
+To add one, write a module with an `ArticleRule` or a `ThreadRule`, as `csdn.py` and `v2ex.py` do, and give it a
+line in `RULES`. If CSS selectors are not enough, write a function as `weibo.py` does.
+"""
 
-from kbtray.capture.extraction.sites import (
-    bbpress,
-    cnblogs,
-    csdn,
-    discourse,
-    discuz,
-    docusaurus,
-    flarum,
-    github,
-    hackernews,
-    invision,
-    juejin,
-    media,
-    mediawiki,
-    mkdocs,
-    mybb,
-    phpbb,
-    reddit,
-    smf,
-    sphinx,
-    stackexchange,
-    tieba,
-    v2ex,
-    vanilla,
-    vbulletin,
-    vitepress,
-    wechat,
-    weibo,
-    xenforo,
-    xiaohongshu,
-    zhihu,
-)
 from kbtray.capture.extraction.sites.rule import SiteContent, SitePage
+from kbtray.core.loading import load
 
-_PLATFORMS = (
-    zhihu.ARTICLE,
-    zhihu.THREAD,
-    csdn.ARTICLE,
-    juejin.ARTICLE,
-    cnblogs.ARTICLE,
-    github.THREAD,
-    github.FILE,
-    v2ex.THREAD,
-    tieba.THREAD,
-    hackernews.THREAD,
-    reddit.THREAD,
-)
-_FORUMS = (
-    bbpress.THREAD,
-    discourse.THREAD,
-    discuz.THREAD,
-    flarum.THREAD,
-    invision.THREAD,
-    mybb.THREAD,
-    phpbb.THREAD,
-    smf.THREAD,
-    stackexchange.THREAD,
-    vanilla.THREAD,
-    vbulletin.THREAD,
-    xenforo.THREAD,
-)
-_DOCUMENTATION = (docusaurus.ARTICLE, mediawiki.ARTICLE, mkdocs.ARTICLE, sphinx.ARTICLE, vitepress.ARTICLE)
-_RULES: tuple[Callable[[SitePage], SiteContent | None], ...] = (
-    wechat.read,
-    xiaohongshu.read,
-    weibo.read,
-    media.read,
-    *(layout.read for layout in (*_PLATFORMS, *_FORUMS, *_DOCUMENTATION)),
+# Each line is "module:function", for a function from a SitePage to a SiteContent or None. They are tried in order.
+RULES = (
+    # These platforms are known by their addresses.
+    "wechat:read",
+    "xiaohongshu:read",
+    "weibo:read",
+    "media:read",
+    "zhihu:ARTICLE.read",
+    "zhihu:THREAD.read",
+    "csdn:ARTICLE.read",
+    "juejin:ARTICLE.read",
+    "cnblogs:ARTICLE.read",
+    "github:THREAD.read",
+    "github:FILE.read",
+    "v2ex:THREAD.read",
+    "tieba:THREAD.read",
+    "hackernews:THREAD.read",
+    "reddit:THREAD.read",
+    # These forum engines run on many sites, and are known by their markup.
+    "bbpress:THREAD.read",
+    "discourse:THREAD.read",
+    "discuz:THREAD.read",
+    "flarum:THREAD.read",
+    "invision:THREAD.read",
+    "mybb:THREAD.read",
+    "phpbb:THREAD.read",
+    "smf:THREAD.read",
+    "stackexchange:THREAD.read",
+    "vanilla:THREAD.read",
+    "vbulletin:THREAD.read",
+    "xenforo:THREAD.read",
+    # These documentation engines are also known by their markup.
+    "docusaurus:ARTICLE.read",
+    "mediawiki:ARTICLE.read",
+    "mkdocs:ARTICLE.read",
+    "sphinx:ARTICLE.read",
+    "vitepress:ARTICLE.read",
 )
 
 
 def read(page: SitePage) -> SiteContent | None:
-    """The first rule's finding. A rule that finds nothing leaves the page as it was, for the general path."""
-    return next(filter(None, (rule(page) for rule in _RULES)), None)
+    """Return what the first rule to fit the page finds. A rule that returns None must leave the page unchanged."""
+    results = (load(f"{__package__}.{rule}")(page) for rule in RULES)
+    return next(filter(None, results), None)

@@ -1,4 +1,4 @@
-"""bbPress forums."""
+"""This rule reads bbPress forums."""
 
 from kbtray.capture.extraction.sites.rule import ThreadRule
 

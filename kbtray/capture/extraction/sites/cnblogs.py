@@ -1,4 +1,4 @@
-"""cnblogs posts."""
+"""This rule reads cnblogs posts."""
 
 from kbtray.capture.extraction.sites.rule import ArticleRule
 

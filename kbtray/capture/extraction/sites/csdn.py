@@ -1,4 +1,4 @@
-"""CSDN blogs."""
+"""This rule reads CSDN blogs."""
 
 from kbtray.capture.extraction.sites.rule import ArticleRule
 

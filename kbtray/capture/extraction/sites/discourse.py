@@ -1,4 +1,4 @@
-"""Discourse forums, both as served without scripts and as rendered."""
+"""This rule reads Discourse forums, both as served without scripts and as rendered."""
 
 from kbtray.capture.extraction.sites.rule import ThreadRule
 

@@ -1,4 +1,4 @@
-"""Discuz! forums."""
+"""This rule reads Discuz! forums."""
 
 from kbtray.capture.extraction.sites.rule import ThreadRule
 

@@ -1,4 +1,4 @@
-"""Documentation built with Docusaurus."""
+"""This rule reads documentation built with Docusaurus."""
 
 from kbtray.capture.extraction.sites.rule import ArticleRule
 

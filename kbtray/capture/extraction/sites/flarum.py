@@ -1,4 +1,4 @@
-"""Flarum forums, both as served without scripts and as rendered."""
+"""This rule reads Flarum forums, both as served without scripts and as rendered."""
 
 from kbtray.capture.extraction.sites.rule import ThreadRule
 

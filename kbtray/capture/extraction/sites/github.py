@@ -1,4 +1,4 @@
-"""GitHub: issues, pull requests and discussions, and rendered files such as a README."""
+"""These rules read GitHub's issues, pull requests and discussions, and rendered files such as a README."""
 
 from kbtray.capture.extraction.sites.rule import ArticleRule, ThreadRule
 

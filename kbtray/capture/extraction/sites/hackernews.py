@@ -1,4 +1,4 @@
-"""Hacker News discussions."""
+"""This rule reads Hacker News discussions."""
 
 from kbtray.capture.extraction.sites.rule import ThreadRule
 

@@ -1,4 +1,4 @@
-"""Invision Community forums."""
+"""This rule reads Invision Community forums."""
 
 from kbtray.capture.extraction.sites.rule import ThreadRule
 

@@ -1,4 +1,4 @@
-"""Juejin articles."""
+"""This rule reads Juejin articles."""
 
 from kbtray.capture.extraction.sites.rule import ArticleRule
 

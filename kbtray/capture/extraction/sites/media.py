@@ -1,4 +1,4 @@
-"""Videos, podcasts and short posts, whose pages describe them in their metadata."""
+"""This rule reads videos, podcasts and short posts, whose pages describe them in their metadata."""
 
 import re
 
@@ -19,7 +19,7 @@ def read(page: SitePage) -> SiteContent | None:
 
 
 def describe(page: SitePage) -> SiteContent | None:
-    """None for an empty shell, which has to be rendered first."""
+    """Return the page's picture and description as its content, or None if a browser must render the page first."""
     metadata = page.metadata
     youtube = page.script_value("var ytInitialPlayerResponse")
     bilibili = page.script_value("window.__INITIAL_STATE__") if page.is_on("bilibili.com") else None

@@ -1,4 +1,4 @@
-"""Wikipedia and other MediaWiki sites."""
+"""This rule reads Wikipedia and other MediaWiki sites."""
 
 from kbtray.capture.extraction.sites.rule import ArticleRule
 

@@ -1,4 +1,4 @@
-"""Documentation built with Material for MkDocs."""
+"""This rule reads documentation built with Material for MkDocs."""
 
 from kbtray.capture.extraction.sites.rule import ArticleRule
 

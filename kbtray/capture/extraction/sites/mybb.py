@@ -1,4 +1,4 @@
-"""MyBB forums."""
+"""This rule reads MyBB forums."""
 
 from kbtray.capture.extraction.sites.rule import ThreadRule
 

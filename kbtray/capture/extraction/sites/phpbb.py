@@ -1,4 +1,4 @@
-"""phpBB forums."""
+"""This rule reads phpBB forums."""
 
 from kbtray.capture.extraction.sites.rule import ThreadRule
 

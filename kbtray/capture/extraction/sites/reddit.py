@@ -1,4 +1,4 @@
-"""Reddit posts with their comments, in the old and the new design."""
+"""This rule reads Reddit posts with their comments, in the old and the new design."""
 
 from kbtray.capture.extraction.sites.rule import ThreadRule
 

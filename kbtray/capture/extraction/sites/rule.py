@@ -1,4 +1,4 @@
-"""What a site rule is given and gives back, and the shapes that most rules take."""
+"""This module defines what a site rule is given and returns, and the two shapes that most rules take."""
 
 import json
 import re
@@ -14,12 +14,14 @@ from kbtray.capture.extraction.titles import heading_text
 from kbtray.core.addresses import is_listed
 
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_SHORTEST_PROSE = 100
-_SHORTEST_ARTICLE = 1500
+_SHORTEST_PROSE = 100  # characters in a paragraph
+_SHORTEST_ARTICLE = 1500  # characters in all such paragraphs
 
 
 @dataclass(frozen=True)
 class SitePage:
+    """A SitePage is a parsed page that has not been cleaned yet, as each rule receives it."""
+
     root: Element
     html: str
     url: str
@@ -27,10 +29,11 @@ class SitePage:
     metadata: Metadata
 
     def is_on(self, *domains: str) -> bool:
+        """Tell whether the page is on one of these domains, or on a subdomain of one."""
         return is_listed(self.url, domains)
 
     def script_value(self, marker: str) -> Any:
-        """The JSON value that a script assigns after `marker`, or None."""
+        """Return the JSON value that a script assigns after `marker`, or None."""
         source = self.html.partition(marker)[2].partition("</script>")[0].lstrip(" =\n")
         for undefined in (":undefined", ",undefined", "[undefined"):
             source = source.replace(undefined, f"{undefined[0]}null")
@@ -42,7 +45,7 @@ class SitePage:
 
 @dataclass(frozen=True)
 class SiteContent:
-    """Fields left empty are filled from the page's metadata."""
+    """A SiteContent is what a rule has found. Fields left empty are filled from the page's metadata."""
 
     content: Element
     title: str = ""
@@ -62,33 +65,37 @@ def gather(parts: Iterable[Element]) -> Element:
 
 
 def paragraphs(text: str) -> Element:
+    """Return an element for a plain text, with its line breaks kept."""
     element = dom.make("p", text)
     break_lines(element)
     return element
 
 
 def pictures(addresses: Iterable[str]) -> list[Element]:
+    """Return a paragraph with a picture for each address that is not empty."""
     return [dom.make("p", children=[dom.make("img", src=address)]) for address in addresses if address]
 
 
 def opening_words(text: str) -> str:
-    """A title for a post that has none."""
+    """Return the start of a post's first sentence, as a title for a post that has none."""
     return text.strip().partition("\n")[0].partition("。")[0][:50]
 
 
 def dig(value: Any, *keys: str) -> Any:
+    """Return the value under these nested keys of some JSON, or None if any of them is missing."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
 def dig_text(value: Any, *keys: str) -> str:
+    """Return the string under these nested keys of some JSON, or "" if there is none."""
     text = dig(value, *keys)
     return dom.without_controls(text) if isinstance(text, str) else ""
 
 
 def _text(root: Element, css: str) -> str:
-    return next(filter(None, map(heading_text, dom.select(root, css))), "") if css else ""
+    return next(filter(None, map(heading_text, dom.select(root, css))), "")
 
 
 def _outermost(root: Element, css: str) -> list[Element]:
@@ -97,13 +104,13 @@ def _outermost(root: Element, css: str) -> list[Element]:
     return [element for element in found if among.isdisjoint(element.iterancestors())]
 
 
-def _has_content(element: Element) -> bool:
-    return bool(dom.length_of(element)) or dom.has_descendant(element, "img")
-
-
 @dataclass(frozen=True, kw_only=True)
 class ArticleRule:
-    """A kind of page, known by its domains or by a string in its source. Other fields are CSS selectors."""
+    """An ArticleRule says where the article is on one kind of page.
+
+    It fits a page that is on one of its `domains`, or whose HTML contains one of its `markers`. The other fields
+    are CSS selectors. `body` is the content, and `clutter` is what to remove from it.
+    """
 
     domains: tuple[str, ...] = ()
     markers: tuple[str, ...] = ()
@@ -118,13 +125,16 @@ class ArticleRule:
 
     def read(self, page: SitePage) -> SiteContent | None:
         bodies = _outermost(page.root, self.body) if self.fits(page) else []
-        if not any(map(_has_content, bodies)) or self._misses_article(page, bodies):
+        if not any(map(dom.has_content, bodies)) or self._misses_article(page, bodies):
             return None
         title, author, date = (_text(page.root, css) for css in (self.title, self.author, self.date))
         return SiteContent(self._without_clutter(gather(bodies)), title, author, iso_date(date))
 
     def _misses_article(self, page: SitePage, bodies: list[Element]) -> bool:
-        """An engine may run only the comments under an article, and then the general path does better."""
+        """Tell whether most of the page's prose lies outside the bodies that the rule found.
+
+        A forum engine may run only the comments under an article. Such a page does better without a rule.
+        """
         if page.is_on(*self.domains):
             return False
         inside = {paragraph for body in bodies for paragraph in body.iter("p")}
@@ -133,17 +143,16 @@ class ArticleRule:
         return prose > max(sum(map(dom.length_of, bodies)), _SHORTEST_ARTICLE)
 
     def _without_clutter(self, content: Element) -> Element:
-        if self.clutter:
-            dom.remove_all(content, dom.select(content, self.clutter))
+        dom.remove_all(content, dom.select(content, self.clutter))
         return content
 
 
 @dataclass(frozen=True, kw_only=True)
 class ThreadRule(ArticleRule):
-    """A discussion. `body`, `author` and `date` are looked for in each `post`, and replies are kept."""
+    """A ThreadRule reads a discussion with its replies. It looks for `body`, `author` and `date` in each `post`."""
 
     post: str
-    quote: str = ""
+    quote: str = ""  # quotations that are not marked up as <blockquote>
     attachments: str = ""  # the pictures that a post shows under its body
 
     def read(self, page: SitePage) -> SiteContent | None:
@@ -152,31 +161,31 @@ class ThreadRule(ArticleRule):
         posts = [post for post in posts if not dom.has_ancestor(post, "noscript")] or posts
         # Replies may lie inside the post that they answer, and one body may lie in two matches.
         by_body = {body: post for post in posts if (body := dom.first(post, self.body)) is not None}
-        if not any(map(_has_content, by_body)) or self._misses_article(page, list(by_body)):
+        if not any(map(dom.has_content, by_body)) or self._misses_article(page, list(by_body)):
             return None
-        for body, post in by_body.items() if self.attachments else ():
+        for body, post in by_body.items():
             body.extend([dom.make("p", children=[picture]) for picture in dom.select(post, self.attachments)])
-        said = [(body, *self._byline(post)) for body, post in by_body.items() if _has_content(body)]
+        entries = [(body, *self._byline(post)) for body, post in by_body.items() if dom.has_content(body)]
         title = _text(page.root, self.title)
         parts: list[Element] = []
-        for body, author, date in said:
+        for body, author, date in entries:
             byline = dom.make("p", children=[dom.make("strong", author)])
             byline[0].tail = f" {date}"
             parts += [dom.make("hr"), byline, body] if parts else [body]
         content = self._without_clutter(gather(parts))
-        for quote in dom.select(content, self.quote) if self.quote else ():
+        for quote in dom.select(content, self.quote):
             quote.tag = "blockquote"
-        _, author, date = said[0]
+        _, author, date = entries[0]
         return SiteContent(content, title, author, iso_date(date))
 
     def _byline(self, post: Element) -> tuple[str, str]:
-        stamps = dom.select(post, self.date) if self.date else []
+        stamps = dom.select(post, self.date)
         return _text(post, self.author), _date(stamps[0]) if stamps else ""
 
 
 def _date(stamp: Element) -> str:
-    """As the page shows it. A date like "6 days ago" would soon be wrong, so the day behind it stands in."""
+    """Return a post's date as the page shows it. "6 days ago" would soon be wrong, so the real day replaces it."""
     texts = (" ".join(text.split()).removeprefix("发表于 ").strip(",") for text in stamp.itertext())
     shown = filter(_YEAR.search, texts)
-    behind = (iso_date(text)[:10] for text in stamp.xpath(".//@datetime|.//@title"))
-    return next(filter(None, (*shown, *behind)), "")
+    in_attributes = (iso_date(text)[:10] for text in stamp.xpath(".//@datetime|.//@title"))
+    return next(filter(None, (*shown, *in_attributes)), "")

@@ -1,4 +1,4 @@
-"""Simple Machines forums."""
+"""This rule reads Simple Machines forums."""
 
 from kbtray.capture.extraction.sites.rule import ThreadRule
 

@@ -1,4 +1,4 @@
-"""Documentation built with Sphinx."""
+"""This rule reads documentation built with Sphinx."""
 
 from kbtray.capture.extraction.sites.rule import ArticleRule
 

@@ -1,4 +1,4 @@
-"""Stack Overflow and its sister sites: the question and its answers."""
+"""This rule reads a question and its answers on Stack Overflow and its sister sites."""
 
 from kbtray.capture.extraction.sites.rule import ThreadRule
 

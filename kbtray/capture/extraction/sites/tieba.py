@@ -1,4 +1,4 @@
-"""Baidu Tieba threads."""
+"""This rule reads Baidu Tieba threads."""
 
 from kbtray.capture.extraction.sites.rule import ThreadRule
 

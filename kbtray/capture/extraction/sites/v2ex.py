@@ -1,4 +1,4 @@
-"""V2EX topics."""
+"""This rule reads V2EX topics."""
 
 from kbtray.capture.extraction.sites.rule import ThreadRule
 

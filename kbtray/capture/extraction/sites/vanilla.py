@@ -1,4 +1,4 @@
-"""Vanilla forums."""
+"""This rule reads Vanilla forums."""
 
 from kbtray.capture.extraction.sites.rule import ThreadRule
 

@@ -1,4 +1,4 @@
-"""vBulletin forums, versions 3 to 6."""
+"""This rule reads vBulletin forums, versions 3 to 6."""
 
 from kbtray.capture.extraction.sites.rule import ThreadRule
 

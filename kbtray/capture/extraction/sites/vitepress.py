@@ -1,4 +1,4 @@
-"""Documentation built with VitePress."""
+"""This rule reads documentation built with VitePress."""
 
 from kbtray.capture.extraction.sites.rule import ArticleRule
 

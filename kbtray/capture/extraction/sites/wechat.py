@@ -1,4 +1,7 @@
-"""WeChat's official accounts: articles, reposts, text posts and picture posts."""
+"""This rule reads WeChat's official accounts: articles, reposts, text posts and picture posts.
+
+Most facts are in `window.cgiDataNew`, a JavaScript literal that is not valid JSON, so it is scanned for strings.
+"""
 
 import re
 from datetime import datetime, timedelta, timezone
@@ -18,17 +21,13 @@ _REMOVAL = re.compile(
     "删除|违规|无法查看|屏蔽|注销|迁移|不存在|已过期|参数错误|发送失败|deleted|violat|unavailable"
 )
 _CARDS = "mp-common-profile, mpprofile, mp-style-type, .mp_profile_iframe_wrp, .code-snippet__line-index"
-_ARTICLE = "0"
+_ARTICLE = "0"  # the `item_show_type` of an ordinary article
 _BEIJING = timezone(timedelta(hours=8))
 _LONGEST_TITLE = 64
 
 
 def read(page: SitePage) -> SiteContent | None:
-    if (
-        not page.is_on("mp.weixin.qq.com")
-        and 'id="js_content"' not in page.html
-        and "cgiDataNew" not in page.html
-    ):
+    if not (page.is_on("mp.weixin.qq.com") or 'id="js_content"' in page.html or "cgiDataNew" in page.html):
         return None
     data = page.html.partition("window.cgiDataNew =")[2].partition("</script>")[0]
     fields = _top_fields(data)
@@ -88,7 +87,7 @@ def _decode(literal: str) -> str:
 
 
 def _strings(source: str, wanted_depth: int) -> list[tuple[str, str]]:
-    """The named strings at one depth of the JavaScript literal that `source` starts with."""
+    """Return the named strings at one depth of the JavaScript literal that `source` starts with."""
     found = []
     depth = 0
     for token in _TOKEN.finditer(source):
@@ -106,6 +105,6 @@ def _top_fields(data: str) -> dict[str, str]:
 
 
 def _picture_addresses(data: str) -> list[str]:
-    # Deeper addresses are the watermarked copy and the cover.
+    """Return the pictures of a picture post. Addresses nested more deeply are watermarked copies and covers."""
     listed = _strings(data.partition("picture_page_info_list:")[2], 2)
     return [unescape(_decode(value)) for name, value in listed if name == "cdn_url"]

@@ -1,4 +1,4 @@
-"""A Weibo post, once the browser has rendered it."""
+"""This rule reads a Weibo post, once the browser has rendered it."""
 
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.sites.rule import SiteContent, SitePage, gather, opening_words

@@ -1,4 +1,4 @@
-"""XenForo forums, versions 1 and 2."""
+"""This rule reads XenForo forums, versions 1 and 2."""
 
 from kbtray.capture.extraction.sites.rule import ThreadRule
 

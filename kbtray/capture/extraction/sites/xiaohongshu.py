@@ -1,4 +1,4 @@
-"""Xiaohongshu, which keeps a post in its script state."""
+"""This rule reads a Xiaohongshu post, which the page keeps in a script and not in its HTML."""
 
 from datetime import UTC, datetime
 

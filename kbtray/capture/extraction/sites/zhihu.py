@@ -1,4 +1,4 @@
-"""Zhihu: columns, and questions with their answers."""
+"""These rules read Zhihu's columns, and its questions with their answers."""
 
 from kbtray.capture.extraction.sites.rule import ArticleRule, ThreadRule
 
