@@ -1,4 +1,4 @@
-"""Sheets and Bitables, as rows of cells."""
+"""This module reads sheets and Bitables into blocks, one for each row of cells."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -13,13 +13,14 @@ from kbtray.feishu.mirror.render.runs import clean
 
 Rows = list[list[list[Run]]]
 MOST_ROWS = 20_000
-_DATE_FIELDS = (5, 1001, 1002)
+_DATE_FIELDS = (5, 1001, 1002)  # Bitable's field types for a date, the time created and the time modified
 _AS_SHOWN = {"valueRenderOption": "FormattedValue", "dateTimeRenderOption": "FormattedString"}
 
 
 def sheet_rows(
     replies: Replies, block: Block, token: str, sheet: str, shape: Json | None = None
 ) -> list[Block]:
+    """Return a sheet's rows, and record its merged cells on `block`. `shape` is its metadata, if already fetched."""
     page = replies.pages(endpoints.VALUES, _AS_SHOWN, token=token, sheet=sheet)[0]
     rows = [[_cell(value) for value in listed(row)] for row in listed(part(page, "valueRange").get("values"))]
     # A sheet is mostly blank beyond its last value.
@@ -34,6 +35,7 @@ def sheet_rows(
 
 
 def base_rows(replies: Replies, block: Block, token: str, table: str, view: str = "") -> list[Block]:
+    """Return a row with the names of a table's fields, and then a row for each record that is not empty."""
     fields = items_of(replies.pages(endpoints.FIELDS, token=token, table=table))
     pages = replies.pages(
         endpoints.RECORDS,
@@ -46,12 +48,13 @@ def base_rows(replies: Replies, block: Block, token: str, table: str, view: str 
     for record in items_of(pages):
         values = part(record, "fields")
         row = [_cell(values.get(field.get("field_name", "")), field.get("type")) for field in fields]
-        rows += [row] * any(row)
+        if any(row):
+            rows.append(row)
     return _row_blocks(block, rows, is_cut=bool(pages[-1].get("has_more")))
 
 
 def _merge(merge: Json) -> list[int]:
-    """Row, column, and how many of each."""
+    """Return a merged range as its first row, its first column, its height and its width."""
     top, bottom, left, right = (
         whole_number(merge.get(f"{edge}_{axis}_index"))
         for axis in ("row", "column")
@@ -61,6 +64,7 @@ def _merge(merge: Json) -> list[int]:
 
 
 def _row_blocks(block: Block, rows: Rows, *, is_cut: bool = False) -> list[Block]:
+    """Return the rows as children of `block`, and note on it if some were left out."""
     if is_cut or len(rows) > MOST_ROWS + 1:
         block.problem = tr("Only the first {count} rows are mirrored.", count=MOST_ROWS)
     return [
@@ -80,7 +84,7 @@ def _pieces(value: Any, field_type: object) -> Iterator[Run]:
         case int() | float() if field_type in _DATE_FIELDS:
             yield Run(f"{local_time(value / 1000):%Y-%m-%d %H:%M}".removesuffix(" 00:00"))
         case list():
-            # Segments of one text run on. Options, people and files are a list.
+            # The segments of one text are joined directly. Options, people and files get commas between them.
             is_text = all(isinstance(item, dict) and "text" in item for item in value)
             yield from _joined(value, field_type, "" if is_text else ", ")
         case {"value": inner}:  # a formula or a lookup

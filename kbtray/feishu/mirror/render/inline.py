@@ -1,4 +1,4 @@
-"""From runs to one paragraph of Markdown."""
+"""This module writes the runs of one paragraph as Markdown."""
 
 import re
 import string
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from kbtray.feishu.mirror.model import Run, plain
 from kbtray.text.escaping import escape_address, escape_text
 
-# Innermost first.
+# Each style has its delimiter and its HTML tag. The first is written innermost.
 _EMPHASIS = {"italic": ("*", "em"), "bold": ("**", "strong"), "strikethrough": ("~~", "del")}
 _UNSAFE_SCHEME = re.compile(r"\s*(?:javascript|vbscript|data|file):", re.IGNORECASE)
 _OBJECTS = ("equation", "file", "unknown")
@@ -20,39 +20,43 @@ _LIKE_A_BLOCK = re.compile(r"^ {0,3}(?=[-+*=_#>|:<]|\d+[.)])", re.MULTILINE)
 
 
 def destination(url: str) -> str:
-    """What stands between a link's round brackets."""
+    """Return an address in the form that stands between a link's round brackets."""
     if re.search("[()]", url):
-        return (
-            "<" + escape_address(url.replace("(", "\0").replace(")", "\1")).translate({0: "(", 1: ")"}) + ">"
-        )
+        # Angle brackets let round ones stay as they are, so those are hidden while the rest is escaped.
+        escaped = escape_address(url.replace("(", "\0").replace(")", "\1"))
+        return "<" + escaped.replace("\0", "(").replace("\1", ")") + ">"
     return escape_address(url)
 
 
 def code_span(text: str) -> str:
     ticks = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    padding = " " * ("`" in text[0] + text[-1])
+    padding = " " if text.startswith("`") or text.endswith("`") else ""
     return f"{ticks}{padding}{text}{padding}{ticks}"
 
 
 def formula(source: str) -> str:
-    """A viewer without math reads the source as Markdown. These changes mean nothing to TeX."""
+    """Return TeX that is harmless in a viewer without math, which reads it as Markdown. TeX ignores the changes."""
     source = re.sub(r"<(?=[A-Za-z/!?][^<]*>)|\](?=[(:])|~(?=~)", r"\g<0> ", source)
     return "\n".join(filter(str.strip, source.replace("`", "'").splitlines()))
 
 
 def display_formula(source: str) -> str:
-    """Indented, a line such as `= b` or `+ c` cannot start a heading or a list."""
+    """Return a formula as a block. A line such as `= b` or `+ c` is indented, or it would be read as Markdown."""
     return f"$$\n{_LIKE_A_BLOCK.sub('    ', formula(source))}\n$$"
 
 
 class Inline:
-    """`link_end` gives a link's `](address)`, and `show` the Markdown for a file or an unknown element."""
+    """An Inline writes runs with their styles and links.
+
+    `link_end` gives a link's `](address)`, and `show` gives the Markdown for a file or an unknown element.
+    """
 
     def __init__(self, link_end: Callable[[str], str], show: Callable[[Run], str]) -> None:
         self._link_end = link_end
         self._show = show
 
     def lines(self, runs: Iterable[Run]) -> list[str]:
+        """Return the Markdown for each line of a paragraph. There is always at least one."""
         lines: list[list[Run]] = [[]]
         for run in _with_links_visible(runs):
             first, *others = [run.text] if run.kind in _OBJECTS else run.text.split("\n")
@@ -69,19 +73,21 @@ class Inline:
             elif _UNSAFE_SCHEME.match(link):
                 line += f"{self._styled(group, starts_line=not line)} {code_span(' '.join(link.split()))} "
             else:
-                line = line.removesuffix("!") + "\\!" * line.endswith("!")  # or the link would be an image
+                if line.endswith("!"):  # This would turn the link into an image.
+                    line = line[:-1] + "\\!"
                 line += f"[{self._styled(group, in_link=True)}{self._link_end(link)}"
         return "" if _BLANK.fullmatch(line) else line.strip(" \t")
 
     def _styled(self, runs: list[Run], *, starts_line: bool = False, in_link: bool = False) -> str:
+        """Write runs that share a link. A space parts a formula from a "$" before it, and a file from an "!"."""
         written = ""
         for run, following in zip(runs, [*runs[1:], None], strict=True):
             if run.kind == "equation":
                 source = formula(run.text).replace("\n", " ")
-                written += " " * written.endswith("$") + f"${source}$"
+                written += f" ${source}$" if written.endswith("$") else f"${source}$"
                 continue
             if run.kind in _OBJECTS:
-                written += " " * written.endswith("!") + self._show(run)
+                written += f" {self._show(run)}" if written.endswith("!") else self._show(run)
                 continue
             if "inline_code" in run.styles:
                 text = code_span(run.text)
@@ -99,7 +105,7 @@ class Inline:
 
 
 def _with_links_visible(runs: Iterable[Run]) -> Iterator[Run]:
-    """A link with no words of its own shows its address."""
+    """Yield the runs, and add the address as text to any link that has no words of its own."""
     for link, alike in groupby(runs, lambda run: run.link):
         yield from (group := list(alike))
         if link and not plain(group).strip():
@@ -111,7 +117,7 @@ def _is_marked_up(run: Run) -> bool:
 
 
 def _tidied(runs: list[Run]) -> list[Run]:
-    """Like runs are joined, and white space is moved out of styles, where Markdown cannot have it."""
+    """Join neighbouring runs of one style, and move white space out of styles, where Markdown cannot have it."""
     return list(_joined(piece for run in _joined(runs) for piece in _without_edges(run)))
 
 
@@ -134,7 +140,11 @@ def _without_edges(run: Run) -> list[Run]:
 
 
 def _emphasised(text: str, styles: tuple[str, ...], before: str, after: str) -> str:
-    """CommonMark takes no delimiter between a letter and punctuation, as in `**注意：**正文`. There, tags serve."""
+    """Wrap a text in its styles, given the characters before and after it.
+
+    WORKAROUND: CommonMark ignores a delimiter between punctuation and a letter, as in `**注意：**正文`. HTML tags are
+    written there instead.
+    """
     marks = [mark for style, mark in _EMPHASIS.items() if style in styles]
     opening = "".join(delimiter for delimiter, _ in reversed(marks))
     is_mixed = "~" in opening and "*" in opening

@@ -1,4 +1,4 @@
-"""Where a note's links and pictures lead. What was written for each is recorded, to be swapped later."""
+"""This module decides where the links and pictures of a mirrored note lead."""
 
 from collections.abc import Callable, Mapping
 
@@ -13,6 +13,11 @@ from kbtray.vault.edits import relative_link
 
 
 class Addresses:
+    """An Addresses object points one note's links at other notes and files if they exist, and otherwise at Feishu.
+
+    It records in `written` what it wrote for each, so that the text can be replaced when a target arrives or moves.
+    """
+
     def __init__(
         self,
         document_url: str,
@@ -20,7 +25,7 @@ class Addresses:
         media: Mapping[str, MediaFile] = {},
         path_of: Callable[[str], str | None] = lambda _: None,
     ) -> None:
-        """`path_of` gives the note of a document's or a wiki node's token."""
+        """Prepare for one note. `path_of` returns the note's path for the token of a document or a wiki node."""
         self.written: dict[str, str] = {}
         self.linked_tokens: set[str] = set()
         self.media: dict[str, MediaFile] = {}  # those that the document shows
@@ -30,6 +35,7 @@ class Addresses:
         self._path_of = path_of
 
     def link_end(self, url: str) -> str:
+        """Return the `](address)` that ends a link. It leads to the mirrored note, if the target has one."""
         remote = f"]({destination(url)})"
         if not (link := find_link(url)):
             return remote
@@ -41,18 +47,22 @@ class Addresses:
         return self.written[url]
 
     def local_end(self, path: str) -> str:
+        """Return the `](address)` that ends a link to a file in the vault."""
         return f"]({relative_link(self.note_path, path)})"
 
     def medium(self, block: Block, kind: str, token: str, name: str) -> str:
+        """Return the Markdown for a picture, board or attachment, or a placeholder if it has not been downloaded."""
         medium = self.media[token] = self._known_media.get(token) or MediaFile(kind, name)
         if medium.path:
-            shown = "!" * (kind != "file") + f"[{label(name or medium.name)}{self.local_end(medium.path)}"
+            link = f"[{label(name or medium.name)}{self.local_end(medium.path)}"
+            shown = link if kind == "file" else f"!{link}"
         else:
             shown = self.placeholder(block, kind, name, medium.problem)
         self.written[f"{block.id} {token}"] = shown
         return shown
 
     def placeholder(self, block: Block, kind: str, name: str = "", problem: str = "") -> str:
+        """Return a link to a block in Feishu, for content that the note cannot show."""
         title = ": ".join(filter(None, [_name_of(kind), name]))
         text = tr("{what} (open in Feishu)", what=title)
         reason = f" {escape_text(one_line(problem))}" if problem else ""

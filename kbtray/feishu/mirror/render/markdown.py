@@ -1,4 +1,4 @@
-"""From blocks to Markdown, in one pass over the flat list."""
+"""This module writes a document's blocks as Markdown, in one pass over their flat list."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,39 +12,22 @@ from kbtray.feishu.note_text import label
 from kbtray.text.inert import inert
 from kbtray.text.markdown import fenced
 
-# CommonMark parsers drop what is nested deeper than about 20, where a list counts two and a quote one.
+# WORKAROUND: CommonMark parsers drop what is nested deeper than about 20, where a list counts two and a quote one.
 _MOST_NESTING = 16
 _ITEMS = ("bullet", "ordered", "todo")
 _GRIDS = ("table", "sheet", "bitable", "reference_base")
 _QUOTES = ("quote", "quote_container", "callout")
-# These say nothing themselves, so an empty one needs no placeholder.
-_SILENT = {
-    "page",
-    "text",
-    "heading",
-    "equation",
-    "grid",
-    "grid_column",
-    "view",
-    "table",
-    "table_cell",
-    *_QUOTES,
-}
-_SILENT |= {
-    "source_synced",
-    "agenda_item",
-    "agenda_item_title",
-    "agenda_item_content",
-    "okr_progress",
-    *_ITEMS,
-}
+_LAYOUT = ("page", "grid", "grid_column", "view", "table", "table_cell", "source_synced", "okr_progress")
+_AGENDA = ("agenda_item", "agenda_item_title", "agenda_item_content")
+# An empty block of one of these types hides nothing, so it needs no placeholder.
+_MAY_BE_EMPTY = {"text", "heading", "equation", *_ITEMS, *_QUOTES, *_LAYOUT, *_AGENDA}
 _CALLOUTS = {"bulb": "TIP", "warning": "WARNING", "exclamation": "IMPORTANT", "x": "CAUTION"}
 _LINE_BREAK = "  \n"
 
 
 @dataclass
 class _Container:
-    """The page, a list item or a quote."""
+    """A _Container is the page, a list item or a quote. Each line inside it starts with its `prefix`."""
 
     prefix: str = ""
     nesting: int = 0
@@ -55,10 +38,13 @@ class _Container:
 
 
 def render(blocks: Sequence[Block], addresses: Addresses) -> str:
+    """Return the Markdown of a document, made so that a viewer runs nothing in it."""
     return inert(_Writer(blocks, addresses).write())
 
 
 class _Writer:
+    """A _Writer renders one document. A block's descendants are the deeper blocks that follow it in the list."""
+
     def __init__(self, blocks: Sequence[Block], addresses: Addresses) -> None:
         self._blocks = blocks
         self._addresses = addresses
@@ -68,20 +54,20 @@ class _Writer:
         self._last_type: dict[str, str] = {}
 
     def write(self) -> str:
-        page, place = _Container(), 0
+        page, index = _Container(), 0
         open_containers = [(-1, page)]
-        while place < len(self._blocks):
-            block = self._blocks[place]
+        while index < len(self._blocks):
+            block = self._blocks[index]
             while open_containers[-1][0] >= block.depth:
                 open_containers.pop()
             container = open_containers[-1][1]
             number = self._number(block)
-            if block.type in _GRIDS and self._has_children(place):
-                end = self._end_of(place)
-                self._emit(container, self._table(place, end))
+            if block.type in _GRIDS and self._has_children(index):
+                end = self._end_of(index)
+                self._emit(container, self._table(index, end))
                 if block.problem:
                     self._emit(container, self._placeholder(block))
-                place = end
+                index = end
                 continue
             if block.type in _ITEMS:
                 inner = self._item(container, block, number)
@@ -89,13 +75,14 @@ class _Writer:
                 inner = self._quote(container, block)
             else:
                 inner = container
-                self._emit(container, self._leaf(place))
+                self._emit(container, self._leaf(index))
             if inner is not container and inner.nesting <= _MOST_NESTING:
                 open_containers.append((block.depth, inner))
-            place += 1
+            index += 1
         return "\n".join(self._lines)
 
     def _number(self, block: Block) -> int:
+        """Return the number that Feishu shows for an ordered item, or 0. Call this once for every block, in order."""
         follows_ordered = self._last_type.get(block.parent) == "ordered"
         self._last_type[block.parent] = block.type
         if block.type != "ordered":
@@ -109,16 +96,17 @@ class _Writer:
         return number
 
     def _item(self, container: _Container, block: Block, number: int) -> _Container:
+        """Write a list item, and return the container for its children."""
         marker, is_tight = "- ", self._follows_item
         if block.type == "ordered":
-            # Markdown would count on, unless another delimiter starts another list.
+            # Markdown ignores a list's later numbers, so a restart needs a new list, which a new delimiter starts.
             is_restart = container.next_number not in (None, number)
             if is_restart or container.next_number is None:
                 container.delimiter = ")" if is_restart and container.delimiter == "." else "."
                 is_tight &= number == 1 and not is_restart
             marker = f"{number}{container.delimiter} "
         indent = " " * len(marker)
-        text = _box(block, "[x] ", "[ ] ") + (self._paragraph(block) or "&nbsp;")
+        text = _checkbox(block, "[x] ", "[ ] ") + (self._paragraph(block) or "&nbsp;")
         self._emit(container, marker + text.replace("\n", f"\n{indent}"), is_tight=is_tight)
         container.next_number = number + 1 if block.type == "ordered" else None
         self._follows_item = True
@@ -133,11 +121,17 @@ class _Writer:
         return inner
 
     def _emit(self, container: _Container, text: str, *, is_tight: bool = False) -> None:
+        """Add a text to a container, after a blank line unless it `is_tight`.
+
+        The blank line takes the prefix of the innermost container that had content before, so that a new quote does
+        not start with an empty line.
+        """
         if not text:
             return
         begun = container
         while not begun.has_content and begun.outer:
-            begun.has_content, begun = True, begun.outer
+            begun.has_content = True
+            begun = begun.outer
         begun.has_content, begun.next_number = True, None
         if self._lines and not is_tight:
             self._lines.append(begun.prefix.rstrip())
@@ -146,8 +140,8 @@ class _Writer:
         ]
         self._follows_item = False
 
-    def _leaf(self, place: int) -> str:
-        block = self._blocks[place]
+    def _leaf(self, index: int) -> str:
+        block = self._blocks[index]
         visible = [run for run in block.runs if run.text.strip()]
         if block.type == "heading" and visible:
             text = re.sub(r"(?<= )#+$", r"\\\g<0>", " ".join(filter(None, self._inline(block))))
@@ -163,21 +157,20 @@ class _Writer:
             return "---"
         if block.type == "upload":
             return self._upload(block)
-        return self._object(place) or self._paragraph(block)
+        return self._non_text(index) or self._paragraph(block)
 
-    def _object(self, place: int) -> str:
-        """For a block that is not text."""
-        block = self._blocks[place]
+    def _non_text(self, index: int) -> str:
+        """Return the picture, link or placeholder for a block that is not text, and "" for one that is."""
+        block = self._blocks[index]
         if block.type in ("image", "file", "board") and (token := block.attributes.get("token")):
             shown = self._addresses.medium(block, block.type, token, block.text)
-            # Viewers do not show an image's label.
-            return shown + (
-                _LINE_BREAK + self._paragraph(block) if block.type == "image" and block.runs else ""
-            )
+            if block.type == "image" and block.runs:  # Viewers hide an image's label, so its caption follows.
+                shown += _LINE_BREAK + self._paragraph(block)
+            return shown
         if url := block.attributes.get("url"):
             return " ".join(self._inline(block, [*block.runs, Run(url, link=url)]))
         is_blank_sheet = "merges" in block.attributes
-        has_content = block.runs or self._has_children(place) or block.type in _SILENT or is_blank_sheet
+        has_content = block.runs or self._has_children(index) or block.type in _MAY_BE_EMPTY or is_blank_sheet
         return "" if has_content and not block.problem else self._placeholder(block)
 
     def _placeholder(self, block: Block) -> str:
@@ -194,7 +187,7 @@ class _Writer:
                 yield " ".join(self._inline(block, [run]))
 
     def _paragraph(self, block: Block) -> str:
-        if block.type == "page":  # its text is the title
+        if block.type == "page":  # Its text is the title, which the note shows already.
             return ""
         paragraphs = re.split(r"\n{2,}", "\n".join(self._inline(block)).strip("\n"))
         return "\n\n".join(paragraph.replace("\n", _LINE_BREAK) for paragraph in paragraphs)
@@ -210,22 +203,24 @@ class _Writer:
     def _table(self, start: int, end: int) -> str:
         table = self._blocks[start]
         if table.type == "table":
-            places = [place for place in range(start, end) if self._blocks[place].depth == table.depth + 1]
-            cells = [self._cell(first, last) for first, last in zip(places, [*places[1:], end], strict=True)]
+            indices = [index for index in range(start, end) if self._blocks[index].depth == table.depth + 1]
+            cells = [
+                self._cell(first, last) for first, last in zip(indices, [*indices[1:], end], strict=True)
+            ]
             columns = min(table.attributes["columns"], len(cells))
             rows = [cells[first : first + columns] for first in range(0, len(cells), columns)]
         else:
             rows = [
-                ["<br>".join(self._inline(row, cell)) for cell in row.cells] or [self._cell(place, place + 1)]
-                for place, row in enumerate(self._blocks[start + 1 : end], start + 1)
+                ["<br>".join(self._inline(row, cell)) for cell in row.cells] or [self._cell(index, index + 1)]
+                for index, row in enumerate(self._blocks[start + 1 : end], start + 1)
             ]
         return _pipe_table(rows, table.attributes.get("merges", ()))
 
     def _cell(self, start: int, end: int) -> str:
-        """A Markdown cell is one line, so its blocks become lines between `<br>`s."""
+        """Return a cell's blocks with `<br>`s between them, since a Markdown cell must be one line."""
         lines: list[str] = []
-        for place in range(start, end):
-            block = self._blocks[place]
+        for index in range(start, end):
+            block = self._blocks[index]
             number = self._number(block)
             if block.type == "code":
                 own = [code_span(line) for line in block.text.split("\n") if line.strip()]
@@ -237,33 +232,38 @@ class _Writer:
             elif block.type == "divider":
                 own = ["———"]
             else:
-                own = re.split(" *\n", shown) if (shown := self._object(place)) else self._inline(block)
+                own = re.split(" *\n", shown) if (shown := self._non_text(index)) else self._inline(block)
             if block.type in _ITEMS:
                 indent = "&emsp;" * min(block.depth - self._blocks[start].depth - 1, _MOST_NESTING)
-                own[0] = indent + (_box(block, "☑ ", "☐ ") or (f"{number}. " if number else "• ")) + own[0]
+                own[0] = (
+                    indent + (_checkbox(block, "☑ ", "☐ ") or (f"{number}. " if number else "• ")) + own[0]
+                )
             lines += filter(None, own)
         return "<br>".join(lines)
 
-    def _has_children(self, place: int) -> bool:
-        return place + 1 < len(self._blocks) and self._blocks[place + 1].depth > self._blocks[place].depth
+    def _has_children(self, index: int) -> bool:
+        return index + 1 < len(self._blocks) and self._blocks[index + 1].depth > self._blocks[index].depth
 
     def _end_of(self, start: int) -> int:
+        """Return the index that follows a block's last descendant."""
         later = range(start + 1, len(self._blocks))
         depth = self._blocks[start].depth
-        return next((place for place in later if self._blocks[place].depth <= depth), len(self._blocks))
+        return next((index for index in later if self._blocks[index].depth <= depth), len(self._blocks))
 
 
-def _box(block: Block, done: str, not_done: str) -> str:
-    return "" if block.type != "todo" else done if block.attributes.get("done") else not_done
+def _checkbox(block: Block, done: str, not_done: str) -> str:
+    if block.type != "todo":
+        return ""
+    return done if block.attributes.get("done") else not_done
 
 
 def _pipe_table(rows: list[list[str]], merges: Sequence[Sequence[int]]) -> str:
-    """Markdown cannot merge cells, so a covered cell points to the one that holds the content."""
+    """Write rows as a table. Markdown cannot merge cells, so a covered cell gets an arrow to the one with content."""
     width = max(map(len, rows))
     rows = [[cell.replace("|", "\\|") for cell in row] + [""] * (width - len(row)) for row in rows]
     for top, left, down, across in merges:
         for y in range(top, min(top + down, len(rows))):
-            for x in range(left + (y == top), min(left + across, width)):
+            for x in range(left + 1 if y == top else left, min(left + across, width)):
                 rows[y][x] = rows[y][x] or ("←" if y == top else "↑")
     rows.insert(1, ["---"] * width)
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)

@@ -1,4 +1,7 @@
-"""From the API's flat list of blocks to a document in reading order. Nothing recurses, and nothing is skipped."""
+"""This module puts the API's flat list of blocks into reading order.
+
+It does not recurse, so any depth is safe. It skips no block, even if the links between blocks are broken.
+"""
 
 import json
 from collections import defaultdict
@@ -13,6 +16,7 @@ from kbtray.feishu.mirror.render import grids
 from kbtray.feishu.mirror.render.replies import Replies, UnreadableError
 from kbtray.feishu.mirror.render.runs import address, clean, runs_of
 
+# Feishu numbers its block types and its code languages from 1, in these orders.
 _TYPES = """
     page text heading1 heading2 heading3 heading4 heading5 heading6 heading7 heading8 heading9 bullet ordered code
     quote equation todo bitable callout chat_card diagram divider file grid grid_column iframe image isv mindnote
@@ -27,14 +31,14 @@ _LANGUAGES = """
     rust sas scss sql scala scheme scratch shell swift thrift typescript vbscript vb xml yaml cmake diff gherkin
     graphql glsl properties solidity toml
 """
-TYPES = dict(enumerate(_TYPES.split(), 1))
-LANGUAGES = dict(enumerate(_LANGUAGES.split(), 1))
+_TYPE_NAMES = dict(enumerate(_TYPES.split(), 1))
+_LANGUAGE_NAMES = dict(enumerate(_LANGUAGES.split(), 1))
 EMBEDS = ("sheet", "bitable", "reference_base", "reference_synced")
 _MOST_SYNCED_DEPTH = 3
 
 
 class _Listing:
-    """The blocks of a document, or of a synced block's source."""
+    """A _Listing holds the raw blocks of one document, or of a synced block's source, by their ids."""
 
     def __init__(self, items: list[Json], prefix: str = "", sources: tuple[str, ...] = ()) -> None:
         self.prefix = prefix
@@ -48,7 +52,7 @@ class _Listing:
                 self._unlisted[str(item.get("parent_id"))].append(block_id)
 
     def children(self, block_id: str) -> list[str]:
-        """With those that name it as their parent, though it does not list them."""
+        """Return a block's children, including those that name it as their parent although it does not list them."""
         return _children(self.items.get(block_id, {})) + self._unlisted.get(block_id, [])
 
 
@@ -58,6 +62,7 @@ def _children(item: Json) -> list[str]:
 
 
 def parse(items: list[Json], replies: Replies, name_of: Callable[[str], str]) -> list[Block]:
+    """Return the blocks in reading order. Embedded tables and synced blocks are fetched through `replies`."""
     blocks: list[Block] = []
     own = _Listing(items)
     # Every block is a starting point, so that one cut off by a cycle or a missing parent is still reached.
@@ -85,9 +90,10 @@ def parse(items: list[Json], replies: Replies, name_of: Callable[[str], str]) ->
 
 
 def _describe(block: Block, item: Json, name_of: Callable[[str], str]) -> Json:
+    """Fill in a block's type, text and attributes from Feishu's item, and return the item's payload for that type."""
     number = whole_number(item.get("block_type"))
-    block.type = TYPES.get(number, "undefined")
-    if number in TYPES:
+    block.type = _TYPE_NAMES.get(number, "undefined")
+    if number in _TYPE_NAMES:
         payload = part(item, block.type)
     else:
         payload = next((value for value in item.values() if isinstance(value, dict) and value), {})
@@ -114,7 +120,7 @@ def _attributes(kind: str, number: int, payload: Json) -> Iterator[tuple[str, An
         case "todo":
             yield "done", bool(style.get("done"))
         case "code":
-            yield "language", LANGUAGES.get(whole_number(style.get("language")))
+            yield "language", _LANGUAGE_NAMES.get(whole_number(style.get("language")))
         case "callout":
             yield "emoji", clean(payload.get("emoji_id"))
         case "jira_issue":
@@ -136,6 +142,7 @@ def _attributes(kind: str, number: int, payload: Json) -> Iterator[tuple[str, An
 
 
 def _describe_add_on(block: Block, payload: Json) -> None:
+    """Read the two add-ons that hold text: a diagram becomes its source code, and a timeline becomes lines."""
     try:
         record = part(json.loads(payload.get("record") or "{}"))
     except (TypeError, ValueError, RecursionError):
@@ -151,6 +158,7 @@ def _describe_add_on(block: Block, payload: Json) -> None:
 
 
 def _embedded(replies: Replies, block: Block, payload: Json) -> list[Block]:
+    """Return the rows of an embedded sheet or Bitable, whose token has the form "<file>_<sheet or table>"."""
     token, _, inner = block.attributes.get("token", "").partition("_")
     if block.type == "sheet" and inner:
         return grids.sheet_rows(replies, block, token, inner)
@@ -160,6 +168,7 @@ def _embedded(replies: Replies, block: Block, payload: Json) -> list[Block]:
 
 
 def _synced(replies: Replies, listing: _Listing, block: Block, payload: Json) -> list[tuple[_Listing, str]]:
+    """Fetch the blocks that a synced block shows from another document."""
     token, source = clean(payload.get("source_document_id")), clean(payload.get("source_block_id"))
     if not (token and source):
         return []
@@ -170,4 +179,5 @@ def _synced(replies: Replies, listing: _Listing, block: Block, payload: Json) ->
         endpoints.CHILDREN, {"with_descendants": "true"}, version=revision, token=token, block=source
     )
     inner = _Listing(items_of(pages), f"{block.id}/", (*listing.sources, name))
-    return [(inner, block_id) for block_id in [*([source] * (source in inner.items)), *inner.items]]
+    first = [source] if source in inner.items else []
+    return [(inner, block_id) for block_id in [*first, *inner.items]]

@@ -1,10 +1,10 @@
-"""Reads one document of any kind into blocks."""
+"""This module reads one Feishu document of any kind into blocks."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from kbtray.core.errors import KbtrayError, Postponed
 from kbtray.core.i18n import tr
+from kbtray.core.loading import import_lock
 from kbtray.feishu.api import endpoints
 from kbtray.feishu.api.client import Client
 from kbtray.feishu.api.refusals import broken_off
@@ -19,11 +19,13 @@ from kbtray.text.markdown import prose
 from kbtray.vault.attachments import save_attachment
 from kbtray.vault.store import Vault
 
-_SETTLING_SECONDS = 60
+_SETTLING_SECONDS = 60  # how long to leave a document that was edited while it was being read
 
 
 @dataclass(frozen=True)
 class ParsedDocument:
+    """A ParsedDocument is the content of a document, sheet, base or uploaded file, ready to be rendered."""
+
     title: str
     blocks: list[Block]
     revision: int = 0
@@ -36,7 +38,7 @@ class ParsedDocument:
 
 
 def read_document(vault: Vault, entry: ListedDocument, replies: Replies, names: Names) -> ParsedDocument:
-    """Raises `NotSharedError` or `GoneError` when the document itself is out of reach."""
+    """Read a document through `replies`. Raise NotSharedError or GoneError if the document itself is out of reach."""
 
     def name_of(user: str) -> str:
         return names.of(replies, user) if user else ""
@@ -47,13 +49,8 @@ def read_document(vault: Vault, entry: ListedDocument, replies: Replies, names: 
         title, revision = clean(meta.get("title")), whole_number(meta.get("revision_id"))
         blocks = parse(_block_items(replies, entry.token, revision), replies, name_of)
     else:
-        readers: dict[str, Callable[[], list[Block]]] = {
-            "sheet": lambda: _spreadsheet(replies, entry.token),
-            "bitable": lambda: _base(replies, entry.token),
-            "file": lambda: _file(vault, replies, entry),
-        }
         try:
-            blocks = readers[entry.kind]() if entry.kind in readers else [Block("", entry.kind)]
+            blocks = _other_blocks(vault, replies, entry)
         except UnreadableError as error:
             blocks, is_unread = [Block("", entry.kind, problem=str(error))], True
         title = title or (blocks[0].attributes.get("name", "") if blocks else "")
@@ -62,12 +59,26 @@ def read_document(vault: Vault, entry: ListedDocument, replies: Replies, names: 
     )
 
 
+def _other_blocks(vault: Vault, replies: Replies, entry: ListedDocument) -> list[Block]:
+    """Read anything but a docx. A kind that the API cannot read becomes one block, shown as a placeholder."""
+    if entry.kind == "sheet":
+        return _spreadsheet(replies, entry.token)
+    if entry.kind == "bitable":
+        return _base(replies, entry.token)
+    return _file(vault, replies, entry) if entry.kind == "file" else [Block("", entry.kind)]
+
+
 def _block_items(replies: Replies, token: str, revision: int) -> list[Json]:
+    """Return a docx's raw blocks. Raise Postponed if it was edited between two pages, which may then not fit
+    together.
+
+    A single page is always consistent. If it is newer than `revision`, the next sync merely reads it again.
+    """
+
     def fetch(client: Client) -> list[Json]:
         pages = list(client.pages(endpoints.BLOCKS, bulk=True, token=token))
-        if not items_of(pages):  # even an empty document has its page block
+        if not items_of(pages):  # Even an empty document has its page block.
             raise broken_off()
-        # One page is one moment. If that is later than `revision`, the next round merely reads it again.
         if sum(bool(page.get("items")) for page in pages) > 1:
             meta = part(client.call(endpoints.DOCUMENT, bulk=True, token=token), "document")
             if whole_number(meta.get("revision_id")) != revision:
@@ -108,8 +119,11 @@ def _heading(block: Block, title: object) -> Block:
 
 
 def _file(vault: Vault, replies: Replies, entry: ListedDocument) -> list[Block]:
+    """Save an uploaded file as an attachment, and return one block that holds its text."""
+
     def fetch(client: Client) -> list[Json]:
-        from kbtray.capture.files import readers
+        with import_lock:  # Only uploaded files need the readers.
+            from kbtray.capture.files import readers
 
         download = client.download(endpoints.FILE, bulk=True, token=entry.token)
         name = entry.title or download.file_name

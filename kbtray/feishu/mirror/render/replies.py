@@ -1,4 +1,7 @@
-"""The replies that make up one reading of a document. The same parser runs on live and on stored ones."""
+"""This module records the replies that make up one reading of a document.
+
+They are stored as a snapshot, so that the same parser can later run on them without calling Feishu.
+"""
 
 import json
 import time
@@ -14,15 +17,18 @@ from kbtray.feishu.api.refusals import RefusalError, SetupError
 from kbtray.feishu.api.shapes import Json, Query, part
 
 Snapshot = dict[str, Json]  # for each request, {"pages": [each reply's data]} or {"problem": why not}
-_NAME_SECONDS = 3600
+_NAME_SECONDS = 3600  # how long people's names are cached
 
 
 class UnreadableError(KbtrayError):
-    """One part cannot be read. It gets a placeholder, and the rest is saved."""
+    """One part of a document cannot be read. It gets a placeholder, and the rest is saved."""
 
 
 class Replies:
-    """Without a client, only `earlier` is consulted."""
+    """A Replies object answers a parser's requests, and collects the answers in `snapshot`.
+
+    It asks Feishu through `client`. Without one, it answers only from the `earlier` snapshot.
+    """
 
     def __init__(
         self,
@@ -31,8 +37,8 @@ class Replies:
         before_call: Callable[[], object] = lambda: None,
     ) -> None:
         self.snapshot: Snapshot = {}
-        self.passing: PassingError | None = None  # what cost a part, and is worth another try
-        self.failure: KbtrayError | None = None  # the latest that left a placeholder
+        self.passing: PassingError | None = None  # an error that lost a part, and may not recur
+        self.failure: KbtrayError | None = None  # the latest error that left a placeholder
         self._earlier = earlier
         self._client = client
         self._before_call = before_call
@@ -48,7 +54,9 @@ class Replies:
         most: int | None = None,
         **path: str,
     ) -> list[Json]:
-        """An earlier reply of the same `version` is used again. What `is_needed` fails with the client's error."""
+        """Return the `data` of an endpoint's pages, or of its first `most` pages. See `record` for the other
+        options.
+        """
 
         def fetch(client: Client) -> list[Json]:
             if not endpoint.page_size:
@@ -66,7 +74,13 @@ class Replies:
         version: object = None,
         is_needed: bool = False,
     ) -> list[Json]:
-        key += "" if version is None else f" @{version}"
+        """Return what `fetch` gives, and keep it in the snapshot under `key`.
+
+        An earlier reply of the same `version` is used again without a call. A failure raises UnreadableError,
+        unless the part `is_needed` or the job must wait: then the client's own error is raised.
+        """
+        if version is not None:
+            key += f" @{version}"
         if key not in self.snapshot:
             earlier = self._earlier.get(key, {})
             if not self._client or (version is not None and "pages" in earlier):
@@ -79,7 +93,7 @@ class Replies:
                     if is_needed or isinstance(error, WaitError):
                         raise
                     self.snapshot[key], self.failure = {"problem": str(error)}, error
-                    if isinstance(error, PassingError):
+                    if isinstance(error, PassingError):  # Until the next try, the earlier content stays.
                         self.passing = error
                         self.snapshot[key] = earlier or self.snapshot[key]
         if "problem" in (reply := self.snapshot[key]):
@@ -88,7 +102,10 @@ class Replies:
 
 
 class Names:
-    """People's names need a scope that many apps lack. Without one, a person is shown by id."""
+    """A Names object looks up people's names, and caches them for an hour.
+
+    That needs a permission which many apps lack. After such a refusal it stops asking, and shows people by id.
+    """
 
     def __init__(self) -> None:
         self._names: dict[str, str] = {}
@@ -107,9 +124,8 @@ class Names:
             self._names, self._is_refused, self._until = {}, False, time.monotonic() + _NAME_SECONDS
         if user not in self._names and not self._is_refused:
             try:
-                self._names[user] = part(client.call(endpoints.USER, bulk=True, user=user), "user").get(
-                    "name", ""
-                )
+                reply = client.call(endpoints.USER, bulk=True, user=user)
+                self._names[user] = part(reply, "user").get("name", "")
             except RefusalError as error:
                 self._names[user] = ""
                 self._is_refused = isinstance(error, SetupError) or not error.number

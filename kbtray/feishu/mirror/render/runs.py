@@ -1,4 +1,4 @@
-"""From a block's elements to runs of text."""
+"""This module turns a block's inline elements into runs, which are stretches of text with one style and link."""
 
 from collections.abc import Callable, Iterator
 from urllib.parse import unquote
@@ -12,16 +12,21 @@ _DAY = 86400
 
 
 def clean(value: object) -> str:
+    """Return any value of Feishu's as printable text with plain newlines. None gives ""."""
     return printable("\n".join(f"{value}\n".splitlines())) if value is not None else ""
 
 
 def address(value: object) -> str:
-    """Addresses are percent-encoded as a whole, except where they are not."""
+    """Return a link's address as a browser needs it.
+
+    WORKAROUND: Feishu percent-encodes most addresses as a whole, even their "://", but not all of them.
+    """
     text = clean(value).strip()
     return text if "://" in text else printable(unquote(text))
 
 
 def runs_of(payload: Json, name_of: Callable[[str], str]) -> list[Run]:
+    """Return the runs of a block's payload. `name_of` gives the name for the id of a person who is mentioned."""
     elements = listed(payload.get("elements") or part(payload, "content").get("elements"))
     return [run for element in elements for run in _runs(part(element), name_of) if run.text or run.link]
 
@@ -29,7 +34,7 @@ def runs_of(payload: Json, name_of: Callable[[str], str]) -> list[Run]:
 def _runs(element: Json, name_of: Callable[[str], str]) -> Iterator[Run]:
     kinds = {kind: fields for kind, fields in element.items() if isinstance(fields, dict)}
     for kind, fields in kinds.items():
-        if not fields and any(kinds.values()):  # a stray key
+        if not fields and any(kinds.values()):  # An empty key beside a filled one is not an element.
             continue
         style = part(fields, "text_element_style")
         styles = tuple(name for name in _STYLES if style.get(name))
@@ -47,7 +52,8 @@ def _runs(element: Json, name_of: Callable[[str], str]) -> Iterator[Run]:
                 due = whole_number(fields.get("expire_time")) // 1000
                 is_day = bool(fields.get("is_whole_day"))
                 shown = local_time(due).strftime("%Y-%m-%d" if is_day else "%Y-%m-%d %H:%M")
-                yield Run(f"⏰ {shown}", "reminder", styles, link, str(due + _DAY * is_day))
+                overdue_at = due + _DAY if is_day else due
+                yield Run(f"⏰ {shown}", "reminder", styles, link, str(overdue_at))
             case "file" if fields.get("file_token"):
                 yield Run("📎", "file", value=clean(fields["file_token"]))
             case _ if text or link:

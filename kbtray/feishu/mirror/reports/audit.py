@@ -1,4 +1,4 @@
-"""Looks through mirrored documents for what needs attention."""
+"""This module searches mirrored documents for overdue work, unowned to-dos, secrets, staleness and users' patterns."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -27,6 +27,8 @@ _OWNER = re.compile(r"(?<![a-z0-9])@\w|(?:负责人|责任人|owner|assignee) ?:
 
 
 class AuditFinding(msgspec.Struct, frozen=True):
+    """An AuditFinding is one place in a document that one of the RULES objects to. Its fields are the CSV's columns."""
+
     rule: str
     detail: str
     document: str
@@ -39,11 +41,11 @@ class AuditFinding(msgspec.Struct, frozen=True):
 def audit(
     documents: Iterable[MirroredDocument], now: datetime, stale_days: int, patterns: Sequence[str]
 ) -> list[AuditFinding]:
-    """Whatever is sensitive is masked in every finding, not only in its own."""
+    """Return the findings, sorted by rule. Sensitive text is masked in every finding, not only in the one about it."""
     findings = []
     expressions = [re.compile(pattern) for pattern in dict.fromkeys(patterns)]
     for document in documents:
-        entry, note_id = document.card.entry, document.note.id
+        entry, note_id = document.record.entry, document.note.id
         title = masked(entry.title)
         if not entry.absence and (days := document.days_old(now) or 0) >= stale_days:
             detail = tr("Not changed for {days} days", days=days)
@@ -55,26 +57,17 @@ def audit(
             if not entry.absence:
                 found += [*dates.overdue(block), *_unowned(block)]
             safe = masked(text) if found else ""
-            findings += [
-                AuditFinding(
-                    rule,
-                    detail,
-                    title,
-                    masked(section),
-                    excerpt(safe, *span),
-                    block.url_in(entry.url),
-                    note_id,
-                )
-                for rule, detail, span in found
-            ]
+            for rule, detail, span in found:
+                shown, url = excerpt(safe, *span), block.url_in(entry.url)
+                findings.append(AuditFinding(rule, detail, title, masked(section), shown, url, note_id))
     return sorted(findings, key=lambda finding: RULES.index(finding.rule))
 
 
-_Found = Iterator[tuple[str, str, tuple[int, int]]]
+_Found = Iterator[tuple[str, str, tuple[int, int]]]  # the rule, the detail, and the span in the block's text
 
 
 def _with_addresses(block: Block) -> str:
-    """A key can hide behind a link's text."""
+    """Return a block's text followed by the addresses of its links, since a key can hide in one."""
     text = block.text
     return " ".join([text, *dict.fromkeys(run.link for run in block.all_runs if run.link not in text)])
 
@@ -103,7 +96,10 @@ def _unowned(block: Block) -> _Found:
 
 
 class _Dates:
-    """A past date is overdue in an open to-do, in a reminder, beside a word for a deadline, or in such a column."""
+    """This finds the overdue dates in one document.
+
+    A past date counts in an open to-do, in a reminder, beside a word for a deadline, or in a column headed by one.
+    """
 
     def __init__(self, document: MirroredDocument, now: datetime) -> None:
         self._now = now
@@ -117,9 +113,8 @@ class _Dates:
         if is_done or is_struck or block.id in self._in_done_row or block.type in ("code", "page", "upload"):
             return
         if reminders := [run for run in runs if run.kind == "reminder"]:
-            if (last := max(reminders, key=lambda run: int(run.value))) and int(
-                last.value
-            ) < self._now.timestamp():
+            last = max(reminders, key=lambda run: int(run.value))
+            if int(last.value) < self._now.timestamp():
                 start = block.text.find(last.text)
                 yield "overdue", _due(last.text.split()[1]), (start, start + len(last.text))
             return
@@ -127,7 +122,7 @@ class _Dates:
             text = fold(self._in_due_column[block.id])
         elif block.type != "todo" and not _DEADLINE.search(text):
             return
-        # Of a start and an end, or a deadline and its extension, the later counts.
+        # Only the latest date counts, since the others may be a start, or a deadline that was extended.
         if (latest := max(self._dates_in(text), default=None)) and latest[0] < self._now.date():
             yield "overdue", _due(latest[0].isoformat()), (0, len(block.text)) if block.cells else latest[1]
 
@@ -146,7 +141,7 @@ def _due(day: str) -> str:
 
 
 def _table_context(blocks: Sequence[Block]) -> tuple[dict[str, str], set[str]]:
-    """The text that stands under a heading such as "Deadline", by block, and the blocks of finished rows."""
+    """Return the text under column headings such as "Deadline" by block id, and the blocks of finished rows."""
     due: dict[str, str] = {}
     done: set[str] = set()
     for rows in _tables(blocks):
@@ -164,6 +159,7 @@ _Cell = list[tuple[str, str]]  # the id and text of each block in it
 
 
 def _tables(blocks: Sequence[Block]) -> Iterator[list[list[_Cell]]]:
+    """Yield the rows of each sheet, Bitable and table in a document."""
     cells: dict[str, list[_Cell]] = {}
     columns: dict[str, int] = {}
     sheets: dict[str, list[list[_Cell]]] = {}

@@ -1,4 +1,4 @@
-"""An audit's findings as a note or as CSV."""
+"""This module writes an audit's findings as a note or as CSV."""
 
 import csv
 import io
@@ -18,7 +18,7 @@ from kbtray.vault.store import Vault
 
 
 def write_note(vault: Vault, findings: Sequence[AuditFinding]) -> Note:
-    """There is one such note, which each audit brings up to date."""
+    """Write the findings into the vault's one audit note, which is created the first time."""
     note_id = origin_id("digest", "feishu-audit")
     draft = Draft(tr("Audit of Feishu documents"), _markdown(findings), {"private": True})
     with vault.locked():
@@ -54,7 +54,7 @@ def as_csv(findings: Sequence[AuditFinding]) -> str:
     writer = csv.writer(text)
     writer.writerow(AuditFinding.__struct_fields__)
     for finding in findings:
-        # A spreadsheet would run a cell that starts like a formula.
+        # WORKAROUND: A spreadsheet would run a cell that starts like a formula.
         cells = msgspec.structs.astuple(finding)
         writer.writerow(f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell for cell in cells)
     return text.getvalue()

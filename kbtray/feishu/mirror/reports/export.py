@@ -1,4 +1,4 @@
-"""Copies of mirrored documents that stand without the vault."""
+"""This module exports mirrored documents as files that can be used without the vault."""
 
 import posixpath
 import re
@@ -22,7 +22,7 @@ from kbtray.text.markdown import escape
 from kbtray.vault.edits import relative_link
 
 _SUFFIXES = {"markdown": ".md", "text": ".txt", "json": ".json"}
-_MARK = ".kbtray-export"
+_MARK = ".kbtray-export"  # This file marks a folder as an earlier export, which may be written over.
 _TARGET = re.compile(r"\]\(([^\s()<>:]+)\)")
 _MOST_INDENT = 10
 
@@ -30,11 +30,11 @@ _MOST_INDENT = 10
 def export(
     store: MirrorStore, documents: Iterable[MirroredDocument], form: str, folder: Path
 ) -> Iterator[Path]:
-    """Gives each document's file as it is written."""
+    """Write each document into `folder` as "markdown", "text" or "json", and yield each file once it is written."""
     documents = list(documents)
-    _claim(store, folder)
+    _prepare_folder(store, folder)
     names = {each.note.path: _name_of(store, each, form) for each in documents}
-    urls = {card.path: card.entry.url for card in store.archive.cards()}
+    urls = {record.path: record.entry.url for record in store.archive.cards()}
     for document in documents:
         file = folder / names[document.note.path]
         with storage_errors(folder):
@@ -50,7 +50,8 @@ def export(
 
 
 def as_text(document: MirroredDocument) -> str:
-    lines, list_depths = [document.card.entry.title, ""], list[int]()
+    """Return a document as plain text, with its lists indented."""
+    lines, list_depths = [document.record.entry.title, ""], list[int]()
     for block in document.blocks:
         list_depths = [depth for depth in list_depths if depth < block.depth]
         if block.type != "page" and block.text.strip():
@@ -67,18 +68,18 @@ def _marker(block: Block) -> str:
 
 
 def as_json(store: MirrorStore, document: MirroredDocument) -> dict[str, Any]:
-    card, entry = document.card, document.card.entry
+    record, entry = document.record, document.record.entry
     return {
-        "id": card.note_id,
+        "id": record.note_id,
         "doc_id": entry.token,
         "type": entry.kind,
         "title": entry.title,
         "url": entry.url,
         "path": str(store.vault.root / document.note.path),
         "folders": entry.folders,
-        "owner": card.owner,
+        "owner": record.owner,
         "modified_at": document.modified_at and document.modified_at.isoformat(),
-        "revision": card.revision,
+        "revision": record.revision,
         "state": entry.absence or "ok",
         "tags": document.note.tags,
         "blocks": [
@@ -88,15 +89,14 @@ def as_json(store: MirrorStore, document: MirroredDocument) -> dict[str, Any]:
     }
 
 
-def _claim(store: MirrorStore, folder: Path) -> None:
+def _prepare_folder(store: MirrorStore, folder: Path) -> None:
+    """Make the folder, and refuse one that is in the vault or holds anything but an earlier export."""
     if folder.resolve().is_relative_to(store.vault.root.resolve()):
         raise KbtrayError(tr("Export to a folder outside the vault, or each note would be in it twice."))
     with storage_errors(folder):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if (
-            any(not entry.name.startswith(".") for entry in folder.iterdir())
-            and not (folder / _MARK).exists()
-        ):
+        has_files = any(not entry.name.startswith(".") for entry in folder.iterdir())
+        if has_files and not (folder / _MARK).exists():
             raise KbtrayError(
                 tr("{folder} already has files in it. Choose a new or empty folder.", folder=folder)
             )
@@ -104,14 +104,17 @@ def _claim(store: MirrorStore, folder: Path) -> None:
 
 
 def _name_of(store: MirrorStore, document: MirroredDocument, form: str) -> str:
-    home = document.card.home.removeprefix(store.vault.layout.place(f"{FOLDER}/"))
+    home = document.record.home.removeprefix(store.vault.layout.place(f"{FOLDER}/"))
     return home.removesuffix(".md") + _SUFFIXES[form]
 
 
 def _as_markdown(
     store: MirrorStore, document: MirroredDocument, folder: Path, names: dict[str, str], urls: dict[str, str]
 ) -> str:
-    """The note as the user has it. A link to a document that is left behind leads to Feishu again."""
+    """Return the note as the user has it, and copy its attachments.
+
+    A link to a document that is not part of the export leads to Feishu again.
+    """
     note, vault = document.note, store.vault
 
     def carried_over(match: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""Finds keys, ID numbers, card numbers and phone numbers in text, and masks them."""
+"""This module finds keys, ID numbers, card numbers and phone numbers in text, and masks them."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -16,7 +16,7 @@ _KEY_NAMES = (
     r"passw(?:or)?d|pwd|secret|token|(?:api|access|secret|private|app)[ _-]?key|密码|口令|密钥|秘钥|令牌"
 )
 _ID_WEIGHTS = (7, 9, 10, 5, 8, 4, 2, 1, 6, 3, 7, 9, 10, 5, 8, 4, 2)
-# Stand-ins, references to where a secret is kept, and code that fetches one.
+# This matches placeholders, references to where a secret is kept, and code that fetches one.
 _NOT_A_SECRET = re.compile(r"[<${\[(%]|your|x{4}|\*{3}|https?://|[a-z_.]+[(\[]|[a-z_.-]+$|[^a-z0-9]+$")
 
 
@@ -37,7 +37,7 @@ class _Rule:
     is_real: Callable[[str], bool] = bool
 
 
-# They read folded text: lower case, and half width.
+# The patterns are matched against folded text, which is in lower case and half width.
 _RULES = [
     _Rule("key", r"(-----begin[a-z ]*private\ key-----[\s\S]*?(?:-----end[a-z ]*-----|$))"),
     _Rule("key", rf"(?<![\w-])({_KEY_FORMATS})(?![a-z0-9])"),
@@ -66,12 +66,15 @@ _RULES = [
 
 @dataclass(frozen=True)
 class Secret:
+    """A Secret says where in a text something sensitive stands, and of what kind it is."""
+
     kind: str
     start: int
     end: int
 
 
 def secrets_in(text: str) -> Iterator[Secret]:
+    """Yield the secrets in a text, except those that lie wholly within ones already found."""
     folded, taken = fold(text), bytearray(len(text))
     for rule in _RULES:
         for match in re.finditer(rule.pattern, folded, re.VERBOSE | re.ASCII):
@@ -82,7 +85,10 @@ def secrets_in(text: str) -> Iterator[Secret]:
 
 
 def masked(text: str) -> str:
-    """Of the same length, so that offsets hold. Enough is left to recognise a long secret by."""
+    """Return the text with its secrets starred out. Its length is unchanged, so that offsets into it still hold.
+
+    Up to three characters are left at each end of a long secret, so that its owner can recognise it.
+    """
     characters = list(text)
     for secret in secrets_in(text):
         shown = min(3, (secret.end - secret.start) // 5)
