@@ -1,90 +1,40 @@
-"""These hidden commands are the child processes that kbtray starts for itself."""
-
-from pathlib import Path
+"""This hidden command is how kbtray starts each of its child processes. `kbtray.processes.child` runs it."""
 
 import click
 
-from kbtray.cli.console import open_app, say
+from kbtray.cli.console import open_app
+from kbtray.core.loading import load
+from kbtray.processes import parent
 
-
-@click.command("browser-render", hidden=True)
-def browser_render() -> None:
-    from kbtray.capture.browser import messages, reading
-    from kbtray.processes import child
-
-    child.answer(messages.Visit, reading.render)
-
-
-@click.command("browser-window", hidden=True)
-def browser_window() -> None:
-    from kbtray.capture.browser import messages, window
-    from kbtray.processes import child
-
-    child.answer(messages.Visit, window.show)
-
-
-@click.command("read-file", hidden=True)
-def read_file() -> None:
-    from kbtray.capture.files import readers
-    from kbtray.processes import child
-
-    child.answer(readers.ReadRequest, readers.read_in_this_process)
-
-
-@click.command("convert-model", hidden=True)
-@click.argument("source", type=Path)
-@click.argument("target", type=Path)
-@click.argument("name")
-@click.argument("fingerprint")
-def convert_model(source: Path, target: Path, name: str, fingerprint: str) -> None:
-    from kbtray.index.semantic.conversion import convert
-    from kbtray.storage.atomic import storage_errors
-
-    with storage_errors(target):
-        convert(source, target, name, fingerprint)
-
-
-@click.command("serve-model", hidden=True)
-@click.argument("model_folder", type=Path)
-@click.argument("index_folder", type=Path)
-def serve_model(model_folder: Path, index_folder: Path) -> None:
-    from kbtray.index.semantic.child import serve
-
-    serve(model_folder, index_folder)
-
-
-@click.command("fill-template", hidden=True)
-def fill_template() -> None:
-    from kbtray.processes import child
-    from kbtray.recall.digests import sandbox
-
-    child.answer(list[sandbox.Task], sandbox.fill_in_this_process)
+# Each function's parameters must be annotated, since the parent's arguments are converted to those types.
+CHILDREN = {
+    "fresh": "kbtray.cli.child:serve_lane",
+    "background": "kbtray.cli.child:serve_lane",
+    "browser-render": "kbtray.capture.browser.reading:render",
+    "browser-window": "kbtray.capture.browser.window:show",
+    "read-file": "kbtray.capture.files.readers.in_child:read",
+    "convert-model": "kbtray.index.semantic.conversion:convert",
+    "serve-model": "kbtray.index.semantic.server:serve",
+    "fill-template": "kbtray.recall.digests.sandbox:fill_in_this_process",
+    "probe-desktop": "kbtray.cli.child:probe_desktop",
+}
 
 
 @click.command(hidden=True)
-@click.argument("lane")
-def worker(lane: str) -> None:
-    from kbtray.jobs.kinds import Lane
-    from kbtray.jobs.workers import serve
+@click.argument("name", type=click.Choice(CHILDREN))
+def child(name: str) -> None:
+    parent.serve(CHILDREN[name])
 
+
+def serve_lane(lane: str) -> None:
+    """Run the jobs of this lane for the engine."""
     app = open_app(needs_valid_settings=False)
-    serve(Lane(lane), app.job_kinds, app.events)
+    load("kbtray.jobs.workers:serve")(load("kbtray.jobs.kinds:Lane")(lane), app.job_kinds, app.events)
 
 
-@click.command("probe-desktop", hidden=True)
-def probe_desktop() -> None:
-    from kbtray.ui.probe import probe
-
-    say(probe(open_app(needs_valid_settings=False)))
+def probe_desktop() -> object:
+    """Try the clipboard, the hotkey and the tray for `kbtray doctor`."""
+    return load("kbtray.ui.probe:probe")(open_app(needs_valid_settings=False))
 
 
-COMMANDS = (
-    browser_render,
-    browser_window,
-    read_file,
-    convert_model,
-    serve_model,
-    fill_template,
-    worker,
-    probe_desktop,
-)
+COMMANDS = (child,)

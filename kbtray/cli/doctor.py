@@ -1,7 +1,6 @@
 """What `kbtray doctor` looks at."""
 
 import sqlite3
-import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -15,8 +14,9 @@ from kbtray.capture.files.readers import ocr
 from kbtray.core import installation
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
-from kbtray.core.paths import own_command
 from kbtray.index.semantic import model
+from kbtray.processes import child
+from kbtray.processes.channel import StoppedError
 from kbtray.settings.credentials import FEISHU_APP_SECRET
 from kbtray.storage.atomic import write_atomic
 from kbtray.ui.desktop.session import require_display
@@ -124,17 +124,13 @@ def _system(_: App) -> str:
 
 def _desktop(_: App) -> str:
     require_display()
-    # In a child, because Qt aborts the process when one of its libraries is missing.
+    # This runs in a child, because Qt aborts the process when one of its libraries is missing.
     try:
-        probe = subprocess.run(
-            own_command("probe-desktop"), capture_output=True, encoding="utf-8", errors="replace", timeout=60
-        )
-    except subprocess.TimeoutExpired:
+        return child.ask("probe-desktop", answer_type=str, seconds=60)
+    except child.TooSlowError:
         raise KbtrayError(tr("The desktop does not answer.")) from None
-    if not probe.returncode:
-        return probe.stdout.strip()
-    problems = ("\n" + probe.stderr).partition("\nkbtray: ")[2].strip()
-    raise KbtrayError(problems or tr("Qt cannot start. {cure}", cure=installation.loading_advice()))
+    except StoppedError:
+        raise KbtrayError(tr("Qt cannot start. {cure}", cure=installation.loading_advice())) from None
 
 
 def _browser(_: App) -> str:

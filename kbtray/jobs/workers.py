@@ -1,25 +1,29 @@
-"""Where jobs run: on threads, or in a child process that talks in JSON lines and leaves when idle."""
+"""Workers run the jobs that the dispatcher hands them, on threads or in a child process that leaves when idle."""
 
-import json
+import logging
 import os
-import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
-from typing import IO, Protocol
+from math import inf
+from typing import Protocol
 
 import msgspec
 
+from kbtray.core.errors import KbtrayError, PassingError
 from kbtray.core.events import AnyEvent, Event, Events, NoteChanged, SettingsChanged
 from kbtray.core.i18n import tr
-from kbtray.core.paths import own_command
+from kbtray.core.loading import import_lock
 from kbtray.jobs.kinds import JobKind, Lane, attempt
 from kbtray.jobs.ledger import Job, Outcome
-from kbtray.processes.pipes import parent_pipes
+from kbtray.processes import parent
+from kbtray.processes.child import Child
+
+log = logging.getLogger(__name__)
 
 Report = Callable[[Job, Outcome], None]
+_Running = dict[tuple[str, str], tuple[Job, float]]  # each job and its deadline, by kind and key
 _IDLE_SECONDS = {Lane.FRESH: 45, Lane.BACKGROUND: 10}
 
 
@@ -29,15 +33,19 @@ class _Ended(msgspec.Struct, tag=True):
 
 
 class Worker(Protocol):
+    """A Worker runs the jobs of one lane, and reports each job's outcome exactly once."""
+
     def submit(self, kind: JobKind, job: Job) -> None: ...
 
     def tend(self) -> float | None:
-        """Enforce time limits. Returns the seconds after which to call it again."""
+        """Enforce the time limits, and return the seconds after which to do so again."""
 
     def stop(self) -> None: ...
 
 
 class ThreadWorker:
+    """A ThreadWorker runs each job on a new thread of this process, where no time limit can stop it."""
+
     def __init__(self, report: Report) -> None:
         self._report = report
 
@@ -50,66 +58,37 @@ class ThreadWorker:
         return None
 
     def stop(self) -> None:
-        """The threads end with the process."""
+        """Do nothing, since the threads end with the process."""
 
 
 class ChildWorker:
+    """A ChildWorker runs jobs in a child process, which it starts on demand and stops when idle or overdue."""
+
     def __init__(self, lane: Lane, events: Events, report: Report) -> None:
         self._lane = lane
         self._events = events
         self._report = report
-        self._child: _Child | None = None
+        self._lock = threading.Lock()
+        self._child: Child | None = None
+        self._running: _Running = {}  # Each child gets a new one, which its listener keeps.
+        self._idle_since = 0.0
 
     def submit(self, kind: JobKind, job: Job) -> None:
-        try:
-            while not (self._child and self._child.send(kind, job)):
-                self._child = _Child(self._lane, self._events, self._report)
-        except OSError as error:  # such as no memory, or an upgrade that is under way
-            message = tr("The worker could not start: {cause}.", cause=error.strerror)
-            self._report(job, Outcome(message, may_pass=True))
+        with self._lock:
+            try:
+                child = self._child or self._start()
+            except PassingError as error:
+                self._report(job, Outcome(str(error), may_pass=True))
+                return
+            self._running[job.kind, job.key] = (job, time.monotonic() + (kind.time_limit or inf))
+        child.send(job)  # If the child has just died, its listener reports this job too.
 
     def tend(self) -> float | None:
-        return self._child.tend(_IDLE_SECONDS[self._lane]) if self._child else None
-
-    def stop(self) -> None:
-        if self._child:
-            self._child.stop()
-
-
-class _Child:
-    def __init__(self, lane: Lane, events: Events, report: Report) -> None:
-        self._process = subprocess.Popen(
-            own_command("worker", lane.value),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-        self._lock = threading.Lock()
-        self._running: dict[tuple[str, str], tuple[Job, float]] = {}  # with their deadlines
-        self._idle_since = time.monotonic()
-        self._is_open = True
-        self._was_stopped = False
-        threading.Thread(
-            target=self._listen, args=[events, report], name=f"{lane.value} child", daemon=True
-        ).start()
-
-    def send(self, kind: JobKind, job: Job) -> bool:
         with self._lock:
-            if not self._is_open:
-                return False
-            self._running[job.kind, job.key] = (job, time.monotonic() + (kind.time_limit or float("inf")))
-        with suppress(OSError, ValueError):  # if it has just died, the listener reports this job too
-            _write_line(self._process.stdin, job)
-        return True
-
-    def tend(self, idle_seconds: float) -> float | None:
-        with self._lock:
-            deadline = min(
-                (end for _, end in self._running.values()), default=self._idle_since + idle_seconds
-            )
-            if not self._is_open:
+            if not self._child:
                 return None
+            idle_end = self._idle_since + _IDLE_SECONDS[self._lane]
+            deadline = min((end for _, end in self._running.values()), default=idle_end)
         if (left := deadline - time.monotonic()) > 0:
             return left
         self.stop()
@@ -117,64 +96,67 @@ class _Child:
 
     def stop(self) -> None:
         with self._lock:
-            self._is_open, self._was_stopped = False, True
-        self._process.kill()
+            child, self._child = self._child, None
+        if child:
+            child.stop()
 
-    def _listen(self, events: Events, report: Report) -> None:
-        with suppress(OSError, ValueError), self._process:  # a dying child may leave half a line
-            for line in self._process.stdout or ():
-                message = msgspec.convert(json.loads(line), _Ended | AnyEvent)
+    def _start(self) -> Child:
+        self._child, self._running = Child(self._lane.value, self._lane.value), {}
+        threading.Thread(target=self._listen, args=[self._child, self._running], daemon=True).start()
+        return self._child
+
+    def _listen(self, child: Child, running: _Running) -> None:
+        """Pass on what the child says until it ends, and then report the jobs that it left unfinished."""
+        try:
+            while True:
+                message = child.receive(_Ended | AnyEvent)
                 if isinstance(message, _Ended):
                     with self._lock:
-                        del self._running[message.job.kind, message.job.key]
+                        del running[message.job.kind, message.job.key]
                         self._idle_since = time.monotonic()
-                    report(message.job, message.outcome)
+                    self._report(message.job, message.outcome)
                 else:
-                    events.publish(message)
+                    self._events.publish(message)
+        except (KbtrayError, msgspec.ValidationError) as error:
+            if self._child is child:
+                log.warning("The %s worker ended: %s", self._lane.value, type(error).__name__)
+        child.stop()
         with self._lock:
-            self._is_open = False
-        for job, deadline in self._running.values():
+            was_stopped = self._child is not child
+            if not was_stopped:
+                self._child = None
+        for job, deadline in running.values():
             if deadline <= time.monotonic():
-                report(job, Outcome(tr("This took too long to process, and was stopped.")))
-            elif self._was_stopped:
-                report(job, Outcome(wait=0))
+                log.warning("A %s job passed its time limit", job.kind)
+                self._report(job, Outcome(tr("This took too long to process, and was stopped.")))
+            elif was_stopped:
+                self._report(job, Outcome(wait=0))
             else:
-                report(job, Outcome(tr("The worker stopped unexpectedly."), may_pass=True))
+                self._report(job, Outcome(tr("The worker stopped unexpectedly."), may_pass=True))
 
 
 def serve(lane: Lane, kinds: Mapping[str, JobKind], events: Events) -> None:
-    """The child's side. It ends the moment that the engine does."""
+    """Run the jobs that a ChildWorker sends to this process, and send back their outcomes and events."""
     if lane is Lane.BACKGROUND:
         _lower_priority()
-    jobs, pipe = parent_pipes()
-    writing = threading.Lock()
-
     # The engine indexes at once each note that it is told of. Bulk work must not keep it busy.
-    untold = (SettingsChanged, NoteChanged) if lane is Lane.BACKGROUND else (SettingsChanged,)
+    kept_here = (SettingsChanged, NoteChanged) if lane is Lane.BACKGROUND else (SettingsChanged,)
 
-    def tell(message: object) -> None:
-        if not isinstance(message, untold):
-            with writing:
-                _write_line(pipe, message)
+    def pass_on(event: Event) -> None:
+        if not isinstance(event, kept_here):
+            parent.send(event)
 
-    events.subscribe(Event, tell)
-    worker = ThreadWorker(lambda job, outcome: tell(_Ended(job, outcome)))
-    for line in jobs:
-        job = msgspec.convert(json.loads(line), Job)
+    events.subscribe(Event, pass_on)
+    worker = ThreadWorker(lambda job, outcome: parent.send(_Ended(job, outcome)))
+    while True:
+        job = parent.receive(Job)
         worker.submit(kinds[job.kind], job)
-    os._exit(0)
-
-
-def _write_line(pipe: IO[bytes] | None, message: object) -> None:
-    assert pipe is not None
-    # Unlike msgspec, json can carry a file name that is not UTF-8.
-    pipe.write(json.dumps(msgspec.to_builtins(message)).encode() + b"\n")
-    pipe.flush()
 
 
 def _lower_priority() -> None:
     if sys.platform == "win32":
-        import psutil
+        with import_lock:
+            import psutil
 
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
     else:

@@ -1,122 +1,174 @@
-"""One task in a process of its own, so that its crash, hang or memory ends with it."""
+"""This module runs a function in a process of its own, so that its crash, hang or memory ends with that process.
 
+`kbtray/cli/child.py` lists the functions by name, and `parent.py` is the side that runs in the child.
+"""
+
+import functools
+import logging
 import os
 import subprocess
 import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import Future, wait
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from contextlib import suppress
-from typing import IO, Any, NoReturn, TypeVar
+from math import inf
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
 
 import msgspec
 
-from kbtray.core.errors import KbtrayError
-from kbtray.core.i18n import current_language, set_language, tr
+from kbtray.core.errors import PassingError
+from kbtray.core.i18n import current_language, tr
+from kbtray.core.loading import import_lock
 from kbtray.core.paths import own_command
-from kbtray.processes.pipes import parent_pipes
+from kbtray.processes.channel import FAILURE, MESSAGE, QUESTION, RESULT, Channel, Failure, StoppedError
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-_MOST_MEMORY = 3_000_000_000
 _CHECK_SECONDS = 0.05
-_FAMILY_SECONDS = 0.5  # finding descendants means listing every process of the computer
-_RESULT, _ERROR, _QUESTION = "result", "error", "question"
+_FAMILY_SECONDS = 0.5  # Finding descendants means listing every process of the computer.
+_ENDED = "ended"  # This stands in the inbox after the last frame.
 
 
-class StoppedError(KbtrayError):
-    """The child gave no answer."""
+class TooSlowError(StoppedError):
+    """A child was stopped because its time was up."""
+
+
+class Child:
+    """A Child is a running `kbtray child NAME`. It ends when its parent does, and its faults are logged here.
+
+    The function's arguments go by pipe, since anyone can read a command line. The child's stderr is discarded,
+    since libraries print addresses and page text there.
+    """
+
+    def __init__(self, name: str, *arguments: object, environment: Mapping[str, str] = {}) -> None:
+        try:
+            self._process = subprocess.Popen(
+                own_command("child", name),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                env={**os.environ, **environment},
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+        except OSError as error:  # There may be no memory, or an upgrade may be under way.
+            log.warning("The %s child could not start: %s", name, error.strerror)
+            raise PassingError(tr("The worker could not start: {cause}.", cause=error.strerror)) from error
+        assert self._process.stdout and self._process.stdin
+        self._name = name
+        self._channel = Channel(self._process.stdout, self._process.stdin)
+        self._inbox: SimpleQueue[tuple[str, Any]] = SimpleQueue()
+        self._is_stopped = False
+        self._family: list[Any] = []
+        self._family_listed_at = -inf
+        threading.Thread(target=self._listen, name=f"{name} child", daemon=True).start()
+        self.send([current_language(), [str(each) if isinstance(each, Path) else each for each in arguments]])
+
+    @property
+    def is_running(self) -> bool:
+        return not self._is_stopped and self._process.poll() is None
+
+    def send(self, message: object) -> None:
+        """Send a message, which the child gets from `parent.receive`. If it has died, `receive` says so."""
+        self._channel.send(MESSAGE, message)
+
+    def receive(
+        self,
+        message_type: Any,
+        seconds: float = inf,
+        memory: float = inf,
+        on_question: Callable[[Any], object] = lambda _: None,
+    ) -> Any:
+        """Return the child's next message or its result, or raise its error, after which it must be stopped.
+
+        `on_question` answers the child's calls of `parent.consult`, and its time does not count as the child's.
+        """
+        while True:
+            started = time.monotonic()
+            kind, content = self._next_frame(started + seconds, memory)
+            seconds -= time.monotonic() - started
+            if kind == QUESTION:
+                self.send(on_question(content))
+            elif kind == FAILURE:
+                raise Failure(**content).as_error()
+            elif kind == _ENDED:
+                raise StoppedError(tr("The program that reads this stopped unexpectedly."))
+            else:
+                return msgspec.convert(content, message_type)
+
+    def stop(self) -> None:
+        """End the child, and wait until it has let go of its files."""
+        self._is_stopped = True
+        self._process.kill()
+        self._channel.close()  # This also ends a Python that a launcher started.
+        self._process.wait()
+
+    def _listen(self) -> None:
+        kind = MESSAGE
+        with suppress(OSError), self._process:
+            for kind, content in self._channel.frames():
+                if kind == FAILURE and content["trace"]:
+                    level = logging.ERROR if content["is_bug"] else logging.WARNING
+                    log.log(level, "The %s child failed:\n%s", self._name, content["trace"])
+                self._inbox.put((kind, content))
+        if kind not in (RESULT, FAILURE) and not self._is_stopped:
+            log.warning("The %s child crashed with exit code %s", self._name, self._process.returncode)
+        self._inbox.put((_ENDED, None))
+
+    def _next_frame(self, deadline: float, memory: float) -> tuple[str, Any]:
+        while True:
+            frame = None
+            with suppress(Empty):
+                frame = self._inbox.get(timeout=None if deadline == memory == inf else _CHECK_SECONDS)
+            if memory < inf and self._memory(is_last_look=bool(frame and frame[0] == RESULT)) > memory:
+                log.warning("The %s child passed its memory limit", self._name)
+                raise StoppedError(tr("This needed too much memory to process, and was stopped."))
+            if frame:
+                return frame
+            if time.monotonic() > deadline:
+                log.warning("The %s child passed its time limit", self._name)
+                raise TooSlowError(tr("This took too long to process, and was stopped."))
+
+    def _memory(self, *, is_last_look: bool) -> int:
+        """Return the bytes held by the largest of the child and its descendants.
+
+        In a virtual environment on Windows, the child only launches the real Python. A sum would count what the
+        browser's processes share once for each of them.
+        """
+        psutil, sizes = _psutil(), [0]
+        if is_last_look or time.monotonic() - self._family_listed_at > _FAMILY_SECONDS:
+            self._family_listed_at = time.monotonic()
+            with suppress(psutil.Error):
+                process = psutil.Process(self._process.pid)
+                self._family = [process, *process.children(recursive=True)]
+        for process in self._family:
+            with suppress(psutil.Error):
+                sizes.append(process.memory_info().rss)
+        return max(sizes)
 
 
 def ask(
-    command: str,
-    request: object,
+    name: str,
+    *arguments: object,
     answer_type: type[T],
-    *,
     seconds: float,
-    memory: int = _MOST_MEMORY,
+    memory: float = 3_000_000_000,
     on_question: Callable[[Any], object] = lambda _: None,
 ) -> T:
-    """Runs a hidden command that calls `answer`. The request goes by pipe, since anyone can read a command line.
-
-    `on_question` serves the child's calls of `consult`, and its time is not counted.
-    """
-    process = subprocess.Popen(
-        own_command(command),
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-    )
-    message: object = [os.getpid(), current_language(), request]
+    """Run the named function once, in a new child, and return its result. See `Child.receive` for the rest."""
+    child = Child(name, *arguments)
     try:
-        while True:
-            started = time.monotonic()
-            kind, content = _exchange(process, message, started + seconds, memory)
-            seconds -= time.monotonic() - started
-            if kind == _RESULT:
-                return msgspec.json.decode(content, type=answer_type)
-            if kind == _ERROR:
-                raise KbtrayError(msgspec.json.decode(content))
-            message = on_question(msgspec.json.decode(content))
+        answer: T = child.receive(answer_type, seconds, memory, on_question)
     finally:
-        process.kill()
-        with suppress(OSError), process:
-            pass
-
-
-def _exchange(
-    process: "subprocess.Popen[bytes]", message: object, deadline: float, memory: int
-) -> tuple[str, msgspec.Raw]:
-    assert process.stdin is not None and process.stdout is not None
-    reply = in_thread(process.stdout.readline)
-    with suppress(OSError):  # it has died, which the empty reply shows
-        _send(process.stdin, message)
-    family, listed_at = [process.pid], float("-inf")
-    while True:
-        is_done = wait([reply], _CHECK_SECONDS).done
-        if is_done or time.monotonic() - listed_at > _FAMILY_SECONDS:
-            family, listed_at = _family_of(process.pid), time.monotonic()
-        # Not their sum, which would count what the browser's processes share once for each.
-        if max(map(_memory_of, family)) > memory:
-            raise StoppedError(tr("This needed too much memory to process, and was stopped."))
-        if is_done:
-            break
-        if time.monotonic() > deadline:
-            raise StoppedError(tr("This took too long to process, and was stopped."))
-    try:
-        return msgspec.json.decode(reply.result(), type=tuple[str, msgspec.Raw])
-    except msgspec.DecodeError:
-        raise StoppedError(tr("The program that reads this stopped unexpectedly.")) from None
-
-
-def answer(request_type: type[T], work: Callable[[T], object]) -> NoReturn:
-    """The child's side. It ends the moment that its parent does."""
-    requests, replies = parent_pipes()
-    parent, language, request = msgspec.json.decode(requests.readline())
-    set_language(language)
-    in_thread(lambda: _await_orphaning(parent))
-    try:
-        reply = [_RESULT, work(msgspec.convert(request, request_type))]
-    except KbtrayError as error:
-        reply = [_ERROR, str(error)]
-    _send(replies, reply)
-    os._exit(0)
-
-
-def consult(question: object) -> Any:
-    """Asks the parent, in the course of the work that `answer` runs."""
-    requests, replies = parent_pipes()
-    _send(replies, [_QUESTION, question])
-    return msgspec.json.decode(requests.readline())
-
-
-def _send(pipe: IO[bytes], message: object) -> None:
-    pipe.write(msgspec.json.encode(message) + b"\n")
-    pipe.flush()
+        child.stop()
+    return answer
 
 
 def in_thread(work: Callable[[], T]) -> Future[T]:
-    """Unlike a pool's thread, this one can be abandoned without holding up the exit."""
+    """Start the work on a thread that, unlike a pool's, can be abandoned without holding up the exit."""
     result: Future[T] = Future()
 
     def run() -> None:
@@ -129,30 +181,8 @@ def in_thread(work: Callable[[], T]) -> Future[T]:
     return result
 
 
-def _await_orphaning(parent: int) -> None:
-    import psutil
-
-    with suppress(psutil.Error):
-        process = psutil.Process(parent)
-        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(_CHECK_SECONDS)
-    os._exit(1)
-
-
-def _family_of(pid: int) -> list[int]:
-    """With its descendants: in a virtual environment on Windows, the child only launches the real Python."""
-    import psutil
-
-    try:
-        return [pid, *(each.pid for each in psutil.Process(pid).children(recursive=True))]
-    except psutil.Error:
-        return [pid]
-
-
-def _memory_of(pid: int) -> int:
-    import psutil
-
-    try:
-        return int(psutil.Process(pid).memory_info().rss)
-    except psutil.Error:
-        return 0
+@functools.cache
+def _psutil() -> Any:
+    with import_lock:
+        import psutil
+    return psutil

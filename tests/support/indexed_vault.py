@@ -24,7 +24,7 @@ def model_processes(kb):
     found = []
     for child in psutil.Process().children():
         with contextlib.suppress(psutil.Error):
-            if "serve-model" in child.cmdline() and str(kb.home) in " ".join(child.cmdline()):
+            if "serve-model" in child.cmdline():
                 found.append(child)
     return found
 

@@ -8,6 +8,7 @@ import socket
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from math import inf
 from pathlib import Path
 
 from filelock import Timeout
@@ -52,7 +53,7 @@ def render(context: Context, url: str, via: str, *, signed_in: bool, is_named_pr
         on_purpose=via in origins.ON_PURPOSE,
     )
     with _profile_turn(context) if signed_in else _anonymous_turn():
-        return child.ask("browser-render", visit, RenderedPage, seconds=_RENDER_SECONDS)
+        return child.ask("browser-render", visit, answer_type=RenderedPage, seconds=_RENDER_SECONDS)
 
 
 def sign_in(context: Context, url: str) -> list[str]:
@@ -64,7 +65,7 @@ def sign_in(context: Context, url: str) -> list[str]:
         visit = Visit(
             url, _trusted_hosts(context, url, _is_private(url)), str(_profile(context)), on_purpose=True
         )
-        sites = [site_of(url), *child.ask("browser-window", visit, list[str], seconds=float("inf"))]
+        sites = [site_of(url), *child.ask("browser-window", visit, answer_type=list[str], seconds=inf)]
         known = sorted({*_signed_in_sites(context), *sites})
         write_atomic(_sites_file(context), json.dumps(known).encode())
     jobs = list(_retries(context, sites))

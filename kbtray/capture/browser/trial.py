@@ -28,7 +28,8 @@ def runs_scripts() -> bool:
         child.in_thread(server.serve_forever)
         visit = Visit(f"http://127.0.0.1:{server.server_port}/", ["127.0.0.1"], "", on_purpose=True)
         try:
-            return "it ran it ran" in child.ask("browser-render", visit, RenderedPage, seconds=_SECONDS).html
+            page = child.ask("browser-render", visit, answer_type=RenderedPage, seconds=_SECONDS)
+            return "it ran it ran" in page.html
         except KbtrayError:
             return False
         finally:

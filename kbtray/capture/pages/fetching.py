@@ -1,5 +1,6 @@
 """Getting a link's content: a plain fetch first, and the browser when that is not enough."""
 
+import logging
 import mimetypes
 import re
 from dataclasses import dataclass, field, replace
@@ -27,6 +28,8 @@ from kbtray.net.reach import Reach
 from kbtray.privacy import is_private_link
 from kbtray.settings import Settings
 from kbtray.vault import origins
+
+log = logging.getLogger(__name__)
 
 NOTICES = (ChallengeError, PageGoneError, SignInError)
 _TOO_LITTLE = 120
@@ -79,7 +82,8 @@ def fetch(context: Context, capture: Capture) -> Fetched:
         )
     except WaitError:
         raise
-    except KbtrayError:
+    except KbtrayError as error:
+        log.warning("The browser failed (%s), so the plain fetch stands", type(error).__name__)
         return plain
     rendered = Fetched()
     if shown.html:

@@ -18,6 +18,7 @@ from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.index.semantic.model import CARD, GRAPH, PIECES, TOKENIZER, TOKENS, WEIGHTS, ModelInfo
 from kbtray.index.storage.segments import checksum
+from kbtray.storage.atomic import storage_errors
 
 _RUNTIME = "com.microsoft"
 _MOST_TOKENS = 128  # longer inputs blur into their average, and cost more
@@ -27,6 +28,12 @@ _WEIGHT_RANGE = 63
 
 
 def convert(source: Path, target: Path, name: str, fingerprint: str) -> None:
+    """Write the installed form of the model in `source` into the empty folder `target`."""
+    with storage_errors(target):
+        _convert(source, target, name, fingerprint)
+
+
+def _convert(source: Path, target: Path, name: str, fingerprint: str) -> None:
     try:
         config = _read_json(source / "config.json")
         if (config.get("model_type"), config.get("hidden_act")) != ("bert", "gelu"):

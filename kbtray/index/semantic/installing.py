@@ -1,19 +1,21 @@
 """Making the model that the settings name ready to use."""
 
 import shutil
-import subprocess
 from collections.abc import Callable
+from math import inf
 from pathlib import Path
 
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
-from kbtray.core.paths import own_command
 from kbtray.index.semantic import hub
 from kbtray.index.semantic.model import PIECES, TOKENIZER, WEIGHTS, local_source, model_folder, read_card
 from kbtray.index.storage.segments import checksum
+from kbtray.processes import child
 from kbtray.storage.atomic import storage_errors
 from kbtray.storage.locks import Lock
+
+_CONVERSION_SECONDS = 3600
 
 
 def install(context: Context, *, mirror: bool, progress: Callable[[int, int], object]) -> None:
@@ -47,15 +49,13 @@ def _convert(source: Path, folder: Path, name: str, fingerprint: str) -> None:
     with storage_errors(folder.parent):
         shutil.rmtree(unfinished, ignore_errors=True)
         unfinished.mkdir()
-        done = subprocess.run(
-            own_command("convert-model", "--", str(source), str(unfinished), name, fingerprint),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-        if done.returncode:
+        try:
+            arguments = (source, unfinished, name, fingerprint)
+            child.ask(
+                "convert-model", *arguments, answer_type=object, seconds=_CONVERSION_SECONDS, memory=inf
+            )
+        except KbtrayError:
             shutil.rmtree(unfinished, ignore_errors=True)
-            cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2].removeprefix("kbtray: ")
-            raise KbtrayError(cause or tr("The worker stopped unexpectedly."))
+            raise
         shutil.rmtree(folder, ignore_errors=True)
         unfinished.rename(folder)

@@ -41,7 +41,6 @@ class ModelRequest(msgspec.Struct, frozen=True):
 class ModelReply(msgspec.Struct, frozen=True):
     records: bytes = b""
     translations: list[dict[str, float]] = []  # for each word: terms of the other language, and how sure
-    error: str = ""
 
     @property
     def likenesses(self) -> Numbers:

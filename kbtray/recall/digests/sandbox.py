@@ -8,7 +8,8 @@ from typing import Any
 
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
-from kbtray.processes import child
+from kbtray.processes import child, parent
+from kbtray.processes.channel import StoppedError
 from kbtray.recall.digests.filling import MISTAKES, Mistake, fill
 from kbtray.recall.digests.templates import Template
 
@@ -42,12 +43,12 @@ def _in_child(template: Template, tasks: Sequence[Task]) -> list[str | Mistake]:
         return child.ask(
             "fill-template",
             lender.lent(tasks),
-            list[str | Mistake],
+            answer_type=list[str | Mistake],
             seconds=_LONGEST_SECONDS,
             memory=_MOST_MEMORY,
             on_question=lender.call,
         )
-    except child.StoppedError as error:
+    except StoppedError as error:
         raise KbtrayError(f"{template.file}: {error}") from None
 
 
@@ -84,7 +85,7 @@ def _borrowed(value: object) -> Any:
         return _with_each(value, _borrowed)
 
     def call_back(*arguments: object, **options: object) -> object:
-        mistake, result = child.consult([value[_FUNCTION], arguments, options])
+        mistake, result = parent.consult([value[_FUNCTION], arguments, options])
         if mistake:
             raise ValueError(mistake)
         return _borrowed(result)

@@ -62,7 +62,7 @@ def test_the_plain_result_stands_when_the_browser_does_no_better(site, capture):
     assert site.paths.count("/no") == site.paths.count("/short") == 2
 
 
-def test_a_page_that_never_finishes_is_stopped_with_its_processes(site, capture, monkeypatch):
+def test_a_page_that_never_finishes_is_stopped_with_its_processes(site, capture, monkeypatch, caplog):
     started = []
     # The time is up once the page runs, however long the browser took to start.
     monkeypatch.setattr(child, "time", SimpleNamespace(monotonic=lambda: 3600 if started else 0))
@@ -75,6 +75,10 @@ def test_a_page_that_never_finishes_is_stopped_with_its_processes(site, capture,
     site.handle("/running", note_processes)
     script = "fetch('/running'); setTimeout(() => { while (true); }, 50)"
     assert capture(site.serve("/a", shell(script) + "<p>只有一句话。</p>")).status == "review"
+    assert caplog.messages == [
+        "The browser-render child passed its time limit",
+        "The browser failed (TooSlowError), so the plain fetch stands",
+    ]
     browsers = set(started) - before
     assert len(browsers) > 1
     wait_for(

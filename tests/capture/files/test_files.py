@@ -7,8 +7,8 @@ import pypdfium2
 import pytest
 from PIL import Image
 
-from kbtray.capture.files import file_notes, readers
-from kbtray.capture.files.readers import ocr, pdf, plain
+from kbtray.capture.files import file_notes
+from kbtray.capture.files.readers import in_child, ocr, pdf, plain
 from kbtray.capture.intake import Capture, save_text
 from kbtray.core.errors import KbtrayError
 from kbtray.core.limits import LARGEST_FILE
@@ -191,7 +191,7 @@ def test_without_ocr_a_scan_says_how_to_install_it(add, tmp_path, monkeypatch):
     Image.new("RGB", (50, 50)).save(tmp_path / "scan.pdf")
     monkeypatch.setattr("kbtray.core.installation.CHECKOUT", None)
     with pytest.raises(KbtrayError, match=r"install .*rapidocr"):
-        readers.read_in_this_process(readers.ReadRequest(str(tmp_path / "scan.pdf"), ".pdf"))
+        in_child.read(tmp_path / "scan.pdf", ".pdf")
 
 
 def test_an_empty_answer_is_not_a_saved_file(site, capture):

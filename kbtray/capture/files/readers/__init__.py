@@ -1,6 +1,5 @@
 """From a file to Markdown. Touches no network and no vault, and loads each library on first use."""
 
-from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from kbtray.capture.files.readers import ocr, pictures, plain
@@ -9,16 +8,10 @@ from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.processes import child
 
-_SHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
+SHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 # Their parsers are native code, or unpack what the file tells them to.
-_READ_IN_CHILD = (".pdf", ".docx", ".pptx", *_SHEETS)
+_READ_IN_CHILD = (".pdf", ".docx", ".pptx", *SHEETS)
 _READING_SECONDS = 1800  # OCR of a long scan
-
-
-@dataclass(frozen=True)
-class ReadRequest:
-    path: str
-    suffix: str
 
 
 def suffix_of(name: str, data: bytes) -> str:
@@ -47,20 +40,5 @@ def read(path: Path, name: str, url: str = "") -> FileText:
         return plain.read(data, suffix, url)
     is_scan = suffix in pictures.SUFFIXES and pictures.check(data) != ".svg" and ocr.is_installed()
     if is_scan or suffix in _READ_IN_CHILD:
-        return child.ask("read-file", ReadRequest(str(path), suffix), FileText, seconds=_READING_SECONDS)
+        return child.ask("read-file", path, suffix, answer_type=FileText, seconds=_READING_SECONDS)
     return FileText()
-
-
-def read_in_this_process(request: ReadRequest) -> FileText:
-    from kbtray.capture.files.readers import office, pdf
-
-    readers = {".pdf": pdf.read, ".docx": office.read_document, ".pptx": office.read_slides}
-    reader = (readers | dict.fromkeys(_SHEETS, office.read_sheets)).get(request.suffix, ocr.read_picture)
-    try:
-        return reader(Path(request.path))
-    except (KbtrayError, ImportError):
-        raise
-    except Exception as error:  # each library has its own dozen ways to say so
-        raise KbtrayError(
-            tr("This file is damaged, or is not really a {suffix} file.", suffix=request.suffix)
-        ) from error

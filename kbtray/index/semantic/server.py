@@ -1,38 +1,37 @@
-"""The process that holds the model and the vectors. It answers questions until its input ends."""
+"""The "serve-model" child runs this module. It holds the model and the vectors, and answers the searcher."""
 
 import re
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
+from queue import Empty
 
 import numpy as np
 
-from kbtray.core.errors import KbtrayError
 from kbtray.core.events import Events
-from kbtray.index.semantic.client import receive, send
 from kbtray.index.semantic.encoder import Encoder, installed_card
 from kbtray.index.semantic.records import ModelReply, ModelRequest, is_chinese
 from kbtray.index.semantic.space import Space
 from kbtray.index.storage.store import IndexStore
-from kbtray.processes.pipes import parent_pipes
+from kbtray.processes import parent
 
-_LETTERS_A_TOKEN = 2.3  # real words have more, and keys struck at random have fewer
+_LETTERS_A_TOKEN = 2.3  # Real words have more, and keys struck at random have fewer.
 
 
-def serve(model_folder: Path, index_folder: Path) -> None:
-    questions, answers = parent_pipes()
-    try:
-        # Both mostly load outside the interpreter, and related notes need not wait for the encoder.
-        loading = ThreadPoolExecutor(1).submit(Encoder, model_folder)
-        space = Space(IndexStore(index_folder, Events()).db, installed_card(model_folder))
-        space.refresh()
-        while question := receive(questions, ModelRequest):
-            space.refresh()
-            if question.like_note is None:
-                send(answers, _answer(question, loading.result(), space))
-            else:
-                send(answers, ModelReply(space.notes_like_note(question.like_note).tobytes()))
-    except KbtrayError as error:
-        send(answers, ModelReply(error=str(error)))
+def serve(model_folder: Path, index_folder: Path, idle_seconds: float) -> None:
+    """Answer questions until nothing has come for `idle_seconds`. A message of None only restarts that wait."""
+    # The encoder and the vectors mostly load outside the interpreter, and related notes need only the vectors.
+    loading = ThreadPoolExecutor(1).submit(Encoder, model_folder)
+    space = Space(IndexStore(index_folder, Events()).db, installed_card(model_folder))
+    space.refresh()
+    with suppress(Empty):
+        while True:
+            if question := parent.receive(ModelRequest | None, idle_seconds):
+                space.refresh()
+                if question.like_note is None:
+                    parent.send(_answer(question, loading.result(), space))
+                else:
+                    parent.send(ModelReply(space.notes_like_note(question.like_note).tobytes()))
 
 
 def _answer(question: ModelRequest, encoder: Encoder, space: Space) -> ModelReply:
@@ -51,7 +50,7 @@ def _answer(question: ModelRequest, encoder: Encoder, space: Space) -> ModelRepl
 
 
 def _is_gibberish(text: str, encoder: Encoder) -> bool:
-    """The model would place pinyin initials, a hash or bare punctuation near some note all the same."""
+    """Tell pinyin initials, a hash or bare punctuation, which the model would still place near some note."""
     letters = len(re.findall(r"[^\W\d_]", text))
     return not letters or (
         text.isascii() and letters < _LETTERS_A_TOKEN * (len(encoder.tokenize(text)) - 2) - 1
