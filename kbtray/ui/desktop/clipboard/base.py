@@ -66,10 +66,6 @@ class Clipboard(QObject):
             # A copy made a moment ago may still have been on its way.
             return self._read()
 
-    def holds_secret(self) -> bool:
-        """Tell whether a password manager has marked the entry, without fetching its content."""
-        return False
-
     def copy(self, text: str) -> None:
         """Put `text` on the clipboard. The watcher does not report it."""
         QGuiApplication.clipboard().setText(text)

@@ -38,7 +38,7 @@ class MacClipboard(Clipboard):
 
     def _read(self) -> Clip:
         count = self._board.changeCount()
-        if self.holds_secret():
+        if self._types() & (_SECRET | _NOT_COPIED):
             raise base.secret_error()
         files = self._files()
         safari_url, safari_html = self._safari_page()
@@ -53,9 +53,6 @@ class MacClipboard(Clipboard):
         if self._board.changeCount() != count:
             raise base.changed_error()
         return clip
-
-    def holds_secret(self) -> bool:
-        return bool(self._types() & (_SECRET | _NOT_COPIED))
 
     def copy(self, text: str) -> None:
         self._board.clearContents()

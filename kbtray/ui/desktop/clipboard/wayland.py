@@ -19,7 +19,7 @@ from kbtray.core.i18n import tr
 from kbtray.ui.desktop.clipboard import base, formats
 from kbtray.ui.desktop.clipboard.base import Clip, Clipboard
 from kbtray.ui.desktop.clipboard.plain import copy_without_qt
-from kbtray.ui.desktop.clipboard.x11 import MirrorWatcher, read_selection, selection_is_secret
+from kbtray.ui.desktop.clipboard.x11 import MirrorWatcher, read_selection
 
 # WORKAROUND: Wayland does not say who copied, so kbtray's own copies are known by their text for this long.
 _OWN_COPY_SECONDS = 2.0
@@ -74,9 +74,6 @@ class GnomeClipboard(_WaylandClipboard):
     with its formats, to XWayland.
     """
 
-    def holds_secret(self) -> bool:
-        return selection_is_secret()
-
     def _read(self) -> Clip:
         return read_selection()
 
@@ -89,11 +86,6 @@ class GnomeClipboard(_WaylandClipboard):
 
 class DataControlClipboard(_WaylandClipboard):
     """A DataControlClipboard runs wl-paste. It serves KDE, sway and most other compositors."""
-
-    def holds_secret(self) -> bool:
-        if not shutil.which("wl-paste"):
-            raise _not_installed()
-        return formats.SECRET_MARKER in _offered()
 
     def _read(self) -> Clip:
         if not shutil.which("wl-paste"):

@@ -25,9 +25,6 @@ _change_count = ctypes.WinDLL("user32").GetClipboardSequenceNumber
 class WindowsClipboard(Clipboard):
     """A WindowsClipboard follows Qt's change signal, and honours the formats with which programs mark secrets."""
 
-    def holds_secret(self) -> bool:
-        return _holds_secret()
-
     def _read(self) -> Clip:
         clipboard = QGuiApplication.clipboard()
         count = _change_count()
@@ -98,9 +95,5 @@ def _became_secret(count: int) -> bool:
 
     Qt asks the system afresh for each format, so a read can return newer content than the check before it saw.
     """
-    return _change_count() != count and _holds_secret()
-
-
-def _holds_secret() -> bool:
-    mime = QGuiApplication.clipboard().mimeData()
+    mime = QGuiApplication.clipboard().mimeData() if _change_count() != count else None
     return mime is not None and _is_secret(mime)

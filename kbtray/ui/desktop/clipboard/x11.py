@@ -34,9 +34,6 @@ class X11Clipboard(Clipboard):
         # Its id tells which of the server's clients is Qt, and so which copies are kbtray's own.
         self._own_window = QWindow()
 
-    def holds_secret(self) -> bool:
-        return not QGuiApplication.clipboard().ownsClipboard() and selection_is_secret()
-
     def _read(self) -> Clip:
         # Qt answers for its own copies on this thread, so waiting for it would time out.
         return formats.read_through_qt() if QGuiApplication.clipboard().ownsClipboard() else read_selection()
@@ -138,18 +135,7 @@ def _quick_thread_switches() -> Iterator[None]:
 
 
 def read_selection() -> Clip:
-    with _offer() as (offered, fetch):
-        return formats.read_clip(offered, fetch)
-
-
-def selection_is_secret() -> bool:
-    with _offer() as (offered, _):
-        return formats.SECRET_MARKER in offered
-
-
-@contextlib.contextmanager
-def _offer() -> Iterator[tuple[list[str], Callable[[str], bytes]]]:
-    """Yield the names of the formats on offer, and a function that fetches one of them."""
+    """Read the clipboard on a connection of its own. Raise KbtrayError if its owner is silent or changes."""
     changes: list[int] = []
     with contextlib.closing(X11Selection(lambda owner, time: changes.append(owner))) as selection:
 
@@ -168,7 +154,7 @@ def _offer() -> Iterator[tuple[list[str], Callable[[str], bytes]]]:
             return bytes(answers[0].content)
 
         offered = [selection.display.get_atom_name(atom) for atom in _atoms(fetch("TARGETS")) if atom]
-        yield offered, fetch
+        return formats.read_clip(offered, fetch)
 
 
 def _atoms(content: bytes | bytearray) -> list[int]:
