@@ -192,9 +192,8 @@ def _join_texts(root: Element) -> None:
     """
     for parent in root.xpath("descendant-or-self::*[text()[500]]"):
         owner, side = parent, "text"
-        for is_text, nodes in groupby(
-            parent.xpath("node()", smart_strings=False), lambda node: type(node) is str
-        ):
+        contents = parent.xpath("node()", smart_strings=False)
+        for is_text, nodes in groupby(contents, lambda node: type(node) is str):
             if is_text:
                 setattr(owner, side, "".join(nodes))
             else:

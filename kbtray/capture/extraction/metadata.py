@@ -32,6 +32,7 @@ _DATES = [
     )
 ]
 _DATE_IN_ADDRESS = re.compile(r"/t?(20[0-3]\d)[-/]?([01]\d)[-/]?([0-3]\d)[/_]")
+_BEFORE_AUTHOR = re.compile(r"(?i)^(?:(?:written |posted )?by:? |作者[:：] ?)")
 _BYLINE = re.compile(r"(?:作者|文)\s*[:：/|｜]\s*([^\s:：/|｜，。]{2,12})(?:\s|$)")
 
 
@@ -63,25 +64,19 @@ def read_metadata(root: Element, url: str) -> Metadata:
     site_part = f"{tab_title.replace(title, '')} {tags.get('og:site_name', '')}"
     near_title = _text_after(heading)
     dates = [_linked_text(work.get("datePublished") or work.get("uploadDate")), *map(tags.get, _DATE_TAGS)]
-    dates += [
-        *root.xpath("(//*[@itemprop='datePublished' or @itemprop='dateCreated']/@datetime)[1]"),
-        near_title,
-    ]
+    dates += root.xpath("(//*[@itemprop='datePublished' or @itemprop='dateCreated']/@datetime)[1]")
+    dates.append(near_title)
     dates += root.xpath("(//article//time/@datetime|//main//time/@datetime)[1]")
     dates += ["-".join(parts) for parts in _DATE_IN_ADDRESS.findall(url)]
     canonical = next(iter(root.xpath("//link[@rel='canonical']/@href")), "") or tags.get("og:url")
     image = tags.get("og:image") or tags.get("twitter:image")
-    descriptions = (
-        _linked_text(work.get("description")),
-        tags.get("og:description", ""),
-        tags.get("description", ""),
-    )
+    descriptions = [tags.get("og:description", ""), tags.get("description", "")]
     return Metadata(
         title=title[:LONGEST_TITLE],
         author=_author(root, tags, work, near_title),
         published=next(filter(None, (iso_date(text) for text in dates if text)), ""),
         canonical_url=dom.absolute(canonical, url) if canonical else "",
-        description=max(descriptions, key=len),
+        description=max(_linked_text(work.get("description")), *descriptions, key=len),
         image=dom.absolute(image, url) if image else "",
         is_thread=bool(_DISCUSSION.search(str(work.get("@type"))) or _COMMUNITY.search(site_part)),
         is_media=bool(_MEDIA.search(f"{tags.get('og:type', '')} {work.get('@type', '')}")),
@@ -121,18 +116,14 @@ def _linked_data(root: Element) -> dict[str, Any]:
             data = json.loads(source, strict=False)
             data = data.get("@graph", data) if isinstance(data, dict) else data
             records += data if isinstance(data, list) else [data]
-    works = [
-        record for record in records if isinstance(record, dict) and _WORK.search(str(record.get("@type")))
-    ]
+    works = [each for each in records if isinstance(each, dict) and _WORK.search(str(each.get("@type")))]
     return min(works, key=lambda work: bool(_MEDIA.search(str(work["@type"]))), default={})
 
 
 def _linked_text(value: Any) -> str:
     """Return the text of a JSON-LD value, which may be a string, an object with a name, or a list of either."""
-    names = [
-        item.get("name") if isinstance(item, dict) else item
-        for item in (value if isinstance(value, list) else [value])
-    ]
+    items = value if isinstance(value, list) else [value]
+    names = [item.get("name") if isinstance(item, dict) else item for item in items]
     return dom.without_controls(", ".join(unescape(name).strip() for name in names if isinstance(name, str)))
 
 
@@ -154,19 +145,10 @@ def _author(root: Element, tags: dict[str, str], work: dict[str, Any], near_titl
         "(//*[@rel='author' or @itemprop='author' or @class='author' or contains(@class,'author-name')]"
         "[not(ancestor::*[contains(@class,'comment')][not(self::body)])])[1]"
     )
-    names = [
-        _linked_text(work.get("author")),
-        *map(tags.get, _AUTHOR_TAGS),
-        *_BYLINE.findall(near_title),
-        *(
-            element.xpath("string(.//meta[@itemprop='name']/@content)") or dom.text_of(element)
-            for element in shown
-        ),
-    ]
+    names = [_linked_text(work.get("author")), *map(tags.get, _AUTHOR_TAGS), *_BYLINE.findall(near_title)]
+    names += [each.xpath("string(.//meta[@itemprop='name']/@content)") or dom.text_of(each) for each in shown]
     for name in filter(None, names):
-        name = re.sub(
-            r"(?i)^(?:(?:written |posted )?by:? |作者[:：] ?)", "", " ".join(name.partition("|")[0].split())
-        )
+        name = _BEFORE_AUTHOR.sub("", " ".join(name.partition("|")[0].split()))
         if 0 < len(name) <= 80 and not re.match(r"https?:|[\d_]+$", name):
             return name
     return ""

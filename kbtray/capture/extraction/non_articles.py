@@ -110,11 +110,8 @@ class NoticeSigns:
         if (self._headline_is(_GONE_HEADLINE) and len(content) < 500) or _GONE_TEXT.search(text):
             raise gone_error()
         signs_in = self._headline_is(_SIGN_IN_HEADLINE)
-        if (
-            (self.asks_password and (signs_in or is_bare_page))
-            or (signs_in and is_bare)
-            or _SIGN_IN_TEXT.search(text)
-        ):
+        has_only_form = self.asks_password and (signs_in or is_bare_page)
+        if has_only_form or (signs_in and is_bare) or _SIGN_IN_TEXT.search(text):
             raise sign_in_error()
 
     def _headline_is(self, notice: re.Pattern[str]) -> bool:

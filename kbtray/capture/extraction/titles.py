@@ -30,9 +30,8 @@ _LONGEST_SITE_NAME = 25
 
 def drop_controls(heading: Element, named: re.Pattern[str] = _CONTROL) -> None:
     """Remove a heading's edit links and permalinks, unless they are all that it says."""
-    controls = [
-        part for part in heading.iterdescendants() if _is_control(part) or named.search(part.get("class", ""))
-    ]
+    parts = heading.iterdescendants()
+    controls = [part for part in parts if _is_control(part) or named.search(part.get("class", ""))]
     if controls and max(map(dom.length_of, controls)) < dom.length_of(heading):
         dom.remove_all(heading, controls)
 

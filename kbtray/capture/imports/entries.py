@@ -171,13 +171,12 @@ def time_of(written: object, *, day_first: bool = False) -> datetime | None:
     text = "" if written is None else str(written).strip()
     day_first = day_first and bool(_DAY_OR_MONTH.match(text))
     serial = re.fullmatch(r"(\d\d)[ ,.'\xa0]?(\d{3})(?:[.,](\d+))?", text)
+    is_number = re.fullmatch(r"[\d ,'\xa0]+(?:\.\d+)?(?:[eE]\+?\d\d?)?", text)
     try:
         if serial and (days := int(serial[1] + serial[2])) in _SPREADSHEET_DAYS:
             seconds = float(f"0.{serial[3] or 0}") * timedelta(days=1).total_seconds()
             time = _SPREADSHEET_EPOCH + timedelta(days, round(seconds))
-        elif re.fullmatch(r"(?:19|20)\d{6}", text) or not re.fullmatch(
-            r"[\d ,'\xa0]+(?:\.\d+)?(?:[eE]\+?\d\d?)?", text
-        ):
+        elif not is_number or re.fullmatch(r"(?:19|20)\d{6}", text):  # 20240131 is a written date too.
             time = dates.parse(re.sub("[年月]", "-", text).replace("日", " "), dayfirst=day_first)
         else:
             seconds = float(re.sub(r"[ ,'\xa0]", "", text)[:30])
@@ -194,9 +193,7 @@ def is_day_first(column: Iterable[str]) -> bool:
 
     Spreadsheets rewrite dates in this way. One day past the twelfth settles the whole column.
     """
-    matches = [
-        match for match in map(_DAY_OR_MONTH.match, column) if match and int(match[1]) != int(match[3])
-    ]
+    matches = [each for each in map(_DAY_OR_MONTH.match, column) if each and int(each[1]) != int(each[3])]
     if not matches or any(int(match[3]) > 12 for match in matches):
         return False
     if any(int(match[1]) > 12 or match[2] == "." for match in matches):

@@ -78,9 +78,8 @@ class Access:
     def socket_ticket(self) -> Json:
         """Return a `URL` that is good for one WebSocket connection, and the `ClientConfig` to use with it."""
         login = self._login()
-        return self._post(
-            login, "/callback/ws/endpoint", {"AppID": login.app_id, "AppSecret": login.secret}
-        ).data
+        body = {"AppID": login.app_id, "AppSecret": login.secret}
+        return self._post(login, "/callback/ws/endpoint", body).data
 
     def _login(self) -> Login:
         settings = self._context.settings.feishu

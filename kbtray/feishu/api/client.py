@@ -100,9 +100,8 @@ class Client:
         reply = self._request(endpoint, path, query, None, bulk=bulk, is_file=True)
         disposition = Message()
         disposition["Content-Disposition"] = reply.headers.get("Content-Disposition", "")
-        return http_client.Download(
-            "", reply.headers.get("Content-Type", ""), reply.body, disposition.get_filename("")
-        )
+        content_type = reply.headers.get("Content-Type", "")
+        return http_client.Download("", content_type, reply.body, disposition.get_filename(""))
 
     def _request(
         self,
@@ -114,9 +113,8 @@ class Client:
         bulk: bool,
         is_file: bool,
     ) -> Reply:
-        address = "/open-apis" + endpoint.path.format(
-            **{name: quote(part, safe="!:") for name, part in path.items()}
-        )
+        quoted = {name: quote(part, safe="!:") for name, part in path.items()}
+        address = "/open-apis" + endpoint.path.format(**quoted)
 
         def try_once(attempt: int) -> Reply | None:
             token = self.access.token()
@@ -156,13 +154,11 @@ class Client:
                 raise refusals.busy()
             self._transport.back_off(attempt)
         else:
-            raise refusals.refusal(
-                reply.code, reply.status, str(reply.fields.get("msg") or f"HTTP {reply.status}")
-            )
+            message = str(reply.fields.get("msg") or f"HTTP {reply.status}")
+            raise refusals.refusal(reply.code, reply.status, message)
 
 
 def _is_server_fault(reply: Reply) -> bool:
     is_garbled = reply.status < HTTPStatus.MULTIPLE_CHOICES and not reply.fields
-    return (
-        is_garbled or reply.code == refusals.TIMEOUT_CODE or reply.status >= HTTPStatus.INTERNAL_SERVER_ERROR
-    )
+    timed_out = reply.code == refusals.TIMEOUT_CODE
+    return is_garbled or timed_out or reply.status >= HTTPStatus.INTERNAL_SERVER_ERROR

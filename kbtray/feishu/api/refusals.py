@@ -63,11 +63,8 @@ def refusal(number: int, status: int, message: str) -> RefusalError:
     ]:
         if sentence:
             return kind(sentence, number, status)
-    return RefusalError(
-        tr("Feishu refused with code {number}: {cause}", number=number, cause=one_line(message)[:200]),
-        number,
-        status,
-    )
+    sentence = tr("Feishu refused with code {number}: {cause}", number=number, cause=one_line(message)[:200])
+    return RefusalError(sentence, number, status)
 
 
 def _missing_scope(message: str) -> str:

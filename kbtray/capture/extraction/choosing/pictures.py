@@ -40,9 +40,8 @@ def choose_pictures(survey: Survey, kept: Flags, main: Flags) -> Flags:
         if among_text[position]:
             chosen[position] = kept_share[container] > 0.3 or (is_figure[position] and stays_here)
         else:
-            is_close = kept_share[container] > 0.8 and (
-                main[position] or survey.parents[position] == container
-            )
+            is_with_text = main[position] or survey.parents[position] == container
+            is_close = is_with_text and kept_share[container] > 0.8
             chosen[position] = (is_close or is_textless) and stays_here
     return chosen
 
@@ -68,7 +67,7 @@ def _leads_away(image: Element) -> bool:
 
 def _is_decoration(image: Element) -> bool:
     sides = [
-        side for name in ("width", "height") if (side := image.get(name, "")).isdecimal() and len(side) < 6
+        side for side in (image.get("width", ""), image.get("height", "")) if re.fullmatch(r"\d{1,5}", side)
     ]
     is_small = bool(sides) and max(map(int, sides)) <= _LARGEST_ICON
     address = image.get("src", "")

@@ -103,16 +103,13 @@ def _is_hand_written(survey: Survey, story: int) -> bool:
     """Tell whether the whole page has few classes, or a theme wraps an article that has next to none."""
     page, article = survey.outline.containers[0], survey.outline.containers[story]
     is_whole = survey.has_title or article.tag in ("article", "main")
-    return _count_classes(page) <= _MOST_CLASSES_IN_PAGE or (
-        is_whole and _count_classes(article) <= _MOST_CLASSES_IN_STORY
-    )
+    has_plain_article = is_whole and _count_classes(article) <= _MOST_CLASSES_IN_STORY
+    return has_plain_article or _count_classes(page) <= _MOST_CLASSES_IN_PAGE
 
 
 def _count_classes(container: Element) -> int:
-    return len(
-        {part.get("class") for part in container.iterdescendants(*dom.BLOCK_TAGS) if part.tag != "pre"}
-        - {None}
-    )
+    classes = {part.get("class") for part in container.iterdescendants(*dom.BLOCK_TAGS) if part.tag != "pre"}
+    return len(classes - {None})
 
 
 def _is_named_frame(element: Element) -> bool:
@@ -144,9 +141,8 @@ def _flow_of(survey: Survey, homes: set[int]) -> Flags:
     outline = survey.outline
     reached = np.zeros(len(outline.containers), dtype=bool)
     for number, container in enumerate(outline.containers):
-        reached[number] = number in homes or (
-            _is_flow(container) and reached[outline.container_parents[number]]
-        )
+        parent = outline.container_parents[number]
+        reached[number] = number in homes or (_is_flow(container) and reached[parent])
     return np.asarray(reached[survey.parents] & list(map(_is_flow, survey.blocks)))
 
 

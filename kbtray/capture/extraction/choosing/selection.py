@@ -55,9 +55,8 @@ def _close_gaps(survey: Survey, scores: Column, kept: Flags) -> Flags:
     """Add the doubtful blocks, code, tables and headings that stand among the kept ones or introduce them."""
     main, between = survey.inside(_main_container(survey, scores)), span_of(kept)
     # Few blocks in the middle of a text are foreign to it, so less certainty is enough there.
-    share_of_kind = np.bincount(survey.kinds, kept * survey.sizes) / (
-        np.bincount(survey.kinds, survey.sizes) + 1
-    )
+    size_of_kind = np.bincount(survey.kinds, survey.sizes)
+    share_of_kind = np.bincount(survey.kinds, kept * survey.sizes) / (size_of_kind + 1)
     is_like_text = (share_of_kind[survey.kinds] > 0.7) & (survey.linked < 0.5)
     is_lone_gap = _precedes(survey, kept) & np.roll(kept, 1)
     kept |= between & (is_like_text | is_lone_gap) & (scores > _DOUBTFUL)
@@ -67,9 +66,8 @@ def _close_gaps(survey: Survey, scores: Column, kept: Flags) -> Flags:
     if survey.is_manual:
         kept |= main & between & (scores > _UNLIKELY)
     kept |= (main | between) & survey.tagged("pre")
-    kept |= (
-        (main | between) & survey.tagged("table") & (survey.linked < 0.7) & (between | _has_header(survey))
-    )
+    has_header = np.array([dom.has_descendant(block, "th") for block in survey.blocks])
+    kept |= (main | between) & survey.tagged("table") & (survey.linked < 0.7) & (between | has_header)
     introduces = _precedes(survey, kept & survey.tagged("pre", "table")) & (survey.linked < 0.5)
     kept |= main & introduces & (scores > _UNLIKELY)
     headings = (main | between) & survey.tagged(*dom.HEADINGS) & (scores > _UNLIKELY)
@@ -78,16 +76,11 @@ def _close_gaps(survey: Survey, scores: Column, kept: Flags) -> Flags:
     return kept
 
 
-def _has_header(survey: Survey) -> Flags:
-    return np.array([dom.has_descendant(block, "th") for block in survey.blocks])
-
-
 def _precedes(survey: Survey, flags: Flags) -> Flags:
     """Flag each block for which the next block with text is flagged."""
     with_text = np.flatnonzero(survey.sizes)
-    return np.asarray(
-        np.append(flags[with_text], False)[np.searchsorted(with_text, survey.positions, "right")]
-    )
+    following = np.searchsorted(with_text, survey.positions, "right")
+    return np.asarray(np.append(flags[with_text], False)[following])
 
 
 def _main_container(survey: Survey, scores: Column) -> int:
@@ -111,10 +104,9 @@ def _teasers(survey: Survey, scores: Column) -> Flags:
 def _replies(survey: Survey) -> Flags:
     """Flag the text in what the page calls a reply's body, however short, except for signatures and buttons."""
     reply = survey.roles["reply"]
-    is_trimming = np.any(
-        [survey.roles[role] <= reply for role in ("byline", "social", "footer", "header")], axis=0
-    )
-    return np.asarray((reply < 0.3) & ~is_trimming & (survey.linked < 0.5) & (survey.sizes > 0))
+    other_roles = ("byline", "social", "footer", "header")
+    has_other_role = np.any([survey.roles[role] <= reply for role in other_roles], axis=0)
+    return np.asarray((reply < 0.3) & ~has_other_role & (survey.linked < 0.5) & (survey.sizes > 0))
 
 
 def _overview(survey: Survey, kept: Flags) -> Flags:
@@ -122,10 +114,8 @@ def _overview(survey: Survey, kept: Flags) -> Flags:
     for number in survey.containers_around(int(np.argmax(kept * survey.sizes)))[::-1]:
         container = survey.outline.containers[number]
         if container.tag in ("article", "main") or container.get("role") == "main":
-            page = (
-                survey.inside(number) & ~(survey.roles["navigation"] < 0.5) & ~(survey.roles["footer"] < 0.5)
-            )
-            page &= survey.sizes > 0
+            is_frame = (survey.roles["navigation"] < 0.5) | (survey.roles["footer"] < 0.5)
+            page = survey.inside(number) & ~is_frame & (survey.sizes > 0)
             return page if survey.sizes[kept].sum() < 0.5 * survey.sizes[page].sum() else kept
     return kept
 

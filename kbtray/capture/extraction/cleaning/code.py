@@ -131,9 +131,8 @@ def _source(pre: Element) -> str:
                 parts.append("\n")
         if text:
             parts.append(text)
-    return (
-        "".join(parts).replace("\xa0", " ").replace("\u200b", "").replace("\r\n", "\n").strip("\n").rstrip()
-    )
+    source = "".join(parts).replace("\xa0", " ").replace("\u200b", "").replace("\r\n", "\n")
+    return source.strip("\n").rstrip()
 
 
 def _is_control(element: Element) -> bool:
@@ -150,7 +149,6 @@ def _is_line(element: Element, has_breaks: bool) -> bool:
     if has_breaks:
         return False
     # WeChat gives each line a <code> of its own.
-    is_own_code = (
-        element.tag == "code" and element.getparent().tag == "pre" and not (element.tail or "").strip()
-    )
+    is_code_in_pre = element.tag == "code" and element.getparent().tag == "pre"
+    is_own_code = is_code_in_pre and not (element.tail or "").strip()
     return is_own_code or bool(_LINE.search(element.get("class", "")))

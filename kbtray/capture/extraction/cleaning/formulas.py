@@ -102,11 +102,7 @@ def _is_displayed(wrapper: Element) -> bool:
 
 
 def _outermost_wrapper(element: Element) -> Element:
-    wrappers = [
-        ancestor
-        for ancestor in element.iterancestors("span", "div", "mjx-container")
-        if _is_rendering(ancestor)
-    ]
+    wrappers = list(filter(_is_rendering, element.iterancestors("span", "div", "mjx-container")))
     return wrappers[-1] if wrappers else element
 
 

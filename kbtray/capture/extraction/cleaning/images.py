@@ -5,23 +5,11 @@ import re
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.dom import Element
 
-_LAZY_SOURCES = (
-    "data-original",
-    "data-actualsrc",
-    "data-src",
-    "data-lazy-src",
-    "data-original-src",
-    "data-lazyload",
-    "data-lazy",
-    "data-echo",
-    "data-url",
-    "data-canonical-src",
-    "lazy-src",
-    "real_src",
-    "zoomfile",
-    "file",
-    "_src",
-)
+# Scripts that load pictures lazily keep the real address in one of these attributes. The best comes first.
+_LAZY_SOURCES = """
+    data-original data-actualsrc data-src data-lazy-src data-original-src data-lazyload data-lazy data-echo
+    data-url data-canonical-src lazy-src real_src zoomfile file _src
+""".split()  # noqa: SIM905
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+(\d+(?:\.\d+)?)[wx])?\s*(?:,|$)")
 _PLACEHOLDER = re.compile(

@@ -9,11 +9,8 @@ from kbtray.capture.extraction.dom import Element
 
 def place_streamed_parts(root: Element) -> None:
     """Move each late part to its place. The part with the id `S:1` belongs at the template `B:1` or `P:1`."""
-    slots = {
-        slot.get("id", "")[1:]: slot
-        for slot in root.iter("template")
-        if slot.get("id", "")[:2] in ("B:", "P:")
-    }
+    templates = [(template.get("id", ""), template) for template in root.iter("template")]
+    slots = {name[1:]: template for name, template in templates if name.startswith(("B:", "P:"))}
     for part in root.xpath("body/div[starts-with(@id,'S:')]"):
         slot = slots.pop(part.get("id")[1:], None)
         if slot is not None and part not in slot.iterancestors():

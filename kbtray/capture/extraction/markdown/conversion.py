@@ -153,12 +153,8 @@ class _Converter(MarkdownConverter):
         return _BREAK if "_inline" in parent_tags else "\n\n---\n\n"
 
     def convert_ul(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        if (
-            el.parent is not None
-            and el.parent.name == "li"
-            and "_inline" not in parent_tags
-            and "start" not in el.attrs
-        ):
+        is_nested = el.parent is not None and el.parent.name == "li"
+        if is_nested and "_inline" not in parent_tags and "start" not in el.attrs:
             return f"\n{_settle_breaks(text)}\n\n"
         return self.convert_p(el, text, parent_tags)
 
@@ -224,15 +220,14 @@ class _Converter(MarkdownConverter):
         if "td" in parent_tags:
             text = text.replace("\\|", "\\Vert ").replace("|", "\\vert ").strip()
         is_alone = el.previous_sibling is None and el.next_sibling is None and "li" not in parent_tags
-        if (el.get("display") or is_alone) and parent_tags.isdisjoint(
-            ("_inline", "a", "strong", "em", "del", "sup", "sub")
-        ):
+        may_be_block = parent_tags.isdisjoint(("_inline", "a", "strong", "em", "del", "sup", "sub"))
+        if may_be_block and (el.get("display") or is_alone):
             return f"\n\n$${text}$$\n\n"
         return f"${text}$"
 
     def convert_sup(self, el: LazyTag, text: str, parent_tags: set[str]) -> str:
         is_plain = (
-            "_noformat" in parent_tags or dom.has_descendant(el.element, "a", "noteref") or not text.strip()
+            "_noformat" in parent_tags or not text.strip() or dom.has_descendant(el.element, "a", "noteref")
         )
         return text if is_plain else f"<{el.name}>{text}</{el.name}>"
 

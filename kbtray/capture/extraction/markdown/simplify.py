@@ -8,17 +8,8 @@ from kbtray.capture.extraction.cleaning.footnotes import normalise_footnotes
 from kbtray.capture.extraction.cleaning.tables import normalise_tables
 from kbtray.capture.extraction.dom import Element
 
-_SYNONYMS = {
-    "b": "strong",
-    "i": "em",
-    "s": "del",
-    "strike": "del",
-    "tt": "code",
-    "kbd": "code",
-    "samp": "code",
-    "menu": "ul",
-    "dir": "ul",
-}
+_SPELLINGS = {"strong": "b", "em": "i", "del": "s strike", "code": "tt kbd samp", "ul": "menu dir"}
+_SYNONYMS = {synonym: tag for tag, synonyms in _SPELLINGS.items() for synonym in synonyms.split()}
 _BLOCKS = frozenset(
     [*dom.HEADINGS, "p", "div", "blockquote", "ul", "ol", "li", "pre", "hr", "table", "tr", "td", "note"]
 )

@@ -2,7 +2,4 @@
 
 from kbtray.capture.extraction.sites.rule import ArticleRule
 
-ARTICLE = ArticleRule(
-    markers=("theme-doc-markdown",),
-    body=".theme-doc-markdown",
-)
+ARTICLE = ArticleRule(markers=("theme-doc-markdown",), body=".theme-doc-markdown")

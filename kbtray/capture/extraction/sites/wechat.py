@@ -30,7 +30,7 @@ def read(page: SitePage) -> SiteContent | None:
     if not (page.is_on("mp.weixin.qq.com") or 'id="js_content"' in page.html or "cgiDataNew" in page.html):
         return None
     data = page.html.partition("window.cgiDataNew =")[2].partition("</script>")[0]
-    fields = _top_fields(data)
+    fields = {name: _decode(value) for name, value in _strings(data, 1)}
     body = dom.first(page.root, "#js_content.rich_media_content")
     title = unescape(fields.get("title", "")) or dom.first_text(page.root, "#activity-name")
     account = fields.get("nick_name") or dom.first_text(page.root, "#js_name")
@@ -42,9 +42,8 @@ def read(page: SitePage) -> SiteContent | None:
         _refuse_notice(page)
         return None
     if fields.get("item_show_type") == _ARTICLE:
-        return SiteContent(
-            dom.parse(fields.get("content_noencode", "")).find("body"), title, author, published
-        )
+        body = dom.parse(fields.get("content_noencode", "")).find("body")
+        return SiteContent(body, title, author, published)
     # An old text post has no title, and its whole text stands in that field.
     source = fields.get("content_noencode") or fields.get("desc") or fields.get("title", "")
     text = dom.parse(f"<div>{source}</div>").find("body")[0]
@@ -57,10 +56,8 @@ def read(page: SitePage) -> SiteContent | None:
 
 def _article(page: SitePage, body: Element) -> Element:
     dom.remove_all(body, dom.select(body, _CARDS))
-    reposters_words = dom.make(
-        "blockquote", children=dom.select(page.root, ".original_primary_tips, #js_share_notice")
-    )
-    return dom.make("div", children=[reposters_words, gather([body])])
+    reposters_words = dom.select(page.root, ".original_primary_tips, #js_share_notice")
+    return dom.make("div", children=[dom.make("blockquote", children=reposters_words), gather([body])])
 
 
 def _refuse_notice(page: SitePage) -> None:
@@ -74,9 +71,8 @@ def _refuse_notice(page: SitePage) -> None:
 def _published(page: SitePage, fields: dict[str, str]) -> str:
     older_form = None if fields else re.search(r'var ct = "(\d+)"', page.html)
     seconds = older_form[1] if older_form else fields.get("ori_create_time", "")
-    return (
-        datetime.fromtimestamp(int(seconds), _BEIJING).isoformat() if re.fullmatch(r"\d{10}", seconds) else ""
-    )
+    is_dated = re.fullmatch(r"\d{10}", seconds)
+    return datetime.fromtimestamp(int(seconds), _BEIJING).isoformat() if is_dated else ""
 
 
 def _decode(literal: str) -> str:
@@ -98,10 +94,6 @@ def _strings(source: str, wanted_depth: int) -> list[tuple[str, str]]:
         elif token[1] and depth == wanted_depth:
             found.append((token[1], token[2]))
     return found
-
-
-def _top_fields(data: str) -> dict[str, str]:
-    return {name: _decode(value) for name, value in _strings(data, 1)}
 
 
 def _picture_addresses(data: str) -> list[str]:

@@ -2,16 +2,8 @@
 
 from datetime import UTC, datetime
 
-from kbtray.capture.extraction.sites.rule import (
-    SiteContent,
-    SitePage,
-    dig,
-    dig_text,
-    gather,
-    opening_words,
-    paragraphs,
-    pictures,
-)
+from kbtray.capture.extraction.sites import rule
+from kbtray.capture.extraction.sites.rule import SiteContent, SitePage, dig, dig_text
 
 
 def read(page: SitePage) -> SiteContent | None:
@@ -30,8 +22,8 @@ def read(page: SitePage) -> SiteContent | None:
     milliseconds = dig(post, "time")
     is_dated = isinstance(milliseconds, int) and 0 < milliseconds < 10**13
     return SiteContent(
-        gather([paragraphs(text), *pictures(addresses)]),
-        title=dig_text(post, "title") or opening_words(text),
+        rule.gather([rule.paragraphs(text), *rule.pictures(addresses)]),
+        title=dig_text(post, "title") or rule.opening_words(text),
         author=dig_text(post, "user", "nickname") or dig_text(post, "user", "nickName"),
         published=datetime.fromtimestamp(milliseconds // 1000, UTC).isoformat() if is_dated else "",
         short_by_nature=True,

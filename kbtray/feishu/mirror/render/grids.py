@@ -37,13 +37,8 @@ def sheet_rows(
 def base_rows(replies: Replies, block: Block, token: str, table: str, view: str = "") -> list[Block]:
     """Return a row with the names of a table's fields, and then a row for each record that is not empty."""
     fields = items_of(replies.pages(endpoints.FIELDS, token=token, table=table))
-    pages = replies.pages(
-        endpoints.RECORDS,
-        body={"view_id": view} if view else {},
-        most=MOST_ROWS // endpoints.RECORDS.page_size,
-        token=token,
-        table=table,
-    )
+    body, most = {"view_id": view} if view else {}, MOST_ROWS // endpoints.RECORDS.page_size
+    pages = replies.pages(endpoints.RECORDS, body=body, most=most, token=token, table=table)
     rows: Rows = [[_cell(field.get("field_name")) for field in fields]]
     for record in items_of(pages):
         values = part(record, "fields")
@@ -55,11 +50,8 @@ def base_rows(replies: Replies, block: Block, token: str, table: str, view: str 
 
 def _merge(merge: Json) -> list[int]:
     """Return a merged range as its first row, its first column, its height and its width."""
-    top, bottom, left, right = (
-        whole_number(merge.get(f"{edge}_{axis}_index"))
-        for axis in ("row", "column")
-        for edge in ("start", "end")
-    )
+    edges = ("start_row_index", "end_row_index", "start_column_index", "end_column_index")
+    top, bottom, left, right = (whole_number(merge.get(edge)) for edge in edges)
     return [top, left, bottom - top + 1, right - left + 1]
 
 

@@ -134,11 +134,9 @@ def _attributes(kind: str, number: int, payload: Json) -> Iterator[tuple[str, An
                 [whole_number(part(merge).get(name)) or 1 for name in ("row_span", "col_span")]
                 for merge in listed(shape.get("merge_info"))
             ]
+            merges = [[*divmod(place, columns), *span] for place, span in enumerate(spans) if span != [1, 1]]
             yield "columns", columns
-            yield (
-                "merges",
-                [[*divmod(place, columns), *span] for place, span in enumerate(spans) if span != [1, 1]],
-            )
+            yield "merges", merges
 
 
 def _describe_add_on(block: Block, payload: Json) -> None:

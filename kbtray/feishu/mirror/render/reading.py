@@ -54,9 +54,8 @@ def read_document(vault: Vault, entry: ListedDocument, replies: Replies, names: 
         except UnreadableError as error:
             blocks, is_unread = [Block("", entry.kind, problem=str(error))], True
         title = title or (blocks[0].attributes.get("name", "") if blocks else "")
-    return ParsedDocument(
-        one_line(title) or tr("Untitled"), blocks, revision, name_of(entry.owner), is_unread
-    )
+    title = one_line(title) or tr("Untitled")
+    return ParsedDocument(title, blocks, revision, name_of(entry.owner), is_unread)
 
 
 def _other_blocks(vault: Vault, replies: Replies, entry: ListedDocument) -> list[Block]:
@@ -85,9 +84,8 @@ def _block_items(replies: Replies, token: str, revision: int) -> list[Json]:
                 raise Postponed(_SETTLING_SECONDS)
         return pages
 
-    return items_of(
-        replies.record(endpoints.BLOCKS.path.format(token=token), fetch, version=revision, is_needed=True)
-    )
+    key = endpoints.BLOCKS.path.format(token=token)
+    return items_of(replies.record(key, fetch, version=revision, is_needed=True))
 
 
 def _spreadsheet(replies: Replies, token: str) -> list[Block]:
@@ -133,13 +131,8 @@ def _file(vault: Vault, replies: Replies, entry: ListedDocument) -> list[Block]:
         except KbtrayError as error:
             return [{"path": path, "name": name, "problem": str(error)}]
 
-    file = replies.record(
-        endpoints.FILE.path.format(token=entry.token), fetch, version=entry.modified or None
-    )[0]
-    markdown = clean(file.get("markdown"))
+    key = endpoints.FILE.path.format(token=entry.token)
+    file = replies.record(key, fetch, version=entry.modified or None)[0]
+    markdown, problem = clean(file.get("markdown")), file.get("problem", "")
     attributes = {"path": file["path"], "name": clean(file["name"]), "markdown": markdown}
-    return [
-        Block(
-            "", "upload", runs=[Run(prose(markdown))], attributes=attributes, problem=file.get("problem", "")
-        )
-    ]
+    return [Block("", "upload", runs=[Run(prose(markdown))], attributes=attributes, problem=problem)]

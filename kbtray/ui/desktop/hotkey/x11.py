@@ -35,10 +35,8 @@ class X11Hotkey(Hotkey):
     def _grab(self) -> None:
         key = "space" if self.keys.key == "Space" else self.keys.key
         # The keysym of an ASCII character is its code.
-        keycode = self._display.keysym_to_keycode(
-            ord(key.lower()) if len(key) == 1 else XK.string_to_keysym(key)
-        )
-        if not keycode:
+        keysym = ord(key.lower()) if len(key) == 1 else XK.string_to_keysym(key)
+        if not (keycode := self._display.keysym_to_keycode(keysym)):
             raise self._not_on_keyboard()
         mask = sum(_MASKS[name] for name in self.keys.modifiers)
         taken = error.CatchError(error.BadAccess)
