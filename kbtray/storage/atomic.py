@@ -1,4 +1,4 @@
-"""Writes that a crash or a full disk cannot leave half done."""
+"""This module writes files so that a crash or a full disk cannot leave one half written."""
 
 import errno
 import os
@@ -11,6 +11,7 @@ from pathlib import Path
 
 from kbtray.core.errors import StorageError
 from kbtray.core.i18n import tr
+from kbtray.core.loading import import_lock
 from kbtray.storage.displacing import put_back
 from kbtray.storage.file_swap import replace_if_unchanged
 
@@ -20,6 +21,7 @@ _LONGEST_WRITE_SECONDS = 600
 
 @contextmanager
 def storage_errors(place: Path) -> Iterator[None]:
+    """Turn an OSError into a StorageError that names this place, so that the job waits and the user is told."""
     try:
         yield
     except OSError as error:
@@ -35,7 +37,7 @@ def disk_full(place: Path) -> StorageError:
 
 def write_atomic(path: Path, data: bytes, *, only_if: bytes | None = None) -> bool:
     """Replace the file whole. With `only_if`, leave it and return False unless it still holds those bytes."""
-    path = path.resolve()  # keep a symbolic link a link
+    path = path.resolve()  # Replacing a symbolic link itself would turn it into a plain file.
     temporary = path.with_name(f".{os.getpid()}-{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")
     with storage_errors(path.parent):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -44,7 +46,7 @@ def write_atomic(path: Path, data: bytes, *, only_if: bytes | None = None) -> bo
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            with suppress(OSError):  # a new file, or a file system without modes
+            with suppress(OSError):  # The file may be new, or its drive may have no modes.
                 shutil.copymode(path, temporary)
             if only_if is None:
                 temporary.replace(path)
@@ -57,30 +59,32 @@ def write_atomic(path: Path, data: bytes, *, only_if: bytes | None = None) -> bo
 
 
 def remove_if_abandoned(temporary: Path) -> None:
+    """Remove a temporary file if the process that was writing it has gone."""
     with suppress(OSError):
         if _is_abandoned(temporary):
             temporary.unlink()
 
 
 def put_back_if_abandoned(aside_folder: Path) -> None:
-    """Brings back the file that a killed process had displaced."""
+    """Bring back the file that a killed process had moved aside."""
     with suppress(OSError):
         if _is_abandoned(aside_folder):
             put_back(aside_folder)
 
 
 def _is_abandoned(leftover: Path) -> bool:
-    """Asks after the process whose number starts the name. That number may since have gone to another."""
-    import psutil
+    """Return whether the process whose id starts the name has gone. Ids are reused, so an old file counts as well."""
+    with import_lock:
+        import psutil
 
     writer = leftover.name[1:].partition("-")[0]
-    # After an exchange it is the old file, whose modification time says nothing of the write.
+    # After an exchange this is the old file, so its modification time says nothing of the write, but its ctime does.
     is_recent = time.time() - leftover.stat().st_ctime < _LONGEST_WRITE_SECONDS
     return not (is_recent and writer.isdecimal() and psutil.pid_exists(int(writer)))
 
 
 def sweep(folder: Path) -> None:
-    """Remove what killed processes were writing, here and below."""
+    """Remove the temporary files that killed processes left in this folder and below it."""
     for parent, _, names in os.walk(folder):
         for name in names:
             if name.endswith(TEMPORARY_SUFFIX):
@@ -88,7 +92,7 @@ def sweep(folder: Path) -> None:
 
 
 def flush_folder(folder: Path) -> None:
-    """Make a new name durable. Windows and some network drives have no way to."""
+    """Flush a folder to disk, so that a new name in it survives a power cut. Windows and some drives cannot."""
     if sys.platform != "win32":
         with suppress(OSError):
             descriptor = os.open(folder, os.O_RDONLY)

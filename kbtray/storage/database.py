@@ -1,4 +1,4 @@
-"""SQLite files that several threads and processes share."""
+"""This module opens the SQLite files that kbtray's threads and processes share, and recovers from damage to them."""
 
 import logging
 import sqlite3
@@ -23,7 +23,7 @@ _UNAVAILABLE = {sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_RE
 
 
 class DamagedError(StorageError):
-    """The file has been replaced by an empty one, so trying again will work."""
+    """The file was damaged and has been replaced by an empty one, so trying again will work."""
 
 
 class _Opened(NamedTuple):
@@ -32,10 +32,14 @@ class _Opened(NamedTuple):
 
 
 class Database:
-    """`migrations[n]` takes the schema from version n to n + 1.
+    """A Database is one SQLite file, which it creates, migrates and, if it is damaged, starts afresh.
 
-    A file with a `derived_version` can be rebuilt from the vault: it is emptied when that version changes, and
-    is not flushed at each commit. Any other file is kept beside its replacement when it is damaged.
+    `migrations[n]` takes the schema from version n to n + 1. A file with a `derived_version` can be rebuilt from
+    the vault: it is emptied when that version changes, and is not flushed at each commit. Any other file is kept
+    beside its replacement when it is damaged.
+
+    Connections are pooled, not kept for each thread. Threads come and go with each job, and only a full garbage
+    collection would close a finished thread's connection.
     """
 
     def __init__(
@@ -46,12 +50,12 @@ class Database:
         self._migrations = migrations
         self._events = events
         self._derived_version = derived_version
-        # Connections are lent, since threads come and go with each job and only a full collection frees one.
         self._idle: list[_Opened] = []
-        self._lent = threading.local()
+        self._this_thread = threading.local()
         weakref.finalize(self, _close_all, self._idle).atexit = False
 
     def rows(self, sql: str, *values: object) -> list[Any]:
+        """Run one statement and return its rows. If the file proves damaged, run it again on the empty replacement."""
         try:
             return self._run(sql, values)
         except DamagedError:
@@ -62,23 +66,28 @@ class Database:
         return [value for (value,) in self.rows(sql, *values)]
 
     def value(self, sql: str, *values: object) -> Any:
+        """Return the first value of a query's first row, or None if it has no rows."""
         rows = self.rows(sql, *values)
         return rows[0][0] if rows else None
 
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[sqlite3.Connection]:
-        self.rows("PRAGMA user_version")  # replaces a file that cannot be opened at all
+        """Run a block as one transaction, which this thread's calls to `rows`, `column` and `value` join."""
+        self.rows("PRAGMA user_version")  # This replaces a file that is too damaged to be opened.
         with self._connection() as connection:
             connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             with connection:
                 yield connection
 
     def erase_deleted(self) -> None:
-        """What was deleted or replaced can still be read in the file and its journal until this is done."""
+        """Erase deleted and replaced data, which can be read in the file and its journal until this is done."""
         self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def rest(self) -> None:
-        """Each connection keeps up to 2 MB of pages. The journal stays open, which a full disk could prevent."""
+        """Free the memory of idle connections, each of which keeps up to 2 MB of pages.
+
+        One connection stays open, since a full disk could prevent the journal from being opened again.
+        """
         with self._connection() as connection:
             _close_all(self._idle)
             connection.execute("PRAGMA shrink_memory")
@@ -89,18 +98,18 @@ class Database:
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
-        """The one of this thread's transaction, or else any that is free."""
-        if connection := getattr(self._lent, "connection", None):
+        """Lend the connection of this thread's transaction, or else any that is free."""
+        if connection := getattr(self._this_thread, "connection", None):
             yield connection
             return
         inode = self._inode()
         try:
             opened = self._take_idle(inode) or self._open()
-            self._lent.connection, inode = opened
+            self._this_thread.connection, inode = opened
             try:
                 yield opened.connection
             finally:
-                self._lent.connection = None
+                self._this_thread.connection = None
                 self._idle.append(opened)
         except sqlite3.DatabaseError as error:
             self._explain(error, inode)
@@ -122,13 +131,15 @@ class Database:
 
     def _connect(self) -> sqlite3.Connection:
         if self._inode() is None:
-            self._remove_files()  # a journal must not outlive its database
+            self._remove_files()  # A journal that is left from a deleted file would damage the new one.
         connection = sqlite3.connect(self.path, timeout=30, isolation_level=None, check_same_thread=False)
         try:
             connection.execute("PRAGMA journal_mode = WAL")
             connection.execute(f"PRAGMA synchronous = {'NORMAL' if self._derived_version else 'FULL'}")
             if not self._derived_version:
-                connection.execute("PRAGMA secure_delete = ON")  # a default that differs between builds
+                connection.execute(
+                    "PRAGMA secure_delete = ON"
+                )  # The default differs between builds of SQLite.
             (found,) = connection.execute("PRAGMA user_version").fetchone()
             if self._derived_version and found not in (0, self._derived_version):
                 connection.close()
@@ -162,14 +173,14 @@ class Database:
         log.warning("%s is damaged, and starts again empty", self.path.name)
         _close_all(self._idle)
         with storage_errors(self.path.parent), Lock(self.path.with_suffix(".lock")):
-            if inode and self._inode() == inode:  # or another process was quicker
+            if inode and self._inode() == inode:  # Otherwise another process has already replaced it.
                 if not self._derived_version:
                     self.path.replace(self.damaged_path)
                 self._remove_files()
         self._events.publish(StoreReset())
 
     def _explain(self, error: sqlite3.DatabaseError, inode: int | None) -> None:
-        """Raises what the user can act on. Any other error is a bug."""
+        """Raise an error that the user can act on, if the cause is one of those. Any other error is a bug."""
         code = getattr(error, "sqlite_errorcode", 0)
         cause = code & 0xFF
         message = tr("Cannot write to {place}: {cause}.", place=self.path, cause=error)

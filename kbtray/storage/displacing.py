@@ -1,9 +1,11 @@
-"""Replacing a file in two steps, where two files cannot be exchanged, so that the displaced one can be looked at.
+"""This module replaces a file in two steps, where a drive cannot exchange two, so that the old one can be
+checked.
 
 The displaced file keeps its name and waits in a hidden folder beside its place. That folder is never simply
 deleted: whatever a failure or a crash leaves in it is put back.
 """
 
+import ctypes
 import errno
 import os
 import sys
@@ -15,9 +17,9 @@ from pathlib import Path
 ASIDE_SUFFIX = ".kbtray-old"
 _TRIES, _PAUSE_SECONDS = 10, 0.02
 _IGNORE_MERGE_ERRORS = 2  # Some drives have no permissions for the new file to inherit.
-# After a sharing or lock violation, or either of the first two partial failures, both files keep their names.
+# After these errors of ReplaceFileW (the file is shared or locked, or a move failed), both files keep their names.
 _NOTHING_MOVED = (32, 33, 1175, 1176)
-_ONLY_DISPLACED = 1177
+_ONLY_DISPLACED = 1177  # The old file was moved aside, but the new one did not take its place.
 
 
 class FileBusyError(OSError):
@@ -26,7 +28,7 @@ class FileBusyError(OSError):
 
 @contextmanager
 def place_aside(file: Path) -> Iterator[Path]:
-    """Gives the path to displace the file to. Whatever is still there at the end is put back."""
+    """Provide the path to displace the file to. Whatever is still there at the end is put back."""
     folder = file.with_name(f".{os.getpid()}-{os.urandom(3).hex()}{ASIDE_SUFFIX}")
     folder.mkdir()
     try:
@@ -37,7 +39,7 @@ def place_aside(file: Path) -> Iterator[Path]:
 
 
 def displace(file: Path, new: Path, aside: Path) -> None:
-    """Moves the file aside and `new` into its place. A save that comes between the two is not overwritten."""
+    """Move the file aside and `new` into its place. A save that comes between the two is not overwritten."""
     if sys.platform == "win32":
         _displace_on_windows(file, new, aside)
     else:
@@ -47,7 +49,7 @@ def displace(file: Path, new: Path, aside: Path) -> None:
 
 
 def put_back(folder: Path) -> None:
-    """Returns a displaced file to its place. If a file without its text is there now, it becomes a copy beside it."""
+    """Move a displaced file back. If a file that lacks its text is there now, keep it as a conflict copy instead."""
     for aside in list(folder.iterdir()):
         file = folder.with_name(aside.name)
         if _move_if_free(aside, file):
@@ -60,7 +62,7 @@ def put_back(folder: Path) -> None:
 
 
 def _move_if_free(source: Path, target: Path) -> bool:
-    """Renames a file unless the name is taken, and says whether it did."""
+    """Rename a file unless the name is taken, and return whether it did."""
     try:
         os.link(source, target)
     except FileExistsError:
@@ -75,7 +77,7 @@ def _move_if_free(source: Path, target: Path) -> bool:
 
 
 def _displace_on_windows(file: Path, new: Path, aside: Path) -> None:
-    """Waits a little for a file that is open, since scanners and sync tools open each one that changes."""
+    """Displace the file, waiting a little if it is open: scanners and sync tools open each file that changes."""
     for _ in range(_TRIES):
         if (code := _replace_file(file, new, aside)) not in _NOTHING_MOVED:
             break
@@ -85,10 +87,8 @@ def _displace_on_windows(file: Path, new: Path, aside: Path) -> None:
 
 
 def _replace_file(file: Path, new: Path, aside: Path) -> int:
-    """Calls ReplaceFileW. Returns 0 or the code of a failure that may pass, and raises any other."""
+    """Call ReplaceFileW. Return 0 or the code of a failure that may pass, and raise any other failure."""
     if sys.platform == "win32":
-        import ctypes
-
         replace = ctypes.WinDLL("kernel32", use_last_error=True).ReplaceFileW
         if replace(str(file), str(new), str(aside), _IGNORE_MERGE_ERRORS, None, None):
             return 0

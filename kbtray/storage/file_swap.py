@@ -1,5 +1,6 @@
-"""Changing a file that an editor may be saving at the same moment."""
+"""This module changes a file that an editor may be saving at the same moment, without losing the editor's text."""
 
+import ctypes
 import errno
 import os
 import signal
@@ -16,7 +17,7 @@ _EXCHANGE = 2  # Linux's RENAME_EXCHANGE and macOS's RENAME_SWAP
 
 
 def await_save(file: Path) -> None:
-    """An editor empties the file, or takes it away, for a moment. That is neither its text nor a deletion."""
+    """Wait a moment if the file is missing or newly empty, since editors make it so in the middle of a save."""
     deadline = time.monotonic() + _SAVE_SECONDS
     while _looks_half_saved(file) and time.monotonic() < deadline:
         time.sleep(0.01)
@@ -24,7 +25,7 @@ def await_save(file: Path) -> None:
 
 def replace_if_unchanged(file: Path, new: Path, expected: bytes) -> bool:
     """Put `new` in the file's place, unless the file no longer holds `expected`. The caller removes `new`."""
-    sees_writers = not _is_open_for_writing(new)  # network drives say so of every file
+    sees_writers = not _is_open_for_writing(new)  # A network drive claims that every file is being written.
 
     def holds(path: Path, data: bytes) -> bool:
         try:
@@ -35,7 +36,7 @@ def replace_if_unchanged(file: Path, new: Path, expected: bytes) -> bool:
     ours = new.read_bytes()
     if not holds(file, expected):
         return False
-    # A save can still come between that look and the swap. It is then the displaced file, and is given back.
+    # A save can still come between that check and the swap. The displaced file then has it, and is swapped back.
     with ExitStack() as asides:
         try:
             displaced = _swap(new, file, asides)
@@ -51,7 +52,7 @@ def replace_if_unchanged(file: Path, new: Path, expected: bytes) -> bool:
 
 
 def _swap(new: Path, file: Path, asides: ExitStack) -> Path:
-    """Puts `new` in the file's place, and returns where the displaced file now is."""
+    """Put `new` in the file's place, and return where the displaced file now is."""
     if _exchange(new, file):
         return new
     aside = asides.enter_context(place_aside(file))
@@ -68,13 +69,16 @@ def _looks_half_saved(file: Path) -> bool:
 
 
 def _is_open_for_writing(path: Path) -> bool:
-    """Windows refuses to replace such a file by itself, and macOS cannot tell."""
+    """Return whether a program has the file open for writing, in which case Linux refuses a lease on it.
+
+    Windows needs no check, since it refuses to replace such a file, and macOS cannot tell.
+    """
     if sys.platform == "linux":
         import fcntl
 
         with path.open("rb") as file:
             try:
-                # A writer that comes during the lease raises a signal, and the usual one would end us.
+                # A writer that comes during the lease raises a signal. SIGIO would end us, but SIGURG is ignored.
                 fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
                 fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
             except OSError as error:
@@ -83,11 +87,9 @@ def _is_open_for_writing(path: Path) -> bool:
 
 
 def _exchange(first: Path, second: Path) -> bool:
-    """Swap two names in one step. False where the system or the drive cannot."""
+    """Swap two files in one step, and return False where the system or the drive cannot."""
     if sys.platform == "win32":
         return False
-    import ctypes
-
     libc, one, other = ctypes.CDLL(None, use_errno=True), os.fsencode(first), os.fsencode(second)
     if hasattr(libc, "renameat2"):
         failed = libc.renameat2(_CURRENT_FOLDER, one, _CURRENT_FOLDER, other, _EXCHANGE)
