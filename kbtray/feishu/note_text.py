@@ -1,4 +1,4 @@
-"""What the inbox and the mirror both need to write a note and to read it back."""
+"""This module has what the inbox and the mirror both need to write links into a note and to read them back."""
 
 import posixpath
 from urllib.parse import unquote
@@ -10,12 +10,12 @@ from kbtray.vault.store import Vault
 
 
 def label(text: str) -> str:
-    """For between a link's square brackets."""
+    """Return the text as it can stand between a link's square brackets."""
     return escape_text(one_line(text), in_brackets=True)
 
 
 def linked_path(note_path: str, target: str) -> str:
-    """Where in the vault a relative link of this note leads."""
+    """Return the path in the vault that a relative link in this note leads to."""
     return posixpath.normpath(posixpath.join(posixpath.dirname(note_path), unquote(target)))
 
 

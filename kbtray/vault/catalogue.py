@@ -1,4 +1,4 @@
-"""Which file holds which id, address, name and attachment. It is a cache of the notes."""
+"""This module records which file holds which id, address, name and attachment, so that finding it needs no scan."""
 
 import json
 import re
@@ -21,13 +21,15 @@ CREATE INDEX notes_by_time ON notes (collected_at);
 CREATE TABLE keys (key TEXT, path TEXT, PRIMARY KEY (key, path)) WITHOUT ROWID;
 CREATE INDEX keys_by_path ON keys (path)
 """
-PRIVATE_KEY = "private"  # finds the notes that are marked so
+PRIVATE_KEY = "private"  # the key of the notes that are marked private
 # An attachment is named by a hash, which follows a slash or a bracket in every kind of link.
 _ATTACHMENT = re.compile(r"[/\[(\"]([0-9a-f]{24}(?:\.[a-z0-9]{1,10}){0,2})(?![0-9A-Za-z])")
 
 
 @dataclass(frozen=True)
 class CatalogueEntry:
+    """A CatalogueEntry has enough of a note to list it without reading its file."""
+
     path: str
     id: str
     status: str
@@ -35,12 +37,17 @@ class CatalogueEntry:
 
 
 class Catalogue:
+    """The Catalogue files each note's path under keys: its id, its addresses, its names and its attachments.
+
+    It is a cache in SQLite, and may lag behind the files. `Vault.scan` brings it up to date.
+    """
+
     def __init__(self, file: Path, events: Events) -> None:
         self._db = Database(file, [_SCHEMA], events, derived_version=2)
         self.rest = self._db.rest
 
     def record(self, notes: Iterable[tuple[Note, str]] = (), *, forget: Iterable[str] = ()) -> None:
-        """Notes come with their stamps."""
+        """Enter these notes, each with its file's stamp, and remove the paths in `forget`."""
         notes = list(notes)
         paths = [(path,) for path in (*forget, *(note.path for note, _ in notes))]
         if not paths:
@@ -54,14 +61,19 @@ class Catalogue:
             db.executemany("INSERT INTO keys VALUES (?, ?)", keys)
 
     def stamps(self, paths: Iterable[str] | None = None) -> dict[str, str]:
+        """Return the recorded stamps of these paths, or of all notes."""
         return recorded_stamps(self._db, "notes", paths)
 
     def paths_for(self, key: str) -> list[str]:
-        """The notes that answer to an id, a retired id or one of the keys below, earliest first."""
+        """Return the paths that are filed under a key, the earliest note first.
+
+        A key is an id, the id of a note that was folded into another, or what a `..._key` function returns.
+        """
         sql = "SELECT path FROM keys JOIN notes USING (path) WHERE key = ?"
         return self._db.column(f"{sql} ORDER BY collected_at, length(path)", key)
 
     def paths_with_id(self, note_id: str) -> list[str]:
+        """Return the paths of the files that carry this very id, and not merely answer to it."""
         return self._db.column("SELECT path FROM notes WHERE id != '' AND id = ?", note_id)
 
     def ids_of(self, paths: Iterable[str]) -> list[str]:
@@ -69,9 +81,11 @@ class Catalogue:
         return self._db.column(sql, json.dumps(list(paths)))
 
     def repeated_ids(self) -> list[str]:
+        """Return the ids that more than one file carries."""
         return self._db.column("SELECT id FROM notes WHERE id != '' GROUP BY id HAVING count(*) > 1")
 
     def unknown_among(self, paths: Iterable[str]) -> list[str]:
+        """Return those of the paths that are not in the catalogue."""
         sql = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT path FROM notes)"
         return self._db.column(sql, json.dumps(list(paths)))
 
@@ -84,9 +98,11 @@ class Catalogue:
         return self._entries("status != '' AND status = ? ORDER BY collected_at", status)
 
     def recent(self, count: int) -> list[CatalogueEntry]:
+        """Return the latest captures, the newest first."""
         return self._entries("id != '' ORDER BY collected_at DESC, rowid DESC LIMIT ?", count)
 
     def collected(self, since: float, until: float) -> list[CatalogueEntry]:
+        """Return the captures that were made between two Unix times, the oldest first."""
         return self._entries(
             "id != '' AND collected_at >= ? AND collected_at < ? ORDER BY collected_at", since, until
         )
@@ -98,38 +114,38 @@ class Catalogue:
         return int(self._db.value("SELECT count(*) FROM notes"))
 
     def _entries(self, where: str, *values: object) -> list[CatalogueEntry]:
-        return [
-            CatalogueEntry(*row)
-            for row in self._db.rows(f"SELECT path, id, status, title FROM notes WHERE {where}", *values)
-        ]
+        rows = self._db.rows(f"SELECT path, id, status, title FROM notes WHERE {where}", *values)
+        return [CatalogueEntry(*row) for row in rows]
 
 
 def own_addresses(note: Note) -> list[str]:
-    """The addresses that this note is the capture of. A quotation's source is not one."""
+    """Return the addresses that this note is the capture of. The source of a quotation is not one of them."""
     source = [note.source] if note.is_of_a_link else []
     return [*source, *filter(is_web_address, note.items("urls"))]
 
 
 def likeness_keys(note: Note) -> set[str]:
+    """Return the keys that the note shares with captures of its page's mobile, desktop or canonical address."""
     return {likeness_key(url) for url in (*own_addresses(note), note.get("canonical")) if is_web_address(url)}
 
 
 def attachment_names(note: Note) -> set[str]:
+    """Return the names of the files in `attachments/` that the note refers to."""
     return set(_ATTACHMENT.findall(note.text))
 
 
 def attachment_key(name: str) -> str:
-    """Finds the notes that use this file of `attachments/`."""
+    """Return the key of the notes that use this file of `attachments/`."""
     return f"attachment:{name}"
 
 
 def name_key(name: str) -> str:
-    """Finds the notes that have this file name, title or alias, as a link would give it."""
+    """Return the key of the notes that have this file name, title or alias, as a link would give it."""
     return f"name:{name.strip().casefold()}"
 
 
 def landing_key(url: str) -> str:
-    """Finds the notes whose `redirected_to` is this page, with any parameters."""
+    """Return the key of the notes whose `redirected_to` is this page, whatever its parameters."""
     return f"landing:{link_id(url.partition('?')[0].partition('#')[0])}"
 
 

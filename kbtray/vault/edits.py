@@ -1,4 +1,4 @@
-"""The ways in which a note may change. None of them overwrites what the user wrote."""
+"""This module has the changes that kbtray makes to a note. None of them overwrites what the user wrote."""
 
 import posixpath
 import re
@@ -14,18 +14,23 @@ from kbtray.vault.rewriting import check_valid
 from kbtray.vault.store import Vault
 
 NEW_VERSION_SUFFIX = ".new-version.md"
-_OF_THE_TEXT = ("keywords", "author", "published", "summary", "suggested_tags", "type", "file", "attachment")
+_TEXT_KEYS = ("keywords", "author", "published", "summary", "suggested_tags", "type", "file", "attachment")
 
 
 def write_content(vault: Vault, path: str, draft: Draft) -> Note:
-    """Give a note its content, for the first time or anew. `draft.fields` may set `status`; else it is cleared."""
+    """Give a note its content, for the first time or anew. Its status is cleared, unless `draft.fields` sets one.
+
+    - A text that the user has not edited is replaced, and kept as an earlier version.
+    - If the user wrote in the note before it had content, or broke its front matter, the content is appended.
+    - Any other edited note keeps its text, and different content goes into a `.new-version.md` file beside it.
+    """
     title, body = one_line(draft.title), printable(draft.body)
     is_new_version = False
 
     def offered(note: Note) -> dict[str, object]:
         fields = {"status": None, "error": None, **draft.fields}
         if fields["status"] == REVIEW and not (note.is_untouched and is_kbtrays(note.front, "status")):
-            fields["status"] = None  # review would hide the user's own words from a search
+            fields["status"] = None  # Review would hide the user's own words from a search.
         return fields
 
     def change(note: Note) -> Edit:
@@ -41,10 +46,8 @@ def write_content(vault: Vault, path: str, draft: Draft) -> Note:
             return Edit(body=_appended(note.body, body))
         if note.awaits_content or note.has_only_its_link:
             return Edit(changes_for(note.front, offered(note), own_title), _appended(note.body, body))
-        is_new_version = note.get("content_hash") not in (
-            content_hash(title, body),
-            content_hash(own_title, body),
-        )
+        same_text = (content_hash(title, body), content_hash(own_title, body))
+        is_new_version = note.get("content_hash") not in same_text
         return Edit(changes_for(note.front, {"private": draft.fields.get("private")}))
 
     with vault.locked():
@@ -60,20 +63,20 @@ def write_content(vault: Vault, path: str, draft: Draft) -> Note:
 
 
 def title_for(note: Note, offered: str) -> str:
-    """The title that a note gets when kbtray has this one for it. A title that is the user's stays."""
+    """Return the title that a note should have when kbtray offers this one. A title that is the user's stays."""
     own = note.get("title")
     if note.is_titled_by_address:
         return offered
     if has_fingerprint(note.front, "title"):
         return offered if is_kbtrays(note.front, "title") else own
-    # It is the title that the note arrived with. A bookmark's is the user's, unless a browser only cut it short.
+    # The note still has its first title. A bookmark's title is the user's, unless it is the page's own cut short.
     is_bookmarks = note.get("via") == "import" and not offered.startswith(own.rstrip(".… "))
     return own if is_bookmarks or not note.is_untouched else offered
 
 
 def restore_content(vault: Vault, path: str, earlier: Note) -> Note:
-    """Give a note an earlier text, at the user's request. The text that it has now is kept in its turn."""
-    described = {key: earlier.front.values.get(key) for key in _OF_THE_TEXT}
+    """Give a note an earlier text, at the user's request. The text that it has now is kept as a version too."""
+    described = {key: earlier.front.values.get(key) for key in _TEXT_KEYS}
 
     def change(note: Note) -> Edit:
         vault.versions.keep(note)
@@ -92,21 +95,22 @@ def offer_fields(vault: Vault, path: str, offered: Mapping[str, object]) -> Note
 
 
 def swap_text(vault: Vault, path: str, swaps: dict[str, str]) -> Note:
-    """Replace addresses in the body."""
+    """Replace each key of `swaps` in the body with its value, such as an image's address with its saved path."""
     pattern = re.compile("|".join(map(re.escape, sorted(swaps, key=len, reverse=True))))
     return _change_body(vault, path, lambda body: pattern.sub(lambda m: swaps[m[0]], body) if swaps else body)
 
 
 def append_content(vault: Vault, path: str, markdown: str) -> Note:
-    """Add late content, once, below whatever is there."""
+    """Add late content at the end of the body, unless the body already has it."""
     return _change_body(vault, path, lambda body: _appended(body, printable(markdown)))
 
 
 def mark_failed(vault: Vault, path: str, cause: str) -> Note:
+    """Record why a note's content could not be had. A note that already has content is left alone."""
+
     def change(note: Note) -> Edit:
-        return Edit(
-            changes_for(note.front, {"status": FAILED, "error": cause}) if note.awaits_content else {}
-        )
+        failure = {"status": FAILED, "error": cause}
+        return Edit(changes_for(note.front, failure)) if note.awaits_content else Edit()
 
     return vault.edit(path, change)
 
@@ -135,11 +139,11 @@ def annotate(
         if private is False or (private and not note.is_private):
             fields |= dict.fromkeys(note.front.private_keys or ["private"], private)
         if untags or private:
-            check_valid(note.front)  # what cannot be read must not seem to be as it is wanted
+            check_valid(note.front)  # Broken front matter would otherwise seem to need no change.
         return Edit(fields)
 
     note = vault.edit(path, change)
-    if private and note.kind == "feishu_message":  # its words stay in its articles even if it is deleted
+    if private and note.kind == "feishu_message":  # Its words were copied into the articles that it links to.
         for article in filter(None, map(vault.find, note.items("links"))):
             if article.may_hold_message_words:
                 offer_fields(vault, article.path, {"private": True})
@@ -147,7 +151,7 @@ def annotate(
 
 
 def accept_review(vault: Vault, path: str) -> Note:
-    """The user has decided to keep a short page."""
+    """Take a short page out of review, because the user has decided to keep it."""
     with vault.locked():
         note = vault.read(path)
         if note.status == REVIEW:
@@ -160,16 +164,19 @@ def new_version_of(path: str) -> str:
 
 
 def relative_link(from_path: str, to_path: str) -> str:
-    """The target to write in a Markdown link from one file of the vault to another."""
+    """Return the target to write in a Markdown link from one file of the vault to another."""
     relative = posixpath.relpath(to_path, posixpath.dirname(from_path) or ".")
     return re.sub(r"[\s()<>#?%]", lambda match: quote(match[0], safe=""), relative)
 
 
 def repair_links(vault: Vault, note: Note, old_path: str) -> None:
-    """kbtray's own links are mutual: `links` lists the ids of the notes that link to this one."""
+    """Point kbtray's own links to a moved note at its new path.
+
+    Such links are mutual, so the note's `links` has the ids of all the notes that link to it.
+    """
     for other in filter(None, map(vault.find, note.items("links"))):
         old, new = relative_link(other.path, old_path), relative_link(other.path, note.path)
-        with suppress(KbtrayError):  # a link is not worth failing the capture for
+        with suppress(KbtrayError):  # A stale link is no reason to fail the capture.
             swap_text(vault, other.path, {f"]({old})": f"]({new})"})
 
 
@@ -193,7 +200,7 @@ def _replaces_text(note: Note, title: str, body: str) -> bool:
 
 
 def _retitled(note: Note, title: str) -> dict[str, object]:
-    """A new title is no edit of the text, so a later version of that can still take its place."""
+    """Return the changes that set the user's title. An unedited text stays unedited, so it can still be replaced."""
     if not note.id:
         return {} if title == note.get("title") else {"title": title}
     fields = as_users_title(note.front, title)
@@ -201,7 +208,7 @@ def _retitled(note: Note, title: str) -> dict[str, object]:
 
 
 def _change_body(vault: Vault, path: str, changed: Callable[[str], str]) -> Note:
-    """A note that the user had not edited still counts as unedited."""
+    """Change the body on kbtray's behalf, so that a note that the user had not edited still counts as unedited."""
 
     def change(note: Note) -> Edit:
         if (body := changed(note.body)) == note.body:
@@ -213,7 +220,11 @@ def _change_body(vault: Vault, path: str, changed: Callable[[str], str]) -> Note
 
 
 def _rename(vault: Vault, note: Note, title: str, status: str) -> Note:
-    """Unless it has been moved already: by the user, or by a try that was cut short before the links."""
+    """Move the note to where its new title and status belong, unless it has already left its old place.
+
+    The user may have moved it. So may an earlier try that was cut short, which is why links are repaired either
+    way.
+    """
     old_home = vault.home_of(note, note.title, note.status)
     if note.path == old_home:
         note = vault.move(note, vault.home_of(note, title, status))
@@ -227,6 +238,7 @@ def _appended(body: str, addition: str) -> str:
 
 
 def _write_new_version(vault: Vault, note: Note, draft: Draft) -> None:
+    """Write the content into the file beside an edited note. If the user has edited that file too, append to it."""
     path = new_version_of(note.path)
     fields = {"title": draft.title, "source": note.source or None, "private": note.is_private or None}
     fresh = Edit({**fields, "content_hash": content_hash(draft.title, draft.body)}, draft.body)

@@ -1,4 +1,4 @@
-"""Who writes each key of the front matter, and how two values of it merge.
+"""This module says who owns each key of the front matter, and how two values of it merge.
 
 kbtray keeps a fingerprint of each value that it has worked out, in `fields_hash`. A value that does not match its
 fingerprint was typed, changed or removed by the user, and is theirs from then on.
@@ -25,25 +25,31 @@ _FINGERPRINT_LENGTH = 5  # the key's letter, and four characters of its value's 
 
 
 class FieldOwner(Enum):
-    USER = auto()  # kbtray only adds to it, or fills it in while it is empty
-    CONTENT = auto()  # kbtray takes it from the content, and may replace its own value
-    BOOKKEEPING = auto()  # the same, but it is about the capture, and people rarely touch it
+    """A FieldOwner says whose value a key holds, and so whether kbtray may replace it."""
+
+    USER = auto()  # kbtray only adds to it, or fills it in while it is empty.
+    CONTENT = auto()  # kbtray takes it from the content, and may replace its own value.
+    BOOKKEEPING = auto()  # kbtray records it about the capture, and may replace its own value.
 
 
 class MergeRule(Enum):
-    ONE = auto()  # there is room for one value, so a fold writes the other into the body
-    ITEMS = auto()  # the items of both
-    TAGS = auto()  # the same, with new ones spelt as Obsidian needs them
-    LINES = auto()  # one text below the other
-    RISES = auto()  # true if either is
-    SPECIAL = auto()  # `joining.py` finds the second value a place, or it has no meaning in another note
+    """A MergeRule says what becomes of a key when a second value for it arrives, as when two notes are folded."""
+
+    ONE = auto()  # There is room for one value, so a fold writes the other into the body.
+    ITEMS = auto()  # The list gets the items of both.
+    TAGS = auto()  # The list gets the tags of both, with new ones spelt as Obsidian needs them.
+    LINES = auto()  # One text goes below the other.
+    RISES = auto()  # It is true if either value is.
+    SPECIAL = auto()  # `joining.py` finds the second value a place, or it has no meaning in another note.
 
 
 @dataclass(frozen=True)
 class Field:
-    writer: FieldOwner = FieldOwner.USER
+    """A Field holds the rules for one key of the front matter."""
+
+    owner: FieldOwner = FieldOwner.USER
     merge: MergeRule = MergeRule.ONE
-    letter: str = ""  # names its fingerprint; it is stored in notes, so it never changes
+    letter: str = ""  # It starts the key's fingerprint. It is stored in notes, so it must never change.
 
 
 # Any other key is `Field()`: the user's, with room for one value.
@@ -87,17 +93,16 @@ def field_of(key: str) -> Field:
 
 
 def fingerprints_of(values: Mapping[str, object]) -> str:
-    """The `fields_hash` of a new note that has these values."""
+    """Return the `fields_hash` of a new note that has these values."""
     return "".join(sorted(_fingerprint(key, as_read(values[key])) for key in values if field_of(key).letter))
 
 
 def is_kbtrays(front: FrontMatter, key: str) -> bool:
-    """Whether the key is as kbtray left it, which may be empty, so that kbtray may write it again."""
+    """Return whether the key is as kbtray left it, which may be empty, so that kbtray may write it again."""
     if key == "status":
         return not front.get(key) or (front.get(key) in _STATUSES and has_fingerprint(front, key))
-    if field_of(key).writer is not FieldOwner.USER and (
-        recorded := _recorded(front).get(field_of(key).letter)
-    ):
+    field = field_of(key)
+    if field.owner is not FieldOwner.USER and (recorded := _recorded(front).get(field.letter)):
         return recorded == _fingerprint(key, front.values.get(key, ""))
     return not front.get(key) and key not in front.mappings
 
@@ -107,26 +112,25 @@ def has_fingerprint(front: FrontMatter, key: str) -> bool:
 
 
 def status_of(front: FrontMatter) -> str:
-    """People write `status: pending` on what they mean to read, which must not have it fetched again."""
+    """Return the status if it is kbtray's. People write `status: pending` on what they mean to read later."""
     status = front.get("status")
     return status if status == REVIEW or is_kbtrays(front, "status") else ""
 
 
 def as_users_title(front: FrontMatter, title: str) -> dict[str, object]:
-    """The changes that set a title which kbtray will never replace: its fingerprint matches no value."""
-    fingerprints = _recorded(front) | {
-        FIELDS["title"].letter: FIELDS["title"].letter.ljust(_FINGERPRINT_LENGTH, "0")
-    }
+    """Return the changes that set a title which kbtray will never replace, since its fingerprint matches no value."""
+    letter = FIELDS["title"].letter
+    fingerprints = _recorded(front) | {letter: letter.ljust(_FINGERPRINT_LENGTH, "0")}
     return {"title": title, FINGERPRINTS: "".join(sorted(fingerprints.values()))}
 
 
 def is_declared_public(front: FrontMatter) -> bool:
-    """Whether the user has written `private: false`, or has removed the mark that kbtray wrote."""
+    """Return whether the user has written `private: false`, or has removed the mark that kbtray wrote."""
     return not front.is_private and (has_fingerprint(front, "private") or bool(front.private_keys))
 
 
 def changes_for(front: FrontMatter, offered: Mapping[str, object], title: str = "") -> dict[str, object]:
-    """What to write when kbtray has these values for a note. None withdraws a value of kbtray's own.
+    """Return what may be written of the values that kbtray offers for a note. None withdraws a value of its own.
 
     A `title` is written as it is given, since `edits.title_for` decides whose the title is.
     """
@@ -137,38 +141,38 @@ def changes_for(front: FrontMatter, offered: Mapping[str, object], title: str = 
         if field.merge is MergeRule.RISES:
             if value and not (front.is_private or is_declared_public(front)):
                 own[key] = True
-        elif field.writer is not FieldOwner.USER:
+        elif field.owner is not FieldOwner.USER:
             if is_kbtrays(front, key) and (as_read(value) if value else "") != (front.values.get(key) or ""):
                 own[key] = value
         elif value and (merged := _merged(front, key, value)) is not None:
             changes[key] = merged
-    return changes | _as_kbtrays(front, own)
+    return changes | _with_fingerprints(front, own)
 
 
 def folded(
     keep: FrontMatter, drop: FrontMatter, lists: Mapping[str, list[str]]
 ) -> tuple[dict[str, object], list[str]]:
-    """The changes that give one note another's values, and the other's keys for which it has no room.
+    """Return the changes that give `keep` the values of `drop`, and the keys of `drop` for which it has no room.
 
-    `lists` are items to add in place of the other note's own.
+    For each key in `lists`, those items are added instead of the ones that `drop` has.
     """
     changes: dict[str, object] = {}
     own: dict[str, object] = {}
-    homeless = []
+    left_over = []
     for key in drop.spans:
         field, value = field_of(key), drop.values[key]
         if field.merge is MergeRule.SPECIAL or key in lists or value == keep.values.get(key):
             continue
         if field.merge is MergeRule.RISES and drop.get(key).lower() in ("true", "false"):
-            continue  # whoever folds the notes marks the one that stays
-        if field.writer is not FieldOwner.USER and is_kbtrays(drop, key):
-            if field.writer is FieldOwner.CONTENT and value and not keep.get(key) and is_kbtrays(keep, key):
+            continue  # `twins.absorb` has already marked the note that stays.
+        if field.owner is not FieldOwner.USER and is_kbtrays(drop, key):
+            if field.owner is FieldOwner.CONTENT and value and not keep.get(key) and is_kbtrays(keep, key):
                 own[key] = Verbatim(drop.source_of(key))
         elif key not in keep.spans or (value and _may_give_way(keep, key)):
             changes[key] = Verbatim(drop.source_of(key))
         elif field.merge in (MergeRule.ONE, MergeRule.RISES) or key in keep.mappings | drop.mappings:
             if value:
-                homeless.append(key)
+                left_over.append(key)
         else:
             added = drop.as_typed(key) if field.merge is MergeRule.LINES else drop.items(key)
             if (merged := _merged(keep, key, added, respell=False)) is not None:
@@ -176,31 +180,32 @@ def folded(
     for key, items in lists.items():
         if items and (merged := _merged(keep, key, items)) is not None:
             changes[key] = merged
-    return changes | _as_kbtrays(keep, own), homeless
+    return changes | _with_fingerprints(keep, own), left_over
 
 
 def merge_tags(existing: Sequence[str], added: Iterable[str]) -> list[str]:
-    """The existing tags as they are written, and then the new ones."""
+    """Return the existing tags as they are written, and then the new ones."""
     present = {tag.removeprefix("#") for tag in existing}
     new = dict.fromkeys(tag_name(tag) for tag in added if tag not in present)
     return [*existing, *(tag for tag in new if tag and tag not in present)]
 
 
 def tag_name(typed: str) -> str:
-    """A tag as Obsidian spells it, with no spaces. A `[[link]]` is left as it is."""
+    """Return a tag as Obsidian spells it, with no spaces. A `[[link]]` is left as it is."""
     typed = one_line(typed)
     return typed if typed.startswith("[[") else "-".join(typed.lstrip("#").split())
 
 
 def merge_remarks(existing: str, added: str) -> str:
+    """Return the existing remark with the added one below it, unless it already has those lines."""
     added = printable(added).strip()
     if not added or f"\n{added}\n" in f"\n{existing.strip()}\n":
         return existing
     return f"{existing.rstrip()}\n{added}".lstrip("\n")
 
 
-def _as_kbtrays(front: FrontMatter, values: Mapping[str, object]) -> dict[str, object]:
-    """These changes, with the fingerprints that say that kbtray made them."""
+def _with_fingerprints(front: FrontMatter, values: Mapping[str, object]) -> dict[str, object]:
+    """Return these changes, with the fingerprints that say that kbtray made them."""
     before = _recorded(front)
     after = dict(before)
     for key, value in values.items():
@@ -211,13 +216,13 @@ def _as_kbtrays(front: FrontMatter, values: Mapping[str, object]) -> dict[str, o
 
 
 def _may_give_way(front: FrontMatter, key: str) -> bool:
-    """Whether a value that the user wrote in another note may take this key's place."""
-    is_needed = field_of(key).writer is FieldOwner.BOOKKEEPING and bool(front.get(key))
+    """Return whether a value that the user wrote in another note may take this key's place."""
+    is_needed = field_of(key).owner is FieldOwner.BOOKKEEPING and bool(front.get(key))
     return is_kbtrays(front, key) and not is_needed
 
 
 def _merged(front: FrontMatter, key: str, added: object, *, respell: bool = True) -> object:
-    """The key's value once this has been added to it. None if it gains nothing."""
+    """Return the key's value once this has been added to it, or None if it gains nothing."""
     merge, present = field_of(key).merge, front.items(key)
     if merge is MergeRule.LINES and isinstance(front.values.get(key), list):
         return None if added in present else [*present, added]
@@ -234,7 +239,7 @@ def _merged(front: FrontMatter, key: str, added: object, *, respell: bool = True
 
 
 def _recorded(front: FrontMatter) -> dict[str, str]:
-    """The note's fingerprints, by their letters."""
+    """Return the note's fingerprints, by their letters."""
     if FINGERPRINTS not in front.values:
         keys = filter(front.get, _format_1_bookkeeping(front))
         return {field_of(key).letter: _fingerprint(key, front.values[key]) for key in keys}
@@ -244,7 +249,10 @@ def _recorded(front: FrontMatter) -> dict[str, str]:
 
 
 def _format_1_bookkeeping(front: FrontMatter) -> Iterator[str]:
-    """Format 1 kept no fingerprints. These keys hold what it could have written, and the rest may be the user's."""
+    """Yield the keys that count as kbtray's in a note of format 1, which has no fingerprints.
+
+    They are those whose values kbtray could have written. The rest may be the user's.
+    """
     if front.get("status") in _STATUSES:
         yield from ("status", "error") if front.get("status") == FAILED else ("status",)
     if front.get("type") in TYPES:

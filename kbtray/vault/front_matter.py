@@ -1,4 +1,4 @@
-"""Reading YAML front matter as the text that was typed. `rewriting.py` changes it."""
+"""This module reads YAML front matter as the text that was typed. `rewriting.py` changes it."""
 
 import re
 from collections.abc import Iterator
@@ -24,11 +24,11 @@ _VALUE_START = r"(?m)^([^\r\n#:]*: +| *- +)"
 _TEXT_AFTER_LINK = re.compile(rf"{_VALUE_START}\[(?=\[[^\[\]\r\n]+\]\][ \t]*+[^\s#])")
 _LIST_OF_HASHTAGS = re.compile(rf"{_VALUE_START}(\[[^\[\]\r\n]*\])")
 _NOT_PRIVATE = ("false", "no", "off", "0")
-_LONGEST_ALIAS = 1_000  # items; aliases of aliases can double a list with every line
+_LONGEST_ALIAS = 1_000  # An alias gives at most this many items, or each line could double a list.
 
 
 class _MistakeError(yaml.MarkedYAMLError):
-    """YAML's parser accepts this, but it is not a set of keys with their values."""
+    """The text is valid to YAML's parser, but it is not a set of keys with their values."""
 
     def __init__(self, event: Any) -> None:
         super().__init__(problem_mark=event.start_mark)
@@ -36,9 +36,10 @@ class _MistakeError(yaml.MarkedYAMLError):
 
 @dataclass(frozen=True)
 class FrontMatter:
-    """Values are strings as written, so `title: 2024`, `tags: [no]` and `up: [[A note]]` mean what they say.
+    """A FrontMatter holds a note's keys and values, and knows the lines on which each is written.
 
-    A nested mapping is read as the list of the strings in it.
+    Values are strings as written, so `title: 2024`, `tags: [no]` and `up: [[A note]]` mean what they say. A nested
+    mapping is read as the list of the strings in it.
     """
 
     text: str = ""
@@ -46,7 +47,7 @@ class FrontMatter:
     spans: dict[str, slice] = field(default_factory=dict)  # the lines of each key
     mappings: set[str] = field(default_factory=set)  # the keys that hold a nested mapping
     repeated: list[slice] = field(default_factory=list)  # the lines of keys that come again further down
-    as_yaml: str = ""  # the text as the parser was given it, which is as long
+    as_yaml: str = ""  # the text with any stand-ins, which has the same length
     broken_line: int = 0  # counted from the opening `---`, which is line 1
 
     @property
@@ -59,44 +60,50 @@ class FrontMatter:
 
     @property
     def private_keys(self) -> list[str]:
-        """The keys that say whether the note is private, however their names are cased."""
+        """Return the keys that say whether the note is private, in any mix of capitals."""
         return [key for key in self.values if key.lower() == "private" and self.get(key)]
 
     @property
     def is_private(self) -> bool:
-        """Anything but a plain no counts as yes, since a slip of the pen must not make a note public."""
+        """Return whether the note is marked private.
+
+        Anything but a plain no counts, so a typo cannot make it public.
+        """
         if self.is_broken:
             return "private" in self.text.lower()
         return any(self.get(key).lower() not in _NOT_PRIVATE for key in self.private_keys)
 
     def get(self, key: str) -> str:
+        """Return the value as one string, with commas between a list's items. A missing key gives an empty one."""
         value = self.values.get(key, "")
         return value if isinstance(value, str) else ", ".join(value)
 
     def items(self, key: str) -> list[str]:
+        """Return the value as a list. A string is split at its commas."""
         value = self.values.get(key, [])
         if isinstance(value, list):
             return value
         return [item.strip() for item in _ITEM.findall(value) if item.strip()]
 
     def source_of(self, key: str) -> str:
-        """The key and its value as they are written, with any comments on their lines."""
+        """Return the key and its value as they are written, with any comments on their lines."""
         return "".join(self.lines[self.spans[key]])
 
     def as_typed(self, key: str) -> str:
-        """A sentence with its end, which YAML takes for a comment in `remark: see PR #42 first`."""
+        """Return the value with any end that YAML takes for a comment, as it does in `remark: see PR #42 first`."""
         text, first_line = self.get(key), self.lines[self.spans[key]][0] if key in self.spans else ""
         whole = re.search(rf":[ \t]*({re.escape(text)}[ \t]+#[^\s#].*)", first_line)
         return whole[1].strip() if whole else text
 
 
 def split(text: str) -> tuple[FrontMatter, int, int]:
-    """The front matter, the offset of its text, and the offset at which the body starts."""
+    """Return a note's front matter, the offset of the front matter's text, and the offset of the body."""
     block = _BLOCK.match(text)
     return (parse(block[1]), block.start(1), block.end()) if block else (FrontMatter(), 0, 0)
 
 
 def parse(text: str) -> FrontMatter:
+    """Read the text between the two `---` lines. A mistake in it raises nothing, and is reported in `broken_line`."""
     with suppress(yaml.YAMLError):
         return _Reader(text, text).read()
     try:
@@ -111,13 +118,16 @@ def parse(text: str) -> FrontMatter:
 
 
 def _with_stand_ins(text: str) -> str:
-    """People write `up: [[A]], [[B]]` and `tags: [#a, #b]`. Without the bracket and the hashes, that is YAML."""
+    """Make `up: [[A]], [[B]]` and `tags: [#a, #b]` valid YAML, since people do write them.
+
+    Private-use characters stand in for the first bracket and the hashes, and the reader turns them back.
+    """
     text = _TEXT_AFTER_LINK.sub(rf"\1{_BRACKET}", text)
     return _LIST_OF_HASHTAGS.sub(lambda match: match[1] + re.sub(r"#(?=\S)", _HASH, match[2]), text)
 
 
 class _Reader:
-    """Reads events rather than a loaded tree: they carry positions, and no nesting can blow them up."""
+    """A _Reader works from YAML's events, which carry their positions and cannot overflow the stack."""
 
     def __init__(self, text: str, as_yaml: str) -> None:
         self._front = FrontMatter(text, as_yaml=as_yaml)
@@ -148,9 +158,10 @@ class _Reader:
                     self._front.mappings.add(key)
 
     def _next(self) -> Any:
+        """Return the next event, and note its last line. The end of a block is ignored, as it lies at the next key."""
         event = next(self._events)
         start, end = event.start_mark, event.end_mark
-        if isinstance(event, yaml.ScalarEvent) or end.index > start.index:  # a block's end is at the next key
+        if isinstance(event, yaml.ScalarEvent) or end.index > start.index:
             self._last_line = end.line + bool(end.column)
         return event
 
@@ -170,7 +181,7 @@ class _Reader:
         return value
 
     def _collection(self, start: Any) -> Value:
-        """The strings in a list or mapping, however deep. To YAML, `[[a link]]` is a list in a list."""
+        """Return the strings in a list or mapping, however deep. YAML sees `[[a link]]` as a list in a list."""
         strings: list[str] = []
         opened = [(start, 0)]
         while opened:
@@ -193,7 +204,6 @@ class _Reader:
         if start.line != end.line or "[[" not in self._front.text:
             return ""
         self._lines = self._lines or self._front.lines
-        link = _WIKI_LINK.fullmatch(
-            "".join(self._lines[start.line : start.line + 1]), start.column, end.column
-        )
+        line = "".join(self._lines[start.line : start.line + 1])
+        link = _WIKI_LINK.fullmatch(line, start.column, end.column)
         return link[0] if link else ""

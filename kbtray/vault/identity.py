@@ -1,4 +1,4 @@
-"""Ids. Each is a hash of the note's origin, so it is the same on every computer."""
+"""This module makes the ids of notes. Most are a hash of the note's origin, and so the same on every computer."""
 
 import hashlib
 import os
@@ -11,6 +11,7 @@ _MOBILE_LABEL = re.compile(r"^(?:(\w+\.)??)(?:m|mobile|wap|3g|amp)\.(?=[^/]+\.)"
 
 
 def origin_id(kind: str, origin: str | bytes) -> str:
+    """Return the id of the note that comes from this origin. `kind`, such as `url`, keeps sorts of origin apart."""
     data = origin.encode(errors="backslashreplace") if isinstance(origin, str) else origin
     return hashlib.sha256(f"{kind}:".encode() + data).hexdigest()[:16]
 
@@ -24,5 +25,5 @@ def random_id() -> str:
 
 
 def likeness_key(url: str) -> str:
-    """Shared by a page's mobile and desktop addresses. It suggests twins, and proves nothing."""
+    """Return a key that a page's mobile and desktop addresses share. It suggests a duplicate, but proves none."""
     return origin_id("like", _MOBILE_LABEL.sub(r"\1", normalised(url)))

@@ -1,4 +1,4 @@
-"""The edit that gives one note every title, date and word of another. It touches no file."""
+"""This module works out the edit that gives one note every title, date and word of another. It touches no file."""
 
 import re
 
@@ -11,25 +11,28 @@ from kbtray.vault.rewriting import comments_by_line
 
 
 def joined(keep: Note, drop: Note) -> Edit:
-    """Making it a second time changes nothing, so a fold that was cut short can be made again."""
-    fields, homeless = folded(keep.front, drop.front, _places_for_the_special_keys(keep, drop))
+    """Return the edit that adds `drop` to `keep`.
+
+    Making it a second time changes nothing, so a fold that was cut short can be made again.
+    """
+    fields, left_over = folded(keep.front, drop.front, _places_for_the_special_keys(keep, drop))
     # A source that is no address is the user's own words.
     if drop.get("source") not in ("", drop.source, keep.get("source")):
-        homeless.append("source")
+        left_over.append("source")
     lines = drop.front.lines
-    quoted = [*map(drop.front.source_of, homeless), *("".join(lines[span]) for span in drop.front.repeated)]
+    quoted = [*map(drop.front.source_of, left_over), *("".join(lines[span]) for span in drop.front.repeated)]
     blocks = _missing_blocks(keep, drop)
     blocks += [fenced(text, "yaml") for text in quoted]
     present = set(_blocks(keep.body))
     additions = [block for block in blocks if block not in present]
     carried = "".join(quoted)
     comments = [comment for comment in comments_by_line(drop.front) if comment and comment not in carried]
-    # The body then counts as edited, so that fetching the page again does not replace what it has gained.
+    # The content hash is left stale on purpose, so that fetching the page again does not replace what the body gained.
     return Edit(fields, "\n\n".join([keep.body, *additions]) if additions else None, comments)
 
 
 def _places_for_the_special_keys(keep: Note, drop: Note) -> dict[str, list[str]]:
-    """The other note's title, date and source, as items of the lists that have room for them."""
+    """Return the dropped note's title, date and source, as items of the lists that have room for them."""
     urls = [url for url in [drop.source, *drop.items("urls")] if url and not _is_source_of(keep, url)]
     titles = [] if drop.is_titled_by_address else [drop.title]
     dates = [drop.get("collected_at"), *drop.items("also_collected_at")]
@@ -45,8 +48,10 @@ def _is_source_of(note: Note, url: str) -> bool:
 
 
 def _missing_blocks(keep: Note, drop: Note) -> list[str]:
-    """The paragraphs that only the other note has."""
-    is_same_origin = drop.id == keep.id and drop.kind != "web"  # a message or a file does not change
+    """Return the paragraphs that only the dropped note has."""
+    is_same_origin = (
+        drop.id == keep.id and drop.kind != "web"
+    )  # Unlike a page, a message or file never changes.
     if drop.is_untouched and (drop.awaits_content or is_same_origin):
         return []
     present = {f"<{drop.source}>", *_blocks(keep.body)}
@@ -59,7 +64,7 @@ def _missing_blocks(keep: Note, drop: Note) -> list[str]:
 
 
 def _blocks(markdown: str) -> list[str]:
-    """Its paragraphs, with each block of code whole."""
+    """Split Markdown into paragraphs, keeping each block of code whole."""
     blocks: list[str] = []
     is_in_code = False
     for paragraph in markdown.split("\n\n"):

@@ -1,4 +1,4 @@
-"""Those of kbtray's own folders that are links to somewhere else.
+"""This module finds those of kbtray's own folders that are links to somewhere else.
 
 kbtray writes through such a link, so it reads through it too. It follows no other link to a folder, which could
 lead to any amount of the user's disk.
@@ -18,11 +18,11 @@ _OWN_NAME = re.compile(rf"\d{{4}}|review|digests|attachments|{MIRROR_FOLDER}")
 
 
 class LinkedFolders:
-    """Gives every file one path in the vault, however many ways lead to it."""
+    """LinkedFolders gives every file one path in the vault, however many ways lead to it."""
 
     def __init__(self, root: Path) -> None:
         self.real_root = _real(root)
-        self.targets: dict[str, Path] = {}  # Each followed link's path in the vault gives its real folder.
+        self.targets: dict[str, Path] = {}  # each followed link's path in the vault, with its real folder
         self._paths = {self.real_root: ""}
         root = Root(root)
         links = []
@@ -33,18 +33,17 @@ class LinkedFolders:
             else:
                 links.append((path, real))
         for path, real in links:
-            is_loop = any(
-                place.is_relative_to(real) for place in (self.real_root, _real((root / path).parent))
-            )
+            above_link = (self.real_root, _real((root / path).parent))
+            is_loop = any(place.is_relative_to(real) for place in above_link)
             if not is_loop and real not in self._paths:
                 self.targets[path], self._paths[real] = real, path
 
     def path_of(self, file: Path) -> str | None:
-        """Returns the path in the vault of what this one leads to, or None if that lies outside."""
+        """Return the path in the vault of what this one leads to, or None if that lies outside."""
         return self.path_of_real(_real(file))
 
     def path_of_real(self, real: Path) -> str | None:
-        """Does the same for a path that has no links in it, without asking the disk."""
+        """Return the path in the vault of a real path, one with no links in it, without asking the disk."""
         for folder in (real, *real.parents):
             if folder in self._paths:
                 below = spelt(real.relative_to(folder).as_posix())
@@ -52,17 +51,14 @@ class LinkedFolders:
         return None
 
     def second_paths(self) -> set[str]:
-        """Returns the paths under which a walk would come upon the linked folders a second time."""
+        """Return the paths under which a walk would come upon the linked folders a second time."""
         parents = {target: self.path_of_real(target.parent) for target in self.targets.values()}
-        return {
-            PurePosixPath(parent, spelt(target.name)).as_posix()
-            for target, parent in parents.items()
-            if parent
-        }
+        paths = (PurePosixPath(parent, spelt(target.name)) for target, parent in parents.items() if parent)
+        return {path.as_posix() for path in paths}
 
 
 def _own_folders(root: Path) -> Iterator[str]:
-    """Yields kbtray's subfolder, the folders that it makes there, and the mirror's spaces."""
+    """Yield kbtray's subfolder, the folders that it makes there, and the mirror's spaces."""
     home = subfolder_of(root)
     yield from (folder.as_posix() for folder in (*reversed(home.parents), home) if folder.name)
     for name in sorted(filter(_OWN_NAME.fullmatch, _names(root / home))):
@@ -74,12 +70,12 @@ def _own_folders(root: Path) -> Iterator[str]:
 
 
 def _names(folder: Path) -> list[str]:
-    """Lists the folders and links in a folder."""
+    """List the folders and links in a folder."""
     with suppress(OSError), os.scandir(folder) as entries:
         return [entry.name for entry in entries if not entry.is_file(follow_symlinks=False)]
     return []
 
 
 def _real(path: Path) -> Path:
-    """Resolves a path. Unlike `Path.resolve`, it does not raise for a link that leads to itself."""
+    """Resolve a path. Unlike `Path.resolve`, it does not raise for a link that leads to itself."""
     return Path(os.path.realpath(path))

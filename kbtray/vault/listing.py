@@ -1,4 +1,7 @@
-"""Which Markdown files the vault holds."""
+"""This module lists the Markdown files in the vault, each with a stamp by which a change to it is noticed.
+
+A stamp is the file's modification time in nanoseconds and its size, joined by a colon.
+"""
 
 import json
 import os
@@ -13,24 +16,15 @@ from kbtray.storage.displacing import ASIDE_SUFFIX
 from kbtray.vault.linked_folders import MIRROR_FOLDER, LinkedFolders
 from kbtray.vault.path_encoding import Root, spelt
 
-# The stamp of something that is there but cannot be read now. Whatever is known of it still holds.
+# This is the stamp of something that is there but cannot be read now. Whatever is known of it still holds.
 UNAVAILABLE = "unavailable"
 _WINDOWS_ONLINE_ONLY = 0x400000  # FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS
 _MACOS_ONLINE_ONLY = 0x40000000  # SF_DATALESS
 _ICLOUD_SUFFIX = ".icloud"
 _SUFFIXES = (".md", ".markdown")
 # Programming tools fill these with other people's packages. Names that a person might choose are not among them.
-_PACKAGE_FOLDERS = frozenset(
-    [
-        "node_modules",
-        "bower_components",
-        "jspm_packages",
-        "site-packages",
-        "dist-packages",
-        "__pypackages__",
-        "__pycache__",
-    ]
-)
+_JAVASCRIPT_FOLDERS = {"node_modules", "bower_components", "jspm_packages"}
+_PACKAGE_FOLDERS = _JAVASCRIPT_FOLDERS | {"site-packages", "dist-packages", "__pypackages__", "__pycache__"}
 
 
 def is_note_name(path: str) -> bool:
@@ -38,7 +32,7 @@ def is_note_name(path: str) -> bool:
 
 
 def is_hidden(path: str) -> bool:
-    """Says whether a path is, or lies in, something that starts with a dot or a folder of packages."""
+    """Return whether a path is, or lies in, something that starts with a dot or a folder of packages."""
     if "/." in f"/{path}":
         return True
     # The mirror's folders are named after documents, which may be called anything.
@@ -47,18 +41,18 @@ def is_hidden(path: str) -> bool:
 
 
 def stamp(file: Path) -> str | None:
-    """Changes whenever the file does. None if there is no such file."""
+    """Return the file's stamp, which changes whenever the file does, or None if there is no such file."""
     try:
         return _stamp(file.stat())
     except (FileNotFoundError, NotADirectoryError):
-        # Path.exists would raise if the placeholder's name is too long.
+        # iCloud leaves a placeholder for an online-only file. `Path.exists` would raise if that name is too long.
         return UNAVAILABLE if os.path.lexists(file.with_name(f".{file.name}{_ICLOUD_SUFFIX}")) else None
     except OSError:
         return UNAVAILABLE
 
 
 def is_there(root: Path, path: str) -> bool:
-    """Says whether a walk would find a note under this very path.
+    """Return whether a walk would find a note under this very path.
 
     `stat` also finds it by a second way through a link and, on Windows and macOS, after its name has changed case.
     """
@@ -73,13 +67,14 @@ def is_there(root: Path, path: str) -> bool:
     try:
         return all(any(entry.name == step.name for entry in step.parent.iterdir()) for step in steps)
     except OSError:
-        return True  # it cannot be told now
+        return True  # What cannot be checked now must not count as deleted.
 
 
 def walk(root: Path, on_folder: Callable[[str], None] | None = None) -> dict[str, str]:
-    """Every note with its stamp. A folder that cannot be listed is given too, with a final slash.
+    """Return every note's path with its stamp. A folder that cannot be listed is given too, with a final slash.
 
-    A search with no tray running waits for this, so the loop is kept lean.
+    `on_folder` is called before each folder is listed. On the way, the walk clears up after writes that were
+    killed. A search with no tray running waits for it, so the loop is kept lean.
     """
     root, links = Root(root), LinkedFolders(root)
     stamps: dict[str, str] = {}
@@ -109,7 +104,7 @@ def walk(root: Path, on_folder: Callable[[str], None] | None = None) -> dict[str
                                 stamps[path] = _stamp(entry.stat())
                         except FileNotFoundError:
                             continue
-                        except OSError:  # such as a link that leads to itself
+                        except OSError:  # It may be a link that leads to itself.
                             stamps[path] = UNAVAILABLE
         except OSError:
             stamps[folder] = UNAVAILABLE
@@ -117,7 +112,7 @@ def walk(root: Path, on_folder: Callable[[str], None] | None = None) -> dict[str
 
 
 def _displaced_notes(root: Path, folder: str, aside_folder: Path) -> dict[str, str]:
-    """Gives the stamp of a note that is being replaced, or was when kbtray was killed. It has not been deleted."""
+    """Return the stamp of a note that is being replaced, or was when kbtray was killed. It has not been deleted."""
     paths = []
     with suppress(OSError):
         paths = [folder + spelt(file.name) for file in aside_folder.iterdir()]
@@ -126,7 +121,7 @@ def _displaced_notes(root: Path, folder: str, aside_folder: Path) -> dict[str, s
 
 
 def differences(found: dict[str, str], known: dict[str, str]) -> tuple[dict[str, str], set[str]]:
-    """The new and changed paths with their stamps, and the paths that are gone."""
+    """Return the new and changed paths with their stamps, and the paths that are gone."""
     paths = {path for path, _ in found.items() ^ known.items()}
     changed = {path: found[path] for path in paths if path in found}
     return changed, paths - changed.keys()
@@ -136,12 +131,12 @@ def _stamp(status: os.stat_result) -> str:
     if (sys.platform == "win32" and status.st_file_attributes & _WINDOWS_ONLINE_ONLY) or (
         sys.platform == "darwin" and status.st_flags & _MACOS_ONLINE_ONLY
     ):
-        return UNAVAILABLE  # reading it would download it
+        return UNAVAILABLE  # Reading it would download it.
     return f"{status.st_mtime_ns}:{status.st_size}"
 
 
 def recorded_stamps(db: Database, table: str, paths: Iterable[str] | None) -> dict[str, str]:
-    """What a table knows of these notes, or of all."""
+    """Return the stamps that a table holds for these paths, or for all."""
     if paths is None:
         return dict(db.rows(f"SELECT path, stamp FROM {table}"))
     among = f"SELECT path, stamp FROM {table} WHERE path IN (SELECT value FROM json_each(?))"
@@ -149,6 +144,7 @@ def recorded_stamps(db: Database, table: str, paths: Iterable[str] | None) -> di
 
 
 def size_of(file: Path) -> int:
+    """Return the file's size, or 0 if it cannot be told."""
     try:
         return file.stat().st_size
     except OSError:
@@ -160,4 +156,5 @@ def size_in(stamp: str) -> int:
 
 
 def modified_in(stamp: str) -> float:
+    """Return the modification time that a stamp holds, as a Unix time."""
     return int(stamp.partition(":")[0]) / 1e9

@@ -1,4 +1,4 @@
-"""The front matter of a text that is being captured. People write it loosely, and none of it may be lost."""
+"""This module reads the front matter of a text that is being captured, which may be loosely written, and loses none."""
 
 import re
 from dataclasses import dataclass
@@ -14,11 +14,13 @@ _PRIVATE = re.compile(
     r"""(?!["']?(?:false|no|off|0|null|~|)["']?[ \t]*(?:[#,}\r]|$))""",
     re.IGNORECASE | re.MULTILINE,
 )
-_TAKEN_OVER = ("title", "author", "tags", "private")  # these become the new note's own
+_TAKEN_OVER = ("title", "author", "tags", "private")  # These become the new note's own.
 
 
 @dataclass(frozen=True)
 class Properties:
+    """Properties holds a captured text, split into its body and what its front matter says."""
+
     body: str  # the text after the front matter
     title: str = ""
     author: str = ""
@@ -27,7 +29,7 @@ class Properties:
 
     @property
     def markdown(self) -> str:
-        """The text, under those of its properties that the new note does not take over."""
+        """Return the body, below a block of code with the properties that the new note does not take over."""
         return f"{fenced(self.others, 'yaml')}\n\n{self.body}" if self.others.strip() else self.body
 
 
@@ -35,7 +37,7 @@ def read_properties(text: str) -> Properties:
     opening = text.lstrip("\ufeff \t\r\n")
     front, _, body_start = front_matter.split(opening)
     entries = _entries(front.text)
-    if not entries or (front.is_broken and not _KEY.match(entries[0])):  # a paragraph between two rules
+    if not entries or (front.is_broken and not _KEY.match(entries[0])):  # It is only prose between two rules.
         return Properties(text)
     taken = {key: read for read in map(_read, entries) for key in read.values if key in _TAKEN_OVER}
     blank = FrontMatter()
@@ -49,12 +51,12 @@ def read_properties(text: str) -> Properties:
 
 
 def says_private(text: str) -> bool:
-    """Whether its front matter says so, even with a slip such as `private:true` or no closing `---`."""
+    """Return whether the text is marked private, even with a slip such as `private:true` or no closing `---`."""
     return bool((block := _OPENING_BLOCK.match(text)) and _PRIVATE.search(block[1]))
 
 
 def _entries(text: str) -> list[str]:
-    """Each key with its lines. They are read one by one, so that a mistake in one spoils no other."""
+    """Split front matter into its keys, each with its lines, so that a mistake in one spoils no other."""
     entries: list[str] = []
     for line in text.splitlines(keepends=True):
         if _KEY.match(line) or not entries:
@@ -65,7 +67,7 @@ def _entries(text: str) -> list[str]:
 
 
 def _read(entry: str) -> FrontMatter:
-    """A value that is not valid YAML, such as a title with a colon in it, is taken as plain text."""
+    """Read one key. A value that is not valid YAML, such as a title with a colon in it, is taken as plain text."""
     front = front_matter.parse(entry)
     if front.is_broken and (key := _KEY.match(entry)):
         return FrontMatter(entry, {key[1]: entry[key.end() :].strip()})
@@ -73,6 +75,6 @@ def _read(entry: str) -> FrontMatter:
 
 
 def _is_taken_whole(entry: str) -> bool:
-    """False for a key that the note has no place for, and for one with a comment."""
+    """Return whether the new note takes over all of this entry. It has no place for a comment or another key."""
     keys = list(_read(entry).values)
     return len(keys) == 1 and keys[0] in _TAKEN_OVER and not re.search(r"\s#", entry)

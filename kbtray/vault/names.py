@@ -1,4 +1,4 @@
-"""File names that are valid on Windows, macOS and Linux, and safe in a Markdown or Obsidian link."""
+"""This module makes file names that are valid on Windows, macOS and Linux, and safe in a Markdown or Obsidian link."""
 
 import re
 import unicodedata
@@ -10,6 +10,7 @@ _CAPTURE_NAME = re.compile(r"(?:.*/)?\d{8}-\d{6}-(?:[^/]*-)?([0-9a-f]{6}|[0-9a-f
 
 
 def slug(title: str, most_bytes: int = _TITLE_BYTES) -> str:
+    """Return the title's words joined by hyphens, cut between two characters to fit into so many bytes."""
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", title))
     return "-".join(words).encode()[:most_bytes].decode(errors="ignore").rstrip("-")
 
@@ -19,6 +20,6 @@ def capture_name(collected_at: datetime, title: str, note_id: str) -> str:
 
 
 def is_capture_name(path: str, note_id: str) -> bool:
-    """False for a copy that the user or a sync tool made under another name."""
+    """Return whether kbtray gave the file its name. A copy that the user or a sync tool made has another."""
     match = _CAPTURE_NAME.fullmatch(path)
     return match is not None and note_id.startswith(match[1])

@@ -1,4 +1,4 @@
-"""One Markdown file, kbtray's or the user's."""
+"""This module reads one Markdown file, kbtray's or the user's, and works out its text after an edit. It does no I/O."""
 
 import hashlib
 import re
@@ -26,16 +26,16 @@ _OUR_ID_LINE = re.compile(rf"""(?<![^\r\n])id: ['"]?({ID.pattern})\b""")
 
 @dataclass(frozen=True)
 class Edit:
-    """Exactly what to write. Values of kbtray's own go through `fields.changes_for` first."""
+    """An Edit says exactly what to write. Values of kbtray's own go through `fields.changes_for` first."""
 
-    fields: Mapping[str, object] = field(default_factory=dict)  # None removes a key
+    fields: Mapping[str, object] = field(default_factory=dict)  # None removes a key.
     body: str | None = None
     comments: Sequence[str] = ()  # for the front matter
 
 
 @dataclass(frozen=True)
 class Draft:
-    """What a source has for a note."""
+    """A Draft is the content that a source offers for a note."""
 
     title: str
     body: str = ""
@@ -43,6 +43,8 @@ class Draft:
 
 
 class Note:
+    """A Note is one file's text as it was when it was read. An edit makes a new Note."""
+
     def __init__(self, path: str, text: str) -> None:
         self.path = path  # relative to the vault, with forward slashes
         self.text = text
@@ -50,6 +52,7 @@ class Note:
 
     @classmethod
     def new(cls, note_id: str, kind: str, draft: Draft, collected_at: datetime) -> "Note":
+        """Make the note of a new capture. It has no path until the vault writes it."""
         title = one_line(draft.title)
         fields = {
             "id": note_id,
@@ -74,7 +77,7 @@ class Note:
 
     @cached_property
     def id(self) -> str:
-        """Empty for the user's own files."""
+        """Return the id, or an empty string for the user's own files. Broken front matter does not hide it."""
         if self.front.is_broken:
             match = _OUR_ID_LINE.search(self.front.text)
             return match[1] if match else ""
@@ -110,23 +113,23 @@ class Note:
 
     @property
     def is_of_a_link(self) -> bool:
-        """Whether it is the capture of its source. A quotation or a copied picture merely names one."""
+        """Return whether it is the capture of its source. A quotation or a copied picture merely names one."""
         return bool(self.source) and (self.kind == "web" or self.id == link_id(self.source))
 
     @property
     def is_own_file(self) -> bool:
-        """Whether the user wrote it, or gave kbtray the file that it was made from."""
+        """Return whether the user wrote it, or gave kbtray the file that it was made from."""
         return not self.id or (bool(self.attachment) and not self.is_of_a_link)
 
     @property
     def attachment(self) -> str:
-        """The path of the file that it was made from, if it was. The user may have their own use for the key."""
+        """Return the path of the file that it was made from, if any. The user's own use of this key is ignored."""
         path = self.get("attachment")
         return path if self.kind == "file" or ATTACHMENT.fullmatch(path) else ""
 
     @property
     def has_only_its_link(self) -> bool:
-        """Whether its body is still what it was given on arrival: the link to its page, or to its file."""
+        """Return whether its body is still what it was given on arrival: the link to its page, or to its file."""
         if self.attachment:
             return self.awaits_content and "\n" not in self.body
         return self.is_of_a_link and self.body == f"<{self.source}>"
@@ -137,7 +140,7 @@ class Note:
 
     @property
     def may_hold_message_words(self) -> bool:
-        """A Feishu message gives the articles that it links to their remark, their tags and their first title."""
+        """Return whether it has a remark, tags or a first title, all of which a Feishu message gives to its links."""
         has_first_title = self.awaits_content and not self.is_titled_by_address
         return bool(self.id and (self.get("remark") or self.tags or has_first_title))
 
@@ -163,16 +166,16 @@ class Note:
 
     @property
     def timestamp(self) -> float:
-        """Zero for a note with no date."""
+        """Return when it was collected as a Unix time, or 0 if it has no date."""
         return time.timestamp() if (time := self.collected_at) else 0
 
     @property
     def is_untouched(self) -> bool:
-        """Whether the title and body are as kbtray last wrote them."""
+        """Return whether the title and body are as kbtray last wrote them."""
         return self.get("content_hash") == content_hash(self.get("title"), self.body)
 
     def edited(self, edit: Edit) -> str:
-        """The file's text after the edit, with its own line endings."""
+        """Return the file's text after the edit, keeping the file's own line endings."""
         newline = first[0] if (first := front_matter.NEWLINE.search(self.text)) else "\n"
         head, rest = self.text[: self._body_start], self.text[self._body_start :]
         if edit.fields or edit.comments:
@@ -187,12 +190,15 @@ class Note:
 
 
 def address_as_title(url: str) -> str:
-    """What a link's note is called until its page has been fetched."""
+    """Return what a link's note is called until its page has been fetched."""
     return one_line(url.partition("://")[2].rstrip("/"))
 
 
 def content_hash(title: str, body: str) -> str:
-    # Editors and sync tools change line endings and the last newline, which is no edit.
+    """Return the hash that shows whether the user has edited a note's title or body.
+
+    Editors and sync tools change line endings and the last newline, so those do not count.
+    """
     return hashlib.sha256(f"{title}\n{_tidy(body)}".encode(errors="replace")).hexdigest()[:16]
 
 

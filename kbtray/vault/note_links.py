@@ -1,4 +1,4 @@
-"""Links from one note to another, in each of the ways that Obsidian and Markdown write them."""
+"""This module finds the links from one note to another, in each of the ways that Obsidian and Markdown write them."""
 
 import re
 from collections.abc import Callable
@@ -29,12 +29,12 @@ def has_links(text: str) -> bool:
 
 
 def linked_notes(vault: Vault, text: str) -> list[Note]:
-    """Every note that a link in the text may mean. Names need not be unique, so one link may give several."""
+    """Return every note that a link in the text may mean. Names need not be unique, so one link may give several."""
     return _notes_called(vault, {_name_in(link) for link in _LINK.finditer(text)})
 
 
 def replace_links(vault: Vault, text: str, is_unwanted: Callable[[Note], bool], replacement: str) -> str:
-    """The text without its links to unwanted notes. Their labels go too, since a label is often a title."""
+    """Replace the text's links to unwanted notes. Their labels go too, since a label is often a title."""
     labels = []
 
     def replaced(link: re.Match[str]) -> str:
@@ -45,12 +45,13 @@ def replace_links(vault: Vault, text: str, is_unwanted: Callable[[Note], bool], 
         return replacement
 
     text = _LINK.sub(replaced, text)
-    for label in labels:  # a reference stands apart from the address that it refers to
+    for label in labels:  # In the style `[text][label]`, the text stands apart from the address.
         text = re.sub(rf"(?i)(?:\[[^\[\]\n]{{0,1000}}\])?\[{label}\](?:\[\])?", replacement, text)
     return text
 
 
 def _name_in(link: re.Match[str]) -> str:
+    """Return the name of the note that a link leads to, without its folder, suffix or heading."""
     if _CALL.match(link.string, link.start()):
         return ""
     if link["wiki"]:

@@ -1,6 +1,6 @@
-"""A file's name may be bytes that are not UTF-8, or hold control characters. A path in the vault is always text.
+"""This module turns any file name into printable text and back, so that databases, JSON and Qt can carry the path.
 
-Each such byte is spelt as a private-use character, so that databases, JSON and Qt can carry the path.
+A name may hold control characters, or bytes that are not UTF-8. Each such byte is spelt as a private-use character.
 """
 
 import os
@@ -22,19 +22,19 @@ else:
 
 
 class Root(_SystemPath):
-    """The vault's folder. `root / path` is the real file, however its path is spelt."""
+    """A Root is the vault's folder. `root / path` undoes the path's spelling, and so names the real file."""
 
     def __truediv__(self, path: "str | os.PathLike[str]") -> Self:
         return super().__truediv__(_on_disk(os.fspath(path)))
 
 
 def spelt(name: str) -> str:
-    """A name, or a relative path, as the system gave it."""
+    """Return a name or relative path that the system gave, with its unprintable bytes spelt as characters."""
     return name if name.isprintable() else "".join(map(_spelt_character, name))
 
 
 def shown(name: str) -> str:
-    """For people. Old archives from Chinese Windows unpack with their names in GBK."""
+    """Return a spelt name as people should see it. Old archives from Chinese Windows unpack with names in GBK."""
     return decode(os.fsencode(_on_disk(name)))[0] if _SPELT.search(name) else name
 
 

@@ -1,4 +1,7 @@
-"""Changing front matter one key at a time. Every other byte stays, and so do the comments on the key's lines."""
+"""This module changes front matter one key at a time.
+
+All other bytes stay, and so do the comments on the key's lines.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -14,7 +17,7 @@ _LIST_ENTRY = re.compile(r"( *)-(?:\s|$)")
 
 
 class Verbatim(str):
-    """A key with its value as YAML text, carried from one note to another."""
+    """A Verbatim is a key with its value as YAML text, which is copied unchanged from one note to another."""
 
 
 class FrontMatterError(ValueError):
@@ -29,9 +32,9 @@ def check_valid(front: FrontMatter) -> None:
 def rewritten(
     front: FrontMatter, changes: Mapping[str, object], comments: Sequence[str], newline: str
 ) -> str:
-    """The text with these keys set, and these comments added if it lacks them. None removes a key."""
+    """Return the front matter with these keys set, and with these comments if it lacks them. None removes a key."""
     check_valid(front)
-    lines, notes = front.lines, comments_by_line(front)
+    lines, old_comments = front.lines, comments_by_line(front)
     first_key = next(iter(front.spans.values()), None)
     indent = _indent_of(lines[first_key.start]) if first_key else ""
     for key, value in changes.items():
@@ -40,11 +43,11 @@ def rewritten(
         if not (span := front.spans.get(key)):
             lines.append(_whole_key(key, value, [], indent, newline))
             continue
-        written = _block_list(front, key, value, notes, newline)
-        written = written or _whole_key(key, value, notes[span], indent, newline)
+        written = _block_list(front, key, value, old_comments, newline)
+        written = written or _whole_key(key, value, old_comments[span], indent, newline)
         lines[span] = [written] + [""] * (span.stop - span.start - 1)
     text = "".join(lines)
-    if text and not text.endswith(("\n", "\r")):  # YAML knows line breaks after which `---` closes nothing
+    if text and not text.endswith(("\n", "\r")):  # `---` closes nothing after YAML's rarer line breaks.
         text += newline
     text += "".join(comment + newline for comment in dict.fromkeys(comments) if comment not in text)
     _check_result(front, parse(text), changes)
@@ -52,7 +55,7 @@ def rewritten(
 
 
 def comments_by_line(front: FrontMatter) -> list[str]:
-    """For each line, what is written there but is no part of a value, as a comment. Most lines have nothing."""
+    """Return, for each line, the text that is no part of a value, written as a comment. Most lines have none."""
     lines = front.lines
     if not re.search("[#&*!]", front.text):
         return [""] * len(lines)
@@ -71,23 +74,23 @@ def comments_by_line(front: FrontMatter) -> list[str]:
 
 
 def as_read(value: object) -> Value:
-    """What reading a key gives, once it has been set to this."""
+    """Return what reading a key gives once it has been set to this value."""
     return next(iter(parse(_dump("key", value)).values.values()), "")
 
 
 def _as_comment(outside_values: str) -> str:
-    """Anchors, aliases and type tags have names that somebody chose, so they are kept as well."""
+    """Return a line's comment. Anchors, aliases and type tags join it, since somebody chose their names."""
     syntax, mark, comment = outside_values.partition("#")
     names = re.findall(r"[&*!][^\s,\[\]{}]+", syntax)
     return " ".join([*(["#", *names] if names else []), mark + comment]).strip()
 
 
 def _whole_key(key: str, value: object, comments: Sequence[str], indent: str, newline: str) -> str:
-    """The key written anew, with the comments that its old lines had."""
+    """Return the key written anew, with the comments that its old lines had."""
     written = "" if value is None else _dump(key, value)
     # A comment that has become part of the text need not be there twice.
     kept = [each for each in comments if each and not (isinstance(value, str) and each in value)]
-    # Beside a new sentence, the end of the old one, such as `#42 first`, would read as part of it.
+    # A comment such as `#42 first` is the end of the old sentence. On the same line it would seem to end the new one.
     is_misleading = isinstance(value, str) and bool(kept) and not kept[0].startswith("# ")
     if kept and written.count("\n") == 1 and not (is_misleading or isinstance(value, Verbatim)):
         written = f"{written.rstrip()} {kept.pop(0)}\n"
@@ -96,7 +99,10 @@ def _whole_key(key: str, value: object, comments: Sequence[str], indent: str, ne
 
 
 def _block_list(front: FrontMatter, key: str, value: object, comments: Sequence[str], newline: str) -> str:
-    """A list with one item to a line keeps the lines of the items that stay. Nothing if it is no such list."""
+    """Return a list that has one item to a line, keeping the lines of the items that stay.
+
+    The result is empty if the key holds no such list, or if the new value cannot be written in this way.
+    """
     if not (isinstance(value, list) and value and isinstance(front.values[key], list)):
         return ""
     lines, span = front.lines, front.spans[key]
@@ -124,23 +130,21 @@ def _indent_of(line: str) -> str:
 
 
 def _check_result(before: FrontMatter, after: FrontMatter, changes: Mapping[str, object]) -> None:
-    """YAML has layouts, such as one {mapping} on one line, in which a key is not a run of lines of its own."""
+    """Raise unless just the wanted keys changed. In some layouts, such as `{a: 1, b: 2}`, keys share their lines."""
     others_changed = any(after.values.get(k) != v for k, v in before.values.items() if k not in changes)
     missed = any((key in after.spans) == (value is None) for key, value in changes.items())
     if after.is_broken or others_changed or missed:
         keys = ", ".join(key for key in changes if key in before.spans) or ", ".join(changes)
-        raise FrontMatterError(
-            tr(
-                "“{key}” is repeated, shares a line with another key, or is tied to one by an alias.",
-                key=keys,
-            )
+        cause = tr(
+            "“{key}” is repeated, shares a line with another key, or is tied to one by an alias.", key=keys
         )
+        raise FrontMatterError(cause)
 
 
 class _Dumper(yaml.SafeDumper):
     def represent_text(self, text: str) -> yaml.Node:
         text = printable(text)
-        # Kept on one line, where it cannot end the block; and quoted if YAML 1.2 could read a number.
+        # Quotes keep the text on one line, where it cannot end the block, and stop YAML 1.2 from reading a number.
         quoted = len(text.splitlines()) > 1 or text != text.strip() or re.fullmatch(r"[-+.\deEo]+", text)
         style = '"' if quoted or "<%" in text else None
         return self.represent_scalar("tag:yaml.org,2002:str", text, style=style)

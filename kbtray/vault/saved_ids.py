@@ -1,4 +1,4 @@
-"""Each computer's log of the ids that it saved. It is what keeps a deleted note deleted.
+"""This module keeps each computer's log of the ids that it has saved, which is how a deleted note stays deleted.
 
 A line is an id, after its capture's time where that is known: `1798788622-3f9a1c7e52b04d68`.
 """
@@ -12,6 +12,11 @@ from kbtray.vault.note import Note
 
 
 class SavedIds:
+    """SavedIds reads the logs of all the computers that share the vault, and appends to this computer's own.
+
+    No two computers write to one file, so a sync tool never meets a conflict.
+    """
+
     def __init__(self, folder: Path, computer: str) -> None:
         self._folder = folder
         self._own_log = folder / f"{computer}.log"
@@ -22,41 +27,44 @@ class SavedIds:
         return bool(self._logs_with(note_id))
 
     def is_another_computers(self, note_id: str) -> bool:
+        """Return whether another computer has saved the id, and this one has not."""
         logs = self._logs_with(note_id)
         return bool(logs) and self._own_log not in logs
 
     def is_shared(self, note_id: str) -> bool:
+        """Return whether another computer has saved the id, whether or not this one has too."""
         return any(log != self._own_log for log in self._logs_with(note_id))
 
     def has_company(self) -> bool:
+        """Return whether any other computer has saved into this vault."""
         with storage_errors(self._folder):
             return any(log != self._own_log for log in self._folder.glob("*.log"))
 
     def captured_here(self, note: Note) -> bool:
-        """Tells this computer's capture of a link from another's."""
-        return self._own_log in self._captors(note)
+        """Return whether this computer made this capture. Another's capture of the link has a different time."""
+        return self._own_log in self._logs_with_capture(note)
 
     def has_capture(self, note_id: str, captured_at: float) -> bool:
-        """Whether this computer has made the note for this very capture, whatever has become of it since."""
+        """Return whether this computer has made the note for this very capture, whatever has become of it since."""
         if self._own_log not in self._logs_with(note_id):
             return False
         with storage_errors(self._folder):
             return _line(note_id, captured_at) in self._own_log.read_bytes()
 
     def is_anothers_twin(self, note: Note) -> bool:
-        """This computer may have saved the id, but this file is the other's to finish.
+        """Return whether this file is another computer's to finish, even if this one has saved the id too.
 
         Both may have made the very same file, as from one Feishu message. Then the first by name finishes it.
         """
-        return self.is_shared(note.id) and self._captors(note)[:1] != [self._own_log]
+        return self.is_shared(note.id) and self._logs_with_capture(note)[:1] != [self._own_log]
 
     def own_after(self, offset: int) -> tuple[list[str], int]:
-        """What this computer has saved past that point of its log, and the point reached."""
+        """Return the ids that this computer has saved past an offset in its log, and the offset to go on from."""
         with storage_errors(self._folder):
             return _read(self._own_log, offset) if self._own_log.exists() else ([], 0)
 
     def add(self, note_id: str, captured_at: float = 0) -> None:
-        """A fresh capture of a deleted note gets a line of its own."""
+        """Log an id and flush it to disk. A fresh capture of a deleted note gets a line of its own."""
         line, is_logged = _line(note_id, captured_at), self._own_log in self._logs_with(note_id)
         with storage_errors(self._folder):
             if is_logged and (not captured_at or line in self._own_log.read_bytes()):
@@ -67,7 +75,7 @@ class SavedIds:
                 log.flush()
                 os.fsync(log.fileno())
 
-    def _captors(self, note: Note) -> list[Path]:
+    def _logs_with_capture(self, note: Note) -> list[Path]:
         line = _line(note.id, note.timestamp)
         with storage_errors(self._folder):
             return sorted(log for log in self._logs_with(note.id) if line in log.read_bytes())
@@ -89,10 +97,11 @@ def _line(note_id: str, captured_at: float) -> bytes:
 
 
 def _read(log: Path, offset: int) -> tuple[list[str], int]:
+    """Return the ids on the whole lines past an offset, and the new offset. A log that has shrunk is read afresh."""
     if (size := log.stat().st_size) == offset:
         return [], offset
     with log.open("rb") as file:
         offset = file.seek(offset if size > offset else 0)
         added = file.read().rpartition(b"\n")[0]
-    # A write that a full disk cut short runs into the next line.
+    # A write that a full disk cut short runs into the next line, so only a line's end is taken for its id.
     return [line[-16:] for line in added.decode(errors="replace").split()], offset + len(added) + bool(added)

@@ -1,4 +1,4 @@
-"""Reading and writing notes. Every change to a note goes through `Vault.edit`."""
+"""This module reads and writes the notes. Every change to a note's text goes through `Vault.edit`."""
 
 import hashlib
 import itertools
@@ -14,6 +14,7 @@ from kbtray.core.errors import KbtrayError, PassingError
 from kbtray.core.events import Events, NoteChanged
 from kbtray.core.i18n import tr
 from kbtray.core.limits import check_size
+from kbtray.core.loading import import_lock
 from kbtray.core.paths import Folders
 from kbtray.storage.atomic import flush_folder, storage_errors, write_atomic
 from kbtray.storage.file_swap import await_save
@@ -35,21 +36,24 @@ LARGEST_NOTE = 100_000_000
 _IN_USE = "vaults-in-use"
 _SCAN_BATCH = 500
 _RECHECKED_FILES = 20
-_EDIT_SECONDS, _EDIT_TRIES = 2, 3  # it gives up when both have run out
+_EDIT_SECONDS, _EDIT_TRIES = 2, 3  # An edit gives up only when both have run out.
 
 
 class NoteGoneError(KbtrayError):
-    pass
+    """The note's file has been moved or deleted since its path was looked up."""
 
 
 class NoteBusyError(PassingError):
+    """Another program keeps changing the note's file, so the edit must be tried later."""
+
     def __init__(self, path: str) -> None:
         super().__init__(tr("Another program keeps changing {file}.", file=path))
 
 
 def move_to_trash(file: Path) -> None:
     """Move any file to the system's trash. A note goes through `Vault.trash`."""
-    from send2trash import send2trash
+    with import_lock:  # On Linux it loads GLib's bindings where they are installed.
+        from send2trash import send2trash
 
     try:
         send2trash(file)
@@ -59,7 +63,7 @@ def move_to_trash(file: Path) -> None:
 
 
 def roots_in_use(folders: Folders) -> list[Path]:
-    """Each folder that has been this computer's vault."""
+    """Return each folder that has been this computer's vault."""
     with storage_errors(folders.data):
         names = [mark.read_bytes() for mark in (folders.data / _IN_USE).glob("[!.]*")]
     return [Path(os.fsdecode(name)) for name in names if name]
@@ -72,6 +76,12 @@ def _refusal_to_edit(path: str, cause: FrontMatterError) -> KbtrayError:
 
 
 class Vault:
+    """The Vault is the folder of notes, with the catalogue, the logs of saved ids and the earlier texts that go
+    with it.
+
+    Any thread or process may use one, while editors and sync tools change the same files.
+    """
+
     def __init__(self, root: Path, folders: Folders, events: Events) -> None:
         self.root: Path = Root(root)
         key = hashlib.sha256(os.fsencode(root)).hexdigest()[:12]
@@ -96,7 +106,7 @@ class Vault:
 
     @property
     def computer(self) -> str:
-        """This computer's name among those that share the vault."""
+        """Return this computer's name among those that share the vault. It is drawn at random on first use."""
         if not self._stored_name():
             with self.locked():
                 if not self._stored_name():
@@ -105,7 +115,7 @@ class Vault:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Makes several steps one, among this computer's threads and processes."""
+        """Hold the vault's lock, which keeps out this computer's other threads and processes. It is re-entrant."""
         changed: list[str] = []
         try:
             with self._threads, storage_errors(self.root), self._processes:
@@ -116,12 +126,12 @@ class Vault:
                     if self._processes.lock_counter == 1:
                         changed, self._changed = self._changed, []
         finally:
-            # Listeners may be slow, so they hear after the lock is free.
+            # Listeners may be slow, so the events are published after the lock is free.
             for path in dict.fromkeys(changed):
                 self._events.publish(NoteChanged(path))
 
     def read(self, path: str) -> Note:
-        if self._processes.is_locked:  # something is about to be decided from it
+        if self._processes.is_locked:  # The caller will act on the text, so it must not be half saved.
             await_save(self.root / path)
         return Note(path, decode(self._bytes(path))[0])
 
@@ -147,16 +157,17 @@ class Vault:
         return self._read_holder(note_id, self.catalogue.paths_for(note_id))
 
     def knows(self, note_id: str) -> bool:
-        """Whether this id was ever saved. Polls and imports ask, so that a deleted note stays deleted."""
+        """Return whether this id was ever saved. Polls and imports ask, so that a deleted note stays deleted."""
         return note_id in self.saved_ids or bool(self.catalogue.paths_for(note_id))
 
     def create(self, note_id: str, kind: str, draft: Draft, collected_at: datetime | None = None) -> Note:
+        """Write the note of a new capture, and log its id once the file is safely on disk."""
         note = Note.new(note_id, kind, draft, collected_at or datetime.now().astimezone())
         with self.locked():
             path = self.home_of(note, note.title, note.status)
             if not (self.root / path).exists():
                 note = self.write_new(path, note.text)
-            elif (there := self.read(path)).text == note.text:  # an earlier try got no further than the file
+            elif (there := self.read(path)).text == note.text:  # An earlier try wrote it and was cut short.
                 note = self._record(there)
             else:
                 note = self.write_new(path.removesuffix(".md") + f"{note_id[6:]}.md", note.text)
@@ -167,6 +178,7 @@ class Vault:
         return self.restore(path, text.encode(errors="replace"))
 
     def restore(self, path: str, data: bytes) -> Note:
+        """Write these bytes as a new note. A file that is already there is never replaced."""
         with self.locked():
             if (self.root / path).exists():
                 raise KbtrayError(tr("{file} already exists.", file=self.root / path))
@@ -174,14 +186,17 @@ class Vault:
             return self._record(Note(path, decode(data)[0]))
 
     def home_of(self, note: Note, title: str, status: str) -> str:
-        """Where a capture with this title and status belongs."""
+        """Return the path at which a capture with this title and status belongs."""
         if not (time := note.collected_at):
             return note.path
         folder = "review" if status == REVIEW else f"{time:%Y}"
         return self.layout.place(f"{folder}/{capture_name(time, title, note.id)}")
 
     def edit(self, path: str, change: Callable[[Note], Edit]) -> Note:
-        """If an editor saves the file meanwhile, `change` is asked again, so that both changes survive."""
+        """Make the edit that `change` returns for the note as it is on disk, and return the edited note.
+
+        If an editor saves the file meanwhile, `change` is called again, so that both changes survive.
+        """
         with self.locked():
             deadline = time.monotonic() + _EDIT_SECONDS
             for tries in itertools.count(1):
@@ -195,9 +210,8 @@ class Vault:
                     raise _refusal_to_edit(path, error) from None
                 if edited == text:
                     return note
-                if write_atomic(
-                    self.root / path, _encoded_like(before, text, edited, encoding), only_if=before
-                ):
+                after = _encoded_like(before, text, edited, encoding)
+                if write_atomic(self.root / path, after, only_if=before):
                     return self._record(Note(path, edited))
                 if tries >= _EDIT_TRIES and time.monotonic() > deadline:
                     break
@@ -214,7 +228,7 @@ class Vault:
             return True
 
     def move(self, note: Note, path: str) -> Note:
-        """Leaves the note where it is if the new name is taken."""
+        """Move a note and return it. If the new name is taken, the note stays where it is."""
         with self.locked():
             target = self.root / path
             if target.exists():
@@ -226,7 +240,7 @@ class Vault:
             return self._record(self.read(path), instead_of=[note.path])
 
     def trash(self, path: str) -> bytes:
-        """Gives what `restore` needs to undo it."""
+        """Move a note to the system's trash, and return the bytes with which `restore` can undo that."""
         with self.locked():
             data = self._bytes(path)
             if note_id := self.read(path).id:
@@ -239,7 +253,7 @@ class Vault:
     def scan(
         self, paths: Collection[str] | None = None, on_folder: Callable[[str], None] | None = None
     ) -> dict[str, str]:
-        """Bring the catalogue up to date with changes made elsewhere, to these notes or to any. Gives their stamps."""
+        """Bring the catalogue up to date with the files at these paths, or with all, and return their stamps."""
         self.layout.check()
         known = self.catalogue.stamps(paths)
         if paths is None:
@@ -251,10 +265,10 @@ class Vault:
         changed = sorted(item for item in differing.items() if item[1] != listing.UNAVAILABLE)
         for start in range(0, len(changed), _SCAN_BATCH):
             self.catalogue.record(read := list(self.read_many(changed[start : start + _SCAN_BATCH])))
-            # Not asked of the catalogue again, where a slower scan may just have put older stamps.
+            # The catalogue is not asked again, since a slower scan may just have put older stamps there.
             known.update((note.path, stamp) for note, stamp in read)
         if gone := [path for path in missing if not path.startswith(unavailable)]:
-            self.layout.check()  # the drive may have left during the walk
+            self.layout.check()  # The drive may have been unplugged during the walk.
             gone = [path for path in gone if not listing.is_there(self.root, path)]
             self.catalogue.record(forget=gone)
         for path in gone:
@@ -262,15 +276,13 @@ class Vault:
         return known
 
     def read_many(self, stamped_paths: Collection[tuple[str, str]]) -> Iterator[tuple[Note, str]]:
-        """Skips what cannot be read just now."""
+        """Yield each note with the stamp that was given for it, skipping those that cannot be read just now."""
         for path, stamp in stamped_paths:
-            try:
+            with suppress(KbtrayError):
                 yield Note(path, decode(self._bytes(path))[0]), stamp
-            except KbtrayError:
-                continue
 
     def _stored_name(self) -> str:
-        """Empty if it is missing or damaged."""
+        """Return this computer's name, or an empty string if its file is missing or damaged."""
         with storage_errors(self._computer_file):
             name = self._computer_file.read_text("ascii", "replace") if self._computer_file.exists() else ""
         return name if ID.fullmatch(name) else ""
@@ -310,14 +322,11 @@ class Vault:
 
 
 def _encoded_like(original: bytes, text: str, edited: str, encoding: str) -> bytes:
-    """`edited` in the original's encoding, behind its byte order mark."""
-    if encoding in ("utf-16", "utf-32"):  # these names leave the byte order to the mark
+    """Return `edited` in the original's encoding, after the original's byte order mark."""
+    if encoding in ("utf-16", "utf-32"):  # These names do not say the byte order, but the mark does.
         encoding += "-le" if original.startswith(b"\xff\xfe") else "-be"
-    try:
+    with suppress(UnicodeError):
         if original.endswith(before := text.encode(encoding)):
             return original.removesuffix(before) + edited.encode(encoding)
-    except UnicodeError:
-        pass
-    raise KbtrayError(
-        tr("This note is not in UTF-8, and editing it could damage it. Save it as UTF-8 first.")
-    )
+    message = tr("This note is not in UTF-8, and editing it could damage it. Save it as UTF-8 first.")
+    raise KbtrayError(message)

@@ -1,4 +1,7 @@
-"""Two notes that prove to be one are folded into the earlier."""
+"""This module folds twins into one note. Twins are two notes that prove to be captures of the same thing.
+
+They come about when one link redirects to another, or when two computers save the same link.
+"""
 
 import time
 from collections.abc import Iterable
@@ -14,11 +17,14 @@ from kbtray.vault.note import PENDING, Draft, Note
 from kbtray.vault.rewriting import FrontMatterError
 from kbtray.vault.store import NoteBusyError, Vault
 
-_FINISHING_SECONDS = 300
+_FINISHING_SECONDS = 300  # how long a new note's jobs are given to fetch its page and images
 
 
 def fold(vault: Vault, first: Note, second: Note) -> Note:
-    """Every title, date and word reaches the note that stays, and only then does the other go to the trash."""
+    """Fold two notes into the earlier, and return it. If either has broken front matter, both stay as they are.
+
+    Every title, date and word reaches the note that stays, and only then does the other go to the trash.
+    """
     with vault.locked():
         keep, drop = in_order(vault.read(first.path), vault.read(second.path))
         if keep.front.is_broken or drop.front.is_broken:
@@ -29,7 +35,7 @@ def fold(vault: Vault, first: Note, second: Note) -> Note:
 
 
 def is_kbtrays_file(vault: Vault, note: Note) -> bool:
-    """False for the user's own files, and for their copy of a capture, which has that capture's id."""
+    """Return whether kbtray made this file. The user's copy of a capture has the same id, but does not count."""
     if not note.id:
         return False
     holders = vault.catalogue.paths_with_id(note.id)
@@ -38,7 +44,7 @@ def is_kbtrays_file(vault: Vault, note: Note) -> bool:
 
 
 def fold_repeated_ids(vault: Vault, note_ids: Iterable[str]) -> None:
-    """Two computers saved the same thing. A copy that the user or a sync tool made is left alone."""
+    """Fold the notes that two computers made with one id. A copy that the user or a sync tool made is left alone."""
     for note_id in note_ids:
         paths = [path for path in vault.catalogue.paths_for(note_id) if is_capture_name(path, note_id)]
         try:
@@ -47,17 +53,21 @@ def fold_repeated_ids(vault: Vault, note_ids: Iterable[str]) -> None:
                 if other.id == notes[0].id and _are_ready_to_fold(vault, *in_order(notes[0], other)):
                     notes[0] = fold(vault, notes[0], other)
         except (KbtrayError, FrontMatterError):
-            continue  # both notes are still whole, and the next scan tries again
+            continue  # Both notes are still whole, and the next scan tries again.
 
 
 def fold_latecomers(vault: Vault) -> None:
-    """Twins that were left alone while they were being finished, and have not changed since."""
+    """Fold the twins that were left alone while their jobs ran. No later change to them would prompt it."""
     recent = vault.catalogue.collected(time.time() - 2 * _FINISHING_SECONDS, time.time() - _FINISHING_SECONDS)
     fold_repeated_ids(vault, (entry.id for entry in recent))
 
 
 def note_to_join(vault: Vault, note_id: str, captured_at: datetime) -> Note | None:
-    """The note that a capture adds to. While another computer is finishing it, a twin is made and folded later."""
+    """Return the note that a new capture of this id should add to, if there is one.
+
+    A note that another computer is still finishing is not returned. The capture makes a twin, which is folded
+    later.
+    """
     note = vault.find(note_id)
     if not note or note.id != note_id or note.timestamp == int(captured_at.timestamp()):
         return note
@@ -65,56 +75,53 @@ def note_to_join(vault: Vault, note_id: str, captured_at: datetime) -> Note | No
 
 
 def in_order(*notes: Note) -> list[Note]:
-    """The one to keep comes first, and is the same on every computer."""
-    return sorted(
-        notes,
+    """Sort the notes so that the one to keep comes first. The order is the same on every computer."""
+
+    def rank(note: Note) -> tuple[float, bool, str, bool, str]:
         # Within one second, a note that was reached directly is preferred to one that a redirect led to.
-        key=lambda note: (
-            note.timestamp,
-            note.awaits_content,
-            note.status,
-            bool(note.get("urls")),
-            note.path,
-        ),
-    )
+        return note.timestamp, note.awaits_content, note.status, bool(note.get("urls")), note.path
+
+    return sorted(notes, key=rank)
 
 
 def absorb(vault: Vault, keep: Note, drop: Note) -> Note:
     """Give `keep` all that `drop` has, and leave `drop` as it is."""
-    if drop.is_private:  # first, so that its words are never in a note without the mark
+    if drop.is_private:  # This comes first, so that private words are never in an unmarked note.
         keep = annotate(vault, keep.path, private=True)
     if keep.status and not drop.awaits_content and drop.is_untouched and keep.status != drop.status:
-        # The title that it arrived with, from an app's share text, is about to be replaced.
+        # Its first title, which came from an app's share text, is about to be replaced, so it becomes an alias.
         is_first_title = not (keep.is_titled_by_address or has_fingerprint(keep.front, "title"))
         if is_first_title and title_for(keep, drop.title) != keep.title:
             keep = offer_fields(vault, keep.path, {"aliases": [keep.title]})
-        keep = write_content(
-            vault,
-            keep.path,
-            Draft(drop.title, drop.body, {"status": drop.status or None, "redirected_to": None}),
-        )
+        draft = Draft(drop.title, drop.body, {"status": drop.status or None, "redirected_to": None})
+        keep = write_content(vault, keep.path, draft)
     keep = vault.edit(keep.path, lambda note: joined(note, drop))
-    if keep.awaits_content and not drop.awaits_content:  # the content has come with the user's own words
+    if (
+        keep.awaits_content and not drop.awaits_content
+    ):  # The content came in with the text that the user edited.
         keep = offer_fields(vault, keep.path, {"status": None, "error": None, "redirected_to": None})
     return keep
 
 
 def retire(vault: Vault, keep: Note, drop: Note) -> None:
+    """Point the links to `drop` at `keep`, and move `drop` to the trash unless it has changed since it was read."""
     repair_links(vault, keep, drop.path)
-    if vault.read(drop.path).text != drop.text:  # an editor has saved words that `keep` does not have
+    if vault.read(drop.path).text != drop.text:  # An editor has saved words that `keep` does not have.
         raise NoteBusyError(drop.path)
     vault.trash(drop.path)
 
 
 def _are_ready_to_fold(vault: Vault, keep: Note, drop: Note) -> bool:
-    if (
-        keep.collected_at == drop.collected_at
-        and PurePosixPath(keep.path).name == PurePosixPath(drop.path).name
-    ):
-        return False  # the user's copy in another folder
+    """Return whether this computer may fold the twins now.
+
+    A sync tool reports a conflict if two computers change one file, so a new note is left to the computer that made
+    it.
+    """
+    has_same_name = PurePosixPath(keep.path).name == PurePosixPath(drop.path).name
+    if has_same_name and keep.collected_at == drop.collected_at:
+        return False  # One of them is the user's copy in another folder.
     if not vault.saved_ids.is_shared(keep.id):
         return True
-    # A sync tool makes a conflict of changes to one file on two computers, and a new note's own still has jobs.
     is_theirs_to_change = _is_new(keep) and vault.saved_ids.is_anothers_twin(keep)
     if is_theirs_to_change and keep.edited(joined(keep, drop)) != keep.text:
         return False

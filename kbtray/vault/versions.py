@@ -1,4 +1,4 @@
-"""The texts that kbtray has replaced. They are kept outside the vault, as copies of the whole file."""
+"""This module keeps the texts that kbtray has replaced, outside the vault, as copies of the whole file."""
 
 import time
 from contextlib import suppress
@@ -17,6 +17,8 @@ _NANOSECONDS = 1_000_000_000
 
 @dataclass(frozen=True)
 class Version:
+    """A Version is one earlier text of a note."""
+
     file: Path  # named by the time at which it was replaced, in nanoseconds
 
     @property
@@ -29,16 +31,18 @@ class Version:
 
 
 class Versions:
+    """Versions keeps each note's earlier texts in a folder of their own, so that the user can have one back."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
     def of(self, note: Note) -> list[Version]:
-        """The note's earlier texts, the latest first, with those of the notes that were folded into it."""
+        """Return the note's earlier texts, the latest first, with those of the notes that were folded into it."""
         folded = {self._folder / link_id(url) for url in own_addresses(note)} if note.id else set()
         return _versions_in(self._folder_of(note), *(folded - {self._folder_of(note)}))
 
     def keep(self, note: Note) -> None:
-        """Call it before the note's text is replaced. Doing so twice keeps one copy."""
+        """Save a copy of a note whose text is about to be replaced. Doing so twice keeps one copy."""
         latest = next(iter(self.of(note)), None)
         if latest and ((kept := latest.read()).title, kept.body) == (note.title, note.body):
             return
@@ -50,9 +54,10 @@ class Versions:
         return [version for folder in self._folder.glob("*") for version in _versions_in(folder)]
 
     def prune(self) -> None:
+        """Delete the versions that were replaced more than `KEPT_DAYS` ago."""
         oldest = time.time() - KEPT_DAYS * 86_400
         for folder in self._folder.glob("*"):
-            with suppress(OSError):  # a folder that still has versions cannot be removed
+            with suppress(OSError):  # Removing a folder fails while it still has versions, as it should.
                 for version in _versions_in(folder):
                     if version.replaced_at.timestamp() < oldest:
                         version.file.unlink()
