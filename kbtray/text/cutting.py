@@ -1,4 +1,9 @@
-"""jieba's tokenizer with a quicker inner loop. It cuts exactly as jieba does, which a test checks."""
+"""This module speeds up jieba's inner loop, since cutting Chinese into words is a large part of indexing.
+
+jieba first builds a graph of every dictionary word in a sentence, and then looks each word up again to find the
+likeliest path through the graph. Here one pass does both. The cuts are exactly jieba's, which a test checks. The
+methods that are overridden are jieba's internals, so they must be checked when its pinned version changes.
+"""
 
 from math import inf, log
 
@@ -6,27 +11,33 @@ import jieba
 
 
 class QuickJieba(jieba.Tokenizer):
+    """A QuickJieba is jieba's tokenizer with a quicker `calc`, over a dictionary that `dictionary.py` has loaded."""
+
     def __init__(self, total: int, frequencies: dict[str, int]) -> None:
         super().__init__()
         self.total, self.FREQ, self.initialized = total, frequencies, True
 
     def get_DAG(self, sentence: str) -> None:
-        """`calc` finds the words as it goes, so no graph of them is built."""
+        """Build no graph. jieba passes the result only to `calc`, which finds the words as it goes."""
 
     def calc(self, sentence: str, _: None, route: dict[int, tuple[float, int]]) -> None:
-        """For each place, the likeliest way to the end: its log probability, and where its first word ends."""
+        """Fill `route` with the likeliest way to cut the sentence from each place to its end.
+
+        An entry holds the log probability of that way, and the index of its first word's last character. As in
+        jieba, the longer word wins a tie, and a character that starts no word counts as a word that was seen once.
+        """
         frequency_of, length, log_total = self.FREQ.get, len(sentence), log(self.total)
-        onwards = [0.0] * (length + 1)
+        score_from = [0.0] * (length + 1)
         for start in range(length - 1, -1, -1):
             best, best_end, end = -inf, 0, start + 1
             frequency = frequency_of(sentence[start])
-            while frequency is not None:  # the dictionary lists each prefix of a word, with a frequency of 0
-                if frequency and (score := log(frequency) - log_total + onwards[end]) >= best:
+            while frequency is not None:  # Each prefix of a word is listed with 0, so None ends the search.
+                if frequency and (score := log(frequency) - log_total + score_from[end]) >= best:
                     best, best_end = score, end
                 if end == length:
                     break
                 end += 1
                 frequency = frequency_of(sentence[start:end])
             if not best_end:
-                best, best_end = onwards[start + 1] - log_total, start + 1
-            onwards[start], route[start] = best, (best, best_end - 1)
+                best, best_end = score_from[start + 1] - log_total, start + 1
+            score_from[start], route[start] = best, (best, best_end - 1)

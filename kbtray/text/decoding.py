@@ -1,6 +1,8 @@
-"""Bytes to text. Valid UTF-8 is always read as UTF-8, and a library names the encoding of anything else."""
+"""This module turns bytes into text. Valid UTF-8 is always read as UTF-8, and chardet names any other encoding."""
 
 import re
+
+from kbtray.core.loading import import_lock
 
 # Shift_JIS goes by the name of its Windows superset, cp932. chardet reads Big5 with the Hong Kong additions.
 _ENCODINGS = (
@@ -12,13 +14,17 @@ _PLAIN_STRETCH = re.compile(rb"(?<=[\t-~]{4})(?:[\t-~]{2}){1,500}(?=[\t-~]{4})")
 
 
 def decode(data: bytes) -> tuple[str, str]:
-    """Returns the text without its byte order mark, and the encoding that it was in."""
-    # Nearly every note is UTF-8. chardet would take over 20 times as long on it, and hold 30 MB of models.
+    """Return the text without its byte order mark, and the encoding that it was in.
+
+    Nearly every note is UTF-8, which is tried first. chardet would take over 20 times as long, and hold 30 MB of
+    models.
+    """
     if _is_utf8(data):
         return data.decode("utf-8-sig"), "utf-8"
-    import chardet
+    with import_lock:
+        import chardet
 
-    # chardet scores only the first 16 kB, so it is shown the parts in which encodings differ.
+    # WORKAROUND: chardet scores only the first 16 kB, so it is shown the parts in which encodings differ.
     sample = _PLAIN_STRETCH.sub(b"", data)
     found = chardet.detect(
         sample,
@@ -32,8 +38,9 @@ def decode(data: bytes) -> tuple[str, str]:
 
 
 def decode_page(page: bytes, content_type: str) -> str:
-    """Reads HTML as a browser does, except that UTF-8 overrules a label left from an older encoding."""
-    from w3lib.encoding import html_to_unicode
+    """Read HTML as a browser does, except that UTF-8 overrules a label left from an older encoding."""
+    with import_lock:
+        from w3lib.encoding import html_to_unicode
 
     # ASCII bytes prove nothing, since ISO-2022-JP is made of them.
     label = "text/html; charset=utf-8" if not page.isascii() and _is_utf8(page) else content_type

@@ -1,6 +1,12 @@
-"""jieba's dictionary, with its words folded as texts are, in two forms that give the same answers.
+"""This module loads jieba's dictionary in either of two forms, which give the same answers at different costs.
 
-Every step is small, since one long call would hold the interpreter while the tray has a copy to answer.
+- The quick form is a plain dict, as jieba has. It takes 70 MB, and suits a process that cuts much text.
+- The small form keeps the words as lines of text, and searches them when asked. It takes a tenth of the memory and
+  the loading time, and suits the tray or a command, which cut only a query or a few notes.
+
+Both have their words folded, since the text that is cut has been. Both are cached on disk with `marshal`. They are
+built and loaded in small steps, because one long call into C would hold the interpreter's lock, and the tray could
+not answer a copied link meanwhile.
 """
 
 import functools
@@ -19,11 +25,11 @@ from kbtray.storage.atomic import write_atomic
 from kbtray.text.folding import fold
 
 _ENTRIES_AT_ONCE, _CHARACTERS_AT_ONCE = 8_000, 50_000
-_REMEMBERED = 10_000
+_CACHED_LOOKUPS = 10_000
 
 
 def load_quick(cache_folder: Path) -> tuple[int, dict[str, int]]:
-    """The sum of the frequencies, and each word's; a prefix that is no word has 0. It takes 70 MB."""
+    """Return the sum of all frequencies, and a dict of each word's. A prefix that is no word itself has 0."""
     total, pieces = _cached(cache_folder / "jieba-pieces.marshal", _make_pieces)
     frequencies: dict[str, int] = {}
     for piece in pieces:
@@ -32,16 +38,20 @@ def load_quick(cache_folder: Path) -> tuple[int, dict[str, int]]:
 
 
 def load_small(cache_folder: Path) -> tuple[int, dict[str, int]]:
-    """The same in a tenth of the memory and loading time, and slower to ask: for a process that cuts little."""
+    """Return the same answers as `load_quick`, in an object that is smaller but slower to ask."""
     total, lines = _cached(cache_folder / "jieba-lines.marshal", _make_lines)
     return total, _LookedUp(lines)
 
 
 class _LookedUp(dict[str, int]):
-    """Holds only the entries that were set. `get`, which is all that jieba uses, finds the others."""
+    """This is the small form. It stands in for jieba's dict of frequencies, and searches lines of text for each word.
+
+    Only `get` sees jieba's words, and it is all that jieba's cutting uses. The dict itself holds just the entries
+    that were set on it, such as the user's own words, and these come first.
+    """
 
     def __init__(self, lines: dict[str, str]) -> None:
-        @functools.lru_cache(_REMEMBERED)
+        @functools.lru_cache(_CACHED_LOOKUPS)
         def look_up(word: str) -> int | None:
             text = lines.get(word[:1], "")
             if not word or (start := text.find(f"\n{word}")) < 0:
@@ -58,6 +68,7 @@ class _LookedUp(dict[str, int]):
 
 
 def _cached(file: Path, make: Callable[[], tuple[int, Any]]) -> tuple[int, Any]:
+    """Read a form from its cache file, or build it and try to save it if the file is missing or damaged."""
     try:
         total, content = marshal.loads(file.read_bytes())
     except (OSError, EOFError, ValueError, TypeError):
@@ -68,10 +79,11 @@ def _cached(file: Path, make: Callable[[], tuple[int, Any]]) -> tuple[int, Any]:
 
 
 def _make_pieces() -> tuple[int, list[bytes]]:
+    """Build the quick form, as small dicts that are marshalled one by one so that they can be loaded one by one."""
     total, frequencies = 0, dict[str, int]()
     for word, count in _entries():
         total += count
-        if count > frequencies.get(word, 0):  # two spellings may fold into one
+        if count > frequencies.get(word, 0):  # Two spellings may fold into one, and the commoner counts.
             frequencies[word] = count
         while (word := word[:-1]) and word not in frequencies:
             frequencies[word] = 0
@@ -81,7 +93,7 @@ def _make_pieces() -> tuple[int, list[bytes]]:
 
 
 def _make_lines() -> tuple[int, dict[str, str]]:
-    """For each first character, its words as sorted lines of text."""
+    """Build the small form: for each first character, one string with a sorted line for each word and frequency."""
     total, unsorted = 0, dict[str, str]()
     for first, group in itertools.groupby(_entries(), lambda entry: entry[0][0]):
         entries = list(group)
@@ -91,7 +103,7 @@ def _make_lines() -> tuple[int, dict[str, str]]:
     for first, text in unsorted.items():
         fields = text.split()
         pairs = zip(fields[::2], map(int, fields[1::2]), strict=True)
-        lines[first] = _as_lines(dict(sorted(pairs)).items()) + "\n"  # of two spellings, the commoner stays
+        lines[first] = _as_lines(dict(sorted(pairs)).items()) + "\n"  # Of two spellings, the commoner stays.
     return total, lines
 
 
@@ -100,7 +112,8 @@ def _as_lines(entries: Iterable[tuple[str, int]]) -> str:
 
 
 def _entries() -> Iterator[tuple[str, int]]:
+    """Yield each word of jieba's own file, folded, with its frequency."""
     with io.TextIOWrapper(jieba.dt.get_dict_file(), "utf-8") as file:
         while lines := file.readlines(_CHARACTERS_AT_ONCE):
-            fields = "".join(lines).split()  # a word, its frequency and its part of speech
+            fields = "".join(lines).split()  # Each line has a word, its frequency and its part of speech.
             yield from zip(fold(" ".join(fields[::3])).split(), map(int, fields[1::3]), strict=True)

@@ -1,4 +1,8 @@
-"""Finding terms that jieba does not know: runs of characters that recur, hold together, and have varied neighbours."""
+"""This module finds Chinese terms that jieba does not know, such as names and jargon, in the user's own notes.
+
+A run of characters counts as a term if it recurs in several texts, if its parts mostly occur together, and if many
+different characters stand on either side of it.
+"""
 
 import itertools
 from collections.abc import Sequence
@@ -12,7 +16,7 @@ from kbtray.text.words import Tokenizer, stop_words
 
 _LONGEST = 6
 _FEWEST_USES, _FEWEST_TEXTS = 8, 3
-_LEAST_COHESION = 0.15  # wherever it is cut in two, the rarer half is this often a part of it
+_LEAST_COHESION = 0.15  # However a term is cut in two, this share of the rarer half's uses lies inside it.
 _LEAST_ENTROPY = 1.5  # of its neighbours on either side, in nats
 _PLACES_CHECKED, _MOST_INSIDE_WORDS = 20, 0.4
 _RARE = 10  # uses in jieba's corpus
@@ -23,7 +27,10 @@ Numbers = NDArray[Any]
 
 
 def discover(folded_texts: Sequence[str], tokenizer: Tokenizer, most: int) -> list[str]:
-    """The most frequent first."""
+    """Return at most so many new terms, the most frequent first.
+
+    All runs of one length are counted at once with NumPy, and only those that recur are extended by a character.
+    """
     text = " ".join(["", *folded_texts, " " * _LONGEST])
     codes = np.frombuffer(text.encode("utf-32-le"), np.uint32).astype(np.int64)
     is_chinese = (codes >= 0x4E00) & (codes <= 0x9FFF)
@@ -32,21 +39,20 @@ def discover(folded_texts: Sequence[str], tokenizer: Tokenizer, most: int) -> li
     # Every mark of punctuation counts as a new neighbour.
     neighbours = np.where(is_chinese, codes, -np.arange(len(codes)))
     starts = np.flatnonzero(may_join)
-    kinds = np.zeros_like(starts)  # equal for equal runs
+    run_ids = np.zeros_like(starts)  # Equal runs have equal ids.
     uses_at: dict[int, Numbers] = {}  # by length: how often the run that starts at each place occurs
     found: dict[str, Numbers] = {}
     for length in range(1, _LONGEST + 1):
-        _, kinds, uses = np.unique(
-            kinds << 16 | codes[starts + length - 1], return_inverse=True, return_counts=True
-        )
-        uses = uses[kinds]
+        extended = run_ids << 16 | codes[starts + length - 1]
+        _, run_ids, uses = np.unique(extended, return_inverse=True, return_counts=True)
+        uses = uses[run_ids]
         uses_at[length] = np.zeros(len(codes), np.int32)
         uses_at[length][starts] = uses
         is_candidate = (uses >= _FEWEST_USES) & (length > 1)
         for cut in range(1, length):
             rarer_half = np.minimum(uses_at[cut][starts], uses_at[length - cut][starts + cut])
             is_candidate &= uses >= _LEAST_COHESION * rarer_half
-        for places in _groups(starts[is_candidate], kinds[is_candidate]):
+        for places in _groups(starts[is_candidate], run_ids[is_candidate]):
             word = text[places[0] : places[0] + length]
             if (
                 not tokenizer.commonness(word)
@@ -56,17 +62,14 @@ def discover(folded_texts: Sequence[str], tokenizer: Tokenizer, most: int) -> li
             ):
                 found[word] = places
         may_grow = (uses >= _FEWEST_USES) & may_join[starts + length]
-        starts, kinds = starts[may_grow], kinds[may_grow]
+        starts, run_ids = starts[may_grow], run_ids[may_grow]
     frequent = sorted(found, key=lambda word: -len(found[word]))
-    return list(
-        itertools.islice(
-            (word for word in frequent if _stands_free(word, text, found[word], tokenizer)), most
-        )
-    )
+    terms = (word for word in frequent if _stands_free(word, text, found[word], tokenizer))
+    return list(itertools.islice(terms, most))
 
 
 def _stands_free(word: str, text: str, places: Numbers, tokenizer: Tokenizer) -> bool:
-    """False for a turn of phrase (应当承担), and for the end of one word with the start of another (色轿车)."""
+    """Return False for a turn of phrase (应当承担), and for the end of one word with the start of another (色轿车)."""
     pieces = list(tokenizer.words(word))
     if pieces[-1] in stop_words() or any(len(piece) > 1 and piece in stop_words() for piece in pieces):
         return False
@@ -77,13 +80,15 @@ def _stands_free(word: str, text: str, places: Numbers, tokenizer: Tokenizer) ->
 
 
 def _is_inside_word(text: str, edge: int, tokenizer: Tokenizer) -> bool:
+    """Return whether a word that jieba knows well lies across this place in the text."""
     spans = ((1, 1), (2, 1), (1, 2))
     return any(tokenizer.commonness(text[edge - back : edge + on]) > _RARE for back, on in spans)
 
 
-def _groups(places: Numbers, kinds: Numbers) -> list[Numbers]:
-    order = np.argsort(kinds, kind="stable")
-    return np.split(places[order], np.flatnonzero(np.diff(kinds[order])) + 1) if len(places) else []
+def _groups(places: Numbers, run_ids: Numbers) -> list[Numbers]:
+    """Split the places into one array for each run."""
+    order = np.argsort(run_ids, kind="stable")
+    return np.split(places[order], np.flatnonzero(np.diff(run_ids[order])) + 1) if len(places) else []
 
 
 def _entropy(values: Numbers) -> float:

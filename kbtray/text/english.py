@@ -1,4 +1,4 @@
-"""Words that are written with spaces between them: their inflections, and the parts of identifiers."""
+"""This module finds the stems of English words and the parts of identifiers, so that any form finds the others."""
 
 import functools
 import re
@@ -16,11 +16,11 @@ _stemmer = Stemmer("english", 0)
 
 
 class Name(NamedTuple):
-    """A word, or an identifier such as `snake_case`, `camelCase`, `C++` or `v1.2.3`."""
+    """A Name is a word, or an identifier such as `snake_case`, `camelCase`, `C++` or `v1.2.3`, ready for indexing."""
 
     written: str  # folded
-    whole: str  # its stem
-    parts: tuple[str, ...]  # stems, if it has several or ends in a sign
+    whole: str  # the stem of the whole name
+    parts: tuple[str, ...]  # the stems of its parts, if it has several or ends in a sign
     terms: tuple[str, ...]  # what a note is indexed under
 
 
@@ -35,17 +35,19 @@ def analyse(written: str) -> Name:
 
 
 def stem(folded: str) -> str:
+    """Return the stem of an English word, with irregular forms resolved. Anything else is returned unchanged."""
     if not (folded.isascii() and folded.isalpha()):
         return folded
     return str(_stemmer.stemWord(_irregular_forms().get(folded, [folded])[0]))
 
 
 def spellings(folded: str) -> list[str]:
-    """Strings that, between them, occur in each inflection of the word."""
+    """Return strings to highlight, at least one of which occurs in each inflection of the word."""
     root = stem(folded)
     while not folded.startswith(root):
         root = root[:-1]
-    return list(dict.fromkeys([folded, *_irregular_forms().get(folded, []), *[root] * (len(root) > 2)]))
+    forms = [folded, *_irregular_forms().get(folded, [])]
+    return list(dict.fromkeys([*forms, root] if len(root) > 2 else forms))
 
 
 @functools.cache

@@ -1,4 +1,9 @@
-"""Keeps a page's text from being read as Markdown, with as few backslashes as that takes."""
+"""This module escapes the text of a converted page or document, with as few backslashes as will do.
+
+People read and edit these notes as source, so `a * b` and `[1]` are left as they are. That is safe only because the
+converter says where each piece stands, and itself deals with line breaks and table cells. Text that may land
+anywhere goes through `markdown.escape` instead. Both end with `inert`.
+"""
 
 import re
 import unicodedata
@@ -27,7 +32,7 @@ _UNSAFE_IN_ADDRESS = re.compile(r"[\s()<>\\`|\"]|&(?=#?\w+;)")
 # Emphasis is first written with these stand-ins, since only the finished line shows what it borders on.
 # They are control characters, which parsing has removed from the page.
 STRONG, EMPHASIS, STRUCK = "\x01\x02", "\x03\x04", "\x05\x06"
-# Put around a code span, since two that touch would read as one with backticks inside.
+# This stand-in goes around a code span, since two that touch would read as one with backticks inside.
 CODE_EDGE = "\x0e"
 _DELIMITERS = str.maketrans(
     dict.fromkeys(STRONG, "**") | dict.fromkeys(EMPHASIS, "*") | dict.fromkeys(STRUCK, "~~")
@@ -43,6 +48,10 @@ _CLOSING = re.compile(rf"(?<=[^\W_])([\x02\x04\x06]+)({_MOVABLE}*)(?=(.))", re.D
 def escape_text(
     text: str, *, starts_line: bool = False, in_brackets: bool = False, keep_tags: bool = False
 ) -> str:
+    """Escape a piece of one line, so that it is not read as Markdown in the place where it will stand.
+
+    `in_brackets` is for a link's label, and `keep_tags` lets a `#tag` stay one.
+    """
     text = _INLINE_MARKUP.sub(r"\\\g<0>", text)
     if in_brackets:
         text = re.sub(r"(\\.)|[\[\]]", lambda match: match[1] or f"\\{match[0]}", text)
@@ -52,6 +61,7 @@ def escape_text(
 
 
 def escape_address(address: str) -> str:
+    """Escape an address so that it can stand between the round brackets of a link."""
     return _UNSAFE_IN_ADDRESS.sub(lambda match: "&amp;" if match[0] == "&" else quote(match[0]), address)
 
 
@@ -70,9 +80,10 @@ def write_emphasis(markdown: str) -> str:
 
 
 def _step_inwards(match: re.Match[str]) -> str:
+    """Move a delimiter past the punctuation that it touches, or else put a space outside it."""
     delimiters, punctuation, following = match.groups()
     is_mixed = len(delimiters) > 1 and any(stand_in in delimiters for stand_in in STRUCK)
     if is_mixed or unicodedata.category(following)[0] in "PS":
-        # A link or a code span cannot give up its bracket.
+        # The bracket of a link or a code span cannot be moved outside the emphasis.
         return f" {delimiters}{punctuation}"
     return punctuation + delimiters

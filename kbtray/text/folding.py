@@ -1,15 +1,17 @@
-"""The form in which text is compared."""
+"""This module normalises text: it folds text for comparing, and removes the characters that should not be shown."""
 
 import functools
 import re
 import unicodedata
 from collections.abc import Callable
 
+from kbtray.core.loading import import_lock
+
 HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
-# Scripts that put no spaces between words.
+# Chinese, Japanese and Korean are indexed character by character, since spaces do not mark out their words.
 UNSPACED = f"{HAN}\u3040-\u30ff\uac00-\ud7af"
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-# Variants that OpenCC leaves alone, because each is also a simplified character in a few words.
+# OpenCC leaves these variants alone, because each is also a simplified character in a few words.
 _VARIANTS = dict(zip("著妳牠甦瞭藉衞’‘", "着你它苏了借卫''", strict=True))
 _SPACES = re.compile(" {2,}")
 _INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff]")
@@ -18,13 +20,16 @@ _LIGATURES = re.compile("[\ufb00-\ufb06]")
 
 @functools.cache
 def _simplifier() -> Callable[[str], str]:
-    from opencc import OpenCC
+    with import_lock:
+        from opencc import OpenCC
 
     convert: Callable[[str], str] = OpenCC("t2s").convert
     return convert
 
 
 class _Folds(dict[int, str]):
+    """This table for `str.translate` works out each character's folded form when it is first met."""
+
     def __missing__(self, code: int) -> str:
         character = chr(code)
         folded = " " if character.isspace() else unicodedata.normalize("NFKC", character).lower()
@@ -39,7 +44,10 @@ _folds = _Folds()
 
 
 def fold(text: str) -> str:
-    """Lower case, half width and simplified, one character for one, so that offsets hold in the original."""
+    """Return the text in lower case, half width and simplified Chinese, with all white space as spaces.
+
+    Each character gives exactly one, so an offset into the result is also an offset into the original.
+    """
     return text.translate(_folds)
 
 
@@ -48,15 +56,16 @@ def single_spaced(folded: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Without the control characters that a terminal, a database or a parser would act on."""
+    """Return the text without the control characters that a terminal, a database or a parser would act on."""
     return _CONTROLS.sub("", text)
 
 
 def as_seen(text: str) -> str:
-    """Printable, less the zero-width marks that pages put inside words, with accents joined and ligatures split."""
+    """Return printable text without zero-width marks, and with its accents joined and its ligatures split."""
     shown = unicodedata.normalize("NFC", _INVISIBLE.sub("", printable(text)))
     return _LIGATURES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), shown)
 
 
 def one_line(text: str) -> str:
+    """Return printable text with each run of white space as one space, and none at its ends."""
     return " ".join(printable(text).split())

@@ -1,4 +1,4 @@
-"""Keeps other people's text from running, or from becoming tags and fields, in Obsidian and its plug-ins.
+"""This module keeps other people's text from running, or from becoming tags and fields, in Obsidian and its plug-ins.
 
 A backslash does it wherever it can. Code has no escapes, and some plug-ins read the rendered page, from which
 backslashes have gone. There a word joiner does it, which has no width and which search ignores.
@@ -54,7 +54,7 @@ _LIVE_AS_WRITTEN = re.compile(rf"(?P<escaped>\\.)|(?<=<)%|(?<=:):|(?P<tag>{_TAG_
 
 
 def inert(markdown: str, *, keep_tags: bool = False) -> str:
-    """Returns Markdown that reads the same, with no command, query, field or tag. A second pass changes nothing."""
+    """Return Markdown that reads the same, with no command, query, field or tag. A second pass changes nothing."""
     if not _MAY_BE_LIVE.search(markdown):
         return markdown
     pieces, done = [], 0
@@ -66,7 +66,7 @@ def inert(markdown: str, *, keep_tags: bool = False) -> str:
 
 
 def without_joiners(markdown: str) -> str:
-    """For a reader that runs nothing, and that may copy the code."""
+    """Remove the word joiners again, for a reader that runs nothing and that may copy the code."""
     return markdown.replace(_JOINER, "")
 
 
@@ -80,7 +80,7 @@ def _inert_prose(prose: str, keep_tags: bool) -> str:
 
 
 def _inert_literal(match: re.Match[str]) -> str:
-    """Makes a block of code, a code span, a formula or an address inert."""
+    """Make a block of code, a code span, a formula or an address inert."""
     if match["formula"]:
         return match[0].replace("<%", "< %")  # The space means nothing to TeX.
     if match["fence"]:

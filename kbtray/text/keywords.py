@@ -1,4 +1,4 @@
-"""A note's keywords: word frequency, weighted towards the title and the openings of paragraphs."""
+"""This module picks a note's keywords by their frequency, favouring the title and the openings of paragraphs."""
 
 import math
 import re
@@ -6,7 +6,7 @@ from collections import Counter
 
 from kbtray.text.folding import fold
 from kbtray.text.markdown import prose
-from kbtray.text.words import Tokenizer, stop_words
+from kbtray.text.words import Tokenizer, is_content_word
 
 MOST = 8
 _TITLE_WEIGHT = 5
@@ -16,6 +16,7 @@ _ENOUGH_TEXT = 20_000
 
 
 def keywords(tokenizer: Tokenizer, title: str, markdown: str) -> list[str]:
+    """Return the note's best few words, each spelt as the note most often spells it."""
     text = prose(markdown)[:_ENOUGH_TEXT]
     weights: Counter[str] = Counter()
     for word in tokenizer.words(fold(title)):
@@ -28,14 +29,10 @@ def keywords(tokenizer: Tokenizer, title: str, markdown: str) -> list[str]:
         # An everyday word is frequent in any text, so its frequency says less.
         return weights[word] / math.log(tokenizer.commonness(word) + 300)
 
-    best = sorted(filter(_is_telling, weights), key=score, reverse=True)[:MOST]
+    best = sorted(filter(is_content_word, weights), key=score, reverse=True)[:MOST]
     whole = f"{text}\n{title}"
     folded = fold(whole)
     return [_as_written(word, whole, folded) for word in best]
-
-
-def _is_telling(word: str) -> bool:
-    return len(word) > 1 and not word[0].isdigit() and word not in stop_words()
 
 
 def _as_written(word: str, text: str, folded: str) -> str:

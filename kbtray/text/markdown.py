@@ -1,12 +1,13 @@
-"""Markdown as a reader sees it, and text as Markdown.
+"""This module reads Markdown as plain text, and writes plain text as Markdown.
 
-Indexing reads every note, and a full parser takes as long as all the rest of it, so this uses patterns.
+It uses patterns and no parser, because indexing reads every note, and a full parser would double the time it takes.
 """
 
 import html
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from kbtray.text.inert import FENCE, inert
 
@@ -35,13 +36,15 @@ _TAG = re.compile(r"#(?<!\S#)(?=\d*(?:[^\W\d]|[/-]\w))([\w/-]+)")
 
 @dataclass(frozen=True)
 class Heading:
+    """A Heading says where a heading starts in the text that `readable` returns."""
+
     offset: int
     level: int
     text: str
 
 
 def readable(markdown: str) -> tuple[str, list[Heading]]:
-    """The text without its markup, code included, and where its headings start."""
+    """Return the text without its markup, code included, and its headings."""
     lines, headings, offset = [], [], 0
     for line, level, _ in _lines(markdown):
         if level:
@@ -52,7 +55,7 @@ def readable(markdown: str) -> tuple[str, list[Heading]]:
 
 
 def prose(markdown: str) -> str:
-    """The same, less the code blocks."""
+    """Return the text without its markup and without its blocks of code."""
     return "\n".join(line for line, _, is_code in _lines(markdown) if not is_code)
 
 
@@ -61,7 +64,7 @@ def first_heading(markdown: str) -> str:
 
 
 def inline_tags(markdown: str) -> list[str]:
-    """Obsidian's `#tags`, which do not count in code or in links."""
+    """Return Obsidian's `#tags`, which do not count in code or in links."""
     if not _TAG.search(markdown):
         return []
     lines = (line for line, _, is_code in _lines(markdown, _without_markup) if not is_code)
@@ -69,19 +72,23 @@ def inline_tags(markdown: str) -> list[str]:
 
 
 def escape(text: str) -> str:
-    """Markdown that shows exactly this text."""
+    """Return Markdown that shows exactly this text, whether it stands in a paragraph, a link's label or a table.
+
+    It knows nothing of its surroundings, so it escapes every character that could be markup, on any number of
+    lines. Converters do know them, and use `escaping.escape_text`, which adds far fewer backslashes.
+    """
     return inert(_SPECIAL.sub(lambda match: f"{match[0][:-1]}\\{match[0][-1]}", text))
 
 
 def fenced(code: str, language: str = "") -> str:
+    """Return a block of code whose fence is longer than any run of backticks in the code."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
     return inert(f"{fence}{language}\n{code.strip(chr(10))}\n{fence}")
 
 
 def link(label: str, target: str) -> str:
-    target = re.sub(
-        r"[\s()<>\\]", lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), target
-    )
+    """Return a Markdown link, with its label and its target escaped."""
+    target = re.sub(r"[\s()<>\\]", lambda match: quote(match[0]), target)
     return f"[{escape(' '.join(label.split()))}]({target})"
 
 
@@ -94,22 +101,18 @@ def _shown(match: re.Match[str]) -> str:
         return _inline(nested)
     if match["entity"]:
         return html.unescape(match["entity"])
-    return (
-        match["escaped"]
-        or match["code"]
-        or match["long_code"]
-        or match["wiki"]
-        or match["address"]
-        or (" " if match["gap"] else "")
-    )
+    if match["gap"]:
+        return " "
+    return match["escaped"] or match["code"] or match["long_code"] or match["wiki"] or match["address"] or ""
 
 
 def _without_markup(text: str) -> str:
+    """Replace code, links and other markup with an asterisk, and keep only plain and emphasised text."""
     return _INLINE.sub(lambda match: _without_markup(match["styled"]) if match["styled"] else "*", text)
 
 
 def _lines(markdown: str, shown: Callable[[str], str] = _inline) -> Iterator[tuple[str, int, bool]]:
-    """Each line that says something: its text, its heading level, and whether it is code."""
+    """Yield each line that has text, as its text, its heading level, and whether it is code."""
     fence = ""
     for line in markdown.split("\n"):
         if not line.strip():
@@ -129,6 +132,6 @@ def _lines(markdown: str, shown: Callable[[str], str] = _inline) -> Iterator[tup
 
 
 def _unmarked(line: str) -> str:
-    """Without the marks of a list, a quotation or a table's row."""
+    """Return the line without the marks of a list, a quotation or a table's row."""
     line = _LINE_MARKS.sub("", line, count=1)
     return _CELL_EDGE.sub(" ", line) if line.startswith("|") else line

@@ -1,4 +1,4 @@
-"""How much two Markdown texts have in common, as they read."""
+"""This module measures how much two Markdown texts have in common, leaving their markup and spacing aside."""
 
 from kbtray.text.markdown import readable
 
@@ -8,7 +8,7 @@ _ENOUGH_TEXT = 50_000
 
 
 def share_kept(saved: str, fetched: str) -> float:
-    """How much of one text another still has, from 0 to 1."""
+    """Return how much of the saved text the fetched one still has, from 0 to 1."""
     before = _shingles(saved)
     return len(before & _shingles(fetched)) / len(before) if before else 1
 

@@ -1,4 +1,4 @@
-"""Cutting a note's text into passages, which are offsets into it."""
+"""This module cuts a note's text into overlapping passages, each of which is a pair of offsets into the text."""
 
 import bisect
 import itertools
@@ -14,7 +14,10 @@ Span = tuple[int, int]
 
 
 def passages(text: str, section_starts: Sequence[int] = ()) -> list[Span]:
-    """No passage crosses a heading, so each has one heading path and an edit moves no cut in another section."""
+    """Return the text's passages.
+
+    None crosses a heading, so each lies under one path of headings, and an edit moves no cut in another section.
+    """
     edges = [0]
     for previous, start in itertools.pairwise([-1, *section_starts]):
         # A heading with nothing under it but the next heading joins that section.
@@ -40,7 +43,7 @@ def _cut(text: str, start: int, end: int) -> Iterator[Span]:
 
 
 def _nearest(text: str, ends: list[int], earliest: int, ideal: int, latest: int) -> int:
-    """The sentence end nearest to `ideal`, or failing that a pause."""
+    """Return the sentence end nearest to `ideal`, or failing that the nearest pause, or else `ideal` itself."""
     within = ends[bisect.bisect_left(ends, earliest) : bisect.bisect_right(ends, latest)]
     within = within or [match.end() for match in _PAUSE.finditer(text, earliest, latest)]
     return min(within, key=lambda offset: abs(offset - ideal), default=ideal)

@@ -1,4 +1,8 @@
-"""Finding Chinese by its sound. The query is matched against the characters, so nothing is spelled out beforehand."""
+"""This module finds Chinese text by the pinyin that the user types.
+
+A character may have several readings, so a title has too many spellings to index. The query is matched against the
+characters themselves instead, which NumPy holds as an array of UTF-16 codes.
+"""
 
 import functools
 import importlib.util
@@ -13,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _CODES = 1 << 16
-_READINGS = 3  # they are listed commonest first, and later ones are archaic
+_READINGS = 3  # A character's readings are listed commonest first, and later ones are archaic.
 _LONGEST_SYLLABLE = 6
 _LONGEST_QUERY = 80
 _ENTRY = re.compile(r'"(\d+)": "([^"]+)"')
@@ -34,17 +38,19 @@ def could_be_pinyin(word: str) -> bool:
 
 
 def find_runs(word: str, codes: Codes) -> Iterator[tuple[Codes, int]]:
-    """Where runs of characters start that read as `word`, in full or by initials, and how long those runs are.
+    """Yield the runs of characters that read as `word`, in full or by initials, as their starts and their length.
 
     `codes` must end with a character that has no reading.
     """
     for sounds in (_in_full, _by_initials):
-        # For each count of letters used, and of characters that they spell: where such runs start.
+        # `reached[used][length]` has the starts of the runs of that length which the first `used` letters spell.
         reached: list[dict[int, Codes | None]] = [{0: None}, *({} for _ in word)]
         for used in range(len(word)):
-            for letters, reads_so in sounds(word, used) if reached[used] else ():
+            if not reached[used]:
+                continue
+            for letters, reads_so in sounds(word, used):
                 for length, starts in reached[used].items():
-                    if starts is None:
+                    if starts is None:  # No letter is used yet, so a run may start anywhere.
                         found = np.flatnonzero(reads_so.take(codes))
                     else:
                         found = starts[reads_so[codes[starts + length]]]
@@ -56,19 +62,22 @@ def find_runs(word: str, codes: Codes) -> Iterator[tuple[Codes, int]]:
 
 
 def load() -> None:
+    """Load the readings now, so that the first query need not wait for them."""
     _characters_by_syllable()
 
 
 def _in_full(word: str, used: int) -> Iterator[tuple[int, Codes]]:
+    """Yield each syllable that may follow the `used` letters, as its length and a table of its characters."""
     rest = word[used:]
     for letters in range(1, min(_LONGEST_SYLLABLE, len(rest)) + 1):
         if used and letters == len(rest):
-            yield letters, _reading(lambda syllable: syllable.startswith(rest))  # still being typed
+            yield letters, _reading(lambda syllable: syllable.startswith(rest))  # It may be half typed.
         elif rest[:letters] in _characters_by_syllable():
             yield letters, _reading(rest[:letters].__eq__)
 
 
 def _by_initials(word: str, used: int) -> Iterator[tuple[int, Codes]]:
+    """Yield each initial that may follow the `used` letters, as its length and a table of its characters."""
     for initial in {word[used], *re.findall("^[zcs]h", word[used:])} - {word}:
         yield len(initial), _starting_with(initial)
 
@@ -79,7 +88,7 @@ def _starting_with(initial: str) -> Codes:
 
 
 def _reading(is_wanted: Callable[[str], bool]) -> Codes:
-    """For each character, whether it has such a reading."""
+    """Return a table that says, for each character's code, whether the character has a wanted reading."""
     table, known = np.zeros(_CODES, bool), _characters_by_syllable()
     for syllable in filter(is_wanted, known):
         table[known[syllable]] = True
@@ -88,7 +97,10 @@ def _reading(is_wanted: Callable[[str], bool]) -> Codes:
 
 @functools.cache
 def _characters_by_syllable() -> dict[str, Codes]:
-    # Importing pypinyin would load its phrases as well, which take 50 MB.
+    """Return the codes of the characters that each syllable can stand for, without tones.
+
+    It reads pypinyin's data file itself, since importing pypinyin would load its phrases too, which take 50 MB.
+    """
     package = importlib.util.find_spec("pypinyin")
     assert package and package.origin
     marked = defaultdict(list)
@@ -102,8 +114,5 @@ def _characters_by_syllable() -> dict[str, Codes]:
         for typed in {letters, letters.replace("u\u0308", "v")}:
             plain[re.sub("[^a-z]", "", typed)] += codes
     # Grunts such as "n" and "m" would let English words pass for pinyin.
-    return {
-        syllable: np.array(codes, np.uint16)
-        for syllable, codes in plain.items()
-        if re.search("[aeiouv]", syllable)
-    }
+    syllables = filter(re.compile("[aeiouv]").search, plain)
+    return {syllable: np.array(plain[syllable], np.uint16) for syllable in syllables}

@@ -1,4 +1,7 @@
-"""How much of their wording two texts share."""
+"""This module measures how much wording two texts share, with hashes that the index can store and look up.
+
+A shingle is a run of a few characters. Texts that are nearly the same have most of their shingles in common.
+"""
 
 import re
 from typing import Any
@@ -14,7 +17,7 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def shingles(folded: str) -> NDArray[Any]:
-    """A hash of each run of a few characters, whatever the spacing and punctuation. Sorted, and none for a scrap."""
+    """Return the sorted hashes of the text's shingles, ignoring spacing and punctuation. A short text has none."""
     text = _NOT_WORDS.sub("", folded[:_ENOUGH_TEXT])
     codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
     hashes = np.zeros(len(codes) - _LENGTH + 1 if len(codes) >= _SHORTEST_TEXT else 0, np.uint64)
@@ -25,10 +28,10 @@ def shingles(folded: str) -> NDArray[Any]:
 
 
 def sketch(folded: str) -> list[str]:
-    """A few of its shingles, chosen so that texts with much in common choose some of the same."""
+    """Return the lowest few hashes. Texts that have much in common are likely to share some of these too."""
     return [f"{value:x}" for value in shingles(folded)[:_SKETCH].tolist()]
 
 
 def overlap(first: NDArray[Any], second: NDArray[Any]) -> float:
-    """The share of the longer text that the other has too."""
+    """Return the share of the longer text's shingles that the other has too."""
     return len(np.intersect1d(first, second, assume_unique=True)) / max(len(first), len(second), 1)

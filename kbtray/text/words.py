@@ -1,4 +1,4 @@
-"""The one tokenizer, for notes and queries alike."""
+"""This module cuts text into words. Notes and queries both go through it, so that their terms agree."""
 
 import functools
 import re
@@ -9,17 +9,18 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from kbtray.core.loading import import_lock
 from kbtray.core.paths import RESOURCES
 from kbtray.text.english import Name, analyse
 from kbtray.text.folding import HAN, UNSPACED, fold
 
-# The bounds keep time linear on text that never takes a breath.
+# The bounds keep the time linear on a long text that has no spaces or punctuation.
 _CHINESE = re.compile(f"[{HAN}]{{1,200}}")
 _WORD = rf"[^\W_{UNSPACED}]{{1,64}}"
 _RUNS = re.compile(rf"({_CHINESE.pattern})|([{UNSPACED}]|{_WORD})")
 _NAMES = re.compile(rf"{_WORD}(?:(?:[.-]|__?|::){_WORD}){{0,7}}(?:(?<=[a-z])(?:\+\+|#(?![a-z])))?")
 _CHARACTER_RUNS = re.compile(f"[{UNSPACED}]+")
-WORTH_QUICK_DICTIONARY = 50_000  # characters, by which the small one has lost about the time that it saved
+WORTH_QUICK_DICTIONARY = 50_000  # After so many characters, the small form has lost the time that it saved.
 
 
 @functools.cache
@@ -28,21 +29,29 @@ def stop_words() -> frozenset[str]:
     return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
 
 
+def is_content_word(word: str) -> bool:
+    """Return whether a folded word can say what a text is about. Numbers and single characters cannot."""
+    return len(word) > 1 and not word[0].isdigit() and word not in stop_words()
+
+
 def characters(text: str) -> list[str]:
-    """Those of the scripts that put no spaces between words."""
+    """Return the text's Chinese, Japanese and Korean characters, each of which is a term of its own."""
     return list("".join(_CHARACTER_RUNS.findall(text)))
 
 
 def names(text: str, folded: str) -> list[Name]:
-    """The words of all other scripts. Humps show only in the text as written."""
+    """Return the words and identifiers in other scripts. `text` is needed too, since folding hides camelCase."""
     return [analyse(text[match.start() : match.end()]) for match in _NAMES.finditer(folded)]
 
 
 class Tokenizer:
-    """jieba's dictionary is loaded when Chinese is first met: its small form, and the quick one for much text."""
+    """A Tokenizer cuts text into words, and loads jieba's dictionary only when it first meets Chinese.
+
+    It starts with the dictionary's small form, and changes to the quick one once it has been given much text.
+    """
 
     def __init__(self, cache_folder: Path) -> None:
-        self.saves_memory = False  # never take the quick form
+        self.saves_memory = False  # If this is set, it keeps to the small form.
         self._cache_folder = cache_folder
         self._loading = threading.Lock()
         self._jieba: Any = None
@@ -50,10 +59,10 @@ class Tokenizer:
         self._characters_cut = 0
         self._used_at = 0.0
         self._own_words: frozenset[str] = frozenset()
-        self._replaced: dict[str, int | None] = {}  # what the dictionary held before they joined it
+        self._replaced: dict[str, int | None] = {}  # the entries that the own words have replaced
 
     def words(self, folded: str) -> Iterator[str]:
-        """Each word once, in order."""
+        """Yield the words in order, without the shorter words that lie within them."""
         for chinese, other in _RUNS.findall(folded):
             if other:
                 yield other
@@ -61,7 +70,7 @@ class Tokenizer:
                 yield from self.load(len(chinese)).cut(chinese)
 
     def terms(self, text: str) -> Counter[str]:
-        """What is indexed: words, the words within them, and single characters."""
+        """Count the terms to index: words, the words within them, and single characters."""
         folded = fold(text)
         found = characters(folded) + self.chinese_words(folded)
         for name in names(text, folded):
@@ -69,19 +78,19 @@ class Tokenizer:
         return Counter(found)
 
     def chinese_words(self, folded: str) -> list[str]:
-        """Those of several characters, and the words within them."""
-        # One call: jieba starts afresh at each space.
+        """Return the Chinese words of two or more characters, and the words within them."""
+        # One call will do for all the runs, since jieba starts afresh at each space.
         chinese = " ".join(run for run in _CHINESE.findall(folded) if len(run) > 1)
         if not chinese:
             return []
         return [word for word in self.load(len(chinese)).cut_for_search(chinese) if len(word) > 1]
 
     def commonness(self, word: str) -> int:
-        """How often a Chinese word occurs in jieba's corpus."""
+        """Return how often a Chinese word occurs in jieba's corpus. Any other word gives 0."""
         return int(self.load().FREQ.get(word, 0)) if _CHINESE.match(word) else 0
 
     def use_own_words(self, words: Iterable[str]) -> None:
-        """Have the dictionary hold these folded words beside jieba's, in place of any given before."""
+        """Add these folded words to jieba's dictionary as kbtray's own words, in place of any given before."""
         with self._loading:
             if (wanted := frozenset(words)) != self._own_words:
                 self._own_words = wanted
@@ -89,7 +98,7 @@ class Tokenizer:
                     self._enter_own_words(self._jieba)
 
     def load(self, characters: int = 0) -> Any:
-        """jieba, to cut so many characters with."""
+        """Return jieba's tokenizer, loading it if need be. `characters` is how many are about to be cut with it."""
         self._used_at = time.monotonic()
         self._characters_cut += characters
         if (jieba := self._jieba) is None or self._has_outgrown():
@@ -100,7 +109,7 @@ class Tokenizer:
         return jieba
 
     def unload_if_idle(self, seconds: float) -> bool:
-        """Says whether it has just let go of the dictionary."""
+        """Free the dictionary if it has not been used for so long, and return whether this call freed it."""
         with self._loading:
             if self._jieba is None or time.monotonic() - self._used_at < seconds:
                 return False
@@ -111,10 +120,11 @@ class Tokenizer:
         return self._characters_cut > WORTH_QUICK_DICTIONARY and not (self._is_quick or self.saves_memory)
 
     def _load_jieba(self) -> Any:
-        from kbtray.text import dictionary
-        from kbtray.text.cutting import QuickJieba
+        """Build the tokenizer. jieba's own cache lies in the shared temporary folder, and takes four times as long."""
+        with import_lock:  # Both import jieba.
+            from kbtray.text import dictionary
+            from kbtray.text.cutting import QuickJieba
 
-        # jieba's own cache is in the shared temporary folder, and is read four times more slowly.
         is_quick = self._is_quick or self._has_outgrown()
         load = dictionary.load_quick if is_quick else dictionary.load_small
         tokenizer = QuickJieba(*load(self._cache_folder))
@@ -123,7 +133,10 @@ class Tokenizer:
         return tokenizer
 
     def _enter_own_words(self, jieba: Any) -> None:
-        # Not `add_word`: it raises the total, which could change the cuts in notes that lack the word.
+        """Take the previous own words out of the dictionary, and put the present ones in with their prefixes.
+
+        jieba's `add_word` is not used, because it raises the total, which could change the cuts in unrelated notes.
+        """
         for word, frequency in self._replaced.items():
             if frequency is None:
                 del jieba.FREQ[word]
