@@ -1,4 +1,4 @@
-"""Web addresses: which are the same page, and which hosts are private."""
+"""This module judges web addresses: which of them are the same page, and which lead to a private network."""
 
 import ipaddress
 import re
@@ -26,11 +26,11 @@ _TRACKING_PAIR = re.compile(
 
 @dataclass(frozen=True)
 class _SharedPages:
-    """Pages whose links carry many parameters about the sharer, so that only the few named here are kept."""
+    """The links to these pages carry many parameters about the sharer, so only the few named here are kept."""
 
-    pattern: str  # matches the start of the host and path, after any subdomain
-    content: Collection[str] = ()
-    moment: Collection[str] = ()  # these are kept too, but make no other note
+    pattern: str  # It matches the start of the host and path, after any subdomain.
+    content: Collection[str] = ()  # These choose what the page shows.
+    moment: Collection[str] = ()  # These choose a time in a video. They are kept, but do not change the id.
 
 
 _SHARED_PAGES = (
@@ -56,7 +56,7 @@ _SHARED_PAGES = (
     _SharedPages(r"(?:x|twitter)\.com/(?!(?:intent|share|account|oauth2?|i/(?:flow|redirect|oauth2|grok))/)"),
 )
 _SHARED_PAGE = re.compile(rf"(?:[^/]*\.)??(?:{'|'.join(f'({pages.pattern})' for pages in _SHARED_PAGES)})")
-# Needed to fetch the page, but different for each reader.
+# These are needed to fetch the page, but differ for each reader, so they do not change the id.
 _ADMISSION_PARAMETERS = {"xsec_token", "xsec_source", "chksm"}
 _PRIVATE_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".home.arpa", ".localdomain")
 # Proxies that answer DNS with made-up addresses take them from here.
@@ -71,7 +71,7 @@ _NAT64_RANGE = ipaddress.ip_network("64:ff9b::/96")
 def is_web_address(text: str) -> bool:
     try:
         parts = urlsplit(text)
-        server = urlsplit(f"//{parts.netloc.rpartition('@')[2]}")  # as it is stored, without a password
+        server = urlsplit(f"//{parts.netloc.rpartition('@')[2]}")  # It is stored without any password.
         return parts.scheme in ("http", "https") and bool(server.hostname) and server.port != 0
     except ValueError:
         return False
@@ -83,22 +83,22 @@ def host_of(url: str) -> str:
 
 
 def site_of(url: str) -> str:
-    """The host as people say it."""
+    """Return the host as people say it, without `www.`."""
     return host_of(url).removeprefix("www.")
 
 
 def server_of(url: str) -> str:
-    """Host and port: what limits and pauses apply to."""
+    """Return the host with its port, which is what limits and pauses apply to."""
     return urlsplit(without_credentials(url)).netloc.lower()
 
 
 def is_listed(url: str, entries: Iterable[str]) -> bool:
-    """Whether an entry such as `example.com`, `example.com:8080` or `example.com/path` covers the address."""
+    """Return whether an entry such as `example.com`, `example.com:8080` or `example.com/path` covers the address."""
     return bool(covering_entries(url, entries))
 
 
 def covering_entries(url: str, entries: Iterable[str]) -> list[str]:
-    """Gives the entries that cover the address. An entry covers its subdomains too."""
+    """Return the entries that cover the address. An entry covers its subdomains too."""
     by_server = _by_server(tuple(entries))
     if not by_server or not (host := host_of(url)):
         return []
@@ -111,7 +111,7 @@ def covering_entries(url: str, entries: Iterable[str]) -> list[str]:
 
 
 def without_tracking(url: str) -> str:
-    """The address to fetch. What remains is left exactly as it was written."""
+    """Return the address to fetch. Tracking is removed, and what remains is left exactly as it was written."""
     parts, page = urlsplit(url), _page_of(url)
     shared = _shared_pages(page)
 
@@ -132,11 +132,12 @@ def without_tracking(url: str) -> str:
 
 
 def has_key_fragment(url: str) -> bool:
-    """Whether the part after `#` is a key that decrypts the content or gives access to it."""
+    """Return whether the part after `#` is a key that decrypts the content or gives access to it."""
     return is_web_address(url) and fragments.is_key(_page_of(url), urlsplit(without_tracking(url)).fragment)
 
 
 def for_storing(url: str) -> str:
+    """Return the address to write into a note, which has no tracking and no password."""
     return without_credentials(without_tracking(url))
 
 
@@ -146,7 +147,10 @@ def without_credentials(url: str) -> str:
 
 
 def normalised(url: str) -> str:
-    """Equal for addresses that differ only in spelling. Ids are made from it, so a change needs a migration."""
+    """Return a form that is equal for addresses which differ only in spelling.
+
+    Ids are made from it, so any change to it needs a migration.
+    """
     parts, page = urlsplit(without_tracking(url)), _page_of(url)
     port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
     shared = _shared_pages(page)
@@ -158,18 +162,17 @@ def normalised(url: str) -> str:
 
 
 def is_intranet(url: str, trusted_hosts: Iterable[str]) -> bool:
-    """Whether the host is private, trusted, or under one of this computer's DNS search domains.
+    """Return whether the host is private, trusted, or under one of this computer's DNS search domains.
 
     The name alone decides, since a look-up would tell the provider's DNS what a proxy's user saves.
     """
-    host = host_of(url)
-    return bool(host) and (
-        is_private_host(host) or is_listed(url, trusted_hosts) or is_listed(url, search_domains())
-    )
+    if not (host := host_of(url)):
+        return False
+    return is_private_host(host) or is_listed(url, trusted_hosts) or is_listed(url, search_domains())
 
 
 def is_private_host(host: str) -> bool:
-    """Judged from the name or number alone, without asking DNS."""
+    """Return whether a host is on a private network, going by its name or number alone and without asking DNS."""
     try:
         # inet_aton also reads the spellings 127.1 and 0x7f000001.
         address = ipaddress.ip_address(host if ":" in host else socket.inet_aton(host))
@@ -182,7 +185,7 @@ def is_private_host(host: str) -> bool:
 
 
 def private_answers(host: str, answers: Collection[str]) -> set[str]:
-    """Gives the private ones among DNS's answers for a host. A fake IP says nothing, so the name decides."""
+    """Return the private ones among DNS's answers for a host. A fake IP says nothing, so the name then decides."""
     addresses = {answer: ipaddress.ip_address(answer) for answer in answers}
     is_faked = any(address in _FAKE_IP_RANGE for address in addresses.values())
     fake_ranges = (_FAKE_IP_RANGE, *_FAKE_IPV6_RANGES) if is_faked else ()
@@ -195,7 +198,7 @@ def private_answers(host: str, answers: Collection[str]) -> set[str]:
 
 @lru_cache(maxsize=256)
 def _by_server(entries: tuple[str, ...]) -> dict[str, list[tuple[str, str]]]:
-    """Files each entry, with the path that it covers, under its host, or its host and port."""
+    """File each entry, with the path that it covers, under its host, or its host and port."""
     filed: dict[str, list[tuple[str, str]]] = {}
     for entry in entries:
         server, _, path = entry.strip().split("://")[-1].removeprefix("*.").partition("/")
@@ -220,5 +223,5 @@ def _is_tracking(pair: str) -> bool:
 
 
 def _decoded(text: str) -> str:
-    # An encoded slash is not a slash, and bytes that are not UTF-8 must stay distinct.
+    """Decode percent escapes. An encoded slash stays distinct from a slash, and so do bytes that are not UTF-8."""
     return unquote(re.sub("%2f", "%252F", text, flags=re.IGNORECASE), errors="backslashreplace")

@@ -1,4 +1,4 @@
-"""What the part of an address after `#` does: it chooses the content, names a place in it, or is a mere anchor.
+"""This module decides whether the part of an address after `#` chooses the content, or only names a place in it.
 
 In this file, `page` is the host and path of the address, such as `example.com/a/1`.
 """
@@ -54,22 +54,22 @@ _BLOCK_EDITOR = re.compile(
 
 
 def is_route(fragment: str) -> bool:
-    """Whether it is a path within an app, such as `#/guide` or `#!/guide`."""
+    """Return whether the fragment is a path within an app, such as `#/guide` or `#!/guide`."""
     route, _, query = fragment.partition("?")
     return route.startswith(("/", "!")) and bool(route.strip("/!") or query)
 
 
 def worth_keeping(page: str, fragment: str, is_tracking: Callable[[str], bool]) -> str:
-    """Gives a fragment that is not a route without its tracking, or nothing if it is a mere anchor."""
+    """Return a fragment without its tracking, or an empty string if it is a mere anchor. It must not be a route."""
     if _SIGN_IN_ANSWER.search(fragment):
         return ""
-    fragment = fragment.partition(":~:")[0]  # a browser's link to some of the page's text
+    fragment = fragment.partition(":~:")[0]  # What follows is a browser's link to some of the page's text.
     kept = _without(fragment, lambda piece: is_tracking(piece) or bool(_TRACKING_PAIR.fullmatch(piece)))
     return kept if _chooses(page, kept) else ""
 
 
 def content_part(page: str, fragment: str) -> str:
-    """Gives a kept fragment without the moment, page or heading at which it opens the content."""
+    """Return a kept fragment without the moment, page or heading at which it opens the content."""
     if is_route(fragment):
         return fragment
     rest = _without(fragment, lambda piece: bool(_PLACE_PAIR.fullmatch(piece)))
@@ -77,11 +77,11 @@ def content_part(page: str, fragment: str) -> str:
 
 
 def is_key(page: str, fragment: str) -> bool:
-    """Whether it holds a key that decrypts the content or gives access to it."""
+    """Return whether the fragment holds a key that decrypts the content or gives access to it."""
     pieces = re.split("[?&]", fragment)
-    return bool(_KEY_ROUTE.match(fragment) or any(map(_KEY_PAIR.fullmatch, pieces))) or (
-        not is_route(fragment) and _is_bare_key(page, pieces[0])
-    )
+    if _KEY_ROUTE.match(fragment) or any(map(_KEY_PAIR.fullmatch, pieces)):
+        return True
+    return not is_route(fragment) and _is_bare_key(page, pieces[0])
 
 
 def _without(fragment: str, is_unwanted: Callable[[str], bool]) -> str:
@@ -94,7 +94,7 @@ def _without(fragment: str, is_unwanted: Callable[[str], bool]) -> str:
 
 
 def _chooses(page: str, fragment: str) -> bool:
-    """Whether the page's script reads the fragment, so that it is more than an anchor."""
+    """Return whether the page's script reads the fragment, so that it is more than an anchor."""
     if not fragment or fragment.startswith(("/", "!")):
         return False
     has_pair = any(map(_PAIR.match, re.split("[?&]", fragment)))
@@ -106,6 +106,7 @@ def _chooses(page: str, fragment: str) -> bool:
 
 
 def _is_bare_key(page: str, text: str) -> bool:
+    """Return whether text with no name before it is a key, rather than a heading or a generated anchor."""
     if not _KEY_LETTERS.fullmatch(text) or _PAIR.match(text) or _GENERATED_ANCHOR.match(text):
         return False
     label = _LABEL.match(text)

@@ -1,4 +1,4 @@
-"""How this kbtray was installed, and so what the user must run to add what it lacks."""
+"""This module works out how kbtray was installed, and so what the user must run to add whatever it lacks."""
 
 import ctypes
 import re
@@ -17,29 +17,33 @@ _OCR = "rapidocr"
 
 
 def typed_command() -> str:
-    """What starts this kbtray, whatever the PATH."""
-    return _line(sys.executable if IS_PACKAGED else Path(sysconfig.get_path("scripts")) / "kbtray")
+    """Return the command that starts this kbtray, whatever the PATH."""
+    return _quoted(sys.executable if IS_PACKAGED else Path(sysconfig.get_path("scripts")) / "kbtray")
 
 
 def repair_advice() -> str:
+    """Return a sentence that tells the user how to mend a damaged installation."""
     if CHECKOUT:
-        return _run(_sync_command())
+        return _run_advice(_sync_command())
     if IS_PACKAGED:
         return tr("Install the kbtray app again. Your notes and settings are kept.")
     return tr("Install kbtray again, with its dependencies. Your notes and settings are kept.")
 
 
 def package_advice(*names: str) -> str:
-    """By the packages' own names, and not as kbtray's extra: an index may hold somebody else's "kbtray"."""
+    """Return a sentence that tells the user how to install these Python packages.
+
+    It names the packages themselves and not kbtray's extra, since an index may hold somebody else's "kbtray".
+    """
     if IS_PACKAGED:
         return repair_advice()
     if CHECKOUT:
-        return _run(_sync_command(with_ocr=_OCR in names))
+        return _run_advice(_sync_command(with_ocr=_OCR in names))
     if (Path(sys.prefix) / "pipx_metadata.json").exists():
-        return _run(_line("pipx", "inject", "kbtray", *names))
+        return _run_advice(_quoted("pipx", "inject", "kbtray", *names))
     if (distribution("kbtray").read_text("INSTALLER") or "").strip() == "uv":
-        return _run(_line("uv", "pip", "install", "--python", sys.executable, *names))
-    return _run(_line(sys.executable, "-m", "pip", "install", *names))
+        return _run_advice(_quoted("uv", "pip", "install", "--python", sys.executable, *names))
+    return _run_advice(_quoted(sys.executable, "-m", "pip", "install", *names))
 
 
 def ocr_advice() -> str:
@@ -47,7 +51,7 @@ def ocr_advice() -> str:
 
 
 def loading_advice() -> str:
-    """For a module or plugin that does not load: the system lacks a library, or else kbtray is damaged."""
+    """Return the cure for a module that does not load: either the system lacks a library, or kbtray is damaged."""
     missing = missing_from_linux() if sys.platform == "linux" else {}
     libraries = {name: package for name, package in missing.items() if ".so" in name}
     return system_advice(libraries) if libraries else repair_advice()
@@ -59,41 +63,44 @@ def explain(error: ImportError) -> str:
 
 
 def missing_from_python() -> list[str]:
-    """Of the packages that every system needs. Most are imported only on the day that they are used."""
-    needed = [
-        re.split(r"[^\w.-]", line)[0] for line in distribution("kbtray").requires or () if ";" not in line
-    ]
+    """Return the required packages that are not installed. Most are imported late, so they would fail only in use."""
+    requirements = distribution("kbtray").requires or ()
+    needed = [re.split(r"[^\w.-]", line)[0] for line in requirements if ";" not in line]
     return [name for name in needed if not any(Distribution.discover(name=name))]
 
 
 def missing_from_linux() -> dict[str, str]:
-    """Each library or program that is not there, with its Debian package."""
+    """Return each library or program that is not there, with its Debian package."""
     lines = (RESOURCES / "linux-packages.txt").read_text("utf-8").splitlines()
     listed = dict(line.split() for line in lines if not line.startswith("#"))
     return {name: package for name, package in listed.items() if not _is_present(name)}
 
 
 def system_advice(packages: dict[str, str]) -> str:
-    """`packages` maps a library, program or font to its Debian package."""
+    """Return a sentence on how to install libraries, programs or fonts, each given with its Debian package."""
     if shutil.which("apt-get"):
-        return _run(_line("sudo", "apt-get", "install", *dict.fromkeys(map(_apt_name, packages.values()))))
+        names = dict.fromkeys(map(_apt_name, packages.values()))
+        return _run_advice(_quoted("sudo", "apt-get", "install", *names))
     return tr("Install with your system's package manager: {names}", names=", ".join(packages))
 
 
 def _is_present(name: str) -> bool:
+    """Return whether a program is on the PATH, or a library can be found.
+
+    The loader names the file that it could not find, which may instead be one that this library needs.
+    """
     if ".so" not in name:
         return bool(shutil.which(name))
     try:
         ctypes.CDLL(name)
     except OSError as error:
-        # The loader names the file that it could not find, which may be one that this library needs.
-        # PyInstaller wraps that error in one of its own.
+        # WORKAROUND: PyInstaller wraps the loader's error in one of its own.
         return not str(error.__cause__ or error).startswith(name)
     return True
 
 
 def _apt_name(package: str) -> str:
-    """Newer releases add t64 to some names."""
+    """Return the package's name on this system. Newer releases of Debian and Ubuntu add `t64` to some names."""
     newer = subprocess.run(["apt-cache", "show", f"{package}t64"], capture_output=True)
     return f"{package}t64" if newer.stdout else package
 
@@ -101,15 +108,15 @@ def _apt_name(package: str) -> str:
 def _sync_command(*, with_ocr: bool = False) -> str:
     assert CHECKOUT
     if sys.platform == "win32":
-        return _line(
-            "uv", "sync", "--project", CHECKOUT, "--no-dev", "--inexact", *["--extra=ocr"] * with_ocr
-        )
-    return _line(CHECKOUT / "scripts/install", *["--ocr"] * with_ocr)
+        extras = ["--extra=ocr"] if with_ocr else []
+        return _quoted("uv", "sync", "--project", CHECKOUT, "--no-dev", "--inexact", *extras)
+    script = CHECKOUT / "scripts/install"
+    return _quoted(script, "--ocr") if with_ocr else _quoted(script)
 
 
-def _run(command: str) -> str:
+def _run_advice(command: str) -> str:
     return tr("Run: {command}", command=command)
 
 
-def _line(*words: str | Path) -> str:
+def _quoted(*words: str | Path) -> str:
     return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(map(str, words))

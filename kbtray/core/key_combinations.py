@@ -1,4 +1,4 @@
-"""Key combinations as users write them in the settings."""
+"""This module reads a hotkey as the user writes it in the settings, such as `Ctrl+Alt+K`."""
 
 import string
 import sys
@@ -14,18 +14,14 @@ FUNCTION_KEYS = tuple(f"F{number}" for number in range(1, 21))
 PUNCTUATION = "`-=[]\\;',./"
 KEYS = (*string.ascii_uppercase, *string.digits, *PUNCTUATION, "Space", *FUNCTION_KEYS)
 
-_NAMES = {name.lower(): name for name in (*MODIFIERS, *KEYS)} | {
-    "control": "Ctrl",
-    "option": "Alt",
-    "win": "Meta",
-    "cmd": "Meta",
-    "command": "Meta",
-    "super": "Meta",
-}
+_ALIASES = {"control": "Ctrl", "option": "Alt"} | dict.fromkeys(("win", "cmd", "command", "super"), "Meta")
+_NAMES = {name.lower(): name for name in (*MODIFIERS, *KEYS)} | _ALIASES
 
 
 @dataclass(frozen=True)
 class Keys:
+    """Keys holds one key and the modifiers that are held down with it."""
+
     modifiers: frozenset[str]
     key: str
 
@@ -34,10 +30,10 @@ class Keys:
 
 
 def parse_keys(text: str) -> Keys:
+    """Read a combination, and refuse one that is not valid or that other programs need for typing."""
     # NFKC turns the full-width plus and letters of a Chinese input method into plain ones.
-    *modifiers, key = (
-        _NAMES.get(part.strip().lower(), "") for part in unicodedata.normalize("NFKC", text).split("+")
-    )
+    parts = unicodedata.normalize("NFKC", text).split("+")
+    *modifiers, key = (_NAMES.get(part.strip().lower(), "") for part in parts)
     if key not in KEYS or not set(modifiers) <= set(MODIFIERS):
         raise KbtrayError(
             tr(

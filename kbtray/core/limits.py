@@ -1,18 +1,18 @@
-"""How large a capture may be."""
+"""This module sets how large a capture may be."""
 
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 
 MEGABYTE = 1_000_000
-LARGEST_PAGE = 20 * MEGABYTE  # after decompression; also a text file, and the text of any file
+LARGEST_PAGE = 20 * MEGABYTE  # This counts after decompression, and also limits the text of any file.
 LARGEST_FILE = 100 * MEGABYTE
-LARGEST_UNPACKED = 500 * MEGABYTE  # an Office file
+LARGEST_UNPACKED = 500 * MEGABYTE  # what an Office file may unpack to
 MOST_IMAGES = 500
 MOST_PIXELS = 100_000_000
 
 
 class LimitError(KbtrayError):
-    """Trying again would meet the same limit."""
+    """Something is larger than kbtray accepts. It is not tried again, since it would meet the same limit."""
 
 
 def check_size(size: int, most: int) -> None:

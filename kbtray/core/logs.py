@@ -1,4 +1,4 @@
-"""The log file. It never holds secrets, addresses or the text of a note."""
+"""This module sets up the log file, which never holds secrets, addresses or the text of a note."""
 
 import logging
 import traceback
@@ -10,8 +10,9 @@ FILE_NAME = "kbtray.log"
 
 
 class _WithoutMessages(logging.Formatter):
+    """This formatter leaves out an exception's message, which often quotes the data that caused it."""
+
     def formatException(self, ei: Any) -> str:
-        # An exception's message often quotes the data that caused it.
         kind, _, frames = ei
         return f"{''.join(traceback.format_tb(frames))}{kind.__name__}"
 
@@ -26,4 +27,4 @@ def start_logging(folder: Path) -> None:
     # Libraries log addresses and page text; without a handler, Python would print them.
     logging.getLogger().addHandler(logging.NullHandler())
     logging.captureWarnings(True)
-    logging.raiseExceptions = False  # a full disk is reported elsewhere
+    logging.raiseExceptions = False  # A full disk is reported to the user by whatever else meets it.

@@ -1,4 +1,4 @@
-"""Where kbtray's own files live."""
+"""This module says where kbtray's own files are, and how to start kbtray again."""
 
 import os
 import sys
@@ -15,9 +15,9 @@ RESOURCES = (CHECKOUT or _PACKAGE) / "resources"
 
 
 def own_command(*arguments: str) -> list[str]:
-    """The command line that starts this same kbtray again."""
+    """Return the command line that starts this same kbtray again."""
     if not IS_PACKAGED:
-        # -P: a folder that happens to be the current one must not supply modules.
+        # With -P, a folder that happens to be the current one cannot supply modules.
         return [sys.executable, "-P", "-m", "kbtray", *arguments]
     # The Windows tray is a program of its own, which shows its errors in a dialog. A child must not.
     program = Path(sys.executable)
@@ -26,6 +26,8 @@ def own_command(*arguments: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Folders:
+    """Folders names the places for one instance's settings, data, cache and default vault."""
+
     config: Path
     data: Path
     cache: Path
@@ -38,14 +40,15 @@ class Folders:
 
     @classmethod
     def locate(cls) -> "Folders":
+        """Return the folders under `KBTRAY_HOME` if that is set, and otherwise the system's usual ones."""
         if home := os.environ.get("KBTRAY_HOME"):
             return cls.under(Path(home).expanduser().resolve())
         system = platformdirs.PlatformDirs("kbtray", appauthor=False)
-        return cls(
-            system.user_config_path, system.user_data_path, system.user_cache_path, Path.home() / "my-kb"
-        )
+        vault = Path.home() / "my-kb"
+        return cls(system.user_config_path, system.user_data_path, system.user_cache_path, vault)
 
     def create(self) -> "Folders":
+        """Create the folders, other than the vault, so that only their owner can read them."""
         for folder in (self.config, self.data, self.cache):
             folder.mkdir(parents=True, exist_ok=True)
             folder.chmod(0o700)

@@ -1,4 +1,8 @@
-"""Links whose path says that they act on an account, or open something that is one person's alone."""
+"""This module recognises links whose path says that they act on an account, or open something personal.
+
+A "step" is an action in an account, such as signing in or unsubscribing. A "code" is text that looks drawn at
+random.
+"""
 
 import re
 
@@ -64,7 +68,7 @@ _MOST_ASKED = 5
 
 
 def is_account_step(link: LinkParts) -> bool:
-    """Whether the link signs in, resets, confirms, invites, cancels or the like, and is not an article on that."""
+    """Return whether the link signs in, resets, confirms, invites or the like, and is not an article about that."""
     asked = [value for name, value in link.parameters if name.lower() in _NAMES_A_STEP]
     places = [(word, len(link.segments)) for word in asked[:_MOST_ASKED]]
     places += [(segment, place + 1) for place, segment in enumerate(link.segments)]
@@ -78,7 +82,7 @@ def is_account_step(link: LinkParts) -> bool:
 
 
 def is_personal_page(link: LinkParts) -> bool:
-    """Whether a long code opens a booking, an order, a calendar, a feed, an API or the like."""
+    """Return whether a long code opens a booking, an order, a calendar, a feed, an API or the like."""
     if link.is_repository:
         return False
     if _is_code_alone(link):
@@ -99,15 +103,18 @@ def is_personal_page(link: LinkParts) -> bool:
 
 
 def _is_code_alone(link: LinkParts) -> bool:
-    """Whether the path is a letter and a code too long for a short link. A click tracker is judged by its redirect."""
+    """Return whether the path is only a letter and a code that is too long for a short link.
+
+    A click tracker's links look the same, but they are judged by where they redirect to.
+    """
     match = _LETTER_AND_CODE.fullmatch(link.path)
-    return bool(match and _is_long_code(match[1]) and not is_headline(match[1], 2)) and not _TRACKER.match(
-        link.host
-    )
+    if not match or _TRACKER.match(link.host):
+        return False
+    return _is_long_code(match[1]) and not is_headline(match[1], 2)
 
 
 def _is_step_at(link: LinkParts, word: str, end: int) -> bool:
-    """Judges a segment, or a parameter's value, after which the path goes on at `end`."""
+    """Return whether a segment, or a parameter's value, names a step. The rest of the path starts at segment `end`."""
     joined = "".join(words_of(word))
     if not _CODED_STEP.fullmatch(joined):
         return _mentions(_CODED_STEP, word) and _has_long_code(link, end)
@@ -121,30 +128,30 @@ def _is_step_at(link: LinkParts, word: str, end: int) -> bool:
         return True
     if not later and is_key(link.host + link.path, link.fragment):
         return True
-    return bool(_PLAIN_STEP.fullmatch(joined)) and (
-        word not in link.segments or _ends_in_step(link, earlier, later)
-    )
+    is_parameter = word not in link.segments
+    return bool(_PLAIN_STEP.fullmatch(joined)) and (is_parameter or _ends_in_step(link, earlier, later))
 
 
 def _ends_in_step(link: LinkParts, earlier: list[str], later: list[str]) -> bool:
-    """Whether only words about an account, numbers and codes lead to a step, and at most one word follows it."""
+    """Return whether only words about an account, or a long code, lead to the step, and at most one word follows."""
+    if len(later) > 1 or not all(map(str.isalnum, later)) or is_section(link.subdomain):
+        return False
     is_account_page = all(_LEADS_TO_STEP.fullmatch(segment.lower()) for segment in earlier)
-    is_last = len(later) <= 1 and all(map(str.isalnum, later))
-    return (
-        is_last and (is_account_page or any(map(_is_long_code, earlier))) and not is_section(link.subdomain)
-    )
+    return is_account_page or any(map(_is_long_code, earlier))
 
 
 def _mentions(pattern: re.Pattern[str], segment: str) -> bool:
-    """Whether one of the few words of a segment matches. Any more words make it a title."""
-    words = [
-        word for piece in re.split("[-_.]", segment) if not random_length(piece) for word in words_of(piece)
-    ]
+    """Return whether a word of a short segment matches. A segment of more than three words is taken for a title."""
+    pieces = [piece for piece in re.split("[-_.]", segment) if not random_length(piece)]
+    words = [word for piece in pieces for word in words_of(piece)]
     return len(words) <= 3 and any(len(word) <= _LONGEST_STEP and pattern.fullmatch(word) for word in words)
 
 
 def _has_long_code(link: LinkParts, start: int) -> bool:
-    """Looks along the path from `start` as far as any section of published things, and then in the parameters."""
+    """Return whether a long code is in the parameters, or in the path from segment `start` on.
+
+    The search ends at a section such as `/blog/`, since a code after that is the id of something published.
+    """
     for segment in link.segments[start:]:
         if is_section(segment) and len(segment) > 1:
             return False
@@ -156,7 +163,10 @@ def _has_long_code(link: LinkParts, start: int) -> bool:
 
 
 def _is_long_code(text: str) -> bool:
-    # A blockchain's addresses are public. Chance may spell a word in a part of a code.
+    """Return whether enough of a text looks random. A part of a code may spell a word by chance.
+
+    A blockchain's addresses, which start with `0x`, are public and do not count.
+    """
     return len(text) >= _LONG_CODE and not text.startswith("0x") and random_length(text) >= 0.75 * _LONG_CODE
 
 

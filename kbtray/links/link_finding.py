@@ -1,4 +1,4 @@
-"""Finding links in text, and telling a copied link from text that merely holds one."""
+"""This module finds links in text, and tells a copied link from text that merely holds one."""
 
 import re
 from dataclasses import dataclass
@@ -17,26 +17,30 @@ _LINK = re.compile(
 _NEXT_LINK = re.compile(r"[,;|]https?://", re.IGNORECASE)
 _TRAILING = ".,;:!?'*~([{（"
 _BRACKETS = {")": "(", "]": "[", "}": "{", "）": "（"}
-# A host, or a run of letters and digits, straight into Chinese: the sentence has gone on without a space.
+# Where letters or digits run straight into Chinese, the sentence may have gone on without a space.
 _RUN_ON = re.compile(r"(?<=[A-Za-z0-9])[\u4e00-\u9fff（]")
 _NOTHING_BUT_PUNCTUATION = re.compile(r"[\W_]*(?:\d{1,3}[.、)][\W_]*)?")
 
 
 @dataclass(frozen=True)
 class Link:
+    """A Link is an address that was copied, with whatever the words around it said."""
+
     url: str
     title: str = ""
-    own_words: str = ""  # around the link, and perhaps a person's: kept only if the user asked to save them
-    is_personal: bool = False  # it came in a text message to the user, so its note is private
+    own_words: str = (
+        ""  # A person may have written them, so they are kept only if the user asks to save them.
+    )
+    is_personal: bool = False  # It came in a text message to the user, so its note is private.
 
     def with_own_words(self) -> tuple[str, str]:
-        """The title and the remark of a link that the user asked to save."""
+        """Return the title and the remark for a link that the user asked to save."""
         title = "" if self.title else title_in_brackets(self.own_words)
         return (title, "") if title else (self.title, self.own_words)
 
 
 def find_links(text: str) -> list[str]:
-    """Each link once, in order, without the punctuation around it."""
+    """Return each link once, in order, without the punctuation around it."""
     return list(dict.fromkeys(url for url, _, _ in _spans(text)))
 
 
@@ -45,7 +49,10 @@ def without_links(text: str) -> str:
 
 
 def copied_links(text: str) -> list[Link]:
-    """The links in a copy that is links alone, or an app's share text. Anything else is private, and gives none."""
+    """Return the links of a copy that is only links, or an app's share text.
+
+    Any other copy is private, and gives none.
+    """
     if urls := _links_alone(text):
         return [Link(url) for url in urls]
     if len(text) > LONGEST_LINK or len(spans := _spans(text)) != 1:
@@ -58,7 +65,7 @@ def copied_links(text: str) -> list[Link]:
 
 
 def _links_alone(text: str) -> list[str]:
-    """Gives each link once, or none if any line holds more than links and punctuation."""
+    """Return each link once, or none if any line holds more than links and punctuation."""
     urls: list[str] = []
     for line in filter(str.strip, text.splitlines()):
         spans = _spans(line)
@@ -77,6 +84,7 @@ def _around(text: str, spans: list[tuple[str, int, int]]) -> str:
 
 
 def _spans(text: str) -> list[tuple[str, int, int]]:
+    """Return each link with its start and end in the text."""
     spans, position = [], 0
     while match := _LINK.search(text, position):
         url = _trimmed(match[0]) if len(match[0]) <= LONGEST_LINK else match[0]
@@ -87,7 +95,8 @@ def _spans(text: str) -> list[tuple[str, int, int]]:
 
 
 def _trimmed(url: str) -> str:
-    url = url.partition("](")[0]  # a Markdown link whose label is an address
+    """Cut off the punctuation, prose or next link that the pattern took in at the end of an address."""
+    url = url.partition("](")[0]  # It may be the label of a Markdown link.
     if (next_link := _NEXT_LINK.search(url)) and "?" not in url[: next_link.start()]:
         url = url[: next_link.start()]
     scheme, _, rest = url.partition("://")
@@ -98,8 +107,6 @@ def _trimmed(url: str) -> str:
         or re.search(r"(?:\.s?html?|/(?=[A-Za-z]*\d)[A-Za-z0-9]{7,})$", before)
     ):
         url = f"{scheme}://{before}"
-    while url[-1] in _TRAILING or (
-        url[-1] in _BRACKETS and url.count(url[-1]) > url.count(_BRACKETS[url[-1]])
-    ):
+    while (end := url[-1]) in _TRAILING or (end in _BRACKETS and url.count(end) > url.count(_BRACKETS[end])):
         url = url[:-1]
     return url

@@ -1,4 +1,4 @@
-"""An address taken apart for the link rule, with the signs that it leads to something published."""
+"""This module takes an address apart for the rule in `one_time.py`, and finds signs that it leads to an article."""
 
 import re
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from kbtray.core.addresses import host_of, without_tracking
 from kbtray.core.randomness import is_speakable
 from kbtray.links.nested_links import START
 
-# The sections in which sites publish things. What follows one is a title or an id, whatever its words.
+# Sites publish things in these sections. What follows one is a title or an id, whatever its words.
 _SECTION = re.compile(
     r"docs?|documentation|blogs?|wiki|questions?|tags?|tagged|topics?|articles?|posts?|[prt]|news|help|guides?"
     r"|tutorials?|reference|manual|learn(?:ing)?|developers?|library|packages?|projects?|crates?|category|archives?"
@@ -25,7 +25,7 @@ _CODE_HOSTS = re.compile(
 _CODE_HOSTS_OWN_PAGES = re.compile(
     r"-|users?|orgs|accounts?|settings|sessions?|login|logout|oauth|password\w*|invite\w*|notifications|api"
 )
-_MOST_SEGMENTS = 20  # each is compared with the others, so the middle of a longer path is left out
+_MOST_SEGMENTS = 20  # Each is compared with the others, so the middle of a longer path is left out.
 _DOI = re.compile(r"10\.\d{4,5}")
 _DOWNLOAD = re.compile(r"\.(?:mp[34]|m3u8|zip|gz|rar|7z|png|jpe?g|docx?|xlsx?|pptx?|csv|json)$")
 _SUFFIX = re.compile(r"\.[a-z]{2,6}$")
@@ -33,6 +33,8 @@ _SUFFIX = re.compile(r"\.[a-z]{2,6}$")
 
 @dataclass(frozen=True)
 class LinkParts:
+    """LinkParts holds the pieces of an address, decoded and without whatever would mislead the rule."""
+
     host: str
     path: str  # with any route from the fragment, and without any address nested in it
     segments: list[str]  # without their suffixes, and without the owner and name of a repository
@@ -46,7 +48,7 @@ class LinkParts:
 
     @cached_property
     def is_article(self) -> bool:
-        """Whether the path has a headline or a DOI in it. After a section's name, a shorter headline will do."""
+        """Return whether the path has a headline or a DOI in it. With a section's name, a shorter headline will do."""
         if _DOWNLOAD.search(self.path):
             return False
         fewest_words = 3 if any(map(is_section, self.segments)) else 4
@@ -74,11 +76,12 @@ def parts_of(url: str) -> LinkParts:
 
 
 def is_section(segment: str) -> bool:
+    """Return whether a segment names a part of a site in which things are published, such as `blog` or `docs`."""
     return bool(_SECTION.fullmatch(segment.lower()))
 
 
 def is_headline(segment: str, fewest_words: int = 4) -> bool:
-    """Whether it is words joined by hyphens, perhaps with an id among them."""
+    """Return whether a segment is words joined by hyphens, perhaps with an id among them."""
     if segment.count("-") < fewest_words - 1:
         return False
     pieces = segment.split("-")

@@ -1,4 +1,4 @@
-"""The addresses inside an address, as mail filters, click trackers and redirectors wrap them."""
+"""This module finds the addresses that mail filters, click trackers and redirectors wrap inside their own."""
 
 import base64
 import binascii
@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from kbtray.core.addresses import host_of, is_web_address
 
-# The start of an address, which may have been percent-encoded any number of times.
+# This matches the start of an address, which may have been percent-encoded any number of times.
 START = re.compile(r"https?(?::|%(?:25)*3A)(?:/|%(?:25)*2F)", re.IGNORECASE)
 # In Base64, `http` starts with the first of these, and a JSON object with the second.
 _BASE64 = re.compile(r"(?:aHR0c|eyJ)[\w+-]{16,}", re.ASCII)
@@ -18,7 +18,7 @@ _MOST_ENCODINGS = 4
 
 
 def nested_links(url: str) -> list[str]:
-    """Gives the addresses that are one level down, in the path, a parameter or the fragment."""
+    """Return the addresses that are one level down, in the path, a parameter or the fragment."""
     parts = urlsplit(url)
     found = []
     if start := START.search(parts.path):
@@ -34,6 +34,7 @@ def nested_links(url: str) -> list[str]:
 
 
 def _in_parameter(pair: str, host: str) -> str:
+    """Return the address that a `name=value` pair holds, made absolute, or an empty string if it holds none."""
     value = pair.partition("=")[2]
     if value.startswith(("http-3A_", "https-3A_")):
         return unquote(_PROOFPOINT_ESCAPE.sub(r"%\1", value).replace("_", "/"))
@@ -46,7 +47,7 @@ def _in_parameter(pair: str, host: str) -> str:
 
 
 def _decoded(text: str) -> str:
-    """Takes off the wrapper's layers of percent-encoding. Some leave `://` as it is, and encode only the query."""
+    """Take off the wrapper's layers of percent-encoding. Some leave `://` as it is, and encode only the query."""
     for _ in range(_MOST_ENCODINGS):
         if text.partition(":")[2].startswith("/") and "?" in text and "=" in text:
             break

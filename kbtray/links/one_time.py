@@ -1,7 +1,8 @@
-"""Links that must not be fetched unasked: a visit could use them up, act in the user's name, or show a secret.
+"""This module decides which links must not be fetched unasked.
 
-This is the one rule for a copied link, for each redirect after it, and for the addresses nested in them.
-It goes by the shape of an address, so it is sometimes wrong in either direction.
+A visit could use such a link up, act in the user's name, or show a secret. This is the one rule for a copied link,
+for each redirect after it, and for the addresses nested in them. It goes by the shape of an address, so it is
+sometimes wrong in either direction.
 """
 
 import re
@@ -19,7 +20,7 @@ _MOST_NESTED = 20
 
 
 def _places(*patterns: str) -> re.Pattern[str]:
-    """Makes a pattern for the start of a host and path, after any subdomain."""
+    """Make a pattern for the start of a host and path, after any subdomain."""
     return re.compile(rf"(?:[^/]*\.)??(?:{'|'.join(patterns)})")
 
 
@@ -47,12 +48,12 @@ _SESSION_IN_PATH = re.compile(r"/\((?:[A-Z]\(\w*\))*?[SF]\([\w-]{20}|^/cpsess\d{
 
 
 def is_secret(url: str) -> bool:
-    """Whether the link, or an address nested in it, is one-time, signed, personal or bears a password."""
+    """Return whether the link, or an address nested in it, is one-time, signed, personal or bears a password."""
     return any(map(_is_secret_itself, _with_nested(url)))
 
 
 def is_account_action(url: str) -> bool:
-    """Whether it leads to a sign-in, reset, invitation or other step in an account. Any such link is secret."""
+    """Return whether it leads to a sign-in, reset, invitation or other step in an account. Any such link is secret."""
     links = map(parts_of, _with_nested(url))
     return any(not _is_public(link) and _is_account_action(link) for link in links)
 

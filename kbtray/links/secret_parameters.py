@@ -1,4 +1,4 @@
-"""Parameters that carry a password, a token, a key, a session or a signature."""
+"""This module recognises the parameters that carry a password, a token, a key, a session or a signature."""
 
 import re
 
@@ -34,7 +34,7 @@ _BOOKING = re.compile(
 _SURNAME = re.compile(r"(?:last|sur|family)name|e?mail|pin")
 _USER = ("uid", "user", "userid", "username", "account", "memberid")
 _USERS_CODE = ("t", "h", "c", "hash", "check", "digest")
-_COIN = re.compile(r"[A-Z]{2,5}|0x[0-9a-fA-F]{40}")  # `token` also means a cryptocurrency
+_COIN = re.compile(r"[A-Z]{2,5}|0x[0-9a-fA-F]{40}")  # A `token` may also be a cryptocurrency.
 _SWITCH = re.compile(r"true|false|none|null|undefined|[01]")
 _EMAIL = re.compile(r"[\w.+-]+@[\w-]+\.[\w.]+")
 _PUNCTUATION = re.compile(r"[\W_]+")
@@ -48,7 +48,7 @@ _LONG_CODE = 16
 
 
 def is_public_name(name: str) -> bool:
-    # Analytics start their names with an underscore.
+    """Return whether a parameter is known to hold no secret. Analytics start their names with an underscore."""
     return name.startswith("_") or bool(_PUBLIC.fullmatch(_plain(name)))
 
 
@@ -62,7 +62,7 @@ def has_secret_parameter(link: LinkParts) -> bool:
 
 
 def _harmless_here(link: LinkParts, values: dict[str, str]) -> set[str]:
-    """Gives the names that are secret elsewhere, but have a public use in a link of this kind."""
+    """Return the names that are secret elsewhere, but have a public use in a link of this kind."""
     names = set()
     if values.get("error") == "cookies_not_supported":
         names |= {"code"}
@@ -93,15 +93,15 @@ def _is_secret(link: LinkParts, name: str, value: str) -> bool:
 
 
 def _are_secret_together(link: LinkParts, values: dict[str, str]) -> bool:
-    """Whether they make an OAuth answer, a booking with its owner's name, or a link that expires or is personal."""
+    """Return whether parameters that are harmless alone add up to a secret.
+
+    They may be an OAuth answer, a booking with its owner's name, or a code that expires or belongs to one person.
+    """
     if len(values) < 2:
         return False
-    code = values.get("code", "")
-    if (
-        code
-        and "state" in values
-        and not (code.isdigit() or len(values["state"]) == 2 or values["state"].istitle())
-    ):
+    code, state = values.get("code", ""), values.get("state", "")
+    is_place = code.isdigit() or len(state) == 2 or state.istitle()  # as in code=10001&state=NY
+    if code and state and not is_place:
         return True
     if any(map(_BOOKING.fullmatch, values)) and any(map(_SURNAME.fullmatch, values)):
         return True

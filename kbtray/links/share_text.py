@@ -1,4 +1,4 @@
-"""The words that an app puts around a link when it is shared, and the title among them."""
+"""This module reads the words that an app puts around a link when it is shared, and finds the title among them."""
 
 import re
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from kbtray.core.addresses import is_listed
 from kbtray.text.folding import one_line
 
-# Each app's names, as a pattern, and its hosts. A shortener that anyone may use, such as t.cn, is no app's host.
+# A pattern of each app's names leads to its hosts. A shortener that anyone may use, such as t.cn, is no app's host.
 _APPS = {
     "哔哩哔哩(?:_bilibili)?|bilibili": ("bilibili.com", "b23.tv", "bili2233.cn"),
     "知乎(?:专栏)?": ("zhihu.com",),
@@ -82,13 +82,20 @@ _TO_A_CUSTOMER = re.compile(
 
 @dataclass(frozen=True)
 class Shared:
+    """Shared holds what the words around a link say: the page's title, and whatever is not the app's wording."""
+
     title: str
     own_words: str
-    is_personal: bool = False  # a company's text message, whose link may lead to a bill or a test result
+    is_personal: bool = (
+        False  # It is a company's text message, whose link may lead to a bill or a test result.
+    )
 
 
 def read_share_text(before: str, url: str, after: str) -> Shared | None:
-    """Reads the words around a link. They give a title only if they are the wording of the link's own app."""
+    """Read the words around a link, and return None if they are not share text.
+
+    They give a title only if they are the wording of the link's own app.
+    """
     words = one_line(f"{before} {after}")
     if _PERSONAL_CODE.search(words):
         return None
@@ -104,13 +111,13 @@ def read_share_text(before: str, url: str, after: str) -> Shared | None:
 
 
 def title_in_brackets(words: str) -> str:
-    """The title, if the words are nothing but one in brackets."""
+    """Return the title if the words are nothing but a title in brackets, or else an empty string."""
     title = re.fullmatch(r"[【《「](.+)[】》」][\W_]*", words)
     return title[1] if title else ""
 
 
 def _is_text_message(words: str) -> bool:
-    """Whether the words are signed in brackets, as every company's text message in China must be."""
+    """Return whether the words are signed in brackets, as every company's text message in China must be."""
     if not (signature := _SIGNATURE.search(words)):
         return False
     message = words.replace(signature[0], "", 1)
