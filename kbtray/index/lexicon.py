@@ -1,4 +1,4 @@
-"""The user's dictionary and synonyms, and the words that are learned from their notes."""
+"""This module reads the user's dictionary and synonyms, and learns new Chinese words from their notes."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -33,23 +33,26 @@ _COMMENT = re.compile(
 )
 _SAMPLE_CHARACTERS, _CHARACTERS_A_NOTE = 600_000, 20_000
 _NEW_WORDS_AT_ONCE = 100
-_FEWEST_NEW_NOTES, _NEW_SHARE = 3, 0.1  # before learning again
+_FEWEST_NEW_NOTES, _NEW_SHARE = 3, 0.1  # Words are learned again once both are reached.
 
 
 class Lexicon:
+    """The Lexicon knows the words that one vault adds to jieba's dictionary, and the vault's synonyms."""
+
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
         self._synonyms: tuple[str | None, Synonyms] = (None, Synonyms())
 
     @property
     def synonyms(self) -> Synonyms:
+        """Return the user's synonyms, read again if their file has changed."""
         file = self._vault.layout.own_folder / SYNONYMS
         if (stamp := listing.stamp(file)) not in (self._synonyms[0], listing.UNAVAILABLE):
             self._synonyms = (stamp, Synonyms(_lines(file)))
         return self._synonyms[1]
 
     def file_to_edit(self, name: str) -> Path:
-        """`DICTIONARY` or `SYNONYMS`, made with a line of guidance if it is not there yet."""
+        """Return the file `DICTIONARY` or `SYNONYMS`, creating it with a line of guidance if it is not there yet."""
         self._vault.layout.check()
         if not (file := self._vault.layout.own_folder / name).exists():
             guidance = {
@@ -64,7 +67,11 @@ class Lexicon:
     def update(
         self, store: IndexStore, tokenizer: Tokenizer, stamps: Mapping[str, str], waiting: int
     ) -> bool:
-        """Bring jieba's own words up to date, before `waiting` notes are indexed. Says if more are now stale."""
+        """Bring the added words up to date, just before `waiting` notes are indexed.
+
+        Notes that hold an added or removed word would now be cut differently, so they are marked stale. Return
+        whether there were any.
+        """
         before = dict(store.db.rows("SELECT word, is_learned FROM words"))
         words = {word: True for word, is_learned in before.items() if is_learned}
         newest_id = (store.db.value("SELECT max(id) FROM docs") or 0) + waiting
@@ -87,7 +94,7 @@ class Lexicon:
         return bool(affected)
 
     def _sample(self, stamps: Mapping[str, str]) -> Iterator[str]:
-        """The newest notes."""
+        """Yield the folded prose of the newest notes, until there is enough to learn from."""
         newest = sorted(stamps.items(), key=lambda item: -listing.modified_in(item[1]))
         size = 0
         for note, _ in self._vault.read_many(newest):
@@ -97,6 +104,7 @@ class Lexicon:
 
 
 def _holders(store: IndexStore, words: Iterable[str]) -> list[int]:
+    """Return the ids of the documents that hold any of these words, however they were cut."""
     snapshot = Snapshot(store, {})
     try:
         found = snapshot.mask()

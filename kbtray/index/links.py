@@ -1,4 +1,4 @@
-"""Where Obsidian's `[[links]]` and `![[images]]` lead."""
+"""This module finds the file that one of Obsidian's `[[links]]` or `![[images]]` leads to."""
 
 import os
 import posixpath
@@ -11,7 +11,11 @@ from kbtray.vault.linked_folders import LinkedFolders
 
 
 def resolve_link(root: Path, store: IndexStore, name: str, from_path: str) -> str | None:
-    """The path in the vault for what stands between the brackets. Of several, the nearest to `from_path`."""
+    """Return the path in the vault that the text between the brackets names, or None if there is none.
+
+    It is tried as a path, as a file name, and as a title or alias. Of several files, the nearest to `from_path`
+    wins.
+    """
     target = name.partition("|")[0].partition("#")[0].strip().rstrip("\\")
     if not target:
         return from_path
@@ -22,17 +26,15 @@ def resolve_link(root: Path, store: IndexStore, name: str, from_path: str) -> st
             if _is_inside(root, path):
                 return path
     sql = "SELECT path FROM docs WHERE instr(lower('/' || path || '/'), lower(?))"
-    found = [path for (path,) in store.db.rows(sql, f"/{target.removesuffix('.md')}.md/")]
+    found = store.db.column(sql, f"/{target.removesuffix('.md')}.md/")
     if not found and posixpath.splitext(target)[1]:
         found = [path for path in _files(root) if f"/{path}".lower().endswith(f"/{target.lower()}")]
     if not found:
         sql = """SELECT path FROM docs WHERE title = ?1 COLLATE NOCASE
             OR id IN (SELECT id FROM facets WHERE name = 'alias' AND value = ?1 COLLATE NOCASE)"""
-        found = [path for (path,) in store.db.rows(sql, target)]
-    inside = (path for path in found if _is_inside(root, path))
-    return min(
-        inside, key=lambda path: (posixpath.relpath(path, folder or ".").count("/"), path), default=None
-    )
+        found = store.db.column(sql, target)
+    inside = sorted(path for path in found if _is_inside(root, path))
+    return min(inside, key=lambda path: posixpath.relpath(path, folder or ".").count("/"), default=None)
 
 
 def _is_inside(root: Path, path: str) -> bool:

@@ -1,4 +1,4 @@
-"""The passages of some notes that answer a query best."""
+"""This module picks the passages of some notes that best answer a query."""
 
 import json
 from collections.abc import Mapping
@@ -17,7 +17,10 @@ _NOTE_WEIGHT = 0.5
 def best_passages(
     snapshot: Snapshot, note_scores: Mapping[str, float], words: Mapping[str, float], answer: ModelReply
 ) -> list[Passage]:
-    """`note_scores` go by path, and `words` are folded strings with their weights."""
+    """Return a few passages of each note, the best first, scored by their words, their meaning and their note.
+
+    `note_scores` has a score for each note's path, and `words` has a weight for each folded word.
+    """
     likeness = {(doc_id, start, end): value for doc_id, value, start, end, _ in answer.likenesses.tolist()}
     sql = """SELECT id, path, title, headings, folded, text FROM docs JOIN texts USING (id)
         WHERE path IN (SELECT value FROM json_each(?))"""
@@ -25,18 +28,15 @@ def best_passages(
     found = []
     for doc_id, path, title, stored, folded, text in snapshot.db.rows(sql, json.dumps(list(note_scores))):
         headings = read_headings(stored)
-        scores = {
-            (start, end): sum(weight for word, weight in words.items() if folded.find(word, start, end) >= 0)
-            / all_words
-            + max(likeness.get((doc_id, start, end), 0), 0)
-            for start, end in passages(text, [offset for offset, _, _ in headings])
-        }
+        scores = {}
+        for start, end in passages(text, [offset for offset, _, _ in headings]):
+            present = sum(weight for word, weight in words.items() if folded.find(word, start, end) >= 0)
+            scores[start, end] = present / all_words + max(likeness.get((doc_id, start, end), 0), 0)
         ranked = sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_OF_A_NOTE]
         for start, end in ranked:
             if (start, end) == ranked[0] or scores[start, end] > _LEAST_SHARE * scores[ranked[0]]:
                 score = scores[start, end] + _NOTE_WEIGHT * note_scores[path] / best_note
                 # A passage may open with several headings, and belongs under the last.
-                found.append(
-                    Passage(path, title, heading_at(headings, end - 1), text[start:end].strip(), score)
-                )
+                heading = heading_at(headings, end - 1)
+                found.append(Passage(path, title, heading, text[start:end].strip(), score))
     return sorted(found, key=lambda passage: -passage.score)

@@ -1,4 +1,4 @@
-"""Where digests go among the results. A digest repeats the best of other notes, and would otherwise outrank them."""
+"""This module places digests among the results. A digest repeats the best of other notes, and would outrank them."""
 
 import json
 import math
@@ -23,7 +23,7 @@ def with_digests_last(
     limit: int,
     may_list: Callable[[int], bool],
 ) -> dict[int, float]:
-    """Takes the best of the scored documents, with the digests after the notes unless the query names one.
+    """Take the best of the scored documents, with the digests after the notes unless the query names one.
 
     When there are notes enough to fill the list, its last few places still go to the digests that beat them.
     """
@@ -45,7 +45,7 @@ def with_digests_last(
 
 
 def _named(snapshot: Snapshot, typed: str, notes: Iterable[int]) -> list[int]:
-    """Finds the digests whose title is the query, or else starts with a query that none of these notes holds."""
+    """Find the digests whose title is the query, or else starts with a query that none of these notes holds."""
     titles, letters = _titles(snapshot), _letters(typed)
     if whole := [number for number, title in titles.items() if letters and _letters(title) == letters]:
         return whole
@@ -54,13 +54,12 @@ def _named(snapshot: Snapshot, typed: str, notes: Iterable[int]) -> list[int]:
 
 
 def _titles(snapshot: Snapshot) -> dict[int, str]:
-    """Gives each digest's folded title, the newest first."""
+    """Return each digest's folded title, the newest first."""
     digests = np.flatnonzero(snapshot.facets.chosen(DIGESTS))
     numbers = dict(zip(snapshot.doc_ids[digests].tolist(), digests.tolist(), strict=True))
     sql = "SELECT id, title FROM docs WHERE id IN (SELECT value FROM json_each(?)) ORDER BY time DESC"
-    return {
-        numbers[doc_id]: fold(title) for doc_id, title in snapshot.db.rows(sql, json.dumps(list(numbers)))
-    }
+    rows = snapshot.db.rows(sql, json.dumps(list(numbers)))
+    return {numbers[doc_id]: fold(title) for doc_id, title in rows}
 
 
 def _letters(folded: str) -> str:

@@ -1,4 +1,4 @@
-"""Which notes the filters choose."""
+"""This module works out which documents a query's filters choose. A facet is a value to filter by, such as a tag."""
 
 import json
 from collections.abc import Sequence
@@ -16,7 +16,10 @@ _TIMES = "SELECT json_group_array(id), json_group_array(CAST(time AS INTEGER)) F
 
 
 class Facets:
-    """For one snapshot's documents. Answers are kept, since each keystroke repeats the filters."""
+    """Facets applies filters to the documents of one snapshot.
+
+    It keeps its answers, since each keystroke asks again.
+    """
 
     def __init__(self, db: Database, doc_ids: Numbers) -> None:
         self._db = db
@@ -25,7 +28,10 @@ class Facets:
         self._values: dict[str, dict[str, str]] = {}
 
     def allowed(self, filters: Sequence[Filter]) -> Numbers:
-        """A note has one site, type and status, so several of those mean any. Several tags mean all."""
+        """Return, for each document, whether it passes all the filters.
+
+        A note has one site, type and status, so any of several of those will do. Several tags must all be there.
+        """
         allowed = np.ones(len(self._doc_ids), bool)
         for one in filters:
             if one.is_negated:
@@ -38,6 +44,7 @@ class Facets:
         return allowed
 
     def chosen(self, by: Filter) -> Numbers:
+        """Return, for each document, whether it has what the filter names, even if the filter is negated."""
         if by not in self._chosen:
             if len(self._chosen) > _MOST_KEPT:
                 self._chosen.clear()
@@ -45,14 +52,15 @@ class Facets:
         return self._chosen[by]
 
     def values(self, name: str) -> dict[str, str]:
-        """Each value in use, with its folded form. The most used come first."""
+        """Return each value of this facet with its folded form, the most used first."""
         if name not in self._values:
             sql = "SELECT value FROM facets WHERE name = ? GROUP BY value ORDER BY count(*) DESC, value"
-            self._values[name] = {value: fold(value) for (value,) in self._db.rows(sql, name)}
+            self._values[name] = {value: fold(value) for value in self._db.column(sql, name)}
         return self._values[name]
 
     @cached_property
     def times(self) -> Numbers:
+        """Return each document's date as a Unix time."""
         ids, times = map(json.loads, self._db.rows(_TIMES)[0])
         by_id = np.zeros(max(self._doc_ids.max(initial=0), *ids, 0) + 1)
         by_id[ids] = times

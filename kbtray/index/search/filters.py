@@ -1,4 +1,4 @@
-"""`tag:`, `site:`, `type:`, `status:`, `before:` and `after:`."""
+"""This module reads a query's filters: `tag:`, `site:`, `type:`, `status:`, `before:` and `after:`."""
 
 import re
 from contextlib import suppress
@@ -11,22 +11,24 @@ _DATE = re.compile(r"(\d{4})(?:[-/.年]?(\d\d?)(?:[-/.月]?(\d\d?))?)?[-/.年月
 
 
 class Filter(NamedTuple):
-    name: str  # empty for one that chooses every note
+    """A Filter is one condition of a query, such as `tag:python` or `-site:zhihu.com`."""
+
+    name: str  # A filter with no name chooses every note.
     value: str  # folded
     is_negated: bool
-    time: float = 0
+    time: float = 0  # the date of `before:` or `after:`, as a Unix time
 
     def accepts(self, value: str) -> bool:
-        """Whether one of a note's folded values will do."""
-        if self.name == "tag":  # a tag covers those nested under it
+        """Return whether this folded value of a note satisfies the filter."""
+        if self.name == "tag":  # A tag covers those that are nested under it.
             return f"{value}/".startswith(f"{self.value}/")
-        if self.name == "site":  # zhihu.com covers zhuanlan.zhihu.com, and so does zhihu
+        if self.name == "site":  # Both zhihu.com and zhihu cover zhuanlan.zhihu.com.
             return f".{value}".endswith(f".{self.value}") or self.value in value.split(".")[:-1]
         return value == self.value
 
 
 def parse_filter(name: str, value: str, is_negated: bool) -> Filter | None:
-    """None if the value cannot be meant for this filter, and so is ordinary text."""
+    """Return the filter, or None if the value cannot be meant for it and so is ordinary text."""
     if name in ("before", "after"):
         if date := _DATE.fullmatch(value):
             year, month, day = map(int, date.groups("1"))

@@ -1,7 +1,7 @@
-"""One score from the words of a query and its meaning.
+"""This module combines how well a note matches a query's words, and how well its meaning, into one score.
 
-Both sides are on fixed scales, never stretched to their best result. So a side that has found nothing much adds
-nothing much, which is what lets a note in another language win, and lets a query find nothing.
+Each of the two is on a fixed scale, and is not divided by the best result of this query. So weak matches stay weak
+even when there is no better one. That lets a note in another language win, and lets a query find nothing.
 """
 
 import itertools
@@ -15,23 +15,23 @@ from kbtray.index.search.snapshot import Snapshot
 from kbtray.index.semantic.records import ModelReply
 from kbtray.index.storage.segments import Numbers
 
-_MEANING_SCALE = 1.6  # a good match by meaning then counts about as much as a good match by words
-_READ, _SEQUENCE_WEIGHT = 20, 0.1  # the best few are read, for words in the order of the query
-# A note in another language cannot have the query's words. These stand in for them:
+_MEANING_SCALE = 1.6  # With this, a good match by meaning counts about as much as a good match by words.
+_NOTES_READ, _SEQUENCE_WEIGHT = 20, 0.1  # The best few gain if they have the words in the query's order.
+# A note in another language cannot have the query's words. Its likeness and translated words count instead.
 _FOREIGN_LIKENESS, _FOREIGN_TRANSLATED = 0.75, 0.8
-# and these hold it back, the more so when a note in the query's own language fits well.
-_FOREIGN_DOUBT, _FOREIGN_RIVAL = 0.05, 0.4
+# Such a note also pays a penalty, which grows when a note in the query's own language fits well.
+_FOREIGN_PENALTY, _FOREIGN_RIVAL = 0.05, 0.4
 _LIKENESS_AWAITED = 0.5  # the most that is assumed of a note whose vectors are not made yet
-# The evidence that lists a note, with one note in the vault and for each tenfold more: the more notes, the nearer
-# the nearest by chance. The first pair is for likeness and words together, the second where words can say little.
+# A note is listed if its evidence reaches a bar. `_BAR` is for likeness and words together, and `_BAR_BY_MEANING`
+# for when words can say little. Each is the bar in a vault of one note, and its rise for each tenfold more notes.
 _BAR, _BAR_BY_MEANING = (0.35, 0.1), (0.32, 0.06)
-_NEARLY, _GUESSES = 0.8, 3  # a few that come this near the bar are listed too
+_NEARLY, _GUESSES = 0.8, 3  # A few notes that reach this share of the bar are listed too.
 _LOWEST_SHARE = 0.6
 _ENOUGH_WORDS = 0.35
 
 
 class Meaning:
-    """The model's answer, with a place for every document of the snapshot."""
+    """A Meaning holds the model's reply as arrays with a place for every document of the snapshot."""
 
     def __init__(self, snapshot: Snapshot, answer: ModelReply) -> None:
         records = answer.likenesses
@@ -45,11 +45,11 @@ class Meaning:
         self._translations = answer.translations
 
     def span(self, number: int) -> tuple[int, int]:
-        """Of the best passage. Empty if that is the title."""
+        """Return the offsets of a document's best passage. The span is empty if its title matched best."""
         return int(self._records["start"][number]), int(self._records["end"][number])
 
     def translated(self) -> Numbers:
-        """How much of the query each document has, word by word, in translation."""
+        """Return how much of the query each document has, when the query is translated word by word."""
         snapshot = self._snapshot
         total, possible = np.zeros(len(snapshot.doc_ids), np.float32), 0.0
         for terms in self._translations:
@@ -64,35 +64,40 @@ class Meaning:
 
 
 def fuse(keywords: Keywords, meaning: Meaning, weight: float, is_chinese: bool) -> tuple[Numbers, Numbers]:
-    """Each document's score, and whether there is reason enough to list it."""
+    """Return each document's score, and whether there is reason enough to list it. `weight` is the words' share."""
     words = keywords.coverage()
     likeness = np.where(meaning.is_known, meaning.likeness, np.minimum(words, _LIKENESS_AWAITED))
     evidence = words + likeness
     has_words = keywords.in_other_words | (keywords.has_word & (~meaning.is_known | (words >= _ENOUGH_WORDS)))
     if (is_foreign := meaning.is_known & (meaning.is_chinese != is_chinese)).any():
         translated = meaning.translated() * is_foreign
-        doubt = _FOREIGN_DOUBT + _FOREIGN_RIVAL * words[~is_foreign].max(initial=0)
-        words = words + is_foreign * (_FOREIGN_LIKENESS * likeness + _FOREIGN_TRANSLATED * translated - doubt)
+        penalty = _FOREIGN_PENALTY + _FOREIGN_RIVAL * words[~is_foreign].max(initial=0)
+        stand_in = _FOREIGN_LIKENESS * likeness + _FOREIGN_TRANSLATED * translated - penalty
+        words = words + is_foreign * stand_in
         evidence += translated / 2
     scores = weight * words + (1 - weight) * _MEANING_SCALE * likeness
-    for number in list(itertools.islice(descending(scores, keywords.has_word), _READ)):
+    for number in list(itertools.islice(descending(scores, keywords.has_word), _NOTES_READ)):
         scores[number] += weight * _SEQUENCE_WEIGHT * keywords.in_sequence(number)
     bar = np.where(is_foreign, _bar(_BAR_BY_MEANING, len(scores)), _bar(_BAR, len(scores)))
     return scores, has_words | _reaching(evidence * meaning.is_known, bar)
 
 
 def near_enough(meaning: Meaning) -> Numbers:
-    """Whether each document is worth listing for its meaning alone."""
+    """Return whether each document is worth listing for its meaning alone."""
     return _reaching(meaning.likeness, _bar(_BAR_BY_MEANING, len(meaning.likeness)))
 
 
 def _bar(line: tuple[float, float], notes: int) -> float:
+    """Return the bar for a vault of this size. The more notes there are, the nearer the nearest is by chance."""
     return line[0] + line[1] * math.log10(max(notes, 1))
 
 
 def _reaching(evidence: Numbers, bar: Numbers | float) -> Numbers:
+    """Return a mask of the documents whose evidence reaches the bar, with a few that nearly do.
+
+    A note well over the bar shows that the vault has this subject, so others may then fall short of it by as much.
+    """
     shares = evidence / bar
-    # As far as the best note is over the bar, others may be under it: the vault does have this subject.
     listed: Numbers = (shares >= np.clip(2 - shares.max(initial=0), _LOWEST_SHARE, 1)) & (evidence >= _BAR[0])
     listed[list(itertools.islice(descending(shares, shares >= _NEARLY), _GUESSES))] = True
     return listed

@@ -1,4 +1,4 @@
-"""From scored documents to what the user is shown."""
+"""This module turns documents into the hits that the user is shown, each with its snippet."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,7 @@ def describe(
     words: Sequence[str],
     spans: Mapping[int, tuple[int, int]],
 ) -> list[Hit]:
-    """`spans` gives the passage of a document that is nearest in meaning."""
+    """Return a hit for each scored document. `spans` has each document's passage that is nearest in meaning."""
     sql = f"""SELECT id, {_COLUMNS}, headings, folded, text FROM docs JOIN texts USING (id)
         WHERE id IN (SELECT value FROM json_each(?))"""
     doc_ids = snapshot.doc_ids[list(scores)].tolist()
@@ -28,14 +28,13 @@ def describe(
         _, path, title, kind, status, source, time, headings, folded, text = rows[doc_id]
         offset = snippets.best_offset(folded, phrases, words, spans.get(number, (0, 0)))
         heading = snippets.heading_at(snippets.read_headings(headings), offset)
-        found.append(
-            Hit(path, title, kind, status, source, time, score, heading, *snippets.excerpt(text, offset))
-        )
+        snippet, opening = snippets.excerpt(text, offset)
+        found.append(Hit(path, title, kind, status, source, time, score, heading, snippet, opening))
     return found
 
 
 def listed(db: Database, clause: str, value: object) -> list[Hit]:
-    """The notes that a clause of SQL picks, each with its opening."""
+    """Return the notes that a clause of SQL picks, each with its opening as its snippet."""
     sql = f"""SELECT {_COLUMNS}, substr(text, 1, {snippets.LENGTH + 1}) FROM docs JOIN texts USING (id) {clause}"""
     return [
         Hit(path, title, kind, status, source, time, snippet=snippets.excerpt(text, 0)[0])

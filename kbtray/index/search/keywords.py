@@ -1,4 +1,4 @@
-"""What the words of a query find, and how well."""
+"""This module scores documents by a query's words, and by their synonyms, completions and pinyin."""
 
 from functools import cached_property
 
@@ -23,7 +23,7 @@ _RUN = 3
 
 
 class Keywords:
-    """Each array has a place for every document of the snapshot."""
+    """Keywords holds what one query's words have found, as arrays with a place for every document of the snapshot."""
 
     def __init__(self, snapshot: Snapshot, query: Query, tokenizer: Tokenizer, synonyms: Synonyms) -> None:
         self._snapshot = snapshot
@@ -32,39 +32,41 @@ class Keywords:
         self.weights, self.words = self._terms(query.text)
         self._as_typed = snapshot.scores(self.weights)
         self.scores = self._as_typed.copy()
-        self.has_word = snapshot.mask()  # beside real words, a stray character is no reason to list a note
-        self.in_other_words = snapshot.mask()  # has a synonym, or what some pinyin spells
-        self.by_sound = snapshot.mask()  # has what the whole query spells
+        self.has_word = snapshot.mask()  # A single character of a longer word does not count.
+        self.in_other_words = snapshot.mask()  # It has a synonym, or what some pinyin spells.
+        self.by_sound = snapshot.mask()  # It has what the whole query spells as pinyin.
         self.shown: dict[str, int] = {}  # what to highlight, with the number of notes that have it
         for word, terms in self.words.items():
             self._accept(word, *terms)
         for other in synonyms.alternatives(self.folded):
             self._add_synonym(other)
         last = self.folded.rpartition(" ")[2]
-        if query.is_unfinished and (unfinished := names(last, last)[-1:]):
-            self._add_completions(unfinished[0].written if last.endswith(unfinished[0].written) else "")
+        if query.is_unfinished and (typed := names(last, last)) and last.endswith(typed[-1].written):
+            self._add_completions(typed[-1].written)
         if not query.phrases:
             self._add_pinyin()
-        for piece in self.folded.split():  # a fragment that is no word may still be there
+        for piece in self.folded.split():  # A fragment that is no word may still be there to highlight.
             if piece not in stop_words():
                 self.shown.setdefault(piece, snapshot.count)
 
     def coverage(self) -> Numbers:
-        """About 1 for a document that has the whole query: BM25 and the mere presence of terms, in equal parts."""
+        """Return how much of the query each document has, with about 1 for all of it.
+
+        BM25 and the mere presence of the terms count in equal parts.
+        """
         snapshot, total, possible = self._snapshot, np.zeros_like(self.scores), 0.0
         for term, weight in self.weights.items():
             numbers, scores = snapshot.scored(term)
             worth = weight * snapshot.surprise(len(numbers))
-            np.add.at(
-                total, numbers, np.float32(worth) + scores * np.float32(worth / snapshot.rarity(len(numbers)))
-            )
+            scale = np.float32(worth / snapshot.rarity(len(numbers)))
+            np.add.at(total, numbers, np.float32(worth) + scores * scale)
             possible += worth
         indirect = self.scores - self._as_typed  # completions, synonyms and pinyin
         coverage: Numbers = (total + indirect) / (2 * possible or 1)
         return coverage
 
     def in_sequence(self, number: int) -> float:
-        """The share of the query's runs of three characters that a document has."""
+        """Return the share of the query's runs of three characters that a document has."""
         if not self._runs:
             return 0
         text = self._snapshot.texts(number)[0]
@@ -76,30 +78,37 @@ class Keywords:
         return [run for run in runs if all(self.weights.get(character) == 1 for character in run)]
 
     def _terms(self, text: str) -> tuple[dict[str, float], dict[str, list[tuple[str, ...]]]]:
-        """The weight of each term, and for each telling word the sets of terms that stand for it."""
+        """Return the weight of each term, and for each word the sets of terms that stand for it.
+
+        Stop words are left out of the second, unless the text has no other words.
+        """
         folded = fold(text)
         chinese = [word for cut in self._tokenizer.chinese_words(folded) for word in self._as_indexed(cut)]
         weights = {term: _weight(term) for term in characters(folded) + chinese}
         # The characters of 什么 say as little as the word does.
-        idle = {character for word in chinese if word in stop_words() for character in word}
-        idle -= {character for word in chinese if word not in stop_words() for character in word}
-        weights |= dict.fromkeys(idle, _STOP_WORD_WEIGHT)
+        in_stop_words = {character for word in chinese if word in stop_words() for character in word}
+        in_stop_words -= {character for word in chinese if word not in stop_words() for character in word}
+        weights |= dict.fromkeys(in_stop_words, _STOP_WORD_WEIGHT)
         words: dict[str, list[tuple[str, ...]]] = {word: [(word,)] for word in chinese}
         words |= {piece: [(piece,)] for piece in folded.split() if piece in weights}
         for name in names(text, folded):
             weights |= dict.fromkeys([*name.parts, name.whole], _weight(name.written))
-            words[name.written] = [(name.whole,), *[name.parts] * (len(name.parts) > 1)]
-        telling = {word: terms for word, terms in words.items() if word not in stop_words()}
-        return weights, telling or words
+            words[name.written] = [(name.whole,), name.parts] if len(name.parts) > 1 else [(name.whole,)]
+        content_words = {word: terms for word, terms in words.items() if word not in stop_words()}
+        return weights, content_words or words
 
     def _as_indexed(self, word: str) -> list[str]:
-        """jieba guesses at names, and may guess 王沈是 in a query but 王沈 in the note."""
+        """Return the word, or its parts if only they are indexed.
+
+        jieba may cut 王沈是 in a query but 王沈 in the note.
+        """
         if len(word) < 3 or len(self._snapshot.scored(word)[0]) or self._tokenizer.commonness(word):
             return [word]
         shorter = dict.fromkeys([word[:-1], word[1:], word[:2], word[-2:]])
         return [part for part in shorter if len(self._snapshot.scored(part)[0])] or [word]
 
     def _accept(self, word: str, *term_sets: tuple[str, ...]) -> Numbers:
+        """Mark the documents that have all the terms of any one set as having this word, and return them."""
         found = self._snapshot.mask()
         for terms in term_sets:
             found |= self._snapshot.with_term(*terms)
@@ -110,21 +119,20 @@ class Keywords:
         return found
 
     def _add_synonym(self, other: str) -> None:
+        """Score the documents that have all of a synonym, so that 语言 alone does not count as 大语言模型."""
         weights, words = self._terms(other)
-        # All of it must be there: 大语言模型 is not found by 语言.
         terms = (*characters(fold(other)), *(term_sets[0][0] for term_sets in words.values()))
         if terms:
-            new = {
-                term: weight * _SYNONYM_WEIGHT for term, weight in weights.items() if term not in self.weights
-            }
-            # Scaled so that a long synonym does not outweigh the word that was typed.
+            new = {term: weights[term] * _SYNONYM_WEIGHT for term in weights if term not in self.weights}
+            # The scores are scaled so that a long synonym does not outweigh the word that was typed.
             share = min(len(self.weights) / len(weights), 1)
             self.in_other_words |= (found := self._accept(fold(other), terms))
             self.scores += self._snapshot.scores(new) * share * found
 
     def _add_completions(self, prefix: str) -> None:
+        """Score the words that start with the prefix. However rare one is, it counts for less than the word itself."""
         best = np.zeros_like(self.scores)
-        for term in self._snapshot.completions(prefix, _COMPLETIONS) if prefix else ():
+        for term in self._snapshot.completions(prefix, _COMPLETIONS):
             numbers, scores = self._snapshot.scored(term)
             best[numbers] = np.maximum(best[numbers], scores)
         if best.any():
@@ -132,7 +140,6 @@ class Keywords:
             self.shown.setdefault(prefix, int(np.count_nonzero(best)))
             self.has_word |= best > 0
             best[numbers] = 0
-            # However rare a completion is, it counts for less than the word itself.
             self.scores += np.minimum(best * _COMPLETION_WEIGHT, scores.min(initial=np.inf) * 0.9)
 
     def _add_pinyin(self) -> None:
@@ -140,7 +147,7 @@ class Keywords:
         if could_be_pinyin(whole := "'".join(pieces)):
             self.by_sound = self._add_sound(whole)
         if len(pieces) > 1 and not self.by_sound.any():
-            # Among other words, only those that no note has as they are spelled.
+            # Among other words, a word is tried as pinyin only if no note has it as it is spelled.
             unknown = [word for word in self.words if could_be_pinyin(word) and word not in self.shown]
             for word in unknown[:_MOST_PINYIN_WORDS]:
                 self._add_sound(word)

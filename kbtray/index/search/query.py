@@ -1,4 +1,4 @@
-"""The syntax of a query. Any text at all is valid: what is no operator is a word."""
+"""This module parses a query. Any text at all is valid, since whatever is no operator is a word."""
 
 import re
 from dataclasses import dataclass, field
@@ -19,13 +19,15 @@ _TOKEN = re.compile(
 
 @dataclass
 class Query:
+    """A Query is what the user typed, sorted into words, quoted phrases, exclusions and filters."""
+
     text: str = ""  # the words and phrases as they were written, less the operators
     phrases: list[str] = field(default_factory=list)  # folded, like all below
     excluded: list[str] = field(default_factory=list)
     filters: list[Filter] = field(default_factory=list)
-    # The whole query, if it has both words and operators: `rm -rf` and `type:string` may be fragments of a note.
+    # This is the whole query if it has operators, since `rm -rf` and `type:string` may be fragments of a note.
     literal: str = ""
-    is_unfinished: bool = False  # its last word may be the start of a longer one
+    is_unfinished: bool = False  # Its last word may be the start of a longer one.
 
     @classmethod
     def parse(cls, typed: str) -> "Query":
@@ -39,7 +41,7 @@ class Query:
             value = single_spaced(token[group])
             has_stray_quote |= any(mark in value for mark in _OPENING) if group == "plain" else not value
             if token["filter"] and not value:
-                query.filters.append(Filter("", "", False))  # the value is about to be typed
+                query.filters.append(Filter("", "", False))  # The value is about to be typed.
             elif token["filter"] and (found := parse_filter(token["filter"], value, bool(token["negated"]))):
                 query.filters.append(found)
             elif token["filter"]:
@@ -48,7 +50,8 @@ class Query:
                 query.excluded.append(value)
             elif value.strip():
                 pieces.append(written[token.start(group) : token.end(group)])
-                query.phrases += [value] * (group == "quoted")
+                if group == "quoted":
+                    query.phrases.append(value)
                 query.is_unfinished = token.end(group) == len(folded) and not typed[-1].isspace()
         if has_stray_quote and len(folded) > 2 and folded[0] in _OPENING and folded[-1] in _CLOSING:
             return cls(one_line(written[1:-1]), [single_spaced(folded[1:-1])])

@@ -1,4 +1,4 @@
-"""Keeps a snapshot of the index current, for any thread."""
+"""This module keeps a snapshot of the index current, and lets one thread at a time read it."""
 
 import logging
 import threading
@@ -20,11 +20,15 @@ T = TypeVar("T")
 
 
 class IndexDamagedError(KbtrayError):
+    """The index could not be read, and a rebuild has been asked for."""
+
     def __init__(self) -> None:
         super().__init__(tr("The index was damaged, and is being rebuilt."))
 
 
 class IndexReader:
+    """An IndexReader takes a new snapshot whenever the index has changed, and recovers when it cannot be read."""
+
     def __init__(self, store: IndexStore, tokenizer: Tokenizer) -> None:
         self._store = store
         self._tokenizer = tokenizer
@@ -34,7 +38,7 @@ class IndexReader:
         self._was_tended = False
 
     def read(self, question: Callable[[Snapshot], T]) -> T:
-        """Put a question to the index as it is now."""
+        """Call `question` with a snapshot of the index as it is now, and return its answer."""
         with self._lock:
             try:
                 return self._read(question)
@@ -52,9 +56,9 @@ class IndexReader:
                 return self._read(question)
 
     def rest(self) -> None:
-        """Let go of the kept scores and pages, and of segments that have been merged away."""
+        """Free the cached scores and pages, and close the segments that have been merged away."""
         if self._snapshot:
-            with suppress(KbtrayError):  # the next search reports it
+            with suppress(KbtrayError):  # The next search will report it.
                 self.read(Snapshot.forget_scores)
                 self._store.db.rest()
 
@@ -63,7 +67,7 @@ class IndexReader:
             generation = self._store.db.value("SELECT generation FROM state")
             was_tended, self._was_tended = self._was_tended, self._store.is_tended
             if self._snapshot is None or generation != self._generation:
-                if not self._was_tended:  # nobody else may have noticed that the cache is gone
+                if not self._was_tended:  # Perhaps nobody else has noticed that the old file is gone.
                     self._store.events.publish(StoreReset())
                     if was_tended:
                         raise IndexDamagedError

@@ -1,4 +1,4 @@
-"""Answering queries. The model is always asked outside the reader's lock, so it never holds up a keyword query."""
+"""This module answers queries, by keywords, by meaning or by both."""
 
 import itertools
 from collections.abc import Callable
@@ -32,6 +32,11 @@ _MOST_TRANSLATED = 12
 
 
 class Searcher:
+    """The Searcher is what the popup, the commands and the MCP server put their queries to.
+
+    It always asks the model outside the reader's lock, so that a slow model never holds up a keyword query.
+    """
+
     def __init__(
         self,
         store: IndexStore,
@@ -63,14 +68,14 @@ class Searcher:
             self._model.wake()
 
     def search(self, text: str, limit: int = 20, mode: str = HYBRID) -> Results:
+        """Return the best notes for a query. If the model fails, a hybrid search goes by keywords and says why."""
         query, answer, problem = Query.parse(text), None, ""
         if mode == SEMANTIC and not self.has_model:
             raise KbtrayError(tr("Search by meaning needs the model. Run `kbtray model install`."))
-        if query.text and (
-            mode == SEMANTIC or (mode == HYBRID and self._keyword_weight() < 1 and self.has_model)
-        ):
+        is_hybrid = mode == HYBRID and self._keyword_weight() < 1
+        if query.text and (mode == SEMANTIC or (is_hybrid and self.has_model)):
             try:
-                answer = self._model.ask(self._question(query))
+                answer = self._model.ask(self._request_for(query))
             except KbtrayError as error:
                 if mode == SEMANTIC:
                     raise
@@ -78,20 +83,18 @@ class Searcher:
         return self.read(lambda snapshot: self._results(snapshot, query, limit, mode, answer, problem))
 
     def passages(self, text: str, limit: int) -> list[Passage]:
-        """The best whole passages of the notes that a hybrid search finds."""
+        """Return the best whole passages of the notes that a hybrid search finds."""
         results, query, answer = self.search(text, limit), Query.parse(text), ModelReply()
         scores = {hit.path: hit.score for hit in results.hits}
         if scores and self.has_model and not results.problem:
             doc_ids = [self.db.value("SELECT id FROM docs WHERE path = ?", path) or 0 for path in scores]
-            answer = self._model.ask(
-                ModelRequest(self._lexicon.synonyms.normalise(query.text), passages_of=doc_ids)
-            )
+            wording = self._lexicon.synonyms.normalise(query.text)
+            answer = self._model.ask(ModelRequest(wording, passages_of=doc_ids))
 
         def choose(snapshot: Snapshot) -> list[Passage]:
             words = Keywords(snapshot, query, self._tokenizer, self._lexicon.synonyms).shown
-            return best_passages(
-                snapshot, scores, {word: snapshot.rarity(n) for word, n in words.items()}, answer
-            )
+            weights = {word: snapshot.rarity(holders) for word, holders in words.items()}
+            return best_passages(snapshot, scores, weights, answer)
 
         return self.read(choose)[:limit]
 
@@ -102,7 +105,7 @@ class Searcher:
         return next(iter(hits.listed(self.db, "WHERE path = ?", path)), None)
 
     def related(self, path: str, limit: int = 5) -> list[Hit]:
-        """By their words, and by meaning too once the note has its vectors."""
+        """Return the notes that are most like this one: by their words, and by meaning once it has its vectors."""
         sql = """SELECT id, title, text, id IN (SELECT id FROM meanings)
             FROM docs JOIN texts USING (id) WHERE path = ? AND status = ''"""
         if not (rows := self.db.rows(sql, path)):
@@ -110,14 +113,13 @@ class Searcher:
         doc_id, title, text, has_vectors = rows[0]
         answer = ModelReply()
         if has_vectors and self.has_model:
-            with suppress(KbtrayError):  # a search says what is wrong with the model
+            with suppress(KbtrayError):  # The next search will say what is wrong with the model.
                 answer = self._model.ask(ModelRequest(like_note=doc_id))
 
         def choose(snapshot: Snapshot) -> list[Hit]:
             shared = related.shared_words(snapshot, self._tokenizer, title, text)
-            scores = related.relatedness(
-                shared, fusion.Meaning(snapshot, answer), is_chinese(title + text[: related.ENOUGH_TEXT])
-            )
+            in_chinese = is_chinese(title + text[: related.ENOUGH_TEXT])
+            scores = related.relatedness(shared, fusion.Meaning(snapshot, answer), in_chinese)
             among = (scores > 0) & (snapshot.doc_ids != doc_id) & ~snapshot.facets.chosen(IN_REVIEW)
             among &= ~snapshot.facets.chosen(DIGESTS)  # They quote other notes, and so resemble them.
             best = itertools.islice(descending(scores, among), limit)
@@ -126,7 +128,7 @@ class Searcher:
         return self.read(choose)
 
     def filter_values(self, name: str, prefix: str = "") -> list[str]:
-        """What may follow `tag:`, `site:`, `type:` or `status:`: those that start so, then those that hold it."""
+        """Return completions for `tag:`, `site:`, `type:` or `status:`. Those that start with the prefix come first."""
         values = self.read(lambda snapshot: snapshot.facets.values(name))
         if name == "status":
             values = values | {status: status for status in STATUSES}
@@ -134,11 +136,11 @@ class Searcher:
         fitting = [value for value, folded in values.items() if prefix in folded]
         return sorted(fitting, key=lambda value: not values[value].startswith(prefix))[:_MOST_VALUES]
 
-    def _question(self, query: Query) -> ModelRequest:
-        self._model.wake()  # it can load while jieba does
+    def _request_for(self, query: Query) -> ModelRequest:
+        self._model.wake()  # The model can load while jieba does.
         words = dict.fromkeys(self._tokenizer.words(fold(query.text)))
-        telling = [word for word in words if word not in stop_words() and not word.isdigit()]
-        return ModelRequest(self._lexicon.synonyms.normalise(query.text), telling[:_MOST_TRANSLATED])
+        content_words = [word for word in words if word not in stop_words() and not word.isdigit()]
+        return ModelRequest(self._lexicon.synonyms.normalise(query.text), content_words[:_MOST_TRANSLATED])
 
     def _results(
         self, snapshot: Snapshot, query: Query, limit: int, mode: str, answer: ModelReply | None, problem: str
@@ -153,9 +155,8 @@ class Searcher:
             if mode == SEMANTIC:
                 best = selection.best_of(meaning.likeness, fusion.near_enough(meaning), limit)
             else:
-                scores, worth_listing = fusion.fuse(
-                    keywords, meaning, self._keyword_weight(), is_chinese(query.text)
-                )
+                weight = self._keyword_weight()
+                scores, worth_listing = fusion.fuse(keywords, meaning, weight, is_chinese(query.text))
                 best = selection.best(scores, limit, worth_listing)
             spans = {number: meaning.span(number) for number in best}
         phrases = list(filter(None, dict.fromkeys([query.literal, keywords.folded, *query.phrases])))

@@ -1,4 +1,7 @@
-"""Which notes are listed, and in which order. Cheap tests narrow the notes down, and their texts decide."""
+"""This module decides which notes are listed, and in which order.
+
+Cheap tests on arrays narrow the notes down. Their texts are then read, the best first, until the list is full.
+"""
 
 import itertools
 import re
@@ -28,21 +31,25 @@ Test = Callable[[int], bool]
 
 
 class ResultSelection:
-    """Notes come in three ranks: those with the query as typed, those with each piece of it, and those with some."""
+    """A ResultSelection lists one query's notes by rank, and within a rank by score.
+
+    - Rank 3 has the whole query with its operators as plain text, such as `rm -rf`.
+    - Rank 2 has the query's words as they were typed, or what they spell as pinyin.
+    - Rank 1 has each piece of the query somewhere.
+    - Rank 0 has some of its words.
+    """
 
     def __init__(self, snapshot: Snapshot, query: Query, keywords: Keywords) -> None:
         self._snapshot = snapshot
         self._query = query
         self._keywords = keywords
-        self._read: tuple[int, tuple[str, str]] = (-1, ("", ""))
+        self._last_read: tuple[int, tuple[str, str]] = (-1, ("", ""))
         self._loose_checks = 0
-        self.loose_matches: list[
-            str
-        ] = []  # to highlight: runs that have the query's characters, but no word of it
+        self.loose_matches: list[str] = []  # text to highlight that has the query's characters, but no word
         self._allowed = snapshot.alive & snapshot.facets.allowed(query.filters)
         self._unwanted: list[tuple[str, Numbers]] = []
         for word in query.excluded:
-            if word.isascii() and word.isalnum():  # -art does not rule out "start"
+            if word.isascii() and word.isalnum():  # -art must not rule out "start".
                 self._allowed &= ~snapshot.with_term(stem(word))
             else:
                 self._unwanted.append((word, snapshot.may_hold(word)))
@@ -52,17 +59,21 @@ class ResultSelection:
         self._hidden = snapshot.mask() if asks_for_review else snapshot.facets.chosen(IN_REVIEW)
 
     def best(self, scores: Numbers, limit: int, lowest_rank: Numbers | None = None) -> dict[int, float]:
-        """Documents with their scores, raised by rank. `lowest_rank` marks those to list in place of some words."""
+        """Return the best documents with their scores, which are raised so that they follow the ranks.
+
+        If `lowest_rank` is given, it marks the documents of rank 0, in place of those that have some of the words.
+        """
         step = max(float(scores.max(initial=0) - scores.min(initial=0)), 1)
         found = self._matches(scores, ~self._hidden, lowest_rank)
         return self._first(((number, float(scores[number]) + rank * step) for number, rank in found), limit)
 
     def best_of(self, scores: Numbers, among: Numbers, limit: int) -> dict[int, float]:
-        """By these scores alone, whatever words the documents have."""
+        """Return the best documents by these scores alone, whatever words they have."""
         found = filter(self._admits, descending(scores, among & self._allowed & ~self._hidden))
         return self._first(((number, float(scores[number])) for number in found), limit)
 
     def count_in_review(self, most: int) -> int:
+        """Count the matching notes that are hidden because they are in review, up to `most`."""
         if not self._hidden.any():
             return 0
         return len(list(itertools.islice(self._matches(self._keywords.scores, self._hidden, None), most)))
@@ -76,7 +87,7 @@ class ResultSelection:
         return bool(self._allowed[number] and not self._hidden[number]) and self._admits(number)
 
     def _admits(self, number: int) -> bool:
-        """Whether a listable note has the quoted phrases, and nothing that is excluded."""
+        """Return whether a document has the quoted phrases, and nothing that is excluded."""
         return self._holds(number, self._query.phrases) and not any(
             maybe[number] and self._holds(number, [word]) for word, maybe in self._unwanted
         )
@@ -84,6 +95,7 @@ class ResultSelection:
     def _matches(
         self, scores: Numbers, among: Numbers, lowest_rank: Numbers | None
     ) -> Iterator[tuple[int, int]]:
+        """Yield each matching document once, with its rank, in the order of the list."""
         left = among.copy()
         self._loose_checks = 0
         for rank, candidates, test in self._ranks(lowest_rank):
@@ -93,6 +105,7 @@ class ResultSelection:
                     yield number, rank
 
     def _ranks(self, lowest_rank: Numbers | None) -> Iterator[tuple[int, Numbers, Test]]:
+        """Yield each rank, with a mask of the documents that may be in it and a test that reads one to be sure."""
         query, keywords, snapshot, allowed = self._query, self._keywords, self._snapshot, self._allowed
         if query.literal:
             yield 3, snapshot.may_hold(query.literal), lambda number: self._holds(number, [query.literal])
@@ -100,51 +113,52 @@ class ResultSelection:
             if query.filters or query.excluded:
                 yield 0, allowed, self._admits
             return
-        sounds = keywords.by_sound
-        yield (
-            2,
-            allowed & (sounds | snapshot.may_hold(typed)),
-            lambda number: (sounds[number] or self._holds(number, [typed])) and self._admits(number),
-        )
-        pieces = typed.split()
+        sounds, pieces = keywords.by_sound, typed.split()
+
+        def has_it_as_typed(number: int) -> bool:
+            return (sounds[number] or self._holds(number, [typed])) and self._admits(number)
+
+        yield 2, allowed & (sounds | snapshot.may_hold(typed)), has_it_as_typed
         if 1 < len(pieces) <= _MOST_PIECES:
-            # A word counts in any inflection, and anything else as a fragment.
-            known = {piece: snapshot.with_term(stem(piece)) for piece in pieces}
-            possible = [
-                has if piece.isascii() and has.any() else has | snapshot.may_hold(piece)
-                for piece, has in known.items()
-            ]
-            yield (
-                1,
-                allowed & np.all(possible, axis=0),
-                lambda number: (
-                    self._holds(number, [piece for piece in pieces if not known[piece][number]])
-                    and self._admits(number)
-                ),
-            )
+            yield 1, *self._with_each_piece(pieces)
         if query.phrases:
             yield 0, allowed, self._admits
-            return
-        if lowest_rank is not None:
+        elif lowest_rank is not None:
             yield 0, allowed & lowest_rank, self._admits
-            return
-        wanted = [
-            character for character in dict.fromkeys(characters(typed)) if character not in stop_words()
+        else:
+            yield 0, *self._with_some_words()
+
+    def _with_each_piece(self, pieces: list[str]) -> tuple[Numbers, Test]:
+        """Return rank 1. A word counts in any inflection, and any other piece as a fragment."""
+        known = {piece: self._snapshot.with_term(stem(piece)) for piece in pieces}
+        possible = [
+            has if piece.isascii() and has.any() else has | self._snapshot.may_hold(piece)
+            for piece, has in known.items()
         ]
+
+        def test(number: int) -> bool:
+            fragments = [piece for piece in pieces if not known[piece][number]]
+            return self._holds(number, fragments) and self._admits(number)
+
+        return self._allowed & np.all(possible, axis=0), test
+
+    def _with_some_words(self) -> tuple[Numbers, Test]:
+        """Return rank 0: the documents with a word of the query, or with all its characters close together."""
+        snapshot, has_word = self._snapshot, self._keywords.has_word
+        typed = dict.fromkeys(characters(self._keywords.folded))
+        wanted = [character for character in typed if character not in stop_words()]
         has_all = snapshot.with_term(*wanted) if 1 < len(wanted) <= _MOST_PIECES else snapshot.mask()
-        yield (
-            0,
-            allowed & (keywords.has_word | has_all),
-            lambda number: (
-                (keywords.has_word[number] or self._has_together(number, wanted)) and self._admits(number)
-            ),
-        )
+
+        def test(number: int) -> bool:
+            return (has_word[number] or self._has_together(number, wanted)) and self._admits(number)
+
+        return self._allowed & (has_word | has_all), test
 
     def _holds(self, number: int, fragments: Sequence[str]) -> bool:
         return all(holds(fragment, *self._texts(number)) for fragment in fragments)
 
     def _has_together(self, number: int, wanted: Sequence[str]) -> bool:
-        """白猫 finds 白色的猫, but not a note that has the two characters far apart or in different clauses."""
+        """Return whether the characters stand close together in one clause, so that 白猫 finds 白色的猫."""
         self._loose_checks += 1
         if self._loose_checks > _MOST_LOOSE_CHECKS:
             return False
@@ -158,13 +172,13 @@ class ResultSelection:
         return False
 
     def _texts(self, number: int) -> tuple[str, str]:
-        if self._read[0] != number:
-            self._read = (number, self._snapshot.texts(number))
-        return self._read[1]
+        if self._last_read[0] != number:
+            self._last_read = (number, self._snapshot.texts(number))
+        return self._last_read[1]
 
 
 def descending(scores: Numbers, among: Numbers) -> Iterator[int]:
-    """Sorts only as many as are taken. Of equals, the one indexed later comes first."""
+    """Yield the marked documents, the best first, sorting only as many as are taken. The later indexed wins a tie."""
     left, size = np.flatnonzero(among), _FIRST_BATCH
     while len(left):
         values = scores[left]

@@ -1,4 +1,8 @@
-"""The index at one moment, with BM25 scored by NumPy over Whoosh's postings."""
+"""This module presents the index as it is at one moment, and scores terms against it.
+
+The scores are Whoosh's BM25, which a test checks. NumPy works them out for a whole posting list at once, because
+Whoosh's own searcher takes a step in Python for each document, which is too slow for searching as the user types.
+"""
 
 import itertools
 import math
@@ -17,18 +21,23 @@ from kbtray.text import pinyin
 from kbtray.text.folding import fold
 
 K1, B = 1.2, 0.75
-_CACHED_POSTINGS = 1_000_000
+_CACHED_POSTINGS, _ENTRY_COST = 1_000_000, 50  # An entry of the cache takes the room of some postings itself.
 _SPELLINGS = 30
 _NOTHING = (np.empty(0, np.int32), np.empty(0, np.float32))
 
 
 class Snapshot:
-    """Documents are numbered through all segments in turn. For one thread at a time."""
+    """A Snapshot joins all the segments into one index. Only one thread at a time may use it.
+
+    A document's "number" is its place in the segments taken in turn, and its place in every array here. It holds
+    for this snapshot only, and `doc_ids` turns it into the lasting id in the database. A mask is an array that has
+    one truth value for each number.
+    """
 
     def __init__(self, store: IndexStore, already_open: Mapping[str, IndexPart]) -> None:
-        """Make it, and use it, inside a transaction of the store's database."""
+        """Read the index. Both this and all later use must be inside a transaction of the store's database."""
         self.db: Database = store.db
-        names = [name for (name,) in store.db.rows("SELECT name FROM segments ORDER BY rowid")]
+        names = store.db.column("SELECT name FROM segments ORDER BY rowid")
         self.segments = segments = {name: already_open.get(name) or store.open(name) for name in names}
         parts = list(segments.values())
         self.doc_ids = np.concatenate([np.empty(0, np.int64), *(part.doc_ids for part in parts)])
@@ -36,9 +45,8 @@ class Snapshot:
         self.facets = Facets(store.db, self.doc_ids)
         self._has_dead = not self.alive.all()
         self.count = int(self.alive.sum())
-        self._starts = list(
-            zip(parts, itertools.accumulate((len(p.doc_ids) for p in parts), initial=0), strict=False)
-        )
+        starts = itertools.accumulate((len(part.doc_ids) for part in parts), initial=0)
+        self._starts = list(zip(parts, starts, strict=False))
         lengths = np.concatenate([np.empty(0, np.int64), *(part.lengths for part in parts)])
         stored = np.concatenate([np.empty(0, np.float32), *(part.stored_lengths for part in parts)])
         average = float(lengths[self.alive].sum()) / max(self.count, 1) or 1
@@ -47,14 +55,14 @@ class Snapshot:
         self._cached = 0
 
     def scored(self, term: str) -> tuple[Numbers, Numbers]:
-        """The documents that hold the term, and what it adds to the score of each."""
+        """Return the numbers of the documents that hold the term, and what it adds to the score of each."""
         if found := self._cache.get(term):
             self._cache.move_to_end(term)
             return found
         found = self._cache[term] = self._score(term)
-        self._cached += len(found[0]) + 50
+        self._cached += len(found[0]) + _ENTRY_COST
         while self._cached > _CACHED_POSTINGS:
-            self._cached -= len(self._cache.popitem(last=False)[1][0]) + 50
+            self._cached -= len(self._cache.popitem(last=False)[1][0]) + _ENTRY_COST
         return found
 
     def forget_scores(self) -> None:
@@ -62,7 +70,7 @@ class Snapshot:
         self._cached = 0
 
     def scores(self, terms: Mapping[str, float]) -> Numbers:
-        """Each document's BM25 for these weighted terms."""
+        """Return each document's BM25 score for these weighted terms."""
         total = np.zeros(len(self.doc_ids), np.float32)
         for term, weight in terms.items():
             numbers, scores = self.scored(term)
@@ -70,14 +78,15 @@ class Snapshot:
         return total
 
     def rarity(self, holders: float) -> float:
+        """Return Whoosh's inverse document frequency for a term that so many documents hold."""
         return math.log(max(self.count, 1) / (holders + 1)) + 1
 
     def surprise(self, holders: float) -> float:
-        """Like Whoosh's `rarity`, but next to nothing for a term that most notes have."""
+        """Return a weight like `rarity`, but one that falls to almost nothing for a term that most notes have."""
         return math.log((self.count + 1) / (holders + 0.5))
 
     def with_term(self, term: str, *others: str) -> Numbers:
-        """For each document, whether it has all of them."""
+        """Return a mask of the documents that have all these terms."""
         found = self.mask(self.scored(term)[0])
         for other in others:
             found &= self.mask(self.scored(other)[0])
@@ -89,14 +98,14 @@ class Snapshot:
         return chosen
 
     def may_hold(self, fragment: str) -> Numbers:
-        """True for every document that holds the folded fragment, and for a few others."""
+        """Return a mask of every document that holds the folded fragment, and of a few that do not."""
         rows = signatures.rows_of(fragment)
         found = [part.signatures.having(rows) for part in self.segments.values()]
         possible: Numbers = np.concatenate([np.empty(0, bool), *found]) & self.alive
         return possible
 
     def sounding_like(self, word: str) -> tuple[Numbers, set[str]]:
-        """The documents whose labels this pinyin spells a part of, and some of those parts."""
+        """Return a mask of the documents whose labels this pinyin spells a part of, and some of those parts."""
         found, spelled = self.mask(), set[str]()
         for part, first in self._starts:
             for starts, length in pinyin.find_runs(word, part.label_codes):
@@ -106,31 +115,25 @@ class Snapshot:
         return found & self.alive, spelled
 
     def texts(self, number: int) -> tuple[str, str]:
-        """A document's folded text, and the rest of what a fragment is looked for in."""
+        """Return a document's folded text, and the rest of what a fragment is looked for in."""
         sql = "SELECT folded, rest FROM texts WHERE id = ?"
         row: tuple[str, str] = self.db.rows(sql, int(self.doc_ids[number]))[0]
         return row
 
     def completions(self, prefix: str, most: int) -> list[str]:
-        found = {
-            term for part in self.segments.values() for term in itertools.islice(part.terms_from(prefix), 200)
-        }
+        """Return the shortest of the indexed terms that start with the prefix."""
+        parts = self.segments.values()
+        found = {term for part in parts for term in itertools.islice(part.terms_from(prefix), 200)}
         return sorted(found, key=lambda term: (len(term), term))[:most]
 
     def _score(self, term: str) -> tuple[Numbers, Numbers]:
-        lists = [
-            (found[0] + start, found[1]) for part, start in self._starts if (found := part.postings(term))
-        ]
+        lists = [(own[0] + start, own[1]) for part, start in self._starts if (own := part.postings(term))]
         if not lists:
             return _NOTHING
         numbers = np.concatenate([numbers for numbers, _ in lists])
-        frequencies = np.concatenate(
-            [frequencies for _, frequencies in lists], dtype=np.float32, casting="unsafe"
-        )
+        frequencies = np.concatenate([counts for _, counts in lists], dtype=np.float32, casting="unsafe")
         if self._has_dead:
             alive = self.alive[numbers]
             numbers, frequencies = numbers[alive], frequencies[alive]
-        rarity = self.rarity(len(numbers))
-        return numbers, np.float32(rarity * (K1 + 1)) * frequencies / (
-            frequencies + self._damping.take(numbers)
-        )
+        ceiling = np.float32(self.rarity(len(numbers)) * (K1 + 1))
+        return numbers, ceiling * frequencies / (frequencies + self._damping.take(numbers))

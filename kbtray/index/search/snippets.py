@@ -1,4 +1,4 @@
-"""The few lines that show why a note was found."""
+"""This module picks the few lines of a note that show why it was found."""
 
 import re
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ Headings = list[tuple[int, int, str]]  # offset, level and text
 
 
 def best_offset(folded: str, phrases: Sequence[str], words: Sequence[str], nearest: tuple[int, int]) -> int:
-    """Where the query as typed is, or else where most of its words meet. `words` are rarest first.
+    """Return the offset of the query as typed, or else of where most of its words meet. `words` are rarest first.
 
     The span that is `nearest` in meaning wins unless clearly more of the words meet elsewhere.
     """
@@ -31,6 +31,7 @@ def best_offset(folded: str, phrases: Sequence[str], words: Sequence[str], neare
 
 
 def _meeting(folded: str, words: Sequence[str]) -> tuple[int, int]:
+    """Return the offset around which a snippet would have the most of these words, and how many that is."""
     present = [word for word in words if word in folded]
     best, most = 0, 0
     for anchor in present[:_ANCHOR_WORDS]:
@@ -45,15 +46,16 @@ def _meeting(folded: str, words: Sequence[str]) -> tuple[int, int]:
 
 
 def excerpt(text: str, offset: int) -> tuple[str, str]:
-    """The snippet around an offset, and the words that it opens with."""
+    """Return the snippet around an offset, and the words that it opens with."""
     earliest = max(offset - _LEAD, 0)
     start = max(text.rfind("\n", earliest, offset) + 1, text.rfind("。", earliest, offset) + 1, earliest)
-    if cut := _REST_OF_WORD.match(text, start):
-        start = cut.end() if cut.end() <= offset else start
+    if (cut := _REST_OF_WORD.match(text, start)) and cut.end() <= offset:
+        start = cut.end()
     lead = "…" if start and text[start - 1] not in "\n。" else ""
     shown = text[start : start + LENGTH]
     opening = shown.lstrip()[:_OPENING].partition("\n")[0].rstrip()
-    return lead + " ".join(shown.split()) + "…" * (start + LENGTH < len(text)), opening
+    tail = "…" if start + LENGTH < len(text) else ""
+    return lead + " ".join(shown.split()) + tail, opening
 
 
 def read_headings(stored: str) -> Headings:
@@ -62,7 +64,7 @@ def read_headings(stored: str) -> Headings:
 
 
 def heading_at(headings: Headings, offset: int) -> str:
-    """The path of headings above an offset."""
+    """Return the path of the headings above an offset, such as `Setup › Linux`."""
     path: list[str] = []
     above = 7
     for start, level, text in reversed(headings):

@@ -1,6 +1,7 @@
-"""Notes on the same subject, going by the words that set a note apart."""
+"""This module finds notes on the same subject, going by the words that set a note apart."""
 
 import math
+from collections import Counter
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from kbtray.index.search.snapshot import Snapshot
 from kbtray.index.storage.segments import Numbers
 from kbtray.text.english import stem
 from kbtray.text.folding import fold
-from kbtray.text.words import Tokenizer, names, stop_words
+from kbtray.text.words import Tokenizer, is_content_word, names
 
 ENOUGH_TEXT = 4_000
 _CANDIDATE_WORDS, _TELLING_WORDS = 80, 30
@@ -19,20 +20,18 @@ _EVERYDAY = 300  # uses in jieba's corpus, from which a word starts to count for
 
 
 def shared_words(snapshot: Snapshot, tokenizer: Tokenizer, title: str, text: str) -> Numbers:
-    """For each document, the share of this text's telling words that it has, from 0 to 1."""
+    """Return, for each document, the share of this text's most distinctive words that it has, from 0 to 1."""
     text = f"{title}\n{title}\n{text[:ENOUGH_TEXT]}"
     folded = fold(text)
-    counts: dict[str, int] = {}
-    for word in tokenizer.chinese_words(folded) + [name.written for name in names(text, folded)]:
-        if len(word) > 1 and not word[0].isdigit() and word not in stop_words():
-            counts[stem(word)] = counts.get(stem(word), 0) + 1
-    # In a small vault every word is rare, so the language's own frequencies have a say.
+    words = tokenizer.chinese_words(folded) + [name.written for name in names(text, folded)]
+    counts = Counter(map(stem, filter(is_content_word, words)))
+    # In a small vault every word is rare, so a word's frequency in the language at large counts too.
     weights = {
         word: (1 + math.log(count)) / math.log(tokenizer.commonness(word) + _EVERYDAY) ** 2
         for word, count in counts.items()
     }
     holders = {word: snapshot.scored(word) for word in _heaviest(weights, _CANDIDATE_WORDS)}
-    # A word that no other note has counts like one that a few have, or names would drown the subject.
+    # A word that no other note has counts like one that a few have, or names would outweigh the subject.
     rarity = {word: snapshot.rarity(len(numbers)) for word, (numbers, _) in holders.items()}
     weights = {word: weights[word] * snapshot.rarity(max(len(holders[word][0]), 2)) for word in holders}
     telling = _heaviest(weights, _TELLING_WORDS)
@@ -45,11 +44,12 @@ def shared_words(snapshot: Snapshot, tokenizer: Tokenizer, title: str, text: str
 
 
 def relatedness(shared: Numbers, meaning: Meaning, is_chinese: bool) -> Numbers:
-    """From 0 to about 1, and 0 for a note that is not worth mentioning."""
-    # A note in another language shares no words, and has only its meaning to go on.
-    both = np.where(
-        meaning.is_chinese == is_chinese, (meaning.likeness + 2 * shared) / 2, meaning.likeness * 0.75
-    )
+    """Return each document's score from 0 to about 1, with 0 for one that is not worth mentioning.
+
+    A note in another language shares no words, so it is judged by its meaning alone.
+    """
+    is_same_language = meaning.is_chinese == is_chinese
+    both = np.where(is_same_language, (meaning.likeness + 2 * shared) / 2, meaning.likeness * 0.75)
     scores = np.where(meaning.is_known, both, 2 * shared)
     return np.where(scores >= _RELATED, scores, 0)
 

@@ -1,4 +1,4 @@
-"""What the index keeps of a note."""
+"""This module works out what the index keeps of a note: its text, its terms and the values to filter it by."""
 
 import hashlib
 import re
@@ -16,11 +16,11 @@ from kbtray.text.words import Tokenizer
 from kbtray.vault import listing
 from kbtray.vault.note import Note
 
-# Stands between fields, so that no fragment matches across two. A query cannot hold it.
+# This stands between fields, so that no fragment matches across two. A query cannot hold it.
 APART = "\x01"
 OWN_NOTE, COMPLETE = "note", "ok"  # what `type:` and `status:` call a note that has none
 _LABEL_WEIGHT = 2
-# The keys of a captured note that are indexed in their own way, or that say nothing to a reader.
+# In a captured note, these keys are indexed in their own way, or else say nothing to a reader.
 _OWN = re.compile(
     r"title|type|source|status|error|tags|keywords|remark|summary|author|urls|canonical|suggested_tags"
     r"|via|private|read|links|shared_in|attachment|published|revision|id|\w+_(?:id|at|hash)"
@@ -29,6 +29,8 @@ _OWN = re.compile(
 
 @dataclass(frozen=True)
 class IndexedNote:
+    """An IndexedNote is a note as the index sees it, with its markup read and its front matter sorted into fields."""
+
     path: str
     stamp: str
     title: str
@@ -42,7 +44,7 @@ class IndexedNote:
     addresses: list[str]
     properties: list[str]  # the other values in the front matter
     markdown: str
-    text: str  # the body as it reads, then the remarks; passages and snippets are offsets into it
+    text: str  # the body as it reads, then the remarks, which passages and snippets are cut from
     headings: list[Heading]
 
     @classmethod
@@ -55,6 +57,7 @@ class IndexedNote:
         # In Obsidian, a file's name is its title.
         file_name = [] if note.id else [PurePosixPath(note.path).stem]
         aliases = dict.fromkeys(map(_label, [*note.items("aliases"), *note.items("alias"), *file_name]))
+        other_keys = [key for key in note.front.values if not (note.id and _OWN.fullmatch(key))]
         return cls(
             path=note.path,
             stamp=stamp,
@@ -67,9 +70,7 @@ class IndexedNote:
             tags=list(dict.fromkeys(map(_label, [*note.tags, *inline_tags(markdown)]))),
             keywords=list(map(_label, note.items("keywords"))),
             addresses=list(filter(is_web_address, map(printable, [note.source, *note.items("urls")]))),
-            properties=[
-                _label(note.get(key)) for key in note.front.values if not (note.id and _OWN.fullmatch(key))
-            ],
+            properties=[_label(note.get(key)) for key in other_keys],
             markdown=markdown,
             text="\n".join(filter(None, [text, *map(as_seen, extras)])),
             headings=headings,
@@ -81,12 +82,12 @@ class IndexedNote:
 
     @cached_property
     def labels(self) -> str:
-        """What pinyin finds."""
+        """Return the title, aliases, tags and keywords, which are all that pinyin is matched against."""
         return APART.join([self.title, *self.aliases, *self.tags, *self.keywords])
 
     @cached_property
     def rest(self) -> str:
-        """Where else a fragment may be: the labels, addresses and properties, and the body as it is written."""
+        """Return the other text that a fragment may be in: labels, addresses, properties and the body's Markdown."""
         written = single_spaced(fold(self.markdown))
         addresses = dict.fromkeys([*self.addresses, *(printable(unquote(url)) for url in self.addresses)])
         fields = fold(APART.join([self.labels, *addresses, *self.properties, ""]))
@@ -94,13 +95,13 @@ class IndexedNote:
 
     @cached_property
     def digest(self) -> bytes:
-        """Equal for documents with the same terms, so that a moved or touched note is not indexed again."""
+        """Return a hash of all that is indexed, by which a note that was only moved or touched is not indexed again."""
         parts = (self.title, self.kind, self.status, self.source, self.aliases, self.tags, self.keywords)
         whole = "\0".join([repr((*parts, self.addresses, self.properties)), self.markdown, self.text])
         return hashlib.sha256(whole.encode()).digest()[:16]
 
     def facets(self) -> set[tuple[str, str]]:
-        """What the note is looked up by: the filters, its other names, and the search for its copies."""
+        """Return the names and values that the note is looked up by: for filters, for links, and to find its copies."""
         return {
             ("type", fold(printable(self.kind)) or OWN_NOTE),
             ("status", self.status or COMPLETE),
@@ -111,12 +112,11 @@ class IndexedNote:
         }
 
     def terms(self, tokenizer: Tokenizer) -> Counter[str]:
+        """Count the note's terms. Those of its title, aliases and tags count double."""
         counts = tokenizer.terms(self.text)
         addresses = [unquote(url.partition("://")[2]) for url in self.addresses]
-        for texts, weight in (
-            ([self.title, *self.aliases, *self.tags], _LABEL_WEIGHT),
-            (self.keywords + addresses, 1),
-        ):
+        labels = [self.title, *self.aliases, *self.tags]
+        for texts, weight in ((labels, _LABEL_WEIGHT), (self.keywords + addresses, 1)):
             for term, count in tokenizer.terms("\n".join(texts)).items():
                 counts[term] += count * weight
         return counts
@@ -127,5 +127,5 @@ def _label(text: str) -> str:
 
 
 def holds(fragment: str, folded: str, rest: str) -> bool:
-    """Whether a note has a folded fragment, as it reads or as it is written. Any run of white space is one space."""
+    """Return whether a note has a folded fragment, as it reads or as it is written. Runs of spaces count as one."""
     return fragment in folded or fragment in rest or (" " in fragment and fragment in single_spaced(folded))

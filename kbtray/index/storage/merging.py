@@ -1,4 +1,7 @@
-"""Joining small segments, since each one costs every query a look-up for each word."""
+"""This module joins small segments into one, since each segment costs every query a look-up for each word.
+
+A merge copies posting lists, so no note is read or cut again. It is also what finally removes dead documents.
+"""
 
 import heapq
 import itertools
@@ -19,7 +22,11 @@ _MOST_DEAD_SHARE = 0.3
 
 
 def due_for_merging(store: IndexStore) -> list[str]:
-    """The smallest segments, up to one that dwarfs them together. So each note is rewritten only a few times."""
+    """Return the names of the segments to merge now, if any.
+
+    They are the smallest, up to one that is far larger than those together, so each note is rewritten only a few
+    times. If many documents are dead, all segments are due.
+    """
     segments = store.db.rows("SELECT name, size FROM segments ORDER BY size")
     if store.db.value("SELECT count(*) FROM dead") > 100 + _MOST_DEAD_SHARE * store.count():
         return [name for name, _ in segments]
@@ -30,13 +37,16 @@ def due_for_merging(store: IndexStore) -> list[str]:
 
 
 def merge(store: IndexStore, names: Sequence[str], tick: Callable[[], None]) -> None:
-    """`tick` is called often, and may raise to stop."""
+    """Replace these segments with one that has their living documents.
+
+    `tick` is called often, and may raise to stop.
+    """
     try:
         written, doc_ids, alive = _write_joined(store, names, tick)
     except Exception:
         if _are_all_listed(store, names):
             raise
-        return  # a rebuild took them away
+        return  # A rebuild has removed the segments meanwhile.
     with store.change() as db:
         if not _are_all_listed(store, names):
             return
@@ -54,7 +64,7 @@ def _are_all_listed(store: IndexStore, names: Sequence[str]) -> bool:
 def _write_joined(
     store: IndexStore, names: Sequence[str], tick: Callable[[], None]
 ) -> tuple[WrittenPart | None, Numbers, Numbers]:
-    """The new segment, the ids in the old ones, and which of those it kept."""
+    """Write the joined segment. Return it, the document ids of the old ones, and a mask of those that it kept."""
     dead = store.dead_ids()
     with ExitStack() as stack:
         segments = [stack.enter_context(closing(store.open(name))) for name in names]
@@ -73,13 +83,15 @@ def _write_joined(
 def _joined(
     segments: Sequence[Segment], alive: Numbers, tick: Callable[[], None]
 ) -> Iterator[tuple[str, Postings]]:
+    """Yield each term in order, with its postings from all segments, renumbered to leave out dead documents."""
     new_numbers = np.where(alive, np.cumsum(alive) - 1, -1)
     starts = itertools.accumulate((len(segment.doc_ids) for segment in segments), initial=0)
 
     def renumbered(segment: Segment, start: int) -> Iterator[tuple[str, Numbers, Numbers]]:
+        if not alive[start : start + len(segment.doc_ids)].any():
+            return  # This is common, since a pending note's segment dies when its content arrives.
         own = new_numbers[start:]
-        is_wanted = alive[start : start + len(segment.doc_ids)].any()  # not so that of a pending note
-        for term, (numbers, frequencies) in segment.all_postings() if is_wanted else ():
+        for term, (numbers, frequencies) in segment.all_postings():
             yield term, own[numbers], frequencies
 
     has_dead = not alive.all()

@@ -1,4 +1,4 @@
-"""One immutable part of the index: a Whoosh segment, with its notes' signatures and labels beside it."""
+"""This module writes and opens one part of the index: a Whoosh segment, with its notes' signatures and labels."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,12 +12,14 @@ from kbtray.index.storage.segments import Numbers, Postings, Segment, write_segm
 from kbtray.text.pinyin import from_codes, to_codes
 
 _LABELS = "labels.bin"
-# Each capture adds a part. While the merge waits on a busy computer, they must not use up the open files.
+# A small part is read into memory. Each capture adds one, and they could use up the open files before a merge.
 _MOST_TERMS_IN_MEMORY = 30_000
 
 
 @dataclass(frozen=True)
 class PartContents:
+    """PartContents is all that goes into a new part. Most of it is produced only as it is written, to save memory."""
+
     lengths: Numbers
     postings: Iterable[tuple[str, Postings]]
     signatures: Iterable[bytes]
@@ -31,6 +33,8 @@ class PartContents:
 
 
 class IndexPart(Segment):
+    """An IndexPart is an open segment together with the files that kbtray keeps beside it."""
+
     def __init__(self, folder: Path, doc_ids: Numbers, lengths: Numbers) -> None:
         is_small = int(lengths.sum()) <= _MOST_TERMS_IN_MEMORY
         super().__init__(folder, doc_ids, lengths, in_memory=is_small)
@@ -39,7 +43,7 @@ class IndexPart(Segment):
 
     @cached_property
     def label_codes(self) -> Numbers:
-        """A line for each note."""
+        """Return the notes' labels as UTF-16 codes, with a line for each note, for pinyin to be matched against."""
         codes = np.fromfile(self._labels_file, np.uint16)
         if np.count_nonzero(codes == ord("\n")) != len(self.doc_ids):
             raise EOFError

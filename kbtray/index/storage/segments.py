@@ -1,7 +1,13 @@
-"""Whoosh segments, written and read a whole posting list at a time. Only this module imports Whoosh.
+"""This module writes and reads Whoosh segments a whole posting list at a time. No other module imports Whoosh.
 
-A segment never changes. The files are Whoosh's own format, and its searcher can open them. They hold pickles, so
-a segment from the vault or from another computer must never be opened.
+A posting list says which documents hold a term, and how often. Whoosh's own writer and searcher take a step in
+Python for each posting, which is too slow for searching as the user types. So this module works one level down, on
+Whoosh's codec: it writes each list as a single block, which NumPy can take whole.
+
+That needs private members of the codec, which is why Whoosh's version is pinned. The files are still in Whoosh's
+format, and a test checks that its own searcher opens them and gives the same scores.
+
+A segment never changes. It holds pickles, so one from the vault or from another computer must never be opened.
 """
 
 import io
@@ -22,7 +28,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 with warnings.catch_warnings():
-    warnings.simplefilter("ignore")  # SyntaxWarnings, the first time that Whoosh is compiled
+    warnings.simplefilter("ignore")  # WORKAROUND: Whoosh gives SyntaxWarnings when it is first compiled.
     from whoosh import fields, formats
     from whoosh.codec import whoosh3
     from whoosh.filedb.filestore import FileStorage, RamStorage
@@ -32,10 +38,11 @@ with warnings.catch_warnings():
 FIELD = "text"
 SCHEMA = fields.Schema(**{FIELD: fields.FieldType(formats.Existence(), None, scorable=True)})
 _NAME = "notes"
-_LONG_LIST = 48
+_LONG_LIST = 48  # A list with more postings than this is stored as arrays.
 _PROTOCOL = 5
-_FIELD_KEY = bytes(2)  # Whoosh numbers the fields, and this is the only one
-_BLOCK_SIZE, _EXTENT = struct.Struct("!i"), struct.Struct("!qi")
+_FIELD_KEY = bytes(2)  # A term's key starts with the number of its field, and the only field is number 0.
+_BLOCK_SIZE = struct.Struct("!i")
+_EXTENT = struct.Struct("!qi")  # A term's entry ends with the offset and the length of its posting list.
 _LENGTHS = np.array([byte_to_length(byte) for byte in range(256)], np.float32)
 
 Numbers = NDArray[Any]
@@ -43,9 +50,10 @@ Postings = tuple[Numbers, Numbers]  # document numbers in order, and the term's 
 
 
 class _ListWriter(whoosh3.W3PostingsWriter):
-    """Writes each list as one block, with arrays in place of tuples, so that NumPy can take it without a loop."""
+    """A _ListWriter writes each posting list as one block, with arrays where Whoosh would write tuples."""
 
     def set_list(self, documents: Numbers, frequencies: Numbers) -> None:
+        """Take a term's whole list at once. As in Whoosh, documents are stored as the gaps between their numbers."""
         self._ids, self._weights = documents.tolist(), frequencies.tolist()
         self._minlength, self._maxlength, self._maxweight = 1, 1, max(self._weights)
         if len(documents) > _LONG_LIST:
@@ -54,11 +62,16 @@ class _ListWriter(whoosh3.W3PostingsWriter):
             self._block = (list(map(operator.sub, self._ids, [0, *self._ids])), self._weights, None)
 
     def _write_block(self, last: bool = True) -> None:
-        # The same layout as Whoosh's, whose old pickle protocol would spell an array out number by number.
+        """Write the block in Whoosh's layout: a header, the size, a pickled summary and the pickled data.
+
+        Whoosh's own method uses an old pickle protocol, which would spell an array out number by number. The
+        summary holds the count, the last document, the highest frequency, 0 for no compression, and two lengths
+        that are unused.
+        """
         self._terminfo.add_block(self)
         data = pickle.dumps(self._block, _PROTOCOL)
         summary = pickle.dumps((len(self._ids), self._ids[-1], self._maxweight, 0, 1, 1), _PROTOCOL)
-        size = _BLOCK_SIZE.pack(-len(summary) - len(data))  # negative for the last block
+        size = _BLOCK_SIZE.pack(-len(summary) - len(data))  # A negative size marks a list's last block.
         self._postfile.write(whoosh3.WHOOSH3_HEADER_MAGIC + size + summary + data)
 
 
@@ -68,9 +81,9 @@ class _Codec(whoosh3.W3Codec):
 
 
 def write_segment(folder: Path, lengths: Numbers, postings: Iterable[tuple[str, Postings]]) -> None:
-    """`postings` come in the order of their terms."""
+    """Write a segment into a new folder, from each document's length and each term's postings, sorted by term."""
     folder.mkdir(parents=True)
-    codec, storage = _Codec(), _storage(folder)
+    codec, storage = _Codec(), FileStorage(str(folder))
     segment = whoosh3.W3Segment(codec, _NAME, len(lengths), segid="0")
     documents = codec.per_document_writer(storage, segment)
     for number, length in enumerate(lengths.tolist()):
@@ -91,7 +104,7 @@ def write_segment(folder: Path, lengths: Numbers, postings: Iterable[tuple[str, 
 
 
 def checksum(folder: Path) -> int:
-    """Whoosh neither flushes nor checks its files, and damage can read as a missing word."""
+    """Return a checksum of the folder's files. Whoosh never flushes or checks them, so damage could hide a word."""
     total = 0
     for file in sorted(folder.glob("*.*")):
         if file.is_file():
@@ -106,19 +119,24 @@ def new_name() -> str:
 
 
 class Segment:
-    """For one thread at a time."""
+    """A Segment is one Whoosh segment, open for reading. Only one thread at a time may use it.
+
+    Its documents are numbered from 0, and `doc_ids` gives each one's id in the database. Whoosh would keep the
+    segment's size and total length in a table of contents, but here they come from the database too.
+    """
 
     def __init__(self, folder: Path, doc_ids: Numbers, lengths: Numbers, *, in_memory: bool) -> None:
         self.doc_ids = doc_ids
         self.lengths = lengths
         segment = whoosh3.W3Segment(whoosh3.W3Codec(), _NAME, len(doc_ids), segid="0")
         segment._fieldlengths = {FIELD: int(lengths.sum())}
-        self.reader = SegmentReader((_copied if in_memory else _storage)(folder), SCHEMA, segment)
+        storage = _copied(folder) if in_memory else FileStorage(str(folder))
+        self.reader = SegmentReader(storage, SCHEMA, segment)
         self._terms = self.reader._terms
 
     @property
     def stored_lengths(self) -> Numbers:
-        """The lengths as Whoosh rounds them."""
+        """Return the documents' lengths as Whoosh rounds them to one byte, so that the scores match Whoosh's."""
         return _LENGTHS[np.minimum(np.searchsorted(_LENGTHS, self.lengths), 255)]
 
     def postings(self, term: str) -> Postings | None:
@@ -130,7 +148,7 @@ class Segment:
             yield key.removeprefix(_FIELD_KEY).decode(), self._read(entry)
 
     def terms_from(self, prefix: str) -> Iterator[str]:
-        """The terms that start with it."""
+        """Yield the terms that start with the prefix, in order."""
         for _, term in self._terms.terms_from(FIELD, prefix.encode()):
             if not term.startswith(prefix.encode()):
                 return
@@ -140,7 +158,10 @@ class Segment:
         self.reader.close()
 
     def _read(self, entry: bytes) -> Postings:
-        """In one read. Whoosh's matcher takes five, and most of a query's time."""
+        """Return an entry's posting list, in one read.
+
+        Whoosh's matcher takes five, and most of a query's time.
+        """
         block = io.BytesIO(self._terms._postfile.get(*_EXTENT.unpack(entry[-_EXTENT.size :])))
         block.seek(len(whoosh3.WHOOSH3_HEADER_MAGIC) + _BLOCK_SIZE.size)
         _summary, (gaps, frequencies, _) = pickle.load(block), pickle.load(block)
@@ -148,7 +169,11 @@ class Segment:
 
 
 def invert(documents: Iterable[dict[str, int]]) -> tuple[Numbers, Iterator[tuple[str, Postings]]]:
-    """From each document's term frequencies to the arguments of `write_segment`."""
+    """Turn each document's term counts into the `lengths` and `postings` that `write_segment` takes.
+
+    Terms are numbered as they are met, so that all postings fit into flat arrays, which one sort then groups by
+    term.
+    """
     numbering: dict[str, int] = defaultdict(itertools.count().__next__)
     terms, frequencies, sizes, lengths = array("I"), array("I"), [], []
     for counts in documents:
@@ -169,16 +194,14 @@ def invert(documents: Iterable[dict[str, int]]) -> tuple[Numbers, Iterator[tuple
     return np.array(lengths, np.int64), postings()
 
 
-def _storage(folder: Path) -> FileStorage:
-    return FileStorage(str(folder), supports_mmap=False)  # or Whoosh copies every file into memory
-
-
 def _copied(folder: Path) -> RamStorage:
+    """Return a copy of the segment's files in memory, which keeps no file open."""
     storage = RamStorage()
     storage.files = {file.name: file.read_bytes() for file in folder.glob(f"{_NAME}_*")}
     return storage
 
 
 def _narrowest(numbers: Numbers) -> Sequence[int]:
+    """Return the numbers in the smallest type that holds them, as a standard array that Whoosh can read too."""
     narrow = numbers.astype(np.min_scalar_type(numbers.max()))
     return array(narrow.dtype.char, narrow.tobytes())

@@ -1,7 +1,9 @@
-"""Which notes may hold a fragment, however it is cut into words.
+"""This module tells which notes may hold a fragment of text, however that was cut into words.
 
-Each note has a Bloom filter of its short runs of characters. A segment stores them bit by bit, one row for each
-bit with a column for each note, so a query reads a few rows. A yes must be checked against the text; a no is sure.
+Terms cannot find a fragment that starts or ends inside a word, and reading every note would be too slow. So each
+note has a signature: a Bloom filter of its short runs of characters. A segment stores its signatures with a row for
+each bit and a column for each note, so a query reads only a few rows. A yes must be checked against the text, but a
+no is certain.
 """
 
 import io
@@ -15,7 +17,7 @@ from kbtray.index.storage.segments import Numbers
 FILE = "signatures.bin"
 _ROW_BITS = 14
 _ROWS = 1 << _ROW_BITS
-_LATIN_RUNS = (3, 6)  # two letters say far less than two characters
+_LATIN_RUNS = (3, 6)  # Two letters say far less than two Chinese characters, so longer runs are added.
 _MIXER = np.uint32(0x9E3779B1)
 _CHARACTERS_AT_ONCE = 1 << 20
 _ROWS_AT_ONCE, _NOTES_AT_ONCE = 256, 512
@@ -23,6 +25,7 @@ _ENOUGH_ROWS = 24
 
 
 def signature(texts: Iterable[str]) -> Numbers:
+    """Return the packed Bloom filter of one note's texts."""
     bits = np.zeros(_ROWS, bool)
     for text in texts:
         for start in range(0, len(text), _CHARACTERS_AT_ONCE):
@@ -31,26 +34,28 @@ def signature(texts: Iterable[str]) -> Numbers:
 
 
 def rows_of(fragment: str) -> list[int]:
-    """A spread of the bits that a note with this fragment must have."""
+    """Return some of the bits that a note with this fragment must have, taken from along its whole length."""
     rows: list[int] = _rows(fragment).tolist()
     return rows[:: len(rows) // _ENOUGH_ROWS + 1]
 
 
 def sliced(signatures: Sequence[Numbers]) -> Iterator[bytes]:
-    """The contents of a segment's file."""
-    blocks = (
-        signatures[start : start + _NOTES_AT_ONCE] for start in range(0, len(signatures), _NOTES_AT_ONCE)
-    )
+    """Yield the contents of a segment's file, in which each note's signature has become a column."""
+    starts = range(0, len(signatures), _NOTES_AT_ONCE)
+    blocks = (signatures[start : start + _NOTES_AT_ONCE] for start in starts)
     yield np.hstack([np.packbits(np.unpackbits(block, axis=1).T, axis=1) for block in blocks]).tobytes()
 
 
 def joined(files: Sequence["SignatureFile"], alive: Numbers) -> Iterator[bytes]:
+    """Yield the contents of a merged segment's file, which has the columns of the living documents."""
     for row in range(0, _ROWS, _ROWS_AT_ONCE):
         bits = np.hstack([file.read(row, _ROWS_AT_ONCE) for file in files])
         yield np.packbits(bits.compress(alive, axis=1), axis=1).tobytes()
 
 
 class SignatureFile:
+    """A SignatureFile reads rows from the signatures of one segment."""
+
     def __init__(self, folder: Path, count: int, *, in_memory: bool) -> None:
         file = folder / FILE
         self._file = io.BytesIO(file.read_bytes()) if in_memory else file.open("rb", buffering=0)
@@ -58,7 +63,7 @@ class SignatureFile:
         self._width = (count + 7) // 8
 
     def having(self, rows: Iterable[int]) -> Numbers:
-        """For each note, whether it has all these bits."""
+        """Return, for each note, whether it has all these bits."""
         common = -1
         for row in rows:
             if not (common := common & int.from_bytes(self._bytes(row, 1))):
@@ -81,6 +86,10 @@ class SignatureFile:
 
 
 def _rows(text: str) -> Numbers:
+    """Return the bits that a text sets: one for each character, two for each pair, and one for each longer Latin run.
+
+    The hashes decide what is on disk, so any change to them needs a new `store.VERSION`.
+    """
     codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
     hashes, widest = codes * _MIXER, codes
     found: list[Numbers] = [hashes]

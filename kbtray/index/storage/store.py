@@ -1,7 +1,7 @@
-"""The index on disk: Whoosh segments, and a database that says which of them, and which notes in them, count.
+"""This module keeps the index on disk: the segments, and a database that says which of them and their notes count.
 
-A segment is written first and entered in one transaction, so writers need no lock and a crash leaves only a stray
-folder.
+A segment is written first, and then entered in one transaction. So writers need no lock, and a crash leaves at
+worst a stray folder.
 """
 
 import json
@@ -22,7 +22,7 @@ from kbtray.storage.atomic import storage_errors
 from kbtray.storage.database import Database
 from kbtray.vault import listing
 
-# Raise it when the schema or the tokens change, and every index rebuilds itself.
+# Raise this when the schema or the terms change, and every index rebuilds itself.
 VERSION = 4
 _SCHEMA = """
 CREATE TABLE docs (
@@ -57,7 +57,7 @@ _STRAY_SECONDS = 24 * 3600
 
 @dataclass(frozen=True)
 class WrittenPart:
-    """A segment that is on disk and not yet entered."""
+    """A WrittenPart is a segment that is on disk, but not yet entered in the database."""
 
     name: str
     lengths: Numbers
@@ -65,6 +65,8 @@ class WrittenPart:
 
 
 class IndexStore:
+    """The IndexStore holds the index's database and its folder of segments, and keeps the two in agreement."""
+
     def __init__(self, folder: Path, events: Events) -> None:
         self.db = Database(folder / "index.sqlite", [_SCHEMA], events, derived_version=VERSION)
         self.events = events
@@ -72,12 +74,14 @@ class IndexStore:
 
     @contextmanager
     def change(self) -> Iterator[sqlite3.Connection]:
+        """Run a transaction that changes the index, after which every reader takes a new snapshot."""
         with self.db.transaction() as db:
             yield db
             db.execute("UPDATE state SET generation = random()")
         self.events.publish(IndexUpdated())
 
     def write(self, contents: PartContents) -> WrittenPart:
+        """Write a new part to disk. No reader sees it until it is given to `enter`."""
         name = new_name()
         with storage_errors(self._segments):
             try:
@@ -88,19 +92,19 @@ class IndexStore:
             return WrittenPart(name, contents.lengths, checksum(self._segments / name))
 
     def enter(self, db: sqlite3.Connection, written: WrittenPart, doc_ids: Iterable[int]) -> None:
+        """Enter a written part, with the ids of its documents in order, within a `change`."""
         blobs = (np.fromiter(doc_ids, np.int64).tobytes(), written.lengths.tobytes())
         row = (written.name, int(written.lengths.sum()), written.checksum, *blobs)
         db.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?)", row)
 
     def open(self, name: str) -> IndexPart:
         ((doc_ids, lengths),) = self.db.rows("SELECT doc_ids, lengths FROM segments WHERE name = ?", name)
-        return IndexPart(
-            self._segments / name, np.frombuffer(doc_ids, np.int64), np.frombuffer(lengths, np.int64)
-        )
+        folder = self._segments / name
+        return IndexPart(folder, np.frombuffer(doc_ids, np.int64), np.frombuffer(lengths, np.int64))
 
     @property
     def is_tended(self) -> bool:
-        """Whether a sync has begun on this file. Not so for one that has just replaced a deleted or damaged one."""
+        """Return whether a sync has begun on this file. None has if it has just replaced a deleted or damaged one."""
         return bool(self.db.value("PRAGMA application_id"))
 
     def mark_tended(self) -> None:
@@ -108,27 +112,31 @@ class IndexStore:
             self.db.rows("PRAGMA application_id = 1")
 
     def own_words(self) -> frozenset[str]:
-        return frozenset(word for (word,) in self.db.rows("SELECT word FROM words"))
+        """Return the words that were added to jieba's dictionary when the notes were cut. Queries need the same."""
+        return frozenset(self.db.column("SELECT word FROM words"))
 
     def dead_ids(self) -> Numbers:
-        return np.array([doc_id for (doc_id,) in self.db.rows("SELECT id FROM dead")], np.int64)
+        """Return the ids of the documents that no longer count, but that a segment still holds."""
+        return np.array(self.db.column("SELECT id FROM dead"), np.int64)
 
     def stamps(self, paths: Iterable[str] | None = None) -> dict[str, str]:
         return listing.recorded_stamps(self.db, "docs", paths)
 
     def has_notes_in(self, folder: str) -> bool:
         sql = "SELECT 1 FROM docs WHERE path > ? AND path < ? LIMIT 1"
-        return bool(self.db.value(sql, f"{folder}/", f"{folder}0"))  # 0 follows the slash
+        return bool(self.db.value(sql, f"{folder}/", f"{folder}0"))  # "0" is the character after "/".
 
     def count(self) -> int:
         return int(self.db.value("SELECT count(*) FROM docs"))
 
     def drop_damaged(self, among: Collection[str] | None = None) -> bool:
-        """Forget each segment that is not as it was written, with its notes. Says whether there was one."""
+        """Drop each segment that is not as it was written, and return whether there was one.
+
+        Its notes are dropped with it, so the next sync indexes them again. Old stray folders are removed as well.
+        """
         listed = dict(self.db.rows("SELECT name, checksum FROM segments"))
-        damaged = [
-            name for name in among or listed if name in listed and not self._is_whole(name, listed[name])
-        ]
+        to_check = [name for name in among or listed if name in listed]
+        damaged = [name for name in to_check if not self._is_whole(name, listed[name])]
         self.drop(damaged)
         for folder in self._segments.glob("*"):
             if folder.name not in listed and time.time() - folder.stat().st_mtime > _STRAY_SECONDS:
@@ -138,20 +146,18 @@ class IndexStore:
     def drop(self, names: list[str]) -> None:
         for name in names:
             with self.change() as db:
-                for (blob,) in db.execute(
-                    "DELETE FROM segments WHERE name = ? RETURNING doc_ids", (name,)
-                ).fetchall():
+                for blob in self.db.column("DELETE FROM segments WHERE name = ? RETURNING doc_ids", name):
                     ids = json.dumps(np.frombuffer(blob, np.int64).tolist())
                     db.execute("DELETE FROM docs WHERE id IN (SELECT value FROM json_each(?))", (ids,))
                     db.execute("DELETE FROM dead WHERE id IN (SELECT value FROM json_each(?))", (ids,))
         self.remove_files(names)
 
     def clear(self) -> None:
-        self.drop([name for (name,) in self.db.rows("SELECT name FROM segments")])
+        self.drop(self.db.column("SELECT name FROM segments"))
 
     def remove_files(self, names: Iterable[str]) -> None:
         for name in names:
-            # Windows keeps what a reader has open; it is swept up later.
+            # Windows cannot delete a file that a reader has open. `drop_damaged` removes it later.
             shutil.rmtree(self._segments / name, ignore_errors=True)
 
     def _is_whole(self, name: str, expected: int) -> bool:
@@ -163,6 +169,5 @@ class IndexStore:
 
 def mark_stale(db: sqlite3.Connection, doc_ids: Iterable[int]) -> None:
     """Have these notes indexed again. Until then they are found as before."""
-    db.executemany(
-        "UPDATE docs SET stamp = '', digest = NULL WHERE id = ?", [(doc_id,) for doc_id in doc_ids]
-    )
+    rows = [(doc_id,) for doc_id in doc_ids]
+    db.executemany("UPDATE docs SET stamp = '', digest = NULL WHERE id = ?", rows)

@@ -1,4 +1,4 @@
-"""Making the index agree with the vault's catalogue."""
+"""This module makes the index agree with the vault's catalogue."""
 
 import json
 import sqlite3
@@ -23,12 +23,20 @@ _GROWTH = 25
 
 
 class Changes(NamedTuple):
+    """Changes lists how the index differs from the vault."""
+
     wanted: dict[str, str]  # the notes that belong in the index, with their stamps
     stale: dict[str, str]  # those of them to index
     gone: set[str]
 
 
 class IndexWriter:
+    """An IndexWriter indexes changed notes in batches, the newest first, and removes the notes that are gone.
+
+    Several may run at once, while an editor changes the files. So each file's stamp is checked again as it is
+    entered.
+    """
+
     def __init__(
         self, store: IndexStore, vault: Vault, tokenizer: Tokenizer, settings: SearchSettings
     ) -> None:
@@ -38,13 +46,13 @@ class IndexWriter:
         self._settings = settings
 
     def compare(self, stamps: dict[str, str], among: Collection[str] | None = None) -> Changes:
-        """`stamps` are the catalogue's, of these paths or of all."""
+        """Return what must change. `stamps` are the catalogue's, for the paths in `among` or else for all."""
         if self._settings.excluded_folders:
             stamps = {path: stamp for path, stamp in stamps.items() if not self._settings.excludes(path)}
         return Changes(stamps, *listing.differences(stamps, self._store.stamps(among)))
 
     def update(self, changes: Changes, tick: Callable[[int, int], None] = lambda *_: None) -> None:
-        """`tick(done, total)` is called often, and may raise to stop. What was committed stays."""
+        """Make the changes. `tick(done, total)` is called often, and may raise to stop: finished batches stay."""
         _, stale, gone = changes
         done = 0
 
@@ -65,7 +73,7 @@ class IndexWriter:
                         db.execute("DELETE FROM docs WHERE path = ?", (path,))
 
     def _reuse_unchanged(self, documents: list[IndexedNote], gone: set[str]) -> list[IndexedNote]:
-        """Updates the rows of notes that only moved or were touched, and returns the others."""
+        """Update the rows of notes that were only moved or touched, and return the others."""
         changed, reused = [], []
         for document in documents:
             same = self._store.db.rows("SELECT id, path FROM docs WHERE digest = ? LIMIT 50", document.digest)
@@ -80,7 +88,7 @@ class IndexWriter:
                 for (doc_id, old_path), doc in reused:
                     sql = "SELECT 1 FROM docs WHERE id = ? AND path = ? AND digest = ?"
                     is_there = db.execute(sql, (doc_id, old_path, doc.digest)).fetchone()
-                    if not (is_there and self._is_current(doc)):  # another writer or an editor was quicker
+                    if not (is_there and self._is_current(doc)):  # Another writer or an editor was quicker.
                         changed.append(doc)
                         continue
                     db.execute("DELETE FROM docs WHERE path = ? AND id != ?", (doc.path, doc_id))
@@ -92,34 +100,34 @@ class IndexWriter:
         own_words = self._store.own_words()
         self._tokenizer.use_own_words(own_words)
         marks = [signatures.signature([single_spaced(doc.folded), doc.rest]) for doc in documents]
-        written = self._store.write(
-            PartContents(*invert(terms), signatures.sliced(marks), [doc.labels for doc in documents])
-        )
+        contents = PartContents(*invert(terms), signatures.sliced(marks), [doc.labels for doc in documents])
+        written = self._store.write(contents)
         with self._store.change() as db:
             doc_ids = [self._insert(db, doc) for doc in documents]
             db.execute("DELETE FROM docs WHERE path IS NULL")
             self._store.enter(db, written, doc_ids)
-            if own_words != self._store.own_words():  # another process has changed them meanwhile
+            if own_words != self._store.own_words():  # Another process has changed the words meanwhile.
                 mark_stale(db, doc_ids)
 
     def _insert(self, db: sqlite3.Connection, doc: IndexedNote) -> int:
+        """Enter a document and return its id.
+
+        The segment needs an id even for a note that has changed since it was read. Its row gets no path, and `_add`
+        then deletes it, which marks the document as dead.
+        """
         path = doc.path if self._is_current(doc) else None
         db.execute("DELETE FROM docs WHERE path = ?", (path,))
         row = (path, doc.stamp, doc.digest, doc.title, doc.kind, doc.status, doc.source, doc.time)
         doc_id = db.execute("INSERT INTO docs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
         headings = json.dumps([(h.offset, h.level, h.text) for h in doc.headings], ensure_ascii=False)
-        db.execute(
-            "INSERT INTO texts VALUES (?, ?, ?, ?, ?)", (doc_id, headings, doc.folded, doc.text, doc.rest)
-        )
+        texts = (doc_id, headings, doc.folded, doc.text, doc.rest)
+        db.execute("INSERT INTO texts VALUES (?, ?, ?, ?, ?)", texts)
         db.executemany("INSERT INTO facets VALUES (?, ?, ?)", [(*facet, doc_id) for facet in doc.facets()])
         return doc_id
 
     def _is_current(self, doc: IndexedNote) -> bool:
-        """If the file has changed since it was read, another writer may have indexed the newer text."""
-        return self._stamp(doc.path) in (doc.stamp, listing.UNAVAILABLE)
-
-    def _stamp(self, path: str) -> str | None:
-        return listing.stamp(self._vault.root / path)
+        """Return whether the file is as it was read. If not, another writer may have indexed the newer text."""
+        return listing.stamp(self._vault.root / doc.path) in (doc.stamp, listing.UNAVAILABLE)
 
 
 def _batches(stamps: dict[str, str]) -> Iterator[list[tuple[str, str]]]:
