@@ -73,12 +73,14 @@ def put_back_if_abandoned(aside_folder: Path) -> None:
 
 
 def _is_abandoned(leftover: Path) -> bool:
-    """Return whether the process whose id starts the name has gone. Ids are reused, so an old file counts as well."""
+    """Return whether the process whose id starts the name has gone. Ids are reused, so an old file counts as well.
+
+    Its age goes by ctime, since after an exchange this is the old file, with the old modification time.
+    """
     with import_lock:
         import psutil
 
     writer = leftover.name[1:].partition("-")[0]
-    # After an exchange this is the old file, so its modification time says nothing of the write, but its ctime does.
     is_recent = time.time() - leftover.stat().st_ctime < _LONGEST_WRITE_SECONDS
     return not (is_recent and writer.isdecimal() and psutil.pid_exists(int(writer)))
 

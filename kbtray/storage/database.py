@@ -116,8 +116,8 @@ class Database:
             raise
 
     def _take_idle(self, inode: int | None) -> _Opened | None:
+        """Return an idle connection to the present file. Another process, or the user, may have replaced the file."""
         with suppress(IndexError):
-            # Another process, or the user, may have replaced or deleted the file.
             while (opened := self._idle.pop()).inode != inode:
                 opened.connection.close()
             return opened
@@ -137,9 +137,7 @@ class Database:
             connection.execute("PRAGMA journal_mode = WAL")
             connection.execute(f"PRAGMA synchronous = {'NORMAL' if self._derived_version else 'FULL'}")
             if not self._derived_version:
-                connection.execute(
-                    "PRAGMA secure_delete = ON"
-                )  # The default differs between builds of SQLite.
+                connection.execute("PRAGMA secure_delete = ON")  # The default differs between builds.
             (found,) = connection.execute("PRAGMA user_version").fetchone()
             if self._derived_version and found not in (0, self._derived_version):
                 connection.close()

@@ -103,9 +103,8 @@ class Catalogue:
 
     def collected(self, since: float, until: float) -> list[CatalogueEntry]:
         """Return the captures that were made between two Unix times, the oldest first."""
-        return self._entries(
-            "id != '' AND collected_at >= ? AND collected_at < ? ORDER BY collected_at", since, until
-        )
+        where = "id != '' AND collected_at >= ? AND collected_at < ? ORDER BY collected_at"
+        return self._entries(where, since, until)
 
     def entry(self, note_id: str) -> CatalogueEntry | None:
         return next(iter(self._entries("path IN (SELECT path FROM keys WHERE key = ?)", note_id)), None)

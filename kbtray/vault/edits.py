@@ -69,7 +69,7 @@ def title_for(note: Note, offered: str) -> str:
         return offered
     if has_fingerprint(note.front, "title"):
         return offered if is_kbtrays(note.front, "title") else own
-    # The note still has its first title. A bookmark's title is the user's, unless it is the page's own cut short.
+    # The note still has its first title. A bookmark's title is the user's, unless it is the page's title cut short.
     is_bookmarks = note.get("via") == "import" and not offered.startswith(own.rstrip(".… "))
     return own if is_bookmarks or not note.is_untouched else offered
 

@@ -13,7 +13,8 @@ from kbtray.vault.rewriting import comments_by_line
 def joined(keep: Note, drop: Note) -> Edit:
     """Return the edit that adds `drop` to `keep`.
 
-    Making it a second time changes nothing, so a fold that was cut short can be made again.
+    Making it a second time changes nothing, so a fold that was cut short can be made again. It leaves the content
+    hash stale on purpose, so that fetching the page again does not replace what the body has gained.
     """
     fields, left_over = folded(keep.front, drop.front, _places_for_the_special_keys(keep, drop))
     # A source that is no address is the user's own words.
@@ -27,7 +28,6 @@ def joined(keep: Note, drop: Note) -> Edit:
     additions = [block for block in blocks if block not in present]
     carried = "".join(quoted)
     comments = [comment for comment in comments_by_line(drop.front) if comment and comment not in carried]
-    # The content hash is left stale on purpose, so that fetching the page again does not replace what the body gained.
     return Edit(fields, "\n\n".join([keep.body, *additions]) if additions else None, comments)
 
 
@@ -49,9 +49,7 @@ def _is_source_of(note: Note, url: str) -> bool:
 
 def _missing_blocks(keep: Note, drop: Note) -> list[str]:
     """Return the paragraphs that only the dropped note has."""
-    is_same_origin = (
-        drop.id == keep.id and drop.kind != "web"
-    )  # Unlike a page, a message or file never changes.
+    is_same_origin = drop.id == keep.id and drop.kind != "web"  # A message or a file never changes.
     if drop.is_untouched and (drop.awaits_content or is_same_origin):
         return []
     present = {f"<{drop.source}>", *_blocks(keep.body)}

@@ -50,7 +50,7 @@ class LastScan:
             return True
         files, subfolders = self._list(folder)
         unknown = filter(listing.is_note_name, self._catalogue.unknown_among(files))
-        # A scan would skip a note that is online only, so such a note is no reason for one.
+        # A note that is online only stays out of the catalogue, so it must not cause a scan.
         has_new_note = any(listing.stamp(self._root / path) != listing.UNAVAILABLE for path in unknown)
         if has_new_note or subfolders - self._subfolders[folder]:
             return False

@@ -41,11 +41,14 @@ def is_hidden(path: str) -> bool:
 
 
 def stamp(file: Path) -> str | None:
-    """Return the file's stamp, which changes whenever the file does, or None if there is no such file."""
+    """Return the file's stamp, which changes whenever the file does, or None if there is no such file.
+
+    iCloud leaves a placeholder for a file that is online only, which is then `UNAVAILABLE` and not missing.
+    """
     try:
         return _stamp(file.stat())
     except (FileNotFoundError, NotADirectoryError):
-        # iCloud leaves a placeholder for an online-only file. `Path.exists` would raise if that name is too long.
+        # WORKAROUND: `Path.exists` raises if the placeholder's name is too long for the drive.
         return UNAVAILABLE if os.path.lexists(file.with_name(f".{file.name}{_ICLOUD_SUFFIX}")) else None
     except OSError:
         return UNAVAILABLE

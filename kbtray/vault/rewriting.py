@@ -143,8 +143,8 @@ def _check_result(before: FrontMatter, after: FrontMatter, changes: Mapping[str,
 
 class _Dumper(yaml.SafeDumper):
     def represent_text(self, text: str) -> yaml.Node:
+        """Quote a text if need be, to keep it on one line and to stop YAML 1.2 from reading it as a number."""
         text = printable(text)
-        # Quotes keep the text on one line, where it cannot end the block, and stop YAML 1.2 from reading a number.
         quoted = len(text.splitlines()) > 1 or text != text.strip() or re.fullmatch(r"[-+.\deEo]+", text)
         style = '"' if quoted or "<%" in text else None
         return self.represent_scalar("tag:yaml.org,2002:str", text, style=style)
@@ -163,7 +163,7 @@ _Dumper.add_representer(datetime, _Dumper.represent_time)
 
 
 def _dump(key: str, value: object) -> str:
+    """Return a key and its value as YAML, with `<%` escaped, since Obsidian's Templater runs whatever follows that."""
     if isinstance(value, Verbatim):
         return str(value)
-    # Obsidian's Templater runs whatever follows `<%`. To YAML, this spelling is the same two characters.
     return yaml.dump({key: value}, Dumper=_Dumper, allow_unicode=True, width=1 << 30).replace("<%", "<\\x25")

@@ -97,11 +97,13 @@ def _line(note_id: str, captured_at: float) -> bytes:
 
 
 def _read(log: Path, offset: int) -> tuple[list[str], int]:
-    """Return the ids on the whole lines past an offset, and the new offset. A log that has shrunk is read afresh."""
+    """Return the ids on the whole lines past an offset, and the new offset. A log that has shrunk is read afresh.
+
+    A write that a full disk cut short runs into the next line, so only the end of a line is taken for its id.
+    """
     if (size := log.stat().st_size) == offset:
         return [], offset
     with log.open("rb") as file:
         offset = file.seek(offset if size > offset else 0)
         added = file.read().rpartition(b"\n")[0]
-    # A write that a full disk cut short runs into the next line, so only a line's end is taken for its id.
     return [line[-16:] for line in added.decode(errors="replace").split()], offset + len(added) + bool(added)

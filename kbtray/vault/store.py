@@ -115,7 +115,10 @@ class Vault:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Hold the vault's lock, which keeps out this computer's other threads and processes. It is re-entrant."""
+        """Hold the vault's lock, which keeps out this computer's other threads and processes. It is re-entrant.
+
+        Listeners may be slow, so the events for changed notes are published only after the lock is free.
+        """
         changed: list[str] = []
         try:
             with self._threads, storage_errors(self.root), self._processes:
@@ -126,7 +129,6 @@ class Vault:
                     if self._processes.lock_counter == 1:
                         changed, self._changed = self._changed, []
         finally:
-            # Listeners may be slow, so the events are published after the lock is free.
             for path in dict.fromkeys(changed):
                 self._events.publish(NoteChanged(path))
 
@@ -288,7 +290,11 @@ class Vault:
         return name if ID.fullmatch(name) else ""
 
     def _read_holder(self, note_id: str, paths: list[str]) -> Note | None:
-        """Return the note that still answers to this id, after a fresh look at its catalogued paths."""
+        """Return the note that still answers to this id, after a fresh look at its catalogued paths.
+
+        Of several, this computer's own capture comes first: until twins are folded each computer keeps to its own,
+        or a sync tool would see a conflict. A copy under another name is the user's, and comes last.
+        """
         if not paths:
             return None
         await_save(self.root / paths[0])
@@ -298,9 +304,7 @@ class Vault:
             with suppress(NoteGoneError):
                 notes.append(self.read(path))
         if len(notes) > 1:
-            # A copy under another name is the user's, and is left alone.
             notes.sort(key=lambda note: is_capture_name(note.path, note.id), reverse=True)
-            # Until twins fold, each computer keeps to its own, or a sync tool would see a conflict.
             notes.sort(key=self.saved_ids.captured_here, reverse=True)
         return next(iter(notes), None)
 

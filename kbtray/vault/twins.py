@@ -75,10 +75,12 @@ def note_to_join(vault: Vault, note_id: str, captured_at: datetime) -> Note | No
 
 
 def in_order(*notes: Note) -> list[Note]:
-    """Sort the notes so that the one to keep comes first. The order is the same on every computer."""
+    """Sort the notes so that the one to keep comes first. The order is the same on every computer.
+
+    Within one second, a note that was reached directly is preferred to one that a redirect led to.
+    """
 
     def rank(note: Note) -> tuple[float, bool, str, bool, str]:
-        # Within one second, a note that was reached directly is preferred to one that a redirect led to.
         return note.timestamp, note.awaits_content, note.status, bool(note.get("urls")), note.path
 
     return sorted(notes, key=rank)
@@ -96,9 +98,7 @@ def absorb(vault: Vault, keep: Note, drop: Note) -> Note:
         draft = Draft(drop.title, drop.body, {"status": drop.status or None, "redirected_to": None})
         keep = write_content(vault, keep.path, draft)
     keep = vault.edit(keep.path, lambda note: joined(note, drop))
-    if (
-        keep.awaits_content and not drop.awaits_content
-    ):  # The content came in with the text that the user edited.
+    if keep.awaits_content and not drop.awaits_content:  # `joined` has just brought the content in.
         keep = offer_fields(vault, keep.path, {"status": None, "error": None, "redirected_to": None})
     return keep
 
