@@ -34,12 +34,12 @@ from kbtray.core.errors import (
 from kbtray.core.i18n import tr
 from kbtray.core.limits import check_size
 from kbtray.net.reach import Reach
+from kbtray.net.tunnel import CONNECT_SECONDS, checked_proxy
 
 truststore.inject_into_ssl()
 
 FETCH_SECONDS = 60
 MOST_REDIRECTS = 10
-_CONNECT_SECONDS = 15
 _HEADERS = {
     # Many sites refuse a client that does not look like a browser.
     "User-Agent": "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) "
@@ -186,8 +186,14 @@ class _Session(requests.Session):
         super().__init__()
         self.auth = lambda request: request
 
+    def merge_environment_settings(self, url: Any, *arguments: Any, **options: Any) -> Any:
+        settings = super().merge_environment_settings(url, *arguments, **options)
+        if proxy := select_proxy(url, settings["proxies"]):
+            settings["proxies"] = {"all": checked_proxy(proxy)}
+        return settings
+
     def get_redirect_target(self, resp: requests.Response) -> None:
-        # requests would read a redirect's whole body, however large, even when told not to follow it.
+        # WORKAROUND: requests would read a redirect's whole body, however large, even when told not to follow it.
         return None
 
 
@@ -202,7 +208,7 @@ class _GuardedSession(_Session):
             if (left := deadline - time.monotonic()) <= 0:
                 raise TimeoutError
             login = get_auth_from_url(url)
-            timeout = (min(_CONNECT_SECONDS, left), left)
+            timeout = (min(CONNECT_SECONDS, left), left)
             response = self.get(url, stream=True, timeout=timeout, auth=login if any(login) else None)
             if not response.is_redirect:
                 return response

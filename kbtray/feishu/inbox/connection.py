@@ -1,46 +1,40 @@
-"""The WebSocket long connection, on a thread of its own. Its address holds a ticket, and is never logged."""
+"""This module keeps the WebSocket on which Feishu pushes events. Its address holds a ticket, and is never logged."""
 
 import json
 import logging
 import random
 import socket
-import ssl
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
-from urllib.parse import parse_qs, unquote, urlsplit
+from urllib.parse import parse_qs, urlsplit
 
-import socks
 import websocket
-from requests.utils import get_environ_proxies, select_proxy
 
 from kbtray.core.errors import KbtrayError
 from kbtray.feishu.api.client import Client
 from kbtray.feishu.api.refusals import SetupError
 from kbtray.feishu.inbox.frames import CONTROL, DATA, Frame
+from kbtray.net import tunnel
 from kbtray.settings.credentials import KeychainError
 
 log = logging.getLogger(__name__)
 
-_CONNECT_SECONDS = 15
-_STEADY_SECONDS = 30  # a connection that lasted this long is made again at once
+_STEADY_SECONDS = 30  # A connection that lasted this long is made again at once.
 _FIRST_PAUSE = 0.5
-_PAUSE_FOR_THE_USER = 1800  # only the user can cure it, and a locked keychain asks at every try
+_PAUSE_FOR_THE_USER = 1800  # Only the user can cure such a fault, and a locked keychain asks at every try.
 _UNANSWERED_PINGS = 2
 _MOST_SPLIT_EVENTS = 100
-_PROXY_TYPES = {
-    "socks4": socks.SOCKS4,
-    "socks4a": socks.SOCKS4,
-    "socks5": socks.SOCKS5,
-    "socks5h": socks.SOCKS5,
-}
 
 
 class LongConnection:
-    """An event is acknowledged once `on_event` has returned. If it raises, Feishu sends the event again."""
+    """A LongConnection listens to Feishu on a thread of its own, and connects again whenever the socket breaks.
+
+    An event is acknowledged once `on_event` has returned. If it raises, Feishu sends the event again.
+    """
 
     def __init__(
         self, client: Client, on_event: Callable[[Any], object], on_change: Callable[[bool], object]
@@ -56,16 +50,16 @@ class LongConnection:
         threading.Thread(target=self._run, name="feishu socket", daemon=True).start()
 
     def retry(self) -> None:
-        """Ends the pause between two tries."""
+        """End the pause between two tries."""
         self._failures = 0
         self._interrupted.set()
 
     def reconnect(self) -> None:
-        """After sleep a socket looks open, but is dead."""
+        """Drop the socket and connect again. After the computer has slept, a dead socket still looks open."""
         self.retry()
         if open_socket := self._socket:
             with suppress(OSError):
-                socket.socket.shutdown(open_socket, socket.SHUT_RDWR)  # under any TLS, to wake the reader
+                socket.socket.shutdown(open_socket, socket.SHUT_RDWR)  # This skips TLS, and wakes the reader.
 
     def stop(self) -> None:
         self._is_stopped = True
@@ -98,9 +92,9 @@ class LongConnection:
         service = int(parse_qs(urlsplit(url).query)["service_id"][0])
         with _open_socket(url) as stream:
             connection = websocket.create_connection(
-                url, _CONNECT_SECONDS, socket=stream, redirect_limit=0, suppress_origin=True
+                url, tunnel.CONNECT_SECONDS, socket=stream, redirect_limit=0, suppress_origin=True
             )
-            self._socket = stream
+            self._socket = getattr(stream, "socket", stream)  # TLS inside a proxy's TLS is a wrapper.
             if self._is_stopped:
                 return
             self._on_change(True)
@@ -126,7 +120,7 @@ class LongConnection:
             if opcode == websocket.ABNF.OPCODE_CLOSE:
                 return
             unanswered = 0
-            with suppress(ValueError):  # what cannot be read here is still in the history
+            with suppress(ValueError):  # A message that cannot be read here is still in the chat's history.
                 frame = Frame.decode(data)
                 if frame.method == CONTROL and frame.payload:
                     self._configure(json.loads(frame.payload))
@@ -160,7 +154,7 @@ class LongConnection:
 
 
 def _join(waiting: dict[str, dict[int, bytes]], frame: Frame) -> bytes:
-    """The whole event, once its last part has come."""
+    """Return the whole event if this frame completes it, and otherwise keep the frame in `waiting`."""
     if (count := int(frame.headers.get("sum", "1"))) <= 1:
         return frame.payload
     parts = waiting.setdefault(name := frame.headers.get("message_id", ""), {})
@@ -173,23 +167,12 @@ def _join(waiting: dict[str, dict[int, bytes]], frame: Frame) -> bytes:
 
 
 def _open_socket(url: str) -> socket.socket:
-    """Through the proxy that requests would use. websocket-client knows only the environment's HTTP proxy."""
+    """Connect through the proxy that requests would use, since websocket-client knows only some kinds."""
     parts = urlsplit(url)
     is_secure, host = parts.scheme == "wss", parts.hostname or ""
-    address = (host, parts.port or (443 if is_secure else 80))
-    as_http = parts._replace(scheme="https" if is_secure else "http").geturl()
-    stream: socket.socket
-    if proxy_url := select_proxy(as_http, get_environ_proxies(as_http)):
-        proxy = urlsplit(proxy_url if "://" in proxy_url else f"http://{proxy_url}")
-        stream = socks.create_connection(
-            address,
-            _CONNECT_SECONDS,
-            proxy_type=_PROXY_TYPES.get(proxy.scheme, socks.HTTP),
-            proxy_addr=proxy.hostname,
-            proxy_port=proxy.port or (1080 if proxy.scheme in _PROXY_TYPES else 80),
-            proxy_username=proxy.username and unquote(proxy.username),
-            proxy_password=proxy.password and unquote(proxy.password),
-        )
+    port = parts.port or (443 if is_secure else 80)
+    if proxy := tunnel.proxy_for(parts._replace(scheme="https" if is_secure else "http").geturl()):
+        stream = tunnel.open_tunnel(proxy, host, port)
     else:
-        stream = socket.create_connection(address, _CONNECT_SECONDS)
-    return ssl.create_default_context().wrap_socket(stream, server_hostname=host) if is_secure else stream
+        stream = socket.create_connection((host, port), tunnel.CONNECT_SECONDS)
+    return tunnel.with_tls(stream, host) if is_secure else stream
