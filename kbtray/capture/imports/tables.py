@@ -93,7 +93,7 @@ def _rows_within(row: DelimitedRow, separator: str, url_column: int) -> Iterator
     """Report the rows between two stray quotation marks, which CSV takes for one long cell."""
     for offset, line in enumerate(separator.join(row.cells).split("\n")):
         cells = [cell.strip() for cell in line.split(separator)]
-        # A line of a remark may well be a link, but a row has other cells too.
+        # A remark may have a link on a line of its own, so only a line with several cells counts as a row.
         address = cells[url_column] if len(cells) > max(url_column, 1) else ""
         if " " not in address and web_address(address) and address not in map(str.strip, row.cells):
             cause = tr("It is inside quotation marks that open on line {line}.", line=row.line)

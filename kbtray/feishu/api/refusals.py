@@ -69,7 +69,7 @@ def refusal(number: int, status: int, message: str) -> RefusalError:
 
 def _missing_scope(message: str) -> str:
     scopes = list(dict.fromkeys(_SCOPE.findall(message.partition("http")[0])))
-    # Any one of those named will do, so offer the least powerful.
+    # Any one of the permissions that Feishu names will do, so the read-only ones are offered first.
     scopes = [scope for scope in scopes if "read" in scope] or scopes
     return tr(
         "The Feishu app lacks a permission: {scopes}. Add it in the developer console and publish a new version.",

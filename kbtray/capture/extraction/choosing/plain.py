@@ -170,6 +170,6 @@ def _companions(survey: Survey, kept: Flags) -> Flags:
     is_plug = (survey.says["pointer"] | ~(flow | kept))[lead] | (survey.share_within("strong", "b") > 0.5)
     is_plug |= survey.tagged(*dom.HEADINGS) | (is_remark & ~kept)[lead]
     is_loose = survey.tagged("run") & np.isin(survey.parents, list(homes)) & ~span_of(kept)
-    # In the middle of a text, a word such as "email" or "下载" is only a word.
+    # In the middle of a text, a word such as "email" or "下载" does not make a block a plea.
     is_remark &= ~span_of(kept) | (survey.linked > 0) | survey.says["pointer"] | survey.says["credit"]
     return np.asarray(flow & ~(is_remark | is_past_the_end | is_loose | (is_link & is_plug)))

@@ -31,7 +31,7 @@ def keep_content(body: Element, metadata: Metadata, url: str) -> None:
     # A container that keeps nothing is cleared, or it would still show as an empty bullet or quote.
     for number in np.flatnonzero(survey.sum_in_containers(kept | pictures) == 0)[::-1]:
         survey.outline.containers[number].clear(keep_tail=True)
-    # A list item or quote around all of the text is the page's layout.
+    # A list item or quote around all of the text is only the page's layout, so it loses its tag.
     if kept.sum() > 1:
         for number in survey.containers_around(*np.flatnonzero(kept)):
             if (container := survey.outline.containers[number]).tag in ("li", "blockquote"):

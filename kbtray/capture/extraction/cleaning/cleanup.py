@@ -67,7 +67,7 @@ def is_hidden(element: Element) -> bool:
         element.tag in ("noscript", "template")
         or element.get("hidden") not in (None, "until-found")
         or _HIDDEN_STYLE.search(element.get("style", ""))
-        # Paragraphs that keep their place on the page are only waiting for a script.
+        # Invisible paragraphs still take up room, so a script is about to show them. They are kept.
         or (_INVISIBLE_STYLE.search(element.get("style", "")) and not dom.has_descendant(element, "p"))
         or _FOR_SCREEN_READERS.search(element.get("class", ""))
     )

@@ -25,7 +25,7 @@ class Focus(QObject):
         self._user_left = False
         window.installEventFilter(self)
         if activation_token and QGuiApplication.platformName().startswith("wayland"):
-            # Qt reads and removes it. `putenv` keeps it out of `os.environ`, and so from other programs.
+            # Qt reads this variable and removes it. `putenv` bypasses `os.environ`, so no child inherits it.
             os.putenv("XDG_ACTIVATION_TOKEN", activation_token)
         # WORKAROUND: Without this, macOS hides a Tool window for as long as the app is not active.
         window.setAttribute(Qt.WidgetAttribute.WA_MacAlwaysShowToolWindow)
