@@ -10,7 +10,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
 
 UNUSED_MODULES = [
-    *("tkinter", "readline", "setuptools", "pkg_resources", "huggingface_hub", "hf_xet"),
+    *("tkinter", "readline", "setuptools", "pkg_resources", "hf_xet"),
     *("jieba.analyse", "jieba.lac_small", "jieba.posseg"),
     *(f"PySide6.Qt{name}" for name in ("Qml", "Quick", "QuickWidgets", "OpenGL", "Positioning")),
 ]

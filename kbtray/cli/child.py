@@ -13,6 +13,7 @@ CHILDREN = {
     "browser-render": "kbtray.capture.browser.reading:render",
     "browser-window": "kbtray.capture.browser.window:show",
     "read-file": "kbtray.capture.files.readers.in_child:read",
+    "download-model": "kbtray.index.semantic.hub_files:download",
     "convert-model": "kbtray.index.semantic.conversion:convert",
     "serve-model": "kbtray.index.semantic.server:serve",
     "fill-template": "kbtray.recall.digests.sandbox:fill_in_this_process",

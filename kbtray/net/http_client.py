@@ -113,12 +113,12 @@ def service_session() -> requests.Session:
     return _Session()
 
 
-def explain(error: Exception, url: str) -> KbtrayError:
+def explain(error: BaseException, url: str) -> KbtrayError:
     """A transport failure in plain words. The library's own message would quote the whole address."""
     host = host_of(url)
     causes = [error]
     while cause := causes[-1].__cause__ or causes[-1].__context__:
-        causes.append(cause)  # type: ignore[arg-type]
+        causes.append(cause)
     lookup = next((cause for cause in causes if isinstance(cause, socket.gaierror)), None)
     if isinstance(error, ValueError):
         return KbtrayError(tr("This is not a valid web address."))

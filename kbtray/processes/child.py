@@ -157,9 +157,10 @@ def ask(
     seconds: float,
     memory: float = 3_000_000_000,
     on_question: Callable[[Any], object] = lambda _: None,
+    environment: Mapping[str, str] = {},
 ) -> T:
     """Run the named function once, in a new child, and return its result. See `Child.receive` for the rest."""
-    child = Child(name, *arguments)
+    child = Child(name, *arguments, environment=environment)
     try:
         answer: T = child.receive(answer_type, seconds, memory, on_question)
     finally:

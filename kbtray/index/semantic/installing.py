@@ -9,7 +9,15 @@ from kbtray.context import Context
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.index.semantic import hub
-from kbtray.index.semantic.model import PIECES, TOKENIZER, WEIGHTS, local_source, model_folder, read_card
+from kbtray.index.semantic.model import (
+    PIECES,
+    TOKENIZER,
+    WEIGHTS,
+    local_source,
+    model_folder,
+    read_card,
+    sha256_of,
+)
 from kbtray.index.storage.segments import checksum
 from kbtray.processes import child
 from kbtray.storage.atomic import storage_errors
@@ -37,7 +45,7 @@ def install(context: Context, *, mirror: bool, progress: Callable[[int, int], ob
                 raise KbtrayError(
                     tr("The model's folder {folder} has no {file}.", folder=source, file=needed)
                 )
-        fingerprint = hub.sha256_of(source / WEIGHTS)[:16]
+        fingerprint = sha256_of(source / WEIGHTS)[:16]
         if not (card and is_whole and card.fingerprint == fingerprint):
             _convert(source, folder, name, fingerprint)
         shutil.rmtree(downloads, ignore_errors=True)

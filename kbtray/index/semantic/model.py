@@ -26,6 +26,18 @@ class ModelInfo(msgspec.Struct, frozen=True):
     passage_prompt: str
 
 
+class Pin(msgspec.Struct, frozen=True):
+    """A Pin fixes which revision of a model is downloaded, and the hash of each of its files."""
+
+    revision: str
+    sha256: dict[str, str]
+
+
+def sha256_of(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
 def model_folder(context: "Context") -> Path:
     name = context.settings.search.model
     label = re.sub(r"[^\w.-]", "-", Path(name).name, flags=re.ASCII)[:60]
