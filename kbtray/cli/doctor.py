@@ -1,4 +1,4 @@
-"""What `kbtray doctor` looks at."""
+"""This module holds the checks that `kbtray doctor` runs."""
 
 import sqlite3
 import sys
@@ -14,6 +14,7 @@ from kbtray.capture.files.readers import ocr
 from kbtray.core import installation
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
+from kbtray.core.loading import import_lock, load
 from kbtray.index.semantic import model
 from kbtray.processes import child
 from kbtray.processes.channel import StoppedError
@@ -25,13 +26,15 @@ _OLDEST_SQLITE = (3, 35)
 
 
 class Check(msgspec.Struct, frozen=True):
+    """A Check is one line of the doctor's report."""
+
     name: str
     status: str  # ok, warning or error
     detail: str
 
 
 def run_checks(app: App) -> Iterator[Check]:
-    """A check returns what it found, or raises what is wrong and its cure, a line for each problem."""
+    """Run each check. One returns what it found, or raises what is wrong and its cure, with a line for each problem."""
     checks: list[tuple[str, Callable[[App], str], str]] = [
         ("settings", _settings, "error"),
         ("data", lambda app: _writable(app.folders.data), "error"),
@@ -41,7 +44,7 @@ def run_checks(app: App) -> Iterator[Check]:
         ("index", _index, "error"),
         ("python", _packages, "error"),
         ("keychain", _keychain, "warning"),
-        *[("system", _system, "warning")] * (sys.platform == "linux"),
+        ("system", _system, "warning"),
         ("desktop", _desktop, "warning"),
         ("browser", _browser, "warning"),
         ("model", _model, "warning"),
@@ -49,6 +52,8 @@ def run_checks(app: App) -> Iterator[Check]:
         ("feishu", _feishu, "warning"),
     ]
     for name, check, severity in checks:
+        if check is _system and sys.platform != "linux":
+            continue
         try:
             yield Check(name, "ok", check(app))
         except KbtrayError as error:
@@ -61,7 +66,7 @@ def _packages(_: App) -> str:
     if missing := installation.missing_from_python():
         cure = installation.package_advice(*missing)
         raise KbtrayError(tr("Python lacks {names}. {cure}", names=", ".join(missing), cure=cure))
-    extract(b"<p>kbtray</p>", "")  # loads the parsers that every link needs
+    extract(b"<p>kbtray</p>", "")  # This loads the parsers that every link needs.
     return tr("Every library is there.")
 
 
@@ -107,8 +112,8 @@ def _index(app: App) -> str:
 
 
 def _keychain(app: App) -> str:
-    import keyring.backends.fail
-
+    with import_lock:  # Each check loads its own libraries, so that a broken one fails only that check.
+        import keyring.backends.fail
     app.credentials.get(FEISHU_APP_SECRET)
     if isinstance(keyring.get_keyring(), keyring.backends.fail.Keyring):
         return tr("There is none, so secrets come from the environment.")
@@ -153,20 +158,18 @@ def _model(app: App) -> str:
 
 
 def _ocr(_: App) -> str:
-    from PIL import Image
-
+    with import_lock:
+        from PIL import Image
     if not ocr.is_installed():
         raise KbtrayError(tr("Pictures and scans are not read. {cure}", cure=installation.ocr_advice()))
-    ocr.recognise(Image.new("RGB", (8, 8)))  # loads its libraries and models
+    ocr.recognise(Image.new("RGB", (8, 8)))  # This loads its libraries and models.
     return tr("Text in pictures and scans is read.")
 
 
 def _feishu(app: App) -> str:
-    from kbtray.feishu.permissions import missing_permissions
-
     feishu = app.settings.feishu
     if not feishu.app_id:
         raise KbtrayError(tr("Feishu is not set up. Open the settings, or run: kbtray feishu login"))
-    if problems := missing_permissions(app):
+    if problems := load("kbtray.feishu.permissions:missing_permissions")(app):
         raise KbtrayError("\n".join(problems))
     return tr("App {app_id}; chats: {count}", app_id=feishu.app_id, count=len(feishu.inbox_chats))

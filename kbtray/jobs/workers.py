@@ -157,7 +157,6 @@ def _lower_priority() -> None:
     if sys.platform == "win32":
         with import_lock:
             import psutil
-
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
     else:
         os.nice(15)

@@ -1,4 +1,4 @@
-"""Downloads, within the limits and the private-address rule."""
+"""This module downloads within the limits on size and time, and keeps to the rule on private addresses."""
 
 import socket
 import threading
@@ -24,15 +24,10 @@ from kbtray.core.addresses import (
     private_answers,
     without_credentials,
 )
-from kbtray.core.errors import (
-    ErrorCode,
-    KbtrayError,
-    OfflineError,
-    PassingError,
-    PrivateAddressError,
-)
+from kbtray.core.errors import ErrorCode, KbtrayError, OfflineError, PassingError, PrivateAddressError
 from kbtray.core.i18n import tr
 from kbtray.core.limits import check_size
+from kbtray.core.loading import import_lock
 from kbtray.net.reach import Reach
 from kbtray.net.tunnel import CONNECT_SECONDS, checked_proxy
 
@@ -56,12 +51,13 @@ class StatusError(KbtrayError):
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
         self.status = status
-        self.code = (
-            ErrorCode.SIGN_IN if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN) else ErrorCode.GONE
-        )
+        needs_sign_in = status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
+        self.code = ErrorCode.SIGN_IN if needs_sign_in else ErrorCode.GONE
 
 
 class BusyError(PassingError):
+    """The server is busy or broken, and may answer later."""
+
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
         self.status = status
@@ -69,6 +65,8 @@ class BusyError(PassingError):
 
 @dataclass(frozen=True)
 class Download:
+    """A Download is what a server sent for an address."""
+
     url: str  # after redirects, and with no password, which the page's relative links would inherit
     content_type: str  # the whole header
     body: bytes
@@ -84,7 +82,11 @@ def download(
     check_redirect: Callable[[str], None] = lambda url: None,
     seconds: float = FETCH_SECONDS,
 ) -> Download:
-    """`limit` gives the most bytes, after decompression, for a Content-Type."""
+    """Fetch the address, and follow its redirects.
+
+    `limit` gives the most bytes, after decompression, for a Content-Type. The transfer runs on a second thread, since
+    a socket's timeout bounds neither a DNS lookup nor headers that come slowly.
+    """
     deadline = time.monotonic() + seconds
     result: Future[Download] = Future()
 
@@ -99,7 +101,6 @@ def download(
         except Exception as error:
             result.set_exception(error)
 
-    # Socket timeouts cover one read each, so only a second thread can bound DNS and dripping headers.
     threading.Thread(target=transfer, name="download", daemon=True).start()
     try:
         return result.result(seconds)
@@ -109,12 +110,12 @@ def download(
 
 
 def service_session() -> requests.Session:
-    """For a service that the user named in the settings, which may be on any address."""
+    """Return a session for a service that the user named in the settings, which may be on any address."""
     return _Session()
 
 
 def explain(error: BaseException, url: str) -> KbtrayError:
-    """A transport failure in plain words. The library's own message would quote the whole address."""
+    """Put a transport failure in plain words. The library's own message would quote the whole address."""
     host = host_of(url)
     causes = [error]
     while cause := causes[-1].__cause__ or causes[-1].__context__:
@@ -138,9 +139,9 @@ def explain(error: BaseException, url: str) -> KbtrayError:
 
 
 def _has_network() -> bool:
-    import psutil
-
-    up = {name for name, card in psutil.net_if_stats().items() if card.isup}
+    with import_lock:
+        import psutil
+    up = {name for name, interface in psutil.net_if_stats().items() if interface.isup}
     return any(
         entry.family in (socket.AF_INET, socket.AF_INET6)
         and not entry.address.startswith(("127.", "169.254.", "::1", "fe80"))
@@ -163,9 +164,8 @@ def _read(response: requests.Response, limit: Callable[[str], int], deadline: fl
             raise TimeoutError
     disposition = Message()
     disposition["Content-Disposition"] = response.headers.get("Content-Disposition", "")
-    return Download(
-        without_credentials(response.url), content_type, bytes(body), disposition.get_filename("")
-    )
+    url = without_credentials(response.url)
+    return Download(url, content_type, bytes(body), disposition.get_filename(""))
 
 
 def _check_status(status: int, host: str) -> None:
@@ -174,13 +174,12 @@ def _check_status(status: int, host: str) -> None:
     if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
         raise StatusError(tr("The page does not exist (HTTP {status}).", status=status), status)
     if status >= HTTPStatus.MULTIPLE_CHOICES:
-        raise StatusError(
-            tr("{host} refused to send the page (HTTP {status}).", host=host, status=status), status
-        )
+        message = tr("{host} refused to send the page (HTTP {status}).", host=host, status=status)
+        raise StatusError(message, status)
 
 
 class _Session(requests.Session):
-    """Uses the system's proxies and certificates, but never the passwords in ~/.netrc, and never redirects."""
+    """This session uses the system's proxies and certificates. It never reads ~/.netrc, and never redirects."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -246,7 +245,7 @@ class _GuardedAdapter(HTTPAdapter):
 
 
 def connect(host: str, port: int, timeout: float, url: str, reach: Reach) -> socket.socket:
-    """Connects to the very address that was checked, so a second DNS answer cannot swap it."""
+    """Connect to the very address that was checked, so that a second DNS answer cannot swap it."""
     answers = [str(entry[4][0]) for entry in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
     private = private_answers(host_of(url), answers)
     *others, last = answers

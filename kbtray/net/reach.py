@@ -10,17 +10,17 @@ from kbtray.core.i18n import tr
 
 @dataclass
 class Reach:
-    """Which private addresses one download may reach, and whether it did."""
+    """A Reach says which private addresses one download may connect to, and records whether it did."""
 
     trusted_hosts: Sequence[str] = ()
-    on_purpose: bool = False  # the user named this very link; a public server's redirect ends that
-    was_private: bool = False  # by its address or, since a proxy hides that, by its name
+    on_purpose: bool = False  # The user named this very link. This ends once a public server redirects.
+    was_private: bool = False  # This is judged by the address or, since a proxy hides that, by the name.
 
     def allows_private(self, url: str) -> bool:
         return self.on_purpose or is_listed(url, self.trusted_hosts)
 
     def enter(self, url: str, *, private: bool) -> None:
-        """Admits or refuses a connection. An intranet's name marks the download, and opens no door."""
+        """Admit or refuse a connection. An intranet's name marks the download as private, but permits nothing."""
         if not private:
             self.on_purpose = False
             self.was_private |= is_intranet(url, self.trusted_hosts)

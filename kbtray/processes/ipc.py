@@ -1,4 +1,4 @@
-"""Short requests between kbtray's processes, over a socket or pipe that only their owner can use."""
+"""kbtray's processes send each other short requests, over a socket or pipe that only their owner can use."""
 
 import json
 import logging
@@ -24,14 +24,15 @@ _GONE = (OSError, EOFError, ValueError, AuthenticationError)
 
 
 class NotRunningError(Exception):
-    pass
+    """No process answers under that name."""
 
 
 def call(folder: Path, name: str, request: str, /, *, timeout: float = 30, **arguments: object) -> Any:
+    """Send a request to the server of this name, and return its answer or raise its error."""
     try:
         address, key = json.loads((folder / f"{name}.address").read_bytes())
         with Client(address) as connection:
-            _await(connection, timeout)  # a frozen server accepts, and then says nothing
+            _await(connection, timeout)  # A frozen server accepts, and then says nothing.
             answer_challenge(connection, key.encode())
             connection.send_bytes(json.dumps([request, arguments]).encode())
             _await(connection, timeout)
@@ -44,7 +45,7 @@ def call(folder: Path, name: str, request: str, /, *, timeout: float = 30, **arg
 
 
 def notify(folder: Path, name: str, request: str, /, **arguments: object) -> bool:
-    """Whether anyone was there to hear it."""
+    """Send a request whose answer does not matter, and return whether anyone was there to hear it."""
     try:
         call(folder, name, request, timeout=2, **arguments)
     except NotRunningError:
@@ -58,32 +59,32 @@ def _await(connection: Any, timeout: float) -> None:
 
 
 class Server:
-    """Only the holder of the lock of the same name may start one."""
+    """A Server answers the requests of other processes. Only the holder of the lock of its name may start one."""
 
     def __init__(self, folder: Path, name: str, handlers: Mapping[str, Callable[..., object]]) -> None:
         self._handlers = handlers
         self._key = os.urandom(16).hex()
-        self._card = folder / f"{name}.address"
+        self._address_file = folder / f"{name}.address"
         socket = folder / f"{name}.socket"
         socket.unlink(missing_ok=True)
         # With no address, the library picks a pipe name, or a short path in a private temporary folder.
         fits = sys.platform != "win32" and len(os.fsencode(socket)) <= _LONGEST_SOCKET_PATH
         self._listener = Listener(str(socket) if fits else None, backlog=64)
-        self._card_text = json.dumps([self._listener.address, self._key])
+        self._address_text = json.dumps([self._listener.address, self._key])
         self._closed = threading.Event()
         self._is_published = self._publish()
         threading.Thread(target=self._accept, name=f"{name} server", daemon=True).start()
 
     def close(self) -> None:
         self._closed.set()
-        self._card.unlink(missing_ok=True)
+        self._address_file.unlink(missing_ok=True)
         with suppress(OSError):
             self._listener.close()
 
     def _publish(self) -> bool:
-        """A full disk must not keep the tray or the engine from starting."""
+        """Try to write the address file. A full disk must not keep the tray or the engine from starting."""
         try:
-            self._card.write_text(self._card_text)
+            self._address_file.write_text(self._address_text)
         except OSError:
             return False
         return True

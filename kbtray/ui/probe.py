@@ -1,4 +1,4 @@
-"""Tries the desktop, for `kbtray doctor`."""
+"""This module tries the desktop for `kbtray doctor`, which runs it in a child."""
 
 import sys
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ from kbtray.ui.desktop.session import prepare_qt
 
 
 def probe(app: App) -> str:
-    """What is wrong is raised, a line for each problem."""
+    """Return a line that says that the desktop works, or raise an error with a line for each problem."""
     prepare_qt()
     qt = QApplication(["kbtray"])
     if problems := list(_problems(app)):

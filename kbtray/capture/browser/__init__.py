@@ -1,4 +1,4 @@
-"""A real browser engine, in a short-lived child, for pages that need JavaScript or a sign-in.
+"""This package runs a real browser engine, in a short-lived child, for pages that need JavaScript or a sign-in.
 
 Only `engine`, `reading` and `window` import Qt, and only the child loads them.
 """
@@ -33,38 +33,37 @@ from kbtray.storage.locks import Lock
 from kbtray.vault import origins
 from kbtray.vault.note import FAILED
 
-_RENDER_SECONDS = 45  # the child gives what it has well before this
+_RENDER_SECONDS = 45  # The child returns what it has well before this.
 _TURN_SECONDS = 120
-_browsers = threading.Semaphore(2)  # each takes about 300 MB
+_browsers = threading.Semaphore(2)  # Each browser takes about 300 MB.
 
 
 def is_signed_in(context: Context, urls: Iterable[str], via: str) -> bool:
-    """Whether the user has signed in to one of these sites, and a link that came this way may use that."""
+    """Tell whether the user has signed in to one of these sites, and a link that came this way may use that."""
     sites = _signed_in_sites(context) if via in origins.MAY_USE_SIGN_INS else []
     return any(is_listed(url, sites) for url in urls)
 
 
 def render(context: Context, url: str, via: str, *, signed_in: bool, is_named_private: bool) -> RenderedPage:
-    """`is_named_private`: the user added this link on purpose, and its server is private."""
-    visit = Visit(
-        url,
-        _trusted_hosts(context, url, is_named_private),
-        str(_profile(context)) if signed_in else "",
-        on_purpose=via in origins.ON_PURPOSE,
-    )
+    """Load the page unseen.
+
+    `is_named_private` means that the user added this link on purpose, and that its server is private.
+    """
+    profile = str(_profile(context)) if signed_in else ""
+    trusted_hosts = _trusted_hosts(context, url, is_named_private)
+    visit = Visit(url, trusted_hosts, profile, on_purpose=via in origins.ON_PURPOSE)
     with _profile_turn(context) if signed_in else _anonymous_turn():
         return child.ask("browser-render", visit, answer_type=RenderedPage, seconds=_RENDER_SECONDS)
 
 
 def sign_in(context: Context, url: str) -> list[str]:
-    """Shows the site until the user closes the window, and then retries its failed notes. Gives their ids."""
+    """Show the site until the user closes the window, then retry its failed notes and return their ids."""
     url = url.strip() if "://" in url else f"https://{url.strip()}"
     if not is_web_address(url):
         raise KbtrayError(tr("This is not a valid web address."))
     with _profile_turn(context, _RENDER_SECONDS):
-        visit = Visit(
-            url, _trusted_hosts(context, url, _is_private(url)), str(_profile(context)), on_purpose=True
-        )
+        trusted_hosts = _trusted_hosts(context, url, _is_private(url))
+        visit = Visit(url, trusted_hosts, str(_profile(context)), on_purpose=True)
         sites = [site_of(url), *child.ask("browser-window", visit, answer_type=list[str], seconds=inf)]
         known = sorted({*_signed_in_sites(context), *sites})
         write_atomic(_sites_file(context), json.dumps(known).encode())
@@ -79,18 +78,16 @@ def _retries(context: Context, sites: list[str]) -> Iterator[Job]:
         with suppress(KbtrayError):
             note = vault.read(entry.path)
             jobs = [job for job in ledger.about([note.id]) if job.kind == PAGE]
-            # The job knows best: a bookmark that the user has since copied is their own link.
+            # The job's origin is newer than the note's: the user may since have copied an imported link.
             capture = Capture.of(jobs[0]) if jobs else Capture(note.get("via"), note.source, has_note=True)
-            if (
-                note.kind == "web"
-                and capture.via in origins.MAY_USE_SIGN_INS
-                and is_listed(note.source, sites)
-            ):
+            may_use_sign_in = note.kind == "web" and capture.via in origins.MAY_USE_SIGN_INS
+            if may_use_sign_in and is_listed(note.source, sites):
                 yield capture.job(PAGE, note.id)
 
 
 def _trusted_hosts(context: Context, url: str, is_named_private: bool) -> list[str]:
-    return [*context.settings.capture.trusted_hosts, *[host_of(url)] * is_named_private]
+    hosts = list(context.settings.capture.trusted_hosts)
+    return [*hosts, host_of(url)] if is_named_private else hosts
 
 
 def _is_private(url: str) -> bool:
@@ -102,7 +99,7 @@ def _is_private(url: str) -> bool:
 
 
 def _profile(context: Context) -> Path:
-    """It holds cookies in clear text."""
+    """Return the folder of the sign-ins. Only its owner may read it, since it holds cookies in clear text."""
     folder = context.folders.data / "browser"
     with storage_errors(folder):
         folder.mkdir(mode=0o700, exist_ok=True)
@@ -122,7 +119,7 @@ def _signed_in_sites(context: Context) -> list[str]:
 
 @contextmanager
 def _profile_turn(context: Context, seconds: float = _TURN_SECONDS) -> Iterator[None]:
-    """A profile serves one process at a time."""
+    """Wait for the profile and hold it, since it serves one process at a time."""
     lock = Lock(context.folders.data / "browser.lock")
     try:
         lock.acquire(timeout=seconds, poll_interval=0.1)

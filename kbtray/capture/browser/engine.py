@@ -1,4 +1,4 @@
-"""Starting QtWebEngine behind the guarding proxy, and stopping it so that its cookies are kept."""
+"""This module starts QtWebEngine behind the guarding proxy, and stops it in a way that keeps its cookies."""
 
 import os
 import re
@@ -8,7 +8,12 @@ from pathlib import Path
 
 import shiboken6
 from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWebEngineCore import QWebEnginePage, QWebEngineProfile, QWebEngineSettings
+from PySide6.QtWebEngineCore import (
+    QWebEnginePage,
+    QWebEngineProfile,
+    QWebEngineProfileBuilder,
+    QWebEngineSettings,
+)
 from PySide6.QtWidgets import QApplication
 
 from kbtray.capture.browser.messages import Visit
@@ -19,19 +24,20 @@ _FLUSH_MILLISECONDS = 300
 
 @contextmanager
 def running(visit: Visit, *, is_visible: bool) -> Iterator[tuple[QWebEngineProfile, GuardingProxy]]:
+    """Start the engine for this visit, and yield its profile and its proxy."""
     proxy = GuardingProxy(visit.trusted_hosts)
     flags = [
         f"--proxy-server=http://127.0.0.1:{proxy.port}",
-        "--proxy-bypass-list=<-loopback>",  # which would otherwise be reached directly
+        "--proxy-bypass-list=<-loopback>",  # Chromium would otherwise reach loopback directly.
         "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
         "--disable-quic",
         "--disable-background-networking",
         "--disable-gpu",
     ]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
-        flags.append("--no-sandbox")  # Chromium refuses to start its sandbox as root
+        flags.append("--no-sandbox")  # WORKAROUND: Chromium refuses to start its sandbox as root.
     os.environ["QTWEBENGINE_CHROMIUM_FLAGS"] = " ".join(flags)
-    os.environ["QT_DISABLE_SHADER_DISK_CACHE"] = "1"  # it would be written outside our own folders
+    os.environ["QT_DISABLE_SHADER_DISK_CACHE"] = "1"  # It would be written outside kbtray's folders.
     os.environ.pop("QTWEBENGINE_REMOTE_DEBUGGING", None)
     if not is_visible:
         os.environ |= {"QT_QPA_PLATFORM": "offscreen", "QT_MAC_DISABLE_FOREGROUND_APPLICATION_TRANSFORM": "1"}
@@ -40,7 +46,7 @@ def running(visit: Visit, *, is_visible: bool) -> Iterator[tuple[QWebEngineProfi
     profile = _profile(visit.profile)
     yield profile, proxy
     if visit.profile:
-        # The cookies are written when the profile goes, which must be after its views and pages.
+        # WORKAROUND: Qt writes the cookies when the profile is deleted, which must follow its views and pages.
         while windows := application.topLevelWidgets():
             shiboken6.delete(windows[0])
         for page in profile.findChildren(QWebEnginePage):
@@ -50,6 +56,7 @@ def running(visit: Visit, *, is_visible: bool) -> Iterator[tuple[QWebEngineProfi
 
 
 def pause(milliseconds: int) -> None:
+    """Let Qt handle its events for this long."""
     loop = QEventLoop()
     QTimer.singleShot(milliseconds, loop.quit)
     loop.exec()
@@ -57,8 +64,6 @@ def pause(milliseconds: int) -> None:
 
 def _profile(folder: str) -> QWebEngineProfile:
     if folder:
-        from PySide6.QtWebEngineCore import QWebEngineProfileBuilder
-
         builder = QWebEngineProfileBuilder()
         builder.setPersistentStoragePath(folder)
         builder.setCachePath(str(Path(folder) / "cache"))
@@ -69,7 +74,6 @@ def _profile(folder: str) -> QWebEngineProfile:
         profile = QWebEngineProfile()
     profile.setHttpUserAgent(re.sub(r"QtWebEngine/\S+ ", "", profile.httpUserAgent()))
     profile.setHttpAcceptLanguage("zh-CN,zh;q=0.9,en;q=0.8")
-    profile.settings().setUnknownUrlSchemePolicy(
-        QWebEngineSettings.UnknownUrlSchemePolicy.DisallowUnknownUrlSchemes
-    )
+    policy = QWebEngineSettings.UnknownUrlSchemePolicy.DisallowUnknownUrlSchemes
+    profile.settings().setUnknownUrlSchemePolicy(policy)
     return profile

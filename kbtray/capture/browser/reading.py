@@ -1,4 +1,4 @@
-"""Loading a page unseen, and taking its HTML once its scripts have built it."""
+"""This module loads a page unseen, and takes its HTML once its scripts have built it."""
 
 import json
 import time
@@ -14,9 +14,9 @@ from kbtray.capture.browser.navigation import may_open_frame, may_open_page
 from kbtray.core.addresses import is_web_address
 
 _MOST_SECONDS = 25
-_SETTLED_SECONDS = 0.6  # unchanged for this long, a page with text is finished
-_PATIENT_SECONDS = 4  # for one without: a challenge or a timer may still be running
-_BUSY_SECONDS = 10  # some requests never end
+_SETTLED_SECONDS = 0.6  # A page with text is finished once it has not changed for this long.
+_PATIENT_SECONDS = 4  # A page without text gets longer, as a challenge or a timer may be running.
+_BUSY_SECONDS = 10  # A page that is still loading gets only this long, as some requests never end.
 _IMAGES_SECONDS = 10
 _ENOUGH_TEXT = 200
 _LARGEST_HTML = 20_000_000
@@ -77,7 +77,10 @@ class _Page(QWebEnginePage):
         self.scripts().insert(script)
 
     def evaluate(self, source: str, deadline: float, *, in_pages_world: bool = False) -> Any:
-        """None if the page is too busy to answer. By default, out of reach of the page's own scripts."""
+        """Return the script's value, or None if the page is too busy to answer.
+
+        By default, the script runs out of reach of the page's own scripts.
+        """
         worlds = QWebEngineScript.ScriptWorldId
         results: list[Any] = []
         self.runJavaScript(
@@ -100,7 +103,7 @@ class _Page(QWebEnginePage):
         return True
 
     def javaScriptAlert(self, *_: Any) -> None:
-        """Nobody is there to dismiss a dialog."""
+        """Show no dialog, since nobody is there to dismiss it."""
 
     def javaScriptConfirm(self, *_: Any) -> bool:
         return False
@@ -114,6 +117,7 @@ class _Page(QWebEnginePage):
 
 
 def render(visit: Visit) -> RenderedPage:
+    """Load the page, and return it. A signed-in page comes with the pictures that need its cookies."""
     with engine.running(visit, is_visible=False) as (profile, proxy):
         page = _Page(profile, visit, proxy.pages)
         # Lazy content loads only in a view that is shown, and only as far down as the view reaches.
@@ -131,7 +135,7 @@ def render(visit: Visit) -> RenderedPage:
 
 
 def _await_content(page: _Page) -> str:
-    """The page's address once it has settled, or nothing if the server refused it to the end."""
+    """Return the page's address once it has settled, or nothing if the server refused it to the end."""
     deadline = time.monotonic() + _MOST_SECONDS
     state, changed_at, is_good, url = None, time.monotonic(), False, ""
     has_scrolled = False
@@ -142,7 +146,7 @@ def _await_content(page: _Page) -> str:
         length, status, url, is_loaded, is_static = json.loads(found)
         is_good = is_web_address(url) and status < 400
         if page.has_offered_file and not is_web_address(url):
-            break  # the link is a download, so no page will come
+            break  # The link is a download, so no page will come.
         waiting = page.evaluate('window[Symbol.for("kbtray")]', time.monotonic() + 1, in_pages_world=True)
         if (found, bool(waiting)) != state or length < 0 or not is_web_address(url):
             state, changed_at = (found, bool(waiting)), time.monotonic()

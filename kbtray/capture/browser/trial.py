@@ -1,4 +1,4 @@
-"""Tries the browser engine on a page of kbtray's own, for `kbtray doctor`."""
+"""This module tries the browser engine on a page of kbtray's own, for `kbtray doctor`."""
 
 import os
 from http import HTTPStatus
@@ -23,6 +23,7 @@ class _Page(BaseHTTPRequestHandler):
 
 
 def runs_scripts() -> bool:
+    """Tell whether the browser starts, and runs the script of a page that is served on loopback."""
     os.environ["NO_PROXY"] = os.environ["no_proxy"] = f"127.0.0.1,{os.environ.get('no_proxy', '')}"
     with ThreadingHTTPServer(("127.0.0.1", 0), _Page) as server:
         child.in_thread(server.serve_forever)

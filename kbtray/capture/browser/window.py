@@ -1,4 +1,4 @@
-"""The window in which the user signs in to a site."""
+"""This module shows the window in which the user signs in to a site."""
 
 from typing import Any
 
@@ -48,18 +48,17 @@ class _Window(QWidget):
 
     def _advise(self, has_loaded: bool) -> None:
         refusal = "" if has_loaded else self._proxy.refusal
-        self._advice.setText(
-            refusal or tr("Sign in as usual, then close this window. kbtray keeps the cookies.")
-        )
+        advice = tr("Sign in as usual, then close this window. kbtray keeps the cookies.")
+        self._advice.setText(refusal or advice)
 
     def _open_pop_up(self, request: Any) -> None:
-        """Signing in through another site needs one."""
+        """Open another window, which signing in through another site needs."""
         self._pop_ups.append(_Window(self.page.profile(), self._proxy, self._hosts))
         request.openIn(self._pop_ups[-1].page)
 
 
 def show(visit: Visit) -> list[str]:
-    """The domains that the user visited and that set cookies."""
+    """Show the window until it is closed, and return the domains that the user visited and that set cookies."""
     hosts: set[str] = set()
     domains: set[str] = set()
     with engine.running(visit, is_visible=True) as (profile, proxy):

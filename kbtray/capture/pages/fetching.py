@@ -1,4 +1,4 @@
-"""Getting a link's content: a plain fetch first, and the browser when that is not enough."""
+"""This module gets a link's content, with a plain fetch first and with the browser when that is not enough."""
 
 import logging
 import mimetypes
@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 
 NOTICES = (ChallengeError, PageGoneError, SignInError)
 _TOO_LITTLE = 120
-# What sites answer a client that has not run their JavaScript. 521 is one Chinese firewall's.
+# Sites give these answers to a client that has not run their JavaScript. One Chinese firewall gives 521.
 _CHALLENGE_STATUSES = (
     HTTPStatus.FORBIDDEN,
     HTTPStatus.PRECONDITION_FAILED,
@@ -52,7 +52,7 @@ _CAN_CHANGE = re.compile(rb"(?i)<script|onload\s*=|http-equiv=.?refresh")
 
 @dataclass(frozen=True)
 class Fetched:
-    """An article, a file, or an error. The page comes with the error if it was the extraction that failed."""
+    """A Fetched holds an article, a file or an error. The page comes with the error if only the extraction failed."""
 
     page: StoredPage | None = None
     article: Article | None = None
@@ -64,7 +64,7 @@ class Fetched:
 
 
 def fetch(context: Context, capture: Capture) -> Fetched:
-    """Changes nothing on this computer, so it may be abandoned."""
+    """Get the link's content. This changes nothing on this computer, so it may be abandoned."""
     settings = context.settings
     reach = origins.reach_of(capture.via, settings)
     plain = _fetch_plainly(capture, reach, settings)
@@ -103,7 +103,7 @@ def _fetch_plainly(capture: Capture, reach: Reach, settings: Settings) -> Fetche
     route = [without_tracking(capture.url)]
 
     def check_redirect(url: str) -> None:
-        """Each address on the way is judged as the link itself was."""
+        """Judge each address on the way as the link itself was judged."""
         route.append(url)
         if capture.via not in origins.ON_PURPOSE and is_secret(url):
             raise SecretRedirectError
@@ -129,13 +129,8 @@ def _fetch_plainly(capture: Capture, reach: Reach, settings: Settings) -> Fetche
         return Fetched(error=error, route=route, is_private=True)
     except KbtrayError as error:
         return Fetched(error=error, route=route, is_private=is_private())
-    page = StoredPage(
-        download.url,
-        download.content_type,
-        download.body,
-        is_private(),
-        reach.on_purpose and reach.was_private,
-    )
+    is_named_private = reach.on_purpose and reach.was_private
+    page = StoredPage(download.url, download.content_type, download.body, is_private(), is_named_private)
     fetched = Fetched(page, file_name=name) if (name := _file_name(download)) else _extracted(page)
     return replace(fetched, route=route, is_private=page.is_private)
 
@@ -166,12 +161,9 @@ def _better(plain: Fetched, rendered: Fetched) -> Fetched:
         is_notice = isinstance(rendered.error, (*NOTICES, OneTimeLinkError))
         return rendered if is_notice and plain.article and not _is_enough(plain.article) else plain
     if plain.article:
-        is_better = rendered.article.content_length > plain.article.content_length
-        return (
-            rendered
-            if is_better or rendered.article.short_by_nature > plain.article.short_by_nature
-            else plain
-        )
+        is_longer = rendered.article.content_length > plain.article.content_length
+        proves_whole = rendered.article.short_by_nature and not plain.article.short_by_nature
+        return rendered if is_longer or proves_whole else plain
     was_let_in = plain.page is None and rendered.article.content_length > 0
     return rendered if was_let_in or _is_enough(rendered.article) else plain
 
@@ -185,7 +177,7 @@ def _media_type(header: str) -> str:
 
 
 def _file_name(download: http_client.Download) -> str:
-    """Nothing for a web page, or for an empty answer."""
+    """Return the name under which to save the download, or nothing for a web page or an empty answer."""
     media_type = _media_type(download.content_type)
     name = download.file_name.replace("\\", "/") or unquote(urlsplit(download.url).path)
     name = PurePosixPath(name).name or host_of(download.url)

@@ -122,13 +122,10 @@ class LongConnection:
             unanswered = 0
             with suppress(ValueError):  # A message that cannot be read here is still in the chat's history.
                 frame = Frame.decode(data)
+                is_event = frame.method == DATA and frame.headers.get("type") == "event"
                 if frame.method == CONTROL and frame.payload:
                     self._configure(json.loads(frame.payload))
-                elif (
-                    frame.method == DATA
-                    and frame.headers.get("type") == "event"
-                    and (whole := _join(parts, frame))
-                ):
+                elif is_event and (whole := _join(parts, frame)):
                     connection.send_binary(self._answer(frame, whole).encode())
 
     def _answer(self, frame: Frame, payload: bytes) -> Frame:
@@ -145,11 +142,8 @@ class LongConnection:
 
     def _configure(self, config: object) -> None:
         for name in self._config:
-            if (
-                isinstance(config, dict)
-                and isinstance(seconds := config.get(name), int | float)
-                and seconds > 0
-            ):
+            seconds = config.get(name) if isinstance(config, dict) else None
+            if isinstance(seconds, int | float) and seconds > 0:
                 self._config[name] = seconds
 
 

@@ -1,4 +1,4 @@
-"""The long connection's frames. They are protobuf, but so plain that its runtime is not worth the memory."""
+"""This module codes the long connection's frames. They are protobuf, but too plain to be worth its runtime's memory."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,17 +11,19 @@ _SEQ_ID, _LOG_ID, _SERVICE, _METHOD, _HEADER, _PAYLOAD = 1, 2, 3, 4, 5, 8
 
 @dataclass(frozen=True)
 class Frame:
+    """A Frame is one message on the long connection: a ping, its answer, or all or part of an event."""
+
     seq_id: int = 0
     log_id: int = 0
     service: int = 0
     method: int = CONTROL
     headers: dict[str, str] = field(default_factory=dict)
     payload: bytes = b""
-    others: tuple[tuple[int, int | bytes], ...] = ()  # an acknowledgement sends them back
+    others: tuple[tuple[int, int | bytes], ...] = ()  # An acknowledgement sends unknown fields back.
 
     @classmethod
     def decode(cls, data: bytes) -> "Frame":
-        """Raises ValueError if it is not a frame."""
+        """Read a frame, or raise ValueError if the data is not one."""
         numbers, headers, payload, others = {}, {}, b"", []
         for number, value in _fields(data):
             if isinstance(value, int) and number <= _METHOD:
@@ -37,18 +39,12 @@ class Frame:
         return cls(seq_id, log_id, service, method, headers, payload, tuple(others))
 
     def encode(self) -> bytes:
-        fields: list[tuple[int, int | bytes]] = [
-            (_SEQ_ID, self.seq_id),
-            (_LOG_ID, self.log_id),
-            (_SERVICE, self.service),
-            (_METHOD, self.method),
-            *(
-                (_HEADER, _field(1, key.encode()) + _field(2, text.encode()))
-                for key, text in self.headers.items()
-            ),
-            *([(_PAYLOAD, self.payload)] if self.payload else []),
-            *self.others,
-        ]
+        numbers = {_SEQ_ID: self.seq_id, _LOG_ID: self.log_id, _SERVICE: self.service, _METHOD: self.method}
+        fields: list[tuple[int, int | bytes]] = [*numbers.items(), *self.others]
+        for key, text in self.headers.items():
+            fields.append((_HEADER, _field(1, key.encode()) + _field(2, text.encode())))
+        if self.payload:
+            fields.append((_PAYLOAD, self.payload))
         return b"".join(_field(*each) for each in sorted(fields, key=lambda each: each[0]))
 
 

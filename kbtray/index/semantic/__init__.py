@@ -1,1 +1,1 @@
-"""Search by meaning: a local embedding model, its vectors, and the child process that holds both."""
+"""This package searches by meaning, with a local embedding model, its vectors, and a child that holds both."""

@@ -1,7 +1,7 @@
-"""From a sentence-transformers repository to an 8-bit ONNX graph, with no PyTorch.
+"""This module turns a sentence-transformers repository into an 8-bit ONNX graph, with no PyTorch.
 
-The table of token vectors, which is most of a multilingual model, stays outside the graph. It is mapped from
-disk, so only the tokens in use take memory.
+The table of token vectors, which is most of a multilingual model, stays outside the graph. It is mapped from disk, so
+only the tokens in use take memory.
 """
 
 import json
@@ -21,9 +21,9 @@ from kbtray.index.storage.segments import checksum
 from kbtray.storage.atomic import storage_errors
 
 _RUNTIME = "com.microsoft"
-_MOST_TOKENS = 128  # longer inputs blur into their average, and cost more
+_MOST_TOKENS = 128  # Longer inputs blur into their average, and cost more.
 _ROWS_AT_ONCE = 20_000
-# Seven bits: processors without VNNI overflow when they multiply full bytes.
+# WORKAROUND: Weights get only seven bits, since processors without VNNI overflow when they multiply full bytes.
 _WEIGHT_RANGE = 63
 
 
@@ -49,10 +49,10 @@ def _convert(source: Path, target: Path, name: str, fingerprint: str) -> None:
     vocabulary = PIECES if (source / PIECES).exists() else TOKENIZER
     shutil.copyfile(source / vocabulary, target / vocabulary)
     prompts = _read_json(source / "config_sentence_transformers.json").get("prompts") or {}
-    if "e5-" in name.lower():  # their repositories say so only in prose
+    if "e5-" in name.lower():  # The E5 repositories name their prompts only in prose.
         prompts = {"query": "query: ", "passage": "passage: "}
     longest = _read_json(source / "sentence_bert_config.json").get("max_seq_length", _MOST_TOKENS)
-    card = ModelInfo(
+    info = ModelInfo(
         fingerprint=fingerprint,
         checksum=checksum(target),
         dimensions=config["hidden_size"],
@@ -61,7 +61,7 @@ def _convert(source: Path, target: Path, name: str, fingerprint: str) -> None:
         query_prompt=prompts.get("query", ""),
         passage_prompt=prompts.get("passage", prompts.get("document", "")),
     )
-    (target / CARD).write_bytes(msgspec.json.encode(card))
+    (target / CARD).write_bytes(msgspec.json.encode(info))
 
 
 def _read_json(file: Path) -> dict[str, Any]:
@@ -77,7 +77,7 @@ class _Graph:
         self._constants: list[Any] = []
 
     def build(self) -> Any:
-        """Takes token vectors and their positions, for texts of one length, and gives the last layer."""
+        """Return a graph from token vectors and their positions, for texts of one length, to the last layer."""
         places = self._tensor("embeddings.position_embeddings.weight")[:_MOST_TOKENS]
         places = places + self._tensor("embeddings.token_type_embeddings.weight")[0]
         placed = self._node("Gather", self._constant(places), "positions")
@@ -120,22 +120,20 @@ class _Graph:
 
     def _normalised(self, state: str, skipped: str, name: str) -> str:
         arguments = [self._constant(self._tensor(f"{name}.LayerNorm.{part}")) for part in ("weight", "bias")]
-        epsilon = self._config["layer_norm_eps"]
-        return self._node(
-            "SkipLayerNormalization", state, skipped, *arguments, domain=_RUNTIME, epsilon=epsilon
-        )
+        options = {"domain": _RUNTIME, "epsilon": self._config["layer_norm_eps"]}
+        return self._node("SkipLayerNormalization", state, skipped, *arguments, **options)
 
     def _tensor(self, name: str) -> Any:
         return self._weights.get_tensor(self._prefix + name).astype(np.float32)
 
     def _constant(self, values: Any) -> str:
-        self._constants.append(numpy_helper.from_array(values, name := f"constant{len(self._constants)}"))
+        name = f"constant{len(self._constants)}"
+        self._constants.append(numpy_helper.from_array(values, name))
         return name
 
     def _node(self, operator: str, *inputs: str, **attributes: Any) -> str:
-        self._nodes.append(
-            helper.make_node(operator, inputs, [name := f"node{len(self._nodes)}"], **attributes)
-        )
+        name = f"node{len(self._nodes)}"
+        self._nodes.append(helper.make_node(operator, inputs, [name], **attributes))
         return name
 
 

@@ -1,4 +1,4 @@
-"""Giving each note's passages their vectors, and its words theirs."""
+"""This module makes and stores the vectors of each note's passages, and those of its commonest words."""
 
 import hashlib
 import math
@@ -33,41 +33,47 @@ _COMMIT_SECONDS = 2
 _NOTES_AT_ONCE = 40
 _MOST_THREADS = 4
 _LATIN_WORD = re.compile(r"(?<![A-Za-z\d])[A-Za-z]{3,30}(?![A-Za-z\d])")
-_SERIAL = re.compile(r"[\w.-]*\d[\w.-]*|\w\w?", re.ASCII)  # a title that is a date or an id says nothing
+_SERIAL = re.compile(r"[\w.-]*\d[\w.-]*|\w\w?", re.ASCII)  # A title that is a date or an id says nothing.
 _KEY_BYTES = 8
 
 
-def waiting_notes(store: IndexStore, card: ModelInfo, synonyms: Synonyms) -> list[int]:
-    """The notes whose vectors are missing or were made another way, newest first."""
+def waiting_notes(store: IndexStore, info: ModelInfo, synonyms: Synonyms) -> list[int]:
+    """Return the notes whose vectors are missing or were made another way, newest first."""
     sql = """SELECT id FROM docs WHERE status = ''
         AND id NOT IN (SELECT id FROM meanings WHERE model = ? AND synonyms = ?) ORDER BY time DESC"""
-    return [doc_id for (doc_id,) in store.db.rows(sql, card.fingerprint, synonyms.fingerprint)]
+    return [doc_id for (doc_id,) in store.db.rows(sql, info.fingerprint, synonyms.fingerprint)]
 
 
 def embed_waiting(
     store: IndexStore, context: Context, lexicon: Lexicon, tick: Callable[[int, int], None]
 ) -> None:
-    """A few notes at a time, so that a new capture, model or synonym need not wait for a whole vault."""
+    """Embed the waiting notes a few at a time, so that a new capture, model or synonym need not wait for them all."""
     embedder, made_for = None, None
-    while (card := read_card(folder := model_folder(context))) and (
-        waiting := waiting_notes(store, card, synonyms := lexicon.synonyms)
-    ):
-        if embedder is None or made_for != (card, synonyms):
+    while info := read_card(folder := model_folder(context)):
+        synonyms = lexicon.synonyms
+        if not (waiting := waiting_notes(store, info, synonyms)):
+            return
+        if embedder is None or made_for != (info, synonyms):
             encoder = Encoder(folder, threads=min(max((os.cpu_count() or 1) // 2, 1), _MOST_THREADS))
-            embedder, made_for = Embedder(store, encoder, context.tokenizer, synonyms), (card, synonyms)
+            embedder, made_for = Embedder(store, encoder, context.tokenizer, synonyms), (info, synonyms)
         total = store.count()
         embedder.embed(waiting[:_NOTES_AT_ONCE], partial(tick, total - len(waiting), total))
 
 
-def forget_unused(store: IndexStore, card: ModelInfo) -> None:
-    """A note's old vectors outlive it until its new ones are made, since most can be used again."""
+def forget_unused(store: IndexStore, info: ModelInfo) -> None:
+    """Delete the vectors of other models and of notes that are gone.
+
+    They are kept until the new ones have been made, since most of a changed note's vectors can be used again.
+    """
     with store.db.transaction() as db:
         sql = "SELECT id FROM meanings WHERE model != ? OR id NOT IN (SELECT id FROM docs)"
-        db.execute(f"DELETE FROM meanings WHERE id IN ({sql})", (card.fingerprint,))
-        db.execute("DELETE FROM glossary WHERE model != ?", (card.fingerprint,))
+        db.execute(f"DELETE FROM meanings WHERE id IN ({sql})", (info.fingerprint,))
+        db.execute("DELETE FROM glossary WHERE model != ?", (info.fingerprint,))
 
 
 class Embedder:
+    """An Embedder stores the vectors of notes, and reuses the vector of any passage whose text is unchanged."""
+
     def __init__(self, store: IndexStore, encoder: Encoder, tokenizer: Tokenizer, synonyms: Synonyms) -> None:
         self._db = store.db
         self._encoder = encoder
@@ -78,13 +84,12 @@ class Embedder:
         rows = self._db.rows("SELECT id, keys FROM meanings WHERE model = ?", self._model)
         self._owners = {key: doc_id for doc_id, keys in rows for key in _split(keys)}
         self._glossary: dict[bool, set[str]] = {False: set(), True: set()}
-        for term, chinese in self._db.rows(
-            "SELECT term, is_chinese FROM glossary WHERE model = ?", self._model
-        ):
+        sql = "SELECT term, is_chinese FROM glossary WHERE model = ?"
+        for term, chinese in self._db.rows(sql, self._model):
             self._glossary[chinese].add(term)
 
     def embed(self, doc_ids: list[int], tick: Callable[[], None]) -> None:
-        """`tick` is called often, and may raise to stop. What was committed stays."""
+        """Store the vectors of these notes. `tick` is called often, and may raise to stop. What was committed stays."""
         rows: list[tuple[object, ...]] = []
         words: dict[str, str] = {}
         committed = time.monotonic()
@@ -93,9 +98,8 @@ class Embedder:
             for title, headings, text in self._db.rows(sql, doc_id):
                 keys, records = self._records(_pieces(title, headings, text), tick)
                 whole = f"{title}\n{text[:_TEXT_FOR_WORDS]}"
-                rows.append(
-                    (doc_id, self._model, self._synonyms.fingerprint, is_chinese(whole), keys, records)
-                )
+                made_with = (self._model, self._synonyms.fingerprint)
+                rows.append((doc_id, *made_with, is_chinese(whole), keys, records))
                 words |= self._new_words(whole)
             if time.monotonic() - committed > _COMMIT_SECONDS or doc_id == doc_ids[-1]:
                 self._commit(rows, words)
@@ -112,13 +116,15 @@ class Embedder:
         return keys, records.tobytes()
 
     def _stored(self, key: bytes) -> Numbers | None:
+        if key not in self._owners:
+            return None
         sql = "SELECT keys, passages FROM meanings WHERE id = ?"
-        for keys, records in self._db.rows(sql, self._owners[key]) if key in self._owners else ():
+        for keys, records in self._db.rows(sql, self._owners[key]):
             return dict(zip(_split(keys), np.frombuffer(records, self._type)["vector"], strict=True)).get(key)
         return None
 
     def _vector(self, piece: str) -> Numbers:
-        """A passage is longer than the model reads, so it is the average of a few windows."""
+        """Return the average vector of a few windows, since a passage is longer than the model reads."""
         parts = sentences(piece)
         sizes = np.array([max(len(self._encoder.tokenize(part)) - 2, 1) for part in parts])
         count = math.ceil(sizes.sum() / (self._encoder.card.most_tokens * _WINDOW_SHARE))
@@ -129,7 +135,7 @@ class Embedder:
         return quantised(vectors.mean(axis=0))
 
     def _new_words(self, text: str) -> dict[str, str]:
-        """A note's commonest words that have no vector yet: each term, and how it is written."""
+        """Return a note's commonest words that have no vector yet, as each stem and how it is written."""
         written = Counter(_LATIN_WORD.findall(text) + self._tokenizer.chinese_words(fold(text)))
         telling = [word for word, _ in written.most_common() if word.lower() not in stop_words()]
         found = {}
@@ -142,17 +148,15 @@ class Embedder:
 
     def _commit(self, rows: list[tuple[object, ...]], words: dict[str, str]) -> None:
         vectors = quantised(self._encoder.encode(list(words.values()), self._encoder.card.query_prompt))
-        entries = [
-            (self._model, term, not term.isascii(), v.tobytes())
-            for term, v in zip(words, vectors, strict=True)
-        ]
+        pairs = zip(words, vectors, strict=True)
+        entries = [(self._model, term, not term.isascii(), vector.tobytes()) for term, vector in pairs]
         with self._db.transaction() as db:
             db.executemany("REPLACE INTO meanings VALUES (?, ?, ?, random(), ?, ?, ?)", rows)
             db.executemany("INSERT OR IGNORE INTO glossary VALUES (?, ?, ?, ?)", entries)
 
 
 def _pieces(title: str, headings: str, text: str) -> dict[Span, str]:
-    """The title stands alone: set before a passage, it blurs what the passage says."""
+    """Return the texts to embed, by span. The title stands alone, since before a passage it blurs what that says."""
     pieces = {} if _SERIAL.fullmatch(title) else {(0, 0): title}
     for start, end in passages(text, [offset for offset, _, _ in read_headings(headings)])[:_MOST_PASSAGES]:
         pieces[start, end] = text[start:end].removeprefix(f"{title}\n")

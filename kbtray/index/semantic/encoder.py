@@ -1,4 +1,4 @@
-"""Texts to unit vectors, on ONNX Runtime. Only child processes and commands load this, never the tray."""
+"""This module turns texts into unit vectors, on ONNX Runtime. Only children and commands run it, never the tray."""
 
 import os
 from collections import defaultdict
@@ -11,6 +11,7 @@ import numpy as np
 
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
+from kbtray.core.loading import import_lock
 from kbtray.index.semantic.model import GRAPH, PIECES, TOKENIZER, TOKENS, ModelInfo, read_card
 from kbtray.index.storage.segments import Numbers
 
@@ -18,9 +19,9 @@ _TOKENS_AT_ONCE = 256
 
 
 def _open_session(graph: Path, threads: int) -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library is first imported
-    import onnxruntime
-
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # The library reads this when it is first imported.
+    with import_lock:
+        import onnxruntime
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
@@ -33,26 +34,29 @@ def _damaged() -> KbtrayError:
     return KbtrayError(tr("The search model is damaged. Run `kbtray model install` again."))
 
 
-def installed_card(folder: Path) -> ModelInfo:
-    if not (card := read_card(folder)):
+def installed_info(folder: Path) -> ModelInfo:
+    """Return what is known of the model in this folder, or raise that it is damaged."""
+    if not (info := read_card(folder)):
         raise _damaged()
-    return card
+    return info
 
 
 class Encoder:
+    """An Encoder holds an installed model and its tokenizer in memory."""
+
     def __init__(self, folder: Path, threads: int = 1) -> None:
-        self.card = installed_card(folder)
+        self.card = installed_info(folder)
         try:
             with ThreadPoolExecutor(1) as beside:
                 session = beside.submit(_open_session, folder / GRAPH, threads)
                 self.tokenize = _open_tokenizer(folder)
             self._session = session.result()
             self._table = np.load(folder / TOKENS, mmap_mode="r")
-        except Exception as error:  # each library has errors of its own, with no common base
+        except Exception as error:  # Each library has errors of its own, with no common base.
             raise _damaged() from error
 
     def encode(self, texts: Sequence[str], prompt: str = "") -> Numbers:
-        """Texts of equal length run together, which needs no padding."""
+        """Return a unit vector for each text. Texts of equal length run together, which needs no padding."""
         vectors = np.empty((len(texts), self.card.dimensions), np.float32)
         by_length = defaultdict(list)
         for place, text in enumerate(texts):
@@ -75,21 +79,24 @@ class Encoder:
 
 
 def unit(vectors: Numbers) -> Numbers:
+    """Scale each vector to a length of one."""
     scaled: Numbers = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
     return scaled
 
 
 def _open_tokenizer(folder: Path) -> Callable[[str], list[int]]:
-    """Gives token ids, with the marks of the start and the end."""
-    if (folder / PIECES).exists():
-        # For a multilingual vocabulary, sentencepiece takes 300 MB less than tokenizers.
-        from sentencepiece import SentencePieceProcessor
+    """Return a function that gives a text's token ids, with the marks of the start and the end.
 
+    For a multilingual vocabulary, sentencepiece takes 300 MB less than tokenizers.
+    """
+    if (folder / PIECES).exists():
+        with import_lock:
+            from sentencepiece import SentencePieceProcessor
         pieces = SentencePieceProcessor(model_proto=(folder / PIECES).read_bytes())
         # XLM-R numbers its pieces from one higher, after <s> 0, <pad> 1, </s> 2 and <unk> 3.
         return lambda text: [0, *(piece + 1 if piece else 3 for piece in pieces.encode(text)), 2]
-    from tokenizers import Tokenizer
-
+    with import_lock:
+        from tokenizers import Tokenizer
     tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
     tokenizer.no_padding()
     tokenizer.no_truncation()

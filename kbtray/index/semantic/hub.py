@@ -48,11 +48,5 @@ def download(name: str, folder: Path, *, mirror: bool, progress: Callable[[int, 
     def report(counts: list[int]) -> None:
         progress(*counts)
 
-    child.ask(
-        "download-model",
-        *(site, name, pin, folder),
-        answer_type=object,
-        seconds=inf,
-        on_question=report,
-        environment=_ENVIRONMENT,
-    )
+    command = ("download-model", site, name, pin, folder)
+    child.ask(*command, answer_type=object, seconds=inf, on_question=report, environment=_ENVIRONMENT)

@@ -1,4 +1,4 @@
-"""Making the model that the settings name ready to use."""
+"""This module makes the model that the settings name ready to use."""
 
 import shutil
 from collections.abc import Callable
@@ -27,14 +27,14 @@ _CONVERSION_SECONDS = 3600
 
 
 def install(context: Context, *, mirror: bool, progress: Callable[[int, int], object]) -> None:
-    """Does nothing if it is there and whole."""
+    """Download or read the model, and convert it. Do nothing if it is already installed and whole."""
     name, folder, local = context.settings.search.model, model_folder(context), local_source(context)
     downloads = folder.with_name(f"{folder.name}.download")
     with storage_errors(folder.parent):
         folder.parent.mkdir(exist_ok=True)
     with Lock(folder.parent / "installing.lock"):
-        card = read_card(folder)
-        is_whole = card and card.checksum == checksum(folder)
+        info = read_card(folder)
+        is_whole = info and info.checksum == checksum(folder)
         if is_whole and not local:
             return
         if not local:
@@ -46,13 +46,13 @@ def install(context: Context, *, mirror: bool, progress: Callable[[int, int], ob
                     tr("The model's folder {folder} has no {file}.", folder=source, file=needed)
                 )
         fingerprint = sha256_of(source / WEIGHTS)[:16]
-        if not (card and is_whole and card.fingerprint == fingerprint):
+        if not (info and is_whole and info.fingerprint == fingerprint):
             _convert(source, folder, name, fingerprint)
         shutil.rmtree(downloads, ignore_errors=True)
 
 
 def _convert(source: Path, folder: Path, name: str, fingerprint: str) -> None:
-    """In a child, since the tray would never give back the memory that it takes."""
+    """Convert the model in a child, since the tray would never give back the memory that this takes."""
     unfinished = folder.with_name(f"{folder.name}.new")
     with storage_errors(folder.parent):
         shutil.rmtree(unfinished, ignore_errors=True)

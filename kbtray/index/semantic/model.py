@@ -1,4 +1,4 @@
-"""Where an installed model lives, and what is known of it. Light enough for any process to import."""
+"""This module says where an installed model lives and what is known of it. Any process can afford to import it."""
 
 import hashlib
 import re
@@ -10,15 +10,17 @@ import msgspec
 if TYPE_CHECKING:
     from kbtray.context import Context
 
-# In a model's repository:
+# These files are in a model's repository.
 WEIGHTS, PIECES, TOKENIZER = "model.safetensors", "sentencepiece.bpe.model", "tokenizer.json"
-# Once it is installed:
+# These files are in an installed model's folder.
 CARD, GRAPH, TOKENS = "card", "encoder.onnx", "tokens.npy"
 
 
 class ModelInfo(msgspec.Struct, frozen=True):
+    """A ModelInfo describes an installed model. It is stored in the file that `CARD` names."""
+
     fingerprint: str  # of the weights; vectors made by any other model are made again
-    checksum: int  # of the files beside the card
+    checksum: int  # of the other files in the folder
     dimensions: int
     most_tokens: int
     pools_first_token: bool
@@ -45,12 +47,13 @@ def model_folder(context: "Context") -> Path:
 
 
 def local_source(context: "Context") -> Path | None:
-    """The folder that the settings name in place of a Hugging Face id."""
+    """Return the folder that the settings name in place of a Hugging Face id, if they name one."""
     name = context.settings.search.model
     return folder if name and (folder := Path(name).expanduser()).is_dir() else None
 
 
 def read_card(folder: Path) -> ModelInfo | None:
+    """Return what is known of the model in this folder, or None if no whole one is installed there."""
     try:
         return msgspec.json.decode((folder / CARD).read_bytes(), type=ModelInfo)
     except (OSError, msgspec.DecodeError):
@@ -58,5 +61,5 @@ def read_card(folder: Path) -> ModelInfo | None:
 
 
 def is_installed(context: "Context") -> bool:
-    """Whether the model that the settings name is ready to use."""
+    """Tell whether the model that the settings name is ready to use."""
     return read_card(model_folder(context)) is not None

@@ -9,7 +9,7 @@ from queue import Empty
 import numpy as np
 
 from kbtray.core.events import Events
-from kbtray.index.semantic.encoder import Encoder, installed_card
+from kbtray.index.semantic.encoder import Encoder, installed_info
 from kbtray.index.semantic.records import ModelReply, ModelRequest, is_chinese
 from kbtray.index.semantic.space import Space
 from kbtray.index.storage.store import IndexStore
@@ -22,7 +22,7 @@ def serve(model_folder: Path, index_folder: Path, idle_seconds: float) -> None:
     """Answer questions until nothing has come for `idle_seconds`. A message of None only restarts that wait."""
     # The encoder and the vectors mostly load outside the interpreter, and related notes need only the vectors.
     loading = ThreadPoolExecutor(1).submit(Encoder, model_folder)
-    space = Space(IndexStore(index_folder, Events()).db, installed_card(model_folder))
+    space = Space(IndexStore(index_folder, Events()).db, installed_info(model_folder))
     space.refresh()
     with suppress(Empty):
         while True:

@@ -1,4 +1,4 @@
-"""One model for all of kbtray's processes, since loading it takes a second and 200 MB."""
+"""This module lets all of kbtray's processes share one model, since loading it takes a second and 200 MB."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,7 +14,7 @@ WAKE, ASK = "wake_model", "ask_model"
 
 
 class SharedModel:
-    """That of the running tray or daemon, and this process's own if there is none."""
+    """A SharedModel asks the model of the running tray or daemon, or this process's own if neither runs."""
 
     def __init__(self, own: ModelClient, data_folder: Path, is_host: Callable[[], bool]) -> None:
         self.own = own
@@ -34,5 +34,5 @@ class SharedModel:
         return self.own.ask(question)
 
     def answer(self, question: object) -> object:
-        """The host's side of `ask`."""
+        """Answer a question that `ask` has sent from another process."""
         return msgspec.to_builtins(self.own.ask(msgspec.convert(question, ModelRequest)))

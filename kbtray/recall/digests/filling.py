@@ -1,4 +1,4 @@
-"""Filling a template in. It can arrange what it is given, and reach nothing else."""
+"""This module fills a template in. The template can arrange what it is given, and can reach nothing else."""
 
 import re
 import traceback
@@ -26,11 +26,14 @@ MISTAKES = (
 
 
 class Mistake(msgspec.Struct):
+    """A Mistake says what is wrong with a template, and on which line."""
+
     line: int
     cause: str
 
 
 def fill(source: str, values: Mapping[str, object]) -> str | Mistake:
+    """Return the filled-in text, or the template's first mistake."""
     environment = ImmutableSandboxedEnvironment(
         trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
@@ -43,6 +46,6 @@ def fill(source: str, values: Mapping[str, object]) -> str | Mistake:
     except MISTAKES as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == "<template>"]
-        line = getattr(error, "lineno", None) or (lines and lines[-1]) or 1
+        line = getattr(error, "lineno", None) or (lines[-1] if lines else None) or 1
         return Mistake(line, str(getattr(error, "message", error)) or type(error).__name__)
     return re.sub(r"\n{3,}", "\n\n", printable("".join(pieces))).strip()

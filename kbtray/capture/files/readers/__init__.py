@@ -1,4 +1,4 @@
-"""From a file to Markdown. Touches no network and no vault, and loads each library on first use."""
+"""This package turns a file into Markdown. It touches no network and no vault, and loads each library on first use."""
 
 from pathlib import Path, PurePath
 
@@ -9,20 +9,22 @@ from kbtray.core.i18n import tr
 from kbtray.processes import child
 
 SHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
-# Their parsers are native code, or unpack what the file tells them to.
+# These are read in a child, since their parsers are native code or unpack whatever the file tells them to.
 _READ_IN_CHILD = (".pdf", ".docx", ".pptx", *SHEETS)
 _READING_SECONDS = 1800  # OCR of a long scan
 
 
 def suffix_of(name: str, data: bytes) -> str:
-    """Which reader the file needs. PDFs and pictures are often misnamed, so their content decides."""
+    """Return the suffix of the reader that the file needs. PDFs and pictures are often misnamed, so content decides."""
     if data.startswith(b"%PDF-"):
         return ".pdf"
     return pictures.sniff(data) or PurePath(name).suffix.lower()
 
 
 def note_type(suffix: str) -> str:
-    return "image" if suffix in pictures.SUFFIXES else "code" if suffix in plain.LANGUAGES else "file"
+    if suffix in pictures.SUFFIXES:
+        return "image"
+    return "code" if suffix in plain.LANGUAGES else "file"
 
 
 def can_read(suffix: str) -> bool:
@@ -30,7 +32,7 @@ def can_read(suffix: str) -> bool:
 
 
 def read(path: Path, name: str, url: str = "") -> FileText:
-    """`name` is what the file was called, and `url` where it came from. An unknown kind of file has no text."""
+    """Return the file's text, or none for an unknown kind. `name` is what it was called, and `url` its source."""
     try:
         data = path.read_bytes()
     except OSError as error:

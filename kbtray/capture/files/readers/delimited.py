@@ -1,4 +1,4 @@
-"""CSV and TSV text as rows of cells."""
+"""This module splits CSV and TSV text into rows of cells."""
 
 import csv
 import io
@@ -12,7 +12,7 @@ from kbtray.core.i18n import tr
 from kbtray.core.limits import LARGEST_FILE
 
 SUFFIXES = (".csv", ".tsv")
-_SEPARATORS = "\t;,|"  # of two that fit equally well, the earlier is chosen
+_SEPARATORS = "\t;,|"  # Of two that fit equally well, the earlier is chosen.
 _NAMED_SEPARATOR = re.compile(rf'(?i)"?sep=([{_SEPARATORS}])"?\n')
 _DECIMAL_NUMBER = re.compile(r"(?<![\d,.])\d[\d.]*,\d+(?![\d,])")
 _SAMPLE_LENGTH = 50_000
@@ -20,6 +20,8 @@ _SAMPLE_LENGTH = 50_000
 
 @dataclass(frozen=True)
 class DelimitedRow:
+    """A DelimitedRow holds one row's cells, and where it was in the text."""
+
     line: int  # where the row starts, counting from 1
     cells: list[str]
     broken_text: str = ""  # the whole line, if its quotation marks do not pair up
@@ -27,11 +29,13 @@ class DelimitedRow:
 
 @dataclass(frozen=True)
 class DelimitedTable:
+    """A DelimitedTable holds the rows that are not empty, and the separator that was found."""
+
     separator: str
     rows: list[DelimitedRow]
 
     def checked_rows(self) -> list[DelimitedRow]:
-        """Returns the rows, or refuses them if a stray quotation mark leaves a row's columns in doubt."""
+        """Return the rows, or refuse them if a stray quotation mark leaves a row's columns in doubt."""
         width = max((len(row.cells) for row in self.rows if not row.broken_text), default=0)
         return [
             self._fitted(row, width) if row.broken_text and 0 < width < len(row.cells) else row
@@ -39,7 +43,7 @@ class DelimitedTable:
         ]
 
     def _fitted(self, row: DelimitedRow, width: int) -> DelimitedRow:
-        """Closes the open quotation mark at the end of the line, which must then fill every column."""
+        """Close the open quotation mark at the end of the line, which must then fill every column."""
         cells = next(csv.reader([row.broken_text], delimiter=self.separator, skipinitialspace=True))
         if len(cells) != width:
             raise KbtrayError(
@@ -53,17 +57,17 @@ class DelimitedTable:
 
 
 def split_table(text: str) -> DelimitedTable:
-    """Splits text into rows. Spreadsheets choose the separator by country, and may name it on a first line."""
+    """Split text into rows. Spreadsheets choose the separator by country, and may name it on a first line."""
     csv.field_size_limit(LARGEST_FILE)
     if named := _NAMED_SEPARATOR.match(text):
-        separator, text = named[1], text[named.end() - 1 :]  # the line break stays, for the line numbers
+        separator, text = named[1], text[named.end() - 1 :]  # The line break stays, for the line numbers.
     else:
         separator = max(_SEPARATORS, key=lambda candidate: _fit(text[:_SAMPLE_LENGTH], candidate))
     return DelimitedTable(separator, [row for row in _rows(text, separator) if "".join(row.cells).strip()])
 
 
 def _fit(sample: str, separator: str) -> tuple[float, int]:
-    """Scores a separator by the share of rows that it makes equally wide, then by its uses outside numbers.
+    """Score a separator by the share of rows that it makes equally wide, then by its uses outside numbers.
 
     csv.Sniffer is misled by titles and quoted line breaks.
     """
@@ -73,7 +77,7 @@ def _fit(sample: str, separator: str) -> tuple[float, int]:
 
 
 def _rows(text: str, separator: str) -> Iterator[DelimitedRow]:
-    """Yields each row. One that is not valid CSV ends with its line, so that it swallows no others."""
+    """Yield each row. One that is not valid CSV ends with its line, so that it swallows no others."""
     lines = io.StringIO(text).readlines()
     start = 0
     while start < len(lines):
@@ -89,7 +93,7 @@ def _rows(text: str, separator: str) -> Iterator[DelimitedRow]:
 
 
 def _split_loosely(line: str, separator: str) -> list[str]:
-    """Splits one line, taking as text each quotation mark that does not enclose a whole cell."""
+    """Split one line, taking as text each quotation mark that does not enclose a whole cell."""
     mark = re.escape(separator)
     cells = re.findall(rf'(?: *"((?:[^"]|"")*+)" *|([^{mark}]*)){mark}', line + separator)
     return [quoted.replace('""', '"') or plain for quoted, plain in cells]

@@ -1,4 +1,4 @@
-"""Offline text recognition, if the `ocr` extra is installed. It needs up to a gigabyte, so only a child runs it."""
+"""This module recognises text offline, if the `ocr` extra is installed. That needs up to 1 GB, so a child runs it."""
 
 import functools
 from collections.abc import Iterable, Iterator
@@ -8,9 +8,10 @@ from typing import Any
 
 from kbtray.capture.files.readers.layout import PageLine, joined, to_markdown
 from kbtray.capture.files.readers.reading import FileText
+from kbtray.core.loading import import_lock
 
-_WIDEST = 2000  # the engine shrinks anything larger
-_OVERLAP = 200  # more than a line is high
+_WIDEST = 2000  # The engine shrinks anything larger.
+_OVERLAP = 200  # Strips overlap by more than the height of a line.
 
 
 def is_installed() -> bool:
@@ -18,16 +19,17 @@ def is_installed() -> bool:
 
 
 def read_picture(path: Path) -> FileText:
-    from PIL import Image, ImageOps
-
-    Image.MAX_IMAGE_PIXELS = None  # pictures.check has applied the limit
+    with import_lock:
+        from PIL import Image, ImageOps
+    Image.MAX_IMAGE_PIXELS = None  # `pictures.check` has applied the limit.
     with Image.open(path) as image:
         return FileText(recognise(ImageOps.exif_transpose(image)))
 
 
 def recognise(image: Any) -> str:
-    from PIL import Image
-
+    """Return the text in a Pillow image as Markdown."""
+    with import_lock:
+        from PIL import Image
     image.thumbnail((_WIDEST, image.height))
     # Dark text on a transparent ground would otherwise be black on black.
     flat = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
@@ -35,7 +37,10 @@ def recognise(image: Any) -> str:
 
 
 def _lines(boxes: Iterable[PageLine]) -> Iterator[PageLine]:
-    """The engine may box each word of a line, and orders boxes by their tops. A wide gap parts two columns."""
+    """Join the boxes into lines.
+
+    The engine may box each word, and orders the boxes by their tops. A wide gap parts two columns.
+    """
     rows: list[list[PageLine]] = []
     for box in boxes:
         if rows and _is_level(rows[-1][0], box):
@@ -61,25 +66,27 @@ def _is_level(one: PageLine, other: PageLine) -> bool:
 
 
 def _boxes(image: Any) -> Iterator[PageLine]:
-    """A long screenshot is read in strips, since shrinking it whole would blur its text away."""
+    """Yield each box of text. A long screenshot is read in strips, since shrinking it would blur its text."""
     if min(image.size) < 8:
         return
     starts = range(0, max(image.height - _OVERLAP, 1), _WIDEST - _OVERLAP)
     for start in starts:
         found = _engine()(image.crop((0, start, image.width, min(start + _WIDEST, image.height))))
-        for box, text in zip(found.boxes, found.txts, strict=True) if getattr(found, "txts", None) else ():
+        if not getattr(found, "txts", None):
+            continue
+        for box, text in zip(found.boxes, found.txts, strict=True):
             (left, top), (right, bottom) = box.min(axis=0).tolist(), box.max(axis=0).tolist()
             middle = (top + bottom) / 2
-            is_earlier_strips = start != starts[0] and middle < _OVERLAP / 2
-            is_later_strips = start != starts[-1] and middle >= _WIDEST - _OVERLAP / 2
-            if not (is_earlier_strips or is_later_strips):
+            is_in_earlier_strip = start != starts[0] and middle < _OVERLAP / 2
+            is_in_later_strip = start != starts[-1] and middle >= _WIDEST - _OVERLAP / 2
+            if not (is_in_earlier_strip or is_in_later_strip):
                 yield PageLine(text, left, right, start + top, start + top, bottom - top)
 
 
 @functools.cache
 def _engine() -> Any:
-    import onnxruntime
-    from rapidocr import RapidOCR
-
+    with import_lock:
+        import onnxruntime
+        from rapidocr import RapidOCR
     onnxruntime.disable_telemetry_events()
     return RapidOCR(params={"Global.log_level": "critical"})

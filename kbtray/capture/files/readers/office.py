@@ -1,4 +1,4 @@
-"""Word, PowerPoint and spreadsheet files."""
+"""This module reads Word, PowerPoint and spreadsheet files. Each library loads only for its own kind of file."""
 
 import base64
 import zipfile
@@ -11,6 +11,7 @@ from kbtray.capture.extraction import fragment_to_markdown
 from kbtray.capture.files.readers.reading import FileText, as_table, password_error
 from kbtray.core.i18n import tr
 from kbtray.core.limits import LARGEST_UNPACKED, LimitError, check_unpacked_size
+from kbtray.core.loading import import_lock
 from kbtray.text.folding import one_line
 from kbtray.text.markdown import escape
 
@@ -18,8 +19,8 @@ _ENCRYPTED_MARK = "EncryptedPackage".encode("utf-16-le")
 
 
 def read_document(path: Path) -> FileText:
-    import mammoth
-
+    with import_lock:
+        import mammoth
     _check_package(path)
     with path.open("rb") as file:
         html = mammoth.convert_to_html(file, style_map="p.Title => h1:fresh").value
@@ -27,8 +28,8 @@ def read_document(path: Path) -> FileText:
 
 
 def read_slides(path: Path) -> FileText:
-    from pptx import Presentation
-
+    with import_lock:
+        from pptx import Presentation
     _check_package(path)
     parts = []
     for number, slide in enumerate(Presentation(str(path)).slides, 1):
@@ -41,8 +42,8 @@ def read_slides(path: Path) -> FileText:
 
 
 def read_sheets(path: Path) -> FileText:
-    from python_calamine import CalamineWorkbook
-
+    with import_lock:
+        from python_calamine import CalamineWorkbook
     _check_package(path)
     with path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
@@ -51,12 +52,10 @@ def read_sheets(path: Path) -> FileText:
 
 
 def _rows(book: Any, name: str) -> Any:
-    from python_calamine import CalamineError
-
     try:
         return book.get_sheet_by_name(name).iter_rows(preserve_errors=True)
-    except CalamineError as error:
-        if "limit exceeded" not in str(error):  # it has no class of its own
+    except Exception as error:
+        if "limit exceeded" not in str(error):  # WORKAROUND: calamine has no class for this error.
             raise
         raise LimitError(
             tr("The sheet {name} spans too many cells. Delete any that lie far from the rest.", name=name)
@@ -72,9 +71,9 @@ def _check_package(path: Path) -> None:
 
 
 def _shapes(shapes: Iterable[Any]) -> Iterator[str]:
-    from pptx.shapes.group import GroupShape
-    from pptx.shapes.picture import Picture
-
+    with import_lock:
+        from pptx.shapes.group import GroupShape
+        from pptx.shapes.picture import Picture
     for shape in sorted(shapes, key=lambda shape: (shape.top or 0, shape.left or 0)):
         if isinstance(shape, GroupShape):
             yield from _shapes(shape.shapes)
@@ -82,19 +81,19 @@ def _shapes(shapes: Iterable[Any]) -> Iterator[str]:
             try:
                 yield f"![](data:image/*;base64,{base64.b64encode(shape.image.blob).decode()})"
             except ValueError:
-                continue  # linked, and not in the file
+                continue  # The picture is linked, and is not in the file.
         elif getattr(shape, "has_table", False):
             yield as_table((cell.text for cell in row.cells) for row in shape.table.rows)
         elif shape.has_text_frame:
-            lines = [
-                (p.level, escape(one_line(p.text))) for p in shape.text_frame.paragraphs if p.text.strip()
-            ]
-            bullet = "- " * (len(lines) > 1)
-            yield "\n".join(f"{'  ' * level * bool(bullet)}{bullet}{text}" for level, text in lines)
+            paragraphs = [each for each in shape.text_frame.paragraphs if each.text.strip()]
+            if len(paragraphs) == 1:
+                yield escape(one_line(paragraphs[0].text))
+            else:
+                yield "\n".join(f"{'  ' * each.level}- {escape(one_line(each.text))}" for each in paragraphs)
 
 
 def _shown(value: object) -> str:
-    value = getattr(value, "value", value)  # an error, such as #DIV/0!
+    value = getattr(value, "value", value)  # An error, such as #DIV/0!, has its text there.
     if isinstance(value, float):
-        return f"{value:.15g}"  # the digits that a spreadsheet keeps
+        return f"{value:.15g}"  # A spreadsheet keeps 15 digits.
     return str(value).removesuffix(" 00:00:00") if isinstance(value, datetime) else str(value)

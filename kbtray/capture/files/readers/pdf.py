@@ -1,4 +1,4 @@
-"""PDF files. A page that is only a picture goes to OCR."""
+"""This module reads PDF files, and hands each page that is only a picture to OCR."""
 
 import ctypes
 import re
@@ -19,7 +19,7 @@ from kbtray.core.installation import ocr_advice
 from kbtray.text.folding import one_line
 from kbtray.text.markdown import first_heading
 
-_MOST_STAMP_CHARACTERS = 40  # scanners add a page number or their own name as text
+_MOST_STAMP_CHARACTERS = 40  # Scanners add a page number or their own name as text.
 _SCAN_PIXELS = 2000
 _MOST_SCANNED_PAGES = 200
 _NOT_A_TITLE = re.compile(r"(?i)untitled.*|microsoft \w+ - .*|.*\.[a-z]{3,4}|powerpoint.*|幻灯片 ?\d*|无标题")
@@ -35,7 +35,7 @@ def read(path: Path) -> FileText:
     pages, scans, tables = [], [], TableFinder(path)
     for number, page in enumerate(document):
         text = to_markdown(tables.with_tables(page, number, list(_lines(page))), with_headings=True)
-        pages.append(text.removesuffix(f"\n\n{number + 1}"))  # the page's number
+        pages.append(text.removesuffix(f"\n\n{number + 1}"))  # This drops the page's number.
         if len(pages[-1]) <= _MOST_STAMP_CHARACTERS and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):
             scans.append(number)
         page.close()
@@ -66,7 +66,7 @@ def _lines(page: Any) -> Iterator[PageLine]:
     text_page = page.get_textpage()
     offset = 0
     for text in text_page.get_text_range(errors="replace").split("\r\n"):
-        length = len(text.encode("utf-16-le")) // 2  # as PDFium counts
+        length = len(text.encode("utf-16-le")) // 2  # PDFium counts in UTF-16 units.
         if text.strip():
             first = offset + len(text) - len(text.lstrip())
             last = offset + length - 1 - len(text) + len(text.rstrip())

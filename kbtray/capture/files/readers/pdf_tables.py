@@ -1,4 +1,4 @@
-"""Tables in a PDF, known by the rules drawn around their cells."""
+"""This module finds the tables in a PDF by the rules that are drawn around their cells."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -12,6 +12,7 @@ from pypdfium2 import raw
 
 from kbtray.capture.files.readers.layout import PageLine, joined
 from kbtray.capture.files.readers.reading import as_table
+from kbtray.core.loading import import_lock
 
 # pdfplumber is some fifty times slower than PDFium, so it sees only pages with about a table's worth of strokes.
 _POINTS_OF_A_TABLE = range(12, 20_000)
@@ -19,14 +20,16 @@ _LEAST_FILLED = 0.4  # of the cells; a chart's grid is nearly empty
 
 
 class TableFinder:
+    """A TableFinder looks for the tables of one PDF, and opens it with pdfplumber only if a page may have one."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
 
     def with_tables(self, page: Any, number: int, lines: list[PageLine]) -> list[PageLine]:
-        """The page's lines, with one line in place of those of each table."""
+        """Return the page's lines, with one line in place of those of each table."""
         paths = page.get_objects([raw.FPDF_PAGEOBJ_PATH])
         if lines and sum(map(raw.FPDFPath_CountSegments, paths)) in _POINTS_OF_A_TABLE:
-            # It is stricter than PDFium, and the text is whole without it.
+            # pdfplumber refuses some files that PDFium reads, and the text is whole without it.
             with suppress(Exception):
                 plumbed = self._pages[number]
                 for table in plumbed.find_tables():
@@ -36,8 +39,8 @@ class TableFinder:
 
     @cached_property
     def _pages(self) -> Any:
-        import pdfplumber
-
+        with import_lock:
+            import pdfplumber
         return pdfplumber.open(self._path).pages
 
 
@@ -50,9 +53,8 @@ def _with_table(lines: list[PageLine], table: Any, page_height: float) -> list[P
     ]
     rows = [[joined((cell or "").splitlines()) for cell in row] for row in table.extract()]
     filled = [cell for row in rows for cell in row if cell]
-    is_grid = sum(sum(map(bool, row)) > 1 for row in rows) > 1 and len(filled) > _LEAST_FILLED * len(
-        table.cells
-    )
+    rows_with_columns = sum(sum(map(bool, row)) > 1 for row in rows)
+    is_grid = rows_with_columns > 1 and len(filled) > _LEAST_FILLED * len(table.cells)
     # Two libraries have read the text, and where they differ some of it would be lost.
     if not is_grid or not inside or _letters(filled) != _letters([joined(line.text for line in inside)]):
         return lines

@@ -1,4 +1,4 @@
-"""Telling what kind of picture some bytes are, without decoding them."""
+"""This module tells what kind of picture some bytes are, without decoding them."""
 
 import io
 import re
@@ -6,6 +6,7 @@ import re
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.limits import MOST_PIXELS, LimitError
+from kbtray.core.loading import import_lock
 
 _SIGNATURES = {
     ".png": rb"\x89PNG\r\n",
@@ -22,17 +23,16 @@ SUFFIXES = (*_SIGNATURES, ".jpeg", ".tif")
 
 
 def sniff(data: bytes) -> str:
-    """The suffix that the picture should have, or nothing if it is not one."""
-    return next(
-        (suffix for suffix, mark in _SIGNATURES.items() if re.match(mark, data[:4096], re.DOTALL)), ""
-    )
+    """Return the suffix that the picture should have, or nothing if it is not a picture."""
+    matches = (suffix for suffix, mark in _SIGNATURES.items() if re.match(mark, data[:4096], re.DOTALL))
+    return next(matches, "")
 
 
 def check(data: bytes) -> str:
-    """The same, but refuses what is no picture, or one too large to show."""
-    from PIL import Image
-
-    Image.MAX_IMAGE_PIXELS = None  # the limit below has the clearer message
+    """Return the picture's suffix, and refuse what is no picture or is too large to show."""
+    with import_lock:
+        from PIL import Image
+    Image.MAX_IMAGE_PIXELS = None  # The limit below has the clearer message.
     if not (suffix := sniff(data)):
         raise _not_a_picture()
     if suffix != ".svg":

@@ -1,4 +1,4 @@
-"""Files that are text already: HTML, Markdown, CSV, source code and plain text."""
+"""This module reads the files that are text already: HTML, Markdown, CSV, source code and plain text."""
 
 import io
 import re
@@ -41,19 +41,8 @@ LANGUAGES = {f".{name}": name for name in _SAME_NAME.split()} | {
     ".ts": "typescript",
     ".yml": "yaml",
 }
-SUFFIXES = (
-    *HTML,
-    *_MARKDOWN,
-    *delimited.SUFFIXES,
-    *LANGUAGES,
-    ".txt",
-    ".text",
-    ".log",
-    ".rst",
-    ".org",
-    ".srt",
-    ".vtt",
-)
+_PLAIN_TEXT = (".txt", ".text", ".log", ".rst", ".org", ".srt", ".vtt")
+SUFFIXES = (*HTML, *_MARKDOWN, *delimited.SUFFIXES, *LANGUAGES, *_PLAIN_TEXT)
 
 
 def read(data: bytes, suffix: str, url: str) -> FileText:
@@ -62,7 +51,7 @@ def read(data: bytes, suffix: str, url: str) -> FileText:
         return _read_page(data, url)
     text = text_of(data)
     if len(_BINARY.findall(text[:10_000])) > 100:
-        return FileText()  # not text after all, like a .ts video
+        return FileText()  # It is not text after all, like a .ts video.
     if suffix in _MARKDOWN:
         found = read_properties(text)
         title = found.title or first_heading(found.body)
@@ -83,4 +72,5 @@ def _read_page(data: bytes, url: str) -> FileText:
 
 
 def text_of(data: bytes) -> str:
+    """Decode the bytes, with plain line breaks and without terminal colours or null characters."""
     return _TERMINAL_COLOUR.sub("", io.StringIO(decode(data)[0], newline=None).read()).replace("\0", "")

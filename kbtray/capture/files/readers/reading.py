@@ -1,4 +1,4 @@
-"""What a reader gives."""
+"""This module defines what every reader returns, and holds what several readers share."""
 
 from bisect import bisect_left
 from collections.abc import Iterable
@@ -11,6 +11,8 @@ from kbtray.text.markdown import escape
 
 @dataclass(frozen=True)
 class FileText:
+    """A FileText is the Markdown that was read from a file, with what the file says about itself."""
+
     markdown: str = ""  # pictures that the file holds are `data:` addresses
     title: str = ""
     author: str = ""
@@ -23,7 +25,10 @@ def password_error() -> KbtrayError:
 
 
 def as_table(rows: Iterable[Iterable[str]]) -> str:
-    """Empty rows and columns are left out. Lone cells above the table, such as its title, become paragraphs."""
+    """Return a Markdown table without the empty rows and columns.
+
+    Lone cells above the table, such as its title, become paragraphs.
+    """
     cells = [[_cell(text) for text in row] for row in rows]
     cells = [row for row in cells if any(row)]
     start = next((place for place, row in enumerate(cells) if sum(map(bool, row)) > 1), 0)
