@@ -5,8 +5,8 @@ from kbtray.capture.code_detection import code_language
 from kbtray.capture.files.readers import ocr
 from kbtray.capture.intake import Capture
 from kbtray.core.errors import KbtrayError
-from tests.e2e.desktop.driver import Probe
 from tests.support import sample_files
+from tests.support.desktop_driver import Probe
 from tests.support.site import article
 
 EMPTY = {"text": "", "html": "", "source_url": "", "image_png": b"", "files": ()}

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from kbtray.jobs.ledger import Job
-from tests.e2e.desktop.driver import MARKERS, Probe, only_linux, only_windows
+from tests.support.desktop_driver import MARKERS, Probe, only_linux, only_windows
 from tests.support.instance import wait_for
 from tests.support.site import article
 

@@ -1,13 +1,15 @@
 """The X desktop, used with real key and mouse events."""
 
+import itertools
 import re
 import subprocess
-import time
 
 from tests.support.instance import wait_for
 
 POPUP = "kbtray search"
 TOAST = "kbtray notice"
+# Two quick clicks on one spot of the icon would be a double click, which opens no menu.
+_INSETS = itertools.cycle([4, 17])
 
 
 def xdotool(*arguments):
@@ -43,10 +45,6 @@ def focused_title():
     return xdotool("getwindowfocus", "getwindowname")
 
 
-def size_of(window_id):
-    return tuple(map(int, re.search(r"(\d+)x(\d+)", xdotool("getwindowgeometry", window_id)).groups()))
-
-
 def tray_icon():
     tree = subprocess.run(["xwininfo", "-name", "panel", "-tree"], capture_output=True, text=True).stdout
     return next((line.split()[0] for line in tree.splitlines() if '"kbtray"' in line), None)
@@ -60,14 +58,25 @@ def colours_of(window_id):
 
 
 def open_menu():
+    """Click the tray's icon. The click is sent again only if the panel moved the icon from under it."""
+
     def click():
-        # The panel may still be placing an icon that has only just appeared.
-        xdotool("mousemove", "--window", tray_icon(), 11, 11, "click", 3)
-        deadline = time.monotonic() + 4
-        wait_for(lambda: _menu_is_open() or time.monotonic() > deadline)
+        icon = tray_icon()
+        if not (place := _place_of(icon)):
+            return False
+        inset = next(_INSETS)
+        xdotool("mousemove", place[0] + inset, place[1] + inset, "click", 3)
+        wait_for(lambda: _menu_is_open() or _place_of(icon) != place)
         return _menu_is_open()
 
     wait_for(click)
+
+
+def _place_of(icon):
+    """Return the icon's top left corner, or None while it is not shown."""
+    facts = subprocess.run(["xwininfo", "-id", icon], capture_output=True, text=True).stdout
+    corner = re.findall(r"Absolute upper-left [XY]: +(-?\d+)", facts)
+    return [int(number) for number in corner] if "IsViewable" in facts else None
 
 
 def _menu_is_open():
@@ -83,15 +92,13 @@ def open_popup():
     wait_for(lambda: focused_title() == POPUP)
 
 
-def click_last_button_of_toast():
-    toast = wait_for(lambda: window(TOAST))
-    width, height = size_of(toast)
-    xdotool("mousemove", "--window", toast, width - 30, height - 22, "click", 1)
+def skip_welcome(kb):
+    kb.app.ledger.remember("welcomed", True)
 
 
 def start_tray(kb, *, first_run=False):
     if not first_run:
-        kb.app.ledger.remember("welcomed", True)
+        skip_welcome(kb)
     wait_for(lambda: not tray_icon())
     process = kb.start()
     wait_for(tray_icon)

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.e2e.desktop.driver import WAYLAND, Probe
+from tests.support.desktop_driver import WAYLAND, Probe
+from tests.support.input_method import fcitx  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ import pytest
 from kbtray.core.errors import KbtrayError
 from kbtray.ui.desktop.autostart import open_autostart
 from kbtray.ui.desktop.autostart.macos import LaunchAgent
-from tests.e2e.desktop.driver import WINDOWS, eventually, only_linux, only_windows
+from tests.support.desktop_driver import WINDOWS, eventually, only_linux, only_windows
 
 ARGUMENTS = ["我的 文件", "100% $HOME `id` %PATH%", "a\\b \"c\" 'd' &;"]
 RECORD = "import json, sys; open(sys.argv[1], 'w').write(json.dumps(sys.argv[2:]))"

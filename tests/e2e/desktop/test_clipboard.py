@@ -7,7 +7,7 @@ import time
 import pytest
 
 from kbtray.core.errors import KbtrayError
-from tests.e2e.desktop.driver import (
+from tests.support.desktop_driver import (
     GNOME,
     MARKERS,
     WAYLAND,
@@ -88,7 +88,7 @@ def test_a_copy_from_an_own_window_is_not_reported(app, other):
 def test_a_marked_secret_is_never_read(app, other, marker):
     app("watch()")
     other.offer(text=LINK, raw=marker)
-    time.sleep(0.3)
+    other.await_reader()
     with pytest.raises(KbtrayError, match="password manager"):
         app("read()")
     # Elsewhere the system itself asks the owner for its text.
@@ -115,7 +115,7 @@ def test_a_secret_that_replaces_a_link_mid_request_is_not_reported(app, other, s
     # The link's formats arrive, and by the time that they are seen the clipboard holds the secret.
     with frozen(app):
         other.process.send_signal(signal.SIGCONT)
-        time.sleep(0.2)
+        other.await_reader()
         manager.offer(text="secret", raw=MARKERS[0])
     assert_nothing_was_reported(app, other)
 
@@ -206,13 +206,13 @@ def test_huge_text_is_passed_over_and_can_still_be_pasted(app, other):
 
 
 @only_x11
-def test_fifty_quick_copies_arrive_while_the_gui_thread_is_held_up(app):
-    links = [f"https://example.com/{number}" for number in range(50)]
+def test_fifty_quick_copies_arrive_while_the_gui_thread_is_held_up(app, tmp_path):
+    links, all_copied = [f"https://example.com/{number}" for number in range(50)], tmp_path / "all-copied"
     app("watch()")
-    app("hold_up(seconds=3)")
+    app(f"hold_up(until_file={str(all_copied)!r})")
     for link in links:
-        xclip(link.encode())
-        time.sleep(0.1)
+        xclip(link.encode(), "-quiet", "-loops", "1")  # It ends once its text has been fetched.
+    all_copied.touch()
     app.expect("texts", links)
 
 
@@ -287,7 +287,7 @@ def test_a_secret_that_the_desktop_keeps_after_its_owner_is_still_a_secret(app, 
     manager = start_probe()
     app("watch()")
     manager.offer(text=LINK, raw=MARKERS[0])
-    time.sleep(0.3)
+    manager.await_reader()
     if ending == "quit":
         manager.process.kill()
     else:

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from tests.e2e.desktop.driver import WAYLAND, only_wayland, only_x11, type_text, xdotool
+from tests.support.desktop_driver import WAYLAND, only_wayland, only_x11, type_text, xdotool
 
 
 def test_the_popup_takes_the_focus_and_gives_it_back(app, other):

@@ -3,7 +3,7 @@ import time
 import pytest
 
 from kbtray.core.errors import KbtrayError
-from tests.e2e.desktop.driver import WAYLAND, WINDOWS, only_linux, only_x11, xdotool
+from tests.support.desktop_driver import WAYLAND, WINDOWS, only_linux, only_x11, xdotool
 
 can_register = pytest.mark.skipif(WAYLAND, reason="the user binds a command")
 

@@ -7,7 +7,7 @@ import pytest
 
 from kbtray.core.errors import KbtrayError
 from kbtray.ui.desktop.opening import obsidian_vaults, open_folder, open_link, open_note
-from tests.e2e.desktop.driver import eventually, only_linux, only_windows
+from tests.support.desktop_driver import eventually, only_linux, only_windows
 
 RECORDER = """import json, pathlib, sys
 pathlib.Path(__file__).with_name("opened.json").write_text(json.dumps(sys.argv[1:]))

@@ -2,8 +2,10 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.e2e.tray.driver import WatchedTray
 from tests.support import screen
+from tests.support.desktop_driver import Probe
+from tests.support.gui.driver import Tray
+from tests.support.input_method import fcitx  # noqa: F401
 from tests.support.instance import wait_for
 
 
@@ -14,20 +16,26 @@ def trusting(desktop, kb):
 
 
 @pytest.fixture
-def tray(kb, trusting):
-    return screen.start_tray(kb)
+def tray(kb, start_tray):
+    return start_tray(kb)
 
 
 @pytest.fixture
-def watch(trusting):
-    """Starts a tray that can be asked what it shows."""
+def start_tray(trusting):
     with ExitStack() as stack:
 
         def start(kb, **options):
-            stack.callback((tray := WatchedTray(kb, **options)).kill)
+            stack.callback((tray := Tray(kb, **options)).kill)
+            tray.await_icon()
             return tray
 
         yield start
+
+
+@pytest.fixture
+def other_program():
+    yield (probe := Probe())
+    probe.kill()
 
 
 @pytest.fixture

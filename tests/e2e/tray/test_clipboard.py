@@ -6,11 +6,11 @@ import time
 
 import pytest
 
-from tests.e2e.desktop.driver import Probe
 from tests.support import screen
 from tests.support.essays import essay
+from tests.support.fixtures.checks import errors_in_log
 from tests.support.instance import Instance, wait_for
-from tests.support.screen import copy, press
+from tests.support.screen import TOAST, copy
 from tests.support.site import Site, article
 
 PROBLEM_RED, PAUSED_GREY = "E0383E", "8A8F99"
@@ -42,40 +42,33 @@ def test_the_first_run_captures_behind_its_welcome_and_ignores_the_old_clipboard
     assert site.paths == ["/new"]
 
 
-def test_the_menu_switches_the_clipboard_off_and_it_stays_off(kb, site, tray):
-    def toggle(expected):
-        screen.open_menu()
-        press("Down", "Down", "Down", "Return")
-        wait_for(
-            lambda: kb.app.settings.sources.clipboard == expected and icon_shows(PAUSED_GREY) != expected
-        )
+def test_the_menu_pauses_the_clipboard_or_switches_it_off_and_it_stays_off(kb, site, start_tray):
+    def choose(*path, is_watching):
+        tray.choose_in_menu(*path)
+        wait_for(lambda: icon_shows(PAUSED_GREY) != is_watching)
 
-    toggle(False)
+    tray = start_tray(kb)
+    choose("Pause the clipboard", "For 15 minutes", is_watching=False)
+    copy(site.serve("/paused", article("paused")))
+    choose("Resume", is_watching=True)
+    capture(kb, site, "resumed")
+
+    choose("Watch the clipboard", is_watching=False)
+    assert not kb.app.settings.sources.clipboard
     copy(site.serve("/while-off", article("off")))
-    tray.terminate()
-    assert tray.wait() == 0
-    screen.start_tray(kb)
+    tray.process.terminate()
+    assert tray.process.wait() == 0
+    tray = start_tray(kb)
     wait_for(lambda: icon_shows(PAUSED_GREY))
     copy(site.serve("/after-restart", article("off")))
-    toggle(True)
+    choose("Watch the clipboard", is_watching=True)
+    assert kb.app.settings.sources.clipboard
     capture(kb, site, "on")
-    assert (site.paths, titles(kb, None)) == (["/on"], ["on"])
+    assert (site.paths, titles(kb, None)) == (["/resumed", "/on"], ["on", "resumed"])
 
 
-def test_pause_and_resume(kb, site, tray):
-    screen.open_menu()
-    press(*["Down"] * 6, "Right", "Return")
-    wait_for(lambda: icon_shows(PAUSED_GREY))
-    copy(site.serve("/paused", article("paused")))
-    screen.open_menu()
-    press(*["Down"] * 6, "Return")
-    wait_for(lambda: not icon_shows(PAUSED_GREY))
-    capture(kb, site, "resumed")
-    assert site.paths == ["/resumed"]
-
-
-def test_fifty_quick_copies_give_fifty_notes(kb, site, watch):
-    tray = watch(kb)
+def test_fifty_quick_copies_give_fifty_notes(kb, site, start_tray):
+    tray = start_tray(kb)
     for number in range(50):
         tray.copy(site.serve(f"/{number}", article(f"文章{number:02}")))
     wait_for(lambda: titles(kb) == [f"文章{number:02}" for number in range(50)], seconds=120, interval=0.3)
@@ -107,9 +100,10 @@ def test_kills_lose_no_accepted_link_and_leave_no_half_written_note(kb, site):
     wait_for(lambda: len(found(kb, "最后一句")) == len(sources))
 
 
-def test_a_copy_of_many_links_outlasts_a_kill_and_holds_up_no_later_link(kb, site, watch):
-    tray = watch(kb)
-    urls = [site.serve(f"/{n}", article(f"文章{n}")) for n in range(200)]
+@pytest.mark.parametrize("count", [60, pytest.param(200, marks=pytest.mark.slow)])
+def test_a_copy_of_many_links_outlasts_a_kill_and_holds_up_no_later_link(kb, site, start_tray, count):
+    tray = start_tray(kb)
+    urls = [site.serve(f"/{n}", article(f"文章{n}")) for n in range(count)]
     tray.copy("\n".join([*urls, f"{site.base}/reset-password?token=one-time-token", "https://zoom.us/j/1"]))
     wait_for(kb.notes, interval=0.005)
     tray.kill()
@@ -120,27 +114,20 @@ def test_a_copy_of_many_links_outlasts_a_kill_and_holds_up_no_later_link(kb, sit
     assert kb.files_holding("one-time-token") == []
 
 
-def test_each_undo_says_what_it_takes_back(kb, site, watch):
-    def offered():
-        return "[each.label for offer in toasts.offer() for each in offer.children[2:]]"
-
-    def choose(label):
-        tray.expect(f"{label!r} in {offered()}")
-        tray(f"next(each for each in toasts.offer()[0].children[2:] if each.label == {label!r}).run()")
-
+def test_each_undo_says_what_it_takes_back(kb, site, start_tray):
     kb.set(reviews__summaries=False)
-    tray = watch(kb)
+    tray = start_tray(kb)
     for title in ("one", "two", "three"):
         copy(site.serve(f"/{title}", essay(title)))
-        tray.expect(f"any({title!r} in text for text in texts(toasts._toast)) if toasts._toast else False")
-    choose("Undo this save")
+        tray.await_text(TOAST, title)
+    tray.click_in_notice("Undo this save")
     wait_for(lambda: titles(kb) == ["one", "two"])
-    choose("Put back")
+    tray.click_in_notice("Put back")
     wait_for(lambda: titles(kb) == ["one", "three", "two"])
 
     copy("\n".join([site.base + "/one", *(f"{site.base}/many/{n}" for n in range(29))]))
     wait_for(lambda: len(kb.notes()) > 5)
-    choose("Undo all 30")
+    tray.click_in_notice("Undo all 30")
     wait_for(lambda: titles(kb, None) == ["one", "three", "two"] and not kb.app.ledger.unfinished())
 
 
@@ -149,15 +136,8 @@ def test_a_link_that_leads_to_a_secret_one_is_offered_and_then_private(kb, site,
     copy(site.redirect("/click", "/results?token=Zk8fQ2mXw7Lp0aB4cD9eR1tY"))
     wait_for(lambda: kb.notes("failed"))
     assert site.paths == ["/click"]
-    screen.click_last_button_of_toast()
+    tray.click_in_notice("Capture anyway")
     assert wait_for(lambda: kb.notes(""))[0].is_private
-
-
-def test_a_link_to_an_ignored_site_is_not_dropped_in_silence(kb, watch):
-    tray = watch(kb)
-    tray.copy("https://zoom.us/j/1")
-    tray.expect("[offer.children[-1].label for offer in toasts.offer()]", ["Capture anyway"])
-    assert kb.notes() == []
 
 
 def test_bad_sites_fail_clearly_and_delay_no_other(kb, site, tray):
@@ -174,58 +154,66 @@ def test_bad_sites_fail_clearly_and_delay_no_other(kb, site, tray):
     wait_for(lambda: icon_shows(PROBLEM_RED))
 
 
-def test_text_secrets_and_one_time_links_reach_no_file_and_no_server(kb, site, watch):
-    tray = watch(kb)
+def test_text_secrets_and_one_time_links_reach_no_file_and_no_server(kb, site, tray, other_program):
     tray.copy("my-private-words")
     tray.copy(f"my-private-words around {site.serve('/in-a-sentence')} and more")
-    manager = Probe()
-    manager.offer(text=site.serve("/marked-secret"), raw={"x-kde-passwordManagerHint": b"secret"})
-    time.sleep(0.2)  # for a mistake to happen in: the right behaviour gives no sign
+    other_program.offer(text=site.serve("/marked-secret"), raw={"x-kde-passwordManagerHint": b"secret"})
+    other_program.await_reader()
     copy(site.serve("/reset-password") + "?token=one-time-token")
-    wait_for(lambda: screen.window(screen.TOAST))
-    manager.kill()
+    tray.await_text(TOAST, "one-time link")
     capture(kb, site, "fine")
-    assert site.paths == ["/fine"]
+    assert (site.paths, other_program("fetched")) == (["/fine"], [])
     for private in ("my-private-words", "in-a-sentence", "marked-secret", "one-time-token"):
         assert kb.files_holding(private) == []
 
 
-def test_a_text_message_gives_a_private_link_and_none_of_its_words(kb, web, watch):
-    tray = watch(kb)
+def test_a_text_message_gives_a_private_link_and_none_of_its_words(kb, web, start_tray):
+    tray = start_tray(kb)
     tray.copy("【市一医院】您的乙肝检测结果为阳性，点击链接查看 http://clinic.example/r/1")
     (note,) = wait_for(lambda: kb.notes("failed"))
     assert (note.is_private, "乙肝" in note.path, kb.files_holding("乙肝检测结果")) == (True, False, [])
 
 
-def test_capture_anyway(kb, site, tray):
-    copy(site.serve("/verify", article("after all")) + "?code=a1b2c3d4")
-    screen.click_last_button_of_toast()
+def test_a_link_that_is_held_back_is_offered_in_a_notice_and_in_the_popups_menu(kb, site, tray):
+    tray.copy("https://zoom.us/j/1")  # an ignored site, which is never visited
+    tray.await_text(TOAST, "zoom.us is among the ignored sites")
+    assert ("Capture anyway" in tray.buttons(TOAST), kb.notes()) == (True, [])
+
+    tray.copy(site.serve("/verify", article("after all")) + "?code=a1b2c3d4")
+    tray.await_text(TOAST, "one-time link")
+    tray.open_popup()
+    tray.choose_in_popup("Not captured", "Capture anyway")
     wait_for(lambda: titles(kb) == ["after all"])
+    tray.await_text(TOAST, "after all")
+
+    tray.copy(site.serve("/confirm", essay("clicked")) + "?code=e5f6a7b8")
+    tray.await_text(TOAST, "one-time link")
+    tray.click_in_notice("Capture anyway")
+    wait_for(lambda: titles(kb) == ["after all", "clicked"])
 
 
 def test_a_private_host_is_asked_about_once(kb, site, tray):
     with Site("127.0.0.2") as intranet:
         copy(intranet.serve("/1", article("intranet")))
-        toast = wait_for(lambda: screen.window(screen.TOAST))
+        tray.await_text(TOAST, "is on a private network")
         assert (intranet.paths, kb.notes()) == ([], [])
-        width, height = screen.size_of(toast)
-        screen.xdotool("mousemove", "--window", toast, width - 190, height - 22, "click", 1)
+        tray.click_in_notice("Always capture")
         assert wait_for(lambda: kb.notes(""))[0].is_private
         wait_for(lambda: "127.0.0.2" in kb.app.settings.capture.trusted_hosts)
 
 
 def test_never_for_this_site_undoes_the_capture_too(kb, site, tray):
     capture(kb, site, "unwanted")
-    screen.click_last_button_of_toast()
+    tray.click_in_notice("Never for this site")
     wait_for(lambda: not kb.notes())
     assert kb.app.settings.capture.ignored_hosts[-1] == "127.0.0.1"
 
 
-def test_copying_a_saved_link_offers_its_note(kb, site, opened):
+def test_copying_a_saved_link_offers_its_note(kb, site, opened, start_tray):
     (saved,) = kb.json("add", url := site.serve("/1", article("标题")))
-    screen.start_tray(kb)
+    tray = start_tray(kb)
     copy(f"{url}?utm_source=x")
-    screen.click_last_button_of_toast()
+    tray.click_in_notice("Open")
     assert (opened(), site.paths) == (saved["path"], ["/1"])
 
 
@@ -254,13 +242,15 @@ def small_disk(tmp_path):
     instance = Instance(disk)
     yield instance
     instance.close()
+    errors = [entry for file in instance.folders.data.glob("kbtray.log") for entry in errors_in_log(file)]
     subprocess.run(["umount", "--lazy", disk], check=True)
+    assert errors == []
 
 
-def test_a_full_disk_is_a_visible_problem_that_loses_nothing(small_disk, site, watch):
+def test_a_full_disk_is_a_visible_problem_that_loses_nothing(small_disk, site, start_tray):
     kb = small_disk
     kb.set(capture__trusted_hosts=["127.0.0.1"])
-    tray = watch(kb)
+    tray = start_tray(kb)
     capture(kb, site, "before")
     filler = kb.home / "filler"
     expected = ["before"]
@@ -268,7 +258,7 @@ def test_a_full_disk_is_a_visible_problem_that_loses_nothing(small_disk, site, w
         subprocess.run(f"cat /dev/zero >> '{filler}'", shell=True, capture_output=True)
         expected.append(f"during{turn}")
         tray.copy(site.serve(f"/{turn}", article(expected[-1])))
-        tray.expect("shell._copies._saving._waiting.unfinished_tasks", 0)
+        tray.settle()
     wait_for(lambda: icon_shows(PROBLEM_RED))
     filler.unlink()
     wait_for(lambda: titles(kb, None) == titles(kb) == expected, seconds=90)

@@ -32,18 +32,20 @@ def fake(kb):
         yield fake
 
 
-def test_the_tray_asks_once_and_reads_copied_documents_only_through_the_api(kb, cloud, fake, tmp_path):
+def test_the_tray_asks_once_and_reads_copied_documents_only_through_the_api(
+    kb, cloud, fake, start_tray, tmp_path
+):
     (tmp_path / "sitecustomize.py").write_text(WATCHER)
     search_path = os.pathsep.join(filter(None, [str(tmp_path), kb.env.get("PYTHONPATH")]))
     kb.env |= {"PYTHONPATH": search_path, "HOSTS_LOG": str(hosts := tmp_path / "hosts")}
     first, second = cloud.document("甲", text("一")), cloud.document("乙", text("二"))
-    screen.start_tray(kb)
+    tray = start_tray(kb)
 
     screen.copy(first.url)
     wait_for(lambda: screen.window(screen.TOAST) and kb.app.settings.mirror.copied_links == "skip")
     assert (kb.notes(), fake.calls_to("list_blocks")) == ([], [])
 
-    screen.click_last_button_of_toast()  # Always capture
+    tray.click_in_notice("Always capture")
     wait_for(lambda: kb.notes("") and kb.app.settings.mirror.copied_links == "save")
     screen.copy(second.url)
     wait_for(lambda: len(kb.notes("")) == 2)

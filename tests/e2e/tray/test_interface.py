@@ -1,34 +1,40 @@
 """What holds in every window: text stays text, and the keyboard reaches everything."""
 
+import itertools
 import json
 
 import pytest
 
-from tests.support import screen
+from kbtray.core.i18n import load_translations
 from tests.support.instance import wait_for
 from tests.support.sample_articles import write_own
 from tests.support.sample_files import picture
-from tests.support.screen import press, type_text
+from tests.support.screen import POPUP, TOAST, press, type_text
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
-def test_every_control_is_named_reached_by_tab_and_fits_a_small_screen(kb, watch, language):
+def test_every_control_is_named_reached_by_tab_and_fits_a_small_screen(kb, start_tray, language):
+    welcome, entry, window = (
+        load_translations(language).get(text, text)
+        for text in ("Welcome to kbtray", "Settings…", "kbtray settings")
+    )
     kb.set(language=language)
-    kb.env["QT_SCALE_FACTOR"] = "1.5"  # leaves 853 by 533
-    tray = watch(kb, first_run=True)
-    tray.expect("shell._welcome is not None")
-    faults = {"welcome": tray("faults_of(shell._welcome)")}
-    tray("shell._settings('')")
+    tray = start_tray(kb, first_run=True, env={"QT_SCALE_FACTOR": "1.5"})  # leaves 853 by 533
+    tray.await_window(welcome)
+    faults = {"welcome": tray.faults(welcome)}
+    tray.choose_in_menu(entry)
+    tray.await_window(window)
     settings = kb.app.settings
-    for page in tray("shell._settings_window._names"):
-        tray(f"shell._settings({page!r})")
-        faults[page] = tray("faults_of(shell._settings_window)")
-        assert tray("scroll_over_controls(shell._settings_window)"), page
-    assert faults == {name: [] for name in faults}
+    for page in itertools.takewhile(lambda row: tray.select_row(window, "pages", row), itertools.count()):
+        tray.settle()
+        faults[page] = tray.faults(window)
+        assert not tray.changes_under_the_wheel(window), page
+    assert len(faults) > 8 and faults == {name: [] for name in faults}
+    tray.settle()
     assert kb.app.settings == settings
 
 
-def test_markup_in_a_note_stays_text_and_loads_nothing(kb, site, watch, opened, tmp_path):
+def test_markup_in_a_note_stays_text_and_loads_nothing(kb, site, start_tray, opened, tmp_path):
     outside = picture(tmp_path / "outside.png")
     markup = f'<img src="{outside}"><b>R&D</b>'
     fields = dict.fromkeys(["title", "author", "summary", "remark"], markup)
@@ -41,35 +47,25 @@ def test_markup_in_a_note_stays_text_and_loads_nothing(kb, site, watch, opened, 
     write_own(
         kb, "odd.md", f"---\n{front}---\nThe narwhal eats cod {markup}\n\n{script}\n\n{links} ![](own.png)"
     )
-    tray = watch(kb)
+    tray = start_tray(kb)
 
     tray.search("narwhal", "odd.md")
-    tray.expect("preview.shown is not None")
-    page = tray("preview._page.toPlainText()")
-    assert page.count(markup) >= 5 and script in page
-    assert (tray("page_images()"), tray("page_links()")) == (["image:0"], [remote])
-    assert "Ctrl+Return" not in tray("popup_keys()")  # a file is no source to open
+    wait_for(lambda: script in tray.page(POPUP, "preview")["text"])
+    page = tray.page(POPUP, "preview")
+    assert page["text"].count(markup) >= 5
+    assert (page["images"], page["links"]) == (["image:0"], [remote])
+    keys = tray.offered_keys()
+    assert "Enter" in keys and "Ctrl+Enter" not in keys  # a file is no source to open
 
     press("ctrl+a")
     type_text("? what does the narwhal eat\n")
-    tray.expect(f"{markup!r} in popup._answer._page.toPlainText()")
+    wait_for(lambda: (answer := tray.page(POPUP, "Answer")) and markup in answer["text"])
 
-    tray(f"popup._footer.flash({markup!r})")
-    assert markup in (texts := tray("texts(popup)")) and None not in texts
-    tray(f"toasts.show({markup!r}, {markup!r})")
-    assert tray("texts(toasts._toast)") == [markup, markup]
-    tray(f"popup._show_menu([type(next(shell._tray.commands()))({markup!r} + chr(9) + 'Ctrl+Q')])")
-    (entry,) = tray("[action.text() for action in popup._menu.actions()]")
+    tray.flash(POPUP, markup)
+    assert markup in (labels := tray.labels(POPUP)) and None not in labels
+    tray.show_notice(markup, markup)
+    assert tray.labels(TOAST) == [markup, markup]
+    entry = tray.menu_entry_for(f"{markup}\tCtrl+Q")
     assert entry.startswith("<img") and "\t" not in entry and "&" not in entry.replace("&&", "")
-    assert tray("[each.toolTip() for each in qt.allWidgets() if '<' in each.toolTip()]") == []
+    assert [tip for tip in tray.tool_tips() if "<" in tip] == []
     assert site.paths == []
-
-
-def test_a_notices_buttons_are_in_the_popups_menu(kb, site, watch):
-    tray = watch(kb)
-    url = site.serve("/verify", "<title>after all</title>") + "?code=a1b2c3d4"
-    screen.copy(url)
-    tray.expect("[command.label for command in toasts.offer()]", ["Not captured"])
-    screen.open_popup()
-    press("ctrl+k", "Up", "Up", "Right", "Return")
-    wait_for(lambda: [note.title for note in kb.notes()] == ["after all"])

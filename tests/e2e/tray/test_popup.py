@@ -1,15 +1,13 @@
 """Finding and handling notes from the keyboard, through the real tray on a real desktop."""
 
 import subprocess
-import time
 
 import pytest
 
-from kbtray.core.paths import own_command
-from tests.e2e.desktop.driver import Probe
-from tests.e2e.desktop.test_session import fcitx  # noqa: F401
 from tests.support import screen
 from tests.support.essays import essay
+from tests.support.fixtures.desktop import private_desktop
+from tests.support.gui.driver import Tray, eventually
 from tests.support.instance import wait_for
 from tests.support.sample_articles import capture, write_own
 from tests.support.screen import POPUP, open_popup, press, type_text
@@ -36,25 +34,25 @@ def test_copy_note_hotkey_chinese_query_enter(kb, site, opened, notes):
     assert not screen.window(POPUP)
 
 
-def test_pinyin_typed_with_fcitx(kb, opened, notes, fcitx, watch):  # noqa: F811
+def test_pinyin_typed_with_fcitx(kb, opened, notes, fcitx, start_tray):
     def is_composing_pinyin():
         subprocess.run(["fcitx5-remote", "-o"], check=True)
         return subprocess.check_output(["fcitx5-remote", "-n"]).strip() == b"pinyin"
 
     kb.env |= {"QT_IM_MODULE": "fcitx", "XMODIFIERS": "@im=fcitx"}
-    tray = watch(kb)
+    tray = start_tray(kb)
     open_popup()
     wait_for(is_composing_pinyin)
     type_text("bie")
     press("Escape")  # ends the composition, not the popup
     type_text("beiji ")
-    tray.expect("[popup._query.text(), listed()]", ["北极", ["whale.md"]])
+    tray.await_results("北极", "whale.md")
     press("Return")
     assert opened() == str(kb.vault / "whale.md")
 
 
-def test_it_leaves_on_escape_or_with_the_focus_and_lists_recent_notes(kb, opened, notes):
-    editor = Probe()
+def test_it_leaves_on_escape_or_with_the_focus_and_lists_recent_notes(kb, opened, notes, other_program):
+    editor = other_program
     editor.open_editor()
     screen.start_tray(kb)
     open_popup()
@@ -69,18 +67,18 @@ def test_it_leaves_on_escape_or_with_the_focus_and_lists_recent_notes(kb, opened
     assert opened() == str(kb.vault / "graph.md")
 
 
-def test_f5_asks_before_it_takes_another_page_and_ctrl_z_brings_the_text_back(kb, site, watch):
+def test_f5_asks_before_it_takes_another_page_and_ctrl_z_brings_the_text_back(kb, site, start_tray):
     kb.set(reviews__summaries=False)
     kb.run("add", site.serve("/a", essay("Essay")), "--tag", "mine")
     (saved,) = kb.notes()
     site.serve("/a", essay("For sale", paragraphs=1))
-    tray = watch(kb)
+    tray = start_tray(kb)
     tray.search("tag:mine", saved.path)
     tray.press_when_offered("F5")
-    tray.expect("'Shift+F5' in popup_keys()")
+    tray.await_text(POPUP, "The page is different now.")
     assert (kb.notes()[0].text, kb.app.ledger.problems()) == (saved.text, [])
     tray.press_when_offered("Shift+F5")
-    tray.expect("'Ctrl+Z' in popup_keys()")
+    tray.await_text(POPUP, "Ctrl+Z undoes it.")
     assert kb.notes()[0].title == "For sale"
     press("Escape")
     open_popup()
@@ -88,27 +86,14 @@ def test_f5_asks_before_it_takes_another_page_and_ctrl_z_brings_the_text_back(kb
     wait_for(lambda: [(note.title, note.body) for note in kb.notes()] == [(saved.title, saved.body)])
 
 
-def test_keys_change_the_title_and_the_private_mark(kb, notes, watch):
-    tray = watch(kb)
-    tray.search("knowledge", "graph.md")
-    tray.press_when_offered("Ctrl+Shift+P")
-    press("F2")
-    type_text("Graphs\n")
-    wait_for(
-        lambda: (
-            [note.path for note in kb.notes() if note.is_private and note.title == "Graphs"] == ["graph.md"]
-        )
-    )
-
-
-def test_every_action_has_a_key(kb, opened, notes, watch):
+def test_every_action_has_a_key(kb, opened, notes, start_tray):
     kb.set(reviews__summaries=False)
     short = capture(kb.app, "lines", "line\n\n" * 60, status="review", suggested_tags=["poems"])
-    tray = watch(kb)
+    tray = start_tray(kb)
     tray.search("status:review", short.path)
     tray.press_when_offered("Ctrl+Shift+T")
     press("Next")
-    tray.expect("preview._page.verticalScrollBar().value() > 0")
+    wait_for(lambda: tray.page(POPUP, "preview")["scrolled"])
     press("ctrl+s")
     wait_for(lambda: [note.tags for note in kb.notes("") if note.id] == [["poems"]])
 
@@ -126,70 +111,70 @@ def test_every_action_has_a_key(kb, opened, notes, watch):
     press("ctrl+r")
     type_text("for: the talk\n")
     wait_for(lambda: whale().get("remark") == "for: the talk")
+    tray.press_when_offered("Ctrl+Shift+P")
+    press("F2")
+    type_text("Narwhals\n")
+    wait_for(lambda: whale().is_private and whale().title == "Narwhals")
     before = whale().text
     press("ctrl+d")
     wait_for(lambda: not whale())
-    tray.expect("listed()", [])
+    eventually(tray.results, [])
     tray.press_when_offered("Ctrl+Z")
     assert wait_for(whale).text == before
-    tray.expect("listed()", ["whale.md"])
+    eventually(tray.results, ["whale.md"])
     press("ctrl+Return")
     assert opened() == "https://example.com/whale"
     assert len(kb.notes()) == 4  # kbtray's own copy was not captured
 
 
-def test_with_the_hotkey_taken_it_says_so_and_a_second_launch_opens_the_popup(kb, new_instance):
-    screen.start_tray(new_instance("first"))
-    kb.app.ledger.remember("welcomed", True)
-    kb.start()
-    wait_for(lambda: screen.window(screen.TOAST))
-    kb.run()
-    wait_for(lambda: screen.focused_title() == POPUP)
+def test_with_the_hotkey_taken_it_says_so_and_a_second_launch_opens_the_popup(kb, other_program, start_tray):
+    other_program("register('Ctrl+Alt+K')")
+    tray = start_tray(kb)
+    tray.await_text(screen.TOAST, "Ctrl+Alt+K")
+    kb.run(as_process=True)
+    tray.await_window(POPUP)
     press("Escape")
     kb.set(hotkey="Ctrl+Alt+U")
-    wait_for(lambda: press("ctrl+alt+u") or time.sleep(0.5) or screen.focused_title() == POPUP)
+    wait_for(lambda: not tray.has_problems(), interval=0.2)
+    press("ctrl+alt+u")
+    tray.await_window(POPUP)
 
 
-def test_with_no_tray_it_says_so_and_stays_usable(kb):
-    kb.app.ledger.remember("welcomed", True)
-    script = f"""
-        {" ".join(own_command())} & tray=$!
-        xdotool search --sync --onlyvisible --name '^{screen.TOAST}$'
-        xdotool key ctrl+alt+k search --sync --onlyvisible --name '^{POPUP}$' sleep 0.5
-        xdotool key --delay 100 ctrl+k Up Right Up Return
-        wait $tray  # Actions, kbtray, Quit
-    """
-    subprocess.run(
-        ["scripts/desktop-session", "--no-tray", "bash", "-ec", script], env=kb.env, check=True, timeout=90
+def test_with_no_tray_it_says_so_and_stays_usable(kb, monkeypatch):
+    with private_desktop("--no-tray", "--no-keyring") as variables:
+        for name, value in variables.items():
+            monkeypatch.setenv(name, value)
+        tray = Tray(kb, env=variables)
+        try:
+            wait_for(lambda: screen.window(screen.TOAST))
+            tray.open_popup()
+            tray.choose_in_popup("kbtray", "Quit")
+            assert tray.process.wait(40) == 0
+        finally:
+            tray.kill()
+
+
+def test_the_menu_sets_the_start_at_login_and_a_setting_applies_at_once(kb, start_tray, tmp_path):
+    tray = start_tray(kb, env={"XDG_CONFIG_HOME": str(tmp_path)})
+    tray.choose_in_menu("Start at login")
+    eventually(
+        lambda: [str(kb.home) in each.read_text() for each in tmp_path.glob("autostart/*.desktop")], [True]
     )
 
-
-def test_the_settings_window_applies_a_change_at_once(kb, tray):
-    screen.open_menu()
-    press("Up", "Up", "Up", "Return")
-    wait_for(lambda: screen.focused_title() == "kbtray settings")
-    press("Tab", "Tab", "ctrl+a")
-    type_text("Ctrl+Alt+Y\n")
+    tray.choose_in_menu("Settings…")
+    tray.await_window("kbtray settings")
+    tray.use("kbtray settings", "Search hotkey", text="Ctrl+Alt+Y\n")
     wait_for(lambda: kb.app.settings.hotkey == "Ctrl+Alt+Y")
     kb.set(language="zh")
     wait_for(lambda: screen.window("kbtray 设置"))
 
 
-def test_start_at_login(kb, tmp_path):
-    kb.env["XDG_CONFIG_HOME"] = str(tmp_path)
-    screen.start_tray(kb)
-    screen.open_menu()
-    press("Up", "Up", "Return")
-    wait_for(
-        lambda: [str(kb.home) in each.read_text() for each in tmp_path.glob("autostart/*.desktop")] == [True]
-    )
-
-
-def test_the_list_is_filled_up_when_typing_pauses(kb, watch):
+def test_the_list_is_filled_up_when_typing_pauses(kb, start_tray):
     for number in range(12):
         kb.write(f"{number}.md", f"narwhal {number}")
     kb.run("index")
-    tray = watch(kb)
-    screen.open_popup()
-    screen.type_text("narwhal")
-    tray.expect("[popup._query.text(), len(listed() or [])]", ["narwhal", 12])
+    tray = start_tray(kb)
+    tray.open_popup()
+    type_text("narwhal")
+    eventually(lambda: tray.field(POPUP, "query")["text"], "narwhal")
+    eventually(lambda: len(tray.results()), 12)

@@ -1,37 +1,12 @@
 """Captures that the user asks for, through the real tray on a real desktop."""
 
-import pytest
+import itertools
 
 from kbtray.capture.files.drop_folder import folder_of
-from tests.e2e.desktop.driver import Probe
 from tests.support import screen
 from tests.support.instance import wait_for
-from tests.support.screen import POPUP, open_popup, press, type_text, xdotool
+from tests.support.screen import POPUP, press, type_text, xdotool
 from tests.support.site import article
-
-# A window from which the mouse can drag these addresses.
-DRAG_SOURCE = """
-from PySide6.QtGui import QDrag
-from PySide6.QtWidgets import QLabel
-
-class Source(QLabel):
-    def mouseMoveEvent(self, _):
-        mime, drag = QMimeData(), QDrag(self)
-        mime.setUrls([QUrl(address) for address in self.addresses])
-        drag.setMimeData(mime)
-        drag.exec()
-
-source = Source(windowTitle="drag source")
-source.setGeometry(10, 40, 80, 80)
-source.show()
-"""
-
-
-@pytest.fixture
-def other_program():
-    probe = Probe()
-    yield probe
-    probe.kill()
 
 
 def note_titled(kb, start, status=""):
@@ -72,24 +47,22 @@ def test_a_remark_is_asked_for_only_when_something_was_saved(kb, other_program):
 
 
 def test_the_menu_switches_the_drop_folder_on_and_imports_bookmarks(kb, site, tray, tmp_path):
-    screen.open_menu()
-    press(*["Down"] * 5, "Return")
+    tray.choose_in_menu("Drop folder")
     wait_for((folder := folder_of(kb.app)).is_dir)
     (folder / "清单.txt").write_text("护照和充电器", "utf-8")
 
     link = site.serve("/a", article("页面的标题", "导入的正文"))
     (export := tmp_path / "links.csv").write_text(f"url,title,tags\n{link},我的书签,阅读\n", "utf-8")
-    screen.open_menu()
-    press(*["Up"] * 5, "Return")
-    wait_for(lambda: screen.focused_title() == "Import bookmarks…")
+    tray.choose_in_menu("Import bookmarks…")
+    tray.await_window("Import bookmarks…")
     type_text(f"{export}\n")
     bookmark = note_titled(kb, "我的书签")
     assert ("导入的正文" in bookmark.body, bookmark.tags) == (True, ["阅读"])
     assert "护照和充电器" in note_titled(kb, "清单").body
 
 
-def test_f5_fetches_again(kb, site, watch):
-    tray = watch(kb)
+def test_f5_fetches_again(kb, site, start_tray):
+    tray = start_tray(kb)
     screen.copy(site.serve("/a", article("narwhal", "第一版")))
     tray.search("narwhal", note_titled(kb, "narwhal").path)
     site.serve("/a", article("narwhal", "第二版"))
@@ -99,21 +72,26 @@ def test_f5_fetches_again(kb, site, watch):
 
 def test_files_and_links_are_dropped_on_the_pinned_popup(kb, site, tray, other_program, tmp_path):
     def drag(address, title):
-        def has_arrived():
-            xdotool("mousemove", "--window", screen.window("drag source"), 20, 20, "mousedown", 1)
-            for window, place in [("drag source", 30), ("drag source", 60), (POPUP, 250), (POPUP, 260)]:
-                xdotool("mousemove", "--window", screen.window(window), place, place, "sleep", 0.15)
-            xdotool("mouseup", 1, "sleep", 0.5)
-            return any(note.title.startswith(title) for note in kb.notes())
-
-        other_program(f"setattr(source, 'addresses', {[address]!r})")
-        wait_for(has_arrived)  # a drop that comes before the window has agreed to it is none
+        other_program(f"drag_source.prepare({address!r})")
+        source, popup = screen.window("drag source"), screen.window(POPUP)
+        xdotool(
+            "mousemove", "--window", source, 20, 20, "mousedown", 1, "mousemove", "--window", source, 60, 60
+        )
+        places = itertools.cycle([250, 260])  # A window agrees only to a drag that moves.
+        wait_for(
+            lambda: (
+                xdotool("mousemove", "--window", popup, next(places), 250)
+                or other_program("drag_source.is_accepted()")
+            )
+        )
+        xdotool("mouseup", 1)
         return note_titled(kb, title)
 
-    other_program(f"exec({DRAG_SOURCE!r}, globals())")
+    other_program("drag_source.prepare('')")
     wait_for(lambda: screen.window("drag source"))
-    open_popup()
+    tray.open_popup()
     press("ctrl+p")
+    tray.await_text(POPUP, "It stays open.")
     (file := tmp_path / "报价 单.txt").write_text("三百元", "utf-8")
     assert "三百元" in drag(file.as_uri(), "报价 单").body
     site.serve("/a b", article("带空格的地址"))

@@ -1,32 +1,43 @@
-import json
-import subprocess
-import sys
+"""The settings page is used with real keys."""
+
+import pytest
 
 from kbtray.vault.schedule_owner import is_keeper
 from tests.support.fake_feishu.bitable import TEXT
+from tests.support.instance import wait_for
+
+PAGE = "kbtray bitable"
 
 
-def use_page(synced, *steps):
-    synced.fake.rate_limiter.enabled = False
-    command = [sys.executable, "-m", "tests.e2e.windows.use_bitable_page", *steps]
-    done = subprocess.run(command, env=synced.kb.env, capture_output=True, text=True, check=False)
-    assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr
-    return "\n".join(json.loads(done.stdout))
+@pytest.fixture(autouse=True)
+def no_rate_limits(fake):
+    """The page sleeps in real time, which the fake's clock would never notice."""
+    fake.rate_limiter.enabled = False
 
 
-def test_a_table_is_made_only_once_somebody_can_open_it(unsynced):
+def test_a_table_is_made_only_once_somebody_can_open_it(unsynced, show):
     note = unsynced.note()
-    assert "Enter your Feishu email" in use_page(unsynced, "create_button") and not unsynced.bitable.bases
-    assert "Rows: 1" in use_page(unsynced, "member=me@example.com", "create_button")
+    page = show("bitable")
+    page.use(PAGE, "Make a table", "space")
+    page.await_text(PAGE, "Enter your Feishu email")
+    assert not unsynced.bitable.bases
+    page.use(PAGE, "Share with", text="me@example.com")
+    page.use(PAGE, "Make a table", "space")
+    page.await_text(PAGE, "Rows: 1")
     assert unsynced.row(note) and unsynced.base.members[0]["member_id"] == "me@example.com"
 
 
-def test_a_table_is_adopted_after_a_wrong_link_and_synced_from_here(unsynced):
+def test_a_table_is_adopted_after_a_wrong_link_and_synced_from_here(unsynced, show):
     note = unsynced.note()
     unsynced.kb.write(".kbtray/keeper", "another")
     base = unsynced.bitable.base()
     base.table("Mine", {"Name": TEXT})
-    shown = use_page(
-        unsynced, "link=nonsense", "adopt_button", f"link={base.url}", "adopt_button", "keep_button"
-    )
-    assert "not the link" not in shown and unsynced.row(note) and is_keeper(unsynced.app.vault)
+    page = show("bitable")
+    page.use(PAGE, "Table", text="nonsense")
+    page.use(PAGE, "Use this table", "space")
+    page.await_text(PAGE, "not the link")
+    page.use(PAGE, "Table", text=base.url)
+    page.use(PAGE, "Use this table", "space")
+    page.use(PAGE, "Sync from this computer", "space")
+    wait_for(lambda: is_keeper(unsynced.app.vault) and unsynced.row_ids(note))
+    assert unsynced.row(note) and not any("not the link" in label for label in page.labels(PAGE))

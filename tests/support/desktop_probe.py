@@ -9,10 +9,11 @@ import os
 import sys
 import threading
 import time
+from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QObject, Qt, QTimer, QUrl, Signal
-from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtGui import QDrag, QImage
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
 from kbtray.core.errors import KbtrayError
 from kbtray.core.key_combinations import parse_keys
@@ -29,7 +30,7 @@ app.setQuitOnLastWindowClosed(False)
 session.finish_qt()
 
 clipboard, focus = open_clipboard(), open_focus()
-texts, presses, fetched, hotkeys = [], [], [], {}
+texts, presses, fetched, listings, hotkeys = [], [], [], [], {}
 editor = QLineEdit()
 popup = QLineEdit()
 popup.setWindowFlags(Qt.Tool | Qt.FramelessWindowHint | Qt.WindowStaysOnTopHint)
@@ -62,7 +63,11 @@ def hide_popup():
 
 
 class Offer(QMimeData):
-    """Records which formats other programs ask for."""
+    """Records when other programs ask what formats there are, and which they fetch."""
+
+    def formats(self):
+        listings.append(True)
+        return super().formats()
 
     def retrieveData(self, name, preferred):
         fetched.append(name)
@@ -84,6 +89,32 @@ def offer(text=None, html=None, files=(), image=None, raw=None):
     for name, content in (raw or {}).items():
         mime.setData(name, content)
     app.clipboard().setMimeData(mime)
+    listings.clear()  # Those were Qt's own.
+
+
+class DragSource(QLabel):
+    """The mouse can drag an address out of this window."""
+
+    address = ""
+
+    def prepare(self, address):
+        self.address = address
+        self.setGeometry(10, 40, 80, 80)
+        self.show()
+
+    def mouseMoveEvent(self, _):
+        mime, drag = QMimeData(), QDrag(self)
+        mime.setUrls([QUrl(self.address)])
+        drag.setMimeData(mime)
+        drag.exec(Qt.CopyAction)
+
+    def is_accepted(self):
+        """The pointer shows whether the window under it has agreed to the drop."""
+        cursor = app.overrideCursor()
+        return bool(cursor and cursor.shape() == Qt.DragCopyCursor)
+
+
+drag_source = DragSource(windowTitle="drag source")
 
 
 def become_clipboard_manager():
@@ -98,8 +129,14 @@ def become_clipboard_manager():
     editor.connection = display
 
 
-def hold_up(seconds):
-    QTimer.singleShot(0, lambda: time.sleep(seconds))
+def hold_up(until_file):
+    """Keep the GUI thread busy from now until that file exists."""
+
+    def wait():
+        while not Path(until_file).exists():
+            time.sleep(0.01)
+
+    QTimer.singleShot(0, wait)
 
 
 def press_on_windows(*codes):

@@ -1,4 +1,4 @@
-"""Drives `probe.py` and the desktop around it. The same tests run on X11, on Wayland and under Wine."""
+"""Drives `desktop_probe.py` and the desktop around it. The same tests run on X11, on Wayland and under Wine."""
 
 import json
 import os
@@ -41,8 +41,8 @@ MARKERS = (
 class Probe:
     def __init__(self, **environment):
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "tests.e2e.desktop.probe"],
-            cwd=Path(__file__).parents[3],
+            [sys.executable, "-m", "tests.support.desktop_probe"],
+            cwd=Path(__file__).parents[2],
             env=os.environ | environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -73,6 +73,13 @@ class Probe:
             self.expect("editor.text()", typed + "a")
         self(f"offer(**{content!r})")
         self("app.sync()")
+
+    def await_reader(self):
+        """Wait until another program has asked which formats are on offer."""
+        if X11:
+            eventually(lambda: self("bool(listings)"), True, seconds=40)
+        else:
+            time.sleep(0.3)  # The system answers for the owner, who hears nothing of it.
 
     def kill(self):
         with self.process:
