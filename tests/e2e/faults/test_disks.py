@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 
-@pytest.mark.parametrize("trial", ["full-vault", "read-only-vault"])
+# The tray's tests fill a disk too.
+@pytest.mark.parametrize("trial", [pytest.param("full-vault", marks=pytest.mark.slow), "read-only-vault"])
 def test_captures_outlive_a_disk_that_cannot_be_written(trial, tmp_path):
     probe = ["unshare", "--map-root-user", "--mount", "mount", "-t", "tmpfs", "disk", tmp_path]
     if not shutil.which("unshare") or subprocess.run(probe).returncode:

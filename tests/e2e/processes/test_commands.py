@@ -7,6 +7,25 @@ from tests.support.instance import wait_for
 from tests.support.site import article
 
 
+def test_the_main_commands_work_as_processes_of_their_own(kb, site, tmp_path):
+    """Elsewhere they run inside the tests' process, where every module has been imported already."""
+    kb.runs_in_process = False
+    kb.run("config", "set", "capture.trusted_hosts", '["127.0.0.1"]')
+    url = site.serve("/1", status=503)
+    assert kb.json("add", url, code=1)[0]["status"] == "failed"
+    assert kb.json("status")[0]["problems"][0]["url"] == url
+    site.serve("/1", article("独角鲸"))
+    (saved,) = kb.json("retry")
+    kb.run("edit", saved["id"], "--tag", "北极")
+    (export := tmp_path / "links.csv").write_text(f"url\n{site.serve('/2', article('穿山甲'))}\n", "utf-8")
+    kb.run("import", export)
+    assert kb.json("index") == [{"notes": 2}]
+    assert kb.titles_found("tag:北极") == ["独角鲸"]
+    assert "混合检索" in kb.run("ask", "混合检索是什么").stdout
+    assert "独角鲸" in kb.run("digest", "weekly").stdout
+    assert "Usage:" in kb.run("nonsense", code=2).stderr
+
+
 def test_search_answers_each_line_as_it_comes(kb):
     kb.write("own.md", "# 我的笔记\n知识图谱 \x1b[31m")
     process = kb.start(

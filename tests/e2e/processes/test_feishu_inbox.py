@@ -9,10 +9,13 @@ from tests.support.feishu_trials import storm
 from tests.support.instance import wait_for
 
 
-def test_a_storm_of_faults_and_kills_loses_and_doubles_nothing(kb):
+@pytest.mark.parametrize(
+    ("count", "kills", "faults"), [(30, 1, 1), pytest.param(120, 2, 4, marks=pytest.mark.slow)]
+)
+def test_a_storm_of_faults_and_kills_loses_and_doubles_nothing(kb, count, kills, faults):
     with FakeFeishu() as fake:
-        result = storm(kb, fake, count=120, kills=2, seed=5)
-    assert result["wanted"] > 100 and len(result["faults"]) >= 4
+        result = storm(kb, fake, count=count, kills=kills, seed=5)
+    assert result["wanted"] > count * 5 / 6 and len(result["faults"]) >= faults
     assert not (result["lost"] or result["doubled"] or result["unwanted"] or result["unfinished"]), result
     assert fake.events.violations == []
 

@@ -5,7 +5,6 @@ import sys
 
 import pytest
 
-from kbtray.jobs.ledger import Outcome
 from tests.support.fake_feishu import FakeFeishu
 from tests.support.fake_feishu.blocks import text
 from tests.support.feishu_mirror import connect
@@ -45,26 +44,6 @@ def test_a_daemon_syncs_subscriptions_and_does_a_command_s_calls(kb, cloud, fake
     kb.run("feishu", "verify")
     assert len(fake.calls_to("token")) == 1
     assert kb.json("status")[0]["sources"]["mirror"]["detail"].startswith("Documents: 1, synced")
-
-
-def test_the_schedule_needs_the_switch_and_the_keeper_and_waits_its_interval(kb, cloud):
-    app, (source,) = kb.app, [source for source in kb.app.sources if source.name == "mirror"]
-    kb.set(mirror__subscriptions=[cloud.space("库").url])
-    source.tick()
-    app.vault.layout.check()
-    kb.write(".kbtray/keeper", "another")
-    source.start()
-    assert (app.ledger.unfinished(), source.state().detail) == ([], "Another computer keeps the schedule")
-    kb.write(".kbtray/keeper", app.vault.computer)
-    source.tick()
-    (job,) = app.ledger.unfinished()
-    app.ledger.cancel(job.key)
-    source.tick()
-    assert not app.ledger.unfinished()
-    source.check_now()
-    assert source.state().detail == "Syncing, 1 to go"
-    app.ledger.settle(app.ledger.claim(job.kind), Outcome("refused"))
-    assert source.state().detail.startswith("Not synced: 1.")
 
 
 def test_building_the_part_loads_none_of_the_mirror():

@@ -2,6 +2,8 @@
 
 import time
 
+import pytest
+
 from kbtray.capture import imports
 from kbtray.capture.intake import IMPORTED_PAGE
 from tests.support.instance import wait_for
@@ -53,16 +55,19 @@ def test_two_imports_at_once_both_finish(kb, site, other_site, trust, tmp_path):
     assert len(kb.notes("")) == 2
 
 
-def test_links_survive_kills_with_none_lost_or_doubled(kb, app, site, tmp_path):
-    urls = [f"{site.base}/{n}" for n in range(600)]
+@pytest.mark.parametrize(
+    ("total", "kills"), [(250, [100]), pytest.param(600, [100, 250, 400], marks=pytest.mark.slow)]
+)
+def test_links_survive_kills_with_none_lost_or_doubled(kb, app, site, tmp_path, total, kills):
+    urls = [f"{site.base}/{n}" for n in range(total)]
     file = export(tmp_path, *urls)
-    assert imports.import_file(app, file).added == 600
+    assert imports.import_file(app, file).added == total
     assert imports.import_file(app, file).added == 0
-    for count in (100, 250, 400):
+    for count in kills:
         command = kb.start("import", file, "--no-wait")
         wait_for(lambda count=count: len(list(kb.vault.rglob("*.md"))) >= count, interval=0.005)
         command.kill()
         command.wait()
     kb.run("import", file, "--no-wait")
     assert sorted(note.source for note in kb.notes()) == sorted(urls)
-    assert sum(job.kind == IMPORTED_PAGE for job in app.ledger.unfinished()) == 600
+    assert sum(job.kind == IMPORTED_PAGE for job in app.ledger.unfinished()) == total

@@ -74,9 +74,10 @@ def test_fifty_quick_copies_give_fifty_notes(kb, site, start_tray):
     wait_for(lambda: titles(kb) == [f"文章{number:02}" for number in range(50)], seconds=120, interval=0.3)
 
 
-def test_kills_lose_no_accepted_link_and_leave_no_half_written_note(kb, site):
+@pytest.mark.parametrize("delays", [[0.02], pytest.param([0.02, 0.5, 1.5], marks=pytest.mark.slow)])
+def test_kills_lose_no_accepted_link_and_leave_no_half_written_note(kb, site, delays):
     chance, accepted = random.Random(2), set()
-    for turn, seconds in enumerate([0.02, 0.5, 1.5]):
+    for turn, seconds in enumerate(delays):
         tray = screen.start_tray(kb)
         urls = [site.serve(f"/{turn}/{n}", article(f"文章{turn}-{n}", "最后一句。")) for n in range(8)]
         copy("\n".join(urls))

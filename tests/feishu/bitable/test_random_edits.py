@@ -153,8 +153,15 @@ class Story:
                 assert cells.get("Read", False) == self.read[note.id]
 
 
-@pytest.mark.parametrize("loses_base", [False, True])
-@pytest.mark.parametrize("seed", range(6))
+# The quick runs meet each of the fake's quirks, and each way with the base, at least once.
+QUICK = [(0, True), (1, False), (2, True), (3, False)]
+RUNS = [(seed, loses_base) for seed in range(6) for loses_base in (False, True)]
+
+
+@pytest.mark.parametrize(
+    ("seed", "loses_base"),
+    [run if run in QUICK else pytest.param(*run, marks=pytest.mark.slow) for run in RUNS],
+)
 def test_both_sides_converge_and_no_edit_is_lost(synced, seed, loses_base):
     bitable = synced.bitable
     bitable.reverses_replies, bitable.splits_text = seed % 2, seed % 3

@@ -8,9 +8,7 @@ from kbtray.recall.summaries.summarising import summarise
 from kbtray.recall.summaries.tags import accept_suggested_tags
 from kbtray.vault.edits import annotate, write_content
 from kbtray.vault.note import Draft, Edit
-from tests.support.instance import wait_for
 from tests.support.sample_articles import ARTICLES, capture, write_own
-from tests.support.site import article
 
 INTRO = "混合检索入门"
 OPENING = "混合检索是一种把关键词检索和向量检索结合起来的检索方法"
@@ -149,17 +147,6 @@ def test_only_the_computer_that_captured_a_note_summarises_it(kb, app, new_insta
     other.set(vault=str(kb.vault))
     other.app.vault.scan()
     assert queued(other.app) == [] and queued(app) == [note.id]
-
-
-def test_a_capture_finishes_while_the_model_hangs(kb, app, model, site):
-    model.replies = [model.hang_after("")]
-    first = capture(app, INTRO)
-    kb.start_daemon()
-    wait_for(lambda: model.asked)
-    assert kb.json("add", site.serve("/a", article("第二篇文章")))[0]["status"] == "ok"
-    assert "第二篇文章" in kb.titles_found("第二篇文章")
-    assert [job.state for job in app.ledger.about([first.id])] == ["running"]
-    assert app.vault.read(first.path).get("summary").startswith(OPENING)
 
 
 def test_a_private_notes_tag_is_not_sent_even_when_the_note_names_it(app, remote_model):

@@ -2,6 +2,8 @@
 
 import math
 
+import pytest
+
 from kbtray.engine.job_waiter import JobWaiter
 from kbtray.feishu.mirror.links import document_id
 from kbtray.feishu.mirror.queueing import Order, queue_sync
@@ -42,10 +44,11 @@ def test_a_document_becomes_a_private_note_titled_by_its_metadata(mirror, cloud)
     assert note.get("modified_at")
 
 
-def test_a_document_of_twenty_thousand_blocks_is_whole(mirror, cloud):
-    document = cloud.document("长", *(bullet(f"行{n}") for n in range(20_000)))
-    assert mirror.body_of(document).splitlines() == [f"- 行{n}" for n in range(20_000)]
-    assert len(mirror.store.tables.blocks(document.id)) == 20_001
+@pytest.mark.parametrize("count", [1_200, pytest.param(20_000, marks=pytest.mark.slow)])
+def test_a_document_of_many_blocks_is_whole(mirror, cloud, count):
+    document = cloud.document("长", *(bullet(f"行{n}") for n in range(count)))
+    assert mirror.body_of(document).splitlines() == [f"- 行{n}" for n in range(count)]
+    assert len(mirror.store.tables.blocks(document.id)) == count + 1
 
 
 def test_images_files_and_boards_come_after_the_text(mirror, cloud, fake):

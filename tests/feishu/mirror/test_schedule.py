@@ -1,0 +1,25 @@
+"""The mirror syncs its subscriptions by itself."""
+
+from kbtray.jobs.ledger import Outcome
+from tests.support.feishu_mirror import connect
+
+
+def test_the_schedule_needs_the_switch_and_the_keeper_and_waits_its_interval(kb, cloud):
+    connect(kb, cloud.fake)
+    app, (source,) = kb.app, [source for source in kb.app.sources if source.name == "mirror"]
+    kb.set(mirror__subscriptions=[cloud.space("库").url])
+    source.tick()
+    app.vault.layout.check()
+    kb.write(".kbtray/keeper", "another")
+    source.start()
+    assert (app.ledger.unfinished(), source.state().detail) == ([], "Another computer keeps the schedule")
+    kb.write(".kbtray/keeper", app.vault.computer)
+    source.tick()
+    (job,) = app.ledger.unfinished()
+    app.ledger.cancel(job.key)
+    source.tick()
+    assert not app.ledger.unfinished()
+    source.check_now()
+    assert source.state().detail == "Syncing, 1 to go"
+    app.ledger.settle(app.ledger.claim(job.kind), Outcome("refused"))
+    assert source.state().detail.startswith("Not synced: 1.")
