@@ -64,8 +64,8 @@ def open_menu():
         icon = tray_icon()
         if not (place := _place_of(icon)):
             return False
-        inset = next(_INSETS)
-        xdotool("mousemove", place[0] + inset, place[1] + inset, "click", 3)
+        # It aims high, since a notice from before the icon had its place covers the lower half.
+        xdotool("mousemove", place[0] + next(_INSETS), place[1] + 6, "click", 3)
         wait_for(lambda: _menu_is_open() or _place_of(icon) != place)
         return _menu_is_open()
 
