@@ -1,4 +1,7 @@
-"""Builds the app for this system into dist/. Needs uv, and dpkg-deb and binutils on Linux, or NSIS on Windows."""
+"""This script builds the app for this system into dist/.
+
+It needs uv, and also dpkg-deb and binutils on Linux, or NSIS on Windows.
+"""
 
 import os
 import platform
@@ -85,7 +88,7 @@ def package_for_linux() -> None:
 
 
 def debian_dependencies(app: Path) -> list[str]:
-    """Stops the build if the app needs a library that the list lacks."""
+    """Return the Debian packages that the app needs, and stop the build if the list lacks one of its libraries."""
     lines = (ROOT / "resources/linux-packages.txt").read_text("utf-8").splitlines()
     listed = dict(line.split() for line in lines if not line.startswith("#"))
     libraries = [file for file in app.rglob("*.so*") if is_elf(file) and file.name != OPTIONAL_PLUGIN]

@@ -1,4 +1,4 @@
-# What PyInstaller puts in the app. build.py runs it.
+# This file says what PyInstaller puts in the app. build.py runs it.
 import re
 import sys
 from importlib.metadata import version
@@ -60,13 +60,13 @@ analysis = Analysis(
         *collect_data_files("rapidocr"),
         *collect_data_files("trafilatura"),
         *collect_data_files("pypinyin", includes=["pinyin_dict.json"]),
-        # With each library's licence.
+        # The metadata holds each library's licence.
         *copy_metadata("kbtray", recursive=True),
         *copy_metadata("rapidocr", recursive=True),
     ],
     hiddenimports=[
         *collect_submodules("kbtray"),
-        *collect_submodules("chardet"),  # its compiled modules hide their imports
+        *collect_submodules("chardet"),  # Its compiled modules hide their imports.
         *collect_submodules("rapidocr.inference_engine.onnxruntime"),
         *("rapidocr.main", "pypinyin", "fastwarc._fastwarc"),
         *(f"resiliparse.{name}" for name in ("_resiliparse", "extract", "parse")),

@@ -1,4 +1,4 @@
-"""The packaged app's first lines: undo what PyInstaller set that other programs must not inherit."""
+"""The packaged app starts here, and undoes those of PyInstaller's settings that other programs must not inherit."""
 
 import ctypes
 import io
@@ -11,7 +11,7 @@ _ERROR_ICON = 0x10
 
 
 def restore_environment() -> None:
-    """An editor or wl-paste would otherwise load the bundle's libraries and Qt plugins in place of its own."""
+    """Undo PyInstaller's settings, or an editor or wl-paste would load the bundle's libraries in place of its own."""
     bundle = vars(sys)["_MEIPASS"]
     # Without these, a child kbtray sets itself up afresh.
     for name in [name for name in os.environ if name.startswith("_PYI_")]:
@@ -22,7 +22,7 @@ def restore_environment() -> None:
         if original := os.environ.pop("LD_LIBRARY_PATH_ORIG", None):
             os.environ["LD_LIBRARY_PATH"] = original
     elif sys.platform == "win32":
-        # Children inherit the one setting, and not the other.
+        # Children would inherit SetDllDirectory, but do not inherit add_dll_directory.
         os.add_dll_directory(bundle)
         ctypes.windll.kernel32.SetDllDirectoryW(None)
     else:
@@ -32,7 +32,7 @@ def restore_environment() -> None:
 
 
 def main_without_console() -> None:
-    """The Windows tray has nowhere to print why it could not start."""
+    """Run the Windows tray, and show in a dialog why it could not start, since it has nowhere to print that."""
     sys.stderr = complaint = io.StringIO()
     try:
         main()

@@ -1,4 +1,4 @@
-"""The steps of installer.nsi that are safer in Python. NSIS would cut a long PATH short."""
+"""These steps of installer.nsi are safer in Python. NSIS would cut a long PATH short."""
 
 import ctypes
 import os
@@ -16,7 +16,7 @@ _ALL_WINDOWS, _WM_SETTINGCHANGE, _SKIP_HUNG = 0xFFFF, 0x1A, 0x2
 
 
 def stop() -> None:
-    """A running program's files cannot be replaced. Whatever kbtray has accepted is already on disk."""
+    """Stop kbtray, since a running program's files cannot be replaced. What it has accepted is already on disk."""
     running = [
         process
         for process in psutil.process_iter(["exe"])
