@@ -153,7 +153,7 @@ def measure(options, count):
             feishu__chats=[(chat := fake.group()).id],
         )
         kb.set(capture__trusted_hosts=["127.0.0.1"], sources__feishu=True)
-        kb.app.ledger.remember("welcomed", True)
+        kb.skip_welcome()
         kb.set(search__model=SearchSettings().model if options.model else "")
         if options.model:
             build(kb.app)

@@ -23,7 +23,7 @@ from typing import NamedTuple
 from benchmarks.corpus import articles, write_notes
 from benchmarks.feishu_mirror import build_wiki
 from kbtray.core.paths import Folders
-from kbtray.jobs.ledger import QUEUED, RUNNING
+from kbtray.jobs.kinds import JobState
 from tests.support import screen
 from tests.support.fake_feishu import FakeFeishu
 from tests.support.fake_feishu.cloud import Cloud
@@ -79,7 +79,7 @@ def run_tray():
 
     def obey(order):
         if "import" in order:
-            shell._ways_in.import_links(Path(order["import"]))
+            shell._manual.import_links(Path(order["import"]))
         if "query" in order:
             shell._popup._query.setText(order["query"])
         print(json.dumps(pauses), flush=True)
@@ -110,7 +110,7 @@ class Trials:
         settings = kb.app.settings_file.path
         stack.callback(settings.write_bytes, settings.read_bytes())  # so that a kept home forgets the fake
         connect(kb, self._cloud.fake)
-        kb.app.ledger.remember("welcomed", True)
+        kb.skip_welcome()
         kb.run("index")
         code = "from benchmarks.gui_pauses import run_tray; run_tray()"
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -131,7 +131,7 @@ class Trials:
     def settle(self):
         def is_idle():
             counts = self._kb.app.ledger.counts()
-            return not (counts.get(QUEUED) or counts.get(RUNNING))
+            return not (counts.get(JobState.QUEUED) or counts.get(JobState.RUNNING))
 
         time.sleep(3)
         self.wait_for(is_idle)

@@ -12,7 +12,7 @@ from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
-from kbtray.capture.imports import import_file
+from kbtray.capture.imports.importing import import_file
 from tests.support.instance import Instance, wait_for
 from tests.support.site import Site, article
 

@@ -203,7 +203,9 @@ def main():
         kb.env["XDG_DATA_HOME"] = str(folder)  # for the trash
         stack.callback(kb.close)
         trial = Trial(kb, stack.enter_context(Site()), stack.enter_context(FakeFeishu()), options.seed)
-        stack.callback(FolderWatcher(kb.home, trial.on_change).stop)
+        watcher = FolderWatcher(trial.on_change)
+        watcher.follow(kb.home)
+        stack.callback(watcher.stop)
         scenes = [trial.capture, trial.feishu, trial.merge, trial.index]
         while trial.kills.total() < options.kills:
             trial.dice.choice(scenes)()

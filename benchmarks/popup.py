@@ -60,7 +60,7 @@ def main():
         write_notes(options.data, kb.vault, options.notes, 7)
     kb.run("index")
     kb.run("retry")  # the merge that a tray would do by itself
-    kb.app.ledger.remember("welcomed", True)
+    kb.skip_welcome()
 
     os.environ["KBTRAY_HOME"] = str(kb.home)  # for the tray's children
     qt, shell = start(kb.folders)

@@ -21,8 +21,7 @@ from benchmarks.corpus import WORK, real_questions, write_notes
 from benchmarks.vectors import give_vectors
 from kbtray.app import App
 from kbtray.core.paths import Folders
-from kbtray.index.indexer import INDEX
-from kbtray.jobs.ledger import Job
+from kbtray.index.job_kinds import IndexOrder
 from kbtray.text.folding import fold
 from kbtray.text.words import WORTH_QUICK_DICTIONARY, Tokenizer
 from kbtray.vault.note import Note
@@ -43,8 +42,8 @@ def open_vault(options: argparse.Namespace, count: int, name: str = "") -> App:
 
 def build(app: App) -> None:
     """All that `kbtray index` does, but for the vectors."""
-    app.indexer.sync(job := Job(INDEX, INDEX, {"rebuild": False, "verify": False}))
-    app.indexer.merge(job)
+    app.indexer.sync(IndexOrder(rebuild=False), after_scan=lambda: None)
+    app.indexer.merge()
 
 
 def texts(app: App) -> Iterator[tuple[str, str]]:

@@ -190,7 +190,7 @@ def main():
         stack.callback(kb.close)
         urls = serve_pages(stack.enter_context(Site()), options.data)
         kb.set(capture__trusted_hosts=["127.0.0.1"], capture__save_images=False, capture__use_browser=False)
-        kb.app.ledger.remember("welcomed", True)
+        kb.skip_welcome()
         fake = switch_sources_on(kb, stack)
         tray, seconds = time_launch(kb)
         report("first launch ever, to the tray icon", [seconds])

@@ -1,31 +1,49 @@
-"""Wires the parts together."""
+"""This module joins the features into the app that the tray, the commands and the MCP server work with."""
 
-from kbtray.capture.feature import capture_feature
+import functools
+import logging
+from typing import TYPE_CHECKING
+
 from kbtray.context import Context
-from kbtray.core.paths import Folders
-from kbtray.feishu.bitable.feature import bitable_feature
-from kbtray.feishu.inbox.feature import feishu_feature
-from kbtray.feishu.mirror.feature import mirror_feature
-from kbtray.feishu.sending import sending_feature
-from kbtray.index.indexer import Indexer
-from kbtray.recall.feature import recall_feature
+from kbtray.core.errors import KbtrayError, PassingError, WaitError, own_fault
+from kbtray.core.loading import load
+from kbtray.features import all_features
+from kbtray.jobs import shared_kinds
+from kbtray.jobs.kinds import AnyKind, Job, JobKind, Outcome
+from kbtray.text.folding import printable
+
+if TYPE_CHECKING:
+    from kbtray.index.indexer import Indexer
+
+log = logging.getLogger(__name__)
 
 
 class App(Context):
-    def __init__(self, folders: Folders) -> None:
-        super().__init__(folders)
-        self.indexer = Indexer(self)
-        parts = [
-            capture_feature(self),
-            self.indexer.part(),
-            feishu_feature(self),
-            mirror_feature(self),
-            bitable_feature(self),
-            sending_feature(self),
-            recall_feature(self, lambda: self.indexer.searcher),
-        ]
-        self.job_kinds = {kind.name: kind for part in parts for kind in part.job_kinds}
-        self.sources = [source for part in parts for source in part.sources]
-        self.schedules = [schedule for part in parts for schedule in part.schedules]
-        self.link_routes = [route for part in parts for route in part.link_routes]
-        self.requests = {name: answer for part in parts for name, answer in part.requests.items()}
+    """An App is a context that also knows the search index, and can run every feature's jobs."""
+
+    @functools.cached_property
+    def indexer(self) -> "Indexer":
+        """Return the indexer. It is loaded late, since a process that only saves a link can do without NumPy."""
+        indexer: Indexer = self.shared(load("kbtray.index.indexer:Indexer"))
+        return indexer
+
+    @functools.cached_property
+    def job_kinds(self) -> dict[str, AnyKind]:
+        modules = [load(feature.job_kinds) for feature in all_features() if feature.job_kinds]
+        values = [value for module in (*modules, shared_kinds) for value in vars(module).values()]
+        return {value.name: value for value in values if isinstance(value, JobKind)}
+
+    def attempt(self, job: Job) -> Outcome:
+        """Run a job once, on this thread, and say how it ended. This never raises."""
+        try:
+            kind = self.job_kinds[job.kind]
+            context = self.in_vault_of(job.key) if kind.follows_note else self
+            load(kind.handler)(context, job.key, kind.payload_of(job))
+        except WaitError as error:
+            return Outcome(printable(str(error)), error.code, wait=error.seconds)
+        except KbtrayError as error:
+            return Outcome(printable(str(error)), error.code, may_pass=isinstance(error, PassingError))
+        except Exception as error:
+            log.exception("A %s job failed", job.kind)
+            return Outcome(own_fault(error))
+        return Outcome()

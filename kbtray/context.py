@@ -1,15 +1,16 @@
-"""What every source and job works with."""
+"""This module defines the context that every source, job and command is given."""
 
 import copy
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from kbtray.core.errors import KbtrayError, Postponed
 from kbtray.core.events import Events
 from kbtray.core.paths import Folders
+from kbtray.features import settings_type
 from kbtray.jobs.ledger import Ledger
 from kbtray.settings import Settings
 from kbtray.settings.credentials import Credentials
@@ -17,19 +18,25 @@ from kbtray.settings.file import SettingsFile
 from kbtray.text.words import Tokenizer
 from kbtray.vault.store import Vault, roots_in_use
 
+T = TypeVar("T")
+
 
 class Context:
+    """A Context gives one process its settings, events, ledger and vault. Making one starts nothing."""
+
     def __init__(self, folders: Folders) -> None:
         self.folders = folders.create()
         self.events = Events()
-        self.settings_file = SettingsFile(folders, self.events)
+        self.settings_file = SettingsFile(folders, self.events, settings_type())
         self.credentials = Credentials(folders)
         self.ledger = Ledger(folders.data / "ledger.sqlite", self.events)
+        self.state = self.ledger.state
         self.tokenizer = Tokenizer(folders.cache)
-        # Set when the engine lock is wanted elsewhere. A long job looks, and postpones itself.
+        # A command sets this when another process wants the engine lock. See `give_way`.
         self.yielding = threading.Event()
-        # Each is offered the `Capture` of a link before it is fetched as a page, and gives `Accepted` or None.
-        self.link_routes: Sequence[Callable[[Any], Any]] = ()
+        self._original = self  # `in_vault_of` makes copies, which share the original's services.
+        self._services: dict[object, Any] = {}
+        self._making_service = threading.RLock()
         self._vaults: dict[Path, Vault] = {}
         self._fixed_vault: Vault | None = None
 
@@ -41,13 +48,20 @@ class Context:
     def vault(self) -> Vault:
         return self._fixed_vault or self._vault_at(Path(self.settings.vault))
 
+    def shared(self, service: Callable[["Context"], T]) -> T:
+        """Return this process's one instance of a service, such as the `Indexer`. It is made on first use."""
+        with self._making_service:
+            if service not in self._services:
+                self._services[service] = service(self._original)
+            return cast(T, self._services[service])
+
     def in_vault_of(self, note_id: str) -> "Context":
-        """The context for a note's job. The note is finished where it is, even if the user has changed vaults."""
+        """Return a context whose vault is the one that holds this note, even if the user has changed vaults."""
         fixed = copy.copy(self)
         fixed._fixed_vault = self.vault
         if not fixed.vault.knows(note_id):
             for vault in map(self._vault_at, roots_in_use(self.folders)):
-                with suppress(KbtrayError):  # that vault has been moved or unplugged
+                with suppress(KbtrayError):  # That vault has been moved or unplugged.
                     if vault.knows(note_id):
                         fixed._fixed_vault = vault
         return fixed

@@ -17,7 +17,7 @@ from kbtray.vault.edits import NEW_VERSION_SUFFIX
 from kbtray.vault.fields import is_declared_public
 from kbtray.vault.loose_front_matter import says_private
 from kbtray.vault.note import Edit, Note
-from kbtray.vault.origins import CLIPBOARD
+from kbtray.vault.origins import origin_of
 
 UNDO_SECONDS = 600
 _WITHHELD = "(a link to a note that is withheld)"
@@ -109,7 +109,7 @@ def _gives_access(url: str) -> bool:
 def _seconds_to_undo(note: Note) -> float:
     """How long a link that was merely copied can still be taken back. Zero for any other note."""
     age = time.time() - note.timestamp
-    return UNDO_SECONDS - age if note.get("via") == CLIPBOARD and abs(age) < UNDO_SECONDS else 0
+    return UNDO_SECONDS - age if origin_of(note.get("via")).is_unasked and abs(age) < UNDO_SECONDS else 0
 
 
 def _allowances(settings: Settings, destination: Destination) -> tuple[bool, bool]:

@@ -22,6 +22,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QScrollArea
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.ui.main import start
+from kbtray.ui.settings.window import _PAGES
 from tests.support import screen
 from tests.support.essays import essay
 from tests.support.instance import Instance, wait_for
@@ -236,7 +237,7 @@ class Tour:
     def settings(self):
         self.run_command(tr("Settings…"))
         window = self.active()
-        for name in window._names:
+        for name in _PAGES:
             window.open_page(name)
             self.shoot(f"settings-{name}", window)
             bar = next(a for a in window.findChildren(QScrollArea) if a.isVisible()).verticalScrollBar()

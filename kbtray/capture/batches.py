@@ -1,16 +1,13 @@
 """Many links at once, from an import or a copy. They reach the ledger in one step, and a job makes their notes."""
 
 import time
-from collections.abc import Mapping
-
-import msgspec
 
 from kbtray.capture import intake
 from kbtray.capture.intake import Capture
+from kbtray.capture.job_kinds import BatchEntries
 from kbtray.capture.pages.fetch_errors import OneTimeLinkError
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError, Postponed, WaitError
-from kbtray.jobs.ledger import Job
 from kbtray.links.one_time import is_secret
 from kbtray.vault import origins
 from kbtray.vault.note import FAILED, Draft
@@ -19,15 +16,14 @@ _LEAST_PER_TURN = 100  # or two imports would hand the engine to each other for 
 _WORK_SECONDS, _REST_SECONDS = 0.02, 0.005
 
 
-def make_notes(context: Context, job: Job) -> None:
+def make_notes(context: Context, key: str, batch: BatchEntries) -> None:
     context.vault.scan()  # a kill may have come between writing a note and cataloguing it
     rested_at, made = time.monotonic(), 0
-    entries: Mapping[str, Capture] = msgspec.convert(job.payload["entries"], dict[str, Capture])
-    for note_id, entry in entries.items():
+    for note_id, entry in batch.entries.items():
         if context.yielding.is_set() and made >= _LEAST_PER_TURN:
             raise Postponed()
         with context.vault.locked():
-            if not context.ledger.has(job.key):  # the user has undone the copy
+            if not context.ledger.has(key):  # the user has undone the copy
                 return
             try:
                 save = _save_imported if entry.via == origins.IMPORT else _save_copied

@@ -9,7 +9,7 @@ from kbtray.capture.intake import Batch
 from kbtray.capture.pages import stored_pages
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError
-from kbtray.jobs.ledger import Job
+from kbtray.jobs.kinds import Job
 from kbtray.storage.atomic import storage_errors, write_atomic
 from kbtray.vault.catalogue import attachment_key, attachment_names
 from kbtray.vault.edits import new_version_of

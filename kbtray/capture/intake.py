@@ -1,20 +1,31 @@
-"""Accepting a link or some text. It is on disk before anything else is tried."""
+"""This module accepts a link or some text, and has it on disk before anything else is tried."""
 
 import re
-import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
 import msgspec
 
+from kbtray.capture.captures import Capture as Capture
+from kbtray.capture.job_kinds import (
+    BATCH,
+    FEISHU_DOCUMENT,
+    FILE,
+    HELD_TEXT,
+    IMPORTED_PAGE,
+    BatchEntries,
+    page_job,
+)
 from kbtray.context import Context
-from kbtray.core.addresses import for_storing, is_web_address, server_of
+from kbtray.core.addresses import for_storing, is_web_address
 from kbtray.core.errors import KbtrayError, StorageError
 from kbtray.core.i18n import tr
 from kbtray.core.limits import check_size
-from kbtray.jobs.ledger import Job
+from kbtray.core.loading import import_lock, load
+from kbtray.features import all_features
+from kbtray.jobs.kinds import Job
 from kbtray.links.link_finding import LONGEST_LINK, Link, copied_links
 from kbtray.privacy import are_private_words, is_private_link
 from kbtray.text.folding import one_line, printable
@@ -26,87 +37,14 @@ from kbtray.vault.fields import merge_remarks, merge_tags
 from kbtray.vault.identity import link_id, origin_id, random_id
 from kbtray.vault.loose_front_matter import read_properties
 from kbtray.vault.note import FAILED, PENDING, Draft, Note, address_as_title
+from kbtray.vault.origins import origin_of
 from kbtray.vault.store import LARGEST_NOTE, Vault
 from kbtray.vault.twins import note_to_join
 
-# Kinds of job. A job's key is its note's id, but for the last two.
-PAGE = "page"
-IMPORTED_PAGE = "imported-page"
-EXTRACT_AGAIN = "extract-again"
-IMAGES = "images"
-IMPORTED_IMAGES = "imported-images"
-TEXT = "text"
-FILE = "file"
-HELD_FILE = "held-file"
-ATTACHED_TEXT = "attached-text"
-DROPPED_FILE = "dropped-file"
-IMPORT = "import"
+MANY_LINKS = 10  # More than this at once are fetched at an import's pace.
 
-MANY_LINKS = 10  # more than this at once are fetched at an import's pace
-
-_OTHER_PARTS_JOBS = {"feishu_doc": "mirror-link"}  # what finishes a note of this type
 _TITLE_LENGTH = 60
-_FRESH_SECONDS = 600
 _ROOM_FOR_FIELDS = 1_000_000  # bytes of front matter
-
-
-class Capture(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What the user gave. It is the job's payload, so the note can be made later if the vault is away."""
-
-    via: str
-    url: str = ""
-    text: str = ""
-    title: str = ""
-    tags: tuple[str, ...] = ()
-    remark: str = ""
-    collected_at: datetime = msgspec.field(default_factory=lambda: datetime.now().astimezone())
-    has_note: bool = False
-    note_type: str = "text"
-    file_name: str = ""
-    folder: str = ""  # where a bookmark was filed
-    is_dated: bool = False  # `collected_at` is from an export
-    is_private: bool = False  # the user says so, or its words come from something private
-    is_private_link: bool = False  # its address says so
-    is_selection: bool = False  # Markdown made from part of a page, whose images are saved
-    is_again: bool = False  # fetch it even if the note is complete
-    is_forced: bool = False  # and take whatever the link gives now
-    is_bulk: bool = False  # one of many, which nobody is waiting for
-
-    @classmethod
-    def of(cls, job: Job) -> "Capture":
-        return msgspec.convert(job.payload, cls)
-
-    @classmethod
-    def of_note(cls, note: Note, *, is_bulk: bool = False) -> "Capture":
-        """The capture of a link's note, with all that it takes to make the note again."""
-        return cls(
-            note.get("via"),
-            note.source,
-            title="" if note.is_titled_by_address else note.title,
-            tags=tuple(note.tags),
-            remark=note.get("remark"),
-            collected_at=note.collected_at or datetime.now().astimezone(),
-            has_note=True,
-            folder=note.get("folder"),
-            is_private=note.is_private,
-            is_bulk=is_bulk,
-        )
-
-    @property
-    def waits_its_turn(self) -> bool:
-        return (self.is_bulk or self.via == origins.IMPORT) and not self.is_again
-
-    def job(self, kind: str, note_id: str) -> Job:
-        host = server_of(self.url) if kind == PAGE else ""
-        if kind == PAGE and self.waits_its_turn:
-            kind = IMPORTED_PAGE
-        return Job(kind, note_id, msgspec.to_builtins(self), host, urgent=self._is_awaited())
-
-    def _is_awaited(self) -> bool:
-        if self.via in (origins.FEISHU, origins.FEISHU_SELF) and not self.is_again:
-            # A group's history arrives the same way.
-            return time.time() - self.collected_at.timestamp() < _FRESH_SECONDS and not self.is_bulk
-        return not self.waits_its_turn
 
 
 @dataclass(frozen=True)
@@ -123,6 +61,10 @@ class Batch:
     key: str  # of that job
     ids: list[str]
     collected_at: datetime
+
+
+# A route returns None for a link that it leaves to be fetched as a page.
+LinkRoute = Callable[[Context, Capture], Accepted | None]
 
 
 def save_given(context: Context, given: str, common: Capture) -> list[Accepted]:
@@ -144,7 +86,7 @@ def save_batch(context: Context, links: Sequence[Link], common: Capture) -> Batc
 
 
 def batch_job(key: str, entries: Mapping[str, Capture]) -> Job:
-    return Job(IMPORT, key, {"entries": msgspec.to_builtins(entries)})
+    return BATCH.job(key, BatchEntries(dict(entries)))
 
 
 def marked(context: Context, capture: Capture) -> Capture:
@@ -186,9 +128,9 @@ def save_link(context: Context, capture: Capture, *, keep_if_away: bool = True) 
     """A fresh capture by the user. Polls and imports first ask `vault.knows`, so that deletions hold."""
     if not is_web_address(capture.url) or len(capture.url) > LONGEST_LINK:
         raise KbtrayError(tr("This is not a valid web address."))
-    for route in context.link_routes:
-        routed: Accepted | None = route(capture)
-        if routed:
+    routes: list[LinkRoute] = [load(name) for feature in all_features() for name in feature.link_routes]
+    for route in routes:
+        if routed := route(context, capture):
             return routed
     note_id, vault, capture = link_id(capture.url), context.vault, marked(context, capture)
     try:
@@ -200,13 +142,13 @@ def save_link(context: Context, capture: Capture, *, keep_if_away: bool = True) 
     except StorageError:
         if not keep_if_away:
             raise
-        context.ledger.add(capture.job(PAGE, note_id))
+        context.ledger.add(page_job(capture, note_id))
         return Accepted(note_id, None, is_new=True)
     if note.awaits_content:
-        if known and any(job.kind == IMPORTED_PAGE for job in context.ledger.about([note.id])):
+        if known and context.ledger.about([note.id], IMPORTED_PAGE):
             context.ledger.cancel(note.id)  # it need not wait its turn any more
-        via = note.get("via") if note.get("via") in origins.ON_PURPOSE else capture.via
-        context.ledger.add(msgspec.structs.replace(capture, via=via, has_note=True).job(PAGE, note.id))
+        via = note.get("via") if origin_of(note.get("via")).is_on_purpose else capture.via
+        context.ledger.add(page_job(msgspec.structs.replace(capture, via=via, has_note=True), note.id))
     return Accepted(note.id, note, is_new=known is None)
 
 
@@ -219,15 +161,20 @@ def save_text(context: Context, capture: Capture) -> Accepted:
     try:
         return write_text(context, capture)
     except StorageError:
-        context.ledger.add(capture.job(TEXT, id_of(capture)))
+        context.ledger.add(capture.job(HELD_TEXT, id_of(capture)))
         return Accepted(id_of(capture), None, is_new=True)
+
+
+def save_held_text(context: Context, _: str, capture: Capture) -> None:
+    write_text(context, capture)
 
 
 def write_text(context: Context, capture: Capture) -> Accepted:
     note_id, vault, text = id_of(capture), context.vault, capture.text
     capture = marked(context, capture)
     if capture.is_selection:
-        from kbtray.capture.pages import images
+        with import_lock:  # It loads requests, which the tray may never need.
+            from kbtray.capture.pages import images
 
         text = images.with_local_images(vault, text, any_capture_path(vault))
     fields = {**fields_of(capture), "keywords": keywords(context.tokenizer, "", text)}
@@ -260,11 +207,16 @@ def adopt_unfinished(context: Context, *, on_request: bool) -> list[Job]:
             with suppress(KbtrayError):
                 note = vault.read(entry.path)
                 if note.awaits_content and (note.source or note.attachment):
-                    kind = FILE if note.attachment else _OTHER_PARTS_JOBS.get(note.kind, PAGE)
-                    jobs.append(Capture.of_note(note, is_bulk=is_bulk).job(kind, note.id))
+                    jobs.append(_job_that_finishes(note, Capture.of_note(note, is_bulk=is_bulk)))
     if jobs:
         context.ledger.add(*jobs)
     return jobs
+
+
+def _job_that_finishes(note: Note, capture: Capture) -> Job:
+    if note.attachment:
+        return capture.job(FILE, note.id)
+    return capture.job(FEISHU_DOCUMENT, note.id) if note.kind == "feishu_doc" else page_job(capture, note.id)
 
 
 def id_of(capture: Capture) -> str:
@@ -300,7 +252,7 @@ def pending_draft(capture: Capture) -> Draft:
 
 def _meet_again(vault: Vault, note: Note, capture: Capture) -> Note:
     note = add_to(vault, note, capture)
-    if note.awaits_content and capture.via in origins.ON_PURPOSE:
+    if note.awaits_content and origin_of(capture.via).is_on_purpose:
         if note.get("via") == origins.IMPORT and title_for(note, "") == note.title:
             annotate(vault, note.path, title=note.title)  # only `via` says so far that it is a bookmark's
         return offer_fields(vault, note.path, {"via": capture.via})

@@ -1,4 +1,4 @@
-"""The command line. Each command imports what it needs when it runs, so that `--help` is instant."""
+"""This package is the command line. The table below lists every command, and names the module that has it."""
 
 import io
 import os
@@ -7,12 +7,42 @@ import warnings
 
 import click
 
-from kbtray.cli import capture, child, configure, editing, model, queue, recall, running, search
-from kbtray.cli.feishu import bitable, inbox, mirror
+from kbtray.cli.command_table import CommandTable
 from kbtray.core.errors import KbtrayError
+from kbtray.core.loading import load
+
+_COMMANDS = {
+    "add": ("kbtray.cli.capture:add", "Capture links, files, text or the clipboard."),
+    "ask": ("kbtray.cli.recall:ask", "Answer a question from the vault, with citations."),
+    "child": ("kbtray.cli.child:child", ""),
+    "config": ("kbtray.cli.configure:config", "Read and change settings."),
+    "daemon": ("kbtray.cli.daemon:daemon", "Run the jobs and the sources that need no display."),
+    "digest": ("kbtray.cli.recall:digest", "Write a review or a brief to digests/."),
+    "doctor": ("kbtray.cli.doctor_command:doctor", "Check the installation, and say how to cure it."),
+    "edit": ("kbtray.cli.editing:edit", "Change the tags, remark, title or privacy of notes."),
+    "extract": ("kbtray.cli.extract:extract", "Print the note that a saved page would give."),
+    "feishu": ("kbtray.cli.feishu:feishu", "Use the Feishu inbox, documents and Bitable."),
+    "import": ("kbtray.cli.importing:import_", "Import bookmarks, links or a read-later export."),
+    "index": ("kbtray.cli.indexing:index", "Bring the index up to date, and wait for it."),
+    "mcp": ("kbtray.cli.mcp:mcp", "Serve the vault to an assistant over MCP."),
+    "model": ("kbtray.cli.model:model", "Install the model for search by meaning."),
+    "refetch": ("kbtray.cli.editing:refetch", "Fetch a note's page again, and wait."),
+    "related": ("kbtray.cli.indexing:related", "List the notes on the same subject as a note."),
+    "retry": ("kbtray.cli.queue:retry", "Run failed jobs now."),
+    "search": ("kbtray.cli.search:search", "Search the vault."),
+    "secret": ("kbtray.cli.secret:secret", "Keep secrets in the system keychain."),
+    "sign-in": ("kbtray.cli.sign_in:sign_in", "Open a site to sign in to it."),
+    "status": ("kbtray.cli.queue:status", "Show the queue, the sources and any problems."),
+    "versions": ("kbtray.cli.editing:versions", "List or restore a note's earlier texts."),
+}
 
 
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=CommandTable,
+    table=_COMMANDS,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="kbtray")
 @click.option(
     "--home", metavar="FOLDER", help="Run a separate instance from this folder, as KBTRAY_HOME does."
@@ -26,31 +56,19 @@ def kbtray(context: click.Context, home: str | None) -> None:
     if home:
         os.environ["KBTRAY_HOME"] = home
     if context.invoked_subcommand is None:
-        running.start_tray()
-
-
-for module in (child, capture, editing, search, model, recall, inbox, configure, queue, running):
-    for command in module.COMMANDS:
-        kbtray.add_command(command)
-for command in (*mirror.COMMANDS, *bitable.COMMANDS):
-    inbox.feishu.add_command(command)
+        load("kbtray.cli.tray:start_tray")()
 
 
 def main() -> None:
-    warnings.simplefilter("ignore", SyntaxWarning)  # jieba's, the first time that it is compiled
+    warnings.simplefilter("ignore", SyntaxWarning)  # WORKAROUND: jieba raises some when it is first compiled.
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(
-                encoding="utf-8", errors="replace"
-            )  # a Windows pipe would be in a local code page
+        if isinstance(stream, io.TextIOWrapper):  # On Windows, a pipe would be in a local code page.
+            stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        kbtray(prog_name="kbtray", windows_expand_args=False)  # it would change %name%, $name and ? in text
-    except (KbtrayError, OSError) as error:  # such as a data folder that cannot be made
-        from kbtray.cli.console import warn
-
-        warn(str(error))
+        # On Windows, click would otherwise expand %name%, $name and ? in the user's text.
+        kbtray(prog_name="kbtray", windows_expand_args=False)
+    except (KbtrayError, OSError) as error:  # An OSError may be a data folder that cannot be made.
+        load("kbtray.cli.console:warn")(str(error))
         sys.exit(1)
     except ImportError as error:
-        from kbtray.core.installation import explain
-
-        sys.exit(f"kbtray: {explain(error)}")
+        sys.exit(f"kbtray: {load('kbtray.core.installation:explain')(error)}")

@@ -30,12 +30,9 @@ def child(name: str) -> None:
 def serve_lane(lane: str) -> None:
     """Run the jobs of this lane for the engine."""
     app = open_app(needs_valid_settings=False)
-    load("kbtray.jobs.workers:serve")(load("kbtray.jobs.kinds:Lane")(lane), app.job_kinds, app.events)
+    load("kbtray.jobs.workers:serve")(load("kbtray.jobs.kinds:Lane")(lane), app.attempt, app.events)
 
 
 def probe_desktop() -> object:
     """Try the clipboard, the hotkey and the tray for `kbtray doctor`."""
     return load("kbtray.ui.probe:probe")(open_app(needs_valid_settings=False))
-
-
-COMMANDS = (child,)

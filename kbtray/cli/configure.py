@@ -1,18 +1,29 @@
-"""`config` and `secret`."""
+"""This module is `kbtray config`."""
 
 import json
-import sys
+import tomllib
 
 import click
+import msgspec
 
-from kbtray.cli.console import emit, json_option, open_app, open_settings, say, warn
+from kbtray.cli.console import emit, json_option, open_app, open_settings, say
 from kbtray.core.errors import KbtrayError
+from kbtray.core.events import SettingsChanged
 from kbtray.core.i18n import tr
+from kbtray.core.loading import import_lock
+from kbtray.core.paths import Folders
+from kbtray.features import all_sources
+from kbtray.processes import ipc
+from kbtray.settings.file import UnknownKeyError, expand_home
+
+_SWITCHES = ", ".join(source.switch for source in all_sources())
 
 
-@click.group()
+@click.group(
+    help=f"Read and change settings. Changes apply at once.\n\nThese switch the sources: {_SWITCHES}."
+)
 def config() -> None:
-    """Read and change settings. Changes apply at once."""
+    pass
 
 
 @config.command("get")
@@ -20,12 +31,12 @@ def config() -> None:
 @json_option
 def get_setting(key: str, as_json: bool) -> None:
     """Print one setting, a section, or all."""
-    import tomlkit
-
     value = _current(key)
     if as_json:
         emit(value)
     elif isinstance(value, dict):
+        with import_lock:  # It takes as long to load as the rest of the command.
+            import tomlkit
         say(tomlkit.dumps(value).rstrip())
     else:
         say(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
@@ -36,15 +47,6 @@ def get_setting(key: str, as_json: bool) -> None:
 @click.argument("value")
 def set_setting(key: str, value: str) -> None:
     """Change a setting. Write a list as TOML: '["a.com", "b.com"]'."""
-    import tomllib
-
-    import msgspec
-
-    from kbtray.core.events import SettingsChanged
-    from kbtray.core.paths import Folders
-    from kbtray.processes import ipc
-    from kbtray.settings.file import expand_home
-
     parsed: object = value
     if not isinstance(_current(key), str):
         try:
@@ -61,58 +63,7 @@ def set_setting(key: str, value: str) -> None:
 
 
 def _current(key: str) -> object:
-    from kbtray.settings.file import UnknownKeyError
-
     try:
         return open_settings().get(key)
     except UnknownKeyError as error:
         raise click.UsageError(str(error)) from error
-
-
-@click.group()
-def secret() -> None:
-    """Keep secrets in the system keychain: feishu.app_secret and llm.api_key."""
-
-
-@secret.command("set")
-@click.argument("name")
-def set_secret(name: str) -> None:
-    """Store a secret. It is asked for, or read from standard input, and is never an argument."""
-    from kbtray.settings.service_secrets import ServiceSecret
-
-    name = _secret_name(name)
-    stored = ServiceSecret.in_use(open_app(), name)
-    stored.set(read_secret(name))
-    if stored.service:
-        warn(tr("{name} is now in the keychain, for {service} alone.", name=name, service=stored.service))
-    else:
-        warn(tr("{name} is now in the keychain.", name=name))
-
-
-@secret.command("delete")
-@click.argument("name")
-def delete_secret(name: str) -> None:
-    """Remove a secret from the keychain."""
-    from kbtray.settings.service_secrets import ServiceSecret
-
-    ServiceSecret.in_use(open_app(), _secret_name(name)).delete()
-
-
-def read_secret(prompt: str) -> str:
-    value = click.prompt(prompt, hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.readline()
-    if not value.strip():
-        raise KbtrayError(tr("The secret is empty."))
-    return str(value).strip()
-
-
-def _secret_name(given: str) -> str:
-    from kbtray.settings.credentials import NAMES, variable_name
-
-    open_settings()
-    for name in NAMES:
-        if variable_name(given.replace("-", "_")) == variable_name(name):
-            return name
-    raise click.UsageError(tr("The secrets are: {names}.", names=", ".join(NAMES)))
-
-
-COMMANDS = (config, secret)

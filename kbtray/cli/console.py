@@ -1,6 +1,5 @@
-"""What commands share. Data goes to stdout; progress and problems go to stderr."""
+"""This module holds what all commands share. Data goes to stdout; progress and problems go to stderr."""
 
-import gc
 import json
 import sys
 from typing import TYPE_CHECKING, Any
@@ -8,39 +7,31 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kbtray.core.errors import KbtrayError
+from kbtray.core.events import Events
+from kbtray.core.loading import import_lock, load
+from kbtray.core.logs import start_logging
+from kbtray.core.paths import Folders
+from kbtray.features import settings_type
+from kbtray.settings.file import SettingsFile
 from kbtray.text.folding import printable
 
 if TYPE_CHECKING:
     from kbtray.app import App
-    from kbtray.settings.file import SettingsFile
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value per line.")
 
 
 def open_app(*, needs_valid_settings: bool = True) -> "App":
-    gc.disable()  # importing makes no garbage, and looking for it takes a fifth of the time
-    from kbtray.app import App
-    from kbtray.core.logs import start_logging
-    from kbtray.core.paths import Folders
-    from kbtray.jobs.imports import import_packages_first
-
-    gc.freeze()
-    gc.enable()
-    app = App(Folders.locate())
+    """Open the app, and start its log. A command that needs only the settings starts faster without it."""
+    app: App = load("kbtray.app:App")(Folders.locate())
     start_logging(app.folders.data)
-    import_packages_first()
     if needs_valid_settings and app.settings_file.problem:
         raise KbtrayError(app.settings_file.problem)
     return app
 
 
-def open_settings() -> "SettingsFile":
-    """For commands that need no more, and so start faster."""
-    from kbtray.core.events import Events
-    from kbtray.core.paths import Folders
-    from kbtray.settings.file import SettingsFile
-
-    settings = SettingsFile(Folders.locate().create(), Events())
+def open_settings() -> SettingsFile:
+    settings = SettingsFile(Folders.locate().create(), Events(), settings_type())
     if settings.problem:
         raise KbtrayError(settings.problem)
     return settings
@@ -71,7 +62,8 @@ class ProgressBar:
         if not (total and sys.stderr.isatty()):
             return
         if self._bar is None:
-            from tqdm import tqdm
+            with import_lock:
+                from tqdm import tqdm
 
             self._bar = tqdm(desc=self._label, total=total, unit="", leave=False, delay=0.5, miniters=0)
         self._bar.total = total

@@ -3,17 +3,22 @@
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from kbtray.app import App
+from kbtray.capture.pages import redo
 from kbtray.cli.console import ProgressBar, emit, json_option, open_app, say, warn
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
-
-if TYPE_CHECKING:
-    from kbtray.app import App
-    from kbtray.vault.note import Note
+from kbtray.engine.job_waiter import JobWaiter
+from kbtray.vault.catalogue import name_key
+from kbtray.vault.edits import NEW_VERSION_SUFFIX, annotate
+from kbtray.vault.identity import ID
+from kbtray.vault.linked_folders import LinkedFolders
+from kbtray.vault.listing import is_note_name
+from kbtray.vault.note import Note
+from kbtray.vault.path_encoding import spelt
 
 _MOST_NAMED = 5
 
@@ -38,9 +43,6 @@ def edit(
     as_json: bool,
 ) -> None:
     """Change the tags, remark, title or privacy of any notes. NOTE is a path, an id or a title."""
-    from kbtray.engine.job_waiter import JobWaiter
-    from kbtray.vault.edits import annotate
-
     if title is not None and not title.strip():
         raise click.BadParameter(tr("A title cannot be empty."), param_hint="--title")
     if not (tags or untags or remark or title or private is not None):
@@ -69,15 +71,12 @@ def edit(
 @json_option
 def refetch(name: str, force: bool, as_json: bool) -> None:
     """Fetch a note's page again, and wait. The text that it replaces is kept: see `kbtray versions`."""
-    from kbtray.capture.pages import redo
-    from kbtray.engine.job_waiter import JobWaiter
-
     app = open_app()
     waiter, before = JobWaiter(app), find_note(app, name)
     attempt = redo.Attempt(app, before)
     redo.fetch_again(app, before.id, force=force)
     with ProgressBar(tr("Capturing")) as bar:
-        waiter.finish([before.id], lambda left: bar.show(not left, 1))
+        waiter.finish([before.id], lambda left: bar.show(1 - left, 1))
     try:
         result = attempt.result()
     except redo.DifferentPageError as error:
@@ -92,9 +91,6 @@ def refetch(name: str, force: bool, as_json: bool) -> None:
 @json_option
 def versions(name: str, number: int | None, as_json: bool) -> None:
     """List the texts that a note had before kbtray replaced them, 1 being the latest, or restore one."""
-    from kbtray.capture.pages import redo
-    from kbtray.engine.job_waiter import JobWaiter
-
     app = open_app()
     note = find_note(app, name)
     found = app.vault.versions.of(note)
@@ -124,13 +120,8 @@ def versions(name: str, number: int | None, as_json: bool) -> None:
         warn(tr("This note has no earlier text."))
 
 
-def find_note(app: "App", name: str) -> "Note":
+def find_note(app: App, name: str) -> Note:
     """The one note that a path, an id or a title means. A name that several notes have is refused."""
-    from kbtray.vault.catalogue import name_key
-    from kbtray.vault.edits import NEW_VERSION_SUFFIX
-    from kbtray.vault.identity import ID
-    from kbtray.vault.path_encoding import spelt
-
     vault = app.vault
     vault.layout.check()
     if path := _path_in_vault(vault.root, name):
@@ -152,9 +143,6 @@ def find_note(app: "App", name: str) -> "Note":
 
 def _path_in_vault(root: Path, name: str) -> str:
     """For a path from the current folder, or else from the vault's. Empty unless a note of the vault is there."""
-    from kbtray.vault.linked_folders import LinkedFolders
-    from kbtray.vault.listing import is_note_name
-
     # Unlike Path's, these are simply false for a title that is too long to be a name, or that starts with `~`.
     for file in (Path(os.path.expanduser(name)), root / name):  # noqa: PTH111
         path = os.path.isfile(file) and LinkedFolders(root).path_of(file)  # noqa: PTH113
@@ -163,13 +151,10 @@ def _path_in_vault(root: Path, name: str) -> str:
     return ""
 
 
-def _show(app: "App", note: "Note", as_json: bool) -> None:
+def _show(app: App, note: Note, as_json: bool) -> None:
     path = str(app.vault.root / note.path)
     if as_json:
         record = {"id": note.id, "path": path, "title": note.title, "status": note.status or "ok"}
         emit(record | {"tags": note.tags, "remark": note.get("remark"), "private": note.is_private})
     else:
         say(path)
-
-
-COMMANDS = (edit, refetch, versions)

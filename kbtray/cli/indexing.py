@@ -1,41 +1,83 @@
-"""Bringing the index up to date for a command."""
+"""This module has the commands that open the index themselves: `index`, `related`, and `search` with no engine."""
 
-from contextlib import closing
-from typing import TYPE_CHECKING
+import click
 
-from kbtray.cli.console import ProgressBar, warn
+from kbtray.app import App
+from kbtray.cli.console import ProgressBar, emit, json_option, open_app, say, warn
+from kbtray.cli.editing import find_note
+from kbtray.cli.search import model_advice, show_hits
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
-
-if TYPE_CHECKING:
-    from kbtray.app import App
-    from kbtray.jobs.ledger import Job
-
-
-def catch_up(app: "App") -> None:
-    """Have the index follow the vault, whether or not a tray or daemon is doing so."""
-    from kbtray.processes import ipc
-
-    if not ipc.notify(app.folders.data, ipc.ENGINE, "flush"):
-        app.vault.layout.check()
-        sync(app, patient=False)
+from kbtray.engine import index_sync
+from kbtray.index.search.reader import IndexDamagedError
+from kbtray.index.search.results import Results
+from kbtray.jobs.kinds import Job
 
 
-def sync(app: "App", *, rebuild: bool = False, patient: bool = True) -> None:
-    # Always verified, since damage can read as a missing word.
-    job = app.indexer.request_sync(verify=True, rebuild=rebuild)
-    finish(app, job, tr("Indexing"), patient=patient)
+@click.command()
+@click.option("--rebuild", is_flag=True, help="Throw the index away and build it again.")
+@json_option
+def index(rebuild: bool, as_json: bool) -> None:
+    """Bring the index up to date, and wait for it."""
+    app = open_app()
+    _wait(app, app.indexer.request_sync(verify=True, rebuild=rebuild), tr("Indexing"))
+    _wait(app, app.indexer.request_vectors(), tr("Making vectors"))
+    count = app.indexer.store.count()
+    if as_json:
+        emit({"notes": count})
+    else:
+        say(tr("Notes in the index: {count}", count=count))
+        if not app.indexer.searcher.has_model:
+            warn(model_advice())
 
 
-def finish(app: "App", job: "Job", label: str, *, patient: bool = True) -> None:
-    from kbtray.engine.job_waiter import JobWaiter
-    from kbtray.index.indexer import MERGE
+@click.command()
+@click.argument("note")
+@click.option("--limit", type=click.IntRange(min=1), default=10, show_default=True, help="The most results.")
+@json_option
+def related(note: str, limit: int, as_json: bool) -> None:
+    """List the notes on the same subject as NOTE: a path, an id or a title."""
+    app = open_app()
+    app.indexer.searcher.wake_model()
+    catch_up(app)
+    show_hits(app.indexer.searcher.related(find_note(app, note).path, limit), app.vault.root, as_json)
 
-    keys = [job.key, MERGE]  # with no tray or daemon, nothing else would ever merge
-    with ProgressBar(label) as bar, closing(JobWaiter(app)) as waiter:
-        waiter.finish(keys, lambda _: bar.show(*app.indexer.progress(job.kind)), patient=patient)
-    for left in app.ledger.about([job.key]):
-        if left.error and patient:
-            raise KbtrayError(left.error)
-        if left.error:
-            warn(left.error)
+
+class LocalSearch:
+    """A LocalSearch brings the index up to date and searches it, for a command that found no engine to ask."""
+
+    def __init__(self, mode: str) -> None:
+        app = self._app = open_app()
+        self._mode = mode
+        if mode != "keyword":
+            app.indexer.searcher.wake_model()
+        catch_up(app)
+        if mode != "keyword" and (waiting := len(app.indexer.awaiting_vectors())):
+            warn(
+                tr(
+                    "Notes not yet found by meaning: {count}. `kbtray index` makes their vectors.",
+                    count=waiting,
+                )
+            )
+
+    def search(self, query: str, limit: int) -> Results:
+        indexer = self._app.indexer
+        try:
+            return indexer.searcher.search(query, limit, self._mode)
+        except IndexDamagedError:
+            _wait(self._app, indexer.request_sync(verify=True), tr("Indexing"))
+            return indexer.searcher.search(query, limit, self._mode)
+
+
+def catch_up(app: App) -> None:
+    """Bring the index up to date before a search. If that fails, the search goes on with what is there."""
+    with ProgressBar(tr("Indexing")) as bar:
+        error = index_sync.catch_up(app, bar.show)
+    if error:
+        warn(error)
+
+
+def _wait(app: App, job: Job, label: str) -> None:
+    with ProgressBar(label) as bar:
+        if error := index_sync.wait_for_index(app, job, bar.show):
+            raise KbtrayError(error)

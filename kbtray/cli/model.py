@@ -1,4 +1,4 @@
-"""`model install`, and the model's hidden child processes."""
+"""This module is `kbtray model`."""
 
 import click
 
@@ -26,6 +26,3 @@ def install(mirror: bool) -> None:
         advice = "" if mirror else tr("If Hugging Face cannot be reached from here, add --mirror.")
         raise KbtrayError(f"{error} {advice}".strip()) from None
     say(tr("The model is installed. The tray, or `kbtray index`, now makes the notes' vectors."))
-
-
-COMMANDS = (model,)

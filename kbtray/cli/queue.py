@@ -1,22 +1,23 @@
-"""`status`, `retry` and `doctor`."""
+"""This module is `kbtray status` and `kbtray retry`."""
 
 import sys
 
 import click
+import msgspec
 
+from kbtray.capture.intake import adopt_unfinished
 from kbtray.cli.capture import wait_and_report
 from kbtray.cli.console import emit, json_option, open_app, say, warn
 from kbtray.core.i18n import tr
+from kbtray.engine.job_waiter import JobWaiter
+from kbtray.engine.status import read_status
+from kbtray.vault.identity import ID
 
 
 @click.command()
 @json_option
 def status(as_json: bool) -> None:
     """Show the queue, the sources and any problems."""
-    import msgspec
-
-    from kbtray.engine.status import read_status
-
     app = open_app(needs_valid_settings=False)
     found = read_status(app)
     if as_json:
@@ -36,10 +37,6 @@ def status(as_json: bool) -> None:
 @json_option
 def retry(dismiss: bool, as_json: bool) -> None:
     """Run failed jobs now, with any notes that another computer left unfinished."""
-    from kbtray.capture.intake import adopt_unfinished
-    from kbtray.engine.job_waiter import JobWaiter
-    from kbtray.vault.identity import ID
-
     app = open_app()
     if dismiss:
         app.ledger.dismiss()
@@ -60,24 +57,3 @@ def retry(dismiss: bool, as_json: bool) -> None:
     if not jobs:
         warn(tr("There is nothing to retry."))
     sys.exit(bool(failures) or not all_well)
-
-
-@click.command()
-@json_option
-def doctor(as_json: bool) -> None:
-    """Check the installation, and say how to cure what is wrong."""
-    import msgspec
-
-    from kbtray.cli.doctor import run_checks
-
-    checks = []
-    for check in run_checks(open_app(needs_valid_settings=False)):
-        checks.append(check)
-        if as_json:
-            emit(msgspec.to_builtins(check))
-        else:
-            say(f"{check.status:8}{check.name}: {check.detail}")
-    sys.exit(any(check.status == "error" for check in checks))
-
-
-COMMANDS = (status, retry, doctor)

@@ -1,22 +1,25 @@
-"""`ask`, `digest` and `mcp`."""
+"""This module is `kbtray ask` and `kbtray digest`."""
 
-import gc
 import sys
-from typing import TYPE_CHECKING
+from datetime import datetime
 
 import click
 
+from kbtray.app import App
 from kbtray.cli.console import emit, json_option, open_app, say, warn
 from kbtray.cli.indexing import catch_up
-from kbtray.cli.search import hit_record
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
+from kbtray.engine.job_waiter import JobWaiter
+from kbtray.index.search.records import hit_record
+from kbtray.jobs.shared_kinds import SEND_TO_FEISHU
+from kbtray.recall.answers import answering
+from kbtray.recall.answers.answering import Answer
+from kbtray.recall.answers.evidence import Evidence
+from kbtray.recall.digests import templates
+from kbtray.recall.digests.writing import Digest
+from kbtray.recall.periods import RequestError
 from kbtray.text.folding import one_line, printable
-
-if TYPE_CHECKING:
-    from kbtray.app import App
-    from kbtray.recall.answers.answering import Answer
-    from kbtray.recall.answers.evidence import Evidence
 
 
 @click.command()
@@ -24,8 +27,6 @@ if TYPE_CHECKING:
 @json_option
 def ask(words: tuple[str, ...], as_json: bool) -> None:
     """Answer a question from the vault, with citations. "-" answers each line of standard input."""
-    from kbtray.recall.answers import answering
-
     app = open_app()
     app.indexer.searcher.wake_model()
     catch_up(app)
@@ -48,8 +49,8 @@ def ask(words: tuple[str, ...], as_json: bool) -> None:
             warn(notice)
 
 
-def _record(app: "App", answer: "Answer") -> dict[str, object]:
-    def cite(evidence: "Evidence") -> dict[str, object]:
+def _record(app: App, answer: Answer) -> dict[str, object]:
+    def cite(evidence: Evidence) -> dict[str, object]:
         return {**hit_record(evidence.hit, app.vault.root), "passage": evidence.text}
 
     return {
@@ -62,16 +63,16 @@ def _record(app: "App", answer: "Answer") -> dict[str, object]:
 
 
 class _Printer:
-    def __init__(self, app: "App") -> None:
+    def __init__(self, app: App) -> None:
         self._root = app.vault.root
         self._printed: list[str] = []
 
-    def stream(self, answer: "Answer") -> None:
+    def stream(self, answer: Answer) -> None:
         """A terminal cannot take a line back, so each waits for its citation, and the last for the next."""
         if answer.is_generated:
             self._print_new(answer.text.split("\n")[: len(answer.statements) - 1])
 
-    def finish(self, answer: "Answer") -> None:
+    def finish(self, answer: Answer) -> None:
         if answer.is_generated:
             self._print_new(answer.text.split("\n"))
         elif not answer.citations:
@@ -113,13 +114,6 @@ def digest(kind: str | None, words: tuple[str, ...], send: bool, as_json: bool) 
     points, brief, todos  take a topic
     weekly, monthly       take "last", 2026-W52 or 2027-01; by default, the last 7 or 30 days
     """
-    from datetime import datetime
-
-    from kbtray.engine.job_waiter import JobWaiter
-    from kbtray.recall.digests import templates
-    from kbtray.recall.digests.writing import FEISHU_SEND, Digest
-    from kbtray.recall.periods import RequestError
-
     app = open_app()
     if kind is None:
         templates.folder_of(app.vault)  # so that the files that it names are there to edit
@@ -147,20 +141,7 @@ def digest(kind: str | None, words: tuple[str, ...], send: bool, as_json: bool) 
         app.ledger.add(wanted.sending(note.id))
     waiter.finish([note.id], patient=send)
     if send:
-        left = app.ledger.about([note.id])
-        if failed := next((job for job in left if job.error), None):
-            raise KbtrayError(failed.error)
-        if not any(job.kind == FEISHU_SEND for job in left):
+        if cause := app.ledger.error_about([note.id]):
+            raise KbtrayError(cause)
+        if not app.ledger.about([note.id], SEND_TO_FEISHU):
             warn(tr("Sent to the Feishu group."))
-
-
-@click.command()
-def mcp() -> None:
-    """Serve the vault to an assistant over MCP, on standard input and output."""
-    gc.disable()  # until the app is open: the SDK's import makes many objects, and no garbage
-    from kbtray.mcp.server import serve
-
-    serve(open_app())
-
-
-COMMANDS = (ask, digest, mcp)

@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from kbtray.core.i18n import tr
+
 
 class ErrorCode(StrEnum):
     """A code says what kind of failure it was, so that nothing has to read a translated message.
@@ -69,3 +71,8 @@ class PrivateAddressError(KbtrayError):
     """A link leads to a private network that the user has not said to trust."""
 
     code = ErrorCode.PRIVATE_HOST
+
+
+def own_fault(bug: Exception) -> str:
+    """Return what to tell the user about a bug that has been logged. Its own message might hold private text."""
+    return tr("kbtray met a fault of its own ({fault}). See its log.", fault=type(bug).__name__)

@@ -40,7 +40,7 @@ class JobEnded(Event, frozen=True):
 
 
 class SourceChanged(Event, frozen=True):
-    name: str
+    """A source, or the watcher of the vault, has a new state to show."""
 
 
 class SettingsChanged(Event, frozen=True):

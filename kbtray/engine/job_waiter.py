@@ -1,4 +1,4 @@
-"""How a command gets its jobs done: by the engine if there is one, and otherwise by becoming it for a while."""
+"""This module is how a command waits for its jobs. If no tray or daemon is the engine, the command becomes it."""
 
 import time
 from collections.abc import Callable, Collection
@@ -8,53 +8,66 @@ import msgspec
 
 from kbtray.app import App
 from kbtray.core.errors import StorageError
-from kbtray.core.events import JobsChanged, NoteChanged
+from kbtray.core.events import Event, JobEnded, JobsChanged, NoteChanged
+from kbtray.engine.dispatcher import Dispatcher
 from kbtray.engine.lock import EngineLock
 from kbtray.engine.orphans import requeue_orphans
-from kbtray.jobs.dispatcher import Dispatcher
-from kbtray.jobs.ledger import FAILED, Job
+from kbtray.jobs.kinds import AnyKind, Lane
+from kbtray.jobs.ledger import JobSelection
 from kbtray.processes import ipc
 from kbtray.storage.database import DamagedError
 
 _POLL_SECONDS = 0.02
 _STEP_SECONDS = 0.1
+_MOST_INTERRUPTIONS = 3  # Without this limit, two imports would hand the engine to each other for ever.
 
-Progress = Callable[[Collection[Job]], object]
+Progress = Callable[[int], object]  # It is given the number of keys that still have a job to wait for.
 
 
 class JobWaiter:
-    """Create it before writing notes, so that it knows which to index."""
+    """A JobWaiter sees jobs through, and their notes into the index. Make it before writing any note."""
+
+    uses_children = True  # Tests that run a command in their own process turn this off.
 
     def __init__(self, app: App) -> None:
         self._app = app
         self._changed: set[str] = set()
         self._has_woken = False
+        self._interruptions = 0  # since a job last ended
+        self._kinds = [kind for kind in app.job_kinds.values() if kind.is_awaited]
         app.events.subscribe(NoteChanged, self._note_change)
 
     def close(self) -> None:
         self._app.events.unsubscribe(self._note_change)
 
     def finish(
-        self, keys: Collection[str], progress: Progress = lambda _: None, *, patient: bool = True
+        self,
+        keys: Collection[str] = (),
+        progress: Progress = lambda _: None,
+        *,
+        kinds: Collection[AnyKind] = (),
+        patient: bool = True,
     ) -> None:
-        """Wait until each job about these keys has had one try, and the notes are searchable.
+        """Wait until each job with one of these keys or kinds has had one try, and the notes are searchable.
 
-        `progress` is given the jobs that are left. Unless `patient`, do not wait behind another process.
+        A job that the ledger holds back, such as one for a paused host, is left for later.
+        Unless `patient`, this does not wait behind another process.
         """
-        self._wait(keys, progress, patient=patient)
+        selection = JobSelection(keys, kinds)
+        self._wait(selection, progress, patient=patient)
         if patient and requeue_orphans(self._app, keys):
-            self._wait(keys, progress, patient=True)
+            self._wait(selection, progress, patient=True)
 
-    def _wait(self, keys: Collection[str], progress: Progress, *, patient: bool) -> None:
+    def _wait(self, selection: JobSelection, progress: Progress, *, patient: bool) -> None:
         lock = EngineLock(self._app.folders.data)
         self._has_woken = False
         try:
             while True:
                 if lock.try_acquire():
-                    is_done = self._work(lock, keys, progress)
+                    is_done = self._work(lock, selection, progress)
                     lock.release()
                 elif self._hand_over():
-                    is_done = not (left := self._left(keys)) and self._flush()
+                    is_done = not (left := self._count_left(selection)) and self._flush()
                     progress(left)
                 else:
                     is_done = False
@@ -67,42 +80,61 @@ class JobWaiter:
     def _note_change(self, event: NoteChanged) -> None:
         self._changed.add(event.path)
 
-    def _left(self, keys: Collection[str]) -> list[Job]:
-        kinds, soon = self._app.job_kinds, time.time() + _STEP_SECONDS
-        return [
-            job
-            for job in self._app.ledger.about(keys)
-            if job.state != FAILED and not job.error and job.due <= soon and kinds[job.kind].awaited
-        ]
+    def _count_left(self, selection: JobSelection) -> int:
+        return self._app.ledger.count_runnable(selection, self._kinds, within=_STEP_SECONDS)
 
-    def _work(self, lock: EngineLock, keys: Collection[str], progress: Progress) -> bool:
+    def _work(self, lock: EngineLock, selection: JobSelection, progress: Progress) -> bool:
+        """Be the engine until the jobs are done, and return True, or until another process wants the lock."""
         app = self._app
-        kinds = {name: kind for name, kind in app.job_kinds.items() if kind.awaited}
-        dispatcher = Dispatcher(app.ledger, kinds, app.events, children=False)
+        # Threads start faster, but only a child process can be stopped at its time limit.
+        lanes = {
+            kind: Lane.FRESH if kind.time_limit and self.uses_children else Lane.ENGINE
+            for kind in self._kinds
+        }
+        dispatcher = Dispatcher(app, lanes)
         app.events.subscribe(JobsChanged, dispatcher.wake)
+        app.events.subscribe(JobEnded, self._note_job_ended)
         app.yielding.clear()
-        while True:
-            dispatcher.step(() if app.yielding.is_set() else keys, most_seconds=_STEP_SECONDS)
-            if dispatcher.problem:
-                raise StorageError(dispatcher.problem)
-            progress(left := self._left(keys))
-            if dispatcher.is_idle and (not left or app.yielding.is_set()):
-                break
-            if lock.is_wanted:
-                app.yielding.set()
-        app.events.unsubscribe(dispatcher.wake)
+        try:
+            while True:
+                dispatcher.step(
+                    JobSelection() if app.yielding.is_set() else selection, most_seconds=_STEP_SECONDS
+                )
+                if dispatcher.problem:
+                    raise StorageError(dispatcher.problem)
+                progress(left := self._count_left(selection))
+                if not dispatcher.running and (not left or app.yielding.is_set()):
+                    break
+                if lock.is_wanted and not app.yielding.is_set():
+                    self._give_way(dispatcher)
+        finally:
+            dispatcher.stop()
+            app.events.unsubscribe(dispatcher.wake)
+            app.events.unsubscribe(self._note_job_ended)
         while changed := self._take_changed():
-            with suppress(DamagedError):  # it is empty now, and the next search fills it
+            with suppress(DamagedError):  # The index is empty now, and the next search fills it.
                 app.indexer.refresh(changed)
         return not left
 
+    def _give_way(self, dispatcher: Dispatcher) -> None:
+        """Start no more jobs, and cut bulk work short, so that a fresh capture does not wait for a slow site."""
+        self._app.yielding.set()
+        if self._interruptions < _MOST_INTERRUPTIONS and not any(job.urgent for job in dispatcher.running):
+            self._interruptions += 1
+            dispatcher.stop()
+
+    def _note_job_ended(self, _: JobEnded) -> None:
+        self._interruptions = 0
+
     def _hand_over(self) -> bool:
-        """False unless a tray or daemon is the engine."""
+        """Tell the tray or daemon what has changed. Return False if neither is the engine."""
         changed = self._take_changed()
-        events = [JobsChanged()] * (not self._has_woken) + [NoteChanged(path) for path in changed]
+        events: list[Event] = [NoteChanged(path) for path in changed]
+        if not self._has_woken:
+            events.insert(0, JobsChanged())
         if all(
-            ipc.notify(self._app.folders.data, ipc.ENGINE, "hear", event=msgspec.to_builtins(e))
-            for e in events
+            ipc.notify(self._app.folders.data, ipc.ENGINE, "hear", event=msgspec.to_builtins(event))
+            for event in events
         ):
             self._has_woken = True
             return True

@@ -6,17 +6,26 @@ from pathlib import Path
 import msgspec
 
 from kbtray.app import App
-from kbtray.capture.intake import IMPORTED_PAGE
+from kbtray.capture.source import SourceState
 from kbtray.core.addresses import for_storing
 from kbtray.core.errors import ErrorCode, KbtrayError
 from kbtray.core.i18n import tr
-from kbtray.feature import SourceState
-from kbtray.jobs.ledger import DAMAGE, FAILED, QUEUED, RUNNING, Job
+from kbtray.features import all_sources
+from kbtray.jobs.kinds import Job
+from kbtray.jobs.ledger import DAMAGE, JOB_COUNTS
 from kbtray.processes import ipc
 from kbtray.vault import listing
-from kbtray.vault.origins import CLIPBOARD, IMPORT
+from kbtray.vault.origins import origin_of
 
 _MOST_PROBLEMS = 50
+# People copy links to such pages all day long, so these failures of a copied link raise no alarm.
+_TURNED_AWAY = (
+    ErrorCode.SIGN_IN,
+    ErrorCode.PRIVATE_HOST,
+    ErrorCode.PRIVATE_REDIRECT,
+    ErrorCode.ONE_TIME_LINK,
+    ErrorCode.WALL,
+)
 
 
 class Problem(msgspec.Struct, frozen=True):
@@ -49,12 +58,12 @@ def read_status(app: App) -> Status:
         states = msgspec.convert(
             ipc.call(app.folders.data, ipc.ENGINE, "states", timeout=2), dict[str, SourceState]
         )
-    switches = msgspec.structs.asdict(app.settings.sources)
     sources = {
-        name: SourceStatus(on, states.get(name, SourceState()).detail) for name, on in switches.items()
+        kind.name: SourceStatus(kind.is_on(app.settings), states.get(kind.name, SourceState()).detail)
+        for kind in all_sources()
     }
     causes = [app.settings_file.problem, *(state.problem for state in states.values())]
-    notes, jobs, failures = 0, dict.fromkeys((QUEUED, RUNNING, "retrying", FAILED), 0), []
+    notes, jobs, failures = 0, dict.fromkeys(JOB_COUNTS, 0), []
     try:
         jobs |= app.ledger.counts()
         failures = [_problem(app, job) for job in app.ledger.problems(_MOST_PROBLEMS)]
@@ -83,25 +92,13 @@ def _damage(copy: Path) -> Problem:
 
 def _problem(app: App, job: Job) -> Problem:
     entry = app.vault.catalogue.entry(job.key)
-    url = for_storing(job.payload["url"]) if job.payload.get("url") else ""
-    # People copy links behind a sign-in all day long, and old bookmarks and pictures are often dead.
-    via = job.payload.get("via")
+    url, origin = job.link.url and for_storing(job.link.url), origin_of(job.link.via)
+    kind = app.job_kinds.get(job.kind)
     is_quiet = (
-        job.kind == IMPORTED_PAGE
-        or via == IMPORT
+        (kind is not None and kind.is_quiet)
+        or origin.is_bulk
         or job.code is ErrorCode.IMAGES
-        or job.kind == "summary"
-        or (
-            via == CLIPBOARD
-            and job.code
-            in (
-                ErrorCode.SIGN_IN,
-                ErrorCode.PRIVATE_HOST,
-                ErrorCode.PRIVATE_REDIRECT,
-                ErrorCode.ONE_TIME_LINK,
-                ErrorCode.WALL,
-            )
-        )
+        or (origin.is_unasked and job.code in _TURNED_AWAY)
     )
     path = str(app.vault.root / entry.path) if entry else ""
     return Problem(job.error, entry.title if entry else url, job.key, path, url, job.code, is_quiet)

@@ -35,8 +35,7 @@ class VaultWatcher:
         self._handled: list[float] = []
         self._needs_sync = False
         self._synced_at = 0.0
-        self._following: object = None
-        self._watcher: FolderWatcher | None = None
+        self._watcher = FolderWatcher(self._on_change)
         self._changes = threading.Lock()
         self._working = threading.Lock()
         self._woken = threading.Event()
@@ -63,7 +62,7 @@ class VaultWatcher:
             self._woken.clear()
             self._catch_up(settled=time.monotonic() - self._theirs_since >= _SETTLE_SECONDS)
             self._woken.wait(_SETTLE_SECONDS if self._theirs and not self.problem else _CHECK_SECONDS)
-        self._unwatch()
+        self._watcher.stop()
 
     def _catch_up(self, *, settled: bool) -> None:
         with self._working:
@@ -72,26 +71,21 @@ class VaultWatcher:
                 self._index_changes(settled=settled)
                 problem = ""
             except KbtrayError as error:
-                problem, self._following = str(error), None  # so that everything is looked at when it is over
+                problem = str(error)
+                self._watcher.stop()  # Following anew, once the trouble is over, looks at everything.
             except Exception:
                 log.exception("Following the vault failed")
                 problem, self._needs_sync = "", True
             if problem != self.problem:
                 self.problem = problem
-                self._app.events.publish(SourceChanged("vault"))
+                self._app.events.publish(SourceChanged())
 
     def _follow_settings(self) -> None:
         vault = self._app.vault
         vault.layout.check()
-        following = (vault.root, vault.layout.identity(), self._app.settings.search)
-        if following != self._following:
-            self._unwatch()
-            try:
-                self._watcher = FolderWatcher(vault.root, self._on_change)
-            except OSError as error:
-                log.warning("The vault cannot be watched (%s), so it is scanned often", error.strerror)
+        if self._watcher.follow(vault.root, (vault.layout.identity(), self._app.settings.search)):
             self._app.indexer.request_sync(verify=True)
-            self._following, self._synced_at = following, time.monotonic()
+            self._synced_at = time.monotonic()
 
     def _index_changes(self, *, settled: bool) -> None:
         now = time.monotonic()
@@ -100,9 +94,10 @@ class VaultWatcher:
             theirs, self._theirs = (self._theirs, set()) if settled else (set(), self._theirs)
             needs_sync, self._needs_sync = self._needs_sync, False
             other_files, self._other_files = self._other_files, set()
-        if (needs_sync or other_files) and self._watcher and self._watcher.is_out_of_date():
+        if (needs_sync or other_files) and self._watcher.is_out_of_date():
             # What it heard may be under the wrong paths, and the sync that comes with a new watcher covers it.
-            self._following, theirs = None, set()
+            self._watcher.stop()
+            theirs = set()
             self._woken.set()
         needs_sync = needs_sync or any(self._app.indexer.store.has_notes_in(path) for path in other_files)
         if ours:
@@ -114,9 +109,8 @@ class VaultWatcher:
                 requeue_orphans(self._app, self._app.vault.catalogue.ids_of(theirs))
             else:
                 needs_sync = True
-        if needs_sync or now - self._synced_at > (
-            _SYNC_SECONDS if self._watcher else _UNWATCHED_SYNC_SECONDS
-        ):
+        interval = _SYNC_SECONDS if self._watcher.is_watching else _UNWATCHED_SYNC_SECONDS
+        if needs_sync or now - self._synced_at > interval:
             self._app.indexer.request_sync()
             self._synced_at = now
 
@@ -139,8 +133,3 @@ class VaultWatcher:
                 self._theirs_since = self._theirs_since if self._theirs else time.monotonic()
                 self._theirs.add(path)
         self._woken.set()
-
-    def _unwatch(self) -> None:
-        if self._watcher:
-            self._watcher.stop()
-            self._watcher = None

@@ -5,8 +5,6 @@ from urllib.parse import unquote
 
 from kbtray.text.escaping import escape_text
 from kbtray.text.folding import one_line
-from kbtray.vault.note import Note
-from kbtray.vault.store import Vault
 
 
 def label(text: str) -> str:
@@ -17,8 +15,3 @@ def label(text: str) -> str:
 def linked_path(note_path: str, target: str) -> str:
     """Return the path in the vault that a relative link in this note leads to."""
     return posixpath.normpath(posixpath.join(posixpath.dirname(note_path), unquote(target)))
-
-
-def find_note(vault: Vault, note_id: str) -> Note | None:
-    """Return what `Vault.find` returns."""
-    return vault.find(note_id)

@@ -6,10 +6,9 @@ import re
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
-from kbtray.feature import Feature
 from kbtray.feishu.api import endpoints
-from kbtray.jobs.kinds import JobKind, Lane
-from kbtray.jobs.ledger import Job
+from kbtray.feishu.api.client import client_of
+from kbtray.jobs.shared_kinds import Post
 from kbtray.privacy import Destination, may_send
 from kbtray.vault.identity import origin_id
 
@@ -18,23 +17,17 @@ _MOST_BYTES = 24_000  # Feishu takes 30 KB, with the styles that it adds
 Line = list[dict[str, str]]
 
 
-def sending_feature(context: Context) -> Feature:
-    return Feature([JobKind("feishu_send", Lane.ENGINE, lambda job: _send(context, job))])
-
-
-def _send(context: Context, job: Job) -> None:
-    from kbtray.feishu.api.client import client_of
-
+def send(context: Context, _: str, post: Post) -> None:
     settings = context.settings
     if not (chat := settings.reviews.feishu_chat or next(iter(settings.feishu.chats), "")):
         raise KbtrayError(tr("There is no Feishu group to send the review to. Connect one in the settings."))
     # The job may have waited for days, and a note may have been marked since the review was written.
-    vault, names = context.vault, job.payload.get("notes", [])
+    vault = context.vault
     vault.scan()
-    paths = [(path, "") for name in names for path in vault.catalogue.paths_for(name) or [name]]
+    paths = [(path, "") for name in post.notes for path in vault.catalogue.paths_for(name) or [name]]
     if not all(may_send(context, note, Destination.CHAT) for note, _ in vault.read_many(paths)):
         raise KbtrayError(tr("The review was not sent: a note in it has become private. Write it again."))
-    title, _, text = job.payload["text"].partition("\n")
+    title, _, text = post.text.partition("\n")
     # A post rather than a text message, in which a note's words could mention everyone or disguise a link.
     content = json.dumps({"zh_cn": {"title": title, "content": _lines(text)}}, ensure_ascii=False)
     body = {

@@ -13,8 +13,9 @@ from kbtray.feishu.api.access import Login
 from kbtray.feishu.api.client import client_of
 from kbtray.feishu.api.endpoints import LIST_CHATS, LIST_MESSAGES, REACT
 from kbtray.feishu.api.refusals import SCOPE_CODE, RefusalError
-from kbtray.feishu.inbox.arrivals import NAMES
+from kbtray.feishu.inbox.arrivals import SENDER_NAMES
 from kbtray.feishu.inbox.direct import writers
+from kbtray.feishu.inbox.feature import INBOX
 from kbtray.feishu.inbox.message import from_history
 from kbtray.feishu.inbox.rounds import CHAT_NAMES
 from kbtray.processes import ipc
@@ -87,7 +88,7 @@ def log_in(context: Context, base_url: str, app_id: str, secret: str) -> None:
     changes: dict[str, object] = {"feishu.base_url": base_url, "feishu.app_id": app_id}
     if context.settings.feishu.app_id not in ("", app_id):  # each app has its own ids for people
         changes |= {"feishu.user_id": "", "feishu.direct_chats": []}
-    context.settings_file.set({**changes, "sources.feishu": True})
+    context.settings_file.set({**changes, INBOX.switch: True})
     ipc.notify(context.folders.data, ipc.ENGINE, "check")  # a new secret alone changes no setting
 
 
@@ -101,7 +102,7 @@ def list_groups(context: Context) -> list[ChatGroup]:
         for item in client.items(LIST_CHATS)
         if item.get("chat_status", "normal") == "normal"
     ]
-    context.ledger.remember(CHAT_NAMES, {group.id: group.name for group in groups})
+    context.state.set(CHAT_NAMES, {group.id: group.name for group in groups})
     return groups
 
 
@@ -135,13 +136,13 @@ def _try_reacting(context: Context) -> list[str]:
 
 def remembered(context: Context) -> tuple[list[ChatGroup], list[Person]]:
     """The groups and senders that have been seen, without a call."""
-    groups = [ChatGroup(*group) for group in context.ledger.recall(CHAT_NAMES, {}).items()]
-    return groups, _people(context, context.ledger.recall(NAMES, {}))
+    groups = [ChatGroup(*group) for group in context.state.get(CHAT_NAMES).items()]
+    return groups, _people(context, context.state.get(SENDER_NAMES))
 
 
 def _people(context: Context, names: dict[str, str]) -> list[Person]:
     """These, and those who have only written to the bot directly."""
-    seen = context.ledger.recall(NAMES, {})
+    seen = context.state.get(SENDER_NAMES)
     others = {person: seen.get(person, person) for person in writers(context) if person not in names}
     return [Person(*person) for person in (names | others).items()]
 

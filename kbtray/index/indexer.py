@@ -1,4 +1,4 @@
-"""Keeps the catalogue and the index in step with the vault."""
+"""This module keeps the catalogue and the search index in step with the vault."""
 
 import functools
 import time
@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from kbtray.capture.intake import adopt_unfinished
 from kbtray.context import Context
-from kbtray.feature import Feature
+from kbtray.core.loading import import_lock
+from kbtray.index.job_kinds import EMBED, INDEX, MERGE, IndexOrder
 from kbtray.index.lexicon import Lexicon
 from kbtray.index.links import resolve_link
 from kbtray.index.search.searcher import Searcher
@@ -20,14 +20,12 @@ from kbtray.index.semantic.model import is_installed, local_source, model_folder
 from kbtray.index.storage import merging
 from kbtray.index.storage.store import IndexStore
 from kbtray.index.storage.writer import IndexWriter
-from kbtray.jobs.kinds import JobKind, Lane
-from kbtray.jobs.ledger import FAILED, QUEUED, Job
+from kbtray.jobs.kinds import AnyKind, Job, JobState, NoPayload
+from kbtray.jobs.state import StateKey
 from kbtray.vault import listing
 from kbtray.vault.twins import fold_repeated_ids
 
-INDEX = "index"
-MERGE = "merge"
-EMBED = "embed"
+_PROGRESS = StateKey("{}_progress", tuple[int, int], (0, 0))  # by kind of job
 _MERGE_DELAY = 5  # between captures, not during one
 _CROWD = 16  # segments that cannot wait: each holds files open
 _EMBED_DELAY = 3
@@ -41,6 +39,8 @@ class _Index(NamedTuple):
 
 
 class Indexer:
+    """The Indexer opens the current vault's index, gives out its searcher, and queues or does all writing to it."""
+
     def __init__(self, context: Context) -> None:
         self._context = context
         self._hosts_model = False
@@ -66,10 +66,6 @@ class Indexer:
         """The path in the vault that Obsidian's `[[name]]` leads to."""
         return resolve_link(self._context.vault.root, self.store, name, from_path)
 
-    def part(self) -> Feature:
-        jobs = {INDEX: self.sync, MERGE: self.merge, EMBED: self.embed}
-        return Feature([JobKind(name, Lane.BACKGROUND, run) for name, run in jobs.items()])
-
     def host_model(self) -> dict[str, Callable[..., object]]:
         """The requests by which other processes use this one's model from now on."""
         self._hosts_model = True
@@ -85,13 +81,14 @@ class Indexer:
 
         `progress(done, total)` counts bytes, and may raise to stop; the next call resumes.
         """
-        from kbtray.index.semantic.installing import install
+        with import_lock:  # It loads the download library, which nothing else needs.
+            from kbtray.index.semantic.installing import install
 
         install(self._context, mirror=mirror, progress=progress)
         self.request_vectors()
 
     def request_vectors(self, delay: float = 0) -> Job:
-        self._context.ledger.add(job := Job(EMBED, EMBED), delay=delay)
+        self._context.ledger.add(job := EMBED.job(), delay=delay)
         return job
 
     def awaiting_vectors(self) -> list[int]:
@@ -100,19 +97,16 @@ class Indexer:
 
     def request_sync(self, *, verify: bool = False, rebuild: bool = False) -> Job:
         """Have the whole vault gone through, in the background."""
-        waiting = next(iter(self._context.ledger.about([INDEX])), None)
-        owed = waiting.payload if waiting and waiting.state == QUEUED else {}
-        payload = {
-            "verify": verify or owed.get("verify", False),
-            "rebuild": rebuild or owed.get("rebuild", False),
-        }
-        self._context.ledger.add(job := Job(INDEX, INDEX, payload))
+        for waiting in self._context.ledger.unfinished(INDEX):
+            if waiting.state is JobState.QUEUED:  # The new job replaces it, so it must do as much.
+                owed = INDEX.payload_of(waiting)
+                verify, rebuild = verify or owed.verify, rebuild or owed.rebuild
+        self._context.ledger.add(job := INDEX.job(payload=IndexOrder(verify, rebuild)))
         return job
 
-    def progress(self, kind: str = INDEX) -> tuple[int, int]:
-        """Notes done and in all, while a job of this kind, `INDEX` or `EMBED`, has many to do."""
-        done, total = self._context.ledger.recall(f"{kind}_progress") or (0, 0)
-        return done, total
+    def progress(self, job_kind: str) -> tuple[int, int]:
+        """Return the notes done and in all, while an `INDEX` or `EMBED` job has many to do."""
+        return self._context.state.get(_PROGRESS.of(job_kind))
 
     def out_of_date(self, paths: Collection[str]) -> set[str]:
         """Those of these notes that the index does not have as they are now."""
@@ -132,19 +126,20 @@ class Indexer:
         if is_installed(self._context):
             self._request_vectors_soon()
 
-    def sync(self, job: Job) -> None:
+    def sync(self, order: IndexOrder, after_scan: Callable[[], object]) -> None:
+        """Go through the whole vault, and index what has changed. `after_scan` finds the catalogue current."""
         vault = self._context.vault
         self.store.mark_tended()
         with ThreadPoolExecutor(1) as beside:  # checksums are made outside the interpreter
-            checking = beside.submit(self.store.drop_damaged) if job.payload["verify"] else None
+            checking = beside.submit(self.store.drop_damaged) if order.verify else None
             stamps = vault.scan()
         if checking:
             checking.result()
-        adopt_unfinished(self._context, on_request=False)
+        after_scan()
         if repeated := vault.catalogue.repeated_ids():
             fold_repeated_ids(vault, repeated)
             stamps = vault.catalogue.stamps()
-        if job.payload["rebuild"]:
+        if order.rebuild:
             self.store.clear()
         writer = self._writer()
         changes = writer.compare(stamps)
@@ -156,17 +151,17 @@ class Indexer:
         if self.awaiting_vectors() or self._has_model_to_read():
             self._request_vectors_soon()
 
-    def embed(self, _: Job) -> None:
+    def embed(self) -> None:
         if self._has_model_to_read():
             self.install_model()
         with self._reporting(EMBED) as tick:
             embedding.embed_waiting(self.store, self._context, self.lexicon, tick)
         # While notes are being indexed again, their old vectors are still to be taken up.
-        is_settled = not self._context.ledger.about([INDEX]) and not self.awaiting_vectors()
+        is_settled = not self._context.ledger.unfinished(INDEX) and not self.awaiting_vectors()
         if is_settled and (card := read_card(model_folder(self._context))):
             embedding.forget_unused(self.store, card)
 
-    def merge(self, _: Job) -> None:
+    def merge(self) -> None:
         while names := merging.due_for_merging(self.store):
             if self.store.drop_damaged(names):  # or the damage would be copied, under a new checksum
                 self.request_sync()
@@ -177,14 +172,14 @@ class Indexer:
         if not (due := merging.due_for_merging(self.store)):
             return
         if len(due) >= _CROWD or not delay:
-            self._context.ledger.add(Job(MERGE, MERGE))
-        elif all(job.state == FAILED for job in self._context.ledger.about([MERGE])):
-            self._context.ledger.add(Job(MERGE, MERGE), delay=delay)
+            self._context.ledger.add(MERGE.job())
+        elif all(job.state is JobState.FAILED for job in self._context.ledger.unfinished(MERGE)):
+            self._context.ledger.add(MERGE.job(), delay=delay)
 
     def _request_vectors_soon(self) -> None:
         # A job that is there is not put off, since a command may be waiting for it.
-        jobs = self._context.ledger.about([EMBED])
-        if not jobs or jobs[0].state != QUEUED:
+        jobs = self._context.ledger.unfinished(EMBED)
+        if not jobs or jobs[0].state is not JobState.QUEUED:
             self.request_vectors(0 if jobs else _EMBED_DELAY)
 
     def _has_model_to_read(self) -> bool:
@@ -192,21 +187,20 @@ class Indexer:
         return not is_installed(self._context) and local_source(self._context) is not None
 
     @contextmanager
-    def _reporting(self, kind: str) -> Iterator[Callable[[int, int], None]]:
-        ledger, reported = self._context.ledger, time.monotonic()
+    def _reporting(self, kind: AnyKind) -> Iterator[Callable[[int, int], None]]:
+        state, key, reported = self._context.state, _PROGRESS.of(kind.name), time.monotonic()
 
         def tick(done: int, total: int) -> None:
             nonlocal reported
             self._context.give_way()
             if time.monotonic() - reported > 0.5:
-                ledger.remember(f"{kind}_progress", (done, total))
+                state.set(key, (done, total))
                 reported = time.monotonic()
 
         try:
             yield tick
         finally:
-            if self.progress(kind) != (0, 0):
-                ledger.remember(f"{kind}_progress", None)
+            state.reset(key)
 
     def _writer(self) -> IndexWriter:
         context = self._context
@@ -221,3 +215,11 @@ class Indexer:
             store, context.tokenizer, lexicon, model, lambda: context.settings.search.keyword_weight
         )
         return _Index(store, searcher, lexicon, model)
+
+
+def merge_segments(context: Context, _: str, __: NoPayload) -> None:
+    context.shared(Indexer).merge()
+
+
+def make_vectors(context: Context, _: str, __: NoPayload) -> None:
+    context.shared(Indexer).embed()

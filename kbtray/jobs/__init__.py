@@ -1,1 +1,1 @@
-"""Durable jobs and the workers that run them."""
+"""This package defines jobs, keeps them on disk until they are done, and has the workers that run them."""

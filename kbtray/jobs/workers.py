@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from math import inf
 from typing import Protocol
 
@@ -15,13 +15,13 @@ from kbtray.core.errors import KbtrayError, PassingError
 from kbtray.core.events import AnyEvent, Event, Events, NoteChanged, SettingsChanged
 from kbtray.core.i18n import tr
 from kbtray.core.loading import import_lock
-from kbtray.jobs.kinds import JobKind, Lane, attempt
-from kbtray.jobs.ledger import Job, Outcome
+from kbtray.jobs.kinds import Job, Lane, Outcome
 from kbtray.processes import parent
 from kbtray.processes.child import Child
 
 log = logging.getLogger(__name__)
 
+Attempt = Callable[[Job], Outcome]
 Report = Callable[[Job, Outcome], None]
 _Running = dict[tuple[str, str], tuple[Job, float]]  # each job and its deadline, by kind and key
 _IDLE_SECONDS = {Lane.FRESH: 45, Lane.BACKGROUND: 10}
@@ -35,7 +35,7 @@ class _Ended(msgspec.Struct, tag=True):
 class Worker(Protocol):
     """A Worker runs the jobs of one lane, and reports each job's outcome exactly once."""
 
-    def submit(self, kind: JobKind, job: Job) -> None: ...
+    def submit(self, job: Job, time_limit: float | None) -> None: ...
 
     def tend(self) -> float | None:
         """Enforce the time limits, and return the seconds after which to do so again."""
@@ -46,12 +46,13 @@ class Worker(Protocol):
 class ThreadWorker:
     """A ThreadWorker runs each job on a new thread of this process, where no time limit can stop it."""
 
-    def __init__(self, report: Report) -> None:
+    def __init__(self, attempt: Attempt, report: Report) -> None:
+        self._attempt = attempt
         self._report = report
 
-    def submit(self, kind: JobKind, job: Job) -> None:
+    def submit(self, job: Job, time_limit: float | None) -> None:
         threading.Thread(
-            target=lambda: self._report(job, attempt(kind, job)), name=job.kind, daemon=True
+            target=lambda: self._report(job, self._attempt(job)), name=job.kind, daemon=True
         ).start()
 
     def tend(self) -> None:
@@ -73,14 +74,14 @@ class ChildWorker:
         self._running: _Running = {}  # Each child gets a new one, which its listener keeps.
         self._idle_since = 0.0
 
-    def submit(self, kind: JobKind, job: Job) -> None:
+    def submit(self, job: Job, time_limit: float | None) -> None:
         with self._lock:
             try:
                 child = self._child or self._start()
             except PassingError as error:
                 self._report(job, Outcome(str(error), may_pass=True))
                 return
-            self._running[job.kind, job.key] = (job, time.monotonic() + (kind.time_limit or inf))
+            self._running[job.kind, job.key] = (job, time.monotonic() + (time_limit or inf))
         child.send(job)  # If the child has just died, its listener reports this job too.
 
     def tend(self) -> float | None:
@@ -135,7 +136,7 @@ class ChildWorker:
                 self._report(job, Outcome(tr("The worker stopped unexpectedly."), may_pass=True))
 
 
-def serve(lane: Lane, kinds: Mapping[str, JobKind], events: Events) -> None:
+def serve(lane: Lane, attempt: Attempt, events: Events) -> None:
     """Run the jobs that a ChildWorker sends to this process, and send back their outcomes and events."""
     if lane is Lane.BACKGROUND:
         _lower_priority()
@@ -147,10 +148,9 @@ def serve(lane: Lane, kinds: Mapping[str, JobKind], events: Events) -> None:
             parent.send(event)
 
     events.subscribe(Event, pass_on)
-    worker = ThreadWorker(lambda job, outcome: parent.send(_Ended(job, outcome)))
+    worker = ThreadWorker(attempt, lambda job, outcome: parent.send(_Ended(job, outcome)))
     while True:
-        job = parent.receive(Job)
-        worker.submit(kinds[job.kind], job)
+        worker.submit(parent.receive(Job), None)  # The parent keeps the time.
 
 
 def _lower_priority() -> None:

@@ -12,6 +12,7 @@ from kbtray.context import Context
 from kbtray.core.addresses import is_web_address
 from kbtray.core.errors import KbtrayError, PassingError
 from kbtray.core.i18n import tr
+from kbtray.core.loading import import_lock
 from kbtray.privacy import Destination, may_send
 from kbtray.vault.note import Note
 
@@ -71,7 +72,8 @@ def stream(
 
     `quoting` are the notes that `messages` draw on. Setting `cancel` raises `CancelledError` at once.
     """
-    from kbtray.llm.exchange import request  # it loads requests, which a user with no model never needs here
+    with import_lock:  # It loads requests, which a user with no model never needs here.
+        from kbtray.llm.exchange import request
 
     settings = context.settings.llm
     if not (is_web_address(settings.base_url) and (model := model or settings.model)):

@@ -6,9 +6,10 @@ from datetime import date, datetime, timedelta
 from kbtray.context import Context
 from kbtray.core.errors import ErrorCode, WaitError
 from kbtray.core.i18n import tr
+from kbtray.jobs.state import StateKey
 from kbtray.storage.locks import Lock
 
-_CALLS = "llm.calls"
+_CALLS = StateKey("llm.calls", tuple[str, int], ("", 0))  # the day, and its requests
 
 
 class DailyCapError(WaitError):
@@ -18,7 +19,7 @@ class DailyCapError(WaitError):
 def count(context: Context, change: int) -> None:
     cap, today = context.settings.llm.daily_calls, date.today()
     with Lock(context.folders.data / "llm.lock"):
-        day, calls = context.ledger.recall(_CALLS, ("", 0))
+        day, calls = context.state.get(_CALLS)
         calls = calls if day == today.isoformat() else 0
         if change > 0 and 0 < cap <= calls:
             midnight = datetime.combine(today + timedelta(days=1), datetime.min.time())
@@ -27,4 +28,4 @@ def count(context: Context, change: int) -> None:
                 count=cap,
             )
             raise DailyCapError(message, midnight.timestamp() - time.time() + 1)
-        context.ledger.remember(_CALLS, (today.isoformat(), max(0, calls + change)))
+        context.state.set(_CALLS, (today.isoformat(), max(0, calls + change)))

@@ -12,11 +12,11 @@ from pydantic import Field
 
 from kbtray.app import App
 from kbtray.capture import intake
-from kbtray.cli.search import hit_record
 from kbtray.core.addresses import host_of, is_listed, is_private_host, is_web_address
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.engine.job_waiter import JobWaiter
+from kbtray.index.search.records import hit_record
 from kbtray.index.search.results import Hit
 from kbtray.links.one_time import is_secret
 from kbtray.mcp.index_updates import IndexUpdater

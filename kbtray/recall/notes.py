@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 DIGEST = "digest"
 SLEEPING_DAYS = 30
 _MOST_IN_REVIEW = 20
-_ONE_AT_A_TIME = (*origins.MAY_USE_SIGN_INS, origins.FEISHU, origins.MCP)
 
 
 def read_notes(vault: Vault, paths: Iterable[str]) -> list[Note]:
@@ -53,11 +52,12 @@ def is_evidence(note: Note) -> bool:
 
 
 def is_mirrored(note: Note) -> bool:
-    return note.kind == "feishu_doc" and note.get("via") not in _ONE_AT_A_TIME
+    """Say whether a sync brought this Feishu document, and not a link to it that somebody saved."""
+    return note.kind == "feishu_doc" and origins.origin_of(note.get("via")) is origins.UNKNOWN
 
 
 def came_in_bulk(note: Note) -> bool:
-    return note.get("via") == origins.IMPORT or is_mirrored(note)
+    return origins.origin_of(note.get("via")).is_bulk or is_mirrored(note)
 
 
 def captured(context: Context, since: datetime, until: datetime) -> list[Note]:

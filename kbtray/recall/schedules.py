@@ -1,78 +1,106 @@
-"""Noticing what has come due. This runs in the engine once a minute, so it reads no note."""
+"""This module queues the summaries and reviews that have come due. It runs once a minute, so it reads no note."""
 
 from datetime import date, datetime, timedelta
-from typing import Any
+
+import msgspec
 
 from kbtray.context import Context
-from kbtray.jobs.ledger import Job
+from kbtray.jobs.kinds import JobKind, Lane
+from kbtray.jobs.shared_kinds import SUMMARY
+from kbtray.jobs.state import StateKey
 from kbtray.recall.periods import MONTH, WEEK, Period
 from kbtray.vault.identity import origin_id
 from kbtray.vault.note import FAILED, PENDING, REVIEW
-from kbtray.vault.schedule_owner import is_keeper
+from kbtray.vault.schedule_owner import claim_schedules
 
-SUMMARY, SCHEDULED_REVIEW = "summary", "review"  # kinds of job
 _STILL_NEW = timedelta(days=7)
 _TWIN_SECONDS = 60  # to hear whether another computer has made the same note, so that only one summarises it
 _MOST_MISSED = 6
 _SETTLE_SECONDS = 180  # after waking, the inbox and the sync tool first bring in what came meanwhile
 
-State = dict[str, Any]
+
+class ReviewOrder(msgspec.Struct, frozen=True):
+    """A ReviewOrder names the review to write. Only that of the latest period is also sent to Feishu."""
+
+    kind: str
+    period: str
+    is_latest: bool
 
 
-def queue_summaries(context: Context, now: datetime) -> None:
-    """Follows this computer's log of saved ids, so each capture is summarised once, and only here."""
+class _SummaryCursor(msgspec.Struct, frozen=True):
+    """This says how far the log of saved ids has been read, and which of its notes are not complete yet."""
+
+    offset: int | None = None
+    waiting: list[str] = []
+
+
+class _ReviewCursor(msgspec.Struct, frozen=True):
+    """This names the first period to review, and says how many notes each had when it was last tried."""
+
+    first: str = ""
+    tried: dict[str, int] = {}
+
+
+SCHEDULED_REVIEW = JobKind(
+    "review", ReviewOrder, Lane.BACKGROUND, "kbtray.recall.digests.writing:write_scheduled", is_awaited=False
+)
+_SUMMARIES = StateKey("summaries.{}", _SummaryCursor, _SummaryCursor())  # by vault
+_REVIEWS = StateKey("reviews.due.{}.{}", _ReviewCursor, _ReviewCursor())  # by kind of review, and vault
+
+
+def queue_summaries(context: Context, now: datetime | None = None) -> None:
+    """Follow this computer's log of saved ids, so that each capture is summarised once, and only here."""
     vault, ledger = context.vault, context.ledger
-    fact = f"summaries.{vault.cache_folder.name}"
-    before = ledger.recall(fact)
-    saved, offset = vault.saved_ids.own_after(before["offset"] if before else 0)
-    if not before or offset < before["offset"]:
-        recent = vault.catalogue.collected((now - _STILL_NEW).timestamp(), float("inf"))
+    key = _SUMMARIES.of(vault.cache_folder.name)
+    before = context.state.get(key)
+    saved, offset = vault.saved_ids.own_after(before.offset or 0)
+    if before.offset is None or offset < before.offset:
+        recent = vault.catalogue.collected(((now or datetime.now()) - _STILL_NEW).timestamp(), float("inf"))
         saved = sorted({entry.id for entry in recent}.intersection(saved))
-    ids = list(dict.fromkeys((before["waiting"] if before else []) + saved))
+    ids = list(dict.fromkeys(before.waiting + saved))
     unfinished = set()
     if ids and context.settings.reviews.summaries:
         unfinished = {
             entry.id for status in (PENDING, FAILED, REVIEW) for entry in vault.catalogue.with_status(status)
         }
         unfinished |= {job.key for job in ledger.about(ids) if not job.error}  # such as an attachment's text
-        if ready := [Job(SUMMARY, note_id) for note_id in ids if note_id not in unfinished]:
+        if ready := [SUMMARY.job(note_id) for note_id in ids if note_id not in unfinished]:
             ledger.add(*ready, delay=_TWIN_SECONDS if vault.saved_ids.has_company() else 0)
-    if (after := {"offset": offset, "waiting": [each for each in ids if each in unfinished]}) != before:
-        ledger.remember(fact, after)
+    context.state.set(key, _SummaryCursor(offset, [each for each in ids if each in unfinished]))
 
 
 def review_id(kind: str, period: Period) -> str:
     return origin_id("digest", f"{kind}:{period.name}")
 
 
-def queue_reviews(context: Context, today: date) -> None:
+def queue_reviews(context: Context, today: date | None = None) -> None:
     settings = context.settings.reviews
     for kind, unit, is_on in (("weekly", WEEK, settings.weekly), ("monthly", MONTH, settings.monthly)):
-        fact = f"reviews.due.{kind}.{context.vault.cache_folder.name}"
-        before = context.ledger.recall(fact)
-        after = _queue_missed(context, kind, Period.holding(unit, today).previous, before) if is_on else None
-        if after != before:
-            context.ledger.remember(fact, after)
+        key, cursor = _REVIEWS.of(kind, context.vault.cache_folder.name), _ReviewCursor()
+        if is_on:
+            latest = Period.holding(unit, today or date.today()).previous
+            cursor = _queue_missed(context, kind, latest, context.state.get(key))
+        context.state.set(key, cursor)
 
 
-def _queue_missed(context: Context, kind: str, latest: Period, state: State | None) -> State:
-    """The state looks no further ahead than today, so a clock that was wrong for a while holds nothing up."""
+def _queue_missed(context: Context, kind: str, latest: Period, cursor: _ReviewCursor) -> _ReviewCursor:
+    """Queue the reviews up to the latest. The cursor never lies ahead, so a wrong clock holds nothing up."""
     vault, periods = context.vault, [latest]
     # Switching on does not write up the past.
-    first = min(state["first"], latest.name) if state else latest.name
+    first = min(cursor.first or latest.name, latest.name)
     while len(periods) < _MOST_MISSED and periods[0].name > first:
         periods.insert(0, periods[0].previous)
-    tried, counts = state["tried"] if state else {}, {}
+    counts = {}
     for period in periods:
         if vault.knows(note_id := review_id(kind, period)):
             continue
         # A period that had nothing to review is tried again when notes come late, from the inbox or a sync tool.
         since, until = period.anywhere
         count = len(vault.catalogue.collected(since.timestamp(), until.timestamp()))
-        if count and count != tried.get(period.name):
-            if not is_keeper(vault):
+        if count and count != cursor.tried.get(period.name):
+            if not claim_schedules(vault):
                 continue
-            payload = {"kind": kind, "period": period.name, "is_latest": period == latest}
-            context.ledger.add(Job(SCHEDULED_REVIEW, note_id, payload), delay=_SETTLE_SECONDS)
+            order = ReviewOrder(kind, period.name, is_latest=period == latest)
+            context.ledger.add(SCHEDULED_REVIEW.job(note_id, order), delay=_SETTLE_SECONDS)
         counts[period.name] = count
-    return {"first": first, "tried": counts}
+    return _ReviewCursor(first, counts)

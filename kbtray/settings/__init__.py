@@ -1,30 +1,25 @@
-"""Every setting, with its type and default."""
+"""This package defines the settings, with their types and defaults, and keeps them in one TOML file."""
 
-from typing import Literal
+from typing import Literal, TypeVar
 
-from msgspec import field
+from msgspec import field, structs
 
 from kbtray.settings.bitable import BitableSettings
 from kbtray.settings.capture import CaptureSettings
 from kbtray.settings.feishu import FeishuSettings
 from kbtray.settings.llm import LlmSettings
-from kbtray.settings.mirror import MirrorSettings
 from kbtray.settings.reviews import McpSettings, ReviewSettings
 from kbtray.settings.search import SearchSettings
 from kbtray.settings.section import Section
 
 FORMAT = 1
 
-
-class Sources(Section, frozen=True):
-    clipboard: bool = True
-    feishu: bool = False
-    drop_folder: bool = False
-    mirror: bool = False
-    bitable: bool = False
+S = TypeVar("S", bound=Section)
 
 
 class Settings(Section, frozen=True):
+    """These are the settings that several features share. `features.settings_type` adds each one's own."""
+
     version: int = FORMAT
     vault: str = ""  # the settings file fills in the default
     hotkey: str = "Ctrl+Alt+K"
@@ -33,12 +28,15 @@ class Settings(Section, frozen=True):
     theme: Literal["auto", "light", "dark"] = "auto"
     editor: str = ""
     notifications: bool = True
-    sources: Sources = field(default_factory=Sources)
+    sources: Section = field(default_factory=Section)  # Read a switch with `SourceKind.is_on`.
     capture: CaptureSettings = field(default_factory=CaptureSettings)
     search: SearchSettings = field(default_factory=SearchSettings)
     feishu: FeishuSettings = field(default_factory=FeishuSettings)
-    mirror: MirrorSettings = field(default_factory=MirrorSettings)
     bitable: BitableSettings = field(default_factory=BitableSettings)
     reviews: ReviewSettings = field(default_factory=ReviewSettings)
     llm: LlmSettings = field(default_factory=LlmSettings)
     mcp: McpSettings = field(default_factory=McpSettings)
+
+    def table(self, kind: type[S]) -> S:
+        """Return the table that a feature has declared with this type."""
+        return next(value for value in structs.astuple(self) if isinstance(value, kind))

@@ -14,6 +14,7 @@ from kbtray.core.errors import KbtrayError
 from kbtray.core.events import Events, SettingsChanged
 from kbtray.core.i18n import set_language, tr
 from kbtray.core.key_combinations import parse_keys
+from kbtray.core.loading import import_lock
 from kbtray.core.paths import Folders
 from kbtray.settings import FORMAT, Settings
 from kbtray.storage.atomic import write_atomic
@@ -26,7 +27,8 @@ class UnknownKeyError(KbtrayError):
 
 
 class SettingsFile:
-    def __init__(self, folders: Folders, events: Events) -> None:
+    def __init__(self, folders: Folders, events: Events, settings_type: type[Settings]) -> None:
+        self._settings_type = settings_type
         self.path = folders.config / "settings.toml"
         self.problem = ""
         # A typing mistake must not switch sources back on or send notes to another vault.
@@ -53,9 +55,11 @@ class SettingsFile:
         return value
 
     def set(self, changes: Mapping[str, object]) -> None:
-        import tomlkit
+        """Write these values, given by dotted key, and apply them. Nothing is written if one is invalid."""
+        with import_lock:  # Most commands only read the settings, and start faster without these.
+            import tomlkit
 
-        from kbtray.storage.locks import Lock
+            from kbtray.storage.locks import Lock
 
         with Lock(self._last_good.with_name("settings.lock")):
             for key in changes:
@@ -124,7 +128,7 @@ class SettingsFile:
             values = tomllib.loads(text)
             if isinstance(version := values.get("version"), int) and version > FORMAT:
                 raise KbtrayError(tr("{file} was written by a newer kbtray. Please upgrade.", file=self.path))
-            settings = msgspec.convert(values, Settings)
+            settings = msgspec.convert(values, self._settings_type)
         except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
             raise KbtrayError(str(error).replace("`$.", "`")) from error
         for keys in filter(None, (settings.hotkey, settings.save_hotkey)):

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
 from kbtray.core.logs import start_logging
 from kbtray.core.paths import Folders
-from kbtray.jobs.imports import import_packages_first
 from kbtray.ui.common.theme import icon
 from kbtray.ui.desktop.session import finish_qt, prepare_qt, require_display
 from kbtray.ui.shell import Shell
@@ -36,7 +35,6 @@ def start(folders: Folders) -> tuple[QApplication, Shell]:
     """The whole tray, with its event loop still to be run."""
     require_display()
     start_logging(folders.data)
-    import_packages_first()
     sys.setswitchinterval(SWITCH_SECONDS)
     prepare_qt()
     qt = QApplication(["kbtray"])

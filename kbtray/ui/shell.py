@@ -20,9 +20,11 @@ from kbtray.core.events import (
     SettingsChanged,
 )
 from kbtray.core.i18n import current_language, tr
+from kbtray.core.loading import import_lock
 from kbtray.core.paths import Folders
 from kbtray.engine.engine import Engine
-from kbtray.index.indexer import EMBED
+from kbtray.index.job_kinds import EMBED
+from kbtray.jobs.state import StateKey
 from kbtray.processes import ipc
 from kbtray.ui.common.background import in_background, on_gui
 from kbtray.ui.common.commands import Command
@@ -46,6 +48,7 @@ if TYPE_CHECKING:
     from kbtray.ui.review.window import ReviewWindow
     from kbtray.ui.settings.window import SettingsWindow
 
+_WAS_WELCOMED = StateKey("welcomed", bool, False)
 _TRAY_PATIENCE_MILLISECONDS = 4_000  # at login, the panel may start after kbtray
 
 
@@ -57,33 +60,33 @@ class Shell:
         self._theme = Theme(qt)
         self._theme.choose(ui.settings.theme)
         self._notices = Notices(ui)
-        self._copies = ClipboardSource(ui, self._notices)
-        ways_in = self._ways_in = ManualCapture(ui, self._copies)
-        doors = MenuActions(
+        self._clipboard_source = ClipboardSource(ui, self._notices)
+        manual = self._manual = ManualCapture(ui, self._clipboard_source)
+        actions = MenuActions(
             lambda: self._popup.summon(),
-            ways_in.save_clipboard,
+            manual.save_clipboard,
             self._more_commands,
-            ways_in.sign_in,
+            manual.sign_in,
             self._settings,
             qt.exit,
         )
-        self._tray = Tray(tray_icon, ui, self._copies, self._notices, doors)
+        self._tray = Tray(tray_icon, ui, self._clipboard_source, self._notices, actions)
         self._qt_texts = QTranslator(qt)
         self._follow_language()
-        self._popup = Popup(ui, self._tray.commands, ways_in.save_dropped)
+        self._popup = Popup(ui, self._tray.commands, manual.save_dropped)
         rest_when_idle(ui, self._popup.isVisible)
         self._settings_window: SettingsWindow | None = None
         self._review_window: ReviewWindow | None = None
         self._welcome: QWidget | None = None
-        self._hotkeys = Hotkeys(ui, {"save_hotkey": ways_in.save_clipboard, "hotkey": self._popup.toggle})
-        self._resident = Engine(app)
+        self._hotkeys = Hotkeys(ui, {"save_hotkey": manual.save_clipboard, "hotkey": self._popup.toggle})
+        self._engine = Engine(app)
         app.events.subscribe(Event, self._on_own_event)
         requests: dict[str, Callable[..., object]] = {
             "show": lambda token: on_gui(self._popup.summon, token),
             "hear": lambda event: on_gui(self._on_event, msgspec.convert(event, AnyEvent)),
         }
         self._server = ipc.Server(folders.data, ipc.TRAY, requests)
-        self._resident.start()
+        self._engine.start()
         # Last, so that once the icon is seen a copy or the hotkey works.
         tray_icon.show()
         self._tray.refresh()
@@ -92,13 +95,13 @@ class Shell:
 
     def stop(self) -> None:
         self._server.close()
-        self._copies.finish()
+        self._clipboard_source.finish()
         self._ui.work.finish()
-        self._resident.stop()
+        self._engine.stop()
 
     def _warm_up(self) -> None:
-        if not self._app.ledger.recall("welcomed"):
-            self._app.ledger.remember("welcomed", True)
+        if not self._app.state.get(_WAS_WELCOMED):
+            self._app.state.set(_WAS_WELCOMED, True)
             on_gui(self._greet, obsidian_vaults())
         self._app.indexer.searcher.warm_up()
         forget_sources()
@@ -109,14 +112,16 @@ class Shell:
         bring_forward(self._welcome)
 
     def _settings(self, page: str) -> None:
-        from kbtray.ui.settings.window import SettingsWindow  # its pages import every feature
+        with import_lock:  # Its pages import every feature.
+            from kbtray.ui.settings.window import SettingsWindow
 
         self._popup.hide()
         self._settings_window = self._settings_window or SettingsWindow(self._app)
         self._settings_window.open_page(page)
 
     def _review(self) -> None:
-        from kbtray.ui.review.window import ReviewWindow
+        with import_lock:
+            from kbtray.ui.review.window import ReviewWindow
 
         self._popup.hide()
         self._review_window = self._review_window or ReviewWindow(self._ui)
@@ -124,7 +129,7 @@ class Shell:
 
     def _more_commands(self) -> list[Command]:
         digests = Command(tr("Write a digest"), children=digest_commands(self._ui))
-        return [Command(tr("Review notes…"), self._review), digests, *self._ways_in.commands()]
+        return [Command(tr("Review notes…"), self._review), digests, *self._manual.commands()]
 
     def _check_tray(self) -> None:
         self._ui.set_trouble("tray", "" if QSystemTrayIcon.isSystemTrayAvailable() else no_tray_advice())
@@ -133,7 +138,7 @@ class Shell:
 
     def _on_own_event(self, event: Event) -> None:
         on_gui(self._on_event, event)
-        if isinstance(event, JobsChanged | NoteChanged | SettingsChanged) and not self._resident.is_engine:
+        if isinstance(event, JobsChanged | NoteChanged | SettingsChanged) and not self._engine.is_engine:
             message = msgspec.to_builtins(event)
             self._ui.do(lambda: ipc.notify(self._app.folders.data, ipc.ENGINE, "hear", event=message))
 
@@ -144,7 +149,7 @@ class Shell:
             self._notices.on_job_ended(event)
             self._popup.on_job_ended(event.key)
             announce_review(self._ui, event)
-        if isinstance(event, IndexUpdated) or (isinstance(event, JobEnded) and event.kind == EMBED):
+        if isinstance(event, IndexUpdated) or (isinstance(event, JobEnded) and event.kind == EMBED.name):
             self._popup.refresh()
         self._tray.refresh()
 
@@ -171,5 +176,5 @@ class Shell:
                     self._settings("")
                 old.close()
         self._hotkeys.follow_settings()
-        self._copies.follow_switch()
+        self._clipboard_source.follow_switch()
         self._popup.refresh()

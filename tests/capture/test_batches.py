@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from kbtray.capture import discarding, intake
 from kbtray.capture.intake import Capture
 from kbtray.engine.job_waiter import JobWaiter
-from kbtray.jobs.kinds import attempt
 from kbtray.links.link_finding import Link
 from kbtray.vault.note import Note
 from tests.support.essays import essay
@@ -16,7 +15,7 @@ LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)
 
 def make_notes(app, batch):
     (job,) = app.ledger.about([batch.key])
-    assert not attempt(app.job_kinds[job.kind], job).error
+    assert not app.attempt(job).error
 
 
 def test_a_batch_is_one_job_and_its_pages_wait_their_turn_as_copied_links(kb, app):
@@ -24,7 +23,7 @@ def test_a_batch_is_one_job_and_its_pages_wait_their_turn_as_copied_links(kb, ap
     assert (len(app.ledger.unfinished()), kb.notes()) == (1, [])
     make_notes(app, batch)
     assert [(job.kind, job.urgent, job.payload["via"]) for job in app.ledger.about(batch.ids)] == [
-        (intake.IMPORTED_PAGE, False, "clipboard")
+        ("imported-page", False, "clipboard")
     ] * len(LINKS)
 
 

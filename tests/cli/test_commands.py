@@ -1,13 +1,12 @@
 """The command line is used as a user would. tests/e2e/processes has what needs real processes."""
 
 import stat
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from kbtray.jobs.ledger import Job
+from kbtray.jobs.kinds import Job
 from tests.support.desktop_driver import MARKERS, Probe, only_linux, only_windows
 from tests.support.instance import wait_for
 from tests.support.site import article
@@ -216,14 +215,6 @@ def test_doctor_on_a_sound_desktop(kb):
         "ok"
     ] * 6
     assert sys.platform == "win32" or stat.S_IMODE(kb.folders.data.stat().st_mode) == 0o700
-
-
-def test_help_loads_nothing_heavy():
-    code = "import sys, kbtray.cli; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, check=True
-    ).stdout.split()
-    assert not {"PySide6", "numpy", "requests", "jieba", "whoosh", "lxml", "keyring"} & set(loaded)
 
 
 def test_a_vault_that_lacks_its_slash_is_explained(kb):

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from kbtray.capture.intake import TEXT, Capture, id_of
+from kbtray.capture.intake import Capture, id_of
+from kbtray.capture.job_kinds import HELD_TEXT
+from kbtray.feishu.inbox import history
 from kbtray.feishu.inbox.message import note_id_of
-from kbtray.jobs.kinds import attempt
 from kbtray.privacy import Destination, may_send
 from kbtray.vault.edits import write_content
 from kbtray.vault.identity import link_id
@@ -47,12 +48,12 @@ def test_nothing_is_lost(kb, home):
     assert all(origins[note.kind](note) == note.id for note in notes if note.kind in origins)
     assert vault.knows(deleted := id_of(Capture("", text="删掉的一句话"))) and not vault.find(deleted)
 
-    assert app.ledger.recall(f"feishu.chat.{app.settings.feishu.chats[0]}")["latest_ms"]
+    assert app.state.get(history._POSITION.of(app.settings.feishu.chats[0])).latest_ms
     jobs = app.ledger.unfinished()
-    links = {Capture.of(job).url for job in jobs if job.kind in app.job_kinds and job.kind != TEXT}
+    links = {app.job_kinds[job.kind].payload_of(job).url for job in jobs if job.kind != HELD_TEXT.name}
     assert links == {note.source for note in notes if note.awaits_content}
-    (held,) = [job for job in jobs if job.kind == TEXT]
-    assert not attempt(app.job_kinds[TEXT], held).error
+    (held,) = app.ledger.unfinished(HELD_TEXT)
+    assert not app.attempt(held).error
     assert vault.find(held.key).body == "知识库不在时记下的话"
 
 

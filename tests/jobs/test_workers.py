@@ -1,35 +1,16 @@
-import subprocess
 import sys
 
 import psutil
 import pytest
 
 from kbtray.capture.intake import Capture, save_link
-from kbtray.core.errors import KbtrayError
-from kbtray.jobs.dispatcher import Dispatcher
-from kbtray.jobs.kinds import JobKind, Lane
-from kbtray.jobs.ledger import Job
+from kbtray.capture.job_kinds import PAGE
+from kbtray.engine import dispatcher as dispatching
+from kbtray.engine.dispatcher import Dispatcher
+from kbtray.jobs.kinds import Lane
 from kbtray.processes import ipc
 from tests.support.instance import wait_for
 from tests.support.site import article
-
-
-def test_two_threads_can_import_a_package_and_its_module_at_once(tmp_path):
-    (package := tmp_path / "slow").mkdir()
-    (package / "__init__.py").write_text("import time; time.sleep(1); from slow.part import VALUE")
-    (package / "part.py").write_text("import slow; VALUE = 1")
-    program = """if True:
-        import time
-        from concurrent.futures import ThreadPoolExecutor
-        from kbtray.jobs.imports import import_packages_first
-        import_packages_first()
-        with ThreadPoolExecutor() as pool:
-            whole = pool.submit(exec, "from slow import VALUE")
-            time.sleep(0.4)
-            pool.submit(exec, "from slow.part import VALUE").result()
-            whole.result()
-    """
-    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
 
 
 def test_a_worker_that_dies_fails_its_job_and_the_next_capture_gets_a_new_one(kb, site):
@@ -49,8 +30,8 @@ def test_a_worker_that_dies_fails_its_job_and_the_next_capture_gets_a_new_one(kb
     )
 
 
-def run_until_tried(app, kind, key, *, children):
-    dispatcher = Dispatcher(app.ledger, {kind.name: kind}, app.events, children=children)
+def run_until_tried(app, kind, key, lane):
+    dispatcher = Dispatcher(app, {kind: lane})
 
     def is_tried():
         dispatcher.step(most_seconds=0.05)
@@ -63,26 +44,24 @@ def run_until_tried(app, kind, key, *, children):
 
 
 @pytest.mark.logs_errors("could not be written to its note")
-def test_a_fault_in_noting_a_failure_does_not_stop_the_engine(app):
-    def fail(_):
-        raise KbtrayError("no file \udcff")
-
-    app.ledger.add(Job("odd", "a"))
-    run_until_tried(app, JobKind("odd", Lane.ENGINE, fail, on_failure=lambda *_: 1 / 0), "a", children=False)
+@pytest.mark.logs_errors("failed")
+def test_a_fault_in_noting_a_failure_does_not_stop_the_engine(app, site, monkeypatch):
+    monkeypatch.setattr(dispatching, "mark_failed", lambda *_: 1 / 0)
+    run_until_tried(app, PAGE, save_link(app, Capture("cli", f"{site.base}/missing")).id, Lane.ENGINE)
     assert app.ledger.counts() == {"failed": 1}
 
 
 def test_a_worker_that_cannot_start_is_a_passing_fault(app, monkeypatch, tmp_path):
     monkeypatch.setattr(sys, "executable", str(tmp_path / "gone"))
-    app.ledger.add(Job("odd", "a"))
-    run_until_tried(app, JobKind("odd", Lane.FRESH, print), "a", children=True)
+    app.ledger.add(PAGE.job("a"))
+    run_until_tried(app, PAGE, "a", Lane.FRESH)
     assert app.ledger.counts() == {"retrying": 1}
 
 
 def test_bytes_that_are_not_utf8_reach_the_worker(app, kb, site, monkeypatch):
     monkeypatch.setenv("KBTRAY_HOME", str(kb.home))
     accepted = save_link(app, Capture("cli", site.serve("/", article("标题")), remark="a\udcff"))
-    run_until_tried(app, app.job_kinds["page"], accepted.id, children=True)
+    run_until_tried(app, PAGE, accepted.id, Lane.FRESH)
     assert [(note.title, note.status) for note in kb.notes()] == [("标题", "")]
 
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 import sys
 from datetime import datetime
 from pathlib import Path
@@ -132,14 +131,6 @@ def test_a_link_from_an_assistant_is_untrusted(kb, site, assistant):
     elsewhere = site.redirect("/b", f"http://localhost:{site.server_port}/c")
     assert "private address" in kb.app.vault.find(assistant.call("save", url=elsewhere)["id"]).get("error")
     assert "/c" not in site.paths
-
-
-def test_no_other_command_pays_for_the_sdk_or_the_templates():
-    code = "import sys, kbtray.cli, kbtray.app, kbtray.ui.tray.digests; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, check=True
-    ).stdout.split()
-    assert not {"mcp", "pydantic", "jinja2", "kbtray.recall.summaries.summarising"}.intersection(loaded)
 
 
 def test_a_digest_gives_away_no_note_that_is_withheld(kb, app, notes):

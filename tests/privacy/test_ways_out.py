@@ -12,7 +12,7 @@ from kbtray.capture.files.drop_folder import folder_of
 from kbtray.capture.intake import Capture, save_link
 from kbtray.core.errors import KbtrayError, WaitError
 from kbtray.engine.job_waiter import JobWaiter
-from kbtray.jobs.kinds import attempt
+from kbtray.jobs.kinds import NoPayload
 from kbtray.mcp.tools import Tools
 from kbtray.recall.answers import answering
 from kbtray.recall.digests.writing import Digest
@@ -77,13 +77,13 @@ class Home:
         searcher, tools, to_assistant = app.indexer.searcher, Tools(app), []
         for note in self.kb.notes():
             with suppress(WaitError):
-                summarise(app, searcher, note.id)
+                summarise(app, note.id, NoPayload())
         for question in ("混合检索是什么", "混合检索的机密"):
             answering.ask(app, searcher, question)
         for kind, subject in (("weekly", ""), ("brief", "混合检索"), ("points", "混合检索")):
             (digest := Digest(app, searcher, kind, subject, now)).write()
             job = digest.sending(kind)
-            assert not attempt(app.job_kinds[job.kind], job).error
+            assert not app.attempt(job).error
         for note in self.kb.notes():
             for tool in (tools.read, tools.related):
                 with suppress(KbtrayError):
@@ -265,12 +265,12 @@ def test_a_copied_link_waits_for_its_undo_before_a_remote_model_reads_it(home, m
     app, searcher = home.app, home.app.indexer.searcher
     note = home.capture(home.web.serve("http://news.example/copied", PAGE), "clipboard")
     with suppress(WaitError):
-        summarise(app, searcher, note.id)
+        summarise(app, note.id, NoPayload())
     answering.ask(app, searcher, "混合检索的机密")
     assert app.vault.find(note.id).get("summary") and MARK not in "".join(home.model.asked)
     later = time.time() + 601
     monkeypatch.setattr(time, "time", lambda: later)
-    summarise(app, searcher, note.id)
+    summarise(app, note.id, NoPayload())
     assert MARK in home.model.asked[-1]
 
 
@@ -278,7 +278,7 @@ def test_a_review_that_is_waiting_is_not_sent_once_a_note_in_it_is_private(home)
     app = home.app
     job = Digest(app, app.indexer.searcher, "weekly", "", datetime.now().astimezone()).sending("key")
     home.kb.run("edit", home.kb.notes()[0].id, "--private")
-    assert "private" in attempt(app.job_kinds[job.kind], job).error
+    assert "private" in app.attempt(job).error
     assert home.chat.messages == []
 
 

@@ -4,16 +4,11 @@ import psutil
 import pytest
 
 from kbtray.core.events import Events
-from kbtray.jobs.kinds import Lane
-from kbtray.jobs.ledger import Job
+from kbtray.jobs.kinds import Job, Lane
 from kbtray.jobs.workers import ChildWorker
 from kbtray.processes import child
 from tests.processes.test_child import command
 from tests.support.instance import wait_for
-
-
-class Kind:
-    time_limit = None
 
 
 @pytest.fixture
@@ -29,9 +24,8 @@ def worker(monkeypatch, outcomes):
     worker.stop()
 
 
-def test_a_job_that_passes_its_time_limit_is_failed_and_logged(worker, outcomes, caplog, monkeypatch):
-    monkeypatch.setattr(Kind, "time_limit", 0.01)
-    worker.submit(Kind(), Job("page", "a"))
+def test_a_job_that_passes_its_time_limit_is_failed_and_logged(worker, outcomes, caplog):
+    worker.submit(Job("page", "a"), 0.01)
     wait_for(lambda: worker.tend() is None and outcomes)
     assert [(outcome.may_pass, "took too long" in outcome.error) for outcome in outcomes] == [(False, True)]
     assert caplog.messages == ["A page job passed its time limit"]
@@ -39,7 +33,7 @@ def test_a_job_that_passes_its_time_limit_is_failed_and_logged(worker, outcomes,
 
 def test_a_crash_is_logged_and_its_job_may_pass(worker, outcomes, caplog):
     before = set(psutil.Process().children())
-    worker.submit(Kind(), Job("page", "a"))
+    worker.submit(Job("page", "a"), None)
     (process,) = set(psutil.Process().children()) - before
     process.kill()
     assert [outcome.may_pass for outcome in wait_for(lambda: outcomes)] == [True]
@@ -47,7 +41,7 @@ def test_a_crash_is_logged_and_its_job_may_pass(worker, outcomes, caplog):
 
 
 def test_stopping_puts_the_job_back_and_is_no_fault(worker, outcomes, caplog):
-    worker.submit(Kind(), Job("page", "a"))
+    worker.submit(Job("page", "a"), None)
     worker.stop()
     assert [(outcome.error, outcome.wait) for outcome in wait_for(lambda: outcomes)] == [("", 0)]
     assert caplog.text == ""

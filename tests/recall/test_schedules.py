@@ -4,14 +4,14 @@ from datetime import date, datetime, timedelta
 import pytest
 
 from kbtray.app import App
-from kbtray.jobs.ledger import Outcome
+from kbtray.jobs.kinds import Outcome
 from kbtray.recall.digests.writing import Digest, write_scheduled
 from kbtray.recall.history import record_opened
 from kbtray.recall.notes import sleeping
 from kbtray.recall.periods import MONTH, WEEK, Period
 from kbtray.recall.schedules import SCHEDULED_REVIEW, queue_reviews
 from kbtray.vault.note import Edit
-from kbtray.vault.schedule_owner import become_keeper
+from kbtray.vault.schedule_owner import take_over_schedules
 from tests.support.sample_articles import ARTICLES, capture
 
 TEXT = ARTICLES["手冲咖啡的研磨"]
@@ -21,9 +21,9 @@ def tick(app, moment):
     """One minute of the engine at this time. Gives the periods that it took up."""
     now = datetime.fromisoformat(moment).astimezone() if len(moment) < 17 else datetime.fromisoformat(moment)
     queue_reviews(app, now.date())
-    jobs = [job for job in app.ledger.unfinished() if job.kind == SCHEDULED_REVIEW]
+    jobs = [job for job in app.ledger.unfinished() if job.kind == SCHEDULED_REVIEW.name.name]
     for job in jobs:
-        write_scheduled(app, app.indexer.searcher, job, now)
+        write_scheduled(app, job.key, SCHEDULED_REVIEW.payload_of(job), now)
         app.ledger.settle(job, Outcome())
     return [job.payload["period"] for job in jobs]
 
@@ -109,14 +109,14 @@ def test_asking_in_midweek_does_not_stand_in_for_the_weeks_review(kb, app):
     assert tick(app, "2027-03-08T09:00") == ["2027-W09"] and len(digests(kb)) == 2
 
 
-def test_only_the_keeper_writes_reviews(kb, app, new_instance):
+def test_only_the_owner_writes_reviews(kb, app, new_instance):
     capture(app, "一篇", TEXT, at="2027-03-03T12:00+08:00")
-    become_keeper(app.vault)
+    take_over_schedules(app.vault)
     other = new_instance("other")
     other.set(vault=str(kb.vault))
     other.app.vault.scan()
     assert tick(other.app, "2027-03-08T09:00") == []
-    become_keeper(other.app.vault)
+    take_over_schedules(other.app.vault)
     assert tick(other.app, "2027-03-08T09:01") == ["2027-W09"]
     assert tick(app, "2027-03-08T09:02") == []
 

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from kbtray.feishu.api.client import client_of
 from kbtray.feishu.bitable.connect import connect
+from kbtray.feishu.bitable.job_kinds import ConnectOrder
 from kbtray.feishu.bitable.report import SyncReport
 from kbtray.feishu.bitable.sync import SyncRound, sync
 from kbtray.settings.bitable import table_in
@@ -36,7 +37,7 @@ class SyncedVault:
         return self.base.tables[table_in(self.app.settings.bitable.url)[1]]
 
     def make_table(self):
-        connect(self.app, is_new=True)
+        connect(self.app, "", ConnectOrder(is_new=True))
         self.sync()
 
     def sync(self, **options):

@@ -4,12 +4,12 @@ import time
 from functools import partial
 
 from kbtray.feishu.api.client import client_of
-from kbtray.feishu.inbox import kinds
+from kbtray.feishu.inbox import job_kinds
 from kbtray.feishu.inbox.history import Depth
 from kbtray.feishu.inbox.message import note_id_of
 from kbtray.feishu.inbox.poller import Poller
 from kbtray.feishu.inbox.rounds import poll_chats
-from kbtray.jobs.kinds import attempt
+from kbtray.jobs.shared_kinds import DESCRIBE_IMAGES
 from tests.support import fake_feishu
 
 OTHER_QUIRKS = {
@@ -22,7 +22,7 @@ OTHER_QUIRKS = {
     "repeat_reaction_refused": True,
     "retry_offline_events": True,
 }
-INBOX_JOBS = (*kinds.FOR_MESSAGES, kinds.DESCRIBE_IMAGES)
+INBOX_JOBS = (*job_kinds.FOR_MESSAGES, DESCRIBE_IMAGES)
 wait_until = partial(fake_feishu.wait_until, timeout=120)  # only a failure waits this long
 
 
@@ -58,11 +58,11 @@ class Inbox:
         self.work(jobs)
         return outcome
 
-    def work(self, names=INBOX_JOBS):
+    def work(self, kinds=INBOX_JOBS):
         """Run the jobs that are due, in this thread."""
         ledger = self.app.ledger
-        while job := next(filter(None, map(ledger.claim, names)), None):
-            ledger.settle(job, attempt(self.app.job_kinds[job.kind], job))
+        while job := next(filter(None, map(ledger.claim, kinds)), None):
+            ledger.settle(job, self.app.attempt(job))
 
     def poller(self):
         """One that the test steps by hand."""

@@ -61,7 +61,7 @@ def month(inbox, chat, *, days, with_socket, a_day=20, seed=1):
     poller, start = inbox.poller(), clock()
     poller.step()
     if with_socket:
-        wait_until(lambda: poller.step() and "Connected" in poller.state.detail)
+        wait_until(lambda: poller.step() and "Connected" in poller.state().detail)
     times = sorted(
         start + day * DAY + dice.uniform(8, 23) * 3600 for day in range(days) for _ in range(a_day)
     )

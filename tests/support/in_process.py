@@ -13,7 +13,6 @@ from unittest import mock
 
 from kbtray import cli
 from kbtray.core.i18n import current_language, set_language
-from kbtray.engine.job_waiter import JobWaiter
 
 _READ_ONLY_AT_START = ("PYTHON", "LD_", "DBUS_", "QT_", "DISPLAY", "LC_", "TZ", "HOME")
 _THREAD_SECONDS = 10
@@ -37,7 +36,6 @@ def run(arguments, env, stdin):
     with ExitStack() as stack:
         stack.enter_context(mock.patch.dict(os.environ, env, clear=True))
         stack.enter_context(mock.patch.multiple(sys, argv=["kbtray", *arguments], **streams))
-        stack.enter_context(mock.patch.object(JobWaiter, "uses_children", False, create=True))
         stack.enter_context(mock.patch.object(gc, "freeze"))  # or the command's app would never be freed
         stack.enter_context(_own_language())
         stack.enter_context(_own_logging())

@@ -7,8 +7,7 @@ from pathlib import PurePosixPath
 
 import psutil
 
-from kbtray.index.indexer import INDEX
-from kbtray.jobs.ledger import Job
+from kbtray.index.job_kinds import IndexOrder
 
 
 def captured(name, body, **fields):
@@ -44,9 +43,9 @@ class IndexedVault:
         self.sync()
 
     def sync(self, rebuild=False):
-        self.indexer.sync(Job(INDEX, INDEX, {"rebuild": rebuild, "verify": False}))
+        self.indexer.sync(IndexOrder(rebuild=rebuild), after_scan=lambda: None)
         if self.searcher.has_model:
-            self.indexer.embed(None)
+            self.indexer.embed()
 
     def ranked(self, query, mode="keyword", limit=1000):
         return [PurePosixPath(hit.path).stem for hit in self.searcher.search(query, limit, mode).hits]

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from kbtray.app import App
 from kbtray.core.paths import Folders, own_command
+from kbtray.jobs.state import StateKey
 from kbtray.vault.note import Note
 from tests.support import in_process
 
@@ -42,6 +43,9 @@ class Instance:
     def set(self, **changes):
         """`capture__trusted_hosts=[...]` sets `capture.trusted_hosts`."""
         self.app.settings_file.set({key.replace("__", "."): value for key, value in changes.items()})
+
+    def skip_welcome(self):
+        self.app.state.set(StateKey("welcomed", bool, False), True)
 
     def run(self, *arguments, stdin="", code=0, as_process=False):
         """Run a command to its end. Pass `as_process` to test its start, its streams or what its exit ends."""

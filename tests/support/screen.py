@@ -93,7 +93,7 @@ def open_popup():
 
 
 def skip_welcome(kb):
-    kb.app.ledger.remember("welcomed", True)
+    kb.skip_welcome()
 
 
 def start_tray(kb, *, first_run=False):

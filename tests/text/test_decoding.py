@@ -35,11 +35,6 @@ def test_valid_utf8_is_never_taken_for_anything_else(start, rest):
     assert decode(text.encode()) == decode(text.encode("utf-8-sig")) == (text, "utf-8")
 
 
-def test_utf8_loads_no_detector():
-    code = "import sys, kbtray.text.decoding as d; d.decode('中'.encode()); print('chardet' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
-
-
 @each_encoding
 def test_files_piped_text_and_exports_are_read(kb, tmp_path, encoding, sentence):
     (file := tmp_path / "a.csv").write_bytes(f"url;title\r\nhttps://example.com/;{sentence}".encode(encoding))

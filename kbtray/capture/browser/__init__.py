@@ -14,7 +14,8 @@ from pathlib import Path
 from filelock import Timeout
 
 from kbtray.capture.browser.messages import RenderedPage, Visit
-from kbtray.capture.intake import PAGE, Capture
+from kbtray.capture.intake import Capture
+from kbtray.capture.job_kinds import PAGE, page_job
 from kbtray.context import Context
 from kbtray.core.addresses import (
     host_of,
@@ -26,7 +27,7 @@ from kbtray.core.addresses import (
 )
 from kbtray.core.errors import KbtrayError, Postponed, WaitError
 from kbtray.core.i18n import tr
-from kbtray.jobs.ledger import Job
+from kbtray.jobs.kinds import Job
 from kbtray.processes import child
 from kbtray.storage.atomic import storage_errors, write_atomic
 from kbtray.storage.locks import Lock
@@ -40,7 +41,7 @@ _browsers = threading.Semaphore(2)  # Each browser takes about 300 MB.
 
 def is_signed_in(context: Context, urls: Iterable[str], via: str) -> bool:
     """Tell whether the user has signed in to one of these sites, and a link that came this way may use that."""
-    sites = _signed_in_sites(context) if via in origins.MAY_USE_SIGN_INS else []
+    sites = _signed_in_sites(context) if origins.origin_of(via).may_use_sign_ins else []
     return any(is_listed(url, sites) for url in urls)
 
 
@@ -51,7 +52,7 @@ def render(context: Context, url: str, via: str, *, signed_in: bool, is_named_pr
     """
     profile = str(_profile(context)) if signed_in else ""
     trusted_hosts = _trusted_hosts(context, url, is_named_private)
-    visit = Visit(url, trusted_hosts, profile, on_purpose=via in origins.ON_PURPOSE)
+    visit = Visit(url, trusted_hosts, profile, on_purpose=origins.origin_of(via).is_on_purpose)
     with _profile_turn(context) if signed_in else _anonymous_turn():
         return child.ask("browser-render", visit, answer_type=RenderedPage, seconds=_RENDER_SECONDS)
 
@@ -77,12 +78,14 @@ def _retries(context: Context, sites: list[str]) -> Iterator[Job]:
     for entry in vault.catalogue.with_status(FAILED):
         with suppress(KbtrayError):
             note = vault.read(entry.path)
-            jobs = [job for job in ledger.about([note.id]) if job.kind == PAGE]
+            jobs = ledger.about([note.id], PAGE)
             # The job's origin is newer than the note's: the user may since have copied an imported link.
-            capture = Capture.of(jobs[0]) if jobs else Capture(note.get("via"), note.source, has_note=True)
-            may_use_sign_in = note.kind == "web" and capture.via in origins.MAY_USE_SIGN_INS
+            capture = (
+                PAGE.payload_of(jobs[0]) if jobs else Capture(note.get("via"), note.source, has_note=True)
+            )
+            may_use_sign_in = note.kind == "web" and origins.origin_of(capture.via).may_use_sign_ins
             if may_use_sign_in and is_listed(note.source, sites):
-                yield capture.job(PAGE, note.id)
+                yield page_job(capture, note.id)
 
 
 def _trusted_hosts(context: Context, url: str, is_named_private: bool) -> list[str]:

@@ -11,9 +11,6 @@ import msgspec
 from kbtray.capture.files import readers
 from kbtray.capture.files.readers.plain import HTML, SUFFIXES
 from kbtray.capture.intake import (
-    ATTACHED_TEXT,
-    FILE,
-    HELD_FILE,
     Accepted,
     Capture,
     add_to,
@@ -21,6 +18,7 @@ from kbtray.capture.intake import (
     fields_of,
     marked,
 )
+from kbtray.capture.job_kinds import ATTACHED_TEXT, FILE, HELD_FILE, AttachedFiles
 from kbtray.capture.pages.duplicates import fold_with_twin
 from kbtray.capture.pages.images import queue_images, with_local_images, without_embedded
 from kbtray.capture.pages.stored_pages import StoredPage
@@ -28,7 +26,7 @@ from kbtray.context import Context
 from kbtray.core.errors import KbtrayError, StorageError
 from kbtray.core.i18n import tr
 from kbtray.core.limits import LARGEST_FILE, LARGEST_PAGE, MEGABYTE, LimitError, check_size
-from kbtray.jobs.ledger import Job
+from kbtray.jobs.shared_kinds import DESCRIBE_IMAGES
 from kbtray.storage.atomic import write_atomic
 from kbtray.text.decoding import decode
 from kbtray.text.folding import one_line
@@ -44,7 +42,6 @@ from kbtray.vault.note import PENDING, Draft, Edit, Note
 from kbtray.vault.store import Vault
 
 _OPENING_BYTES = 100_000  # enough to hold any front matter
-_DESCRIBE_IMAGES = "describe_images"  # a job of the Feishu part, which asks the vision model
 
 
 def save_file(context: Context, path: Path, common: Capture) -> Accepted:
@@ -89,9 +86,9 @@ def save_bytes(context: Context, data: bytes, name: str, common: Capture) -> Acc
         return Accepted(note_id, None, is_new=True)
 
 
-def save_held_file(context: Context, job: Job) -> None:
-    if (held := _held(context, job.key)).exists():
-        _write_note(context, held.read_bytes(), Capture.of(job))
+def save_held_file(context: Context, note_id: str, capture: Capture) -> None:
+    if (held := _held(context, note_id)).exists():
+        _write_note(context, held.read_bytes(), capture)
         held.unlink()
 
 
@@ -120,9 +117,9 @@ def become_file(
         context.ledger.add(Capture(note.get("via")).job(FILE, note.id))
 
 
-def read_into_note(context: Context, job: Job) -> None:
+def read_into_note(context: Context, note_id: str, _: Capture) -> None:
     vault = context.vault
-    if not (note := vault.find(job.key)):
+    if not (note := vault.find(note_id)):
         return
     attachment, name = note.get("attachment"), note.get("file")
     reading = _read(vault, attachment, name, note.source)
@@ -133,7 +130,7 @@ def read_into_note(context: Context, job: Job) -> None:
     markdown = reading.markdown if note.is_own_file else inert(reading.markdown)
     text = with_local_images(vault, markdown, note.path)
     with vault.locked():
-        if note := vault.find(job.key):
+        if note := vault.find(note_id):
             body = f"{_link_to(attachment, name, note.path)}\n\n{text}"
             fields = {
                 "keywords": words,
@@ -146,24 +143,22 @@ def read_into_note(context: Context, job: Job) -> None:
     if note and PurePath(name).suffix.lower() in HTML:
         queue_images(context, note, note.source)
     if note and note.kind == "image" and context.settings.llm.vision_model:
-        context.ledger.add(Job(_DESCRIBE_IMAGES, note.id))
+        context.ledger.add(DESCRIBE_IMAGES.job(note.id))
 
 
 def queue_file_text(context: Context, note_id: str, attachment: str, name: str) -> None:
     """Have an attachment's text appended to a note. The job's key is the note's id."""
     if readers.can_read(PurePath(name).suffix.lower()) or readers.can_read(PurePath(attachment).suffix):
         with context.vault.locked():
-            waiting = [
-                job.payload["files"] for job in context.ledger.about([note_id]) if job.kind == ATTACHED_TEXT
-            ]
-            files = next(iter(waiting), {}) | {attachment: name}
-            context.ledger.add(Job(ATTACHED_TEXT, note_id, {"files": files}))
+            waiting = context.ledger.about([note_id], ATTACHED_TEXT)
+            files = ATTACHED_TEXT.payload_of(waiting[0]).files if waiting else {}
+            context.ledger.add(ATTACHED_TEXT.job(note_id, AttachedFiles(files | {attachment: name})))
 
 
-def append_file_text(context: Context, job: Job) -> None:
+def append_file_text(context: Context, note_id: str, attached: AttachedFiles) -> None:
     vault, errors = context.vault, []
-    for attachment, name in job.payload["files"].items():
-        if not vault.find(job.key):
+    for attachment, name in attached.files.items():
+        if not vault.find(note_id):
             return
         try:
             reading = _read(vault, attachment, name if PurePath(name).suffix else attachment)
@@ -176,7 +171,7 @@ def append_file_text(context: Context, job: Job) -> None:
         text = inert(reading.markdown)
         words = keywords(context.tokenizer, title, without_embedded(text))
         with vault.locked():
-            if text.strip() and (note := vault.find(job.key)):
+            if text.strip() and (note := vault.find(note_id)):
                 annotate(vault, note.path, private=reading.is_private or None)
                 append_content(vault, note.path, with_local_images(vault, text, note.path))
                 _add_keywords(vault, note.path, words)

@@ -105,10 +105,10 @@ def _fetch_plainly(capture: Capture, reach: Reach, settings: Settings) -> Fetche
     def check_redirect(url: str) -> None:
         """Judge each address on the way as the link itself was judged."""
         route.append(url)
-        if capture.via not in origins.ON_PURPOSE and is_secret(url):
+        if not origins.origin_of(capture.via).is_on_purpose and is_secret(url):
             raise SecretRedirectError
         is_ignored = judge(url, settings) in (Verdict.IGNORED, Verdict.IGNORED_BY_DEFAULT)
-        if capture.via == origins.CLIPBOARD and is_ignored:
+        if origins.origin_of(capture.via).is_unasked and is_ignored:
             raise OneTimeLinkError(
                 tr("The link leads to {site}, which is an ignored site.", site=site_of(url))
             )

@@ -9,12 +9,11 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 from urllib.parse import unquote_to_bytes, urlsplit
 
-import msgspec
 from requests.utils import requote_uri
 
 from kbtray.capture.discarding import trash_unused_attachments
 from kbtray.capture.files.readers import pictures
-from kbtray.capture.intake import IMAGES, IMPORTED_IMAGES
+from kbtray.capture.job_kinds import IMAGES, IMPORTED_IMAGES, ImagesOrder
 from kbtray.capture.pages import stored_pages
 from kbtray.context import Context
 from kbtray.core.addresses import for_storing, host_of, is_web_address, server_of
@@ -28,7 +27,6 @@ from kbtray.core.errors import (
 )
 from kbtray.core.i18n import tr
 from kbtray.core.limits import LARGEST_FILE, MOST_IMAGES, LimitError
-from kbtray.jobs.ledger import Job
 from kbtray.net import http_client
 from kbtray.net.reach import Reach
 from kbtray.vault import origins
@@ -47,11 +45,6 @@ _IMAGE_OR_CODE = re.compile(
     r"|(?P<start>!\[(?:\\.|[^\]\\\n]){0,2000}+\]\()(?P<address>(?:https?://|data:image/)[^\s()]++)\)",
     re.MULTILINE,
 )
-
-
-class _Task(msgspec.Struct, frozen=True):
-    referer: str
-    may_reach_private: bool
 
 
 class ImagesError(KbtrayError):
@@ -104,23 +97,23 @@ def queue_images(context: Context, note: Note, referer: str, *, may_reach_privat
     if context.settings.capture.save_images and any(
         any(_remote_images(version)) for version in _versions(context.vault, note)
     ):
-        kind = IMPORTED_IMAGES if note.get("via") == origins.IMPORT else IMAGES
-        task = _Task(referer and for_storing(referer), may_reach_private)
-        context.ledger.add(Job(kind, note.id, msgspec.to_builtins(task)))
+        kind = IMPORTED_IMAGES if origins.origin_of(note.get("via")).is_bulk else IMAGES
+        order = ImagesOrder(referer and for_storing(referer), may_reach_private)
+        context.ledger.add(kind.job(note.id, order))
 
 
-def save_images(context: Context, job: Job) -> None:
-    vault, task = context.vault, msgspec.convert(job.payload, _Task)
-    if not (note := vault.find(job.key)) or not context.settings.capture.save_images:
+def save_images(context: Context, note_id: str, order: ImagesOrder) -> None:
+    vault = context.vault
+    if not (note := vault.find(note_id)) or not context.settings.capture.save_images:
         return
     addresses = list(dict.fromkeys(_address(m) for n in _versions(vault, note) for m in _remote_images(n)))
     room = max(MOST_IMAGES - len(set(re.findall(r"attachments/\w{24}", note.body))), 0)
-    fetch = _fetcher(context, task, note)
+    fetch = _fetcher(context, order, note)
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         results = dict(zip(addresses, pool.map(fetch, addresses[:room]), strict=False))
     saved = {address: result for address, result in results.items() if isinstance(result, str)}
     with vault.locked():
-        if not (note := vault.find(job.key)):  # the capture has been undone meanwhile
+        if not (note := vault.find(note_id)):  # the capture has been undone meanwhile
             trash_unused_attachments(vault, {PurePosixPath(path).name for path in saved.values()})
             return
         if not all((vault.root / path).exists() for path in saved.values()):
@@ -135,7 +128,7 @@ def save_images(context: Context, job: Job) -> None:
         raise ImagesError(_too_many())
 
 
-def _fetcher(context: Context, task: _Task, note: Note) -> Callable[[str], str | KbtrayError]:
+def _fetcher(context: Context, order: ImagesOrder, note: Note) -> Callable[[str], str | KbtrayError]:
     deadline = time.monotonic() + _TRY_SECONDS
 
     def fetch(address: str) -> str | KbtrayError:
@@ -143,8 +136,8 @@ def _fetcher(context: Context, task: _Task, note: Note) -> Callable[[str], str |
             return Postponed()
         if time.monotonic() > deadline:
             return PassingError(tr("{host} did not answer in time.", host=host_of(address)))
-        headers = {"Accept": _ACCEPT} | _referer(task.referer, address, note.is_private)
-        reach = Reach(context.settings.capture.trusted_hosts, on_purpose=task.may_reach_private)
+        headers = {"Accept": _ACCEPT} | _referer(order.referer, address, note.is_private)
+        reach = Reach(context.settings.capture.trusted_hosts, on_purpose=order.may_reach_private)
         try:
             image = http_client.download(
                 address, reach, limit=lambda _: LARGEST_FILE, headers=headers, seconds=30

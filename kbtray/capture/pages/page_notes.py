@@ -1,25 +1,24 @@
 """The job that turns a pending link into a note."""
 
-from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import wait
+from dataclasses import replace
 
 from kbtray.capture.discarding import trash_unused_attachments
+from kbtray.capture.extraction import extract
 from kbtray.capture.extraction.article import Article
 from kbtray.capture.files import file_notes
 from kbtray.capture.intake import Capture, save_link
+from kbtray.capture.job_kinds import ExtractOrder
 from kbtray.capture.pages import images, stored_pages, walls
 from kbtray.capture.pages.duplicates import fold_with_twin
 from kbtray.capture.pages.fetch_errors import OneTimeLinkError
 from kbtray.capture.pages.fetching import NOTICES, Fetched, fetch
-from kbtray.capture.pages.redo import DifferentPageError
+from kbtray.capture.pages.redo import DifferentPageError, not_stored
 from kbtray.context import Context
 from kbtray.core.addresses import for_storing
-from kbtray.core.errors import Postponed
 from kbtray.core.i18n import tr
-from kbtray.jobs.ledger import Job
+from kbtray.jobs.shared_kinds import SUMMARY
 from kbtray.links.one_time import is_secret
-from kbtray.processes import child
 from kbtray.text.escaping import escape_text
 from kbtray.text.keywords import keywords
 from kbtray.text.markdown import readable
@@ -34,15 +33,13 @@ from kbtray.vault.note import REVIEW, Draft, Note
 
 SHORTEST_ARTICLE = 200
 _ENOUGH_KEPT = 0.5  # of the saved text; a page with less of it is another page
-_MOST_ABANDONMENTS = 3  # or two imports would hand the engine to each other for ever
-_SUMMARY = "summary"  # a job of the recall part
-_abandoned: Counter[str] = Counter()
 
 
-def capture_page(context: Context, job: Job) -> None:
-    capture, vault = Capture.of(job), context.vault
-    note = vault.find(job.key)
-    if not capture.has_note or not (note or vault.knows(job.key)):
+def capture_page(context: Context, note_id: str, capture: Capture) -> None:
+    """Fetch a link, and write its article into its note. This is the handler of `PAGE` jobs."""
+    vault = context.vault
+    note = vault.find(note_id)
+    if not capture.has_note or not (note or vault.knows(note_id)):
         # The vault was away, or has been replaced by another. Saving queues this job again.
         save_link(context, capture, keep_if_away=False)
         return
@@ -51,9 +48,9 @@ def capture_page(context: Context, job: Job) -> None:
     if not (note.awaits_content or note.has_only_its_link or note.front.is_broken or capture.is_again):
         images.queue_images(context, note, note.source)  # in case a crash came between the two
         return
-    if capture.via not in origins.ON_PURPOSE and is_secret(capture.url):
+    if not origins.origin_of(capture.via).is_on_purpose and is_secret(capture.url):
         raise OneTimeLinkError
-    fetched = _fetch_unless_yielding(context, capture) if capture.waits_its_turn else fetch(context, capture)
+    fetched = fetch(context, capture)
     if fetched.error:
         _keep_what_is_known(context, note.id, fetched)
         raise fetched.error
@@ -62,6 +59,18 @@ def capture_page(context: Context, job: Job) -> None:
     if not (capture.is_forced or is_appended or note.has_only_its_link):
         _refuse_another_page(note, fetched)
     _save(context, note, fetched, is_forced=capture.is_forced)
+
+
+def extract_stored_page(context: Context, note_id: str, order: ExtractOrder) -> None:
+    """Write a note again from the page that was stored when it was fetched."""
+    if not (note := context.vault.find(note_id)):
+        return
+    if not (page := stored_pages.load_page(context, note_id)):
+        raise not_stored()
+    article = extract(page.body, page.url, page.content_type, whole_page=order.whole_page)
+    if order.whole_page:
+        article = replace(article, short_by_nature=True)  # Asking for all of it is a decision to keep it.
+    write_article(context, note, page, article, {})
 
 
 def _keep_what_is_known(context: Context, note_id: str, fetched: Fetched) -> None:
@@ -139,7 +148,7 @@ def write_article(
             relabel_links(vault, found, old, new)
     images.queue_images(context, found, page.url, may_reach_private=page.may_reach_private)
     if is_other_text and context.settings.reviews.summaries:
-        context.ledger.add(Job(_SUMMARY, found.id))
+        context.ledger.add(SUMMARY.job(found.id))
     return found
 
 
@@ -176,16 +185,6 @@ def _refuse_another_page(note: Note, fetched: Fetched) -> None:
 
 def _is_short(article: Article) -> bool:
     return article.content_length < SHORTEST_ARTICLE and not article.short_by_nature
-
-
-def _fetch_unless_yielding(context: Context, capture: Capture) -> Fetched:
-    """A command that is importing must hand the engine to a fresh capture without waiting for a slow site."""
-    fetching = child.in_thread(lambda: fetch(context, capture))
-    while not wait([fetching], 0.3).done:
-        if context.yielding.is_set() and _abandoned[capture.url] < _MOST_ABANDONMENTS:
-            _abandoned[capture.url] += 1
-            raise Postponed()
-    return fetching.result()
 
 
 def _canonical(note: Note, article: Article) -> str | None:

@@ -1,20 +1,21 @@
 """Making a note again: from the stored page, from the site, or from a text that it had before."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from msgspec import structs
 
-from kbtray.capture.intake import EXTRACT_AGAIN, FILE, IMPORTED_PAGE, PAGE, Capture
+from kbtray.capture.captures import Capture
+from kbtray.capture.job_kinds import EXTRACT_AGAIN, FILE, IMPORTED_PAGE, PAGE, ExtractOrder, page_job
 from kbtray.capture.pages import stored_pages
 from kbtray.context import Context
 from kbtray.core.errors import ErrorCode, KbtrayError
 from kbtray.core.i18n import tr
-from kbtray.jobs.ledger import Job
+from kbtray.jobs.kinds import Job
 from kbtray.vault.edits import new_version_of, restore_content
 from kbtray.vault.note import Note
 from kbtray.vault.versions import Version
 
-_MAKING_TEXT = (PAGE, IMPORTED_PAGE, EXTRACT_AGAIN, FILE)  # kinds of job
+_MAKING_TEXT = (PAGE, IMPORTED_PAGE, EXTRACT_AGAIN, FILE)
 
 
 class DifferentPageError(KbtrayError):
@@ -50,7 +51,7 @@ class Attempt:
         if failed := next((job for job in self._jobs() if job.error), None):
             is_question = failed.code is ErrorCode.DIFFERENT_PAGE
             # A question is no problem to list, and leave to replace the text does not hold for a later day.
-            if is_question or failed.payload.get("is_forced"):
+            if is_question or PAGE.payload_of(failed).is_forced:
                 _cancel_earlier_tries(context, self._before)
             raise DifferentPageError(failed.error) if is_question else KbtrayError(failed.error)
         note = _note(context, self._before.id)
@@ -63,19 +64,18 @@ class Attempt:
         return Result(note, tr("The text is the same as before."))
 
     def _jobs(self) -> list[Job]:
-        jobs = self._context.ledger.about([self._before.id])
-        return [job for job in jobs if job.kind in _MAKING_TEXT]
+        return self._context.ledger.about([self._before.id], *_MAKING_TEXT)
 
 
 def extract_again(context: Context, note_id: str, *, whole_page: bool = False) -> None:
     """A file's note is read again from its attachment."""
     note = _note(context, note_id)
     if note.attachment:
-        job = Job(FILE, note.id, urgent=True)
+        job = FILE.job(note.id, urgent=True)
     elif stored_pages.has_page(context, note.id):
-        job = Job(EXTRACT_AGAIN, note.id, {"whole_page": whole_page}, urgent=True)
+        job = EXTRACT_AGAIN.job(note.id, ExtractOrder(whole_page), urgent=True)
     else:
-        raise _not_stored()
+        raise not_stored()
     _cancel_earlier_tries(context, note)
     context.ledger.add(job)
 
@@ -86,7 +86,7 @@ def fetch_again(context: Context, note_id: str, *, force: bool = False) -> None:
         raise KbtrayError(tr("This note was not made from a link, so it cannot be fetched again."))
     _cancel_earlier_tries(context, note)
     capture = structs.replace(Capture.of_note(note), is_again=True, is_forced=force)
-    context.ledger.add(capture.job(PAGE, note.id))
+    context.ledger.add(page_job(capture, note.id))
 
 
 def restore_version(context: Context, note: Note, version: Version) -> Note:
@@ -99,21 +99,6 @@ def restore_version(context: Context, note: Note, version: Version) -> Note:
     return restored
 
 
-def extract_stored_page(context: Context, job: Job) -> None:
-    # Late, since the popup imports this module.
-    from kbtray.capture.extraction import extract
-    from kbtray.capture.pages import page_notes
-
-    if not (note := context.vault.find(job.key)):
-        return
-    if not (page := stored_pages.load_page(context, job.key)):
-        raise _not_stored()
-    article = extract(page.body, page.url, page.content_type, whole_page=job.payload["whole_page"])
-    if job.payload["whole_page"]:
-        article = replace(article, short_by_nature=True)  # asking for all of it is a decision to keep it
-    page_notes.write_article(context, note, page, article, {})
-
-
 def _cancel_earlier_tries(context: Context, note: Note) -> None:
     context.ledger.cancel(note.id, kinds=_MAKING_TEXT)
 
@@ -124,5 +109,5 @@ def _note(context: Context, note_id: str) -> Note:
     return note
 
 
-def _not_stored() -> KbtrayError:
+def not_stored() -> KbtrayError:
     return KbtrayError(tr("The page is no longer stored. Fetch it again instead."))

@@ -11,11 +11,12 @@ from pathlib import Path
 
 from kbtray.context import Context
 from kbtray.core.errors import StorageError
+from kbtray.jobs.state import StateKey
 from kbtray.storage.atomic import storage_errors, write_atomic
 from kbtray.vault.note import Note, content_hash
 
 _DAY = 86_400
-_PRUNED = "pages_pruned"
+_PRUNED = StateKey("pages_pruned", tuple[int, int], (0, 0))  # the day, and the setting on that day
 
 
 @dataclass(frozen=True)
@@ -87,15 +88,15 @@ def remember_images(context: Context, note_id: str, images: dict[str, str]) -> N
 
 def prune_if_due(context: Context) -> None:
     """Remove the pages and earlier texts that have expired, once a day and when the setting changes."""
-    turn = [int(time.time() // _DAY), context.settings.capture.keep_pages_days]
-    if context.ledger.recall(_PRUNED) == turn:
+    turn = (int(time.time() // _DAY), context.settings.capture.keep_pages_days)
+    if context.state.get(_PRUNED) == turn:
         return
     for file in (context.folders.data / "pages").glob("*"):
         if not _is_current(context, file):
             with suppress(OSError):
                 file.unlink()
     context.vault.versions.prune()
-    context.ledger.remember(_PRUNED, turn)
+    context.state.set(_PRUNED, turn)
 
 
 def _file(context: Context, note_id: str, suffix: str = ".gz") -> Path:

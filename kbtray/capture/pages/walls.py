@@ -7,7 +7,8 @@ A second link that lands there shows that both have met a wall.
 from collections.abc import Sequence
 from contextlib import suppress
 
-from kbtray.capture.intake import PAGE, Capture
+from kbtray.capture.intake import Capture
+from kbtray.capture.job_kinds import page_job
 from kbtray.capture.pages.redirects import (
     asked_for,
     is_home_page,
@@ -154,4 +155,4 @@ def _reopen(context: Context, note: Note, wall: str) -> None:
         return Edit({**changes_for(now.front, failure), "urls": urls or None})
 
     context.vault.edit(note.path, change)
-    context.ledger.add(Capture.of_note(note, is_bulk=True).job(PAGE, note.id))
+    context.ledger.add(page_job(Capture.of_note(note, is_bulk=True), note.id))

@@ -3,9 +3,12 @@
 import sys
 
 import click
+import msgspec
 
 from kbtray.cli.console import emit, json_option, open_app, say, warn
 from kbtray.core.i18n import tr
+from kbtray.engine.job_waiter import JobWaiter
+from kbtray.feishu.bitable.orders import connect_table, sync_now
 
 
 @click.command()
@@ -25,11 +28,6 @@ def bitable(url: str, members: tuple[str, ...], is_new: bool, full: bool, as_jso
 
     The first time, makes a table and shares it with you. Given a URL, adopts that table.
     """
-    import msgspec
-
-    from kbtray.engine.job_waiter import JobWaiter
-    from kbtray.feishu.bitable.orders import connect_table, sync_now
-
     if url and is_new:
         raise click.UsageError(tr("Give either a link or --new."))
     app = open_app()
@@ -57,6 +55,3 @@ def bitable(url: str, members: tuple[str, ...], is_new: bool, full: bool, as_jso
         warn(problem)
     if report.problems:
         sys.exit(1)
-
-
-COMMANDS = (bitable,)

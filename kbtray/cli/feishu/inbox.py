@@ -1,77 +1,58 @@
-"""`feishu`."""
+"""This module is `kbtray feishu poll`."""
 
-import os
 import sys
-from collections.abc import Sequence
-from datetime import datetime
-from typing import TYPE_CHECKING
 
 import click
 
-from kbtray.cli.configure import read_secret
+from kbtray.app import App
 from kbtray.cli.console import ProgressBar, emit, json_option, open_app, say, warn
-from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
-from kbtray.text.folding import printable
+from kbtray.engine.job_waiter import JobWaiter
+from kbtray.feishu.inbox.job_kinds import BACKLOG, FOR_MESSAGES, MESSAGE, POLL, PollOrder
+from kbtray.feishu.inbox.rounds import LAST_POLL, PollResult
+from kbtray.jobs.shared_kinds import DESCRIBE_IMAGES
+from kbtray.vault import origins
 
-if TYPE_CHECKING:
-    from kbtray.app import App
-    from kbtray.engine.job_waiter import JobWaiter
-    from kbtray.feishu.setup import ChatGroup, SetupFindings
-
-_BATCH = 100  # an waiter looks at all of its jobs after each one
-
-
-@click.group()
-def feishu() -> None:
-    """The Feishu inbox, documents and Bitable."""
+_BATCH = 100  # The waiter looks at all of its keys after each job, so it is given only so many.
 
 
-@feishu.command()
+@click.command()
 @click.option("--full", is_flag=True, help="Read each chat's whole history again, for old edits and replies.")
 @json_option
 def poll(full: bool, as_json: bool) -> None:
     """Save the new messages, with their links and attachments, and wait for them."""
-    from kbtray.engine.job_waiter import JobWaiter
-    from kbtray.feishu.inbox import kinds
-    from kbtray.feishu.inbox.rounds import LAST_POLL
-    from kbtray.jobs.ledger import Job
-
     app = open_app()
     waiter = JobWaiter(app)
-    app.ledger.remember(LAST_POLL, None)
-    app.ledger.add(Job(kinds.POLL, kinds.POLL, {"full": full}))
-    waiter.finish([kinds.POLL])
-    failed = [job.error for job in app.ledger.about([kinds.POLL]) if job.error]
-    if failed:
-        app.ledger.cancel(kinds.POLL)
-    result = app.ledger.recall(LAST_POLL) or {"news": [], "problems": failed}
-    keys = _finish_inbox_jobs(app, waiter, result["news"])
-    entries = [entry for key in result["news"] if (entry := app.vault.catalogue.entry(key))]
+    app.state.reset(LAST_POLL)
+    app.ledger.add(POLL.job(payload=PollOrder(full)))
+    waiter.finish([POLL.name])
+    result = app.state.get(LAST_POLL)
+    if error := app.ledger.error_about([POLL.name]):
+        app.ledger.cancel(POLL.name)
+        result = PollResult(problems=[error])
+    keys = _finish_inbox_jobs(app, waiter, result.news)
+    entries = [entry for key in result.news if (entry := app.vault.catalogue.entry(key))]
     for entry in entries:
         path = str(app.vault.root / entry.path)
         emit({"id": entry.id, "path": path, "title": entry.title, "status": "ok"}) if as_json else say(path)
     failures = [job for job in app.ledger.about(keys) if job.error]
-    for problem in dict.fromkeys([*result["problems"], *(job.error for job in failures)]):
+    for problem in dict.fromkeys([*result.problems, *(job.error for job in failures)]):
         warn(problem)
-    if entries or not result["problems"]:
+    if entries or not result.problems:
         warn(tr("Messages saved: {count}", count=len(entries)))
-    sys.exit(bool(result["problems"]) or any(job.kind in (kinds.MESSAGE, kinds.BACKLOG) for job in failures))
+    sys.exit(bool(result.problems) or any(job.kind in (MESSAGE.name, BACKLOG.name) for job in failures))
 
 
-def _finish_inbox_jobs(app: "App", waiter: "JobWaiter", news: list[str]) -> list[str]:
+def _finish_inbox_jobs(app: App, waiter: JobWaiter, news: list[str]) -> list[str]:
     """Also what an interrupted poll left. Returns the keys of the jobs."""
-    from kbtray.feishu.inbox import kinds
-    from kbtray.vault import origins
-
-    inbox_kinds = (*kinds.FOR_MESSAGES, kinds.DESCRIBE_IMAGES)
+    inbox_kinds = {kind.name for kind in (*FOR_MESSAGES, DESCRIBE_IMAGES)}
     done: dict[str, None] = {}
     with ProgressBar(tr("Saving messages")) as bar:
         while True:
             waiting = [
                 job.key
                 for job in app.ledger.unfinished()
-                if job.kind in inbox_kinds or job.payload.get("via") in (origins.FEISHU, origins.FEISHU_SELF)
+                if job.kind in inbox_kinds or job.link.via in (origins.FEISHU, origins.FEISHU_SELF)
             ]
             if not (keys := [key for key in dict.fromkeys([*news, *waiting]) if key not in done]):
                 return list(done)
@@ -80,144 +61,3 @@ def _finish_inbox_jobs(app: "App", waiter: "JobWaiter", news: list[str]) -> list
                 waiter.finish(batch := keys[start : start + _BATCH])
                 done |= dict.fromkeys(batch)
                 bar.show(len(done), total)
-
-
-@feishu.command()
-@click.option("--app-id", help="From the developer console. It begins with cli_.")
-@click.option("--lark", is_flag=True, help="The app belongs to Lark, not Feishu.")
-@click.option("--base-url", help="The API's address, for a private deployment.")
-@click.option("--chat", "chats", multiple=True, help="A group's name or id. Repeat it for several.")
-@click.option("--me", help="Your name or open_id, among the senders in those groups.")
-@click.option("--since", type=click.DateTime(["%Y-%m-%d"]), help="Leave earlier messages alone.")
-@click.option("--react/--no-react", default=None, help="Mark each saved message with a reaction.")
-@click.option("--direct/--no-direct", default=None, help="Save your direct messages to the bot too.")
-def login(
-    app_id: str | None,
-    lark: bool,
-    base_url: str | None,
-    chats: tuple[str, ...],
-    me: str | None,
-    since: datetime | None,
-    react: bool | None,
-    direct: bool | None,
-) -> None:
-    """Set Feishu up, and test it.
-
-    On a terminal, what is missing is asked for. In a script, the App Secret comes from
-    KBTRAY_FEISHU_APP_SECRET or standard input, and is never an argument.
-    """
-    from kbtray.feishu import setup
-    from kbtray.settings.feishu import LARK_URL
-
-    app, can_ask = open_app(), sys.stdin.isatty()
-    before = app.settings.feishu
-    base_url = base_url or (LARK_URL if lark else before.base_url)
-    reaction = before.reaction if react is None else (before.reaction or "DONE") * react
-    direct = before.direct_messages if direct is None else direct
-    if not app_id and (can_ask or not before.app_id):
-        for number, step in enumerate(setup.steps_before_login(base_url), 1):
-            _tell(f"{number}. {step}")
-        _tell("\n    " + "\n    ".join(setup.scopes(direct_messages=direct, reaction=bool(reaction))) + "\n")
-        if not can_ask:
-            raise click.UsageError(tr("Give the App ID with --app-id."))
-        app_id = click.prompt("App ID", default=before.app_id or None, err=True)
-    app_id = (app_id or before.app_id).strip()
-    # The choices come first, since a running engine starts to read as soon as it can.
-    choices = {"feishu.reaction": reaction, "feishu.direct_messages": direct}
-    app.settings_file.set(choices | ({"feishu.since": f"{since:%Y-%m-%d}"} if since else {}))
-    setup.log_in(app, base_url, app_id, _secret(can_ask, may_keep=app_id == before.app_id))
-    _tell(tr("Feishu accepted the App ID and App Secret."))
-    chosen = _choose_groups(setup.list_groups(app), chats, before.chats, can_ask)
-    findings = setup.try_chats(app, chosen)
-    user_id = _choose_user(findings, me, app.settings.feishu.user_id, can_ask)
-    app.settings_file.set({"feishu.chats": [group.id for group in chosen], "feishu.user_id": user_id})
-    for group in chosen:
-        say(f"{group.id}\t{group.name}")
-    if not (user_id or can_ask):
-        _tell(tr("For your own links to use the browser's sign-ins, log in again with --me YOUR_NAME."))
-    for problem in findings.problems:
-        warn(problem)
-    if findings.problems:
-        sys.exit(1)
-    _tell(tr("The inbox is on. Start kbtray, or run: kbtray feishu poll") if chosen else setup.no_groups())
-    _tell(setup.step_after_login())
-
-
-def _secret(can_ask: bool, *, may_keep: bool) -> str:
-    """Empty for the one in the environment or the keychain."""
-    from kbtray.settings.credentials import FEISHU_APP_SECRET, variable_name
-
-    if os.environ.get(variable_name(FEISHU_APP_SECRET)):
-        return ""
-    if not can_ask:
-        return sys.stdin.readline().strip()
-    if not may_keep:
-        return read_secret("App Secret")
-    prompt = tr("App Secret (Enter keeps the stored one)")
-    return str(click.prompt(prompt, default="", hide_input=True, show_default=False, err=True)).strip()
-
-
-def _choose_groups(
-    groups: list["ChatGroup"], named: Sequence[str], earlier: Sequence[str], can_ask: bool
-) -> list["ChatGroup"]:
-    from kbtray.feishu.setup import ChatGroup
-
-    def find(name: str) -> ChatGroup:
-        matches = [group for group in groups if name in (group.id, group.name)]
-        if len(matches) == 1 or (not matches and name.startswith("oc_")):
-            return matches[0] if matches else ChatGroup(name, name)
-        raise KbtrayError(
-            tr("{name} is not the name of one group. The bot is in: {groups}", name=name, groups=listing)
-        )
-
-    listing = ", ".join(f"{group.name} ({group.id})" for group in groups) or "-"
-    if named or (earlier and not can_ask):
-        return [find(name) for name in dict.fromkeys(named or earlier)]
-    if can_ask and groups:
-        default = [number for number, group in enumerate(groups, 1) if group.id in earlier] or [1]
-        question = tr("Which groups are inboxes? Give their numbers")
-        return [
-            groups[number - 1] for number in _pick([group.name for group in groups], question, default, 1)
-        ]
-    if len(groups) > 1:
-        raise KbtrayError(tr("Choose with --chat. The bot is in: {groups}", groups=listing))
-    return groups
-
-
-def _choose_user(findings: "SetupFindings", named: str | None, earlier: str, can_ask: bool) -> str:
-    people = findings.people
-    if named:
-        matches = [person.id for person in people if named in (person.id, person.name)]
-        if len(matches) != 1 and not named.startswith("ou_"):
-            listing = ", ".join(f"{person.name} ({person.id})" for person in people) or "-"
-            raise KbtrayError(
-                tr(
-                    "{name} is not the name of one sender. These have written: {people}",
-                    name=named,
-                    people=listing,
-                )
-            )
-        return matches[0] if matches else named
-    if not (can_ask and people):
-        return earlier
-    default = [n for n, person in enumerate(people, 1) if person.id == earlier] or [0]
-    number = _pick([person.name for person in people], tr("Which one is you? Give 0 for none"), default, 0)[0]
-    return people[number - 1].id if number else ""
-
-
-def _pick(names: Sequence[str], question: str, default: Sequence[int], lowest: int) -> list[int]:
-    def numbers(answer: str) -> list[int]:
-        words = answer.replace(",", " ").replace("，", " ").split() or [""]
-        in_range = click.IntRange(lowest, len(names))
-        return list(dict.fromkeys(in_range(word) for word in words))
-
-    for number, name in enumerate(names, 1):
-        _tell(f"  {number}. {name}")
-    return list(click.prompt(question, " ".join(map(str, default)), value_proc=numbers, err=True))
-
-
-def _tell(text: str) -> None:
-    click.echo(printable(text), err=True)
-
-
-COMMANDS = (feishu,)

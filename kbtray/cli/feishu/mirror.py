@@ -2,21 +2,36 @@
 
 import math
 import sys
-from collections.abc import Callable, Collection, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
 
 import click
+import msgspec
 
+from kbtray.app import App
 from kbtray.cli.console import ProgressBar, emit, json_option, open_app, say, warn
-from kbtray.cli.feishu import reports
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
-
-if TYPE_CHECKING:
-    from kbtray.app import App
-    from kbtray.engine.job_waiter import JobWaiter
-    from kbtray.feishu.mirror.queueing import Order, Plan
-    from kbtray.jobs.ledger import Job
+from kbtray.engine.job_waiter import JobWaiter
+from kbtray.feishu.api.client import client_of
+from kbtray.feishu.api.refusals import not_set_up
+from kbtray.feishu.mirror.feature import MIRROR
+from kbtray.feishu.mirror.job_kinds import (
+    CAUSED_BY_LISTING,
+    DOCUMENT,
+    REPAIR_LINKS,
+    TREE,
+    UPLOADED_FILE,
+    VERIFY,
+    Order,
+    VerifyOrder,
+    root_of,
+)
+from kbtray.feishu.mirror.links import parse_link
+from kbtray.feishu.mirror.reports.mirrored_documents import nothing_mirrored
+from kbtray.feishu.mirror.source import PLAN, Plan, subscribed_roots
+from kbtray.feishu.mirror.storage.store import MirrorStore
+from kbtray.feishu.mirror.sync.verifying import LAST_REPORT
+from kbtray.jobs.kinds import Job
 
 _MOST_NAMED = 5
 
@@ -35,24 +50,20 @@ def sync(
 
     With no address, the subscriptions and all that was mirrored before.
     """
-    from kbtray.engine.job_waiter import JobWaiter
-    from kbtray.feishu.mirror import queueing
-    from kbtray.feishu.mirror.storage.store import MirrorStore
-
     app = open_app()
     waiter, archive = JobWaiter(app), MirrorStore(app).archive
     roots = _roots(app, urls)
     if subscribe and not dry_run:
-        subscriptions = list(dict.fromkeys([*queueing.subscribed_roots(app), *roots]))
-        app.settings_file.set({"mirror.subscriptions": subscriptions, "sources.mirror": True})
+        subscriptions = list(dict.fromkeys([*subscribed_roots(app), *roots]))
+        app.settings_file.set({"mirror.subscriptions": subscriptions, MIRROR.switch: True})
     before = {card.entry.token: card for card in archive.cards()}
     orders = [
-        queueing.Order(root, is_asked=True, is_named=bool(urls), is_full=full, is_dry=dry_run, limit=limit)
+        Order(root, is_asked=True, is_named=bool(urls), is_full=full, is_dry=dry_run, limit=limit)
         for root in roots
     ]
-    queueing.queue_sync(app, orders)
+    app.ledger.add(*(order.job() for order in orders))
     left = _see_through(app, waiter, orders)
-    plans = [queueing.plan_of(app, order) for order in orders]
+    plans = [app.state.get(PLAN.of(order.key)) for order in orders]
     counts = {"documents": sum(plan.documents for plan in plans)}
     if dry_run:
         counts |= {"due": sum(plan.due for plan in plans), "calls": sum(plan.calls for plan in plans)}
@@ -71,13 +82,7 @@ def sync(
         sys.exit(1)
 
 
-def _roots(app: "App", urls: Sequence[str]) -> list[str]:
-    from kbtray.feishu.api.refusals import not_set_up
-    from kbtray.feishu.mirror.links import parse_link
-    from kbtray.feishu.mirror.queueing import subscribed_roots
-    from kbtray.feishu.mirror.reports.mirrored_documents import nothing_mirrored
-    from kbtray.feishu.mirror.storage.store import MirrorStore
-
+def _roots(app: App, urls: Sequence[str]) -> list[str]:
     roots = [parse_link(url).url for url in urls]
     if not app.settings.feishu.app_id:
         raise not_set_up()
@@ -87,31 +92,27 @@ def _roots(app: "App", urls: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(roots))
 
 
-def _see_through(app: "App", waiter: "JobWaiter", orders: "Sequence[Order]") -> "list[Job]":
+def _see_through(app: App, waiter: JobWaiter, orders: Sequence[Order]) -> list[Job]:
     """Wait for the listings and for all that they queue. Gives the jobs that did not end well."""
-    from kbtray.feishu.mirror import queueing
-    from kbtray.jobs.ledger import Job
-
     roots, keys = {order.root for order in orders}, {order.key for order in orders}
     is_dry, is_announced = orders[0].is_dry, False
     if not is_dry:
-        keys.add(queueing.LINKS)  # or the notes would be indexed before their links, and again after
+        keys.add(REPAIR_LINKS.name)  # or the notes would be indexed before their links, and again after
 
-    def ours() -> "list[Job]":
-        kinds = [queueing.TREE] if is_dry else queueing.SYNC_KINDS
-        jobs = (job for job in app.ledger.unfinished() if job.kind in kinds)
-        return [job for job in jobs if job.payload.get("order", {}).get("root") in roots]
+    def ours() -> list[Job]:
+        jobs = app.ledger.unfinished(TREE) if is_dry else app.ledger.unfinished(TREE, *CAUSED_BY_LISTING)
+        return [job for job in jobs if root_of(job) in roots]
 
-    def follow(show: Callable[[int, int], object], left: "Collection[Job]") -> None:
+    def follow(show: Callable[[int, int], object], left: int) -> None:
         nonlocal is_announced
         if not is_announced:
-            is_announced = not any(job.kind == queueing.TREE for job in left)
             jobs = ours()
+            is_announced = not any(job.kind == TREE.name and not job.error for job in jobs)
             keys.update(job.key for job in jobs)
             if is_announced:
                 failed = {job.key for job in jobs if job.error}
-                _announce(app, [queueing.plan_of(app, o) for o in orders if o.key not in failed], is_dry)
-        show(len(keys) - len(left), len(keys))
+                _announce(app, [app.state.get(PLAN.of(o.key)) for o in orders if o.key not in failed], is_dry)
+        show(len(keys) - left, len(keys))
 
     with ProgressBar(tr("Syncing")) as bar:
         waited_for: set[str] = set()
@@ -120,14 +121,12 @@ def _see_through(app: "App", waiter: "JobWaiter", orders: "Sequence[Order]") -> 
             waiter.finish(keys, lambda left: follow(bar.show, left))
             keys.update(job.key for job in ours())
     if not is_dry:
-        app.ledger.add(Job(queueing.LINKS, queueing.LINKS))
-        waiter.finish([queueing.LINKS])
-    return ours() + ([] if is_dry else [job for job in app.ledger.about([queueing.LINKS]) if job.error])
+        app.ledger.add(REPAIR_LINKS.job())
+        waiter.finish([REPAIR_LINKS.name])
+    return ours() + ([] if is_dry else [job for job in app.ledger.about([REPAIR_LINKS.name]) if job.error])
 
 
-def _announce(app: "App", plans: "Sequence[Plan]", is_dry: bool) -> None:
-    from kbtray.feishu.api.client import client_of
-
+def _announce(app: App, plans: Sequence[Plan], is_dry: bool) -> None:
     due, calls = sum(plan.due for plan in plans), sum(plan.calls for plan in plans)
     if not (due or is_dry):
         return
@@ -142,11 +141,12 @@ def _announce(app: "App", plans: "Sequence[Plan]", is_dry: bool) -> None:
     warn(message)
 
 
-def _report(jobs: "Sequence[Job]") -> None:
+def _report(jobs: Sequence[Job]) -> None:
     """Each cause once, with the first few documents that it struck."""
     by_cause: dict[str, list[str]] = {}
     for job in jobs:
-        name = job.payload.get("entry", {}).get("title") or job.payload.get("url", "")
+        is_document = job.kind in (DOCUMENT.name, UPLOADED_FILE.name)
+        name = (is_document and DOCUMENT.payload_of(job).entry.title) or job.link.url
         cause = job.error or tr("It changed while it was being read, and will be taken next round.")
         by_cause.setdefault(cause, []).append(name)
     for cause, names in by_cause.items():
@@ -160,22 +160,15 @@ def _report(jobs: "Sequence[Job]") -> None:
 @json_option
 def verify(urls: tuple[str, ...], sample: int, as_json: bool) -> None:
     """Check the mirror against Feishu. Names each difference, and then exits with 1."""
-    import msgspec
-
-    from kbtray.engine.job_waiter import JobWaiter
-    from kbtray.feishu.mirror.queueing import VERIFY
-    from kbtray.feishu.mirror.sync.verifying import REPORT, VerifyReport
-    from kbtray.jobs.ledger import Job
-
     app = open_app()
-    app.ledger.add(Job(VERIFY, VERIFY, {"roots": _roots(app, urls), "sample": sample}))
+    app.ledger.add(VERIFY.job(payload=VerifyOrder(_roots(app, urls), sample)))
     try:
-        JobWaiter(app).finish([VERIFY])
-        for job in app.ledger.about([VERIFY]):
+        JobWaiter(app).finish([VERIFY.name])
+        for job in app.ledger.about([VERIFY.name]):
             raise KbtrayError(job.error or tr("A document changed while it was being checked. Try again."))
     finally:
-        app.ledger.cancel(VERIFY)  # nobody would read a later result
-    report = msgspec.convert(app.ledger.recall(REPORT), VerifyReport)
+        app.ledger.cancel(VERIFY.name)  # nobody would read a later result
+    report = app.state.get(LAST_REPORT)
     if as_json:
         emit(msgspec.to_builtins(report))
     else:
@@ -196,9 +189,6 @@ def verify(urls: tuple[str, ...], sample: int, as_json: bool) -> None:
 @json_option
 def replay(as_json: bool) -> None:
     """Rebuild every mirrored note from the stored replies, without calling Feishu."""
-    from kbtray.feishu.mirror.reports.mirrored_documents import nothing_mirrored
-    from kbtray.feishu.mirror.storage.store import MirrorStore
-
     if not (results := list(MirrorStore(open_app()).replay())):
         raise nothing_mirrored()
     failures = [f"{name}: {cause}" for name, cause in results if cause]
@@ -210,6 +200,3 @@ def replay(as_json: bool) -> None:
     )
     if failures:
         sys.exit(1)
-
-
-COMMANDS = (sync, verify, replay, *reports.COMMANDS)

@@ -3,17 +3,21 @@
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+import msgspec
 
 from kbtray.cli.console import emit, json_option, open_app, say, warn
 from kbtray.core.i18n import tr
-
-if TYPE_CHECKING:
-    from kbtray.feishu.mirror.reports.mirrored_documents import MirroredDocument
-    from kbtray.feishu.mirror.reports.stats import Overview
-    from kbtray.feishu.mirror.storage.store import MirrorStore
+from kbtray.engine.job_waiter import JobWaiter
+from kbtray.feishu.mirror.reports import audit as auditing
+from kbtray.feishu.mirror.reports import audit_report
+from kbtray.feishu.mirror.reports import export as exporting
+from kbtray.feishu.mirror.reports.mirrored_documents import DocumentFilter, MirroredDocument, select
+from kbtray.feishu.mirror.reports.stats import Overview, overview_of, uses_of
+from kbtray.feishu.mirror.settings import MirrorSettings, check_pattern
+from kbtray.feishu.mirror.storage.store import MirrorStore
 
 
 def _selecting(command: Callable[..., None]) -> Callable[..., None]:
@@ -28,9 +32,7 @@ def _selecting(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _select(store: "MirrorStore", selection: dict[str, Any]) -> "Iterator[MirroredDocument]":
-    from kbtray.feishu.mirror.reports.mirrored_documents import DocumentFilter, select
-
+def _select(store: MirrorStore, selection: dict[str, Any]) -> Iterator[MirroredDocument]:
     return select(store, DocumentFilter(**selection))
 
 
@@ -42,9 +44,6 @@ def _select(store: "MirrorStore", selection: dict[str, Any]) -> "Iterator[Mirror
 @_selecting
 def export(folder: Path | None, form: str, **selection: Any) -> None:
     """Copy mirrored documents into a directory. Without one, text and JSON go to standard output."""
-    from kbtray.feishu.mirror.reports import export as exporting
-    from kbtray.feishu.mirror.storage.store import MirrorStore
-
     if not folder and form == "markdown":
         raise click.UsageError(tr("Markdown comes with its images, so name a directory to export to."))
     store = MirrorStore(open_app())
@@ -69,21 +68,13 @@ def audit(
     form: str, patterns: tuple[str, ...], stale_days: int | None, as_json: bool, **selection: Any
 ) -> None:
     """Find overdue dates, to-dos without an owner, sensitive content and stale documents."""
-    import msgspec
-
-    from kbtray.engine.job_waiter import JobWaiter
-    from kbtray.feishu.mirror.reports import audit as auditing
-    from kbtray.feishu.mirror.reports import audit_report
-    from kbtray.feishu.mirror.storage.store import MirrorStore
-    from kbtray.settings.mirror import check_pattern
-
     for pattern in patterns:
         try:
             check_pattern(pattern)
         except ValueError as error:
             raise click.UsageError(str(error)) from None
     app = open_app()
-    settings = app.settings.mirror
+    settings = app.settings.table(MirrorSettings)
     findings = auditing.audit(
         _select(MirrorStore(app), selection),
         datetime.now().astimezone(),
@@ -109,13 +100,11 @@ def audit(
 @json_option
 def stats(term: str | None, as_json: bool, **selection: Any) -> None:
     """Documents by owner and age; or, given a term, how often and where it appears."""
-    import msgspec
-
-    from kbtray.feishu.mirror.reports.stats import overview_of, uses_of
-    from kbtray.feishu.mirror.storage.store import MirrorStore
-
     app = open_app()
-    documents, stale_days = _select(MirrorStore(app), selection), app.settings.mirror.stale_days
+    documents, stale_days = (
+        _select(MirrorStore(app), selection),
+        app.settings.table(MirrorSettings).stale_days,
+    )
     if not (term and term.strip()):
         overview = overview_of(documents, datetime.now().astimezone(), stale_days)
         emit(msgspec.to_builtins(overview)) if as_json else _show_overview(overview, stale_days)
@@ -130,7 +119,7 @@ def stats(term: str | None, as_json: bool, **selection: Any) -> None:
             )
 
 
-def _show_overview(overview: "Overview", stale_days: int) -> None:
+def _show_overview(overview: Overview, stale_days: int) -> None:
     ages = {
         "week": tr("Within a week"),
         "month": tr("Within a month"),
@@ -151,6 +140,3 @@ def _show_overview(overview: "Overview", stale_days: int) -> None:
     for title, rows in tables.items():
         if rows:
             say("\n".join([f"\n{title}", *(f"{number:>6}  {name}" for number, name in rows)]))
-
-
-COMMANDS = (export, audit, stats)

@@ -1,9 +1,10 @@
 """Making a table, adopting one, and sharing it."""
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from urllib.parse import urlsplit
+
+import msgspec
 
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError
@@ -12,26 +13,40 @@ from kbtray.feishu.api import endpoints
 from kbtray.feishu.api.client import Client, client_of
 from kbtray.feishu.api.refusals import GoneError
 from kbtray.feishu.bitable.columns import CHECKBOX, WANTED, definition
+from kbtray.feishu.bitable.feature import BITABLE
+from kbtray.feishu.bitable.job_kinds import ConnectOrder
+from kbtray.jobs.state import StateKey
 from kbtray.settings.bitable import table_in
 
 _MEMBER_TYPES = {"email": r"[^@\s]+@[^@\s]+", "openchat": r"oc_\w+", "openid": r"ou_\w+"}
-_UNFINISHED = "bitable_unfinished_base"
 _LAG_SECONDS = (1, 2, 4)  # a base may not be found just after it was made
 
 
-def connect(context: Context, *, url: str = "", is_new: bool = False, members: Sequence[str] = ()) -> None:
+class _NewBase(msgspec.Struct, frozen=True):
+    """This is a base that has been made in Feishu, and still lacks kbtray's table."""
+
+    app_id: str = ""
+    app_token: str = ""
+    default_table_id: str = ""
+    url: str = ""
+
+
+_UNFINISHED = StateKey("bitable_unfinished_base", _NewBase, _NewBase())
+
+
+def connect(context: Context, _: str, order: ConnectOrder) -> None:
     """Adopt the table at `url` or make a new one, then let these people and groups edit it."""
-    client = client_of(context)
-    typed_members = [(member, _member_type(member)) for member in members]
-    if url or is_new:
+    client, url = client_of(context), order.url
+    typed_members = [(member, _member_type(member)) for member in order.members]
+    if url or order.is_new:
         url = _adopt(client, url) if url else _create(context, client)
     base, _ = table_in(url or context.settings.bitable.url)
     for member, kind in typed_members:
         body = {"member_type": kind, "member_id": member, "perm": "edit"}
         client.call(endpoints.SHARE_BASE, {"type": "bitable"}, body, bulk=True, token=base)
     if url:
-        context.settings_file.set({"bitable.url": url, "sources.bitable": True})
-        context.ledger.remember(_UNFINISHED, None)
+        context.settings_file.set({"bitable.url": url, BITABLE.switch: True})
+        context.state.reset(_UNFINISHED)
 
 
 def _member_type(member: str) -> str:
@@ -46,21 +61,19 @@ def _member_type(member: str) -> str:
 def _create(context: Context, client: Client) -> str:
     """After a failure, it goes on with the base that it has made."""
     app_id = context.settings.feishu.app_id
-    made = context.ledger.recall(_UNFINISHED)
-    if not made or made["app_id"] != app_id:
-        made = {
-            **client.call(endpoints.CREATE_BASE, body={"name": "kbtray"}, bulk=True)["app"],
-            "app_id": app_id,
-        }
-        context.ledger.remember(_UNFINISHED, made)
-    base, blank_table = made["app_token"], made["default_table_id"]
+    made = context.state.get(_UNFINISHED)
+    if not made.app_token or made.app_id != app_id:
+        reply = client.call(endpoints.CREATE_BASE, body={"name": "kbtray"}, bulk=True)["app"]
+        made = _NewBase(app_id, reply["app_token"], reply["default_table_id"], reply["url"])
+        context.state.set(_UNFINISHED, made)
+    base, blank_table = made.app_token, made.default_table_id
     for seconds in _LAG_SECONDS:
         with suppress(GoneError):
             tables = _table_ids(client, base)
             break
         client.clock.sleep(seconds)
     else:
-        context.ledger.remember(_UNFINISHED, None)
+        context.state.reset(_UNFINISHED)
         tables = _table_ids(client, base)
     if not (table := next((each for each in tables if each != blank_table), "")):
         # A checkbox is known to work only when added by itself, so the first sync adds the rest.
@@ -70,7 +83,7 @@ def _create(context: Context, client: Client) -> str:
         table = client.call(endpoints.CREATE_TABLE, body=body, bulk=True, token=base)["table_id"]
     with suppress(KbtrayError):  # it is only untidy
         client.call(endpoints.DELETE_TABLE, bulk=True, token=base, table=blank_table)
-    return _link(made["url"], base, table)
+    return _link(made.url, base, table)
 
 
 def _adopt(client: Client, url: str) -> str:

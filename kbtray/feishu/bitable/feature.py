@@ -1,19 +1,15 @@
-"""The Bitable's jobs and source."""
+"""This module declares the two-way sync with a Bitable."""
 
-from kbtray.context import Context
-from kbtray.feature import Feature
-from kbtray.feishu.bitable.orders import CONNECT, SYNC
-from kbtray.feishu.bitable.source import BitableSource
-from kbtray.jobs.kinds import JobKind, Lane
-from kbtray.jobs.ledger import Job
+from kbtray.core.i18n import tr
+from kbtray.features import Feature, SourceKind
+from kbtray.feishu.inbox.feature import check_feishu_title
 
+BITABLE = SourceKind(
+    "bitable",
+    lambda: tr("Feishu Bitable"),
+    "kbtray.feishu.bitable.source:BitableSource",
+    is_offered=lambda settings: bool(settings.feishu.app_id),
+    check_title=check_feishu_title,
+)
 
-def bitable_feature(context: Context) -> Feature:
-    def run_connect(job: Job) -> None:
-        from kbtray.feishu.bitable.connect import connect
-
-        connect(context, **job.payload)
-
-    source = BitableSource(context)
-    kinds = [JobKind(SYNC, Lane.ENGINE, source.run), JobKind(CONNECT, Lane.ENGINE, run_connect)]
-    return Feature(kinds, [source], [source.keep_schedule])
+FEATURE = Feature(job_kinds="kbtray.feishu.bitable.job_kinds", sources=[BITABLE])

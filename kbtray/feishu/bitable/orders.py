@@ -5,10 +5,9 @@ from collections.abc import Callable, Collection, Sequence
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
+from kbtray.feishu.bitable.job_kinds import CONNECT, SYNC, ConnectOrder, TableSyncOrder
 from kbtray.feishu.bitable.report import SyncReport, last_report
-from kbtray.jobs.ledger import Job
-
-SYNC, CONNECT = "bitable", "bitable-connect"  # the kinds of job, and their keys
+from kbtray.jobs.kinds import Job
 
 Finish = Callable[[Collection[str]], object]  # waits for the jobs with these keys
 
@@ -17,9 +16,11 @@ def connect_table(
     context: Context, finish: Finish, *, url: str = "", is_new: bool = False, members: Sequence[str] = ()
 ) -> None:
     try:
-        _run(context, finish, Job(CONNECT, CONNECT, {"url": url, "is_new": is_new, "members": members}))
+        _run(context, finish, CONNECT.job(payload=ConnectOrder(url, is_new, tuple(members))))
     finally:
-        context.ledger.cancel(CONNECT)  # a table must not appear hours after the user was told of a failure
+        context.ledger.cancel(
+            CONNECT.name
+        )  # a table must not appear hours after the user was told of a failure
 
 
 def sync_now(context: Context, finish: Finish, *, full: bool = False) -> SyncReport:
@@ -35,7 +36,7 @@ def sync_now(context: Context, finish: Finish, *, full: bool = False) -> SyncRep
 
 
 def _sync(context: Context, finish: Finish, *, full: bool) -> SyncReport:
-    _run(context, finish, Job(SYNC, SYNC, {"asked": True, "full": full}))
+    _run(context, finish, SYNC.job(payload=TableSyncOrder(asked=True, full=full)))
     if not (report := last_report(context)):
         raise KbtrayError(tr("There is no table yet. Open the settings, or run: kbtray feishu bitable"))
     return report
@@ -44,6 +45,5 @@ def _sync(context: Context, finish: Finish, *, full: bool) -> SyncReport:
 def _run(context: Context, finish: Finish, job: Job) -> None:
     context.ledger.add(job)
     finish([job.key])
-    for left in context.ledger.about([job.key]):
-        if left.error:
-            raise KbtrayError(left.error)
+    if error := context.ledger.error_about([job.key]):
+        raise KbtrayError(error)

@@ -3,8 +3,7 @@
 import msgspec
 
 from kbtray.context import Context
-
-_FACT = "bitable_report"
+from kbtray.jobs.state import StateKey
 
 
 class SyncReport(msgspec.Struct):
@@ -20,10 +19,13 @@ class SyncReport(msgspec.Struct):
     problems: list[str] = []
 
     def save(self, context: Context) -> None:
-        context.ledger.remember(_FACT, msgspec.to_builtins(self))
+        context.state.set(_LAST_REPORT, self)
+
+
+_LAST_REPORT = StateKey("bitable_report", SyncReport, SyncReport())
 
 
 def last_report(context: Context) -> SyncReport | None:
     """None until the present table has been synced."""
-    report = msgspec.convert(context.ledger.recall(_FACT, {}), SyncReport)
+    report = context.state.get(_LAST_REPORT)
     return report if report.time and report.url == context.settings.bitable.url else None

@@ -1,79 +1,68 @@
-"""The table as a source: when to sync, and how it is going."""
+"""This module decides when the Bitable is synced, and says how that is going."""
 
 import time
 from datetime import datetime
 
+from kbtray.capture.source import Source, SourceState, is_due
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError
 from kbtray.core.events import SourceChanged
 from kbtray.core.i18n import tr
-from kbtray.feature import SourceState
-from kbtray.feishu.bitable.orders import SYNC
+from kbtray.feishu.api.client import client_of
+from kbtray.feishu.bitable.feature import BITABLE
+from kbtray.feishu.bitable.job_kinds import SYNC, TableSyncOrder
 from kbtray.feishu.bitable.report import SyncReport, last_report
-from kbtray.jobs.ledger import Job
-from kbtray.vault.schedule_owner import is_keeper, keeper
+from kbtray.feishu.bitable.sync import sync
+from kbtray.jobs.state import StateKey
+from kbtray.vault.schedule_owner import claim_schedules, is_scheduled_elsewhere
 
-_PACE = "bitable_pace"
-_WEIGHT = 0.25  # of the latest sync in the average cost
+_PACE = StateKey("bitable_pace", tuple[float, float], (0, 1))  # when the last sync began, and the usual calls
+_WEIGHT = 0.25  # The latest sync counts this much in the usual number of calls.
 
 
-class BitableSource:
-    name = "bitable"
-
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self._is_on = False
-
-    def start(self) -> None:
-        self._is_on = True
-
-    def stop(self) -> None:
-        self._is_on = False
+class BitableSource(Source):
+    """This source queues a sync as often as the settings ask, if the month's API calls allow it."""
 
     def check_now(self) -> None:
-        if self._context.settings.bitable.url and self._is_idle():
-            self._context.ledger.add(Job(SYNC, SYNC, {"asked": True}))
+        if self._is_ready():
+            self.context.ledger.add(SYNC.job(payload=TableSyncOrder(asked=True)))
 
     def state(self) -> SourceState:
         try:
-            return state_of(self._context)
+            return state_of(self.context)
         except KbtrayError:
-            return SourceState()  # a missing vault is reported by the engine
+            return SourceState()  # The engine reports a missing vault.
 
-    def keep_schedule(self) -> None:
-        context = self._context
-        if self._is_on and context.settings.bitable.url and self._is_idle() and is_keeper(context.vault):
-            last_start, cost = context.ledger.recall(_PACE, (0, 1))
-            if not 0 <= time.time() - last_start < self._interval(cost):
-                context.ledger.add(Job(SYNC, SYNC))
+    def tick(self) -> None:
+        context = self.context
+        if self._is_ready() and claim_schedules(context.vault):
+            last_start, cost = context.state.get(_PACE)
+            interval = max(
+                client_of(context).budget.interval_for(cost), context.settings.bitable.minutes * 60
+            )
+            if is_due(last_start, interval):
+                context.ledger.add(SYNC.job())
 
-    def run(self, job: Job) -> None:
-        from kbtray.feishu.bitable.sync import sync
+    def _is_ready(self) -> bool:
+        return bool(self.context.settings.bitable.url) and not self.context.ledger.count(SYNC)
 
-        context, is_asked = self._context, job.payload.get("asked")
-        settings = context.settings
-        if not settings.bitable.url or not (
-            is_asked or (settings.sources.bitable and is_keeper(context.vault))
-        ):
-            return
-        start, cost = time.time(), context.ledger.recall(_PACE, (0, 1))[1]
-        context.ledger.remember(_PACE, (start, cost))
-        report = SyncReport(settings.bitable.url)
-        try:
-            sync(context, report, full=job.payload.get("full", False))
-        finally:
-            if not is_asked:  # a first or full sync says nothing about the usual cost
-                context.ledger.remember(_PACE, (start, cost + _WEIGHT * (max(1, report.calls) - cost)))
-        context.events.publish(SourceChanged(self.name))
 
-    def _is_idle(self) -> bool:
-        return all(job.error for job in self._context.ledger.about([SYNC]))
-
-    def _interval(self, cost: float) -> float:
-        from kbtray.feishu.api.client import client_of
-
-        paced = client_of(self._context).budget.interval_for(cost)
-        return max(paced, self._context.settings.bitable.minutes * 60)
+def sync_table(context: Context, _: str, order: TableSyncOrder) -> None:
+    """Sync the table, unless the schedule asked for that and has since been switched off or taken over."""
+    settings = context.settings
+    if not settings.bitable.url or not (
+        order.asked or (BITABLE.is_on(settings) and claim_schedules(context.vault))
+    ):
+        return
+    start, cost = time.time(), context.state.get(_PACE)[1]
+    context.state.set(_PACE, (start, cost))
+    report = SyncReport(settings.bitable.url)
+    try:
+        sync(context, report, full=order.full)
+    finally:
+        if not order.asked:  # A first or full sync says nothing about the usual cost.
+            context.state.set(_PACE, (start, cost + _WEIGHT * (max(1, report.calls) - cost)))
+    context.events.publish(SourceChanged())
 
 
 def state_of(context: Context) -> SourceState:
@@ -81,14 +70,10 @@ def state_of(context: Context) -> SourceState:
         return SourceState(
             problem=tr("There is no table yet. Open the settings, or run: kbtray feishu bitable")
         )
-    if is_kept_elsewhere(context):
+    if is_scheduled_elsewhere(context.vault):
         return SourceState(tr("Another computer syncs the table"))
     if not (report := last_report(context)):
         return SourceState(tr("Not synced yet"))
     when = f"{datetime.fromtimestamp(report.time):%m-%d %H:%M}"
     detail = tr("Rows: {count}, synced {time}", count=report.rows, time=when)
     return SourceState(detail, next(iter(report.problems), ""))
-
-
-def is_kept_elsewhere(context: Context) -> bool:
-    return keeper(context.vault) not in (None, context.vault.computer)

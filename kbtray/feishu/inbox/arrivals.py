@@ -3,35 +3,18 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-import msgspec
-
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError
-from kbtray.feishu.inbox import kinds
+from kbtray.feishu.inbox import job_kinds
+from kbtray.feishu.inbox.job_kinds import Arrival
 from kbtray.feishu.inbox.message import Message
 from kbtray.feishu.inbox.writer import UNFINISHED
-from kbtray.jobs.ledger import Job
+from kbtray.jobs.kinds import Job
+from kbtray.jobs.state import StateKey
 from kbtray.vault.note import Note
 from kbtray.vault.store import Vault
 
-NAMES = "feishu.names"
-
-
-class Arrival(msgspec.Struct, frozen=True, omit_defaults=True):
-    """The payload of the job that writes the note."""
-
-    message: Message
-    is_backlog: bool = False  # from a chat's first reading, rather than sent since
-    is_event: bool = False
-
-    @classmethod
-    def of(cls, job: Job) -> "Arrival":
-        return msgspec.convert(job.payload, cls)
-
-    @property
-    def needs_a_call(self) -> bool:
-        # An event has only the flattened form of a card, without the addresses of its buttons.
-        return self.message.kind == "merge_forward" or (self.is_event and self.message.kind == "interactive")
+SENDER_NAMES = StateKey("feishu.names", dict[str, str], {})  # by open_id
 
 
 def accept(
@@ -41,8 +24,8 @@ def accept(
     since = start_ms(context.settings.feishu.since)
     wanted = [each for each in messages if each.is_wanted and not 0 < each.created_ms < since]
     _learn_names(context, wanted)
-    jobs = context.ledger.about([message.note_id for message in wanted])
-    queued = {job.key: Arrival.of(job).message.edited_ms for job in jobs if job.kind in kinds.SAVING}
+    jobs = context.ledger.about([message.note_id for message in wanted], *job_kinds.SAVING)
+    queued = {job.key: job_kinds.MESSAGE.payload_of(job).message.edited_ms for job in jobs}
     arrivals = [
         Arrival(message, is_backlog, is_event)
         for message in wanted
@@ -81,13 +64,13 @@ def _is_news(vault: Vault, message: Message, is_backlog: bool) -> bool:
 
 
 def _job(arrival: Arrival) -> Job:
-    kind = kinds.BUNDLE if arrival.needs_a_call else kinds.BACKLOG if arrival.is_backlog else kinds.MESSAGE
-    return Job(kind, arrival.message.note_id, msgspec.to_builtins(arrival))
+    if arrival.needs_a_call:
+        return job_kinds.BUNDLE.job(arrival.message.note_id, arrival)
+    kind = job_kinds.BACKLOG if arrival.is_backlog else job_kinds.MESSAGE
+    return kind.job(arrival.message.note_id, arrival)
 
 
 def _learn_names(context: Context, messages: Iterable[Message]) -> None:
     """History names the sender, and an event does not."""
     if names := {message.sender_id: message.sender_name for message in messages if message.sender_name}:
-        known = context.ledger.recall(NAMES, {})
-        if known | names != known:
-            context.ledger.remember(NAMES, known | names)
+        context.state.set(SENDER_NAMES, context.state.get(SENDER_NAMES) | names)

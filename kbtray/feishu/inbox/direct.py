@@ -3,18 +3,23 @@
 from kbtray.context import Context
 from kbtray.core.i18n import tr
 from kbtray.feishu.inbox.message import Message
+from kbtray.jobs.state import StateKey
+
+_WRITERS = StateKey("feishu.writers.{}", dict[str, str], {})  # Each app has its own ids for people.
 
 
 def writers(context: Context) -> dict[str, str]:
     """The chat of each person who has written to the bot, earliest first. Only an event tells it."""
-    return dict(context.ledger.recall(_fact(context), {}))
+    return context.state.get(_WRITERS.of(context.settings.feishu.app_id))
 
 
 def notice_writer(context: Context, message: Message) -> None:
     """Strangers are noted too: the user may yet prove to be one of them, and then that chat is read in full."""
     known = writers(context)
     if message.sender_id and message.chat_id and known.get(message.sender_id) != message.chat_id:
-        context.ledger.remember(_fact(context), known | {message.sender_id: message.chat_id})
+        context.state.set(
+            _WRITERS.of(context.settings.feishu.app_id), known | {message.sender_id: message.chat_id}
+        )
     follow_user(context)
 
 
@@ -37,7 +42,3 @@ def unclaimed(context: Context) -> str:
         "Somebody has written to the bot. For your direct messages to be saved, say which sender is you: "
         "open the settings, or run: kbtray feishu login"
     )
-
-
-def _fact(context: Context) -> str:
-    return f"feishu.writers.{context.settings.feishu.app_id}"  # each app has its own ids for people

@@ -4,8 +4,6 @@ import mimetypes
 import re
 from pathlib import PurePosixPath
 
-import msgspec
-
 from kbtray.capture.files.file_notes import queue_file_text
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError, PassingError, WaitError
@@ -13,10 +11,11 @@ from kbtray.core.i18n import tr
 from kbtray.feishu.api.client import client_of
 from kbtray.feishu.api.endpoints import GET_RESOURCE, REACT
 from kbtray.feishu.api.refusals import GoneError, RefusalError, SetupError
+from kbtray.feishu.inbox.job_kinds import Downloads, Reaction
+from kbtray.feishu.inbox.message import Attachment
 from kbtray.feishu.inbox.pictures import picture_type, queue_descriptions
-from kbtray.feishu.inbox.writer import Attachment, mark
+from kbtray.feishu.inbox.writer import mark
 from kbtray.feishu.note_text import label
-from kbtray.jobs.ledger import Job
 from kbtray.vault.attachments import save_attachment
 from kbtray.vault.edits import new_version_of, relative_link, swap_text
 from kbtray.vault.note import Note
@@ -30,36 +29,30 @@ _SUFFIXES = {
 }
 
 
-class Downloads(msgspec.Struct, frozen=True):
-    message_id: str  # a bundle's own, for what is inside it
-    attachments: list[Attachment]
-    is_backlog: bool
-
-
-def download_attachments(context: Context, job: Job) -> None:
+def download_attachments(context: Context, note_id: str, downloads: Downloads) -> None:
     """What is still to do is read from the note, so nothing is fetched twice and one failure stops no other."""
-    downloads, failure = msgspec.convert(job.payload, Downloads), None
+    failure = None
     for attachment in downloads.attachments:
         context.give_way()
         try:
-            if any(mark(attachment.key) in note.body for note in _versions(context.vault, job.key)):
-                _download(context, job.key, downloads, attachment)
+            if any(mark(attachment.key) in note.body for note in _versions(context.vault, note_id)):
+                _download(context, note_id, downloads, attachment)
         except WaitError:
             raise
         except KbtrayError as error:
             if not isinstance(failure, PassingError):  # which earns the job its retry
                 failure = error
-    queue_descriptions(context, job.key)
+    queue_descriptions(context, note_id)
     if failure:
         raise failure
 
 
-def react(context: Context, job: Job) -> None:
+def react(context: Context, _: str, reaction: Reaction) -> None:
     if not (emoji := context.settings.feishu.reaction):
         return
     try:
         body = {"reaction_type": {"emoji_type": emoji}}
-        client_of(context).call(REACT, None, body, bulk=True, message_id=job.payload["message_id"])
+        client_of(context).call(REACT, None, body, bulk=True, message_id=reaction.message_id)
     except SetupError:
         raise
     except RefusalError:

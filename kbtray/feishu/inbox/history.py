@@ -14,6 +14,7 @@ from kbtray.feishu.api.shapes import Query, items_of
 from kbtray.feishu.inbox.arrivals import accept, start_ms
 from kbtray.feishu.inbox.message import Message, from_history
 from kbtray.feishu.inbox.notes import FULL_FORM
+from kbtray.jobs.state import StateKey
 
 _OVERLAP_SECONDS = 120  # a message may reach the history after a later one
 _SETTLE_SECONDS = 900  # after this long none is late any more, and a burst need not be paid for at each poll
@@ -46,9 +47,12 @@ class _Position(msgspec.Struct):
     threads: dict[str, _Thread] = {}
 
 
+_POSITION = StateKey("feishu.chat.{}", _Position, _Position())
+
+
 def forget(context: Context, chat_id: str) -> None:
     """The next poll reads the whole chat."""
-    context.ledger.remember(_fact(chat_id), {})
+    context.state.reset(_POSITION.of(chat_id))
 
 
 class ChatReader:
@@ -57,7 +61,7 @@ class ChatReader:
         self._context = context
         self._chat_id = chat_id
         self._client = client_of(context)
-        self._position = msgspec.convert(context.ledger.recall(_fact(chat_id), {}), _Position)
+        self._position = context.state.get(_POSITION.of(chat_id))
         since = start_ms(context.settings.feishu.since)
         if since < self._position.since_ms or not self._position.is_read:
             self._position = _Position()
@@ -158,14 +162,8 @@ class ChatReader:
         )
 
     def _save(self) -> None:
-        state = msgspec.to_builtins(self._position)
-        if state != self._context.ledger.recall(_fact(self._chat_id)):
-            self._context.ledger.remember(_fact(self._chat_id), state)
+        self._context.state.set(_POSITION.of(self._chat_id), self._position)
 
 
 def _slim(message: Message) -> Message:
     return msgspec.structs.replace(message, content="")
-
-
-def _fact(chat_id: str) -> str:
-    return f"feishu.chat.{chat_id}"

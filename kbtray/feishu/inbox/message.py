@@ -9,6 +9,14 @@ from kbtray.text.folding import one_line
 from kbtray.vault.identity import origin_id
 
 
+class Attachment(msgspec.Struct, frozen=True):
+    """An Attachment is an image or a file that a message refers to, and that can be downloaded by its key."""
+
+    key: str
+    kind: str  # "image" or "file", as the download endpoint has it
+    name: str = ""
+
+
 class Message(msgspec.Struct, frozen=True, omit_defaults=True):
     id: str
     kind: str = ""

@@ -15,14 +15,13 @@ from kbtray.feishu.api.client import client_of
 from kbtray.feishu.api.endpoints import GET_MESSAGE
 from kbtray.feishu.api.refusals import GoneError, RefusalError
 from kbtray.feishu.api.shapes import Json, items_of, local_time
-from kbtray.feishu.inbox import kinds
-from kbtray.feishu.inbox.arrivals import NAMES, Arrival, is_outdated
-from kbtray.feishu.inbox.downloads import Downloads
+from kbtray.feishu.inbox import job_kinds
+from kbtray.feishu.inbox.arrivals import SENDER_NAMES, is_outdated
+from kbtray.feishu.inbox.job_kinds import Arrival, Downloads, Reaction
 from kbtray.feishu.inbox.message import Message, from_history, note_id_of
 from kbtray.feishu.inbox.rendering import BUNDLE_KEY, RenderedMessage, render
 from kbtray.feishu.inbox.writer import mark, without_placeholders
-from kbtray.feishu.note_text import find_note, label
-from kbtray.jobs.ledger import Job
+from kbtray.feishu.note_text import label
 from kbtray.links.link_finding import copied_links
 from kbtray.links.one_time import is_secret
 from kbtray.privacy import is_private_link
@@ -45,16 +44,16 @@ def survey(vault: Vault) -> None:
     vault.scan()
 
 
-def save_message(context: Context, job: Job) -> None:
-    arrival, vault = Arrival.of(job), context.vault
+def save_message(context: Context, note_id: str, arrival: Arrival) -> None:
+    vault = context.vault
     survey(vault)
-    if vault.knows(job.key) and not vault.find(job.key):
+    if vault.knows(note_id) and not vault.find(note_id):
         return
     rendered, failure = _read(context, arrival)
     words = keywords(context.tokenizer, "", without_placeholders(rendered.body))
     with vault.locked():
-        note = vault.find(job.key)
-        if not note and vault.knows(job.key):
+        note = vault.find(note_id)
+        if not note and vault.knows(note_id):
             return
         was_unread = bool(note and mark(BUNDLE_KEY) in note.body and not failure)
         if not note or was_unread or is_outdated(note, arrival.message):
@@ -62,11 +61,11 @@ def save_message(context: Context, job: Job) -> None:
         vault.saved_ids.add(note.id)
     if rendered.attachments:
         downloads = Downloads(arrival.message.id, rendered.attachments, arrival.is_backlog)
-        context.ledger.add(Job(kinds.DOWNLOAD, note.id, msgspec.to_builtins(downloads)))
+        context.ledger.add(job_kinds.DOWNLOAD.job(note.id, downloads))
     if failure:
         raise failure
     if context.settings.feishu.reaction and not (arrival.is_backlog or arrival.message.edited_ms):
-        context.ledger.add(Job(kinds.REACTION, note.id, {"message_id": arrival.message.id}))
+        context.ledger.add(job_kinds.REACTION.job(note.id, Reaction(arrival.message.id)))
 
 
 def _read(context: Context, arrival: Arrival) -> tuple[RenderedMessage, KbtrayError | None]:
@@ -136,7 +135,7 @@ def _write(
         # A note that the user has edited keeps its text, and the new version has gone beside it.
         return offer_fields(vault, note.path, {**version, "links": fields["links"]})
     sender = (
-        message.sender_name or context.ledger.recall(NAMES, {}).get(message.sender_id) or message.sender_id
+        message.sender_name or context.state.get(SENDER_NAMES).get(message.sender_id) or message.sender_id
     )
     fields |= {"via": via, "message_id": message.id, "chat_id": message.chat_id, "sender": sender, **version}
     return vault.create(message.note_id, KIND, Draft(rendered.title, body, fields), sent_at)
@@ -193,7 +192,7 @@ def _article_list(path: str, articles: dict[str, Note]) -> str:
 
 
 def _reply_line(vault: Vault, path: str, message: Message) -> str:
-    if not (message.parent_id and (parent := find_note(vault, note_id_of(message.parent_id)))):
+    if not (message.parent_id and (parent := vault.find(note_id_of(message.parent_id)))):
         return ""
     title = tr("Feishu message") if parent.is_private else parent.title
     return f"> [{label(tr('In reply to: {title}', title=title))}]({relative_link(path, parent.path)})"

@@ -7,9 +7,9 @@ from kbtray import llm
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError, PassingError, WaitError
 from kbtray.core.i18n import tr
-from kbtray.feishu.inbox import kinds
 from kbtray.feishu.note_text import linked_path
-from kbtray.jobs.ledger import Job
+from kbtray.jobs.kinds import NoPayload
+from kbtray.jobs.shared_kinds import DESCRIBE_IMAGES
 from kbtray.privacy import Destination, await_undo, may_send
 from kbtray.text.escaping import escape_text
 from kbtray.text.folding import printable
@@ -43,18 +43,18 @@ def picture_type(data: bytes) -> str:
 def queue_descriptions(context: Context, note_id: str) -> None:
     """Call it when a note's images are in `attachments/`. It does nothing unless a vision model is set."""
     if context.settings.llm.vision_model and _next_images(context, context.vault.find(note_id)):
-        context.ledger.add(Job(kinds.DESCRIBE_IMAGES, note_id))
+        context.ledger.add(DESCRIBE_IMAGES.job(note_id))
 
 
-def describe_images(context: Context, job: Job) -> None:
+def describe_images(context: Context, note_id: str, _: NoPayload) -> None:
     vault, failure = context.vault, None
-    if note := vault.find(job.key):
+    if note := vault.find(note_id):
         await_undo(context, note)
-    for path in _next_images(context, vault.find(job.key)):
+    for path in _next_images(context, vault.find(note_id)):
         context.give_way()
         try:
             # The user may have deleted the note, or marked it private, while the last image was read.
-            note = vault.find(job.key)
+            note = vault.find(note_id)
             description = (
                 _describe(context, note, path) if note and path in _next_images(context, note) else ""
             )
@@ -64,7 +64,7 @@ def describe_images(context: Context, job: Job) -> None:
             failure = error
             continue
         with vault.locked():
-            if description and (note := vault.find(job.key)):
+            if description and (note := vault.find(note_id)):
                 heading = f"**[{tr('Image description')}]({relative_link(note.path, path)})**"
                 # The reply is somebody else's text: it may load no image and run no script.
                 lines = [

@@ -6,14 +6,14 @@ from collections import defaultdict
 from contextlib import suppress
 from typing import Any
 
+from kbtray.capture.source import Source, SourceState
 from kbtray.context import Context
-from kbtray.core.errors import KbtrayError, OfflineError, PassingError, StorageError
-from kbtray.core.events import JobEnded, SettingsChanged, SourceChanged
+from kbtray.core.errors import KbtrayError, OfflineError, PassingError, StorageError, own_fault
+from kbtray.core.events import JobEnded, SettingsChanged
 from kbtray.core.i18n import tr
-from kbtray.feature import SourceState
 from kbtray.feishu.api.budget import BudgetError
 from kbtray.feishu.api.client import client_of
-from kbtray.feishu.inbox import kinds
+from kbtray.feishu.inbox import job_kinds
 from kbtray.feishu.inbox.arrivals import accept
 from kbtray.feishu.inbox.connection import LongConnection
 from kbtray.feishu.inbox.direct import notice_writer, unclaimed
@@ -22,11 +22,12 @@ from kbtray.feishu.inbox.message import from_event
 from kbtray.feishu.inbox.notes import survey
 from kbtray.feishu.inbox.pacing import Pacer
 from kbtray.feishu.inbox.rounds import PollRound, no_chats, poll_chats, resume_jobs
+from kbtray.jobs.state import StateKey
 from kbtray.settings.credentials import KeychainError
 
 log = logging.getLogger(__name__)
 
-_EVENTS_ARRIVE = "feishu.events_arrive"
+_EVENTS_ARRIVE = StateKey("feishu.events_arrive", str, "")  # the id of the app for which they do
 _TICK_SECONDS = 15  # how soon waking from sleep is noticed
 _SLEPT_SECONDS = 30
 _MONTH_SECONDS = 31 * 86400
@@ -36,10 +37,11 @@ _QUIET_FAILURES = 2  # a short outage is no news
 _COSTLY_FAILURES = 5  # polls that spend calls and then fail go back to the pace that the budget bears
 
 
-class Poller:
+class Poller(Source):
+    """The Poller is the inbox's source. Its thread holds the long connection, and decides when to poll."""
+
     def __init__(self, context: Context) -> None:
-        self.state = SourceState()
-        self._context = context
+        super().__init__(context)
         self._client = client_of(context)
         self._pacer = Pacer(self._client.clock.now())
         self._connection: LongConnection | None = None
@@ -56,25 +58,25 @@ class Poller:
         self._woken = threading.Event()
         self._is_stopped = False
 
+    def start(self) -> None:
+        threading.Thread(target=self.run, name="feishu poller", daemon=True).start()
+
     def run(self) -> None:
-        events, now = self._context.events, self._client.clock.now
+        events, now = self.context.events, self._client.clock.now
         events.subscribe(SettingsChanged, self._wake)
         events.subscribe(JobEnded, self._on_job_ended)
         with suppress(KbtrayError):
-            survey(self._context.vault)  # now, so that the first message does not wait for it
+            survey(self.context.vault)  # now, so that the first message does not wait for it
         while not self._is_stopped:
             self._woken.clear()
             try:
                 wait = min(self.step(), _TICK_SECONDS)
             except StorageError as error:
-                self._publish(SourceState(self.state.detail, str(error)))
+                self.report(SourceState(self.state().detail, str(error)))
                 wait = _TICK_SECONDS
             except Exception as error:
                 log.exception("The Feishu poller met a fault, and carries on")
-                problem = tr(
-                    "kbtray met a fault of its own ({fault}). See its log.", fault=type(error).__name__
-                )
-                self._publish(SourceState(self.state.detail, problem))
+                self.report(SourceState(self.state().detail, own_fault(error)))
                 wait = _LONGEST_RETRY
             before = now()
             self._woken.wait(wait)
@@ -107,11 +109,11 @@ class Poller:
         self._follow_settings()
         if self._seconds_to_poll() <= 0:
             self._poll()
-        self._publish(SourceState(self._detail(), self._problem or unclaimed(self._context)))
+        self.report(SourceState(self._detail(), self._problem or unclaimed(self.context)))
         return max(0, self._seconds_to_poll())
 
     def _follow_settings(self) -> None:
-        settings = self._context.settings.feishu
+        settings = self.context.settings.feishu
         if settings == self._settings:
             return
         self._settings, self._failures, self._retry_at = settings, 0, None
@@ -120,7 +122,7 @@ class Poller:
             if self._connection:
                 self._connection.stop()
             self._app, self._connection = app, None
-            self._events_arrive = self._context.ledger.recall(_EVENTS_ARRIVE) == settings.app_id
+            self._events_arrive = self.context.state.get(_EVENTS_ARRIVE) == settings.app_id
             if settings.long_connection and settings.app_id:
                 self._connection = LongConnection(self._client, self._on_event, self._on_connection)
 
@@ -141,11 +143,11 @@ class Poller:
         depth, self._wanted = self._wanted or Depth.ROUTINE, None
         heard, self._heard_threads = self._heard_threads, defaultdict(dict)
         used, was_failing = budget.used, bool(self._failures or self._problem)
-        outcome = poll_chats(self._context, depth, heard)
+        outcome = poll_chats(self.context, depth, heard)
         cost = max(0, budget.used - used)
         self._pacer.record(clock.now(), cost, self._rate(), found_news=bool(outcome.news))
         if outcome.chats_read and (depth is not Depth.ROUTINE or (was_failing and not outcome.errors)):
-            resume_jobs(self._context, on_request=depth is Depth.ON_REQUEST)
+            resume_jobs(self.context, on_request=depth is Depth.ON_REQUEST)
         if outcome.errors:
             for chat_id, threads in heard.items():
                 self._heard_threads[chat_id] |= threads
@@ -155,7 +157,7 @@ class Poller:
         self._note_failures(outcome, cost)
 
     def _note_failures(self, outcome: PollRound, cost: int) -> None:
-        settings, now = self._context.settings.feishu, self._client.clock.now()
+        settings, now = self.context.settings.feishu, self._client.clock.now()
         self._failures = self._failures + 1 if outcome.errors else 0
         may_pass = all(isinstance(error, PassingError | OfflineError) for error in outcome.errors)
         self._problem = "" if may_pass and self._failures <= _QUIET_FAILURES else " ".join(outcome.problems)
@@ -186,9 +188,7 @@ class Poller:
     def _trust_events(self, arrive: bool) -> None:
         if arrive != self._events_arrive:
             self._events_arrive = arrive
-            self._context.ledger.remember(
-                _EVENTS_ARRIVE, self._context.settings.feishu.app_id if arrive else ""
-            )
+            self.context.state.set(_EVENTS_ARRIVE, self.context.settings.feishu.app_id if arrive else "")
             self._wake()
 
     def _on_event(self, payload: Any) -> None:
@@ -198,11 +198,11 @@ class Poller:
             from_event(payload["event"]),
             payload["event"]["message"].get("chat_type") == "p2p",
         )
-        if is_direct and self._context.settings.feishu.direct_messages:
-            notice_writer(self._context, message)
+        if is_direct and self.context.settings.feishu.direct_messages:
+            notice_writer(self.context, message)
             self._wake()
-        if message.chat_id in self._context.settings.feishu.inbox_chats:
-            accept(self._context, [message], is_event=True)
+        if message.chat_id in self.context.settings.feishu.inbox_chats:
+            accept(self.context, [message], is_event=True)
             if message.thread_id:
                 self._heard_threads[message.chat_id][message.thread_id] = message.created_ms
         self._trust_events(True)
@@ -214,7 +214,7 @@ class Poller:
         self._wake()
 
     def _on_job_ended(self, event: JobEnded) -> None:
-        if event.kind == kinds.POLL and self._problem:
+        if event.kind == job_kinds.POLL.name and self._problem:
             self.check_now()  # a command may have found that the trouble is over
 
     def _retry_connection(self) -> None:
@@ -230,16 +230,11 @@ class Poller:
         return min(budget.left() / max(budget.seconds_left, 3600), budget.limit / _MONTH_SECONDS)
 
     def _detail(self) -> str:
-        used, limit = self._client.budget.used, self._context.settings.feishu.monthly_calls
+        used, limit = self._client.budget.used, self.context.settings.feishu.monthly_calls
         way = tr("Connected") if self._connected_at is not None else tr("Polling")
         if not limit:
             return tr("{way} · {used:,} calls this month", way=way, used=used)
         return tr("{way} · {used:,} of {limit:,} calls this month", way=way, used=used, limit=limit)
-
-    def _publish(self, state: SourceState) -> None:
-        if state != self.state:
-            self.state = state
-            self._context.events.publish(SourceChanged("feishu"))
 
     def _wake(self, *_: object) -> None:
         self._woken.set()

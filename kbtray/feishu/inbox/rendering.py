@@ -11,8 +11,8 @@ from typing import Any
 from kbtray.core.addresses import site_of
 from kbtray.core.i18n import tr
 from kbtray.feishu.inbox import rich_text
-from kbtray.feishu.inbox.message import Message
-from kbtray.feishu.inbox.writer import Attachment, MessageLine, MessageWriter, mark
+from kbtray.feishu.inbox.message import Attachment, Message
+from kbtray.feishu.inbox.writer import MessageLine, MessageWriter, mark
 from kbtray.feishu.note_text import label
 from kbtray.links.link_finding import find_links
 from kbtray.text.folding import one_line

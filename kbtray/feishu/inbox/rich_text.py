@@ -4,7 +4,8 @@ import json
 from typing import Any
 
 from kbtray.core.i18n import tr
-from kbtray.feishu.inbox.writer import Attachment, MessageWriter
+from kbtray.feishu.inbox.message import Attachment
+from kbtray.feishu.inbox.writer import MessageWriter
 from kbtray.feishu.note_text import label
 from kbtray.text.folding import one_line
 

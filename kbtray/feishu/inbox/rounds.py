@@ -5,19 +5,30 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+import msgspec
+
 from kbtray.context import Context
 from kbtray.core.errors import ErrorCode, KbtrayError, WaitError
 from kbtray.core.i18n import tr
 from kbtray.feishu.api.client import client_of
-from kbtray.feishu.inbox import kinds
+from kbtray.feishu.inbox import job_kinds
 from kbtray.feishu.inbox.direct import follow_user
 from kbtray.feishu.inbox.history import ChatReader, Depth, forget
 from kbtray.feishu.inbox.message import Message
 from kbtray.feishu.inbox.notes import survey
-from kbtray.jobs.ledger import RUNNING, Job
+from kbtray.jobs.kinds import JobState
+from kbtray.jobs.state import StateKey
 
-CHAT_NAMES = "feishu.chat_names"
-LAST_POLL = "feishu.last_poll"
+
+class PollResult(msgspec.Struct, frozen=True):
+    """A PollResult tells `kbtray feishu poll`, which may be another process, what its job found."""
+
+    news: list[str] = []  # the ids of the messages' notes
+    problems: list[str] = []
+
+
+CHAT_NAMES = StateKey("feishu.chat_names", dict[str, str], {})  # by chat id
+LAST_POLL = StateKey("feishu.last_poll", PollResult, PollResult())
 _CURABLE = (ErrorCode.FEISHU_QUOTA, ErrorCode.FEISHU_SETUP, ErrorCode.KEYCHAIN, ErrorCode.OFFLINE)
 
 _one_at_a_time = threading.Lock()
@@ -52,7 +63,7 @@ def poll_chats(
                 outcome.chats_read += 1
             except KbtrayError as error:
                 outcome.errors.append(error)
-                name = context.ledger.recall(CHAT_NAMES, {}).get(chat_id) or chat_id
+                name = context.state.get(CHAT_NAMES).get(chat_id) or chat_id
                 outcome.problems.append(str(error) if isinstance(error, WaitError) else f"{name}: {error}")
                 if isinstance(error, WaitError):
                     break
@@ -63,18 +74,15 @@ def poll_chats(
 
 def resume_jobs(context: Context, *, on_request: bool) -> None:
     """Feishu answers again, so what was waiting for that need not wait out its time."""
-    jobs = [
-        job
-        for job in context.ledger.unfinished()
-        if job.kind in kinds.FOR_MESSAGES and job.error and job.state != RUNNING
-    ]
+    jobs = context.ledger.unfinished(*job_kinds.FOR_MESSAGES)
+    jobs = [job for job in jobs if job.error and job.state is not JobState.RUNNING]
     if jobs := [job for job in jobs if on_request or job.code in _CURABLE]:
         context.ledger.add(*jobs)
 
 
-def poll_on_request(context: Context, job: Job) -> None:
+def poll_on_request(context: Context, _: str, order: job_kinds.PollOrder) -> None:
     """The job behind `kbtray feishu poll`, which reads the result from the ledger."""
-    if job.payload.get("full"):
+    if order.full:
         for chat_id in context.settings.feishu.inbox_chats:
             forget(context, chat_id)
     survey(context.vault)
@@ -84,7 +92,7 @@ def poll_on_request(context: Context, job: Job) -> None:
     if outcome.chats_read:
         resume_jobs(context, on_request=True)
     news = list(dict.fromkeys(message.note_id for message in outcome.news))
-    context.ledger.remember(LAST_POLL, {"news": news, "problems": outcome.problems})
+    context.state.set(LAST_POLL, PollResult(news, outcome.problems))
 
 
 def no_chats() -> str:

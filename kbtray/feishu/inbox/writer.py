@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
-import msgspec
-
 from kbtray.core.addresses import is_web_address
 from kbtray.core.i18n import tr
+from kbtray.feishu.inbox.message import Attachment
 from kbtray.feishu.note_text import label
 from kbtray.links.link_finding import LONGEST_LINK, find_links
 from kbtray.text.escaping import EMPHASIS, STRONG, STRUCK, escape_address, escape_text, write_emphasis
@@ -27,12 +26,6 @@ _INDENTED_START = re.compile(r"(?:\A|^[ \t]*\n)(?=(?: {4}| {0,3}\t)[ \t]*[^ \t\n
 _ACROSS_RUNS = re.compile(r"\]\0(?=\()|^[ \t]*\d+\0\d*(?=[.)](?: |$))|&#?\w*\0#?\w*(?=;)")
 _PLACEHOLDER = re.compile(rf"\[(?:\\.|[^\[\]\\\n]){{0,2000}}+{re.escape(UNFINISHED)}[^\s()]*\)")
 _MENTION = re.compile(r"(@_user_\d+|@_all)")
-
-
-class Attachment(msgspec.Struct, frozen=True):
-    key: str
-    kind: str  # "image" or "file", as the download endpoint has it
-    name: str = ""
 
 
 def mark(key: str) -> str:

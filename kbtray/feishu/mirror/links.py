@@ -1,24 +1,22 @@
 """Addresses of Feishu documents, and saving one that was copied or shared."""
 
-import time
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 import msgspec
 
 from kbtray.capture.intake import Accepted, Capture, add_to, pending_draft
+from kbtray.capture.job_kinds import FEISHU_DOCUMENT
 from kbtray.context import Context
 from kbtray.core.addresses import for_storing, is_listed
 from kbtray.core.errors import KbtrayError, StorageError
-from kbtray.feishu.mirror import queueing
+from kbtray.feishu.mirror.settings import document_path, not_a_document
 from kbtray.settings import Settings
 from kbtray.settings.feishu import FEISHU_SITES
-from kbtray.settings.mirror import document_path, not_a_document
 from kbtray.vault import origins
 from kbtray.vault.identity import link_id, origin_id
 
 NOTE_TYPE = "feishu_doc"
-_FRESH_SECONDS = 600
 # The API's name for each kind, where the address has another.
 _KINDS = {"docs": "doc", "sheets": "sheet", "base": "bitable", "mindnotes": "mindnote"}
 _KINDS |= {"drive/folder": "folder", "wiki/space": "space", "wiki/settings": "space"}
@@ -63,11 +61,10 @@ def is_document_link(settings: Settings, url: str) -> bool:
 
 def route_link(context: Context, capture: Capture) -> Accepted | None:
     """Imported bookmarks are left out, since a few hundred would use a month's calls."""
-    if capture.via == origins.IMPORT or not is_document_link(context.settings, capture.url):
+    if origins.origin_of(capture.via).is_bulk or not is_document_link(context.settings, capture.url):
         return None
     # A link in an old message is not a request to bring a deleted note back.
-    is_recent = time.time() - capture.collected_at.timestamp() < _FRESH_SECONDS
-    return save_document_link(context, capture, fresh=is_recent)
+    return save_document_link(context, capture, fresh=capture.is_recent)
 
 
 def save_document_link(context: Context, capture: Capture, *, fresh: bool = True) -> Accepted:
@@ -92,5 +89,5 @@ def save_document_link(context: Context, capture: Capture, *, fresh: bool = True
         note_id, capture = note.id, msgspec.structs.replace(capture, has_note=True)
     except StorageError:
         pass  # the job holds the capture until the vault is back
-    context.ledger.add(capture.job(queueing.LINK, note_id))
+    context.ledger.add(capture.job(FEISHU_DOCUMENT, note_id))
     return Accepted(note_id, note, is_new)

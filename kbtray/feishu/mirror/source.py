@@ -1,90 +1,90 @@
-"""Syncs the subscriptions on a schedule. The ledger does the work, so this needs no thread."""
+"""This module syncs the mirror's subscriptions on a schedule. Jobs do the work, so it needs no thread."""
 
 import time
 from contextlib import suppress
 from datetime import datetime
 
+import msgspec
+
+from kbtray.capture.source import Source, SourceState, is_due
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError
-from kbtray.core.events import SourceChanged
 from kbtray.core.i18n import tr
-from kbtray.feature import SourceState
+from kbtray.feishu.api.client import client_of
 from kbtray.feishu.api.refusals import not_set_up
-from kbtray.feishu.mirror import queueing
-from kbtray.feishu.mirror.queueing import Order
-from kbtray.vault.schedule_owner import is_keeper
+from kbtray.feishu.mirror.job_kinds import CAUSED_BY_LISTING, REPAIR_LINKS, TREE, Order
+from kbtray.feishu.mirror.links import parse_link
+from kbtray.feishu.mirror.settings import MirrorSettings
+from kbtray.jobs.state import StateKey
+from kbtray.vault.schedule_owner import claim_schedules, is_scheduled_elsewhere
 
-_QUEUED_AT = "mirror-queued-at"
+
+class Plan(msgspec.Struct):
+    """A Plan says what the last listing of a root found, and what that cost."""
+
+    documents: int = 0
+    due: int = 0
+    calls: int = 0  # the fewest that reading the due ones takes
+    listing_calls: int = 0
+    listed_at: float = 0
 
 
-class MirrorSource:
-    name = "mirror"
+PLAN = StateKey("mirror-plan {}", Plan, Plan())  # by `Order.key`
+_QUEUED_AT = StateKey("mirror-queued-at", dict[str, float], {})  # by root
 
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self._is_on = False
-        self._state = SourceState()
 
-    def start(self) -> None:
-        self._is_on = True
-        self.tick()
+def subscribed_roots(context: Context) -> list[str]:
+    return list(
+        dict.fromkeys(parse_link(url).url for url in context.settings.table(MirrorSettings).subscriptions)
+    )
 
-    def stop(self) -> None:
-        self._is_on = False
+
+class MirrorSource(Source):
+    """This source queues a listing of each subscription every few hours."""
 
     def check_now(self) -> None:
         self.tick(is_asked=True)
 
     def state(self) -> SourceState:
-        with suppress(KbtrayError):  # a missing vault is reported elsewhere
+        with suppress(KbtrayError):  # The engine reports a missing vault.
             return self._describe()
         return SourceState()
 
     def tick(self, *, is_asked: bool = False) -> None:
-        if not self._is_on:
-            return
-        with suppress(KbtrayError):
-            if self._context.settings.feishu.app_id and is_keeper(self._context.vault):
-                self._queue_due(is_asked)
-        if (state := self.state()) != self._state:
-            self._state = state
-            self._context.events.publish(SourceChanged(self.name))
+        if self.context.settings.feishu.app_id and claim_schedules(self.context.vault):
+            self._queue_due(is_asked)
+        self.report(self.state())
 
     def _queue_due(self, is_asked: bool) -> None:
-        context, now = self._context, time.time()
-        earlier = context.ledger.recall(_QUEUED_AT, {})
-        times = {root: earlier.get(root, 0) for root in queueing.subscribed_roots(context)}
-        interval = self._interval()
-        if due := [root for root, at in times.items() if is_asked or not 0 <= now - at < interval]:
-            queueing.queue_sync(context, map(Order, due))
-            context.ledger.remember(_QUEUED_AT, times | dict.fromkeys(due, now))
+        context, interval = self.context, self._interval()
+        earlier = context.state.get(_QUEUED_AT)
+        times = {root: earlier.get(root, 0) for root in subscribed_roots(context)}
+        if due := [root for root, queued_at in times.items() if is_asked or is_due(queued_at, interval)]:
+            context.ledger.add(*(Order(root).job() for root in due))
+            context.state.set(_QUEUED_AT, times | dict.fromkeys(due, time.time()))
 
     def _interval(self) -> float:
-        """Listing a wiki takes a call for each page with sub-pages, which every few hours could spend the month's."""
-        from kbtray.feishu.api.client import client_of
-
-        context = self._context
+        """Return the seconds between listings. Those of a large wiki could otherwise spend the month's calls."""
         cost = sum(plan.listing_calls for plan in self._plans())
-        return max(context.settings.mirror.every_hours * 3600, client_of(context).budget.interval_for(cost))
+        wanted = self.context.settings.table(MirrorSettings).every_hours * 3600
+        return max(wanted, client_of(self.context).budget.interval_for(cost))
 
-    def _plans(self) -> list[queueing.Plan]:
-        return [
-            queueing.plan_of(self._context, Order(root)) for root in queueing.subscribed_roots(self._context)
-        ]
+    def _plans(self) -> list[Plan]:
+        return [self.context.state.get(PLAN.of(Order(root).key)) for root in subscribed_roots(self.context)]
 
     def _describe(self) -> SourceState:
-        context = self._context
+        context = self.context
         if not context.settings.feishu.app_id:
             return SourceState(problem=str(not_set_up()))
-        if not queueing.subscribed_roots(context):
+        if not subscribed_roots(context):
             return SourceState(tr("No subscriptions"))
-        if not is_keeper(context.vault):
+        if is_scheduled_elsewhere(context.vault):
             return SourceState(tr("Another computer keeps the schedule"))
-        jobs = [job for job in context.ledger.unfinished() if job.kind in queueing.SYNC_KINDS]
-        if left := sum(not job.error for job in jobs):
+        kinds = (TREE, *CAUSED_BY_LISTING, REPAIR_LINKS)
+        if left := context.ledger.count(*kinds):
             return SourceState(tr("Syncing, {count} to go", count=left))
-        if jobs:
-            return SourceState(tr("Not synced: {count}. See the tray's problems.", count=len(jobs)))
+        if failed := context.ledger.count(*kinds, has_error=True):
+            return SourceState(tr("Not synced: {count}. See the tray's problems.", count=failed))
         plans = self._plans()
         if not (last := max(plan.listed_at for plan in plans)):
             return SourceState(tr("Not synced yet"))

@@ -7,8 +7,11 @@ from typing import NamedTuple
 
 from kbtray.context import Context
 from kbtray.core.i18n import tr
+from kbtray.index.indexer import Indexer
 from kbtray.index.search.searcher import Searcher
-from kbtray.jobs.ledger import Job
+from kbtray.jobs.kinds import Job
+from kbtray.jobs.shared_kinds import SEND_TO_FEISHU, Post
+from kbtray.jobs.state import StateKey
 from kbtray.recall.digests.review import Review
 from kbtray.recall.digests.sandbox import render
 from kbtray.recall.digests.template_values import TemplateValues
@@ -16,7 +19,7 @@ from kbtray.recall.digests.templates import TOPIC, Template, find_template
 from kbtray.recall.digests.topic import NothingToSayError, Topic
 from kbtray.recall.notes import DIGEST
 from kbtray.recall.periods import Period, RequestError
-from kbtray.recall.schedules import review_id
+from kbtray.recall.schedules import ReviewOrder, review_id
 from kbtray.text.folding import fold, one_line
 from kbtray.text.markdown import readable
 from kbtray.vault.edits import write_content
@@ -24,7 +27,7 @@ from kbtray.vault.identity import origin_id, random_id
 from kbtray.vault.names import slug
 from kbtray.vault.note import Draft, Note
 
-FEISHU_SEND = "feishu_send"
+_LAST_SENT = StateKey("reviews.sent.{}", str, "")  # the id of the last review of each kind that was sent
 _LONGEST_TOPIC = 200
 
 
@@ -80,9 +83,7 @@ class Digest:
             raise NothingToSayError(
                 tr("Nothing was sent: it is all from private notes or your own files.")
             ) from None
-        return Job(
-            FEISHU_SEND, key, {"text": f"{title}\n{_as_plain_text(body)}", "notes": sorted(pen.admitted)}
-        )
+        return SEND_TO_FEISHU.job(key, Post(f"{title}\n{_as_plain_text(body)}", sorted(pen.admitted)))
 
     def _render(self, pen: TemplateValues) -> tuple[str, str]:
         template = self._template
@@ -100,21 +101,18 @@ class Digest:
         return one_line(title), body
 
 
-def write_scheduled(context: Context, searcher: Searcher, job: Job, now: datetime) -> None:
-    """Sending is queued first: after a crash between the two, the job is still there to do the second."""
-    if context.vault.knows(job.key):
+def write_scheduled(context: Context, note_id: str, order: ReviewOrder, now: datetime | None = None) -> None:
+    """Write a review that has come due. Sending is queued first, so that a crash in between loses neither."""
+    if context.vault.knows(note_id):
         return
     context.vault.scan()
-    digest = Digest(context, searcher, job.payload["kind"], job.payload["period"], now)
-    ledger, sent = context.ledger, f"reviews.sent.{job.payload['kind']}"
-    if (
-        context.settings.reviews.send_to_feishu
-        and job.payload["is_latest"]
-        and ledger.recall(sent) != job.key
-    ):
+    searcher = context.shared(Indexer).searcher
+    digest = Digest(context, searcher, order.kind, order.period, now or datetime.now().astimezone())
+    sent = _LAST_SENT.of(order.kind)
+    if context.settings.reviews.send_to_feishu and order.is_latest and context.state.get(sent) != note_id:
         with suppress(NothingToSayError):
-            ledger.add(digest.sending(job.key))
-            ledger.remember(sent, job.key)
+            context.ledger.add(digest.sending(note_id))
+            context.state.set(sent, note_id)
     with suppress(NothingToSayError):
         digest.write()
 

@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from kbtray import llm
 from kbtray.context import Context
+from kbtray.index.indexer import Indexer
 from kbtray.index.search.searcher import Searcher
+from kbtray.jobs.kinds import NoPayload
 from kbtray.privacy import Destination, await_undo, may_send
 from kbtray.recall.answers.generation import rests_on
 from kbtray.recall.notes import came_in_bulk, is_evidence, is_mirrored, read_notes, tagged
@@ -32,14 +34,14 @@ _LABEL = re.compile(r"^(?:summary|摘要|总结)\s*[:：]\s*", re.IGNORECASE)
 _TAGS = re.compile(r"(?:\btags|标签)\s*[:：](.*)", re.IGNORECASE | re.DOTALL)
 
 
-def summarise(context: Context, searcher: Searcher, note_id: str) -> None:
+def summarise(context: Context, note_id: str, _: NoPayload) -> None:
     """The note's own sentences are written first, so a model that fails leaves it with those."""
     note = context.vault.find(note_id)
     if not note or not is_evidence(note) or is_mirrored(note) or note.front.is_broken:
         return
     if context.vault.saved_ids.is_anothers_twin(note):  # ours has been folded into it
         return
-    gist = Gist(note, context.tokenizer)
+    gist, searcher = Gist(note, context.tokenizer), context.shared(Indexer).searcher
     known = searcher.read(lambda snapshot: list(snapshot.facets.values("tag")))
     related = searcher.related(note.path, _NEIGHBOURS) if known else []
     neighbours = read_notes(context.vault, (hit.path for hit in related))

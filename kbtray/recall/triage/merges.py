@@ -11,13 +11,14 @@ from kbtray.core.i18n import tr
 from kbtray.index.search.results import Hit
 from kbtray.index.search.searcher import Searcher
 from kbtray.index.similar.near_duplicates import copies_of, possible_copies
+from kbtray.jobs.state import StateKey
 from kbtray.recall.notes import read_notes
 from kbtray.vault import twins
 from kbtray.vault.edits import annotate, swap_text
 from kbtray.vault.note import Edit, Note
 from kbtray.vault.store import Vault
 
-_DISMISSED = "dismissed_merges"
+_DISMISSED = StateKey("dismissed_merges", list[list[str]], [])
 _REWRITTEN_KINDS = ("feishu_doc", "digest")  # kbtray writes these again, which would undo a merge
 
 
@@ -58,15 +59,13 @@ def suggestions(context: Context, searcher: Searcher, limit: int = 20) -> list[t
 def dismiss(context: Context, path: str, other_path: str) -> None:
     """Never offer this pair again."""
     pair = _name_of_pair(context.vault, path, other_path)
-    context.ledger.remember(_DISMISSED, [*context.ledger.recall(_DISMISSED, []), pair])
+    context.state.set(_DISMISSED, [*context.state.get(_DISMISSED), pair])
 
 
 def offer_again(context: Context, path: str, other_path: str) -> None:
     """Undoes `dismiss`."""
     pair = _name_of_pair(context.vault, path, other_path)
-    context.ledger.remember(
-        _DISMISSED, [other for other in context.ledger.recall(_DISMISSED, []) if other != pair]
-    )
+    context.state.set(_DISMISSED, [other for other in context.state.get(_DISMISSED) if other != pair])
 
 
 def merge(context: Context, path: str, other_path: str) -> MergeOffer:
@@ -126,7 +125,7 @@ def _pairs(context: Context, searcher: Searcher, path: str) -> Iterator[tuple[Hi
     if not ((own := searcher.hit(path)) and may_merge(own)):
         return
     for other in filter(None, map(searcher.hit, copies_of(searcher.db, path))):
-        dismissed = context.ledger.recall(_DISMISSED, [])
+        dismissed = context.state.get(_DISMISSED)
         if may_merge(other) and _name_of_pair(vault, path, other.path) not in dismissed:
             yield own, other
 

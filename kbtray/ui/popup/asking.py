@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
+from kbtray.core.loading import import_lock
 from kbtray.ui.common.background import in_background, on_gui
 from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.popup.page import HtmlView
@@ -66,7 +67,8 @@ class AskPane(QWidget):
         self._cancel, self.is_waiting = cancel, True
 
         def work() -> "Answer":
-            from kbtray.recall.answers.answering import ask
+            with import_lock:
+                from kbtray.recall.answers.answering import ask
 
             so_far = partial(on_gui, self._show, cancel, True)
             return ask(app, app.indexer.searcher, question, cancel=cancel, on_progress=so_far)

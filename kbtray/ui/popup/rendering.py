@@ -14,6 +14,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QImageReader
 
 from kbtray.core.i18n import tr
+from kbtray.core.loading import import_lock
 from kbtray.vault.linked_folders import LinkedFolders
 from kbtray.vault.note import Note
 
@@ -96,7 +97,8 @@ def _excerpt(note: Note, passage: str) -> str:
 
 @functools.cache
 def _parser() -> Any:
-    from markdown_it import MarkdownIt
+    with import_lock:
+        from markdown_it import MarkdownIt
 
     parser = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])
     parser.inline.ruler.before("link", "wiki", _parse_wiki_link)

@@ -10,12 +10,14 @@ from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.engine.job_waiter import JobWaiter
 from kbtray.feishu.bitable import orders
-from kbtray.feishu.bitable.source import is_kept_elsewhere, state_of
+from kbtray.feishu.bitable.feature import BITABLE
+from kbtray.feishu.bitable.job_kinds import SYNC
+from kbtray.feishu.bitable.source import state_of
 from kbtray.ui.common.background import in_background, on_gui
 from kbtray.ui.common.widgets import Label, button, row
 from kbtray.ui.desktop.opening import open_link
 from kbtray.ui.settings.form import Form
-from kbtray.vault.schedule_owner import become_keeper
+from kbtray.vault.schedule_owner import is_scheduled_elsewhere, take_over_schedules
 
 
 class BitablePage(Form):
@@ -52,7 +54,7 @@ class BitablePage(Form):
             row(self.member, self.share_button),
             hint=tr("They can read and edit every row."),
         )
-        self.add(tr("Schedule"), self.switch("sources.bitable", tr("Keep the table in sync")))
+        self.add(tr("Schedule"), self.switch(BITABLE.switch, tr("Keep the table in sync")))
         self.add(
             tr("At most every"), minutes, hint=tr("Less often when the month's Feishu calls would not last.")
         )
@@ -89,8 +91,8 @@ class BitablePage(Form):
 
     def _read_status(self) -> tuple[str, str, bool]:
         state = state_of(self.app)
-        failure = next((job.error for job in self.app.ledger.about([orders.SYNC])), "")
-        return state.detail, failure or state.problem, is_kept_elsewhere(self.app)
+        failure = self.app.ledger.error_about([SYNC.name])
+        return state.detail, failure or state.problem, is_scheduled_elsewhere(self.app.vault)
 
     def _show_status(self, status: tuple[str, str, bool]) -> None:
         detail, problem, is_elsewhere = status
@@ -125,7 +127,7 @@ class BitablePage(Form):
         self.apply(lambda: open_link(self.app.settings.bitable.url, partial(on_gui, self.show_error)))
 
     def _keep_here(self) -> None:
-        self.apply(lambda: become_keeper(self.app.vault), reload=True)
+        self.apply(lambda: take_over_schedules(self.app.vault), reload=True)
 
     def _connect(self, members: list[str], *, url: str = "", is_new: bool = False) -> None:
         def connect() -> None:

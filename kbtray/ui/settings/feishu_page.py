@@ -11,6 +11,7 @@ from kbtray.app import App
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.feishu import setup
+from kbtray.feishu.inbox.feature import INBOX
 from kbtray.feishu.setup import ChatGroup, Person, SetupFindings
 from kbtray.settings.feishu import FEISHU_URL, LARK_URL
 from kbtray.ui.common.background import WorkQueue, on_gui
@@ -101,9 +102,7 @@ class FeishuPage(Form):
 
     def _add_options(self) -> None:
         self.add_heading(tr("4. Receive"))
-        self.add(
-            tr("Inbox"), self.switch("sources.feishu", tr("Save what is sent to the bot and its groups"))
-        )
+        self.add(tr("Inbox"), self.switch(INBOX.switch, tr("Save what is sent to the bot and its groups")))
         live = self.switch("feishu.long_connection", tr("Keep a long connection"))
         self.add(tr("Instant delivery"), live, hint=setup.step_after_login())
         self.add(

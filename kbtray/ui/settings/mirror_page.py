@@ -6,8 +6,9 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from kbtray.app import App
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
-from kbtray.feishu.mirror import queueing
-from kbtray.feishu.mirror.source import MirrorSource
+from kbtray.feishu.mirror.feature import MIRROR
+from kbtray.feishu.mirror.job_kinds import Order
+from kbtray.feishu.mirror.source import MirrorSource, subscribed_roots
 from kbtray.ui.common.background import in_background
 from kbtray.ui.common.widgets import Label, button, row
 from kbtray.ui.settings.form import Form
@@ -29,7 +30,7 @@ class MirrorPage(Form):
                 "The first sync takes two API calls for each document, and one for each image."
             ),
         )
-        self.add(tr("Schedule"), self.switch("sources.mirror", tr("Keep the subscriptions in sync")))
+        self.add(tr("Schedule"), self.switch(MIRROR.switch, tr("Keep the subscriptions in sync")))
         self.add(tr("Sync every"), self.number("mirror.every_hours", 24 * 30, tr(" hours"), least=1))
         now = row(button(tr("Sync now"), self._sync), self._state, spacing=12)
         now.setStretch(1, 1)
@@ -68,9 +69,9 @@ class MirrorPage(Form):
 
     def _sync(self) -> None:
         def queue() -> None:
-            if not (roots := queueing.subscribed_roots(self.app)):
+            if not (roots := subscribed_roots(self.app)):
                 raise KbtrayError(tr("Add a link to the subscriptions first."))
-            queueing.queue_sync(self.app, [queueing.Order(root, is_asked=True) for root in roots])
+            self.app.ledger.add(*(Order(root, is_asked=True).job() for root in roots))
 
         self.setFocus()  # so that a link that was just typed is saved first
         self.apply(queue)

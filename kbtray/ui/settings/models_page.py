@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QLineEdit
 
+from kbtray import llm
 from kbtray.app import App
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
@@ -122,8 +123,6 @@ def _switch_to(app: App, preset: Preset) -> None:
 
 
 def _try_model(app: App) -> str:
-    from kbtray import llm
-
     started = time.monotonic()
     llm.complete(app, [{"role": "user", "content": "Reply with the one word: OK"}])
     return tr("It works. The answer took {seconds} s.", seconds=f"{time.monotonic() - started:.1f}")

@@ -1,7 +1,9 @@
 """The pages that are only settings."""
 
 from kbtray.app import App
+from kbtray.capture.feature import CLIPBOARD
 from kbtray.capture.files.drop_folder import folder_of
+from kbtray.capture.files.feature import DROP_FOLDER
 from kbtray.core.i18n import tr
 from kbtray.ui.settings.form import Form
 
@@ -39,7 +41,7 @@ def capture_page(app: App) -> Form:
     form = Form(app, tr("Capture"))
     form.add(
         tr("Clipboard"),
-        form.switch("sources.clipboard", tr("Save each link that I copy")),
+        form.switch(CLIPBOARD.switch, tr("Save each link that I copy")),
         hint=tr(
             "Other text is not stored. Links that look like one-time links are held back, but some slip through."
         ),
@@ -65,5 +67,5 @@ def capture_page(app: App) -> Form:
         hint=tr("So that a note can be extracted again after its page has gone."),
     )
     form.add(tr("Drop folder"), form.folder("capture.drop_folder", default=str(folder_of(app))))
-    form.add("", form.switch("sources.drop_folder", tr("Capture the files that are put there")))
+    form.add("", form.switch(DROP_FOLDER.switch, tr("Capture the files that are put there")))
     return form

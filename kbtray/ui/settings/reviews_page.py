@@ -8,15 +8,15 @@ from kbtray.ui.common.background import in_background, on_gui
 from kbtray.ui.common.widgets import Label, button, row
 from kbtray.ui.settings.form import Form
 from kbtray.ui.tray.digests import open_templates
-from kbtray.vault.schedule_owner import become_keeper, keeper
+from kbtray.vault.schedule_owner import is_scheduled_elsewhere, take_over_schedules
 
 
 class ReviewsPage(Form):
     def __init__(self, app: App) -> None:
         super().__init__(app, tr("Reviews"))
-        self._keeper = Label(role="hint")
+        self._owner = Label(role="hint")
         self._take_over = button(
-            tr("Use this computer"), lambda: self.apply(lambda: become_keeper(app.vault), reload=True)
+            tr("Use this computer"), lambda: self.apply(lambda: take_over_schedules(app.vault), reload=True)
         )
         self._take_over.hide()
         show_templates = partial(open_templates, app, partial(on_gui, self.show_error))
@@ -27,7 +27,7 @@ class ReviewsPage(Form):
         )
         self.add(tr("Schedule"), self.switch("reviews.weekly", tr("Write a review when each week ends")))
         self.add("", self.switch("reviews.monthly", tr("Write a survey when each month ends")))
-        self.add("", keeping := row(self._keeper, self._take_over))
+        self.add("", keeping := row(self._owner, self._take_over))
         keeping.setStretch(0, 1)
         self.add(
             tr("Templates"), row(button(tr("Edit the templates…"), partial(self.apply, show_templates)), None)
@@ -45,10 +45,10 @@ class ReviewsPage(Form):
     def reload(self) -> None:
         super().reload()
         vault = self.app.vault
-        in_background(lambda: keeper(vault) in (None, vault.computer), self._show_keeper, self.show_error)
+        in_background(lambda: not is_scheduled_elsewhere(vault), self._show_owner, self.show_error)
 
-    def _show_keeper(self, is_here: bool) -> None:
-        self._keeper.setText(
+    def _show_owner(self, is_here: bool) -> None:
+        self._owner.setText(
             tr("This computer writes them.") if is_here else tr("Another computer writes them.")
         )
         self._take_over.setVisible(not is_here)

@@ -8,41 +8,38 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWid
 
 from kbtray.app import App
 from kbtray.core.i18n import tr
+from kbtray.core.loading import load
 from kbtray.ui.common.widgets import row
 from kbtray.ui.common.windows import bring_forward
-from kbtray.ui.settings import pages
-from kbtray.ui.settings.bitable_page import BitablePage
-from kbtray.ui.settings.feishu_page import FeishuPage
-from kbtray.ui.settings.mirror_page import MirrorPage
-from kbtray.ui.settings.models_page import ModelsPage
-from kbtray.ui.settings.reviews_page import ReviewsPage
-from kbtray.ui.settings.search_page import SearchPage
+
+# Each page has a name, a title, and a class or function that makes it from the app.
+_PAGES: dict[str, tuple[Callable[[], str], str]] = {
+    "general": (lambda: tr("General"), "kbtray.ui.settings.pages:general_page"),
+    "capture": (lambda: tr("Capture"), "kbtray.ui.settings.pages:capture_page"),
+    "search": (lambda: tr("Search"), "kbtray.ui.settings.search_page:SearchPage"),
+    "feishu": (lambda: tr("Feishu inbox"), "kbtray.ui.settings.feishu_page:FeishuPage"),
+    "mirror": (lambda: tr("Feishu documents"), "kbtray.ui.settings.mirror_page:MirrorPage"),
+    "bitable": (lambda: tr("Feishu Bitable"), "kbtray.ui.settings.bitable_page:BitablePage"),
+    "models": (lambda: tr("Language model"), "kbtray.ui.settings.models_page:ModelsPage"),
+    "reviews": (lambda: tr("Reviews"), "kbtray.ui.settings.reviews_page:ReviewsPage"),
+}
 
 
 class SettingsWindow(QWidget):
+    """The SettingsWindow lists the pages on its left, and shows the chosen one on its right."""
+
     def __init__(self, app: App) -> None:
         super().__init__()
         self.setWindowTitle(tr("kbtray settings"))
         self.resize(860, 690)
-        makers: dict[str, tuple[str, Callable[[App], QWidget]]] = {
-            "general": (tr("General"), pages.general_page),
-            "capture": (tr("Capture"), pages.capture_page),
-            "search": (tr("Search"), SearchPage),
-            "feishu": (tr("Feishu inbox"), FeishuPage),
-            "mirror": (tr("Feishu documents"), MirrorPage),
-            "bitable": (tr("Feishu Bitable"), BitablePage),
-            "models": (tr("Language model"), ModelsPage),
-            "reviews": (tr("Reviews"), ReviewsPage),
-        }
-        self._names = list(makers)
         self._list = QListWidget()
         self._list.setObjectName("pages")
         self._list.setAccessibleName(tr("Pages"))
         self._list.setFixedWidth(180)
         stack = QStackedWidget()
-        for title, make in makers.values():
-            QListWidgetItem(title, self._list).setSizeHint(QSize(0, 34))
-            stack.addWidget(make(app))
+        for title, maker in _PAGES.values():
+            QListWidgetItem(title(), self._list).setSizeHint(QSize(0, 34))
+            stack.addWidget(load(maker)(app))
         self._list.currentRowChanged.connect(stack.setCurrentIndex)
         self._list.setCurrentRow(0)
         self.setLayout(layout := row(self._list, stack, spacing=0))
@@ -51,6 +48,6 @@ class SettingsWindow(QWidget):
             QShortcut(keys, self).activated.connect(self.close)
 
     def open_page(self, name: str) -> None:
-        if name in self._names:
-            self._list.setCurrentRow(self._names.index(name))
+        if name in _PAGES:
+            self._list.setCurrentRow(list(_PAGES).index(name))
         bring_forward(self)

@@ -9,11 +9,14 @@ from functools import partial
 from PySide6.QtCore import QTimer
 
 from kbtray.capture.copied_links import Verdict, judge
+from kbtray.capture.feature import CLIPBOARD
 from kbtray.capture.intake import MANY_LINKS, Accepted, Batch, Capture, save_batch, save_link
 from kbtray.core.addresses import host_of, site_of
 from kbtray.core.errors import KbtrayError, StorageError
 from kbtray.core.i18n import tr
 from kbtray.feishu.mirror.links import is_document_link
+from kbtray.feishu.mirror.settings import MirrorSettings
+from kbtray.jobs.state import StateKey
 from kbtray.links.link_finding import Link, copied_links
 from kbtray.ui.common.background import WorkQueue, on_gui
 from kbtray.ui.common.commands import Command
@@ -22,7 +25,7 @@ from kbtray.ui.tray.notices import Notices, ask_about_host
 from kbtray.vault import origins
 
 FOREVER = 1e12
-_PAUSED_UNTIL = "clipboard_paused_until"
+_PAUSED_UNTIL = StateKey("clipboard_paused_until", float, 0.0)
 _RETRY_MILLISECONDS = 3_000
 _HELD = 20
 
@@ -43,7 +46,7 @@ class ClipboardSource:
         self._pause_check.timeout.connect(self.follow_switch)
         # Not in the background: a link copied the moment that the icon appears must be seen.
         with suppress(KbtrayError):
-            self._paused_until = ui.app.ledger.recall(_PAUSED_UNTIL, 0)
+            self._paused_until = ui.app.state.get(_PAUSED_UNTIL)
         self.follow_switch()
 
     @property
@@ -53,7 +56,7 @@ class ClipboardSource:
     def follow_switch(self) -> None:
         ui, trouble = self._ui, ""
         try:
-            if ui.settings.sources.clipboard and not self.is_paused:
+            if CLIPBOARD.is_on(ui.settings) and not self.is_paused:
                 ui.clipboard.watch(self._on_copy)
             else:
                 ui.clipboard.stop()
@@ -72,13 +75,13 @@ class ClipboardSource:
             self.follow_switch()
 
         self._ui.work.submit(
-            partial(self._ui.app.settings_file.set, {"sources.clipboard": is_on}), on_error=failed
+            partial(self._ui.app.settings_file.set, {CLIPBOARD.switch: is_on}), on_error=failed
         )
 
     def pause(self, seconds: float) -> None:
         """0 resumes."""
         until = self._paused_until = time.time() + seconds if seconds else 0
-        self._ui.do(lambda: self._ui.app.ledger.remember(_PAUSED_UNTIL, until))
+        self._ui.do(lambda: self._ui.app.state.set(_PAUSED_UNTIL, until))
         self.follow_switch()
 
     def held_commands(self) -> list[Command]:
@@ -113,10 +116,12 @@ class ClipboardSource:
     def _sort(self, text: str) -> None:
         app, settings = self._ui.app, self._ui.app.settings
         wanted, questions = [], []
-        for link in copied_links(text) if settings.sources.clipboard else ():
+        for link in copied_links(text) if CLIPBOARD.is_on(settings) else ():
             if (verdict := judge(link.url, settings)) is not Verdict.CAPTURE:
                 questions.append(partial(self._hold, link, verdict))
-            elif is_document_link(settings, link.url) and settings.mirror.copied_links != "save":
+            elif (
+                is_document_link(settings, link.url) and settings.table(MirrorSettings).copied_links != "save"
+            ):
                 questions.append(partial(self._hold_document, link))
             else:
                 wanted.append(link)
@@ -163,7 +168,7 @@ class ClipboardSource:
             ui.change_setting("mirror.copied_links", "save")
             self._capture_anyway(link)
 
-        if ui.settings.mirror.copied_links == "ask":
+        if ui.settings.table(MirrorSettings).copied_links == "ask":
             ui.change_setting("mirror.copied_links", "skip")  # unless the answer is yes
             question = tr("Save the Feishu documents whose links you copy?")
             once = Command(tr("Only this one"), partial(self._capture_anyway, link))

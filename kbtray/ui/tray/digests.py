@@ -11,6 +11,7 @@ from kbtray.app import App
 from kbtray.core.errors import KbtrayError
 from kbtray.core.events import JobEnded
 from kbtray.core.i18n import tr
+from kbtray.core.loading import import_lock
 from kbtray.recall.digests.templates import TOPIC, Template, folder_of, offered
 from kbtray.recall.schedules import SCHEDULED_REVIEW
 from kbtray.ui.common.background import in_background, on_gui
@@ -69,7 +70,7 @@ def announce_review(ui: UiContext, event: JobEnded) -> None:
             open_it = Command(tr("Open"), partial(ui.open_note, note.path))
             ui.toasts.show(tr("Your review is ready"), note.title, [open_it], seconds=20)
 
-    if event.kind == SCHEDULED_REVIEW and not event.error and ui.settings.notifications:
+    if event.kind == SCHEDULED_REVIEW.name and not event.error and ui.settings.notifications:
         ui.do(lambda: ui.app.vault.find(event.key), show)
 
 
@@ -79,7 +80,8 @@ def _ask_for_topic(ui: UiContext, template: Template) -> None:
 
 def _write(ui: UiContext, template: Template, topic: str) -> None:
     def work() -> "WrittenDigest":
-        from kbtray.recall.digests.writing import Digest
+        with import_lock:
+            from kbtray.recall.digests.writing import Digest
 
         return Digest(
             ui.app, ui.app.indexer.searcher, template.kind, topic, datetime.now().astimezone()

@@ -9,11 +9,13 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
+from kbtray.capture.feature import CLIPBOARD
 from kbtray.core.addresses import host_of
 from kbtray.core.errors import ErrorCode, KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.paths import own_command
 from kbtray.engine.status import Problem, Status, read_status
+from kbtray.features import SourceKind, all_sources
 from kbtray.jobs.ledger import DAMAGE
 from kbtray.processes import ipc
 from kbtray.ui.common.background import WorkQueue
@@ -54,15 +56,15 @@ class Tray:
         self,
         tray_icon: QSystemTrayIcon,
         ui: UiContext,
-        copies: ClipboardSource,
+        clipboard_source: ClipboardSource,
         notices: Notices,
-        doors: MenuActions,
+        actions: MenuActions,
     ) -> None:
         self._icon = tray_icon
         self._ui = ui
-        self._copies = copies
+        self._clipboard_source = clipboard_source
         self._notices = notices
-        self._doors = doors
+        self._actions = actions
         self._view = _View()
         self._state = ""
         self._autostart = open_autostart(own_command())
@@ -82,17 +84,19 @@ class Tray:
 
     def commands(self) -> Commands:
         """The popup offers these too, for desktops with no tray."""
-        ui, doors, copies = self._ui, self._doors, self._copies
-        yield Command(tr("Save the clipboard now"), doors.save_clipboard)
-        if held := copies.held_commands():
+        ui, actions, clipboard_source = self._ui, self._actions, self._clipboard_source
+        yield Command(tr("Save the clipboard now"), actions.save_clipboard)
+        if held := clipboard_source.held_commands():
             yield Command(tr("Capture anyway"), children=held)
         yield None
         yield from self._source_commands()
-        if copies.is_paused:
-            yield Command(tr("Resume"), partial(copies.pause, 0))
+        if clipboard_source.is_paused:
+            yield Command(tr("Resume"), partial(clipboard_source.pause, 0))
         else:
             spans = {tr("For 15 minutes"): 900, tr("For an hour"): 3600, tr("Until I resume"): FOREVER}
-            pauses = [Command(name, partial(copies.pause, seconds)) for name, seconds in spans.items()]
+            pauses = [
+                Command(name, partial(clipboard_source.pause, seconds)) for name, seconds in spans.items()
+            ]
             yield Command(tr("Pause the clipboard"), children=pauses)
         yield None
         yield Command(tr("Recent captures"), children=list(self._recent_commands()))
@@ -100,19 +104,19 @@ class Tray:
         heading = tr("Problems ({count})", count=len(problems)) if problems else tr("No problems")
         yield Command(heading, children=list(self._problem_commands(problems)))
         yield Command(tr("Open the vault"), ui.open_vault)
-        yield from doors.more()
+        yield from actions.more()
         yield None
-        yield Command(tr("Settings…"), partial(doors.settings, ""))
+        yield Command(tr("Settings…"), partial(actions.settings, ""))
         yield Command(tr("Start at login"), self._toggle_autostart, checked=self._view.starts_at_login)
-        yield Command(tr("Quit"), doors.quit)
+        yield Command(tr("Quit"), actions.quit)
 
     def _fill_menu(self) -> None:
-        fill_menu(self._menu, [Command(tr("Search…"), self._doors.search), *self.commands()])
+        fill_menu(self._menu, [Command(tr("Search…"), self._actions.search), *self.commands()])
 
     def _on_activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
         # On macOS a click opens the menu.
         if reason == QSystemTrayIcon.ActivationReason.Trigger and sys.platform != "darwin":
-            self._doors.search()
+            self._actions.search()
 
     def _read(self) -> _View:
         app = self._ui.app
@@ -138,7 +142,7 @@ class Tray:
             state, tip = "problem", tr("Problems ({count})", count=len(problems))
         elif view.status and view.status.jobs["running"]:
             state, tip = "working", tr("Working…")
-        elif self._copies.is_paused or not self._ui.settings.sources.clipboard:
+        elif self._clipboard_source.is_paused or not CLIPBOARD.is_on(self._ui.settings):
             state, tip = "paused", tr("The clipboard is not being watched")
         else:
             state, tip = "kbtray", tr("Watching the clipboard for links")
@@ -150,26 +154,28 @@ class Tray:
             self._fill_menu()  # some desktops show the menu without asking first
 
     def _source_commands(self) -> Commands:
-        ui, status, switches = self._ui, self._view.status, self._ui.settings.sources
-        is_watching = switches.clipboard
-        yield Command(
-            tr("Watch the clipboard"), partial(self._copies.switch, not is_watching), checked=is_watching
-        )
-        has_feishu = bool(ui.settings.feishu.app_id)
-        titles = {"feishu": tr("Feishu inbox")}
-        if has_feishu or switches.mirror or switches.bitable:
-            titles |= {"mirror": tr("Feishu documents"), "bitable": tr("Feishu Bitable")}
-        for name, title in (titles | {"drop_folder": tr("Drop folder")}).items():
-            is_on = getattr(switches, name)
-            switch: Callable[[], object] = partial(ui.change_setting, f"sources.{name}", not is_on)
-            if name == "feishu" and not (has_feishu or is_on):
-                switch = partial(self._doors.settings, name)
-            yield Command(title, switch, checked=is_on)
-            if is_on and status and status.sources[name].detail:
-                yield Command(status.sources[name].detail)
-        if switches.feishu or switches.mirror or switches.bitable:
-            check = partial(ipc.notify, ui.app.folders.data, ipc.ENGINE, "check")
-            yield Command(tr("Check Feishu now"), partial(ui.do, check))
+        """Yield a switch for each source that the features declare, with its state below it."""
+        ui, status = self._ui, self._view.status
+        for source in all_sources():
+            is_on = source.is_on(ui.settings)
+            if is_on or source.is_offered(ui.settings):
+                yield Command(source.title(), partial(self._switch, source, not is_on), checked=is_on)
+            if is_on and status and (detail := status.sources[source.name].detail):
+                yield Command(detail)
+        titles = [
+            each.check_title() for each in all_sources() if each.check_title and each.is_on(ui.settings)
+        ]
+        check = partial(ipc.notify, ui.app.folders.data, ipc.ENGINE, "check")
+        for title in dict.fromkeys(titles):
+            yield Command(title, partial(ui.do, check))
+
+    def _switch(self, source: SourceKind, is_on: bool) -> None:
+        if source is CLIPBOARD:
+            self._clipboard_source.switch(is_on)
+        elif is_on and source.needs_setup(self._ui.settings):
+            self._actions.settings(source.name)
+        else:
+            self._ui.change_setting(source.switch, is_on)
 
     def _recent_commands(self) -> Commands:
         for note in self._view.recent:
@@ -212,7 +218,7 @@ class Tray:
             problem.code in (ErrorCode.SIGN_IN, ErrorCode.CHALLENGE, ErrorCode.WALL, ErrorCode.ONE_TIME_LINK)
             and problem.url
         ):
-            yield Command(tr("Sign in to this site…"), partial(self._doors.sign_in, problem.url))
+            yield Command(tr("Sign in to this site…"), partial(self._actions.sign_in, problem.url))
         if problem.url:
             yield Command(tr("Open the source"), partial(ui.open_link, problem.url))
         if (file := Path(problem.path)).is_relative_to(ui.settings.vault):

@@ -5,10 +5,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QStandardPaths, QUrl
 
+from kbtray.capture.imports.formats import file_suffixes
 from kbtray.capture.intake import MANY_LINKS, Accepted, Capture, save_batch
 from kbtray.core.addresses import is_web_address
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
+from kbtray.core.loading import import_lock
 from kbtray.links.link_finding import copied_links
 from kbtray.ui.common.background import in_background, on_gui
 from kbtray.ui.common.commands import Command
@@ -47,7 +49,8 @@ class ManualCapture:
 
     def sign_in(self, address: str) -> None:
         def sign_in() -> None:
-            from kbtray.capture.browser import sign_in
+            with import_lock:
+                from kbtray.capture.browser import sign_in
 
             sign_in(self._ui.app, address)
 
@@ -57,7 +60,8 @@ class ManualCapture:
         capture = Capture(origins.TRAY)
 
         def accept() -> Saved:
-            from kbtray.capture.clips import save_clip
+            with import_lock:
+                from kbtray.capture.clips import save_clip
 
             if not clip.files and len(links := copied_links(clip.text)) > MANY_LINKS:
                 return save_batch(self._ui.app, links, capture)
@@ -80,10 +84,8 @@ class ManualCapture:
         self._copies.save(add)
 
     def _choose_export(self) -> None:
-        kinds = (
-            tr("Bookmarks and read-later exports")
-            + " (*.html *.htm *.csv *.tsv *.json *.zip *.txt *.md *.url *.webloc);;* (*)"
-        )
+        patterns = " ".join(f"*{suffix}" for suffix in file_suffixes())
+        kinds = f"{tr('Bookmarks and read-later exports')} ({patterns});;* (*)"
         downloads = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DownloadLocation)
         start = downloads if Path(downloads).is_dir() else str(Path.home())
         if file := choose_file(tr("Import bookmarks…"), start, kinds):
@@ -91,7 +93,8 @@ class ManualCapture:
 
     def import_links(self, file: Path) -> None:
         def read() -> str:
-            from kbtray.capture.imports import import_file
+            with import_lock:
+                from kbtray.capture.imports.importing import import_file
 
             summary = import_file(self._ui.app, file)
             notice = tr(

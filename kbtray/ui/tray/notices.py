@@ -13,6 +13,7 @@ from kbtray.core.errors import ErrorCode, KbtrayError
 from kbtray.core.events import JobEnded
 from kbtray.core.i18n import tr
 from kbtray.index.search.results import Hit
+from kbtray.jobs.state import StateKey
 from kbtray.privacy import UNDO_SECONDS
 from kbtray.processes import ipc
 from kbtray.recall.triage import merges
@@ -27,6 +28,7 @@ _GATHER_MILLISECONDS = 250
 _LISTED_TITLES = 3
 _SHOWN_TITLE = 60  # characters, which leaves room for the cause of a failure
 _REMEMBERED = 500
+_WAS_ASKED = StateKey("asked:{}", bool, False)
 
 
 class Notices:
@@ -83,7 +85,9 @@ class Notices:
             else:
                 label = tr("Undo the {count} just saved", count=len(fresh))
             commands.append(Command(label, partial(ui.undo_captures, ids)))
-        sites = {site_of(note.source) if note.get("via") == origins.CLIPBOARD else "" for note in notes}
+        sites = {
+            site_of(note.source) if origins.origin_of(note.get("via")).is_unasked else "" for note in notes
+        }
         if len(sites) == 1 and "" not in sites:
             commands.append(
                 Command(tr("Never for this site"), lambda: ui.never_for_site(notes[0].source, ids))
@@ -110,7 +114,7 @@ class Notices:
             return
         (key, note), *_ = news.items()
         is_private = key in failures and failures[key].code is ErrorCode.PRIVATE_HOST
-        if is_private and note.get("via") == origins.CLIPBOARD and len(news) == 1:
+        if is_private and origins.origin_of(note.get("via")).is_unasked and len(news) == 1:
             self._ask_about_host(note)
         elif key in failures and failures[key].code is ErrorCode.ONE_TIME_LINK and len(news) == 1:
             self._offer_anyway(note)
@@ -197,12 +201,14 @@ class Notices:
 
 def ask_about_host(ui: UiContext, url: str, trust: Callable[[], None], note_ids: Sequence[str] = ()) -> None:
     """Asks whether to capture from a private host, the first time that one of its links is copied."""
-    host, ledger = host_of(url), ui.app.ledger
+    host, state = host_of(url), ui.app.state
 
     def is_first_time() -> bool:
-        fact = f"asked:{origin_id('host', host)}"  # nothing is kept of a link that was not captured
-        was_asked = ledger.recall(fact, False)
-        ledger.remember(fact, True)
+        key = _WAS_ASKED.of(
+            origin_id("host", host)
+        )  # A hash, so nothing is kept of a link that was not captured.
+        was_asked = state.get(key)
+        state.set(key, True)
         return not was_asked
 
     commands = [

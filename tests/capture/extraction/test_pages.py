@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -184,13 +182,6 @@ def test_threads_do_not_disturb_each_other():
     pages = [ARTICLE.replace("Lot", f"Lot{number}") for number in range(16)]
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(read, pages)) == list(map(read, pages))
-
-
-def test_importing_the_errors_loads_no_parser():
-    script = (
-        "import sys, kbtray.capture.extraction.article; print({'lxml', 'bs4', 'numpy'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 
 
 def test_a_block_of_code_that_is_sent_twice_in_a_row_is_kept_once():

@@ -5,8 +5,9 @@ import time
 import pytest
 
 from kbtray.capture.files import drop_folder
-from kbtray.capture.intake import DROPPED_FILE
-from kbtray.jobs.ledger import Outcome
+from kbtray.capture.job_kinds import DROPPED_FILE
+from kbtray.jobs.kinds import Outcome
+from kbtray.jobs.state import StateKey
 from tests.support.instance import wait_for
 
 
@@ -47,7 +48,7 @@ def test_a_stalled_copy_is_waited_for(app, source):
         return [
             job.payload["path"].rpartition("/")[2]
             for job in app.ledger.unfinished()
-            if job.kind == DROPPED_FILE
+            if job.kind == DROPPED_FILE.name.name
         ]
 
     folder = drop_folder.folder_of(app)
@@ -80,7 +81,9 @@ def scan(app, monkeypatch):
 
     def scan():
         drop_folder.DropFolder(app)._scan(drop_folder.folder_of(app))
-        return [job for job in app.ledger.unfinished() if job.kind == DROPPED_FILE and not job.error]
+        return [
+            job for job in app.ledger.unfinished() if job.kind == DROPPED_FILE.name.name and not job.error
+        ]
 
     return scan
 
@@ -108,7 +111,7 @@ def test_a_refused_file_is_tried_again_only_once_it_changes(app, scan):
 
 def test_files_that_an_earlier_version_saw_stay_seen(app, scan):
     (file := drop_folder.folder_of(app).resolve() / "a.txt").write_text("words")
-    app.ledger.remember("dropped_files", {str(file): f"5:{file.stat().st_mtime_ns}"})
+    app.state.set(StateKey("dropped_files", dict, {}), {str(file): f"5:{file.stat().st_mtime_ns}"})
     assert scan() == []
     file.write_text("other words")
     assert len(scan()) == 1

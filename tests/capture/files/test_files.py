@@ -168,7 +168,7 @@ def test_a_picture_is_queued_for_the_vision_model_only_if_one_is_set(kb, app, mo
     for colour, model, expected in [("red", "", 0), ("blue", "a-model", 1)]:
         kb.set(llm__vision_model=model)
         note_id = file_notes.save_bytes(app, sample_files.png(colour), "a.png", Capture("tray")).id
-        file_notes.read_into_note(app, app.ledger.about([note_id])[0])
+        file_notes.read_into_note(app, note_id, Capture())
         queued = [job.kind for job in app.ledger.about([note_id]) if job.kind != "file"]
         assert len(queued) == expected
         assert set(queued) <= set(app.job_kinds)

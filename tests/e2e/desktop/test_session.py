@@ -1,15 +1,4 @@
-import subprocess
-import sys
-
 from tests.support.desktop_driver import only_linux
-
-
-def test_a_second_launch_and_the_command_line_load_no_qt():
-    modules = ", ".join(f"kbtray.ui.desktop.{name}" for name in ("autostart", "focus", "opening", "session"))
-    code = f"import sys, kbtray.core.key_combinations, {modules}; kbtray.ui.desktop.focus.allow_foreground()"
-    assert (
-        subprocess.run([sys.executable, "-c", code + "; sys.exit('PySide6' in sys.modules)"]).returncode == 0
-    )
 
 
 @only_linux

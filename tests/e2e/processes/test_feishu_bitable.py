@@ -3,6 +3,7 @@
 import pytest
 
 from kbtray.feishu.bitable.connect import connect
+from kbtray.feishu.bitable.job_kinds import ConnectOrder
 from tests.support.instance import wait_for
 
 
@@ -13,7 +14,7 @@ def no_rate_limits(fake):
 
 
 def test_the_daemon_syncs_by_itself(unsynced):
-    connect(unsynced.app, is_new=True)
+    connect(unsynced.app, "", ConnectOrder(is_new=True))
     note = unsynced.note()
     unsynced.kb.start_daemon()
     wait_for(lambda: unsynced.row_ids(note))

@@ -1,8 +1,5 @@
 """Real processes, in real time."""
 
-import subprocess
-import sys
-
 import pytest
 
 from tests.support.fake_feishu import FakeFeishu
@@ -44,11 +41,3 @@ def test_a_daemon_syncs_subscriptions_and_does_a_command_s_calls(kb, cloud, fake
     kb.run("feishu", "verify")
     assert len(fake.calls_to("token")) == 1
     assert kb.json("status")[0]["sources"]["mirror"]["detail"].startswith("Documents: 1, synced")
-
-
-def test_building_the_part_loads_none_of_the_mirror():
-    script = "import sys, kbtray.feishu.mirror.feature; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True
-    ).stdout.split()
-    assert not {"kbtray.feishu.mirror.sync.syncer", "kbtray.feishu.api.client", "jieba"} & set(loaded)

@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from kbtray.capture import imports
-from kbtray.capture.intake import IMPORTED_PAGE
+from kbtray.capture.imports import importing
+from kbtray.capture.job_kinds import IMPORTED_PAGE
 from tests.support.instance import wait_for
 from tests.support.site import article
 
@@ -30,7 +30,7 @@ def test_a_host_is_not_hurried_and_a_fresh_capture_does_not_wait_its_turn(kb, si
     wait_for(lambda: len(times) >= 6)
     # Counted over several, since the first wait for their process to start.
     assert times[5] - times[0] > 1
-    (last,) = [job for job in kb.app.ledger.unfinished() if job.kind == IMPORTED_PAGE][-1:]
+    (last,) = [job for job in kb.app.ledger.unfinished() if job.kind == IMPORTED_PAGE.name][-1:]
     assert kb.json("add", last.payload["url"])[0]["status"] == "ok"
     assert len(times) < 200
 
@@ -61,8 +61,8 @@ def test_two_imports_at_once_both_finish(kb, site, other_site, trust, tmp_path):
 def test_links_survive_kills_with_none_lost_or_doubled(kb, app, site, tmp_path, total, kills):
     urls = [f"{site.base}/{n}" for n in range(total)]
     file = export(tmp_path, *urls)
-    assert imports.import_file(app, file).added == total
-    assert imports.import_file(app, file).added == 0
+    assert importing.import_file(app, file).added == total
+    assert importing.import_file(app, file).added == 0
     for count in kills:
         command = kb.start("import", file, "--no-wait")
         wait_for(lambda count=count: len(list(kb.vault.rglob("*.md"))) >= count, interval=0.005)
@@ -70,4 +70,4 @@ def test_links_survive_kills_with_none_lost_or_doubled(kb, app, site, tmp_path, 
         command.wait()
     kb.run("import", file, "--no-wait")
     assert sorted(note.source for note in kb.notes()) == sorted(urls)
-    assert sum(job.kind == IMPORTED_PAGE for job in app.ledger.unfinished()) == total
+    assert sum(job.kind == IMPORTED_PAGE.name for job in app.ledger.unfinished()) == total

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from kbtray.feishu.mirror.settings import MirrorSettings
 from tests.support import screen
 from tests.support.fake_feishu import FakeFeishu
 from tests.support.fake_feishu.blocks import text
@@ -42,11 +43,13 @@ def test_the_tray_asks_once_and_reads_copied_documents_only_through_the_api(
     tray = start_tray(kb)
 
     screen.copy(first.url)
-    wait_for(lambda: screen.window(screen.TOAST) and kb.app.settings.mirror.copied_links == "skip")
+    wait_for(
+        lambda: screen.window(screen.TOAST) and kb.app.settings.table(MirrorSettings).copied_links == "skip"
+    )
     assert (kb.notes(), fake.calls_to("list_blocks")) == ([], [])
 
     tray.click_in_notice("Always capture")
-    wait_for(lambda: kb.notes("") and kb.app.settings.mirror.copied_links == "save")
+    wait_for(lambda: kb.notes("") and kb.app.settings.table(MirrorSettings).copied_links == "save")
     screen.copy(second.url)
     wait_for(lambda: len(kb.notes("")) == 2)
     assert {(note.body, note.is_private) for note in kb.notes()} == {("一", True), ("二", True)}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kbtray.vault.schedule_owner import is_keeper
+from kbtray.vault.schedule_owner import is_scheduled_elsewhere
 from tests.support.fake_feishu.bitable import TEXT
 from tests.support.instance import wait_for
 
@@ -39,5 +39,5 @@ def test_a_table_is_adopted_after_a_wrong_link_and_synced_from_here(unsynced, sh
     page.use(PAGE, "Table", text=base.url)
     page.use(PAGE, "Use this table", "space")
     page.use(PAGE, "Sync from this computer", "space")
-    wait_for(lambda: is_keeper(unsynced.app.vault) and unsynced.row_ids(note))
+    wait_for(lambda: not is_scheduled_elsewhere(unsynced.app.vault) and unsynced.row_ids(note))
     assert unsynced.row(note) and not any("not the link" in label for label in page.labels(PAGE))

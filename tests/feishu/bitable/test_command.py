@@ -3,6 +3,7 @@ import pytest
 from kbtray.core.errors import KbtrayError, PassingError
 from kbtray.core.i18n import set_language
 from kbtray.feishu.bitable.connect import connect
+from kbtray.feishu.bitable.job_kinds import ConnectOrder
 from tests.support.fake_feishu import ApiError, Route
 from tests.support.fake_feishu.bitable import CHECKBOX, TEXT
 from tests.support.feishu_bitable import url_cell
@@ -32,7 +33,7 @@ def test_the_first_run_makes_and_shares_a_table_and_the_second_writes_nothing(un
 
 def test_a_table_is_made_even_if_the_blank_one_cannot_be_deleted(unsynced, fake):
     fake.faults.add("server_error", "delete_table", times=9)
-    connect(unsynced.app, is_new=True)
+    connect(unsynced.app, "", ConnectOrder(is_new=True))
     assert len(unsynced.base.tables) == 2 and unsynced.app.settings.bitable.url
     assert len(fake.calls_to("delete_table")) == 1
 
@@ -79,7 +80,7 @@ def test_an_adopted_table_keeps_its_columns_and_its_links_are_captured(unsynced)
     table = base.table("稍后读", {"名称": TEXT, "链接": TEXT, "标签": TEXT, "已读": CHECKBOX})
     row_id = table.add({"名称": "旧文章", "链接": "https://b.example/1", "标签": "mine", "已读": True})
     note = unsynced.note(tags=["a"])
-    connect(unsynced.app, url=f"{base.url}?from=from_copylink")
+    connect(unsynced.app, "", ConnectOrder(url=f"{base.url}?from=from_copylink"))
     unsynced.sync()
     (captured,) = unsynced.kb.notes("pending")
     assert (captured.title, captured.get("read")) == ("旧文章", "true") and table.rows()[row_id][
@@ -99,7 +100,9 @@ def test_a_table_in_a_wiki_is_adopted(unsynced):
     unsynced.fake.routes.append(
         Route("get_node", "GET", "/open-apis/wiki/v2/spaces/get_node", lambda *_: node)
     )
-    connect(unsynced.app, url=f"https://tenant.feishu.cn/wiki/Node1?table={table.id}&view=vew1")
+    connect(
+        unsynced.app, "", ConnectOrder(url=f"https://tenant.feishu.cn/wiki/Node1?table={table.id}&view=vew1")
+    )
     assert unsynced.table is table
 
 
@@ -115,7 +118,7 @@ def test_wrong_links_and_members_are_refused_and_change_nothing(unsynced):
         ({"is_new": True, "members": ["Mei"]}, "not an email address"),
     ]:
         with pytest.raises(KbtrayError, match=cause):
-            connect(unsynced.app, **arguments)
+            connect(unsynced.app, "", ConnectOrder(**arguments))
     with pytest.raises(KbtrayError, match="not the link of a table"):
         unsynced.kb.set(bitable__url=base.url)
     assert len(unsynced.bitable.bases) == 2 and not unsynced.app.settings.bitable.url
@@ -125,7 +128,7 @@ def test_making_a_table_survives_lag_and_a_lost_reply(unsynced):
     unsynced.fake.faults.add(ApiError(1254040, status=200), "list_tables", times=2)
     unsynced.fake.faults.add("drop_reply", "create_table")
     with pytest.raises(PassingError):
-        connect(unsynced.app, is_new=True)
+        connect(unsynced.app, "", ConnectOrder(is_new=True))
     unsynced.make_table()
     assert len(unsynced.bitable.bases) == len(unsynced.base.tables) == 1
 

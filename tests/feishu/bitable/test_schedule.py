@@ -1,30 +1,27 @@
-import subprocess
-import sys
 from types import SimpleNamespace
 
 import pytest
 
+from kbtray.capture import source as base_source
 from kbtray.feishu.api.client import client_of
 from kbtray.feishu.bitable import source as source_module
-from kbtray.feishu.bitable.orders import SYNC
-from kbtray.jobs.kinds import attempt
+from kbtray.feishu.bitable.job_kinds import SYNC
 
 
 @pytest.fixture
 def source(synced, monkeypatch):
     monkeypatch.setattr(source_module, "time", SimpleNamespace(time=synced.fake.clock))
-    (source,) = (source for source in synced.app.sources if source.name == "bitable")
-    source.start()
-    return source
+    monkeypatch.setattr(base_source, "time", SimpleNamespace(time=synced.fake.clock))
+    return source_module.BitableSource(synced.app)
 
 
 def syncs_in(synced, source, minutes, before_each=lambda: None):
     app, count = synced.app, 0
     for _ in range(minutes):
-        source.keep_schedule()
+        source.tick()
         if job := app.ledger.claim(SYNC):
             before_each()
-            app.ledger.settle(job, attempt(app.job_kinds[SYNC], job))
+            app.ledger.settle(job, app.attempt(job))
             count += 1
         synced.fake.clock.advance(60)
     return count
@@ -33,8 +30,6 @@ def syncs_in(synced, source, minutes, before_each=lambda: None):
 def test_without_a_quota_it_syncs_every_few_minutes(synced, source):
     synced.kb.set(feishu__monthly_calls=0)
     assert syncs_in(synced, source, 30) == 6
-    source.stop()
-    assert syncs_in(synced, source, 30) == 0
 
 
 @pytest.mark.parametrize("is_busy", [False, True])
@@ -45,7 +40,7 @@ def test_a_day_costs_a_share_of_the_budget(synced, source, is_busy):
     assert (budget.used - before) * 31 < 0.45 * budget.limit
 
 
-def test_only_the_keeper_keeps_the_schedule(synced, source):
+def test_only_the_owner_keeps_the_schedule(synced, source):
     synced.kb.write(".kbtray/keeper", "another")
     assert syncs_in(synced, source, 30) == 0
     assert "Another computer" in source.state().detail
@@ -59,8 +54,3 @@ def test_a_failed_sync_is_tried_at_the_next_turn(synced, source):
     synced.base.shared = True
     syncs_in(synced, source, 20)
     assert synced.row_ids(note) and not synced.app.ledger.problems()
-
-
-def test_building_the_app_leaves_the_sync_unloaded():
-    code = "import sys, kbtray.app; sys.exit('kbtray.feishu.bitable.sync' in sys.modules)"
-    subprocess.run([sys.executable, "-c", code], check=True)

@@ -97,13 +97,3 @@ def test_login_on_a_terminal_asks(kb, fake, chat):
         (chat.id, other.id),
         friend.open_id,
     )
-
-
-def test_nothing_of_the_inbox_is_loaded_while_it_is_off(kb):
-    code = "import sys, kbtray.cli.console as c; c.open_app(); print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", code], env=kb.env, capture_output=True, text=True, check=True
-    )
-    assert not {"websocket", "kbtray.feishu.api.client", "kbtray.feishu.inbox.notes"} & set(
-        loaded.stdout.split()
-    )

@@ -5,10 +5,10 @@ import pytest
 import yaml
 
 from kbtray.capture.extraction import extract
-from kbtray.capture.intake import ATTACHED_TEXT
+from kbtray.capture.job_kinds import ATTACHED_TEXT, PAGE
 from kbtray.capture.pages import page_notes, stored_pages
 from kbtray.core.errors import PassingError
-from kbtray.feishu.inbox import kinds
+from kbtray.feishu.inbox import job_kinds
 from kbtray.feishu.inbox.history import Depth
 from kbtray.feishu.inbox.rounds import resume_jobs
 from kbtray.feishu.inbox.writer import UNFINISHED
@@ -19,7 +19,7 @@ from tests.support.feishu_inbox import INBOX_JOBS, OTHER_QUIRKS, saved_ids, want
 from tests.support.site import article
 
 both_quirks = pytest.mark.parametrize("fake", [{}, OTHER_QUIRKS], indirect=True, ids=["usual", "other"])
-WITH_PAGES = (*INBOX_JOBS, "page")
+WITH_PAGES = (*INBOX_JOBS, PAGE)
 
 
 def linked_files(kb, note):
@@ -186,7 +186,7 @@ def test_the_note_comes_first_and_a_failed_download_is_retried(inbox, kb, fake, 
     note = inbox.saved(message)
     assert note.body.count(UNFINISHED) == 1 and "above 100 MB" in note.body
     (job,) = inbox.app.ledger.problems()
-    assert (job.kind, job.state) == (kinds.DOWNLOAD, "queued")
+    assert (job.kind, job.state) == (job_kinds.DOWNLOAD.name, "queued")
     resume_jobs(inbox.app, on_request=True)
     note = inbox.saved(message)
     assert [each.read_bytes() for each in linked_files(kb, note)] == [image.data, file.data]
@@ -286,7 +286,7 @@ def test_private_and_one_time_links_are_kept_but_not_fetched(inbox, kb, chat, si
 def test_losing_the_ledger_doubles_nothing_and_deleted_notes_stay_deleted(inbox, kb, fake, chat, site):
     url = site.serve("/a", article("混合检索"))
     kept, deleted, waiting = chat.text(url), chat.text("删掉"), chat.image()
-    inbox.poll(jobs=kinds.SAVING)
+    inbox.poll(jobs=job_kinds.SAVING)
     for note in (inbox.note(deleted), inbox.app.vault.find(link_id(url))):
         (kb.vault / note.path).unlink()
     kept.edit(f"改了 {url}")

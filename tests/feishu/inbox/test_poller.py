@@ -19,7 +19,7 @@ from tests.support.feishu_trials import DAY, month
 
 def connected(inbox):
     poller = inbox.poller()
-    wait_until(lambda: poller.step() and "Connected" in poller.state.detail)
+    wait_until(lambda: poller.step() and "Connected" in poller.state().detail)
     inbox.fake.clock.advance(2)
     poller.step()
     return poller
@@ -106,10 +106,10 @@ def test_a_strangers_direct_message_is_no_note_and_costs_nothing(inbox, kb, fake
     for message in (strangers.text("spam", sender=stranger), own.text("mine")):
         wait_until(lambda message=message: message.event.acked)
     run_for(inbox, poller, 10)
-    assert saved_ids(kb) == [] and "which sender is you" in poller.state.problem
+    assert saved_ids(kb) == [] and "which sender is you" in poller.state().problem
     kb.set(feishu__user_id=ME.open_id)
     run_for(inbox, poller, 10)
-    assert poller.state.problem == ""
+    assert poller.state().problem == ""
     assert saved_ids(kb) == wanted_ids(own)
     assert strangers.id not in {call.query["container_id"] for call in fake.calls_to("list_messages")}
     assert stranger.open_id in [person.id for person in setup.remembered(inbox.app)[1]]
@@ -174,7 +174,7 @@ def test_without_the_socket_polls_are_fast_after_activity_and_slow_when_quiet(in
     chat.text("news")
     poller.check_now()
     assert poller.step() == 10
-    assert poller.state.detail == f"Polling · {inbox.fake.quota.used} of 10,000 calls this month"
+    assert poller.state().detail == f"Polling · {inbox.fake.quota.used} of 10,000 calls this month"
 
 
 def test_a_spent_quota_is_shown_not_hammered_and_caught_up_on_the_first(inbox, kb, fake, chat):
@@ -186,11 +186,11 @@ def test_a_spent_quota_is_shown_not_hammered_and_caught_up_on_the_first(inbox, k
     chat.text("during the drought")
     calls = len(fake.calls)
     run_for(inbox, poller, 2 * DAY - 120)
-    assert "monthly Feishu API quota" in poller.state.problem
+    assert "monthly Feishu API quota" in poller.state().problem
     assert sum(call.route != "token" for call in fake.calls[calls:]) <= 48
     assert "not downloaded yet" in inbox.note(picture).body
     run_for(inbox, poller, 120)
-    assert (poller.state.problem, saved_ids(kb)) == ("", wanted_ids(chat))
+    assert (poller.state().problem, saved_ids(kb)) == ("", wanted_ids(chat))
     assert inbox.note(picture).body.startswith("![](")
 
 
@@ -198,12 +198,12 @@ def test_an_outage_is_shown_only_when_it_lasts(inbox, kb, fake, chat):
     kb.set(feishu__long_connection=False)
     poller, fake.offline = inbox.poller(), True
     poller.step()
-    assert not poller.state.problem
+    assert not poller.state().problem
     run_for(inbox, poller, 120)
-    assert "broke off" in poller.state.problem
+    assert "broke off" in poller.state().problem
     fake.offline, message = False, chat.text("after")
     run_for(inbox, poller, 600)
-    assert not poller.state.problem and inbox.note(message)
+    assert not poller.state().problem and inbox.note(message)
 
 
 def test_polls_that_spend_calls_and_then_fail_keep_to_the_budget(inbox, kb, fake, chat, monkeypatch):
@@ -214,7 +214,7 @@ def test_polls_that_spend_calls_and_then_fail_keep_to_the_budget(inbox, kb, fake
     chat.text("cannot be stored")
     monkeypatch.setattr(inbox.app.ledger, "add", full_disk)
     run_for(inbox, poller := inbox.poller(), DAY)
-    assert "full" in poller.state.problem and fake.quota.used < 60
+    assert "full" in poller.state().problem and fake.quota.used < 60
 
 
 def test_a_locked_keychain_is_shown_and_not_asked_again_and_again(inbox, chat, monkeypatch):
@@ -230,12 +230,12 @@ def test_a_locked_keychain_is_shown_and_not_asked_again_and_again(inbox, chat, m
         patch.setattr(inbox.app.credentials, "get", locked)
         run_for(inbox, poller, 500)
         wait_until(lambda: len(asked) >= 2)
-    assert (poller.state.problem, len(asked)) == (
+    assert (poller.state().problem, len(asked)) == (
         "The system keychain is locked.",
         2,
     )  # the poll and the socket
     run_for(inbox, poller, 200)
-    assert not poller.state.problem and inbox.note(message)
+    assert not poller.state().problem and inbox.note(message)
     wait_until(lambda: inbox.fake.events.connections)
 
 

@@ -1,17 +1,18 @@
 """The mirror syncs its subscriptions by itself."""
 
-from kbtray.jobs.ledger import Outcome
+from kbtray.feishu.mirror.job_kinds import TREE
+from kbtray.feishu.mirror.source import MirrorSource
+from kbtray.jobs.kinds import Outcome
 from tests.support.feishu_mirror import connect
 
 
-def test_the_schedule_needs_the_switch_and_the_keeper_and_waits_its_interval(kb, cloud):
+def test_the_schedule_needs_its_owner_and_waits_its_interval(kb, cloud):
     connect(kb, cloud.fake)
-    app, (source,) = kb.app, [source for source in kb.app.sources if source.name == "mirror"]
+    app, source = kb.app, MirrorSource(kb.app)
     kb.set(mirror__subscriptions=[cloud.space("库").url])
-    source.tick()
     app.vault.layout.check()
     kb.write(".kbtray/keeper", "another")
-    source.start()
+    source.tick()
     assert (app.ledger.unfinished(), source.state().detail) == ([], "Another computer keeps the schedule")
     kb.write(".kbtray/keeper", app.vault.computer)
     source.tick()
@@ -21,5 +22,5 @@ def test_the_schedule_needs_the_switch_and_the_keeper_and_waits_its_interval(kb,
     assert not app.ledger.unfinished()
     source.check_now()
     assert source.state().detail == "Syncing, 1 to go"
-    app.ledger.settle(app.ledger.claim(job.kind), Outcome("refused"))
+    app.ledger.settle(app.ledger.claim(TREE), Outcome("refused"))
     assert source.state().detail.startswith("Not synced: 1.")

@@ -38,7 +38,7 @@ def test_any_quoted_substring_finds_exactly_the_notes_that_contain_it(index, see
         index.put(**written)
         notes |= written
         if batch == 3:
-            index.indexer.merge(None)
+            index.indexer.merge()
     # A note contains what is in its file, and what a reader sees of it.
     forms = {name: [plain(text), plain(readable(text)[0]), plain(name)] for name, text in notes.items()}
     for _ in range(400):
@@ -75,7 +75,7 @@ def test_the_incremental_index_finds_what_a_rebuilt_one_does(index, seed):
             index.kb.write(".kbtray/dictionary.txt", chance.choice(["知识图谱", "向量检索\n命起源", ""]))
         index.sync() if step % 13 == 0 or chance.random() < 0.2 else index.indexer.refresh([old, fresh])
         if chance.random() < 0.2:
-            index.indexer.merge(None)
+            index.indexer.merge()
     index.sync()
     queries = [*WORDS, "知识图谱", "向量检索", "zhishi", "js", "tag:t1", "检索 -向量", '"的了"', "etriev"]
 

@@ -3,7 +3,9 @@ from datetime import datetime, timedelta
 import pytest
 
 from kbtray.core.errors import KbtrayError
-from kbtray.recall.schedules import SUMMARY, queue_summaries
+from kbtray.jobs.kinds import NoPayload
+from kbtray.jobs.shared_kinds import SUMMARY
+from kbtray.recall.schedules import queue_summaries
 from kbtray.recall.summaries.summarising import summarise
 from kbtray.recall.summaries.tags import accept_suggested_tags
 from kbtray.vault.edits import annotate, write_content
@@ -16,13 +18,13 @@ WRITTEN = "混合检索结合关键词检索和向量检索，两路分数先归
 
 
 def summarised(app, note):
-    summarise(app, app.indexer.searcher, note.id)
+    summarise(app, note.id, NoPayload())
     return app.vault.find(note.id)
 
 
 def queued(app):
     queue_summaries(app, datetime.now().astimezone())
-    keys = [job.key for job in app.ledger.unfinished() if job.kind == SUMMARY]
+    keys = [job.key for job in app.ledger.unfinished() if job.kind == SUMMARY.name.name]
     for key in keys:
         app.ledger.cancel(key)
     return keys

@@ -10,7 +10,6 @@ from kbtray.core.i18n import tr
 from kbtray.feishu.api.shapes import local_time
 from kbtray.feishu.mirror.model import Block, DocumentRecord, digest_of
 from kbtray.feishu.mirror.storage.store import MirrorStore
-from kbtray.feishu.note_text import find_note
 from kbtray.text.folding import fold, one_line
 from kbtray.vault.names import slug
 from kbtray.vault.note import Note
@@ -75,7 +74,7 @@ def select(store: MirrorStore, selection: DocumentFilter) -> Iterator[MirroredDo
         raise nothing_mirrored()
     count = 0
     for record in records:
-        if (note := find_note(store.vault, record.note_id)) and selection.fits(record, note):
+        if (note := store.vault.find(record.note_id)) and selection.fits(record, note):
             count += 1
             yield MirroredDocument(record, note, partial(_blocks_of, store, record))
     if not count:

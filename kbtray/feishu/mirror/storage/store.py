@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from kbtray.capture.pages.images import with_local_images
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError
 from kbtray.feishu.mirror.model import DocumentRecord
@@ -13,7 +14,6 @@ from kbtray.feishu.mirror.render.replies import Names, Replies
 from kbtray.feishu.mirror.storage import notes
 from kbtray.feishu.mirror.storage.archive import Archive, damaged
 from kbtray.feishu.mirror.storage.tables import MirrorDatabase
-from kbtray.feishu.note_text import find_note
 from kbtray.storage.atomic import storage_errors
 from kbtray.storage.locks import Lock
 from kbtray.text.keywords import keywords
@@ -41,8 +41,6 @@ class MirrorStore:
         addresses = Addresses(card.entry.url, card.path, card.media, self.tables.path_of)
         body = render(document.blocks, addresses)
         if card.entry.kind == "file":
-            from kbtray.capture.pages.images import with_local_images
-
             body = with_local_images(self.vault, body, card.path)
         return body, addresses
 
@@ -65,10 +63,10 @@ class MirrorStore:
         card.digest, card.blocks, card.revision = digest, len(document.blocks), document.revision
         card.owner = document.owner
 
-        note = find_note(vault, card.note_id)
+        note = vault.find(card.note_id)
         if not note and (vault.root / home).exists():
             vault.scan([home])  # written just before a crash, or by another computer
-            note = find_note(vault, card.note_id)
+            note = vault.find(card.note_id)
         if note:
             note = notes.follow_tree(vault, note, card.home, home)
         is_created = not note and (restore or not vault.knows(card.note_id))

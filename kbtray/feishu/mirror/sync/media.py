@@ -3,21 +3,23 @@
 from msgspec.structs import replace
 
 from kbtray.capture.files.readers import suffix_of
+from kbtray.context import Context
 from kbtray.core.errors import KbtrayError, PassingError
 from kbtray.feishu.api import endpoints
 from kbtray.feishu.api.refusals import RefusalError
+from kbtray.feishu.mirror.job_kinds import MediaWork
 from kbtray.feishu.mirror.model import MediaFile
 from kbtray.feishu.mirror.sync.syncer import Syncer
-from kbtray.jobs.ledger import Job
 from kbtray.vault.attachments import save_attachment
 
 _BATCH = 20  # between two writings of the note
 
 
-def fetch_media(syncer: Syncer, job: Job) -> None:
-    if not syncer.order_of(job):
+def fetch_media(context: Context, _: str, work: MediaWork) -> None:
+    syncer = context.shared(Syncer)
+    if not syncer.is_still_wanted(work.order):
         return
-    token, store = job.payload["token"], syncer.store
+    token, store = work.token, syncer.store
     failure: KbtrayError | None = None
     card = store.archive.card(token)
     due = [item for item in card.media.items() if item[1].is_due] if card and card.path else []

@@ -4,24 +4,32 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
-import msgspec
 from msgspec.structs import replace
 
+from kbtray.context import Context
 from kbtray.core.errors import KbtrayError
-from kbtray.feishu.mirror import queueing
+from kbtray.feishu.mirror.job_kinds import (
+    CAUSED_BY_LISTING,
+    DOCUMENT,
+    UPLOADED_FILE,
+    DocumentWork,
+    Order,
+    RootWork,
+    root_of,
+)
 from kbtray.feishu.mirror.links import document_id, parse_link
 from kbtray.feishu.mirror.model import DocumentRecord, ListedDocument
-from kbtray.feishu.mirror.queueing import Order, Plan
+from kbtray.feishu.mirror.source import PLAN, Plan
 from kbtray.feishu.mirror.sync import decisions
 from kbtray.feishu.mirror.sync.listing import Listing
 from kbtray.feishu.mirror.sync.syncer import Syncer, is_named
-from kbtray.jobs.ledger import Job
 
 _BATCH = 100  # reading starts while the listing goes on, since each has a rate limit of its own
 
 
-def list_tree(syncer: Syncer, job: Job) -> None:
-    if not (order := syncer.order_of(job)):
+def list_tree(context: Context, _: str, work: RootWork) -> None:
+    syncer, order = context.shared(Syncer), work.order
+    if not syncer.is_still_wanted(order):
         return
     store, replies = syncer.store, syncer.replies()
     store.vault.scan()
@@ -40,7 +48,7 @@ def list_tree(syncer: Syncer, job: Job) -> None:
         _sift(syncer, listing, unlisted, order, plan, is_listed=False)
     plan.listing_calls = sum(len(reply.get("pages", ())) for reply in replies.snapshot.values())
     plan.listed_at = syncer.client.clock.now()
-    queueing.record_plan(syncer.context, order, plan)
+    context.state.set(PLAN.of(order.key), plan)
     if not order.is_dry:
         store.archive.keep_listing(parse_link(order.root).token, list(seen.values()), replies.snapshot)
         syncer.prune()
@@ -51,9 +59,8 @@ def list_tree(syncer: Syncer, job: Job) -> None:
 
 def _forget_failures(syncer: Syncer, order: Order) -> None:
     """What is still in the tree is about to be queued again."""
-    for job in syncer.context.ledger.unfinished():
-        is_ours = job.kind != queueing.TREE and job.payload.get("order", {}).get("root") == order.root
-        if is_ours and job.error:
+    for job in syncer.context.ledger.unfinished(*CAUSED_BY_LISTING):
+        if job.error and root_of(job) == order.root:
             syncer.context.ledger.cancel(job.key)
 
 
@@ -81,9 +88,8 @@ def _sift(
         if _is_due(syncer, entry, card, order):
             plan.due += 1
             plan.calls += decisions.CALLS.get(entry.kind, 0)
-            payload = {"order": order, "entry": entry, "url": entry.url}
-            kind = queueing.FILE if entry.kind == "file" else queueing.DOCUMENT
-            jobs.append(Job(kind, document_id(entry.token), msgspec.to_builtins(payload)))
+            kind = UPLOADED_FILE if entry.kind == "file" else DOCUMENT
+            jobs.append(kind.job(document_id(entry.token), DocumentWork(order, entry.url, entry)))
         elif card and not order.is_dry:
             _catch_up(syncer, entry, card, order)
     if jobs and not order.is_dry:

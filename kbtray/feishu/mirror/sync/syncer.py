@@ -5,7 +5,6 @@ from collections import defaultdict
 from contextlib import suppress
 from datetime import datetime
 
-import msgspec
 from msgspec.structs import replace
 
 from kbtray.capture.intake import Capture
@@ -13,18 +12,18 @@ from kbtray.context import Context
 from kbtray.core.errors import KbtrayError
 from kbtray.feishu.api.client import client_of
 from kbtray.feishu.api.refusals import GoneError, NotSharedError
-from kbtray.feishu.mirror import queueing
+from kbtray.feishu.mirror.feature import MIRROR
+from kbtray.feishu.mirror.job_kinds import DOCUMENT, MEDIA, REPAIR_LINKS, DocumentWork, MediaWork, Order
 from kbtray.feishu.mirror.links import document_id, parse_link, save_document_link
 from kbtray.feishu.mirror.model import ALONE, DELETED, UNSHARED, DocumentRecord, ListedDocument, MediaFile
-from kbtray.feishu.mirror.queueing import Order
 from kbtray.feishu.mirror.render.parsing import EMBEDS
 from kbtray.feishu.mirror.render.reading import ParsedDocument, read_document
 from kbtray.feishu.mirror.render.replies import Names, Replies, Snapshot
+from kbtray.feishu.mirror.settings import MirrorSettings
 from kbtray.feishu.mirror.storage.store import MirrorStore
 from kbtray.feishu.mirror.sync import decisions
 from kbtray.feishu.mirror.sync.listing import Listing
-from kbtray.feishu.note_text import find_note
-from kbtray.jobs.ledger import QUEUED, Job
+from kbtray.jobs.kinds import NoPayload
 from kbtray.vault.identity import link_id
 from kbtray.vault.twins import fold
 
@@ -48,18 +47,14 @@ class Syncer:
         return Replies(earlier or {}, self.client, self.context.give_way)
 
     def prune(self) -> None:
-        self.store.archive.prune(self.context.settings.mirror.keep_raw_days)
+        self.store.archive.prune(self.context.settings.table(MirrorSettings).keep_raw_days)
 
-    def sync_document(self, job: Job) -> None:
-        if order := self.order_of(job):
-            self._sync(msgspec.convert(job.payload["entry"], ListedDocument), order)
-
-    def save_link(self, job: Job) -> None:
-        capture, vault = Capture.of(job), self.context.vault
+    def save_link(self, note_id: str, capture: Capture) -> None:
+        vault = self.context.vault
         if not capture.has_note:  # the vault was away
             vault.layout.check()
             save_document_link(self.context, capture, fresh=capture.is_again)
-        elif note := vault.find(job.key):
+        elif note := vault.find(note_id):
             order = Order(capture.url + ALONE * (parse_link(capture.url).kind == "wiki"), is_asked=True)
             listing = Listing(self.replies(), order.root)
             entries = listing.described(list(listing.entries()))
@@ -70,9 +65,9 @@ class Syncer:
             if card and is_bare and not capture.is_again and not vault.find(card.note_id):
                 vault.trash(note.path)  # another address of a document whose note the user has deleted
             else:
-                self._sync(replace(entries[0], absence=""), order, pending_id=job.key)
+                self.sync(replace(entries[0], absence=""), order, pending_id=note_id)
 
-    def _sync(self, entry: ListedDocument, order: Order, pending_id: str = "") -> None:
+    def sync(self, entry: ListedDocument, order: Order, pending_id: str = "") -> None:
         store = self.store
         with self._turns[entry.token]:
             started, earlier = self.client.clock.now(), None
@@ -117,7 +112,7 @@ class Syncer:
         card = self.store.archive.card(entry.token)
         ids = [card.note_id] if card else []
         ids += [document_id(entry.token), *([link_id(entry.url)] if entry.node else []), pending_id]
-        found = (find_note(vault, note_id) for note_id in ids if note_id)
+        found = (vault.find(note_id) for note_id in ids if note_id)
         twins = list({note.id: note for note in found if note}.values())
         for other in twins[1:]:
             if other.awaits_content:
@@ -152,21 +147,38 @@ class Syncer:
 
     def queue_media(self, card: DocumentRecord, order: Order) -> None:
         if card.path and any(medium.is_due for medium in card.media.values()):
-            payload = {"order": msgspec.to_builtins(order), "token": card.entry.token, "url": card.entry.url}
-            self.context.ledger.add(Job(queueing.MEDIA, card.note_id, payload))
+            self.context.ledger.add(
+                MEDIA.job(card.note_id, MediaWork(order, card.entry.url, card.entry.token))
+            )
 
     def queue_links(self) -> None:
         if self.store.tables.with_old_links():
             # Each document that arrives puts it off, so an index page is not rewritten for each of its links.
             ledger = self.context.ledger
-            waiting = (job for job in ledger.unfinished() if job.state == QUEUED and not job.error)
-            more_to_come = any(job.kind == queueing.DOCUMENT for job in waiting)
-            ledger.add(Job(queueing.LINKS, queueing.LINKS), delay=_LINKS_DELAY * more_to_come)
+            ledger.add(REPAIR_LINKS.job(), delay=_LINKS_DELAY if ledger.count(DOCUMENT) > 1 else 0)
 
-    def order_of(self, job: Job) -> Order | None:
-        """None if the schedule queued it, and has been switched off since."""
-        order = msgspec.convert(job.payload["order"], Order)
-        return order if order.is_asked or self.context.settings.sources.mirror else None
+    def is_still_wanted(self, order: Order) -> bool:
+        """Return False if the schedule gave the order, and has been switched off since."""
+        return order.is_asked or MIRROR.is_on(self.context.settings)
+
+
+def sync_document(context: Context, _: str, work: DocumentWork) -> None:
+    syncer = context.shared(Syncer)
+    if syncer.is_still_wanted(work.order):
+        syncer.sync(work.entry, work.order)
+
+
+def save_link(context: Context, note_id: str, capture: Capture) -> None:
+    context.shared(Syncer).save_link(note_id, capture)
+
+
+def repair_links(context: Context, _: str, __: NoPayload) -> None:
+    """Rewrite the notes that link to a document which has arrived or moved."""
+    context.shared(Syncer).store.repair_links()
+
+
+def prune(context: Context, _: str, __: NoPayload) -> None:
+    context.shared(Syncer).prune()
 
 
 def is_named(entry: ListedDocument, order: Order) -> bool:

@@ -6,20 +6,19 @@ from collections.abc import Iterator
 
 import msgspec
 
+from kbtray.context import Context
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.feishu.api.refusals import GoneError, NotSharedError
+from kbtray.feishu.mirror.job_kinds import VerifyOrder
 from kbtray.feishu.mirror.model import DocumentRecord, ListedDocument, digest_of
 from kbtray.feishu.mirror.render.reading import read_document
 from kbtray.feishu.mirror.storage.store import MirrorStore
 from kbtray.feishu.mirror.sync.listing import Listing
 from kbtray.feishu.mirror.sync.syncer import Syncer
-from kbtray.feishu.note_text import find_note
-from kbtray.jobs.ledger import Job
+from kbtray.jobs.state import StateKey
 from kbtray.text.inert import inert
 from kbtray.vault.edits import new_version_of
-
-REPORT = "mirror-verified"
 
 
 class Difference(msgspec.Struct, frozen=True):
@@ -39,13 +38,17 @@ class VerifyReport(msgspec.Struct):
         self.differences.append(Difference(entry.title or entry.token, entry.url, difference))
 
 
-def verify(syncer: Syncer, job: Job) -> None:
-    store, report, roots = syncer.store, VerifyReport(), job.payload["roots"]
+LAST_REPORT = StateKey("mirror-verified", VerifyReport, VerifyReport())
+
+
+def verify(context: Context, _: str, order: VerifyOrder) -> None:
+    syncer = context.shared(Syncer)
+    store, report = syncer.store, VerifyReport()
     store.vault.scan()
     listed: dict[str, ListedDocument] = {}
     cards = store.archive.cards()
     known, unlisted = [card.entry for card in cards], set()
-    for root in roots:
+    for root in order.roots:
         listing = Listing(syncer.replies(), root)
         listed |= (found := {entry.token: entry for entry in listing.entries()})
         unlisted |= {entry.token for entry in listing.unlisted(known, found)}
@@ -62,7 +65,7 @@ def verify(syncer: Syncer, job: Job) -> None:
     # Those that the listing casts doubt on are all fetched, and others make up the sample.
     doubtful = [card for card in live if _is_doubtful(card.entry, listed.get(card.entry.token))]
     others = [card for card in live if not _is_doubtful(card.entry, listed.get(card.entry.token))]
-    sample = doubtful + random.sample(others, min(len(others), max(0, job.payload["sample"] - len(doubtful))))
+    sample = doubtful + random.sample(others, min(len(others), max(0, order.sample - len(doubtful))))
     for card in sample:
         if difference := _remote_difference(syncer, card, listed.get(card.entry.token)):
             report.add(card.entry, difference)
@@ -71,7 +74,7 @@ def verify(syncer: Syncer, job: Job) -> None:
             report.add(card.entry, tr("It is marked as gone, but Feishu lists it."))
     report.listed, report.mirrored, report.fetched = len(listed), len(live), len(sample)
     report.blocks = sum(card.blocks for card in live)
-    syncer.context.ledger.remember(REPORT, msgspec.to_builtins(report))
+    context.state.set(LAST_REPORT, report)
 
 
 def _is_doubtful(ours: ListedDocument, theirs: ListedDocument | None) -> bool:
@@ -95,7 +98,7 @@ def _local_differences(store: MirrorStore, card: DocumentRecord) -> Iterator[str
         )
     elif digest_of(document.title, blocks) != document.digest:
         yield tr("Its blocks in the tables have been altered. Run: kbtray feishu replay")
-    if not (note := find_note(store.vault, card.note_id)):
+    if not (note := store.vault.find(card.note_id)):
         yield tr("Its note is missing. Run: kbtray feishu replay")
         return
     if not note.is_untouched:

@@ -5,8 +5,8 @@ import math
 import pytest
 
 from kbtray.engine.job_waiter import JobWaiter
+from kbtray.feishu.mirror.job_kinds import Order
 from kbtray.feishu.mirror.links import document_id
-from kbtray.feishu.mirror.queueing import Order, queue_sync
 from tests.support.fake_feishu import bitable as bases
 from tests.support.fake_feishu.blocks import block, bullet, run, text
 from tests.support.sample_files import png
@@ -79,7 +79,7 @@ def test_the_switch_stops_the_schedule_s_downloads_until_the_next_sync(mirror, c
     document = cloud.document("图", block("image", token=cloud.medium(png())))
     mirror.kb.set(sources__mirror=True)
     fake.faults.add(lambda: mirror.kb.set(sources__mirror=False), "list_blocks")
-    queue_sync(app, [order := Order(document.url)])
+    app.ledger.add((order := Order(document.url)).job())
     JobWaiter(app).finish([order.key, document_id(document.id)])
     assert mirror.note(document).body.startswith("[Image (open in Feishu)]")
     assert mirror.body_of(document).startswith("![](")

@@ -11,6 +11,8 @@ from types import SimpleNamespace
 import pytest
 
 from kbtray.feishu.api.client import client_of
+from kbtray.feishu.mirror.source import MirrorSource
+from kbtray.jobs.state import StateKey
 from tests.support.fake_feishu.blocks import run, text
 
 
@@ -294,14 +296,14 @@ def test_verify_names_what_changed_in_feishu(mirror, wiki, cloud):
 
 def test_a_wiki_with_many_parents_is_listed_no_more_often_than_the_budget_bears(kb, cloud, mirror):
     app, space = kb.app, cloud.space("库")
-    (source,) = [source for source in app.sources if source.name == "mirror"]
+    source = MirrorSource(app)
     for _ in range(20):
         cloud.document("子", parent=cloud.document("父", parent=space))
     mirror.sync(space, "--dry-run")
     kb.set(mirror__subscriptions=[space.url], feishu__monthly_calls=60)
-    app.ledger.remember("mirror-queued-at", {space.url: time.time() - 7 * 3600})
+    app.state.set(StateKey("mirror-queued-at", dict, {}), {space.url: time.time() - 7 * 3600})
     cloud.fake.clock.advance(client_of(app).budget.seconds_left + 1)  # a whole month lies ahead
-    source.start()
+    source.tick()
     assert not app.ledger.unfinished()
     kb.set(feishu__monthly_calls=10_000)
     source.tick()

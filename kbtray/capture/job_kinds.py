@@ -1,0 +1,117 @@
+"""This module declares the jobs that make and finish notes. A job's key is its note's id, unless it says otherwise."""
+
+from dataclasses import replace
+
+import msgspec
+
+from kbtray.capture.captures import Capture
+from kbtray.core.addresses import server_of
+from kbtray.jobs.kinds import Job, JobKind, Lane
+
+_PAGE_SECONDS = 300  # This covers a fetch, the wait for a browser, and the browser.
+
+
+class ExtractOrder(msgspec.Struct, frozen=True):
+    """An ExtractOrder says how to extract a stored page again."""
+
+    whole_page: bool = False
+
+
+class ImagesOrder(msgspec.Struct, frozen=True):
+    """An ImagesOrder says which page a note's images belong to, and how far that page was trusted."""
+
+    referer: str
+    may_reach_private: bool
+
+
+class AttachedFiles(msgspec.Struct, frozen=True):
+    """These are the attachments whose text is to be added to a note."""
+
+    files: dict[str, str]  # each file's name, by its path in the vault
+
+
+class DroppedFile(msgspec.Struct, frozen=True):
+    """A DroppedFile is a file in the drop folder that has stopped changing."""
+
+    path: str  # It is percent-encoded, since a file's name need not be UTF-8.
+    stamp: str = ""
+
+
+class BatchEntries(msgspec.Struct, frozen=True):
+    """These are the links and texts of one import, or of one copy of many links."""
+
+    entries: dict[str, Capture]  # by the id of the note that each will be
+
+
+PAGE = JobKind(
+    "page",
+    Capture,
+    Lane.FRESH,
+    "kbtray.capture.pages.page_notes:capture_page",
+    at_once=48,
+    per_host=6,
+    time_limit=_PAGE_SECONDS,
+    follows_note=True,
+    marks_note_failed=True,
+)
+# Old bookmarks are often dead, so their failures are quiet.
+IMPORTED_PAGE = replace(
+    PAGE, name="imported-page", lane=Lane.BACKGROUND, at_once=8, per_host=2, host_gap=0.5, is_quiet=True
+)
+EXTRACT_AGAIN = JobKind(
+    "extract-again",
+    ExtractOrder,
+    Lane.FRESH,
+    "kbtray.capture.pages.page_notes:extract_stored_page",
+    time_limit=_PAGE_SECONDS,
+    follows_note=True,
+)
+IMAGES = JobKind(
+    "images",
+    ImagesOrder,
+    Lane.BACKGROUND,
+    "kbtray.capture.pages.images:save_images",
+    at_once=4,
+    follows_note=True,
+)
+IMPORTED_IMAGES = replace(IMAGES, name="imported-images", at_once=2)
+FILE = JobKind(
+    "file",
+    Capture,
+    Lane.BACKGROUND,
+    "kbtray.capture.files.file_notes:read_into_note",
+    at_once=2,
+    follows_note=True,
+    marks_note_failed=True,
+)
+ATTACHED_TEXT = JobKind(
+    "attached-text",
+    AttachedFiles,
+    Lane.BACKGROUND,
+    "kbtray.capture.files.file_notes:append_file_text",
+    follows_note=True,
+)
+# The mirror reads a copied link to a Feishu document. It has a kind of its own, so as not to wait behind a wiki.
+FEISHU_DOCUMENT = JobKind(
+    "mirror-link",
+    Capture,
+    Lane.ENGINE,
+    "kbtray.feishu.mirror.sync.syncer:save_link",
+    at_once=2,
+    marks_note_failed=True,
+)
+
+# These two hold a capture that arrived while the vault was away.
+HELD_TEXT = JobKind("text", Capture, Lane.ENGINE, "kbtray.capture.intake:save_held_text")
+HELD_FILE = JobKind("held-file", Capture, Lane.BACKGROUND, "kbtray.capture.files.file_notes:save_held_file")
+
+# These two are keyed by what they come from, since their notes do not exist yet.
+BATCH = JobKind("import", BatchEntries, Lane.BACKGROUND, "kbtray.capture.batches:make_notes")
+DROPPED_FILE = JobKind(
+    "dropped-file", DroppedFile, Lane.BACKGROUND, "kbtray.capture.files.dropped_files:save_dropped_file"
+)
+
+
+def page_job(capture: Capture, note_id: str) -> Job:
+    """Make the job that fetches a link: at once, or at an import's pace."""
+    return capture.job(IMPORTED_PAGE if capture.waits_its_turn else PAGE, note_id, server_of(capture.url))

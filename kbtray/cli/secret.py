@@ -1,0 +1,51 @@
+"""This module is `kbtray secret`."""
+
+import sys
+
+import click
+
+from kbtray.cli.console import open_app, open_settings, warn
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.settings.credentials import NAMES, variable_name
+from kbtray.settings.service_secrets import ServiceSecret
+
+
+@click.group()
+def secret() -> None:
+    """Keep secrets in the system keychain: feishu.app_secret and llm.api_key."""
+
+
+@secret.command("set")
+@click.argument("name")
+def set_secret(name: str) -> None:
+    """Store a secret. It is asked for, or read from standard input, and is never an argument."""
+    name = _secret_name(name)
+    stored = ServiceSecret.in_use(open_app(), name)
+    stored.set(read_secret(name))
+    if stored.service:
+        warn(tr("{name} is now in the keychain, for {service} alone.", name=name, service=stored.service))
+    else:
+        warn(tr("{name} is now in the keychain.", name=name))
+
+
+@secret.command("delete")
+@click.argument("name")
+def delete_secret(name: str) -> None:
+    """Remove a secret from the keychain."""
+    ServiceSecret.in_use(open_app(), _secret_name(name)).delete()
+
+
+def read_secret(prompt: str) -> str:
+    value = click.prompt(prompt, hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.readline()
+    if not value.strip():
+        raise KbtrayError(tr("The secret is empty."))
+    return str(value).strip()
+
+
+def _secret_name(given: str) -> str:
+    open_settings()
+    for name in NAMES:
+        if variable_name(given.replace("-", "_")) == variable_name(name):
+            return name
+    raise click.UsageError(tr("The secrets are: {names}.", names=", ".join(NAMES)))

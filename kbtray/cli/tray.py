@@ -1,0 +1,29 @@
+"""This module starts the tray, or has the one that is already running show its popup."""
+
+import os
+import time
+
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.core.loading import load
+from kbtray.core.paths import Folders
+from kbtray.processes import ipc
+from kbtray.storage.locks import Lock
+from kbtray.ui.desktop.focus import allow_foreground
+
+_STARTING_SECONDS = 10
+
+
+def start_tray() -> None:
+    folders = Folders.locate().create()
+    lock = Lock(folders.data / "tray.lock")
+    deadline = time.monotonic() + _STARTING_SECONDS
+    while not lock.try_acquire():
+        allow_foreground()
+        if ipc.notify(folders.data, ipc.TRAY, "show", token=os.environ.get("XDG_ACTIVATION_TOKEN", "")):
+            return
+        if time.monotonic() > deadline:
+            raise KbtrayError(tr("kbtray is already running, but does not answer."))
+        time.sleep(0.05)
+
+    load("kbtray.ui.main:run")(folders)  # Only now, so that a second launch need not load Qt.

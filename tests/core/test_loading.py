@@ -1,0 +1,76 @@
+import ast
+import inspect
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import kbtray
+from kbtray.core.loading import load
+
+SOURCES = {file: ast.parse(file.read_text("utf-8")) for file in Path(kbtray.__file__).parent.rglob("*.py")}
+HEAVY = "PySide6 numpy requests jieba whoosh lxml bs4 keyring chardet websocket mcp pydantic jinja2 huggingface_hub"
+# What each process runs at its start, and the heavy libraries that it may load by then.
+STARTS = {
+    "--help": ("from kbtray.cli import kbtray; kbtray(['--help'], standalone_mode=False)", ""),
+    "search beside the tray": ("import kbtray.cli.search as s; s.open_settings()", ""),
+    "config": ("import kbtray.cli.configure as c; c.open_settings()", ""),
+    "a second launch": ("import kbtray.cli.tray as t; t.allow_foreground()", ""),
+    "status": ("import kbtray.cli.console as c, kbtray.engine.status as s; s.read_status(c.open_app())", ""),
+    "the engine": ("import kbtray.cli.daemon as d; d.Engine(d.open_app())", "numpy whoosh"),
+    "the tray": ("import kbtray.ui.main", "PySide6 numpy whoosh"),
+    "extraction's errors": ("import kbtray.capture.extraction.article", ""),
+    "reading UTF-8": ("import kbtray.text.decoding as d; d.decode('中'.encode())", ""),
+}
+
+
+@pytest.mark.parametrize("name", STARTS)
+def test_a_process_loads_only_the_libraries_that_it_needs(kb, name):
+    code, allowed = STARTS[name]
+    command = [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"]
+    loaded = subprocess.check_output(command, env=kb.env, text=True).splitlines()[-1].split()
+    assert "kbtray" in loaded
+    assert set(HEAVY.split()) & set(loaded) <= set(allowed.split())
+
+
+def test_two_threads_can_load_a_package_and_its_module_at_once(tmp_path):
+    (package := tmp_path / "slow").mkdir()
+    (package / "__init__.py").write_text("import time; time.sleep(0.5); from slow.part import VALUE")
+    (package / "part.py").write_text("import slow; VALUE = 1")
+    (tmp_path / "user.py").write_text("from slow.part import VALUE")
+    program = """if True:
+        import time
+        from concurrent.futures import ThreadPoolExecutor
+        from kbtray.core.loading import load
+        with ThreadPoolExecutor() as pool:
+            whole = pool.submit(load, "slow:VALUE")
+            time.sleep(0.2)
+            assert pool.submit(load, "user:VALUE").result() == whole.result() == 1
+    """
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+
+
+def test_every_name_in_a_table_leads_to_something():
+    constants = (
+        node.value for tree in SOURCES.values() for node in ast.walk(tree) if isinstance(node, ast.Constant)
+    )
+    names = {
+        text for text in constants if isinstance(text, str) and re.fullmatch(r"kbtray\.[\w.]+:\w+", text)
+    }
+    assert len(names) > 80
+    for name in names:
+        module, attribute = name.split(":")
+        path = Path(kbtray.__file__).parent.joinpath(*module.split(".")[1:])
+        # The source is read, not imported, since the back ends of other systems cannot load here.
+        tree = SOURCES.get(path.with_suffix(".py")) or SOURCES[path / "__init__.py"]
+        targets = (target for node in tree.body for target in getattr(node, "targets", [node]))
+        assert attribute in {getattr(each, "name", getattr(each, "id", "")) for each in targets}, name
+
+
+def test_every_handler_takes_the_payload_that_its_kind_declares(app):
+    assert len(app.job_kinds) > 30
+    for kind in app.job_kinds.values():
+        _, key, payload, *_ = inspect.signature(load(kind.handler)).parameters.values()
+        assert (key.annotation, payload.annotation) == (str, kind.payload_type), kind.name
