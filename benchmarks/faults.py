@@ -17,7 +17,8 @@ import traceback
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from kbtray.capture.intake import Capture, save_link
+from kbtray.capture.captures import Capture
+from kbtray.capture.intake import save_link
 from kbtray.core.paths import own_command
 from kbtray.vault.store import NoteBusyError
 from tests.support.fake_feishu import FakeFeishu

@@ -3,7 +3,7 @@
 import time
 
 from kbtray.capture import intake
-from kbtray.capture.intake import Capture
+from kbtray.capture.captures import Capture
 from kbtray.capture.job_kinds import BatchEntries
 from kbtray.capture.pages.fetch_errors import OneTimeLinkError
 from kbtray.context import Context

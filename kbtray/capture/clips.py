@@ -7,10 +7,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from kbtray.capture import browser
+from kbtray.capture.captures import Capture
 from kbtray.capture.code_detection import code_language
 from kbtray.capture.extraction import fragment_to_markdown
 from kbtray.capture.files.file_notes import save_bytes, save_file
-from kbtray.capture.intake import Accepted, Capture, save_given, save_text, title_of
+from kbtray.capture.intake import Accepted, save_given, save_text, title_of
 from kbtray.context import Context
 from kbtray.core.addresses import is_listed, is_web_address
 from kbtray.core.errors import KbtrayError

@@ -8,7 +8,7 @@ from datetime import datetime
 
 import msgspec
 
-from kbtray.capture.captures import Capture as Capture
+from kbtray.capture.captures import Capture
 from kbtray.capture.job_kinds import (
     BATCH,
     FEISHU_DOCUMENT,

@@ -18,7 +18,7 @@ _COMMANDS = {
     "config": ("kbtray.cli.configure:config", "Read and change settings."),
     "daemon": ("kbtray.cli.daemon:daemon", "Run the jobs and the sources that need no display."),
     "digest": ("kbtray.cli.recall:digest", "Write a review or a brief to digests/."),
-    "doctor": ("kbtray.cli.doctor_command:doctor", "Check the installation, and say how to cure it."),
+    "doctor": ("kbtray.cli.doctor:doctor", "Check the installation, and say how to cure it."),
     "edit": ("kbtray.cli.editing:edit", "Change the tags, remark, title or privacy of notes."),
     "extract": ("kbtray.cli.extract:extract", "Print the note that a saved page would give."),
     "feishu": ("kbtray.cli.feishu:feishu", "Use the Feishu inbox, documents and Bitable."),

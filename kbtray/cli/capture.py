@@ -11,10 +11,11 @@ from urllib.request import url2pathname
 import click
 
 from kbtray.app import App
+from kbtray.capture.captures import Capture
 from kbtray.capture.clips import save_clip
 from kbtray.capture.files.file_notes import save_file
 from kbtray.capture.files.readers import can_read
-from kbtray.capture.intake import Accepted, Capture, save_given
+from kbtray.capture.intake import Accepted, save_given
 from kbtray.cli.console import ProgressBar, emit, json_option, open_app, say, warn
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr

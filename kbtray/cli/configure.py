@@ -4,7 +4,6 @@ import json
 import tomllib
 
 import click
-import msgspec
 
 from kbtray.cli.console import emit, json_option, open_app, open_settings, say
 from kbtray.core.errors import KbtrayError
@@ -59,7 +58,7 @@ def set_setting(key: str, value: str) -> None:
     else:
         open_settings().set({key: parsed})
     for name in (ipc.ENGINE, ipc.TRAY):
-        ipc.notify(Folders.locate().data, name, "hear", event=msgspec.to_builtins(SettingsChanged()))
+        ipc.publish(Folders.locate().data, name, SettingsChanged())
 
 
 def _current(key: str) -> object:

@@ -5,12 +5,14 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import click
 import msgspec
 
 from kbtray.app import App
 from kbtray.capture.browser import trial
 from kbtray.capture.extraction import extract
 from kbtray.capture.files.readers import ocr
+from kbtray.cli.console import emit, json_option, open_app, say
 from kbtray.core import installation
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
@@ -173,3 +175,17 @@ def _feishu(app: App) -> str:
     if problems := load("kbtray.feishu.permissions:missing_permissions")(app):
         raise KbtrayError("\n".join(problems))
     return tr("App {app_id}; chats: {count}", app_id=feishu.app_id, count=len(feishu.inbox_chats))
+
+
+@click.command()
+@json_option
+def doctor(as_json: bool) -> None:
+    """Check the installation, and say how to cure what is wrong."""
+    checks = []
+    for check in run_checks(open_app(needs_valid_settings=False)):
+        checks.append(check)
+        if as_json:
+            emit(msgspec.to_builtins(check))
+        else:
+            say(f"{check.status:8}{check.name}: {check.detail}")
+    sys.exit(any(check.status == "error" for check in checks))

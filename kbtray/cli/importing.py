@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 
 from kbtray.app import App
+from kbtray.capture.captures import Capture
 from kbtray.capture.imports import importing
 from kbtray.capture.imports.entries import Skipped
 from kbtray.capture.imports.formats import format_names
-from kbtray.capture.intake import Capture
 from kbtray.capture.job_kinds import BATCH, FILE, IMPORTED_IMAGES, IMPORTED_PAGE
 from kbtray.cli.console import ProgressBar, emit, json_option, open_app, open_settings, say, warn
 from kbtray.core.addresses import for_storing

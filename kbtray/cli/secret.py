@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from kbtray.cli.console import open_app, open_settings, warn
+from kbtray.cli.console import open_app, warn
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.settings.credentials import NAMES, variable_name
@@ -20,8 +20,8 @@ def secret() -> None:
 @click.argument("name")
 def set_secret(name: str) -> None:
     """Store a secret. It is asked for, or read from standard input, and is never an argument."""
-    name = _secret_name(name)
-    stored = ServiceSecret.in_use(open_app(), name)
+    app, name = open_app(), _secret_name(name)
+    stored = ServiceSecret.in_use(app.credentials, app.settings, name)
     stored.set(read_secret(name))
     if stored.service:
         warn(tr("{name} is now in the keychain, for {service} alone.", name=name, service=stored.service))
@@ -33,7 +33,8 @@ def set_secret(name: str) -> None:
 @click.argument("name")
 def delete_secret(name: str) -> None:
     """Remove a secret from the keychain."""
-    ServiceSecret.in_use(open_app(), _secret_name(name)).delete()
+    app = open_app()
+    ServiceSecret.in_use(app.credentials, app.settings, _secret_name(name)).delete()
 
 
 def read_secret(prompt: str) -> str:
@@ -44,7 +45,6 @@ def read_secret(prompt: str) -> str:
 
 
 def _secret_name(given: str) -> str:
-    open_settings()
     for name in NAMES:
         if variable_name(given.replace("-", "_")) == variable_name(name):
             return name

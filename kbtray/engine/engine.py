@@ -3,12 +3,13 @@
 import logging
 import threading
 from collections.abc import Callable
+from functools import partial
 
 import msgspec
 
 from kbtray.app import App
 from kbtray.capture.source import SourceState
-from kbtray.core.events import AnyEvent, Event, JobsChanged, NoteChanged, SettingsChanged
+from kbtray.core.events import Event, JobsChanged, NoteChanged, SettingsChanged
 from kbtray.engine.dispatcher import Dispatcher
 from kbtray.engine.lock import EngineLock
 from kbtray.engine.scheduler import Scheduler
@@ -54,10 +55,10 @@ class Engine:
         app.events.subscribe(SettingsChanged, self._on_settings_changed)
         app.events.subscribe(NoteChanged, self._scheduler.tick_soon)
         if self._tells_tray:
-            app.events.subscribe(Event, self._tell_tray)
+            app.events.subscribe(Event, partial(ipc.publish, app.folders.data, ipc.TRAY))
         self._vault_watcher.start()
         requests: dict[str, Callable[..., object]] = {
-            "hear": self._hear,
+            **ipc.hearing(app.events.publish),
             "flush": self._vault_watcher.flush,
             "states": self._states,
             "search": self._search,
@@ -80,13 +81,6 @@ class Engine:
     def _on_settings_changed(self, _: SettingsChanged) -> None:
         self._dispatcher.wake()
         self._vault_watcher.wake()
-
-    def _tell_tray(self, event: Event) -> None:
-        ipc.notify(self._app.folders.data, ipc.TRAY, "hear", event=msgspec.to_builtins(event))
-
-    def _hear(self, event: object) -> None:
-        """Publish an event that happened in another process."""
-        self._app.events.publish(msgspec.convert(event, AnyEvent))
 
     def _search(self, query: str, limit: int, **options: str) -> object:
         self._vault_watcher.flush()

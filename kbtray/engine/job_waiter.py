@@ -4,8 +4,6 @@ import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
 
-import msgspec
-
 from kbtray.app import App
 from kbtray.core.errors import StorageError
 from kbtray.core.events import Event, JobEnded, JobsChanged, NoteChanged
@@ -132,10 +130,7 @@ class JobWaiter:
         events: list[Event] = [NoteChanged(path) for path in changed]
         if not self._has_woken:
             events.insert(0, JobsChanged())
-        if all(
-            ipc.notify(self._app.folders.data, ipc.ENGINE, "hear", event=msgspec.to_builtins(event))
-            for event in events
-        ):
+        if all(ipc.publish(self._app.folders.data, ipc.ENGINE, event) for event in events):
             self._has_woken = True
             return True
         self._changed |= changed

@@ -13,7 +13,7 @@ from kbtray.core.events import SourceChanged
 from kbtray.core.loading import load
 from kbtray.features import SourceKind, all_features, all_sources
 from kbtray.storage.atomic import sweep
-from kbtray.vault.twins import fold_latecomers
+from kbtray.vault.twins import fold_finished_twins
 
 log = logging.getLogger(__name__)
 
@@ -107,7 +107,7 @@ class Scheduler:
         """Run each in turn. Their expected failures, such as a missing vault, are reported elsewhere."""
         isolated("Sweeping the folders", self._sweep_once)
         isolated("Keeping the ledger's reserve", self._app.ledger.keep_reserve)
-        isolated("Folding late twins", lambda: fold_latecomers(self._app.vault))
+        isolated("Folding late twins", lambda: fold_finished_twins(self._app.vault))
         for feature in all_features():
             for name in feature.schedules:
                 isolated(f"The schedule {name}", partial(self._run_schedule, name))

@@ -77,7 +77,7 @@ def log_in(context: Context, base_url: str, app_id: str, secret: str) -> None:
     """Stores the credentials once Feishu has accepted them. An empty secret means this address's own."""
     if not is_web_address(base_url):
         raise KbtrayError(tr("This is not a valid web address."))
-    stored = ServiceSecret(context, FEISHU_APP_SECRET, base_url)
+    stored = ServiceSecret(context.credentials, FEISHU_APP_SECRET, base_url)
     if not (app_id and (given := secret or stored.get(claim=False))):
         raise KbtrayError(tr("Enter the App ID and the App Secret."))
     client_of(context).access.new_token(Login(base_url, app_id, given))

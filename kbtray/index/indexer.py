@@ -16,7 +16,7 @@ from kbtray.index.links import resolve_link
 from kbtray.index.search.searcher import Searcher
 from kbtray.index.semantic import embedding, sharing
 from kbtray.index.semantic.client import ModelClient
-from kbtray.index.semantic.model import is_installed, local_source, model_folder, read_card
+from kbtray.index.semantic.model import is_installed, local_source, model_folder, read_info
 from kbtray.index.storage import merging
 from kbtray.index.storage.store import IndexStore
 from kbtray.index.storage.writer import IndexWriter
@@ -92,7 +92,7 @@ class Indexer:
         return job
 
     def awaiting_vectors(self) -> list[int]:
-        card = read_card(model_folder(self._context))
+        card = read_info(model_folder(self._context))
         return embedding.waiting_notes(self.store, card, self.lexicon.synonyms) if card else []
 
     def request_sync(self, *, verify: bool = False, rebuild: bool = False) -> Job:
@@ -129,7 +129,7 @@ class Indexer:
     def sync(self, order: IndexOrder, after_scan: Callable[[], object]) -> None:
         """Go through the whole vault, and index what has changed. `after_scan` finds the catalogue current."""
         vault = self._context.vault
-        self.store.mark_tended()
+        self.store.mark_synced()
         with ThreadPoolExecutor(1) as beside:  # checksums are made outside the interpreter
             checking = beside.submit(self.store.drop_damaged) if order.verify else None
             stamps = vault.scan()
@@ -158,7 +158,7 @@ class Indexer:
             embedding.embed_waiting(self.store, self._context, self.lexicon, tick)
         # While notes are being indexed again, their old vectors are still to be taken up.
         is_settled = not self._context.ledger.unfinished(INDEX) and not self.awaiting_vectors()
-        if is_settled and (card := read_card(model_folder(self._context))):
+        if is_settled and (card := read_info(model_folder(self._context))):
             embedding.forget_unused(self.store, card)
 
     def merge(self) -> None:

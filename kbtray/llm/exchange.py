@@ -123,7 +123,7 @@ def _refusal(response: requests.Response, model: str) -> KbtrayError:
 
 def _api_key(context: Context, base_url: str) -> str | None:
     try:
-        return ServiceSecret(context, LLM_API_KEY, base_url).get()
+        return ServiceSecret(context.credentials, LLM_API_KEY, base_url).get()
     except NoKeychainError:
         if is_private_host(host_of(base_url)):  # a server of one's own seldom asks for a key
             return None

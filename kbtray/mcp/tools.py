@@ -12,6 +12,7 @@ from pydantic import Field
 
 from kbtray.app import App
 from kbtray.capture import intake
+from kbtray.capture.captures import Capture
 from kbtray.core.addresses import host_of, is_listed, is_private_host, is_web_address
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
@@ -95,7 +96,7 @@ class Tools:
         if bool(url) == bool(text):
             raise KbtrayError(tr("Give either url or text."))
         text = inert(without_remote_images(text), keep_tags=True)
-        capture = intake.Capture(origins.MCP, url, text, title, tuple(tags), remark)
+        capture = Capture(origins.MCP, url, text, title, tuple(tags), remark)
         if url:
             self._check_link(url)
         accepted = intake.save_link(app, capture) if url else intake.save_text(app, capture)

@@ -10,7 +10,6 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future
 from contextlib import suppress
 from math import inf
 from pathlib import Path
@@ -166,20 +165,6 @@ def ask(
     finally:
         child.stop()
     return answer
-
-
-def in_thread(work: Callable[[], T]) -> Future[T]:
-    """Start the work on a thread that, unlike a pool's, can be abandoned without holding up the exit."""
-    result: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            result.set_result(work())
-        except Exception as error:
-            result.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return result
 
 
 @functools.cache

@@ -12,7 +12,10 @@ from multiprocessing.connection import Client, Connection, Listener, answer_chal
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from kbtray.core.errors import KbtrayError
+from kbtray.core.events import AnyEvent, Event
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +54,16 @@ def notify(folder: Path, name: str, request: str, /, **arguments: object) -> boo
     except NotRunningError:
         return False
     return True
+
+
+def publish(folder: Path, name: str, event: Event) -> bool:
+    """Pass an event to another process, which must serve `hearing`. Return whether that process is running."""
+    return notify(folder, name, "hear", event=msgspec.to_builtins(event))
+
+
+def hearing(listener: Callable[[Event], object]) -> dict[str, Callable[..., object]]:
+    """Return the request by which a server hands the events of other processes to this listener."""
+    return {"hear": lambda event: listener(msgspec.convert(event, AnyEvent))}
 
 
 def _await(connection: Any, timeout: float) -> None:

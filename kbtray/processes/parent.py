@@ -9,8 +9,8 @@ from typing import Any, NoReturn
 
 import msgspec
 
-from kbtray.core.errors import KbtrayError
-from kbtray.core.i18n import set_language, tr
+from kbtray.core.errors import KbtrayError, own_fault
+from kbtray.core.i18n import set_language
 from kbtray.core.loading import load
 from kbtray.processes.channel import FAILURE, MESSAGE, QUESTION, RESULT, Channel, Failure, StoppedError
 
@@ -62,8 +62,7 @@ def _call(function_name: str) -> None:
     except ImportError as error:
         raise KbtrayError(load("kbtray.core.installation:explain")(error)) from error
     except Exception as error:
-        message = tr("kbtray met a fault of its own ({fault}). See its log.", fault=type(error).__name__)
-        raise StoppedError(message) from error
+        raise StoppedError(own_fault(error)) from error
 
 
 def _listen(channel: Channel) -> None:

@@ -65,7 +65,7 @@ def queue_summaries(context: Context, now: datetime | None = None) -> None:
         }
         unfinished |= {job.key for job in ledger.about(ids) if not job.error}  # such as an attachment's text
         if ready := [SUMMARY.job(note_id) for note_id in ids if note_id not in unfinished]:
-            ledger.add(*ready, delay=_TWIN_SECONDS if vault.saved_ids.has_company() else 0)
+            ledger.add(*ready, delay=_TWIN_SECONDS if vault.saved_ids.has_other_computers() else 0)
     context.state.set(key, _SummaryCursor(offset, [each for each in ids if each in unfinished]))
 
 

@@ -28,6 +28,7 @@ def variable_name(name: str) -> str:
 
 class Credentials:
     def __init__(self, folders: Folders) -> None:
+        self.data_folder = folders.data
         # A KBTRAY_HOME instance is separate in its secrets too.
         instance = hashlib.sha256(os.fsencode(folders.data)).hexdigest()[:8]
         self._service = f"kbtray-{instance}" if folders.is_portable else "kbtray"

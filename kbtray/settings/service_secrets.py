@@ -6,10 +6,10 @@ import os
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from kbtray.context import Context
 from kbtray.core.addresses import host_of, is_web_address, server_of
 from kbtray.core.i18n import tr
-from kbtray.settings.credentials import LLM_API_KEY, NoKeychainError, variable_name
+from kbtray.settings import Settings
+from kbtray.settings.credentials import LLM_API_KEY, Credentials, NoKeychainError, variable_name
 from kbtray.storage.atomic import storage_errors, write_atomic
 
 _MARK_LENGTH = 8  # tells one value from the next, and is too short to give a secret away
@@ -18,21 +18,21 @@ _MARK_LENGTH = 8  # tells one value from the next, and is too short to give a se
 class ServiceSecret:
     """These calls can block, as the keychain's do."""
 
-    def __init__(self, context: Context, name: str, address: str) -> None:
+    def __init__(self, credentials: Credentials, name: str, address: str) -> None:
         """A secret that is set without an address waits for the first service that asks for it."""
-        self._credentials = context.credentials
+        self._credentials = credentials
         self._name = name
         self._address = address
         self.service = f"{urlsplit(address).scheme}://{server_of(address)}" if is_web_address(address) else ""
         self._entry = f"{name}@{self.service}" if self.service else name
-        self._first_use = context.folders.data / f"{variable_name(name)}.service"
+        self._first_use = credentials.data_folder / f"{variable_name(name)}.service"
 
     @classmethod
-    def in_use(cls, context: Context, name: str) -> "ServiceSecret":
+    def in_use(cls, credentials: Credentials, settings: Settings, name: str) -> "ServiceSecret":
         """That of the service which the settings name."""
-        feishu = context.settings.feishu
+        feishu = settings.feishu
         feishu_address = feishu.base_url if feishu.app_id else ""  # until then it may yet be Lark's
-        return cls(context, name, context.settings.llm.base_url if name == LLM_API_KEY else feishu_address)
+        return cls(credentials, name, settings.llm.base_url if name == LLM_API_KEY else feishu_address)
 
     def get(self, *, claim: bool = True) -> str | None:
         """None if this service was given none. Unless `claim`, a secret that has no service yet stays free."""

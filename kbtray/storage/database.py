@@ -83,7 +83,7 @@ class Database:
         """Erase deleted and replaced data, which can be read in the file and its journal until this is done."""
         self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
-    def rest(self) -> None:
+    def free_memory(self) -> None:
         """Free the memory of idle connections, each of which keeps up to 2 MB of pages.
 
         One connection stays open, since a full disk could prevent the journal from being opened again.

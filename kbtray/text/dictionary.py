@@ -40,10 +40,10 @@ def load_quick(cache_folder: Path) -> tuple[int, dict[str, int]]:
 def load_small(cache_folder: Path) -> tuple[int, dict[str, int]]:
     """Return the same answers as `load_quick`, in an object that is smaller but slower to ask."""
     total, lines = _cached(cache_folder / "jieba-lines.marshal", _make_lines)
-    return total, _LookedUp(lines)
+    return total, _SmallDictionary(lines)
 
 
-class _LookedUp(dict[str, int]):
+class _SmallDictionary(dict[str, int]):
     """This is the small form. It stands in for jieba's dict of frequencies, and searches lines of text for each word.
 
     Only `get` sees jieba's words, and it is all that jieba's cutting uses. The dict itself holds just the entries

@@ -13,19 +13,19 @@ _LOOK_MILLISECONDS = 10_000
 _IDLE_SECONDS = 30
 
 
-def rest_when_idle(ui: UiContext, is_in_use: Callable[[], bool]) -> None:
+def free_memory_when_idle(ui: UiContext, is_in_use: Callable[[], bool]) -> None:
     app = ui.app
 
-    def rest() -> None:
+    def free_memory() -> None:
         if app.tokenizer.unload_if_idle(_IDLE_SECONDS):
-            app.indexer.searcher.rest()
-            app.vault.catalogue.rest()
+            app.indexer.searcher.free_memory()
+            app.vault.catalogue.free_memory()
             _trim_heap()
 
     def look() -> None:
         forget_sources()
         if not is_in_use():
-            ui.work.submit(rest)
+            ui.work.submit(free_memory)
 
     timer = QTimer(ui, interval=_LOOK_MILLISECONDS)
     timer.timeout.connect(look)

@@ -5,13 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import msgspec
 from PySide6.QtCore import QLibraryInfo, QTimer, QTranslator
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
 from kbtray.app import App
 from kbtray.core.events import (
-    AnyEvent,
     Event,
     IndexUpdated,
     JobEnded,
@@ -32,7 +30,7 @@ from kbtray.ui.common.theme import Theme
 from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.common.windows import bring_forward
 from kbtray.ui.desktop.opening import obsidian_vaults
-from kbtray.ui.idle_memory import forget_sources, rest_when_idle
+from kbtray.ui.idle_memory import forget_sources, free_memory_when_idle
 from kbtray.ui.popup.window import Popup
 from kbtray.ui.probe import no_tray_advice
 from kbtray.ui.tray.clipboard_source import ClipboardSource
@@ -74,7 +72,7 @@ class Shell:
         self._qt_texts = QTranslator(qt)
         self._follow_language()
         self._popup = Popup(ui, self._tray.commands, manual.save_dropped)
-        rest_when_idle(ui, self._popup.isVisible)
+        free_memory_when_idle(ui, self._popup.isVisible)
         self._settings_window: SettingsWindow | None = None
         self._review_window: ReviewWindow | None = None
         self._welcome: QWidget | None = None
@@ -83,7 +81,7 @@ class Shell:
         app.events.subscribe(Event, self._on_own_event)
         requests: dict[str, Callable[..., object]] = {
             "show": lambda token: on_gui(self._popup.summon, token),
-            "hear": lambda event: on_gui(self._on_event, msgspec.convert(event, AnyEvent)),
+            **ipc.hearing(lambda event: on_gui(self._on_event, event)),
         }
         self._server = ipc.Server(folders.data, ipc.TRAY, requests)
         self._engine.start()
@@ -139,8 +137,7 @@ class Shell:
     def _on_own_event(self, event: Event) -> None:
         on_gui(self._on_event, event)
         if isinstance(event, JobsChanged | NoteChanged | SettingsChanged) and not self._engine.is_engine:
-            message = msgspec.to_builtins(event)
-            self._ui.do(lambda: ipc.notify(self._app.folders.data, ipc.ENGINE, "hear", event=message))
+            self._ui.do(lambda: ipc.publish(self._app.folders.data, ipc.ENGINE, event))
 
     def _on_event(self, event: Event) -> None:
         if isinstance(event, SettingsChanged):

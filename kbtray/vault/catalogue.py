@@ -44,7 +44,7 @@ class Catalogue:
 
     def __init__(self, file: Path, events: Events) -> None:
         self._db = Database(file, [_SCHEMA], events, derived_version=2)
-        self.rest = self._db.rest
+        self.free_memory = self._db.free_memory
 
     def record(self, notes: Iterable[tuple[Note, str]] = (), *, forget: Iterable[str] = ()) -> None:
         """Enter these notes, each with its file's stamp, and remove the paths in `forget`."""

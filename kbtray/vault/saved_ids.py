@@ -35,7 +35,7 @@ class SavedIds:
         """Return whether another computer has saved the id, whether or not this one has too."""
         return any(log != self._own_log for log in self._logs_with(note_id))
 
-    def has_company(self) -> bool:
+    def has_other_computers(self) -> bool:
         """Return whether any other computer has saved into this vault."""
         with storage_errors(self._folder):
             return any(log != self._own_log for log in self._folder.glob("*.log"))

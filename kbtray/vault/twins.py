@@ -56,7 +56,7 @@ def fold_repeated_ids(vault: Vault, note_ids: Iterable[str]) -> None:
             continue  # Both notes are still whole, and the next scan tries again.
 
 
-def fold_latecomers(vault: Vault) -> None:
+def fold_finished_twins(vault: Vault) -> None:
     """Fold the twins that were left alone while their jobs ran. No later change to them would prompt it."""
     recent = vault.catalogue.collected(time.time() - 2 * _FINISHING_SECONDS, time.time() - _FINISHING_SECONDS)
     fold_repeated_ids(vault, (entry.id for entry in recent))

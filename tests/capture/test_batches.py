@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from kbtray.capture import discarding, intake
-from kbtray.capture.intake import Capture
+from kbtray.capture.captures import Capture
 from kbtray.engine.job_waiter import JobWaiter
 from kbtray.links.link_finding import Link
 from kbtray.vault.note import Note

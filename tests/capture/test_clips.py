@@ -1,9 +1,9 @@
 import pytest
 
+from kbtray.capture.captures import Capture
 from kbtray.capture.clips import save_clip
 from kbtray.capture.code_detection import code_language
 from kbtray.capture.files.readers import ocr
-from kbtray.capture.intake import Capture
 from kbtray.core.errors import KbtrayError
 from tests.support import sample_files
 from tests.support.desktop_driver import Probe

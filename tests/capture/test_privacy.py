@@ -7,9 +7,10 @@ import zipfile
 
 import pytest
 
+from kbtray.capture.captures import Capture
 from kbtray.capture.extraction import extract
 from kbtray.capture.files.readers import office
-from kbtray.capture.intake import Capture, save_given
+from kbtray.capture.intake import save_given
 from kbtray.core.errors import PrivateAddressError
 from kbtray.links.link_finding import Link, copied_links
 from kbtray.net import http_client

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from kbtray.capture.intake import Capture, id_of
+from kbtray.capture.captures import Capture
+from kbtray.capture.intake import id_of
 from kbtray.capture.job_kinds import HELD_TEXT
 from kbtray.feishu.inbox import history
 from kbtray.feishu.inbox.message import note_id_of

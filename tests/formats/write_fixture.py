@@ -11,7 +11,8 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.soak import picture
-from kbtray.capture.intake import Capture, save_link
+from kbtray.capture.captures import Capture
+from kbtray.capture.intake import save_link
 from tests.support.fake_feishu import FakeFeishu
 from tests.support.feishu_inbox import point_at
 from tests.support.instance import Instance

@@ -3,7 +3,8 @@ import sys
 import psutil
 import pytest
 
-from kbtray.capture.intake import Capture, save_link
+from kbtray.capture.captures import Capture
+from kbtray.capture.intake import save_link
 from kbtray.capture.job_kinds import PAGE
 from kbtray.engine import dispatcher as dispatching
 from kbtray.engine.dispatcher import Dispatcher

@@ -31,7 +31,7 @@ def test_a_stored_key_stays_with_its_service_when_the_address_changes(kb, app):
         for server in (second, first):
             kb.set(llm__base_url=server.base_url)
             llm.complete(app, HELLO)
-        ServiceSecret.in_use(app, LLM_API_KEY).delete()
+        ServiceSecret.in_use(app.credentials, app.settings, LLM_API_KEY).delete()
         llm.complete(app, HELLO)
     assert (first.keys, second.keys) == (["sk-for-the-first", ""], [""])
     assert not kb.files_holding("sk-for-the-first")
@@ -44,10 +44,10 @@ def test_a_stored_key_stays_with_its_service_when_the_address_changes(kb, app):
 )
 def test_a_key_given_before_any_address_goes_to_the_first_alone(kb, app, monkeypatch, source, other):
     def key_for(address):
-        return ServiceSecret(app, LLM_API_KEY, address).get()
+        return ServiceSecret(app.credentials, LLM_API_KEY, address).get()
 
     if source == "keychain":
-        ServiceSecret.in_use(app, LLM_API_KEY).set("sk-early")
+        ServiceSecret.in_use(app.credentials, app.settings, LLM_API_KEY).set("sk-early")
     else:
         monkeypatch.setenv("KBTRAY_LLM_API_KEY", "sk-early")
     assert key_for("https://a.invalid/v1") == key_for("https://A.invalid/v2") == "sk-early"
@@ -71,7 +71,7 @@ def test_an_app_secret_belongs_to_the_first_service_that_accepts_it(app, monkeyp
     feishu, lark, asked = "https://feishu.invalid", "https://lark.invalid", []
     monkeypatch.setattr(Access, "new_token", new_token)
     if source == "keychain":
-        ServiceSecret.in_use(app, FEISHU_APP_SECRET).set("early")
+        ServiceSecret.in_use(app.credentials, app.settings, FEISHU_APP_SECRET).set("early")
     else:
         monkeypatch.setenv("KBTRAY_FEISHU_APP_SECRET", "early")
     with pytest.raises(KbtrayError, match="refused"):
@@ -111,7 +111,7 @@ def test_a_server_that_quotes_or_forwards_a_secret_gets_it_nowhere(kb, app, stat
             (LLM_API_KEY, lambda: llm.complete(app, HELLO)),
             (FEISHU_APP_SECRET, lambda: setup.list_groups(app)),
         ):
-            ServiceSecret.in_use(app, name).set(secret)
+            ServiceSecret.in_use(app.credentials, app.settings, name).set(secret)
             with pytest.raises(KbtrayError) as failure:
                 call()
             assert secret not in str(failure.value)

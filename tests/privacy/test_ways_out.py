@@ -7,9 +7,10 @@ from datetime import datetime
 
 import pytest
 
+from kbtray.capture.captures import Capture
 from kbtray.capture.clips import save_clip
 from kbtray.capture.files.drop_folder import folder_of
-from kbtray.capture.intake import Capture, save_link
+from kbtray.capture.intake import save_link
 from kbtray.core.errors import KbtrayError, WaitError
 from kbtray.engine.job_waiter import JobWaiter
 from kbtray.jobs.kinds import NoPayload

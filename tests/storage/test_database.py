@@ -42,7 +42,7 @@ def test_resting_closes_the_spare_connections(tmp_path):
     with db.transaction():
         in_a_thread(lambda: db.rows("SELECT * FROM numbers"))
     before = len(open_files(tmp_path))
-    db.rest()
+    db.free_memory()
     assert 0 < len(open_files(tmp_path)) < before
 
 

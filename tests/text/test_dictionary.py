@@ -17,7 +17,9 @@ def test_an_unloaded_dictionary_comes_back_with_the_users_words(warm_cache, save
     tokenizer.saves_memory = saves_memory
     tokenizer.use_own_words(["多维表格"])
     before = list(tokenizer.words("打开多维表格"))
-    assert isinstance(tokenizer.load(WORTH_QUICK_DICTIONARY).FREQ, dictionary._LookedUp) == saves_memory
+    assert (
+        isinstance(tokenizer.load(WORTH_QUICK_DICTIONARY).FREQ, dictionary._SmallDictionary) == saves_memory
+    )
     assert list(tokenizer.words("打开多维表格")) == before
     assert not tokenizer.unload_if_idle(600)
     assert tokenizer.unload_if_idle(0)

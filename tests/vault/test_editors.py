@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from kbtray.capture.intake import Capture, save_link
+from kbtray.capture.captures import Capture
+from kbtray.capture.intake import save_link
 from kbtray.engine.orphans import requeue_orphans
 from kbtray.storage import file_swap
 from kbtray.vault import edits, twins

@@ -6,7 +6,8 @@ import time
 
 import pytest
 
-from kbtray.capture.intake import Capture, save_link
+from kbtray.capture.captures import Capture
+from kbtray.capture.intake import save_link
 from kbtray.vault import last_scan, listing
 from kbtray.vault.identity import link_id, random_id
 from kbtray.vault.note import Draft

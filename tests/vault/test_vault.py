@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from kbtray.app import App
-from kbtray.capture.intake import Capture, save_link
+from kbtray.capture.captures import Capture
+from kbtray.capture.intake import save_link
 from kbtray.core.errors import StorageError
 from kbtray.storage.atomic import TEMPORARY_SUFFIX
 from kbtray.vault import edits, listing, twins
@@ -223,7 +224,7 @@ def test_twins_wait_while_another_computer_is_fetching_and_each_keeps_to_its_own
     assert len(kb.notes()) == 2
 
     monkeypatch.setattr(time, "time", lambda: now.timestamp() + 400)  # it has been switched off
-    twins.fold_latecomers(app.vault)
+    twins.fold_finished_twins(app.vault)
     assert [(note.path, note.status, note.body) for note in kb.notes()] == [(theirs.path, "", "正文")]
 
 

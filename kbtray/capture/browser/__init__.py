@@ -14,7 +14,7 @@ from pathlib import Path
 from filelock import Timeout
 
 from kbtray.capture.browser.messages import RenderedPage, Visit
-from kbtray.capture.intake import Capture
+from kbtray.capture.captures import Capture
 from kbtray.capture.job_kinds import PAGE, page_job
 from kbtray.context import Context
 from kbtray.core.addresses import (

@@ -1,6 +1,7 @@
 """This module tries the browser engine on a page of kbtray's own, for `kbtray doctor`."""
 
 import os
+import threading
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -26,7 +27,7 @@ def runs_scripts() -> bool:
     """Tell whether the browser starts, and runs the script of a page that is served on loopback."""
     os.environ["NO_PROXY"] = os.environ["no_proxy"] = f"127.0.0.1,{os.environ.get('no_proxy', '')}"
     with ThreadingHTTPServer(("127.0.0.1", 0), _Page) as server:
-        child.in_thread(server.serve_forever)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
         visit = Visit(f"http://127.0.0.1:{server.server_port}/", ["127.0.0.1"], "", on_purpose=True)
         try:
             page = child.ask("browser-render", visit, answer_type=RenderedPage, seconds=_SECONDS)

@@ -8,16 +8,10 @@ from pathlib import Path, PurePath
 
 import msgspec
 
+from kbtray.capture.captures import Capture
 from kbtray.capture.files import readers
 from kbtray.capture.files.readers.plain import HTML, SUFFIXES
-from kbtray.capture.intake import (
-    Accepted,
-    Capture,
-    add_to,
-    any_capture_path,
-    fields_of,
-    marked,
-)
+from kbtray.capture.intake import Accepted, add_to, any_capture_path, fields_of, marked
 from kbtray.capture.job_kinds import ATTACHED_TEXT, FILE, HELD_FILE, AttachedFiles
 from kbtray.capture.pages.duplicates import fold_with_twin
 from kbtray.capture.pages.images import queue_images, with_local_images, without_embedded

@@ -13,9 +13,9 @@ import msgspec
 from dateutil import parser as dates
 from msgspec.structs import replace
 
+from kbtray.capture.captures import Capture
 from kbtray.capture.files.readers.delimited import DelimitedTable, split_table
 from kbtray.capture.files.readers.plain import text_of
-from kbtray.capture.intake import Capture
 from kbtray.core.addresses import is_web_address
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr

@@ -6,10 +6,10 @@ from pathlib import Path
 import msgspec
 
 from kbtray.capture import intake
+from kbtray.capture.captures import Capture
 from kbtray.capture.files.file_notes import name_of, read_file
 from kbtray.capture.imports.entries import Skipped
 from kbtray.capture.imports.formats import read_export
-from kbtray.capture.intake import Capture
 from kbtray.context import Context
 from kbtray.vault.fields import merge_remarks, merge_tags
 from kbtray.vault.identity import origin_id

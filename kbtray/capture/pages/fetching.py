@@ -9,11 +9,11 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from kbtray.capture import browser
+from kbtray.capture.captures import Capture
 from kbtray.capture.copied_links import Verdict, judge
 from kbtray.capture.extraction import extract
 from kbtray.capture.extraction.article import Article, ChallengeError, PageGoneError, SignInError
 from kbtray.capture.files import readers
-from kbtray.capture.intake import Capture
 from kbtray.capture.pages.fetch_errors import OneTimeLinkError, SecretRedirectError
 from kbtray.capture.pages.redirects import asked_for, names_same_article
 from kbtray.capture.pages.stored_pages import StoredPage

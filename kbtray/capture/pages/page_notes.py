@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from kbtray.capture.captures import Capture
 from kbtray.capture.discarding import trash_unused_attachments
 from kbtray.capture.extraction import extract
 from kbtray.capture.extraction.article import Article
 from kbtray.capture.files import file_notes
-from kbtray.capture.intake import Capture, save_link
+from kbtray.capture.intake import save_link
 from kbtray.capture.job_kinds import ExtractOrder
 from kbtray.capture.pages import images, stored_pages, walls
 from kbtray.capture.pages.duplicates import fold_with_twin

@@ -7,7 +7,7 @@ A second link that lands there shows that both have met a wall.
 from collections.abc import Sequence
 from contextlib import suppress
 
-from kbtray.capture.intake import Capture
+from kbtray.capture.captures import Capture
 from kbtray.capture.job_kinds import page_job
 from kbtray.capture.pages.redirects import (
     asked_for,

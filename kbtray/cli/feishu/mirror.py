@@ -56,7 +56,7 @@ def sync(
     if subscribe and not dry_run:
         subscriptions = list(dict.fromkeys([*subscribed_roots(app), *roots]))
         app.settings_file.set({"mirror.subscriptions": subscriptions, MIRROR.switch: True})
-    before = {card.entry.token: card for card in archive.cards()}
+    before = {card.entry.token: card for card in archive.records()}
     orders = [
         Order(root, is_asked=True, is_named=bool(urls), is_full=full, is_dry=dry_run, limit=limit)
         for root in roots
@@ -68,7 +68,7 @@ def sync(
     if dry_run:
         counts |= {"due": sum(plan.due for plan in plans), "calls": sum(plan.calls for plan in plans)}
     else:
-        after = [(before.get(card.entry.token), card) for card in archive.cards()]
+        after = [(before.get(card.entry.token), card) for card in archive.records()]
         counts["added"] = sum(not old for old, _ in after)
         counts["changed"] = sum((old.digest, old.path) != (new.digest, new.path) for old, new in after if old)
         counts["gone"] = sum(bool(new.entry.absence and not old.entry.absence) for old, new in after if old)
@@ -86,7 +86,10 @@ def _roots(app: App, urls: Sequence[str]) -> list[str]:
     roots = [parse_link(url).url for url in urls]
     if not app.settings.feishu.app_id:
         raise not_set_up()
-    roots = roots or [*subscribed_roots(app), *(card.entry.root for card in MirrorStore(app).archive.cards())]
+    roots = roots or [
+        *subscribed_roots(app),
+        *(card.entry.root for card in MirrorStore(app).archive.records()),
+    ]
     if not roots:
         raise nothing_mirrored()
     return list(dict.fromkeys(roots))

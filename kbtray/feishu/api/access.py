@@ -85,7 +85,9 @@ class Access:
         settings = self._context.settings.feishu
         if not settings.app_id:
             raise refusals.not_set_up()
-        if not (secret := ServiceSecret(self._context, FEISHU_APP_SECRET, settings.base_url).get()):
+        if not (
+            secret := ServiceSecret(self._context.credentials, FEISHU_APP_SECRET, settings.base_url).get()
+        ):
             message = tr(
                 "No App Secret is stored for {host}. Open the settings, or run: kbtray feishu login",
                 host=host_of(settings.base_url),

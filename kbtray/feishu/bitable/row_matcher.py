@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from kbtray.capture.intake import Capture, save_link
+from kbtray.capture.captures import Capture
+from kbtray.capture.intake import save_link
 from kbtray.context import Context
 from kbtray.feishu.bitable.marks import Marks, key_in
 from kbtray.feishu.bitable.note_states import GONE, SHOWN, NoteStates

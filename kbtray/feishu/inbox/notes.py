@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 
 import msgspec
 
-from kbtray.capture.intake import Capture, save_link
+from kbtray.capture.captures import Capture
+from kbtray.capture.intake import save_link
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError, PassingError, WaitError
 from kbtray.core.i18n import tr

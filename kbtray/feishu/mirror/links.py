@@ -5,7 +5,8 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from kbtray.capture.intake import Accepted, Capture, add_to, pending_draft
+from kbtray.capture.captures import Capture
+from kbtray.capture.intake import Accepted, add_to, pending_draft
 from kbtray.capture.job_kinds import FEISHU_DOCUMENT
 from kbtray.context import Context
 from kbtray.core.addresses import for_storing, is_listed

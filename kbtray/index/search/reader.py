@@ -55,17 +55,17 @@ class IndexReader:
                     raise IndexDamagedError from None
                 return self._read(question)
 
-    def rest(self) -> None:
+    def free_memory(self) -> None:
         """Free the cached scores and pages, and close the segments that have been merged away."""
         if self._snapshot:
             with suppress(KbtrayError):  # The next search will report it.
                 self.read(Snapshot.forget_scores)
-                self._store.db.rest()
+                self._store.db.free_memory()
 
     def _read(self, question: Callable[[Snapshot], T]) -> T:
         with self._store.db.transaction(write=False):
             generation = self._store.db.value("SELECT generation FROM state")
-            was_tended, self._was_tended = self._was_tended, self._store.is_tended
+            was_tended, self._was_tended = self._was_tended, self._store.has_been_synced
             if self._snapshot is None or generation != self._generation:
                 if not self._was_tended:  # Perhaps nobody else has noticed that the old file is gone.
                     self._store.events.publish(StoreReset())

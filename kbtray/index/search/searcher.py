@@ -47,7 +47,7 @@ class Searcher:
     ) -> None:
         self.db = store.db
         reader = IndexReader(store, tokenizer)
-        self.read, self.rest = reader.read, reader.rest
+        self.read, self.free_memory = reader.read, reader.free_memory
         self._tokenizer = tokenizer
         self._lexicon = lexicon
         self._model = model

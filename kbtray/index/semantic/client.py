@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
-from kbtray.index.semantic.model import ModelInfo, read_card
+from kbtray.index.semantic.model import ModelInfo, read_info
 from kbtray.index.semantic.records import ModelReply, ModelRequest
 from kbtray.processes.channel import StoppedError
 from kbtray.processes.child import Child
@@ -31,7 +31,7 @@ class ModelClient:
     @property
     def card(self) -> ModelInfo | None:
         """Return what is known of the installed model, or None if there is none."""
-        return read_card(self._model_folder())
+        return read_info(self._model_folder())
 
     def wake(self, question: ModelRequest | None = None) -> Child:
         """Start the process, or keep it from leaving, and send it any question. Do not wait for the model."""

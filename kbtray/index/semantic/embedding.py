@@ -15,7 +15,7 @@ from kbtray.context import Context
 from kbtray.index.lexicon import Lexicon
 from kbtray.index.search.snippets import read_headings
 from kbtray.index.semantic.encoder import Encoder
-from kbtray.index.semantic.model import ModelInfo, model_folder, read_card
+from kbtray.index.semantic.model import ModelInfo, model_folder, read_info
 from kbtray.index.semantic.records import is_chinese, passage_type, quantised
 from kbtray.index.storage.segments import Numbers
 from kbtray.index.storage.store import IndexStore
@@ -49,7 +49,7 @@ def embed_waiting(
 ) -> None:
     """Embed the waiting notes a few at a time, so that a new capture, model or synonym need not wait for them all."""
     embedder, made_for = None, None
-    while info := read_card(folder := model_folder(context)):
+    while info := read_info(folder := model_folder(context)):
         synonyms = lexicon.synonyms
         if not (waiting := waiting_notes(store, info, synonyms)):
             return

@@ -12,7 +12,7 @@ import numpy as np
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.loading import import_lock
-from kbtray.index.semantic.model import GRAPH, PIECES, TOKENIZER, TOKENS, ModelInfo, read_card
+from kbtray.index.semantic.model import GRAPH, PIECES, TOKENIZER, TOKENS, ModelInfo, read_info
 from kbtray.index.storage.segments import Numbers
 
 _TOKENS_AT_ONCE = 256
@@ -36,7 +36,7 @@ def _damaged() -> KbtrayError:
 
 def installed_info(folder: Path) -> ModelInfo:
     """Return what is known of the model in this folder, or raise that it is damaged."""
-    if not (info := read_card(folder)):
+    if not (info := read_info(folder)):
         raise _damaged()
     return info
 

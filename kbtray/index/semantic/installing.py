@@ -15,7 +15,7 @@ from kbtray.index.semantic.model import (
     WEIGHTS,
     local_source,
     model_folder,
-    read_card,
+    read_info,
     sha256_of,
 )
 from kbtray.index.storage.segments import checksum
@@ -33,7 +33,7 @@ def install(context: Context, *, mirror: bool, progress: Callable[[int, int], ob
     with storage_errors(folder.parent):
         folder.parent.mkdir(exist_ok=True)
     with Lock(folder.parent / "installing.lock"):
-        info = read_card(folder)
+        info = read_info(folder)
         is_whole = info and info.checksum == checksum(folder)
         if is_whole and not local:
             return

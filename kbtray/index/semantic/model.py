@@ -52,7 +52,7 @@ def local_source(context: "Context") -> Path | None:
     return folder if name and (folder := Path(name).expanduser()).is_dir() else None
 
 
-def read_card(folder: Path) -> ModelInfo | None:
+def read_info(folder: Path) -> ModelInfo | None:
     """Return what is known of the model in this folder, or None if no whole one is installed there."""
     try:
         return msgspec.json.decode((folder / CARD).read_bytes(), type=ModelInfo)
@@ -62,4 +62,4 @@ def read_card(folder: Path) -> ModelInfo | None:
 
 def is_installed(context: "Context") -> bool:
     """Tell whether the model that the settings name is ready to use."""
-    return read_card(model_folder(context)) is not None
+    return read_info(model_folder(context)) is not None

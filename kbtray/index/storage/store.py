@@ -103,12 +103,12 @@ class IndexStore:
         return IndexPart(folder, np.frombuffer(doc_ids, np.int64), np.frombuffer(lengths, np.int64))
 
     @property
-    def is_tended(self) -> bool:
+    def has_been_synced(self) -> bool:
         """Return whether a sync has begun on this file. None has if it has just replaced a deleted or damaged one."""
         return bool(self.db.value("PRAGMA application_id"))
 
-    def mark_tended(self) -> None:
-        if not self.is_tended:
+    def mark_synced(self) -> None:
+        if not self.has_been_synced:
             self.db.rows("PRAGMA application_id = 1")
 
     def own_words(self) -> frozenset[str]:

@@ -8,8 +8,9 @@ from PySide6.QtCore import QObject, Signal
 
 from kbtray.app import App
 from kbtray.capture import discarding
+from kbtray.capture.captures import Capture
 from kbtray.capture.ignored_hosts import is_ignored_by_user
-from kbtray.capture.intake import Batch, Capture, save_link
+from kbtray.capture.intake import Batch, save_link
 from kbtray.core.addresses import site_of
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr

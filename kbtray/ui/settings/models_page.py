@@ -75,7 +75,7 @@ class ModelsPage(Form):
         )
 
     def _secret(self) -> ServiceSecret:
-        return ServiceSecret.in_use(self.app, LLM_API_KEY)
+        return ServiceSecret.in_use(self.app.credentials, self.app.settings, LLM_API_KEY)
 
     def _show_service(self, address: str) -> None:
         found = self._service.findData(address.strip())

@@ -8,9 +8,10 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 
+from kbtray.capture.captures import Capture
 from kbtray.capture.copied_links import Verdict, judge
 from kbtray.capture.feature import CLIPBOARD
-from kbtray.capture.intake import MANY_LINKS, Accepted, Batch, Capture, save_batch, save_link
+from kbtray.capture.intake import MANY_LINKS, Accepted, Batch, save_batch, save_link
 from kbtray.core.addresses import host_of, site_of
 from kbtray.core.errors import KbtrayError, StorageError
 from kbtray.core.i18n import tr

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QStandardPaths, QUrl
 
+from kbtray.capture.captures import Capture
 from kbtray.capture.imports.formats import file_suffixes
-from kbtray.capture.intake import MANY_LINKS, Accepted, Capture, save_batch
+from kbtray.capture.intake import MANY_LINKS, Accepted, save_batch
 from kbtray.core.addresses import is_web_address
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr

@@ -7,9 +7,10 @@ import pypdfium2
 import pytest
 from PIL import Image
 
+from kbtray.capture.captures import Capture
 from kbtray.capture.files import file_notes
 from kbtray.capture.files.readers import in_child, ocr, pdf, plain
-from kbtray.capture.intake import Capture, save_text
+from kbtray.capture.intake import save_text
 from kbtray.core.errors import KbtrayError
 from kbtray.core.limits import LARGEST_FILE
 from kbtray.engine.job_waiter import JobWaiter

@@ -2,7 +2,8 @@ import base64
 import re
 import threading
 
-from kbtray.capture.intake import Capture, save_link
+from kbtray.capture.captures import Capture
+from kbtray.capture.intake import save_link
 from kbtray.capture.pages import images
 from tests.support import sample_files
 from tests.support.instance import wait_for

@@ -4,7 +4,8 @@ import time
 
 import pytest
 
-from kbtray.capture.intake import Capture, save_link
+from kbtray.capture.captures import Capture
+from kbtray.capture.intake import save_link
 from kbtray.engine.job_waiter import JobWaiter
 from kbtray.jobs.ledger import Ledger
 from tests.support.site import article

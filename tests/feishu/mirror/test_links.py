@@ -2,7 +2,8 @@
 
 import pytest
 
-from kbtray.capture.intake import Capture, save_link
+from kbtray.capture.captures import Capture
+from kbtray.capture.intake import save_link
 from kbtray.engine.job_waiter import JobWaiter
 from kbtray.feishu.mirror.links import is_document_link, save_document_link
 from kbtray.settings import Settings

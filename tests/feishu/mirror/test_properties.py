@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from kbtray.feishu.mirror.model import Block, DocumentRecord, ListedDocument, digest_of
 from kbtray.feishu.mirror.render import grids
-from kbtray.feishu.mirror.render.link_targets import Addresses
+from kbtray.feishu.mirror.render.link_targets import LinkTargets
 from kbtray.feishu.mirror.render.markdown import render
 from kbtray.feishu.mirror.render.parsing import parse
 from kbtray.feishu.mirror.render.replies import Replies
@@ -65,7 +65,7 @@ def markdown_of(blocks):
     card = DocumentRecord(entry=ListedDocument("D", "docx", URL, URL), note_id="", collected_at=NOW)
     msgspec.json.encode(audit([MirroredDocument(card, Note("", ""), lambda: blocks)], NOW, 1, []))
     digest_of("", blocks)
-    return render(blocks, Addresses(URL))
+    return render(blocks, LinkTargets(URL))
 
 
 def parsed(items):

@@ -12,8 +12,8 @@ from kbtray.text.folding import one_line
 from kbtray.vault.edits import relative_link
 
 
-class Addresses:
-    """An Addresses object points one note's links at other notes and files if they exist, and otherwise at Feishu.
+class LinkTargets:
+    """An LinkTargets object points one note's links at other notes and files if they exist, and otherwise at Feishu.
 
     It records in `written` what it wrote for each, so that the text can be replaced when a target arrives or moves.
     """

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from kbtray.feishu.api.shapes import whole_number
 from kbtray.feishu.mirror.model import Block, Run, plain
 from kbtray.feishu.mirror.render.inline import Inline, code_span, display_formula
-from kbtray.feishu.mirror.render.link_targets import Addresses
+from kbtray.feishu.mirror.render.link_targets import LinkTargets
 from kbtray.feishu.note_text import label
 from kbtray.text.inert import inert
 from kbtray.text.markdown import fenced
@@ -37,7 +37,7 @@ class _Container:
     delimiter: str = "."
 
 
-def render(blocks: Sequence[Block], addresses: Addresses) -> str:
+def render(blocks: Sequence[Block], addresses: LinkTargets) -> str:
     """Return the Markdown of a document, made so that a viewer runs nothing in it."""
     return inert(_Writer(blocks, addresses).write())
 
@@ -45,7 +45,7 @@ def render(blocks: Sequence[Block], addresses: Addresses) -> str:
 class _Writer:
     """A _Writer renders one document. A block's descendants are the deeper blocks that follow it in the list."""
 
-    def __init__(self, blocks: Sequence[Block], addresses: Addresses) -> None:
+    def __init__(self, blocks: Sequence[Block], addresses: LinkTargets) -> None:
         self._blocks = blocks
         self._addresses = addresses
         self._lines: list[str] = []

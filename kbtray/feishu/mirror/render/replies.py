@@ -37,7 +37,7 @@ class Replies:
         before_call: Callable[[], object] = lambda: None,
     ) -> None:
         self.snapshot: Snapshot = {}
-        self.passing: PassingError | None = None  # an error that lost a part, and may not recur
+        self.passing_error: PassingError | None = None  # an error that lost a part, and may not recur
         self.failure: KbtrayError | None = None  # the latest error that left a placeholder
         self._earlier = earlier
         self._client = client
@@ -94,7 +94,7 @@ class Replies:
                         raise
                     self.snapshot[key], self.failure = {"problem": str(error)}, error
                     if isinstance(error, PassingError):  # Until the next try, the earlier content stays.
-                        self.passing = error
+                        self.passing_error = error
                         self.snapshot[key] = earlier or self.snapshot[key]
         if "problem" in (reply := self.snapshot[key]):
             raise UnreadableError(reply["problem"])

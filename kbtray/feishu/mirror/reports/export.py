@@ -34,7 +34,7 @@ def export(
     documents = list(documents)
     _prepare_folder(store, folder)
     names = {each.note.path: _name_of(store, each, form) for each in documents}
-    urls = {record.path: record.entry.url for record in store.archive.cards()}
+    urls = {record.path: record.entry.url for record in store.archive.records()}
     for document in documents:
         file = folder / names[document.note.path]
         with storage_errors(folder):

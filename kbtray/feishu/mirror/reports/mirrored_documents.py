@@ -70,7 +70,7 @@ class MirroredDocument:
 def select(store: MirrorStore, selection: DocumentFilter) -> Iterator[MirroredDocument]:
     """Yield the documents that fit, except those whose notes the user has deleted. Raise KbtrayError if none does."""
     store.vault.scan()
-    if not (records := store.archive.cards()):
+    if not (records := store.archive.records()):
         raise nothing_mirrored()
     count = 0
     for record in records:

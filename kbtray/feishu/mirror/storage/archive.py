@@ -46,10 +46,10 @@ class Archive:
         except (OSError, EOFError, TypeError, ValueError, zlib.error) as error:
             raise damaged() from error
 
-    def card(self, token: str) -> DocumentRecord | None:
+    def record(self, token: str) -> DocumentRecord | None:
         return _read_card(self._folder_of(token) / _CARD)
 
-    def cards(self) -> list[DocumentRecord]:
+    def records(self) -> list[DocumentRecord]:
         found = filter(None, map(_read_card, self._folder.glob(f"*/{_CARD}")))
         return sorted(found, key=lambda card: card.home)
 
@@ -61,7 +61,7 @@ class Archive:
 
     def prune(self, days: int) -> None:
         """A document's current replies are kept however old, because `replay` needs them."""
-        current = {self._folder_of(card.entry.token) / card.snapshot for card in self.cards()}
+        current = {self._folder_of(card.entry.token) / card.snapshot for card in self.records()}
         # A sync writes the replies a moment before the card that names them.
         oldest = time.time() - max(days * _DAY, 3600)
         with storage_errors(self._folder):

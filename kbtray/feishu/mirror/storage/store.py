@@ -7,7 +7,7 @@ from kbtray.capture.pages.images import with_local_images
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError
 from kbtray.feishu.mirror.model import DocumentRecord
-from kbtray.feishu.mirror.render.link_targets import Addresses
+from kbtray.feishu.mirror.render.link_targets import LinkTargets
 from kbtray.feishu.mirror.render.markdown import render
 from kbtray.feishu.mirror.render.reading import ParsedDocument, read_document
 from kbtray.feishu.mirror.render.replies import Names, Replies
@@ -37,8 +37,8 @@ class MirrorStore:
     def stored_document(self, card: DocumentRecord) -> ParsedDocument:
         return read_document(self.vault, card.entry, Replies(self.archive.snapshot(card)), Names())
 
-    def body_of(self, card: DocumentRecord, document: ParsedDocument) -> tuple[str, Addresses]:
-        addresses = Addresses(card.entry.url, card.path, card.media, self.tables.path_of)
+    def body_of(self, card: DocumentRecord, document: ParsedDocument) -> tuple[str, LinkTargets]:
+        addresses = LinkTargets(card.entry.url, card.path, card.media, self.tables.path_of)
         body = render(document.blocks, addresses)
         if card.entry.kind == "file":
             body = with_local_images(self.vault, body, card.path)
@@ -85,7 +85,7 @@ class MirrorStore:
 
     def republish(self, token: str, *, restore: bool = False) -> None:
         with self.locked():
-            if card := self.archive.card(token):
+            if card := self.archive.record(token):
                 self.publish(card, self.stored_document(card), restore=restore)
 
     def repair_links(self) -> None:
@@ -102,7 +102,7 @@ class MirrorStore:
     def replay(self) -> Iterator[tuple[str, str]]:
         """Rebuild every note and table from the archive. Gives each document's name, with the cause if it failed."""
         self.vault.scan()
-        cards = self.archive.cards()
+        cards = self.archive.records()
         self.tables.expect(cards)
         for card in cards:
             try:

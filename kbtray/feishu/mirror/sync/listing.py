@@ -75,8 +75,8 @@ class Listing:
         try:
             data = self._replies.pages(endpoints.METAS, body=body)[0]
         except UnreadableError:
-            if self._replies.passing:
-                raise self._replies.passing from None
+            if self._replies.passing_error:
+                raise self._replies.passing_error from None
             return {}
         failed = {str(failure.get("token")): failure for failure in objects(data.get("failed_list"))}
         return failed | {str(meta.get("doc_token")): meta for meta in objects(data.get("metas"))}

@@ -21,7 +21,7 @@ def fetch_media(context: Context, _: str, work: MediaWork) -> None:
         return
     token, store = work.token, syncer.store
     failure: KbtrayError | None = None
-    card = store.archive.card(token)
+    card = store.archive.record(token)
     due = [item for item in card.media.items() if item[1].is_due] if card and card.path else []
     for start in range(0, len(due), _BATCH):
         fetched = {}
@@ -33,7 +33,7 @@ def fetch_media(context: Context, _: str, work: MediaWork) -> None:
                     failure = error
         finally:
             with store.locked():
-                if fetched and (card := store.archive.card(token)):
+                if fetched and (card := store.archive.record(token)):
                     card.media |= fetched
                     store.publish(card, store.stored_document(card))
     if failure:

@@ -41,7 +41,7 @@ def list_tree(context: Context, _: str, work: RootWork) -> None:
         seen |= {entry.token: entry for entry in batch}
         _sift(syncer, listing, batch, order, plan)
     plan.documents = len(seen)
-    known = [card.entry for card in store.archive.cards()]
+    known = [card.entry for card in store.archive.records()]
     if order.limit is None:
         # Absence from a listing proves nothing, so each of these is asked for by name.
         unlisted = [replace(entry, modified=0) for entry in listing.unlisted(known, seen)]
@@ -74,7 +74,7 @@ def _sift(
     is_listed: bool = True,
 ) -> None:
     store = syncer.store
-    cards = {entry.token: store.archive.card(entry.token) for entry in entries}
+    cards = {entry.token: store.archive.record(entry.token) for entry in entries}
     doubtful = [entry for entry in entries if _is_due(syncer, entry, cards[entry.token], order)]
     described = {entry.token: entry for entry in listing.described(doubtful)}
     jobs = []
@@ -115,7 +115,7 @@ def _catch_up(syncer: Syncer, entry: ListedDocument, card: DocumentRecord, order
     # A note that cannot be rewritten is named by `verify`, and must not stop the listing.
     with suppress(KbtrayError), store.locked():
         if has_moved or card.path not in (paths or [""]) or syncer.with_gaps_due(card, order) != card.media:
-            card = store.archive.card(entry.token) or card
+            card = store.archive.record(entry.token) or card
             card.media = syncer.with_gaps_due(card, order)
             card.entry = decisions.merged(card.entry, entry) if has_moved else card.entry
             store.publish(card, store.stored_document(card))

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from kbtray.capture.intake import Capture
+from kbtray.capture.captures import Capture
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError
 from kbtray.feishu.api.client import client_of
@@ -60,7 +60,7 @@ class Syncer:
             entries = listing.described(list(listing.entries()))
             if listing.refusal:
                 raise listing.refusal
-            card = self.store.archive.card(entries[0].token)
+            card = self.store.archive.record(entries[0].token)
             is_bare = note.awaits_content and note.is_untouched and not (note.tags or note.get("remark"))
             if card and is_bare and not capture.is_again and not vault.find(card.note_id):
                 vault.trash(note.path)  # another address of a document whose note the user has deleted
@@ -71,7 +71,7 @@ class Syncer:
         store = self.store
         with self._turns[entry.token]:
             started, earlier = self.client.clock.now(), None
-            if card := store.archive.card(entry.token):
+            if card := store.archive.record(entry.token):
                 entry = decisions.merged(card.entry, entry)
                 with suppress(KbtrayError):  # then it is read afresh
                     earlier = None if order.is_full else store.archive.snapshot(card)
@@ -101,15 +101,15 @@ class Syncer:
                 store.publish(card, document, checked_at=started, restore=is_named(entry, order))
         self.queue_media(card, order)
         self.queue_links()
-        if replies.passing:
-            raise replies.passing
+        if replies.passing_error:
+            raise replies.passing_error
         return None
 
     def _card_for(
         self, entry: ListedDocument, document: ParsedDocument, order: Order, pending_id: str
     ) -> DocumentRecord:
         vault = self.store.vault
-        card = self.store.archive.card(entry.token)
+        card = self.store.archive.record(entry.token)
         ids = [card.note_id] if card else []
         ids += [document_id(entry.token), *([link_id(entry.url)] if entry.node else []), pending_id]
         found = (vault.find(note_id) for note_id in ids if note_id)
@@ -133,7 +133,7 @@ class Syncer:
 
     def _mark(self, entry: ListedDocument, absence: str) -> None:
         with self.store.locked():
-            if card := self.store.archive.card(entry.token):
+            if card := self.store.archive.record(entry.token):
                 card.entry = replace(card.entry, absence=absence)
                 self.store.publish(card, self.store.stored_document(card))
 

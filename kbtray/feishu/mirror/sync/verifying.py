@@ -46,7 +46,7 @@ def verify(context: Context, _: str, order: VerifyOrder) -> None:
     store, report = syncer.store, VerifyReport()
     store.vault.scan()
     listed: dict[str, ListedDocument] = {}
-    cards = store.archive.cards()
+    cards = store.archive.records()
     known, unlisted = [card.entry for card in cards], set()
     for root in order.roots:
         listing = Listing(syncer.replies(), root)
@@ -128,8 +128,8 @@ def _remote_difference(syncer: Syncer, card: DocumentRecord, listed: ListedDocum
         document = read_document(syncer.store.vault, entry, replies, syncer.names)
     except (NotSharedError, GoneError) as error:
         return str(error)
-    if replies.passing:
-        raise replies.passing
+    if replies.passing_error:
+        raise replies.passing_error
     if len(document.blocks) != card.blocks:
         return tr(
             "It has {count} blocks in Feishu, and {found} here.",

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from kbtray.feishu.mirror.render.link_targets import Addresses
+from kbtray.feishu.mirror.render.link_targets import LinkTargets
 from kbtray.feishu.mirror.render.markdown import render
 from kbtray.feishu.mirror.render.parsing import parse
 from kbtray.feishu.mirror.render.replies import Replies
@@ -39,7 +39,7 @@ TAGS = {
 
 
 def markdown_of(items):
-    return render(parse(items, Replies({}), lambda user: user), Addresses(URL))
+    return render(parse(items, Replies({}), lambda user: user), LinkTargets(URL))
 
 
 def markdown(*blocks):
