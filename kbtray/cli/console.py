@@ -51,6 +51,14 @@ def emit(value: object) -> None:
     click.echo(line.encode(errors="backslashreplace").decode())  # a file's name need not be UTF-8
 
 
+def report(as_json: bool, record: object, text: str) -> None:
+    """Print a result: the record if `--json` was given, and otherwise the text."""
+    if as_json:
+        emit(record)
+    else:
+        say(text)
+
+
 class ProgressBar:
     """Shown on a terminal only, and only when the work takes a while."""
 

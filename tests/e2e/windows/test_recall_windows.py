@@ -56,9 +56,8 @@ def test_the_key_goes_to_the_keychain_and_never_to_another_service(kb, app, show
         page.use(MODELS, "Test", "space")
         wait_for(lambda: model.asked)
     assert model.requests[0][1]["Authorization"] == "Bearer sk-very-secret"
-    assert ServiceSecret.in_use(
-        app.credentials, app.settings, LLM_API_KEY
-    ).get() == "sk-very-secret" and not kb.files_holding("sk-very-secret")
+    assert ServiceSecret.in_use(app.credentials, app.settings, LLM_API_KEY).get() == "sk-very-secret"
+    assert not kb.files_holding("sk-very-secret")
 
 
 def test_showing_the_page_gives_the_key_to_no_service(kb, app, show, monkeypatch):
