@@ -57,23 +57,28 @@ def colours_of(window_id):
     return set(re.findall(r"#([0-9A-F]{6})", listing.stdout))
 
 
+def click_icon():
+    """Click the tray's icon with the right button, and return where the icon was."""
+    place = wait_for(_place_of_icon)
+    xdotool("mousemove", place[0] + next(_INSETS), place[1] + 6, "click", 3)
+    return place
+
+
 def open_menu():
-    """Click the tray's icon. The click is sent again only if the panel moved the icon from under it."""
+    """The click is sent again only if the panel has moved the icon from under it."""
 
     def click():
-        icon = tray_icon()
-        if not (place := _place_of(icon)):
-            return False
-        # It aims high, since a notice from before the icon had its place covers the lower half.
-        xdotool("mousemove", place[0] + next(_INSETS), place[1] + 6, "click", 3)
-        wait_for(lambda: _menu_is_open() or _place_of(icon) != place)
+        place = click_icon()
+        wait_for(lambda: _menu_is_open() or _place_of_icon() != place)
         return _menu_is_open()
 
     wait_for(click)
 
 
-def _place_of(icon):
+def _place_of_icon():
     """Return the icon's top left corner, or None while it is not shown."""
+    if not (icon := tray_icon()):
+        return None
     facts = subprocess.run(["xwininfo", "-id", icon], capture_output=True, text=True).stdout
     corner = re.findall(r"Absolute upper-left [XY]: +(-?\d+)", facts)
     return [int(number) for number in corner] if "IsViewable" in facts else None

@@ -1,4 +1,7 @@
-"""A test drives kbtray's windows through these classes. Keys and clicks are real, and each is sent once."""
+"""A test drives kbtray's windows through these classes. Keys and clicks are real.
+
+A key is sent once. A click is sent again only when the probe shows that it did not arrive.
+"""
 
 import json
 import subprocess
@@ -131,10 +134,10 @@ class Tray(Gui):
         wait_for(lambda: text in self.copied())
 
     def choose_in_menu(self, *path):
-        self.choose(*path, open_menu=screen.open_menu)
+        self.choose(*path, open_menu=self._open_menu)
 
     def has_problems(self):
-        screen.open_menu()
+        self._open_menu()
         entries = wait_for(self.menu)["entries"]
         self.close_menu()
         return any(entry.startswith("Problems") for entry in entries)
@@ -176,6 +179,16 @@ class Tray(Gui):
     def press_when_offered(self, keys):
         wait_for(lambda: keys in self.offered_keys(), interval=0.1)
         screen.press(keys.lower().replace("enter", "Return").replace("f5", "F5"))
+
+    def _open_menu(self):
+        """Click the icon, and again only if it got no click: the panel may have moved it, or a notice covered it."""
+        for _ in range(5):
+            before = self.presses_on_icon()
+            screen.click_icon()
+            if self.presses_on_icon() > before:
+                wait_for(self.menu)
+                return
+        raise AssertionError("no click reached the icon")
 
     def _open_actions(self):
         screen.press("ctrl+k")

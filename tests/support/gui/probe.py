@@ -16,7 +16,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
-from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QAccessible, QCursor, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -57,6 +57,15 @@ PAGES = {
 }
 
 
+class _PressCounter(QObject):
+    count = 0
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.MouseButtonPress:
+            self.count += 1
+        return False
+
+
 class Probe:
     """A question about a window or control that is not shown is answered with None."""
 
@@ -64,6 +73,7 @@ class Probe:
         self.copies: list[str] = []
         self._clicks: list[bool] = []
         self._toasts: Toasts | None = None
+        self._icon_presses = _PressCounter()
 
     def copied(self) -> list[str]:
         """Return the texts that the clipboard's watcher has reported."""
@@ -144,6 +154,13 @@ class Probe:
 
     def was_clicked(self) -> bool:
         return bool(self._clicks)
+
+    def presses_on_icon(self) -> int:
+        """Count the single clicks that have reached the tray's icon since this was first asked."""
+        for each in QApplication.topLevelWidgets():
+            if each.inherits("QSystemTrayIconSys"):
+                each.installEventFilter(self._icon_presses)
+        return self._icon_presses.count
 
     def faults(self, title: str) -> list[str]:
         """List what would stop someone with only a keyboard, a screen reader or a small screen."""
