@@ -1,4 +1,4 @@
-"""What a redirect says about two addresses, judged from the addresses alone."""
+"""This module judges what a redirect means, from its addresses alone."""
 
 import re
 from collections.abc import Sequence
@@ -31,14 +31,14 @@ _WALL_PAGE = re.compile(
 
 
 def is_forwarder(url: str) -> bool:
-    """Whether the link exists only to lead to another: a short link, a click counter or a wrapper."""
+    """Say whether the link exists only to lead to another: a short link, a click counter or a wrapper."""
     parts = urlsplit(url)
     if is_listed(url, _SHORTENERS):
         return True
     if _CLICK_COUNTER.match(host_of(url)) and (parts.query or re.search(r"[A-Za-z0-9]{16}", parts.path)):
         return True
     if any(name in _WRAPPER_NAMES and is_web_address(value) for name, value in parse_qsl(parts.query)):
-        return not is_wall_page(url)  # a wall notes the address to return to
+        return not is_wall_page(url)  # A wall's address also holds another: the one to return to.
     if not (path := _CODE.fullmatch(parts.path)):
         return False
     prefix, code = path.groups()
@@ -48,12 +48,12 @@ def is_forwarder(url: str) -> bool:
 
 
 def asked_for(route: Sequence[str]) -> str:
-    """The address that was meant, among those that one link led through."""
+    """Return the address that was meant, among those that one link led through."""
     return next((url for url in route if not is_forwarder(url)), route[-1])
 
 
 def landing_of(route: Sequence[str]) -> str:
-    """Where a link ended, without what merely notes where it came from. Its fragment follows, as in a browser."""
+    """Return where a link ended, less the parameters that record where it came from, and with its fragment."""
     first, last = urlsplit(for_storing(route[0])), urlsplit(for_storing(route[-1]))
     asked = urlsplit(asked_for(route[:-1] or route))
     own_path, own_pairs = unquote(asked.path).strip("/"), parse_qsl(asked.query, keep_blank_values=True)
@@ -65,7 +65,7 @@ def landing_of(route: Sequence[str]) -> str:
 
 
 def names_same_article(first: str, second: str) -> bool:
-    """Whether the second address is the first respelt or moved: it keeps the path, or the article's own name."""
+    """Say whether the second address is the first respelt or moved: it keeps the path, or the article's own name."""
     if likeness_key(first) == likeness_key(second):
         return True
     one, other = urlsplit(for_storing(first)), urlsplit(for_storing(second))
@@ -78,7 +78,7 @@ def names_same_article(first: str, second: str) -> bool:
 
 
 def looks_like_an_article(url: str) -> bool:
-    """Whether the address names one article, by a number or several words, and not just a part of a site."""
+    """Say whether the address names one article, by a number or several words, and not just a part of a site."""
     parts = urlsplit(url)
     return bool(re.search(r"\d{3}|\w[-_]\w+[-_]\w", unquote(f"{parts.path}?{parts.query}"))) or any(
         map(_ARTICLE_NAME.search, _segments(parts.path)[1:])
@@ -91,7 +91,7 @@ def is_home_page(url: str) -> bool:
 
 
 def is_wall_page(url: str) -> bool:
-    """Whether this is where sites send the readers whom they turn away."""
+    """Say whether this is where sites send the readers whom they turn away."""
     return bool(_WALL_PAGE.fullmatch(urlsplit(url).path))
 
 

@@ -1,7 +1,7 @@
-"""Links that are led to some other page than their article: a paywall, a home page or a notice.
+"""This module notices links that are led to a wall: a paywall, a home page or a notice in place of their article.
 
 One link that lands elsewhere may simply have moved, so its note gets the text, and `redirected_to` says where from.
-A second link that lands there shows that both have met a wall.
+A second link that lands on the same page shows that both have met a wall.
 """
 
 from collections.abc import Sequence
@@ -33,6 +33,8 @@ from kbtray.vault.twins import is_kbtrays_file
 
 
 class WallError(KbtrayError):
+    """A link was led to a general page of the site, and not to its article."""
+
     code = ErrorCode.WALL
 
     def __init__(self, wall: str) -> None:
@@ -45,7 +47,7 @@ class WallError(KbtrayError):
 
 
 def check_landing(context: Context, note: Note, route: Sequence[str], markdown: str) -> None:
-    """Raises if the link has met a wall, and makes the earlier notes that met it wait for their articles too.
+    """Raise if the link has met a wall, and make the earlier notes that met it wait for their articles too.
 
     Call it with the vault locked, since links arrive side by side.
     """
@@ -58,7 +60,7 @@ def check_landing(context: Context, note: Note, route: Sequence[str], markdown: 
         return
     for other in others:
         if not has_met_wall(other):
-            with suppress(KbtrayError):  # it cannot be edited just now, and still has all its words
+            with suppress(KbtrayError):  # It cannot be edited just now, and still has all its words.
                 _reopen(context, other, landing)
     if note.awaits_content:
         offer_fields(vault, note.path, {"redirected_to": landing})
@@ -66,12 +68,12 @@ def check_landing(context: Context, note: Note, route: Sequence[str], markdown: 
 
 
 def has_met_wall(note: Note) -> bool:
-    """Whether the page that its link was led to has proved to be a wall, and so is none of its addresses."""
+    """Say whether the page that its link was led to has proved to be a wall, and so is none of its addresses."""
     return note.get("redirected_to") not in ("", *note.items("urls"))
 
 
 def holds_a_wall(note: Note, route: Sequence[str], markdown: str) -> bool:
-    """Whether the note has only the text of what stood in the way of the article that has now been fetched."""
+    """Say whether the note has only the text of what stood in the way of the article that has now been fetched."""
     if has_met_wall(note):
         return True
     if not names_same_article(asked_for(route), route[-1]):
@@ -105,12 +107,12 @@ def record_route(vault: Vault, note: Note, route: Sequence[str]) -> Note:
 
 
 def is_article_address(url: str) -> bool:
-    """Whether the address may be written down as an article's. Dead links are often sent to the home page."""
+    """Say whether the address may be written down as an article's. Dead links are often sent to the home page."""
     return is_web_address(url) and not (is_home_page(url) or is_wall_page(url) or is_secret(url))
 
 
 def proven_addresses(note: Note) -> list[str]:
-    """Those of a note's addresses that are known to be its article's. The others are only where it was led."""
+    """Return those of a note's addresses that are known to be its article's. The others are only where it was led."""
     if not (addresses := own_addresses(note)):
         return []
     asked = asked_for(addresses)
@@ -119,7 +121,7 @@ def proven_addresses(note: Note) -> list[str]:
 
 
 def _also_misled(vault: Vault, note: Note, asked: str, landing: str, markdown: str) -> list[Note]:
-    """The notes that show this landing to be a wall: those of other articles' links that were led to it too."""
+    """Return the notes of other articles' links that were led to this landing too, which shows it to be a wall."""
     paths = {*vault.catalogue.paths_for(link_id(landing)), *vault.catalogue.paths_for(landing_key(landing))}
     notes = [each for each, _ in vault.read_many([(path, "") for path in sorted(paths)])]
 
@@ -137,8 +139,8 @@ def _also_misled(vault: Vault, note: Note, asked: str, landing: str, markdown: s
         if has_landed_here(other) and not is_of(other, landing) and is_kbtrays_file(vault, other)
         if has_met_wall(other) or not (other.id == note.id or is_of(other, asked))
     ]
-    # A redirect to a saved note's own address folds. But people save a newsroom too, after it has proved a wall.
-    is_saved = any(other.is_of_a_link and link_id(other.source) == link_id(landing) for other in notes)
+    # A page that the user saved by its own address is an article, unless it is a section that has proved a wall.
+    is_saved = link_id(landing) in vault.saved_ids
     if is_saved and (looks_like_an_article(landing) or not any(map(has_met_wall, misled))):
         return []
     return misled

@@ -1,6 +1,6 @@
 """Links fold on evidence that they are one article. Landing on the same page is none."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -121,11 +121,12 @@ def test_a_wall_with_an_address_for_each_visitor_is_one_wall(kb, web, capture, w
     assert [note.status for note in kb.notes()] == ["failed", "failed"]
 
 
-def test_saving_the_article_itself_shows_that_two_old_addresses_had_met_no_wall(kb, web, capture):
+@pytest.mark.parametrize("days_later", [-1, 1])
+def test_saving_the_article_itself_shows_that_two_old_addresses_had_met_no_wall(kb, web, capture, days_later):
     target = web.serve("http://blog.example/2020/01/real-article", essay("Essay"))
     for link in ("http://blog.example/?p=123", "http://feeds.example/item/a"):
         capture(web.redirect(link, target))
-    capture(target)
+    capture(target, collected_at=datetime.now().astimezone() + timedelta(days=days_later))
     kb.run("retry")
     assert [(note.status, note.title) for note in kb.notes()] == [("", "Essay")]
 
