@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from urllib.request import url2pathname
 
@@ -16,7 +17,14 @@ from kbtray.capture.clips import save_clip
 from kbtray.capture.files.file_notes import save_file
 from kbtray.capture.files.readers import can_read
 from kbtray.capture.intake import Accepted, save_given
-from kbtray.cli.console import ProgressBar, emit, json_option, open_app, say, warn
+from kbtray.cli.console import (
+    ProgressBar,
+    json_option,
+    note_record,
+    open_app,
+    report,
+    warn,
+)
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.loading import load
@@ -24,7 +32,7 @@ from kbtray.engine.job_waiter import JobWaiter
 from kbtray.text.decoding import decode
 from kbtray.vault import origins
 
-_MOST_WORDS_IN_A_NAME = 3  # more is a sentence that ends in a file's name
+_MOST_WORDS_IN_A_NAME = 3  # More words than this are a sentence that ends in a file's name.
 
 
 @click.command()
@@ -58,7 +66,7 @@ def add(items: tuple[str, ...], tags: tuple[str, ...], remark: str, private: boo
 
 
 def _matches(item: str) -> list[str]:
-    """Windows's shells leave a pattern such as *.pdf to the program."""
+    """Expand a pattern such as *.pdf on Windows, whose shells leave that to the program."""
     is_pattern = sys.platform == "win32" and "*" in item and _looks_like_path(item)
     return (is_pattern and sorted(glob.glob(item))) or [item]  # noqa: PTH207
 
@@ -69,7 +77,7 @@ def _accept(app: App, item: str | None, common: Capture) -> list[Accepted]:
         return save_clip(app, common, **vars(paste()))
     if item == "-":
         return save_given(app, decode(sys.stdin.buffer.read())[0], common)
-    if os.path.lexists(item):  # which, unlike Path's, is simply false for text too long to be a name
+    if os.path.lexists(item):  # Path's own test would raise for text that is too long to be a name.
         return [save_file(app, Path(item), common)]
     if item.startswith("file://"):
         return [save_file(app, Path(url2pathname(item.removeprefix("file://"))), common)]
@@ -92,31 +100,22 @@ def _looks_like_path(item: str) -> bool:
 
 
 def wait_and_report(app: App, waiter: JobWaiter, note_ids: Sequence[str], as_json: bool) -> bool:
-    """Prints how each note ended up, and says whether all have their content."""
+    """Wait for the notes, print how each ended up, and return whether all have their content."""
     with ProgressBar(tr("Capturing")) as bar:
         waiter.finish(note_ids, lambda left: bar.show(len(note_ids) - left, len(note_ids)))
     errors = {job.key: job.error for job in app.ledger.about(note_ids) if job.error}
     all_well = True
     for note_id in note_ids:
-        try:
+        note, error = None, errors.get(note_id, "")
+        with suppress(KbtrayError):  # The vault may be away.
             note = app.vault.find(note_id)
-        except KbtrayError:
-            note = None
         if note is None:
-            warn(
-                tr(
-                    "{cause} The capture is kept, and will be saved when it can be.",
-                    cause=errors.get(note_id, ""),
-                )
-            )
+            warn(tr("{cause} The capture is kept, and will be saved when it can be.", cause=error))
             all_well = False
             continue
-        path, error = app.vault.root / note.path, note.get("error") or errors.get(note_id, "")
-        if as_json:
-            record = {"id": note.id, "path": str(path), "title": note.title, "status": note.status or "ok"}
-            emit(record | ({"error": error} if note.awaits_content else {}))
-        else:
-            say(str(path))
+        error = note.get("error") or error
+        record = note_record(app, note) | ({"error": error} if note.awaits_content else {})
+        report(as_json, record, str(record["path"]))
         if error:
             warn(f"{note.title}: {error}")
         all_well &= not note.awaits_content

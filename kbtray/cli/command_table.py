@@ -34,7 +34,6 @@ class CommandTable(click.Group):
         return command
 
     def format_commands(self, _: click.Context, formatter: click.HelpFormatter) -> None:
+        rows = [(name, summary) for name, (_, summary) in sorted(self._table.items()) if summary]
         with formatter.section("Commands"):
-            formatter.write_dl(
-                [(name, summary) for name, (_, summary) in sorted(self._table.items()) if summary]
-            )
+            formatter.write_dl(rows)

@@ -2,9 +2,11 @@
 
 import json
 import sys
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
+import msgspec
 
 from kbtray.core.errors import KbtrayError
 from kbtray.core.events import Events
@@ -17,6 +19,7 @@ from kbtray.text.folding import printable
 
 if TYPE_CHECKING:
     from kbtray.app import App
+    from kbtray.vault.note import Note
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value per line.")
 
@@ -38,7 +41,7 @@ def open_settings() -> SettingsFile:
 
 
 def say(text: str) -> None:
-    """A note's text cannot send commands to the terminal."""
+    """Print text, without the control characters by which a note could send commands to the terminal."""
     click.echo(printable(text))
 
 
@@ -47,8 +50,10 @@ def warn(text: str) -> None:
 
 
 def emit(value: object) -> None:
-    line = json.dumps(value, ensure_ascii=False).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
-    click.echo(line.encode(errors="backslashreplace").decode())  # a file's name need not be UTF-8
+    """Print a value or a Struct as one line of JSON. Some readers also break lines at U+2028 and U+2029."""
+    line = json.dumps(value, ensure_ascii=False, default=msgspec.to_builtins)
+    line = line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+    click.echo(line.encode(errors="backslashreplace").decode())  # A file's name need not be UTF-8.
 
 
 def report(as_json: bool, record: object, text: str) -> None:
@@ -59,8 +64,22 @@ def report(as_json: bool, record: object, text: str) -> None:
         say(text)
 
 
+def note_record(app: "App", note: "Note") -> dict[str, object]:
+    """Return what every command prints about a note as JSON."""
+    path = str(app.vault.root / note.path)
+    return {"id": note.id, "path": path, "title": note.title, "status": note.status or "ok"}
+
+
+def questions(words: tuple[str, ...]) -> Iterator[str]:
+    """Yield the words as one question or, if they are "-", each line of standard input as it comes."""
+    if words == ("-",):
+        yield from (line.decode("utf-8-sig", "replace").rstrip("\r\n") for line in sys.stdin.buffer)
+    else:
+        yield " ".join(words)
+
+
 class ProgressBar:
-    """Shown on a terminal only, and only when the work takes a while."""
+    """A ProgressBar appears only on a terminal, and only when the work takes a while."""
 
     def __init__(self, label: str) -> None:
         self._label = label

@@ -20,6 +20,6 @@ def daemon() -> None:
     engine = Engine(app, tells_tray=True)
     engine.start()
     warn(tr("Running. Notes go to {vault}.", vault=app.vault.root))
-    while not stop.wait(1):  # Windows delivers Ctrl+C only between waits
+    while not stop.wait(1):  # WORKAROUND: Windows delivers Ctrl+C only between waits.
         pass
     engine.stop()

@@ -1,4 +1,4 @@
-"""This module holds the checks that `kbtray doctor` runs."""
+"""This module is `kbtray doctor`, with the checks that it runs."""
 
 import sqlite3
 import sys
@@ -12,7 +12,7 @@ from kbtray.app import App
 from kbtray.capture.browser import trial
 from kbtray.capture.extraction import extract
 from kbtray.capture.files.readers import ocr
-from kbtray.cli.console import emit, json_option, open_app, say
+from kbtray.cli.console import json_option, open_app, report
 from kbtray.core import installation
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
@@ -142,12 +142,8 @@ def _desktop(_: App) -> str:
 
 def _browser(_: App) -> str:
     if not trial.runs_scripts():
-        raise KbtrayError(
-            tr(
-                "The browser for pages that need JavaScript cannot start. {cure}",
-                cure=installation.loading_advice(),
-            )
-        )
+        cure = installation.loading_advice()
+        raise KbtrayError(tr("The browser for pages that need JavaScript cannot start. {cure}", cure=cure))
     return tr("Pages that need JavaScript are read.")
 
 
@@ -184,8 +180,5 @@ def doctor(as_json: bool) -> None:
     checks = []
     for check in run_checks(open_app(needs_valid_settings=False)):
         checks.append(check)
-        if as_json:
-            emit(msgspec.to_builtins(check))
-        else:
-            say(f"{check.status:8}{check.name}: {check.detail}")
+        report(as_json, check, f"{check.status:8}{check.name}: {check.detail}")
     sys.exit(any(check.status == "error" for check in checks))

@@ -1,4 +1,4 @@
-"""`edit`, `refetch` and `versions`: what the popup's keys do to a note."""
+"""This module is `kbtray edit`, `refetch` and `versions`, which do to a note what the popup's keys do."""
 
 import os
 import sys
@@ -8,7 +8,14 @@ import click
 
 from kbtray.app import App
 from kbtray.capture.pages import redo
-from kbtray.cli.console import ProgressBar, emit, json_option, open_app, say, warn
+from kbtray.cli.console import (
+    ProgressBar,
+    json_option,
+    note_record,
+    open_app,
+    report,
+    warn,
+)
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.engine.job_waiter import JobWaiter
@@ -61,7 +68,7 @@ def edit(
         except KbtrayError as error:
             warn(str(error))
             refused = True
-    waiter.finish([])
+    waiter.finish()
     sys.exit(refused)
 
 
@@ -102,26 +109,22 @@ def versions(name: str, number: int | None, as_json: bool) -> None:
         waiter = JobWaiter(app)
         _show(app, redo.restore_version(app, note, found[number - 1]), as_json)
         warn(tr("Restored. The text that it replaced is now version 1."))
-        waiter.finish([])
+        waiter.finish()
         return
     for place, version in enumerate(found, 1):
         earlier = version.read()
-        if as_json:
-            record = {
-                "version": place,
-                "replaced_at": version.replaced_at.isoformat(),
-                "title": earlier.title,
-            }
-            emit(record | {"characters": len(earlier.body), "path": str(version.file)})
-        else:
-            size = tr("{count} characters", count=len(earlier.body))
-            say(f"{place:>3}  {version.replaced_at:%Y-%m-%d %H:%M}  {earlier.title}  ({size})")
+        record = {"version": place, "replaced_at": version.replaced_at.isoformat(), "title": earlier.title}
+        record |= {"characters": len(earlier.body), "path": str(version.file)}
+        size = tr("{count} characters", count=len(earlier.body))
+        report(
+            as_json, record, f"{place:>3}  {version.replaced_at:%Y-%m-%d %H:%M}  {earlier.title}  ({size})"
+        )
     if not found:
         warn(tr("This note has no earlier text."))
 
 
 def find_note(app: App, name: str) -> Note:
-    """The one note that a path, an id or a title means. A name that several notes have is refused."""
+    """Return the one note that a path, an id or a title means. A name that several notes have is refused."""
     vault = app.vault
     vault.layout.check()
     if path := _path_in_vault(vault.root, name):
@@ -142,8 +145,8 @@ def find_note(app: App, name: str) -> Note:
 
 
 def _path_in_vault(root: Path, name: str) -> str:
-    """For a path from the current folder, or else from the vault's. Empty unless a note of the vault is there."""
-    # Unlike Path's, these are simply false for a title that is too long to be a name, or that starts with `~`.
+    """Return the note that a path names, from the current folder or else from the vault's, or nothing."""
+    # Path's own methods would raise for a title that is too long to be a name, or that starts with `~`.
     for file in (Path(os.path.expanduser(name)), root / name):  # noqa: PTH111
         path = os.path.isfile(file) and LinkedFolders(root).path_of(file)  # noqa: PTH113
         if path and is_note_name(path):
@@ -152,9 +155,5 @@ def _path_in_vault(root: Path, name: str) -> str:
 
 
 def _show(app: App, note: Note, as_json: bool) -> None:
-    path = str(app.vault.root / note.path)
-    if as_json:
-        record = {"id": note.id, "path": path, "title": note.title, "status": note.status or "ok"}
-        emit(record | {"tags": note.tags, "remark": note.get("remark"), "private": note.is_private})
-    else:
-        say(path)
+    edited = {"tags": note.tags, "remark": note.get("remark"), "private": note.is_private}
+    report(as_json, note_record(app, note) | edited, str(app.vault.root / note.path))

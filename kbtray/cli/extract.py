@@ -7,7 +7,7 @@ import click
 
 from kbtray.capture import extraction
 from kbtray.capture.pages import page_notes
-from kbtray.cli.console import emit, json_option, open_settings, say
+from kbtray.cli.console import json_option, open_settings, report
 from kbtray.core.addresses import for_storing, is_web_address, without_credentials
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
@@ -31,14 +31,9 @@ def extract(file: Path, url: str, as_json: bool) -> None:
         page = stream.read(LARGEST_PAGE + 1)
     if not page.strip():
         raise KbtrayError(tr("{file} is empty.", file=file.name))
-    draft = page_notes.draft_of(
-        extraction.extract(page, without_credentials(url)), Tokenizer(Folders.locate().cache), file.stem
-    )
+    article = extraction.extract(page, without_credentials(url))
+    draft = page_notes.draft_of(article, Tokenizer(Folders.locate().cache), file.stem)
     draft = Draft(draft.title, draft.body, {**draft.fields, "source": url and for_storing(url)})
-    note = Note.new(
-        link_id(url) if url else origin_id("file", page), "web", draft, datetime.now().astimezone()
-    )
-    if as_json:
-        emit({**note.front.values, "markdown": note.body})
-    else:
-        say(note.text.rstrip("\n"))
+    note_id = link_id(url) if url else origin_id("file", page)
+    note = Note.new(note_id, "web", draft, datetime.now().astimezone())
+    report(as_json, {**note.front.values, "markdown": note.body}, note.text.rstrip("\n"))

@@ -11,7 +11,7 @@ from kbtray.capture.imports import importing
 from kbtray.capture.imports.entries import Skipped
 from kbtray.capture.imports.formats import format_names
 from kbtray.capture.job_kinds import BATCH, FILE, IMPORTED_IMAGES, IMPORTED_PAGE
-from kbtray.cli.console import ProgressBar, emit, json_option, open_app, open_settings, say, warn
+from kbtray.cli.console import ProgressBar, json_option, open_app, open_settings, report, warn
 from kbtray.core.addresses import for_storing
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
@@ -43,12 +43,15 @@ def import_(file: Path, dry_run: bool, no_wait: bool, as_json: bool) -> None:
 def _list_entries(entries: Collection[Capture], as_json: bool) -> None:
     for entry in entries:
         url = entry.url and for_storing(entry.url)
-        if as_json:
-            times = {"collected_at": entry.collected_at.isoformat() if entry.is_dated else None}
-            record = {"url": url, "title": entry.title, "tags": entry.tags, "folder": entry.folder}
-            emit(record | {"remark": entry.remark} | times)
-        else:
-            say("\t".join([url, entry.title, ", ".join(entry.tags)]))
+        date = entry.collected_at.isoformat() if entry.is_dated else None
+        record: dict[str, object] = {
+            "url": url,
+            "title": entry.title,
+            "tags": entry.tags,
+            "folder": entry.folder,
+        }
+        record |= {"remark": entry.remark, "collected_at": date}
+        report(as_json, record, "\t".join([url, entry.title, ", ".join(entry.tags)]))
 
 
 def _report_left_out(skipped: Sequence[Skipped], repeated: int, most_named: int) -> None:
@@ -75,9 +78,7 @@ def _run_import(app: App, file: Path, *, waits: bool) -> None:
         return
     keys = [job.key for job in app.ledger.unfinished(IMPORTED_PAGE) if not job.error]
     with ProgressBar(tr("Capturing")) as bar:
-        waiter.finish(
-            progress=lambda left: bar.show(max(len(keys) - left, 0), len(keys)),
-            kinds=(IMPORTED_PAGE, IMPORTED_IMAGES, FILE),
-        )
+        kinds = (IMPORTED_PAGE, IMPORTED_IMAGES, FILE)
+        waiter.finish(kinds=kinds, progress=lambda left: bar.show(max(len(keys) - left, 0), len(keys)))
     if left := app.ledger.about(keys, IMPORTED_PAGE):
         warn(tr("Not fetched: {count}. Their notes are kept; see “kbtray status”.", count=len(left)))

@@ -3,7 +3,7 @@
 import click
 
 from kbtray.app import App
-from kbtray.cli.console import ProgressBar, emit, json_option, open_app, say, warn
+from kbtray.cli.console import ProgressBar, json_option, open_app, report, warn
 from kbtray.cli.editing import find_note
 from kbtray.cli.search import model_advice, show_hits
 from kbtray.core.errors import KbtrayError
@@ -23,12 +23,9 @@ def index(rebuild: bool, as_json: bool) -> None:
     _wait(app, app.indexer.request_sync(verify=True, rebuild=rebuild), tr("Indexing"))
     _wait(app, app.indexer.request_vectors(), tr("Making vectors"))
     count = app.indexer.store.count()
-    if as_json:
-        emit({"notes": count})
-    else:
-        say(tr("Notes in the index: {count}", count=count))
-        if not app.indexer.searcher.has_model:
-            warn(model_advice())
+    report(as_json, {"notes": count}, tr("Notes in the index: {count}", count=count))
+    if not (as_json or app.indexer.searcher.has_model):
+        warn(model_advice())
 
 
 @click.command()

@@ -3,7 +3,6 @@
 import sys
 
 import click
-import msgspec
 
 from kbtray.capture.intake import adopt_unfinished
 from kbtray.cli.capture import wait_and_report
@@ -21,7 +20,7 @@ def status(as_json: bool) -> None:
     app = open_app(needs_valid_settings=False)
     found = read_status(app)
     if as_json:
-        emit(msgspec.to_builtins(found))
+        emit(found)
         return
     say(tr("Vault: {vault} ({count} notes)", vault=found.vault, count=found.notes))
     say(tr("Engine: running") if found.is_running else tr("Engine: not running"))
@@ -45,7 +44,7 @@ def retry(dismiss: bool, as_json: bool) -> None:
     app.vault.scan()
     adopt_unfinished(app, on_request=True)
     jobs = app.ledger.unfinished()
-    app.ledger.retry(job for job in jobs if job.error)  # an import that is waiting its turn stays bulk work
+    app.ledger.retry(job for job in jobs if job.error)  # An import that is waiting its turn stays bulk work.
     keys = list(dict.fromkeys(job.key for job in jobs))
     waiter.finish(keys)
     note_ids = [key for key in keys if ID.fullmatch(key) and app.vault.find(key)]

@@ -1,17 +1,16 @@
 """This module is `kbtray ask` and `kbtray digest`."""
 
-import sys
 from datetime import datetime
 
 import click
 
 from kbtray.app import App
-from kbtray.cli.console import emit, json_option, open_app, say, warn
+from kbtray.cli.console import emit, json_option, open_app, questions, report, say, warn
 from kbtray.cli.indexing import catch_up
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.engine.job_waiter import JobWaiter
-from kbtray.index.search.records import hit_record
+from kbtray.index.search.results import hit_record
 from kbtray.jobs.shared_kinds import SEND_TO_FEISHU
 from kbtray.recall.answers import answering
 from kbtray.recall.answers.answering import Answer
@@ -30,8 +29,7 @@ def ask(words: tuple[str, ...], as_json: bool) -> None:
     app = open_app()
     app.indexer.searcher.wake_model()
     catch_up(app)
-    lines = (line.decode("utf-8-sig", "replace") for line in sys.stdin.buffer)
-    for question in lines if words == ("-",) else [" ".join(words)]:
+    for question in questions(words):
         printer = _Printer(app)
         try:
             answer = answering.ask(
@@ -40,7 +38,7 @@ def ask(words: tuple[str, ...], as_json: bool) -> None:
         except KbtrayError as error:
             if words != ("-",):
                 raise
-            answer = answering.Answer(notices=[str(error)])  # the caller counts on one answer for each line
+            answer = answering.Answer(notices=[str(error)])  # The caller counts on one answer for each line.
         if as_json:
             emit(_record(app, answer))
         else:
@@ -63,12 +61,14 @@ def _record(app: App, answer: Answer) -> dict[str, object]:
 
 
 class _Printer:
+    """This prints an answer on the terminal, line by line as the model writes it."""
+
     def __init__(self, app: App) -> None:
         self._root = app.vault.root
         self._printed: list[str] = []
 
     def stream(self, answer: Answer) -> None:
-        """A terminal cannot take a line back, so each waits for its citation, and the last for the next."""
+        """Print all statements but the last, which may still change. A terminal cannot take a line back."""
         if answer.is_generated:
             self._print_new(answer.text.split("\n")[: len(answer.statements) - 1])
 
@@ -116,10 +116,10 @@ def digest(kind: str | None, words: tuple[str, ...], send: bool, as_json: bool) 
     """
     app = open_app()
     if kind is None:
-        templates.folder_of(app.vault)  # so that the files that it names are there to edit
+        templates.folder_of(app.vault)  # This writes the files that the list names, so they can be edited.
         for each in templates.offered(app.vault):
             record = {"kind": each.kind, "name": each.name, "about": each.about, "path": str(each.file)}
-            emit(record) if as_json else say(f"{each.kind:<10} {each.name}  ({each.file})")
+            report(as_json, record, f"{each.kind:<10} {each.name}  ({each.file})")
         return
     try:
         wanted = Digest(app, app.indexer.searcher, kind, " ".join(words), datetime.now().astimezone())
@@ -131,12 +131,12 @@ def digest(kind: str | None, words: tuple[str, ...], send: bool, as_json: bool) 
     waiter = JobWaiter(app)
     note, notices = wanted.write()
     file = app.vault.root / note.path
-    if as_json:
-        emit({"id": note.id, "path": str(file), "title": note.title, "markdown": note.body})
-    else:
-        say(f"# {note.title}\n\n{note.body}")
-    for notice in [*notices, *[tr("Written to {file}", file=file)] * (not as_json)]:
+    record = {"id": note.id, "path": str(file), "title": note.title, "markdown": note.body}
+    report(as_json, record, f"# {note.title}\n\n{note.body}")
+    for notice in notices:
         warn(notice)
+    if not as_json:
+        warn(tr("Written to {file}", file=file))
     if send:
         app.ledger.add(wanted.sending(note.id))
     waiter.finish([note.id], patient=send)

@@ -1,20 +1,18 @@
 """This module is `kbtray search`. It imports little, since a running engine does the searching."""
 
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
 
-from kbtray.cli.console import emit, json_option, open_app, open_settings, say, warn
+from kbtray.cli.console import emit, json_option, open_app, open_settings, questions, say, warn
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.loading import load
 from kbtray.core.paths import Folders
-from kbtray.index.search.records import hit_record
-from kbtray.index.search.results import Hit, Results
+from kbtray.index.search.results import Hit, Results, hit_record
 from kbtray.processes import ipc
 from kbtray.text.folding import printable
 from kbtray.vault.path_encoding import Root
@@ -37,30 +35,19 @@ def search(words: tuple[str, ...], limit: int, mode: str, as_json: bool) -> None
         raise click.NoSuchOption(unknown[0])
     root = Root(open_settings().current.vault)
     asker, failed = _Asker(limit, mode), False
-    for query in _stdin_lines() if words == ("-",) else [" ".join(words)]:
+    for query in questions(words):
         try:
             results = asker.ask(query)
         except KbtrayError as error:
             if words != ("-",):
                 raise
             warn(str(error))
-            results, failed = Results([]), True  # the caller counts on one answer for each line
+            results, failed = Results([]), True  # The caller counts on one answer for each line.
         if results.problem:
             warn(results.problem)
         show_hits(results.hits, root, as_json)
-        if results.in_review and not as_json:
-            warn(
-                tr(
-                    "Notes in review that match: {count}. Add status:review to see them.",
-                    count=results.in_review,
-                )
-            )
-        if (
-            not (results.hits or as_json)
-            and mode == "hybrid"
-            and not load("kbtray.index.semantic.model:is_installed")(open_app())
-        ):
-            warn(model_advice())
+        if not as_json:
+            _advise(results, mode)
     sys.exit(failed)
 
 
@@ -74,22 +61,24 @@ class _Asker:
 
     def ask(self, query: str) -> Results:
         if self._local is None:
+            request: dict[str, Any] = {"query": printable(query), "limit": self._limit, "mode": self._mode}
             try:
-                arguments: dict[str, Any] = {
-                    "query": printable(query),
-                    "limit": self._limit,
-                    "mode": self._mode,
-                }
-                return msgspec.convert(
-                    ipc.call(Folders.locate().data, ipc.ENGINE, "search", **arguments), Results
-                )
+                answer = ipc.call(Folders.locate().data, ipc.ENGINE, "search", **request)
+                return msgspec.convert(answer, Results)
             except ipc.NotRunningError:
                 self._local = load("kbtray.cli.indexing:LocalSearch")(self._mode)
         return self._local.search(query, self._limit)
 
 
-def _stdin_lines() -> Iterator[str]:
-    return (line.decode("utf-8-sig", "replace").rstrip("\r\n") for line in sys.stdin.buffer)
+def _advise(results: Results, mode: str) -> None:
+    if count := results.in_review:
+        warn(tr("Notes in review that match: {count}. Add status:review to see them.", count=count))
+    if (
+        not results.hits
+        and mode == "hybrid"
+        and not load("kbtray.index.semantic.model:is_installed")(open_app())
+    ):
+        warn(model_advice())
 
 
 def show_hits(hits: list[Hit], root: Path, as_json: bool) -> None:

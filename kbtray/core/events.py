@@ -1,4 +1,8 @@
-"""How the parts wake each other. The ledger and the files are the truth, so a lost event loses nothing."""
+"""Events are how the parts of kbtray wake each other.
+
+An event says what to look at, but the ledger and the files are the truth. A lost event can cost a notification or
+delay the index, and loses nothing.
+"""
 
 import logging
 from collections.abc import Callable
@@ -12,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 class Event(msgspec.Struct, frozen=True, tag=True):
-    pass
+    """This is the base of all events. Each can be sent to another process as JSON."""
 
 
 class NoteChanged(Event, frozen=True):
@@ -22,15 +26,15 @@ class NoteChanged(Event, frozen=True):
 
 
 class IndexUpdated(Event, frozen=True):
-    pass
+    """The search index has changed, so a list of results may be out of date."""
 
 
 class JobsChanged(Event, frozen=True):
-    pass
+    """A job was added to the ledger, changed or removed."""
 
 
 class JobEnded(Event, frozen=True):
-    """One attempt is over. `error` is empty if it succeeded."""
+    """One attempt at a job is over. `error` is empty if it succeeded."""
 
     kind: str
     key: str
@@ -44,7 +48,7 @@ class SourceChanged(Event, frozen=True):
 
 
 class SettingsChanged(Event, frozen=True):
-    pass
+    """The settings file has been read again."""
 
 
 class StoreReset(Event, frozen=True):
@@ -56,7 +60,7 @@ E = TypeVar("E", bound=Event)
 
 
 class Events:
-    """Listeners run on the thread that publishes."""
+    """Events passes each event to the listeners of its type, on the thread that publishes it."""
 
     def __init__(self) -> None:
         self._listeners: tuple[tuple[type[Event], Callable[[Any], object]], ...] = ()

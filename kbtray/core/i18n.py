@@ -1,4 +1,4 @@
-"""Interface text. English is the key, and `resources/translations/zh/*.toml` give the Chinese."""
+"""This module translates the interface. English is the key, and `resources/translations/zh/*.toml` give the Chinese."""
 
 import functools
 import locale
@@ -29,7 +29,7 @@ def current_language() -> str:
 
 
 def tr(text: str, /, **values: object) -> str:
-    """`text` in the user's language, with its `{names}` filled in. Pass a literal: a test collects them."""
+    """Return the text in the user's language, with its `{names}` filled in. Pass a literal, for the tests to find."""
     return load_translations(_language).get(text, text).format(**values)
 
 

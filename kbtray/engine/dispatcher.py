@@ -74,9 +74,7 @@ class Dispatcher:
             job, outcome = self._ended[0]
             # The note says why before the ledger says that it is over, since a command is waiting to read it.
             if outcome.error and self._app.job_kinds[job.kind].marks_note_failed:
-                isolated(
-                    "Writing a job's failure into its note", partial(self._mark_note, job, outcome.error)
-                )
+                isolated("Marking a note", partial(self._mark_note, job, outcome.error))
             self._ledger.settle(job, outcome)
             self._ended.popleft()
             self.running.remove(job)

@@ -1,4 +1,4 @@
-"""The engine lock, and the way to tell its holder that it is wanted."""
+"""This module defines the lock that makes one process the engine."""
 
 from pathlib import Path
 
@@ -6,14 +6,17 @@ from kbtray.storage.locks import Lock
 
 
 class EngineLock:
-    """For one thread. A tray or daemon keeps it; a command gives it up when someone is waiting."""
+    """An EngineLock is a file lock whose holder can see that another process is waiting. Use it on one thread.
+
+    A tray or daemon keeps it. A command gives it up when it is wanted.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._engine = Lock(folder / "engine.lock")
         self._waiting = Lock(folder / "engine-wanted.lock")
 
     def try_acquire(self) -> bool:
-        """After a failure this process counts as waiting, until it succeeds or releases."""
+        """Take the lock if it is free. If not, this process counts as waiting until it succeeds or releases."""
         # Whoever was waiting goes first, or a command could take back the lock that it has just given up.
         if not (self._waiting.is_locked or self._waiting.try_acquire()) or not self._engine.try_acquire():
             return False

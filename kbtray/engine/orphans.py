@@ -1,4 +1,4 @@
-"""Pending notes that have no job: the ledger was damaged, or an editor has saved over the fetched text."""
+"""This module queues pending notes that have no job, as when the ledger was damaged or an editor saved over them."""
 
 from collections.abc import Collection
 
@@ -8,7 +8,7 @@ from kbtray.vault.note import PENDING
 
 
 def requeue_orphans(context: Context, note_ids: Collection[str]) -> bool:
-    """Whether any of these was one."""
+    """Queue the lost jobs again if one of these notes lacks its job, and return whether any was queued."""
     vault = context.vault
     without_job = {*note_ids} - {job.key for job in context.ledger.about(note_ids)}
     pending = (

@@ -1,4 +1,4 @@
-"""How things stand, for the tray and `kbtray status` alike."""
+"""This module says how things stand, for the tray and `kbtray status` alike."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -19,16 +19,13 @@ from kbtray.vault.origins import origin_of
 
 _MOST_PROBLEMS = 50
 # People copy links to such pages all day long, so these failures of a copied link raise no alarm.
-_TURNED_AWAY = (
-    ErrorCode.SIGN_IN,
-    ErrorCode.PRIVATE_HOST,
-    ErrorCode.PRIVATE_REDIRECT,
-    ErrorCode.ONE_TIME_LINK,
-    ErrorCode.WALL,
-)
+_PRIVATE = (ErrorCode.PRIVATE_HOST, ErrorCode.PRIVATE_REDIRECT)
+_TURNED_AWAY = (ErrorCode.SIGN_IN, ErrorCode.ONE_TIME_LINK, ErrorCode.WALL, *_PRIVATE)
 
 
 class Problem(msgspec.Struct, frozen=True):
+    """A Problem is one thing that has gone wrong, with what the tray needs to offer a cure."""
+
     cause: str
     title: str = ""
     key: str = ""  # of the job, if there is one to retry or dismiss
@@ -39,11 +36,15 @@ class Problem(msgspec.Struct, frozen=True):
 
 
 class SourceStatus(msgspec.Struct, frozen=True):
+    """A SourceStatus gives a source's switch, and the line that it has to say about itself."""
+
     is_on: bool
     detail: str = ""
 
 
 class Status(msgspec.Struct, frozen=True):
+    """The Status is what `kbtray status --json` prints."""
+
     vault: str
     notes: int
     is_running: bool
@@ -55,9 +56,8 @@ class Status(msgspec.Struct, frozen=True):
 def read_status(app: App) -> Status:
     states: dict[str, SourceState] = {}
     with suppress(ipc.NotRunningError):
-        states = msgspec.convert(
-            ipc.call(app.folders.data, ipc.ENGINE, "states", timeout=2), dict[str, SourceState]
-        )
+        answer = ipc.call(app.folders.data, ipc.ENGINE, "states", timeout=2)
+        states = msgspec.convert(answer, dict[str, SourceState])
     sources = {
         kind.name: SourceStatus(kind.is_on(app.settings), states.get(kind.name, SourceState()).detail)
         for kind in all_sources()
@@ -71,7 +71,7 @@ def read_status(app: App) -> Status:
             failures.insert(0, _damage(copy))
         notes = app.vault.catalogue.count()
         app.vault.layout.check()
-        if not (notes or states):  # the catalogue is empty after an upgrade, until something scans the vault
+        if not (notes or states):  # After an upgrade, the catalogue is empty until the vault is scanned.
             notes = len(listing.walk(app.vault.root))
     except KbtrayError as error:
         causes.append(str(error))

@@ -1,4 +1,4 @@
-"""The thread that follows changes to the vault. It indexes a few notes itself, and leaves many to a child."""
+"""This module follows the changes to the vault, whether kbtray or another program made them."""
 
 import logging
 import threading
@@ -15,24 +15,26 @@ from kbtray.vault.watching import FolderWatcher
 
 log = logging.getLogger(__name__)
 
-_SETTLE_SECONDS = 0.25  # an editor's save is several events
+_SETTLE_SECONDS = 0.25  # An editor's save is several events.
 _CHECK_SECONDS = 2
 _MOST_BYTES = 1_500_000
-_MOST_NOTES, _IN_SECONDS = 40, 10  # of changes made elsewhere; more is a bulk change
-_SYNC_SECONDS = 1800  # watchers drop events under load, and hear nothing on some network drives
+_MOST_NOTES, _IN_SECONDS = 40, 10  # More changes by other programs than this are a bulk change.
+_SYNC_SECONDS = 1800  # Watchers drop events under load, and hear nothing on some network drives.
 _UNWATCHED_SYNC_SECONDS = 60
 _WORD_LISTS = {f"{OWN_FOLDER}/{name}" for name in (DICTIONARY, SYNONYMS)}
 
 
 class VaultWatcher:
+    """The VaultWatcher indexes a few changed notes on its own thread, and leaves many to a background job."""
+
     def __init__(self, app: App) -> None:
         self.problem = ""
         self._app = app
-        self._ours: set[str] = set()  # written by kbtray: someone is waiting to find them
+        self._ours: set[str] = set()  # kbtray wrote these, so someone is waiting to find them.
         self._theirs: set[str] = set()
         self._theirs_since = 0.0
-        self._other_files: set[str] = set()  # Windows reports a folder that has gone as a file
-        self._handled: list[float] = []
+        self._other_files: set[str] = set()  # WORKAROUND: Windows reports a deleted folder as a file.
+        self._handled: list[float] = []  # when each recent change by another program was indexed
         self._needs_sync = False
         self._synced_at = 0.0
         self._watcher = FolderWatcher(self._on_change)
@@ -44,7 +46,7 @@ class VaultWatcher:
     def start(self) -> None:
         self._app.events.subscribe(NoteChanged, self._on_own_change)
         self._app.events.subscribe(StoreReset, lambda _: self._on_change("", is_folder=True))
-        threading.Thread(target=self._run, name="follower", daemon=True).start()
+        threading.Thread(target=self._run, name="vault watcher", daemon=True).start()
 
     def stop(self) -> None:
         self._is_stopped = True
@@ -130,6 +132,7 @@ class VaultWatcher:
             elif not listing.is_note_name(path):
                 self._other_files.add(path)
             else:
-                self._theirs_since = self._theirs_since if self._theirs else time.monotonic()
+                if not self._theirs:
+                    self._theirs_since = time.monotonic()
                 self._theirs.add(path)
         self._woken.set()

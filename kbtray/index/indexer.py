@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kbtray.context import Context
-from kbtray.core.loading import import_lock
 from kbtray.index.job_kinds import EMBED, INDEX, MERGE, IndexOrder
 from kbtray.index.lexicon import Lexicon
 from kbtray.index.links import resolve_link
 from kbtray.index.search.searcher import Searcher
 from kbtray.index.semantic import embedding, sharing
 from kbtray.index.semantic.client import ModelClient
+from kbtray.index.semantic.installing import install
 from kbtray.index.semantic.model import is_installed, local_source, model_folder, read_info
 from kbtray.index.storage import merging
 from kbtray.index.storage.store import IndexStore
@@ -26,8 +26,8 @@ from kbtray.vault import listing
 from kbtray.vault.twins import fold_repeated_ids
 
 _PROGRESS = StateKey("{}_progress", tuple[int, int], (0, 0))  # by kind of job
-_MERGE_DELAY = 5  # between captures, not during one
-_CROWD = 16  # segments that cannot wait: each holds files open
+_MERGE_DELAY = 5  # This lets a merge fall between two captures.
+_CROWD = 16  # So many segments are merged at once, since each holds files open.
 _EMBED_DELAY = 3
 
 
@@ -63,11 +63,11 @@ class Indexer:
         return self._open(self._context.vault.cache_folder)
 
     def resolve_link(self, name: str, from_path: str) -> str | None:
-        """The path in the vault that Obsidian's `[[name]]` leads to."""
+        """Return the path in the vault that Obsidian's `[[name]]` leads to."""
         return resolve_link(self._context.vault.root, self.store, name, from_path)
 
     def host_model(self) -> dict[str, Callable[..., object]]:
-        """The requests by which other processes use this one's model from now on."""
+        """Let other processes use this one's model from now on, and return the requests that they will make."""
         self._hosts_model = True
         return {
             sharing.WAKE: lambda: self.searcher.wake_model(),
@@ -81,9 +81,6 @@ class Indexer:
 
         `progress(done, total)` counts bytes, and may raise to stop; the next call resumes.
         """
-        with import_lock:  # It loads the download library, which nothing else needs.
-            from kbtray.index.semantic.installing import install
-
         install(self._context, mirror=mirror, progress=progress)
         self.request_vectors()
 
@@ -92,11 +89,11 @@ class Indexer:
         return job
 
     def awaiting_vectors(self) -> list[int]:
-        card = read_info(model_folder(self._context))
-        return embedding.waiting_notes(self.store, card, self.lexicon.synonyms) if card else []
+        model = read_info(model_folder(self._context))
+        return embedding.waiting_notes(self.store, model, self.lexicon.synonyms) if model else []
 
     def request_sync(self, *, verify: bool = False, rebuild: bool = False) -> Job:
-        """Have the whole vault gone through, in the background."""
+        """Queue a job that scans the whole vault and indexes what has changed."""
         for waiting in self._context.ledger.unfinished(INDEX):
             if waiting.state is JobState.QUEUED:  # The new job replaces it, so it must do as much.
                 owed = INDEX.payload_of(waiting)
@@ -109,7 +106,7 @@ class Indexer:
         return self._context.state.get(_PROGRESS.of(job_kind))
 
     def out_of_date(self, paths: Collection[str]) -> set[str]:
-        """Those of these notes that the index does not have as they are now."""
+        """Return those of these notes that the index does not have as they are now."""
         indexed, root = self.store.stamps(paths) if paths else {}, self._context.vault.root
         return {path for path in paths if indexed.get(path) != listing.stamp(root / path)}
 
@@ -130,7 +127,7 @@ class Indexer:
         """Go through the whole vault, and index what has changed. `after_scan` finds the catalogue current."""
         vault = self._context.vault
         self.store.mark_synced()
-        with ThreadPoolExecutor(1) as beside:  # checksums are made outside the interpreter
+        with ThreadPoolExecutor(1) as beside:  # Checksums do not need the interpreter's lock.
             checking = beside.submit(self.store.drop_damaged) if order.verify else None
             stamps = vault.scan()
         if checking:
@@ -158,12 +155,12 @@ class Indexer:
             embedding.embed_waiting(self.store, self._context, self.lexicon, tick)
         # While notes are being indexed again, their old vectors are still to be taken up.
         is_settled = not self._context.ledger.unfinished(INDEX) and not self.awaiting_vectors()
-        if is_settled and (card := read_info(model_folder(self._context))):
-            embedding.forget_unused(self.store, card)
+        if is_settled and (model := read_info(model_folder(self._context))):
+            embedding.forget_unused(self.store, model)
 
     def merge(self) -> None:
         while names := merging.due_for_merging(self.store):
-            if self.store.drop_damaged(names):  # or the damage would be copied, under a new checksum
+            if self.store.drop_damaged(names):  # Merging would copy the damage under a new checksum.
                 self.request_sync()
             else:
                 merging.merge(self.store, names, self._context.give_way)
@@ -177,13 +174,13 @@ class Indexer:
             self._context.ledger.add(MERGE.job(), delay=delay)
 
     def _request_vectors_soon(self) -> None:
-        # A job that is there is not put off, since a command may be waiting for it.
+        """Queue the making of vectors. A job that is queued already is not put off, as a command may await it."""
         jobs = self._context.ledger.unfinished(EMBED)
         if not jobs or jobs[0].state is not JobState.QUEUED:
             self.request_vectors(0 if jobs else _EMBED_DELAY)
 
     def _has_model_to_read(self) -> bool:
-        """A model in a folder needs no download, and so no asking."""
+        """Say whether the settings name a model in a local folder, which is installed without asking the user."""
         return not is_installed(self._context) and local_source(self._context) is not None
 
     @contextmanager

@@ -17,8 +17,7 @@ from kbtray.core.addresses import host_of, is_listed, is_private_host, is_web_ad
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.engine.job_waiter import JobWaiter
-from kbtray.index.search.records import hit_record
-from kbtray.index.search.results import Hit
+from kbtray.index.search.results import Hit, hit_record
 from kbtray.links.one_time import is_secret
 from kbtray.mcp.index_updates import IndexUpdater
 from kbtray.mcp.sanitising import without_remote_images

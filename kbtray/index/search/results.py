@@ -3,6 +3,8 @@
 It imports little, for the sake of commands that only ask the engine.
 """
 
+from pathlib import Path
+
 import msgspec
 
 
@@ -38,3 +40,16 @@ class Passage(msgspec.Struct, frozen=True):
     heading: str
     text: str
     score: float
+
+
+def hit_record(hit: Hit, root: Path) -> dict[str, object]:
+    """Return a hit in the form in which commands and assistants get it."""
+    return {
+        "path": str(root / hit.path),
+        "title": hit.title,
+        "score": round(hit.score, 4),
+        "heading": hit.heading,
+        "snippet": hit.snippet,
+        "source": hit.source,
+        "status": hit.status or "ok",
+    }
