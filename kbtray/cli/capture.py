@@ -1,11 +1,9 @@
-"""This module is `kbtray add`, with the report that other commands that capture also print."""
+"""This module is `kbtray add`."""
 
 import glob
 import os
 import re
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from urllib.request import url2pathname
 
@@ -18,13 +16,11 @@ from kbtray.capture.files.file_notes import save_file
 from kbtray.capture.files.readers import can_read
 from kbtray.capture.intake import Accepted, save_given
 from kbtray.cli.console import (
-    ProgressBar,
     json_option,
-    note_record,
     open_app,
-    report,
     warn,
 )
+from kbtray.cli.waiting import wait_and_report
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.loading import load
@@ -97,26 +93,3 @@ def _looks_like_path(item: str) -> bool:
     is_document = can_read(suffix) or suffix in (".doc", ".ppt", ".epub", ".zip", ".mp3", ".mp4")
     has_folder = bool(re.fullmatch(r"\S+[/\\]\S+\.[A-Za-z]\w{0,4}", item))
     return has_folder or (is_document and len(item.split()) <= _MOST_WORDS_IN_A_NAME)
-
-
-def wait_and_report(app: App, waiter: JobWaiter, note_ids: Sequence[str], as_json: bool) -> bool:
-    """Wait for the notes, print how each ended up, and return whether all have their content."""
-    with ProgressBar(tr("Capturing")) as bar:
-        waiter.finish(note_ids, lambda left: bar.show(len(note_ids) - left, len(note_ids)))
-    errors = {job.key: job.error for job in app.ledger.about(note_ids) if job.error}
-    all_well = True
-    for note_id in note_ids:
-        note, error = None, errors.get(note_id, "")
-        with suppress(KbtrayError):  # The vault may be away.
-            note = app.vault.find(note_id)
-        if note is None:
-            warn(tr("{cause} The capture is kept, and will be saved when it can be.", cause=error))
-            all_well = False
-            continue
-        error = note.get("error") or error
-        record = note_record(app, note) | ({"error": error} if note.awaits_content else {})
-        report(as_json, record, str(record["path"]))
-        if error:
-            warn(f"{note.title}: {error}")
-        all_well &= not note.awaits_content
-    return all_well

@@ -5,8 +5,8 @@ import sys
 import click
 
 from kbtray.capture.intake import adopt_unfinished
-from kbtray.cli.capture import wait_and_report
 from kbtray.cli.console import emit, json_option, open_app, say, warn
+from kbtray.cli.waiting import wait_and_report
 from kbtray.core.i18n import tr
 from kbtray.engine.job_waiter import JobWaiter
 from kbtray.engine.status import read_status

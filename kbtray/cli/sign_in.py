@@ -5,8 +5,8 @@ import sys
 import click
 
 from kbtray.capture import browser
-from kbtray.cli.capture import wait_and_report
 from kbtray.cli.console import open_app
+from kbtray.cli.waiting import wait_and_report
 from kbtray.engine.job_waiter import JobWaiter
 
 

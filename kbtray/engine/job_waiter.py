@@ -100,6 +100,8 @@ class JobWaiter:
                 )
                 if dispatcher.problem:
                     raise StorageError(dispatcher.problem)
+                if any(app.job_kinds[job.kind].time_limit for job in dispatcher.running):
+                    self._prepare_to_index()
                 progress(left := self._count_left(selection))
                 if not dispatcher.running and (not left or app.yielding.is_set()):
                     break
@@ -113,6 +115,10 @@ class JobWaiter:
             with suppress(DamagedError):  # The index is empty now, and the next search fills it.
                 app.indexer.refresh(changed)
         return not left
+
+    def _prepare_to_index(self) -> None:
+        """Load what indexing a note needs. This process would otherwise sit idle while its child fetches."""
+        _ = self._app.indexer, self._app.tokenizer.load()
 
     def _give_way(self, dispatcher: Dispatcher) -> None:
         """Start no more jobs, and cut bulk work short, so that a fresh capture does not wait for a slow site."""

@@ -1,0 +1,38 @@
+"""This module lets a command wait for its captures, and print how each has ended."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from kbtray.app import App
+from kbtray.cli.console import (
+    ProgressBar,
+    note_record,
+    report,
+    warn,
+)
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.engine.job_waiter import JobWaiter
+
+
+def wait_and_report(app: App, waiter: JobWaiter, note_ids: Sequence[str], as_json: bool) -> bool:
+    """Wait for the notes, print how each ended up, and return whether all have their content."""
+    with ProgressBar(tr("Capturing")) as bar:
+        waiter.finish(note_ids, lambda left: bar.show(len(note_ids) - left, len(note_ids)))
+    errors = {job.key: job.error for job in app.ledger.about(note_ids) if job.error}
+    all_well = True
+    for note_id in note_ids:
+        note, error = None, errors.get(note_id, "")
+        with suppress(KbtrayError):  # The vault may be away.
+            note = app.vault.find(note_id)
+        if note is None:
+            warn(tr("{cause} The capture is kept, and will be saved when it can be.", cause=error))
+            all_well = False
+            continue
+        error = note.get("error") or error
+        record = note_record(app, note) | ({"error": error} if note.awaits_content else {})
+        report(as_json, record, str(record["path"]))
+        if error:
+            warn(f"{note.title}: {error}")
+        all_well &= not note.awaits_content
+    return all_well
