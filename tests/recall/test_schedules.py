@@ -21,7 +21,7 @@ def tick(app, moment):
     """One minute of the engine at this time. Gives the periods that it took up."""
     now = datetime.fromisoformat(moment).astimezone() if len(moment) < 17 else datetime.fromisoformat(moment)
     queue_reviews(app, now.date())
-    jobs = [job for job in app.ledger.unfinished() if job.kind == SCHEDULED_REVIEW.name.name]
+    jobs = [job for job in app.ledger.unfinished() if job.kind == SCHEDULED_REVIEW.name]
     for job in jobs:
         write_scheduled(app, job.key, SCHEDULED_REVIEW.payload_of(job), now)
         app.ledger.settle(job, Outcome())

@@ -48,7 +48,7 @@ def test_a_stalled_copy_is_waited_for(app, source):
         return [
             job.payload["path"].rpartition("/")[2]
             for job in app.ledger.unfinished()
-            if job.kind == DROPPED_FILE.name.name
+            if job.kind == DROPPED_FILE.name
         ]
 
     folder = drop_folder.folder_of(app)
@@ -81,9 +81,7 @@ def scan(app, monkeypatch):
 
     def scan():
         drop_folder.DropFolder(app)._scan(drop_folder.folder_of(app))
-        return [
-            job for job in app.ledger.unfinished() if job.kind == DROPPED_FILE.name.name and not job.error
-        ]
+        return [job for job in app.ledger.unfinished() if job.kind == DROPPED_FILE.name and not job.error]
 
     return scan
 

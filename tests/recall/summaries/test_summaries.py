@@ -24,7 +24,7 @@ def summarised(app, note):
 
 def queued(app):
     queue_summaries(app, datetime.now().astimezone())
-    keys = [job.key for job in app.ledger.unfinished() if job.kind == SUMMARY.name.name]
+    keys = [job.key for job in app.ledger.unfinished() if job.kind == SUMMARY.name]
     for key in keys:
         app.ledger.cancel(key)
     return keys
