@@ -1,7 +1,16 @@
-"""What is private, and where a note may go. Every way out of this computer asks `may_send`."""
+"""This module decides what is private, and where a note may go. Every way out of this computer asks `may_send`.
+
+There are two kinds of note that leave only where the settings allow it:
+
+- A private note is marked `private: true`, or would be by today's rules, or holds words of a note that is.
+- An own file is one that the user wrote, or a note made from a file on their disk.
+
+A capture is first judged when it arrives, by `is_private_link` and `are_private_words`. The mark alone is not trusted
+later, since the note, the settings and the notes that it links to may all have changed.
+"""
 
 import time
-from enum import Enum, auto
+from enum import Enum
 
 from kbtray.context import Context
 from kbtray.core.addresses import has_key_fragment, is_intranet
@@ -10,6 +19,7 @@ from kbtray.links.link_finding import find_links
 from kbtray.links.one_time import is_secret
 from kbtray.settings import Settings
 from kbtray.settings.llm import LlmSettings
+from kbtray.settings.section import SharingSection
 from kbtray.settings.service_secrets import is_loopback
 from kbtray.vault import note_links
 from kbtray.vault.catalogue import own_addresses
@@ -19,19 +29,25 @@ from kbtray.vault.loose_front_matter import says_private
 from kbtray.vault.note import Edit, Note
 from kbtray.vault.origins import origin_of
 
-UNDO_SECONDS = 600
+UNDO_SECONDS = 600  # how long the capture of a copied link can be undone
 _WITHHELD = "(a link to a note that is withheld)"
 
 
 class Destination(Enum):
-    MODEL = auto()
-    ASSISTANT = auto()
-    BITABLE = auto()
-    CHAT = auto()
+    """A Destination is a place to which notes can be sent. Its value names the settings that say what may go."""
+
+    MODEL = "llm"  # the language model
+    ASSISTANT = "mcp"  # an assistant that is connected over MCP
+    BITABLE = "bitable"  # the table in Feishu
+    CHAT = "reviews"  # the Feishu chat that digests are sent to
 
 
 def may_send(context: Context, note: Note, destination: Destination) -> bool:
-    """Whether any of this note, or of its attachments, may go there now."""
+    """Return whether any part of this note, or of its attachments, may go to the destination now.
+
+    A model on this computer may read everything. Nothing else is given a note from an excluded folder, and a remote
+    model is not given a copied link while its capture can still be undone.
+    """
     settings = context.settings
     if destination is Destination.MODEL:
         if not _is_remote(settings.llm):
@@ -40,21 +56,22 @@ def may_send(context: Context, note: Note, destination: Destination) -> bool:
             return False
     if settings.search.excludes(note.path):
         return False
-    send_private, send_own_files = _allowances(settings, destination)
-    # By the key alone, since a digest whose id the user removed is still made of other notes.
+    allowed: SharingSection = getattr(settings, destination.value)
+    # `note.kind` would miss a digest whose id the user removed, which is still made of other notes.
     if note.get("type") == "digest":
-        return send_private and send_own_files  # what it quotes may have been marked private since
-    if note.is_own_file and not send_own_files:
+        return allowed.send_private and allowed.send_own_files  # Its sources may be private by now.
+    if note.is_own_file and not allowed.send_own_files:
         return False
-    if send_private:
+    if allowed.send_private:
         return True
-    # A link gives away its note's title. An assistant gets the text without such links, but with its file name.
-    text = _origin_of_name(note) if destination is Destination.ASSISTANT else _outgoing_text(note)
+    # A link gives away the title of the note that it leads to. For an assistant such links are taken out of the
+    # text, so only the file's name can still hold one.
+    text = _words_in_file_name(note) if destination is Destination.ASSISTANT else _outgoing_text(note)
     return not (_links_to_private_note(context, text) or _is_private(context, note))
 
 
 def as_shown_to_assistant(context: Context, note: Note) -> Note:
-    """The note without its links to notes that an assistant may not read. The same object if it has none."""
+    """Return the note without its links to notes that an assistant may not read, or the same object if it has none."""
 
     def is_withheld(other: Note) -> bool:
         return not may_send(context, other, Destination.ASSISTANT)
@@ -65,7 +82,7 @@ def as_shown_to_assistant(context: Context, note: Note) -> Note:
     def shown(text: str) -> str:
         return note_links.replace_links(context.vault, text, is_withheld, _WITHHELD)
 
-    # A summary is made of sentences as they read, in which a link's label can no longer be told.
+    # The summary is left out. It has no markup, so a link's label cannot be found in it.
     fields = {**note.front.values, "summary": None}
     fields |= {key: shown(note.get(key)) for key in ("title", "author", "remark")}
     fields["tags"] = list(map(shown, note.tags))
@@ -73,26 +90,24 @@ def as_shown_to_assistant(context: Context, note: Note) -> Note:
 
 
 def is_confidential(context: Context, note: Note) -> bool:
-    """Whether something that is made from this note must be marked private."""
-    return (
-        note.is_own_file
-        or _is_private(context, note)
-        or _links_to_private_note(context, _outgoing_text(note))
-    )
+    """Return whether something that is made from this note, such as a digest, must be marked private."""
+    if note.is_own_file or _is_private(context, note):
+        return True
+    return _links_to_private_note(context, _outgoing_text(note))
 
 
 def is_private_link(url: str, settings: Settings) -> bool:
-    """Whether the address alone shows that its note is private, before anything is fetched."""
+    """Return whether the address alone shows that its note is private, before anything is fetched."""
     return is_intranet(url, settings.capture.trusted_hosts) or _gives_access(url)
 
 
 def are_private_words(text: str, title: str, remark: str) -> bool:
-    """Whether the text says that it is private, or any of them holds a link that nobody else may have."""
+    """Return whether the text says that it is private, or any of the three holds a link that gives access."""
     return says_private(text) or any(map(_gives_access, find_links(f"{text}\n{title}\n{remark}")))
 
 
 def depends_on_other_notes(note: Note) -> bool:
-    """Whether marking another note private can change what `may_send` says of this one."""
+    """Return whether marking another note private can change what `may_send` says of this one."""
     return bool(note.get("links")) or note_links.has_links(_outgoing_text(note))
 
 
@@ -103,37 +118,29 @@ def await_undo(context: Context, note: Note) -> None:
 
 
 def _gives_access(url: str) -> bool:
+    """Return whether the link holds a key or a token, so that anyone who saw it could use it."""
     return has_key_fragment(url) or is_secret(url)
 
 
 def _seconds_to_undo(note: Note) -> float:
-    """How long a link that was merely copied can still be taken back. Zero for any other note."""
+    """Return how long the capture of a merely copied link can still be undone, or zero for any other note."""
     age = time.time() - note.timestamp
     return UNDO_SECONDS - age if origin_of(note.get("via")).is_unasked and abs(age) < UNDO_SECONDS else 0
 
 
-def _allowances(settings: Settings, destination: Destination) -> tuple[bool, bool]:
-    """Whether the user lets private notes go there, and whether their own files."""
-    match destination:
-        case Destination.MODEL:
-            return settings.llm.send_private, settings.llm.send_own_files
-        case Destination.ASSISTANT:
-            return settings.mcp.send_private, settings.mcp.send_own_files
-        case Destination.BITABLE:
-            return settings.bitable.send_private, settings.bitable.send_own_files
-        case Destination.CHAT:
-            return settings.reviews.send_private, settings.reviews.send_own_files
-
-
 def _is_remote(settings: LlmSettings) -> bool:
-    """Anything but this computer. Ollama passes its `-cloud` models on to its own servers."""
+    """Return whether the model runs anywhere but on this computer. Ollama passes its cloud models on to its servers."""
     is_cloud = any(name.endswith(("-cloud", ":cloud")) for name in (settings.model, settings.vision_model))
     return bool(settings.base_url) and (is_cloud or not is_loopback(settings.base_url))
 
 
 def _is_private(context: Context, note: Note) -> bool:
-    """Whether it is marked, or has words of a note that was marked after they had been copied."""
-    if note.front.is_broken or _is_marked(note, context.settings):  # a broken one may say that it is
+    """Return whether the note is private itself, or shares its words with a note that was marked later.
+
+    Broken front matter counts as private, since it may say so. Words are shared with a copy of the note, with
+    the note whose new version this is, and with a Feishu message that gave it a title, tags or a remark.
+    """
+    if note.front.is_broken or _is_private_itself(note, context.settings):
         return True
     vault = context.vault
     copies = [path for path in vault.catalogue.paths_with_id(note.id) if path != note.path]
@@ -143,12 +150,16 @@ def _is_private(context: Context, note: Note) -> bool:
         return True
     if not note.may_hold_message_words or is_declared_public(note.front):
         return False
-    paths = [(path, "") for other in note.items("links") for path in vault.catalogue.paths_for(other)]
-    return any(other.kind == "feishu_message" and other.is_private for other, _ in vault.read_many(paths))
+    linked = [(path, "") for other in note.items("links") for path in vault.catalogue.paths_for(other)]
+    return any(other.kind == "feishu_message" and other.is_private for other, _ in vault.read_many(linked))
 
 
-def _is_marked(note: Note, settings: Settings) -> bool:
-    """A note may be older than the rule or the setting that would mark it, or may have been edited since."""
+def _is_private_itself(note: Note, settings: Settings) -> bool:
+    """Return whether the note is marked private, or would be if it arrived today.
+
+    It may be older than the rule or the setting that would mark it, or may have been edited since. If the user has
+    declared it public, their word holds.
+    """
     if note.is_private or is_declared_public(note.front):
         return note.is_private
     own_text = note.body if note.id and not (note.source or note.attachment) else ""
@@ -158,16 +169,17 @@ def _is_marked(note: Note, settings: Settings) -> bool:
 
 
 def _links_to_private_note(context: Context, text: str) -> bool:
+    """Return whether the text links to a note that is private or lies in an excluded folder."""
     settings, linked = context.settings, note_links.linked_notes(context.vault, text)
-    return any(settings.search.excludes(other.path) or _is_marked(other, settings) for other in linked)
+    return any(settings.search.excludes(each.path) or _is_private_itself(each, settings) for each in linked)
 
 
 def _outgoing_text(note: Note) -> str:
-    """The parts of a note that any destination is given."""
+    """Return all the parts of a note that some destination is given."""
     return "\n".join([*map(note.get, ("title", "author", "tags", "remark", "summary")), note.body])
 
 
-def _origin_of_name(note: Note) -> str:
-    """The words that kbtray named the file by. A text's title is the start of its first line."""
+def _words_in_file_name(note: Note) -> str:
+    """Return the words from which kbtray made the file's name. A text's title is the start of its first line."""
     first_line = "" if note.is_of_a_link else note.body.partition("\n")[0]
     return f"{note.get('title')}\n{first_line}" if note.id else ""

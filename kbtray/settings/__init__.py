@@ -21,7 +21,7 @@ class Settings(Section, frozen=True):
     """These are the settings that several features share. `features.settings_type` adds each one's own."""
 
     version: int = FORMAT
-    vault: str = ""  # the settings file fills in the default
+    vault: str = ""  # `SettingsFile` fills in the default.
     hotkey: str = "Ctrl+Alt+K"
     save_hotkey: str = "Ctrl+Alt+J"
     language: Literal["auto", "en", "zh"] = "auto"

@@ -1,3 +1,5 @@
+"""This module defines the `[capture]` table of the settings."""
+
 from typing import Annotated
 
 from msgspec import Meta, field
@@ -12,10 +14,12 @@ def _default_ignored_hosts() -> tuple[str, ...]:
 
 
 class CaptureSettings(Section, frozen=True):
+    """These settings say which links are captured, how they are fetched, and what is kept besides their text."""
+
     ignored_hosts: tuple[str, ...] = field(default_factory=_default_ignored_hosts)
-    trusted_hosts: tuple[str, ...] = ()
+    trusted_hosts: tuple[str, ...] = ()  # private hosts that a link from any origin may reach
     keep_pages_days: Annotated[int, Meta(ge=0)] = 90
     save_images: bool = True
     use_browser: bool = True
-    drop_folder: str = ""
-    ask_remark: bool = False
+    drop_folder: str = ""  # empty for `kbtray-drop`, beside the default vault
+    ask_remark: bool = False  # whether to ask for a remark after "Save the clipboard now"

@@ -1,12 +1,18 @@
-"""Secrets live in the system keychain and never in a file. These calls can block: keep them off the GUI thread."""
+"""This module keeps secrets in the system keychain, never in a file.
+
+Its calls can block, so keep them off the GUI thread.
+"""
 
 import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from types import ModuleType
+from typing import cast
 
 from kbtray.core.errors import ErrorCode, KbtrayError
 from kbtray.core.i18n import tr
+from kbtray.core.loading import import_lock
 from kbtray.core.paths import Folders
 
 FEISHU_APP_SECRET = "feishu.app_secret"
@@ -15,18 +21,23 @@ NAMES = (FEISHU_APP_SECRET, LLM_API_KEY)
 
 
 class KeychainError(KbtrayError):
+    """The keychain is locked, or has refused."""
+
     code = ErrorCode.KEYCHAIN
 
 
 class NoKeychainError(KeychainError):
-    pass
+    """There is no keychain to ask, so a secret can come only from an environment variable."""
 
 
 def variable_name(name: str) -> str:
+    """Return the name of the environment variable that can stand in for a secret in the keychain."""
     return "KBTRAY_" + name.upper().replace(".", "_")
 
 
 class Credentials:
+    """The Credentials are this instance's entries in the keychain. `ServiceSecret` ties one to its service."""
+
     def __init__(self, folders: Folders) -> None:
         self.data_folder = folders.data
         # A KBTRAY_HOME instance is separate in its secrets too.
@@ -34,33 +45,32 @@ class Credentials:
         self._service = f"kbtray-{instance}" if folders.is_portable else "kbtray"
 
     def get(self, name: str) -> str | None:
-        """None means that it was never set. A locked or absent keychain is an error."""
+        """Return a secret from the environment or the keychain, or None if it was never set.
+
+        A locked or absent keychain is an error.
+        """
         if secret := os.environ.get(variable_name(name)):
             return secret
-        import keyring
-
-        with _explained(name):
-            return keyring.get_password(self._service, name)
+        with _keychain(name) as keyring:
+            return cast(str | None, keyring.get_password(self._service, name))
 
     def set(self, name: str, secret: str) -> None:
-        import keyring
-
-        with _explained(name):
+        with _keychain(name) as keyring:
             keyring.set_password(self._service, name, secret)
 
     def delete(self, name: str) -> None:
-        import keyring.errors
-
-        with _explained(name), suppress(keyring.errors.PasswordDeleteError):
+        with _keychain(name) as keyring, suppress(keyring.errors.PasswordDeleteError):
             keyring.delete_password(self._service, name)
 
 
 @contextmanager
-def _explained(name: str) -> Iterator[None]:
-    import keyring.errors
+def _keychain(name: str) -> Iterator[ModuleType]:
+    """Provide the `keyring` library, and explain its failures to the user. `name` is the secret that is wanted."""
+    with import_lock:  # It is slow to load, and most commands need no secret.
+        import keyring.errors
 
     try:
-        yield
+        yield keyring
     except keyring.errors.KeyringLocked as error:
         raise KeychainError(tr("The system keychain is locked. Unlock it and try again.")) from error
     except (keyring.errors.NoKeyringError, keyring.errors.InitError) as error:

@@ -1,3 +1,5 @@
+"""This module defines the `[feishu]` table of the settings, and Feishu's addresses."""
+
 from datetime import date
 from typing import Annotated, Literal
 
@@ -9,10 +11,12 @@ from kbtray.settings.section import Section
 
 FEISHU_URL = "https://open.feishu.cn"
 LARK_URL = "https://open.larksuite.com"
-FEISHU_SITES = ("feishu.cn", "larksuite.com", "larkoffice.com")  # where documents are
+FEISHU_SITES = ("feishu.cn", "larksuite.com", "larkoffice.com")  # the sites that serve documents
 
 
 class FeishuSettings(Section, frozen=True):
+    """These settings name the user's Feishu app, and say which chats the inbox reads and how."""
+
     base_url: str = FEISHU_URL
     app_id: str = ""
     chats: tuple[str, ...] = ()
@@ -26,9 +30,8 @@ class FeishuSettings(Section, frozen=True):
 
     def __post_init__(self) -> None:
         if not is_web_address(self.base_url):
-            raise ValueError(
-                tr("{key} must be a web address, such as {example}", key="base_url", example=FEISHU_URL)
-            )
+            message = tr("{key} must be a web address, such as {example}", key="base_url", example=FEISHU_URL)
+            raise ValueError(message)
         try:
             date.fromisoformat(self.since or "2026-01-31")
         except ValueError:
@@ -36,4 +39,5 @@ class FeishuSettings(Section, frozen=True):
 
     @property
     def inbox_chats(self) -> list[str]:
+        """Return the ids of all the chats that the inbox reads."""
         return list(dict.fromkeys(self.chats + (self.direct_chats if self.direct_messages else ())))

@@ -1,4 +1,4 @@
-"""The settings file: read again when it changes, and edited without disturbing the user's comments."""
+"""This module reads the settings file whenever it changes, and edits it without disturbing the user's comments."""
 
 import re
 import time
@@ -23,15 +23,20 @@ _SAVING_SECONDS = 1
 
 
 class UnknownKeyError(KbtrayError):
-    pass
+    """There is no setting with the key that was given."""
 
 
 class SettingsFile:
+    """A SettingsFile gives the settings as they are on disk now, and changes them.
+
+    While the file is invalid, `problem` says why and a copy of its last good version applies. A typing mistake must
+    not switch sources back on, or send notes to another vault.
+    """
+
     def __init__(self, folders: Folders, events: Events, settings_type: type[Settings]) -> None:
         self._settings_type = settings_type
         self.path = folders.config / "settings.toml"
         self.problem = ""
-        # A typing mistake must not switch sources back on or send notes to another vault.
         self._last_good = folders.data / "last-good-settings.toml"
         self._default_vault = folders.default_vault
         self._events = events
@@ -41,12 +46,18 @@ class SettingsFile:
 
     @property
     def current(self) -> Settings:
+        """Return the settings, reading the file again if it has changed.
+
+        This getter has side effects when the file has changed. It sets the language, writes the copy of the last good
+        version, and publishes `SettingsChanged`, whose listeners run on the calling thread.
+        """
         if (stamp := self._read_stamp()) != self._stamp and not self._is_being_saved(stamp):
             self._settings, self._stamp, self._blank_since = self._load(), stamp, None
             self._events.publish(SettingsChanged())
         return self._settings
 
     def get(self, key: str = "") -> Any:
+        """Return the value of a dotted key as plain data, or all the settings if no key is given."""
         value = msgspec.to_builtins(self.current)
         for part in filter(None, key.split(".")):
             if not isinstance(value, dict) or part not in value:
@@ -63,7 +74,7 @@ class SettingsFile:
 
         with Lock(self._last_good.with_name("settings.lock")):
             for key in changes:
-                self.get(key)
+                self.get(key)  # This refuses an unknown key.
             if self.problem:
                 raise KbtrayError(self.problem)
             document: Any = tomlkit.parse(_read(self.path))
@@ -77,10 +88,11 @@ class SettingsFile:
             text = tomlkit.dumps(document)
             self._parse(text)
             write_atomic(self.path, text.encode())
-            self._remember(text)
-        _ = self.current
+            self._keep_as_last_good(text)
+        _ = self.current  # Reading the settings applies them.
 
     def _read_stamp(self) -> tuple[int, int, int] | None:
+        """Return something that changes whenever the file does, or None if there is no file."""
         try:
             status = self.path.stat()
         except FileNotFoundError:
@@ -88,7 +100,7 @@ class SettingsFile:
         return status.st_mtime_ns, status.st_size, status.st_ino
 
     def _is_being_saved(self, stamp: tuple[int, int, int] | None) -> bool:
-        """An editor empties or removes the file for a moment, which is no wish for the defaults."""
+        """Return whether the file has only just become empty or gone. Editors do that for a moment when they save."""
         if stamp and stamp[1]:
             return False
         since = self._blank_since = self._blank_since or time.monotonic()
@@ -98,7 +110,7 @@ class SettingsFile:
         try:
             text = _read(self.path)
             if not text.strip() and self.path.exists() and self._last_good.exists():
-                raise KbtrayError(tr("It is empty."))  # by a crash, as a rule
+                raise KbtrayError(tr("It is empty."))  # A crash is the usual cause.
             settings = self._parse(text)
         except (KbtrayError, OSError) as error:
             settings, advice = self._fallback()
@@ -106,11 +118,11 @@ class SettingsFile:
         else:
             set_language(settings.language)
             self.problem = ""
-            self._remember(text)
+            self._keep_as_last_good(text)
         return settings
 
     def _fallback(self) -> tuple[Settings, str]:
-        """What holds while the file cannot be used, and how to get out of that."""
+        """Return the settings that apply while the file cannot be used, and advice on how to mend that."""
         with suppress(KbtrayError, OSError):
             if text := _read(self._last_good):
                 settings = self._parse(text)
@@ -118,8 +130,8 @@ class SettingsFile:
                 return settings, tr("Its last good version is kept as {file}.", file=self._last_good)
         return self._parse("sources.clipboard = false"), tr("Deleting it brings back the default settings.")
 
-    def _remember(self, text: str) -> None:
-        with suppress(KbtrayError, OSError):  # a full disk must not stop the settings from being read
+    def _keep_as_last_good(self, text: str) -> None:
+        with suppress(KbtrayError, OSError):  # A full disk must not stop the settings from being read.
             if text.encode() != (self._last_good.read_bytes() if self._last_good.exists() else b""):
                 write_atomic(self._last_good, text.encode())
 
@@ -140,7 +152,8 @@ class SettingsFile:
 
 
 def expand_home(vault: str) -> Path:
-    if re.match(r"~[^/\\]", vault):  # a slip such as ~my-kb, which Windows takes for a user's name
+    """Return the vault's path with `~` expanded. A slip such as `~my-kb`, which would name a user, is refused."""
+    if re.match(r"~[^/\\]", vault):
         raise KbtrayError(tr("The vault must be a full path, such as ~/my-kb."))
     return Path(vault).expanduser()
 

@@ -1,15 +1,17 @@
+"""This module defines the `[llm]` table of the settings."""
+
 from typing import Annotated
 
 from msgspec import Meta
 
-from kbtray.settings.section import Section
+from kbtray.settings.section import SharingSection
 
 
-class LlmSettings(Section, frozen=True):
+class LlmSettings(SharingSection, frozen=True):
+    """These settings name the language model and cap its use. There is none until the user sets one up."""
+
     base_url: str = ""
     model: str = ""
     vision_model: str = ""
     image_prompt: str = ""  # empty for the built-in one, which follows the language
     daily_calls: Annotated[int, Meta(ge=0)] = 200  # 0 for no cap
-    send_private: bool = False  # whether a remote model may read private notes
-    send_own_files: bool = False  # and the files that kbtray did not write

@@ -1,17 +1,19 @@
-from kbtray.settings.section import Section
+"""This module defines the `[reviews]` and `[mcp]` tables of the settings."""
+
+from kbtray.settings.section import SharingSection
 
 
-class ReviewSettings(Section, frozen=True):
-    summaries: bool = True  # and suggested tags
+class ReviewSettings(SharingSection, frozen=True):
+    """These settings say which summaries and reviews are written unasked, and whether reviews are sent to Feishu."""
+
+    summaries: bool = True  # This covers suggested tags too.
     weekly: bool = True
     monthly: bool = True
     send_to_feishu: bool = False
     feishu_chat: str = ""  # empty for the inbox's first group
-    send_private: bool = False  # whether what is sent to Feishu may draw on private notes
-    send_own_files: bool = False  # and on the files that kbtray did not write
 
 
-class McpSettings(Section, frozen=True):
-    send_private: bool = False  # whether an assistant may read private notes
-    send_own_files: bool = False
+class McpSettings(SharingSection, frozen=True, kw_only=True):
+    """These settings say what an assistant that is connected over MCP may read, and whether it may add notes."""
+
     save: bool = True

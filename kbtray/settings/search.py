@@ -1,3 +1,5 @@
+"""This module defines the `[search]` table of the settings."""
+
 from typing import Annotated
 
 from msgspec import Meta
@@ -8,11 +10,13 @@ DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 class SearchSettings(Section, frozen=True):
+    """These settings say which folders are left out of the index, and how keywords and meaning are weighed."""
+
     excluded_folders: tuple[str, ...] = ()
     model: str = DEFAULT_MODEL  # a Hugging Face id, or a folder
     keyword_weight: Annotated[float, Meta(ge=0, le=1)] = 0.6
 
     def excludes(self, path: str) -> bool:
-        """Whether a path in the vault is in an excluded folder, however the user has cased its name."""
+        """Return whether a path in the vault is in an excluded folder, however the user has cased its name."""
         folders = (folder.replace("\\", "/").strip("/").casefold() for folder in self.excluded_folders)
         return any(path.casefold().startswith(f"{folder}/") for folder in folders)

@@ -1,4 +1,6 @@
-"""A secret belongs to the service that it was given for, and goes to no other when the address is changed."""
+"""This module ties a secret to the service that it was given for, so that a changed address does not send it
+elsewhere.
+"""
 
 import hashlib
 import ipaddress
@@ -12,14 +14,17 @@ from kbtray.settings import Settings
 from kbtray.settings.credentials import LLM_API_KEY, Credentials, NoKeychainError, variable_name
 from kbtray.storage.atomic import storage_errors, write_atomic
 
-_MARK_LENGTH = 8  # tells one value from the next, and is too short to give a secret away
+_MARK_LENGTH = 8  # So short a hash tells one value from the next, and cannot give a secret away.
 
 
 class ServiceSecret:
-    """These calls can block, as the keychain's do."""
+    """A ServiceSecret is one secret, as the service at one address may have it. Its calls can block.
+
+    A secret that was set without an address, or in an environment variable, belongs to the first service that claims
+    it.
+    """
 
     def __init__(self, credentials: Credentials, name: str, address: str) -> None:
-        """A secret that is set without an address waits for the first service that asks for it."""
         self._credentials = credentials
         self._name = name
         self._address = address
@@ -29,13 +34,16 @@ class ServiceSecret:
 
     @classmethod
     def in_use(cls, credentials: Credentials, settings: Settings, name: str) -> "ServiceSecret":
-        """That of the service which the settings name."""
+        """Return the secret of the service that the settings name."""
         feishu = settings.feishu
-        feishu_address = feishu.base_url if feishu.app_id else ""  # until then it may yet be Lark's
+        feishu_address = feishu.base_url if feishu.app_id else ""  # With no app yet, it may become Lark's.
         return cls(credentials, name, settings.llm.base_url if name == LLM_API_KEY else feishu_address)
 
     def get(self, *, claim: bool = True) -> str | None:
-        """None if this service was given none. Unless `claim`, a secret that has no service yet stays free."""
+        """Return the secret, or None if this service was given none.
+
+        Without `claim`, a secret that belongs to no service yet stays free.
+        """
         if not (variable := os.environ.get(variable_name(self._name))):
             return self._stored(claim)
         # Servers on this computer count as one, since they change their ports freely.
@@ -63,13 +71,14 @@ class ServiceSecret:
             self._credentials.delete(entry)
 
     def _stored(self, claim: bool) -> str | None:
+        """Return the secret from the keychain. One that has no service yet is moved to this one, if `claim` is set."""
         if (waiting := self._credentials.get(self._name)) and self.service and claim:
             self._credentials.set(self._entry, waiting)
             self._credentials.delete(self._name)
         return waiting or self._credentials.get(self._entry)
 
     def _owner_of(self, variable: str, asker: str, claim: bool) -> str:
-        """A variable names no service, so its value belongs to the first one that gets it."""
+        """Return the service to which a variable's value belongs, which is the first one that claimed it."""
         mark = hashlib.sha256(os.fsencode(variable)).hexdigest()[:_MARK_LENGTH]
         with storage_errors(file := self._first_use):
             lines = file.read_text("utf-8", "replace").splitlines() if file.exists() else []
@@ -82,6 +91,7 @@ class ServiceSecret:
 
 
 def is_loopback(url: str) -> bool:
+    """Return whether the address names this computer."""
     with suppress(ValueError):
         return ipaddress.ip_address(host_of(url)).is_loopback
     return host_of(url) == "localhost"
