@@ -1,1 +1,1 @@
-"""Turning links, text and files into notes."""
+"""This package turns links, text and files into notes. Every capture starts in `intake`."""

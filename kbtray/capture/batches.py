@@ -1,6 +1,7 @@
-"""Many links at once, from an import or a copy. They reach the ledger in one step, and a job makes their notes."""
+"""This module writes the notes of a batch: the many links of one import, or of one copy."""
 
 import time
+from dataclasses import replace
 
 from kbtray.capture import intake
 from kbtray.capture.captures import Capture
@@ -10,47 +11,52 @@ from kbtray.context import Context
 from kbtray.core.errors import KbtrayError, Postponed, WaitError
 from kbtray.links.one_time import is_secret
 from kbtray.vault import origins
-from kbtray.vault.note import FAILED, Draft
+from kbtray.vault.note import FAILED
 
-_LEAST_PER_TURN = 100  # or two imports would hand the engine to each other for ever
+_LEAST_PER_TURN = 100  # notes; with no minimum, two imports would hand the engine to each other for ever
 _WORK_SECONDS, _REST_SECONDS = 0.02, 0.005
 
 
 def make_notes(context: Context, key: str, batch: BatchEntries) -> None:
-    context.vault.scan()  # a kill may have come between writing a note and cataloguing it
+    """Write each entry's note, and then queue the fetches. This is the handler of `BATCH` jobs."""
+    context.vault.scan()  # An earlier try may have been killed between writing a note and cataloguing it.
     rested_at, made = time.monotonic(), 0
     for note_id, entry in batch.entries.items():
         if context.yielding.is_set() and made >= _LEAST_PER_TURN:
             raise Postponed()
         with context.vault.locked():
-            if not context.ledger.has(key):  # the user has undone the copy
+            if not context.ledger.has(key):  # The user has undone the copy.
                 return
             try:
                 save = _save_imported if entry.via == origins.IMPORT else _save_copied
                 made += save(context, note_id, entry)
             except WaitError:
                 raise
-            except KbtrayError:
+            except KbtrayError:  # An existing note that cannot be edited must not hold up the other links.
                 if not context.vault.knows(note_id):
-                    raise  # but one earlier note that cannot be edited must not hold up the other links
+                    raise
         if time.monotonic() - rested_at > _WORK_SECONDS:
-            time.sleep(_REST_SECONDS)  # long enough for a fresh capture to take the vault's lock
+            time.sleep(_REST_SECONDS)  # This lets a fresh capture take the vault's lock.
             rested_at = time.monotonic()
     intake.adopt_unfinished(context, on_request=False)
 
 
 def _save_copied(context: Context, note_id: str, entry: Capture) -> bool:
-    """A copy is a fresh capture, so it brings a deleted note back, but only the first time that this runs."""
+    """Save a copied link, and return whether its note is new.
+
+    A copy is a fresh capture, so it brings a deleted note back, but only the first time that this job runs.
+    """
     if context.vault.saved_ids.has_capture(note_id, entry.collected_at.timestamp()):
         return False
     return intake.save_link(context, entry, keep_if_away=False).is_new
 
 
 def _save_imported(context: Context, note_id: str, entry: Capture) -> bool:
-    vault, entry = context.vault, intake.marked(context, entry)
+    """Save an imported link or text, and return whether its note is new. A deleted note stays deleted."""
+    vault, entry = context.vault, intake.with_privacy(context, entry)
     if vault.knows(note_id):
         if known := vault.catalogue.entry(note_id):
-            if known.id not in vault.saved_ids:  # after a kill; without it, deleting the note would not hold
+            if known.id not in vault.saved_ids:  # An earlier try was killed before it logged the id.
                 vault.saved_ids.add(known.id)
             if entry.tags or entry.remark:
                 intake.add_to(vault, vault.read(known.path), entry)
@@ -59,8 +65,8 @@ def _save_imported(context: Context, note_id: str, entry: Capture) -> bool:
         intake.write_text(context, entry)
     else:
         draft = intake.pending_draft(entry)
-        refusal = {"status": FAILED, "error": str(OneTimeLinkError())} if is_secret(entry.url) else {}
-        vault.create(
-            note_id, "web", Draft(draft.title, draft.body, {**draft.fields, **refusal}), entry.collected_at
-        )
+        if is_secret(entry.url):
+            refusal = {"status": FAILED, "error": str(OneTimeLinkError())}
+            draft = replace(draft, fields={**draft.fields, **refusal})
+        vault.create(note_id, "web", draft, entry.collected_at)
     return True

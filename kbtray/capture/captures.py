@@ -22,17 +22,17 @@ class Capture(msgspec.Struct, frozen=True, omit_defaults=True):
     tags: tuple[str, ...] = ()
     remark: str = ""
     collected_at: datetime = msgspec.field(default_factory=lambda: datetime.now().astimezone())
-    has_note: bool = False
+    has_note: bool = False  # Its pending note has been written.
     note_type: str = "text"
     file_name: str = ""
     folder: str = ""  # where a bookmark was filed
-    is_dated: bool = False  # `collected_at` is from an export
-    is_private: bool = False  # the user says so, or its words come from something private
-    is_private_link: bool = False  # its address says so
-    is_selection: bool = False  # Markdown made from part of a page, whose images are saved
-    is_again: bool = False  # fetch it even if the note is complete
-    is_forced: bool = False  # and take whatever the link gives now
-    is_bulk: bool = False  # one of many, which nobody is waiting for
+    is_dated: bool = False  # Its `collected_at` comes from an export.
+    is_private: bool = False  # The user says so, or its words come from something private.
+    is_private_link: bool = False  # Its address alone shows that it is private.
+    is_selection: bool = False  # The text is Markdown made from part of a page, so its images are saved.
+    is_again: bool = False  # It is to be fetched even if its note is complete.
+    is_forced: bool = False  # Whatever the link gives now is taken, even if that is another page.
+    is_bulk: bool = False  # It is one of many, and nobody is waiting for it.
 
     @classmethod
     def of_note(cls, note: Note, *, is_bulk: bool = False) -> "Capture":
@@ -52,6 +52,7 @@ class Capture(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def waits_its_turn(self) -> bool:
+        """Return whether it is fetched at an import's pace."""
         return (self.is_bulk or origin_of(self.via).is_bulk) and not self.is_again
 
     @property

@@ -1,4 +1,4 @@
-"""Saving whatever is on the clipboard, when the user asks for it."""
+"""This module saves whatever is on the clipboard when the user asks for that: files, a picture, links or text."""
 
 import re
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ from kbtray.text.markdown import fenced
 from kbtray.vault.loose_front_matter import says_private
 
 _STRUCTURE = re.compile(r"(?i)<(?:p|h[1-6]|li|table|pre|blockquote|a|img|b|strong|em|i|code|math)[\s>]")
-# How code editors copy: lines in a fixed-width block, coloured by styles alone.
+# Code editors copy their lines as a fixed-width block that is coloured by styles alone.
 _EDITOR_STYLE = re.compile(r"(?i)<(?:div|pre)\b[^<>]{0,2000}(?:monospace|consolas|menlo)")
 
 
@@ -39,6 +39,7 @@ def save_clip(
     image_png: bytes,
     files: Sequence[Path],
 ) -> list[Accepted]:
+    """Save the most useful of the forms that the clipboard offers. `source_url` is the page that it was copied from."""
     if files:
         return _save_files(context, files, common)
     sourced = _with_source(context, common, source_url)
@@ -53,7 +54,7 @@ def save_clip(
 
 
 def _save_files(context: Context, files: Sequence[Path], common: Capture) -> list[Accepted]:
-    """One that is refused does not hold back the others."""
+    """Save each file. One that is refused does not hold back the others."""
     accepted, errors = [], []
     for file in files:
         try:
@@ -61,12 +62,17 @@ def _save_files(context: Context, files: Sequence[Path], common: Capture) -> lis
         except KbtrayError as error:
             errors.append(str(error))
     if errors:
-        others = [tr("The other files were saved.")] * bool(accepted)
-        raise KbtrayError(" ".join([*errors[:3], *others]))
+        message = " ".join(errors[:3])
+        raise KbtrayError(f"{message} {tr('The other files were saved.')}" if accepted else message)
     return accepted
 
 
 def _with_source(context: Context, common: Capture, url: str) -> Capture:
+    """Return the capture with the page that it was copied from.
+
+    A selection from Feishu, or from a site that the user has signed in to, is private. So is one from a secret
+    address, and that address is not stored.
+    """
     if not is_web_address(url):
         return common
     if is_secret(url):
@@ -76,8 +82,9 @@ def _with_source(context: Context, common: Capture, url: str) -> Capture:
 
 
 def _as_text(capture: Capture, text: str, html: str) -> Capture:
+    """Return the capture of copied text: as Markdown if it has formatting, in a fence if it is code, or else plain."""
     title = capture.title or title_of(text)
-    if says_private(text):  # which no longer shows once the text is in a fence, or is made from the HTML
+    if says_private(text):  # Its front matter will not count once it is in a fence, or is made from the HTML.
         capture = replace(capture, is_private=True)
     tags = {tag.lower()[1:-1] for tag in _STRUCTURE.findall(html)}
     is_from_editor = tags <= {"pre"} and bool(_EDITOR_STYLE.search(html)) and not capture.url
@@ -85,15 +92,15 @@ def _as_text(capture: Capture, text: str, html: str) -> Capture:
     if is_rich and (markdown := _converted(html, capture.url)):
         return replace(capture, text=markdown, title=title or tr("Selection"), is_selection=True)
     if text.strip() and ((language := code_language(text)) is not None or is_from_editor):
-        code = fenced("\n".join(text.split("\r\n")), language or "")
+        code = fenced(text.replace("\r\n", "\n"), language or "")
         return replace(capture, text=code, title=title, note_type="code")
-    if capture.url:  # the words are a page's
+    if capture.url:  # The words are a page's, so nothing in them may act as markup.
         return replace(capture, text=inert(text), title=title)
     return replace(capture, text=text)
 
 
 def _converted(html: str, base_url: str) -> str:
-    """Nothing if it cannot be done: the plain text is then saved instead."""
+    """Return the HTML as Markdown. If that cannot be done return nothing, and the plain text is saved instead."""
     try:
         return fragment_to_markdown(html, base_url).strip() if len(html) <= LARGEST_PAGE else ""
     except KbtrayError:

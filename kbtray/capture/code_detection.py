@@ -1,4 +1,4 @@
-"""Telling copied code from copied prose."""
+"""This module tells copied code from copied prose, by how many of its lines look like code."""
 
 import json
 import re
@@ -26,19 +26,21 @@ _ANY_CODE = re.compile(
 
 
 def code_language(text: str) -> str | None:
-    """None for prose, and an empty name for code in no language known here."""
+    """Return the language of a piece of code, an empty name for code in an unknown language, or None for prose."""
     if _is_json(text):
         return "json"
     lines = [line.strip()[:_LONGEST_LINE] for line in text[:_ENOUGH_TEXT].splitlines() if line.strip()]
     if any(line.startswith("```") for line in lines):
-        return None  # Markdown already
-    lines = [line for line in lines if not line.startswith("# ")]  # a comment or a heading
+        return None  # It is Markdown already.
+    lines = [line for line in lines if not line.startswith("# ")]  # It may be a comment or a heading.
     signs = {name: {line for line in lines if re.fullmatch(sign, line)} for name, sign in _LANGUAGES.items()}
     language = max(signs, key=lambda name: len(signs[name]))
     code = [line for line in lines if line in signs[language] or _ANY_CODE.fullmatch(line)]
     if len(code) <= len(lines) / 2:
         return None
-    return language if signs[language] else "" if len(code) > 1 else None
+    if signs[language]:
+        return language
+    return "" if len(code) > 1 else None
 
 
 def _is_json(text: str) -> bool:

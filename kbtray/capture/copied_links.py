@@ -1,4 +1,4 @@
-"""What happens to a link that was merely copied."""
+"""This module decides whether a link that was merely copied is captured."""
 
 from enum import Enum, auto
 
@@ -9,6 +9,8 @@ from kbtray.settings import Settings
 
 
 class Verdict(Enum):
+    """A Verdict says that a copied link is captured, or why it is not."""
+
     CAPTURE = auto()
     IGNORED = auto()  # by an entry that the user added
     IGNORED_BY_DEFAULT = auto()  # by an entry that came with kbtray

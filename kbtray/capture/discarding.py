@@ -1,4 +1,4 @@
-"""Moving notes to the trash with everything that only they use, and putting it all back."""
+"""This module moves notes to the trash, with everything that only they use, and can put it all back."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -19,7 +19,7 @@ from kbtray.vault.store import Vault, move_to_trash
 
 @dataclass
 class Discarded:
-    """All that `put_back` needs. It is held in memory, so nothing of the notes stays outside the trash."""
+    """A Discarded holds all that `put_back` needs. It lives in memory, so nothing is left on disk outside the trash."""
 
     titles: list[str] = field(default_factory=list)
     notes: dict[str, bytes] = field(default_factory=dict)  # by path
@@ -28,6 +28,7 @@ class Discarded:
 
 
 def discard(context: Context, paths: Iterable[str]) -> Discarded:
+    """Move these notes to the trash with their earlier texts and attachments, and drop their jobs and stored pages."""
     vault, discarded = context.vault, Discarded()
     notes: list[Note] = []
     for path in paths:
@@ -36,7 +37,7 @@ def discard(context: Context, paths: Iterable[str]) -> Discarded:
             for note in _with_new_version(vault, main):
                 discarded.notes[note.path] = vault.trash(note.path)
                 notes.append(note)
-    # A copy of a note has its id, and still needs whatever is kept under that.
+    # If the user has made a copy of a note, the copy has the same id and still needs whatever is kept under it.
     gone = [note for note in notes if not vault.catalogue.paths_with_id(note.id)]
     ids = [note.id for note in gone if note.id]
     discarded.jobs = context.ledger.about(ids)
@@ -50,14 +51,13 @@ def discard(context: Context, paths: Iterable[str]) -> Discarded:
         for file in {version.file for version in versions}:
             discarded.files[file] = file.read_bytes()
             move_to_trash(file)
-    discarded.files |= trash_unused_attachments(
-        vault, {name for note in texts for name in attachment_names(note)}
-    )
+    attachments = {name for note in texts for name in attachment_names(note)}
+    discarded.files |= trash_unused_attachments(vault, attachments)
     return discarded
 
 
 def undo_captures(context: Context, note_ids: Iterable[str]) -> Discarded:
-    """Discard the notes of these captures. One that was folded into an earlier note is no longer the capture's."""
+    """Discard the notes of these captures. An earlier note into which one of them was folded stays."""
     notes = {note_id: context.vault.find(note_id) for note_id in note_ids}
     context.ledger.cancel(*(note_id for note_id, note in notes.items() if not note))
     return discard(context, [note.path for note_id, note in notes.items() if note and note.id == note_id])
@@ -72,6 +72,7 @@ def undo_batch(context: Context, batch: Batch) -> Discarded:
 
 
 def put_back(context: Context, discarded: Discarded) -> None:
+    """Undo `discard`."""
     vault = context.vault
     with vault.locked():
         for file, data in discarded.files.items():
@@ -83,7 +84,7 @@ def put_back(context: Context, discarded: Discarded) -> None:
 
 
 def trash_unused_attachments(vault: Vault, names: set[str]) -> dict[Path, bytes]:
-    """Move those of these attachments to the trash that no note uses, nor any earlier text. Gives their bytes."""
+    """Move to the trash those of these attachments that no note or earlier text uses, and return their bytes."""
     if not names:
         return {}
     vault.scan()
@@ -99,7 +100,7 @@ def trash_unused_attachments(vault: Vault, names: set[str]) -> dict[Path, bytes]
 
 
 def _with_new_version(vault: Vault, note: Note) -> list[Note]:
-    """The new version beside a note is part of it, unless the user has written in that too."""
+    """Return the note and the `.new-version.md` file beside it, unless the user has written in that file."""
     if note.id and (vault.root / new_version_of(note.path)).exists():
         with suppress(KbtrayError):
             if (sibling := vault.read(new_version_of(note.path))).is_untouched:

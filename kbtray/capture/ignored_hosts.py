@@ -1,4 +1,4 @@
-"""What the entries of `capture.ignored_hosts` cover.
+"""This module decides which links the entries of `capture.ignored_hosts` cover.
 
 An entry that the user added covers all its subdomains. A built-in one covers only the service that it stands for,
 since the same domain often has a blog, documentation and help pages. The setting holds both kinds in one list.
@@ -30,18 +30,18 @@ _READING = re.compile(
 
 
 def is_ignored_by_user(url: str, entries: Sequence[str]) -> bool:
-    own, _ = _sorted_out(tuple(entries))
+    own, _ = _own_and_built_in(tuple(entries))
     return is_listed(url, own)
 
 
 def is_ignored_by_default(url: str, entries: Sequence[str]) -> bool:
-    _, built_in = _sorted_out(tuple(entries))
+    _, built_in = _own_and_built_in(tuple(entries))
     return any(_is_service(url, entry) for entry in covering_entries(url, built_in))
 
 
 @lru_cache(maxsize=4)
-def _sorted_out(entries: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Gives the user's own entries, and the built-in ones. One that is listed twice was also added by the user."""
+def _own_and_built_in(entries: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return the user's own entries, and the built-in ones. One that is listed twice was also added by the user."""
     defaults, counts = set(CaptureSettings().ignored_hosts), Counter(entries)
     built_in = tuple(entry for entry in entries if entry in defaults and counts[entry] == 1)
     if len(built_in) < len(defaults) / 2:
@@ -50,19 +50,20 @@ def _sorted_out(entries: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, .
 
 
 def _is_service(url: str, entry: str) -> bool:
+    """Return whether the link leads to the service that a built-in entry stands for, rather than to its articles."""
     domain, _, entry_path = entry.partition("/")
     subdomains = host_of(url).removesuffix(domain).split(".")[:-1]
     path = urlsplit(url).path
     if _READING.search(" ".join(subdomains)) or (not entry_path and _is_for_reading(path)):
         return False
-    return (
-        not subdomains
-        or any(map(_SERVICE_SUBDOMAIN.fullmatch, subdomains))
-        or bool(_SERVICE_PATH.match(path))
-    )
+    is_service_host = not subdomains or any(map(_SERVICE_SUBDOMAIN.fullmatch, subdomains))
+    return is_service_host or bool(_SERVICE_PATH.match(path))
 
 
 def _is_for_reading(path: str) -> bool:
-    """Looks at the first few segments, since a language may come first. A product's name may hold any word."""
+    """Return whether the path leads to a blog, help pages or the like.
+
+    Only the first few segments count: a language may come first, and a product's name further on may hold any word.
+    """
     segments = path.split("/")[1:4]
     return any(_READING.fullmatch(segment) or "help-pages" in segment for segment in segments)

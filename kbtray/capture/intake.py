@@ -1,23 +1,26 @@
-"""This module accepts a link or some text, and has it on disk before anything else is tried."""
+"""This module accepts a link or some text, and has it on disk before anything else is tried.
+
+- `save_link` writes a pending note that holds only the address, and queues the job that will fetch the page.
+  That job is `pages.page_notes.capture_page`.
+- `save_text` writes a complete note at once.
+- `save_batch` takes many links in one step, and leaves it to a job to write their notes.
+
+If the vault is away, as on an unplugged drive, the ledger holds the capture until it is back.
+
+A parameter called `common` is a partly filled Capture. It holds what several things that are saved in one go have
+in common, such as their origin and their tags.
+"""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
-import msgspec
+from msgspec.structs import replace
 
 from kbtray.capture.captures import Capture
-from kbtray.capture.job_kinds import (
-    BATCH,
-    FEISHU_DOCUMENT,
-    FILE,
-    HELD_TEXT,
-    IMPORTED_PAGE,
-    BatchEntries,
-    page_job,
-)
+from kbtray.capture.job_kinds import FEISHU_DOCUMENT, FILE, HELD_TEXT, IMPORTED_PAGE, batch_job, page_job
 from kbtray.context import Context
 from kbtray.core.addresses import for_storing, is_web_address
 from kbtray.core.errors import KbtrayError, StorageError
@@ -49,26 +52,28 @@ _ROOM_FOR_FIELDS = 1_000_000  # bytes of front matter
 
 @dataclass(frozen=True)
 class Accepted:
+    """An Accepted is the receipt for a capture that is safe on disk. Its page may still have to be fetched."""
+
     id: str
-    note: Note | None  # None while the vault is away: the ledger holds the capture
+    note: Note | None  # This is None while the vault is away and the ledger holds the capture.
     is_new: bool
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Many links that are in the ledger, and whose notes a job is making."""
+    """A Batch is the receipt for many links that were saved at once. A job is still making their notes."""
 
-    key: str  # of that job
+    key: str  # the key of that job
     ids: list[str]
     collected_at: datetime
 
 
-# A route returns None for a link that it leaves to be fetched as a page.
+# A feature declares a route to save certain links in its own way. It returns None for all other links.
 LinkRoute = Callable[[Context, Capture], Accepted | None]
 
 
 def save_given(context: Context, given: str, common: Capture) -> list[Accepted]:
-    """Something that the user chose to save: links, an app's share text, or else text."""
+    """Save something that the user chose: links, an app's share text around a link, or else plain text."""
     if not (links := copied_links(given)):
         if re.fullmatch(r"\s*[a-z]+://[!-~]*\s*", given):
             raise KbtrayError(tr("This is not a valid web address."))
@@ -77,66 +82,61 @@ def save_given(context: Context, given: str, common: Capture) -> list[Accepted]:
 
 
 def save_batch(context: Context, links: Sequence[Link], common: Capture) -> Batch:
-    """Put many links into the ledger in one step."""
-    common = msgspec.structs.replace(common, is_bulk=True)
+    """Put many links into the ledger in one step. Of a link that is given twice, the first mention counts."""
+    common = replace(common, is_bulk=True)
     entries = {link_id(link.url): _with_link(common, link) for link in reversed(links)}
     batch = Batch(f"copy:{random_id()}", list(reversed(entries)), common.collected_at)
     context.ledger.add(batch_job(batch.key, {note_id: entries[note_id] for note_id in batch.ids}))
     return batch
 
 
-def batch_job(key: str, entries: Mapping[str, Capture]) -> Job:
-    return BATCH.job(key, BatchEntries(dict(entries)))
-
-
-def marked(context: Context, capture: Capture) -> Capture:
-    """The capture with what its address and its words say of its privacy, before anything is fetched."""
+def with_privacy(context: Context, capture: Capture) -> Capture:
+    """Return the capture, marked private if its words or its address show that it is. Nothing is fetched."""
     own_text = "" if capture.is_selection else capture.text
-    return msgspec.structs.replace(
-        capture,
-        is_private=capture.is_private or are_private_words(own_text, capture.title, capture.remark),
-        is_private_link=bool(capture.url) and is_private_link(capture.url, context.settings),
-    )
+    is_private = capture.is_private or are_private_words(own_text, capture.title, capture.remark)
+    has_private_link = bool(capture.url) and is_private_link(capture.url, context.settings)
+    return replace(capture, is_private=is_private, is_private_link=has_private_link)
 
 
 def add_to(vault: Vault, note: Note, capture: Capture) -> Note:
-    """Give a note what a second capture of it brings. A mark is written together with the words that it covers."""
+    """Add the tags and remark of a second capture to the note that exists.
+
+    Private words and the `private` mark are written in the same edit, so the words are never there without it.
+    """
     note = annotate(vault, note.path, capture.tags, capture.remark, private=capture.is_private or None)
     return offer_fields(vault, note.path, {"private": True}) if capture.is_private_link else note
 
 
 def _with_link(common: Capture, link: Link) -> Capture:
+    """Return the capture of one link. Words that the user wrote around it become part of the remark."""
     title, words = link.with_own_words()
-    return msgspec.structs.replace(
-        common,
-        url=link.url,
-        title=title,
-        remark=merge_remarks(common.remark, words),
-        is_private=common.is_private or link.is_personal,
-    )
+    remark, is_private = merge_remarks(common.remark, words), common.is_private or link.is_personal
+    return replace(common, url=link.url, title=title, remark=remark, is_private=is_private)
 
 
 def _with_text(common: Capture, text: str) -> Capture:
-    """Text that was piped in may be a whole note, with front matter."""
+    """Return the capture of a text. Text that was piped in may be a whole note, with a title and tags of its own."""
     properties = read_properties(text)
-    return msgspec.structs.replace(
-        common, text=text, title=properties.title, tags=(*common.tags, *properties.tags)
-    )
+    return replace(common, text=text, title=properties.title, tags=(*common.tags, *properties.tags))
 
 
 def save_link(context: Context, capture: Capture, *, keep_if_away: bool = True) -> Accepted:
-    """A fresh capture by the user. Polls and imports first ask `vault.knows`, so that deletions hold."""
+    """Write a link's pending note and queue its fetch, or add to the note that the link already has.
+
+    This counts as a fresh capture by the user, so it brings a deleted note back. Polls and imports must ask
+    `vault.knows` first. Without `keep_if_away`, a vault that is away raises `StorageError`.
+    """
     if not is_web_address(capture.url) or len(capture.url) > LONGEST_LINK:
         raise KbtrayError(tr("This is not a valid web address."))
     routes: list[LinkRoute] = [load(name) for feature in all_features() for name in feature.link_routes]
     for route in routes:
         if routed := route(context, capture):
             return routed
-    note_id, vault, capture = link_id(capture.url), context.vault, marked(context, capture)
+    note_id, vault, capture = link_id(capture.url), context.vault, with_privacy(context, capture)
     try:
         with vault.locked():
             if known := note_to_join(vault, note_id, capture.collected_at):
-                note = _meet_again(vault, known, capture)
+                note = _captured_again(vault, known, capture)
             else:
                 note = vault.create(note_id, "web", pending_draft(capture), capture.collected_at)
     except StorageError:
@@ -146,18 +146,20 @@ def save_link(context: Context, capture: Capture, *, keep_if_away: bool = True) 
         return Accepted(note_id, None, is_new=True)
     if note.awaits_content:
         if known and context.ledger.about([note.id], IMPORTED_PAGE):
-            context.ledger.cancel(note.id)  # it need not wait its turn any more
+            context.ledger.cancel(note.id)  # The user wants it now, so it no longer waits behind an import.
+        # A link that was once added on purpose keeps that trust.
         via = note.get("via") if origin_of(note.get("via")).is_on_purpose else capture.via
-        context.ledger.add(page_job(msgspec.structs.replace(capture, via=via, has_note=True), note.id))
+        context.ledger.add(page_job(replace(capture, via=via, has_note=True), note.id))
     return Accepted(note.id, note, is_new=known is None)
 
 
 def save_text(context: Context, capture: Capture) -> Accepted:
+    """Write a text's note, or have the ledger hold the text if the vault is away."""
     text = printable(capture.text)
     if not text.strip():
         raise KbtrayError(tr("There is nothing to save."))
     check_size(len(text.encode()) + _ROOM_FOR_FIELDS, LARGEST_NOTE)
-    capture = msgspec.structs.replace(capture, text=text)
+    capture = replace(capture, text=text)
     try:
         return write_text(context, capture)
     except StorageError:
@@ -166,12 +168,14 @@ def save_text(context: Context, capture: Capture) -> Accepted:
 
 
 def save_held_text(context: Context, _: str, capture: Capture) -> None:
+    """Write the note of a text that arrived while the vault was away. This is the handler of `HELD_TEXT` jobs."""
     write_text(context, capture)
 
 
 def write_text(context: Context, capture: Capture) -> Accepted:
+    """Write a text's note, or add to the note that the same text already has. The vault must be there."""
     note_id, vault, text = id_of(capture), context.vault, capture.text
-    capture = marked(context, capture)
+    capture = with_privacy(context, capture)
     if capture.is_selection:
         with import_lock:  # It loads requests, which the tray may never need.
             from kbtray.capture.pages import images
@@ -189,16 +193,18 @@ def write_text(context: Context, capture: Capture) -> Accepted:
 
 
 def any_capture_path(vault: Vault) -> str:
-    """For links from a note that has no path yet. All captures lie equally deep."""
+    """Return a path from which to make relative links for a note that has none yet. All captures lie equally deep."""
     return vault.layout.place("year/note.md")
 
 
 def adopt_unfinished(context: Context, *, on_request: bool) -> list[Job]:
-    """Queue the notes whose jobs were lost. On request, also the failed ones and those of other computers."""
+    """Queue a job for each pending note that has lost its own, and return those jobs.
+
+    When the user asks for it, also take on the failed notes and those that other computers captured.
+    """
     vault, jobs = context.vault, []
-    entries = vault.catalogue.with_status(PENDING) + (
-        vault.catalogue.with_status(FAILED) if on_request else []
-    )
+    statuses = (PENDING, FAILED) if on_request else (PENDING,)
+    entries = [entry for status in statuses for entry in vault.catalogue.with_status(status)]
     queued = {job.key for job in context.ledger.about([entry.id for entry in entries])}
     entries = [entry for entry in entries if entry.id not in queued]
     is_bulk = len(entries) > MANY_LINKS and not on_request
@@ -220,21 +226,23 @@ def _job_that_finishes(note: Note, capture: Capture) -> Job:
 
 
 def id_of(capture: Capture) -> str:
+    """Return the id of the capture's note. The same text or link gives the same id on every computer."""
     if not capture.text:
         return link_id(capture.url)
     return origin_id("text", "\n".join(capture.text.strip().splitlines()))
 
 
 def title_of(text: str) -> str:
+    """Return the start of a text's first line, to serve as its title."""
     first_line = next(iter((read_properties(text).body or text).strip().splitlines()), "")
     title = one_line(first_heading(first_line) or first_line)
     return title if len(title) <= _TITLE_LENGTH else f"{title[:_TITLE_LENGTH]}…"
 
 
 def fields_of(capture: Capture) -> dict[str, object]:
-    source = for_storing(capture.url) if capture.url else ""
+    """Return the front matter that any new note takes from its capture."""
     return {
-        "source": source,
+        "source": for_storing(capture.url) if capture.url else "",
         "tags": merge_tags([], capture.tags),
         "remark": capture.remark,
         "via": capture.via,
@@ -244,16 +252,20 @@ def fields_of(capture: Capture) -> dict[str, object]:
 
 
 def pending_draft(capture: Capture) -> Draft:
-    address = for_storing(capture.url)
-    return Draft(
-        capture.title or address_as_title(address), f"<{address}>", {**fields_of(capture), "status": PENDING}
-    )
+    """Return what a link's note holds until its page has been fetched: only the address."""
+    address, fields = for_storing(capture.url), {**fields_of(capture), "status": PENDING}
+    return Draft(capture.title or address_as_title(address), f"<{address}>", fields)
 
 
-def _meet_again(vault: Vault, note: Note, capture: Capture) -> Note:
+def _captured_again(vault: Vault, note: Note, capture: Capture) -> Note:
+    """Add a second capture to a link's note. If that is on purpose, an unfinished note takes on its origin and trust.
+
+    Only `via: import` shows that a title is a bookmark's, and so the user's. Such a title is therefore recorded as
+    theirs before `via` changes.
+    """
     note = add_to(vault, note, capture)
     if note.awaits_content and origin_of(capture.via).is_on_purpose:
         if note.get("via") == origins.IMPORT and title_for(note, "") == note.title:
-            annotate(vault, note.path, title=note.title)  # only `via` says so far that it is a bookmark's
+            annotate(vault, note.path, title=note.title)
         return offer_fields(vault, note.path, {"via": capture.via})
     return note

@@ -112,6 +112,11 @@ DROPPED_FILE = JobKind(
 )
 
 
+def batch_job(key: str, entries: dict[str, Capture]) -> Job:
+    """Make the job that writes the notes of many captures, which are given by their notes' ids."""
+    return BATCH.job(key, BatchEntries(entries))
+
+
 def page_job(capture: Capture, note_id: str) -> Job:
     """Make the job that fetches a link: at once, or at an import's pace."""
     return capture.job(IMPORTED_PAGE if capture.waits_its_turn else PAGE, note_id, server_of(capture.url))

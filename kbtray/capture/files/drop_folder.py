@@ -1,4 +1,8 @@
-"""The watched folder. Whatever is put there is captured, and stays where it is."""
+"""This module watches the drop folder. Whatever is put there is captured, and stays where it is.
+
+A file's stamp is its size and time of change. A file is queued when its stamp has stayed the same for a moment, and
+differs from the one that it had when it was last captured.
+"""
 
 import hashlib
 import os
@@ -17,7 +21,6 @@ from kbtray.context import Context
 from kbtray.core.errors import KbtrayError
 from kbtray.core.events import SettingsChanged
 from kbtray.core.i18n import tr
-from kbtray.jobs.kinds import Job
 from kbtray.jobs.ledger import Ledger
 from kbtray.jobs.state import StateKey
 from kbtray.storage.atomic import storage_errors
@@ -26,12 +29,13 @@ from kbtray.vault.watching import FolderWatcher
 SEEN_STAMP = StateKey("{}", str, "")  # Each file has one of these, named by its job's key.
 _EARLIER_STAMPS = StateKey("dropped_files", dict[str, str], {})  # Version 0.1 kept all the stamps here.
 _SETTLE_SECONDS = 2
-_SCAN_SECONDS = 60  # some network drives send no events
+_SCAN_SECONDS = 60  # Some network drives send no events.
 _UNFINISHED = (".crdownload", ".part", ".partial", ".download", ".downloading", ".tmp", ".swp", "~")
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini")
 
 
 def folder_of(context: Context) -> Path:
+    """Return the drop folder that the user chose, or else the default one."""
     if chosen := context.settings.capture.drop_folder:
         return Path.home() / Path(chosen).expanduser()
     return context.folders.default_vault.with_name("kbtray-drop")
@@ -81,9 +85,8 @@ class DropFolder(Source):
         """Make sure that the folder exists and may be used. Return a number that changes if it is replaced."""
         vault = self.context.vault.root.resolve()
         if vault.is_relative_to(folder.resolve()) or folder.resolve().is_relative_to(vault):
-            raise KbtrayError(
-                tr("The drop folder and the vault must not lie inside each other. Choose another.")
-            )
+            message = tr("The drop folder and the vault must not lie inside each other. Choose another.")
+            raise KbtrayError(message)
         with storage_errors(folder):
             folder.mkdir(exist_ok=True)
             return folder.stat().st_ino
@@ -95,25 +98,22 @@ class DropFolder(Source):
         for path, stamp in waiting.items():
             self._changing[path] = earlier[path] if earlier.get(path, [""])[0] == stamp else (stamp, now)
         still = {path for path, (_, since) in self._changing.items() if now - since >= _SETTLE_SECONDS}
-        if ready := still - _being_written(still):
-            ledger.add(*(_job(path, waiting[path]) for path in sorted(ready)))
+        if ready := sorted(still - _being_written(still)):
+            dropped = {_key(path): DroppedFile(quote(os.fsencode(path)), waiting[path]) for path in ready}
+            ledger.add(*(DROPPED_FILE.job(key, file) for key, file in dropped.items()))
 
 
 def _still_to_queue(ledger: Ledger, stamps: dict[str, str]) -> dict[str, str]:
-    """Leaves out the files that, as they now are, were seen or have a job. A refused file keeps its failed job."""
+    """Return the stamps of the files that, as they are now, have not been captured and have no job.
+
+    A file that was refused keeps its failed job, so it is not queued again until it changes.
+    """
     earlier = ledger.state.get(_EARLIER_STAMPS)
-    unseen = {
-        path: stamp
-        for path, stamp in stamps.items()
-        if (ledger.state.get(SEEN_STAMP.of(_key(path))) or earlier.get(path)) != stamp
-    }
+    seen = {path: ledger.state.get(SEEN_STAMP.of(_key(path))) or earlier.get(path) for path in stamps}
+    unseen = {path: stamp for path, stamp in stamps.items() if seen[path] != stamp}
     jobs = ledger.about([_key(path) for path in unseen])
     queued = {job.key: DROPPED_FILE.payload_of(job).stamp for job in jobs}
     return {path: stamp for path, stamp in unseen.items() if queued.get(_key(path)) != stamp}
-
-
-def _job(path: str, stamp: str) -> Job:
-    return DROPPED_FILE.job(_key(path), DroppedFile(quote(os.fsencode(path)), stamp))
 
 
 def _key(path: str) -> str:
@@ -129,7 +129,7 @@ def _stamped_files(folder: Path) -> Iterator[tuple[str, str]]:
 
 
 def stamp_of(path: Path) -> str:
-    """Returns text that changes whenever the file does, or nothing if the file is empty or out of reach."""
+    """Return text that changes whenever the file does, or nothing if the file is empty or out of reach."""
     try:
         status = path.stat()
     except OSError:
@@ -143,10 +143,15 @@ def _is_wanted(name: str) -> bool:
 
 
 def _being_written(paths: Collection[str]) -> set[str]:
-    """A stalled copy looks finished. macOS does not say how a file was opened, so there only time tells."""
+    """Return the files that some process has open for writing, since a stalled copy looks finished.
+
+    macOS does not say how a file was opened, so there only time tells.
+    """
     if sys.platform == "win32":
         return {path for path in paths if _is_locked(path)}
-    processes = psutil.process_iter(["open_files"]) if paths and sys.platform == "linux" else ()
+    if not paths or sys.platform != "linux":
+        return set()
+    processes = psutil.process_iter(["open_files"])
     return {file.path for each in processes for file in each.info["open_files"] or () if file.mode != "r"}
 
 

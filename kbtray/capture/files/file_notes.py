@@ -1,4 +1,4 @@
-"""Files. The original becomes an attachment at once, and a job adds its text."""
+"""This module turns a file into a note. The original becomes an attachment at once, and a job then adds its text."""
 
 import os
 import re
@@ -11,7 +11,7 @@ import msgspec
 from kbtray.capture.captures import Capture
 from kbtray.capture.files import readers
 from kbtray.capture.files.readers.plain import HTML, SUFFIXES
-from kbtray.capture.intake import Accepted, add_to, any_capture_path, fields_of, marked
+from kbtray.capture.intake import Accepted, add_to, any_capture_path, fields_of, with_privacy
 from kbtray.capture.job_kinds import ATTACHED_TEXT, FILE, HELD_FILE, AttachedFiles
 from kbtray.capture.pages.duplicates import fold_with_twin
 from kbtray.capture.pages.images import queue_images, with_local_images, without_embedded
@@ -29,10 +29,9 @@ from kbtray.text.keywords import MOST, keywords
 from kbtray.text.markdown import link
 from kbtray.vault.attachments import save_attachment
 from kbtray.vault.edits import annotate, append_content, offer_fields, relative_link, write_content
-from kbtray.vault.fields import changes_for
 from kbtray.vault.identity import origin_id
 from kbtray.vault.loose_front_matter import says_private
-from kbtray.vault.note import PENDING, Draft, Edit, Note
+from kbtray.vault.note import PENDING, Draft, Note
 from kbtray.vault.store import Vault
 
 _OPENING_BYTES = 100_000  # enough to hold any front matter
@@ -43,11 +42,12 @@ def save_file(context: Context, path: Path, common: Capture) -> Accepted:
 
 
 def name_of(path: Path) -> str:
-    """Archives made on Chinese Windows leave names in GBK."""
+    """Return a file's name as readable text. Archives that were made on Chinese Windows leave names in GBK."""
     return decode(os.fsencode(path.name))[0]
 
 
 def read_file(path: Path) -> bytes:
+    """Return a file's bytes, or raise an error that tells the user why it cannot be captured."""
     name = name_of(path) or str(path)
     try:
         status = path.stat()
@@ -68,12 +68,15 @@ def file_id(data: bytes) -> str:
 
 
 def save_bytes(context: Context, data: bytes, name: str, common: Capture) -> Accepted:
+    """Write the note of a file.
+
+    If the vault is away, hold the bytes in the data folder, since a screenshot exists nowhere else.
+    """
     check_size(len(data), LARGEST_FILE)
     capture = msgspec.structs.replace(common, file_name=one_line(name))
     try:
         return _write_note(context, data, capture)
     except StorageError:
-        # The vault is away, and a screenshot exists nowhere else.
         note_id = file_id(data)
         write_atomic(_held(context, note_id), data)
         context.ledger.add(capture.job(HELD_FILE, note_id))
@@ -81,19 +84,19 @@ def save_bytes(context: Context, data: bytes, name: str, common: Capture) -> Acc
 
 
 def save_held_file(context: Context, note_id: str, capture: Capture) -> None:
+    """Write the note of a file that arrived while the vault was away. This is the handler of `HELD_FILE` jobs."""
     if (held := _held(context, note_id)).exists():
         _write_note(context, held.read_bytes(), capture)
         held.unlink()
 
 
 def become_file(
-    context: Context,
-    note_id: str,
-    download: StoredPage,
-    name: str,
-    admit: Callable[[Note], Note],
+    context: Context, note_id: str, download: StoredPage, name: str, admit: Callable[[Note], Note]
 ) -> None:
-    """A link's note, when the link proves to be a file. `admit` is as for `pages.write_article`."""
+    """Make a link's note that of a file, when the link proves to lead to one.
+
+    `admit` is as for `page_notes.write_article`.
+    """
     vault, name = context.vault, one_line(name)
     suffix = readers.suffix_of(name, download.body)
     with vault.locked():
@@ -103,45 +106,41 @@ def become_file(
         fields = {"private": download.is_private, "type": readers.note_type(suffix)}
         attachment = save_attachment(vault, download.body, suffix)
         if not note.awaits_content and note.get("attachment") != attachment:
-            vault.versions.keep(note)  # now, while it still names the file that its text came from
+            vault.versions.keep(note)  # Keep it now, while it still names the file that its text is from.
         note = offer_fields(vault, note.path, {**fields, "file": name, "attachment": attachment})
-        if note.awaits_content and note.is_untouched:  # so that it leads to the file even if reading fails
+        if note.awaits_content and note.is_untouched:  # It should lead to the file even if reading fails.
             body = _link_to(attachment, name, note.path)
             note = write_content(vault, note.path, Draft(note.title, body, {"status": PENDING}))
         context.ledger.add(Capture(note.get("via")).job(FILE, note.id))
 
 
 def read_into_note(context: Context, note_id: str, _: Capture) -> None:
+    """Write the text of a note's file into the note. This is the handler of `FILE` jobs."""
     vault = context.vault
     if not (note := vault.find(note_id)):
         return
     attachment, name = note.get("attachment"), note.get("file")
     reading = _read(vault, attachment, name, note.source)
-    words = keywords(
-        context.tokenizer, reading.title or PurePath(name).stem, without_embedded(reading.markdown)
-    )
-    # Markdown is read as it is written, which is right only for the user's own.
+    title = reading.title or PurePath(name).stem
+    words = keywords(context.tokenizer, title, without_embedded(reading.markdown))
+    # Markup is left working only in a file that the user gave. A downloaded one is not trusted with that.
     markdown = reading.markdown if note.is_own_file else inert(reading.markdown)
     text = with_local_images(vault, markdown, note.path)
+    fields = {"keywords": words, "author": reading.author or None, "tags": reading.tags}
     with vault.locked():
-        if note := vault.find(note_id):
-            body = f"{_link_to(attachment, name, note.path)}\n\n{text}"
-            fields = {
-                "keywords": words,
-                "author": reading.author or None,
-                "tags": reading.tags,
-                "private": reading.is_private,
-            }
-            note = write_content(vault, note.path, Draft(_title(note, reading.title), body, fields))
-            note = fold_with_twin(vault, note)
-    if note and PurePath(name).suffix.lower() in HTML:
+        if not (note := vault.find(note_id)):
+            return
+        body = f"{_link_to(attachment, name, note.path)}\n\n{text}"
+        draft = Draft(_title(note, reading.title), body, {**fields, "private": reading.is_private})
+        note = fold_with_twin(vault, write_content(vault, note.path, draft))
+    if PurePath(name).suffix.lower() in HTML:
         queue_images(context, note, note.source)
-    if note and note.kind == "image" and context.settings.llm.vision_model:
+    if note.kind == "image" and context.settings.llm.vision_model:
         context.ledger.add(DESCRIBE_IMAGES.job(note.id))
 
 
 def queue_file_text(context: Context, note_id: str, attachment: str, name: str) -> None:
-    """Have an attachment's text appended to a note. The job's key is the note's id."""
+    """Have an attachment's text appended to a note. A note has one such job, which lists all its waiting files."""
     if readers.can_read(PurePath(name).suffix.lower()) or readers.can_read(PurePath(attachment).suffix):
         with context.vault.locked():
             waiting = context.ledger.about([note_id], ATTACHED_TEXT)
@@ -150,6 +149,7 @@ def queue_file_text(context: Context, note_id: str, attachment: str, name: str) 
 
 
 def append_file_text(context: Context, note_id: str, attached: AttachedFiles) -> None:
+    """Append the text of each attachment to a note. This is the handler of `ATTACHED_TEXT` jobs."""
     vault, errors = context.vault, []
     for attachment, name in attached.files.items():
         if not vault.find(note_id):
@@ -159,34 +159,25 @@ def append_file_text(context: Context, note_id: str, attached: AttachedFiles) ->
         except KbtrayError as error:
             errors.append(f"{name}: {error}")
             continue
-        title = (
-            "" if name == PurePath(attachment).name else PurePath(name).stem
-        )  # a picture has only its hash
+        is_named_by_hash = name == PurePath(attachment).name  # A pasted picture has no other name.
+        title = "" if is_named_by_hash else PurePath(name).stem
         text = inert(reading.markdown)
         words = keywords(context.tokenizer, title, without_embedded(text))
         with vault.locked():
             if text.strip() and (note := vault.find(note_id)):
                 annotate(vault, note.path, private=reading.is_private or None)
-                append_content(vault, note.path, with_local_images(vault, text, note.path))
-                _add_keywords(vault, note.path, words)
+                note = append_content(vault, note.path, with_local_images(vault, text, note.path))
+                present = note.items("keywords")
+                added = [word for word in words if word not in present][: max(MOST - len(present), 0)]
+                offer_fields(vault, note.path, {"keywords": [*present, *added]})
     if errors:
         raise KbtrayError(" ".join(errors))
-
-
-def _add_keywords(vault: Vault, path: str, words: list[str]) -> None:
-
-    def change(note: Note) -> Edit:
-        present = note.items("keywords")
-        added = [word for word in words if word not in present][: max(MOST - len(present), 0)]
-        return Edit({} if note.front.is_broken else changes_for(note.front, {"keywords": [*present, *added]}))
-
-    vault.edit(path, change)
 
 
 def _write_note(context: Context, data: bytes, capture: Capture) -> Accepted:
     vault, note_id, name = context.vault, file_id(data), capture.file_name
     suffix = readers.suffix_of(name, data)
-    capture = marked(context, capture)
+    capture = with_privacy(context, capture)
     if suffix in SUFFIXES and says_private(decode(data[:_OPENING_BYTES])[0]):
         capture = msgspec.structs.replace(capture, is_private=True)
     attachment = save_attachment(vault, data, suffix)
@@ -205,7 +196,7 @@ def _write_note(context: Context, data: bytes, capture: Capture) -> Accepted:
 
 
 def _read(vault: Vault, attachment: str, name: str, url: str = "") -> readers.FileText:
-    # Front matter is synced from elsewhere, so it may name nothing but an attachment.
+    """Read an attachment's text. Front matter may come from anywhere, so only a file in `attachments/` is ever read."""
     path = vault.root / vault.layout.place(f"attachments/{PurePath(attachment).name}")
     reading = readers.read(path, name, url)
     if len(without_embedded(reading.markdown)) > LARGEST_PAGE:
@@ -214,7 +205,11 @@ def _read(vault: Vault, attachment: str, name: str, url: str = "") -> readers.Fi
 
 
 def _title(note: Note, own_title: str) -> str:
-    """The name that someone gave the file, unless it says nothing or the file is a titled text."""
+    """Return the title for a file's note, given the title that was found inside the file.
+
+    That title replaces the file's name, except for a PDF whose name has a word in it. A title that the user gave
+    stays.
+    """
     name = PurePath(note.get("file"))
     if note.is_titled_by_address:
         return own_title or name.stem
@@ -223,8 +218,9 @@ def _title(note: Note, own_title: str) -> str:
 
 
 def _link_to(attachment: str, name: str, note_path: str) -> str:
-    is_shown = readers.note_type(PurePath(attachment).suffix) == "image"
-    return "!" * is_shown + link(name, relative_link(note_path, attachment))
+    """Return the Markdown that shows an attachment if it is a picture, and otherwise links to it."""
+    markdown = link(name, relative_link(note_path, attachment))
+    return f"!{markdown}" if readers.note_type(PurePath(attachment).suffix) == "image" else markdown
 
 
 def _held(context: Context, note_id: str) -> Path:

@@ -10,6 +10,7 @@ from kbtray.capture.captures import Capture
 from kbtray.capture.files.file_notes import name_of, read_file
 from kbtray.capture.imports.entries import Skipped
 from kbtray.capture.imports.formats import read_export
+from kbtray.capture.job_kinds import batch_job
 from kbtray.context import Context
 from kbtray.vault.fields import merge_remarks, merge_tags
 from kbtray.vault.identity import origin_id
@@ -17,6 +18,8 @@ from kbtray.vault.identity import origin_id
 
 @dataclass(frozen=True)
 class ImportSummary:
+    """An ImportSummary counts what became of an export's entries."""
+
     added: int
     known: int  # saved before, or saved and then deleted
     skipped: list[Skipped]
@@ -24,7 +27,7 @@ class ImportSummary:
 
 
 def read_entries(path: Path) -> tuple[dict[str, Capture], list[Skipped], int]:
-    """Returns each link or text once by its note's id, the entries that were neither, and the count of repeats."""
+    """Return each link or text once by its note's id, the entries that were neither, and the count of repeats."""
     entries: dict[str, Capture] = {}
     skipped: list[Skipped] = []
     export = read_export(read_file(path), name_of(path))
@@ -40,8 +43,9 @@ def read_entries(path: Path) -> tuple[dict[str, Capture], list[Skipped], int]:
 
 
 def import_file(context: Context, path: Path) -> ImportSummary:
+    """Queue an export's entries. If the same export is still queued, all of them count as known."""
     entries, skipped, repeated = read_entries(path)
     key = f"import:{origin_id('import', ' '.join(entries))}"
     known = len(entries) if context.ledger.about([key]) else sum(map(context.vault.knows, entries))
-    context.ledger.add(intake.batch_job(key, entries))
+    context.ledger.add(batch_job(key, entries))
     return ImportSummary(len(entries) - known, known, skipped, repeated)

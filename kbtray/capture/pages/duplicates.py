@@ -1,4 +1,4 @@
-"""The same article under two addresses is one note."""
+"""This module folds two notes into one when they prove to be the same article under two addresses."""
 
 from contextlib import suppress
 from urllib.parse import urlsplit
@@ -14,17 +14,17 @@ from kbtray.vault.note import Note
 from kbtray.vault.store import Vault
 from kbtray.vault.twins import fold, is_kbtrays_file
 
-_MOST_CANDIDATES = 20  # some sites give every page one canonical address
+_MOST_CANDIDATES = 20  # Some sites give all their pages one canonical address.
 
 
 def fold_with_twin(vault: Vault, note: Note) -> Note:
-    """Fold the note with any other that is proven to be of the same article. Gives the one that stays."""
+    """Fold the note with any other that is proven to be of the same article, and return the one that stays."""
     if note.status:
         return note
     keys = sorted(likeness_keys(note))
     paths = dict.fromkeys(path for key in keys for path in vault.catalogue.paths_for(key)[-_MOST_CANDIDATES:])
     for path in paths:
-        with suppress(KbtrayError):  # both notes are still whole
+        with suppress(KbtrayError):  # If folding fails, both notes are still whole.
             other = vault.read(path)
             is_twin = other.id != note.id and (
                 _are_twins(note, other) or _led_to_one_saved_page(vault, note, other)
@@ -35,15 +35,17 @@ def fold_with_twin(vault: Vault, note: Note) -> Note:
 
 
 def _are_twins(note: Note, other: Note) -> bool:
-    """A redirect to the other's own address is proof. A canonical or mobile address needs the same text too."""
+    """Return whether two notes are of one article.
+
+    A redirect to the other's own address is proof. A canonical or mobile address counts only with the same text.
+    """
     if _leads_to(note, other) or _leads_to(other, note):
         return True
     # The server never sees a fragment, so it sends the same page for each.
     if urlsplit(note.source).fragment != urlsplit(other.source).fragment:
         return False
-    if not (_claims(note) & _names(other) or _claims(other) & _names(note)):
-        return False
-    return note.title == other.title and is_same_text(note.body, other.body)
+    shared = _claimed_pages(note) & _proven_pages(other) or _claimed_pages(other) & _proven_pages(note)
+    return bool(shared) and note.title == other.title and is_same_text(note.body, other.body)
 
 
 def _led_to_one_saved_page(vault: Vault, note: Note, other: Note) -> bool:
@@ -54,7 +56,7 @@ def _led_to_one_saved_page(vault: Vault, note: Note, other: Note) -> bool:
 
 
 def _leads_to(note: Note, other: Note) -> bool:
-    """Whether one of the note's addresses, or the page that it was led to, is known to be the other's."""
+    """Return whether one of the note's addresses, or the page that it was led to, is known to be the other's."""
     theirs = set(map(link_id, proven_addresses(other)))
     if theirs & set(map(link_id, proven_addresses(note))):
         return True
@@ -63,13 +65,16 @@ def _leads_to(note: Note, other: Note) -> bool:
     return bool(shared) and (link_id(other.source) in shared or note.timestamp < other.timestamp)
 
 
-def _claims(note: Note) -> set[str]:
-    """The pages that the note says it is."""
+def _claimed_pages(note: Note) -> set[str]:
+    """Return the keys of the pages that the note is known to be, or says that it is in its canonical address."""
     return set(map(likeness_key, filter(is_web_address, [*proven_addresses(note), note.get("canonical")])))
 
 
-def _names(note: Note) -> set[str]:
-    """The pages that the note is known to be. Every page behind a paywall may claim that as its canonical."""
+def _proven_pages(note: Note) -> set[str]:
+    """Return the keys of the pages that the note is known to be.
+
+    A canonical address alone proves nothing, since every page behind a paywall may give the paywall's.
+    """
     proven, canonical = proven_addresses(note), note.get("canonical")
     if is_web_address(canonical) and any(names_same_article(url, canonical) for url in proven):
         proven.append(canonical)

@@ -1,4 +1,4 @@
-"""Why a link was not opened. They stand apart from fetching, which the tray does not load."""
+"""These errors say why a link was not opened. They stand apart from `fetching`, which the tray does not load."""
 
 from kbtray.core.errors import ErrorCode, KbtrayError
 from kbtray.core.i18n import tr
@@ -10,16 +10,15 @@ class OneTimeLinkError(KbtrayError):
     code = ErrorCode.ONE_TIME_LINK
 
     def __init__(self, message: str = "") -> None:
-        super().__init__(
-            message
-            or tr("This looks like a one-time link, so it was not opened. To capture it, add it yourself.")
-        )
+        default = tr("This looks like a one-time link, so it was not opened. To capture it, add it yourself.")
+        super().__init__(message or default)
 
 
 class SecretRedirectError(OneTimeLinkError):
+    """The link redirects to a sign-in or one-time page, which was not opened."""
+
     def __init__(self) -> None:
-        super().__init__(
-            tr(
-                "The link leads to a sign-in or one-time page, which was not opened. Try “Sign in to a site…”."
-            )
+        message = tr(
+            "The link leads to a sign-in or one-time page, which was not opened. Try “Sign in to a site…”."
         )
+        super().__init__(message)

@@ -100,29 +100,22 @@ def fetch(context: Context, capture: Capture) -> Fetched:
 
 
 def _fetch_plainly(capture: Capture, reach: Reach, settings: Settings) -> Fetched:
-    route = [without_tracking(capture.url)]
+    route, origin = [without_tracking(capture.url)], origins.origin_of(capture.via)
 
     def check_redirect(url: str) -> None:
         """Judge each address on the way as the link itself was judged."""
         route.append(url)
-        if not origins.origin_of(capture.via).is_on_purpose and is_secret(url):
+        if not origin.is_on_purpose and is_secret(url):
             raise SecretRedirectError
-        is_ignored = judge(url, settings) in (Verdict.IGNORED, Verdict.IGNORED_BY_DEFAULT)
-        if origins.origin_of(capture.via).is_unasked and is_ignored:
-            raise OneTimeLinkError(
-                tr("The link leads to {site}, which is an ignored site.", site=site_of(url))
-            )
+        if origin.is_unasked and judge(url, settings) in (Verdict.IGNORED, Verdict.IGNORED_BY_DEFAULT):
+            message = tr("The link leads to {site}, which is an ignored site.", site=site_of(url))
+            raise OneTimeLinkError(message)
 
     def is_private() -> bool:
         return reach.was_private or any(is_private_link(url, settings) for url in [capture.url, *route])
 
     try:
-        download = http_client.download(
-            route[0],
-            reach,
-            limit=lambda header: LARGEST_PAGE if _media_type(header) in _HTML_TYPES else LARGEST_FILE,
-            check_redirect=check_redirect,
-        )
+        download = http_client.download(route[0], reach, limit=_size_limit, check_redirect=check_redirect)
     except PrivateAddressError as error:
         if host_of(route[-1]) != host_of(route[0]):
             error.code = ErrorCode.PRIVATE_REDIRECT
@@ -172,6 +165,10 @@ def _is_enough(article: Article) -> bool:
     return article.short_by_nature or article.content_length >= _TOO_LITTLE
 
 
+def _size_limit(content_type: str) -> int:
+    return LARGEST_PAGE if _media_type(content_type) in _HTML_TYPES else LARGEST_FILE
+
+
 def _media_type(header: str) -> str:
     return header.partition(";")[0].strip().lower()
 
@@ -182,15 +179,13 @@ def _file_name(download: http_client.Download) -> str:
     name = download.file_name.replace("\\", "/") or unquote(urlsplit(download.url).path)
     name = PurePosixPath(name).name or host_of(download.url)
     by_content = readers.suffix_of("", download.body)
-    is_html = media_type in _HTML_TYPES or (
-        media_type in _VAGUE_TYPES and _STARTS_AS_HTML.match(download.body[:2000])
-    )
+    looks_like_html = media_type in _VAGUE_TYPES and _STARTS_AS_HTML.match(download.body[:2000])
+    is_html = media_type in _HTML_TYPES or looks_like_html
     if (is_html and not by_content) or not download.body:
         return ""
     suffix = PurePosixPath(name).suffix.lower()
     if readers.can_read(suffix) and (not by_content or mimetypes.guess_type(name)[0] == media_type):
         return name
-    wanted = by_content or (
-        "" if media_type == "application/octet-stream" else mimetypes.guess_extension(media_type)
-    )
+    by_type = "" if media_type == "application/octet-stream" else mimetypes.guess_extension(media_type)
+    wanted = by_content or by_type
     return name if not wanted or suffix == wanted else f"{name}{wanted}"

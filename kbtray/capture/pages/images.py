@@ -1,11 +1,12 @@
-"""Saving a note's images in the vault, after its text is searchable."""
+"""This module saves a note's images in the vault. Those that must be downloaded wait until its text is searchable."""
 
 import base64
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import PurePosixPath
 from urllib.parse import unquote_to_bytes, urlsplit
 
@@ -36,7 +37,7 @@ from kbtray.vault.note import Note
 from kbtray.vault.store import Vault
 
 _AT_ONCE = 6
-_TRY_SECONDS = 120  # images not begun by then wait for the next try
+_TRY_SECONDS = 120  # Images that have not been begun by then wait for the next try.
 _ACCEPT = "image/webp,image/png,image/svg+xml,image/*;q=0.8,*/*;q=0.5"
 # Code is matched only so that an image written inside it is passed over.
 _IMAGE_OR_CODE = re.compile(
@@ -48,15 +49,21 @@ _IMAGE_OR_CODE = re.compile(
 
 
 class ImagesError(KbtrayError):
+    """Some of a note's images were not saved. Their addresses stay in the note."""
+
     code = ErrorCode.IMAGES
 
 
 class _PassingImagesError(ImagesError, PassingError):
-    pass
+    """Trying again may save the missing images."""
 
 
 def with_local_images(vault: Vault, markdown: str, note_path: str, saved: Mapping[str, str] = {}) -> str:
-    """What needs no network: images that the text carries within it, and those that were saved before."""
+    """Return the Markdown with a link to an attachment for each image that needs no download.
+
+    Those are the images that are embedded as `data:` addresses, and those in `saved`, which maps addresses to
+    attachments.
+    """
     if "![" not in markdown:
         return markdown
     addresses = map(_address, _IMAGE_OR_CODE.finditer(markdown))
@@ -67,6 +74,7 @@ def with_local_images(vault: Vault, markdown: str, note_path: str, saved: Mappin
 
 
 def _localised(match: re.Match[str], note_path: str, saved: Mapping[str, str]) -> str:
+    """Return an image's Markdown, pointing at its attachment if it has been saved."""
     if attachment := saved.get(address := _address(match)):
         return f"{match['start']}{relative_link(note_path, attachment)})"
     # The megabytes of an embedded image would be indexed as words.
@@ -78,11 +86,12 @@ def _too_many() -> str:
 
 
 def without_embedded(markdown: str) -> str:
+    """Return the Markdown without the data of its embedded images."""
     return re.sub(r"\(data:image/[^\s()]*", "(", markdown)
 
 
 def save_embedded(vault: Vault, address: str) -> str:
-    """The attachment for a `data:` address, or nothing if it holds no picture."""
+    """Save the picture in a `data:` address and return its attachment's path, or nothing if it holds no picture."""
     head, _, content = address.partition(",")
     try:
         data = unquote_to_bytes(content)
@@ -94,32 +103,32 @@ def save_embedded(vault: Vault, address: str) -> str:
 
 
 def queue_images(context: Context, note: Note, referer: str, *, may_reach_private: bool = False) -> None:
-    if context.settings.capture.save_images and any(
-        any(_remote_images(version)) for version in _versions(context.vault, note)
-    ):
+    """Queue the job that downloads a note's images, if it has any and the user wants them saved."""
+    if context.settings.capture.save_images and _remote_addresses(context.vault, note):
         kind = IMPORTED_IMAGES if origins.origin_of(note.get("via")).is_bulk else IMAGES
         order = ImagesOrder(referer and for_storing(referer), may_reach_private)
         context.ledger.add(kind.job(note.id, order))
 
 
 def save_images(context: Context, note_id: str, order: ImagesOrder) -> None:
+    """Download a note's images, and point the note at the copies. This is the handler of `IMAGES` jobs."""
     vault = context.vault
     if not (note := vault.find(note_id)) or not context.settings.capture.save_images:
         return
-    addresses = list(dict.fromkeys(_address(m) for n in _versions(vault, note) for m in _remote_images(n)))
+    addresses = _remote_addresses(vault, note)
     room = max(MOST_IMAGES - len(set(re.findall(r"attachments/\w{24}", note.body))), 0)
-    fetch = _fetcher(context, order, note)
+    fetch = partial(_download, context, order, note, time.monotonic() + _TRY_SECONDS)
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         results = dict(zip(addresses, pool.map(fetch, addresses[:room]), strict=False))
     saved = {address: result for address, result in results.items() if isinstance(result, str)}
     with vault.locked():
-        if not (note := vault.find(note_id)):  # the capture has been undone meanwhile
+        if not (note := vault.find(note_id)):  # The capture has been undone meanwhile.
             trash_unused_attachments(vault, {PurePosixPath(path).name for path in saved.values()})
             return
         if not all((vault.root / path).exists() for path in saved.values()):
-            raise Postponed()  # one has gone to the trash with another note, so save it again
+            raise Postponed()  # One has gone to the trash with another note, so it must be saved again.
         stored_pages.remember_images(context, note.id, saved)
-        for version in _versions(vault, note):
+        for version in _with_new_version(vault, note):
             arrived = (match for match in _remote_images(version) if _address(match) in saved)
             swaps = {match[0]: _localised(match, version.path, saved) for match in arrived}
             swap_text(vault, version.path, swaps)
@@ -128,29 +137,28 @@ def save_images(context: Context, note_id: str, order: ImagesOrder) -> None:
         raise ImagesError(_too_many())
 
 
-def _fetcher(context: Context, order: ImagesOrder, note: Note) -> Callable[[str], str | KbtrayError]:
-    deadline = time.monotonic() + _TRY_SECONDS
-
-    def fetch(address: str) -> str | KbtrayError:
-        if context.yielding.is_set():
-            return Postponed()
-        if time.monotonic() > deadline:
-            return PassingError(tr("{host} did not answer in time.", host=host_of(address)))
-        headers = {"Accept": _ACCEPT} | _referer(order.referer, address, note.is_private)
-        reach = Reach(context.settings.capture.trusted_hosts, on_purpose=order.may_reach_private)
-        try:
-            image = http_client.download(
-                address, reach, limit=lambda _: LARGEST_FILE, headers=headers, seconds=30
-            )
-            return save_attachment(context.vault, image.body, pictures.check(image.body))
-        except KbtrayError as error:
-            return error
-
-    return fetch
+def _download(
+    context: Context, order: ImagesOrder, note: Note, deadline: float, url: str
+) -> str | KbtrayError:
+    """Save one image and return its attachment's path. An error is returned too, so that the others go on."""
+    if context.yielding.is_set():
+        return Postponed()
+    if time.monotonic() > deadline:
+        return PassingError(tr("{host} did not answer in time.", host=host_of(url)))
+    headers = {"Accept": _ACCEPT} | _referer(order.referer, url, note.is_private)
+    reach = Reach(context.settings.capture.trusted_hosts, on_purpose=order.may_reach_private)
+    try:
+        image = http_client.download(url, reach, limit=lambda _: LARGEST_FILE, headers=headers, seconds=30)
+        return save_attachment(context.vault, image.body, pictures.check(image.body))
+    except KbtrayError as error:
+        return error
 
 
 def _referer(page: str, image: str, is_private: bool) -> dict[str, str]:
-    """Image hosts refuse a foreign or missing Referer. Another host learns no more of a private page than its site."""
+    """Return the Referer header, since image hosts refuse a foreign or missing one.
+
+    Of a private page, another host learns only the site.
+    """
     if not page:
         return {}
     is_whole = not is_private or host_of(page) == host_of(image)
@@ -159,6 +167,7 @@ def _referer(page: str, image: str, is_private: bool) -> dict[str, str]:
 
 
 def _report(errors: list[KbtrayError]) -> None:
+    """Raise one error that stands for all of these, if there are any."""
     for error in errors:
         if isinstance(error, StorageError | Postponed):
             raise error
@@ -168,15 +177,21 @@ def _report(errors: list[KbtrayError]) -> None:
         raise ImagesError(message) if is_final else _PassingImagesError(message)
 
 
-def _versions(vault: Vault, note: Note) -> Iterator[Note]:
+def _with_new_version(vault: Vault, note: Note) -> Iterator[Note]:
+    """Yield the note, and the `.new-version.md` file beside it if there is one."""
     yield note
     with suppress(KbtrayError):
         yield vault.read(new_version_of(note.path))
 
 
+def _remote_addresses(vault: Vault, note: Note) -> list[str]:
+    matches = (match for version in _with_new_version(vault, note) for match in _remote_images(version))
+    return list(dict.fromkeys(map(_address, matches)))
+
+
 def _remote_images(note: Note) -> Iterator[re.Match[str]]:
-    matches = _IMAGE_OR_CODE.finditer(note.body) if "![" in note.body else ()
-    return (match for match in matches if is_web_address(_address(match)))
+    if "![" in note.body:
+        yield from (match for match in _IMAGE_OR_CODE.finditer(note.body) if is_web_address(_address(match)))
 
 
 def _address(match: re.Match[str]) -> str:

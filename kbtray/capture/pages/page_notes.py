@@ -1,4 +1,13 @@
-"""The job that turns a pending link into a note."""
+"""This module has the job that turns a pending link into a complete note.
+
+`intake.save_link` wrote the pending note and queued the job. `capture_page` fetches the link and checks that it got
+the right page. `write_article` then writes the text into the note, and queues the download of its images.
+
+The user may edit, move or delete the note during the fetch, so each step finds it again by its id under the vault's
+lock. A crash makes the job run again, so each step is safe to repeat.
+
+A wall is a page that a site shows in place of the article, such as a sign-in or consent page. See `walls`.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -32,8 +41,8 @@ from kbtray.vault.edits import offer_fields, relabel_links, write_content
 from kbtray.vault.identity import link_id
 from kbtray.vault.note import REVIEW, Draft, Note
 
-SHORTEST_ARTICLE = 200
-_ENOUGH_KEPT = 0.5  # of the saved text; a page with less of it is another page
+SHORTEST_ARTICLE = 200  # characters; a shorter page waits in review
+_ENOUGH_KEPT = 0.5  # A page that has less than this share of the saved text is another page.
 
 
 def capture_page(context: Context, note_id: str, capture: Capture) -> None:
@@ -44,10 +53,10 @@ def capture_page(context: Context, note_id: str, capture: Capture) -> None:
         # The vault was away, or has been replaced by another. Saving queues this job again.
         save_link(context, capture, keep_if_away=False)
         return
-    if not note:
+    if not note:  # The user has deleted it.
         return
     if not (note.awaits_content or note.has_only_its_link or note.front.is_broken or capture.is_again):
-        images.queue_images(context, note, note.source)  # in case a crash came between the two
+        images.queue_images(context, note, note.source)  # A crash may have come after the text was written.
         return
     if not origins.origin_of(capture.via).is_on_purpose and is_secret(capture.url):
         raise OneTimeLinkError
@@ -55,7 +64,7 @@ def capture_page(context: Context, note_id: str, capture: Capture) -> None:
     if fetched.error:
         _keep_what_is_known(context, note.id, fetched)
         raise fetched.error
-    # What is fetched for a note that the user has written in, and that has no content yet, is only appended.
+    # If the user wrote in the note before it had content, the page is appended, so no text is at risk.
     is_appended = note.front.is_broken or (note.awaits_content and not note.is_untouched)
     if not (capture.is_forced or is_appended or note.has_only_its_link):
         _refuse_another_page(note, fetched)
@@ -75,25 +84,24 @@ def extract_stored_page(context: Context, note_id: str, order: ExtractOrder) -> 
 
 
 def _keep_what_is_known(context: Context, note_id: str, fetched: Fetched) -> None:
-    """A fetch that fails may still show that the link is private, or bring a page that can be read later."""
+    """Record what a failed fetch has shown: that the link is private, or a page that can be extracted later."""
     with context.vault.locked():
         if not (note := context.vault.find(note_id)):
             return
         if note.awaits_content:
             offer_fields(context.vault, note.path, {"private": fetched.is_private})
-        if (
-            fetched.page
-            and not isinstance(fetched.error, NOTICES)
-            and not stored_pages.has_page(context, note.id)
-        ):
-            stored_pages.keep_page(context, note.id, fetched.page)
+        page = None if isinstance(fetched.error, NOTICES) else fetched.page
+        if page and not stored_pages.has_page(context, note.id):
+            stored_pages.keep_page(context, note.id, page)
 
 
 def _save(context: Context, note: Note, fetched: Fetched, *, is_forced: bool) -> None:
+    """Write the fetched article or file into the note, and then store the page."""
     vault, page, article = context.vault, fetched.page, fetched.article
     assert page is not None
 
     def admit(now: Note) -> Note:
+        """Refuse the page if it is a wall, and otherwise record in the note where its link led."""
         if not is_forced:
             walls.check_landing(context, now, fetched.route, article.markdown if article else "")
         return walls.record_route(vault, now, fetched.route)
@@ -104,7 +112,7 @@ def _save(context: Context, note: Note, fetched: Fetched, *, is_forced: bool) ->
     wanted = {url: data for url, data in fetched.images.items() if url in article.markdown}
     saved = {url: path for url, data in wanted.items() if (path := images.save_embedded(vault, data))}
     written = write_article(context, note, page, article, saved, admit)
-    # Only now, so that the search does not wait for them.
+    # The page is stored last, so that the note does not wait for that to become searchable.
     with vault.locked():
         if written and vault.find(written.id):
             if written.id == note.id:
@@ -122,38 +130,43 @@ def write_article(
     saved_images: dict[str, str],
     admit: Callable[[Note], Note] = lambda note: note,
 ) -> Note | None:
-    """Gives the note that holds it in the end, unless the user has deleted it meanwhile.
+    """Write an article into its note, and queue the jobs that follow.
 
-    `admit` is called with the vault locked, just before the note is written, and may refuse the page.
+    Return the note that holds the article in the end, which is an earlier one if the two were folded. Return None if
+    the user has deleted the note meanwhile.
+
+    `saved_images` maps addresses to attachments. `admit` is called with the vault locked, just before the note is
+    written, and may refuse the page by raising.
     """
     vault = context.vault
     saved_images = stored_pages.saved_images(context, note.id) | saved_images
     body = images.with_local_images(vault, article.markdown, note.path, saved_images)
     draft = draft_of(article, context.tokenizer, fallback_title=note.title)
-    is_other_text = bool(note.get("summary")) and share_kept(note.body, body) < _ENOUGH_KEPT
+    is_summary_stale = bool(note.get("summary")) and share_kept(note.body, body) < _ENOUGH_KEPT
     with vault.locked():
         if not (found := vault.find(note.id)):
             trash_unused_attachments(vault, attachment_names(Note("", body)))
             return None
         found = admit(found)
         fields = {**draft.fields, "private": page.is_private, "canonical": _canonical(found, article)}
-        fields |= {"type": "web", "file": None, "attachment": None}  # the link may have been a file's
+        fields |= {"type": "web", "file": None, "attachment": None}  # The link may once have led to a file.
         if not (found.status or found.has_only_its_link):
-            fields["status"] = None  # the user has already decided to keep it
-        if is_other_text:
+            fields["status"] = None  # The user has already decided to keep it, however short it is.
+        if is_summary_stale:
             fields |= {"summary": None, "suggested_tags": None}
         found = write_content(vault, found.path, Draft(draft.title, body, fields))
         found = fold_with_twin(vault, found)
-        if note.is_titled_by_address and not found.is_private:  # a message has listed it by its address
+        if note.is_titled_by_address and not found.is_private:  # A message's note may use that as a label.
             old, new = (escape_text(each.title, in_brackets=True) for each in (note, found))
             relabel_links(vault, found, old, new)
     images.queue_images(context, found, page.url, may_reach_private=page.may_reach_private)
-    if is_other_text and context.settings.reviews.summaries:
+    if is_summary_stale and context.settings.reviews.summaries:
         context.ledger.add(SUMMARY.job(found.id))
     return found
 
 
 def draft_of(article: Article, tokenizer: Tokenizer, fallback_title: str) -> Draft:
+    """Return the title, text and front matter that an article gives its note."""
     fields = {
         "keywords": keywords(tokenizer, article.title, images.without_embedded(article.markdown)),
         "author": article.author or None,
@@ -164,7 +177,7 @@ def draft_of(article: Article, tokenizer: Tokenizer, fallback_title: str) -> Dra
 
 
 def _refuse_another_page(note: Note, fetched: Fetched) -> None:
-    """Raises unless the link still gives what the note holds, or the note holds no more than a wall's text."""
+    """Raise unless the link still gives what the note holds, or the note holds no more than a wall's text."""
     assert fetched.page is not None
     article = fetched.article
     if walls.holds_a_wall(note, fetched.route, article.markdown if article else ""):
@@ -177,11 +190,11 @@ def _refuse_another_page(note: Note, fetched: Fetched) -> None:
         return
     if _is_short(article) and not note.status and len(article.markdown) < len(note.body):
         raise DifferentPageError(tr("The page now has almost no text, so the note was left as it is."))
-    is_a_stub = note.status == REVIEW and len("".join(readable(note.body)[0].split())) <= SHORTEST_ARTICLE
-    if share_kept(note.body, article.markdown) < _ENOUGH_KEPT and not (is_a_stub and not _is_short(article)):
-        raise DifferentPageError(
-            tr("The page now shares little with the saved text, so the note was left as it is.")
-        )
+    was_stub = note.status == REVIEW and len("".join(readable(note.body)[0].split())) <= SHORTEST_ARTICLE
+    has_grown = was_stub and not _is_short(article)
+    if share_kept(note.body, article.markdown) < _ENOUGH_KEPT and not has_grown:
+        message = tr("The page now shares little with the saved text, so the note was left as it is.")
+        raise DifferentPageError(message)
 
 
 def _is_short(article: Article) -> bool:
@@ -189,8 +202,7 @@ def _is_short(article: Article) -> bool:
 
 
 def _canonical(note: Note, article: Article) -> str | None:
-    claimed = article.canonical_url
-    is_another = walls.is_article_address(claimed) and link_id(claimed) not in map(
-        link_id, own_addresses(note)
-    )
-    return for_storing(claimed) if is_another else None
+    """Return the canonical address that the page claims, unless it is no article's or the note already has it."""
+    claimed, known = article.canonical_url, map(link_id, own_addresses(note))
+    is_new = walls.is_article_address(claimed) and link_id(claimed) not in known
+    return for_storing(claimed) if is_new else None

@@ -1,4 +1,4 @@
-"""Making a note again: from the stored page, from the site, or from a text that it had before."""
+"""This module makes a note again: from the stored page, from the site, or from a text that it had before."""
 
 from dataclasses import dataclass
 
@@ -26,13 +26,15 @@ class DifferentPageError(KbtrayError):
 
 @dataclass(frozen=True)
 class Result:
+    """A Result tells the user what making a note again has changed."""
+
     note: Note
     message: str
     replaced: Version | None = None  # the text that the note had, if it has another now
 
 
 class Attempt:
-    """Tells what making a note again has done. Create it before the job is queued."""
+    """An Attempt follows the job that makes a note again, and tells its result. Create it before the job is queued."""
 
     def __init__(self, context: Context, note: Note) -> None:
         if note.id and (found := context.vault.find(note.id)) and found.path != note.path:
@@ -43,16 +45,17 @@ class Attempt:
 
     @property
     def is_over(self) -> bool:
+        """Return whether the job has succeeded, and so left the ledger, or has failed."""
         return all(job.error for job in self._jobs())
 
     def result(self) -> Result:
-        """Raises the job's error, if it failed."""
+        """Return what has changed, or raise the job's error if it failed."""
         context = self._context
         if failed := next((job for job in self._jobs() if job.error), None):
             is_question = failed.code is ErrorCode.DIFFERENT_PAGE
-            # A question is no problem to list, and leave to replace the text does not hold for a later day.
+            # Neither job may stay: a question is not a problem, and permission to replace the text is for now only.
             if is_question or PAGE.payload_of(failed).is_forced:
-                _cancel_earlier_tries(context, self._before)
+                context.ledger.cancel(self._before.id, kinds=_MAKING_TEXT)
             raise DifferentPageError(failed.error) if is_question else KbtrayError(failed.error)
         note = _note(context, self._before.id)
         if new := [version for version in context.vault.versions.of(note) if version not in self._versions]:
@@ -68,7 +71,7 @@ class Attempt:
 
 
 def extract_again(context: Context, note_id: str, *, whole_page: bool = False) -> None:
-    """A file's note is read again from its attachment."""
+    """Queue a new extraction from the stored page or, for a file's note, from its attachment."""
     note = _note(context, note_id)
     if note.attachment:
         job = FILE.job(note.id, urgent=True)
@@ -76,20 +79,20 @@ def extract_again(context: Context, note_id: str, *, whole_page: bool = False) -
         job = EXTRACT_AGAIN.job(note.id, ExtractOrder(whole_page), urgent=True)
     else:
         raise not_stored()
-    _cancel_earlier_tries(context, note)
-    context.ledger.add(job)
+    _queue_instead(context, job)
 
 
 def fetch_again(context: Context, note_id: str, *, force: bool = False) -> None:
+    """Queue a new fetch of a note's link. With `force`, even a different page replaces the text."""
     note = _note(context, note_id) if note_id else None
     if not (note and note.is_of_a_link):
         raise KbtrayError(tr("This note was not made from a link, so it cannot be fetched again."))
-    _cancel_earlier_tries(context, note)
     capture = structs.replace(Capture.of_note(note), is_again=True, is_forced=force)
-    context.ledger.add(page_job(capture, note.id))
+    _queue_instead(context, page_job(capture, note.id))
 
 
 def restore_version(context: Context, note: Note, version: Version) -> Note:
+    """Give a note an earlier text, together with the stored page that this text came from."""
     vault = context.vault
     with vault.locked():
         now = vault.read(note.path) if (vault.root / note.path).exists() else _note(context, note.id)
@@ -99,8 +102,10 @@ def restore_version(context: Context, note: Note, version: Version) -> Note:
     return restored
 
 
-def _cancel_earlier_tries(context: Context, note: Note) -> None:
-    context.ledger.cancel(note.id, kinds=_MAKING_TEXT)
+def _queue_instead(context: Context, job: Job) -> None:
+    """Queue a job in place of any earlier try at making the same note's text."""
+    context.ledger.cancel(job.key, kinds=_MAKING_TEXT)
+    context.ledger.add(job)
 
 
 def _note(context: Context, note_id: str) -> Note:

@@ -1,4 +1,7 @@
-"""Each fetched page, compressed and outside the vault, so that it can be extracted again after it is gone."""
+"""This module keeps each fetched page for a while, so that it can be extracted again after it has left the web.
+
+The pages are compressed, and lie in the data folder rather than in the vault. Each is named by its note's id.
+"""
 
 import gzip
 import json
@@ -21,15 +24,17 @@ _PRUNED = StateKey("pages_pruned", tuple[int, int], (0, 0))  # the day, and the 
 
 @dataclass(frozen=True)
 class StoredPage:
+    """A StoredPage is a download as it arrived, with what was learnt about its privacy on the way."""
+
     url: str  # after redirects
     content_type: str
     body: bytes
     is_private: bool = False
-    may_reach_private: bool = False  # a private server that the user named, whose images may be private too
+    may_reach_private: bool = False  # The user named this private server, so its images may be private too.
 
 
 def keep_page(context: Context, note_id: str, page: StoredPage) -> None:
-    """The note matters more, so a full disk fails nothing here."""
+    """Store a note's page. A full disk is no error here, since the note itself has been saved."""
     with suppress(StorageError):
         if context.settings.capture.keep_pages_days:
             head = json.dumps([page.url, page.content_type, page.is_private, page.may_reach_private])
@@ -44,6 +49,7 @@ def set_page_aside(context: Context, note: Note) -> None:
 
 
 def bring_page_back(context: Context, note: Note, earlier: Note) -> None:
+    """Make the page that an earlier text came from the note's stored page again."""
     if (file := _earlier_file(context, note.id, earlier)).exists():
         set_page_aside(context, note)
         with suppress(OSError):
@@ -51,10 +57,9 @@ def bring_page_back(context: Context, note: Note, earlier: Note) -> None:
 
 
 def files_of(context: Context, note_ids: Collection[str]) -> list[Path]:
+    """Return all the files that are stored for these notes."""
     wanted = set(note_ids)
-    return [
-        file for file in (context.folders.data / "pages").glob("*") if file.name.partition(".")[0] in wanted
-    ]
+    return [file for file in context.folders.data.glob("pages/*") if file.name.partition(".")[0] in wanted]
 
 
 def has_page(context: Context, note_id: str) -> bool:
@@ -71,7 +76,7 @@ def load_page(context: Context, note_id: str) -> StoredPage | None:
 
 
 def saved_images(context: Context, note_id: str) -> dict[str, str]:
-    """The attachment that each of the page's image addresses became. They outlive the site, as the page does."""
+    """Return the attachment that each of the page's images became, by address, so that none is downloaded twice."""
     try:
         found: dict[str, str] = json.loads(_file(context, note_id, ".images").read_bytes())
     except (OSError, ValueError):
@@ -88,15 +93,15 @@ def remember_images(context: Context, note_id: str, images: dict[str, str]) -> N
 
 def prune_if_due(context: Context) -> None:
     """Remove the pages and earlier texts that have expired, once a day and when the setting changes."""
-    turn = (int(time.time() // _DAY), context.settings.capture.keep_pages_days)
-    if context.state.get(_PRUNED) == turn:
+    today_and_setting = (int(time.time() // _DAY), context.settings.capture.keep_pages_days)
+    if context.state.get(_PRUNED) == today_and_setting:
         return
-    for file in (context.folders.data / "pages").glob("*"):
+    for file in context.folders.data.glob("pages/*"):
         if not _is_current(context, file):
             with suppress(OSError):
                 file.unlink()
     context.vault.versions.prune()
-    context.state.set(_PRUNED, turn)
+    context.state.set(_PRUNED, today_and_setting)
 
 
 def _file(context: Context, note_id: str, suffix: str = ".gz") -> Path:
