@@ -1,4 +1,4 @@
-"""The one client for language models behind an OpenAI-compatible endpoint."""
+"""This package is the one client for language models. It speaks to any OpenAI-compatible endpoint."""
 
 import base64
 import queue
@@ -21,7 +21,7 @@ Messages = Sequence[Mapping[str, Any]]
 _LONGEST_SECONDS = 600
 _LONGEST_REPLY = 100_000  # characters; a small model can repeat itself for ever
 _CANCEL_POLL_SECONDS = 0.05
-# Local servers read their chat template's own tokens anywhere in a message, so a page could open a system turn.
+# Local servers obey their chat template's tokens anywhere in a message, so a page could pose as the system.
 _CONTROL_TOKEN = re.compile(
     r"<(?=[|｜]|/?(?:s|think|\w+_of_turn)>|<?/?SYS>)|\[(?=/?(?:INST|SYSTEM_PROMPT)\])"
 )
@@ -29,7 +29,7 @@ _THOUGHTS = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.DOTALL)
 
 
 class CancelledError(KbtrayError):
-    pass
+    """The caller cancelled the request."""
 
 
 class TooLongError(KbtrayError):
@@ -41,20 +41,18 @@ def is_set_up(context: Context) -> bool:
 
 
 def without_thoughts(reply: str) -> str:
-    """A reasoning model thinks aloud first."""
+    """Return the reply without the `<think>` block with which a reasoning model begins."""
     return _THOUGHTS.sub("", reply).lstrip()
 
 
 def picture(data: bytes, content_type: str) -> dict[str, Any]:
-    """One part of a message's `content`."""
-    return {
-        "type": "image_url",
-        "image_url": {"url": f"data:{content_type};base64,{base64.b64encode(data).decode()}"},
-    }
+    """Return a picture as one part of a message's `content`."""
+    url = f"data:{content_type};base64,{base64.b64encode(data).decode()}"
+    return {"type": "image_url", "image_url": {"url": url}}
 
 
 def complete(context: Context, messages: Messages, **options: Any) -> str:
-    """The whole reply, without a reasoning model's thoughts. It takes the options of `stream`."""
+    """Return the whole reply, without a reasoning model's thoughts. This takes the options of `stream`."""
     if not (reply := without_thoughts("".join(stream(context, messages, **options))).strip()):
         raise PassingError(tr("The language model gave an empty answer."))
     return reply
@@ -68,9 +66,10 @@ def stream(
     model: str = "",
     cancel: threading.Event | None = None,
 ) -> Iterator[str]:
-    """The reply as it comes. It is untrusted text.
+    """Yield the model's reply as it comes. It is untrusted text.
 
-    `quoting` are the notes that `messages` draw on. Setting `cancel` raises `CancelledError` at once.
+    `quoting` lists the notes that `messages` draw on, so that their privacy is checked once more. Setting `cancel`
+    raises `CancelledError` at once.
     """
     with import_lock:  # It loads requests, which a user with no model never needs here.
         from kbtray.llm.exchange import request
@@ -81,7 +80,7 @@ def stream(
     # The caller has asked already, but the address may have been changed since.
     if not all(may_send(context, note, Destination.MODEL) for note in quoting):
         raise KbtrayError(tr("Private notes and your own files are not sent to this model."))
-    body = {"model": model, "messages": list(map(_as_data, messages)), "stream": True}
+    body = {"model": model, "messages": list(map(_without_control_tokens, messages)), "stream": True}
     pieces: queue.SimpleQueue[str | Exception | None] = queue.SimpleQueue()
     abandoned = threading.Event()
 
@@ -115,7 +114,8 @@ def stream(
         abandoned.set()
 
 
-def _as_data(message: Mapping[str, Any]) -> Mapping[str, Any]:
-    if not isinstance(content := message["content"], str):  # a picture, with the user's own prompt
+def _without_control_tokens(message: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Return the message with a space put into each control token, so that the server reads it as text."""
+    if not isinstance(content := message["content"], str):  # It is a picture, with the user's own prompt.
         return message
     return {**message, "content": _CONTROL_TOKEN.sub(r"\g<0> ", content)}

@@ -1,4 +1,4 @@
-"""Counts requests against `llm.daily_calls`. Every process counts, so that nothing can run up a bill."""
+"""This module counts the requests of all processes against `llm.daily_calls`, so that nothing can run up a bill."""
 
 import time
 from datetime import date, datetime, timedelta
@@ -13,10 +13,13 @@ _CALLS = StateKey("llm.calls", tuple[str, int], ("", 0))  # the day, and its req
 
 
 class DailyCapError(WaitError):
+    """Today's requests have been used, so the job waits until midnight."""
+
     code = ErrorCode.LLM_DAILY_CAP
 
 
 def count(context: Context, change: int) -> None:
+    """Add `change` to today's count: 1 before a request, and -1 if it was not served. Raise if the cap is reached."""
     cap, today = context.settings.llm.daily_calls, date.today()
     with Lock(context.folders.data / "llm.lock"):
         day, calls = context.state.get(_CALLS)

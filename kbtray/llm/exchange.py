@@ -1,4 +1,4 @@
-"""One request to the server: sending it, reading the reply as it comes, and explaining a refusal."""
+"""This module makes one request to the model's server: it sends it, reads the reply, and explains a refusal."""
 
 import json
 import re
@@ -19,18 +19,17 @@ from kbtray.settings.credentials import LLM_API_KEY, NoKeychainError
 from kbtray.settings.service_secrets import ServiceSecret, is_loopback
 from kbtray.text.folding import one_line
 
-_TIMEOUT = (10, 180)  # a local model may have to load first
+_TIMEOUT = (10, 180)  # seconds to connect and to read; a local model may have to load first
 _LONGEST_LINE = 1 << 20
 _TRIES = 3
 _LONGEST_PAUSE = 10
-_TOO_LONG = re.compile(
-    r"context.{0,20}(length|size|window)|too (long|large|many tokens)|input length", re.IGNORECASE
-)
+_TOO_LONG = re.compile(r"(?i)context.{0,20}(length|size|window)|too (long|large|many tokens)|input length")
 
 
 def request(
     context: Context, base_url: str, body: Mapping[str, object], abandoned: threading.Event
 ) -> Iterator[str]:
+    """Yield the pieces of the reply until it ends or `abandoned` is set. A short rate limit is waited out."""
     try:
         yield from _with_retries(context, base_url, body, abandoned)
     except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
@@ -44,7 +43,7 @@ def _with_retries(
     key = _api_key(context, base_url)
     headers = {"Authorization": f"Bearer {key}"} if key else {}
     with http_client.service_session() as session:
-        session.trust_env = not is_loopback(url)  # or a proxy would carry private notes off the computer
+        session.trust_env = not is_loopback(url)  # A proxy would carry private notes off this computer.
         for attempt in range(_TRIES):
             daily_cap.count(context, +1)
             try:
@@ -65,9 +64,10 @@ def _with_retries(
 
 
 def _pieces(response: requests.Response, abandoned: threading.Event) -> Iterator[str]:
+    """Yield the text of a reply. `"" +` raises a TypeError for content that is not text, so that it is reported."""
     is_finished = False
     try:
-        if "text/event-stream" not in response.headers.get("Content-Type", ""):  # a server that cannot stream
+        if "text/event-stream" not in response.headers.get("Content-Type", ""):  # It cannot stream.
             reply = json.loads(response.raw.read(_LONGEST_LINE, decode_content=True))
             yield "" + (reply["choices"][0]["message"]["content"] or "")
             return
@@ -87,7 +87,10 @@ def _pieces(response: requests.Response, abandoned: threading.Event) -> Iterator
 
 
 def _lines(response: requests.Response) -> Iterator[bytes]:
-    # requests' own iter_lines waits for a full buffer unless the reply is chunked.
+    """Yield each line as soon as it has come.
+
+    WORKAROUND: requests' own `iter_lines` waits for a full buffer unless the reply is chunked.
+    """
     rest = b""
     while len(rest) < _LONGEST_LINE and (chunk := response.raw.read1(1 << 16, decode_content=True)):
         *lines, rest = (rest + chunk).split(b"\n")
@@ -96,7 +99,10 @@ def _lines(response: requests.Response) -> Iterator[bytes]:
 
 
 def _refusal(response: requests.Response, model: str) -> KbtrayError:
-    """The server's words are never passed on: they may quote the key or the note."""
+    """Return the error that explains a refusal.
+
+    The server's words are not passed on: they may quote the key or a note.
+    """
     status, host = response.status_code, host_of(response.url)
     words = response.raw.read(4000, decode_content=True).decode(errors="replace")
     if status == HTTPStatus.PAYMENT_REQUIRED or "insufficient_quota" in words:
@@ -111,20 +117,19 @@ def _refusal(response: requests.Response, model: str) -> KbtrayError:
         return TooLongError(tr("This is too long for the language model."))
     if status >= HTTPStatus.INTERNAL_SERVER_ERROR or status == HTTPStatus.REQUEST_TIMEOUT:
         return PassingError(tr("{host} is busy or broken (HTTP {status}).", host=host, status=status))
-    return KbtrayError(
-        tr(
-            "{host} refused the request (HTTP {status}). Check llm.base_url, and that it has the model {model}.",
-            host=host,
-            status=status,
-            model=one_line(model),
-        )
+    message = tr(
+        "{host} refused the request (HTTP {status}). Check llm.base_url, and that it has the model {model}.",
+        host=host,
+        status=status,
+        model=one_line(model),
     )
+    return KbtrayError(message)
 
 
 def _api_key(context: Context, base_url: str) -> str | None:
     try:
         return ServiceSecret(context.credentials, LLM_API_KEY, base_url).get()
     except NoKeychainError:
-        if is_private_host(host_of(base_url)):  # a server of one's own seldom asks for a key
+        if is_private_host(host_of(base_url)):  # A server of one's own seldom asks for a key.
             return None
         raise

@@ -1,4 +1,4 @@
-"""Keeps the index current for an assistant, without going through a large vault at every call."""
+"""This module keeps the index current for an assistant, without going through a large vault at every call."""
 
 import sys
 import time
@@ -8,12 +8,17 @@ from kbtray.engine.index_sync import catch_up
 from kbtray.vault import listing
 from kbtray.vault.watching import FolderWatcher
 
-# A watcher hears nothing on some network drives, so its silence is trusted for only so many times a scan's length.
 _TRUSTED_SCANS = 100
-_LONGEST_TRUST = 300
+_LONGEST_TRUST = 300  # seconds
 
 
 class IndexUpdater:
+    """An IndexUpdater scans the vault again only when a file may have changed.
+
+    A watcher hears nothing on some network drives. So its silence is trusted only for `_TRUSTED_SCANS` times as long
+    as the last scan took.
+    """
+
     def __init__(self, app: App) -> None:
         self._app = app
         self._watcher = FolderWatcher(self._on_change)
@@ -24,17 +29,11 @@ class IndexUpdater:
         vault = self._app.vault
         vault.layout.check()
         is_new = self._watcher.follow(vault.root, (vault.layout.identity(), self._app.settings.search))
-        if (
-            is_new
-            or self._has_changed
-            or not self._watcher.is_watching
-            or time.monotonic() > self._trusted_until
-        ):
+        is_trusted = self._watcher.is_watching and time.monotonic() <= self._trusted_until
+        if is_new or self._has_changed or not is_trusted:
             self._has_changed, self._trusted_until, started = False, 0, time.monotonic()
             if problem := catch_up(self._app):
-                print(
-                    f"kbtray: {problem}", file=sys.stderr
-                )  # An assistant shows this in its log of the server.
+                print(f"kbtray: {problem}", file=sys.stderr)  # An assistant shows this in the server's log.
             ended = time.monotonic()
             self._trusted_until = ended + min((ended - started) * _TRUSTED_SCANS, _LONGEST_TRUST)
 

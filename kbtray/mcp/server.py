@@ -1,4 +1,4 @@
-"""The MCP server. Only `kbtray mcp` imports this, and the SDK with it."""
+"""This module runs the MCP server. Only `kbtray mcp` imports it, and the SDK with it."""
 
 import functools
 from collections.abc import Callable
@@ -25,6 +25,7 @@ _ADDS = ToolAnnotations(
 
 
 def serve(app: App) -> None:
+    """Answer an assistant on standard input and output, until it disconnects."""
     tools = Tools(app)
     # Below this level the SDK logs each refusal, with what was asked for.
     server = MCPServer("kbtray", instructions=_INSTRUCTIONS, version=version("kbtray"), log_level="WARNING")
@@ -35,6 +36,8 @@ def serve(app: App) -> None:
 
 
 def _explaining(tool: Callable[..., Any]) -> Callable[..., Any]:
+    """Wrap a tool so that the assistant is told the message of an expected failure."""
+
     @functools.wraps(tool)
     def run(**arguments: Any) -> Any:
         try:

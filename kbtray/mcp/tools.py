@@ -1,4 +1,4 @@
-"""What an assistant can do. The methods' docstrings and types are what it is told."""
+"""This module defines what an assistant can do. It is told the public methods' docstrings and types."""
 
 import itertools
 import os
@@ -29,7 +29,7 @@ from kbtray.vault.linked_folders import LinkedFolders
 from kbtray.vault.listing import is_note_name
 from kbtray.vault.note import Note
 
-_PAGE = 20_000
+_CHARACTERS_PER_READ = 20_000
 _MOST_LOOKED_AT = 2_000
 
 Record = dict[str, Any]
@@ -38,11 +38,13 @@ NotePath = Annotated[str, Field(description="A `path` that another tool returned
 
 
 class Tools:
+    """Each public method of Tools is one tool. None of them shows a note that `privacy.may_send` withholds."""
+
     def __init__(self, app: App) -> None:
         self._app = app
         self._waiter = JobWaiter(app)
         self._index = IndexUpdater(app)
-        self._one_waiter = threading.Lock()  # calls come on several threads
+        self._waiting = threading.Lock()  # Calls come on several threads, and only one may act as the engine.
 
     def search(self, query: str, limit: Limit = 10) -> Record:
         """Find notes by words or meaning. Understands "phrases", -word, tag:, site:, type:, after: and before:."""
@@ -54,21 +56,18 @@ class Tools:
 
     def read(self, path: NotePath, offset: Annotated[int, Field(ge=0)] = 0) -> Record:
         """Read a note as Markdown. If `next_offset` is not null, pass it as `offset` for the rest."""
-        self._catch_up()  # what its links lead to decides whether they are shown
+        self._catch_up()  # A link is shown or withheld according to the note that it leads to now.
         note = self._shown(self._note(path))
-        text = without_joiners(note.body)
+        text, end = without_joiners(note.body), offset + _CHARACTERS_PER_READ
+        optional = ("type", "collected_at", "author", "summary", "remark")
         return {
             "path": self._path(note),
             "title": note.title,
             "source": note.source,
             "tags": note.tags,
-            **{
-                key: note.get(key)
-                for key in ("type", "collected_at", "author", "summary", "remark")
-                if note.get(key)
-            },
-            "text": text[offset : offset + _PAGE],
-            "next_offset": offset + _PAGE if offset + _PAGE < len(text) else None,
+            **{key: note.get(key) for key in optional if note.get(key)},
+            "text": text[offset:end],
+            "next_offset": end if end < len(text) else None,
         }
 
     def related(self, path: NotePath, limit: Limit = 5) -> Record:
@@ -99,7 +98,7 @@ class Tools:
         if url:
             self._check_link(url)
         accepted = intake.save_link(app, capture) if url else intake.save_text(app, capture)
-        with self._one_waiter:
+        with self._waiting:
             self._waiter.finish([accepted.id])
         if not (note := accepted.note and app.vault.find(accepted.id)) or not self._may_read(note):
             return {"id": accepted.id, "status": "saved"}
@@ -112,21 +111,21 @@ class Tools:
         }
 
     def _check_link(self, url: str) -> None:
-        """So that it is not even stored. The fetch checks again, with the addresses that it really meets."""
+        """Refuse a link before it is even stored. The fetch checks again, with the addresses that it really meets."""
         if not is_web_address(url):
             raise KbtrayError(tr("This is not a valid web address."))
         if is_secret(url):
             raise KbtrayError(tr("An assistant cannot save a sign-in or one-time link."))
         if is_private_host(host_of(url)) and not is_listed(url, self._app.settings.capture.trusted_hosts):
-            raise KbtrayError(
-                tr("An assistant cannot save a private address unless it is in capture.trusted_hosts.")
-            )
+            message = tr("An assistant cannot save a private address unless it is in capture.trusted_hosts.")
+            raise KbtrayError(message)
 
     def _catch_up(self) -> None:
-        with self._one_waiter:
+        with self._waiting:
             self._index.catch_up()
 
     def _listed(self, find: Callable[[int], Sequence[Hit]], limit: int) -> Record:
+        """List the first hits that the assistant may read, asking `find` for more if too many are withheld."""
         self._catch_up()
         for most in (limit, limit * 8, _MOST_LOOKED_AT):
             hits = find(most)
@@ -145,7 +144,7 @@ class Tools:
         return record | {"title": shown.title, "heading": "", "snippet": ""}
 
     def _path(self, note: Note) -> str:
-        """Still spelt, since JSON cannot carry a name that is not UTF-8."""
+        """Return the note's full path. Bytes that are not UTF-8 stay escaped, since JSON cannot carry them."""
         return str(Path(self._app.vault.root, note.path))
 
     def _shown(self, note: Note) -> Note:
@@ -157,15 +156,15 @@ class Tools:
         raise KbtrayError(tr("The vault has no such note, or the user does not let assistants read it."))
 
     def _find(self, path: str) -> Note | None:
+        """Return the note at this path, if it lies inside the vault and the assistant may read it."""
         return note if (note := self._read(path)) and self._may_read(note) else None
 
     def _read(self, path: str) -> Note | None:
-        """Only inside the vault."""
         vault = self._app.vault
         vault.layout.check()
         with suppress(KbtrayError, OSError, ValueError, RuntimeError):
-            # Before it is resolved, since on Windows merely looking at a network path signs in to its server.
             file = Path(os.path.normpath(vault.root / path))
+            # This check comes before any look at the disk: on Windows, looking at a network path signs in there.
             file.relative_to(os.path.normpath(vault.root))
             inside = LinkedFolders(vault.root).path_of(file)
             if inside and is_note_name(inside) and file.is_file():
