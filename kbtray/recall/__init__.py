@@ -1,1 +1,1 @@
-"""Getting back what was saved: summaries, answers, reviews and merge suggestions."""
+"""This package brings back what was saved, as summaries, answers, digests and suggestions for tidying up."""

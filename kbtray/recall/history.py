@@ -1,12 +1,9 @@
-"""Which notes the user has come back to. It stays on this computer."""
+"""This module remembers which notes the user has come back to. The record stays on this computer."""
 
-import functools
 import time
 from collections.abc import Collection
-from pathlib import Path
 
 from kbtray.context import Context
-from kbtray.core.events import Events
 from kbtray.storage.database import Database
 from kbtray.vault.note import Note
 
@@ -20,16 +17,18 @@ _MIGRATIONS = [
 
 
 def record_opened(context: Context, path: str) -> None:
-    """The note was opened, or chosen from a search."""
-    History(context).record(context.vault.read(path), OPENED)
+    """Record that a note was opened, or chosen from a search."""
+    context.shared(History).record(context.vault.read(path), OPENED)
 
 
 class History:
+    """The History lists each visit to a note. Get it with `context.shared(History)`."""
+
     def __init__(self, context: Context) -> None:
-        self._db = _database(context.folders.data / "history.sqlite", context.events)
+        self._db = Database(context.folders.data / "history.sqlite", _MIGRATIONS, context.events)
 
     def record(self, note: Note, how: str) -> int:
-        """Gives what `forget` needs to undo it."""
+        """Record a visit, and return the number by which `forget` undoes it."""
         sql = "INSERT INTO visits VALUES (?, ?, ?) RETURNING rowid"
         return int(self._db.value(sql, note.id or note.path, how, time.time()))
 
@@ -37,11 +36,6 @@ class History:
         self._db.rows("DELETE FROM visits WHERE rowid = ?", visit)
 
     def visited(self, since: float, ways: Collection[str] = (OPENED,)) -> set[str]:
-        """Ids, and the paths of the user's own files."""
+        """Return the ids of the notes that were visited since a Unix time. The user's own files go by path."""
         rows = self._db.rows("SELECT DISTINCT note, how FROM visits WHERE time >= ?", since)
         return {key for key, how in rows if how in ways}
-
-
-@functools.lru_cache(maxsize=1)
-def _database(file: Path, events: Events) -> Database:
-    return Database(file, _MIGRATIONS, events)

@@ -1,4 +1,4 @@
-"""Which notes count as the user's reading."""
+"""This module picks out the notes that summaries, answers and digests may draw on."""
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
@@ -17,24 +17,23 @@ if TYPE_CHECKING:
     from kbtray.index.search.searcher import Searcher
 
 DIGEST = "digest"
-SLEEPING_DAYS = 30
+_UNREAD_DAYS = 30
 _MOST_IN_REVIEW = 20
 
 
 def read_notes(vault: Vault, paths: Iterable[str]) -> list[Note]:
-    """Those that can be read just now."""
+    """Read the notes at these paths, each once, and skip those that cannot be read just now."""
     return [note for note, _ in vault.read_many([(path, "") for path in dict.fromkeys(paths)])]
 
 
 def tagged(vault: Vault, searcher: "Searcher", tag: str, limit: int) -> list[Note]:
-    hits = searcher.search(f'tag:"{tag}"', limit, "keyword").hits
-    return [
-        note for note in read_notes(vault, (hit.path for hit in hits)) if fold(tag) in map(fold, note.tags)
-    ]
+    """Return notes that have exactly this tag now, whatever the index says."""
+    notes = read_notes(vault, (hit.path for hit in searcher.search(f'tag:"{tag}"', limit, "keyword").hits))
+    return [note for note in notes if fold(tag) in map(fold, note.tags)]
 
 
 def matches_in_review(vault: Vault, searcher: "Searcher", query: str) -> list[Note]:
-    """The short pages that a search leaves out, because they await a decision."""
+    """Return the short pages that a search leaves out because they await the user's decision."""
     if not searcher.search(query, 1, "keyword").in_review:
         return []
     hits = searcher.search(f"status:{REVIEW} {query}"[:LONGEST_QUERY], _MOST_IN_REVIEW, "keyword").hits
@@ -42,12 +41,15 @@ def matches_in_review(vault: Vault, searcher: "Searcher", query: str) -> list[No
 
 
 def hit_of(note: Note, **more: Any) -> Hit:
-    time = note.collected_at.timestamp() if note.collected_at else 0
-    return Hit(note.path, note.title, note.kind, note.status, note.source, time, **more)
+    """Return the note as a search hit, so that it can be shown like one."""
+    return Hit(note.path, note.title, note.kind, note.status, note.source, note.timestamp, **more)
 
 
 def is_evidence(note: Note) -> bool:
-    # By the key alone, since a digest whose id the user removed is still made of other notes.
+    """Return whether a note may be quoted: it must be complete, and not a digest of other notes.
+
+    The `type` key is read directly, since `note.kind` would miss a digest whose id the user removed.
+    """
     return note.get("type") != DIGEST and not note.status
 
 
@@ -57,11 +59,12 @@ def is_mirrored(note: Note) -> bool:
 
 
 def came_in_bulk(note: Note) -> bool:
+    """Return whether an import or a sync brought the note, so that it is not part of the user's own reading."""
     return origins.origin_of(note.get("via")).is_bulk or is_mirrored(note)
 
 
 def captured(context: Context, since: datetime, until: datetime) -> list[Note]:
-    """kbtray's notes of that time, the earliest first. Digests and excluded folders are not among them."""
+    """Return the notes that were captured in this time, the earliest first, less digests and excluded folders."""
     entries = context.vault.catalogue.collected(since.timestamp(), until.timestamp())
     excludes = context.settings.search.excludes
     paths = {entry.id: entry.path for entry in entries if not excludes(entry.path)}
@@ -70,16 +73,16 @@ def captured(context: Context, since: datetime, until: datetime) -> list[Note]:
 
 
 def was_worked_on(note: Note) -> bool:
-    """Marked as read, or edited, on any computer."""
+    """Return whether the user has marked the note as read or has edited it, on any computer."""
     return note.is_read or bool(note.get("content_hash") and not note.is_untouched)
 
 
 def sleeping(context: Context, now: datetime) -> list[Note]:
-    """Captured in the last 30 days and never revisited, the earliest first."""
-    since = now - timedelta(days=SLEEPING_DAYS)
-    visited = History(context).visited(since.timestamp(), (OPENED, KEPT))
-    return [
-        note
-        for note in captured(context, since, now)
-        if not (note.status or came_in_bulk(note) or note.id in visited or was_worked_on(note))
-    ]
+    """Return the notes that the user saved in the last 30 days and has never come back to, the earliest first.
+
+    Templates and the review window call these the sleeping notes.
+    """
+    since = now - timedelta(days=_UNREAD_DAYS)
+    visited = context.shared(History).visited(since.timestamp(), (OPENED, KEPT))
+    reading = [note for note in captured(context, since, now) if not (note.status or came_in_bulk(note))]
+    return [note for note in reading if note.id not in visited and not was_worked_on(note)]

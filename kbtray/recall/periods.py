@@ -1,4 +1,7 @@
-"""The spans of days that reviews cover. They are dates, so no time zone or change of the clocks stretches one."""
+"""This module defines the spans of days that reviews cover.
+
+They are made of dates, so no change of the clocks stretches one.
+"""
 
 import re
 from contextlib import suppress
@@ -19,6 +22,8 @@ class RequestError(KbtrayError):
 
 @dataclass(frozen=True)
 class Period:
+    """A Period is a week or a month of the calendar, or else the last 7 or 30 days."""
+
     unit: str
     name: str
     first: date
@@ -26,6 +31,7 @@ class Period:
 
     @classmethod
     def holding(cls, unit: str, day: date) -> "Period":
+        """Return the week or month of the calendar that holds this day."""
         if unit == WEEK:
             year, week, weekday = day.isocalendar()
             monday = day - DAY * (weekday - 1)
@@ -35,7 +41,10 @@ class Period:
 
     @classmethod
     def named(cls, unit: str, name: str, today: date) -> "Period":
-        """With no name, the 7 or 30 days that end today."""
+        """Return the period with this name or date.
+
+        "last" is the last whole one, and no name is the days up to today.
+        """
         if not name:
             return cls(unit, f"{today}", today - DAY * (_DAYS[unit] - 1), today)
         if name == "last":
@@ -54,12 +63,11 @@ class Period:
         return self.named(self.unit, "", self.first - DAY)
 
     @property
-    def anywhere(self) -> tuple[datetime, datetime]:
-        """From when it begins in the earliest time zone until it ends in the latest."""
-        return datetime.combine(self.first - DAY, time(10), UTC), datetime.combine(
-            self.last + DAY, time(12), UTC
-        )
+    def in_any_zone(self) -> tuple[datetime, datetime]:
+        """Return when it begins in the earliest time zone, and when it ends in the latest."""
+        start = datetime.combine(self.first - DAY, time(10), UTC)
+        return start, datetime.combine(self.last + DAY, time(12), UTC)
 
     def __contains__(self, moment: datetime | None) -> bool:
-        """By the date on the moment's own clock, so a traveller's note is in exactly one period."""
+        """Go by the date on the moment's own clock, so that a traveller's note is in exactly one period."""
         return moment is not None and self.first <= moment.date() <= self.last

@@ -14,9 +14,9 @@ from kbtray.vault.note import FAILED, PENDING, REVIEW
 from kbtray.vault.schedule_owner import claim_schedules
 
 _STILL_NEW = timedelta(days=7)
-_TWIN_SECONDS = 60  # to hear whether another computer has made the same note, so that only one summarises it
+_TWIN_SECONDS = 60  # Another computer may have made the same note, and only one should summarise it.
 _MOST_MISSED = 6
-_SETTLE_SECONDS = 180  # after waking, the inbox and the sync tool first bring in what came meanwhile
+_SETTLE_SECONDS = 180  # After waking, the inbox and the sync tool must first bring in what came meanwhile.
 
 
 class ReviewOrder(msgspec.Struct, frozen=True):
@@ -60,20 +60,21 @@ def queue_summaries(context: Context, now: datetime | None = None) -> None:
     ids = list(dict.fromkeys(before.waiting + saved))
     unfinished = set()
     if ids and context.settings.reviews.summaries:
-        unfinished = {
-            entry.id for status in (PENDING, FAILED, REVIEW) for entry in vault.catalogue.with_status(status)
-        }
-        unfinished |= {job.key for job in ledger.about(ids) if not job.error}  # such as an attachment's text
+        statuses = (PENDING, FAILED, REVIEW)
+        unfinished = {entry.id for status in statuses for entry in vault.catalogue.with_status(status)}
+        unfinished |= {job.key for job in ledger.about(ids) if not job.error}  # A job may yet add text.
         if ready := [SUMMARY.job(note_id) for note_id in ids if note_id not in unfinished]:
             ledger.add(*ready, delay=_TWIN_SECONDS if vault.saved_ids.has_other_computers() else 0)
     context.state.set(key, _SummaryCursor(offset, [each for each in ids if each in unfinished]))
 
 
 def review_id(kind: str, period: Period) -> str:
+    """Return the id of a period's review. It is the same on every computer, so the review is written once."""
     return origin_id("digest", f"{kind}:{period.name}")
 
 
 def queue_reviews(context: Context, today: date | None = None) -> None:
+    """Queue the weekly and monthly reviews that are switched on and have not been written."""
     settings = context.settings.reviews
     for kind, unit, is_on in (("weekly", WEEK, settings.weekly), ("monthly", MONTH, settings.monthly)):
         key, cursor = _REVIEWS.of(kind, context.vault.cache_folder.name), _ReviewCursor()
@@ -86,8 +87,7 @@ def queue_reviews(context: Context, today: date | None = None) -> None:
 def _queue_missed(context: Context, kind: str, latest: Period, cursor: _ReviewCursor) -> _ReviewCursor:
     """Queue the reviews up to the latest. The cursor never lies ahead, so a wrong clock holds nothing up."""
     vault, periods = context.vault, [latest]
-    # Switching on does not write up the past.
-    first = min(cursor.first or latest.name, latest.name)
+    first = min(cursor.first or latest.name, latest.name)  # Switching on does not write up the past.
     while len(periods) < _MOST_MISSED and periods[0].name > first:
         periods.insert(0, periods[0].previous)
     counts = {}
@@ -95,7 +95,7 @@ def _queue_missed(context: Context, kind: str, latest: Period, cursor: _ReviewCu
         if vault.knows(note_id := review_id(kind, period)):
             continue
         # A period that had nothing to review is tried again when notes come late, from the inbox or a sync tool.
-        since, until = period.anywhere
+        since, until = period.in_any_zone
         count = len(vault.catalogue.collected(since.timestamp(), until.timestamp()))
         if count and count != cursor.tried.get(period.name):
             if not claim_schedules(vault):

@@ -1,4 +1,4 @@
-"""The passages that bear on a question, and how much of the question each one meets."""
+"""This module finds the passages that bear on a question, and measures how much of the question each one meets."""
 
 import itertools
 import math
@@ -24,15 +24,13 @@ from kbtray.text.words import Tokenizer, characters, stop_words
 from kbtray.vault.note import Note
 
 _ENOUGH_TEXT = 50_000
-_ELSEWHERE_IN_NOTE = 0.85  # an article names its subject once, and then says "it"
-_NAMED = 3
-_IN_PIECES = 0.6
-_SECOND_SENTENCE = 0.25
+_ELSEWHERE_IN_NOTE = 0.85  # An article names its subject once, and then says "it".
+_NAMED = 3  # further passages to look for by the question's rarest name
+_IN_PIECES = 0.6  # the most that a word counts for when only its pieces are there
+_SECOND_SENTENCE = 0.25  # how much of the question a second sentence must add
 _NO_DIGESTS = f" -type:{DIGEST}"
-_OPERATORS = re.compile(
-    r'["“”＂]|(?<!\S)[-－]+'
-)  # in a question they are only punctuation; filters still work
-# They belong to the asking, and an answer does not repeat them.
+_OPERATORS = re.compile(r'["“”＂]|(?<!\S)[-－]+')
+# These words only make a sentence a question, so an answer does not repeat them.
 _ASKING = re.compile(
     r"为什么|什么样|什么时候|什么地方|怎么样|怎么办|什么|怎么|怎样|如何|为何|哪一?[个些里儿年种位座家天部]?|多少|多[大长久高远]|[谁啥吗呢]"
     r"|几[个种次年位]|何[时处地种]|是否|有没有|是不是|能不能|请问|告诉我|分别|\b(?:tell me|explain|please)\b"
@@ -42,12 +40,12 @@ Span = tuple[int, int]
 
 
 class Question:
-    """Its telling words, each weighted by how few notes have it."""
+    """A Question holds the words of a question that matter, each weighted by how few notes have it."""
 
     def __init__(self, text: str, tokenizer: Tokenizer, searcher: Searcher) -> None:
         def weigh(snapshot: Snapshot) -> dict[str, tuple[int, float]]:
-            words = list(_telling_words(_ASKING.sub(" ", fold(text)), tokenizer, snapshot))
-            holders = {word: _holders(snapshot, word) for word in words or tokenizer.words(fold(text))}
+            words = list(_words_that_matter(_ASKING.sub(" ", fold(text)), tokenizer, snapshot))
+            holders = {word: _count_holders(snapshot, word) for word in words or tokenizer.words(fold(text))}
             return {w: (n, _weight(n, snapshot.count, tokenizer.commonness(w))) for w, n in holders.items()}
 
         self.is_chinese = is_chinese(text)
@@ -58,15 +56,15 @@ class Question:
         self._patterns = {word: _pattern(word) for word in words}
 
     def met_by(self, text: str, around: str = "") -> float:
-        """From 0 to 1. Both texts are folded."""
-        met = sum(
-            weight
-            * max(
-                here := self._presence(word, text),
-                here < 1 and self._presence(word, around) * _ELSEWHERE_IN_NOTE,
-            )
-            for word, weight in self._weights.items()
-        )
+        """Return how much of the question a text meets, from 0 to 1.
+
+        A word counts a little less if it is only `around` the text, elsewhere in its note. Both must be folded.
+        """
+        met = 0.0
+        for word, weight in self._weights.items():
+            if (presence := self._presence(word, text)) < 1:
+                presence = max(presence, self._presence(word, around) * _ELSEWHERE_IN_NOTE)
+            met += weight * presence
         return met / (sum(self._weights.values()) or 1)
 
     def _presence(self, word: str, text: str) -> float:
@@ -81,23 +79,28 @@ class Question:
 
 @dataclass(frozen=True)
 class Evidence:
+    """A piece of Evidence is one passage of a note, with the measures of how well it answers a question."""
+
     note: Note
     heading: str
     text: str
-    score: float
-    coverage: float
-    likeness: float  # of its note to the question, if the embedding model finds them close
+    score: float  # from the search
+    coverage: float  # how much of the question's words it meets
+    likeness: float  # how close its note is to the question in meaning, or 0
     question: Question
 
     @property
     def fit(self) -> float:
-        """From 0 to 1. Meaning alone cannot tell one fish from another, so it decides only across languages."""
+        """Return how well it answers, from 0 to 1.
+
+        Meaning alone cannot tell two things of one kind apart, so it decides only across languages.
+        """
         is_foreign = is_chinese(self.text) != self.question.is_chinese
         return max(self.coverage, self.likeness if is_foreign else (self.coverage + self.likeness) / 2)
 
     @cached_property
     def key_spans(self) -> list[Span]:
-        """The sentence that meets most of the question, and another if it adds to that."""
+        """Return where the sentence is that meets most of the question, and a second one if it adds to that."""
         folded, met_by = fold(self.text), self.question.met_by
         spans = list(whole_sentences(self.text))
         spans = [span for span in spans if self.text[slice(*span)] not in self.heading] or spans
@@ -121,21 +124,22 @@ class Evidence:
         return hit_of(self.note, score=self.score, heading=self.heading, snippet=snippet, passage=opening)
 
     def parts(self) -> list[tuple[str, bool]]:
-        """The passage in pieces, each with whether it is a key sentence."""
-        edges = [0, *itertools.chain(*self.key_spans), len(self.text)]
-        return [
-            (self.text[start:end], at % 2 == 1) for at, (start, end) in enumerate(itertools.pairwise(edges))
-        ]
+        """Return the passage in pieces, each with whether it is a key sentence."""
+        spans = itertools.pairwise([0, *itertools.chain(*self.key_spans), len(self.text)])
+        return [(self.text[start:end], at % 2 == 1) for at, (start, end) in enumerate(spans)]
 
 
 def as_words(question: str) -> str:
-    """The question as a query, in which quotes and dashes are only punctuation."""
+    """Return the question as a query in which quotes and dashes are only punctuation. Filters still work."""
     return _OPERATORS.sub(" ", question)[: LONGEST_QUERY // 2]
 
 
 def gather(context: Context, searcher: Searcher, text: str, limit: int) -> list[Evidence]:
-    """The best first. Each is checked against its note as it is now, since the index may lag."""
-    Query.parse(text)  # refuses what is too long
+    """Return the passages that bear on a question, the best first.
+
+    Each is checked against its note as it is now, since the index may lag.
+    """
+    Query.parse(text)  # This refuses a question that is too long.
     plain = as_words(text)
     if not re.search(r"\w", words := Query.parse(plain).text):
         return []
@@ -152,33 +156,32 @@ def gather(context: Context, searcher: Searcher, text: str, limit: int) -> list[
         if (note := notes.get(passage.path)) and (own := _own_words(passage, note)):
             labels = " ".join([note.title, passage.heading, *note.tags])
             coverage = question.met_by(fold(f"{labels} {own}"), wholes[note.path])
-            found.setdefault(
-                own,
-                Evidence(
-                    note, passage.heading, own, passage.score, coverage, likeness.get(note.path, 0), question
-                ),
-            )
+            measures = passage.score, coverage, likeness.get(note.path, 0)
+            found.setdefault(own, Evidence(note, passage.heading, own, *measures, question))
     return sorted(found.values(), key=lambda each: -each.score - each.coverage)
 
 
 def _likeness(searcher: Searcher, text: str, limit: int) -> dict[str, float]:
-    """A question in other words, or in another language, shares no word with its answer."""
-    with suppress(KbtrayError):  # there is no model, or it is failing
+    """Return how close in meaning the nearest notes are, by path. A question may share no word with its answer."""
+    with suppress(KbtrayError):  # There is no embedding model, or it is failing.
         return {hit.path: hit.score for hit in searcher.search(text, limit, SEMANTIC).hits}
     return {}
 
 
 def _own_words(passage: Passage, note: Note) -> str:
-    """The index has a note's summary too, which a model may have written."""
+    """Return a passage without the note's summary, which the index holds too and which a model may have written."""
     summary = note.get("summary") if note.id else ""
     lines = passage.text.strip().split("\n")
-    return "\n".join(
-        line for line in lines if line not in summary or line in readable(note.body[:_ENOUGH_TEXT])[0]
-    ).strip()
+    own = (line for line in lines if line not in summary or line in readable(note.body[:_ENOUGH_TEXT])[0])
+    return "\n".join(own).strip()
 
 
-def _telling_words(folded: str, tokenizer: Tokenizer, snapshot: Snapshot) -> Iterator[str]:
-    """jieba guesses where an unknown name ends, and cuts 祭遵是 as 祭 and 遵是. The vault knows better."""
+def _words_that_matter(folded: str, tokenizer: Tokenizer, snapshot: Snapshot) -> Iterator[str]:
+    """Yield a question's words, less the stop words.
+
+    jieba guesses where an unknown name ends, and cuts 祭遵是 as 祭 and 遵是. So a run of single characters and unknown
+    words is cut at its stop words instead, if the vault holds the pieces that this gives.
+    """
 
     def is_loose(word: str) -> bool:
         return bool(characters(word)) and (len(word) == 1 or not tokenizer.commonness(word))
@@ -187,26 +190,27 @@ def _telling_words(folded: str, tokenizer: Tokenizer, snapshot: Snapshot) -> Ite
         for are_loose, group in itertools.groupby(tokenizer.words(clause), is_loose):
             words = list(group)
             runs = "".join(" " if each in stop_words() else each for each in "".join(words)).split()
-            if are_loose and all(_holders(snapshot, run) for run in runs):
+            if are_loose and all(_count_holders(snapshot, run) for run in runs):
                 words = runs
             yield from (word for word in words if word not in stop_words())
 
 
-def _holders(snapshot: Snapshot, word: str) -> int:
+def _count_holders(snapshot: Snapshot, word: str) -> int:
+    """Return how many notes hold a word. For Chinese the number may be too high."""
     return int(snapshot.may_hold(word).sum()) if characters(word) else len(snapshot.scored(stem(word))[0])
 
 
 def _weight(holders: int, notes: int, commonness: int) -> float:
-    """Names count most: an answer may put an everyday word differently, but not the name of its subject."""
+    """Return a word's weight. Rare words count most, since an answer may reword anything but its subject's name."""
     in_vault = math.log((notes + 10) / (holders + 1))
     in_language = max(math.log(1e6 / (commonness + 10)), 1)
     return math.pow(in_vault, 1.5) * in_language
 
 
 def _pattern(word: str) -> re.Pattern[str]:
+    """Return a pattern that finds the word, and an English word's other forms."""
     if not (word.isascii() and word.isalpha()):
         return re.compile(re.escape(word))
     root = stem(word).removesuffix("i")  # "studies" and "study" are both "studi"
-    return re.compile(
-        rf"(?<![a-z])(?:{word}|{re.escape(root)}[a-z]{{0,{5 if len(root) > 3 else 1}}})(?![a-z])"
-    )
+    longest_ending = 5 if len(root) > 3 else 1
+    return re.compile(rf"(?<![a-z])(?:{word}|{re.escape(root)}[a-z]{{0,{longest_ending}}})(?![a-z])")

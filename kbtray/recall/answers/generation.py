@@ -1,4 +1,4 @@
-"""Having a model write from a few passages. Its reply becomes plain sentences, each tied to what was sent."""
+"""This module has a model write from a few passages, and keeps only the sentences that rest on one of them."""
 
 import re
 import threading
@@ -16,7 +16,7 @@ from kbtray.vault.note import Note
 MOST_PASSAGES = 8
 NOT_FOUND = "NOT_FOUND"
 _LONGEST_REPLY = 4_000  # characters; a small model can ramble
-_SUPPORTED = 0.85  # a citation that kbtray adds itself is for little less than a quotation
+_SUPPORTED = 0.85  # kbtray adds a missing citation only to a sentence that is nearly a quotation.
 _REPORT_SECONDS = 0.05
 _RULES = (
     "You write from the numbered passages of the user's notes, and from nothing else. "
@@ -26,7 +26,7 @@ _RULES = (
 )
 _MARK = r"[\[【]\^?(\d{1,4}(?:\s*[,，、]\s*\d{1,4})*)[\]】]"
 _MARKS = re.compile(rf"`[^`\n]*`|[ \t]*{_MARK}(?:\([^()]*\))?")
-# A mark is carried through the removal of markup as one private-use character.
+# A citation mark such as [1] becomes one private-use character, its carrier, while the markup is removed.
 _FIRST_CARRIER, _CARRIERS = 0xF0000, "\U000f0000-\U000f270f"
 _CARRIER = re.compile(f"[{_CARRIERS}]")
 _AFTER_THE_STOP = re.compile(f'([。！？.!?][”"]?)([{_CARRIERS}]+)')
@@ -34,17 +34,19 @@ _AFTER_THE_STOP = re.compile(f'([。！？.!?][”"]?)([{_CARRIERS}]+)')
 
 @dataclass(frozen=True)
 class Statement:
+    """A Statement is one or more sentences of plain text, with the passages that they cite."""
+
     text: str
     sources: tuple[int, ...]  # places in the passages that were given
 
 
 def without_marks(text: str) -> str:
-    """A page's own footnote numbers would pass for citations."""
+    """Return the text without marks such as [1]. A page's own footnote numbers would pass for citations."""
     return re.sub(rf"(?<![A-Za-z_]){_MARK}", "", text)
 
 
 def rests_on(text: str, source: str, share: float) -> bool:
-    """The source has this share of its words, and all of its numbers."""
+    """Return whether the source has this share of the text's words, and all of its numbers."""
     own, given = (set(re.findall(r"\d+", fold(each))) for each in (text, source))
     return own <= given and share_in(text, source) >= share
 
@@ -57,12 +59,14 @@ def write(
     cancel: threading.Event | None = None,
     on_progress: Callable[[list[Statement]], object] | None = None,
 ) -> list[Statement] | None:
-    """None if the model finds nothing in the passages, and empty if nothing that it wrote rests on them."""
+    """Have the model carry out a task from the passages, sending fewer of them if they are too long for it.
+
+    Return None if it finds nothing in them, and an empty list if nothing that it wrote rests on them.
+    """
     texts = [without_marks(f"{note.title}\n{text}") for note, text in passages]
+    notes = [note for note, _ in passages]
     while True:
-        pieces = llm.stream(
-            context, _prompt(task, texts), quoting=[note for note, _ in passages], cancel=cancel
-        )
+        pieces = llm.stream(context, _prompt(task, texts), quoting=notes, cancel=cancel)
         try:
             reply = _reply(pieces, texts, on_progress)
         except llm.TooLongError:
@@ -74,7 +78,7 @@ def write(
 
 
 def grounded(reply: str, texts: Sequence[str]) -> list[Statement]:
-    """One statement for each run of sentences that ends in a citation.
+    """Return one statement for each run of sentences that ends in a citation.
 
     A run that cites only what was never sent is dropped. So is one with no citation, unless a passage has its words.
     """
@@ -98,7 +102,7 @@ def grounded(reply: str, texts: Sequence[str]) -> list[Statement]:
 
 
 def _prompt(task: str, texts: Sequence[str]) -> llm.Messages:
-    """Only kbtray's own lines start at the margin, so a passage cannot pose as another, or as the task."""
+    """Return the messages to send. Passages are indented, so that none can pose as another or as the task."""
     indented = ("\n  ".join(text.splitlines()) for text in texts)
     numbered = "\n\n".join(f"[{number}] {text}" for number, text in enumerate(indented, 1))
     return [{"role": "system", "content": _RULES}, {"role": "user", "content": f"{numbered}\n\n---\n{task}"}]
@@ -107,31 +111,30 @@ def _prompt(task: str, texts: Sequence[str]) -> llm.Messages:
 def _reply(
     pieces: Iterable[str], texts: Sequence[str], on_progress: Callable[[list[Statement]], object] | None
 ) -> str:
+    """Collect the reply, and report the statements so far while there are any. One that rambles is cut short."""
     whole = reply = ""
     reported = 0.0
     for piece in pieces:
         reply = llm.without_thoughts(whole := whole + piece)
         if len(reply) > _LONGEST_REPLY:
             return reply[: reply.rfind("]") + 1]
-        if (
-            on_progress
-            and time.monotonic() - reported > _REPORT_SECONDS
-            and not NOT_FOUND.startswith(reply[:9])
-        ):
+        is_due = time.monotonic() - reported > _REPORT_SECONDS
+        if on_progress and is_due and not NOT_FOUND.startswith(reply[: len(NOT_FOUND)]):
             reported = time.monotonic()
-            on_progress(_so_far(reply, texts))
+            if statements := _so_far(reply, texts):
+                on_progress(statements)
     return reply
 
 
 def _so_far(reply: str, texts: Sequence[str]) -> list[Statement]:
-    """What is being written is shown before its citation has come."""
+    """Return the statements of an unfinished reply. The last sentence is shown before its citation has come."""
     reply = re.sub(r"[\[【][\d,， ]*$", "", reply)
     settled = max([reply.rfind("\n") + 1, *(mark.end() for mark in re.finditer(f"{_MARK}[。.]?", reply))])
-    unfinished = one_line(readable(reply[settled:])[0])
-    return grounded(reply[:settled], texts) + [Statement(unfinished, ())] * bool(unfinished)
+    statements, unfinished = grounded(reply[:settled], texts), one_line(readable(reply[settled:])[0])
+    return [*statements, Statement(unfinished, ())] if unfinished else statements
 
 
 def _carry(mark: re.Match[str]) -> str:
-    if not mark[1]:  # code, such as `items[1]`
+    if not mark[1]:  # It is code, such as `items[1]`.
         return mark[0]
     return "".join(chr(_FIRST_CARRIER + int(number)) for number in re.findall(r"\d+", mark[1]))

@@ -1,1 +1,1 @@
-"""Reviews and briefs, made from templates in the vault."""
+"""This package writes digests: reviews of a week or a month, and briefs on a topic. Each is made from a template."""

@@ -1,4 +1,4 @@
-"""Finding what is still to be done or answered in a note."""
+"""This module finds what is still to be done or answered in a note."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ _ENOUGH_TEXT = 200_000
 _LONGEST = 400
 _BOX = re.compile(r"^([ \t>]*(?:[-*+]|\d+[.)]) +)\[([ xX-])\] +", re.MULTILINE)
 _STRUCK = re.compile(r"~~[^~\n]+~~")
-_OPEN, _DONE = "\ue000", "\ue001"  # carry a box through the removal of markup
+_OPEN, _DONE = "\ue000", "\ue001"  # These stand for a tick box while the markup is removed.
 _LABELLED = re.compile(
     r"^[\[【]?(?:TODO|FIXME|待办|下一步|(?i:to-?do|action item|next step))[\]】:：]|^TODO\b"
 )
@@ -29,17 +29,16 @@ _UNSETTLED = re.compile(
 
 
 def todos(note: Note) -> Iterator[str]:
+    """Yield the unticked boxes, the lines labelled as to-dos, and what the user or a colleague means to do."""
     for line, is_own in _lines(note):
         if line.startswith(_OPEN) or (_LABELLED.search(line) and width(_LABELLED.sub("", line)) > 3):
             yield line.removeprefix(_OPEN)[:_LONGEST]
         elif is_own:
-            yield from (
-                each for each in _sentences(line) if _INTENDED.search(each) and not _is_question(each)
-            )
+            yield from (each for each in filter(_INTENDED.search, _sentences(line)) if not _is_question(each))
 
 
 def questions(note: Note) -> Iterator[str]:
-    """An article's own questions are rhetorical, and it goes on to answer them."""
+    """Yield the open questions. In an article a question mark is not enough, since it goes on to answer its own."""
     for line, is_own in _lines(note):
         if not line.startswith(_OPEN) and not _LABELLED.search(line):
             yield from (each for each in _sentences(line) if _is_question(each, is_own=is_own))
@@ -50,17 +49,15 @@ def _is_question(sentence: str, *, is_own: bool = True) -> bool:
 
 
 def _lines(note: Note) -> Iterator[tuple[str, bool]]:
-    """Each with whether the user or a colleague wrote it."""
+    """Yield each line that has not been ticked or struck out, with whether the user or a colleague wrote it."""
     yield from ((line, True) for line in note.get("remark").splitlines())
     body = _BOX.sub(lambda box: box[1] + (_OPEN if box[2] == " " else _DONE), note.body[:_ENOUGH_TEXT])
     body = re.sub(r"^#+ .*", "", _STRUCK.sub(_DONE, body), flags=re.MULTILINE)
     is_own = note.kind in ("", "feishu_message", "feishu_doc") or (note.kind == "text" and not note.source)
-    yield from (
-        (line, is_own) for line in prose(body).split("\n") if _DONE not in line and _OPEN not in line[1:]
-    )
+    lines = prose(body).split("\n")
+    yield from ((line, is_own) for line in lines if _DONE not in line and _OPEN not in line[1:])
 
 
 def _sentences(line: str) -> list[str]:
-    return [
-        line[start:end] for start, end in whole_sentences(line) if 8 <= width(line[start:end]) <= _LONGEST
-    ]
+    sentences = (line[start:end] for start, end in whole_sentences(line))
+    return [each for each in sentences if 8 <= width(each) <= _LONGEST]

@@ -1,4 +1,4 @@
-"""What a template about a week or a month can ask for."""
+"""This module provides what a template about a week or a month can ask for."""
 
 from collections import Counter
 from datetime import date, datetime
@@ -18,28 +18,30 @@ from kbtray.text.folding import fold
 from kbtray.text.markdown import escape
 from kbtray.vault.note import FAILED, REVIEW, Note
 
-_BAR = 12
+_LONGEST_BAR = 24  # characters
 _RELATED = 20
-_MOST_GROUPED = 2_000  # every note is compared with every other
+_MOST_GROUPED = 2_000  # Every note is compared with every other.
 _ENOUGH_TEXT = 3_000
 
 
 class Review:
-    def __init__(self, pen: TemplateValues, searcher: Searcher, period: Period, now: datetime) -> None:
-        self._pen = pen
+    """A Review holds the notes of one period. A template calls its public methods, so their names must not change."""
+
+    def __init__(self, values: TemplateValues, searcher: Searcher, period: Period, now: datetime) -> None:
+        self._values = values
         self._searcher = searcher
         self._period = period
         self._now = now
         self._everything = self._captured_in(period)
         self._notes = [note for note in self._everything if is_evidence(note) and not came_in_bulk(note)]
         if not self._notes:
-            raise NothingToSayError(
-                tr("Nothing was saved from {first} to {last}.", first=period.first, last=period.last)
-            )
-        self._opened = History(pen.context).visited(period.anywhere[0].timestamp())
+            message = tr("Nothing was saved from {first} to {last}.", first=period.first, last=period.last)
+            raise NothingToSayError(message)
+        self._opened = values.context.shared(History).visited(period.in_any_zone[0].timestamp())
         self._shown: set[str] = set()
 
-    def values(self) -> dict[str, object]:
+    def for_template(self) -> dict[str, object]:
+        """Return the values and functions that the template is given, by name."""
         period, everything = self._period, self._everything
         earlier = self._captured_in(period.previous)
         names = ("chart", "themes", "others", "thoughts", "todos", "sleeping", "notes")
@@ -57,7 +59,7 @@ class Review:
         }
 
     def chart(self) -> str:
-        """A bar for each day or week: what came in, and how much of that has been read."""
+        """Draw a bar for each day or week that shows what came in, and how much of that has been read."""
         period = self._period
         step = 1 if period.unit == WEEK else 7
         starts = [period.first + DAY * days for days in range(0, (period.last - period.first).days + 1, step)]
@@ -67,17 +69,16 @@ class Review:
             start = starts[(note.collected_at.date() - period.first).days // step]
             saved[start] += 1
             read[start] += self._was_read(note)
-        scale, weekdays = min(_BAR * 2 / max(saved.values()), 2), tr("Mon Tue Wed Thu Fri Sat Sun").split()
+        scale = min(_LONGEST_BAR / max(saved.values()), 2)
+        weekdays = tr("Mon Tue Wed Thu Fri Sat Sun").split()
         lines = []
         for start in starts:
             end = min(start + DAY * (step - 1), period.last)
-            label = (
-                f"{weekdays[start.weekday()]} {start:%m-%d}" if step == 1 else f"{start:%m-%d} – {end:%m-%d}"
-            )
+            day = f"{start:%m-%d}"
+            label = f"{weekdays[start.weekday()]} {day}" if step == 1 else f"{day} – {end:%m-%d}"
             whole, solid = (max(round(count * scale), count > 0) for count in (saved[start], read[start]))
-            lines.append(
-                f"{label}  {read[start]:>3} / {saved[start]:<3} {'█' * solid}{'░' * (whole - solid)}".rstrip()
-            )
+            bar = ("█" * solid).ljust(whole, "░")
+            lines.append(f"{label}  {read[start]:>3} / {saved[start]:<3} {bar}".rstrip())
         legend = tr("read / saved    █ read  ░ unread")
         return "\n".join(["```text", *lines, legend, "```"])
 
@@ -85,7 +86,7 @@ class Review:
         return [self._theme(theme) for theme in self._grouped[:count]]
 
     def others(self) -> list[Entry]:
-        """The notes that no theme has shown: those that the user has handled first, and then the weightiest."""
+        """List the notes that no theme has shown, the most interesting first."""
         notes = [note for note in self._notes if note.path not in self._shown]
         return [self._entry(note) for note in sorted(notes, key=self._interest, reverse=True)]
 
@@ -93,44 +94,44 @@ class Review:
         return [self._entry(note) for note in self._notes]
 
     def thoughts(self) -> list[Entry]:
+        """List the notes on which the user has written a remark."""
         return [self._entry(note) for note in self._notes if note.get("remark")]
 
     def todos(self, count: int = 10) -> list[Entry]:
-        found = [
-            (text, note) for note in self._notes if note.kind != "web" for text in open_items.todos(note)
-        ]
-        return [self._pen.statement(text, note) for text, note in found if text not in note.get("remark")][
-            :count
-        ]
+        """List what is still to be done, leaving out web pages and the remarks that `thoughts` shows."""
+        notes = [note for note in self._notes if note.kind != "web"]
+        found = [(text, note) for note in notes for text in open_items.todos(note)]
+        found = [(text, note) for text, note in found if text not in note.get("remark")]
+        return [self._values.statement(text, note) for text, note in found][:count]
 
     def sleeping(self) -> list[Entry]:
-        """Those from before the period, the ones about to leave the list first."""
-        notes = filter(self._pen.admits, sleeping(self._pen.context, self._now))
-        return [
-            self._entry(note)
-            for note in notes
-            if note.collected_at and note.collected_at.date() < self._period.first
-        ]
+        """List the recent notes from before the period that the user has never come back to, the oldest first."""
+        notes = filter(self._values.admits, sleeping(self._values.context, self._now))
+        first = self._period.first
+        return [self._entry(note) for note in notes if note.collected_at and note.collected_at.date() < first]
 
     @cached_property
     def _grouped(self) -> list[NoteGroup]:
         notes = self._notes[-_MOST_GROUPED:]
-        return group([self._pen.gist(note) for note in notes], self._pen.context.tokenizer)
+        return group([self._values.gist(note) for note in notes], self._values.context.tokenizer)
 
     def _theme(self, theme: NoteGroup) -> Entry:
-        # Two reports of one event need only one quotation, so the second goes to the back.
+        """Describe one theme. Two reports of one event need only one quotation, so the second comes last and has
+        none.
+        """
         fresh, repeated, said = list[Note](), list[Note](), list[str]()
         for gist in sorted(theme.members, key=lambda gist: not gist.note.get("remark")):
-            is_fresh = gist.lead and len(said) < 8 and not repeats(gist.lead, said)
-            (fresh if is_fresh else repeated).append(gist.note)
-            said += [gist.lead] * bool(is_fresh)
+            if gist.lead and len(said) < 8 and not repeats(gist.lead, said):
+                fresh.append(gist.note)
+                said.append(gist.lead)
+            else:
+                repeated.append(gist.note)
         notes = fresh + repeated
         self._shown.update(note.path for note in notes)
 
         def write(instruction: str) -> list[Entry]:
-            return self._pen.write(
-                instruction, [(note, " ".join(self._pen.gist(note).best(3))) for note in notes[:8]]
-            )
+            passages = [(note, " ".join(self._values.gist(note).best(3))) for note in notes[:8]]
+            return self._values.write(instruction, passages)
 
         return {
             "name": " · ".join(map(escape, theme.names)),
@@ -140,34 +141,25 @@ class Review:
         }
 
     def _earlier(self, theme: NoteGroup) -> list[Entry]:
-        """What the vault already had on it."""
-        period = self._period
+        """List up to two notes on the theme that the vault had before the period."""
+        period, end = self._period, self._period.in_any_zone[1].timestamp()
         hits = self._searcher.related(theme.members[0].note.path, _RELATED)
-        older = read_notes(
-            self._pen.context.vault, (hit.path for hit in hits if hit.time < period.anywhere[1].timestamp())
-        )
-        return [
-            self._entry(note)
-            for note in older
-            if note.collected_at not in period and is_evidence(note) and self._pen.admits(note)
-            if fold(theme.names[0]) in self._pen.gist(note).opening
-        ][:2]
+        older = read_notes(self._values.context.vault, (hit.path for hit in hits if hit.time < end))
+        earlier = [note for note in older if note.collected_at not in period and is_evidence(note)]
+        name, admitted = fold(theme.names[0]), filter(self._values.admits, earlier)
+        return [self._entry(note) for note in admitted if name in self._values.gist(note).opening][:2]
 
     def _entry(self, note: Note) -> Entry:
-        return self._pen.entry(note, read=self._was_read(note))
+        return self._values.entry(note, read=self._was_read(note))
 
     def _was_read(self, note: Note) -> bool:
         return note.id in self._opened or was_worked_on(note)
 
     def _interest(self, note: Note) -> tuple[bool, bool, bool, int]:
-        gist = self._pen.gist(note)
-        return (
-            bool(gist.lead),
-            bool(note.tags or note.get("remark")),
-            not self._was_read(note),
-            min(len(gist.text), _ENOUGH_TEXT),
-        )
+        """Rank a note by whether it can be quoted, has been annotated and is unread, and then by its length."""
+        gist, is_annotated = self._values.gist(note), bool(note.tags or note.get("remark"))
+        return bool(gist.lead), is_annotated, not self._was_read(note), min(len(gist.text), _ENOUGH_TEXT)
 
     def _captured_in(self, period: Period) -> list[Note]:
-        notes = captured(self._pen.context, *period.anywhere)
-        return [note for note in notes if note.collected_at in period and self._pen.admits(note)]
+        notes = captured(self._values.context, *period.in_any_zone)
+        return [note for note in notes if note.collected_at in period and self._values.admits(note)]

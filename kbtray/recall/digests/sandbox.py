@@ -29,9 +29,8 @@ def render(template: Template, tasks: Sequence[Task]) -> list[str]:
         if isinstance(result, Mistake):
             lines_above = whole.count("\n", 0, max(whole.rfind(source), 0))
             place = {"line": lines_above + result.line, "file": template.file}
-            raise KbtrayError(
-                tr("Please correct line {line} of {file}: {cause}", **place, cause=result.cause)
-            )
+            message = tr("Please correct line {line} of {file}: {cause}", **place, cause=result.cause)
+            raise KbtrayError(message)
         texts.append(result)
     return texts
 

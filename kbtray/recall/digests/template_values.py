@@ -1,4 +1,7 @@
-"""Turning notes into what a template is given. All of it is finished Markdown, so a note's text stays text."""
+"""This module turns notes into what a template is given.
+
+All of that is finished Markdown, so a note's text stays text.
+"""
 
 import re
 from collections.abc import Sequence
@@ -25,13 +28,16 @@ Entry = dict[str, object]
 
 @dataclass
 class TemplateValues:
-    """For one digest, written either into the vault or for a chat."""
+    """TemplateValues makes the entries of one digest, and keeps track of the privacy of the notes behind them.
+
+    A digest is written either into the vault, at about `path`, or for a chat.
+    """
 
     context: Context
     path: str
-    template: str = ""  # its text
+    template: str = ""  # the template's text
     for_chat: bool = False
-    is_private: bool = False  # whether the digest has drawn on a note that is
+    is_private: bool = False  # whether the digest has drawn on a private note
     notices: list[str] = field(default_factory=list)
     admitted: set[str] = field(default_factory=set)  # the ids or paths of the notes that a chat is told of
     _requests: int = 0
@@ -39,6 +45,7 @@ class TemplateValues:
     _gists: dict[str, Gist] = field(default_factory=dict)
 
     def admits(self, note: Note) -> bool:
+        """Return whether the digest may use this note. For a chat, also remember that it did."""
         if self.for_chat:
             if not may_send(self.context, note, Destination.CHAT):
                 return False
@@ -49,6 +56,7 @@ class TemplateValues:
         return self._gists.setdefault(note.path, Gist(note, self.context.tokenizer))
 
     def entry(self, note: Note, **more: object) -> Entry:
+        """Return what a template is told about one note."""
         return {
             "link": self._link(note, _LONGEST_TITLE),
             "short_link": self._link(note, _LONGEST_CITED_TITLE),
@@ -62,22 +70,26 @@ class TemplateValues:
         }
 
     def statement(self, text: str, *notes: Note) -> Entry:
+        """Return a sentence for a template, with links to the notes that it comes from."""
         links = {note.path: self._link(note, _LONGEST_CITED_TITLE) for note in notes}
         return {"text": escape(one_line(text)), "source": " · ".join(links.values())}
 
     def write(self, instruction: str, passages: Sequence[tuple[Note, str]], about: str = "") -> list[Entry]:
-        """Nothing without a model, or once it has failed: the template falls back on the notes' own sentences."""
+        """Have the model write statements from the passages that it may read.
+
+        Return none if there is no model, or once it has failed. The template then falls back on the notes' own
+        sentences.
+        """
         settings = self.context.settings.llm
         allowed = [each for each in passages if may_send(self.context, each[0], Destination.MODEL)]
         sent = allowed[: generation.MOST_PASSAGES]
         if self.for_chat or not (sent and settings.model) or self.notices or self._requests == _MOST_REQUESTS:
             return []
-        if self._gave_withheld and instruction not in self.template:  # it may be made of that note's words
-            self.notices.append(
-                tr(
-                    "The model was not asked: the template's instruction could quote a note that may not be sent."
-                )
+        if self._gave_withheld and instruction not in self.template:  # It may be made of that note's words.
+            notice = tr(
+                "The model was not asked: the template's instruction could quote a note that may not be sent."
             )
+            self.notices.append(notice)
             return []
         self._requests += 1
         task = " ".join(filter(None, [instruction, about, tr("Write in English.")]))
@@ -95,6 +107,7 @@ class TemplateValues:
         return self.gist(note).lead
 
     def _link(self, note: Note, longest: int) -> str:
+        """Return a link to the note. Whatever shows a note links to it, so its privacy is recorded here."""
         self.is_private |= is_confidential(self.context, note)
         self._gave_withheld |= not may_send(self.context, note, Destination.MODEL)
         title = note.title[:longest]

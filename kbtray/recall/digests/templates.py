@@ -1,4 +1,8 @@
-"""The templates in `.kbtray/templates/`. kbtray's own follow its version and language until the user edits them."""
+"""This module manages the templates in the vault's `.kbtray/templates/`.
+
+kbtray's own templates follow its version and language until the user edits them. A log in that folder holds the hash
+of each text that kbtray has put there, which is how an unedited one is recognised.
+"""
 
 import hashlib
 import re
@@ -24,10 +28,12 @@ _LARGEST = 200_000
 
 @dataclass(frozen=True)
 class Template:
+    """A Template is a Markdown file from which one kind of digest is made. Its `kind` is the file's name."""
+
     kind: str
     file: Path
     note: Note
-    is_kbtrays_own: bool  # as shipped, and so known to end
+    is_kbtrays_own: bool  # It is as shipped, so it needs no sandbox.
 
     @property
     def name(self) -> str:
@@ -35,13 +41,13 @@ class Template:
 
     @property
     def about(self) -> str:
+        """Return what its digests cover: a topic, a week or a month."""
         return self.note.get("about") or TOPIC
 
     def check(self) -> None:
         if self.note.front.is_broken:
-            raise KbtrayError(
-                tr("The front matter of {file} is not valid YAML. Please correct it.", file=self.file)
-            )
+            message = tr("The front matter of {file} is not valid YAML. Please correct it.", file=self.file)
+            raise KbtrayError(message)
         if self.about not in (TOPIC, WEEK, MONTH):
             raise KbtrayError(tr("In {file}, `about` must be topic, week or month.", file=self.file))
         if not self.note.body.strip():
@@ -51,7 +57,7 @@ class Template:
 
 
 def folder_of(vault: Vault) -> Path:
-    """With kbtray's own templates in it."""
+    """Return the folder of templates, after bringing kbtray's own in it up to date."""
     vault.layout.check()
     folder = vault.layout.own_folder / _FOLDER
     with storage_errors(folder):
@@ -59,22 +65,22 @@ def folder_of(vault: Vault) -> Path:
         for original in _originals().glob("*.md"):
             text, file = _text(original), folder / original.name
             present = _text(file) if file.exists() else None
-            if present is None or (present != text and _mark(present) in shipped):
-                shipped = list(dict.fromkeys([*shipped, _mark(text)]))
+            if present is None or (present != text and _hash(present) in shipped):
+                shipped = list(dict.fromkeys([*shipped, _hash(text)]))
                 write_atomic(folder / _SHIPPED_LOG, "\n".join(shipped).encode())
                 write_atomic(file, text.encode())
     return folder
 
 
 def offered(vault: Vault | None) -> list[Template]:
-    """kbtray's own, and those in the vault. It writes nothing."""
+    """Return kbtray's own templates, and then the user's. This writes nothing."""
     own = {file.stem: _text(file) for file in _originals().glob("*.md")}
     texts, folder = dict(own), vault.layout.own_folder / _FOLDER if vault else _originals()
     with storage_errors(folder):
         shipped = _shipped(folder)
         for file in folder.glob("[!.]*.md"):
             # An unedited copy under another name is a new kind, though its text is kbtray's.
-            if file.is_file() and (_mark(text := _text(file)) not in shipped or file.stem not in own):
+            if file.is_file() and (_hash(text := _text(file)) not in shipped or file.stem not in own):
                 texts[file.stem] = text
     return [
         Template(kind, folder / f"{kind}.md", Note(kind, texts[kind]), texts[kind] in own.values())
@@ -83,22 +89,19 @@ def offered(vault: Vault | None) -> list[Template]:
 
 
 def find_template(vault: Vault, kind: str) -> Template:
+    """Return the template of this kind, or raise an error that says what is wrong with it."""
     folder_of(vault)
     templates = {each.kind: each for each in offered(vault)}
     if kind not in templates:
-        raise RequestError(
-            tr(
-                "There is no template called {kind}. Choose from: {kinds}.",
-                kind=kind,
-                kinds=", ".join(templates),
-            )
-        )
+        kinds = ", ".join(templates)
+        message = tr("There is no template called {kind}. Choose from: {kinds}.", kind=kind, kinds=kinds)
+        raise RequestError(message)
     templates[kind].check()
     return templates[kind]
 
 
 def _shipped(folder: Path) -> list[str]:
-    """The marks of the texts that kbtray has put there."""
+    """Return the hashes of the texts that kbtray has put into the folder."""
     log = folder / _SHIPPED_LOG
     return log.read_text("utf-8", "replace").split() if log.exists() else []
 
@@ -108,9 +111,9 @@ def _originals() -> Path:
 
 
 def _text(file: Path) -> str:
-    # Spaces after a tag would turn its line into a blank one.
+    """Read a template, without the spaces after a tag that would make Jinja leave a blank line."""
     return re.sub(r"(?<=%\})[ \t]+\n", "\n", "\n".join(decode(file.read_bytes())[0].splitlines()) + "\n")
 
 
-def _mark(text: str) -> str:
+def _hash(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]

@@ -1,4 +1,4 @@
-"""Grouping notes by what they are about."""
+"""This module groups notes into themes by the words that they share, and names each theme."""
 
 import math
 import re
@@ -16,19 +16,21 @@ from kbtray.text.words import Tokenizer, stop_words
 
 _OPENING = 700
 _TITLE_WEIGHT, _KEYWORD_WEIGHT, _TAG_WEIGHT = 2, 4, 6
-_ALIKE = 0.08  # the mean cosine between the notes of two groups, from which they join
+_ALIKE = 0.08  # Two groups join if the mean cosine between their notes is at least this.
 _EVERYDAY = 300
 _NAME_WORDS = 3
 
 
 @dataclass(frozen=True)
 class NoteGroup:
+    """A NoteGroup is one theme: a few words that name it, and its notes."""
+
     names: list[str]
     members: list[Gist]  # the most typical first
 
 
 def group(gists: Sequence[Gist], tokenizer: Tokenizer) -> list[NoteGroup]:
-    """The largest first. A note that is like no other is in none."""
+    """Return the themes, the largest first. A note that is like no other is in none of them."""
     likeness = _likeness([_words(gist, tokenizer) for gist in gists], tokenizer)
     groups = []
     for places in _clusters(likeness):
@@ -54,7 +56,7 @@ def _words(gist: Gist, tokenizer: Tokenizer) -> Counter[str]:
 
 
 def _likeness(notes: Sequence[Counter[str]], tokenizer: Tokenizer) -> Numbers:
-    """The cosine of each pair's TF-IDF vectors, summed word by word, since few notes share any one."""
+    """Return the cosine of each pair's TF-IDF vectors. It is summed word by word, since few notes share any one."""
     holders: dict[str, list[int]] = {}
     for place, words in enumerate(notes):
         for word in words:
@@ -62,9 +64,8 @@ def _likeness(notes: Sequence[Counter[str]], tokenizer: Tokenizer) -> Numbers:
     products, lengths = np.zeros((len(notes), len(notes)), np.float32), np.zeros(len(notes), np.float32)
     for word, places in holders.items():
         # In a quiet week every word is rare, so the language's own frequencies have a say.
-        rarity = math.log((len(notes) + 20) / max(len(places), 2)) / math.log(
-            tokenizer.commonness(word) + _EVERYDAY
-        )
+        rarity = math.log((len(notes) + 20) / max(len(places), 2))
+        rarity /= math.log(tokenizer.commonness(word) + _EVERYDAY)
         weights = np.array([notes[place][word] for place in places], np.float32) ** 0.8 * rarity
         lengths[places] += weights**2
         if len(places) > 1:
@@ -74,16 +75,14 @@ def _likeness(notes: Sequence[Counter[str]], tokenizer: Tokenizer) -> Numbers:
 
 
 def _clusters(likeness: Numbers) -> list[list[int]]:
-    """Average linkage. Each round joins all the pairs that are each other's nearest."""
+    """Cluster by average linkage. Each round joins all the pairs that are each other's nearest."""
     groups = {place: [place] for place in range(len(likeness))}
     between = likeness.copy()
     np.fill_diagonal(between, -np.inf)
     while groups:
         nearest = between.argmax(axis=1).tolist()
-        pairs = [
-            (a, b) for a, b in enumerate(nearest) if a < b and nearest[b] == a and between[a, b] >= _ALIKE
-        ]
-        if not pairs:
+        mutual = [(a, b) for a, b in enumerate(nearest) if a < b and nearest[b] == a]
+        if not (pairs := [(a, b) for a, b in mutual if between[a, b] >= _ALIKE]):
             break
         for a, b in pairs:
             share = len(groups[a]) / (len(groups[a]) + len(groups[b]))
@@ -94,15 +93,14 @@ def _clusters(likeness: Numbers) -> list[list[int]]:
 
 
 def _is_named(gist: Gist, names: Sequence[str]) -> bool:
+    """Return whether the note bears the theme's first name, or mentions two of its names."""
     labels = fold(" ".join([gist.note.title, *gist.note.tags, *gist.keywords]))
-    return (
-        any(fold(name) in labels for name in names[:1])
-        or sum(fold(name) in gist.subject for name in names) > 1
-    )
+    bears_first = any(fold(name) in labels for name in names[:1])
+    return bears_first or sum(fold(name) in gist.subject for name in names) > 1
 
 
 def _names(members: Sequence[Gist], everyone: Sequence[Gist]) -> list[str]:
-    """The user's tags, and the keywords, that these notes share and the others lack."""
+    """Return the tags and keywords that these notes share and the others lack, the best first."""
     votes: Counter[str] = Counter()
     for gist in members:
         votes.update({word: 1 / math.sqrt(rank + 2) for rank, word in enumerate(gist.keywords)})

@@ -1,4 +1,4 @@
-"""Making a digest, putting it in the vault, and handing it to Feishu."""
+"""This module makes a digest, and writes it into the vault or has it sent to Feishu."""
 
 import re
 from contextlib import suppress
@@ -32,12 +32,14 @@ _LONGEST_TOPIC = 200
 
 
 class WrittenDigest(NamedTuple):
+    """A WrittenDigest is a digest's note, with anything that the user should be told about its making."""
+
     note: Note
     notices: list[str]
 
 
 class Digest:
-    """`subject` is a topic, or the name of a period."""
+    """A Digest is a request for one kind of digest. Its `subject` is a topic, or the name of a period."""
 
     def __init__(self, context: Context, searcher: Searcher, kind: str, subject: str, now: datetime) -> None:
         self._context = context
@@ -52,52 +54,52 @@ class Digest:
             raise RequestError(tr("Give a topic of at most {count} characters.", count=_LONGEST_TOPIC))
 
     def write(self) -> WrittenDigest:
-        """Asking again on the same day replaces it, unless the user has written in it."""
+        """Write the digest's note. Asking again on the same day replaces it, unless the user has written in it."""
         vault, kind, period, today = self._context.vault, self._template.kind, self._period, self._now.date()
-        pen = TemplateValues(self._context, vault.layout.place("digests/digest.md"), self._template.note.text)
-        title, body = self._render(pen)
+        values = TemplateValues(self._context, vault.layout.place("digests/any.md"), self._template.note.text)
+        title, body = self._render(values)
+        draft = Draft(title, body, {"private": values.is_private})
         if period and period.last < today:
             note_id, name = review_id(kind, period), f"{period.name}-{slug(kind)}"
-        else:  # a period that is still running is not its review yet
+        else:  # A digest of a period that is still running must not take the place of its final review.
             note_id = origin_id("digest", f"{kind}:{today}:{fold(self._subject)}")
             name = f"{today:%Y%m%d}-{slug(f'{kind} {self._subject}')}"
         with vault.locked():
             known = vault.find(note_id)
             if known and known.is_untouched:
-                fields = {"private": pen.is_private}
-                return WrittenDigest(
-                    write_content(vault, known.path, Draft(title, body, fields)), pen.notices
-                )
+                return WrittenDigest(write_content(vault, known.path, draft), values.notices)
             note_id = random_id() if known else note_id
-            note = Note.new(note_id, DIGEST, Draft(title, body, {"private": pen.is_private}), self._now)
+            note = Note.new(note_id, DIGEST, draft, self._now)
             note = vault.write_new(vault.layout.place(f"digests/{name}-{note_id[:6]}.md"), note.text)
             vault.saved_ids.add(note_id)
-        return WrittenDigest(note, pen.notices)
+        return WrittenDigest(note, values.notices)
 
     def sending(self, key: str) -> Job:
-        """It is made afresh from the notes that may be sent, so that not even a theme's name gives one away."""
-        pen = TemplateValues(self._context, "", for_chat=True)
-        try:
-            title, body = self._render(pen)
-        except NothingToSayError:
-            raise NothingToSayError(
-                tr("Nothing was sent: it is all from private notes or your own files.")
-            ) from None
-        return SEND_TO_FEISHU.job(key, Post(f"{title}\n{_as_plain_text(body)}", sorted(pen.admitted)))
+        """Return the job that sends the digest to Feishu.
 
-    def _render(self, pen: TemplateValues) -> tuple[str, str]:
+        Its text is made afresh from the notes that may be sent, so that not even a theme's name gives another one
+        away.
+        """
+        values = TemplateValues(self._context, "", for_chat=True)
+        try:
+            title, body = self._render(values)
+        except NothingToSayError:
+            message = tr("Nothing was sent: it is all from private notes or your own files.")
+            raise NothingToSayError(message) from None
+        return SEND_TO_FEISHU.job(key, Post(f"{title}\n{_as_plain_text(body)}", sorted(values.admitted)))
+
+    def _render(self, values: TemplateValues) -> tuple[str, str]:
+        """Return the digest's title and body."""
         template = self._template
         if self._period:
-            values = Review(pen, self._searcher, self._period, self._now).values()
+            given = Review(values, self._searcher, self._period, self._now).for_template()
         else:
-            values = Topic(pen, self._searcher, self._subject).values()
-        values["today"] = str(self._now.date())
-        heading = (
-            template.note.get("title") or f"{template.name} {{{{ {'period' if self._period else 'topic'} }}}}"
-        )
-        title, body = render(
-            template, [(heading, values | {"topic": self._subject}), (template.note.body, values)]
-        )
+            given = Topic(values, self._searcher, self._subject).for_template()
+        given["today"] = str(self._now.date())
+        subject = "{{ period }}" if self._period else "{{ topic }}"
+        heading = template.note.get("title") or f"{template.name} {subject}"
+        for_heading = given | {"topic": self._subject}  # A title is not Markdown, so it is not escaped.
+        title, body = render(template, [(heading, for_heading), (template.note.body, given)])
         return one_line(title), body
 
 
@@ -118,6 +120,7 @@ def write_scheduled(context: Context, note_id: str, order: ReviewOrder, now: dat
 
 
 def _as_plain_text(markdown: str) -> str:
+    """Return a digest as text for a chat, with each link's address written out after its label."""
     lines = []
     for line in re.sub(r"(?<!\\)\]\((https?://[^\s()]+)\)", r"](x) <\1> ", markdown).split("\n"):
         mark = "\n" if line.startswith("#") else "• " if re.match(r"(?:-|\d+\.) ", line) else ""

@@ -1,4 +1,4 @@
-"""Choosing the sentences that say what a note is about. Every one is the note's own, word for word."""
+"""This module chooses the sentences that say what a note is about. Each is the note's own, word for word."""
 
 import math
 import re
@@ -15,9 +15,9 @@ from kbtray.vault.note import Note
 
 _ENOUGH_TEXT = 8_000
 _ENOUGH_FOR_KEYWORDS = 1_500
-_SHORTEST, _IDEAL, _LONGEST = 36, 130, 340  # in columns, of which a Chinese character takes two
+_SHORTEST, _IDEAL, _LONGEST = 36, 130, 340  # a sentence's `width`
 _OPENING = 700
-_SAME = 0.55
+_REPEATED_SHARE = 0.55
 
 _RUNS_ON = re.compile(
     r"(?:[；;]|\b(?:[A-Z]|Mr|Mrs|Ms|Dr|Prof|St|Jr|Sen|Rep|Gov|Gen|Lt|Inc|No|vs|e\.g|i\.e"
@@ -34,29 +34,32 @@ _DATELINE = re.compile(
 )
 _ENDS = re.compile(r"""[。！.!][”’」』）"')]*$""")
 _NOT_PROSE = re.compile(r"https?://|www\.|[|{}<>\\]|\$(?!\d)|\[\^|\w@\w|\.\.\.|…|^[a-z，,。.）)”\]:：]")
-_FURNITURE = re.compile(
+_BOILERPLATE = re.compile(
     r"点击|扫码|二维码|关注我|公众号|转载|版权|免责|责任编辑"
     r"|来源[:：]|图为|[ 者]摄|发表于|下载附件|登录后|点赞|如下|[上下]图|谢谢|感谢"
     r"|\b(?:subscribe|newsletter|sign (?:up|in)|log in|click|cookies?|all rights|affiliate|photo|getty|read more"
     r"|follow us|thanks|thank you|posted|wrote|reading time)\b"
 )
 # Such an opening points at a sentence that the reader of a digest does not see.
-_LEANS_BACK = re.compile(
+_REFERS_BACK = re.compile(
     r"[“\"]?(?:[这那他她它其该此但而也还又]|因此|所以|不过|然而|同时|另外|于是|对此|为此|随后|然后|正如|上述|比如|例如|当然|最后|第[二三四五]|[二三四五]是"
     r"|(?:this|that|these|those|it|its|they|their|he|she|his|her|but|and|so|however|also|then|here|there|such"
     r"|instead|still|yet|meanwhile|now|for example|again|another|others?|just like|finally)\b)"
 )
+_BRACKETS = (("“", "”"), ("（", "）"), ("(", ")"), ("「", "」"), ("《", "》"))
+_DEFINES = re.compile("[是为]| (?:is|are) ")
 _CONCLUDES = re.compile(
     r"总之|综上|结论|核心|关键|表明|是一[个种款]|是指|旨在|\b(?:is an?|found that|shows that|in short)\b"
 )
 
 
 def width(text: str) -> int:
+    """Return the columns that a text takes, of which a Chinese character takes two."""
     return len(text) + len(characters(text))
 
 
 def whole_sentences(text: str) -> Iterator[tuple[int, int]]:
-    """Where each starts and ends. "U.S. officials" and clauses after a semicolon are not cut apart."""
+    """Yield where each sentence starts and ends. "U.S. officials" and clauses after a semicolon are not cut apart."""
     start = end = 0
     for piece in sentences(text):
         end += len(piece)
@@ -67,68 +70,73 @@ def whole_sentences(text: str) -> Iterator[tuple[int, int]]:
             start = end
 
 
-@lru_cache(maxsize=64)  # one title or sentence is compared with many
+@lru_cache(maxsize=64)  # One title or sentence is compared with many.
 def pieces_of(text: str) -> frozenset[str]:
-    """Words, and pairs of Chinese characters: enough to compare two texts without a dictionary."""
+    """Return a text's words and pairs of Chinese characters, which suffice to compare it without a dictionary."""
     folded = fold(text)
     return frozenset([*_PAIR.findall(folded), *_LONG_WORD.findall(folded)])
 
 
 def share_in(text: str, other: str) -> float:
-    """How much of `text` is also in `other`, from 0 to 1."""
+    """Return how much of `text` is also in `other`, from 0 to 1."""
     pieces = pieces_of(text)
     return len(pieces & pieces_of(other)) / len(pieces) if pieces else 0
 
 
 def repeats(text: str, others: Iterable[str]) -> bool:
-    return any(max(share_in(text, other), share_in(other, text)) > _SAME for other in others)
+    """Return whether the text says much the same as one of the others."""
+    return any(max(share_in(text, other), share_in(other, text)) > _REPEATED_SHARE for other in others)
 
 
 def joined(parts: Sequence[str]) -> str:
+    """Join sentences with spaces, except after Chinese punctuation."""
     return re.sub("(?<=[。！？；”」）]) ", "", " ".join(parts))
 
 
 @dataclass(frozen=True)
 class Sentence:
+    """A Sentence is one that could be quoted, with its place in the text and its worth as a summary."""
+
     text: str
     place: int
     worth: float
 
 
 class Gist:
+    """A Gist works out what one note is about. Each part is computed when it is first asked for."""
+
     def __init__(self, note: Note, tokenizer: Tokenizer) -> None:
         self.note = note
         self._tokenizer = tokenizer
 
     @cached_property
     def keywords(self) -> list[str]:
-        note = self.note
-        return note.items("keywords") or keywords(
-            self._tokenizer, note.title, note.body[:_ENOUGH_FOR_KEYWORDS]
-        )
+        opening = self.note.body[:_ENOUGH_FOR_KEYWORDS]
+        return self.note.items("keywords") or keywords(self._tokenizer, self.note.title, opening)
 
     @cached_property
     def text(self) -> str:
-        """Its opening pages, without code and pictures."""
+        """Return the note's first pages as plain text, without code and pictures."""
         return _WRAPPED.sub(" ", prose(_PICTURE.sub("\n", self.note.body[: _ENOUGH_TEXT * 2])))[:_ENOUGH_TEXT]
 
     @cached_property
     def opening(self) -> str:
-        """Folded: where the note says what it is about."""
+        """Return the places where a note says what it is about, folded: its title, tags, keywords and first lines."""
         note = self.note
         return fold(" ".join([note.title, *note.tags, *note.items("keywords"), self.text[:_OPENING]]))
 
     @cached_property
     def subject(self) -> str:
-        """The same, with keywords even if they have to be worked out."""
+        """Return `opening` with the keywords added, even if they have to be worked out."""
         return f"{self.opening} {fold(' '.join(self.keywords))}"
 
     @cached_property
     def lead(self) -> str:
+        """Return the best sentence, or nothing if none can stand alone."""
         return next(iter(self.best(1)), "")
 
     def best(self, count: int) -> list[str]:
-        """In the note's order."""
+        """Return up to `count` of the best sentences that do not repeat each other, in the note's order."""
         chosen: list[Sentence] = []
         for sentence in sorted(self.weigh(self.text), key=lambda each: -each.worth):
             if len(chosen) == count or (chosen and sentence.worth < chosen[0].worth / 2):
@@ -138,7 +146,7 @@ class Gist:
         return [sentence.text for sentence in sorted(chosen, key=lambda each: each.place)]
 
     def weigh(self, text: str) -> list[Sentence]:
-        """The sentences of this part of the note that can stand alone."""
+        """Return the sentences of this part of the note that can stand alone. Early ones are worth more."""
         found = [_DATELINE.sub("", text[start:end]) for start, end in whole_sentences(text)]
         return [
             Sentence(sentence, place, self._worth(sentence) * (1 + 1.8 / math.sqrt(place + 1)))
@@ -154,30 +162,23 @@ class Gist:
         subject = sum(weight for word, weight in self._weights.items() if word in folded)
         worth = 0.3 + math.sqrt(subject) + 0.3 * bool(_CONCLUDES.search(folded))
         worth *= math.pow(min(width(sentence) / _IDEAL, _IDEAL * 1.5 / width(sentence), 1), 0.6)
-        for is_so, factor in (
-            (_LEANS_BACK.match(folded), 0.55),
-            (_FURNITURE.search(folded), 0.2),
+        is_definition = folded.startswith(fold(self.note.title[:4])) and _DEFINES.search(folded)
+        factors = (
+            (_REFERS_BACK.match(folded), 0.55),
+            (_BOILERPLATE.search(folded), 0.2),
             (sentence.endswith(("!", "！")) or sentence.startswith(("“", '"')), 0.7),
-            (share_in(sentence, self.note.title) > 0.7, 0.4),  # the title is shown beside it
-            (sentence not in self.note.body, 0.9),  # it has lost links or emphasis
-            (re.search(r"::|\w\.\w+\.\w+\.\w", sentence), 0.6),  # code
-            (
-                folded.startswith(fold(self.note.title[:4])) and re.search("[是为]| (?:is|are) ", folded),
-                1.4,
-            ),  # a definition
-        ):
-            worth *= factor if is_so else 1
-        return worth
+            (share_in(sentence, self.note.title) > 0.7, 0.4),  # The title is shown beside it anyway.
+            (sentence not in self.note.body, 0.9),  # It has lost links or emphasis.
+            (re.search(r"::|\w\.\w+\.\w+\.\w", sentence), 0.6),  # It holds code.
+            (is_definition, 1.4),
+        )
+        return math.prod((factor for applies, factor in factors if applies), start=worth)
 
 
 def _can_stand_alone(sentence: str) -> bool:
-    return (
-        _SHORTEST <= width(sentence) <= _LONGEST
-        and bool(_ENDS.search(sentence))
-        and not _NOT_PROSE.search(sentence)
-        and all(
-            sentence.count(left) == sentence.count(right)
-            for left, right in ("“”", "（）", "()", "「」", "《》")
-        )
-        and sentence.count('"') % 2 == 0
-    )
+    """Return whether it is whole prose of a fair length, with every bracket and quotation closed."""
+    is_prose = _ENDS.search(sentence) and not _NOT_PROSE.search(sentence)
+    if not (is_prose and _SHORTEST <= width(sentence) <= _LONGEST):
+        return False
+    is_closed = all(sentence.count(left) == sentence.count(right) for left, right in _BRACKETS)
+    return is_closed and sentence.count('"') % 2 == 0

@@ -1,4 +1,4 @@
-"""What the review window goes through, and the decisions. Each decision returns the way to undo it."""
+"""This module carries out the decisions of the review window. Each function returns a function that undoes it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -14,10 +14,11 @@ Undo = Callable[[], object]
 
 
 def mark_read(context: Context, path: str) -> Undo:
+    """Keep a note, and write `read: true` into it so that other computers know too."""
     vault = context.vault
     note = vault.read(path)
     before = note.get("read").lower()
-    is_ours = bool(note.id) and before in ("", "false")  # any other value is the user's own
+    is_ours = bool(note.id) and before in ("", "false")  # Any other value is the user's own.
     note = vault.edit(path, lambda _: Edit({"read": True} if is_ours else {}))
     undo_keeping = keep(context, path, OPENED)
 
@@ -30,8 +31,8 @@ def mark_read(context: Context, path: str) -> Undo:
 
 
 def keep(context: Context, path: str, how: str = KEPT) -> Undo:
-    """A short page leaves review, and a sleeping note is not listed again."""
-    vault, history = context.vault, History(context)
+    """Keep a note: a short page leaves review, and a note that was never revisited is not listed again."""
+    vault, history = context.vault, context.shared(History)
     was_in_review = vault.read(path).status == REVIEW
     note = edits.accept_review(vault, path)
     visit = history.record(note, how)
@@ -48,20 +49,18 @@ def keep(context: Context, path: str, how: str = KEPT) -> Undo:
 
 
 def add_thought(context: Context, path: str, thought: str) -> Undo:
-    vault = context.vault
+    """Add to a note's remark. Undoing it leaves whatever the user has written there since."""
+    vault, history = context.vault, context.shared(History)
     before = vault.read(path).front.as_typed("remark")
     note = edits.annotate(vault, path, remark=thought)
-    visit = History(context).record(note, OPENED)
+    visit = history.record(note, OPENED)
+
+    def without_thought(now: Note) -> Edit:
+        return Edit({"remark": now.get("remark").replace(note.get("remark"), before, 1).strip() or None})
 
     def undo() -> None:
-        History(context).forget(visit)
-        # What the user has written since, in an editor, stays.
-        vault.edit(
-            _now_at(vault, note),
-            lambda now: Edit(
-                {"remark": now.get("remark").replace(note.get("remark"), before, 1).strip() or None}
-            ),
-        )
+        history.forget(visit)
+        vault.edit(_now_at(vault, note), without_thought)
 
     return undo
 
@@ -71,4 +70,5 @@ def trash(context: Context, path: str) -> Undo:
 
 
 def _now_at(vault: Vault, note: Note) -> str:
+    """Return the note's path, which may have changed since it was read."""
     return (vault.find(note.id) or note).path if note.id else note.path

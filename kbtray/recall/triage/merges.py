@@ -1,6 +1,5 @@
-"""Offering to merge near-duplicates, merging them, and taking it back."""
+"""This module finds near-duplicates to offer for merging, merges them, and can take a merge back."""
 
-import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,12 +18,12 @@ from kbtray.vault.note import Edit, Note
 from kbtray.vault.store import Vault
 
 _DISMISSED = StateKey("dismissed_merges", list[list[str]], [])
-_REWRITTEN_KINDS = ("feishu_doc", "digest")  # kbtray writes these again, which would undo a merge
+_REWRITTEN_KINDS = ("feishu_doc", "digest")  # kbtray writes these again, which would undo a merge.
 
 
 @dataclass(frozen=True)
 class MergeOffer:
-    """All that `undo` needs."""
+    """This records a merge that has been made, with all that `undo` needs."""
 
     kept: Note  # as it was before
     merged: Note
@@ -38,22 +37,22 @@ class MergeOffer:
 
 
 def near_duplicate_of(context: Context, searcher: Searcher, path: str) -> Hit | None:
+    """Return a note that this one could be merged with, unless the user has dismissed the pair."""
     return next((other for _, other in _pairs(context, searcher, path)), None)
 
 
 def suggestions(context: Context, searcher: Searcher, limit: int = 20) -> list[tuple[Hit, Hit]]:
-    """Pairs from the whole vault, the newest first. No note is in two."""
-
-    def distinct() -> Iterator[tuple[Hit, Hit]]:
-        taken: set[str] = set()
-        for path in possible_copies(searcher.db):
-            for own, other in _pairs(context, searcher, path) if path not in taken else ():
-                if other.path not in taken:
-                    taken |= {own.path, other.path}
-                    yield own, other
-                    break
-
-    return list(itertools.islice(distinct(), limit))
+    """Return pairs to merge from the whole vault, the newest first. No note is in two of them."""
+    pairs: list[tuple[Hit, Hit]] = []
+    taken: set[str] = set()
+    for path in possible_copies(searcher.db):
+        if len(pairs) == limit:
+            break
+        free = (pair for pair in _pairs(context, searcher, path) if pair[1].path not in taken)
+        if path not in taken and (pair := next(free, None)):
+            pairs.append(pair)
+            taken.update(hit.path for hit in pair)
+    return pairs
 
 
 def dismiss(context: Context, path: str, other_path: str) -> None:
@@ -63,13 +62,13 @@ def dismiss(context: Context, path: str, other_path: str) -> None:
 
 
 def offer_again(context: Context, path: str, other_path: str) -> None:
-    """Undoes `dismiss`."""
+    """Undo `dismiss`."""
     pair = _name_of_pair(context.vault, path, other_path)
     context.state.set(_DISMISSED, [other for other in context.state.get(_DISMISSED) if other != pair])
 
 
 def merge(context: Context, path: str, other_path: str) -> MergeOffer:
-    """The earlier note stays, and gains whatever only the other has. The other goes to the trash."""
+    """Merge two notes. The earlier one stays and gains whatever only the other has, and the other goes to the trash."""
     vault = context.vault
     with vault.locked():
         notes = [vault.read(path), vault.read(other_path)]
@@ -77,7 +76,7 @@ def merge(context: Context, path: str, other_path: str) -> MergeOffer:
             raise KbtrayError(tr("Only two different, complete notes that kbtray saved can be merged."))
         originals = {note.path: (vault.root / note.path).read_bytes() for note in notes}
         kept, dropped = twins.in_order(*notes)
-        # The words of a file from the user's disk must not leave with a page that may.
+        # The kept note may be sent where the user's own files may not, and it is about to gain the words of one.
         if dropped.is_own_file and not kept.is_own_file:
             annotate(vault, kept.path, private=True)
         merged = twins.absorb(vault, vault.read(kept.path), dropped)
@@ -88,7 +87,7 @@ def merge(context: Context, path: str, other_path: str) -> MergeOffer:
 
 
 def undo(context: Context, done: MergeOffer) -> None:
-    """Both notes are as they were. If the merged one has been edited since, it keeps those edits."""
+    """Put both notes back as they were. If the merged one has been edited since, it keeps those edits."""
     vault = context.vault
     with vault.locked():
         vault.restore(done.dropped.path, done.originals[done.dropped.path])
@@ -97,13 +96,13 @@ def undo(context: Context, done: MergeOffer) -> None:
                 vault.edit(done.path, lambda note: _without_gains(note, done))
             dismiss(context, done.path, done.dropped.path)
         for note_id, swaps in done.relinked.items():
-            with suppress(KbtrayError):  # its link still leads to a note with the same text
+            with suppress(KbtrayError):  # If this fails, its link still leads to a note with the same text.
                 if note := vault.find(note_id):
                     swap_text(vault, note.path, swaps)
 
 
 def _without_gains(note: Note, done: MergeOffer) -> Edit:
-    """With the other's addresses and links, it would still answer for the note that is back."""
+    """Return the edit that removes the dropped note's addresses and links, which must lead to that note again."""
     fields = {}
     for key in ("urls", "links", "shared_in", "aliases", "also_collected_at"):
         if gained := set(done.merged.items(key)) - set(done.kept.items(key)):
@@ -112,12 +111,17 @@ def _without_gains(note: Note, done: MergeOffer) -> Edit:
 
 
 def _swaps_back(after: Note, before: Note) -> dict[str, str]:
-    """The whole body, or else its changed lines: the note may have linked to the kept one too."""
+    """Return the swaps that undo a note's relinking.
+
+    They cover the whole body or else whole lines, not single links, since it may have linked to the kept note too.
+    """
     lines = zip(after.body.split("\n"), before.body.split("\n"), strict=False)
     return {new: old for new, old in [(after.body, before.body), *lines] if new != old and "](" in new}
 
 
 def _pairs(context: Context, searcher: Searcher, path: str) -> Iterator[tuple[Hit, Hit]]:
+    """Yield this note with each near-duplicate that it may be merged with."""
+
     def may_merge(hit: Hit) -> bool:
         return bool(hit.kind) and any(_may_merge(vault, note) for note in read_notes(vault, [hit.path]))
 
@@ -137,5 +141,5 @@ def _may_merge(vault: Vault, note: Note) -> bool:
 
 
 def _name_of_pair(vault: Vault, *paths: str) -> list[str]:
-    """By id where there is one, so that it outlives a move."""
+    """Return the name under which a dismissed pair is stored. It uses ids where it can, so as to outlive a move."""
     return sorted(next(iter(vault.catalogue.ids_of([path])), path) for path in paths)
