@@ -1,1 +1,4 @@
-"""Feishu and Lark. The modules here are the client and set-up that `inbox`, `docs` and `bitable` share."""
+"""This package connects kbtray to Feishu and Lark.
+
+Its three features are `inbox`, `mirror` and `bitable`. They share the client in `api`, and the steps in `setup`.
+"""

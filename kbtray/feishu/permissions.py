@@ -1,4 +1,4 @@
-"""Finding what the Feishu app may not do, for the features that are switched on."""
+"""This module finds the permissions that the Feishu app lacks, for the features that are switched on."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,6 @@ from kbtray.context import Context
 from kbtray.feishu import setup
 from kbtray.feishu.api import endpoints
 from kbtray.feishu.api.client import client_of
-from kbtray.feishu.api.refusals import SCOPE_CODE, RefusalError
 from kbtray.feishu.inbox.rounds import CHAT_NAMES
 from kbtray.feishu.mirror.feature import MIRROR
 from kbtray.feishu.mirror.settings import MirrorSettings
@@ -18,7 +17,7 @@ _MIRROR = (
 
 
 def missing_permissions(context: Context) -> list[str]:
-    """Each with its cure. Wrong credentials, or no connection, are raised."""
+    """Return a sentence for each missing permission, with its cure. Raise if the app cannot log in at all."""
     client_of(context).access.token()
     names = context.state.get(CHAT_NAMES)
     chats = [setup.ChatGroup(chat, names.get(chat, chat)) for chat in context.settings.feishu.inbox_chats]
@@ -26,21 +25,13 @@ def missing_permissions(context: Context) -> list[str]:
 
 
 def _missing_scopes(context: Context) -> Iterator[str]:
-    """Each call names nothing that exists, so that only a missing scope tells, and nothing is written."""
+    """Yield what the mirror, the Bitable and the sending of reviews lack, if they are in use."""
     settings = context.settings
-    needed: list[endpoints.Endpoint] = []
     if MIRROR.is_on(settings) or settings.table(MirrorSettings).subscriptions:
-        needed += _MIRROR
+        for endpoint in _MIRROR:
+            query = {"folder_token": "0"} if endpoint is endpoints.FOLDER else None
+            yield from setup.try_endpoint(context, endpoint, query)
     if settings.bitable.url:
-        needed.append(endpoints.UPDATE_RECORDS)
+        yield from setup.try_endpoint(context, endpoints.UPDATE_RECORDS)
     if settings.reviews.send_to_feishu:
-        needed.append(endpoints.SEND)
-    for endpoint in needed:
-        query = {"folder_token": "0"} if endpoint is endpoints.FOLDER else None
-        try:
-            client_of(context).call(
-                endpoint, query, {} if endpoint.method == "POST" else None, token="0", table="0", user="0"
-            )
-        except RefusalError as error:
-            if error.number == SCOPE_CODE:
-                yield str(error)
+        yield from setup.try_endpoint(context, endpoints.SEND)

@@ -85,9 +85,8 @@ class Access:
         settings = self._context.settings.feishu
         if not settings.app_id:
             raise refusals.not_set_up()
-        if not (
-            secret := ServiceSecret(self._context.credentials, FEISHU_APP_SECRET, settings.base_url).get()
-        ):
+        secret = ServiceSecret(self._context.credentials, FEISHU_APP_SECRET, settings.base_url).get()
+        if not secret:
             message = tr(
                 "No App Secret is stored for {host}. Open the settings, or run: kbtray feishu login",
                 host=host_of(settings.base_url),
@@ -112,6 +111,5 @@ class Access:
 
 
 def _not_feishu(login: Login) -> SetupError:
-    return SetupError(
-        tr("{host} does not answer as Feishu does. Check feishu.base_url.", host=host_of(login.base_url))
-    )
+    host = host_of(login.base_url)
+    return SetupError(tr("{host} does not answer as Feishu does. Check feishu.base_url.", host=host))

@@ -2,8 +2,7 @@
 
 import logging
 import random
-import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from email.message import Message
 from http import HTTPStatus
 from typing import Any
@@ -21,16 +20,10 @@ from kbtray.net import http_client
 
 log = logging.getLogger(__name__)
 
-_clients: dict[Context, "Client"] = {}
-_clients_lock = threading.Lock()
-
 
 def client_of(context: Context) -> "Client":
     """Return the client that this process shares, with its one token and one rate limiter. It follows the settings."""
-    with _clients_lock:
-        if context not in _clients:
-            _clients[context] = Client(context)
-        return _clients[context]
+    return context.shared(Client)
 
 
 class Client:
@@ -58,7 +51,7 @@ class Client:
         **path: str,
     ) -> Json:
         """Call an endpoint once, and return the `data` of its reply."""
-        return self._request(endpoint, path, query, body, bulk=bulk, is_file=False).data
+        return self._request(endpoint, path, query, body, bulk=bulk).data
 
     def pages(
         self,
@@ -82,39 +75,27 @@ class Client:
             query = {**query, "page_token": token}
 
     def items(
-        self,
-        endpoint: Endpoint,
-        query: Query | None = None,
-        body: Json | None = None,
-        *,
-        bulk: bool = False,
-        **path: str,
+        self, endpoint: Endpoint, query: Query | None = None, *, bulk: bool = False, **path: str
     ) -> Iterator[Any]:
         """Yield every item of a listing, and fetch each page only when it is reached."""
-        for page in self.pages(endpoint, query, body, bulk=bulk, **path):
+        for page in self.pages(endpoint, query, None, bulk=bulk, **path):
             yield from items_of([page])
 
     def download(
         self, endpoint: Endpoint, query: Query | None = None, *, bulk: bool = False, **path: str
     ) -> http_client.Download:
-        reply = self._request(endpoint, path, query, None, bulk=bulk, is_file=True)
+        """Fetch the file that an endpoint with `is_file` gives."""
+        reply = self._request(endpoint, path, query, None, bulk=bulk)
         disposition = Message()
         disposition["Content-Disposition"] = reply.headers.get("Content-Disposition", "")
         content_type = reply.headers.get("Content-Type", "")
         return http_client.Download("", content_type, reply.body, disposition.get_filename(""))
 
     def _request(
-        self,
-        endpoint: Endpoint,
-        path: Mapping[str, str],
-        query: Query | None,
-        body: Json | None,
-        *,
-        bulk: bool,
-        is_file: bool,
+        self, endpoint: Endpoint, path: dict[str, str], query: Query | None, body: Json | None, *, bulk: bool
     ) -> Reply:
         quoted = {name: quote(part, safe="!:") for name, part in path.items()}
-        address = "/open-apis" + endpoint.path.format(**quoted)
+        address, is_file = "/open-apis" + endpoint.path.format(**quoted), endpoint.is_file
 
         def try_once(attempt: int) -> Reply | None:
             token = self.access.token()

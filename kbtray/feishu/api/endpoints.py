@@ -14,6 +14,7 @@ class Endpoint:
     limits: Limits
     page_size: int = 0  # the largest, if it is paged
     repeatable: bool = True  # whether it may be sent again when its reply was lost
+    is_file: bool = False  # whether it answers with a file, and not with JSON
 
 
 _FAST: Limits = ((50, 1), (1000, 60))
@@ -24,7 +25,7 @@ _BASE: Limits = ((20, 1),)
 LIST_CHATS = Endpoint("GET", "/im/v1/chats", _FAST, page_size=100)
 LIST_MESSAGES = Endpoint("GET", "/im/v1/messages", _FAST, page_size=50)
 GET_MESSAGE = Endpoint("GET", "/im/v1/messages/{message_id}", _FAST)
-GET_RESOURCE = Endpoint("GET", "/im/v1/messages/{message_id}/resources/{key}", _FAST)
+GET_RESOURCE = Endpoint("GET", "/im/v1/messages/{message_id}/resources/{key}", _FAST, is_file=True)
 REACT = Endpoint("POST", "/im/v1/messages/{message_id}/reactions", _FAST)
 SEND = Endpoint("POST", "/im/v1/messages", ((5, 1),))  # A repeat with the same uuid posts nothing.
 
@@ -39,9 +40,9 @@ FOLDER = Endpoint("GET", "/drive/v1/files", ((20, 1),), page_size=200)
 METAS = Endpoint("POST", "/drive/v1/metas/batch_query", _FAST)
 USER = Endpoint("GET", "/contact/v3/users/{user}", _FAST)
 
-MEDIUM = Endpoint("GET", "/drive/v1/medias/{token}/download", ((5, 1),))
-FILE = Endpoint("GET", "/drive/v1/files/{token}/download", ((5, 1),))
-BOARD = Endpoint("GET", "/board/v1/whiteboards/{token}/download_as_image", ((50, 1),))
+MEDIUM = Endpoint("GET", "/drive/v1/medias/{token}/download", ((5, 1),), is_file=True)
+FILE = Endpoint("GET", "/drive/v1/files/{token}/download", ((5, 1),), is_file=True)
+BOARD = Endpoint("GET", "/board/v1/whiteboards/{token}/download_as_image", ((50, 1),), is_file=True)
 
 SHEETS = Endpoint("GET", "/sheets/v3/spreadsheets/{token}/sheets/query", _SLOW)
 SHEET = Endpoint("GET", "/sheets/v3/spreadsheets/{token}/sheets/{sheet}", _SLOW)

@@ -5,6 +5,7 @@ import pytest
 
 from kbtray.core.errors import PassingError, WaitError
 from kbtray.feishu.api.budget import BudgetError, ReserveError
+from kbtray.feishu.api.client import client_of
 from kbtray.feishu.api.endpoints import GET_RESOURCE, LIST_CHATS, LIST_MESSAGES
 from kbtray.feishu.api.refusals import GoneError, NotSharedError, RefusalError, SetupError
 from tests.support.fake_feishu import ApiError, File
@@ -16,6 +17,10 @@ both_quirks = pytest.mark.parametrize("fake", [{}, OTHER_QUIRKS], indirect=True,
 @pytest.fixture
 def client(inbox):
     return inbox.client
+
+
+def test_a_job_that_follows_its_note_to_a_vault_shares_the_client(client, inbox):
+    assert client_of(inbox.app.in_vault_of("any note")) is client
 
 
 def test_threads_share_one_token_which_is_renewed_early(client, fake):
