@@ -1,1 +1,1 @@
-"""Two-way sync between the vault and one Bitable table."""
+"""This package syncs the vault with one Bitable table in both directions. Start reading at `sync`."""

@@ -1,4 +1,4 @@
-"""Which column holds which field, and the values as Feishu reads and writes them."""
+"""This module finds the column that holds each field, and converts values to and from Feishu's cells."""
 
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,7 +11,7 @@ from kbtray.feishu.bitable.values import Values, tidy_date, tidy_tags, tidy_text
 
 TEXT, MULTI_SELECT, DATE, CHECKBOX, URL = 1, 4, 5, 7, 15
 MARK = "mark"
-# The types that will do, best first, and the names. A table is recognised in either language.
+# Each field has its acceptable column types, best first, and then its English and its Chinese name.
 WANTED = {
     "title": ((TEXT,), "Title", "标题"),
     "link": ((URL, TEXT), "Link", "链接"),
@@ -27,6 +27,8 @@ _SUFFIX = " (kbtray"
 
 
 class Column(msgspec.Struct, frozen=True):
+    """A Column is one field of a table, as Feishu describes it."""
+
     id: str = msgspec.field(name="field_id")
     name: str = msgspec.field(name="field_name")
     type: int
@@ -40,7 +42,11 @@ Columns = dict[str, Column]
 
 
 def recognise(present: Sequence[Column], known: Columns) -> Columns:
-    """By id, so that a column can be renamed, and else by name. The first column is the title, whatever its name."""
+    """Return the column of each field that has one.
+
+    A `known` column is found by its id, so the user may rename it. Others are found by name, in either language.
+    Failing that, the first column is the title.
+    """
     fitting = {field: [c for c in present if c.type in WANTED[field][0]] for field in WANTED}
     found = {field: c for field in known for c in fitting[field] if c.id == known[field].id}
     for field, (_, *names) in WANTED.items():
@@ -54,16 +60,16 @@ def recognise(present: Sequence[Column], known: Columns) -> Columns:
 
 
 def definition(field: str, present: Iterable[Column] = ()) -> dict[str, object]:
+    """Return the request that creates a field's column, under a name that no `present` column has."""
     types, english, chinese = WANTED[field]
     name, taken = chinese if current_language() == "zh" else english, {column.name for column in present}
-    names = itertools.chain(
-        [name, f"{name}{_SUFFIX})"], (f"{name}{_SUFFIX} {n})" for n in itertools.count(2))
-    )
+    numbered = (f"{name}{_SUFFIX} {number})" for number in itertools.count(2))
+    names = itertools.chain([name, f"{name}{_SUFFIX})"], numbered)
     return {"field_name": next(name for name in names if name not in taken), "type": types[0]}
 
 
 def read_cells(columns: Columns, cells: Mapping[str, Any]) -> tuple[Values, str]:
-    """The values and the mark."""
+    """Return a row's values and its mark."""
     cell = {field: cells.get(column.name) for field, column in columns.items()}
     link = cell["link"]
     values = Values(
@@ -79,7 +85,7 @@ def read_cells(columns: Columns, cells: Mapping[str, Any]) -> tuple[Values, str]
 
 
 def write_cells(columns: Columns, before: Values, after: Values, mark: str) -> dict[str, object]:
-    """Only what differs, since the last write wins."""
+    """Return the cells to send: the mark, and only the values that differ, so that other edits are not overwritten."""
     cells: dict[str, object] = {columns[MARK].name: mark}
     for field, value in msgspec.structs.asdict(after).items():
         if value != getattr(before, field):
@@ -102,6 +108,6 @@ def _text(cell: Any) -> str:
 
 
 def _segment(segment: Mapping[str, str]) -> str:
-    # Feishu shows a pasted link as its page's title, and the address must not get lost.
+    """Return one segment of a text cell. Feishu shows a pasted link as its page's title, so the address is added."""
     text, link = segment.get("text") or "", segment.get("link") or ""
     return text if not link or "://" in text or text.lower() in link.lower() else f"{text} {link} "

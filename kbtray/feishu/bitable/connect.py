@@ -1,4 +1,4 @@
-"""Making a table, adopting one, and sharing it."""
+"""This module holds the job that makes or adopts a table, and shares it. A base is Feishu's file of tables."""
 
 import re
 from contextlib import suppress
@@ -19,7 +19,7 @@ from kbtray.jobs.state import StateKey
 from kbtray.settings.bitable import table_in
 
 _MEMBER_TYPES = {"email": r"[^@\s]+@[^@\s]+", "openchat": r"oc_\w+", "openid": r"ou_\w+"}
-_LAG_SECONDS = (1, 2, 4)  # a base may not be found just after it was made
+_LAG_SECONDS = (1, 2, 4)  # WORKAROUND: Feishu may not find a base just after making it.
 
 
 class _NewBase(msgspec.Struct, frozen=True):
@@ -59,7 +59,7 @@ def _member_type(member: str) -> str:
 
 
 def _create(context: Context, client: Client) -> str:
-    """After a failure, it goes on with the base that it has made."""
+    """Make a base with kbtray's table, and return its link. A second attempt uses the base that the first one made."""
     app_id = context.settings.feishu.app_id
     made = context.state.get(_UNFINISHED)
     if not made.app_token or made.app_id != app_id:
@@ -81,12 +81,13 @@ def _create(context: Context, client: Client) -> str:
         fields = fields[: [field["type"] for field in fields].index(CHECKBOX)]
         body = {"table": {"name": tr("Reading list"), "fields": fields}}
         table = client.call(endpoints.CREATE_TABLE, body=body, bulk=True, token=base)["table_id"]
-    with suppress(KbtrayError):  # it is only untidy
+    with suppress(KbtrayError):  # The blank table that came with the base does no harm if it stays.
         client.call(endpoints.DELETE_TABLE, bulk=True, token=base, table=blank_table)
     return _link(made.url, base, table)
 
 
 def _adopt(client: Client, url: str) -> str:
+    """Return the link to store for an existing table, given its address in a base or in a wiki."""
     base, table = table_in(url)
     if node_token := table_in(url, "wiki")[0]:
         node = client.call(endpoints.NODE, {"token": node_token}, bulk=True)["node"]

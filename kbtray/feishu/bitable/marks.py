@@ -1,7 +1,8 @@
-"""The cell that kbtray keeps for itself: the note's key, a nonce, and a digest of each field as last agreed.
+"""This module writes and reads a row's mark, which is the cell that kbtray keeps for itself.
 
-It is written in the same batch as the fields. So the nonce tells whether a write whose reply was lost took
-place, and the digests tell which side has changed when the stored base is lost or another computer has synced.
+A mark holds the note's key, a nonce, and a digest of each field as both sides last agreed on it. It is written in the
+same batch as the fields. So the nonce tells whether a write whose reply was lost took place, and the digests tell
+which side has changed when the stored base is lost or another computer has synced.
 """
 
 import itertools
@@ -20,11 +21,15 @@ _MOST_DISPUTED_TAGS = 10
 
 
 def key_in(mark: str) -> str:
+    """Return the key of the note that a mark names, or "" if the text is not a mark."""
     return match[1] if (match := _MARK.fullmatch(mark)) else ""
 
 
 class Marks:
-    """A digest covers its column's id, so the empty cells of a column that was made anew are no edit."""
+    """Marks makes and checks the marks of one table.
+
+    A field's digest covers its column's id, so the empty cells of a column that was made anew do not look like edits.
+    """
 
     def __init__(self, column_ids: Mapping[str, str]) -> None:
         self._column_ids = column_ids
@@ -33,15 +38,20 @@ class Marks:
         return f"{key}-{os.urandom(3).hex()}-{self._digests(values)}"
 
     def describes(self, mark: str, key: str, values: Values) -> bool:
+        """Say whether a mark was made for this note with exactly these values."""
         return key_in(mark) == key and mark.endswith(self._digests(values))
 
     def has(self, mark: str, name: str, value: object) -> bool:
+        """Say whether a mark was made when the field of this name had this value."""
         start = FIELDS.index(name) * _DIGEST
         match = _MARK.fullmatch(mark)
         return match is not None and match[2][start : start + _DIGEST] == self._digest(name, value)
 
     def base_from(self, mark: str, *versions: Values) -> Values:
-        """A field that no version has as agreed is left blank, so that a merge keeps what both sides have."""
+        """Rebuild the agreed values, by taking each field from whichever version matches the mark.
+
+        A field that no version matches is left blank, so that a merge keeps what both sides have.
+        """
         found: dict[str, Any] = {}
         for name in FIELDS:
             known = [getattr(version, name) for version in versions]
@@ -61,9 +71,11 @@ class Marks:
 
 
 def _mixtures(versions: list[tuple[str, ...]]) -> Iterator[tuple[str, ...]]:
-    """What the tags may have been before both sides changed them."""
+    """Yield each set of tags that there may have been before both sides changed them, unless there are too many."""
     common = set(versions[0]).intersection(*versions)
     disputed = set().union(*versions) - common
-    for count in range(len(disputed) + 1 if len(disputed) <= _MOST_DISPUTED_TAGS else 0):
+    if len(disputed) > _MOST_DISPUTED_TAGS:
+        return
+    for count in range(len(disputed) + 1):
         for chosen in itertools.combinations(disputed, count):
             yield tuple(sorted(common.union(chosen)))

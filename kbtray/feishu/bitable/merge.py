@@ -1,4 +1,4 @@
-"""The three-way merge of a note and its row. It touches nothing."""
+"""This module merges a note's values with its row's, against their last common version. It does no I/O."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,10 +11,10 @@ from kbtray.vault.fields import merge_remarks
 
 
 def merge(base: Values, note: Values, row: Values) -> Values:
-    """Where a field has room for only one of two new values, the row's goes into the remark."""
+    """Return the merged values. If a field has room for only one of two new values, the row's goes into the remark."""
     title, date = note.title, note.date
     remark = _merge_text(base.remark, note.remark, row.remark)
-    # Every note has a title and a date, so emptying one of those cells asks for nothing.
+    # Every note has a title and a date, so an emptied cell is not taken as an edit.
     if one_line(row.title) not in ("", one_line(base.title), note.title):
         if note.title == base.title:
             title = one_line(row.title)
@@ -50,7 +50,7 @@ def _merge_text(base: str, note: str, row: str) -> str:
 
 
 def _merge_items(base: Sequence[str], note: Sequence[str], row: Sequence[str]) -> list[str]:
-    """The note's items less those that the row lost, then those that only the row gained."""
+    """Return the note's items without those that the row has lost, followed by those that only the row has gained."""
     before, ours, theirs = Counter(base), Counter(note), Counter(row)
     lost = (before - theirs) - (before - ours)
     gained = (theirs - before) - (ours - before)

@@ -1,30 +1,28 @@
-"""What the command and the settings page ask for. The engine does it, in whichever process that is."""
+"""This module lets the command and the settings page order a Bitable job, and wait until the engine has done it."""
 
 from collections.abc import Callable, Collection, Sequence
 
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError
-from kbtray.core.i18n import tr
 from kbtray.feishu.bitable.job_kinds import CONNECT, SYNC, ConnectOrder, TableSyncOrder
-from kbtray.feishu.bitable.report import SyncReport, last_report
+from kbtray.feishu.bitable.report import SyncReport, last_report, no_table
 from kbtray.jobs.kinds import Job
 
-Finish = Callable[[Collection[str]], object]  # waits for the jobs with these keys
+Finish = Callable[[Collection[str]], object]  # It waits for the jobs that have these keys.
 
 
 def connect_table(
     context: Context, finish: Finish, *, url: str = "", is_new: bool = False, members: Sequence[str] = ()
 ) -> None:
+    """Adopt, make or share a table. A failed job is cancelled, so that no table appears hours after the error."""
     try:
         _run(context, finish, CONNECT.job(payload=ConnectOrder(url, is_new, tuple(members))))
     finally:
-        context.ledger.cancel(
-            CONNECT.name
-        )  # a table must not appear hours after the user was told of a failure
+        context.ledger.cancel(CONNECT.name)
 
 
 def sync_now(context: Context, finish: Finish, *, full: bool = False) -> SyncReport:
-    """Waits for the links in new rows too, so that their titles reach the table."""
+    """Sync the table. If new rows held links, wait for those and sync again, so that their titles reach the table."""
     report = _sync(context, finish, full=full)
     if report.captured:
         finish(report.captured)
@@ -38,7 +36,7 @@ def sync_now(context: Context, finish: Finish, *, full: bool = False) -> SyncRep
 def _sync(context: Context, finish: Finish, *, full: bool) -> SyncReport:
     _run(context, finish, SYNC.job(payload=TableSyncOrder(asked=True, full=full)))
     if not (report := last_report(context)):
-        raise KbtrayError(tr("There is no table yet. Open the settings, or run: kbtray feishu bitable"))
+        raise KbtrayError(no_table())
     return report
 
 

@@ -1,12 +1,15 @@
-"""How the last sync went. It is kept in the ledger, where any process can read it."""
+"""This module records how the last sync went. The record is in the ledger, where any process can read it."""
 
 import msgspec
 
 from kbtray.context import Context
+from kbtray.core.i18n import tr
 from kbtray.jobs.state import StateKey
 
 
 class SyncReport(msgspec.Struct):
+    """A SyncReport counts what one sync did, and lists the problems that remain."""
+
     url: str = ""
     time: float = 0
     rows: int = 0
@@ -18,14 +21,15 @@ class SyncReport(msgspec.Struct):
     calls: int = 0
     problems: list[str] = []
 
-    def save(self, context: Context) -> None:
-        context.state.set(_LAST_REPORT, self)
 
-
-_LAST_REPORT = StateKey("bitable_report", SyncReport, SyncReport())
+LAST_REPORT = StateKey("bitable_report", SyncReport, SyncReport())
 
 
 def last_report(context: Context) -> SyncReport | None:
-    """None until the present table has been synced."""
-    report = context.state.get(_LAST_REPORT)
+    """Return the last report, or None if the table in the settings has not been synced yet."""
+    report = context.state.get(LAST_REPORT)
     return report if report.time and report.url == context.settings.bitable.url else None
+
+
+def no_table() -> str:
+    return tr("There is no table yet. Open the settings, or run: kbtray feishu bitable")

@@ -1,4 +1,4 @@
-"""Finding the note for a row that is not paired with one yet."""
+"""This module finds or captures the note for each row that is not paired with one yet."""
 
 from msgspec.structs import replace
 
@@ -17,49 +17,57 @@ from kbtray.vault.note import Note
 
 
 class RowMatcher:
-    def __init__(self, context: Context, store: PairStore, shelf: NoteStates, report: SyncReport) -> None:
+    """A RowMatcher pairs a new row with the note that its mark names, or else captures the link typed into it."""
+
+    def __init__(self, context: Context, store: PairStore, notes: NoteStates, report: SyncReport) -> None:
         self._context = context
         self._store = store
-        self._shelf = shelf
+        self._notes = notes
         self._report = report
 
     def pair(self, rows: list[TableRow], marks: Marks) -> None:
-        """A row with neither a mark nor a link is left alone: somebody may still be typing."""
+        """Pair these rows, and store the pairs. One with no mark and no link is left alone: somebody may be typing."""
         paired: list[Pair] = []
         try:
             for row in sorted(rows, key=lambda row: not key_in(row.mark)):
                 key = key_in(row.mark)
                 # People start a new row by copying an old one, mark and all.
                 is_copy = self._has_row(key) and not marks.has(row.mark, "link", row.values.link)
-                if pair := self._marked(row, key, marks) if key and not is_copy else self._typed(row):
+                pair = self._pair_by_mark(row, key, marks) if key and not is_copy else self._pair_by_link(row)
+                if pair:
                     self._store.pairs[pair.key] = pair
                     paired.append(pair)
         finally:
             self._store.save(paired)
 
     def capture(self, url: str, title: str = "", remark: str = "") -> tuple[Note | None, bool]:
-        """The note, and whether it is new. Anyone who can edit the table may have typed the link."""
+        """Save a link, and return its note and whether that is new.
+
+        Anyone who can edit the table may have typed the link, so it is trusted no more than one from a chat.
+        """
         capture = Capture(origins.FEISHU, url, title=title, remark=remark)
         accepted = save_link(self._context, capture, keep_if_away=False)
         if accepted.note:
-            self._shelf.update(accepted.note)
+            self._notes.update(accepted.note)
         if accepted.is_new:
             self._report.captured.append(accepted.id)
         return accepted.note, accepted.is_new
 
-    def _marked(self, row: TableRow, key: str, marks: Marks) -> Pair:
+    def _pair_by_mark(self, row: TableRow, key: str, marks: Marks) -> Pair:
         was_known = key in self._store.pairs
-        pair, entry = self._pair_for(row, key), self._shelf.entries.get(key)
-        if not (entry or was_known or self._context.vault.knows(key)):
-            pair.seen = GONE  # another vault's note, or one that has not reached this computer yet
-        is_alike = entry and entry.standing == SHOWN and entry.digest == digest(row.values)
+        pair, state = self._pair_for(row, key), self._notes.by_key.get(key)
+        if not (state or was_known or self._context.vault.knows(key)):
+            pair.seen = GONE  # The note is another vault's, or has not reached this computer yet.
+        is_alike = state and state.standing == SHOWN and state.digest == digest(row.values)
         if is_alike and not pair.twin_of and marks.describes(row.mark, key, row.values):
-            return Pair(key, row.id, base=row.values, mark=row.mark, seen=self._shelf.state(key))
+            return Pair(key, row.id, base=row.values, mark=row.mark, seen=self._notes.fingerprint(key))
         return pair
 
-    def _typed(self, row: TableRow) -> Pair | None:
+    def _pair_by_link(self, row: TableRow) -> Pair | None:
+        """Capture a row's links, and pair it with the first. On a phone, links get pasted into the title, the first
+        cell.
+        """
         typed = row.values
-        # On a phone the title is the first cell, so links get pasted there.
         if not (urls := find_links(typed.link) or find_links(typed.title)):
             return None
         shared = [link for link in copied_links(typed.title) if link.url in urls]
@@ -68,7 +76,7 @@ class RowMatcher:
             self.capture(url)
         if not note:
             return None
-        # Against this base, whatever was typed counts as an edit, but for the link itself.
+        # Against this base, everything that was typed counts as an edit, except the link.
         base = values_of(note) if is_new else BLANK
         pair = self._pair_for(row, note.id)
         pair.base = replace(base, link=typed.link, remark="", title=typed.title if shared else base.title)
@@ -77,6 +85,7 @@ class RowMatcher:
         return pair
 
     def _pair_for(self, row: TableRow, key: str) -> Pair:
+        """Return a pair of this row and note. If the note has a row already, this one is paired as a duplicate."""
         if self._has_row(key):
             return Pair(row.id, row.id, twin_of=key)
         return replace(self._store.pairs.get(key) or Pair(key), row_id=row.id, seen="")

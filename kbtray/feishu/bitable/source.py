@@ -11,7 +11,7 @@ from kbtray.core.i18n import tr
 from kbtray.feishu.api.client import client_of
 from kbtray.feishu.bitable.feature import BITABLE
 from kbtray.feishu.bitable.job_kinds import SYNC, TableSyncOrder
-from kbtray.feishu.bitable.report import SyncReport, last_report
+from kbtray.feishu.bitable.report import SyncReport, last_report, no_table
 from kbtray.feishu.bitable.sync import sync
 from kbtray.jobs.state import StateKey
 from kbtray.vault.schedule_owner import claim_schedules, is_scheduled_elsewhere
@@ -37,10 +37,8 @@ class BitableSource(Source):
         context = self.context
         if self._is_ready() and claim_schedules(context.vault):
             last_start, cost = context.state.get(_PACE)
-            interval = max(
-                client_of(context).budget.interval_for(cost), context.settings.bitable.minutes * 60
-            )
-            if is_due(last_start, interval):
+            affordable = client_of(context).budget.interval_for(cost)
+            if is_due(last_start, max(affordable, context.settings.bitable.minutes * 60)):
                 context.ledger.add(SYNC.job())
 
     def _is_ready(self) -> bool:
@@ -50,9 +48,9 @@ class BitableSource(Source):
 def sync_table(context: Context, _: str, order: TableSyncOrder) -> None:
     """Sync the table, unless the schedule asked for that and has since been switched off or taken over."""
     settings = context.settings
-    if not settings.bitable.url or not (
-        order.asked or (BITABLE.is_on(settings) and claim_schedules(context.vault))
-    ):
+    if not settings.bitable.url:
+        return
+    if not (order.asked or (BITABLE.is_on(settings) and claim_schedules(context.vault))):
         return
     start, cost = time.time(), context.state.get(_PACE)[1]
     context.state.set(_PACE, (start, cost))
@@ -66,10 +64,9 @@ def sync_table(context: Context, _: str, order: TableSyncOrder) -> None:
 
 
 def state_of(context: Context) -> SourceState:
+    """Return what the tray and the settings page say about the table."""
     if not context.settings.bitable.url:
-        return SourceState(
-            problem=tr("There is no table yet. Open the settings, or run: kbtray feishu bitable")
-        )
+        return SourceState(problem=no_table())
     if is_scheduled_elsewhere(context.vault):
         return SourceState(tr("Another computer syncs the table"))
     if not (report := last_report(context)):

@@ -1,4 +1,7 @@
-"""One table in Feishu. No write is sent twice: after a lost reply it could undo what a person did meanwhile."""
+"""This module reads and writes one table in Feishu.
+
+No write is sent twice, because after a lost reply it could undo what a person has done meanwhile.
+"""
 
 import hashlib
 import uuid
@@ -24,25 +27,26 @@ _NO_TABLE, _NO_ROW, _NO_COLUMN, _NO_PERMISSION = 1254041, 1254043, 1254045, 1254
 
 @dataclass(frozen=True)
 class TableRow:
+    """A TableRow is one record of the table, as it was just read."""
+
     id: str
     values: Values
     mark: str
-    has_more: bool  # something in a column of the user's own
+    has_more: bool  # whether a column of the user's own has something in it
 
 
 class RemoteTable:
+    """A RemoteTable makes the API calls for one table, and counts them in the report."""
+
     def __init__(self, client: Client, base: str, table_id: str, report: SyncReport) -> None:
         self.columns: Columns = {}
-        self.revision = 0  # what it must be by now, if nobody else has written
+        self.revision = 0  # what the table's revision is by now, if nobody else has written
         self._report = report
         self._client = client
         self._path = {"token": base, "table": table_id}
 
-    def probe(self) -> None:
-        self.revision = self._read_revision()
-
     def find_columns(self) -> None:
-        """Adds those that are missing."""
+        """Find the column of each field, and create those that are missing."""
         present = self._read_columns()
         found = recognise(present, self.columns)
         for field in [field for field in WANTED if field not in found]:
@@ -51,15 +55,19 @@ class RemoteTable:
         self.columns = found
 
     def scan(self, *, exactly: bool) -> list[TableRow]:
-        """Pages go by offset, so a deletion meanwhile can hide a row. `exactly` rules that out."""
+        """Return all rows.
+
+        Feishu's pages go by offset, so a deletion meanwhile can hide a row. With `exactly`, a table that has changed
+        while its pages were read raises PassingError.
+        """
         names = [column.name for column in self.columns.values()]
         items = self._list(endpoints.RECORDS, {"field_names": names})
-        if exactly and len(items) >= endpoints.RECORDS.page_size and self._read_revision() != self.revision:
+        if exactly and len(items) >= endpoints.RECORDS.page_size and self.read_revision() != self.revision:
             raise changed_meanwhile()
         return list({item["record_id"]: self._row(item) for item in items}.values())
 
     def get(self, row_ids: Collection[str]) -> dict[str, TableRow | None]:
-        """None for a row that has certainly been deleted."""
+        """Return these rows by id, with None for each that has certainly been deleted."""
         reply = self._call(endpoints.GET_RECORDS, {"record_ids": list(row_ids)})
         if reply.get("forbidden_record_ids"):
             raise refusals.refusal(_NO_PERMISSION, 0, "")
@@ -73,7 +81,7 @@ class RemoteTable:
         return rows
 
     def create(self, rows: Sequence[Mapping[str, object]]) -> dict[str, str]:
-        """The new rows' ids, by mark. The same marks give the same token, so Feishu can spot a repeat."""
+        """Create rows, and return their ids by mark. The marks make up the token by which Feishu spots a repeat."""
         marks = "".join(str(cells[self.columns[MARK].name]) for cells in rows)
         token = uuid.UUID(bytes=hashlib.sha256(marks.encode()).digest()[:16], version=4)
         body = {"records": [{"fields": cells} for cells in rows]}
@@ -81,10 +89,8 @@ class RemoteTable:
         return {row.mark: row.id for row in map(self._row, reply.get("records") or ())}
 
     def update(self, rows: Mapping[str, Mapping[str, object]]) -> None:
-        self._write(
-            endpoints.UPDATE_RECORDS,
-            {"records": [{"record_id": key, "fields": cells} for key, cells in rows.items()]},
-        )
+        records = [{"record_id": key, "fields": cells} for key, cells in rows.items()]
+        self._write(endpoints.UPDATE_RECORDS, {"records": records})
 
     def delete(self, row_ids: Sequence[str]) -> None:
         self._write(endpoints.DELETE_RECORDS, {"records": row_ids})
@@ -93,7 +99,7 @@ class RemoteTable:
         cells = item.get("fields") or {}
         return TableRow(item["record_id"], *read_cells(self.columns, cells), any(map(cells.get, own_columns)))
 
-    def _read_revision(self) -> int:
+    def read_revision(self) -> int:
         for table in self._list(endpoints.TABLES):
             if table["table_id"] == self._path["table"]:
                 return int(table["revision"])

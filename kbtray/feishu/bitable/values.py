@@ -1,4 +1,4 @@
-"""What a note and its row have in common, in the one form in which they are compared."""
+"""This module defines the values that a note and its row share, in the one form in which they are compared."""
 
 import hashlib
 from collections.abc import Iterable
@@ -16,6 +16,8 @@ LONGEST_CELL = 100_000
 
 
 class Values(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Values hold the synced fields of a note or a row, tidied so that equal content compares equal."""
+
     title: str = ""
     link: str = ""
     summary: str = ""
@@ -42,7 +44,10 @@ def values_of(note: Note) -> Values:
 
 
 def edit_towards(note: Note, wanted: Values) -> Edit:
-    """Touches only the keys that differ. The link is the note's identity, and never changes."""
+    """Return the edit that gives a note these values, touching only the keys that differ.
+
+    The link is the note's identity, and never changes.
+    """
     present = values_of(note)
     fields: dict[str, object] = {}
     comments = []
@@ -50,7 +55,7 @@ def edit_towards(note: Note, wanted: Values) -> Edit:
         fields["title"] = wanted.title
     for name in ("summary", "remark"):
         if (text := getattr(wanted, name)) != (shown := getattr(present, name)):
-            # The end of a text that overflows its cell was never in the table to be deleted.
+            # The end of a text that is too long for its cell was never in the table, so it is kept.
             fields[name] = text + tidy_text(note.get(name))[len(shown) :] or None
             if isinstance(note.front.values.get(name), list) and text.startswith(f"{shown}\n"):
                 fields[name] = [*note.items(name), text.removeprefix(f"{shown}\n")]
@@ -60,7 +65,7 @@ def edit_towards(note: Note, wanted: Values) -> Edit:
     if wanted.read != present.read:
         fields["read"] = wanted.read or None
         if note.get("read").lower() not in ("", "true", "false", "yes", "no", "on", "off"):
-            comments.append(f"# read: {one_line(note.get('read'))}")  # the user's own words, such as a date
+            comments.append(f"# read: {one_line(note.get('read'))}")  # This keeps a date that the user wrote.
     if wanted.date != present.date:
         fields["collected_at"] = local_time(wanted.date)
     return Edit(fields, comments=comments)
@@ -79,9 +84,9 @@ def tidy_date(seconds: float) -> int:
 
 
 def is_same_page(first: str, second: str) -> bool:
-    return first == second or (
-        is_web_address(first) and is_web_address(second) and link_id(first) == link_id(second)
-    )
+    if first == second:
+        return True
+    return is_web_address(first) and is_web_address(second) and link_id(first) == link_id(second)
 
 
 def digest(value: object, length: int = 16) -> str:

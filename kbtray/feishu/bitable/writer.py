@@ -1,4 +1,4 @@
-"""Writing rows. Each write is stored before it is sent, and confirmed after."""
+"""This module writes rows. Each write is stored before it is sent, and confirmed afterwards."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,20 +15,23 @@ from kbtray.feishu.bitable.values import BLANK
 _TABLE_FULL = 1254103
 _BAD_VALUE = {*range(1254060, 1254070), 1254130}
 _REPEATED_TOKEN = {1254608, 1255006}
-# Finding one bad row costs many calls, and when this many are bad the fault is the table's.
-_MOST_REFUSED = 5
+_MOST_REFUSED = 5  # Finding a bad row costs many calls. If this many are bad, the fault is the table's.
 
 
 @dataclass(frozen=True)
 class RowWrite:
-    pair: Pair  # with its `sent` and `sent_mark`
-    entry: NoteState
+    """A RowWrite is a row that is about to be written. Its pair holds the new values, in `sent` and `sent_mark`."""
+
+    pair: Pair
+    note: NoteState
 
 
 Send = Callable[[Sequence[RowWrite]], None]
 
 
 class RowWriter:
+    """A RowWriter creates, updates and deletes rows in batches, and records each outcome in the pairs."""
+
     def __init__(self, table: RemoteTable, store: PairStore, report: SyncReport) -> None:
         self._table = table
         self._store = store
@@ -56,7 +59,7 @@ class RowWriter:
                 self._store.save(write.pair for write in writes)
 
     def _send(self, writes: Sequence[RowWrite], send: Send) -> None:
-        """A batch fails as a whole, so a refused one is halved until the row at fault stands alone."""
+        """Send a batch. Feishu refuses a batch as a whole, so it is then halved until the bad row stands alone."""
         try:
             send(writes)
         except RefusalError as error:
@@ -74,23 +77,23 @@ class RowWriter:
                 self._store.facts.full_message = str(error)
             else:
                 self._refused += 1
-                pair, entry = writes[0].pair, writes[0].entry
+                pair, note = writes[0].pair, writes[0].note
                 pair.withdraw()
-                pair.seen = entry.state
+                pair.seen = note.fingerprint
                 pair.problem = tr(
                     "Feishu refused the row of {file} with code {number}.",
-                    file=entry.path,
+                    file=note.path,
                     number=error.number,
                 )
         else:
             for write in writes:
                 write.pair.confirm()
-                write.pair.seen = write.entry.state
+                write.pair.seen = write.note.fingerprint
 
     def _create(self, writes: Sequence[RowWrite]) -> None:
         row_ids = self._table.create([self._cells(write.pair) for write in writes])
         if any(write.pair.sent_mark not in row_ids for write in writes):
-            raise changed_meanwhile()  # the next scan finds them by their marks
+            raise changed_meanwhile()  # The next scan finds the rows by their marks.
         for write in writes:
             write.pair.row_id = row_ids[write.pair.sent_mark]
         self._report.rows_added += len(writes)
