@@ -1,4 +1,4 @@
-"""The door that every message passes, from history or from an event. Past it, the message is on disk."""
+"""This module queues a job for each new message, whether a poll or an event brought it. It is then safe on disk."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -20,7 +20,7 @@ SENDER_NAMES = StateKey("feishu.names", dict[str, str], {})  # by open_id
 def accept(
     context: Context, messages: Iterable[Message], *, is_backlog: bool = False, is_event: bool = False
 ) -> list[Message]:
-    """Queues those that are new or edited, and returns them."""
+    """Queue the messages that are new or edited, and return those."""
     since = start_ms(context.settings.feishu.since)
     wanted = [each for each in messages if each.is_wanted and not 0 < each.created_ms < since]
     _learn_names(context, wanted)
@@ -38,10 +38,12 @@ def accept(
 
 
 def start_ms(since: str) -> int:
+    """Return the setting `feishu.since` in milliseconds, or 0 if it is empty."""
     return int(max(datetime.fromisoformat(since), datetime(2000, 1, 1)).timestamp() * 1000) if since else 0
 
 
 def is_outdated(note: Note, message: Message) -> bool:
+    """Say whether the message has been edited since its note was written."""
     if not message.edited_ms or note.front.is_broken:
         return False
     try:
@@ -51,16 +53,20 @@ def is_outdated(note: Note, message: Message) -> bool:
 
 
 def _is_news(vault: Vault, message: Message, is_backlog: bool) -> bool:
+    """Say whether a message needs a job.
+
+    When a chat is read from its start, so does one whose note still has placeholders, since the ledger may have been
+    lost with their downloads in it.
+    """
     try:
         if not vault.knows(message.note_id):
             return True
         if not ((message.edited_ms or is_backlog) and (entry := vault.catalogue.entry(message.note_id))):
             return False
-        # The ledger may have been lost with downloads in it.
         note = vault.read(entry.path)
         return is_outdated(note, message) or (is_backlog and UNFINISHED in note.body)
     except KbtrayError:
-        return True  # the vault is away. The job waits for it, and looks again.
+        return True  # The vault is away. The job will wait for it, and look again.
 
 
 def _job(arrival: Arrival) -> Job:
@@ -71,6 +77,6 @@ def _job(arrival: Arrival) -> Job:
 
 
 def _learn_names(context: Context, messages: Iterable[Message]) -> None:
-    """History names the sender, and an event does not."""
+    """Remember the senders' names. The history gives them, but an event does not."""
     if names := {message.sender_id: message.sender_name for message in messages if message.sender_name}:
         context.state.set(SENDER_NAMES, context.state.get(SENDER_NAMES) | names)

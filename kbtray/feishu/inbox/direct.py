@@ -1,4 +1,4 @@
-"""Whose direct messages are an inbox. Anyone in the organisation may write to the bot, so only the user's are."""
+"""This module decides whose direct messages are saved. Anyone may write to the bot, so only the user's are."""
 
 from kbtray.context import Context
 from kbtray.core.i18n import tr
@@ -9,22 +9,24 @@ _WRITERS = StateKey("feishu.writers.{}", dict[str, str], {})  # Each app has its
 
 
 def writers(context: Context) -> dict[str, str]:
-    """The chat of each person who has written to the bot, earliest first. Only an event tells it."""
+    """Return the chat of each person who has written to the bot, earliest first. Only events reveal these chats."""
     return context.state.get(_WRITERS.of(context.settings.feishu.app_id))
 
 
 def notice_writer(context: Context, message: Message) -> None:
-    """Strangers are noted too: the user may yet prove to be one of them, and then that chat is read in full."""
+    """Remember the chat of a direct message. A stranger's is kept too, since the user may prove to be that person."""
     known = writers(context)
     if message.sender_id and message.chat_id and known.get(message.sender_id) != message.chat_id:
-        context.state.set(
-            _WRITERS.of(context.settings.feishu.app_id), known | {message.sender_id: message.chat_id}
-        )
+        known[message.sender_id] = message.chat_id
+        context.state.set(_WRITERS.of(context.settings.feishu.app_id), known)
     follow_user(context)
 
 
 def follow_user(context: Context) -> None:
-    """Nobody is heard until the user has said who they are. Their chat is then read from its beginning."""
+    """Put the user's chat into `feishu.direct_chats`, and take other people's out.
+
+    No chat is added until the user has said who they are. Theirs is then read from its beginning.
+    """
     settings, known = context.settings.feishu, writers(context)
     chats = [chat for chat in settings.direct_chats if not settings.user_id or chat not in known.values()]
     chats += [chat for person, chat in known.items() if person == settings.user_id]
@@ -33,7 +35,7 @@ def follow_user(context: Context) -> None:
 
 
 def unclaimed(context: Context) -> str:
-    """What to tell the user, if direct messages are waiting for that choice."""
+    """Return a request to say which sender is the user, if direct messages are waiting for that, and otherwise ""."""
     settings = context.settings.feishu
     is_waiting = settings.direct_messages and not (settings.user_id or settings.direct_chats)
     if not (is_waiting and writers(context)):

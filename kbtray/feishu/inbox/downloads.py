@@ -1,7 +1,6 @@
-"""The jobs that follow a message's note: its images and files, and the reaction that tells the phone."""
+"""This module holds the jobs that follow a message's note: fetching its files, and adding a reaction."""
 
 import mimetypes
-import re
 from pathlib import PurePosixPath
 
 from kbtray.capture.files.file_notes import queue_file_text
@@ -14,7 +13,7 @@ from kbtray.feishu.api.refusals import GoneError, RefusalError, SetupError
 from kbtray.feishu.inbox.job_kinds import Downloads, Reaction
 from kbtray.feishu.inbox.message import Attachment
 from kbtray.feishu.inbox.pictures import picture_type, queue_descriptions
-from kbtray.feishu.inbox.writer import mark
+from kbtray.feishu.inbox.writer import placeholder_end, placeholders_in
 from kbtray.feishu.note_text import label
 from kbtray.vault.attachments import save_attachment
 from kbtray.vault.edits import new_version_of, relative_link, swap_text
@@ -30,17 +29,18 @@ _SUFFIXES = {
 
 
 def download_attachments(context: Context, note_id: str, downloads: Downloads) -> None:
-    """What is still to do is read from the note, so nothing is fetched twice and one failure stops no other."""
+    """Fetch each attachment that still has a placeholder in the note. One that fails does not stop the others."""
     failure = None
     for attachment in downloads.attachments:
         context.give_way()
+        placeholder = placeholder_end(attachment.key)
         try:
-            if any(mark(attachment.key) in note.body for note in _versions(context.vault, note_id)):
+            if any(placeholder in note.body for note in _versions(context.vault, note_id)):
                 _download(context, note_id, downloads, attachment)
         except WaitError:
             raise
         except KbtrayError as error:
-            if not isinstance(failure, PassingError):  # which earns the job its retry
+            if not isinstance(failure, PassingError):  # Raising that one has the job tried again.
                 failure = error
     queue_descriptions(context, note_id)
     if failure:
@@ -48,6 +48,7 @@ def download_attachments(context: Context, note_id: str, downloads: Downloads) -
 
 
 def react(context: Context, _: str, reaction: Reaction) -> None:
+    """Add the chosen emoji to a message, which shows the sender that it has been saved."""
     if not (emoji := context.settings.feishu.reaction):
         return
     try:
@@ -56,28 +57,19 @@ def react(context: Context, _: str, reaction: Reaction) -> None:
     except SetupError:
         raise
     except RefusalError:
-        pass  # recalled meanwhile, or marked already
+        pass  # The message has been recalled, or has the reaction already.
 
 
 def _download(context: Context, note_id: str, downloads: Downloads, attachment: Attachment) -> None:
     vault, name = context.vault, attachment.name or tr("Image")
+    query, ids = {"type": attachment.kind}, {"message_id": downloads.message_id, "key": attachment.key}
     try:
-        file = client_of(context).download(
-            GET_RESOURCE,
-            {"type": attachment.kind},
-            bulk=downloads.is_backlog,
-            message_id=downloads.message_id,
-            key=attachment.key,
-        )
+        file = client_of(context).download(GET_RESOURCE, query, bulk=downloads.is_backlog, **ids)
     except GoneError as error:
+        reason = label(tr("{name} was not downloaded. {cause}", name=name, cause=error))
         with vault.locked():
             for note in _versions(vault, note_id):
-                _fill(
-                    vault,
-                    note,
-                    attachment,
-                    label(tr("{name} was not downloaded. {cause}", name=name, cause=error)),
-                )
+                _replace_placeholder(vault, note, attachment, reason)
         return
     shown_as = picture_type(file.body)
     content_type = shown_as or file.content_type.partition(";")[0].strip().lower()
@@ -89,21 +81,16 @@ def _download(context: Context, note_id: str, downloads: Downloads, attachment: 
             if note.id:
                 queue_file_text(context, note_id, path, attachment.name or PurePosixPath(path).name)
             embed = "!" if shown_as or attachment.kind == "image" else ""
-            _fill(
-                vault,
-                note,
-                attachment,
-                f"{embed}[{label(attachment.name)}]({relative_link(note.path, path)})",
-            )
+            link = f"{embed}[{label(attachment.name)}]({relative_link(note.path, path)})"
+            _replace_placeholder(vault, note, attachment, link)
 
 
-def _fill(vault: Vault, note: Note, attachment: Attachment, markdown: str) -> None:
-    places = re.findall(rf"\[(?:\\.|[^\[\]\\\n]){{0,2000}}+{re.escape(mark(attachment.key))}", note.body)
-    swap_text(vault, note.path, dict.fromkeys(places, markdown))
+def _replace_placeholder(vault: Vault, note: Note, attachment: Attachment, markdown: str) -> None:
+    swap_text(vault, note.path, dict.fromkeys(placeholders_in(note.body, attachment.key), markdown))
 
 
 def _versions(vault: Vault, note_id: str) -> list[Note]:
-    """The note and, if an edit of the message met one of the user's, the new version beside it."""
+    """Return the note, and its new version if there is one because both the message and the note were edited."""
     if not (note := vault.find(note_id)):
         return []
     sibling = new_version_of(note.path)

@@ -1,4 +1,7 @@
-"""Catching up with one chat from its history. Only this moves a cursor, and only past what is on disk."""
+"""This module catches up with a chat by reading its history.
+
+Nothing else moves a chat's cursor, and it moves only past messages that are safely on disk.
+"""
 
 from collections.abc import Mapping
 from enum import Enum, auto
@@ -16,32 +19,37 @@ from kbtray.feishu.inbox.message import Message, from_history
 from kbtray.feishu.inbox.notes import FULL_FORM
 from kbtray.jobs.state import StateKey
 
-_OVERLAP_SECONDS = 120  # a message may reach the history after a later one
-_SETTLE_SECONDS = 900  # after this long none is late any more, and a burst need not be paid for at each poll
+_OVERLAP_SECONDS = 120  # A message may appear in the history after a later one.
+_SETTLE_SECONDS = 900  # After this long no message is still on its way, so the overlap is not read again.
 # A page costs one call however full it is, so the latest messages are read again, for edits and new threads.
 _REREAD = 30
 _REMEMBERED_THREADS = 200
 _HOT_SECONDS = 3600
+_BEFORE_JOINING = 230073  # This is Feishu's code for a thread from before the bot joined.
 
 
 class Depth(Enum):
-    """How many known threads are listed again. Each costs a call."""
+    """A Depth says how many of the known threads a poll lists again. Each of them costs a call."""
 
     ROUTINE = auto()
-    CATCH_UP = auto()  # events may have been missed
+    CATCH_UP = auto()  # Events may have been missed.
     ON_REQUEST = auto()
 
 
 class _Thread(msgspec.Struct, array_like=True):
+    """A _Thread records when a thread last had a message, and when its replies were last listed."""
+
     active_ms: int
     listed_at: float = 0
     is_backlog: bool = False
 
 
 class _Position(msgspec.Struct):
+    """A _Position records how far a chat has been read. It is stored, so its fields must not be renamed."""
+
     since_ms: int = 0
     is_read: bool = False
-    latest_ms: list[int] = []  # the last is the cursor
+    latest_ms: list[int] = []  # the times of the latest messages, of which the last is the cursor
     moved_at: float = 0
     is_settled: bool = False
     threads: dict[str, _Thread] = {}
@@ -51,11 +59,13 @@ _POSITION = StateKey("feishu.chat.{}", _Position, _Position())
 
 
 def forget(context: Context, chat_id: str) -> None:
-    """The next poll reads the whole chat."""
+    """Forget how far a chat has been read, so that the next poll reads all of it."""
     context.state.reset(_POSITION.of(chat_id))
 
 
 class ChatReader:
+    """A ChatReader polls one chat once. It queues the new and edited messages, and lists them in `news`."""
+
     def __init__(self, context: Context, chat_id: str) -> None:
         self.news: list[Message] = []
         self._context = context
@@ -65,13 +75,13 @@ class ChatReader:
         since = start_ms(context.settings.feishu.since)
         if since < self._position.since_ms or not self._position.is_read:
             self._position = _Position()
-        self._position.since_ms = since  # a later one too, so that moving it back reads what it skipped
+        self._position.since_ms = since  # A later date is kept too, so that moving it back is noticed.
 
     def catch_up(self, depth: Depth, heard_threads: Mapping[str, int]) -> None:
-        """`heard_threads` are those that events have shown to be active, and when."""
+        """Read the chat, and then the threads that are due. `heard_threads` has the time of each one's latest event."""
         self._list_chat()
         for thread_id, active_ms in heard_threads.items():
-            self._notice(thread_id, active_ms, is_backlog=False)
+            self._record_thread(thread_id, active_ms, is_backlog=False)
         self._save()
         try:
             for thread_id in self._threads_to_list(depth):
@@ -81,19 +91,18 @@ class ChatReader:
 
     def _list_chat(self) -> None:
         position, now = self._position, self._client.clock.now()
-        is_backlog, start = not position.is_read, start_ms(self._context.settings.feishu.since) // 1000
+        is_backlog, start = not position.is_read, position.since_ms // 1000
         if position.latest_ms:
             overlap = 0 if position.is_settled else _OVERLAP_SECONDS
             start = max(start, min(position.latest_ms[0] // 1000, position.latest_ms[-1] // 1000 - overlap))
-        # One second more, since the bound may be exclusive.
-        query = {"container_id_type": "chat", "container_id": self._chat_id} | (
-            {"start_time": str(start - 1)} if start else {}
-        )
+        query = {"container_id_type": "chat", "container_id": self._chat_id}
+        if start:
+            query["start_time"] = str(start - 1)  # Feishu may leave out the second that is named.
         times = []
         for message in self._list(query, is_backlog=is_backlog, bulk=False):
             times.append(message.created_ms)
             if message.thread_id:
-                self._notice(message.thread_id, message.created_ms, is_backlog=is_backlog)
+                self._record_thread(message.thread_id, message.created_ms, is_backlog=is_backlog)
         # A time from the future would carry the cursor past messages that are still to come.
         horizon = (self._client.clock.now() + _OVERLAP_SECONDS / 2) * 1000
         latest = sorted(time for time in times if 0 < time <= horizon)[-_REREAD:] or position.latest_ms
@@ -105,40 +114,40 @@ class ChatReader:
     def _list_thread(self, thread_id: str) -> None:
         thread, now = self._position.threads[thread_id], self._client.clock.now()
         query = {"container_id_type": "thread", "container_id": thread_id}
+        can_wait = thread.is_backlog or bool(thread.listed_at)
         try:
-            replies = self._list(
-                query, is_backlog=thread.is_backlog, bulk=thread.is_backlog or bool(thread.listed_at)
-            )
+            replies = self._list(query, is_backlog=thread.is_backlog, bulk=can_wait)
         except ReserveError:
             return
-        except SetupError as error:
-            if error.number != 230073:  # one thread from before the bot joined must not block the rest
+        except RefusalError as error:
+            if isinstance(error, SetupError) and error.number != _BEFORE_JOINING:
                 raise
-            replies = []
-        except RefusalError:
-            replies = []
+            replies = []  # One unreadable thread must not block the rest.
         thread.active_ms = max([thread.active_ms, *(reply.created_ms for reply in replies)])
         thread.listed_at, thread.is_backlog = now, False
 
     def _list(self, query: Query, *, is_backlog: bool, bulk: bool) -> list[Message]:
-        """The messages, less their content, once all are on disk."""
+        """List messages, and queue the new ones page by page. Return them all, without their content to save memory."""
         listed: list[Message] = []
-        for page in self._client.pages(
-            LIST_MESSAGES, {**query, "sort_type": "ByCreateTimeAsc", **FULL_FORM}, bulk=bulk
-        ):
+        query = {**query, "sort_type": "ByCreateTimeAsc", **FULL_FORM}
+        for page in self._client.pages(LIST_MESSAGES, query, bulk=bulk):
             messages = [from_history(item) for item in items_of([page])]
-            self.news += map(_slim, accept(self._context, messages, is_backlog=is_backlog))
-            listed += map(_slim, messages)
+            self.news += map(_without_content, accept(self._context, messages, is_backlog=is_backlog))
+            listed += map(_without_content, messages)
         return listed
 
-    def _notice(self, thread_id: str, active_ms: int, *, is_backlog: bool) -> None:
+    def _record_thread(self, thread_id: str, active_ms: int, *, is_backlog: bool) -> None:
         thread = self._position.threads.setdefault(thread_id, _Thread(active_ms, is_backlog=is_backlog))
         thread.active_ms = max(thread.active_ms, active_ms)
 
     def _threads_to_list(self, depth: Depth) -> list[str]:
-        """Every new one. A known one is due when half as long has passed as it had then been quiet."""
+        """Return every new thread, and as many known ones as the depth allows. Forget the oldest threads.
+
+        A known thread is due once the time since its last listing is half of how long it had then been quiet.
+        """
         now, threads = self._client.clock.now(), self._position.threads
         newest_first = sorted(threads, key=lambda name: -threads[name].active_ms)
+        new = [name for name in newest_first if not threads[name].listed_at]
         known = [name for name in newest_first if threads[name].listed_at]
         for name in known[_REMEMBERED_THREADS:]:
             del threads[name]
@@ -150,20 +159,15 @@ class ChatReader:
 
         due = sorted((name for name in known if lateness(name) >= 1), key=lateness, reverse=True)
         if depth is Depth.ON_REQUEST:
-            due += known[:20] + [
-                name for name in known if now - threads[name].active_ms / 1000 < _HOT_SECONDS
-            ]
+            hot = [name for name in known if now - threads[name].active_ms / 1000 < _HOT_SECONDS]
+            due += known[:20] + hot
         else:
             due = due[: 1 if depth is Depth.ROUTINE else 10]
-        return list(
-            dict.fromkeys(
-                [*(name for name in newest_first if name in threads and not threads[name].listed_at), *due]
-            )
-        )
+        return list(dict.fromkeys([*new, *due]))
 
     def _save(self) -> None:
         self._context.state.set(_POSITION.of(self._chat_id), self._position)
 
 
-def _slim(message: Message) -> Message:
+def _without_content(message: Message) -> Message:
     return msgspec.structs.replace(message, content="")

@@ -1,4 +1,4 @@
-"""One message, from history or from an event. Reading one never fails, whatever its shape."""
+"""This module reads a message from a chat's history or from an event. It never fails, whatever the JSON's shape."""
 
 import json
 
@@ -18,6 +18,8 @@ class Attachment(msgspec.Struct, frozen=True):
 
 
 class Message(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A Message holds what kbtray needs of one Feishu message. Jobs store it, so its fields must not be renamed."""
+
     id: str
     kind: str = ""
     content: str = ""  # exactly as it came
@@ -60,7 +62,7 @@ def _read(item: object, sender: object) -> Message:
     created, updated = _time(item, "create_time"), _time(item, "update_time")
     return Message(
         id=_text(item, "message_id") or origin_id("no id", whole),
-        kind=(_text(item, "msg_type") or _text(item, "message_type")),
+        kind=_text(item, "msg_type") or _text(item, "message_type"),
         content=content or whole,
         chat_id=_text(item, "chat_id"),
         created_ms=created,
@@ -81,7 +83,7 @@ def _text(value: object, key: str) -> str:
 
 
 def _storable(text: str) -> str:
-    """JSON can hold half a surrogate pair, which no file or database takes."""
+    """Replace half a surrogate pair, which JSON can hold but no file or database accepts."""
     return text.encode(errors="replace").decode()
 
 

@@ -1,11 +1,11 @@
-"""The job that writes a message's note, and sends its links through the capture pipeline."""
+"""This module holds the job that writes a message's note, and captures the links in it."""
 
 import functools
 from contextlib import suppress
 from datetime import datetime
 from pathlib import PurePosixPath
 
-import msgspec
+from msgspec.structs import replace
 
 from kbtray.capture.captures import Capture
 from kbtray.capture.intake import save_link
@@ -21,7 +21,7 @@ from kbtray.feishu.inbox.arrivals import SENDER_NAMES, is_outdated
 from kbtray.feishu.inbox.job_kinds import Arrival, Downloads, Reaction
 from kbtray.feishu.inbox.message import Message, from_history, note_id_of
 from kbtray.feishu.inbox.rendering import BUNDLE_KEY, RenderedMessage, render
-from kbtray.feishu.inbox.writer import mark, without_placeholders
+from kbtray.feishu.inbox.writer import placeholder_end, without_placeholders
 from kbtray.feishu.note_text import label
 from kbtray.links.link_finding import copied_links
 from kbtray.links.one_time import is_secret
@@ -40,14 +40,17 @@ FULL_FORM = {"card_msg_content_type": "user_card_content", "with_sender_name": "
 
 
 @functools.cache
-def survey(vault: Vault) -> None:
-    """Once in a process: a crash, or the loss of kbtray's data, may have left notes that no record knows."""
+def scan_once(vault: Vault) -> None:
+    """Scan a vault the first time that a process asks. A crash or lost data may have left notes that are not
+    catalogued.
+    """
     vault.scan()
 
 
 def save_message(context: Context, note_id: str, arrival: Arrival) -> None:
+    """Write or update a message's note, and queue its downloads and its reaction. A deleted note stays deleted."""
     vault = context.vault
-    survey(vault)
+    scan_once(vault)
     if vault.knows(note_id) and not vault.find(note_id):
         return
     rendered, failure = _read(context, arrival)
@@ -56,7 +59,7 @@ def save_message(context: Context, note_id: str, arrival: Arrival) -> None:
         note = vault.find(note_id)
         if not note and vault.knows(note_id):
             return
-        was_unread = bool(note and mark(BUNDLE_KEY) in note.body and not failure)
+        was_unread = bool(note and placeholder_end(BUNDLE_KEY) in note.body and not failure)
         if not note or was_unread or is_outdated(note, arrival.message):
             note = _write(context, arrival, rendered, words, note)
         vault.saved_ids.add(note.id)
@@ -70,7 +73,7 @@ def save_message(context: Context, note_id: str, arrival: Arrival) -> None:
 
 
 def _read(context: Context, arrival: Arrival) -> tuple[RenderedMessage, KbtrayError | None]:
-    """What can be had now, and why a bundle's messages cannot."""
+    """Render as much of a message as can be had now. If a bundle is worth another try, return the error too."""
     message = arrival.message
     if not arrival.needs_a_call:
         return render(message), None
@@ -81,9 +84,8 @@ def _read(context: Context, arrival: Arrival) -> tuple[RenderedMessage, KbtrayEr
         return render(message), error if is_worth_retrying else None
     items = [from_history(item) for item in items_of([data])]
     if message.kind == "interactive":
-        return render(
-            next((item for item in items if item.id == message.id and item.is_wanted), message)
-        ), None
+        full_card = next((item for item in items if item.id == message.id and item.is_wanted), message)
+        return render(full_card), None
     if children := [item for item in items if item.id != message.id]:
         return render(message, children), None
     return render(message), PassingError(tr("Feishu did not send the forwarded messages."))
@@ -96,12 +98,13 @@ def _fetch(context: Context, arrival: Arrival) -> Json:
     except RefusalError as error:
         if type(error) is not RefusalError:
             raise
-        return call(message_id=arrival.message.id)  # the full form is documented only for listings
+        return call(message_id=arrival.message.id)  # Feishu documents the full form only for listings.
 
 
 def _write(
     context: Context, arrival: Arrival, rendered: RenderedMessage, words: list[str], note: Note | None
 ) -> Note:
+    """Capture a message's links, and then create its note or update the given one."""
     vault, message = context.vault, arrival.message
     sent_at = local_time(message.created_ms / 1000) if message.created_ms else datetime.now().astimezone()
     is_users = bool(message.sender_id) and message.sender_id == context.settings.feishu.user_id
@@ -114,30 +117,25 @@ def _write(
     articles = _save_links(context, rendered, shared, is_fresh=not (note or arrival.is_backlog))
     blank = Note.new(message.note_id, KIND, Draft(rendered.title), sent_at)
     path = note.path if note else vault.home_of(blank, blank.title, "")
-    # First, since an article that is renamed repairs only the notes that it knows of, and a crash may come between.
+    # The articles link back first, because a renamed article repairs only the notes that it knows to link to it.
     for article in articles.values():
         _link_back(vault, article, message.note_id, path)
-    body = "\n\n".join(
-        filter(None, [_reply_line(vault, path, message), rendered.body, _article_list(path, articles)])
-    )
+    parts = [_reply_line(vault, path, message), rendered.body, _article_list(path, articles)]
+    body = "\n\n".join(filter(None, parts))
     fields: dict[str, object] = {
         "keywords": words,
         "tags": merge_tags([], rendered.tags),
         "links": list(articles),
         "private": is_private,
     }
-    version = (
-        {"modified_at": local_time(message.edited_ms / 1000).isoformat(timespec="milliseconds")}
-        if message.edited_ms
-        else {}
-    )
+    version = {}
+    if message.edited_ms:
+        version["modified_at"] = local_time(message.edited_ms / 1000).isoformat(timespec="milliseconds")
     if note:
         note = write_content(vault, note.path, Draft(rendered.title, body, {**fields, **version}))
         # A note that the user has edited keeps its text, and the new version has gone beside it.
         return offer_fields(vault, note.path, {**version, "links": fields["links"]})
-    sender = (
-        message.sender_name or context.state.get(SENDER_NAMES).get(message.sender_id) or message.sender_id
-    )
+    sender = message.sender_name or context.state.get(SENDER_NAMES).get(message.sender_id, message.sender_id)
     fields |= {"via": via, "message_id": message.id, "chat_id": message.chat_id, "sender": sender, **version}
     return vault.create(message.note_id, KIND, Draft(rendered.title, body, fields), sent_at)
 
@@ -145,18 +143,20 @@ def _write(
 def _save_links(
     context: Context, rendered: RenderedMessage, shared: Capture, *, is_fresh: bool
 ) -> dict[str, Note]:
-    """Sending a link anew may bring back a deleted note. Reading an old message again may not."""
+    """Capture a message's links, and return their notes by id.
+
+    A message that `is_fresh` may bring a deleted note back. Reading an old message again may not.
+    """
     vault, articles = context.vault, {}
     for link in rendered.links:
         try:
             article_id = link_id(link.url)
-            if is_secret(link.url) or (
-                not is_fresh and vault.knows(article_id) and not vault.find(article_id)
-            ):
+            stays_deleted = not is_fresh and vault.knows(article_id) and not vault.find(article_id)
+            if is_secret(link.url) or stays_deleted:
                 continue
-            # The message's mark goes wherever its words do.
+            # An article that gets words from a private message becomes private too.
             is_private = shared.is_private and bool(link.title or link.remark or shared.tags)
-            capture = msgspec.structs.replace(
+            capture = replace(
                 shared, url=link.url, title=link.title, remark=link.remark, is_private=is_private
             )
             if article := save_link(context, capture, keep_if_away=False).note:
@@ -164,14 +164,15 @@ def _save_links(
         except (WaitError, PassingError):
             raise
         except (KbtrayError, ValueError):
-            continue  # an impossible address, or an earlier note that cannot be edited: the message keeps it
+            continue  # The address is invalid, or its note cannot be edited. The message still has the link.
     return articles
 
 
 def _link_back(vault: Vault, article: Note, note_id: str, path: str) -> None:
-    """In the front matter, because an article's body is replaced when its page has been fetched.
+    """Make an article link to the message that shared it.
 
-    By name alone, so that it holds wherever either note is moved.
+    The link is in the front matter, because the body is replaced once the page is fetched. It gives only the note's
+    name, so that it holds wherever either note is moved.
     """
     wiki_link = f"[[{PurePosixPath(path).stem}]]"
 

@@ -1,4 +1,4 @@
-"""The later job that has a vision model describe and transcribe a message's images."""
+"""This module holds the job in which a vision model describes and transcribes a note's images."""
 
 import posixpath
 import re
@@ -20,6 +20,7 @@ from kbtray.vault.store import Vault
 _MOST_IMAGES = 20
 _LARGEST_IMAGE = 20_000_000
 _IMAGE = re.compile(r"!\[(?:\\.|[^\]\\\n]){0,1000}+\]\(([^\s()]+)\)")
+_DESCRIPTION = re.compile(r"^> \*\*\[.*\]\((\S+)\)\*\*$", re.MULTILINE)
 _SIGNATURES = {
     rb"\x89PNG": "image/png",
     rb"\xff\xd8\xff": "image/jpeg",
@@ -36,28 +37,25 @@ def default_prompt() -> str:
 
 
 def picture_type(data: bytes) -> str:
-    """Empty unless it is one of the formats that vision models take."""
+    """Return the content type of an image in a format that vision models accept, and "" for anything else."""
     return next((kind for start, kind in _SIGNATURES.items() if re.match(start, data, re.DOTALL)), "")
 
 
 def queue_descriptions(context: Context, note_id: str) -> None:
-    """Call it when a note's images are in `attachments/`. It does nothing unless a vision model is set."""
-    if context.settings.llm.vision_model and _next_images(context, context.vault.find(note_id)):
+    """Queue the job if a vision model is set. Call this once the note's images are in `attachments/`."""
+    if context.settings.llm.vision_model and _undescribed(context, context.vault.find(note_id)):
         context.ledger.add(DESCRIBE_IMAGES.job(note_id))
 
 
 def describe_images(context: Context, note_id: str, _: NoPayload) -> None:
+    """Add a description of each image to the note. One that fails does not stop the others."""
     vault, failure = context.vault, None
     if note := vault.find(note_id):
         await_undo(context, note)
-    for path in _next_images(context, vault.find(note_id)):
+    for path in _undescribed(context, vault.find(note_id)):
         context.give_way()
         try:
-            # The user may have deleted the note, or marked it private, while the last image was read.
-            note = vault.find(note_id)
-            description = (
-                _describe(context, note, path) if note and path in _next_images(context, note) else ""
-            )
+            description = _describe(context, note_id, path)
         except WaitError:
             raise
         except KbtrayError as error:
@@ -65,54 +63,47 @@ def describe_images(context: Context, note_id: str, _: NoPayload) -> None:
             continue
         with vault.locked():
             if description and (note := vault.find(note_id)):
-                heading = f"**[{tr('Image description')}]({relative_link(note.path, path)})**"
-                # The reply is somebody else's text: it may load no image and run no script.
-                lines = [
-                    escape_text(line.strip(), starts_line=True)
-                    for line in printable(description).splitlines()
-                ]
-                append_content(
-                    vault, note.path, "\n".join(f"> {line}".rstrip() for line in [heading, "", *lines])
-                )
+                append_content(vault, note.path, _quoted(description, relative_link(note.path, path)))
     if failure:
         raise failure
 
 
-def _describe(context: Context, note: Note, path: str) -> str:
-    settings = context.settings.llm
+def _quoted(description: str, image_link: str) -> str:
+    """Return a description as a quotation. It is somebody else's text, so it may load no image and run no script."""
+    lines = [escape_text(line.strip(), starts_line=True) for line in printable(description).splitlines()]
+    heading = f"**[{tr('Image description')}]({image_link})**"
+    return "\n".join(f"> {line}".rstrip() for line in [heading, "", *lines])
+
+
+def _describe(context: Context, note_id: str, path: str) -> str:
+    """Return the model's description of an image, or "" if the note has meanwhile been deleted or made private."""
+    settings, note = context.settings.llm, context.vault.find(note_id)
+    if not (note and path in _undescribed(context, note)):
+        return ""
     try:
         data = (context.vault.root / path).read_bytes()
     except OSError as error:
         raise PassingError(tr("Cannot read {file}: {cause}.", file=path, cause=error.strerror)) from error
     if not (content_type := picture_type(data)):
         return ""
-    content = [
-        {"type": "text", "text": settings.image_prompt or default_prompt()},
-        llm.picture(data, content_type),
-    ]
-    return llm.complete(
-        context, [{"role": "user", "content": content}], quoting=[note], model=settings.vision_model
-    )
+    prompt = {"type": "text", "text": settings.image_prompt or default_prompt()}
+    messages = [{"role": "user", "content": [prompt, llm.picture(data, content_type)]}]
+    return llm.complete(context, messages, quoting=[note], model=settings.vision_model)
 
 
-def _next_images(context: Context, note: Note | None) -> list[str]:
+def _undescribed(context: Context, note: Note | None) -> list[str]:
+    """Return the paths of the note's images that may be sent to the model, and have no description yet."""
     settings, vault = context.settings.llm, context.vault
     if not (settings.vision_model and note and may_send(context, note, Destination.MODEL)):
         return []
-    described = {
-        linked_path(note.path, target)
-        for target in re.findall(r"^> \*\*\[.*\]\((\S+)\)\*\*$", note.body, re.MULTILINE)
-    }
+    described = {linked_path(note.path, target) for target in _DESCRIPTION.findall(note.body)}
     paths = dict.fromkeys(linked_path(note.path, target) for target in _IMAGE.findall(note.body))
-    return [
-        path
-        for path in [path for path in paths if _is_attachment(vault, path)][:_MOST_IMAGES]
-        if path not in described
-    ]
+    images = [path for path in paths if _is_attachment(vault, path)][:_MOST_IMAGES]
+    return [path for path in images if path not in described]
 
 
 def _is_attachment(vault: Vault, path: str) -> bool:
-    """A page's own text must not be able to send some other file of this computer."""
+    """Say whether a path is a small file in `attachments/`. A note's text must not get any other file sent away."""
     folder, name = posixpath.split(path)
     if folder != vault.layout.place("attachments") or not re.fullmatch(r"[\w.-]{1,100}", name):
         return False

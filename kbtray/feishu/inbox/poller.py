@@ -1,4 +1,4 @@
-"""The poller thread. Events deliver messages at once, and polls find whatever the events missed."""
+"""This module runs the inbox's thread. Events deliver messages at once, and polls find whatever the events missed."""
 
 import logging
 import threading
@@ -19,7 +19,7 @@ from kbtray.feishu.inbox.connection import LongConnection
 from kbtray.feishu.inbox.direct import notice_writer, unclaimed
 from kbtray.feishu.inbox.history import Depth
 from kbtray.feishu.inbox.message import from_event
-from kbtray.feishu.inbox.notes import survey
+from kbtray.feishu.inbox.notes import scan_once
 from kbtray.feishu.inbox.pacing import Pacer
 from kbtray.feishu.inbox.rounds import PollRound, no_chats, poll_chats, resume_jobs
 from kbtray.jobs.state import StateKey
@@ -27,14 +27,14 @@ from kbtray.settings.credentials import KeychainError
 
 log = logging.getLogger(__name__)
 
-_EVENTS_ARRIVE = StateKey("feishu.events_arrive", str, "")  # the id of the app for which they do
+_EVENTS_ARRIVE = StateKey("feishu.events_arrive", str, "")  # the id of the app whose events do arrive
 _TICK_SECONDS = 15  # how soon waking from sleep is noticed
 _SLEPT_SECONDS = 30
 _MONTH_SECONDS = 31 * 86400
 _EVENT_GRACE_MS = 5000
 _FIRST_RETRY, _LONGEST_RETRY = 5, 600
-_QUIET_FAILURES = 2  # a short outage is no news
-_COSTLY_FAILURES = 5  # polls that spend calls and then fail go back to the pace that the budget bears
+_QUIET_FAILURES = 2  # This many passing failures in a row are not shown to the user.
+_COSTLY_FAILURES = 5  # After this many, a failing poll that spends calls is no longer retried early.
 
 
 class Poller(Source):
@@ -62,11 +62,12 @@ class Poller(Source):
         threading.Thread(target=self.run, name="feishu poller", daemon=True).start()
 
     def run(self) -> None:
+        """Poll until stopped. A wait that lasts far longer than it should means that the computer has slept."""
         events, now = self.context.events, self._client.clock.now
         events.subscribe(SettingsChanged, self._wake)
         events.subscribe(JobEnded, self._on_job_ended)
         with suppress(KbtrayError):
-            survey(self.context.vault)  # now, so that the first message does not wait for it
+            scan_once(self.context.vault)  # The first message should not have to wait for this.
         while not self._is_stopped:
             self._woken.clear()
             try:
@@ -105,7 +106,7 @@ class Poller(Source):
             self._connection.reconnect()
 
     def step(self) -> float:
-        """Polls if it is time. Returns the seconds until the next poll."""
+        """Poll if it is time, and return the seconds until the next poll."""
         self._follow_settings()
         if self._seconds_to_poll() <= 0:
             self._poll()
@@ -113,6 +114,7 @@ class Poller(Source):
         return max(0, self._seconds_to_poll())
 
     def _follow_settings(self) -> None:
+        """If the settings have changed, catch up soon, and connect again if they name another app."""
         settings = self.context.settings.feishu
         if settings == self._settings:
             return
@@ -133,9 +135,8 @@ class Poller(Source):
         if self._retry_at is not None:
             return self._retry_at - now
         has_events = self._connected_at is not None and self._events_arrive
-        interval = self._pacer.interval(
-            self._rate(), has_events=has_events, is_catching_up=bool(self._wanted)
-        )
+        is_catching_up = self._wanted is not None
+        interval = self._pacer.interval(self._rate(), has_events=has_events, is_catching_up=is_catching_up)
         return self._pacer.polled_at + interval - now
 
     def _poll(self) -> None:
@@ -157,31 +158,31 @@ class Poller(Source):
         self._note_failures(outcome, cost)
 
     def _note_failures(self, outcome: PollRound, cost: int) -> None:
+        """Decide what problem to show after a poll, and whether to try again before the pacer would."""
         settings, now = self.context.settings.feishu, self._client.clock.now()
         self._failures = self._failures + 1 if outcome.errors else 0
         may_pass = all(isinstance(error, PassingError | OfflineError) for error in outcome.errors)
-        self._problem = "" if may_pass and self._failures <= _QUIET_FAILURES else " ".join(outcome.problems)
+        is_brief = may_pass and self._failures <= _QUIET_FAILURES
+        self._problem = "" if is_brief else " ".join(outcome.problems)
         if not (outcome.errors or settings.inbox_chats or settings.direct_messages):
             self._problem = no_chats()
         self._retry_at = None
         # While some chats are read, each poll costs calls, so one that is broken must not quicken the pace.
-        is_brief = may_pass and self._failures <= _QUIET_FAILURES
         is_cheap = not outcome.chats_read and (not cost or self._failures <= _COSTLY_FAILURES)
         if spent := next((error for error in outcome.errors if isinstance(error, BudgetError)), None):
             self._retry_at = now + spent.seconds
         elif any(isinstance(error, KeychainError) for error in outcome.errors):
-            self._retry_at = now + _LONGEST_RETRY  # a locked one asks the user at every try
+            self._retry_at = now + _LONGEST_RETRY  # A locked keychain prompts the user at every try.
         elif outcome.errors and (is_brief or is_cheap):
             self._retry_at = now + min(_LONGEST_RETRY, _FIRST_RETRY * 2 ** min(self._failures - 1, 10))
         if self._retry_at is not None:
             self._want_catch_up()
 
     def _judge_events(self, outcome: PollRound) -> None:
+        """Stop relying on events if a poll has found a message that an event should have brought."""
         if self._connected_at is not None:
-            start, end = (
-                self._connected_at * 1000 + _EVENT_GRACE_MS,
-                self._client.clock.now() * 1000 - _EVENT_GRACE_MS,
-            )
+            start = self._connected_at * 1000 + _EVENT_GRACE_MS
+            end = self._client.clock.now() * 1000 - _EVENT_GRACE_MS
             if any(start < message.created_ms < end and not message.edited_ms for message in outcome.news):
                 self._trust_events(False)
 
@@ -194,10 +195,8 @@ class Poller(Source):
     def _on_event(self, payload: Any) -> None:
         if payload["header"]["event_type"] != "im.message.receive_v1":
             return
-        message, is_direct = (
-            from_event(payload["event"]),
-            payload["event"]["message"].get("chat_type") == "p2p",
-        )
+        message = from_event(payload["event"])
+        is_direct = payload["event"]["message"].get("chat_type") == "p2p"
         if is_direct and self.context.settings.feishu.direct_messages:
             notice_writer(self.context, message)
             self._wake()
@@ -215,7 +214,7 @@ class Poller(Source):
 
     def _on_job_ended(self, event: JobEnded) -> None:
         if event.kind == job_kinds.POLL.name and self._problem:
-            self.check_now()  # a command may have found that the trouble is over
+            self.check_now()  # The command's poll may have found that the problem is over.
 
     def _retry_connection(self) -> None:
         if self._connection and self._connected_at is None:
@@ -225,7 +224,10 @@ class Poller(Source):
         self._wanted = self._wanted or Depth.CATCH_UP
 
     def _rate(self) -> float:
-        """Calls a second. Those left over late in the month are not burnt: other apps share the quota."""
+        """Return the calls a second that the budget can bear.
+
+        The rate never exceeds the month's average, even if many calls are left, because other apps share the quota.
+        """
         budget = self._client.budget
         return min(budget.left() / max(budget.seconds_left, 3600), budget.limit / _MONTH_SECONDS)
 

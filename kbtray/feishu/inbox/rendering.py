@@ -1,4 +1,4 @@
-"""From a message to a note's text. It touches neither the network nor the vault."""
+"""This module turns a message into the text of a note. It touches neither the network nor the vault."""
 
 import json
 import re
@@ -12,7 +12,7 @@ from kbtray.core.addresses import site_of
 from kbtray.core.i18n import tr
 from kbtray.feishu.inbox import rich_text
 from kbtray.feishu.inbox.message import Attachment, Message
-from kbtray.feishu.inbox.writer import MessageLine, MessageWriter, mark
+from kbtray.feishu.inbox.writer import MessageLine, MessageWriter, placeholder_end
 from kbtray.feishu.note_text import label
 from kbtray.links.link_finding import find_links
 from kbtray.text.folding import one_line
@@ -22,23 +22,17 @@ _TYPED_KINDS = ("text", "post")  # The words of any other, such as a card or a b
 _TITLE_LENGTH = 60
 _REMARK_LENGTH = 1000
 _DEEPEST_QUOTE = 8
-_MALFORMED = (
-    ValueError,
-    TypeError,
-    AttributeError,
-    LookupError,
-    OverflowError,
-    OSError,
-    RecursionError,
-    StopIteration,
-)
-# Not the # of C# or of "#1", but Chinese puts no space before a tag, and may close it as Weibo does.
+_WRONG_SHAPE = (ValueError, TypeError, AttributeError, LookupError, RecursionError, StopIteration)
+_IMPOSSIBLE_DATE = (OverflowError, OSError)
+# "C#" and "#1" are no tags. In Chinese a tag needs no space before it, and may end in a second #, as on Weibo.
 _TAG = re.compile(r"(?<![A-Za-z0-9_&/#])[#＃](?!\d+\b)(\w+(?:[-/]\w+)*)[#＃]?")
 _NOT_LINKS = {"android_url", "ios_url", "pc_url", "avatar", "icon", "image_url", "img_url", "src"}
 
 
 @dataclass(frozen=True)
 class SharedLink:
+    """A SharedLink is a link in a message, with its label and the words that the sender wrote beside it."""
+
     url: str
     title: str
     remark: str
@@ -46,6 +40,8 @@ class SharedLink:
 
 @dataclass(frozen=True)
 class RenderedMessage:
+    """A RenderedMessage holds a note's title, text and tags, and the links and files that are still to be fetched."""
+
     title: str
     body: str
     tags: list[str]
@@ -54,7 +50,7 @@ class RenderedMessage:
 
 
 def render(message: Message, children: Sequence[Message] | None = None) -> RenderedMessage:
-    """`children` are those of a forwarded bundle, once they are known."""
+    """Render a message of any kind. `children` are the messages in a forwarded bundle, once they have been fetched."""
     writer = _bundle(message, children) if message.kind == "merge_forward" else _single(message)
     body = writer.markdown()
     typed = [line for line in writer.lines if line.words] if message.kind in _TYPED_KINDS else []
@@ -65,9 +61,10 @@ def render(message: Message, children: Sequence[Message] | None = None) -> Rende
 
 
 def _bundle(bundle: Message, children: Sequence[Message] | None) -> MessageWriter:
+    """Write forwarded messages as nested quotations, or a placeholder if they have not been fetched."""
     writer = MessageWriter()
     if children is None:
-        writer.block(f"[{label(tr('Forwarded messages, not read yet'))}{mark(BUNDLE_KEY)}")
+        writer.block(f"[{label(tr('Forwarded messages, not read yet'))}{placeholder_end(BUNDLE_KEY)}")
         return writer
     ids, inside = {child.id for child in children}, defaultdict(list)
     for child in children:
@@ -86,6 +83,7 @@ def _bundle(bundle: Message, children: Sequence[Message] | None) -> MessageWrite
 
 
 def _single(message: Message) -> MessageWriter:
+    """Write a message that is not a bundle. One that cannot be understood is kept as its raw JSON."""
     writer, content = MessageWriter(), None
     writer.mentions, writer.keep_tags = message.mentions, message.kind in _TYPED_KINDS
     try:
@@ -93,27 +91,25 @@ def _single(message: Message) -> MessageWriter:
         _write(writer, message.kind, content)
         if not writer.markdown():
             raise ValueError("nothing was understood")
-    except _MALFORMED:
+    except _WRONG_SHAPE + _IMPOSSIBLE_DATE:
         writer = MessageWriter()
         writer.code(message.content, "json")
-    _add_other_links(
-        writer, re.sub(r"\\(?!/)", " ", message.content).replace("\\", "") if content is None else content
-    )
+    if content is None:  # It is not JSON, so its escapes are removed by hand.
+        content = re.sub(r"\\(?!/)", " ", message.content).replace("\\", "")
+    _add_other_links(writer, content)
     return writer
 
 
 def _add_other_links(writer: MessageWriter, content: object) -> None:
-    """Those in code, in a part of a card that is not shown, or in a kind of message that is new."""
+    """Add the links that the writer has not seen: in code, in a hidden part of a card, or in an unknown kind of
+    message.
+    """
     body = writer.markdown()
     for text in _strings(content):
-        # The known ones are taken out, or one that prose runs into would be found again with a tail.
-        known = sorted((url for url in writer.links if url in text), key=len, reverse=True)
-        rest = (
-            re.sub(rf"(?:{'|'.join(map(re.escape, known))})(?![A-Za-z0-9/%=&_-]|[.?#]\w)", " ", text)
-            if known
-            else text
-        )
-        for url in find_links(rest):
+        # Known links are removed first, or one that runs into the words after it would be found again, longer.
+        if known := sorted((url for url in writer.links if url in text), key=len, reverse=True):
+            text = re.sub(rf"(?:{'|'.join(map(re.escape, known))})(?![A-Za-z0-9/%=&_-]|[.?#]\w)", " ", text)
+        for url in find_links(text):
             if url in body:
                 writer.found(url)
             else:
@@ -153,6 +149,7 @@ def _write(writer: MessageWriter, kind: str, content: Any) -> None:
 
 
 def _summary(kind: str, content: Any) -> str:
+    """Describe a message that has no text of its own, or raise ValueError if its kind is unknown."""
     match kind:
         case "sticker":
             return tr("Sticker (Feishu does not let apps download it)")
@@ -161,22 +158,19 @@ def _summary(kind: str, content: Any) -> str:
         case "share_user":
             return tr("Shared contact: {id}", id=content["user_id"])
         case "location":
-            return (
-                tr("Place: {name}", name=content["name"]) + f"\n{content['latitude']}, {content['longitude']}"
-            )
+            position = f"{content['latitude']}, {content['longitude']}"
+            return tr("Place: {name}", name=content["name"]) + f"\n{position}"
         case "share_calendar_event" | "calendar" | "general_calendar":
-            times = " – ".join(
-                filter(None, [_date(content.get("start_time")), _date(content.get("end_time"))])
-            )
-            return tr("Event: {name}", name=content["summary"]) + f"\n{times}"
+            times = filter(None, [_date(content.get("start_time")), _date(content.get("end_time"))])
+            return tr("Event: {name}", name=content["summary"]) + "\n" + " – ".join(times)
         case "video_chat":
-            return (
-                tr("Video meeting: {name}", name=content["topic"]) + f"\n{_date(content.get('start_time'))}"
-            )
+            start = _date(content.get("start_time"))
+            return tr("Video meeting: {name}", name=content["topic"]) + f"\n{start}"
     raise ValueError("an unknown kind")
 
 
 def _strings(content: object) -> Iterator[str]:
+    """Yield every string in a message's JSON, except those under keys that hold icons and app addresses."""
     waiting = [content]
     while waiting:
         if isinstance(value := waiting.pop(), str):
@@ -188,6 +182,7 @@ def _strings(content: object) -> Iterator[str]:
 
 
 def _title(message: Message, writer: MessageWriter) -> str:
+    """Choose a title: the first line with words in it, or else a file's name or a link's site."""
     lines = [one_line(line.shown) for line in writer.lines]
     said = [line for line in lines if re.search(r"\w", _TAG.sub("", line))]
     names = [attachment.name for attachment in writer.attachments if attachment.name]
@@ -199,12 +194,10 @@ def _title(message: Message, writer: MessageWriter) -> str:
 
 
 def _remark(url: str, lines: Sequence[MessageLine]) -> str:
-    """The words beside this link, and those that are beside no other."""
+    """Return a link's remark: the words on its own line, and on the lines that have no link."""
     words = (one_line(_TAG.sub(" ", line.words)) for line in lines if url in line.urls or not line.urls)
-    return _cut(
-        "\n".join(line.rstrip(":：") for line in words if re.search(r"[\w\U0001f000-\U0001faff]", line)),
-        _REMARK_LENGTH,
-    )
+    meaningful = (line.rstrip(":：") for line in words if re.search(r"[\w\U0001f000-\U0001faff]", line))
+    return _cut("\n".join(meaningful), _REMARK_LENGTH)
 
 
 def _cut(text: str, length: int) -> str:

@@ -1,4 +1,7 @@
-"""The elements of posts and cards. A card comes flattened into a post's tags, or as its original JSON."""
+"""This module writes the elements of posts and cards.
+
+A card arrives either as its original JSON, or flattened into the tags of a post.
+"""
 
 import json
 from typing import Any
@@ -15,10 +18,9 @@ _CARD_TEXT = ("plain_text", "lark_md", "markdown", "md")
 
 def write_post(writer: MessageWriter, post: dict[str, Any]) -> None:
     if not ({"content", "content_v2", "files"} & post.keys()):
-        post = next(iter(post.values()))  # under the name of its language
+        post = next(iter(post.values()))  # The post is wrapped in an object that names its language.
     _write_title(writer, post.get("title"))
-    # `content_v2` is a second copy of the body.
-    for row in post.get("content") or post.get("content_v2") or ():
+    for row in post.get("content") or post.get("content_v2") or ():  # These are two copies of one body.
         for element in row:
             _write_element(writer, element, in_card=False)
         writer.end_paragraph()
@@ -85,9 +87,8 @@ def _write_element(writer: MessageWriter, element: dict[str, Any], *, in_card: b
         case "button":
             targets = [element, element.get("multi_url") or {}, *(element.get("behaviors") or ())]
             urls = (target.get(key) for target in targets for key in ("url", "default_url", "pc_url"))
-            writer.link(
-                text if isinstance(text, str) else text.get("content", ""), next(filter(None, urls), "")
-            )
+            caption = text if isinstance(text, str) else text.get("content", "")
+            writer.link(caption, next(filter(None, urls), ""))
             writer.markup(" ")
         case tag if tag in _CARD_TEXT:
             _write_card_text(writer, element.get("content") or text, is_markdown=tag != "plain_text")
@@ -98,9 +99,10 @@ def _write_element(writer: MessageWriter, element: dict[str, Any], *, in_card: b
 
 
 def _write_card_text(writer: MessageWriter, text: str, *, is_markdown: bool) -> None:
+    """Write a card's text. Of its Markdown only `**bold**` is read here, and the writer finds the links."""
     is_paired = is_markdown and text.count("**") % 2 == 0
     for number, run in enumerate(text.split("**") if is_paired else [text]):
-        writer.text(run, ["bold"] * (number % 2))
+        writer.text(run, ["bold"] if number % 2 else [])
 
 
 def _write_parts(writer: MessageWriter, container: dict[str, Any]) -> None:

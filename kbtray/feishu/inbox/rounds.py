@@ -1,4 +1,4 @@
-"""One poll of every chat. The poller thread and `kbtray feishu poll` both make them, in the engine."""
+"""This module polls every chat once, for the poller's thread or for `kbtray feishu poll`. It runs in the engine."""
 
 import threading
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ from kbtray.feishu.inbox import job_kinds
 from kbtray.feishu.inbox.direct import follow_user
 from kbtray.feishu.inbox.history import ChatReader, Depth, forget
 from kbtray.feishu.inbox.message import Message
-from kbtray.feishu.inbox.notes import survey
+from kbtray.feishu.inbox.notes import scan_once
 from kbtray.jobs.kinds import JobState
 from kbtray.jobs.state import StateKey
 
@@ -36,6 +36,8 @@ _one_at_a_time = threading.Lock()
 
 @dataclass
 class PollRound:
+    """A PollRound collects what one poll of all the chats has found, and what went wrong."""
+
     news: list[Message] = field(default_factory=list)
     errors: list[KbtrayError] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # the errors, with the names of their chats
@@ -45,7 +47,7 @@ class PollRound:
 def poll_chats(
     context: Context, depth: Depth, heard_threads: Mapping[str, Mapping[str, int]] | None = None
 ) -> PollRound:
-    """One chat's failure does not keep the others from being read."""
+    """Poll each chat. One chat's failure does not stop the others, unless it means that all must wait."""
     outcome, client = PollRound(), client_of(context)
     with _one_at_a_time:
         try:
@@ -54,7 +56,7 @@ def poll_chats(
             client.access.token()
         except KbtrayError as error:
             return PollRound(errors=[error], problems=[str(error)])
-        with suppress(KbtrayError):  # a settings file that cannot be written must not keep the groups unread
+        with suppress(KbtrayError):  # The groups are read even if the settings cannot be written.
             follow_user(context)
         for chat_id in context.settings.feishu.inbox_chats:
             reader = ChatReader(context, chat_id)
@@ -73,7 +75,7 @@ def poll_chats(
 
 
 def resume_jobs(context: Context, *, on_request: bool) -> None:
-    """Feishu answers again, so what was waiting for that need not wait out its time."""
+    """Queue the failed jobs again now that Feishu answers: all if the user asked, or else those that this may cure."""
     jobs = context.ledger.unfinished(*job_kinds.FOR_MESSAGES)
     jobs = [job for job in jobs if job.error and job.state is not JobState.RUNNING]
     if jobs := [job for job in jobs if on_request or job.code in _CURABLE]:
@@ -81,11 +83,11 @@ def resume_jobs(context: Context, *, on_request: bool) -> None:
 
 
 def poll_on_request(context: Context, _: str, order: job_kinds.PollOrder) -> None:
-    """The job behind `kbtray feishu poll`, which reads the result from the ledger."""
+    """Poll for `kbtray feishu poll`, and leave the result where that command reads it."""
     if order.full:
         for chat_id in context.settings.feishu.inbox_chats:
             forget(context, chat_id)
-    survey(context.vault)
+    scan_once(context.vault)
     outcome = poll_chats(context, Depth.ON_REQUEST)
     if not (outcome.errors or context.settings.feishu.inbox_chats):
         outcome.problems.append(no_chats())

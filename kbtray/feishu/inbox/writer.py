@@ -1,4 +1,4 @@
-"""Builds a message's Markdown, and keeps account of its words, links and attachments."""
+"""This module builds a message's Markdown, and collects its words, links and attachments on the way."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -15,7 +15,7 @@ from kbtray.text.folding import one_line, printable
 from kbtray.text.inert import inert
 from kbtray.text.markdown import fenced
 
-UNFINISHED = "](#feishu-"  # in a note that still waits for something from Feishu
+UNFINISHED = "](#feishu-"  # Every placeholder has this, so it shows that a note still waits for Feishu.
 _STYLES = {"bold": STRONG, "italic": EMPHASIS, "lineThrough": STRUCK}
 _MARKDOWN_LINK = re.compile(
     r"\[((?:[^\[\]]|\[[^\[\]]{0,200}\]){0,1000}+)\]\((https?://(?:[^\s()]|\([^\s()]{0,500}\)){1,8000}+)\)"
@@ -24,23 +24,28 @@ _MARKDOWN_LINK = re.compile(
 _INDENTED_START = re.compile(r"(?:\A|^[ \t]*\n)(?=(?: {4}| {0,3}\t)[ \t]*[^ \t\n])", re.MULTILINE)
 # Two runs, which meet at the NUL, must not together make a link, a list's number or an entity.
 _ACROSS_RUNS = re.compile(r"\]\0(?=\()|^[ \t]*\d+\0\d*(?=[.)](?: |$))|&#?\w*\0#?\w*(?=;)")
-_PLACEHOLDER = re.compile(rf"\[(?:\\.|[^\[\]\\\n]){{0,2000}}+{re.escape(UNFINISHED)}[^\s()]*\)")
+_LINK_LABEL = r"\[(?:\\.|[^\[\]\\\n]){0,2000}+"
 _MENTION = re.compile(r"(@_user_\d+|@_all)")
 
 
-def mark(key: str) -> str:
-    """The end of the link that holds a place in the note, in any language."""
+def placeholder_end(key: str) -> str:
+    """Return the end of the link that stands in for something not yet fetched. It is the same in every language."""
     return f"{UNFINISHED}{quote(key, safe='', errors='replace')})"
 
 
 def without_placeholders(markdown: str) -> str:
-    """Their words are kbtray's, and say nothing of the message."""
-    return _PLACEHOLDER.sub("", markdown)
+    """Remove the placeholders, whose words are kbtray's and say nothing about the message."""
+    return re.sub(rf"{_LINK_LABEL}{re.escape(UNFINISHED)}[^\s()]*\)", "", markdown)
+
+
+def placeholders_in(markdown: str, key: str) -> list[str]:
+    """Return the placeholders for one attachment, each as it is written in the text."""
+    return re.findall(_LINK_LABEL + re.escape(placeholder_end(key)), markdown)
 
 
 @dataclass
 class MessageLine:
-    """What one line says, without markup."""
+    """A MessageLine holds what one line says, without markup. Titles, tags and remarks are taken from it."""
 
     words: str = ""
     urls: list[str] = field(default_factory=list)
@@ -48,15 +53,17 @@ class MessageLine:
 
 
 class MessageWriter:
+    """A MessageWriter takes the pieces of a message in order, and gives Markdown in which they stay harmless text."""
+
     def __init__(self) -> None:
         self.mentions: Mapping[str, str] = {}
-        self.depth = 0  # of quotation
+        self.depth = 0  # how deeply the next block is quoted
         self.keep_tags = True  # A #tag is the sender's, until the words are known to be somebody else's.
         self.lines = [MessageLine()]
-        self.links: dict[str, str] = {}  # with their labels
+        self.links: dict[str, str] = {}  # each address, with its label
         self.attachments: list[Attachment] = []
         self._blocks: list[tuple[int, str]] = []
-        self._open = ""
+        self._paragraph = ""  # the paragraph that is being written
 
     def markdown(self) -> str:
         self.end_paragraph()
@@ -68,7 +75,7 @@ class MessageWriter:
         return text
 
     def adopt(self, other: "MessageWriter") -> None:
-        """Adds a forwarded message, whose #tags are not the sender's."""
+        """Add a forwarded message. Its #tags are escaped, since they are not the sender's."""
         other.end_paragraph()
         self.end_paragraph()
         self._blocks += [(self.depth + depth, inert(block)) for depth, block in other._blocks]
@@ -77,7 +84,7 @@ class MessageWriter:
         self.attachments += other.attachments
 
     def text(self, text: str, styles: Sequence[str] = ()) -> None:
-        """Mentions and links, bare or in Markdown's form, are recognised. All the rest stays text."""
+        """Add text. Mentions and links, bare or in Markdown's form, are recognised, and all the rest is escaped."""
         for line in printable(text).splitlines(keepends=True):
             parts = _MARKDOWN_LINK.split(line.splitlines()[0])
             for before, text, url in zip(parts[::3], [*parts[1::3], ""], [*parts[2::3], ""], strict=True):
@@ -85,12 +92,13 @@ class MessageWriter:
                 if url:
                     self.link(text, url)
             if line != line.splitlines()[0]:
-                self._open += "\n"
+                self._paragraph += "\n"
                 self.lines.append(MessageLine())
 
     def link(self, text: str, url: str, styles: Sequence[str] = ()) -> None:
+        """Add a link. One that is not a web address is written as plain words."""
         text, url = one_line(text), printable(url).strip()
-        if "." in url and not re.match(r"[a-zA-Z][\w+-]*:|[/#]", url):  # typed without its scheme
+        if "." in url and not re.match(r"[a-zA-Z][\w+-]*:|[/#]", url):  # It was typed without its scheme.
             url = f"https://{url}"
         if not is_web_address(url) or len(url) > LONGEST_LINK:
             self._words(text if text == url or not url else f"{text} ({url})".lstrip(), styles)
@@ -98,27 +106,28 @@ class MessageWriter:
         is_bare = not text or bool(find_links(text)) or url.rstrip("/").endswith(f"//{text}")
         self.found(url, "" if is_bare else text)
         if text in ("", url) and url == escape_address(url):
-            self._open += _styled(f"<{url}>", styles)
+            self._paragraph += _styled(f"<{url}>", styles)
         else:
-            if self._open.endswith("!"):  # which would make it a remote image
-                self._open = self._open[:-1] + "\\!"
-            self._open += _styled(f"[{label(text or url)}]({escape_address(url)})", styles)
+            if self._paragraph.endswith("!"):  # This would turn the link into a remote image.
+                self._paragraph = self._paragraph[:-1] + "\\!"
+            self._paragraph += _styled(f"[{label(text or url)}]({escape_address(url)})", styles)
 
     def found(self, url: str, text: str = "") -> None:
+        """Record a link for capturing, without writing it."""
         self.links[url] = self.links.get(url) or text
         self.lines[-1].urls.append(url)
         self.lines[-1].words += " "
         self.lines[-1].shown += text or " "
 
     def mention(self, key: str, name: str = "") -> None:
-        name = (
-            self.mentions.get(key) or name or (tr("everyone") if key in ("@_all", "all") else key.lstrip("@"))
-        )
-        self._open += escape_text(f"@{one_line(name)}")
+        fallback = tr("everyone") if key in ("@_all", "all") else key.lstrip("@")
+        name = self.mentions.get(key) or name or fallback
+        self._paragraph += escape_text(f"@{one_line(name)}")
         self.lines[-1].shown += f"@{one_line(name)}"
 
     def markup(self, markdown: str) -> None:
-        self._open += markdown
+        """Add Markdown to the current paragraph, without escaping it."""
+        self._paragraph += markdown
 
     def block(self, markdown: str) -> None:
         self.end_paragraph()
@@ -126,20 +135,21 @@ class MessageWriter:
 
     def code(self, text: str, language: str = "") -> None:
         language = re.sub(r"[^a-z0-9+#]", "", language.lower())
-        text = "\n".join(printable(text).splitlines())  # a lone CR would end a quotation, and the fence in it
+        text = "\n".join(printable(text).splitlines())  # A lone CR would end a quotation, and its fence.
         self.block(fenced(text, "" if language == "plaintext" else language))
 
     def attach(self, attachment: Attachment) -> None:
+        """Record an attachment for downloading, and write its placeholder."""
         self.attachments.append(attachment)
         text = tr("{name}, not downloaded yet", name=attachment.name or tr("Image"))
-        self.block(f"[{label(text)}{mark(attachment.key)}")
+        self.block(f"[{label(text)}{placeholder_end(attachment.key)}")
 
     def end_paragraph(self) -> None:
-        if self._open.strip():
-            markdown = _INDENTED_START.sub("\\g<0>\N{NO-BREAK SPACE}", write_emphasis(self._open))
+        if self._paragraph.strip():
+            markdown = _INDENTED_START.sub("\\g<0>\N{NO-BREAK SPACE}", write_emphasis(self._paragraph))
             markdown = inert(markdown.strip("\n").rstrip(" "), keep_tags=self.keep_tags)
             self._blocks.append((self.depth, markdown))
-        self._open = ""
+        self._paragraph = ""
         self.lines.append(MessageLine())
 
     def _plain(self, text: str, styles: Sequence[str]) -> None:
@@ -150,17 +160,20 @@ class MessageWriter:
             urls = sorted(find_links(part), key=len, reverse=True)
             pieces = re.split(f"({'|'.join(map(re.escape, urls))})", part) if urls else [part]
             for place, piece in enumerate(pieces):
-                self.link("", piece, styles) if place % 2 else self._words(piece, styles)
+                if place % 2:
+                    self.link("", piece, styles)
+                else:
+                    self._words(piece, styles)
 
     def _words(self, text: str, styles: Sequence[str]) -> None:
         self.lines[-1].words += text
         self.lines[-1].shown += text
         core = text.strip()
         before, _, after = text.partition(core) if core else (text, "", "")
-        line_so_far = self._open.rpartition("\n")[2]
+        line_so_far = self._paragraph.rpartition("\n")[2]
         escaped = escape_text(core, starts_line=not line_so_far.strip(" \t"), keep_tags=True)
         escaped = _ACROSS_RUNS.sub(r"\g<0>\\", f"{line_so_far[-40:]}{before}\0{escaped}").partition("\0")[2]
-        self._open += before + (_styled(escaped, styles) if core else "") + after
+        self._paragraph += before + (_styled(escaped, styles) if core else "") + after
 
 
 def _styled(markdown: str, styles: Sequence[str]) -> str:
