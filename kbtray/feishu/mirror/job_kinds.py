@@ -19,7 +19,7 @@ class Order(msgspec.Struct, frozen=True, omit_defaults=True):
 
     root: str
     is_asked: bool = False  # by the user, and not by the schedule
-    is_named: bool = False  # the user gave its address just now
+    is_named: bool = False  # whether the user gave its address just now
     is_full: bool = False
     is_dry: bool = False
     limit: int | None = None
@@ -62,9 +62,7 @@ _SYNC = "kbtray.feishu.mirror.sync"
 TREE = JobKind("mirror-tree", RootWork, Lane.ENGINE, f"{_SYNC}.planning:list_tree")
 # Six at once are enough to use five calls a second over a slow line.
 DOCUMENT = JobKind("mirror-document", DocumentWork, Lane.ENGINE, f"{_SYNC}.syncer:sync_document", at_once=6)
-UPLOADED_FILE = replace(
-    DOCUMENT, name="mirror-file", at_once=1
-)  # These are slow to read, so they queue apart.
+UPLOADED_FILE = replace(DOCUMENT, name="mirror-file", at_once=1)  # Files are slow, so they queue apart.
 MEDIA = JobKind("mirror-media", MediaWork, Lane.ENGINE, f"{_SYNC}.media:fetch_media", at_once=3)
 REPAIR_LINKS = JobKind("mirror-links", NoPayload, Lane.ENGINE, f"{_SYNC}.syncer:repair_links")
 PRUNE = JobKind("mirror-prune", NoPayload, Lane.ENGINE, f"{_SYNC}.syncer:prune")

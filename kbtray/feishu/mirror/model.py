@@ -1,4 +1,4 @@
-"""What the mirror knows of a document."""
+"""This module defines what the mirror knows about a document. These types are stored, so their fields must stay."""
 
 import hashlib
 from collections.abc import Iterable
@@ -8,10 +8,12 @@ from typing import Any
 import msgspec
 
 DELETED, UNSHARED = "deleted", "unshared"
-ALONE = "#alone"  # ends the root of a copied link, whose sub-pages are not wanted
+ALONE = "#alone"  # A root that ends in this is a single wiki page, whose sub-pages are not wanted.
 
 
 class Run(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A Run is a stretch of a block's text that has one style, or one inline item such as a mention."""
+
     text: str
     kind: str = "text"  # or equation, user, reminder, file, unknown
     styles: tuple[str, ...] = ()
@@ -20,7 +22,10 @@ class Run(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Block(msgspec.Struct, omit_defaults=True):
-    """A document is a list of these, in reading order. A block's descendants follow it, at greater depth."""
+    """A Block is a paragraph, list item, table cell or the like.
+
+    A document is a list of blocks in reading order. A block's descendants follow it, at greater depth.
+    """
 
     id: str  # in a synced block or an embedded table, "<id of the embedding block>/<own id>"
     type: str
@@ -40,12 +45,13 @@ class Block(msgspec.Struct, omit_defaults=True):
         return [*self.runs, *(run for cell in self.cells for run in cell)]
 
     def url_in(self, document_url: str) -> str:
+        """Return the address that opens this block in Feishu."""
         anchor = self.id.partition("/")[0]
         return f"{document_url}#{anchor}" if anchor else document_url
 
 
 class ListedDocument(msgspec.Struct, frozen=True, omit_defaults=True):
-    """A document, as a listing shows it."""
+    """A ListedDocument is what a listing tells about a document: its kind, its place and when it was changed."""
 
     token: str
     kind: str
@@ -63,7 +69,7 @@ class ListedDocument(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class MediaFile(msgspec.Struct, frozen=True, omit_defaults=True):
-    """An image, attachment or board."""
+    """A MediaFile is an image, attachment or board in a document, with the state of its download."""
 
     kind: str
     name: str = ""
@@ -73,19 +79,19 @@ class MediaFile(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class DocumentRecord(msgspec.Struct, kw_only=True):
-    """With its snapshot, all that it takes to write a document's note and tables again."""
+    """A DocumentRecord holds all that is needed, beside the snapshot, to write a document's note and tables again."""
 
     entry: ListedDocument
     note_id: str
     collected_at: datetime
-    snapshot: str = ""
+    snapshot: str = ""  # the name of the archived replies
     revision: int = 0
     digest: str = ""  # of the title and blocks
     blocks: int = 0
     changed_at: int = 0  # the modification time when the content last changed
     owner: str = ""
-    has_embeds: bool = False  # or placeholders: both can change while the revision stays
-    is_unread: bool = False
+    has_embeds: bool = False  # Placeholders count too. Both can change without a new revision.
+    is_unread: bool = False  # whether it has only a placeholder
     keywords: list[str] = []
     media: dict[str, MediaFile] = {}
     home: str = ""  # where the tree puts the note

@@ -1,3 +1,5 @@
+"""This module defines the `[mirror]` table of the settings, and checks its addresses and patterns."""
+
 import re
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
@@ -15,7 +17,7 @@ _DOCUMENT_PATH = re.compile(
 
 
 def document_path(url: str) -> tuple[str, str] | None:
-    """The two parts of a Feishu address that name something, such as `docx` and its token."""
+    """Return the kind and the token in a Feishu address, such as `docx` and what follows it, or None."""
     match = _DOCUMENT_PATH.fullmatch(urlsplit(url).path) if is_web_address(url) else None
     return (match[1], match[2]) if match else None
 
@@ -25,6 +27,8 @@ def not_a_document(url: str) -> str:
 
 
 class MirrorSettings(Section, frozen=True):
+    """MirrorSettings say which documents are kept in sync and how often, and what the audit looks for."""
+
     subscriptions: tuple[str, ...] = ()
     copied_links: Literal["ask", "save", "skip"] = "ask"
     every_hours: Annotated[int, Meta(ge=1)] = 6

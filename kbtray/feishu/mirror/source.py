@@ -34,9 +34,8 @@ _QUEUED_AT = StateKey("mirror-queued-at", dict[str, float], {})  # by root
 
 
 def subscribed_roots(context: Context) -> list[str]:
-    return list(
-        dict.fromkeys(parse_link(url).url for url in context.settings.table(MirrorSettings).subscriptions)
-    )
+    urls = context.settings.table(MirrorSettings).subscriptions
+    return list(dict.fromkeys(parse_link(url).url for url in urls))
 
 
 class MirrorSource(Source):

@@ -13,7 +13,7 @@ from kbtray.vault.edits import relative_link
 
 
 class LinkTargets:
-    """An LinkTargets object points one note's links at other notes and files if they exist, and otherwise at Feishu.
+    """A LinkTargets object points one note's links at other notes and files if they exist, and otherwise at Feishu.
 
     It records in `written` what it wrote for each, so that the text can be replaced when a target arrives or moves.
     """

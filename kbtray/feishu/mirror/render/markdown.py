@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from kbtray.feishu.api.shapes import whole_number
 from kbtray.feishu.mirror.model import Block, Run, plain
@@ -204,9 +205,7 @@ class _Writer:
         table = self._blocks[start]
         if table.type == "table":
             indices = [index for index in range(start, end) if self._blocks[index].depth == table.depth + 1]
-            cells = [
-                self._cell(first, last) for first, last in zip(indices, [*indices[1:], end], strict=True)
-            ]
+            cells = [self._cell(first, last) for first, last in pairwise([*indices, end])]
             columns = min(table.attributes["columns"], len(cells))
             rows = [cells[first : first + columns] for first in range(0, len(cells), columns)]
         else:
@@ -235,9 +234,8 @@ class _Writer:
                 own = re.split(" *\n", shown) if (shown := self._non_text(index)) else self._inline(block)
             if block.type in _ITEMS:
                 indent = "&emsp;" * min(block.depth - self._blocks[start].depth - 1, _MOST_NESTING)
-                own[0] = (
-                    indent + (_checkbox(block, "☑ ", "☐ ") or (f"{number}. " if number else "• ")) + own[0]
-                )
+                marker = _checkbox(block, "☑ ", "☐ ") or (f"{number}. " if number else "• ")
+                own[0] = indent + marker + own[0]
             lines += filter(None, own)
         return "<br>".join(lines)
 

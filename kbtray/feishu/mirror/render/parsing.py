@@ -149,9 +149,8 @@ def _describe_add_on(block: Block, payload: Json) -> None:
         language = "plantuml" if source.lstrip().startswith("@start") else "mermaid"
         block.type, block.runs, block.attributes = "code", [Run(clean(source))], {"language": language}
     elif isinstance(events := record.get("items"), list):  # a timeline
-        lines = [
-            " ".join(clean(part(event).get(name)) for name in ("time", "title", "text")) for event in events
-        ]
+        names = ("time", "title", "text")
+        lines = [" ".join(clean(part(event).get(name)) for name in names) for event in events]
         block.runs = [Run(f"{line.strip()}\n") for line in lines if line.strip()]
 
 

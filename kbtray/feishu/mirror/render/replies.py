@@ -17,6 +17,7 @@ from kbtray.feishu.api.refusals import RefusalError, SetupError
 from kbtray.feishu.api.shapes import Json, Query, part
 
 Snapshot = dict[str, Json]  # for each request, {"pages": [each reply's data]} or {"problem": why not}
+Fetch = Callable[[Client], list[Json]]
 _NAME_SECONDS = 3600  # how long people's names are cached
 
 
@@ -31,10 +32,7 @@ class Replies:
     """
 
     def __init__(
-        self,
-        earlier: Snapshot,
-        client: Client | None = None,
-        before_call: Callable[[], object] = lambda: None,
+        self, earlier: Snapshot, client: Client | None = None, before_call: Callable[[], None] = lambda: None
     ) -> None:
         self.snapshot: Snapshot = {}
         self.passing_error: PassingError | None = None  # an error that lost a part, and may not recur
@@ -67,12 +65,7 @@ class Replies:
         return self.record(key, fetch, version=version, is_needed=is_needed)
 
     def record(
-        self,
-        key: str,
-        fetch: Callable[[Client], list[Json]],
-        *,
-        version: object = None,
-        is_needed: bool = False,
+        self, key: str, fetch: Fetch, *, version: object = None, is_needed: bool = False
     ) -> list[Json]:
         """Return what `fetch` gives, and keep it in the snapshot under `key`.
 

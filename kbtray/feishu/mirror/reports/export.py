@@ -97,9 +97,8 @@ def _prepare_folder(store: MirrorStore, folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         has_files = any(not entry.name.startswith(".") for entry in folder.iterdir())
         if has_files and not (folder / _MARK).exists():
-            raise KbtrayError(
-                tr("{folder} already has files in it. Choose a new or empty folder.", folder=folder)
-            )
+            message = tr("{folder} already has files in it. Choose a new or empty folder.", folder=folder)
+            raise KbtrayError(message)
         (folder / _MARK).touch()
 
 

@@ -28,12 +28,10 @@ class DocumentFilter:
         space_names = {_name(name) for name in (entry.space, *entry.folders[:1])}
         # A wiki page is the folder of its sub-pages, and belongs with them.
         place = _place([*entry.folders, *([entry.title] if entry.node else [])])
-        in_space = not space_names.isdisjoint(map(_name, self.spaces))
+        in_space = not self.spaces or not space_names.isdisjoint(map(_name, self.spaces))
         in_folder = any(_place(name.strip("/").split("/")) in place for name in self.folders)
         has_tag = not set(map(fold, note.tags)).isdisjoint(fold(tag.lstrip("#")) for tag in self.tags)
-        return (
-            (in_space or not self.spaces) and (in_folder or not self.folders) and (has_tag or not self.tags)
-        )
+        return in_space and (in_folder or not self.folders) and (has_tag or not self.tags)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Feishu's replies as they came, compressed, in a folder for each document. Its card lies beside them."""
+"""This module keeps Feishu's replies as they came, compressed, beside each document's record."""
 
 import gzip
 import hashlib
@@ -18,51 +18,56 @@ from kbtray.feishu.mirror.model import DocumentRecord, ListedDocument
 from kbtray.feishu.mirror.render.replies import Snapshot
 from kbtray.storage.atomic import storage_errors, write_atomic
 
-_CARD = "card.json"
+_RECORD_FILE = "card.json"
 _DAY = 86400
 
 
 class Archive:
+    """An Archive has a folder for each document. The notes and the tables can be rebuilt from it alone."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
     def keep(self, token: str, revision: int, snapshot: Snapshot) -> str:
-        """The name to read it by. The same replies are stored once."""
+        """Store a document's replies, and return the name to read them by. Identical replies are stored once."""
         data = _encoded(snapshot)
         name = f"r{revision}-{_digest(data)}.json.gz"
         self._write(self._folder_of(token) / name, gzip.compress(data, 6, mtime=0))
         return name
 
     def keep_listing(self, token: str, entries: Sequence[ListedDocument], snapshot: Snapshot) -> None:
-        """Only if it lists something else than before, since page tokens differ every time."""
+        """Store a listing's replies if it lists something new. Their bytes cannot tell, since page tokens always
+        differ.
+        """
         file = self._folder_of(token) / f"listing-{_digest(msgspec.json.encode(entries))}.json.gz"
         if not file.exists():
             self._write(file, gzip.compress(_encoded(snapshot), 6, mtime=0))
 
-    def snapshot(self, card: DocumentRecord) -> Snapshot:
-        file = self._folder_of(card.entry.token) / card.snapshot
+    def snapshot(self, record: DocumentRecord) -> Snapshot:
+        file = self._folder_of(record.entry.token) / record.snapshot
         try:
             return dict(json.loads(gzip.decompress(file.read_bytes())))
         except (OSError, EOFError, TypeError, ValueError, zlib.error) as error:
             raise damaged() from error
 
     def record(self, token: str) -> DocumentRecord | None:
-        return _read_card(self._folder_of(token) / _CARD)
+        return _read_record(self._folder_of(token) / _RECORD_FILE)
 
     def records(self) -> list[DocumentRecord]:
-        found = filter(None, map(_read_card, self._folder.glob(f"*/{_CARD}")))
-        return sorted(found, key=lambda card: card.home)
+        """Return every readable record, in the order of the notes' paths."""
+        found = filter(None, map(_read_record, self._folder.glob(f"*/{_RECORD_FILE}")))
+        return sorted(found, key=lambda record: record.home)
 
-    def damaged_cards(self) -> list[Path]:
-        return [file for file in sorted(self._folder.glob(f"*/{_CARD}")) if not _read_card(file)]
+    def damaged_records(self) -> list[Path]:
+        return [file for file in sorted(self._folder.glob(f"*/{_RECORD_FILE}")) if not _read_record(file)]
 
-    def put(self, card: DocumentRecord) -> None:
-        self._write(self._folder_of(card.entry.token) / _CARD, msgspec.json.encode(card))
+    def put(self, record: DocumentRecord) -> None:
+        self._write(self._folder_of(record.entry.token) / _RECORD_FILE, msgspec.json.encode(record))
 
     def prune(self, days: int) -> None:
-        """A document's current replies are kept however old, because `replay` needs them."""
-        current = {self._folder_of(card.entry.token) / card.snapshot for card in self.records()}
-        # A sync writes the replies a moment before the card that names them.
+        """Delete replies older than so many days, except each document's current ones, which `replay` needs."""
+        current = {self._folder_of(record.entry.token) / record.snapshot for record in self.records()}
+        # A sync writes the replies a moment before the record that names them.
         oldest = time.time() - max(days * _DAY, 3600)
         with storage_errors(self._folder):
             for file in set(self._folder.glob("*/*.json.gz")) - current:
@@ -70,7 +75,9 @@ class Archive:
                     file.unlink(missing_ok=True)
 
     def _folder_of(self, token: str) -> Path:
-        # Tokens can differ by case alone, which many file systems ignore.
+        """Return a document's folder. Its name ends in a digest, because many file systems ignore the case of a
+        token.
+        """
         readable = "".join(filter(str.isalnum, token))[:40]
         return self._folder / f"{readable}-{document_id(token)[:6]}"
 
@@ -86,8 +93,8 @@ def damaged() -> KbtrayError:
     return KbtrayError(tr("The stored replies are missing or damaged. Run: kbtray feishu sync --full"))
 
 
-def _read_card(file: Path) -> DocumentRecord | None:
-    """A document whose card is lost is simply read again."""
+def _read_record(file: Path) -> DocumentRecord | None:
+    """Return a record, or None if it is lost or damaged. Its document is then simply read again."""
     with suppress(OSError, ValueError):
         return msgspec.json.decode(file.read_bytes(), type=DocumentRecord)
     return None

@@ -1,4 +1,4 @@
-"""A document's note: where it lies, and writing it without touching what the user wrote."""
+"""This module places and writes a document's note, without touching what the user has written in it."""
 
 import re
 from collections.abc import Mapping
@@ -20,7 +20,9 @@ _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
 
 def home_of(vault: Vault, entry: ListedDocument) -> str:
-    """Titles repeat, so a name ends in part of the id."""
+    """Return the path that a document's place in its tree gives its note. Titles repeat, so it ends in part of the
+    id.
+    """
     folders = [slug(name, _FOLDER_BYTES) or "_" for name in entry.folders[:_MOST_FOLDERS]]
     folders = [f"{name}_" if _WINDOWS_DEVICE.fullmatch(name) else name for name in folders]
     name = "-".join(filter(None, [slug(entry.title), document_id(entry.token)[:6]]))
@@ -28,7 +30,7 @@ def home_of(vault: Vault, entry: ListedDocument) -> str:
 
 
 def follow_tree(vault: Vault, note: Note, old_home: str, home: str) -> Note:
-    """A note that the user has moved stays where it is."""
+    """Move a note to its new home, and repair the links to it. One that the user has moved stays where it is."""
     if note.path == home or note.path != (old_home or vault.home_of(note, note.title, note.status)):
         return note
     moved = vault.move(note, home)
@@ -36,48 +38,51 @@ def follow_tree(vault: Vault, note: Note, old_home: str, home: str) -> Note:
         repair_links(vault, moved, note.path)
         if (vault.root / new_version_of(note.path)).exists():
             vault.move(vault.read(new_version_of(note.path)), new_version_of(home))
-        with suppress(OSError):  # at the first folder that is not empty
+        with suppress(OSError):  # This ends at the first folder that is not empty.
             for folder in PurePosixPath(note.path).parents[:-1]:
                 (vault.root / folder).rmdir()
     return moved
 
 
-def create_note(vault: Vault, card: DocumentRecord, body: str) -> Note:
-    draft = Draft(card.entry.title, body, _fields(card))
-    note = vault.write_new(card.path, Note.new(card.note_id, NOTE_TYPE, draft, card.collected_at).text)
-    vault.saved_ids.add(card.note_id)
+def create_note(vault: Vault, record: DocumentRecord, body: str) -> Note:
+    draft = Draft(record.entry.title, body, _fields(record))
+    note = vault.write_new(record.path, Note.new(record.note_id, NOTE_TYPE, draft, record.collected_at).text)
+    vault.saved_ids.add(record.note_id)
     return note
 
 
 def update_note(
-    vault: Vault, note: Note, card: DocumentRecord, body: str, addresses: Mapping[str, str]
+    vault: Vault, note: Note, record: DocumentRecord, body: str, addresses: Mapping[str, str]
 ) -> None:
-    """`card` still says what was written the last time."""
-    fields = _fields(card)
-    if not card.written:
+    """Bring a note up to date. `record.written` and `record.addresses` must still describe the previous writing.
+
+    If the user has edited the note, new content goes into a second version beside it.
+    """
+    fields = _fields(record)
+    if not record.written:
         fields["type"] = NOTE_TYPE
     else:
-        del fields["private"]  # the user may have lifted it
+        del fields["private"]  # The user may have removed the mark.
     if note.is_untouched or note.awaits_content:
-        write_content(vault, note.path, Draft(card.entry.title, body, fields))
+        write_content(vault, note.path, Draft(record.entry.title, body, fields))
         return
     # A picture that has arrived, or a document that has moved, is no reason for a second version.
-    swaps = {old: addresses[key] for key, old in card.addresses.items() if addresses.get(key, old) != old}
+    swaps = {old: addresses[key] for key, old in record.addresses.items() if addresses.get(key, old) != old}
     for path in (note.path, new_version_of(note.path)):
         if swaps and (vault.root / path).exists():
             swap_text(vault, path, swaps)
     offer_fields(vault, note.path, fields)
-    if card.written != card.digest:
-        write_content(vault, note.path, Draft(card.entry.title, body))
+    if record.written != record.digest:
+        write_content(vault, note.path, Draft(record.entry.title, body))
 
 
-def _fields(card: DocumentRecord) -> dict[str, object]:
+def _fields(record: DocumentRecord) -> dict[str, object]:
     return {
-        "source": card.entry.url,
-        "keywords": card.keywords,
+        "source": record.entry.url,
+        "keywords": record.keywords,
         "private": True,
-        "doc_id": card.entry.token,
-        "owner": card.owner or None,
-        "modified_at": local_time(card.changed_at) if card.changed_at else None,
-        "feishu_state": card.entry.absence or None,
+        "doc_id": record.entry.token,
+        "owner": record.owner or None,
+        "modified_at": local_time(record.changed_at) if record.changed_at else None,
+        "feishu_state": record.entry.absence or None,
     }

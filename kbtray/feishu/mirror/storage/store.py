@@ -1,4 +1,4 @@
-"""One vault's mirror: its archive, its tables and its notes, kept in step."""
+"""This module keeps one vault's archive, tables and mirrored notes in step."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +20,8 @@ from kbtray.text.keywords import keywords
 
 
 class MirrorStore:
+    """A MirrorStore writes each document to its note, the archive and the tables. It never calls Feishu."""
+
     def __init__(self, context: Context) -> None:
         self.vault = context.vault
         folder = context.folders.data / "mirror" / self.vault.cache_folder.name
@@ -30,66 +32,71 @@ class MirrorStore:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Held from reading a card to publishing it, and never while Feishu is asked."""
+        """Lock the mirror. Hold this from reading a record to publishing it, but never during a call to Feishu."""
         with storage_errors(self.vault.root), self._lock:
             yield
 
-    def stored_document(self, card: DocumentRecord) -> ParsedDocument:
-        return read_document(self.vault, card.entry, Replies(self.archive.snapshot(card)), Names())
+    def stored_document(self, record: DocumentRecord) -> ParsedDocument:
+        """Parse a document again from its archived replies."""
+        return read_document(self.vault, record.entry, Replies(self.archive.snapshot(record)), Names())
 
-    def body_of(self, card: DocumentRecord, document: ParsedDocument) -> tuple[str, LinkTargets]:
-        addresses = LinkTargets(card.entry.url, card.path, card.media, self.tables.path_of)
+    def body_of(self, record: DocumentRecord, document: ParsedDocument) -> tuple[str, LinkTargets]:
+        """Return the Markdown of a document's note, and where its links lead."""
+        addresses = LinkTargets(record.entry.url, record.path, record.media, self.tables.path_of)
         body = render(document.blocks, addresses)
-        if card.entry.kind == "file":
-            body = with_local_images(self.vault, body, card.path)
+        if record.entry.kind == "file":
+            body = with_local_images(self.vault, body, record.path)
         return body, addresses
 
     def publish(
-        self, card: DocumentRecord, document: ParsedDocument, *, checked_at: float = 0, restore: bool = False
+        self, record: DocumentRecord, parsed: ParsedDocument, *, checked_at: float = 0, restore: bool = False
     ) -> None:
-        """Write the note, then the card, then the tables. After a crash the job repeats them all.
+        """Write the note, then the record, then the tables. After a crash the job repeats them all.
 
         A deleted note stays deleted, unless `restore`, which also writes the blocks afresh.
         """
-        vault, home = self.vault, notes.home_of(self.vault, card.entry)
-        if (digest := document.digest) != card.digest:
-            text = "\n".join(block.text for block in document.blocks if block.type != "page")
-            card.keywords = keywords(self._tokenizer, card.entry.title, text)
-            if card.entry.modified > card.changed_at:
-                card.changed_at = card.entry.modified
-            elif card.digest and document.revision != card.revision:  # the listing's time is lagging
-                card.changed_at = int(checked_at)
-        card.changed_at = card.changed_at or card.entry.modified
-        card.digest, card.blocks, card.revision = digest, len(document.blocks), document.revision
-        card.owner = document.owner
+        vault, home = self.vault, notes.home_of(self.vault, record.entry)
+        if (digest := parsed.digest) != record.digest:
+            text = "\n".join(block.text for block in parsed.blocks if block.type != "page")
+            record.keywords = keywords(self._tokenizer, record.entry.title, text)
+            if record.entry.modified > record.changed_at:
+                record.changed_at = record.entry.modified
+            elif record.digest and parsed.revision != record.revision:  # The listing's time is lagging.
+                record.changed_at = int(checked_at)
+        record.changed_at = record.changed_at or record.entry.modified
+        record.digest, record.blocks, record.revision = digest, len(parsed.blocks), parsed.revision
+        record.owner = parsed.owner
 
-        note = vault.find(card.note_id)
+        note = vault.find(record.note_id)
         if not note and (vault.root / home).exists():
-            vault.scan([home])  # written just before a crash, or by another computer
-            note = vault.find(card.note_id)
+            vault.scan([home])  # It may have been written just before a crash, or by another computer.
+            note = vault.find(record.note_id)
         if note:
-            note = notes.follow_tree(vault, note, card.home, home)
-        is_created = not note and (restore or not vault.knows(card.note_id))
-        card.path = note.path if note else home if is_created else ""
-        card.home = card.home if note and note.path == card.home else home
-        body, addresses = self.body_of(card, document)
+            note = notes.follow_tree(vault, note, record.home, home)
+        is_created = not note and (restore or not vault.knows(record.note_id))
+        record.path = note.path if note else (home if is_created else "")
+        # A note that could not be moved keeps its old home, or it would seem that the user had moved it.
+        record.home = record.home if note and note.path == record.home else home
+        body, addresses = self.body_of(record, parsed)
         if note:
-            notes.update_note(vault, note, card, body, addresses.written)
+            notes.update_note(vault, note, record, body, addresses.written)
         elif is_created:
-            notes.create_note(vault, card, body)
-        if card.path:
-            card.written, card.addresses, card.media = digest, addresses.written, addresses.media
-        self.archive.put(card)
-        are_stored = not restore and self.tables.digest(card.entry.token) == digest
-        self.tables.store(card, None if are_stored else document.blocks, addresses.linked_tokens, checked_at)
+            notes.create_note(vault, record, body)
+        if record.path:
+            record.written, record.addresses, record.media = digest, addresses.written, addresses.media
+        self.archive.put(record)
+        are_stored = not restore and self.tables.digest(record.entry.token) == digest
+        blocks = None if are_stored else parsed.blocks
+        self.tables.store(record, blocks, addresses.linked_tokens, checked_at)
 
     def republish(self, token: str, *, restore: bool = False) -> None:
+        """Publish a document again from the archive."""
         with self.locked():
-            if card := self.archive.record(token):
-                self.publish(card, self.stored_document(card), restore=restore)
+            if record := self.archive.record(token):
+                self.publish(record, self.stored_document(record), restore=restore)
 
     def repair_links(self) -> None:
-        """A document that has arrived or moved changes the notes that link to it."""
+        """Rewrite the notes that link to a document which has arrived or moved. One failure does not stop the rest."""
         failures = []
         for token in self.tables.with_old_links():
             try:
@@ -100,16 +107,16 @@ class MirrorStore:
             raise failures[0]
 
     def replay(self) -> Iterator[tuple[str, str]]:
-        """Rebuild every note and table from the archive. Gives each document's name, with the cause if it failed."""
+        """Rebuild every note and table from the archive. Yield each document's name, with the cause if it failed."""
         self.vault.scan()
-        cards = self.archive.records()
-        self.tables.expect(cards)
-        for card in cards:
+        records = self.archive.records()
+        self.tables.expect(records)
+        for record in records:
             try:
-                self.republish(card.entry.token, restore=True)
+                self.republish(record.entry.token, restore=True)
             except KbtrayError as error:
-                yield card.entry.title, str(error)
+                yield record.entry.title, str(error)
             else:
-                yield card.entry.title, ""
-        yield from ((str(file), str(damaged())) for file in self.archive.damaged_cards())
+                yield record.entry.title, ""
+        yield from ((str(file), str(damaged())) for file in self.archive.damaged_records())
         self.repair_links()

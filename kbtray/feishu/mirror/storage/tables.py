@@ -1,4 +1,4 @@
-"""Parsed documents and the state of the sync, in SQLite. `replay` rebuilds them from the archive."""
+"""This module keeps the parsed documents and the state of the sync in SQLite. `replay` can rebuild them."""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -25,29 +25,28 @@ CREATE TABLE sync_state (document TEXT PRIMARY KEY, checked_at REAL, has_old_lin
 
 
 class MirrorDatabase:
+    """A MirrorDatabase holds each document's blocks and links, so that reports and link repairs need not parse it."""
+
     def __init__(self, file: Path, events: Events) -> None:
         self._db = Database(file, [_SCHEMA], events, derived_version=_VERSION)
 
     def store(
-        self,
-        card: DocumentRecord,
-        blocks: Sequence[Block] | None,
-        links: Collection[str],
-        checked_at: float = 0,
+        self, record: DocumentRecord, blocks: Sequence[Block] | None, links: set[str], checked_at: float
     ) -> None:
-        """One transaction. `blocks` is None if they are as before."""
-        entry, token = card.entry, card.entry.token
+        """Store a document in one transaction. Pass None for `blocks`, or 0 for `checked_at`, to keep them.
+
+        If its note is new or has moved, the documents that link to it are marked as having old links.
+        """
+        entry, token = record.entry, record.entry.token
         with self._db.transaction() as db:
             before = db.execute("SELECT path, node FROM documents WHERE token = ?", (token,)).fetchone()
-            about = (token, entry.node, entry.kind, entry.title, entry.url, card.owner, card.changed_at)
-            state = (card.note_id, card.path, entry.absence, card.revision, card.digest)
+            about = (token, entry.node, entry.kind, entry.title, entry.url, record.owner, record.changed_at)
+            state = (record.note_id, record.path, entry.absence, record.revision, record.digest)
             db.execute("REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", about + state)
             if blocks is not None:
                 db.execute("DELETE FROM blocks WHERE document = ?", (token,))
-                db.executemany(
-                    "INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    ((token, place, *_row(block)) for place, block in enumerate(blocks)),
-                )
+                rows = ((token, place, *_row(block)) for place, block in enumerate(blocks))
+                db.executemany("INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
             db.execute("DELETE FROM links WHERE document = ?", (token,))
             db.executemany("INSERT INTO links VALUES (?, ?)", [(target, token) for target in links])
             db.execute(
@@ -55,27 +54,22 @@ class MirrorDatabase:
                 ON CONFLICT DO UPDATE SET checked_at = iif(?2, ?2, checked_at), has_old_links = 0""",
                 (token, checked_at),
             )
-            if before != (card.path, entry.node):
+            if before != (record.path, entry.node):
                 db.execute(
                     """UPDATE sync_state SET has_old_links = 1
                     WHERE document != ?1 AND document IN (SELECT document FROM links WHERE target IN (?1, ?2))""",
                     (token, entry.node),
                 )
 
-    def expect(self, cards: Collection[DocumentRecord]) -> None:
+    def expect(self, records: Collection[DocumentRecord]) -> None:
         """Say where these notes lie before they are stored, so that a link to one is right the first time."""
+        rows = [(record.entry.token, record.entry.node, record.path) for record in records]
         with self._db.transaction() as db:
-            db.executemany(
-                "INSERT OR IGNORE INTO documents (token, node, path) VALUES (?, ?, ?)",
-                [(card.entry.token, card.entry.node, card.path) for card in cards],
-            )
+            db.executemany("INSERT OR IGNORE INTO documents (token, node, path) VALUES (?, ?, ?)", rows)
 
     def blocks(self, token: str) -> list[Block]:
-        rows = self._db.rows(
-            """SELECT id, type, parent, depth, runs, attributes, cells, problem FROM blocks
-            WHERE document = ? ORDER BY position""",
-            token,
-        )
+        columns = "id, type, parent, depth, runs, attributes, cells, problem"
+        rows = self._db.rows(f"SELECT {columns} FROM blocks WHERE document = ? ORDER BY position", token)
         return [_block(*row) for row in rows]
 
     def digest(self, token: str) -> str | None:
@@ -86,7 +80,8 @@ class MirrorDatabase:
         return float(self._db.value("SELECT checked_at FROM sync_state WHERE document = ?", token) or 0)
 
     def with_old_links(self) -> list[str]:
-        return [token for (token,) in self._db.rows("SELECT document FROM sync_state WHERE has_old_links")]
+        """Return the tokens of the documents whose links need repair."""
+        return self._db.column("SELECT document FROM sync_state WHERE has_old_links")
 
     def path_of(self, token_or_node: str) -> str | None:
         sql = "SELECT path FROM documents WHERE token = ?1 OR node = ?1"

@@ -1,4 +1,4 @@
-"""Walks a wiki or a Drive folder, and asks what Feishu knows of the documents in it."""
+"""This module walks a wiki or a Drive folder, and asks what Feishu knows about the documents in it."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,7 +10,7 @@ from kbtray.core.errors import KbtrayError
 from kbtray.feishu.api import endpoints
 from kbtray.feishu.api.endpoints import Endpoint
 from kbtray.feishu.api.refusals import GoneError, NotSharedError, RefusalError
-from kbtray.feishu.api.shapes import Json, items_of, objects, part, whole_number
+from kbtray.feishu.api.shapes import Json, Query, items_of, objects, part, whole_number
 from kbtray.feishu.mirror.links import DocumentLink, parse_link
 from kbtray.feishu.mirror.model import ALONE, DELETED, UNSHARED, ListedDocument
 from kbtray.feishu.mirror.render.replies import Replies, UnreadableError
@@ -23,14 +23,16 @@ _MOST_ANCESTORS = 50
 
 
 class Listing:
+    """A Listing finds the documents under one root, which is the address of a document, wiki or folder."""
+
     def __init__(self, replies: Replies, root: str) -> None:
-        self.refusal: KbtrayError | None = None  # of the root itself
+        self.refusal: KbtrayError | None = None  # why the root itself could not be listed
         self._replies = replies
         self._root = root
         self._link = parse_link(root)
 
     def entries(self) -> Iterator[ListedDocument]:
-        """Each document once. A shortcut counts only if the document itself is not in the tree."""
+        """Yield each document once. A shortcut counts only if the document itself is not in the tree."""
         seen: set[str] = set()
         shortcuts = []
         try:
@@ -47,30 +49,34 @@ class Listing:
     def unlisted(
         self, known: Iterable[ListedDocument], listed: Mapping[str, ListedDocument]
     ) -> list[ListedDocument]:
-        """Those that were in this tree, by whichever address they were mirrored, and are not now."""
-        parents = {
-            self._link.token,
-            *(name for entry in listed.values() for name in (entry.node, entry.parent)),
-        }
-        parents = set() if self._root.endswith(ALONE) else parents - {""}
-        if self._link.kind == "wiki":  # its siblings are not in its tree
+        """Return the known documents that were in this tree and are no longer, whichever address they were mirrored
+        by.
+        """
+        names = {name for entry in listed.values() for name in (entry.node, entry.parent)}
+        parents = set() if self._root.endswith(ALONE) else {self._link.token, *names} - {""}
+        if self._link.kind == "wiki":  # The top page's siblings are not in its tree.
             parents -= {entry.parent for entry in listed.values() if entry.node == self._link.token}
         return [e for e in known if e.token not in listed and (e.root == self._root or e.parent in parents)]
 
     def problem(self, known: Iterable[ListedDocument]) -> KbtrayError | None:
-        """A mirrored wiki page that has gone is marked, which says enough."""
+        """Return the root's refusal, unless it is a mirrored wiki page that has gone. Its note's mark says enough
+        then.
+        """
         is_mirrored = any(entry.node == self._link.token for entry in known)
         has_gone = isinstance(self.refusal, GoneError) or self._root.endswith(ALONE)
         return None if is_mirrored and has_gone else self.refusal
 
     def described(self, entries: Sequence[ListedDocument]) -> list[ListedDocument]:
-        """With their owners and times. An app without the scope for that goes by revisions."""
+        """Return the entries with their owners and times. If the app may not ask for those, the sync goes by
+        revisions.
+        """
         found: dict[str, Json] = {}
         for start in range(0, len(entries), MOST_METAS):
             found |= self._metas([(entry.token, entry.kind) for entry in entries[start : start + MOST_METAS]])
         return [_with_meta(entry, found.get(entry.token, {})) for entry in entries]
 
     def _metas(self, wanted: list[tuple[str, str]]) -> dict[str, Json]:
+        """Return Feishu's metadata, or its failure, for each (token, kind) by token."""
         body = {"request_docs": [{"doc_token": token, "doc_type": kind} for token, kind in wanted]}
         try:
             data = self._replies.pages(endpoints.METAS, body=body)[0]
@@ -101,7 +107,7 @@ class Listing:
         while waiting:
             parent, folders = waiting.popleft()
             query = {"parent_node_token": parent} if parent else {}
-            for node in self._level(endpoints.NODES, query, is_top=parent == top, space=space):
+            for node in self._children(endpoints.NODES, query, is_top=parent == top, space=space):
                 yield (entry := self._of_node(node, folders))
                 if node.get("has_child") and entry.node not in opened:
                     opened.add(entry.node)
@@ -116,40 +122,39 @@ class Listing:
             parent, folders = waiting.popleft()
             # The default order moves with edits, and a file could then slip between two pages.
             query = {"folder_token": parent, "order_by": "CreatedTime", "direction": "ASC"}
-            for file in self._level(endpoints.FOLDER, query, is_top=parent == top):
+            for file in self._children(endpoints.FOLDER, query, is_top=parent == top):
                 target = part(file, "shortcut_info") if file.get("type") == "shortcut" else {}
                 token = _line(target.get("target_token") or file.get("token"))
                 kind = _line(target.get("target_type") or file.get("type"))
+                title = _line(file.get("name"))
                 if kind != "folder":
-                    yield ListedDocument(
-                        *(token, kind, DocumentLink(self._link.site, kind, token).url, self._root),
-                        title=_line(file.get("name")),
-                        folders=folders,
-                        parent=parent,
-                        is_shortcut=bool(target),
-                        # A shortcut's time and owner are its own, not the document's.
-                        modified=0 if target else whole_number(file.get("modified_time")),
-                        owner="" if target else _line(file.get("owner_id")),
-                    )
+                    url = DocumentLink(self._link.site, kind, token).url
+                    entry = ListedDocument(token, kind, url, self._root, title, folders, parent)
+                    if target:  # A shortcut's time and owner are its own, and not the document's.
+                        yield replace(entry, is_shortcut=True)
+                    else:
+                        modified = whole_number(file.get("modified_time"))
+                        yield replace(entry, modified=modified, owner=_line(file.get("owner_id")))
                 elif token not in opened:
                     opened.add(token)
-                    waiting.append((token, (*folders, _line(file.get("name")))))
+                    waiting.append((token, (*folders, title)))
 
-    def _level(
-        self, endpoint: Endpoint, query: dict[str, str], *, is_top: bool, space: str = ""
-    ) -> list[Json]:
+    def _children(self, endpoint: Endpoint, query: Query, *, is_top: bool, space: str = "") -> list[Json]:
+        """Return what lies directly in a folder or under a wiki page."""
         try:
             return items_of(self._replies.pages(endpoint, query, is_needed=True, space=space))
         except (NotSharedError, GoneError):
             if is_top:
                 raise
-            return []  # what was in it is then looked for one by one
+            return []  # Its known documents are then asked for one by one.
 
     def _of_node(self, node: Json, folders: tuple[str, ...]) -> ListedDocument:
         token = _line(node.get("node_token"))
         return ListedDocument(
-            *(_line(node.get("obj_token")), _line(node.get("obj_type"))),
-            *(DocumentLink(self._link.site, "wiki", token).url, self._root),
+            token=_line(node.get("obj_token")),
+            kind=_line(node.get("obj_type")),
+            url=DocumentLink(self._link.site, "wiki", token).url,
+            root=self._root,
             title=_line(node.get("title")),
             folders=folders,
             parent=_line(node.get("parent_node_token") or node.get("space_id")),
@@ -164,7 +169,7 @@ class Listing:
         return part(self._replies.pages(endpoints.NODE, {"token": token}, is_needed=True)[0], "node")
 
     def _ancestors(self, node: Json) -> tuple[str, ...]:
-        """So that a page lies in the same place, whichever part of its wiki was synced."""
+        """Return the titles above a page, so that its note lies in one place whichever part of the wiki was synced."""
         titles: list[str] = []
         space = _line(node.get("space_id"))
         with suppress(RefusalError):

@@ -1,4 +1,4 @@
-"""Brings one document up to date. It runs in the engine, with its one token and limiter."""
+"""This module brings one document up to date. It runs in the engine, so all its jobs share one rate limiter."""
 
 import threading
 from collections import defaultdict
@@ -27,16 +27,18 @@ from kbtray.jobs.kinds import NoPayload
 from kbtray.vault.identity import link_id
 from kbtray.vault.twins import fold
 
-_LINKS_DELAY = 3
+_LINKS_DELAY = 3  # seconds
 
 
 class Syncer:
+    """The Syncer reads documents from Feishu and publishes them. The mirror's jobs share one in each process."""
+
     def __init__(self, context: Context) -> None:
         self.context = context
         self.client = client_of(context)
         self.names = Names()
         self._stores: dict[object, MirrorStore] = {}
-        self._turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._document_locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
     @property
     def store(self) -> MirrorStore:
@@ -44,116 +46,112 @@ class Syncer:
         return self._stores.get(vault) or self._stores.setdefault(vault, MirrorStore(self.context))
 
     def replies(self, earlier: Snapshot | None = None) -> Replies:
+        """Start a reading. Parts that have not changed since the `earlier` snapshot are not fetched again."""
         return Replies(earlier or {}, self.client, self.context.give_way)
 
     def prune(self) -> None:
         self.store.archive.prune(self.context.settings.table(MirrorSettings).keep_raw_days)
 
-    def save_link(self, note_id: str, capture: Capture) -> None:
-        vault = self.context.vault
-        if not capture.has_note:  # the vault was away
-            vault.layout.check()
-            save_document_link(self.context, capture, fresh=capture.is_again)
-        elif note := vault.find(note_id):
-            order = Order(capture.url + ALONE * (parse_link(capture.url).kind == "wiki"), is_asked=True)
-            listing = Listing(self.replies(), order.root)
-            entries = listing.described(list(listing.entries()))
-            if listing.refusal:
-                raise listing.refusal
-            card = self.store.archive.record(entries[0].token)
-            is_bare = note.awaits_content and note.is_untouched and not (note.tags or note.get("remark"))
-            if card and is_bare and not capture.is_again and not vault.find(card.note_id):
-                vault.trash(note.path)  # another address of a document whose note the user has deleted
-            else:
-                self.sync(replace(entries[0], absence=""), order, pending_id=note_id)
-
     def sync(self, entry: ListedDocument, order: Order, pending_id: str = "") -> None:
+        """Read a document and publish it, or mark its note if it is out of reach.
+
+        `pending_id` names the note that was written when the document's link was captured.
+        """
         store = self.store
-        with self._turns[entry.token]:
+        with self._document_locks[entry.token]:
             started, earlier = self.client.clock.now(), None
-            if card := store.archive.record(entry.token):
-                entry = decisions.merged(card.entry, entry)
-                with suppress(KbtrayError):  # then it is read afresh
-                    earlier = None if order.is_full else store.archive.snapshot(card)
+            if record := store.archive.record(entry.token):
+                entry = decisions.merged(record.entry, entry)
+                with suppress(KbtrayError):  # If the snapshot is damaged, everything is read afresh.
+                    earlier = None if order.is_full else store.archive.snapshot(record)
             replies = self.replies(earlier)
             try:
-                if card and entry.absence and entry.kind != "docx":
-                    return self._mark(entry, entry.absence)
+                if record and entry.absence and entry.kind != "docx":
+                    self._mark_absent(entry, entry.absence)
+                    return
                 document = read_document(store.vault, entry, replies, self.names)
-                # A placeholder serves for a new item of a tree, but must not replace what was read before.
-                if (
-                    document.is_unread
-                    and replies.failure
-                    and (not card.is_unread if card else not entry.folders)
-                ):
+                # A placeholder will do for a new item of a tree, but must not replace what was read before.
+                allows_placeholder = record.is_unread if record else bool(entry.folders)
+                if document.is_unread and replies.failure and not allows_placeholder:
                     raise replies.failure
             except (NotSharedError, GoneError) as error:
-                if card:
-                    self._mark(entry, UNSHARED if isinstance(error, NotSharedError) else DELETED)
-                if not card or pending_id:
+                if record:
+                    self._mark_absent(entry, UNSHARED if isinstance(error, NotSharedError) else DELETED)
+                if not record or pending_id:
                     raise
-                return None
+                return
             entry = replace(entry, title=document.title, absence="")
             snapshot = store.archive.keep(entry.token, document.revision, replies.snapshot)
             with store.locked():
-                card = self._card_for(entry, document, order, pending_id)
-                card.snapshot = snapshot
-                store.publish(card, document, checked_at=started, restore=is_named(entry, order))
-        self.queue_media(card, order)
-        self.queue_links()
+                record = self._record_for(entry, document, order, pending_id)
+                record.snapshot = snapshot
+                store.publish(record, document, checked_at=started, restore=is_named(entry, order))
+        self.queue_media(record, order)
+        self.queue_link_repair()
         if replies.passing_error:
             raise replies.passing_error
-        return None
 
-    def _card_for(
+    def _record_for(
         self, entry: ListedDocument, document: ParsedDocument, order: Order, pending_id: str
     ) -> DocumentRecord:
+        """Return the document's record, updated for this reading.
+
+        Links to its several addresses may each have made a pending note. Those are folded into the first note.
+        """
         vault = self.store.vault
-        card = self.store.archive.record(entry.token)
-        ids = [card.note_id] if card else []
+        record = self.store.archive.record(entry.token)
+        ids = [record.note_id] if record else []
         ids += [document_id(entry.token), *([link_id(entry.url)] if entry.node else []), pending_id]
         found = (vault.find(note_id) for note_id in ids if note_id)
         twins = list({note.id: note for note in found if note}.values())
         for other in twins[1:]:
             if other.awaits_content:
                 twins[0] = fold(vault, twins[0], other)
-        card = card or DocumentRecord(entry=entry, note_id=ids[0], collected_at=datetime.now().astimezone())
+        if not record:
+            record = DocumentRecord(entry=entry, note_id=ids[0], collected_at=datetime.now().astimezone())
         if twins:
-            card.note_id, card.collected_at = twins[0].id, twins[0].collected_at or card.collected_at
+            record.note_id, record.collected_at = twins[0].id, twins[0].collected_at or record.collected_at
             if twins[0].awaits_content:
-                card.home = card.written = ""
-        card.entry, card.is_unread = entry, document.is_unread
-        card.has_embeds = any(
-            block.problem or (block.type in EMBEDS and entry.kind == "docx") for block in document.blocks
-        )
-        card.media = self.with_gaps_due(card, order)
-        if order.is_full or document.revision != card.revision:  # a board keeps its token when it is redrawn
-            card.media |= {key: replace(m, is_due=True) for key, m in card.media.items() if m.kind == "board"}
-        return card
+                record.home = record.written = ""
+        record.entry, record.is_unread = entry, document.is_unread
+        embeds = EMBEDS if entry.kind == "docx" else ()
+        record.has_embeds = any(block.problem or block.type in embeds for block in document.blocks)
+        record.media = self.media_with_retries(record, order)
+        if order.is_full or document.revision != record.revision:  # A redrawn board keeps its token.
+            record.media |= {k: replace(m, is_due=True) for k, m in record.media.items() if m.kind == "board"}
+        return record
 
-    def _mark(self, entry: ListedDocument, absence: str) -> None:
+    def _mark_absent(self, entry: ListedDocument, absence: str) -> None:
         with self.store.locked():
-            if card := self.store.archive.record(entry.token):
-                card.entry = replace(card.entry, absence=absence)
-                self.store.publish(card, self.store.stored_document(card))
+            if record := self.store.archive.record(entry.token):
+                record.entry = replace(record.entry, absence=absence)
+                self.store.publish(record, self.store.stored_document(record))
 
-    def with_gaps_due(self, card: DocumentRecord, order: Order) -> dict[str, MediaFile]:
-        """The user may have added a scope since a download was refused."""
+    def media_with_retries(self, record: DocumentRecord, order: Order) -> dict[str, MediaFile]:
+        """Return the record's media. If the user asked for the sync, those without a file are due again.
+
+        The user may have added a permission since a download was refused.
+        """
+        if not order.is_asked:
+            return record.media
         root = self.store.vault.root
         return {
             key: medium if medium.path and (root / medium.path).exists() else replace(medium, is_due=True)
-            for key, medium in card.media.items()
-        } if order.is_asked else card.media  # fmt: skip
+            for key, medium in record.media.items()
+        }
 
-    def queue_media(self, card: DocumentRecord, order: Order) -> None:
-        if card.path and any(medium.is_due for medium in card.media.values()):
-            self.context.ledger.add(
-                MEDIA.job(card.note_id, MediaWork(order, card.entry.url, card.entry.token))
-            )
+    def queue_media(self, record: DocumentRecord, order: Order) -> None:
+        if record.path and any(medium.is_due for medium in record.media.values()):
+            work = MediaWork(order, record.entry.url, record.entry.token)
+            self.context.ledger.add(MEDIA.job(record.note_id, work))
 
-    def queue_links(self) -> None:
+    def queue_link_repair(self) -> None:
+        """Queue the repair of links if any need it.
+
+        Each document that arrives postpones the job, so that an index page is not rewritten once for each of its
+        links.
+        """
         if self.store.tables.with_old_links():
-            # Each document that arrives puts it off, so an index page is not rewritten for each of its links.
             ledger = self.context.ledger
             ledger.add(REPAIR_LINKS.job(), delay=_LINKS_DELAY if ledger.count(DOCUMENT) > 1 else 0)
 
@@ -169,7 +167,23 @@ def sync_document(context: Context, _: str, work: DocumentWork) -> None:
 
 
 def save_link(context: Context, note_id: str, capture: Capture) -> None:
-    context.shared(Syncer).save_link(note_id, capture)
+    """Read the document of a captured link into its pending note. Of a wiki, only that one page is read."""
+    syncer, vault = context.shared(Syncer), context.vault
+    if not capture.has_note:  # The vault was away when the link was captured.
+        vault.layout.check()
+        save_document_link(context, capture, fresh=capture.is_again)
+    elif note := vault.find(note_id):
+        root = capture.url + ALONE if parse_link(capture.url).kind == "wiki" else capture.url
+        listing = Listing(syncer.replies(), root)
+        entries = listing.described(list(listing.entries()))
+        if listing.refusal:
+            raise listing.refusal
+        record = syncer.store.archive.record(entries[0].token)
+        is_bare = note.awaits_content and note.is_untouched and not (note.tags or note.get("remark"))
+        if record and is_bare and not capture.is_again and not vault.find(record.note_id):
+            vault.trash(note.path)  # This is another address of a document whose note the user has deleted.
+        else:
+            syncer.sync(replace(entries[0], absence=""), Order(root, is_asked=True), pending_id=note_id)
 
 
 def repair_links(context: Context, _: str, __: NoPayload) -> None:
@@ -182,5 +196,5 @@ def prune(context: Context, _: str, __: NoPayload) -> None:
 
 
 def is_named(entry: ListedDocument, order: Order) -> bool:
-    """Syncing a document by its own address is a fresh capture, which brings a deleted note back."""
+    """Say whether the user gave this document's own address, which brings back its note if that was deleted."""
     return order.is_named and parse_link(order.root).token in (entry.token, entry.node)

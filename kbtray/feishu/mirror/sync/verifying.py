@@ -1,4 +1,4 @@
-"""Compares the notes, the tables and the archive with each other and with Feishu."""
+"""This module compares the notes, the tables and the archive with each other, and with Feishu."""
 
 import random
 from collections import Counter
@@ -22,12 +22,16 @@ from kbtray.vault.edits import new_version_of
 
 
 class Difference(msgspec.Struct, frozen=True):
+    """A Difference is one way in which a mirrored document is not what it should be."""
+
     title: str
     url: str
     difference: str
 
 
 class VerifyReport(msgspec.Struct):
+    """A VerifyReport tells `kbtray feishu verify`, which may be another process, what its job found."""
+
     listed: int = 0
     mirrored: int = 0
     blocks: int = 0
@@ -42,38 +46,39 @@ LAST_REPORT = StateKey("mirror-verified", VerifyReport, VerifyReport())
 
 
 def verify(context: Context, _: str, order: VerifyOrder) -> None:
+    """Compare the roots' listings with the mirror, fetch a sample of the documents again, and store the report."""
     syncer = context.shared(Syncer)
     store, report = syncer.store, VerifyReport()
     store.vault.scan()
     listed: dict[str, ListedDocument] = {}
-    cards = store.archive.records()
-    known, unlisted = [card.entry for card in cards], set()
+    records = store.archive.records()
+    known, unlisted = [record.entry for record in records], set()
     for root in order.roots:
         listing = Listing(syncer.replies(), root)
         listed |= (found := {entry.token: entry for entry in listing.entries()})
         unlisted |= {entry.token for entry in listing.unlisted(known, found)}
         if problem := listing.problem(known):
             report.differences.append(Difference(root, root, str(problem)))
-    cards = [card for card in cards if card.entry.token in listed or card.entry.token in unlisted]
-    for token in sorted(listed.keys() - {card.entry.token for card in cards}):
+    records = [record for record in records if record.entry.token in listed or record.entry.token in unlisted]
+    for token in sorted(listed.keys() - {record.entry.token for record in records}):
         report.add(listed[token], tr("It is in Feishu, but has not been mirrored."))
-    for card in cards:
-        for difference in _local_differences(store, card):
-            report.add(card.entry, difference)
+    for record in records:
+        for difference in _local_differences(store, record):
+            report.add(record.entry, difference)
 
-    live = [card for card in cards if not card.entry.absence]
-    # Those that the listing casts doubt on are all fetched, and others make up the sample.
-    doubtful = [card for card in live if _is_doubtful(card.entry, listed.get(card.entry.token))]
-    others = [card for card in live if not _is_doubtful(card.entry, listed.get(card.entry.token))]
+    live = [record for record in records if not record.entry.absence]
+    # Every document that the listing casts doubt on is fetched. Random others fill the sample up.
+    doubtful = [record for record in live if _is_doubtful(record.entry, listed.get(record.entry.token))]
+    others = [record for record in live if not _is_doubtful(record.entry, listed.get(record.entry.token))]
     sample = doubtful + random.sample(others, min(len(others), max(0, order.sample - len(doubtful))))
-    for card in sample:
-        if difference := _remote_difference(syncer, card, listed.get(card.entry.token)):
-            report.add(card.entry, difference)
-    for card in cards:
-        if card.entry.absence and card.entry.token in listed and listed[card.entry.token].folders:
-            report.add(card.entry, tr("It is marked as gone, but Feishu lists it."))
+    for record in sample:
+        if difference := _remote_difference(syncer, record, listed.get(record.entry.token)):
+            report.add(record.entry, difference)
+    for record in records:
+        if record.entry.absence and record.entry.token in listed and listed[record.entry.token].folders:
+            report.add(record.entry, tr("It is marked as gone, but Feishu lists it."))
     report.listed, report.mirrored, report.fetched = len(listed), len(live), len(sample)
-    report.blocks = sum(card.blocks for card in live)
+    report.blocks = sum(record.blocks for record in live)
     context.state.set(LAST_REPORT, report)
 
 
@@ -81,14 +86,15 @@ def _is_doubtful(ours: ListedDocument, theirs: ListedDocument | None) -> bool:
     return theirs is None or theirs.modified not in (0, ours.modified)
 
 
-def _local_differences(store: MirrorStore, card: DocumentRecord) -> Iterator[str]:
+def _local_differences(store: MirrorStore, record: DocumentRecord) -> Iterator[str]:
+    """Yield how a document's tables, note and files differ from its archived replies."""
     try:
-        document = store.stored_document(card)
+        document = store.stored_document(record)
     except KbtrayError as error:
         yield str(error)
         return
-    blocks = store.tables.blocks(card.entry.token)
-    if store.tables.digest(card.entry.token) is None:
+    blocks = store.tables.blocks(record.entry.token)
+    if store.tables.digest(record.entry.token) is None:
         yield tr("It is missing from the tables. Run: kbtray feishu replay")
     elif len(blocks) != len(document.blocks):
         yield tr(
@@ -98,7 +104,7 @@ def _local_differences(store: MirrorStore, card: DocumentRecord) -> Iterator[str
         )
     elif digest_of(document.title, blocks) != document.digest:
         yield tr("Its blocks in the tables have been altered. Run: kbtray feishu replay")
-    if not (note := store.vault.find(card.note_id)):
+    if not (note := store.vault.find(record.note_id)):
         yield tr("Its note is missing. Run: kbtray feishu replay")
         return
     if not note.is_untouched:
@@ -107,20 +113,22 @@ def _local_differences(store: MirrorStore, card: DocumentRecord) -> Iterator[str
         text = note.body
         if (store.vault.root / new_version).exists():
             text = store.vault.read(new_version).body + f"\n{text}"
-        if count := _lines_lost(store.body_of(card, document)[0], inert(text)):
+        if count := _lines_lost(store.body_of(record, document)[0], inert(text)):
             yield tr("Lines of the document are missing from its note: {count}", count=count)
-    if count := sum(not (store.vault.root / m.path).exists() for m in card.media.values() if m.path):
+    if count := sum(not (store.vault.root / m.path).exists() for m in record.media.values() if m.path):
         yield tr("Images or attachments are missing from the vault: {count}", count=count)
 
 
 def _lines_lost(wanted: str, found: str) -> int:
+    """Count the wanted lines that are missing. A line to which the user has only added words is not missing."""
     ours, theirs = (Counter(filter(None, map(str.strip, text.splitlines()))) for text in (wanted, found))
     added = "\n".join(theirs - ours)
     return sum(count for line, count in (ours - theirs).items() if line not in added)
 
 
-def _remote_difference(syncer: Syncer, card: DocumentRecord, listed: ListedDocument | None) -> str:
-    entry = card.entry
+def _remote_difference(syncer: Syncer, record: DocumentRecord, listed: ListedDocument | None) -> str:
+    """Fetch a document again, and return how it differs from the mirror, or "" if it does not."""
+    entry = record.entry
     if listed is None and entry.kind != "docx":
         return tr("It is mirrored, but Feishu no longer lists it.")
     replies = syncer.replies()
@@ -130,10 +138,7 @@ def _remote_difference(syncer: Syncer, card: DocumentRecord, listed: ListedDocum
         return str(error)
     if replies.passing_error:
         raise replies.passing_error
-    if len(document.blocks) != card.blocks:
-        return tr(
-            "It has {count} blocks in Feishu, and {found} here.",
-            count=len(document.blocks),
-            found=card.blocks,
-        )
-    return "" if document.digest == card.digest else tr("Its content in Feishu differs from the mirror's.")
+    if len(document.blocks) != record.blocks:
+        count = len(document.blocks)
+        return tr("It has {count} blocks in Feishu, and {found} here.", count=count, found=record.blocks)
+    return "" if document.digest == record.digest else tr("Its content in Feishu differs from the mirror's.")
