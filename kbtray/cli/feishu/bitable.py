@@ -1,11 +1,11 @@
-"""`feishu bitable`."""
+"""This module is `kbtray feishu bitable`."""
 
 import sys
 
 import click
 import msgspec
 
-from kbtray.cli.console import emit, json_option, open_app, say, warn
+from kbtray.cli.console import json_option, open_app, report, warn
 from kbtray.core.i18n import tr
 from kbtray.engine.job_waiter import JobWaiter
 from kbtray.feishu.bitable.orders import connect_table, sync_now
@@ -39,19 +39,14 @@ def bitable(url: str, members: tuple[str, ...], is_new: bool, full: bool, as_jso
         connect_table(app, finish, url=url.strip(), is_new=is_new, members=members)
     if is_new and not members:
         warn(tr("Nobody can open the table yet. To share it, run: kbtray feishu bitable --share YOUR_EMAIL"))
-    report = sync_now(app, finish, full=full)
-    if as_json:
-        emit(msgspec.to_builtins(report))
-    else:
-        say(report.url)
-        say(
-            tr(
-                "Rows: {rows} ({rows_added} added, {rows_updated} updated, {rows_removed} removed). "
-                "Notes updated: {notes_updated}. Links captured: {captured}.",
-                **msgspec.structs.asdict(report) | {"captured": len(report.captured)},
-            )
-        )
-    for problem in report.problems:
+    result = sync_now(app, finish, full=full)
+    summary = tr(
+        "Rows: {rows} ({rows_added} added, {rows_updated} updated, {rows_removed} removed). "
+        "Notes updated: {notes_updated}. Links captured: {captured}.",
+        **msgspec.structs.asdict(result) | {"captured": len(result.captured)},
+    )
+    report(as_json, msgspec.to_builtins(result), f"{result.url}\n{summary}")
+    for problem in result.problems:
         warn(problem)
-    if report.problems:
+    if result.problems:
         sys.exit(1)

@@ -5,7 +5,7 @@ import sys
 import click
 
 from kbtray.app import App
-from kbtray.cli.console import ProgressBar, emit, json_option, open_app, say, warn
+from kbtray.cli.console import ProgressBar, json_option, open_app, report, warn
 from kbtray.core.i18n import tr
 from kbtray.engine.job_waiter import JobWaiter
 from kbtray.feishu.inbox.job_kinds import BACKLOG, FOR_MESSAGES, MESSAGE, POLL, PollOrder
@@ -34,7 +34,7 @@ def poll(full: bool, as_json: bool) -> None:
     entries = [entry for key in result.news if (entry := app.vault.catalogue.entry(key))]
     for entry in entries:
         path = str(app.vault.root / entry.path)
-        emit({"id": entry.id, "path": path, "title": entry.title, "status": "ok"}) if as_json else say(path)
+        report(as_json, {"id": entry.id, "path": path, "title": entry.title, "status": "ok"}, path)
     failures = [job for job in app.ledger.about(keys) if job.error]
     for problem in dict.fromkeys([*result.problems, *(job.error for job in failures)]):
         warn(problem)
@@ -44,20 +44,23 @@ def poll(full: bool, as_json: bool) -> None:
 
 
 def _finish_inbox_jobs(app: App, waiter: JobWaiter, news: list[str]) -> list[str]:
-    """Also what an interrupted poll left. Returns the keys of the jobs."""
-    inbox_kinds = {kind.name for kind in (*FOR_MESSAGES, DESCRIBE_IMAGES)}
+    """Wait for the new messages, the jobs that they cause, and what an interrupted poll left. Return the keys.
+
+    Each job may queue more, so this goes on until the ledger has no key that has not been waited for.
+    """
     done: dict[str, None] = {}
     with ProgressBar(tr("Saving messages")) as bar:
-        while True:
-            waiting = [
-                job.key
-                for job in app.ledger.unfinished()
-                if job.kind in inbox_kinds or job.link.via in (origins.FEISHU, origins.FEISHU_SELF)
-            ]
-            if not (keys := [key for key in dict.fromkeys([*news, *waiting]) if key not in done]):
-                return list(done)
+        while keys := [key for key in dict.fromkeys([*news, *_inbox_keys(app)]) if key not in done]:
             total = len(done) + len(keys)
             for start in range(0, len(keys), _BATCH):
                 waiter.finish(batch := keys[start : start + _BATCH])
                 done |= dict.fromkeys(batch)
                 bar.show(len(done), total)
+    return list(done)
+
+
+def _inbox_keys(app: App) -> list[str]:
+    """Return the keys of the inbox's jobs. A link's job has the same kind as any other's, so its origin tells."""
+    kinds = {kind.name for kind in (*FOR_MESSAGES, DESCRIBE_IMAGES)}
+    vias = (origins.FEISHU, origins.FEISHU_SELF)
+    return [job.key for job in app.ledger.unfinished() if job.kind in kinds or job.link.via in vias]

@@ -45,7 +45,9 @@ def login(
     app, can_ask = open_app(), sys.stdin.isatty()
     before = app.settings.feishu
     base_url = base_url or (LARK_URL if lark else before.base_url)
-    reaction = before.reaction if react is None else (before.reaction or "DONE") * react
+    reaction: str = before.reaction
+    if react is not None:
+        reaction = (before.reaction or "DONE") if react else ""
     direct = before.direct_messages if direct is None else direct
     if not app_id and (can_ask or not before.app_id):
         for number, step in enumerate(setup.steps_before_login(base_url), 1):
@@ -77,7 +79,7 @@ def login(
 
 
 def _secret(can_ask: bool, *, may_keep: bool) -> str:
-    """Empty for the one in the environment or the keychain."""
+    """Return the App Secret that the user gives, or "" to use the one in the environment or the keychain."""
     if os.environ.get(variable_name(FEISHU_APP_SECRET)):
         return ""
     if not can_ask:
@@ -91,6 +93,8 @@ def _secret(can_ask: bool, *, may_keep: bool) -> str:
 def _choose_groups(
     groups: list[ChatGroup], named: Sequence[str], earlier: Sequence[str], can_ask: bool
 ) -> list[ChatGroup]:
+    """Return the groups that were named, or else ask. A script keeps the earlier choice, or takes the only group."""
+
     def find(name: str) -> ChatGroup:
         matches = [group for group in groups if name in (group.id, group.name)]
         if len(matches) == 1 or (not matches and name.startswith("oc_")):
@@ -105,27 +109,26 @@ def _choose_groups(
     if can_ask and groups:
         default = [number for number, group in enumerate(groups, 1) if group.id in earlier] or [1]
         question = tr("Which groups are inboxes? Give their numbers")
-        return [
-            groups[number - 1] for number in _pick([group.name for group in groups], question, default, 1)
-        ]
+        numbers = _pick([group.name for group in groups], question, default, 1)
+        return [groups[number - 1] for number in numbers]
     if len(groups) > 1:
         raise KbtrayError(tr("Choose with --chat. The bot is in: {groups}", groups=listing))
     return groups
 
 
 def _choose_user(findings: SetupFindings, named: str | None, earlier: str, can_ask: bool) -> str:
+    """Return the id of the sender who was named, or else ask. A script keeps the earlier choice."""
     people = findings.people
     if named:
         matches = [person.id for person in people if named in (person.id, person.name)]
         if len(matches) != 1 and not named.startswith("ou_"):
             listing = ", ".join(f"{person.name} ({person.id})" for person in people) or "-"
-            raise KbtrayError(
-                tr(
-                    "{name} is not the name of one sender. These have written: {people}",
-                    name=named,
-                    people=listing,
-                )
+            message = tr(
+                "{name} is not the name of one sender. These have written: {people}",
+                name=named,
+                people=listing,
             )
+            raise KbtrayError(message)
         return matches[0] if matches else named
     if not (can_ask and people):
         return earlier
@@ -135,6 +138,8 @@ def _choose_user(findings: SetupFindings, named: str | None, earlier: str, can_a
 
 
 def _pick(names: Sequence[str], question: str, default: Sequence[int], lowest: int) -> list[int]:
+    """Show a numbered list, and return the numbers that the user gives."""
+
     def numbers(answer: str) -> list[int]:
         words = answer.replace(",", " ").replace("，", " ").split() or [""]
         in_range = click.IntRange(lowest, len(names))
@@ -146,4 +151,5 @@ def _pick(names: Sequence[str], question: str, default: Sequence[int], lowest: i
 
 
 def _tell(text: str) -> None:
+    """Print guidance to stderr, which leaves stdout to the chosen groups."""
     click.echo(printable(text), err=True)

@@ -1,31 +1,22 @@
-"""`feishu sync`, `verify` and `replay`."""
+"""This module is `kbtray feishu sync`, `verify` and `replay`."""
 
 import math
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import click
 import msgspec
 
 from kbtray.app import App
-from kbtray.cli.console import ProgressBar, emit, json_option, open_app, say, warn
+from kbtray.cli.console import ProgressBar, emit, json_option, open_app, report, say, warn
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.engine.job_waiter import JobWaiter
 from kbtray.feishu.api.client import client_of
 from kbtray.feishu.api.refusals import not_set_up
+from kbtray.feishu.mirror import job_kinds
 from kbtray.feishu.mirror.feature import MIRROR
-from kbtray.feishu.mirror.job_kinds import (
-    CAUSED_BY_LISTING,
-    DOCUMENT,
-    REPAIR_LINKS,
-    TREE,
-    UPLOADED_FILE,
-    VERIFY,
-    Order,
-    VerifyOrder,
-    root_of,
-)
+from kbtray.feishu.mirror.job_kinds import REPAIR_LINKS, TREE, VERIFY, Order, VerifyOrder, root_of
 from kbtray.feishu.mirror.links import parse_link
 from kbtray.feishu.mirror.reports.mirrored_documents import nothing_mirrored
 from kbtray.feishu.mirror.source import PLAN, Plan, subscribed_roots
@@ -56,19 +47,19 @@ def sync(
     if subscribe and not dry_run:
         subscriptions = list(dict.fromkeys([*subscribed_roots(app), *roots]))
         app.settings_file.set({"mirror.subscriptions": subscriptions, MIRROR.switch: True})
-    before = {card.entry.token: card for card in archive.records()}
+    before = {record.entry.token: record for record in archive.records()}
     orders = [
         Order(root, is_asked=True, is_named=bool(urls), is_full=full, is_dry=dry_run, limit=limit)
         for root in roots
     ]
     app.ledger.add(*(order.job() for order in orders))
-    left = _see_through(app, waiter, orders)
+    left = _wait_for_sync(app, waiter, orders)
     plans = [app.state.get(PLAN.of(order.key)) for order in orders]
     counts = {"documents": sum(plan.documents for plan in plans)}
     if dry_run:
         counts |= {"due": sum(plan.due for plan in plans), "calls": sum(plan.calls for plan in plans)}
     else:
-        after = [(before.get(card.entry.token), card) for card in archive.records()]
+        after = [(before.get(record.entry.token), record) for record in archive.records()]
         counts["added"] = sum(not old for old, _ in after)
         counts["changed"] = sum((old.digest, old.path) != (new.digest, new.path) for old, new in after if old)
         counts["gone"] = sum(bool(new.entry.absence and not old.entry.absence) for old, new in after if old)
@@ -77,59 +68,64 @@ def sync(
         emit(counts)
     elif not dry_run:
         say(tr("Documents: {documents}. New: {added}, changed: {changed}, gone: {gone}.", **counts))
-    _report(left)
+    _warn_of_failures(left)
     if counts["failed"]:
         sys.exit(1)
 
 
 def _roots(app: App, urls: Sequence[str]) -> list[str]:
+    """Return the addresses to work on: those given, or else the subscriptions and all that was mirrored before."""
     roots = [parse_link(url).url for url in urls]
     if not app.settings.feishu.app_id:
         raise not_set_up()
-    roots = roots or [
-        *subscribed_roots(app),
-        *(card.entry.root for card in MirrorStore(app).archive.records()),
-    ]
+    if not roots:
+        roots = subscribed_roots(app) + [record.entry.root for record in MirrorStore(app).archive.records()]
     if not roots:
         raise nothing_mirrored()
     return list(dict.fromkeys(roots))
 
 
-def _see_through(app: App, waiter: JobWaiter, orders: Sequence[Order]) -> list[Job]:
-    """Wait for the listings and for all that they queue. Gives the jobs that did not end well."""
+def _wait_for_sync(app: App, waiter: JobWaiter, orders: Sequence[Order]) -> list[Job]:
+    """Wait for the listings and for all that they queue. Return the jobs that did not end well.
+
+    The jobs are picked by key, because the schedule may have queued others of the same kinds for other roots.
+    The waiter reads `keys` afresh at each step, so documents are read while the listing is still going on.
+    """
     roots, keys = {order.root for order in orders}, {order.key for order in orders}
-    is_dry, is_announced = orders[0].is_dry, False
+    is_dry, is_listing = orders[0].is_dry, True
+    kinds = [TREE] if is_dry else [TREE, *job_kinds.CAUSED_BY_LISTING]
     if not is_dry:
-        keys.add(REPAIR_LINKS.name)  # or the notes would be indexed before their links, and again after
+        keys.add(REPAIR_LINKS.name)  # Otherwise the notes would be indexed both before and after the repair.
 
-    def ours() -> list[Job]:
-        jobs = app.ledger.unfinished(TREE) if is_dry else app.ledger.unfinished(TREE, *CAUSED_BY_LISTING)
-        return [job for job in jobs if root_of(job) in roots]
+    def our_jobs() -> list[Job]:
+        return [job for job in app.ledger.unfinished(*kinds) if root_of(job) in roots]
 
-    def follow(show: Callable[[int, int], object], left: int) -> None:
-        nonlocal is_announced
-        if not is_announced:
-            jobs = ours()
-            is_announced = not any(job.kind == TREE.name and not job.error for job in jobs)
+    def on_progress(left: int) -> None:
+        nonlocal is_listing
+        if is_listing:
+            jobs = our_jobs()
             keys.update(job.key for job in jobs)
-            if is_announced:
+            is_listing = any(job.kind == TREE.name and not job.error for job in jobs)
+            if not is_listing:
                 failed = {job.key for job in jobs if job.error}
                 _announce(app, [app.state.get(PLAN.of(o.key)) for o in orders if o.key not in failed], is_dry)
-        show(len(keys) - left, len(keys))
+        bar.show(len(keys) - left, len(keys))
 
     with ProgressBar(tr("Syncing")) as bar:
         waited_for: set[str] = set()
-        while waited_for != keys:
+        while waited_for != keys:  # A document's job may queue one for its media.
             waited_for = set(keys)
-            waiter.finish(keys, lambda left: follow(bar.show, left))
-            keys.update(job.key for job in ours())
-    if not is_dry:
-        app.ledger.add(REPAIR_LINKS.job())
-        waiter.finish([REPAIR_LINKS.name])
-    return ours() + ([] if is_dry else [job for job in app.ledger.about([REPAIR_LINKS.name]) if job.error])
+            waiter.finish(keys, on_progress)
+            keys.update(job.key for job in our_jobs())
+    if is_dry:
+        return our_jobs()
+    app.ledger.add(REPAIR_LINKS.job())
+    waiter.finish([REPAIR_LINKS.name])
+    return our_jobs() + [job for job in app.ledger.about([REPAIR_LINKS.name]) if job.error]
 
 
 def _announce(app: App, plans: Sequence[Plan], is_dry: bool) -> None:
+    """Say how many documents the listings have found to read, and what that will cost."""
     due, calls = sum(plan.due for plan in plans), sum(plan.calls for plan in plans)
     if not (due or is_dry):
         return
@@ -144,12 +140,12 @@ def _announce(app: App, plans: Sequence[Plan], is_dry: bool) -> None:
     warn(message)
 
 
-def _report(jobs: Sequence[Job]) -> None:
-    """Each cause once, with the first few documents that it struck."""
+def _warn_of_failures(jobs: Sequence[Job]) -> None:
+    """Print each cause once, with the first few documents that it affected."""
     by_cause: dict[str, list[str]] = {}
     for job in jobs:
-        is_document = job.kind in (DOCUMENT.name, UPLOADED_FILE.name)
-        name = (is_document and DOCUMENT.payload_of(job).entry.title) or job.link.url
+        is_document = job.kind in (job_kinds.DOCUMENT.name, job_kinds.UPLOADED_FILE.name)
+        name = (is_document and job_kinds.DOCUMENT.payload_of(job).entry.title) or job.link.url
         cause = job.error or tr("It changed while it was being read, and will be taken next round.")
         by_cause.setdefault(cause, []).append(name)
     for cause, names in by_cause.items():
@@ -170,21 +166,17 @@ def verify(urls: tuple[str, ...], sample: int, as_json: bool) -> None:
         for job in app.ledger.about([VERIFY.name]):
             raise KbtrayError(job.error or tr("A document changed while it was being checked. Try again."))
     finally:
-        app.ledger.cancel(VERIFY.name)  # nobody would read a later result
-    report = app.state.get(LAST_REPORT)
-    if as_json:
-        emit(msgspec.to_builtins(report))
-    else:
-        for each in report.differences:
-            say(f"{each.title} <{each.url}>: {each.difference}")
-        summary = tr(
-            "Listed: {listed}. Mirrored: {mirrored}, with {blocks} blocks. Fetched again: {fetched}. "
-            "Differences: {count}.",
-            **msgspec.structs.asdict(report),
-            count=len(report.differences),
-        )
-        say(summary)
-    if report.differences:
+        app.ledger.cancel(VERIFY.name)  # Nobody would read the result of a later attempt.
+    result = app.state.get(LAST_REPORT)
+    lines = [f"{each.title} <{each.url}>: {each.difference}" for each in result.differences]
+    summary = tr(
+        "Listed: {listed}. Mirrored: {mirrored}, with {blocks} blocks. Fetched again: {fetched}. "
+        "Differences: {count}.",
+        **msgspec.structs.asdict(result),
+        count=len(result.differences),
+    )
+    report(as_json, msgspec.to_builtins(result), "\n".join([*lines, summary]))
+    if result.differences:
         sys.exit(1)
 
 
@@ -198,8 +190,6 @@ def replay(as_json: bool) -> None:
     for failure in failures:
         warn(failure)
     count = len(results) - len(failures)
-    emit({"documents": count, "failed": len(failures)}) if as_json else say(
-        tr("Rebuilt: {count}.", count=count)
-    )
+    report(as_json, {"documents": count, "failed": len(failures)}, tr("Rebuilt: {count}.", count=count))
     if failures:
         sys.exit(1)

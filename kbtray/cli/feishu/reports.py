@@ -1,6 +1,6 @@
-"""`feishu export`, `audit` and `stats`. None of them calls Feishu."""
+"""This module is `kbtray feishu export`, `audit` and `stats`. None of them calls Feishu."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -8,32 +8,26 @@ from typing import Any
 import click
 import msgspec
 
-from kbtray.cli.console import emit, json_option, open_app, say, warn
+from kbtray.cli.console import emit, json_option, open_app, report, say, warn
 from kbtray.core.i18n import tr
 from kbtray.engine.job_waiter import JobWaiter
 from kbtray.feishu.mirror.reports import audit as auditing
 from kbtray.feishu.mirror.reports import audit_report
 from kbtray.feishu.mirror.reports import export as exporting
-from kbtray.feishu.mirror.reports.mirrored_documents import DocumentFilter, MirroredDocument, select
-from kbtray.feishu.mirror.reports.stats import Overview, overview_of, uses_of
+from kbtray.feishu.mirror.reports.mirrored_documents import DocumentFilter, select
+from kbtray.feishu.mirror.reports.stats import Overview, Uses, overview_of, uses_of
 from kbtray.feishu.mirror.settings import MirrorSettings, check_pattern
 from kbtray.feishu.mirror.storage.store import MirrorStore
 
 
 def _selecting(command: Callable[..., None]) -> Callable[..., None]:
-    for option in (
-        click.option("--tag", "tags", multiple=True, help="Only notes with this tag."),
-        click.option(
-            "--folder", "folders", multiple=True, help="Only this folder or wiki page, with all below."
-        ),
-        click.option("--space", "spaces", multiple=True, help="Only this wiki space, by name or id."),
-    ):
-        command = option(command)
-    return command
-
-
-def _select(store: MirrorStore, selection: dict[str, Any]) -> Iterator[MirroredDocument]:
-    return select(store, DocumentFilter(**selection))
+    """Give a command the options that make up a DocumentFilter."""
+    tag = click.option("--tag", "tags", multiple=True, help="Only notes with this tag.")
+    folder = click.option(
+        "--folder", "folders", multiple=True, help="Only this folder or wiki page, with all below."
+    )
+    space = click.option("--space", "spaces", multiple=True, help="Only this wiki space, by name or id.")
+    return space(folder(tag(command)))
 
 
 @click.command()
@@ -47,15 +41,16 @@ def export(folder: Path | None, form: str, **selection: Any) -> None:
     if not folder and form == "markdown":
         raise click.UsageError(tr("Markdown comes with its images, so name a directory to export to."))
     store = MirrorStore(open_app())
-    documents = _select(store, selection)
+    documents = select(store, DocumentFilter(**selection))
     if folder:
         for file in exporting.export(store, documents, form, folder.absolute()):
             say(str(file))
-        return
-    for document in documents:
-        emit(exporting.as_json(store, document)) if form == "json" else say(
-            f"{exporting.as_text(document)}\n"
-        )
+    elif form == "json":
+        for document in documents:
+            emit(exporting.as_json(store, document))
+    else:
+        for document in documents:
+            say(f"{exporting.as_text(document)}\n")
 
 
 @click.command()
@@ -75,17 +70,14 @@ def audit(
             raise click.UsageError(str(error)) from None
     app = open_app()
     settings = app.settings.table(MirrorSettings)
-    findings = auditing.audit(
-        _select(MirrorStore(app), selection),
-        datetime.now().astimezone(),
-        stale_days or settings.stale_days,
-        [*settings.patterns, *patterns],
-    )
+    documents, now = select(MirrorStore(app), DocumentFilter(**selection)), datetime.now().astimezone()
+    all_patterns = [*settings.patterns, *patterns]
+    findings = auditing.audit(documents, now, stale_days or settings.stale_days, all_patterns)
     if as_json or form == "json":
         for finding in findings:
             emit(msgspec.to_builtins(finding))
     elif form == "csv":
-        # Without the byte order mark, Excel garbles Chinese.
+        # WORKAROUND: Without the byte order mark, Excel garbles Chinese.
         click.echo(audit_report.as_csv(findings).encode("utf-8-sig"), nl=False)
     else:
         waiter = JobWaiter(app)
@@ -101,25 +93,25 @@ def audit(
 def stats(term: str | None, as_json: bool, **selection: Any) -> None:
     """Documents by owner and age; or, given a term, how often and where it appears."""
     app = open_app()
-    documents, stale_days = (
-        _select(MirrorStore(app), selection),
-        app.settings.table(MirrorSettings).stale_days,
-    )
-    if not (term and term.strip()):
-        overview = overview_of(documents, datetime.now().astimezone(), stale_days)
-        emit(msgspec.to_builtins(overview)) if as_json else _show_overview(overview, stale_days)
-    elif as_json:
-        emit(msgspec.to_builtins(uses_of(term, documents)))
-    else:
+    documents = select(MirrorStore(app), DocumentFilter(**selection))
+    if term and term.strip():
         uses = uses_of(term, documents)
-        say(tr("Uses of “{term}”: {count}. Documents: {documents}.", **msgspec.structs.asdict(uses)))
-        for place in uses.places:
-            say(
-                f"\n{' > '.join(filter(None, [place.document, place.section]))}\n  {place.text}\n  {place.url}"
-            )
+        report(as_json, msgspec.to_builtins(uses), _uses_text(uses))
+    else:
+        stale_days = app.settings.table(MirrorSettings).stale_days
+        overview = overview_of(documents, datetime.now().astimezone(), stale_days)
+        report(as_json, msgspec.to_builtins(overview), _overview_text(overview, stale_days))
 
 
-def _show_overview(overview: Overview, stale_days: int) -> None:
+def _uses_text(uses: Uses) -> str:
+    parts = [tr("Uses of “{term}”: {count}. Documents: {documents}.", **msgspec.structs.asdict(uses))]
+    for place in uses.places:
+        heading = " > ".join(filter(None, [place.document, place.section]))
+        parts.append(f"{heading}\n  {place.text}\n  {place.url}")
+    return "\n\n".join(parts)
+
+
+def _overview_text(overview: Overview, stale_days: int) -> str:
     ages = {
         "week": tr("Within a week"),
         "month": tr("Within a month"),
@@ -135,8 +127,9 @@ def _show_overview(overview: Overview, stale_days: int) -> None:
         tr("Last changed"): [(count, ages[age]) for age, count in overview.by_age.items() if count],
         tr("Untouched for {days} days or more", days=stale_days): untouched,
     }
-    counts = {"documents": overview.documents, "blocks": overview.blocks, "gone": overview.gone}
-    say(tr("Documents: {documents}, with {blocks} blocks. Deleted or unshared: {gone}.", **counts))
+    counts = msgspec.structs.asdict(overview)
+    parts = [tr("Documents: {documents}, with {blocks} blocks. Deleted or unshared: {gone}.", **counts)]
     for title, rows in tables.items():
         if rows:
-            say("\n".join([f"\n{title}", *(f"{number:>6}  {name}" for number, name in rows)]))
+            parts.append("\n".join([title, *(f"{number:>6}  {name}" for number, name in rows)]))
+    return "\n\n".join(parts)
