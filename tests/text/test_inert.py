@@ -14,7 +14,7 @@ from kbtray.capture.extraction import fragment_to_markdown
 from kbtray.capture.files.readers import plain
 from kbtray.feishu.inbox.message import Message
 from kbtray.feishu.inbox.rendering import render as render_message
-from kbtray.feishu.mirror.render.link_targets import Addresses
+from kbtray.feishu.mirror.render.link_targets import LinkTargets
 from kbtray.feishu.mirror.render.markdown import render as render_document
 from kbtray.feishu.mirror.render.parsing import parse
 from kbtray.feishu.mirror.render.replies import Replies
@@ -37,7 +37,7 @@ def message(kind, content):
 
 def document(*parts):
     items = blocks.listing("D", "标题", parts)
-    return render_document(parse(items, Replies({}), str), Addresses("https://a.invalid/docx/D"))
+    return render_document(parse(items, Replies({}), str), LinkTargets("https://a.invalid/docx/D"))
 
 
 def rendered(markdown):

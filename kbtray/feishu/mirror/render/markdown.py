@@ -38,17 +38,17 @@ class _Container:
     delimiter: str = "."
 
 
-def render(blocks: Sequence[Block], addresses: LinkTargets) -> str:
+def render(blocks: Sequence[Block], targets: LinkTargets) -> str:
     """Return the Markdown of a document, made so that a viewer runs nothing in it."""
-    return inert(_Writer(blocks, addresses).write())
+    return inert(_Writer(blocks, targets).write())
 
 
 class _Writer:
     """A _Writer renders one document. A block's descendants are the deeper blocks that follow it in the list."""
 
-    def __init__(self, blocks: Sequence[Block], addresses: LinkTargets) -> None:
+    def __init__(self, blocks: Sequence[Block], targets: LinkTargets) -> None:
         self._blocks = blocks
-        self._addresses = addresses
+        self._targets = targets
         self._lines: list[str] = []
         self._follows_item = False
         self._numbers: dict[str, int] = {}  # the last ordered item's, under each parent
@@ -164,7 +164,7 @@ class _Writer:
         """Return the picture, link or placeholder for a block that is not text, and "" for one that is."""
         block = self._blocks[index]
         if block.type in ("image", "file", "board") and (token := block.attributes.get("token")):
-            shown = self._addresses.medium(block, block.type, token, block.text)
+            shown = self._targets.medium(block, block.type, token, block.text)
             if block.type == "image" and block.runs:  # Viewers hide an image's label, so its caption follows.
                 shown += _LINE_BREAK + self._paragraph(block)
             return shown
@@ -175,11 +175,11 @@ class _Writer:
         return "" if has_content and not block.problem else self._placeholder(block)
 
     def _placeholder(self, block: Block) -> str:
-        return self._addresses.placeholder(block, block.type, block.attributes.get("key", ""), block.problem)
+        return self._targets.placeholder(block, block.type, block.attributes.get("key", ""), block.problem)
 
     def _upload(self, block: Block) -> str:
         file = block.attributes
-        link = f"[{label(file['name'])}{self._addresses.local_end(file['path'])}"
+        link = f"[{label(file['name'])}{self._targets.local_end(file['path'])}"
         return f"{link}\n\n{self._placeholder(block) if block.problem else file['markdown']}".strip()
 
     def _links_in_code(self, block: Block) -> Iterator[str]:
@@ -196,10 +196,10 @@ class _Writer:
     def _inline(self, block: Block, runs: Sequence[Run] | None = None) -> list[str]:
         def show(run: Run) -> str:
             if run.kind == "file":
-                return self._addresses.medium(block, "file", run.value, "")
-            return self._addresses.placeholder(block, run.kind)
+                return self._targets.medium(block, "file", run.value, "")
+            return self._targets.placeholder(block, run.kind)
 
-        return Inline(self._addresses.link_end, show).lines(block.runs if runs is None else runs)
+        return Inline(self._targets.link_end, show).lines(block.runs if runs is None else runs)
 
     def _table(self, start: int, end: int) -> str:
         table = self._blocks[start]

@@ -42,11 +42,11 @@ class MirrorStore:
 
     def body_of(self, record: DocumentRecord, document: ParsedDocument) -> tuple[str, LinkTargets]:
         """Return the Markdown of a document's note, and where its links lead."""
-        addresses = LinkTargets(record.entry.url, record.path, record.media, self.tables.path_of)
-        body = render(document.blocks, addresses)
+        targets = LinkTargets(record.entry.url, record.path, record.media, self.tables.path_of)
+        body = render(document.blocks, targets)
         if record.entry.kind == "file":
             body = with_local_images(self.vault, body, record.path)
-        return body, addresses
+        return body, targets
 
     def publish(
         self, record: DocumentRecord, parsed: ParsedDocument, *, checked_at: float = 0, restore: bool = False
@@ -77,17 +77,17 @@ class MirrorStore:
         record.path = note.path if note else (home if is_created else "")
         # A note that could not be moved keeps its old home, or it would seem that the user had moved it.
         record.home = record.home if note and note.path == record.home else home
-        body, addresses = self.body_of(record, parsed)
+        body, targets = self.body_of(record, parsed)
         if note:
-            notes.update_note(vault, note, record, body, addresses.written)
+            notes.update_note(vault, note, record, body, targets.written)
         elif is_created:
             notes.create_note(vault, record, body)
         if record.path:
-            record.written, record.addresses, record.media = digest, addresses.written, addresses.media
+            record.written, record.addresses, record.media = digest, targets.written, targets.media
         self.archive.put(record)
         are_stored = not restore and self.tables.digest(record.entry.token) == digest
         blocks = None if are_stored else parsed.blocks
-        self.tables.store(record, blocks, addresses.linked_tokens, checked_at)
+        self.tables.store(record, blocks, targets.linked_tokens, checked_at)
 
     def republish(self, token: str, *, restore: bool = False) -> None:
         """Publish a document again from the archive."""
