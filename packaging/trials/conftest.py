@@ -95,8 +95,8 @@ def kb(program, tmp_path):
     kb.run("config", "set", "capture.trusted_hosts", '["127.0.0.1"]')
     yield kb
     for process in kb.processes:
-        process.kill()
-        process.wait()
+        with process:  # closes its pipes, and waits
+            process.kill()
     for log in home.rglob("kbtray.log"):
         assert " ERROR " not in (text := log.read_text("utf-8")), text
 

@@ -5,11 +5,13 @@ import os
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from kbtray.core.errors import KbtrayError
+from tests.support import instance
 
 WINDOWS = sys.platform == "win32"
 WAYLAND = bool(os.environ.get("WAYLAND_DISPLAY"))
@@ -86,11 +88,7 @@ class Probe:
             self.process.kill()
 
 
-def eventually(look, value, seconds=4):
-    deadline = time.monotonic() + seconds
-    while (seen := look()) != value and time.monotonic() < deadline:
-        time.sleep(0.01)
-    assert seen == value, f"{seen!r} is not {value!r}"
+eventually = partial(instance.eventually, seconds=4)  # "Holds nothing up" means within this time.
 
 
 def xclip(content, *options):

@@ -23,6 +23,14 @@ def wait_for(condition, seconds=40, interval=0.03):
     return value
 
 
+def eventually(look, value, seconds=40):
+    """Wait until `look()` gives the value, or fail with what it gave last."""
+    deadline = time.monotonic() + seconds
+    while (seen := look()) != value and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert seen == value, f"{seen!r} is not {value!r}"
+
+
 class Instance:
     """Commands are real processes, unless `runs_in_process`, which is how the fixtures make an instance."""
 

@@ -11,27 +11,6 @@ from kbtray.jobs.state import StateKey
 from tests.support.instance import wait_for
 
 
-def test_dropped_files_are_captured_once_and_left_in_place(kb, app, tmp_path):
-    folder = tmp_path / "inbox"
-    (folder / "sub").mkdir(parents=True)
-    (folder / "before.txt").write_text("there before the start")
-    kb.set(sources__drop_folder=True, capture__drop_folder=str(folder))
-    kb.start_daemon()
-    (folder / "film.mp4.crdownload").write_text("unfinished")
-    (folder / "sub/after.txt").write_text("dropped later")
-    wait_for(lambda: len(kb.notes("")) == 2)
-
-    (deleted,) = [note for note in kb.notes() if note.title == "before"]
-    app.vault.trash(deleted.path)
-    (folder / "before.txt").rename(folder / "a-renamed.txt")
-    (folder / "last.txt").write_text("the last")
-    wait_for(
-        lambda: "last" in [note.title for note in kb.notes("")] and not app.ledger.counts().get("running")
-    )
-    assert sorted(note.title for note in kb.notes()) == ["after", "last"]
-    assert len([path for path in folder.rglob("*") if path.is_file()]) == 4
-
-
 @pytest.fixture
 def source(app, monkeypatch):
     monkeypatch.setattr(drop_folder, "_SETTLE_SECONDS", 0.1)

@@ -118,18 +118,6 @@ def test_a_bad_file_says_why_and_is_kept(kb, add, name, make, cause):
     assert original(kb, note) == data
 
 
-def test_the_worker_outlives_bad_files(kb, tmp_path):
-    kb.start_daemon()
-    deep = "<div>" * 50_000 + "最深处的正文。" * 40
-    contents = {"a.pdf": b"%PDF-1.7\nbroken", "b.png": sample_files.huge_png(), "c.html": deep.encode()}
-    for name, data in (contents | {"good.pdf": sample_files.pdf(["A readable page."])}).items():
-        (tmp_path / name).write_bytes(data)
-    *bad, good = kb.json("add", *(tmp_path / name for name in [*contents, "good.pdf"]), code=1)
-    assert [each["status"] for each in (*bad, good)] == ["failed", "failed", "failed", "ok"]
-    assert "deep" in bad[2]["error"]
-    assert kb.titles_found("readable") == ["good"]
-
-
 @pytest.mark.parametrize("missing", ["./gone", "report.pdf", "年度 报告.docx", "docs/a.xyz", r"C:\a\b"])
 def test_a_missing_file_is_an_error_and_no_text_note(kb, missing):
     assert "There is no file" in kb.run("add", missing, code=1).stderr

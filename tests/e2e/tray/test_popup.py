@@ -7,8 +7,8 @@ import pytest
 from tests.support import screen
 from tests.support.essays import essay
 from tests.support.fixtures.desktop import private_desktop
-from tests.support.gui.driver import Tray, eventually
-from tests.support.instance import wait_for
+from tests.support.gui.driver import Tray
+from tests.support.instance import eventually, wait_for
 from tests.support.sample_articles import capture, write_own
 from tests.support.screen import POPUP, open_popup, press, type_text
 from tests.support.site import article

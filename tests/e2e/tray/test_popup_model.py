@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support.gui.driver import eventually
+from tests.support.instance import eventually
 from tests.support.sample_notes import NOTES
 
 

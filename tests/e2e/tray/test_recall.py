@@ -1,8 +1,7 @@
 """Filters, related notes, merging and asking, through the real popup."""
 
 from tests.support import screen
-from tests.support.gui.driver import eventually
-from tests.support.instance import wait_for
+from tests.support.instance import eventually, wait_for
 from tests.support.sample_articles import capture, write_own
 from tests.support.screen import POPUP, open_popup, press, type_text
 

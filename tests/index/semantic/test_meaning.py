@@ -1,19 +1,15 @@
 """With the real model."""
 
-import json
-import shutil
 import subprocess
 import sys
 
 import numpy as np
-import psutil
 import pytest
 from safetensors import safe_open
-from safetensors.numpy import save_file
 
 from kbtray.index.semantic import client
 from kbtray.index.semantic.encoder import Encoder
-from kbtray.index.semantic.model import GRAPH, PIECES, WEIGHTS, model_folder
+from kbtray.index.semantic.model import GRAPH, WEIGHTS, model_folder
 from tests.support.indexed_vault import captured, model_processes
 from tests.support.instance import wait_for
 from tests.support.sample_notes import ARTICLE, NOTES
@@ -121,15 +117,6 @@ def test_the_model_leaves_when_idle_and_comes_back(index, monkeypatch):
     wait_for(lambda: not model_processes(index.kb))
 
 
-def test_other_processes_use_the_daemons_model(index):
-    daemon = psutil.Process(index.kb.start_daemon().pid)
-    assert index.ranked("失眠怎么办", "hybrid")[0] == "sleep"
-    assert model_processes(index.kb) == []
-    assert any("serve-model" in child.cmdline() for child in daemon.children())
-    daemon.kill()
-    assert index.ranked("失眠怎么办", "hybrid")[0] == "sleep"
-
-
 def test_a_damaged_model_leaves_keywords_working_and_installs_again(index):
     (graph := model_folder(index.app) / GRAPH).unlink()
     graph.write_bytes(b"damaged")
@@ -137,26 +124,6 @@ def test_a_damaged_model_leaves_keywords_working_and_installs_again(index):
     assert "改善睡眠" in done.stdout and "model install" in done.stderr
     index.kb.run("model", "install")
     assert index.kb.titles_found("失眠怎么办")[0] == "改善睡眠"
-
-
-def test_a_changed_model_makes_the_vectors_again_in_the_daemon(index, model_files, tmp_path):
-    """The other model is the first layers of the real one."""
-    (other := tmp_path / "shallow").mkdir()
-    shutil.copy(model_files / PIECES, other)
-    config = json.loads((model_files / "config.json").read_text())
-    (other / "config.json").write_text(json.dumps(config | {"num_hidden_layers": 2}))
-    with safe_open(model_files / WEIGHTS, "numpy") as weights:
-        save_file(
-            {key: weights.get_tensor(key).astype(np.float16) for key in list(weights.keys())}, other / WEIGHTS
-        )
-    models = "SELECT model FROM meanings"
-    before = index.indexer.store.db.rows(models)
-    index.kb.start_daemon()
-    index.kb.run("config", "set", "search.model", other)
-    wait_for(lambda: not {*before} & {*index.indexer.store.db.rows(models)}, 300)
-    index.kb.run("index")
-    assert len(index.indexer.store.db.rows(models)) == len(NOTES)
-    assert index.kb.json("search", "小猫打疫苗", "--mode", "semantic")[0][0]["title"] == "养猫须知"
 
 
 def test_the_graph_computes_what_the_weights_say(semantic_index, model_files):

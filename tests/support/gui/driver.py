@@ -7,21 +7,12 @@ import json
 import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
 
 from tests.support import screen
-from tests.support.instance import wait_for
+from tests.support.instance import eventually, wait_for
 from tests.support.isolation import CHECKOUT
 from tests.support.screen import POPUP, TOAST
-
-
-def eventually(look, value=True, seconds=40):
-    """Wait until `look()` gives the value, or fail with what it gave last."""
-    deadline = time.monotonic() + seconds
-    while (seen := look()) != value and time.monotonic() < deadline:
-        time.sleep(0.02)
-    assert seen == value, f"{seen!r} is not {value!r}"
 
 
 class Gui:
