@@ -146,12 +146,12 @@ def _is_private(context: Context, note: Note) -> bool:
     copies = [path for path in vault.catalogue.paths_with_id(note.id) if path != note.path]
     if note.path.endswith(NEW_VERSION_SUFFIX):
         copies.append(note.path.removesuffix(NEW_VERSION_SUFFIX) + ".md")
-    if any(other.is_private for other, _ in vault.read_many([(path, "") for path in copies])):
+    if any(other.is_private for other in vault.read_all(copies)):
         return True
     if not note.may_hold_message_words or is_declared_public(note.front):
         return False
-    linked = [(path, "") for other in note.items("links") for path in vault.catalogue.paths_for(other)]
-    return any(other.kind == "feishu_message" and other.is_private for other, _ in vault.read_many(linked))
+    linked = [path for other in note.items("links") for path in vault.catalogue.paths_for(other)]
+    return any(other.kind == "feishu_message" and other.is_private for other in vault.read_all(linked))
 
 
 def _is_private_itself(note: Note, settings: Settings) -> bool:

@@ -177,7 +177,7 @@ def write_text(context: Context, capture: Capture) -> Accepted:
     note_id, vault, text = id_of(capture), context.vault, capture.text
     capture = with_privacy(context, capture)
     if capture.is_selection:
-        with import_lock:  # It loads requests, which the tray may never need.
+        with import_lock:  # It loads the file readers, which would slow the start of the tray.
             from kbtray.capture.pages import images
 
         text = images.with_local_images(vault, text, any_capture_path(vault))

@@ -70,7 +70,7 @@ IMAGES = JobKind(
     "images",
     ImagesOrder,
     Lane.BACKGROUND,
-    "kbtray.capture.pages.images:save_images",
+    "kbtray.capture.pages.image_downloads:save_images",
     at_once=4,
     follows_note=True,
 )

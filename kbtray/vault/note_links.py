@@ -66,4 +66,4 @@ def _name_in(link: re.Match[str]) -> str:
 
 def _notes_called(vault: Vault, names: set[str]) -> list[Note]:
     paths = {path for name in names if name for path in vault.catalogue.paths_for(name_key(name))}
-    return [note for note, _ in vault.read_many([(path, "") for path in paths])]
+    return vault.read_all(paths)

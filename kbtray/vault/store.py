@@ -5,7 +5,7 @@ import itertools
 import os
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
@@ -276,6 +276,10 @@ class Vault:
         for path in gone:
             del known[path]
         return known
+
+    def read_all(self, paths: Iterable[str]) -> list[Note]:
+        """Return the notes at these paths, each once, skipping those that cannot be read just now."""
+        return [note for note, _ in self.read_many([(path, "") for path in dict.fromkeys(paths)])]
 
     def read_many(self, stamped_paths: Collection[tuple[str, str]]) -> Iterator[tuple[Note, str]]:
         """Yield each note with the stamp that was given for it, skipping those that cannot be read just now."""

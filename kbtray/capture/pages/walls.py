@@ -123,7 +123,7 @@ def proven_addresses(note: Note) -> list[str]:
 def _also_misled(vault: Vault, note: Note, asked: str, landing: str, markdown: str) -> list[Note]:
     """Return the notes of other articles' links that were led to this landing too, which shows it to be a wall."""
     paths = {*vault.catalogue.paths_for(link_id(landing)), *vault.catalogue.paths_for(landing_key(landing))}
-    notes = [each for each, _ in vault.read_many([(path, "") for path in sorted(paths)])]
+    notes = vault.read_all(sorted(paths))
 
     def has_landed_here(other: Note) -> bool:
         addresses = filter(is_web_address, [*own_addresses(other), other.get("redirected_to")])
