@@ -80,7 +80,7 @@ def test_a_source_runs_only_while_its_switch_is_on(plugin, kb, scheduler):
     assert scheduler.states() == {"b": SourceState("well")}
 
 
-@pytest.mark.logs_errors("failed")
+@pytest.mark.logs_errors("The source a failed", "the source a failed", "The schedule plugin:first failed")
 def test_a_bug_in_one_schedule_or_source_stops_no_other(plugin, scheduler):
     scheduler.step()
     plugin.failing |= {"a.tick", "first", "a.check_now", "a.stop"}
@@ -92,7 +92,7 @@ def test_a_bug_in_one_schedule_or_source_stops_no_other(plugin, scheduler):
     assert plugin.calls == ["a.check_now", "b.check_now", "a.stop", "b.stop"]
 
 
-@pytest.mark.logs_errors("failed")
+@pytest.mark.logs_errors("The source a failed", "the source a failed", "The schedule plugin:first failed")
 def test_a_source_that_cannot_start_is_a_problem_and_is_tried_again(plugin, scheduler):
     plugin.failing.add("a.start")
     scheduler.step()

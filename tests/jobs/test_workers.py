@@ -44,8 +44,7 @@ def run_until_tried(app, kind, key, lane):
         dispatcher.stop()
 
 
-@pytest.mark.logs_errors("could not be written to its note")
-@pytest.mark.logs_errors("failed")
+@pytest.mark.logs_errors("Marking a note failed")
 def test_a_fault_in_noting_a_failure_does_not_stop_the_engine(app, site, monkeypatch):
     monkeypatch.setattr(dispatching, "mark_failed", lambda *_: 1 / 0)
     run_until_tried(app, PAGE, save_link(app, Capture("cli", f"{site.base}/missing")).id, Lane.ENGINE)

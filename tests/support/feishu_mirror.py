@@ -4,7 +4,7 @@ import json
 
 from click.testing import CliRunner
 
-from kbtray.cli.feishu import feishu, mirror, reports
+from kbtray.cli.feishu import mirror, reports
 from kbtray.core.errors import KbtrayError
 from kbtray.feishu.api.client import client_of
 from kbtray.feishu.mirror.storage.store import MirrorStore
@@ -27,7 +27,7 @@ class Mirror:
         self.store = MirrorStore(kb.app)
 
     def run(self, name, *arguments, code=0):
-        command = feishu.get_command(None, name)
+        command = getattr(mirror, name, None) or getattr(reports, name)
         result = CliRunner().invoke(command, list(map(str, arguments)))
         if not isinstance(result.exception, SystemExit | KbtrayError | None):
             raise result.exception

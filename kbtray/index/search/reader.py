@@ -35,7 +35,7 @@ class IndexReader:
         self._lock = threading.Lock()
         self._generation: int | None = None
         self._snapshot: Snapshot | None = None
-        self._was_tended = False
+        self._was_synced = False
 
     def read(self, question: Callable[[Snapshot], T]) -> T:
         """Call `question` with a snapshot of the index as it is now, and return its answer."""
@@ -48,9 +48,9 @@ class IndexReader:
                 raise
             except Exception:
                 # A merge has just removed a segment, or one is damaged, which can raise nearly anything.
-                log.exception("The index could not be read")
                 self._generation = None
                 if self._store.drop_damaged():
+                    log.exception("The index could not be read")
                     self._store.events.publish(StoreReset())
                     raise IndexDamagedError from None
                 return self._read(question)
@@ -65,11 +65,11 @@ class IndexReader:
     def _read(self, question: Callable[[Snapshot], T]) -> T:
         with self._store.db.transaction(write=False):
             generation = self._store.db.value("SELECT generation FROM state")
-            was_tended, self._was_tended = self._was_tended, self._store.has_been_synced
+            was_synced, self._was_synced = self._was_synced, self._store.has_been_synced
             if self._snapshot is None or generation != self._generation:
-                if not self._was_tended:  # Perhaps nobody else has noticed that the old file is gone.
+                if not self._was_synced:  # Perhaps nobody else has noticed that the old file is gone.
                     self._store.events.publish(StoreReset())
-                    if was_tended:
+                    if was_synced:
                         raise IndexDamagedError
                 before = self._snapshot.segments if self._snapshot else {}
                 self._snapshot, self._generation = Snapshot(self._store, before), generation

@@ -4,7 +4,7 @@ import threading
 
 from kbtray.capture.captures import Capture
 from kbtray.capture.intake import save_link
-from kbtray.capture.pages import images
+from kbtray.capture.pages import image_downloads, images
 from tests.support import sample_files
 from tests.support.instance import wait_for
 from tests.support.site import article
@@ -76,7 +76,7 @@ def test_a_copied_pages_images_reach_no_untrusted_private_host(kb, site, other_s
 
 
 def test_huge_images_images_in_code_and_those_past_the_limit_stay_as_they_are(kb, site, capture, monkeypatch):
-    monkeypatch.setattr(images, "MOST_IMAGES", 3)
+    monkeypatch.setattr(image_downloads, "MOST_IMAGES", 3)
     site.serve("/huge.png", sample_files.huge_png(), "image/png")
     pictures = [
         site.serve(f"/{colour}.png", sample_files.png(colour), "image/png")
