@@ -1,4 +1,4 @@
-"""The longest pause of the tray's GUI thread during an import, a Feishu sync and an index rebuild.
+"""This benchmark finds the longest pause of the tray's GUI thread during an import, a Feishu sync and an index rebuild.
 
     scripts/desktop-session .venv/bin/python -m benchmarks.gui_pauses DATA_FOLDER [--notes 10000] [--home FOLDER]
 
@@ -37,7 +37,7 @@ QUERY = "历史 检索"  # the notes that arrive match it
 
 
 class Pause(NamedTuple):
-    """Its length, and the CPU time spent meanwhile. A pause with next to none was the machine's doing."""
+    """A Pause has a length, and the CPU time spent meanwhile. One with next to none was the machine's doing."""
 
     seconds: float
     in_tray: float
@@ -51,7 +51,7 @@ class Pause(NamedTuple):
 
 
 def run_tray():
-    """The real tray, which also answers each line of stdin with its pauses since the last."""
+    """Run the real tray, and answer each line of stdin with its pauses since the last."""
     from PySide6.QtCore import Qt, QTimer
 
     from kbtray.ui.common.background import on_gui

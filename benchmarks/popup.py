@@ -1,4 +1,4 @@
-"""Times the popup from a keystroke to its painted keyword results, and from a question to its answer.
+"""This benchmark times the popup from a keystroke to its painted keyword results, and from a question to its answer.
 
     scripts/desktop-session .venv/bin/python -m benchmarks.popup DATA_FOLDER [--notes 10000] [--home FOLDER]
 
@@ -29,7 +29,7 @@ def run_for(seconds):
 
 
 class PaintWatcher(QObject):
-    """Waits until the window has been painted while `is_ready()` holds."""
+    """A PaintWatcher waits until the window has been painted while `is_ready()` holds."""
 
     def __init__(self, window):
         super().__init__()
@@ -66,7 +66,7 @@ def main():
     qt, shell = start(kb.folders)
     run_for(5)
     popup = shell._popup
-    popup.summon()
+    popup.open()
     run_for(1)
     watcher, field = PaintWatcher(popup), popup._query
     # When "Nothing found" follows itself nothing is painted, and the clock would run until the cursor blinks.

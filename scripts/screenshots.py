@@ -1,4 +1,4 @@
-"""Photographs every window of the real tray, in each language, theme and size of screen.
+"""This script photographs every window of the real tray, in each language, theme and size of screen.
 
     .venv/bin/python -m scripts.screenshots FOLDER [LOOK...]
 
@@ -57,6 +57,8 @@ def press(*keys):
 
 
 class Tour:
+    """A Tour runs the tray in this process, and has a method for each of `PARTS`."""
+
     def __init__(self, folder, language, theme, home, site):
         self.folder, self.site = folder, site
         self.sample = tomllib.loads((HERE / "sample_notes.toml").read_text("utf-8"))[language]
@@ -71,7 +73,7 @@ class Tour:
         self.popup, self.toasts = self.shell._popup, self.shell._ui.toasts
 
     def shoot(self, name, window=None):
-        """What the screen shows where the window is, with any open menus."""
+        """Save what the screen shows where the window is, with any open menus."""
         run_for(0.4)
         window = window() if callable(window) else window
         area = window.frameGeometry() if window else QRect()
@@ -88,7 +90,7 @@ class Tour:
         until(lambda: not QApplication.activeWindow())
 
     def choose(self, *labels):
-        """Goes down the tray's menu to the last label, which stays highlighted."""
+        """Go down the tray's menu to the last label, which stays highlighted, and return its action."""
         menu = self.shell._tray._menu
         menu.popup(self.qt.primaryScreen().availableGeometry().topLeft())
         for text in labels:
@@ -118,28 +120,28 @@ class Tour:
         before = self.toasts._toast
         cause()
         until(lambda: self.toasts._toast is not before)
-        self.shoot(f"toast-{name}", lambda: self.toasts._toast)  # it may be replaced meanwhile
+        self.shoot(f"toast-{name}", lambda: self.toasts._toast)  # It may be replaced meanwhile.
         self.toasts._toast.hide()
 
-    def summon(self):
-        self.popup.summon()
+    def open_popup(self):
+        self.popup.open()
         until(self.popup.isActiveWindow)
 
     def first_run(self):
         self.shoot("welcome", self.active())
         self.close()
-        self.summon()
+        self.open_popup()
         self.search("empty", "")
         self.close()
         now = datetime.now().astimezone()
         for age, note in enumerate(self.sample["notes"]):
-            remark = self.sample["remark"] * (age == 0)
+            remark = self.sample["remark"] if age == 0 else ""
             capture(self.kb.app, **note, at=(now - timedelta(days=3 * age)).isoformat(), remark=remark)
 
     def searching(self):
-        self.summon()
+        self.open_popup()
         self.search("results", self.sample["query"])
-        self.popup.grab().save(str(self.folder / "popup.png"))  # with clear corners
+        self.popup.grab().save(str(self.folder / "popup.png"))  # This one has transparent corners.
         for name, key in (("actions", "ctrl+k"), ("filters", "ctrl+f"), ("tagging", "ctrl+t")):
             press(key)
             self.shoot(f"popup-{name}", self.popup)
@@ -167,17 +169,17 @@ class Tour:
         self.toast("wall", copy(self.site.redirect("/story", self.site.serve("/subscribe", page))))
         self.toast("redirect", copy(self.site.redirect("/click", "/reset-password?token=a1b2c3d4")))
         self.toast("many", copy("\n".join(f"{self.site.base}/many/{n}" for n in range(40))))
-        self.toast("undone", self.toasts.offer()[0].children[-1].run)
+        self.toast("undone", self.toasts.last_commands()[0].children[-1].run)
         self.toast("failed", copy(f"{self.site.base}/gone"))
         self.toast("error", lambda: self.shell._ui.complain(KbtrayError(f"{self.kb.vault}/{'x' * 90}.md")))
-        self.summon()
+        self.open_popup()
         self.search("failed", "status:failed ")
         self.close()
 
     def fetching_again(self):
         (note,) = [note for note in self.kb.notes() if note.source.endswith("/article")]
         self.site.serve("/article", essay("This domain is for sale", paragraphs=1))
-        self.summon()
+        self.open_popup()
         self.search("private", f"site:127.0.0.1 {note.title}")
         self.popup._go_to(note.path)
         until(lambda: self.popup._list.selected.path == note.path)

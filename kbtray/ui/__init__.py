@@ -1,1 +1,1 @@
-"""The tray, the popup and the other windows."""
+"""This package holds the tray, the search popup and the other windows. `shell` joins them to the engine."""

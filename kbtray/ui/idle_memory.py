@@ -1,19 +1,19 @@
-"""Gives memory back while the tray is not being used."""
+"""This module gives memory back to the system while the tray is not being used."""
 
 import ctypes
 import linecache
 import sys
 from collections.abc import Callable
 
-from PySide6.QtCore import QTimer
-
+from kbtray.ui.common.background import timer
 from kbtray.ui.common.ui_context import UiContext
 
-_LOOK_MILLISECONDS = 10_000
+_CHECK_MILLISECONDS = 10_000
 _IDLE_SECONDS = 30
 
 
 def free_memory_when_idle(ui: UiContext, is_in_use: Callable[[], bool]) -> None:
+    """Keep checking for a lull in searching and indexing, and then unload the dictionary and the caches."""
     app = ui.app
 
     def free_memory() -> None:
@@ -22,22 +22,26 @@ def free_memory_when_idle(ui: UiContext, is_in_use: Callable[[], bool]) -> None:
             app.vault.catalogue.free_memory()
             _trim_heap()
 
-    def look() -> None:
-        forget_sources()
+    def check() -> None:
+        drop_cached_source_code()
         if not is_in_use():
             ui.work.submit(free_memory)
 
-    timer = QTimer(ui, interval=_LOOK_MILLISECONDS)
-    timer.timeout.connect(look)
-    timer.start()
+    timer(ui, _CHECK_MILLISECONDS, check, repeats=True).start()
 
 
-def forget_sources() -> None:
-    """PySide reads and keeps the source of each module imported after it. Freed early, that memory is used again."""
+def drop_cached_source_code() -> None:
+    """Free the source code that Python has cached. The sooner this is done, the more of that memory is used again.
+
+    WORKAROUND: PySide reads the source of each module that is imported after it, and `linecache` keeps it all.
+    """
     linecache.clearcache()
 
 
 def _trim_heap() -> None:
-    # glibc keeps what has been freed, for each thread, unless it is asked.
+    """Return freed memory to the system.
+
+    WORKAROUND: glibc keeps what each thread has freed, unless it is asked to trim.
+    """
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)

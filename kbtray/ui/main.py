@@ -1,4 +1,4 @@
-"""Starting the tray. Dictionaries and the index are loaded after the icon is up."""
+"""This module starts the tray. The dictionaries and the index are loaded only after its icon is up."""
 
 import logging
 import os
@@ -17,22 +17,22 @@ from kbtray.ui.shell import Shell
 
 log = logging.getLogger(__name__)
 
-# Painting takes the interpreter lock many times, and each time waits this long for a busy thread.
+# Painting takes the interpreter lock many times, and each time a busy thread may hold it for this long.
 SWITCH_SECONDS = 0.0005
 
 
 def run(folders: Folders) -> None:
+    """Run the tray until the user quits or a signal arrives, and then end the process."""
     qt, shell = start(folders)
-    wakers = _quit_on_signals(qt)
+    _sockets = _quit_on_signals(qt)
     qt.exec()
     shell.stop()
-    del wakers
-    # Threads may be in mid-request, and everything that matters is already on disk.
+    # Do not wait for threads, which may be in mid-request. Everything that matters is already on disk.
     os._exit(0)
 
 
 def start(folders: Folders) -> tuple[QApplication, Shell]:
-    """The whole tray, with its event loop still to be run."""
+    """Build the whole tray and return it. The caller runs the event loop."""
     require_display()
     start_logging(folders.data)
     sys.setswitchinterval(SWITCH_SECONDS)
@@ -47,8 +47,12 @@ def start(folders: Folders) -> tuple[QApplication, Shell]:
     return qt, shell
 
 
-def _quit_on_signals(qt: QApplication) -> object:
-    """Python handles a signal only when it runs, so a socket wakes it from Qt's loop."""
+def _quit_on_signals(qt: QApplication) -> tuple[socket.socket, socket.socket]:
+    """Make SIGINT and SIGTERM end the event loop. The caller must keep the returned sockets open.
+
+    WORKAROUND: Python handles a signal only while Python code runs, which it does not in Qt's idle loop. So each
+    signal is written to a socket, and Qt calls Python to read it.
+    """
     receiver, sender = socket.socketpair()
     sender.setblocking(False)
     signal.set_wakeup_fd(sender.fileno())

@@ -1,24 +1,15 @@
-"""Wires the tray, the popup, the hotkeys and the engine together."""
+"""This module wires the tray icon, the popup, the hotkeys and the engine together."""
 
 import gc
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QLibraryInfo, QTimer, QTranslator
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
 from kbtray.app import App
-from kbtray.core.events import (
-    Event,
-    IndexUpdated,
-    JobEnded,
-    JobsChanged,
-    NoteChanged,
-    SettingsChanged,
-)
+from kbtray.core.events import Event, IndexUpdated, JobEnded, JobsChanged, NoteChanged, SettingsChanged
 from kbtray.core.i18n import current_language, tr
-from kbtray.core.loading import import_lock
 from kbtray.core.paths import Folders
 from kbtray.engine.engine import Engine
 from kbtray.index.job_kinds import EMBED
@@ -30,9 +21,11 @@ from kbtray.ui.common.theme import Theme
 from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.common.windows import bring_forward
 from kbtray.ui.desktop.opening import obsidian_vaults
-from kbtray.ui.idle_memory import forget_sources, free_memory_when_idle
+from kbtray.ui.idle_memory import drop_cached_source_code, free_memory_when_idle
 from kbtray.ui.popup.window import Popup
 from kbtray.ui.probe import no_tray_advice
+from kbtray.ui.review.window import ReviewWindow
+from kbtray.ui.settings.window import SettingsWindow
 from kbtray.ui.tray.clipboard_source import ClipboardSource
 from kbtray.ui.tray.digests import announce_review, digest_commands
 from kbtray.ui.tray.hotkeys import Hotkeys
@@ -42,15 +35,13 @@ from kbtray.ui.tray.notices import Notices
 from kbtray.ui.tray.toast import Toasts
 from kbtray.ui.welcome import Welcome
 
-if TYPE_CHECKING:
-    from kbtray.ui.review.window import ReviewWindow
-    from kbtray.ui.settings.window import SettingsWindow
-
 _WAS_WELCOMED = StateKey("welcomed", bool, False)
-_TRAY_PATIENCE_MILLISECONDS = 4_000  # at login, the panel may start after kbtray
+_PANEL_WAIT_MILLISECONDS = 4_000  # At login, the desktop's panel may start after kbtray.
 
 
 class Shell:
+    """The Shell builds every part of the running tray, and passes the app's events on to the parts that show them."""
+
     def __init__(self, qt: QApplication, folders: Folders, tray_icon: QSystemTrayIcon) -> None:
         app = self._app = App(folders)
         app.tokenizer.saves_memory = True
@@ -61,15 +52,15 @@ class Shell:
         self._clipboard_source = ClipboardSource(ui, self._notices)
         manual = self._manual = ManualCapture(ui, self._clipboard_source)
         actions = MenuActions(
-            lambda: self._popup.summon(),
-            manual.save_clipboard,
-            self._more_commands,
-            manual.sign_in,
-            self._settings,
-            qt.exit,
+            search=lambda: self._popup.open(),
+            save_clipboard=manual.save_clipboard,
+            more_commands=self._more_commands,
+            sign_in=manual.sign_in,
+            open_settings=self._open_settings,
+            quit=qt.exit,
         )
         self._tray = Tray(tray_icon, ui, self._clipboard_source, self._notices, actions)
-        self._qt_texts = QTranslator(qt)
+        self._qt_translator = QTranslator(qt)
         self._follow_language()
         self._popup = Popup(ui, self._tray.commands, manual.save_dropped)
         free_memory_when_idle(ui, self._popup.isVisible)
@@ -80,66 +71,66 @@ class Shell:
         self._engine = Engine(app)
         app.events.subscribe(Event, self._on_own_event)
         requests: dict[str, Callable[..., object]] = {
-            "show": lambda token: on_gui(self._popup.summon, token),
+            "show": lambda token: on_gui(self._popup.open, token),
             **ipc.hearing(lambda event: on_gui(self._on_event, event)),
         }
         self._server = ipc.Server(folders.data, ipc.TRAY, requests)
         self._engine.start()
-        # Last, so that once the icon is seen a copy or the hotkey works.
+        # The icon comes last, so that copying and the hotkey work as soon as it can be seen.
         tray_icon.show()
         self._tray.refresh()
         in_background(self._warm_up, lambda _: self._popup.warm_up(), lambda _: self._tray.refresh())
-        QTimer.singleShot(_TRAY_PATIENCE_MILLISECONDS, self._check_tray)
+        QTimer.singleShot(_PANEL_WAIT_MILLISECONDS, self._check_tray)
 
     def stop(self) -> None:
+        """Stop watching the clipboard, finish the work that the user has asked for, and stop the engine."""
         self._server.close()
         self._clipboard_source.finish()
         self._ui.work.finish()
         self._engine.stop()
 
     def _warm_up(self) -> None:
+        """Greet a new user and load what the first search needs. This runs in the background."""
         if not self._app.state.get(_WAS_WELCOMED):
             self._app.state.set(_WAS_WELCOMED, True)
-            on_gui(self._greet, obsidian_vaults())
+            on_gui(self._show_welcome, obsidian_vaults())
         self._app.indexer.searcher.warm_up()
-        forget_sources()
-        gc.freeze()  # going through every module's objects would stop all threads for 60 ms at a time
+        drop_cached_source_code()
+        gc.freeze()  # Otherwise each full collection visits every module, and stops all threads for 60 ms.
 
-    def _greet(self, vaults: list[Path]) -> None:
+    def _show_welcome(self, vaults: list[Path]) -> None:
         self._welcome = Welcome(self._ui, vaults)
         bring_forward(self._welcome)
 
-    def _settings(self, page: str) -> None:
-        with import_lock:  # Its pages import every feature.
-            from kbtray.ui.settings.window import SettingsWindow
-
+    def _open_settings(self, page: str) -> None:
         self._popup.hide()
         self._settings_window = self._settings_window or SettingsWindow(self._app)
         self._settings_window.open_page(page)
 
-    def _review(self) -> None:
-        with import_lock:
-            from kbtray.ui.review.window import ReviewWindow
-
+    def _open_review(self) -> None:
         self._popup.hide()
         self._review_window = self._review_window or ReviewWindow(self._ui)
         self._review_window.open()
 
     def _more_commands(self) -> list[Command]:
         digests = Command(tr("Write a digest"), children=digest_commands(self._ui))
-        return [Command(tr("Review notes…"), self._review), digests, *self._manual.commands()]
+        return [Command(tr("Review notes…"), self._open_review), digests, *self._manual.commands()]
 
     def _check_tray(self) -> None:
-        self._ui.set_trouble("tray", "" if QSystemTrayIcon.isSystemTrayAvailable() else no_tray_advice())
-        if self._ui.troubles.get("tray"):
-            QTimer.singleShot(_TRAY_PATIENCE_MILLISECONDS * 5, self._check_tray)
+        """Report a desktop that shows no tray icons, and keep checking until it does."""
+        has_tray = QSystemTrayIcon.isSystemTrayAvailable()
+        self._ui.set_problem("tray", "" if has_tray else no_tray_advice())
+        if not has_tray:
+            QTimer.singleShot(_PANEL_WAIT_MILLISECONDS * 5, self._check_tray)
 
     def _on_own_event(self, event: Event) -> None:
+        """Pass an event of this process to the GUI thread, and to the engine if another process runs it."""
         on_gui(self._on_event, event)
         if isinstance(event, JobsChanged | NoteChanged | SettingsChanged) and not self._engine.is_engine:
             self._ui.do(lambda: ipc.publish(self._app.folders.data, ipc.ENGINE, event))
 
     def _on_event(self, event: Event) -> None:
+        """Update the windows after an event of any process."""
         if isinstance(event, SettingsChanged):
             self._follow_settings()
         elif isinstance(event, JobEnded):
@@ -151,14 +142,15 @@ class Shell:
         self._tray.refresh()
 
     def _follow_language(self) -> None:
-        """For Qt's own dialogs and context menus."""
+        """Translate Qt's own dialogs and context menus into the current language."""
         self._language = current_language()
-        QApplication.removeTranslator(self._qt_texts)
+        QApplication.removeTranslator(self._qt_translator)
         folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
-        if self._language == "zh" and self._qt_texts.load("qtbase_zh_CN", folder):
-            QApplication.installTranslator(self._qt_texts)
+        if self._language == "zh" and self._qt_translator.load("qtbase_zh_CN", folder):
+            QApplication.installTranslator(self._qt_translator)
 
     def _follow_settings(self) -> None:
+        """Apply changed settings. After a change of language, windows with fixed texts are built anew."""
         self._ui.settings = self._app.settings
         self._theme.choose(self._ui.settings.theme)
         if self._language != current_language():
@@ -170,7 +162,7 @@ class Shell:
             if old := self._settings_window:
                 self._settings_window = None
                 if old.isVisible():
-                    self._settings("")
+                    self._open_settings("")
                 old.close()
         self._hotkeys.follow_settings()
         self._clipboard_source.follow_switch()

@@ -1,22 +1,24 @@
-"""The first run's one screen. Capture is already on behind it."""
+"""This module holds the window that a new user sees on the first run."""
 
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from kbtray.core.i18n import tr
 from kbtray.ui.common.dialogs import choose_folder
 from kbtray.ui.common.theme import icon
 from kbtray.ui.common.ui_context import UiContext
-from kbtray.ui.common.widgets import Label, button, row
+from kbtray.ui.common.widgets import Label, button, column, row
 
 _WIDTH = 520
 _MOST_VAULTS = 3
 
 
 class Welcome(QWidget):
+    """The Welcome window explains kbtray and offers another vault. Capture is already on, so it can be ignored."""
+
     def __init__(self, ui: UiContext, obsidian_vaults: list[Path]) -> None:
         super().__init__()
         self._ui = ui
@@ -24,20 +26,19 @@ class Welcome(QWidget):
         logo = QLabel()
         logo.setPixmap(icon("kbtray").pixmap(44))
         logo.setFixedWidth(48)
-        page = QVBoxLayout(self)
-        page.setContentsMargins(32, 28, 32, 24)
-        page.setSpacing(6)
-        page.addLayout(row(logo, Label(tr("Save first, organise later"), "title")))
+        title = Label(tr("Save first, organise later"), "title")
+        page = column(row(logo, title), spacing=6, margins=(32, 28, 32, 24))
+        self.setLayout(page)
         self._vault = Label(ui.settings.vault)
-        watched = tr(
+        capturing = tr(
             "kbtray watches the clipboard and saves each page as a Markdown note. Other text is not stored. A link "
             "that looks like a sign-in or one-time link is held back, but no rule knows them all: pause the "
             "clipboard in the tray menu when it matters."
         )
-        found = tr("It searches all your notes, in Chinese and English, from any application.")
+        searching = tr("It searches all your notes, in Chinese and English, from any application.")
         for heading, text in (
-            (tr("Copy a link, and it is saved"), Label(watched)),
-            (tr("Press {keys} to find it", keys=ui.settings.hotkey or "…"), Label(found)),
+            (tr("Copy a link, and it is saved"), Label(capturing)),
+            (tr("Press {keys} to find it", keys=ui.settings.hotkey or "…"), Label(searching)),
             (tr("Your notes are plain files, here"), self._vault),
         ):
             page.addSpacing(12)
@@ -45,10 +46,8 @@ class Welcome(QWidget):
             page.addWidget(text)
         page.addSpacing(4)
         for vault in obsidian_vaults[:_MOST_VAULTS]:
-            offer = button(
-                tr("Use my Obsidian vault “{name}”", name=vault.name), partial(self._choose, vault)
-            )
-            page.addLayout(row(offer, None))
+            offer = tr("Use my Obsidian vault “{name}”", name=vault.name)
+            page.addLayout(row(button(offer, partial(self._choose, vault)), None))
         page.addSpacing(16)
         done = button(tr("Got it"), self.close, "primary")
         page.addLayout(row(button(tr("Choose another folder…"), self._browse), None, done))
@@ -63,6 +62,7 @@ class Welcome(QWidget):
             self._choose(folder)
 
     def _choose(self, vault: Path) -> None:
+        """Switch to this vault, and show the folder in it where new notes will go."""
         app = self._ui.app
 
         def choose() -> Path:

@@ -1,4 +1,8 @@
-"""Work that would block the GUI thread, and the way back to it."""
+"""This module keeps slow work off the GUI thread, and brings its results back.
+
+Whatever may wait for a disk, a lock or the network goes through `in_background` or a `WorkQueue`. The work must not
+touch a widget. Leave that to its callbacks, which run on the GUI thread.
+"""
 
 import logging
 import queue
@@ -8,10 +12,10 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from kbtray.core.errors import KbtrayError
-from kbtray.core.i18n import tr
+from kbtray.core.errors import KbtrayError, own_fault
+from kbtray.ui.common.commands import Action
 
 log = logging.getLogger(__name__)
 
@@ -20,81 +24,94 @@ OnError = Callable[[KbtrayError], object]
 
 
 class _Bridge(QObject):
+    """The _Bridge turns a call from any thread into an event for the GUI thread."""
+
     called = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
         self.called.connect(self._run, Qt.ConnectionType.QueuedConnection)
 
-    def _run(self, function: Callable[[], object]) -> None:
+    def _run(self, function: Action) -> None:
         function()
 
 
-_bridge = _Bridge()  # this module is first imported on the GUI thread
+_bridge = _Bridge()  # It belongs to the GUI thread, which is the first to import this module.
 
 
 def on_gui(function: Callable[..., object], *arguments: object) -> None:
-    with suppress(RuntimeError):  # Qt has already been shut down
+    """Have the GUI thread call the function soon. Any thread may call this, and it does not wait."""
+    with suppress(RuntimeError):  # Qt may have been shut down already.
         _bridge.called.emit(lambda: function(*arguments))
 
 
-def ignore(_: object) -> None:
-    pass
+def timer(parent: QObject, milliseconds: int, run: Action, *, repeats: bool = False) -> QTimer:
+    """Return a timer that calls `run` on the GUI thread. It does nothing until it is started."""
+    made = QTimer(parent, singleShot=not repeats, interval=milliseconds)
+    made.timeout.connect(run)
+    return made
+
+
+def ignore(*_: object) -> None:
+    """Do nothing. This stands in for a callback that is not wanted."""
 
 
 def in_background(
     work: Callable[[], T], on_done: Callable[[T], object] = ignore, on_error: OnError = ignore
 ) -> None:
-    """Run `work` on a thread of its own. The callbacks run on the GUI thread."""
+    """Run `work` on a thread of its own. Then the GUI thread gives its result or its error to a callback."""
     threading.Thread(target=lambda: on_gui(_perform(work, on_done, on_error)), daemon=True).start()
 
 
 class WorkQueue:
-    """One thread that does work in the order given. With `latest_only`, newer work supersedes older."""
+    """A WorkQueue does work on one thread, in the order in which it was submitted.
+
+    With `latest_only`, new work supersedes all older work: what has not begun is skipped, and the callbacks of the
+    rest are not called.
+    """
 
     def __init__(self, name: str, *, latest_only: bool = False) -> None:
-        self._waiting: queue.Queue[tuple[int, Callable[[], Callable[[], object]]]] = queue.Queue()
+        self._waiting: queue.Queue[tuple[int, Callable[[], Action]]] = queue.Queue()
         self._latest_only = latest_only
-        self._turn = 0
+        self._latest = 0  # the number of the newest piece of work
         threading.Thread(target=self._run, name=name, daemon=True).start()
 
     def submit(
         self, work: Callable[[], T], on_done: Callable[[T], object] = ignore, on_error: OnError = ignore
     ) -> None:
-        self._turn += 1
-        self._waiting.put((self._turn, partial(_perform, work, on_done, on_error)))
+        """Queue `work`. Afterwards the GUI thread gives its result to `on_done`, or its error to `on_error`."""
+        self._latest += 1
+        self._waiting.put((self._latest, partial(_perform, work, on_done, on_error)))
 
     def supersede(self) -> None:
-        """With nothing."""
-        self._turn += 1
+        """Drop all the work of a `latest_only` queue, as if newer work had been submitted."""
+        self._latest += 1
 
     def finish(self) -> None:
+        """Wait until the queue is empty. The callbacks may still be waiting for the GUI thread."""
         self._waiting.join()
 
     def _run(self) -> None:
         while True:
-            turn, perform = self._waiting.get()
-            if self._counts(turn):
-                on_gui(self._report, turn, perform())
+            number, perform = self._waiting.get()
+            if self._is_wanted(number):
+                on_gui(self._report, number, perform())
             self._waiting.task_done()
 
-    def _counts(self, turn: int) -> bool:
-        return turn == self._turn or not self._latest_only
+    def _is_wanted(self, number: int) -> bool:
+        return number == self._latest or not self._latest_only
 
-    def _report(self, turn: int, report: Callable[[], object]) -> None:
-        if self._counts(turn):
+    def _report(self, number: int, report: Action) -> None:
+        if self._is_wanted(number):
             report()
 
 
-def _perform(
-    work: Callable[[], T], on_done: Callable[[T], object], on_error: OnError
-) -> Callable[[], object]:
-    """Returns the call that reports how it went."""
+def _perform(work: Callable[[], T], on_done: Callable[[T], object], on_error: OnError) -> Action:
+    """Do the work, and return the callback that reports how it went. A bug is logged, and reported as an error."""
     try:
         return partial(on_done, work())
     except KbtrayError as error:
         return partial(on_error, error)
     except Exception as error:
         log.exception("Work for the interface failed")
-        message = tr("kbtray met a fault of its own ({fault}). See its log.", fault=type(error).__name__)
-        return partial(on_error, KbtrayError(message))
+        return partial(on_error, KbtrayError(own_fault(error)))

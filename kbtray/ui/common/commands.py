@@ -1,4 +1,4 @@
-"""Commands, the keys that run them and the menus that list them."""
+"""This module describes what the user can do as commands, so that one list serves menus, buttons and keys."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -9,13 +9,19 @@ from PySide6.QtWidgets import QMenu
 
 _MENU_WIDTH = 420
 
+Action = Callable[[], object]
+
 
 @dataclass(frozen=True)
 class Command:
-    """An entry of a menu, a button, or a key."""
+    """A Command is something that the user can choose from a menu, with a button or by pressing `keys`.
+
+    With `children` it is a submenu. With neither those nor `run`, it is a greyed line of information. It has a tick
+    box unless `checked` is None.
+    """
 
     label: str
-    run: Callable[[], object] | None = None  # without it or `children`, the entry only informs
+    run: Action | None = None
     keys: str = ""
     checked: bool | None = None
     children: "Commands | None" = None
@@ -25,17 +31,19 @@ Commands = Iterable[Command | None]  # None is a separator
 
 
 def pressed_keys(event: QKeyEvent) -> str:
-    """Such as "Ctrl+Return". The keypad's keys count as the others."""
+    """Return a key press as text, such as "Ctrl+Return". The keypad's keys count as their main equivalents."""
     key = Qt.Key.Key_Return if event.key() == Qt.Key.Key_Enter else Qt.Key(event.key())
     modifiers = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
     return QKeySequence(QKeyCombination(modifiers, key)).toString()
 
 
 def key_names(keys: str) -> str:
+    """Return keys such as "Ctrl+Return" as this system's users know them."""
     return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText).replace("Return", "Enter")
 
 
 def fill_menu(menu: QMenu, commands: Commands) -> None:
+    """Replace the menu's entries with these commands."""
     for old in menu.findChildren(QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly):
         old.deleteLater()
     menu.clear()
@@ -43,12 +51,11 @@ def fill_menu(menu: QMenu, commands: Commands) -> None:
         if command is None:
             menu.addSeparator()
             continue
-        text = menu.fontMetrics().elidedText(
-            " ".join(command.label.split()), Qt.TextElideMode.ElideRight, _MENU_WIDTH
-        )
-        text = text.replace("&", "&&")
+        label = " ".join(command.label.split())
+        text = menu.fontMetrics().elidedText(label, Qt.TextElideMode.ElideRight, _MENU_WIDTH)
+        text = text.replace("&", "&&")  # Qt takes a single one for the mark of a shortcut.
         if command.children is not None:
-            # PySide never frees a submenu that `addMenu(text)` made, nor its entries.
+            # WORKAROUND: PySide never frees a submenu that `addMenu(text)` made, nor its entries.
             fill_menu(submenu := QMenu(text, menu), command.children)
             menu.addMenu(submenu)
             submenu.setEnabled(not submenu.isEmpty())

@@ -1,4 +1,4 @@
-"""Colours, light and dark, and the icons."""
+"""This module gives the windows their light and dark colours, and their icons."""
 
 import functools
 import sys
@@ -14,16 +14,18 @@ from kbtray.core.paths import RESOURCES
 
 @dataclass(frozen=True)
 class Colours:
+    """Colours holds the palette of one theme. In resources/style.qss each field is written as `$name`."""
+
     background: str
-    surface: str
+    surface: str  # panels that stand out a little from the background
     selection: str
-    line: str
+    line: str  # dividers
     border: str
     text: str
     muted: str
-    accent: str
+    accent: str  # links and the focus
     button: str
-    mark: str
+    mark: str  # behind the words that a search has matched
     danger: str
 
 
@@ -58,40 +60,44 @@ _current = LIGHT
 
 
 def colours() -> Colours:
+    """Return the colours of the current theme, for what is drawn without the style sheet."""
     return _current
 
 
 @functools.cache
 def icon(name: str) -> QIcon:
+    """Return the icon of this name from resources/icons."""
     return QIcon(str(RESOURCES / "icons" / f"{name}.svg"))
 
 
 class Theme:
+    """The Theme sets the application's font, palette and style sheet, and follows the system's colour scheme."""
+
     def __init__(self, qt: QApplication) -> None:
         self._qt = qt
-        # Some Linux desktops name no colour scheme, and only supply a palette.
+        # WORKAROUND: Some Linux desktops name no colour scheme, and only supply a palette.
         self._palette_is_dark = qt.palette().window().color().lightness() < 128
         self._choice = ""
         qt.setStyle("Fusion")
         font = qt.font()
         font.setPixelSize(13)
-        # Outside a Chinese locale, the system would draw Chinese in Japanese shapes.
+        # WORKAROUND: Outside a Chinese locale, the system falls back on a font with Japanese shapes.
         font.setFamilies([font.family(), _CHINESE_FONTS.get(sys.platform, "Noto Sans CJK SC")])
         qt.setFont(font)
-        qt.styleHints().colorSchemeChanged.connect(lambda _: self._paint())
+        qt.styleHints().colorSchemeChanged.connect(lambda _: self._apply())
 
     def choose(self, choice: str) -> None:
-        """`auto`, `light` or `dark`."""
+        """Switch to the theme `light` or `dark`, or with `auto` to the one that the system uses."""
         if choice != self._choice:
             self._choice = choice
-            self._paint()
+            self._apply()
 
-    def _paint(self) -> None:
+    def _apply(self) -> None:
         global _current
         scheme = self._qt.styleHints().colorScheme()
-        system_is_dark = (
-            self._palette_is_dark if scheme == Qt.ColorScheme.Unknown else scheme == Qt.ColorScheme.Dark
-        )
+        system_is_dark = scheme == Qt.ColorScheme.Dark
+        if scheme == Qt.ColorScheme.Unknown:
+            system_is_dark = self._palette_is_dark
         is_dark = system_is_dark if self._choice == "auto" else self._choice == "dark"
         _current = DARK if is_dark else LIGHT
         palette, role = QPalette(QColor(_current.surface), QColor(_current.background)), QPalette.ColorRole
@@ -107,6 +113,5 @@ class Theme:
                 palette.setColor(each, QColor(colour))
         self._qt.setPalette(palette)
         sheet = Template((RESOURCES / "style.qss").read_text("utf-8"))
-        self._qt.setStyleSheet(
-            sheet.safe_substitute(asdict(_current), icons=(RESOURCES / "icons").as_posix())
-        )
+        icons = (RESOURCES / "icons").as_posix()
+        self._qt.setStyleSheet(sheet.safe_substitute(asdict(_current), icons=icons))

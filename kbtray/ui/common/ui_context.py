@@ -1,6 +1,7 @@
-"""What every window can do: work in the background, say how it went, and act on a note."""
+"""This module gives every window the same ways to work in the background, report errors and act on notes."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -28,27 +29,38 @@ _LISTED_TITLES = 3
 
 
 class UiContext(QObject):
-    changed = Signal()  # something that the menu or the icon shows
+    """The UiContext is what the tray and its windows share. Its actions return at once and run in order on `work`."""
+
+    changed = Signal()  # Something that the tray's menu or icon shows has changed.
 
     def __init__(self, app: App, toasts: Toasts) -> None:
         super().__init__()
         self.app = app
-        self.settings = app.settings  # the GUI thread's copy
+        self.settings = app.settings  # The GUI thread reads this copy, so that it never waits for the disk.
         self.toasts = toasts
         self.clipboard = open_clipboard()
         self.work = WorkQueue("interface")
-        self.troubles: dict[str, str] = {}  # what is wrong on this desktop, by subject
+        self.problems: dict[str, str] = {}  # what is wrong on this desktop, by subject
 
     def do(self, work: Callable[[], T], then: Callable[[T], object] = ignore) -> None:
+        """Queue `work`, and give its result to `then` on the GUI thread. A failure is shown in a notification."""
         self.work.submit(work, then, self.complain)
 
     def complain(self, error: KbtrayError) -> None:
+        """Show an error in a notification."""
         self.toasts.show(tr("That did not work"), str(error), seconds=12)
 
-    def set_trouble(self, subject: str, cause: str) -> None:
-        """Said once, and then listed among the problems until the cause is empty."""
-        if cause != self.troubles.get(subject, ""):
-            self.troubles[subject] = cause
+    def complain_later(self, error: KbtrayError) -> None:
+        """Show an error in a notification. Unlike `complain`, this may be called from any thread."""
+        on_gui(self.complain, error)
+
+    def set_problem(self, subject: str, cause: str) -> None:
+        """Record what is wrong with a part of the desktop, such as "clipboard". An empty `cause` clears it.
+
+        A new cause is announced once, and then stays among the problems in the tray's menu.
+        """
+        if cause != self.problems.get(subject, ""):
+            self.problems[subject] = cause
             self.changed.emit()
             if cause:
                 self.toasts.show(tr("kbtray needs your attention"), cause, seconds=15)
@@ -57,36 +69,40 @@ class UiContext(QObject):
         self.do(lambda: self.app.settings_file.set({key: value}))
 
     def file_of(self, path: str) -> Path:
+        """Return the file of a note, given its path within the vault."""
         return Root(self.settings.vault) / path
 
     def open_note(self, path: str) -> None:
-        file, editor = self.file_of(path), self.settings.editor
-        self.do(
-            lambda: opening.open_note(file, editor, self._complain_later), lambda _: self.record_opened(path)
-        )
+        """Open a note in the user's editor, and record that it was opened."""
+        launch = partial(opening.open_note, self.file_of(path), self.settings.editor, self.complain_later)
+        self.do(launch, lambda _: self.record_opened(path))
 
     def record_opened(self, path: str) -> None:
         self.work.submit(lambda: history.record_opened(self.app, path))
 
     def open_link(self, url: str) -> None:
-        self.do(lambda: opening.open_link(url, self._complain_later))
+        self.do(lambda: opening.open_link(url, self.complain_later))
 
     def open_vault(self) -> None:
-        self.do(lambda: opening.open_folder(Path(self.settings.vault), self._complain_later))
+        self.do(lambda: opening.open_folder(Path(self.settings.vault), self.complain_later))
 
     def undo_captures(self, note_ids: Iterable[str]) -> None:
-        self.do(lambda: discarding.undo_captures(self.app, note_ids), self._say_discarded)
+        """Move notes that were just captured to the trash, and offer to put them back."""
+        self.do(lambda: discarding.undo_captures(self.app, note_ids), self._announce_discarded)
 
     def undo_batch(self, batch: Batch) -> None:
-        self.do(lambda: discarding.undo_batch(self.app, batch), self._say_discarded)
+        """Undo the capture of many links at once, and offer to put their notes back."""
+        self.do(lambda: discarding.undo_batch(self.app, batch), self._announce_discarded)
 
     def capture_anyway(self, url: str) -> None:
         """Fetch a link that has its note already, as one that the user added on purpose."""
         self.do(lambda: save_link(self.app, Capture(origins.TRAY, url)))
 
     def never_for_site(self, url: str, note_ids: Iterable[str] = ()) -> None:
+        """Add the link's site to the ignored ones, and undo the capture of these notes."""
+
         def ignore_site() -> None:
-            # A built-in entry of the same name spares the site's articles, so it is not enough.
+            # Only the user's own entries count, since a built-in one still lets the site's articles through.
             if not is_ignored_by_user(url, hosts := self.app.settings.capture.ignored_hosts):
                 self.app.settings_file.set({"capture.ignored_hosts": [*hosts, site_of(url)]})
 
@@ -94,6 +110,8 @@ class UiContext(QObject):
         self.undo_captures(note_ids)
 
     def trust_host(self, host: str) -> None:
+        """Allow kbtray to fetch from a host on a private network."""
+
         def trust() -> None:
             if host not in (hosts := self.app.settings.capture.trusted_hosts):
                 self.app.settings_file.set({"capture.trusted_hosts": [*hosts, host]})
@@ -101,19 +119,14 @@ class UiContext(QObject):
         self.do(trust)
 
     def retry(self, keys: Iterable[str]) -> None:
+        """Run the jobs that have these keys again."""
         self.do(lambda: self.app.ledger.retry(self.app.ledger.about(list(keys))))
 
-    def _say_discarded(self, discarded: discarding.Discarded) -> None:
-        if titles := discarded.titles:
-            heading = (
-                tr("Moved {count} notes to the trash.", count=len(titles))
-                if len(titles) > 1
-                else tr("Moved to the trash.")
-            )
-            put_back = Command(
-                tr("Put back"), lambda: self.do(lambda: discarding.put_back(self.app, discarded))
-            )
-            self.toasts.show(heading, "\n".join(titles[:_LISTED_TITLES]), [put_back], seconds=10)
-
-    def _complain_later(self, error: KbtrayError) -> None:
-        on_gui(self.complain, error)
+    def _announce_discarded(self, discarded: discarding.Discarded) -> None:
+        if not (titles := discarded.titles):
+            return
+        heading = tr("Moved to the trash.")
+        if len(titles) > 1:
+            heading = tr("Moved {count} notes to the trash.", count=len(titles))
+        put_back = Command(tr("Put back"), lambda: self.do(lambda: discarding.put_back(self.app, discarded)))
+        self.toasts.show(heading, "\n".join(titles[:_LISTED_TITLES]), [put_back], seconds=10)

@@ -1,19 +1,35 @@
-"""Small parts that the windows share. Whatever text they are given is shown as text, never as markup."""
+"""This module holds the small widgets and the layouts that the windows share.
+
+Whatever text they are given is shown as text, never as markup. A `role`, such as "title", "hint" or "primary", chooses
+a widget's look in resources/style.qss.
+"""
 
 import re
-from collections.abc import Callable
+from collections.abc import Collection
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSizePolicy,
+    QStackedWidget,
+    QWidget,
+)
 
-from kbtray.ui.common.commands import key_names
+from kbtray.ui.common.commands import Action, key_names
 
 _UNBROKEN = re.compile(r"[!-~]{40,}")
 
+Part = QWidget | QLayout | None
+Margins = tuple[int, int, int, int]  # left, top, right and bottom
+
 
 class Label(QLabel):
-    """Wraps, even inside a long path or address. `role` chooses its look in the style sheet."""
+    """A Label shows plain text, and wraps even inside a long path or address."""
 
     def __init__(self, text: str = "", role: str = "", *, wraps: bool = True) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=wraps)
@@ -21,11 +37,12 @@ class Label(QLabel):
         self.setText(text)
 
     def setText(self, text: str) -> None:
+        """Show the text, with an invisible place to break between the characters of any very long word."""
         super().setText(_UNBROKEN.sub(lambda run: "\N{ZERO WIDTH SPACE}".join(run[0]), text))
 
 
 class ElidedLabel(QLabel):
-    """One line, cut to fit."""
+    """An ElidedLabel shows one line of plain text, and cuts it to the width that it is given."""
 
     def __init__(self, text: str = "", role: str = "") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
@@ -40,51 +57,87 @@ class ElidedLabel(QLabel):
 
 
 class KeyButton(QPushButton):
-    """Teaches a key, and does the same for the mouse."""
+    """A KeyButton shows an action beside its key. It teaches the key, and does the same for the mouse."""
 
-    def __init__(self, text: str, keys: str, run: Callable[[], object]) -> None:
+    def __init__(self, text: str, keys: str, run: Action) -> None:
         super().__init__()
-        self._parts = row(
-            Label(text, "hint", wraps=False), Label(key_names(keys), "key", wraps=False), spacing=6
-        )
-        self._parts.setContentsMargins(7, 4, 7, 4)
+        labels = Label(text, "hint", wraps=False), Label(key_names(keys), "key", wraps=False)
+        self._parts = row(*labels, spacing=6, margins=(7, 4, 7, 4))
         self.setLayout(self._parts)
         self.setAccessibleName(text)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        _equip(self, run, "quiet")
+        _set_up_button(self, run, "quiet")
 
     def sizeHint(self) -> QSize:
         return self._parts.sizeHint()
 
 
-def button(text: str, run: Callable[[], object], role: str = "") -> QPushButton:
+def button(text: str, run: Action, role: str = "") -> QPushButton:
+    """Return a push button that calls `run`."""
     made = QPushButton(text.replace("&", "&&"))
-    _equip(made, run, role)
+    _set_up_button(made, run, role)
     return made
 
 
-def chip(run: Callable[[], object]) -> QPushButton:
-    """For the mouse: the window has a key that does the same."""
+def chip(run: Action) -> QPushButton:
+    """Return a small round button with no text yet. It takes no focus, so its window must offer a key as well."""
     made = button("", run, "chip")
     made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return made
 
 
 def change_role(widget: QWidget, role: str) -> None:
+    """Give a widget another look. Qt consults the style sheet again only when it is told to."""
     widget.setProperty("role", role)
     widget.style().polish(widget)
 
 
-def row(*widgets: QWidget | None, spacing: int = 8) -> QHBoxLayout:
-    """None is empty space that stretches."""
-    layout = QHBoxLayout()
+def row(
+    *parts: Part, spacing: int = 8, margins: Margins = (0, 0, 0, 0), grow: Collection[QWidget] = ()
+) -> QBoxLayout:
+    """Return a layout that puts the parts side by side.
+
+    A part that is None is empty space that stretches. The widgets that are named in `grow` share the spare room.
+    """
+    layout = QBoxLayout(QBoxLayout.Direction.LeftToRight)
     layout.setSpacing(spacing)
-    for widget in widgets:
-        layout.addWidget(widget) if widget else layout.addStretch()
+    layout.setContentsMargins(*margins)
+    for part in parts:
+        if part is None:
+            layout.addStretch()
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part, stretch=1 if part in grow else 0)
     return layout
 
 
-def replace_widgets(layout: QHBoxLayout | QVBoxLayout, *widgets: QWidget) -> None:
+def column(
+    *parts: Part, spacing: int = 0, margins: Margins = (0, 0, 0, 0), grow: Collection[QWidget] = ()
+) -> QBoxLayout:
+    """Return a layout that puts the parts one below another. The arguments are those of `row`."""
+    layout = row(*parts, spacing=spacing, margins=margins, grow=grow)
+    layout.setDirection(QBoxLayout.Direction.TopToBottom)  # The empty spaces now stretch downwards too.
+    return layout
+
+
+def panel(layout: QLayout) -> QWidget:
+    """Wrap a layout in a widget, so that it can be hidden or stacked."""
+    made = QWidget()
+    made.setLayout(layout)
+    return made
+
+
+def stack(*pages: QWidget) -> QStackedWidget:
+    """Return a widget that shows one of these pages at a time, beginning with the first."""
+    made = QStackedWidget()
+    for page in pages:
+        made.addWidget(page)
+    return made
+
+
+def replace_widgets(layout: QLayout, *widgets: QWidget) -> None:
+    """Delete the layout's widgets, and add these instead."""
     while item := layout.takeAt(0):
         if old := item.widget():
             old.hide()
@@ -93,14 +146,18 @@ def replace_widgets(layout: QHBoxLayout | QVBoxLayout, *widgets: QWidget) -> Non
         layout.addWidget(widget)
 
 
-def line(*, vertical: bool = False) -> QFrame:
+def divider(*, vertical: bool = False) -> QFrame:
+    """Return a thin line to put between two parts of a window."""
     made = QFrame()
     made.setProperty("role", "line")
-    made.setFixedWidth(1) if vertical else made.setFixedHeight(1)
+    if vertical:
+        made.setFixedWidth(1)
+    else:
+        made.setFixedHeight(1)
     return made
 
 
-def _equip(made: QPushButton, run: Callable[[], object], role: str) -> None:
+def _set_up_button(made: QPushButton, run: Action, role: str) -> None:
     made.setProperty("role", role)
     made.setCursor(Qt.CursorShape.PointingHandCursor)
-    made.clicked.connect(lambda: run())
+    made.clicked.connect(lambda: run())  # The lambda drops the `checked` argument that Qt would pass.

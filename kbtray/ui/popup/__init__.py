@@ -1,1 +1,1 @@
-"""The search popup."""
+"""This package holds the search popup. `window` puts it together from the other modules."""

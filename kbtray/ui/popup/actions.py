@@ -1,4 +1,4 @@
-"""What can be done with the selected note."""
+"""This module holds what the user can do with the note that is selected in the popup."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -14,7 +14,7 @@ from kbtray.index.search.results import Hit
 from kbtray.recall.summaries.tags import accept_suggested_tags
 from kbtray.recall.triage import decisions, merges
 from kbtray.ui.common.background import on_gui
-from kbtray.ui.common.commands import Command, Commands, key_names
+from kbtray.ui.common.commands import Action, Command, Commands, key_names
 from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.popup.footer import Footer
 from kbtray.ui.popup.preview import ACCEPT_TAGS_KEYS, MERGE_KEYS, Preview
@@ -32,38 +32,44 @@ _LISTED_VERSIONS = 10
 
 @dataclass(frozen=True)
 class _Undo:
+    """An _Undo is what Ctrl+Z would do next."""
+
     label: str  # says what will be undone
-    run: Callable[[], object]
+    run: Action
     outlasts_the_popup: bool = False
 
 
 class NoteActions:
-    def __init__(self, ui: UiContext, footer: Footer, preview: Preview, leave: Callable[[], object]) -> None:
+    """NoteActions lists the commands for a note, carries them out in the background, and reports in the footer."""
+
+    def __init__(self, ui: UiContext, footer: Footer, preview: Preview, close_popup: Action) -> None:
         self._ui = ui
         self._footer = footer
         self._preview = preview
-        self._leave = leave
+        self._close_popup = close_popup
         self._undo: _Undo | None = None
         self._attempts: dict[str, tuple[Hit, redo.Attempt]] = {}  # by note id
         self._refused_path = ""  # of the note whose page has just proved to be a different one
 
     def commands(self, hit: Hit | None) -> Commands:
+        """Yield the commands for this note, if there is one, and the command that undoes the last action."""
         if hit:
-            yield from self._reading(hit)
+            yield from self._reading_commands(hit)
             yield None
-            yield Command(tr("Add a tag"), partial(self._ask_for_tags, hit), "Ctrl+T")
-            yield Command(tr("Add a remark"), partial(self._ask_for_remark, hit), "Ctrl+R")
-            yield Command(tr("Remove a tag"), partial(self._ask_for_untags, hit))
-            yield Command(tr("Change the title"), partial(self._ask_for_title, hit), "F2")
-            yield from self._about_the_shown_note(hit)
+            yield Command(tr("Add a tag"), partial(self._ask_and_edit, hit, "tags"), "Ctrl+T")
+            yield Command(tr("Add a remark"), partial(self._ask_and_edit, hit, "remark"), "Ctrl+R")
+            yield Command(tr("Remove a tag"), partial(self._ask_and_edit, hit, "untags"))
+            yield Command(tr("Change the title"), partial(self._ask_and_edit, hit, "title"), "F2")
+            yield from self._preview_commands(hit)
             if hit.status == REVIEW:
                 yield Command(tr("Keep it as it is"), partial(self._accept, hit), "Ctrl+S")
-            yield from self._redoing(hit)
+            yield from self._redo_commands(hit)
             yield Command(tr("Move to the trash"), partial(self._trash, hit), "Ctrl+D")
         if self._undo:
             yield Command(self._undo.label, self._run_undo, _UNDO_KEYS)
 
-    def forget_undo(self) -> None:
+    def on_popup_hidden(self) -> None:
+        """Withdraw the offers to undo and to replace, so that a key pressed much later has no surprising effect."""
         self._refused_path = ""
         if self._undo and not self._undo.outlasts_the_popup:
             self._undo = None
@@ -95,28 +101,27 @@ class NoteActions:
             self._footer.flash(error)
         elif self._footer.isVisible():
             self._refused_path = hit.path
-            question = tr(
-                "The page is different now. {keys} replaces the note with it.", keys=key_names(_FORCE_KEYS)
-            )
+            keys = key_names(_FORCE_KEYS)
+            question = tr("The page is different now. {keys} replaces the note with it.", keys=keys)
             self._footer.flash(question, _QUESTION_SECONDS)
         else:
             force = Command(tr("Replace it anyway"), partial(self._force, hit))
             self._ui.toasts.show(hit.title, str(error), [force], seconds=_QUESTION_SECONDS)
 
-    def _perform(self, work: Callable[[], object], message: str) -> None:
+    def _perform(self, work: Action, message: str) -> None:
+        """Do the work in the background, and then flash the message or the error."""
         self._ui.work.submit(work, lambda _: self._footer.flash(message), self._footer.flash)
 
-    def _perform_undoably(self, work: Callable[[], Callable[[], object]], message: str, label: str) -> None:
-        """`work` returns the way to undo it, and `label` says what that does."""
-        self._ui.work.submit(
-            work, lambda undo: self._offer_undo(_Undo(label, undo), message), self._footer.flash
-        )
+    def _perform_undoably(self, work: Callable[[], Action], message: str, label: str) -> None:
+        """Do work that returns the way to undo it, and offer that under `label`."""
+        failed = self._footer.flash
+        self._ui.work.submit(work, lambda undo: self._offer_undo(_Undo(label, undo), message), failed)
 
     def _offer_undo(self, undo: _Undo, message: str) -> None:
         self._undo = undo
         self._footer.flash(tr("{message} {keys} undoes it.", message=message, keys=key_names(_UNDO_KEYS)))
 
-    def _reading(self, hit: Hit) -> Iterator[Command]:
+    def _reading_commands(self, hit: Hit) -> Iterator[Command]:
         yield Command(tr("Open the note"), partial(self._open, hit), "Return")
         if hit.source:
             yield Command(tr("Open the source"), partial(self._open_source, hit), "Ctrl+Return")
@@ -124,37 +129,37 @@ class NoteActions:
         yield Command(tr("Copy the link"), partial(self._copy, hit.source or file.as_uri()), "Ctrl+L")
         yield Command(tr("Copy the note's path"), partial(self._copy, str(file)), "Ctrl+Shift+L")
 
-    def _about_the_shown_note(self, hit: Hit) -> Iterator[Command]:
+    def _preview_commands(self, hit: Hit) -> Iterator[Command]:
+        """Yield the commands that need what the preview has read. Until it shows this note, there are none."""
         shown, app = self._preview.shown, self._ui.app
         if not shown or shown.hit.path != hit.path:
             return
         is_private = shown.note.is_private
         mark = partial(edits.annotate, app.vault, hit.path, private=not is_private)
         outcome = tr("No longer marked private.") if is_private else tr("Marked private.")
-        yield Command(
-            tr("Private"), partial(self._perform, mark, outcome), "Ctrl+Shift+P", checked=is_private
-        )
+        toggle = partial(self._perform, mark, outcome)
+        yield Command(tr("Private"), toggle, "Ctrl+Shift+P", checked=is_private)
         if shown.versions:
-            versions = [self._restoring(shown.note, version) for version in shown.versions[:_LISTED_VERSIONS]]
+            versions = [self._restore_command(shown.note, each) for each in shown.versions[:_LISTED_VERSIONS]]
             yield Command(tr("Restore an earlier text"), children=versions)
         if shown.note.items("suggested_tags"):
-            accept = partial(
-                self._perform, lambda: accept_suggested_tags(app.vault, hit.path), tr("Tag added.")
-            )
-            yield Command(tr("Accept the suggested tags"), accept, ACCEPT_TAGS_KEYS)
-        if duplicate := self._preview.kin.duplicate:
+            accept = partial(accept_suggested_tags, app.vault, hit.path)
+            run = partial(self._perform, accept, tr("Tag added."))
+            yield Command(tr("Accept the suggested tags"), run, ACCEPT_TAGS_KEYS)
+        if duplicate := self._preview.related.duplicate:
 
-            def merge() -> Callable[[], object]:
+            def merge() -> Action:
                 return partial(merges.undo, app, merges.merge(app, hit.path, duplicate.path))
 
             label = tr("Merge with “{title}”", title=duplicate.title)
             run = partial(self._perform_undoably, merge, tr("Merged."), tr("Undo the merge"))
             yield Command(label, run, MERGE_KEYS)
 
-    def _restoring(self, note: Note, version: Version) -> Command:
+    def _restore_command(self, note: Note, version: Version) -> Command:
+        """Return the command that brings back an earlier text of the note."""
         app = self._ui.app
 
-        def restore() -> Callable[[], object]:
+        def restore() -> Action:
             redo.restore_version(app, note, version)
             return partial(redo.restore_version, app, note, app.vault.versions.of(note)[0])
 
@@ -162,7 +167,7 @@ class NoteActions:
         run = partial(self._perform_undoably, restore, tr("Restored."), label)
         return Command(tr("As it was until {time}", time=f"{version.replaced_at:%Y-%m-%d %H:%M}"), run)
 
-    def _redoing(self, hit: Hit) -> Iterator[Command]:
+    def _redo_commands(self, hit: Hit) -> Iterator[Command]:
         # The user may have given a page's note a `type` of their own.
         is_page = hit.kind == "web" or bool(hit.source and hit.kind and hit.kind not in TYPES)
         if is_page:
@@ -175,6 +180,7 @@ class NoteActions:
             yield Command(tr("Extract again"), partial(self._redo, hit, redo.extract_again))
 
     def _redo(self, hit: Hit, request: Callable[[Context, str], object]) -> None:
+        """Queue the job that fetches or extracts the note again. `on_job_ended` reports how it went."""
         app, self._refused_path = self._ui.app, ""
 
         def start() -> None:
@@ -182,19 +188,20 @@ class NoteActions:
             attempt = redo.Attempt(app, note)
             request(app, note.id)
             self._attempts[note.id] = (hit, attempt)
-            on_gui(self.on_job_ended, note.id)  # in case it has ended already
+            on_gui(self.on_job_ended, note.id)  # The job may have ended already.
 
         self._perform(start, tr("Working…"))
 
     def _force(self, hit: Hit) -> None:
+        """Fetch the page again, and replace the note even if the page is now a different one."""
         self._redo(hit, partial(redo.fetch_again, force=True))
 
     def _open(self, hit: Hit) -> None:
-        self._leave()
+        self._close_popup()
         self._ui.open_note(hit.path)
 
     def _open_source(self, hit: Hit) -> None:
-        self._leave()
+        self._close_popup()
         self._ui.open_link(hit.source)
         self._ui.record_opened(hit.path)
 
@@ -202,40 +209,28 @@ class NoteActions:
         self._ui.clipboard.copy(text)
         self._footer.flash(tr("Copied."))
 
-    def _ask_for_tags(self, hit: Hit) -> None:
-        def add(answer: str) -> None:
-            self._edit(hit, tr("Tag added."), tags=_TAG.findall(answer))
+    def _ask_and_edit(self, hit: Hit, field: str) -> None:
+        """Ask for a value in the footer, and pass it to `edits.annotate` as the argument that `field` names."""
+        question, hint, message = {
+            "tags": (tr("Tag"), tr("Separate several with spaces"), tr("Tag added.")),
+            "untags": (tr("Remove a tag"), tr("Separate several with spaces"), tr("Tag removed.")),
+            "remark": (tr("Remark"), tr("Why is this worth keeping?"), tr("Remark added.")),
+            "title": (tr("New title"), hit.title, tr("Saved")),
+        }[field]
 
-        self._footer.ask(tr("Tag"), tr("Separate several with spaces"), add)
+        def edit(answer: str) -> None:
+            value: Any = _TAG.findall(answer) if field in ("tags", "untags") else answer
+            self._perform(lambda: edits.annotate(self._ui.app.vault, hit.path, **{field: value}), message)
 
-    def _ask_for_untags(self, hit: Hit) -> None:
-        def remove(answer: str) -> None:
-            self._edit(hit, tr("Tag removed."), untags=_TAG.findall(answer))
-
-        self._footer.ask(tr("Remove a tag"), tr("Separate several with spaces"), remove)
-
-    def _ask_for_remark(self, hit: Hit) -> None:
-        def add(answer: str) -> None:
-            self._edit(hit, tr("Remark added."), remark=answer)
-
-        self._footer.ask(tr("Remark"), tr("Why is this worth keeping?"), add)
-
-    def _ask_for_title(self, hit: Hit) -> None:
-        self._footer.ask(
-            tr("New title"), hit.title, lambda answer: self._edit(hit, tr("Saved"), title=answer)
-        )
-
-    def _edit(self, hit: Hit, message: str, **changes: Any) -> None:
-        self._perform(lambda: edits.annotate(self._ui.app.vault, hit.path, **changes), message)
+        self._footer.ask(question, hint, edit)
 
     def _accept(self, hit: Hit) -> None:
         self._perform(lambda: edits.accept_review(self._ui.app.vault, hit.path), tr("Kept."))
 
     def _trash(self, hit: Hit) -> None:
         label = tr("Put “{title}” back", title=hit.title)
-        self._perform_undoably(
-            partial(decisions.trash, self._ui.app, hit.path), tr("Moved to the trash."), label
-        )
+        trash = partial(decisions.trash, self._ui.app, hit.path)
+        self._perform_undoably(trash, tr("Moved to the trash."), label)
 
     def _run_undo(self) -> None:
         if undo := self._undo:

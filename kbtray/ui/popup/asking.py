@@ -1,4 +1,4 @@
-"""The popup's ask mode: an answer, above the passages that it cites."""
+"""This module holds the popup's ask mode, which a query that starts with "?" turns on."""
 
 import re
 import threading
@@ -8,13 +8,14 @@ from html import escape
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QUrl, Signal
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.loading import import_lock
 from kbtray.ui.common.background import in_background, on_gui
 from kbtray.ui.common.ui_context import UiContext
+from kbtray.ui.common.widgets import column
 from kbtray.ui.popup.page import HtmlView
 
 if TYPE_CHECKING:
@@ -22,8 +23,8 @@ if TYPE_CHECKING:
     from kbtray.recall.answers.evidence import Evidence
 
 COPY_KEYS = "Ctrl+Shift+C"
-_AROUND = 36  # characters shown either side of a key sentence
-_CUT_WORDS = re.compile("[A-Za-z]*\0[A-Za-z]*")
+_CONTEXT_CHARACTERS = 36  # shown either side of a key sentence
+_CUT_WORDS = re.compile("[A-Za-z]*\0[A-Za-z]*")  # the place of a cut, with the halves of words beside it
 _STYLE = """
 a {{ color: {accent}; text-decoration: none; }}
 p {{ margin: 0; line-height: 125%; }}
@@ -38,7 +39,9 @@ p {{ margin: 0; line-height: 125%; }}
 
 
 class AskPane(QWidget):
-    citation_chosen = Signal(str)  # its key sentence, or nothing
+    """The AskPane takes the place of the results. It shows an answer above the passages that it cites."""
+
+    citation_chosen = Signal(str)  # the key sentence of the selected passage, or "" if there is none
 
     def __init__(self, ui: UiContext) -> None:
         super().__init__()
@@ -50,16 +53,14 @@ class AskPane(QWidget):
         self._chosen = ("", "")
         self._page = HtmlView(_STYLE, margin=8)
         self._page.anchorClicked.connect(self._on_clicked)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self._page)
+        self.setLayout(column(self._page))
 
     @property
     def selected(self) -> "Evidence | None":
         return self._listed[self._row] if self._row < len(self._listed) else None
 
     def ask(self, question: str) -> None:
-        """With no question, it only says how to ask one."""
+        """Start to answer a question, and show the answer as it grows. An empty question leaves the hint showing."""
         self.cancel()
         if not question.strip():
             return
@@ -67,7 +68,7 @@ class AskPane(QWidget):
         self._cancel, self.is_waiting = cancel, True
 
         def work() -> "Answer":
-            with import_lock:
+            with import_lock:  # An idle tray need not hold the code for answers and language models.
                 from kbtray.recall.answers.answering import ask
 
             so_far = partial(on_gui, self._show, cancel, True)
@@ -77,12 +78,13 @@ class AskPane(QWidget):
         in_background(work, partial(self._show, cancel, False), partial(self._fail, cancel))
 
     def cancel(self) -> None:
-        """Stops the model, and clears the pane."""
+        """Stop the model, and clear the pane."""
         self._cancel.set()
         self.answer, self.is_waiting, self._row = None, False, 0
         self._draw()
 
     def on_keys(self, keys: str) -> bool:
+        """Handle a key press, and return whether it was used."""
         if keys in ("Up", "Down") and self._listed:
             self._select(self._row + (1 if keys == "Down" else -1))
             self._scroll_to_selected()
@@ -96,10 +98,11 @@ class AskPane(QWidget):
         return True
 
     def showEvent(self, _: object) -> None:
-        self._draw()  # the language or the theme may have changed
+        self._draw()  # The language or the theme may have changed.
 
     @property
     def _listed(self) -> "Sequence[Evidence]":
+        """Return the passages that the answer cites, or the closest ones if it cites none."""
         return (self.answer.citations or self.answer.closest) if self.answer else ()
 
     def _show(self, cancel: threading.Event, is_waiting: bool, answer: "Answer") -> None:
@@ -120,13 +123,14 @@ class AskPane(QWidget):
         self._draw()
 
     def _scroll_to_selected(self) -> None:
-        """No further than is needed, so that the answer stays in sight."""
+        """Scroll no further than is needed to show the selected passage, so that the answer stays in sight."""
         document, bar = self._page.document(), self._page.verticalScrollBar()
-        card = document.documentLayout().frameBoundingRect(document.rootFrame().childFrames()[self._row])
-        least = card.bottom() - self._page.viewport().height()
-        bar.setValue(round(min(max(bar.value(), least), card.top())) if self._row else 0)
+        box = document.documentLayout().frameBoundingRect(document.rootFrame().childFrames()[self._row])
+        least = box.bottom() - self._page.viewport().height()
+        bar.setValue(round(min(max(bar.value(), least), box.top())) if self._row else 0)
 
     def _draw(self) -> None:
+        """Draw the pane again, and emit `citation_chosen` if the selected passage has changed."""
         page, position = self._page, self._page.verticalScrollBar().value()
         page.setAccessibleName(tr("Answer"))
         page.show_html("".join(self._blocks()))
@@ -138,12 +142,9 @@ class AskPane(QWidget):
 
     def _blocks(self) -> list[str]:
         if not (answer := self.answer):
-            hint = (
-                tr("Looking through your notes…")
-                if self.is_waiting
-                else tr("Type a question and press Enter.")
-            )
-            return [_paragraph("hint", hint)]
+            if self.is_waiting:
+                return [_paragraph("hint", tr("Looking through your notes…"))]
+            return [_paragraph("hint", tr("Type a question and press Enter."))]
         blocks = [_paragraph("error", notice) for notice in answer.notices]
         if answer.is_generated:
             for each in answer.statements:
@@ -156,25 +157,27 @@ class AskPane(QWidget):
         elif self._listed:
             heading = tr("From your notes:") if answer.citations else tr("The closest passages:")
             blocks.append(_paragraph("hint", heading))
-        return blocks + [
-            self._card(row, each, bool(answer.citations)) for row, each in enumerate(self._listed)
-        ]
+        is_cited = bool(answer.citations)
+        return blocks + [self._passage(row, each, is_cited) for row, each in enumerate(self._listed)]
 
-    def _card(self, row: int, evidence: "Evidence", is_cited: bool) -> str:
+    def _passage(self, row: int, evidence: "Evidence", is_cited: bool) -> str:
+        """Return the HTML of one passage: its key sentences, with the text between them cut short."""
         parts = evidence.parts()
         pieces = []
         for place, (text, is_key) in enumerate(parts):
             if is_key:
                 pieces.append(f'<span class="{"key" if is_cited else "passage"}">{escape(text)}</span>')
-            elif len(text) > _AROUND * 2:
-                before, after = text[:_AROUND] * (place > 0), text[-_AROUND:] * (place < len(parts) - 1)
+            elif len(text) > _CONTEXT_CHARACTERS * 2:
+                before = text[:_CONTEXT_CHARACTERS] if place > 0 else ""
+                after = text[-_CONTEXT_CHARACTERS:] if place < len(parts) - 1 else ""
                 pieces.append(escape(_CUT_WORDS.sub("…", f"{before}\0{after}")))
             else:
                 pieces.append(escape(text))
-        number = f'<a href="#{row}">[{row + 1}]</a> ' * is_cited
+        number = f'<a href="#{row}">[{row + 1}]</a> ' if is_cited else ""
+        style = "selected" if row == self._row else ""
         title = f'<a class="title" href="#{row}">{escape(evidence.note.title)}</a>'
         return (
-            f'<table width="100%" cellpadding="9"><tr><td class="{"selected" * (row == self._row)}">'
+            f'<table width="100%" cellpadding="9"><tr><td class="{style}">'
             f'<p>{number}{title}</p><p><a class="passage" href="#{row}">{"".join(pieces)}</a></p></td></tr></table>'
         )
 

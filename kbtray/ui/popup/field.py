@@ -1,4 +1,4 @@
-"""A text field that offers each key to its window first, except while an input method is composing."""
+"""This module holds the text field that lets a window be driven by the keyboard while the user types."""
 
 from collections.abc import Callable
 
@@ -10,16 +10,21 @@ from kbtray.ui.common.commands import pressed_keys
 
 
 class TextField(QLineEdit):
+    """A TextField offers each key to `on_keys` first, except while an input method is composing.
+
+    `on_keys` is given text such as "Ctrl+Return", and returns whether it has used the key.
+    """
+
     def __init__(self, name: str, on_keys: Callable[[str], bool]) -> None:
-        """`on_keys` is given text such as "Ctrl+Return", and says whether it took it."""
         super().__init__()
         self.setObjectName(name)
-        self.setAcceptDrops(False)  # the window takes them
+        self.setAcceptDrops(False)  # Drops are for the window, which saves them.
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self._on_keys = on_keys
         self._is_composing = False
 
     def describe(self, name: str, hint: str = "") -> None:
+        """Set the name that a screen reader says, and the hint that the empty field shows."""
         self.setAccessibleName(name)
         self.setPlaceholderText(hint or name)
 
@@ -28,7 +33,7 @@ class TextField(QLineEdit):
         super().inputMethodEvent(event)
 
     def focusNextPrevChild(self, _: bool) -> bool:
-        return False  # Tab is a key like any other
+        return False  # Tab must reach `keyPressEvent` like any other key.
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._is_composing or not self._on_keys(pressed_keys(event)):

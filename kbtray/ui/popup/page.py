@@ -1,4 +1,4 @@
-"""A page of our own HTML. It follows no link by itself, and loads only the images that it is handed."""
+"""This module shows the HTML that kbtray makes for the preview and for answers."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -11,8 +11,12 @@ from kbtray.ui.common.theme import colours
 
 
 class HtmlView(QTextBrowser):
+    """An HtmlView follows no link by itself, and loads only the images that it is handed.
+
+    `style` is CSS, with the theme's colours in `{braces}`.
+    """
+
     def __init__(self, style: str, margin: int) -> None:
-        """`style` is CSS with the theme's colours in `{braces}`."""
         super().__init__(openLinks=False)
         self._style = style
         self._images: Mapping[str, QImage] = {}
@@ -24,8 +28,9 @@ class HtmlView(QTextBrowser):
         self.document().setIndentWidth(20)
 
     def show_html(self, html: str, images: Mapping[str, QImage] | None = None) -> None:
+        """Replace the page. `images` holds the pictures by their `src`."""
         self._images = images or {}
-        self.clear()  # or an earlier image of the same name would stay
+        self.clear()  # WORKAROUND: Qt caches images by name, and would show an earlier page's.
         self.document().setDefaultStyleSheet(self._style.format_map(asdict(colours())))
         self.setHtml(html)
 

@@ -1,4 +1,4 @@
-"""The selected note, scrolled to the passage that was found."""
+"""This module shows the selected note, scrolled to the passage that was found."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,19 +6,20 @@ from functools import partial
 from html import escape
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, QUrl, Signal
+from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QColor, QTextCursor
-from PySide6.QtWidgets import QFrame, QTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QTextEdit, QWidget
 
+from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.index.search.results import Hit
 from kbtray.recall.triage.merges import near_duplicate_of
 from kbtray.text.folding import fold
-from kbtray.ui.common.background import WorkQueue
+from kbtray.ui.common.background import WorkQueue, timer
 from kbtray.ui.common.commands import key_names
 from kbtray.ui.common.theme import colours
 from kbtray.ui.common.ui_context import UiContext
-from kbtray.ui.common.widgets import ElidedLabel, Label
+from kbtray.ui.common.widgets import ElidedLabel, Label, column
 from kbtray.ui.popup.marks import marked_spans
 from kbtray.ui.popup.page import HtmlView
 from kbtray.ui.popup.rendering import NOTE_SCHEME, RenderedNote, render
@@ -26,9 +27,9 @@ from kbtray.ui.popup.results import describe
 from kbtray.vault.note import Note
 from kbtray.vault.versions import Version
 
-_SETTLE_MILLISECONDS = 45  # the list is painted first, and typing skips previews
-_LINGER_MILLISECONDS = 300  # finding related notes holds the index, which the next keystroke needs
-_RELATED = 3
+_LOAD_DELAY_MILLISECONDS = 45  # The list is painted first, and fast typing skips previews.
+_RELATED_DELAY_MILLISECONDS = 300  # Finding them holds the index, which the next keystroke needs.
+_MOST_RELATED = 3
 MERGE_KEYS = "Ctrl+M"
 ACCEPT_TAGS_KEYS = "Ctrl+Shift+T"
 _STYLE = """
@@ -51,6 +52,8 @@ td, th {{ border: 1px solid {line}; }}
 
 @dataclass(frozen=True)
 class ShownNote:
+    """A ShownNote holds all that was read from the disk for the note in the preview."""
+
     hit: Hit
     note: Note
     rendered: RenderedNote
@@ -59,63 +62,59 @@ class ShownNote:
 
 @dataclass(frozen=True)
 class RelatedNotes:
-    related: Sequence[Hit] = ()
+    """RelatedNotes lists the notes on the same topic. If one is nearly the same, it is `duplicate` and comes first."""
+
+    hits: Sequence[Hit] = ()
     duplicate: Hit | None = None
 
 
 class Preview(QWidget):
-    note_chosen = Signal(str)
+    """The Preview reads and renders a note in the background, and a moment later lists related notes below it."""
 
-    def __init__(self, ui: UiContext, *, shows_kin: bool = True) -> None:
+    note_chosen = Signal(str)  # the path of a linked or related note that was clicked
+
+    def __init__(self, ui: UiContext, *, shows_related: bool = True) -> None:
         super().__init__()
         self.shown: ShownNote | None = None
-        self.kin = RelatedNotes()
+        self.related = RelatedNotes()
         self._ui = ui
-        self._drawn: object = None
-        self._shows_kin = shows_kin
+        self._drawn: object = None  # everything that went into the page as it is now
+        self._shows_related = shows_related
         self._loading = WorkQueue("preview", latest_only=True)
         self._wanted: tuple[Hit, Sequence[str]] | None = None
-        self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
-        self._settle.timeout.connect(self._load)
-        self._linger = QTimer(self, singleShot=True, interval=_LINGER_MILLISECONDS)
-        self._linger.timeout.connect(self._load_kin)
+        self._load_soon = timer(self, _LOAD_DELAY_MILLISECONDS, self._load)
+        self._load_related_soon = timer(self, _RELATED_DELAY_MILLISECONDS, self._load_related)
         self._page = HtmlView(_STYLE, margin=18)
-        self._page.anchorClicked.connect(self._follow)
-        self._strip = QFrame()
-        self._links = [_Link() for _ in range(_RELATED)]
-        self._strip_heading = Label(role="hint")
-        strip = QVBoxLayout(self._strip)
-        self._strip.setObjectName("related")
-        strip.setContentsMargins(18, 8, 18, 8)
-        strip.setSpacing(3)
-        for widget in (self._strip_heading, *self._links):
-            strip.addWidget(widget)
+        self._page.anchorClicked.connect(self._follow_link)
+        self._links = [_Link() for _ in range(_MOST_RELATED)]
         for place, link in enumerate(self._links):
-            link.clicked.connect(lambda place=place: self.note_chosen.emit(self.kin.related[place].path))
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self._page, 1)
-        layout.addWidget(self._strip)
+            link.clicked.connect(lambda place=place: self.note_chosen.emit(self.related.hits[place].path))
+        self._strip_heading = Label(role="hint")
+        self._strip = QFrame()
+        self._strip.setObjectName("related")
+        self._strip.setLayout(column(self._strip_heading, *self._links, spacing=3, margins=(18, 8, 18, 8)))
+        self.setLayout(column(self._page, self._strip, grow=[self._page]))
         self._strip.hide()
 
     def show_hit(self, hit: Hit | None, words: Sequence[str]) -> None:
+        """Show this note soon, with `words` marked in it. None clears the preview."""
         self._wanted = (hit, words) if hit else None
-        self._linger.stop()
-        if self.isVisible():  # a hidden preview must cost nothing, and must not start the model
-            self._settle.start(_SETTLE_MILLISECONDS)
+        self._load_related_soon.stop()
+        if self.isVisible():  # A hidden preview must cost nothing, and must not start the model.
+            self._load_soon.start(_LOAD_DELAY_MILLISECONDS)
 
     def showEvent(self, _: object) -> None:
         self._page.setAccessibleName(tr("Preview"))
-        self._settle.start(0)
+        self._load_soon.start(0)
 
     def hideEvent(self, _: object) -> None:
-        self._settle.stop()
-        self._linger.stop()
+        self._load_soon.stop()
+        self._load_related_soon.stop()
         self._loading.supersede()
-        self._say("")
+        self._show_message("")
 
     def scroll_pages(self, pages: int) -> None:
+        """Scroll down by this many screenfuls, or up if the number is negative."""
         bar = self._page.verticalScrollBar()
         bar.setValue(bar.value() + pages * int(bar.pageStep() * 0.9))
 
@@ -125,7 +124,7 @@ class Preview(QWidget):
     def _load(self) -> None:
         if not self._wanted:
             self._loading.supersede()
-            self._say("")
+            self._show_message("")
             return
         (hit, words), app, scale = self._wanted, self._ui.app, self.devicePixelRatioF()
 
@@ -135,26 +134,24 @@ class Preview(QWidget):
             rendered = render(app.vault.root, note, hit.passage, resolve, scale)
             return ShownNote(hit, note, rendered, app.vault.versions.of(note))
 
-        self._loading.submit(
-            read, lambda shown: self._show(shown, words), lambda error: self._say(str(error))
-        )
+        self._loading.submit(read, partial(self._show, words), self._show_message)
 
-    def _say(self, text: str) -> None:
+    def _show_message(self, message: str | KbtrayError) -> None:
+        """Show a message, or nothing, in place of a note."""
         self.shown, self._drawn = None, None
-        self._page.show_html(escape(text))
-        self._show_kin(RelatedNotes())
+        self._page.show_html(escape(str(message)))
+        self._show_related(RelatedNotes())
 
-    def _show(self, shown: ShownNote, words: Sequence[str]) -> None:
+    def _show(self, words: Sequence[str], shown: ShownNote) -> None:
+        """Show a note that has been read. If it is the same passage as before, keep the user's place in it."""
         before, self.shown = self.shown, shown
+        hit = shown.hit
         html = _header(shown) + shown.rendered.html
-        is_same_place = before and (before.hit.path, before.hit.passage) == (
-            shown.hit.path,
-            shown.hit.passage,
-        )
+        is_same_place = before and (before.hit.path, before.hit.passage) == (hit.path, hit.passage)
         if not is_same_place:
-            self._show_kin(RelatedNotes())
+            self._show_related(RelatedNotes())
         # Each change to the index comes here. Drawing again is slow, and would drop the user's selection.
-        if (drawn := (shown.hit.path, html, shown.rendered.images, colours())) != self._drawn:
+        if (drawn := (hit.path, html, shown.rendered.images, colours())) != self._drawn:
             position = self._page.verticalScrollBar().value()
             self._page.show_html(html, shown.rendered.images)
             self._page.verticalScrollBar().setValue(position)
@@ -162,32 +159,34 @@ class Preview(QWidget):
         text = self._page.toPlainText()
         self._page.setExtraSelections([self._mark(*span) for span in marked_spans(text, words)])
         if not is_same_place:
-            self._scroll_to(text, shown.hit, words)
-        if self._shows_kin:
-            self._linger.start()
+            self._scroll_to(text, hit, words)
+        if self._shows_related:
+            self._load_related_soon.start()
 
-    def _load_kin(self) -> None:
+    def _load_related(self) -> None:
         if self.shown:
-            self._loading.submit(partial(self._find_kin, self.shown.hit.path), self._show_kin)
+            self._loading.submit(partial(self._find_related, self.shown.hit.path), self._show_related)
 
-    def _find_kin(self, path: str) -> RelatedNotes:
+    def _find_related(self, path: str) -> RelatedNotes:
         app, searcher = self._ui.app, self._ui.app.indexer.searcher
         duplicate = near_duplicate_of(app, searcher, path)
-        others = [
-            hit for hit in searcher.related(path, _RELATED) if not duplicate or hit.path != duplicate.path
-        ]
-        return RelatedNotes([duplicate, *others][:_RELATED] if duplicate else others, duplicate)
+        hits = searcher.related(path, _MOST_RELATED)
+        if duplicate:
+            hits = [duplicate, *(hit for hit in hits if hit.path != duplicate.path)][:_MOST_RELATED]
+        return RelatedNotes(hits, duplicate)
 
     def _scroll_to(self, text: str, hit: Hit, words: Sequence[str]) -> None:
+        """Bring the first marked word of the hit's passage into view."""
         opening = fold(hit.passage.strip().partition("\n")[0])
         start = next((start for start, _ in marked_spans(text, [opening])), 0) if words else 0
         first_word = next((at for at, _ in marked_spans(text, words) if at >= start), start) if start else 0
         self._page.verticalScrollBar().setValue(0)
         cursor = self._page.textCursor()
         cursor.setPosition(first_word)
-        self._page.document().documentLayout().blockBoundingRect(cursor.block())  # lays out that far
+        # WORKAROUND: Qt lays a document out lazily. Measuring the block makes it lay out that far.
+        self._page.document().documentLayout().blockBoundingRect(cursor.block())
         top, height = self._page.cursorRect(cursor).top(), self._page.viewport().height()
-        if top > height * 0.55:  # the related notes will cover the foot
+        if top > height * 0.55:  # The related notes are about to cover the foot of the page.
             self._page.verticalScrollBar().setValue(top - height // 3)
 
     def _mark(self, start: int, length: int) -> QTextEdit.ExtraSelection:
@@ -199,18 +198,17 @@ class Preview(QWidget):
         selection.format.setBackground(QColor(colours().mark))
         return selection  # type: ignore[no-any-return]
 
-    def _show_kin(self, kin: RelatedNotes) -> None:
-        self.kin, hits = kin, kin.related
-        merging = tr(
-            "Related notes. The first is nearly the same: {keys} merges them.", keys=key_names(MERGE_KEYS)
-        )
-        self._strip_heading.setText(merging if kin.duplicate else tr("Related notes"))
+    def _show_related(self, related: RelatedNotes) -> None:
+        self.related, hits = related, related.hits
+        keys = key_names(MERGE_KEYS)
+        merging = tr("Related notes. The first is nearly the same: {keys} merges them.", keys=keys)
+        self._strip_heading.setText(merging if related.duplicate else tr("Related notes"))
         for place, link in enumerate(self._links):
             link.setText(hits[place].title if place < len(hits) else "")
             link.setVisible(place < len(hits))
         self._strip.setVisible(bool(hits))
 
-    def _follow(self, url: QUrl) -> None:
+    def _follow_link(self, url: QUrl) -> None:
         if url.scheme() == NOTE_SCHEME:
             self.note_chosen.emit(url.path(QUrl.ComponentFormattingOption.FullyDecoded))
         else:
@@ -218,6 +216,7 @@ class Preview(QWidget):
 
 
 def _header(shown: ShownNote) -> str:
+    """Return the HTML above a note's text: its title, origin and tags, and any error, summary or remark."""
     note = shown.note
     private = tr("Private") if note.is_private else ""
     about = escape("  ·  ".join(filter(None, [describe(shown.hit), note.get("author"), private])))
@@ -240,6 +239,8 @@ def _header(shown: ShownNote) -> str:
 
 
 class _Link(ElidedLabel):
+    """A _Link is the clickable title of a related note."""
+
     clicked = Signal()
 
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""A note as HTML for the preview. Nothing in it can run, or load anything from outside the vault."""
+"""This module turns a note into HTML for the preview. Nothing in it can run, or load from outside the vault."""
 
 import functools
 import html
@@ -32,12 +32,16 @@ Resolve = Callable[[str], str | None]  # from the name in a [[link]] to a path i
 
 @dataclass
 class RenderedNote:
-    html: str = ""
-    images: dict[str, QImage] = field(default_factory=dict)
+    """A RenderedNote holds a note's HTML and its pictures, which are loaded so that the GUI thread reads no file."""
+
+    html: str
+    images: dict[str, QImage]  # by their `src` in the HTML
 
 
 @dataclass
 class _Page:
+    """A _Page finds the files that one note refers to, and collects its images, while the note is rendered."""
+
     root: Path
     note: Note
     resolve: Resolve
@@ -45,15 +49,18 @@ class _Page:
     images: dict[str, QImage] = field(default_factory=dict)
 
     def local_path(self, target: str) -> str | None:
+        """Return the path of the file in the vault that a Markdown link leads to, or None if there is none."""
         if re.match(r"[a-zA-Z][\w+.-]*:|//|\\", target := unquote(target.partition("#")[0])):
             return None
         path = posixpath.normpath(posixpath.join(posixpath.dirname(self.note.path), target))
         return path if self._is_in_vault(path) else self.find(target)
 
     def find(self, name: str) -> str | None:
+        """Return the path of the file in the vault that a [[link]] names, or None if there is none."""
         return path if (path := self.resolve(name)) and self._is_in_vault(path) else None
 
     def image(self, path: str | None, description: str) -> str:
+        """Load an image and return its tag, or return its description if it cannot be shown."""
         if path and len(self.images) < _MOST_IMAGES and not (image := self._load(path)).isNull():
             self.images[name := f"image:{len(self.images)}"] = image
             return f'<img src="{name}" width="{min(image.width(), IMAGE_WIDTH)}">'
@@ -70,29 +77,33 @@ class _Page:
         reader = QImageReader(str(self.root / path))
         reader.setAutoTransform(True)
         if reader.format().data() not in (b"png", b"jpg", b"jpeg", b"gif", b"webp", b"bmp"):
-            return QImage()  # an SVG can refer to other files
+            return QImage()  # Other formats are refused, because an SVG can refer to other files.
         if (size := reader.size()).width() > (most := round(IMAGE_WIDTH * self.scale)):
             reader.setScaledSize(size.scaled(most, size.height(), Qt.AspectRatioMode.KeepAspectRatio))
         return reader.read()
 
 
 def render(root: Path, note: Note, passage: str, resolve: Resolve, scale: float) -> RenderedNote:
-    """A long note is cut to the part around `passage`."""
+    """Render a note, of which a long one is cut to the part around `passage`. `scale` is the screen's pixel ratio."""
     page = _Page(root, note, resolve, scale)
     return RenderedNote(_parser().render(_excerpt(note, passage), {"page": page}), page.images)
 
 
 def _excerpt(note: Note, passage: str) -> str:
-    body = re.sub(rf"\A# +{re.escape(note.title)}\n", "", f"{note.body}\n")  # it is shown above
-    # The passage is as it reads, so markup and link targets may stand between its letters.
+    """Return as much of the note's Markdown as is shown, chosen so that it holds the passage."""
+    body = re.sub(rf"\A# +{re.escape(note.title)}\n", "", f"{note.body}\n")  # The header shows the title.
+    # The passage is plain text, so in the body, markup and link targets may stand between its letters.
     letters = r"(?:\]\([^()\s]*\)|[\W_]){0,12}".join(re.findall(r"[^\W_]", passage)[:20])
     offset = found.start() if len(body) > _SHOWN_CHARACTERS and (found := re.search(letters, body)) else 0
-    start = (
-        0 if offset < _SHOWN_CHARACTERS * 0.8 else max(body.rfind("\n", offset - 2000, offset), offset - 2000)
-    )
-    open_fence = "```\n" * (len(re.findall(r"^\s*```", body[:start], re.MULTILINE)) % 2)
-    end = start + _SHOWN_CHARACTERS
-    return "…\n\n" * (start > 0) + open_fence + body[start:end] + "\n\n…" * (end < len(body))
+    start = 0
+    if offset >= _SHOWN_CHARACTERS * 0.8:
+        start = max(body.rfind("\n", offset - 2000, offset), offset - 2000)
+    text = body[start : start + _SHOWN_CHARACTERS]
+    if len(re.findall(r"^\s*```", body[:start], re.MULTILINE)) % 2:  # The cut is inside a block of code.
+        text = f"```\n{text}"
+    opening = "…\n\n" if start > 0 else ""
+    ending = "\n\n…" if start + _SHOWN_CHARACTERS < len(body) else ""
+    return opening + text + ending
 
 
 @functools.cache
@@ -138,6 +149,7 @@ def _link_open(token: Any, page: _Page) -> str:
 
 
 def _anchor(path: str | None) -> str:
+    """Return the opening tag of a link to a note. A link to any other file leads nowhere."""
     return f'<a href="{NOTE_SCHEME}:{quote(path)}">' if path and path.endswith(".md") else "<a>"
 
 
@@ -147,4 +159,5 @@ def _code(token: Any, _: _Page) -> str:
 
 
 def _raw_html(token: Any, _: _Page) -> str:
+    """Show a note's own HTML as text, except for a few tags that only format."""
     return _HARMLESS_TAG.sub(r"<\1>", html.escape(token.content, quote=False))

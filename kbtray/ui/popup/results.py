@@ -1,18 +1,9 @@
-"""The list of results."""
+"""This module lists notes, for the popup's results and for the review window."""
 
 import time
 from collections.abc import Sequence
 
-from PySide6.QtCore import (
-    QModelIndex,
-    QPersistentModelIndex,
-    QPointF,
-    QRect,
-    QSize,
-    QStringListModel,
-    Qt,
-    Signal,
-)
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QSize, QStringListModel, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QTextCharFormat, QTextLayout
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -31,7 +22,7 @@ def _status_name(status: str) -> str:
 
 
 def describe(hit: Hit) -> str:
-    """Where and when it came from."""
+    """Return a line that says where and when a note came from, and its status if that is unusual."""
     try:
         day = time.strftime("%Y-%m-%d", time.localtime(hit.time))
     except (OverflowError, OSError, ValueError):
@@ -41,16 +32,18 @@ def describe(hit: Hit) -> str:
 
 
 class ResultList(QListView):
+    """A ResultList shows hits with the query's words marked. It takes no focus, so its window moves the selection."""
+
     selection_changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.hits: Sequence[Hit] = ()
         self.words: Sequence[str] = ()
-        self._titles = QStringListModel(self)  # what a screen reader hears
+        self._titles = QStringListModel(self)  # These are for screen readers.
         self.setObjectName("results")
         self.setModel(self._titles)
-        self.setItemDelegate(_Row(self))
+        self.setItemDelegate(_RowPainter(self))
         self.setUniformItemSizes(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
@@ -68,6 +61,7 @@ class ResultList(QListView):
         return self.currentIndex().row()
 
     def show_hits(self, hits: Sequence[Hit], words: Sequence[str], row: int = 0) -> None:
+        """Replace the list, mark `words` in it, and select a row."""
         self.hits, self.words = hits, words
         self._titles.setStringList([hit.title for hit in hits])
         self.select(row)
@@ -78,10 +72,13 @@ class ResultList(QListView):
         self.setAccessibleName(tr("Notes"))
 
     def select(self, row: int) -> None:
+        """Select this row, or the nearest one that exists."""
         self.setCurrentIndex(self._titles.index(max(0, min(row, len(self.hits) - 1))))
 
 
-class _Row(QStyledItemDelegate):
+class _RowPainter(QStyledItemDelegate):
+    """The _RowPainter draws a hit as three lines: its title, its snippet and where it came from."""
+
     def __init__(self, view: ResultList) -> None:
         super().__init__(view)
         self._view = view
@@ -90,43 +87,36 @@ class _Row(QStyledItemDelegate):
         return QSize(0, _ROW_HEIGHT)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        hit, theme = self._view.hits[index.row()], colours()
+        hit, words, theme = self._view.hits[index.row()], self._view.words, colours()
         box = option.rect.adjusted(8, 2, -4, -2)
         if option.state & QStyle.StateFlag.State_Selected:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(theme.selection))
             painter.drawRoundedRect(box, 8, 8)
-        text, words = box.adjusted(10, 0, -10, 0), self._view.words
+        inner = box.adjusted(10, 0, -10, 0)
+
+        def draw(text: str, font: QFont, colour: str, marked: Sequence[str], baseline: int) -> None:
+            text = QFontMetrics(font).elidedText(text[:90], Qt.TextElideMode.ElideRight, inner.width())
+            layout = QTextLayout(text, font)
+            layout.setFormats([_mark(start, length) for start, length in marked_spans(text, marked)])
+            layout.beginLayout()
+            only_line = layout.createLine()
+            layout.endLayout()
+            painter.setPen(QColor(colour))
+            layout.draw(painter, QPointF(inner.left(), inner.top() + baseline - only_line.ascent()))
+
         heading = hit.heading.rpartition(" › ")[2]
         place = describe(hit) + (f"  ·  {heading}" if heading and heading != hit.title else "")
-        self._draw(painter, text, 22, hit.title, 14, theme.text, words, bold=True)
-        self._draw(painter, text, 42, hit.snippet, 12, theme.text, words)
-        self._draw(painter, text, 61, place, 11, theme.danger if hit.status == "failed" else theme.muted, ())
+        draw(hit.title, self._font(14, QFont.Weight.DemiBold), theme.text, words, baseline=22)
+        draw(hit.snippet, self._font(12), theme.text, words, baseline=42)
+        draw(place, self._font(11), theme.danger if hit.status == "failed" else theme.muted, (), baseline=61)
 
-    def _draw(
-        self,
-        painter: QPainter,
-        box: QRect,
-        baseline: int,
-        text: str,
-        size: int,
-        colour: str,
-        words: Sequence[str],
-        *,
-        bold: bool = False,
-    ) -> None:
+    def _font(self, pixels: int, weight: QFont.Weight = QFont.Weight.Normal) -> QFont:
         font = QFont(self._view.font())
-        font.setPixelSize(size)
-        font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
-        text = QFontMetrics(font).elidedText(text[:90], Qt.TextElideMode.ElideRight, box.width())
-        layout = QTextLayout(text, font)
-        layout.setFormats([_mark(start, length) for start, length in marked_spans(text, words)])
-        layout.beginLayout()
-        only_line = layout.createLine()
-        layout.endLayout()
-        painter.setPen(QColor(colour))
-        layout.draw(painter, QPointF(box.left(), box.top() + baseline - only_line.ascent()))
+        font.setPixelSize(pixels)
+        font.setWeight(weight)
+        return font
 
 
 def _mark(start: int, length: int) -> QTextLayout.FormatRange:

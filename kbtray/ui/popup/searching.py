@@ -1,61 +1,72 @@
-"""Runs the popup's queries off the GUI thread: a screenful by words at once, and the rest when typing pauses."""
+"""This module runs the popup's queries off the GUI thread."""
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from kbtray.core.errors import KbtrayError
 from kbtray.index.search.results import Results
-from kbtray.ui.common.background import WorkQueue, in_background
+from kbtray.ui.common.background import WorkQueue, in_background, timer
 from kbtray.ui.common.ui_context import UiContext
 
 LIMIT = 30
-_SCREENFUL = 8  # reading each note's text is most of a query's time
+_SCREENFUL = 8  # Reading each note's text takes most of a query's time, so the quick search asks for few.
 _PAUSE_MILLISECONDS = 120
 
 
 class Searching(QObject):
-    found = Signal(object)
-    blended = Signal(object)
+    """Searching answers each query twice, so that the list keeps up with typing.
+
+    A quick search finds a screenful by words at once. When typing pauses, a full search finds the rest, by meaning
+    too.
+    """
+
+    found = Signal(object)  # results that replace the list
+    found_more = Signal(object)  # the full results for the query whose first results are listed
     failed = Signal(str)
 
     def __init__(self, ui: UiContext) -> None:
         super().__init__()
-        self.is_waiting = False
+        self.is_waiting = False  # The list does not answer the current query yet.
         self.has_model = False
         self._indexer = ui.app.indexer
         self._query = ""
-        self._is_blended = False
-        self._is_blending_again = False
-        self._words = WorkQueue("search", latest_only=True)
-        self._meaning = WorkQueue("meaning", latest_only=True)
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
-        self._pause.timeout.connect(self._ask_in_full)
+        self._has_full_results = False
+        self._is_refreshing = False
+        self._quick = WorkQueue("search", latest_only=True)
+        self._full = WorkQueue("meaning", latest_only=True)
+        self._pause = timer(self, _PAUSE_MILLISECONDS, self._search_in_full)
 
     @property
     def is_busy(self) -> bool:
-        return self.is_waiting or self._is_blending_again
+        """Tell whether a quick search or a refresh is under way."""
+        return self.is_waiting or self._is_refreshing
 
-    def ask(self, query: str, limit: int = _SCREENFUL) -> None:
+    def search(self, query: str, limit: int = _SCREENFUL) -> None:
+        """Start the quick search for a new query, and drop any earlier one. An empty query lists recent notes."""
         self.stop()
         self._query, self.is_waiting = query, True
-        self._words.submit(lambda: self._by_words(query, limit), self._on_found, self._on_failure)
+        self._quick.submit(lambda: self._by_words(query, limit), self._on_quick_results, self._on_failure)
 
-    def ask_again(self) -> None:
-        """Results by meaning are replaced by their like, or the list would flicker at each change to the index."""
-        if self._is_blended:
-            self._is_blending_again = True
-            self._ask_in_full()
+    def search_again(self) -> None:
+        """Repeat the query after a change to the index.
+
+        Full results are replaced by full ones, with no quick search first, or the list would flicker at each change.
+        """
+        if self._has_full_results:
+            self._is_refreshing = True
+            self._search_in_full()
         else:
-            self.ask(self._query, LIMIT)
+            self.search(self._query, LIMIT)
 
     def stop(self) -> None:
+        """Forget the query, and drop the results that are on their way."""
         self._query = ""
-        self.is_waiting = self._is_blended = self._is_blending_again = False
-        self._meaning.supersede()
+        self.is_waiting = self._has_full_results = self._is_refreshing = False
+        self._full.supersede()
         self._pause.stop()
-        self._words.supersede()
+        self._quick.supersede()
 
     def wake(self) -> None:
-        """The dictionary and the model load while the user starts to type."""
+        """Load the dictionary and the model in the background, while the user starts to type."""
 
         def wake() -> None:
             self._indexer.searcher.wake_model()
@@ -65,33 +76,32 @@ class Searching(QObject):
 
     def _by_words(self, query: str, limit: int) -> Results:
         searcher = self._indexer.searcher
-        self.has_model = searcher.has_model  # it may have been installed since the last query
+        self.has_model = searcher.has_model  # It may have been installed since the last query.
         return searcher.search(query, limit, mode="keyword") if query.strip() else searcher.recent(LIMIT)
 
-    def _on_found(self, results: Results) -> None:
+    def _on_quick_results(self, results: Results) -> None:
         self.is_waiting = False
         self.found.emit(results)
         if self._query.strip() and (self.has_model or len(results.hits) == _SCREENFUL):
             self._pause.start()
 
     def _on_failure(self, error: KbtrayError) -> None:
-        self._on_found(Results([]))
+        self._on_quick_results(Results([]))
         self.failed.emit(str(error))
 
-    def _ask_in_full(self) -> None:
+    def _search_in_full(self) -> None:
         query = self._query
-
-        def search() -> Results:
-            return self._indexer.searcher.search(query, LIMIT, mode="hybrid")
-
-        self._meaning.submit(
-            search, self._on_full, lambda error: self._on_full(Results([], problem=str(error)))
+        self._full.submit(
+            lambda: self._indexer.searcher.search(query, LIMIT, mode="hybrid"),
+            self._on_full_results,
+            lambda error: self._on_full_results(Results([], problem=str(error))),
         )
 
-    def _on_full(self, results: Results) -> None:
-        is_again, self._is_blending_again = self._is_blending_again, False
-        self._is_blended = not results.problem
+    def _on_full_results(self, results: Results) -> None:
+        is_refresh, self._is_refreshing = self._is_refreshing, False
+        self._has_full_results = not results.problem
         if results.problem:
             self.failed.emit(results.problem)
         if results.hits or not results.problem:
-            (self.found if is_again else self.blended).emit(results)
+            signal = self.found if is_refresh else self.found_more
+            signal.emit(results)

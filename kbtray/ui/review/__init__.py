@@ -1,1 +1,1 @@
-"""The window in which notes are read, kept or thrown away."""
+"""This package holds the review window, in which notes are read, kept or thrown away."""

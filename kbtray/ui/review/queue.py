@@ -1,4 +1,4 @@
-"""What awaits a decision, and which decisions there are. Nothing here touches a widget."""
+"""This module finds the notes that await a decision, and says which decisions there are. It uses no widget."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,70 +14,67 @@ from kbtray.text.folding import one_line
 from kbtray.text.markdown import prose
 from kbtray.vault.note import REVIEW, Note
 
-SLEEPING, SHORT, COPIES = range(3)
-_MOST_SHORT, _MOST_COPIES = 300, 50
-_SNIPPET = 300
+DUPLICATES = 2  # the index of the list that holds pairs
+_MOST_SHORT, _MOST_DUPLICATES = 300, 50
+_SNIPPET_CHARACTERS = 300
 
 
 @dataclass(frozen=True)
 class Item:
+    """An Item is a note that awaits a decision. In the list of near-duplicates it is a pair of notes."""
+
     hit: Hit
-    twin: Hit | None = None
+    duplicate: Hit | None = None
 
 
 @dataclass(frozen=True)
 class Decision:
+    """A Decision is one thing that a key can do to an item. `outcome` is what the user is told afterwards."""
+
     key: str
     label: str
     outcome: str
-    carry_out: Callable[[App, Item], decisions.Undo]
+    carry_out: Callable[[], decisions.Undo]
 
 
-def shelf_names() -> list[str]:
+def list_names() -> list[str]:
     return [tr("Never opened"), tr("Short pages"), tr("Near-duplicates")]
 
 
-def load_shelves(app: App) -> list[list[Item]]:
-    short = read_notes(
-        app.vault, (each.path for each in app.vault.catalogue.with_status(REVIEW)[::-1][:_MOST_SHORT])
-    )
+def load_lists(app: App) -> list[list[Item]]:
+    """Read the items of each list, in the order of `list_names`. Call this off the GUI thread."""
+    newest_short = app.vault.catalogue.with_status(REVIEW)[::-1][:_MOST_SHORT]
+    short = read_notes(app.vault, (each.path for each in newest_short))
     return [
         [_item(note) for note in sleeping(app, datetime.now().astimezone())],
         [_item(note) for note in sorted(short, key=came_in_bulk)],
-        [Item(*pair) for pair in merges.suggestions(app, app.indexer.searcher, _MOST_COPIES)],
+        [Item(*pair) for pair in merges.suggestions(app, app.indexer.searcher, _MOST_DUPLICATES)],
     ]
 
 
-def decisions_for(shelf: int) -> list[Decision]:
-    if shelf == COPIES:
+def decisions_for(app: App, item: Item) -> list[Decision]:
+    """Return what the user can decide about this item."""
+    path = item.hit.path
+    if other := item.duplicate:
         return [
-            Decision("M", tr("Merge"), tr("Merged."), _merge),
-            Decision("K", tr("Keep both"), tr("Kept."), _keep_both),
+            Decision("M", tr("Merge"), tr("Merged."), partial(_merge, app, path, other.path)),
+            Decision("K", tr("Keep both"), tr("Kept."), partial(_keep_both, app, path, other.path)),
         ]
     return [
-        Decision(
-            "R",
-            tr("Mark as read"),
-            tr("Marked as read."),
-            lambda app, item: decisions.mark_read(app, item.hit.path),
-        ),
-        Decision("K", tr("Keep"), tr("Kept."), lambda app, item: decisions.keep(app, item.hit.path)),
-        Decision(
-            "D", tr("Trash"), tr("Moved to the trash."), lambda app, item: decisions.trash(app, item.hit.path)
-        ),
+        Decision("R", tr("Mark as read"), tr("Marked as read."), partial(decisions.mark_read, app, path)),
+        Decision("K", tr("Keep"), tr("Kept."), partial(decisions.keep, app, path)),
+        Decision("D", tr("Trash"), tr("Moved to the trash."), partial(decisions.trash, app, path)),
     ]
 
 
 def _item(note: Note) -> Item:
-    return Item(hit_of(note, snippet=one_line(note.get("summary") or prose(note.body[:_SNIPPET]))))
+    return Item(hit_of(note, snippet=one_line(note.get("summary") or prose(note.body[:_SNIPPET_CHARACTERS]))))
 
 
-def _merge(app: App, item: Item) -> decisions.Undo:
-    assert item.twin
-    return partial(merges.undo, app, merges.merge(app, item.hit.path, item.twin.path))
+def _merge(app: App, path: str, other_path: str) -> decisions.Undo:
+    return partial(merges.undo, app, merges.merge(app, path, other_path))
 
 
-def _keep_both(app: App, item: Item) -> decisions.Undo:
-    assert item.twin
-    merges.dismiss(app, item.hit.path, item.twin.path)
-    return partial(merges.offer_again, app, item.hit.path, item.twin.path)
+def _keep_both(app: App, path: str, other_path: str) -> decisions.Undo:
+    merges.dismiss(app, path, other_path)
+    return partial(merges.offer_again, app, path, other_path)

@@ -1,4 +1,7 @@
-"""Qt's controls, made fit for a page that scrolls and saves by itself."""
+"""This module adapts Qt's controls to a page that scrolls and has no Save button.
+
+They ignore the mouse wheel, because scrolling past a setting must not change it.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,26 +12,32 @@ from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QSpinBox
 
 
 class Choice(QComboBox):
+    """A Choice is a drop-down list. Its options map each value to the text that is shown for it."""
+
     def __init__(self, options: Mapping[Any, str]) -> None:
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.offer(options)
 
     def offer(self, options: Mapping[Any, str]) -> None:
+        """Replace the options."""
         self.clear()
         for value, text in options.items():
             self.addItem(text, value)
 
     def select(self, value: object) -> None:
-        if self.findData(value) < 0:  # set in the file to something that is not offered
+        """Show the option that has this value, and add one if there is none."""
+        if self.findData(value) < 0:  # The settings file may hold a value that is not on offer.
             self.addItem(str(value), value)
         self.setCurrentIndex(self.findData(value))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # scrolling past a setting must not change it
+        event.ignore()
 
 
 class Number(QSpinBox):
+    """A Number is a field for a whole number between two bounds."""
+
     def __init__(self, least: int, most: int, suffix: str) -> None:
         super().__init__(minimum=least, maximum=most, suffix=suffix)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -39,6 +48,11 @@ class Number(QSpinBox):
 
 
 class Lines(QPlainTextEdit):
+    """Lines is a field for several lines.
+
+    It emits `left` when the user leaves it or it is hidden, as the cue to save.
+    """
+
     left = Signal()
 
     def __init__(self) -> None:

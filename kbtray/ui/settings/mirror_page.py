@@ -1,7 +1,4 @@
-"""The settings of the Feishu document mirror."""
-
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QHideEvent, QShowEvent
+"""This module holds the settings page for the mirror of Feishu documents."""
 
 from kbtray.app import App
 from kbtray.core.errors import KbtrayError
@@ -17,11 +14,12 @@ _REFRESH_MILLISECONDS = 1500
 
 
 class MirrorPage(Form):
+    """The MirrorPage lists the subscriptions, shows how their sync is going, and sets the audit's rules."""
+
     def __init__(self, app: App) -> None:
         super().__init__(app, tr("Feishu documents"))
         self._state = Label(role="hint")
-        self._timer = QTimer(self, interval=_REFRESH_MILLISECONDS)
-        self._timer.timeout.connect(self._refresh)
+        self.poll(_REFRESH_MILLISECONDS, self._refresh)
         self.add(
             tr("Subscriptions"),
             self.lines("mirror.subscriptions", 96),
@@ -32,33 +30,17 @@ class MirrorPage(Form):
         )
         self.add(tr("Schedule"), self.switch(MIRROR.switch, tr("Keep the subscriptions in sync")))
         self.add(tr("Sync every"), self.number("mirror.every_hours", 24 * 30, tr(" hours"), least=1))
-        now = row(button(tr("Sync now"), self._sync), self._state, spacing=12)
-        now.setStretch(1, 1)
-        self.add("", now)
+        self.add("", row(button(tr("Sync now"), self._sync), self._state, spacing=12, grow=[self._state]))
         choices = {"ask": tr("Ask me"), "save": tr("Save them through the API"), "skip": tr("Ignore them")}
         self.add(tr("Copied document links"), self.choice("mirror.copied_links", choices))
-        self.add(
-            tr("Keep old revisions"),
-            self.number("mirror.keep_raw_days", 36500, tr(" days")),
-            hint=tr(
-                "Feishu's replies are stored outside the vault. The newest for each document is always kept."
-            ),
+        hint = tr(
+            "Feishu's replies are stored outside the vault. The newest for each document is always kept."
         )
+        self.add(tr("Keep old revisions"), self.number("mirror.keep_raw_days", 36500, tr(" days")), hint=hint)
         self.add_heading(tr("Audit"))
         self.add(tr("Stale after"), self.number("mirror.stale_days", 36500, tr(" days"), least=1))
-        self.add(
-            tr("Your patterns"),
-            self.lines("mirror.patterns", 60),
-            hint=tr("Regular expressions, one to a line, for “kbtray feishu audit” to report."),
-        )
-
-    def showEvent(self, event: QShowEvent) -> None:
-        super().showEvent(event)
-        self._refresh()
-        self._timer.start()
-
-    def hideEvent(self, _: QHideEvent) -> None:
-        self._timer.stop()
+        hint = tr("Regular expressions, one to a line, for “kbtray feishu audit” to report.")
+        self.add(tr("Your patterns"), self.lines("mirror.patterns", 60), hint=hint)
 
     def _refresh(self) -> None:
         in_background(
@@ -73,5 +55,5 @@ class MirrorPage(Form):
                 raise KbtrayError(tr("Add a link to the subscriptions first."))
             self.app.ledger.add(*(Order(root, is_asked=True).job() for root in roots))
 
-        self.setFocus()  # so that a link that was just typed is saved first
+        self.setFocus()  # Leaving the field saves a link that was just typed.
         self.apply(queue)

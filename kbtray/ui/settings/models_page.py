@@ -1,6 +1,7 @@
-"""Setting up a language model."""
+"""This module holds the settings page for the language model."""
 
 import time
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtWidgets import QLineEdit
@@ -18,6 +19,8 @@ from kbtray.ui.settings.form import Form
 
 
 class Preset(NamedTuple):
+    """A Preset fills in the address and a suitable model for a well-known service."""
+
     base_url: str
     model: str
 
@@ -31,6 +34,8 @@ PRESETS = {
 
 
 class ModelsPage(Form):
+    """The ModelsPage chooses a service, keeps its API key in the keychain, and tests that it answers."""
+
     def __init__(self, app: App) -> None:
         super().__init__(app, tr("Language model"))
         presets = {preset.base_url: name for name, preset in PRESETS.items()}
@@ -43,41 +48,32 @@ class ModelsPage(Form):
         self._test = button(tr("Test"), self._run_test)
         self._verdict = Label(role="hint")
 
-        self.add(
-            tr("Service"), self._service, hint=tr("Without one, summaries and answers quote your notes.")
-        )
+        hint = tr("Without one, summaries and answers quote your notes.")
+        self.add(tr("Service"), self._service, hint=hint)
         self.add(tr("Address"), self._address)
         self.add(tr("Model"), self.text("llm.model"))
         self.add(tr("API key"), row(self._key, button(tr("Remove"), self._remove_key)))
-        self.add("", testing := row(self._test, self._verdict))
-        testing.setStretch(1, 1)
-        self.add(
-            tr("Daily cap"),
-            self.number("llm.daily_calls", 1_000_000, tr(" requests")),
-            hint=tr("0 means no cap. Imported links are summarised without the model."),
-        )
+        self.add("", row(self._test, self._verdict, grow=[self._verdict]))
+        hint = tr("0 means no cap. Imported links are summarised without the model.")
+        self.add(tr("Daily cap"), self.number("llm.daily_calls", 1_000_000, tr(" requests")), hint=hint)
         self.add(tr("Vision model"), self.text("llm.vision_model", tr("None: pictures are not sent")))
         self.add(tr("Picture prompt"), self.text("llm.image_prompt", tr("The built-in one")))
-        self.add(tr("May be sent"), self.switch("llm.send_private", tr("Private notes")))
-        self.add(
-            "",
-            self.switch("llm.send_own_files", tr("My own files, which kbtray did not write")),
-            hint=tr("These apply to a model on another computer. One on this computer may read everything."),
-        )
+        hint = tr("These apply to a model on another computer. One on this computer may read everything.")
+        self.add_privacy_switches(tr("May be sent"), "llm", hint)
 
     def reload(self) -> None:
         super().reload()
         self._show_service(self._address.text())
-        in_background(
-            lambda: bool(self._secret().get(claim=False)),
-            self._show_key,
-            lambda _: self._show_key(False),
-        )
+        in_background(self._has_key, self._show_key, lambda _: self._show_key(False))
+
+    def _has_key(self) -> bool:
+        return bool(self._secret().get(claim=False))
 
     def _secret(self) -> ServiceSecret:
         return ServiceSecret.in_use(self.app.credentials, self.app.settings, LLM_API_KEY)
 
     def _show_service(self, address: str) -> None:
+        """Select the preset that has this address, or else the last entry, which stands for any other service."""
         found = self._service.findData(address.strip())
         self._service.setCurrentIndex(found if found >= 0 else self._service.count() - 1)
         self._verdict.clear()
@@ -102,12 +98,12 @@ class ModelsPage(Form):
         self.apply(lambda: self._secret().delete(), reload=True)
 
     def _run_test(self) -> None:
-        self._test.setFocus()  # so that the field being typed in is saved; on macOS a click does not do that
+        """Ask the model for one word. The test starts through `apply`, so that pending changes are saved first."""
+        self._test.setFocus()  # WORKAROUND: On macOS a click leaves the focus in the field, which is not saved.
         self._test.setEnabled(False)
         self._verdict.setText(tr("Working…"))
-        self.apply(
-            lambda: in_background(lambda: _try_model(self.app), self._show_verdict, self._show_verdict)
-        )
+        test = partial(in_background, partial(_try_model, self.app), self._show_verdict, self._show_verdict)
+        self.apply(test)
 
     def _show_verdict(self, verdict: str | KbtrayError) -> None:
         self._test.setEnabled(True)
@@ -117,9 +113,8 @@ class ModelsPage(Form):
 
 def _switch_to(app: App, preset: Preset) -> None:
     if preset.base_url != app.settings.llm.base_url:
-        app.settings_file.set(
-            {"llm.base_url": preset.base_url, "llm.model": preset.model, "llm.vision_model": ""}
-        )
+        changes = {"llm.base_url": preset.base_url, "llm.model": preset.model, "llm.vision_model": ""}
+        app.settings_file.set(changes)
 
 
 def _try_model(app: App) -> str:

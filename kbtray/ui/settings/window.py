@@ -1,4 +1,4 @@
-"""The window that holds the pages."""
+"""This module lists the settings pages, and holds the window that shows them."""
 
 from collections.abc import Callable
 
@@ -42,12 +42,12 @@ class SettingsWindow(QWidget):
             stack.addWidget(load(maker)(app))
         self._list.currentRowChanged.connect(stack.setCurrentIndex)
         self._list.setCurrentRow(0)
-        self.setLayout(layout := row(self._list, stack, spacing=0))
-        layout.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(row(self._list, stack, spacing=0))
         for keys in (QKeySequence("Esc"), QKeySequence(QKeySequence.StandardKey.Close)):
             QShortcut(keys, self).activated.connect(self.close)
 
     def open_page(self, name: str) -> None:
+        """Bring the window forward on the page of this name. Any other name leaves the current page showing."""
         if name in _PAGES:
             self._list.setCurrentRow(list(_PAGES).index(name))
         bring_forward(self)

@@ -1,4 +1,4 @@
-"""The global hotkeys, kept as the settings have them."""
+"""This module keeps the global hotkeys in step with the settings."""
 
 from collections.abc import Callable
 
@@ -9,8 +9,9 @@ from kbtray.ui.desktop.hotkey import Hotkey, register_hotkey
 
 
 class Hotkeys:
+    """Hotkeys registers a key combination for each of `actions`, which are keyed by the setting that holds it."""
+
     def __init__(self, ui: UiContext, actions: dict[str, Callable[[], None]]) -> None:
-        """`actions` are by the name of the setting that holds their keys."""
         self._ui = ui
         self._actions = actions
         self._keys = dict.fromkeys(actions, "")
@@ -18,16 +19,17 @@ class Hotkeys:
         self.follow_settings()
 
     def follow_settings(self) -> None:
+        """Register the hotkeys whose settings have changed. One that is refused is listed as a problem."""
         wanted = {name: getattr(self._ui.settings, name) for name in self._actions}
         changed = [name for name, keys in wanted.items() if keys != self._keys[name]]
         self._keys = wanted
-        for name in self._registered.keys() & changed:  # first, since two may have been swapped
+        for name in self._registered.keys() & changed:  # Release all first: two may have been swapped.
             self._registered.pop(name).release()
         for name in changed:
-            trouble = ""
+            problem = ""
             try:
                 if wanted[name]:
                     self._registered[name] = register_hotkey(parse_keys(wanted[name]), self._actions[name])
             except KbtrayError as error:
-                trouble = str(error)
-            self._ui.set_trouble(name, trouble)
+                problem = str(error)
+            self._ui.set_problem(name, problem)

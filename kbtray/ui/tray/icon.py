@@ -1,4 +1,4 @@
-"""The tray icon and its menu."""
+"""This module keeps the tray's icon and its menu up to date."""
 
 import sys
 from collections.abc import Callable
@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from kbtray.capture.feature import CLIPBOARD
@@ -18,8 +17,9 @@ from kbtray.engine.status import Problem, Status, read_status
 from kbtray.features import SourceKind, all_sources
 from kbtray.jobs.ledger import DAMAGE
 from kbtray.processes import ipc
-from kbtray.ui.common.background import WorkQueue
-from kbtray.ui.common.commands import Command, Commands, fill_menu
+from kbtray.recall.notes import read_notes
+from kbtray.ui.common.background import WorkQueue, timer
+from kbtray.ui.common.commands import Action, Command, Commands, fill_menu
 from kbtray.ui.common.theme import icon
 from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.desktop.autostart import open_autostart
@@ -30,10 +30,13 @@ from kbtray.vault.note import Note
 _REFRESH_MILLISECONDS = 200
 _RECENT = 8
 _LISTED_PROBLEMS = 15
+_SIGN_IN_MAY_HELP = (ErrorCode.SIGN_IN, ErrorCode.CHALLENGE, ErrorCode.WALL, ErrorCode.ONE_TIME_LINK)
 
 
 @dataclass(frozen=True)
-class _View:
+class _Snapshot:
+    """A _Snapshot holds what the menu needs from the disk. It is read in the background, so the menu never waits."""
+
     status: Status | None = None
     recent: list[Note] = field(default_factory=list)
     starts_at_login: bool = False
@@ -41,17 +44,19 @@ class _View:
 
 @dataclass(frozen=True)
 class MenuActions:
-    """The things that the menu opens, which live elsewhere."""
+    """MenuActions gives the menu the actions that other parts of the interface carry out."""
 
-    search: Callable[[], object]
-    save_clipboard: Callable[[], object]
-    more: Callable[[], list[Command]]
+    search: Action
+    save_clipboard: Action
+    more_commands: Callable[[], list[Command]]
     sign_in: Callable[[str], object]
-    settings: Callable[[str], object]
-    quit: Callable[[], object]
+    open_settings: Callable[[str], object]  # takes the name of a page, or "" for the current one
+    quit: Action
 
 
 class Tray:
+    """The Tray shows kbtray's state in its icon, and lists its sources, recent captures and problems in the menu."""
+
     def __init__(
         self,
         tray_icon: QSystemTrayIcon,
@@ -65,12 +70,11 @@ class Tray:
         self._clipboard_source = clipboard_source
         self._notices = notices
         self._actions = actions
-        self._view = _View()
-        self._state = ""
+        self._snapshot = _Snapshot()
+        self._icon_name = ""
         self._autostart = open_autostart(own_command())
         self._reading = WorkQueue("status")
-        self._refresh = QTimer(ui, singleShot=True, interval=_REFRESH_MILLISECONDS)
-        self._refresh.timeout.connect(lambda: self._reading.submit(self._read, self._show, ui.complain))
+        self._refresh = timer(ui, _REFRESH_MILLISECONDS, self._read_in_background)
         self._menu = QMenu()
         self._menu.aboutToShow.connect(self._fill_menu)
         self._fill_menu()
@@ -79,11 +83,12 @@ class Tray:
         ui.changed.connect(self.refresh)
 
     def refresh(self) -> None:
+        """Read the status again soon. Many calls in a row cause one reading."""
         if not self._refresh.isActive():
             self._refresh.start()
 
     def commands(self) -> Commands:
-        """The popup offers these too, for desktops with no tray."""
+        """Yield the menu's entries. The popup offers them too, for desktops with no tray."""
         ui, actions, clipboard_source = self._ui, self._actions, self._clipboard_source
         yield Command(tr("Save the clipboard now"), actions.save_clipboard)
         if held := clipboard_source.held_commands():
@@ -94,9 +99,7 @@ class Tray:
             yield Command(tr("Resume"), partial(clipboard_source.pause, 0))
         else:
             spans = {tr("For 15 minutes"): 900, tr("For an hour"): 3600, tr("Until I resume"): FOREVER}
-            pauses = [
-                Command(name, partial(clipboard_source.pause, seconds)) for name, seconds in spans.items()
-            ]
+            pauses = [Command(name, partial(clipboard_source.pause, span)) for name, span in spans.items()]
             yield Command(tr("Pause the clipboard"), children=pauses)
         yield None
         yield Command(tr("Recent captures"), children=list(self._recent_commands()))
@@ -104,97 +107,98 @@ class Tray:
         heading = tr("Problems ({count})", count=len(problems)) if problems else tr("No problems")
         yield Command(heading, children=list(self._problem_commands(problems)))
         yield Command(tr("Open the vault"), ui.open_vault)
-        yield from actions.more()
+        yield from actions.more_commands()
         yield None
-        yield Command(tr("Settings…"), partial(actions.settings, ""))
-        yield Command(tr("Start at login"), self._toggle_autostart, checked=self._view.starts_at_login)
+        yield Command(tr("Settings…"), partial(actions.open_settings, ""))
+        yield Command(tr("Start at login"), self._toggle_autostart, checked=self._snapshot.starts_at_login)
         yield Command(tr("Quit"), actions.quit)
 
     def _fill_menu(self) -> None:
         fill_menu(self._menu, [Command(tr("Search…"), self._actions.search), *self.commands()])
 
     def _on_activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
-        # On macOS a click opens the menu.
+        # On macOS a click opens the menu, so it must not open the popup too.
         if reason == QSystemTrayIcon.ActivationReason.Trigger and sys.platform != "darwin":
             self._actions.search()
 
-    def _read(self) -> _View:
+    def _read_in_background(self) -> None:
+        self._reading.submit(self._read, self._show, self._ui.complain)
+
+    def _read(self) -> _Snapshot:
         app = self._ui.app
         try:
-            recent = [
-                note
-                for note, _ in app.vault.read_many(
-                    [(e.path, "") for e in app.vault.catalogue.recent(_RECENT)]
-                )
-            ]
+            recent = read_notes(app.vault, (entry.path for entry in app.vault.catalogue.recent(_RECENT)))
         except KbtrayError:
             recent = []
-        return _View(read_status(app), recent, self._autostart.is_enabled())
+        return _Snapshot(read_status(app), recent, self._autostart.is_enabled())
 
-    def _show(self, view: _View) -> None:
+    def _show(self, snapshot: _Snapshot) -> None:
+        """Take a new snapshot into the icon and the menu, and announce new problems that are not about one capture."""
         before = {problem.cause for problem in self._problems()}
-        self._view = view
+        self._snapshot = snapshot
         problems = [problem for problem in self._problems() if not problem.is_quiet]
         for problem in problems:
             if problem.key in ("", DAMAGE) and problem.cause not in before:
                 self._ui.toasts.show(tr("kbtray needs your attention"), problem.cause, seconds=15)
         if problems:
-            state, tip = "problem", tr("Problems ({count})", count=len(problems))
-        elif view.status and view.status.jobs["running"]:
-            state, tip = "working", tr("Working…")
+            icon_name, tip = "problem", tr("Problems ({count})", count=len(problems))
+        elif snapshot.status and snapshot.status.jobs["running"]:
+            icon_name, tip = "working", tr("Working…")
         elif self._clipboard_source.is_paused or not CLIPBOARD.is_on(self._ui.settings):
-            state, tip = "paused", tr("The clipboard is not being watched")
+            icon_name, tip = "paused", tr("The clipboard is not being watched")
         else:
-            state, tip = "kbtray", tr("Watching the clipboard for links")
+            icon_name, tip = "kbtray", tr("Watching the clipboard for links")
         self._icon.setToolTip(f"kbtray: {tip}")
-        if state != self._state:
-            self._state = state
-            self._icon.setIcon(icon(state))
+        if icon_name != self._icon_name:
+            self._icon_name = icon_name
+            self._icon.setIcon(icon(icon_name))
         if not self._menu.isVisible():
-            self._fill_menu()  # some desktops show the menu without asking first
+            self._fill_menu()  # WORKAROUND: Some desktops show the menu without sending `aboutToShow`.
 
     def _source_commands(self) -> Commands:
         """Yield a switch for each source that the features declare, with its state below it."""
-        ui, status = self._ui, self._view.status
-        for source in all_sources():
+        ui, status, sources = self._ui, self._snapshot.status, all_sources()
+        for source in sources:
             is_on = source.is_on(ui.settings)
             if is_on or source.is_offered(ui.settings):
                 yield Command(source.title(), partial(self._switch, source, not is_on), checked=is_on)
             if is_on and status and (detail := status.sources[source.name].detail):
                 yield Command(detail)
-        titles = [
-            each.check_title() for each in all_sources() if each.check_title and each.is_on(ui.settings)
-        ]
+        titles = [each.check_title() for each in sources if each.check_title and each.is_on(ui.settings)]
         check = partial(ipc.notify, ui.app.folders.data, ipc.ENGINE, "check")
         for title in dict.fromkeys(titles):
             yield Command(title, partial(ui.do, check))
 
     def _switch(self, source: SourceKind, is_on: bool) -> None:
+        """Turn a source on or off. One that has not been set up opens its settings page instead."""
         if source is CLIPBOARD:
             self._clipboard_source.switch(is_on)
         elif is_on and source.needs_setup(self._ui.settings):
-            self._actions.settings(source.name)
+            self._actions.open_settings(source.name)
         else:
             self._ui.change_setting(source.switch, is_on)
 
     def _recent_commands(self) -> Commands:
-        for note in self._view.recent:
+        for note in self._snapshot.recent:
             yield Command(note.title, partial(self._ui.open_note, note.path))
-        if self._view.recent and (commands := self._notices.commands_for(self._view.recent[:1])):
+        if self._snapshot.recent and (commands := self._notices.undo_commands(self._snapshot.recent[:1])):
             yield None
             yield Command(tr("The last capture"), children=commands)
 
     def _problems(self) -> list[Problem]:
-        troubles = [
-            Problem(cause, is_quiet=name != "unsaved") for name, cause in self._ui.troubles.items() if cause
-        ]
-        return troubles + (self._view.status.problems if self._view.status else [])
+        """Return the desktop's problems and then the engine's.
+
+        A desktop's problem is quiet, and leaves the icon alone, unless a capture could not be saved.
+        """
+        own, status = self._ui.problems, self._snapshot.status
+        problems = [Problem(cause, is_quiet=name != "unsaved") for name, cause in own.items() if cause]
+        return problems + status.problems if status else problems
 
     def _problem_commands(self, problems: list[Problem]) -> Commands:
         for problem in problems[:_LISTED_PROBLEMS]:
             explain = partial(self._ui.toasts.show, problem.title or "kbtray", problem.cause, seconds=20)
             if problem.key:
-                cures = [Command(problem.cause, explain), None, *self._cures(problem)]
+                cures = [Command(problem.cause, explain), None, *self._cure_commands(problem)]
                 yield Command(problem.title or problem.cause, children=cures)
             else:
                 yield Command(problem.cause, explain)
@@ -204,20 +208,17 @@ class Tray:
             yield Command(tr("Retry all"), partial(self._ui.do, lambda: ledger.retry(ledger.problems())))
             yield Command(tr("Dismiss all"), partial(self._ui.do, ledger.dismiss))
 
-    def _cures(self, problem: Problem) -> Commands:
+    def _cure_commands(self, problem: Problem) -> Commands:
+        """Yield what the user can do about a job that has failed."""
         ui = self._ui
         if problem.key != DAMAGE:
             yield Command(tr("Retry"), partial(self._retry, problem.key))
         if problem.code is ErrorCode.PRIVATE_HOST:
-            yield Command(
-                tr("Trust {host} and retry", host=host_of(problem.url)), partial(self._trust, problem)
-            )
+            label = tr("Trust {host} and retry", host=host_of(problem.url))
+            yield Command(label, partial(self._trust, problem))
         if problem.code is ErrorCode.ONE_TIME_LINK and problem.url:
             yield Command(tr("Capture anyway"), partial(self._capture_anyway, problem))
-        if (
-            problem.code in (ErrorCode.SIGN_IN, ErrorCode.CHALLENGE, ErrorCode.WALL, ErrorCode.ONE_TIME_LINK)
-            and problem.url
-        ):
+        if problem.code in _SIGN_IN_MAY_HELP and problem.url:
             yield Command(tr("Sign in to this site…"), partial(self._actions.sign_in, problem.url))
         if problem.url:
             yield Command(tr("Open the source"), partial(ui.open_link, problem.url))
@@ -239,6 +240,5 @@ class Tray:
         self._retry(problem.key)
 
     def _toggle_autostart(self) -> None:
-        self._ui.do(
-            partial(self._autostart.set_enabled, not self._view.starts_at_login), lambda _: self.refresh()
-        )
+        toggle = partial(self._autostart.set_enabled, not self._snapshot.starts_at_login)
+        self._ui.do(toggle, lambda _: self.refresh())

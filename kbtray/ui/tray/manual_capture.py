@@ -1,10 +1,11 @@
-"""Captures that the user asks for: the save hotkey, a drop, an import, and signing in to a site."""
+"""This module carries out the captures that the user asks for, as opposed to those that kbtray notices."""
 
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QStandardPaths, QUrl
 
+from kbtray.capture import browser
 from kbtray.capture.captures import Capture
 from kbtray.capture.imports.formats import file_suffixes
 from kbtray.capture.intake import MANY_LINKS, Accepted, save_batch
@@ -24,17 +25,21 @@ from kbtray.vault.edits import annotate
 
 
 class ManualCapture:
-    def __init__(self, ui: UiContext, copies: ClipboardSource) -> None:
+    """ManualCapture saves the clipboard or a drop, imports bookmarks, and opens the browser to sign in to a site."""
+
+    def __init__(self, ui: UiContext, clipboard_source: ClipboardSource) -> None:
         self._ui = ui
-        self._copies = copies
+        self._clipboard_source = clipboard_source
 
     def commands(self) -> list[Command]:
+        """Return the entries for the tray's menu."""
         return [
             Command(tr("Import bookmarks…"), self._choose_export),
             Command(tr("Sign in to a site…"), lambda: ask_for_text(tr("The site's address:"), self.sign_in)),
         ]
 
     def save_clipboard(self) -> None:
+        """Save whatever is on the clipboard, be it links, text, an image or files."""
         try:
             clip = self._ui.clipboard.read()
         except KbtrayError as error:
@@ -43,37 +48,38 @@ class ManualCapture:
         self._save(clip, asks_remark=self._ui.settings.capture.ask_remark)
 
     def save_dropped(self, dropped: QMimeData) -> None:
-        # Encoded, since Qt would otherwise turn %20 into a space, which ends a link.
+        """Save what was dropped on the popup."""
+        # WORKAROUND: By default Qt turns %20 into a space, which would end the link.
         addresses = (url.toString(QUrl.ComponentFormattingOption.FullyEncoded) for url in dropped.urls())
         links = "\n".join(filter(is_web_address, addresses))
         self._save(Clip(links or dropped.text(), "" if links else dropped.html(), files=local_files(dropped)))
 
     def sign_in(self, address: str) -> None:
-        def sign_in() -> None:
-            with import_lock:
-                from kbtray.capture.browser import sign_in
+        """Open kbtray's own browser at this address, so that later fetches can use the user's sign-in."""
 
-            sign_in(self._ui.app, address)
-
-        in_background(sign_in, on_error=self._ui.complain)
+        in_background(partial(browser.sign_in, self._ui.app, address), on_error=self._ui.complain)
 
     def _save(self, clip: Clip, *, asks_remark: bool = False) -> None:
         capture = Capture(origins.TRAY)
 
         def accept() -> Saved:
-            with import_lock:
+            with import_lock:  # It brings in requests and chardet.
                 from kbtray.capture.clips import save_clip
 
             if not clip.files and len(links := copied_links(clip.text)) > MANY_LINKS:
                 return save_batch(self._ui.app, links, capture)
             saved = save_clip(self._ui.app, capture, **vars(clip))
-            if asks_remark:  # only now, so the question can be ignored and is never about nothing
+            if asks_remark:  # Asking after the save means that the user may ignore the question.
                 on_gui(ask_for_text, tr("Saved. A remark, if you like:"), partial(self._add_remark, saved))
             return saved
 
-        self._copies.save(accept)
+        self._clipboard_source.save(accept)
 
     def _add_remark(self, saved: list[Accepted], remark: str) -> None:
+        """Add a remark to notes that were just saved.
+
+        It queues like a capture, so that a full disk does not lose it.
+        """
         vault = self._ui.app.vault
 
         def add() -> list[Accepted]:
@@ -82,7 +88,7 @@ class ManualCapture:
                     annotate(vault, note.path, remark=remark)
             return []
 
-        self._copies.save(add)
+        self._clipboard_source.save(add)
 
     def _choose_export(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in file_suffixes())
@@ -93,28 +99,26 @@ class ManualCapture:
             self.import_links(file)
 
     def import_links(self, file: Path) -> None:
+        """Import a file of bookmarks in the background, and then show what came of it."""
+
         def read() -> str:
-            with import_lock:
+            with import_lock:  # It brings in dateutil.
                 from kbtray.capture.imports.importing import import_file
 
             summary = import_file(self._ui.app, file)
-            notice = tr(
+            added = tr(
                 "{added} links added, {known} already saved. Their pages are fetched in the background.",
                 added=summary.added,
                 known=summary.known,
             )
-            lines = [notice]
-            if summary.repeated:
-                lines.append(
-                    tr("Repeated links, each merged into its first entry: {count}.", count=summary.repeated)
-                )
-            if summary.skipped:
-                count = len(summary.skipped)
+            lines = [added]
+            if count := summary.repeated:
+                lines.append(tr("Repeated links, each merged into its first entry: {count}.", count=count))
+            if count := len(summary.skipped):
                 lines.append(tr("{count} skipped. “kbtray import --dry-run” names them all.", count=count))
                 lines.append(str(summary.skipped[0]))
             return "\n".join(lines)
 
-        self._ui.toasts.show(tr("Importing…"), file.name)
-        in_background(
-            read, lambda text: self._ui.toasts.show(tr("Imported"), text, seconds=12), self._ui.complain
-        )
+        show = self._ui.toasts.show
+        show(tr("Importing…"), file.name)
+        in_background(read, lambda text: show(tr("Imported"), text, seconds=12), self._ui.complain)

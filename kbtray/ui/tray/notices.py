@@ -1,11 +1,9 @@
-"""Tells the user how captures went: one notification each, or one for those that end together."""
+"""This module tells the user how their captures went."""
 
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-
-from PySide6.QtCore import QTimer
 
 from kbtray.capture.intake import Batch
 from kbtray.core.addresses import host_of, site_of
@@ -17,8 +15,8 @@ from kbtray.jobs.state import StateKey
 from kbtray.privacy import UNDO_SECONDS
 from kbtray.processes import ipc
 from kbtray.recall.triage import merges
-from kbtray.ui.common.background import WorkQueue
-from kbtray.ui.common.commands import Command
+from kbtray.ui.common.background import WorkQueue, timer
+from kbtray.ui.common.commands import Action, Command
 from kbtray.ui.common.ui_context import UiContext
 from kbtray.vault import origins
 from kbtray.vault.identity import ID, origin_id
@@ -32,48 +30,57 @@ _WAS_ASKED = StateKey("asked:{}", bool, False)
 
 
 class Notices:
+    """Notices turns finished captures into notifications: one for each, or one for all that end together."""
+
     def __init__(self, ui: UiContext) -> None:
         self._ui = ui
         self._waiting: dict[str, JobEnded | None] = {}  # by note id
         self._shown: list[str] = []  # the ids of the notes that the latest notice is about
-        self._announced: OrderedDict[str, str] = OrderedDict()
-        self._kin = WorkQueue("kin", latest_only=True)
-        self._gathering = QTimer(ui, singleShot=True, interval=_GATHER_MILLISECONDS)
-        self._gathering.timeout.connect(self._look_up)
+        self._announced: OrderedDict[str, str] = OrderedDict()  # the status last announced, by note id
+        self._finding_related = WorkQueue("related", latest_only=True)
+        self._gathering = timer(ui, _GATHER_MILLISECONDS, self._look_up)
 
     def on_job_ended(self, event: JobEnded) -> None:
-        # Whoever asked for the page again is asked whether to take a different one.
+        """Announce the job's note, if it is a capture that the user is waiting for."""
+        # If a page proves to be a different one, whatever asked to fetch it again tells the user.
         if event.urgent and ID.fullmatch(event.key) and event.code is not ErrorCode.DIFFERENT_PAGE:
             self.captured(event.key, event)
 
     def expect(self, note_id: str) -> None:
-        """The user has asked for this anew, so its result is news even if it is the same as before."""
+        """Announce this note's next result even if it repeats the last, since the user has asked for it anew."""
         self._announced.pop(note_id, None)
 
     def captured(self, note_id: str, ending: JobEnded | None = None) -> None:
+        """Announce a note after a short wait for others. `ending` is the end of its job, if it had one."""
         self._waiting[note_id] = ending
         if not self._gathering.isActive():
             self._gathering.start()
 
     def already_saved(self, note: Note) -> None:
+        """Say that what the user tried to save has a note already."""
         if self._ui.settings.notifications:
             self._shown = []
-            self._ui.toasts.show(tr("Already saved"), note.title, [self._open(note)])
+            self._ui.toasts.show(tr("Already saved"), note.title, [self._open_command(note)])
 
     def batch_queued(self, batch: Batch, skipped: int = 0) -> None:
-        """Shown even with notifications off, since it is the only way to stop so many fetches."""
+        """Say that many links are being saved, and offer to undo that.
+
+        It is shown even with notifications off, since it is the only way to stop so many fetches.
+        """
         ui, count = self._ui, len(batch.ids)
         text = tr("Their pages are fetched in the background.")
         if skipped:
-            text += " " + tr(
-                "{count} more were not captured: see “Capture anyway” in the menu.", count=skipped
-            )
+            more = tr("{count} more were not captured: see “Capture anyway” in the menu.", count=skipped)
+            text = f"{text} {more}"
         undo = Command(tr("Undo all {count}", count=count), partial(ui.undo_batch, batch))
         self._shown = []
         ui.toasts.show(tr("Saving {count} links", count=count), text, [undo], seconds=15)
 
-    def commands_for(self, notes: list[Note]) -> list[Command]:
-        """Only what was captured just now can be undone: a retry must not offer to trash an old note."""
+    def undo_commands(self, notes: list[Note]) -> list[Command]:
+        """Return the commands that take these captures back, for now or for their whole site.
+
+        Only what was captured just now can be undone, because a retry must not offer to trash an old note.
+        """
         ui, commands = self._ui, []
         fresh = [note for note in notes if abs(time.time() - note.timestamp) < UNDO_SECONDS]
         ids = [note.id for note in fresh]
@@ -85,50 +92,48 @@ class Notices:
             else:
                 label = tr("Undo the {count} just saved", count=len(fresh))
             commands.append(Command(label, partial(ui.undo_captures, ids)))
-        sites = {
-            site_of(note.source) if origins.origin_of(note.get("via")).is_unasked else "" for note in notes
-        }
+        sites = {site_of(note.source) if _was_unasked(note) else "" for note in notes}
         if len(sites) == 1 and "" not in sites:
-            commands.append(
-                Command(tr("Never for this site"), lambda: ui.never_for_site(notes[0].source, ids))
-            )
+            never = partial(ui.never_for_site, notes[0].source, ids)
+            commands.append(Command(tr("Never for this site"), never))
         return commands
 
     def _look_up(self) -> None:
+        """Read the notes that are waiting to be announced, off the GUI thread."""
         waiting, self._waiting = self._waiting, {}
         failures = {key: ending for key, ending in waiting.items() if ending and ending.error}
         vault = self._ui.app.vault
-        # If the vault is away, the tray is already saying so.
-        self._ui.work.submit(
-            lambda: {key: vault.find(key) for key in waiting}, partial(self._announce, failures)
-        )
+        # An error is not shown here: if the vault is missing, the tray is already saying so.
+        announce = partial(self._announce, failures)
+        self._ui.work.submit(lambda: {key: vault.find(key) for key in waiting}, announce)
 
     def _announce(self, failures: dict[str, JobEnded], found: dict[str, Note | None]) -> None:
+        """Show the one notification that suits these notes. Both arguments are keyed by the id that was captured."""
         news = {}
         for key, note in found.items():
-            if note and key in failures and not note.awaits_content:  # such as fetching a whole note again
-                self._ui.complain(KbtrayError(failures[key].error))
+            if note and key in failures and not note.awaits_content:
+                self._ui.complain(KbtrayError(failures[key].error))  # Fetching it again has failed.
             elif note and self._is_news(key, note):
                 news[key] = note
         if not news:
             return
-        (key, note), *_ = news.items()
-        is_private = key in failures and failures[key].code is ErrorCode.PRIVATE_HOST
-        if is_private and origins.origin_of(note.get("via")).is_unasked and len(news) == 1:
+        (key, note), *others = news.items()
+        code = failures[key].code if key in failures else ErrorCode.NONE
+        if not others and code is ErrorCode.PRIVATE_HOST and _was_unasked(note):
             self._ask_about_host(note)
-        elif key in failures and failures[key].code is ErrorCode.ONE_TIME_LINK and len(news) == 1:
-            self._offer_anyway(note)
-        elif note.id != key and len(news) == 1:  # folded into an earlier note
+        elif not others and code is ErrorCode.ONE_TIME_LINK:
+            self._offer_to_capture_anyway(note)
+        elif not others and note.id != key:  # The link led to a page that an earlier note holds.
             self.already_saved(note)
         elif self._ui.settings.notifications:
             self._show([note for key, note in news.items() if note.id == key])
 
-    def _offer_anyway(self, note: Note) -> None:
+    def _offer_to_capture_anyway(self, note: Note) -> None:
         def capture() -> None:
             self.expect(note.id)
             self._ui.capture_anyway(note.source)
 
-        commands = [*self.commands_for([note])[:1], Command(tr("Capture anyway"), capture)]
+        commands = [*self.undo_commands([note])[:1], Command(tr("Capture anyway"), capture)]
         self._shown = []
         self._show_failure(note, commands)
 
@@ -137,6 +142,7 @@ class Notices:
         self._ui.toasts.show(tr("Link kept, but the page was not saved"), text, commands, seconds=10)
 
     def _is_news(self, key: str, note: Note) -> bool:
+        """Tell whether the note has reached a status that has not been announced, and remember that status."""
         if note.status == PENDING or self._announced.get(key) == note.status:
             return False
         self._announced[key] = note.status
@@ -145,7 +151,7 @@ class Notices:
         return True
 
     def _show(self, notes: list[Note]) -> None:
-        show, commands = self._ui.toasts.show, self.commands_for(notes)
+        show, commands = self._ui.toasts.show, self.undo_commands(notes)
         failed = sum(note.status == FAILED for note in notes)
         self._shown = [note.id for note in notes]
         if len(notes) > 1:
@@ -156,65 +162,72 @@ class Notices:
             self._show_failure(notes[0], commands)
         elif notes:
             heading = tr("Saved for review: little text") if notes[0].status == REVIEW else tr("Saved")
-            show(heading, notes[0].title, [self._open(notes[0]), *commands])
-            self._kin.submit(partial(self._earlier_on_the_topic, notes[0]), partial(self._mention, notes[0]))
+            show(heading, notes[0].title, [self._open_command(notes[0]), *commands])
+            find = partial(self._find_earlier_note, notes[0])
+            self._finding_related.submit(find, partial(self._mention_earlier_note, notes[0]))
 
-    def _earlier_on_the_topic(self, note: Note) -> tuple[Hit | None, bool]:
-        """The closest earlier note, and whether it is nearly the same."""
+    def _find_earlier_note(self, note: Note) -> tuple[Hit | None, bool]:
+        """Return the closest earlier note, if any, and whether it is nearly the same as this one."""
         app, searcher = self._ui.app, self._ui.app.indexer.searcher
         ipc.notify(app.folders.data, ipc.ENGINE, "flush")
         if duplicate := merges.near_duplicate_of(app, searcher, note.path):
             return duplicate, True
         return next(iter(searcher.related(note.path, 1)), None), False
 
-    def _mention(self, note: Note, found: tuple[Hit | None, bool]) -> None:
+    def _mention_earlier_note(self, note: Note, found: tuple[Hit | None, bool]) -> None:
+        """Add the earlier note to the notification, if that is still showing and still about `note`."""
         (earlier, is_duplicate), ui = found, self._ui
         if not earlier or not ui.toasts.is_showing or self._shown != [note.id]:
             return
         if is_duplicate:
             text = tr("It is nearly the same as “{title}”.", title=earlier.title)
             merge = partial(merges.merge, ui.app, note.path, earlier.path)
-            first = Command(tr("Merge"), lambda: ui.do(merge, self._merged))
+            first = Command(tr("Merge"), lambda: ui.do(merge, self._announce_merge))
         else:
             text = tr("You already saved “{title}” on this topic.", title=earlier.title)
             first = Command(tr("Open that"), partial(ui.open_note, earlier.path))
-        ui.toasts.show(
-            tr("Saved: {title}", title=note.title), text, [first, *self.commands_for([note])], seconds=10
-        )
+        commands = [first, *self.undo_commands([note])]
+        ui.toasts.show(tr("Saved: {title}", title=note.title), text, commands, seconds=10)
 
-    def _merged(self, merge: merges.MergeOffer) -> None:
+    def _announce_merge(self, merge: merges.MergeOffer) -> None:
         undo = Command(tr("Undo the merge"), partial(self._ui.do, partial(merges.undo, self._ui.app, merge)))
         self._ui.toasts.show(tr("Merged."), merge.merged.title, [undo], seconds=15)
 
     def _ask_about_host(self, note: Note) -> None:
-        ui, host = self._ui, host_of(note.source)
+        ask_about_host(self._ui, note.source, lambda: self._ui.retry([note.id]), [note.id])
 
-        def trust() -> None:
-            ui.trust_host(host)
-            ui.retry([note.id])
-
-        ask_about_host(ui, note.source, trust, [note.id])
-
-    def _open(self, note: Note) -> Command:
+    def _open_command(self, note: Note) -> Command:
         return Command(tr("Open"), lambda: self._ui.open_note(note.path))
 
 
-def ask_about_host(ui: UiContext, url: str, trust: Callable[[], None], note_ids: Sequence[str] = ()) -> None:
-    """Asks whether to capture from a private host, the first time that one of its links is copied."""
+def ask_about_host(ui: UiContext, url: str, capture: Action, note_ids: Sequence[str] = ()) -> None:
+    """Ask whether to trust the link's private host, unless that has been asked before.
+
+    On a yes, `capture` is called. On a no, the site is ignored and the notes of `note_ids` are discarded.
+    """
     host, state = host_of(url), ui.app.state
 
     def is_first_time() -> bool:
-        key = _WAS_ASKED.of(
-            origin_id("host", host)
-        )  # A hash, so nothing is kept of a link that was not captured.
+        # The key holds a hash, so that nothing is kept of a link that was not captured.
+        key = _WAS_ASKED.of(origin_id("host", host))
         was_asked = state.get(key)
         state.set(key, True)
         return not was_asked
 
-    commands = [
-        Command(tr("Always capture"), trust),
-        Command(tr("Never for this site"), lambda: ui.never_for_site(url, note_ids)),
-    ]
+    def trust() -> None:
+        ui.trust_host(host)
+        capture()
+
+    def ask(is_first: bool) -> None:
+        if is_first:
+            ui.toasts.show(tr("Not captured"), question, [always, never], seconds=20)
+
     question = tr("{host} is on a private network. Capture the links that you copy from it?", host=host)
-    ask = partial(ui.toasts.show, tr("Not captured"), question, commands, seconds=20)
-    ui.do(is_first_time, lambda is_first: ask() if is_first else None)
+    always = Command(tr("Always capture"), trust)
+    never = Command(tr("Never for this site"), lambda: ui.never_for_site(url, note_ids))
+    ui.do(is_first_time, ask)
+
+
+def _was_unasked(note: Note) -> bool:
+    """Tell whether kbtray captured the note by itself, as it does with a copied link."""
+    return origins.origin_of(note.get("via")).is_unasked
