@@ -178,7 +178,7 @@ def write_text(context: Context, capture: Capture) -> Accepted:
     capture = with_privacy(context, capture)
     if capture.is_selection:
         with import_lock:  # It loads the file readers, which would slow the start of the tray.
-            from kbtray.capture.pages import images
+            from kbtray.capture.pages import images  # noqa: PLC0415
 
         text = images.with_local_images(vault, text, any_capture_path(vault))
     fields = {**fields_of(capture), "keywords": keywords(context.tokenizer, "", text)}

@@ -35,7 +35,7 @@ def get_setting(key: str, as_json: bool) -> None:
         emit(value)
     elif isinstance(value, dict):
         with import_lock:  # It takes as long to load as the rest of the command.
-            import tomlkit
+            import tomlkit  # noqa: PLC0415
         say(tomlkit.dumps(value).rstrip())
     else:
         say(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))

@@ -90,7 +90,7 @@ class ProgressBar:
             return
         if self._bar is None:
             with import_lock:
-                from tqdm import tqdm
+                from tqdm import tqdm  # noqa: PLC0415
 
             self._bar = tqdm(desc=self._label, total=total, unit="", leave=False, delay=0.5, miniters=0)
         self._bar.total = total

@@ -115,7 +115,7 @@ def _index(app: App) -> str:
 
 def _keychain(app: App) -> str:
     with import_lock:  # Each check loads its own libraries, so that a broken one fails only that check.
-        import keyring.backends.fail
+        import keyring.backends.fail  # noqa: PLC0415
     app.credentials.get(FEISHU_APP_SECRET)
     if isinstance(keyring.get_keyring(), keyring.backends.fail.Keyring):
         return tr("There is none, so secrets come from the environment.")
@@ -157,7 +157,7 @@ def _model(app: App) -> str:
 
 def _ocr(_: App) -> str:
     with import_lock:
-        from PIL import Image
+        from PIL import Image  # noqa: PLC0415
     if not ocr.is_installed():
         raise KbtrayError(tr("Pictures and scans are not read. {cure}", cure=installation.ocr_advice()))
     ocr.recognise(Image.new("RGB", (8, 8)))  # This loads its libraries and models.

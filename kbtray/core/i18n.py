@@ -38,11 +38,11 @@ def _system_language() -> str:
         if language := os.environ.get(name):
             return language
     if sys.platform == "win32":
-        import ctypes
+        import ctypes  # noqa: PLC0415
 
         return locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "")
     if sys.platform == "darwin":
-        from Foundation import NSLocale
+        from Foundation import NSLocale  # noqa: PLC0415
 
         return str(NSLocale.preferredLanguages()[0])
     return ""

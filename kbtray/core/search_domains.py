@@ -35,7 +35,7 @@ def _resolver_lists(path: Path) -> list[str]:
 def _registry_lists() -> list[str]:
     lists: list[str] = []
     if sys.platform == "win32":
-        import winreg
+        import winreg  # noqa: PLC0415
 
         paths, interfaces = [_TCP_IP, _GROUP_POLICY], rf"{_TCP_IP}\Interfaces"
         with suppress(OSError), winreg.OpenKey(winreg.HKEY_LOCAL_MACHINE, interfaces) as adapters:

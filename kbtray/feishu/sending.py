@@ -28,8 +28,8 @@ def send(context: Context, _: str, post: Post) -> None:
         raise KbtrayError(tr("There is no Feishu group to send the review to. Connect one in the settings."))
     vault = context.vault
     vault.scan()
-    paths = [(path, "") for name in post.notes for path in vault.catalogue.paths_for(name) or [name]]
-    if not all(may_send(context, note, Destination.CHAT) for note, _ in vault.read_many(paths)):
+    paths = [path for name in post.notes for path in vault.catalogue.paths_for(name) or [name]]
+    if not all(may_send(context, note, Destination.CHAT) for note in vault.read_all(paths)):
         raise KbtrayError(tr("The review was not sent: a note in it has become private. Write it again."))
     title, _, text = post.text.partition("\n")
     content = json.dumps({"zh_cn": {"title": title, "content": _lines(text)}}, ensure_ascii=False)

@@ -156,7 +156,7 @@ def serve(lane: Lane, attempt: Attempt, events: Events) -> None:
 def _lower_priority() -> None:
     if sys.platform == "win32":
         with import_lock:
-            import psutil
+            import psutil  # noqa: PLC0415
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
     else:
         os.nice(15)

@@ -72,7 +72,7 @@ def stream(
     raises `CancelledError` at once.
     """
     with import_lock:  # It loads requests, which a user with no model never needs here.
-        from kbtray.llm.exchange import request
+        from kbtray.llm.exchange import request  # noqa: PLC0415
 
     settings = context.settings.llm
     if not (is_web_address(settings.base_url) and (model := model or settings.model)):

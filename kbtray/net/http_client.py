@@ -140,7 +140,7 @@ def explain(error: BaseException, url: str) -> KbtrayError:
 
 def _has_network() -> bool:
     with import_lock:
-        import psutil
+        import psutil  # noqa: PLC0415
     up = {name for name, interface in psutil.net_if_stats().items() if interface.isup}
     return any(
         entry.family in (socket.AF_INET, socket.AF_INET6)

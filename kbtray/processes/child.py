@@ -170,5 +170,5 @@ def ask(
 @functools.cache
 def _psutil() -> Any:
     with import_lock:
-        import psutil
+        import psutil  # noqa: PLC0415
     return psutil

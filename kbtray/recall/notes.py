@@ -1,6 +1,5 @@
 """This module picks out the notes that summaries, answers and digests may draw on."""
 
-from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
@@ -21,14 +20,9 @@ _UNREAD_DAYS = 30
 _MOST_IN_REVIEW = 20
 
 
-def read_notes(vault: Vault, paths: Iterable[str]) -> list[Note]:
-    """Read the notes at these paths, each once, and skip those that cannot be read just now."""
-    return [note for note, _ in vault.read_many([(path, "") for path in dict.fromkeys(paths)])]
-
-
 def tagged(vault: Vault, searcher: "Searcher", tag: str, limit: int) -> list[Note]:
     """Return notes that have exactly this tag now, whatever the index says."""
-    notes = read_notes(vault, (hit.path for hit in searcher.search(f'tag:"{tag}"', limit, "keyword").hits))
+    notes = vault.read_all(hit.path for hit in searcher.search(f'tag:"{tag}"', limit, "keyword").hits)
     return [note for note in notes if fold(tag) in map(fold, note.tags)]
 
 
@@ -37,7 +31,7 @@ def matches_in_review(vault: Vault, searcher: "Searcher", query: str) -> list[No
     if not searcher.search(query, 1, "keyword").in_review:
         return []
     hits = searcher.search(f"status:{REVIEW} {query}"[:LONGEST_QUERY], _MOST_IN_REVIEW, "keyword").hits
-    return read_notes(vault, (hit.path for hit in hits))
+    return vault.read_all(hit.path for hit in hits)
 
 
 def hit_of(note: Note, **more: Any) -> Hit:
@@ -68,7 +62,7 @@ def captured(context: Context, since: datetime, until: datetime) -> list[Note]:
     entries = context.vault.catalogue.collected(since.timestamp(), until.timestamp())
     excludes = context.settings.search.excludes
     paths = {entry.id: entry.path for entry in entries if not excludes(entry.path)}
-    notes = read_notes(context.vault, paths.values())
+    notes = context.vault.read_all(paths.values())
     return [note for note in notes if note.collected_at and note.kind != DIGEST]
 
 
@@ -77,7 +71,7 @@ def was_worked_on(note: Note) -> bool:
     return note.is_read or bool(note.get("content_hash") and not note.is_untouched)
 
 
-def sleeping(context: Context, now: datetime) -> list[Note]:
+def never_revisited(context: Context, now: datetime) -> list[Note]:
     """Return the notes that the user saved in the last 30 days and has never come back to, the earliest first.
 
     Templates and the review window call these the sleeping notes.

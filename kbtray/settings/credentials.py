@@ -67,7 +67,7 @@ class Credentials:
 def _keychain(name: str) -> Iterator[ModuleType]:
     """Provide the `keyring` library, and explain its failures to the user. `name` is the secret that is wanted."""
     with import_lock:  # It is slow to load, and most commands need no secret.
-        import keyring.errors
+        import keyring.errors  # noqa: PLC0415
 
     try:
         yield keyring

@@ -68,9 +68,9 @@ class SettingsFile:
     def set(self, changes: Mapping[str, object]) -> None:
         """Write these values, given by dotted key, and apply them. Nothing is written if one is invalid."""
         with import_lock:  # Most commands only read the settings, and start faster without these.
-            import tomlkit
+            import tomlkit  # noqa: PLC0415
 
-            from kbtray.storage.locks import Lock
+            from kbtray.storage.locks import Lock  # noqa: PLC0415
 
         with Lock(self._last_good.with_name("settings.lock")):
             for key in changes:

@@ -78,7 +78,7 @@ def _is_abandoned(leftover: Path) -> bool:
     Its age goes by ctime, since after an exchange this is the old file, with the old modification time.
     """
     with import_lock:
-        import psutil
+        import psutil  # noqa: PLC0415
 
     writer = leftover.name[1:].partition("-")[0]
     is_recent = time.time() - leftover.stat().st_ctime < _LONGEST_WRITE_SECONDS

@@ -74,7 +74,7 @@ def _is_open_for_writing(path: Path) -> bool:
     Windows needs no check, since it refuses to replace such a file, and macOS cannot tell.
     """
     if sys.platform == "linux":
-        import fcntl
+        import fcntl  # noqa: PLC0415
 
         with path.open("rb") as file:
             try:

@@ -22,7 +22,7 @@ def decode(data: bytes) -> tuple[str, str]:
     if _is_utf8(data):
         return data.decode("utf-8-sig"), "utf-8"
     with import_lock:
-        import chardet
+        import chardet  # noqa: PLC0415
 
     # WORKAROUND: chardet scores only the first 16 kB, so it is shown the parts in which encodings differ.
     sample = _PLAIN_STRETCH.sub(b"", data)
@@ -40,7 +40,7 @@ def decode(data: bytes) -> tuple[str, str]:
 def decode_page(page: bytes, content_type: str) -> str:
     """Read HTML as a browser does, except that UTF-8 overrules a label left from an older encoding."""
     with import_lock:
-        from w3lib.encoding import html_to_unicode
+        from w3lib.encoding import html_to_unicode  # noqa: PLC0415
 
     # ASCII bytes prove nothing, since ISO-2022-JP is made of them.
     label = "text/html; charset=utf-8" if not page.isascii() and _is_utf8(page) else content_type

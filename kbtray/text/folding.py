@@ -21,7 +21,7 @@ _LIGATURES = re.compile("[\ufb00-\ufb06]")
 @functools.cache
 def _simplifier() -> Callable[[str], str]:
     with import_lock:
-        from opencc import OpenCC
+        from opencc import OpenCC  # noqa: PLC0415
 
     convert: Callable[[str], str] = OpenCC("t2s").convert
     return convert

@@ -122,8 +122,8 @@ class Tokenizer:
     def _load_jieba(self) -> Any:
         """Build the tokenizer. jieba's own cache lies in the shared temporary folder, and takes four times as long."""
         with import_lock:  # Both import jieba.
-            from kbtray.text import dictionary
-            from kbtray.text.cutting import QuickJieba
+            from kbtray.text import dictionary  # noqa: PLC0415
+            from kbtray.text.cutting import QuickJieba  # noqa: PLC0415
 
         is_quick = self._is_quick or self._has_outgrown()
         load = dictionary.load_quick if is_quick else dictionary.load_small

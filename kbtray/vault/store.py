@@ -53,7 +53,7 @@ class NoteBusyError(PassingError):
 def move_to_trash(file: Path) -> None:
     """Move any file to the system's trash. A note goes through `Vault.trash`."""
     with import_lock:  # On Linux it loads GLib's bindings where they are installed.
-        from send2trash import send2trash
+        from send2trash import send2trash  # noqa: PLC0415
 
     try:
         send2trash(file)

@@ -74,3 +74,17 @@ def test_every_handler_takes_the_payload_that_its_kind_declares(app):
     for kind in app.job_kinds.values():
         _, key, payload, *_ = inspect.signature(load(kind.handler)).parameters.values()
         assert (key.annotation, payload.annotation) == (str, kind.payload_type), kind.name
+
+
+def test_an_import_inside_a_function_holds_the_lock_or_is_for_one_system():
+    def unguarded(node, is_late=False):
+        for child in ast.iter_child_nodes(node):
+            guard = child.items[0] if isinstance(child, ast.With) else getattr(child, "test", None)
+            if guard and re.match(r"import_lock|sys\.platform", ast.unparse(guard)):
+                continue
+            if is_late and isinstance(child, ast.Import | ast.ImportFrom):
+                yield ast.unparse(child)
+            yield from unguarded(child, is_late or isinstance(child, ast.FunctionDef))
+
+    assert list(unguarded(ast.parse("def f():\n    import json"))) == ["import json"]
+    assert [found for tree in SOURCES.values() for found in unguarded(tree)] == []

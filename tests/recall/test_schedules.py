@@ -7,7 +7,7 @@ from kbtray.app import App
 from kbtray.jobs.kinds import Outcome
 from kbtray.recall.digests.writing import Digest, write_scheduled
 from kbtray.recall.history import record_opened
-from kbtray.recall.notes import sleeping
+from kbtray.recall.notes import never_revisited
 from kbtray.recall.periods import MONTH, WEEK, Period
 from kbtray.recall.schedules import SCHEDULED_REVIEW, queue_reviews
 from kbtray.vault.note import Edit
@@ -136,7 +136,7 @@ def test_sleeping_notes_are_the_last_30_days_captures_that_were_never_revisited(
     saved("a digest", kind="digest")
     record_opened(app, saved("opened").path)
     app.vault.edit(saved("edited").path, lambda note: Edit(body=f"{note.body}\n\n我的批注"))
-    assert [note.title for note in sleeping(app, now)] == ["older", "newer"]
+    assert [note.title for note in never_revisited(app, now)] == ["older", "newer"]
 
 
 def test_a_week_that_seemed_empty_is_written_when_its_notes_arrive_late(kb, app):

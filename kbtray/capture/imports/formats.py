@@ -51,7 +51,7 @@ def file_suffixes() -> list[str]:
 def read_export(data: bytes, name: str) -> list["Entry"]:
     """Return the entries of an export in any known format. Raise KbtrayError if none of them can be saved."""
     with import_lock:  # This brings in the vault and the HTTP client.
-        from kbtray.capture.imports.entries import ExportFile, Skipped
+        from kbtray.capture.imports.entries import ExportFile, Skipped  # noqa: PLC0415
 
     entries = list(read_by_format(ExportFile(data, name)))
     if all(isinstance(each, Skipped) for each in entries):

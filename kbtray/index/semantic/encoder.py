@@ -21,7 +21,7 @@ _TOKENS_AT_ONCE = 256
 def _open_session(graph: Path, threads: int) -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # The library reads this when it is first imported.
     with import_lock:
-        import onnxruntime
+        import onnxruntime  # noqa: PLC0415
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
@@ -91,12 +91,12 @@ def _open_tokenizer(folder: Path) -> Callable[[str], list[int]]:
     """
     if (folder / PIECES).exists():
         with import_lock:
-            from sentencepiece import SentencePieceProcessor
+            from sentencepiece import SentencePieceProcessor  # noqa: PLC0415
         pieces = SentencePieceProcessor(model_proto=(folder / PIECES).read_bytes())
         # XLM-R numbers its pieces from one higher, after <s> 0, <pad> 1, </s> 2 and <unk> 3.
         return lambda text: [0, *(piece + 1 if piece else 3 for piece in pieces.encode(text)), 2]
     with import_lock:
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer  # noqa: PLC0415
     tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
     tokenizer.no_padding()
     tokenizer.no_truncation()

@@ -15,7 +15,7 @@ from kbtray.index.search.results import Hit, Passage
 from kbtray.index.search.searcher import SEMANTIC, Searcher
 from kbtray.index.search.snapshot import Snapshot
 from kbtray.index.semantic.records import is_chinese
-from kbtray.recall.notes import DIGEST, hit_of, is_evidence, read_notes
+from kbtray.recall.notes import DIGEST, hit_of, is_evidence
 from kbtray.recall.summaries.gist import joined, whole_sentences
 from kbtray.text.english import stem
 from kbtray.text.folding import fold, one_line
@@ -148,7 +148,7 @@ def gather(context: Context, searcher: Searcher, text: str, limit: int) -> list[
     # Search cuts a name that the dictionary lacks into characters, and may miss the one note that has it.
     if (name := question.rarest_name) and not any(name in fold(each.title + each.text) for each in passages):
         passages += searcher.passages(f'"{name}" {plain}{_NO_DIGESTS}', _NAMED)
-    notes = {n.path: n for n in read_notes(context.vault, (p.path for p in passages)) if is_evidence(n)}
+    notes = {n.path: n for n in context.vault.read_all(p.path for p in passages) if is_evidence(n)}
     wholes = {path: fold(note.body[:_ENOUGH_TEXT]) for path, note in notes.items()}
     likeness = _likeness(searcher, plain + _NO_DIGESTS, limit)
     found: dict[str, Evidence] = {}

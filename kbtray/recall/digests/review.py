@@ -11,7 +11,7 @@ from kbtray.recall.digests.template_values import Entry, TemplateValues
 from kbtray.recall.digests.themes import NoteGroup, group
 from kbtray.recall.digests.topic import NothingToSayError
 from kbtray.recall.history import History
-from kbtray.recall.notes import came_in_bulk, captured, is_evidence, read_notes, sleeping, was_worked_on
+from kbtray.recall.notes import came_in_bulk, captured, is_evidence, never_revisited, was_worked_on
 from kbtray.recall.periods import DAY, WEEK, Period
 from kbtray.recall.summaries.gist import repeats
 from kbtray.text.folding import fold
@@ -106,7 +106,7 @@ class Review:
 
     def sleeping(self) -> list[Entry]:
         """List the recent notes from before the period that the user has never come back to, the oldest first."""
-        notes = filter(self._values.admits, sleeping(self._values.context, self._now))
+        notes = filter(self._values.admits, never_revisited(self._values.context, self._now))
         first = self._period.first
         return [self._entry(note) for note in notes if note.collected_at and note.collected_at.date() < first]
 
@@ -144,7 +144,7 @@ class Review:
         """List up to two notes on the theme that the vault had before the period."""
         period, end = self._period, self._period.in_any_zone[1].timestamp()
         hits = self._searcher.related(theme.members[0].note.path, _RELATED)
-        older = read_notes(self._values.context.vault, (hit.path for hit in hits if hit.time < end))
+        older = self._values.context.vault.read_all(hit.path for hit in hits if hit.time < end)
         earlier = [note for note in older if note.collected_at not in period and is_evidence(note)]
         name, admitted = fold(theme.names[0]), filter(self._values.admits, earlier)
         return [self._entry(note) for note in admitted if name in self._values.gist(note).opening][:2]

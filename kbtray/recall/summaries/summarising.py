@@ -10,7 +10,7 @@ from kbtray.index.search.searcher import Searcher
 from kbtray.jobs.kinds import NoPayload
 from kbtray.privacy import Destination, await_undo, may_send
 from kbtray.recall.answers.generation import rests_on
-from kbtray.recall.notes import came_in_bulk, is_evidence, is_mirrored, read_notes, tagged
+from kbtray.recall.notes import came_in_bulk, is_evidence, is_mirrored, tagged
 from kbtray.recall.summaries import tags
 from kbtray.recall.summaries.gist import Gist, joined, width
 from kbtray.text.folding import one_line, printable
@@ -47,7 +47,7 @@ def summarise(context: Context, note_id: str, _: NoPayload) -> None:
     gist, searcher = Gist(note, context.tokenizer), context.shared(Indexer).searcher
     known = searcher.read(lambda snapshot: list(snapshot.facets.values("tag")))
     related = searcher.related(note.path, _NEIGHBOURS) if known else []
-    neighbours = read_notes(context.vault, (hit.path for hit in related))
+    neighbours = context.vault.read_all(hit.path for hit in related)
     fitting = tags.fitting_tags(note, gist.text, known, neighbours)
     chosen = _chosen_summary(gist)
     first = {"summary": chosen, tags.SUGGESTED: tags.suggestions(note, fitting, gist.keywords, known)}

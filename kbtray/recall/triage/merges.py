@@ -11,7 +11,6 @@ from kbtray.index.search.results import Hit
 from kbtray.index.search.searcher import Searcher
 from kbtray.index.similar.near_duplicates import copies_of, possible_copies
 from kbtray.jobs.state import StateKey
-from kbtray.recall.notes import read_notes
 from kbtray.vault import twins
 from kbtray.vault.edits import annotate, swap_text
 from kbtray.vault.note import Edit, Note
@@ -22,7 +21,7 @@ _REWRITTEN_KINDS = ("feishu_doc", "digest")  # kbtray writes these again, which 
 
 
 @dataclass(frozen=True)
-class MergeOffer:
+class FinishedMerge:
     """This records a merge that has been made, with all that `undo` needs."""
 
     kept: Note  # as it was before
@@ -67,7 +66,7 @@ def offer_again(context: Context, path: str, other_path: str) -> None:
     context.state.set(_DISMISSED, [other for other in context.state.get(_DISMISSED) if other != pair])
 
 
-def merge(context: Context, path: str, other_path: str) -> MergeOffer:
+def merge(context: Context, path: str, other_path: str) -> FinishedMerge:
     """Merge two notes. The earlier one stays and gains whatever only the other has, and the other goes to the trash."""
     vault = context.vault
     with vault.locked():
@@ -83,10 +82,10 @@ def merge(context: Context, path: str, other_path: str) -> MergeOffer:
         linking = [note for note in map(vault.find, dropped.items("links")) if note]
         twins.retire(vault, merged, dropped)
         relinked = {note.id: _swaps_back(vault.find(note.id) or note, note) for note in linking}
-        return MergeOffer(kept, merged, dropped, originals, relinked)
+        return FinishedMerge(kept, merged, dropped, originals, relinked)
 
 
-def undo(context: Context, done: MergeOffer) -> None:
+def undo(context: Context, done: FinishedMerge) -> None:
     """Put both notes back as they were. If the merged one has been edited since, it keeps those edits."""
     vault = context.vault
     with vault.locked():
@@ -101,7 +100,7 @@ def undo(context: Context, done: MergeOffer) -> None:
                     swap_text(vault, note.path, swaps)
 
 
-def _without_gains(note: Note, done: MergeOffer) -> Edit:
+def _without_gains(note: Note, done: FinishedMerge) -> Edit:
     """Return the edit that removes the dropped note's addresses and links, which must lead to that note again."""
     fields = {}
     for key in ("urls", "links", "shared_in", "aliases", "also_collected_at"):
@@ -123,7 +122,7 @@ def _pairs(context: Context, searcher: Searcher, path: str) -> Iterator[tuple[Hi
     """Yield this note with each near-duplicate that it may be merged with."""
 
     def may_merge(hit: Hit) -> bool:
-        return bool(hit.kind) and any(_may_merge(vault, note) for note in read_notes(vault, [hit.path]))
+        return bool(hit.kind) and any(_may_merge(vault, note) for note in vault.read_all([hit.path]))
 
     vault = context.vault
     if not ((own := searcher.hit(path)) and may_merge(own)):

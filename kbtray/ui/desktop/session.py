@@ -31,7 +31,7 @@ def prepare_qt() -> None:
 def finish_qt() -> None:
     """Hide the Dock icon on macOS. Call this once the QApplication exists."""
     if sys.platform == "darwin":
-        import AppKit
+        import AppKit  # noqa: PLC0415
 
         # An accessory has no Dock icon, yet its windows can take the keyboard.
         policy = AppKit.NSApplicationActivationPolicyAccessory
@@ -64,7 +64,7 @@ def _explain_fatal_messages() -> None:
     may quote a note.
     """
     with import_lock:  # Commands that need no display import this module too.
-        from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+        from PySide6.QtCore import QtMsgType, qInstallMessageHandler  # noqa: PLC0415
 
     has_no_display = False
 

@@ -69,7 +69,7 @@ class AskPane(QWidget):
 
         def work() -> "Answer":
             with import_lock:  # An idle tray need not hold the code for answers and language models.
-                from kbtray.recall.answers.answering import ask
+                from kbtray.recall.answers.answering import ask  # noqa: PLC0415
 
             so_far = partial(on_gui, self._show, cancel, True)
             return ask(app, app.indexer.searcher, question, cancel=cancel, on_progress=so_far)

@@ -109,7 +109,7 @@ def _excerpt(note: Note, passage: str) -> str:
 @functools.cache
 def _parser() -> Any:
     with import_lock:
-        from markdown_it import MarkdownIt
+        from markdown_it import MarkdownIt  # noqa: PLC0415
 
     parser = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])
     parser.inline.ruler.before("link", "wiki", _parse_wiki_link)

@@ -8,7 +8,7 @@ from functools import partial
 from kbtray.app import App
 from kbtray.core.i18n import tr
 from kbtray.index.search.results import Hit
-from kbtray.recall.notes import came_in_bulk, hit_of, read_notes, sleeping
+from kbtray.recall.notes import came_in_bulk, hit_of, never_revisited
 from kbtray.recall.triage import decisions, merges
 from kbtray.text.folding import one_line
 from kbtray.text.markdown import prose
@@ -44,9 +44,9 @@ def list_names() -> list[str]:
 def load_lists(app: App) -> list[list[Item]]:
     """Read the items of each list, in the order of `list_names`. Call this off the GUI thread."""
     newest_short = app.vault.catalogue.with_status(REVIEW)[::-1][:_MOST_SHORT]
-    short = read_notes(app.vault, (each.path for each in newest_short))
+    short = app.vault.read_all(each.path for each in newest_short)
     return [
-        [_item(note) for note in sleeping(app, datetime.now().astimezone())],
+        [_item(note) for note in never_revisited(app, datetime.now().astimezone())],
         [_item(note) for note in sorted(short, key=came_in_bulk)],
         [Item(*pair) for pair in merges.suggestions(app, app.indexer.searcher, _MOST_DUPLICATES)],
     ]

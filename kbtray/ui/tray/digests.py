@@ -79,7 +79,7 @@ def _write(ui: UiContext, template: Template, topic: str) -> None:
 
     def work() -> "WrittenDigest":
         with import_lock:  # It brings in Jinja.
-            from kbtray.recall.digests.writing import Digest
+            from kbtray.recall.digests.writing import Digest  # noqa: PLC0415
 
         now = datetime.now().astimezone()
         return Digest(ui.app, ui.app.indexer.searcher, template.kind, topic, now).write()

@@ -17,7 +17,6 @@ from kbtray.engine.status import Problem, Status, read_status
 from kbtray.features import SourceKind, all_sources
 from kbtray.jobs.ledger import DAMAGE
 from kbtray.processes import ipc
-from kbtray.recall.notes import read_notes
 from kbtray.ui.common.background import WorkQueue, timer
 from kbtray.ui.common.commands import Action, Command, Commands, fill_menu
 from kbtray.ui.common.theme import icon
@@ -127,7 +126,7 @@ class Tray:
     def _read(self) -> _Snapshot:
         app = self._ui.app
         try:
-            recent = read_notes(app.vault, (entry.path for entry in app.vault.catalogue.recent(_RECENT)))
+            recent = app.vault.read_all(entry.path for entry in app.vault.catalogue.recent(_RECENT))
         except KbtrayError:
             recent = []
         return _Snapshot(read_status(app), recent, self._autostart.is_enabled())

@@ -64,7 +64,7 @@ class ManualCapture:
 
         def accept() -> Saved:
             with import_lock:  # It brings in requests and chardet.
-                from kbtray.capture.clips import save_clip
+                from kbtray.capture.clips import save_clip  # noqa: PLC0415
 
             if not clip.files and len(links := copied_links(clip.text)) > MANY_LINKS:
                 return save_batch(self._ui.app, links, capture)
@@ -103,7 +103,7 @@ class ManualCapture:
 
         def read() -> str:
             with import_lock:  # It brings in dateutil.
-                from kbtray.capture.imports.importing import import_file
+                from kbtray.capture.imports.importing import import_file  # noqa: PLC0415
 
             summary = import_file(self._ui.app, file)
             added = tr(

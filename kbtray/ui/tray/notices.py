@@ -189,7 +189,7 @@ class Notices:
         commands = [first, *self.undo_commands([note])]
         ui.toasts.show(tr("Saved: {title}", title=note.title), text, commands, seconds=10)
 
-    def _announce_merge(self, merge: merges.MergeOffer) -> None:
+    def _announce_merge(self, merge: merges.FinishedMerge) -> None:
         undo = Command(tr("Undo the merge"), partial(self._ui.do, partial(merges.undo, self._ui.app, merge)))
         self._ui.toasts.show(tr("Merged."), merge.merged.title, [undo], seconds=15)
 

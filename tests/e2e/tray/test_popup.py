@@ -59,6 +59,7 @@ def test_it_leaves_on_escape_or_with_the_focus_and_lists_recent_notes(kb, opened
     press("Escape")
     editor.expect("editor.isActiveWindow()", True)
     open_popup()
+    editor.expect("editor.isActiveWindow()", False)
     editor.open_editor()
     wait_for(lambda: not screen.window(POPUP))
     editor.kill()

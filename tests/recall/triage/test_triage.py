@@ -2,7 +2,7 @@ from datetime import datetime
 
 import pytest
 
-from kbtray.recall.notes import sleeping
+from kbtray.recall.notes import never_revisited
 from kbtray.recall.triage import decisions
 from kbtray.vault.note import Edit
 from tests.support.sample_articles import capture
@@ -16,7 +16,7 @@ DECISIONS = {
 
 
 def state(kb):
-    asleep = [note.title for note in sleeping(kb.app, datetime.now().astimezone())]
+    asleep = [note.title for note in never_revisited(kb.app, datetime.now().astimezone())]
     return asleep, {note.path: (note.front.values, note.body) for note in kb.notes()}
 
 

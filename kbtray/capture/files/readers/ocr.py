@@ -20,7 +20,7 @@ def is_installed() -> bool:
 
 def read_picture(path: Path) -> FileText:
     with import_lock:
-        from PIL import Image, ImageOps
+        from PIL import Image, ImageOps  # noqa: PLC0415
     Image.MAX_IMAGE_PIXELS = None  # `pictures.check` has applied the limit.
     with Image.open(path) as image:
         return FileText(recognise(ImageOps.exif_transpose(image)))
@@ -29,7 +29,7 @@ def read_picture(path: Path) -> FileText:
 def recognise(image: Any) -> str:
     """Return the text in a Pillow image as Markdown."""
     with import_lock:
-        from PIL import Image
+        from PIL import Image  # noqa: PLC0415
     image.thumbnail((_WIDEST, image.height))
     # Dark text on a transparent ground would otherwise be black on black.
     flat = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
@@ -86,7 +86,7 @@ def _boxes(image: Any) -> Iterator[PageLine]:
 @functools.cache
 def _engine() -> Any:
     with import_lock:
-        import onnxruntime
-        from rapidocr import RapidOCR
+        import onnxruntime  # noqa: PLC0415
+        from rapidocr import RapidOCR  # noqa: PLC0415
     onnxruntime.disable_telemetry_events()
     return RapidOCR(params={"Global.log_level": "critical"})

@@ -20,7 +20,7 @@ _ENCRYPTED_MARK = "EncryptedPackage".encode("utf-16-le")
 
 def read_document(path: Path) -> FileText:
     with import_lock:
-        import mammoth
+        import mammoth  # noqa: PLC0415
     _check_package(path)
     with path.open("rb") as file:
         html = mammoth.convert_to_html(file, style_map="p.Title => h1:fresh").value
@@ -29,7 +29,7 @@ def read_document(path: Path) -> FileText:
 
 def read_slides(path: Path) -> FileText:
     with import_lock:
-        from pptx import Presentation
+        from pptx import Presentation  # noqa: PLC0415
     _check_package(path)
     parts = []
     for number, slide in enumerate(Presentation(str(path)).slides, 1):
@@ -43,7 +43,7 @@ def read_slides(path: Path) -> FileText:
 
 def read_sheets(path: Path) -> FileText:
     with import_lock:
-        from python_calamine import CalamineWorkbook
+        from python_calamine import CalamineWorkbook  # noqa: PLC0415
     _check_package(path)
     with path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
@@ -72,8 +72,8 @@ def _check_package(path: Path) -> None:
 
 def _shapes(shapes: Iterable[Any]) -> Iterator[str]:
     with import_lock:
-        from pptx.shapes.group import GroupShape
-        from pptx.shapes.picture import Picture
+        from pptx.shapes.group import GroupShape  # noqa: PLC0415
+        from pptx.shapes.picture import Picture  # noqa: PLC0415
     for shape in sorted(shapes, key=lambda shape: (shape.top or 0, shape.left or 0)):
         if isinstance(shape, GroupShape):
             yield from _shapes(shape.shapes)

@@ -40,7 +40,7 @@ class TableFinder:
     @cached_property
     def _pages(self) -> Any:
         with import_lock:
-            import pdfplumber
+            import pdfplumber  # noqa: PLC0415
         return pdfplumber.open(self._path).pages
 
 

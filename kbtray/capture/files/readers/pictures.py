@@ -31,7 +31,7 @@ def sniff(data: bytes) -> str:
 def check(data: bytes) -> str:
     """Return the picture's suffix, and refuse what is no picture or is too large to show."""
     with import_lock:
-        from PIL import Image
+        from PIL import Image  # noqa: PLC0415
     Image.MAX_IMAGE_PIXELS = None  # The limit below has the clearer message.
     if not (suffix := sniff(data)):
         raise _not_a_picture()

@@ -121,7 +121,7 @@ def _file(vault: Vault, replies: Replies, entry: ListedDocument) -> list[Block]:
 
     def fetch(client: Client) -> list[Json]:
         with import_lock:  # Only uploaded files need the readers.
-            from kbtray.capture.files import readers
+            from kbtray.capture.files import readers  # noqa: PLC0415
 
         download = client.download(endpoints.FILE, bulk=True, token=entry.token)
         name = entry.title or download.file_name

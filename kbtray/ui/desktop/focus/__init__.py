@@ -27,7 +27,7 @@ def allow_foreground() -> None:
 def open_focus() -> "Focus":
     """Return the back end for the platform that Qt is running on."""
     with import_lock:  # A second launch imports this module, and must not wait for Qt.
-        from PySide6.QtGui import QGuiApplication
+        from PySide6.QtGui import QGuiApplication  # noqa: PLC0415
 
     backend: type[Focus] = load(_BY_QT_PLATFORM.get(QGuiApplication.platformName(), _QT_ALONE))
     return backend()
