@@ -26,9 +26,7 @@ def fold_with_twin(vault: Vault, note: Note) -> Note:
     for path in paths:
         with suppress(KbtrayError):  # If folding fails, both notes are still whole.
             other = vault.read(path)
-            is_twin = other.id != note.id and (
-                _are_twins(note, other) or _led_to_one_saved_page(vault, note, other)
-            )
+            is_twin = other.id != note.id and _are_twins(note, other)
             if is_twin and is_kbtrays_file(vault, note) and is_kbtrays_file(vault, other):
                 note = fold(vault, note, other)
     return note
@@ -46,13 +44,6 @@ def _are_twins(note: Note, other: Note) -> bool:
         return False
     shared = _claimed_pages(note) & _proven_pages(other) or _claimed_pages(other) & _proven_pages(note)
     return bool(shared) and note.title == other.title and is_same_text(note.body, other.body)
-
-
-def _led_to_one_saved_page(vault: Vault, note: Note, other: Note) -> bool:
-    """Say whether both links were led to a page that the user also saved by its own address, so that it is no wall."""
-    landing = note.get("redirected_to")
-    is_shared = is_web_address(landing) and other.get("redirected_to") == landing and not other.status
-    return is_shared and link_id(landing) in vault.saved_ids
 
 
 def _leads_to(note: Note, other: Note) -> bool:

@@ -140,7 +140,7 @@ def _also_misled(vault: Vault, note: Note, asked: str, landing: str, markdown: s
         if has_met_wall(other) or not (other.id == note.id or is_of(other, asked))
     ]
     # A page that the user saved by its own address is an article, unless it is a section that has proved a wall.
-    is_saved = link_id(landing) in vault.saved_ids
+    is_saved = any(other.is_of_a_link and link_id(other.source) == link_id(landing) for other in notes)
     if is_saved and (looks_like_an_article(landing) or not any(map(has_met_wall, misled))):
         return []
     return misled

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from kbtray.capture import discarding
 from tests.support.essays import essay
 
 WALL = essay("Welcome to our newsroom", paragraphs=1)
@@ -121,12 +122,12 @@ def test_a_wall_with_an_address_for_each_visitor_is_one_wall(kb, web, capture, w
     assert [note.status for note in kb.notes()] == ["failed", "failed"]
 
 
-@pytest.mark.parametrize("days_later", [-1, 1])
-def test_saving_the_article_itself_shows_that_two_old_addresses_had_met_no_wall(kb, web, capture, days_later):
+def test_saving_the_article_itself_shows_that_two_old_addresses_had_met_no_wall(kb, web, capture):
     target = web.serve("http://blog.example/2020/01/real-article", essay("Essay"))
     for link in ("http://blog.example/?p=123", "http://feeds.example/item/a"):
         capture(web.redirect(link, target))
-    capture(target, collected_at=datetime.now().astimezone() + timedelta(days=days_later))
+    # Dated earlier, so that its note is the one that stays, however quickly these captures follow each other.
+    capture(target, collected_at=datetime.now().astimezone() - timedelta(days=1))
     kb.run("retry")
     assert [(note.status, note.title) for note in kb.notes()] == [("", "Essay")]
 
@@ -176,3 +177,11 @@ def test_addresses_that_differ_in_the_part_that_chooses_stay_apart(kb, web, capt
     for link in (sheet, f"{sheet}#gid=2", f"{sheet}#gid=3", "http://sheets.example/d/1#gid=4"):
         capture(link)
     assert [note.status for note in kb.notes()] == [""] * 4
+
+
+def test_a_wall_that_was_once_saved_and_undone_is_still_a_wall(kb, web, capture):
+    wall = web.serve("http://group.example/newsroom", WALL)
+    discarding.undo_captures(kb.app, [capture(wall).id])
+    for name in ("one", "two", "three"):
+        capture(web.redirect(f"http://paper.example/2026/story-{name}", wall))
+    assert [note.status for note in kb.notes()] == ["failed"] * 3
