@@ -19,7 +19,10 @@ from kbtray.vault.store import Vault, move_to_trash
 
 @dataclass
 class Discarded:
-    """A Discarded holds all that `put_back` needs. It lives in memory, so nothing is left on disk outside the trash."""
+    """A Discarded remembers the notes, files and jobs that went to the trash, so that `put_back` can restore them.
+
+    It lives in memory, so nothing is left on disk outside the trash.
+    """
 
     titles: list[str] = field(default_factory=list)
     notes: dict[str, bytes] = field(default_factory=dict)  # by path
@@ -72,7 +75,7 @@ def undo_batch(context: Context, batch: Batch) -> Discarded:
 
 
 def put_back(context: Context, discarded: Discarded) -> None:
-    """Undo `discard`."""
+    """Restore the notes, files and jobs that `discard` removed."""
     vault = context.vault
     with vault.locked():
         for file, data in discarded.files.items():

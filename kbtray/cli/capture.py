@@ -1,4 +1,4 @@
-"""This module is `kbtray add`."""
+"""This module holds `kbtray add`, which captures links, files, text or the clipboard."""
 
 import glob
 import os

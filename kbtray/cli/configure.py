@@ -1,4 +1,4 @@
-"""This module is `kbtray config`."""
+"""This module holds `kbtray config`, which reads and changes the settings."""
 
 import json
 import tomllib

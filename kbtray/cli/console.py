@@ -79,7 +79,10 @@ def questions(words: tuple[str, ...]) -> Iterator[str]:
 
 
 class ProgressBar:
-    """A ProgressBar appears only on a terminal, and only when the work takes a while."""
+    """A ProgressBar shows how far a command has come.
+
+    It appears only on a terminal, and only when the work takes a while.
+    """
 
     def __init__(self, label: str) -> None:
         self._label = label

@@ -1,4 +1,4 @@
-"""This module is `kbtray daemon`: the engine, for a computer with no display."""
+"""This module holds `kbtray daemon`, which runs the engine on a computer with no display."""
 
 import signal
 import threading

@@ -1,4 +1,4 @@
-"""This module is `kbtray doctor`, with the checks that it runs."""
+"""This module holds `kbtray doctor`, which checks the installation and names the cure for each fault."""
 
 import sqlite3
 import sys

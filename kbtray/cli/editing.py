@@ -1,4 +1,4 @@
-"""This module is `kbtray edit`, `refetch` and `versions`, which do to a note what the popup's keys do."""
+"""This module holds `kbtray edit`, `refetch` and `versions`, which do to a note what the popup's keys do."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""This module is `kbtray extract`."""
+"""This module holds `kbtray extract`, which prints the note that a saved page would give."""
 
 from datetime import datetime
 from pathlib import Path

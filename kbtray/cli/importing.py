@@ -1,4 +1,4 @@
-"""This module is `kbtray import`."""
+"""This module holds `kbtray import`, which makes notes from bookmarks and read-later exports."""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path

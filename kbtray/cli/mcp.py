@@ -1,4 +1,4 @@
-"""This module is `kbtray mcp`."""
+"""This module holds `kbtray mcp`, which serves the vault to an assistant."""
 
 import click
 

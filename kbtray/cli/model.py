@@ -1,4 +1,4 @@
-"""This module is `kbtray model`."""
+"""This module holds `kbtray model`, which installs the model for search by meaning."""
 
 import click
 

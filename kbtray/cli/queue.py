@@ -1,4 +1,4 @@
-"""This module is `kbtray status` and `kbtray retry`."""
+"""This module holds `kbtray status` and `kbtray retry`, which show the jobs and run failed ones again."""
 
 import sys
 

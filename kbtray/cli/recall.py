@@ -1,4 +1,4 @@
-"""This module is `kbtray ask` and `kbtray digest`."""
+"""This module holds `kbtray ask` and `kbtray digest`, which answer questions and write reviews from the notes."""
 
 from datetime import datetime
 

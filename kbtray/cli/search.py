@@ -1,4 +1,4 @@
-"""This module is `kbtray search`. It imports little, since a running engine does the searching."""
+"""This module holds `kbtray search`. It imports little, since a running engine does the searching."""
 
 import sys
 from pathlib import Path

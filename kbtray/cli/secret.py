@@ -1,4 +1,4 @@
-"""This module is `kbtray secret`."""
+"""This module holds `kbtray secret`, which stores keys in the system keychain and removes them."""
 
 import sys
 

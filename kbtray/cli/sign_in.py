@@ -1,4 +1,4 @@
-"""This module is `kbtray sign-in`."""
+"""This module holds `kbtray sign-in`, which opens a site so that the user can sign in to it."""
 
 import sys
 

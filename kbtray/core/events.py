@@ -52,7 +52,7 @@ class SettingsChanged(Event, frozen=True):
 
 
 class StoreReset(Event, frozen=True):
-    """Something damaged was set aside, and must be rebuilt from the vault."""
+    """This event says that a damaged database or index was set aside, and must be rebuilt from the vault."""
 
 
 AnyEvent = NoteChanged | IndexUpdated | JobsChanged | JobEnded | SourceChanged | SettingsChanged | StoreReset

@@ -23,7 +23,10 @@ Progress = Callable[[int], object]  # It is given the number of keys that still 
 
 
 class JobWaiter:
-    """A JobWaiter sees jobs through, and their notes into the index. Make it before writing any note."""
+    """A JobWaiter lets a command wait until its jobs have run and its notes are searchable.
+
+    Make it before writing any note.
+    """
 
     uses_children = True  # Tests that run a command in their own process turn this off.
 

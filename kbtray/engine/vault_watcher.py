@@ -25,7 +25,10 @@ _WORD_LISTS = {f"{OWN_FOLDER}/{name}" for name in (DICTIONARY, SYNONYMS)}
 
 
 class VaultWatcher:
-    """The VaultWatcher indexes a few changed notes on its own thread, and leaves many to a background job."""
+    """The VaultWatcher keeps the index current as notes change.
+
+    It indexes a few on its own thread, and leaves many to a background job.
+    """
 
     def __init__(self, app: App) -> None:
         self.problem = ""

@@ -25,7 +25,7 @@ from kbtray.jobs.state import StateKey
 from kbtray.vault import listing
 from kbtray.vault.twins import fold_repeated_ids
 
-_PROGRESS = StateKey("{}_progress", tuple[int, int], (0, 0))  # by kind of job
+_PROGRESS = StateKey("{}_progress", tuple[int, int], (0, 0))  # Each kind has its notes done and in all.
 _MERGE_DELAY = 5  # This lets a merge fall between two captures.
 _CROWD = 16  # So many segments are merged at once, since each holds files open.
 _EMBED_DELAY = 3

@@ -32,7 +32,10 @@ class NoPayload(msgspec.Struct, frozen=True):
 
 
 class JobLink(msgspec.Struct, frozen=True):
-    """Any payload may have these two fields. The list of problems shows them, whatever the kind of job."""
+    """A JobLink is the address that a job is about, and the way it came.
+
+    Any payload may have these two fields, and the list of problems shows them.
+    """
 
     url: str = ""  # The ledger removes a password from it when the job has ended.
     via: str = ""

@@ -26,7 +26,9 @@ class StateKey(Generic[T]):
 
 
 class State:
-    """The State holds the facts in a table of the ledger's file, where every process can read them."""
+    """The State keeps small facts across restarts, in a table of the ledger's file, where every process can read
+    them.
+    """
 
     def __init__(self, database: Database) -> None:
         self._db = database

@@ -7,7 +7,7 @@ from kbtray.core.addresses import is_web_address
 from kbtray.links.share_text import read_share_text, title_in_brackets
 
 LONGEST_LINK = 8_000
-_LONGEST_SHARE_TEXT = 300  # without its link
+_LONGEST_SHARE_TEXT = 300  # So many characters around a link still count as an app's share text.
 _LINK = re.compile(
     r"https?://[^\s<>\"`\x00-\x1f\x7f\u200b-\u200f\u2018-\u201f\u2026\u3000-\u3004\u3008-\u3020\ud800-\udfff\ufeff"
     r"！，：；？～\U0001f000-\U0001faff]+",

@@ -33,7 +33,7 @@ _SUFFIX = re.compile(r"\.[a-z]{2,6}$")
 
 @dataclass(frozen=True)
 class LinkParts:
-    """LinkParts holds the pieces of an address, decoded and without whatever would mislead the rule."""
+    """LinkParts holds the decoded pieces of an address, from which the rule for secret links judges it."""
 
     host: str
     path: str  # with any route from the fragment, and without any address nested in it

@@ -82,7 +82,9 @@ _TO_A_CUSTOMER = re.compile(
 
 @dataclass(frozen=True)
 class Shared:
-    """Shared holds what the words around a link say: the page's title, and whatever is not the app's wording."""
+    """Shared holds the title, and the user's own words, from the text that an app's Share button puts around a
+    link.
+    """
 
     title: str
     own_words: str

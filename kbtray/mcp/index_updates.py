@@ -13,7 +13,9 @@ _LONGEST_TRUST = 300  # seconds
 
 
 class IndexUpdater:
-    """An IndexUpdater scans the vault again only when a file may have changed.
+    """An IndexUpdater keeps the index current for an assistant.
+
+    It scans the vault again only when a file may have changed.
 
     A watcher hears nothing on some network drives. So its silence is trusted only for `_TRUSTED_SCANS` times as long
     as the last scan took.

@@ -38,7 +38,10 @@ NotePath = Annotated[str, Field(description="A `path` that another tool returned
 
 
 class Tools:
-    """Each public method of Tools is one tool. None of them shows a note that `privacy.may_send` withholds."""
+    """Tools holds what an assistant can do over MCP, with one public method for each tool.
+
+    None shows a note that `privacy.may_send` withholds.
+    """
 
     def __init__(self, app: App) -> None:
         self._app = app

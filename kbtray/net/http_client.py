@@ -46,7 +46,7 @@ _PASSING_STATUSES = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_EARLY, HTTPStatu
 
 
 class StatusError(KbtrayError):
-    """The server refused for good."""
+    """A web server answered with an HTTP status that trying again will not change, such as 404."""
 
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)

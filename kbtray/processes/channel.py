@@ -26,7 +26,10 @@ class StoppedError(KbtrayError):
 
 
 class Channel:
-    """A Channel is one end of a pair of pipes. Any thread may send, and one thread reads the frames."""
+    """A Channel carries messages between a parent and its child over a pair of pipes.
+
+    Any thread may send, and one thread reads.
+    """
 
     def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
         self._incoming = incoming

@@ -27,7 +27,7 @@ _GONE = (OSError, EOFError, ValueError, AuthenticationError)
 
 
 class NotRunningError(Exception):
-    """No process answers under that name."""
+    """The tray or engine that was asked is not running, or does not answer."""
 
 
 def call(folder: Path, name: str, request: str, /, *, timeout: float = 30, **arguments: object) -> Any:

@@ -22,7 +22,10 @@ def record_opened(context: Context, path: str) -> None:
 
 
 class History:
-    """The History lists each visit to a note. Get it with `context.shared(History)`."""
+    """The History records when the user opened or kept each note, so that reviews know what was never revisited.
+
+    Get it with `context.shared(History)`.
+    """
 
     def __init__(self, context: Context) -> None:
         self._db = Database(context.folders.data / "history.sqlite", _MIGRATIONS, context.events)

@@ -17,7 +17,7 @@ _DAYS = {WEEK: 7, MONTH: 30}
 
 
 class RequestError(KbtrayError):
-    """The digest that was asked for is not one that there could be."""
+    """The user asked for a digest with an unknown template or an invalid subject."""
 
 
 @dataclass(frozen=True)

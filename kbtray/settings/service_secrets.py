@@ -18,7 +18,9 @@ _MARK_LENGTH = 8  # So short a hash tells one value from the next, and cannot gi
 
 
 class ServiceSecret:
-    """A ServiceSecret is one secret, as the service at one address may have it. Its calls can block.
+    """A ServiceSecret ties a key or password to the service that it was given for, so that no other address gets it.
+
+    Its calls can block.
 
     A secret that was set without an address, or in an environment variable, belongs to the first service that claims
     it.

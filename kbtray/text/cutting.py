@@ -11,7 +11,7 @@ import jieba
 
 
 class QuickJieba(jieba.Tokenizer):
-    """A QuickJieba is jieba's tokenizer with a quicker `calc`, over a dictionary that `dictionary.py` has loaded."""
+    """A QuickJieba cuts Chinese text into words as jieba does, but faster. `dictionary.py` loads its dictionary."""
 
     def __init__(self, total: int, frequencies: dict[str, int]) -> None:
         super().__init__()

@@ -19,7 +19,7 @@ _FEWEST_USES, _FEWEST_TEXTS = 8, 3
 _LEAST_COHESION = 0.15  # However a term is cut in two, this share of the rarer half's uses lies inside it.
 _LEAST_ENTROPY = 1.5  # of its neighbours on either side, in nats
 _PLACES_CHECKED, _MOST_INSIDE_WORDS = 20, 0.4
-_RARE = 10  # uses in jieba's corpus
+_RARE = 10  # jieba knows a word well if its corpus has it more often than this.
 # Particles bind to anything, so a run that holds one is a turn of phrase.
 _PARTICLES = to_codes("的了是在和与或及这那我你他她它们也就都把被吗呢吧很着个之一有为于不")
 

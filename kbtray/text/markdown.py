@@ -36,7 +36,7 @@ _TAG = re.compile(r"#(?<!\S#)(?=\d*(?:[^\W\d]|[/-]\w))([\w/-]+)")
 
 @dataclass(frozen=True)
 class Heading:
-    """A Heading says where a heading starts in the text that `readable` returns."""
+    """A Heading is one heading of a note, with where it starts in the text that `readable` returns."""
 
     offset: int
     level: int

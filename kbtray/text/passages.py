@@ -14,7 +14,7 @@ Span = tuple[int, int]
 
 
 def passages(text: str, section_starts: Sequence[int] = ()) -> list[Span]:
-    """Return the text's passages.
+    """Cut the text into passages, and return the start and end of each.
 
     None crosses a heading, so each lies under one path of headings, and an edit moves no cut in another section.
     """

@@ -8,7 +8,10 @@ from kbtray.text.folding import fold, one_line
 
 
 class Synonyms:
-    """Synonyms holds the groups, each read from one line that has commas between its terms."""
+    """Synonyms holds the user's groups of terms that search treats alike.
+
+    Each group is one line, with commas between its terms.
+    """
 
     def __init__(self, lines: Iterable[str] = ()) -> None:
         self._groups: dict[str, list[str]] = {}

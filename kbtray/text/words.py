@@ -59,7 +59,7 @@ class Tokenizer:
         self._characters_cut = 0
         self._used_at = 0.0
         self._own_words: frozenset[str] = frozenset()
-        self._replaced: dict[str, int | None] = {}  # the entries that the own words have replaced
+        self._replaced: dict[str, int | None] = {}  # jieba had these frequencies for the own words.
 
     def words(self, folded: str) -> Iterator[str]:
         """Yield the words in order, without the shorter words that lie within them."""

@@ -37,7 +37,8 @@ class CatalogueEntry:
 
 
 class Catalogue:
-    """The Catalogue files each note's path under keys: its id, its addresses, its names and its attachments.
+    """The Catalogue finds a note's file by its id, its addresses, its names or its attachments, without reading
+    the vault.
 
     It is a cache in SQLite, and may lag behind the files. `Vault.scan` brings it up to date.
     """

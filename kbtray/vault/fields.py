@@ -239,7 +239,7 @@ def _merged(front: FrontMatter, key: str, added: object, *, respell: bool = True
 
 
 def _recorded(front: FrontMatter) -> dict[str, str]:
-    """Return the note's fingerprints, by their letters."""
+    """Return the stored fingerprints of the values that kbtray wrote, keyed by each field's letter."""
     if FINGERPRINTS not in front.values:
         keys = filter(front.get, _format_1_bookkeeping(front))
         return {field_of(key).letter: _fingerprint(key, front.values[key]) for key in keys}

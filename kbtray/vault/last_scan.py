@@ -18,7 +18,9 @@ _TICK_SECONDS = 2  # Two changes that are closer than this may leave a folder wi
 
 
 class LastScan:
-    """A LastScan remembers the folders that one scan went through, and tells whether a note has arrived since."""
+    """A LastScan lets look-ups of deleted notes share one scan of the vault, by telling whether a note can have
+    arrived since.
+    """
 
     def __init__(self, root: Path, catalogue: Catalogue) -> None:
         self._root, self._catalogue = root, catalogue

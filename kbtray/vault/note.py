@@ -26,7 +26,10 @@ _OUR_ID_LINE = re.compile(rf"""(?<![^\r\n])id: ['"]?({ID.pattern})\b""")
 
 @dataclass(frozen=True)
 class Edit:
-    """An Edit says exactly what to write. Values of kbtray's own go through `fields.changes_for` first."""
+    """An Edit is a change to one note's front matter or body.
+
+    Values of kbtray's own go through `fields.changes_for` first.
+    """
 
     fields: Mapping[str, object] = field(default_factory=dict)  # None removes a key.
     body: str | None = None

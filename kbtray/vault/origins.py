@@ -47,9 +47,8 @@ CLI = declare("cli", Origin(is_on_purpose=True, may_use_sign_ins=True))
 TRAY = declare("tray", Origin(is_on_purpose=True, may_use_sign_ins=True))  # the save hotkey, "Capture anyway"
 CLIPBOARD = declare("clipboard", Origin(may_use_sign_ins=True, is_unasked=True))
 FEISHU = declare("feishu", Origin(has_history=True))
-FEISHU_SELF = declare(
-    "feishu-self", Origin(may_use_sign_ins=True, has_history=True)
-)  # the user's own account
+# This is a Feishu message from the user's own account.
+FEISHU_SELF = declare("feishu-self", Origin(may_use_sign_ins=True, has_history=True))
 IMPORT = declare("import", Origin(is_bulk=True))
 MCP = declare("mcp", Origin())
 DROP_FOLDER = declare("drop-folder", Origin())

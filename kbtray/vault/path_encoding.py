@@ -22,7 +22,10 @@ else:
 
 
 class Root(_SystemPath):
-    """A Root is the vault's folder. `root / path` undoes the path's spelling, and so names the real file."""
+    """A Root is the vault's folder.
+
+    `root / path` names the real file, even if its name had to be escaped in the path.
+    """
 
     def __truediv__(self, path: "str | os.PathLike[str]") -> Self:
         return super().__truediv__(_on_disk(os.fspath(path)))

@@ -21,7 +21,7 @@ class Verbatim(str):
 
 
 class FrontMatterError(ValueError):
-    """The change cannot be made without losing something. The message says why."""
+    """A note's front matter cannot be edited without losing some of it. The message says why."""
 
 
 def check_valid(front: FrontMatter) -> None:

@@ -12,7 +12,9 @@ from kbtray.vault.note import Note
 
 
 class SavedIds:
-    """SavedIds reads the logs of all the computers that share the vault, and appends to this computer's own.
+    """SavedIds records every note id that was ever saved, which keeps a deleted note deleted.
+
+    It reads the logs of all the computers that share the vault, and appends to this one's.
 
     No two computers write to one file, so a sync tool never meets a conflict.
     """

@@ -12,6 +12,14 @@ from kbtray.core.loading import load
 
 SOURCES = {file: ast.parse(file.read_text("utf-8")) for file in Path(kbtray.__file__).parent.rglob("*.py")}
 HEAVY = "PySide6 numpy requests jieba whoosh lxml bs4 keyring chardet websocket mcp pydantic jinja2 huggingface_hub"
+# None of this is loaded before its source is switched on, or its first job runs.
+FEATURE_CODE = (
+    "kbtray.feishu.api.client",
+    "kbtray.feishu.inbox.notes",
+    "kbtray.feishu.mirror.sync",
+    "kbtray.feishu.bitable.sync",
+    "kbtray.recall.summaries.summarising",
+)
 # What each process runs at its start, and the heavy libraries that it may load by then.
 STARTS = {
     "--help": ("from kbtray.cli import kbtray; kbtray(['--help'], standalone_mode=False)", ""),
@@ -33,6 +41,7 @@ def test_a_process_loads_only_the_libraries_that_it_needs(kb, name):
     loaded = subprocess.check_output(command, env=kb.env, text=True).splitlines()[-1].split()
     assert "kbtray" in loaded
     assert set(HEAVY.split()) & set(loaded) <= set(allowed.split())
+    assert not [module for module in loaded if module.startswith(FEATURE_CODE)]
 
 
 def test_two_threads_can_load_a_package_and_its_module_at_once(tmp_path):

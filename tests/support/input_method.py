@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.support.desktop_driver import eventually, only_x11, type_text, xdotool
+from tests.support.desktop_driver import eventually
 
 PROFILE = """[Groups/0]
 Name=Default
@@ -41,13 +41,3 @@ def fcitx(tmp_path):
             yield
         finally:
             process.terminate()
-
-
-@only_x11
-def test_pinyin_reaches_the_popup_with_fcitx(fcitx, start_probe):
-    app = start_probe(QT_IM_MODULE="fcitx", XMODIFIERS="@im=fcitx")
-    app("show_popup()")
-    app.expect("popup.isActiveWindow()", True)
-    xdotool("sleep", "0.3", "key", "ctrl+space")
-    type_text("zhishi ")
-    eventually(lambda: app("popup.text()") in ("知识", "只是", "指示"), True, seconds=20)

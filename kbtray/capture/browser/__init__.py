@@ -46,7 +46,7 @@ def is_signed_in(context: Context, urls: Iterable[str], via: str) -> bool:
 
 
 def render(context: Context, url: str, via: str, *, signed_in: bool, is_named_private: bool) -> RenderedPage:
-    """Load the page unseen.
+    """Load the page in a hidden browser, and return it after its scripts have run.
 
     `is_named_private` means that the user added this link on purpose, and that its server is private.
     """

@@ -78,7 +78,10 @@ def _is_shown(element: Element) -> bool:
 
 @dataclass(frozen=True)
 class NoticeSigns:
-    """NoticeSigns are the clues that a page is a notice. They are read before cleaning removes forms and scripts."""
+    """NoticeSigns are the clues that a page is a sign-in form, a challenge or an error, and not an article.
+
+    They are read before cleaning removes forms and scripts.
+    """
 
     headlines: list[str]
     asks_password: bool

@@ -46,7 +46,10 @@ _LONGEST_NAME = 80
 
 @dataclass
 class ExportFile:
-    """An ExportFile is offered to each format in turn. It decodes and parses itself once for all of them."""
+    """An ExportFile is a file that is being imported.
+
+    It is offered to each format in turn, and decodes and parses itself once for all of them.
+    """
 
     data: bytes
     name: str

@@ -5,7 +5,10 @@ from kbtray.core.i18n import tr
 
 
 class OneTimeLinkError(KbtrayError):
-    """The link was not opened unasked. The interface offers "Capture anyway"."""
+    """A link was not opened, because it looks like a one-time link or leads to an ignored site.
+
+    The interface offers "Capture anyway".
+    """
 
     code = ErrorCode.ONE_TIME_LINK
 

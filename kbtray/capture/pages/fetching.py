@@ -52,7 +52,10 @@ _CAN_CHANGE = re.compile(rb"(?i)<script|onload\s*=|http-equiv=.?refresh")
 
 @dataclass(frozen=True)
 class Fetched:
-    """A Fetched holds an article, a file or an error. The page comes with the error if only the extraction failed."""
+    """A Fetched is what fetching a link gave: an article, a file or an error.
+
+    The page comes with the error if only the extraction failed.
+    """
 
     page: StoredPage | None = None
     article: Article | None = None

@@ -19,7 +19,10 @@ _MAKING_TEXT = (PAGE, IMPORTED_PAGE, EXTRACT_AGAIN, FILE)
 
 
 class DifferentPageError(KbtrayError):
-    """The link gives something else now. Fetching again with `force` takes it all the same."""
+    """A page that was fetched again differs so much from its note that the note was left alone.
+
+    Fetching with `force` takes it all the same.
+    """
 
     code = ErrorCode.DIFFERENT_PAGE
 

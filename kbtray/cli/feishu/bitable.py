@@ -1,4 +1,4 @@
-"""This module is `kbtray feishu bitable`."""
+"""This module holds `kbtray feishu bitable`, which connects a table and syncs the notes with it."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""This module is `kbtray feishu poll`."""
+"""This module holds `kbtray feishu poll`, which saves the inbox's new messages."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""This module is `kbtray feishu login`."""
+"""This module holds `kbtray feishu login`, which sets Feishu up from a terminal or a script."""
 
 import os
 import sys

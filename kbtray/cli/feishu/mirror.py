@@ -1,4 +1,4 @@
-"""This module is `kbtray feishu sync`, `verify` and `replay`."""
+"""This module holds the commands that sync, verify and rebuild the mirrored documents."""
 
 import math
 import sys

@@ -1,4 +1,4 @@
-"""This module is `kbtray feishu export`, `audit` and `stats`. None of them calls Feishu."""
+"""This module holds the commands that export, audit and count the mirrored documents. None of them calls Feishu."""
 
 from collections.abc import Callable
 from datetime import datetime

@@ -42,7 +42,7 @@ class Token:
 
 
 class Access:
-    """An Access keeps the one token that all threads share, and renews it when it is needed."""
+    """An Access gets the token for Feishu's API, shares it among all threads, and renews it when it is needed."""
 
     def __init__(self, context: Context, transport: Transport, clock: Clock) -> None:
         self._context = context

@@ -28,7 +28,7 @@ class BudgetError(WaitError):
 
 
 class ReserveError(BudgetError):
-    """Only the inbox's reserve of calls is left, so bulk work must wait."""
+    """The month's Feishu calls are nearly used and the rest are kept for the inbox, so bulk work must wait."""
 
 
 class Budget:

@@ -26,7 +26,7 @@ class Clock:
 
 
 class Throttle:
-    """A Throttle remembers the recent calls to each endpoint, and makes threads wait for their turn."""
+    """A Throttle keeps calls within Feishu's rate limits, by making threads wait for their turn at each endpoint."""
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock

@@ -50,7 +50,10 @@ class NoReplyError(Exception):
 
 
 class Transport:
-    """A Transport owns the HTTP session. It retries a lost request, but leaves its caller to judge a reply."""
+    """A Transport sends HTTP requests to Feishu.
+
+    It retries a lost request, but leaves its caller to judge a reply.
+    """
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock

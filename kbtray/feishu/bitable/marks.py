@@ -26,7 +26,8 @@ def key_in(mark: str) -> str:
 
 
 class Marks:
-    """Marks makes and checks the marks of one table.
+    """Marks makes and checks a table's marks: the cell in each row that names its note and fingerprints its last
+    synced values.
 
     A field's digest covers its column's id, so the empty cells of a column that was made anew do not look like edits.
     """

@@ -17,7 +17,9 @@ from kbtray.vault.note import Note
 
 
 class RowMatcher:
-    """A RowMatcher pairs a new row with the note that its mark names, or else captures the link typed into it."""
+    """A RowMatcher finds the note for a new row of the Bitable: the one that its mark names, or else a capture of
+    the link typed into it.
+    """
 
     def __init__(self, context: Context, store: PairStore, notes: NoteStates, report: SyncReport) -> None:
         self._context = context

@@ -22,7 +22,7 @@ class Pair(msgspec.Struct, omit_defaults=True):
     row_id: str = ""  # empty before the row is made, and after the user has deleted it
     twin_of: str = ""  # the note's key, if this is a second row for it
     base: Values | None = None  # the last version that both sides had
-    mark: str = ""  # as it was in the row then
+    mark: str = ""  # This is the row's mark from when `base` was agreed.
     sent: Values | None = None  # a write that may or may not have taken place
     sent_mark: str = ""
     seen: str = ""  # the note's fingerprint when the two last agreed; any other value has them merged again
@@ -43,16 +43,18 @@ class Pair(msgspec.Struct, omit_defaults=True):
 
 
 class TableFacts(msgspec.Struct):
-    """TableFacts hold what is remembered of the table as a whole."""
+    """TableFacts remember the table's revision, columns and last scan, so that an unchanged table is not read
+    again.
+    """
 
     revision: int | None = None  # the table's revision after the last sync; None while a sync is unfinished
     scanned_at: float = 0
     columns: Columns = {}
-    full_message: str = ""  # while the table has no room
+    full_message: str = ""  # This says that the table is full, and is empty while it has room.
 
 
 class PairStore:
-    """A PairStore keeps the pairs and the facts of one vault and one table, in memory and in an SQLite file."""
+    """A PairStore remembers, between syncs, which row belongs to which note and what both last held."""
 
     def __init__(self, context: Context, base: str, table_id: str) -> None:
         name = digest([context.vault.cache_folder.name, base, table_id])

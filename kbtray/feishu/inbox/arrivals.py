@@ -53,7 +53,7 @@ def is_outdated(note: Note, message: Message) -> bool:
 
 
 def _is_news(vault: Vault, message: Message, is_backlog: bool) -> bool:
-    """Say whether a message needs a job.
+    """Say whether a message must be saved: it is new, or was edited since its note was written.
 
     When a chat is read from its start, so does one whose note still has placeholders, since the ledger may have been
     lost with their downloads in it.

@@ -50,7 +50,7 @@ class LongConnection:
         threading.Thread(target=self._run, name="feishu socket", daemon=True).start()
 
     def retry(self) -> None:
-        """End the pause between two tries."""
+        """Connect again now, without waiting out the pause after a failure."""
         self._failures = 0
         self._interrupted.set()
 

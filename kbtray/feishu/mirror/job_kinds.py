@@ -33,7 +33,7 @@ class Order(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class RootWork(msgspec.Struct, frozen=True):
-    """Every job that a sync causes carries this: the order that it serves, and the address to show if it fails."""
+    """A RootWork is the payload of a sync's job: the order that it serves, and the address to show if it fails."""
 
     order: Order
     url: str

@@ -24,7 +24,7 @@ class Plan(msgspec.Struct):
 
     documents: int = 0
     due: int = 0
-    calls: int = 0  # the fewest that reading the due ones takes
+    calls: int = 0  # Reading the documents that are due takes at least so many API calls.
     listing_calls: int = 0
     listed_at: float = 0
 

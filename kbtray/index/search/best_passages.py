@@ -10,7 +10,7 @@ from kbtray.index.semantic.records import ModelReply
 from kbtray.text.passages import passages
 
 _MOST_OF_A_NOTE = 3
-_LEAST_SHARE = 0.6  # of what the note's best passage scores
+_LEAST_SHARE = 0.6  # A further passage must score more than this share of the note's best.
 _NOTE_WEIGHT = 0.5
 
 

@@ -16,7 +16,7 @@ _TIMES = "SELECT json_group_array(id), json_group_array(CAST(time AS INTEGER)) F
 
 
 class Facets:
-    """Facets applies filters to the documents of one snapshot.
+    """Facets works out which of the indexed notes pass a query's filters, such as `tag:` and `site:`.
 
     It keeps its answers, since each keystroke asks again.
     """

@@ -21,7 +21,7 @@ _NOTES_READ, _SEQUENCE_WEIGHT = 20, 0.1  # The best few gain if they have the wo
 _FOREIGN_LIKENESS, _FOREIGN_TRANSLATED = 0.75, 0.8
 # Such a note also pays a penalty, which grows when a note in the query's own language fits well.
 _FOREIGN_PENALTY, _FOREIGN_RIVAL = 0.05, 0.4
-_LIKENESS_AWAITED = 0.5  # the most that is assumed of a note whose vectors are not made yet
+_LIKENESS_AWAITED = 0.5  # A note without vectors gets its keyword score as its likeness, up to this.
 # A note is listed if its evidence reaches a bar. `_BAR` is for likeness and words together, and `_BAR_BY_MEANING`
 # for when words can say little. Each is the bar in a vault of one note, and its rise for each tenfold more notes.
 _BAR, _BAR_BY_MEANING = (0.35, 0.1), (0.32, 0.06)
@@ -31,7 +31,7 @@ _ENOUGH_WORDS = 0.35
 
 
 class Meaning:
-    """A Meaning holds the model's reply as arrays with a place for every document of the snapshot."""
+    """A Meaning holds how close each indexed note is to a query in meaning, as arrays with a place for every note."""
 
     def __init__(self, snapshot: Snapshot, answer: ModelReply) -> None:
         records = answer.likenesses

@@ -22,7 +22,7 @@ class Query:
     """A Query is what the user typed, sorted into words, quoted phrases, exclusions and filters."""
 
     text: str = ""  # the words and phrases as they were written, less the operators
-    phrases: list[str] = field(default_factory=list)  # folded, like all below
+    phrases: list[str] = field(default_factory=list)  # This field and those below hold folded text.
     excluded: list[str] = field(default_factory=list)
     filters: list[Filter] = field(default_factory=list)
     # This is the whole query if it has operators, since `rm -rf` and `type:string` may be fragments of a note.

@@ -27,7 +27,9 @@ class IndexDamagedError(KbtrayError):
 
 
 class IndexReader:
-    """An IndexReader takes a new snapshot whenever the index has changed, and recovers when it cannot be read."""
+    """An IndexReader gives searches a current view of the index from any thread, and recovers when it cannot be
+    read.
+    """
 
     def __init__(self, store: IndexStore, tokenizer: Tokenizer) -> None:
         self._store = store

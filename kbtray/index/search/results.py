@@ -20,7 +20,7 @@ class Hit(msgspec.Struct, frozen=True):
     score: float = 0
     heading: str = ""
     snippet: str = ""
-    passage: str = ""  # how the best passage begins, as it reads
+    passage: str = ""  # This is the opening of the best passage, without markup.
 
 
 class Results(msgspec.Struct, frozen=True):

@@ -31,7 +31,7 @@ Test = Callable[[int], bool]
 
 
 class ResultSelection:
-    """A ResultSelection lists one query's notes by rank, and within a rank by score.
+    """A ResultSelection decides which notes a query lists, and orders them by rank, and within a rank by score.
 
     - Rank 3 has the whole query with its operators as plain text, such as `rm -rf`.
     - Rank 2 has the query's words as they were typed, or what they spell as pinyin.

@@ -27,7 +27,9 @@ _NOTHING = (np.empty(0, np.int32), np.empty(0, np.float32))
 
 
 class Snapshot:
-    """A Snapshot joins all the segments into one index. Only one thread at a time may use it.
+    """A Snapshot is the whole index at one moment, which scores notes for a word.
+
+    Only one thread at a time may use it.
 
     A document's "number" is its place in the segments taken in turn, and its place in every array here. It holds
     for this snapshot only, and `doc_ids` turns it into the lasting id in the database. A mask is an array that has

@@ -42,7 +42,7 @@ def installed_info(folder: Path) -> ModelInfo:
 
 
 class Encoder:
-    """An Encoder holds an installed model and its tokenizer in memory."""
+    """An Encoder turns texts into vectors with an installed model, which it holds in memory."""
 
     def __init__(self, folder: Path, threads: int = 1) -> None:
         self.card = installed_info(folder)

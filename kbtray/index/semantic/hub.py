@@ -13,9 +13,8 @@ from kbtray.processes import child
 from kbtray.settings.search import DEFAULT_MODEL
 
 HUB, MIRROR = "https://huggingface.co", "https://hf-mirror.com"
-_MODEL_ID = re.compile(
-    r"(?!.*(--|\.\.|\.git$))\b[\w.-]+\b/\b[\w.-]{1,96}\b", re.ASCII
-)  # as the hub defines it
+# This matches a valid id of a model on Hugging Face.
+_MODEL_ID = re.compile(r"(?!.*(--|\.\.|\.git$))\b[\w.-]+\b/\b[\w.-]{1,96}\b", re.ASCII)
 # huggingface_hub reads these when it is imported. Xet would talk to further hosts, and keep a cache of its own.
 _ENVIRONMENT = {f"HF_HUB_DISABLE_{feature}": "1" for feature in ("TELEMETRY", "IMPLICIT_TOKEN", "XET")}
 PINS = {

@@ -37,11 +37,14 @@ class ModelRequest(msgspec.Struct, frozen=True):
     text: str = ""
     words: list[str] = []  # to translate
     passages_of: list[int] | None = None  # answer for each passage of these notes, not for each note
-    like_note: int | None = None  # in place of a text
+    like_note: int | None = None  # Compare with this note instead of with `text`.
 
 
 class ModelReply(msgspec.Struct, frozen=True):
-    """A ModelReply holds the likenesses, packed as `LIKENESS` records, and the translations of the words."""
+    """A ModelReply says how close in meaning each note or passage is to the request, packed as `LIKENESS` records.
+
+    It also translates the request's words.
+    """
 
     records: bytes = b""
     translations: list[dict[str, float]] = []  # for each word: terms of the other language, and how sure

@@ -17,7 +17,8 @@ _TRANSLATIONS, _LEAST_LIKENESS = 5, 0.6
 
 
 class Space:
-    """A Space measures likeness as the cosine after taking away the average of the passage's language.
+    """A Space holds the notes' vectors, and measures how alike two are: the cosine after taking away the average
+    of the passage's language.
 
     Left in, that average makes every note in the query's language look nearer than any in another.
     """

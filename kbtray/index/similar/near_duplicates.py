@@ -10,7 +10,7 @@ from kbtray.storage.database import Database
 from kbtray.text.shingles import overlap, shingles
 
 _NEARLY_THE_SAME = 0.7
-_FEWEST_IN_COMMON = 2  # hashes of their sketches
+_FEWEST_IN_COMMON = 2  # Two notes are compared only if their sketches share so many hashes.
 _MOST_CANDIDATES = 8
 _BOILERPLATE = 20  # Wording that more notes than this share is a template or a footer.
 

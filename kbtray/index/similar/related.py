@@ -16,7 +16,7 @@ ENOUGH_TEXT = 4_000
 _CANDIDATE_WORDS, _TELLING_WORDS = 80, 30
 _FEWEST_SHARED = 3
 _RELATED = 0.39
-_EVERYDAY = 300  # uses in jieba's corpus, from which a word starts to count for less
+_EVERYDAY = 300  # Words that jieba's corpus has more often than about this count for less.
 
 
 def shared_words(snapshot: Snapshot, tokenizer: Tokenizer, title: str, text: str) -> Numbers:

@@ -18,7 +18,10 @@ _MOST_TERMS_IN_MEMORY = 30_000
 
 @dataclass(frozen=True)
 class PartContents:
-    """PartContents is all that goes into a new part. Most of it is produced only as it is written, to save memory."""
+    """PartContents is all that is written into a new part of the index.
+
+    Most of it is produced only as it is written, to save memory.
+    """
 
     lengths: Numbers
     postings: Iterable[tuple[str, Postings]]
@@ -33,7 +36,9 @@ class PartContents:
 
 
 class IndexPart(Segment):
-    """An IndexPart is an open segment together with the files that kbtray keeps beside it."""
+    """An IndexPart is one immutable piece of the index: an open Whoosh segment, with the files that kbtray keeps
+    beside it.
+    """
 
     def __init__(self, folder: Path, doc_ids: Numbers, lengths: Numbers) -> None:
         is_small = int(lengths.sum()) <= _MOST_TERMS_IN_MEMORY

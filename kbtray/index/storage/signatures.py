@@ -54,7 +54,7 @@ def joined(files: Sequence["SignatureFile"], alive: Numbers) -> Iterator[bytes]:
 
 
 class SignatureFile:
-    """A SignatureFile reads rows from the signatures of one segment."""
+    """A SignatureFile reads one segment's Bloom filters, which tell which notes may hold a fragment of text."""
 
     def __init__(self, folder: Path, count: int, *, in_memory: bool) -> None:
         file = folder / FILE

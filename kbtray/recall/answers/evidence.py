@@ -27,7 +27,7 @@ _ENOUGH_TEXT = 50_000
 _ELSEWHERE_IN_NOTE = 0.85  # An article names its subject once, and then says "it".
 _NAMED = 3  # further passages to look for by the question's rarest name
 _IN_PIECES = 0.6  # the most that a word counts for when only its pieces are there
-_SECOND_SENTENCE = 0.25  # how much of the question a second sentence must add
+_SECOND_SENTENCE = 0.25  # A second sentence is quoted only if it covers this much more of the question.
 _NO_DIGESTS = f" -type:{DIGEST}"
 _OPERATORS = re.compile(r'["“”＂]|(?<!\S)[-－]+')
 # These words only make a sentence a question, so an answer does not repeat them.

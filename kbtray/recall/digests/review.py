@@ -25,7 +25,10 @@ _ENOUGH_TEXT = 3_000
 
 
 class Review:
-    """A Review holds the notes of one period. A template calls its public methods, so their names must not change."""
+    """A Review gives a weekly or monthly template what it can say about its period.
+
+    Templates call its public methods, so their names must not change.
+    """
 
     def __init__(self, values: TemplateValues, searcher: Searcher, period: Period, now: datetime) -> None:
         self._values = values

@@ -28,7 +28,8 @@ Entry = dict[str, object]
 
 @dataclass
 class TemplateValues:
-    """TemplateValues makes the entries of one digest, and keeps track of the privacy of the notes behind them.
+    """TemplateValues turns notes into the Markdown that a digest's template is given, and keeps track of their
+    privacy.
 
     A digest is written either into the vault, at about `path`, or for a chat.
     """
@@ -39,7 +40,7 @@ class TemplateValues:
     for_chat: bool = False
     is_private: bool = False  # whether the digest has drawn on a private note
     notices: list[str] = field(default_factory=list)
-    admitted: set[str] = field(default_factory=set)  # the ids or paths of the notes that a chat is told of
+    admitted: set[str] = field(default_factory=set)  # These notes are checked again before sending.
     _requests: int = 0
     _gave_withheld: bool = False  # whether the template has been given a note that the model may not read
     _gists: dict[str, Gist] = field(default_factory=dict)

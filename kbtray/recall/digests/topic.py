@@ -41,7 +41,10 @@ class _Quotable(NamedTuple):
 
 
 class Topic:
-    """A Topic holds the notes on one subject. A template calls its public methods, so their names must not change."""
+    """A Topic gives a template what it can say about one subject.
+
+    Templates call its public methods, so their names must not change.
+    """
 
     def __init__(self, values: TemplateValues, searcher: Searcher, topic: str) -> None:
         self._values = values

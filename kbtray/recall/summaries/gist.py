@@ -95,7 +95,7 @@ def joined(parts: Sequence[str]) -> str:
 
 @dataclass(frozen=True)
 class Sentence:
-    """A Sentence is one that could be quoted, with its place in the text and its worth as a summary."""
+    """A Sentence is a sentence of a note that a summary could quote, with its place in the text and its worth."""
 
     text: str
     place: int

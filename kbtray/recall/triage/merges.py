@@ -28,7 +28,7 @@ class FinishedMerge:
     merged: Note
     dropped: Note
     originals: dict[str, bytes]  # both files, by path
-    relinked: dict[str, dict[str, str]]  # for each note that linked to the dropped one, the swaps back
+    relinked: dict[str, dict[str, str]]  # These replacements restore each note's links to the dropped one.
 
     @property
     def path(self) -> str:
@@ -61,7 +61,7 @@ def dismiss(context: Context, path: str, other_path: str) -> None:
 
 
 def offer_again(context: Context, path: str, other_path: str) -> None:
-    """Undo `dismiss`."""
+    """Let a dismissed pair be suggested for merging again."""
     pair = _name_of_pair(context.vault, path, other_path)
     context.state.set(_DISMISSED, [other for other in context.state.get(_DISMISSED) if other != pair])
 

@@ -11,7 +11,9 @@ from kbtray.ui.common.theme import colours
 
 
 class HtmlView(QTextBrowser):
-    """An HtmlView follows no link by itself, and loads only the images that it is handed.
+    """An HtmlView shows kbtray's own HTML.
+
+    It follows no link by itself, and loads only the images that it is handed.
 
     `style` is CSS, with the theme's colours in `{braces}`.
     """

@@ -13,7 +13,9 @@ _PAUSE_MILLISECONDS = 120
 
 
 class Searching(QObject):
-    """Searching answers each query twice, so that the list keeps up with typing.
+    """Searching runs the popup's queries off the GUI thread.
+
+    It answers each twice, so that the list keeps up with typing.
 
     A quick search finds a screenful by words at once. When typing pauses, a full search finds the rest, by meaning
     too.

@@ -48,7 +48,7 @@ class ReviewWindow(QWidget):
         self._tab = 0  # the index of the list that is shown
         self._is_loading = False
         self._undo_actions: list[Action] = []  # the latest last
-        self._undo_labels: list[str] = []  # one for each of those, and for each decision still under way
+        self._undo_labels: list[str] = []  # Each undo has a label, as has each running decision.
 
         self._tab_buttons = [chip(partial(self._show_tab, tab)) for tab in range(len(self._lists))]
         self._message = ElidedLabel(role="hint")

@@ -48,7 +48,7 @@ class Number(QSpinBox):
 
 
 class Lines(QPlainTextEdit):
-    """Lines is a field for several lines.
+    """Lines is a control of the settings for a list, with one item on each line.
 
     It emits `left` when the user leaves it or it is hidden, as the cue to save.
     """

@@ -9,7 +9,7 @@ from kbtray.capture.extraction.dom import Element
 
 @dataclass(frozen=True)
 class Outline:
-    """An Outline lists the blocks in reading order, and the containers that hold them.
+    """An Outline lists a page's blocks of text in reading order, and the elements that contain them.
 
     A container is known by its position in `containers`, and container 0 is the body.
     """

@@ -17,7 +17,9 @@ DEPTH = 5
 
 @dataclass(frozen=True)
 class Scorer:
-    """A Scorer holds the trained trees, and runs them with NumPy alone.
+    """A Scorer says how likely each block of a page is to be content.
+
+    It runs trained decision trees with NumPy alone.
 
     Every tree is complete and stored level by level, so the children of node i are 2i + 1 and 2i + 2.
     """

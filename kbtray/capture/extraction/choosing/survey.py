@@ -47,7 +47,9 @@ def _style(element: Element) -> tuple[str, str]:
 
 
 class Survey:
-    """A Survey holds the measurements of one page. Most have one value for each block:
+    """A Survey measures each block of a page, so that the article can be told from what surrounds it.
+
+    Most measurements have one value for each block:
 
     - `texts`, `letters` and `edges` are its text, the letters of its opening, and its start and end in lower case.
     - `says[name]` is whether it contains one of the `PHRASES`.

@@ -11,7 +11,7 @@ from kbtray.capture.extraction.choosing.survey import Survey
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _OWN_TAG = re.compile(r"</?(?:run|tex)\b[^>]*>")
-_PIECE = 12  # characters
+_PIECE = 12  # Texts are compared in pieces of so many characters.
 
 
 def collect_votes(survey: Survey) -> dict[str, list[float]]:

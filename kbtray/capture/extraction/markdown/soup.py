@@ -13,7 +13,8 @@ from kbtray.capture.extraction.dom import BLOCK_TAGS, Element
 
 
 class LazyTag(Tag):
-    """A LazyTag is a BeautifulSoup tag that is filled from an lxml element.
+    """A LazyTag shows an lxml element to markdownify as a BeautifulSoup tag, and fills a block only while it is
+    converted.
 
     A block has its contents only inside `opened`. An inline element has them from the start, since its neighbours
     look at them.
@@ -34,7 +35,7 @@ class LazyTag(Tag):
             self.contents = []
 
     def find_parent(self, *_: Any, **__: Any) -> None:
-        """Find nothing, at no cost.
+        """Return None without searching the ancestors.
 
         WORKAROUND: markdownify searches for a <pre> around every element, and cleaning has left no element in one.
         """

@@ -29,7 +29,9 @@ class DelimitedRow:
 
 @dataclass(frozen=True)
 class DelimitedTable:
-    """A DelimitedTable holds the rows that are not empty, and the separator that was found."""
+    """A DelimitedTable is a CSV or TSV text that has been split into rows, less the empty ones, with its
+    separator.
+    """
 
     separator: str
     rows: list[DelimitedRow]

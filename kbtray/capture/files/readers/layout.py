@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from kbtray.text.folding import UNSPACED, one_line
 from kbtray.text.markdown import escape
 
-_HEADING_SIZE = 1.25  # times the body's
+_HEADING_SIZE = 1.25  # A heading's text is more than this many times as tall as the body's.
 _LONGEST_HEADING = 120
 _NO_SPACE = re.compile(f"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")
 _BULLET = re.compile("^[•●▪◦\uf0b7] ?")  # The last is Word's bullet, in the Symbol font.
@@ -26,7 +26,7 @@ _LOOKALIKES = {
 
 @dataclass(frozen=True)
 class PageLine:
-    """A PageLine is a line of text with its place on the page."""
+    """A PageLine is a line of text from a PDF or from OCR, with its place on the page."""
 
     text: str
     left: float
@@ -34,7 +34,7 @@ class PageLine:
     top: float  # grows down the page
     last_top: float  # This can differ, as PDFium makes one line of those that share a hyphenated word.
     height: float
-    markdown: str = ""  # of a table that stands in this place
+    markdown: str = ""  # If this line stands for a table, this is that table.
 
 
 def to_markdown(lines: Sequence[PageLine], *, with_headings: bool) -> str:

@@ -46,7 +46,7 @@ def display_formula(source: str) -> str:
 
 
 class Inline:
-    """An Inline writes runs with their styles and links.
+    """An Inline writes a paragraph's runs of text as Markdown, with their styles and links.
 
     `link_end` gives a link's `](address)`, and `show` gives the Markdown for a file or an unknown element.
     """

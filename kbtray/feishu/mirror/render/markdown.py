@@ -51,7 +51,7 @@ class _Writer:
         self._targets = targets
         self._lines: list[str] = []
         self._follows_item = False
-        self._numbers: dict[str, int] = {}  # the last ordered item's, under each parent
+        self._numbers: dict[str, int] = {}  # Each parent's ordered list has got to this number.
         self._last_type: dict[str, str] = {}
 
     def write(self) -> str:

@@ -26,7 +26,8 @@ class UnreadableError(KbtrayError):
 
 
 class Replies:
-    """A Replies object answers a parser's requests, and collects the answers in `snapshot`.
+    """A Replies object gets Feishu's replies for the parser of one document, live or from the archive, and
+    collects them in `snapshot`.
 
     It asks Feishu through `client`. Without one, it answers only from the `earlier` snapshot.
     """

@@ -23,7 +23,10 @@ _DAY = 86400
 
 
 class Archive:
-    """An Archive has a folder for each document. The notes and the tables can be rebuilt from it alone."""
+    """An Archive keeps Feishu's replies on disk, in a folder for each document.
+
+    The notes and the tables can be rebuilt from it alone.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

@@ -6,7 +6,7 @@ from kbtray.feishu.mirror.model import ALONE, DocumentRecord, ListedDocument
 
 OVERLAP_SECONDS = 600  # A modification time can lag behind the edit, and has only whole seconds.
 _EMBED_SECONDS = 86400
-CALLS = {"docx": 2, "sheet": 2, "bitable": 3, "file": 1}  # for a short document with nothing embedded
+CALLS = {"docx": 2, "sheet": 2, "bitable": 3, "file": 1}  # Reading a short one takes so many calls.
 
 
 def merged(old: ListedDocument, new: ListedDocument) -> ListedDocument:

@@ -1,4 +1,4 @@
-"""This module holds the job that lists a root, and queues the documents that are due."""
+"""This module lists the documents under a synced Feishu link, and queues those that need reading."""
 
 from contextlib import suppress
 from itertools import islice

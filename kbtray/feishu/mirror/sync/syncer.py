@@ -31,7 +31,7 @@ _LINKS_DELAY = 3  # seconds
 
 
 class Syncer:
-    """The Syncer reads documents from Feishu and publishes them. The mirror's jobs share one in each process."""
+    """The Syncer reads documents from Feishu and writes their notes. The mirror's jobs share one in each process."""
 
     def __init__(self, context: Context) -> None:
         self.context = context

@@ -21,7 +21,8 @@ _PROPERTIES = 32
 
 @dataclass
 class Transfer:
-    """A Transfer is one request for one format (X11's "target"), with as much of the answer as has arrived.
+    """A Transfer is one request to the X11 clipboard for one format (its "target"), with as much of the answer as
+    has arrived.
 
     It is `misdirected` if the clipboard changed owner before the request arrived. The answer then comes from an
     owner whose formats were never checked for a secret.
