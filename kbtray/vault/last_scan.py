@@ -1,6 +1,7 @@
 """This module lets one scan of the vault answer many look-ups of deleted notes.
 
 Only a scan can tell a deleted note from one that the user has moved. But a file that is moved, renamed or put back
+from contextlib import suppress
 from the trash changes the modification time of its new folder. So it is enough to watch the folders' times, and to
 compare the names in a changed folder with the catalogue. kbtray's own new notes are already there, and cause no scan.
 """
@@ -31,7 +32,8 @@ class LastScan:
     def add_folder(self, folder: str) -> None:
         """Remember a folder that the scan is about to list."""
         self._subfolders[folder] = set()  # If it cannot be listed now, each later check tries again.
-        self._subfolders[folder] |= self._list(folder)[1]
+        with suppress(OSError):
+            self._subfolders[folder] = self._list(folder)[1]
 
     def finish(self) -> None:
         """Start trusting the scan, now that the catalogue has all that it found."""
@@ -69,5 +71,5 @@ class LastScan:
 
 
 def _is_file(entry: os.DirEntry[str]) -> bool:
-    """Return whether it is a file. Unlike `entry.is_file`, this does not raise for a link that leads to itself."""
-    return entry.is_file(follow_symlinks=False) or (entry.is_symlink() and Path(entry).is_file())
+    """Return whether it is a file. Unlike `entry.is_file`, this never raises for a link that cannot be followed."""
+    return entry.is_file(follow_symlinks=False) or (entry.is_symlink() and os.path.isfile(entry))  # noqa: PTH113

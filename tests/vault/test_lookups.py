@@ -157,3 +157,11 @@ def test_a_scan_is_not_trusted_for_ever(vault, scans, monkeypatch):
     delete(vault, note := save(vault))
     look_up_until_settled(vault, note)
     assert len(scans) == 3
+
+
+@needs_posix
+def test_a_link_that_cannot_be_followed_hides_no_renamed_note(vault):
+    note = save(vault)
+    (vault.root / "shortcut.pdf").symlink_to("x" * 300)
+    (vault.root / note.path).rename(vault.root / "renamed.md")
+    assert vault.find(note.id).path == "renamed.md"
