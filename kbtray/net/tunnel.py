@@ -21,13 +21,7 @@ from kbtray.core.i18n import tr
 
 CONNECT_SECONDS = 15
 _HTTP_PORTS = {"http": 80, "https": 443}
-# Each scheme has a version of SOCKS, and says whether the proxy looks up the host's name.
-_SOCKS = {
-    "socks4": (socks.SOCKS4, False),
-    "socks4a": (socks.SOCKS4, True),
-    "socks5": (socks.SOCKS5, False),
-    "socks5h": (socks.SOCKS5, True),
-}
+_SOCKS = {"socks4": socks.SOCKS4, "socks4a": socks.SOCKS4, "socks5": socks.SOCKS5, "socks5h": socks.SOCKS5}
 
 
 def proxy_for(url: str) -> str:
@@ -102,14 +96,13 @@ def with_tls(connection: socket.socket, host: str) -> Any:
 
 def _through_socks(proxy: str, host: str, port: int) -> socket.socket:
     parts, (user, password) = urlsplit(proxy), get_auth_from_url(proxy)
-    version, resolves_names = _SOCKS[parts.scheme]
     connection: socket.socket = socks.create_connection(
         (host, port),
         CONNECT_SECONDS,
-        proxy_type=version,
+        proxy_type=_SOCKS[parts.scheme],
         proxy_addr=parts.hostname,
         proxy_port=parts.port,
-        proxy_rdns=resolves_names,
+        proxy_rdns=True,  # The local DNS may be the very thing that the proxy is there to avoid.
         proxy_username=user or None,
         proxy_password=password or None,
     )

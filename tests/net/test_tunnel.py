@@ -108,8 +108,8 @@ def proxy(request, tls, monkeypatch):
         yield proxy
 
 
-def assert_used_once(proxy):
-    assert proxy.hosts == ["a number" if proxy.scheme == "socks5" else "localhost"]
+def assert_used_once(proxy, host="localhost"):
+    assert proxy.hosts == [host]
     assert proxy.logins == [True]
     if proxy.scheme == "https":
         assert [data[:2] for data in proxy.first_bytes] == [b"\x16\x03"]  # a TLS handshake
@@ -133,7 +133,7 @@ def browser_connection():
 def test_a_fetch(proxy, tls):
     with Site(tls=tls) as site:
         assert fetch(site.serve("/a", "fetched").replace("127.0.0.1", "localhost")) == b"fetched"
-    assert_used_once(proxy)
+    assert_used_once(proxy, "a number" if proxy.scheme == "socks5" else "localhost")
 
 
 def test_the_browsers_tunnel(proxy, site):
