@@ -13,7 +13,7 @@ from kbtray.capture.imports.entries import entry
 from kbtray.core.errors import KbtrayError
 
 URL = "https://example.com/a"
-THIRD_JSON_FORMAT = json.dumps([{"href": URL, "description": "Knots"}], indent=1).encode()
+THIRD_JSON_FORMAT = json.dumps([{"made_up_link": URL, "description": "Knots"}], indent=1).encode()
 
 
 def zipped(name, data):
@@ -26,13 +26,13 @@ def zipped(name, data):
 def test_unknown_json_is_refused_with_the_names_of_the_formats():
     with pytest.raises(KbtrayError, match="No links") as raised:
         formats.read_export(THIRD_JSON_FORMAT, "pins.json")
-    assert "Omnivore (JSON); Pocket" in str(raised.value)
+    assert all(name in str(raised.value) for name in ("Omnivore (JSON)", "Pocket", "lists of links"))
 
 
 def test_a_new_format_is_read_and_named_once_it_is_declared(monkeypatch):
     reader = SimpleNamespace(
-        recognises=lambda file: isinstance(file.json, list) and "href" in file.json[0],
-        read=lambda file: [entry(pin["href"], title=pin["description"]) for pin in file.json],
+        recognises=lambda file: isinstance(file.json, list) and "made_up_link" in file.json[0],
+        read=lambda file: [entry(pin["made_up_link"], title=pin["description"]) for pin in file.json],
     )
     monkeypatch.setitem(sys.modules, "kbtray.capture.imports.pins", reader)
     declared = [*formats.import_formats(), formats.ImportFormat("pins", ".json .pins", "Pins")]
