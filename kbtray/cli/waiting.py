@@ -20,7 +20,7 @@ def wait_and_report(app: App, waiter: JobWaiter, note_ids: Sequence[str], as_jso
     with ProgressBar(tr("Capturing")) as bar:
         waiter.finish(note_ids, lambda left: bar.show(len(note_ids) - left, len(note_ids)))
     errors = {job.key: job.error for job in app.ledger.about(note_ids) if job.error}
-    all_well = True
+    all_well, held_back = True, 0
     for note_id in note_ids:
         note, error = None, errors.get(note_id, "")
         with suppress(KbtrayError):  # The vault may be away.
@@ -34,5 +34,14 @@ def wait_and_report(app: App, waiter: JobWaiter, note_ids: Sequence[str], as_jso
         report(as_json, record, str(record["path"]))
         if error:
             warn(f"{note.title}: {error}")
+        elif note.awaits_content:
+            held_back += 1
         all_well &= not note.awaits_content
+    if held_back:
+        warn(
+            tr(
+                "Not tried yet: {count}. A site that keeps failing is left alone for a while.",
+                count=held_back,
+            )
+        )
     return all_well

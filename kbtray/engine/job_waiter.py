@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from kbtray.app import App
 from kbtray.core.errors import StorageError
-from kbtray.core.events import Event, JobEnded, JobsChanged, NoteChanged
+from kbtray.core.events import Event, JobsChanged, NoteChanged
 from kbtray.engine.dispatcher import Dispatcher
 from kbtray.engine.lock import EngineLock
 from kbtray.engine.orphans import requeue_orphans
@@ -17,7 +17,8 @@ from kbtray.storage.database import DamagedError
 
 _POLL_SECONDS = 0.02
 _STEP_SECONDS = 0.1
-_MOST_INTERRUPTIONS = 3  # Without this limit, two imports would hand the engine to each other for ever.
+# Without this limit, two imports would hand the engine to each other for ever.
+_MOST_INTERRUPTIONS, _IN_SECONDS = 3, 60
 
 Progress = Callable[[int], object]  # It is given the number of keys that still have a job to wait for.
 
@@ -34,7 +35,7 @@ class JobWaiter:
         self._app = app
         self._changed: set[str] = set()
         self._has_woken = False
-        self._interruptions = 0  # since a job last ended
+        self._interrupted_at: list[float] = []
         self._kinds = [kind for kind in app.job_kinds.values() if kind.is_awaited]
         app.events.subscribe(NoteChanged, self._note_change)
 
@@ -94,7 +95,6 @@ class JobWaiter:
         }
         dispatcher = Dispatcher(app, lanes)
         app.events.subscribe(JobsChanged, dispatcher.wake)
-        app.events.subscribe(JobEnded, self._note_job_ended)
         app.yielding.clear()
         try:
             while True:
@@ -113,7 +113,6 @@ class JobWaiter:
         finally:
             dispatcher.stop()
             app.events.unsubscribe(dispatcher.wake)
-            app.events.unsubscribe(self._note_job_ended)
         while changed := self._take_changed():
             with suppress(DamagedError):  # The index is empty now, and the next search fills it.
                 app.indexer.refresh(changed)
@@ -126,12 +125,10 @@ class JobWaiter:
     def _give_way(self, dispatcher: Dispatcher) -> None:
         """Start no more jobs, and cut bulk work short, so that a fresh capture does not wait for a slow site."""
         self._app.yielding.set()
-        if self._interruptions < _MOST_INTERRUPTIONS and not any(job.urgent for job in dispatcher.running):
-            self._interruptions += 1
+        recent = [then for then in self._interrupted_at if time.monotonic() - then < _IN_SECONDS]
+        if len(recent) < _MOST_INTERRUPTIONS and not any(job.urgent for job in dispatcher.running):
+            self._interrupted_at = [*recent, time.monotonic()]
             dispatcher.stop()
-
-    def _note_job_ended(self, _: JobEnded) -> None:
-        self._interruptions = 0
 
     def _hand_over(self) -> bool:
         """Tell the tray or daemon what has changed. Return False if neither is the engine."""

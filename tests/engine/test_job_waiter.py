@@ -11,7 +11,7 @@ def test_retry_leaves_the_jobs_of_a_paused_host_for_later(kb, app, site, tmp_pat
     links = [site.serve(f"/{number}", status=500) for number in range(12)]
     (tmp_path / "links.txt").write_text("\n".join(links))
     kb.run("import", tmp_path / "links.txt")
-    kb.run("retry", code=1)
+    assert "Not tried yet" in kb.run("retry", code=1).stderr
     assert app.ledger.counts()["queued"] and len(kb.notes()) == 12
 
 
