@@ -1,13 +1,13 @@
 """This module lets one scan of the vault answer many look-ups of deleted notes.
 
 Only a scan can tell a deleted note from one that the user has moved. But a file that is moved, renamed or put back
-from contextlib import suppress
 from the trash changes the modification time of its new folder. So it is enough to watch the folders' times, and to
 compare the names in a changed folder with the catalogue. kbtray's own new notes are already there, and cause no scan.
 """
 
 import os
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from kbtray.vault import listing
