@@ -26,4 +26,7 @@ def start_tray() -> None:
             raise KbtrayError(tr("kbtray is already running, but does not answer."))
         time.sleep(0.05)
 
+    # WORKAROUND: PySide reads the source of every module that is imported after it, at a cost of time and memory.
+    load("kbtray.engine.engine")
+    load("kbtray.index.indexer")
     load("kbtray.ui.main:run")(folders)  # Only now, so that a second launch need not load Qt.
