@@ -1,12 +1,11 @@
 """This module lets a command group import each command only when it is run, so that `--help` is instant."""
 
-import gc
 from collections.abc import Mapping
 from typing import Any
 
 import click
 
-from kbtray.core.loading import load
+from kbtray.core.loading import load_at_start
 
 
 class CommandTable(click.Group):
@@ -23,15 +22,7 @@ class CommandTable(click.Group):
         return sorted(self._table)
 
     def get_command(self, _: click.Context, name: str) -> click.Command | None:
-        if name not in self._table:
-            return None
-        gc.disable()  # Importing makes no garbage, and looking for it takes a fifth of the time.
-        try:
-            command: click.Command = load(self._table[name][0])
-        finally:
-            gc.freeze()
-            gc.enable()
-        return command
+        return load_at_start(self._table[name][0]) if name in self._table else None
 
     def format_commands(self, _: click.Context, formatter: click.HelpFormatter) -> None:
         rows = [(name, summary) for name, (_, summary) in sorted(self._table.items()) if summary]

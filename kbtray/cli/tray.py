@@ -5,7 +5,7 @@ import time
 
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
-from kbtray.core.loading import load
+from kbtray.core.loading import load_at_start
 from kbtray.core.paths import Folders
 from kbtray.processes import ipc
 from kbtray.storage.locks import Lock
@@ -26,7 +26,6 @@ def start_tray() -> None:
             raise KbtrayError(tr("kbtray is already running, but does not answer."))
         time.sleep(0.05)
 
-    # WORKAROUND: PySide reads the source of every module that is imported after it, at a cost of time and memory.
-    load("kbtray.engine.engine")
-    load("kbtray.index.indexer")
-    load("kbtray.ui.main:run")(folders)  # Only now, so that a second launch need not load Qt.
+    # Qt loads only now, so that a second launch is quick.
+    # WORKAROUND: PySide reads the source of every module that is imported after it, so the large ones go first.
+    load_at_start("kbtray.engine.engine", "kbtray.index.indexer", "kbtray.ui.main:run")(folders)

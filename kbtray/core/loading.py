@@ -7,6 +7,7 @@ Modules import at the top of the file. There are two exceptions, and both go thr
 """
 
 import functools
+import gc
 import pkgutil
 import threading
 from typing import Any
@@ -21,3 +22,16 @@ def load(name: str) -> Any:
     """Return the object that is named as "package.module:attribute". Any thread may call this."""
     with import_lock:
         return pkgutil.resolve_name(name)
+
+
+def load_at_start(*names: str) -> Any:
+    """Load these names with the garbage collector off, and return the last. Call it before any thread starts.
+
+    Importing makes no garbage, and looking for it would take a fifth of the time.
+    """
+    gc.disable()
+    try:
+        return [load(name) for name in names][-1]
+    finally:
+        gc.freeze()
+        gc.enable()
