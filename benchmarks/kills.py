@@ -38,7 +38,7 @@ from tests.support.site import PARAGRAPH, Site, article
 MERGE_AND_UNDO = """
 import sys
 from kbtray.cli.console import open_app
-from kbtray.recall import merges
+from kbtray.recall.triage import merges
 app = open_app()
 merges.undo(app, merges.merge(app, *sys.argv[1:]))
 merges.merge(app, *sys.argv[1:])
@@ -171,7 +171,9 @@ class Trial:
         if struck and process.returncode == -signal.SIGKILL:
             self.kills[scene] += 1
         else:
-            self.spans[scene] = self._changes
+            assert struck or scene == "feishu" or process.returncode == 0, f"{scene} failed by itself"
+            # The watcher can lag behind a short run, and too small a span would put every kill at its start.
+            self.spans[scene] = max(self._changes, self.spans.get(scene, 0))
         return printed
 
     def _is_settled(self):
@@ -215,6 +217,7 @@ def main():
         print(f"{len(kb.notes())} notes, {len(trial.links)} links, {len(trial.chat.messages)} messages")
     for name, found in findings.items():
         print(f"{name}: {len(found)}", *found[:5])
+    assert all(trial.spans.values()), "a scene changed no file, so killing it showed nothing"
     sys.exit(any(findings.values()))
 
 
