@@ -30,7 +30,7 @@ class Source:
         """Begin. If this raises, the engine tries again a minute later."""
 
     def stop(self) -> None:
-        """End whatever `start` began."""
+        """Stop the threads and connections of this source, since its switch is off or the engine is ending."""
 
     def tick(self) -> None:
         """Queue what has come due. The engine calls this after `start`, and then at least once a minute."""

@@ -20,7 +20,7 @@ class Choice(QComboBox):
         self.offer(options)
 
     def offer(self, options: Mapping[Any, str]) -> None:
-        """Replace the options."""
+        """Fill the list anew from a mapping of each value to the text that is shown for it."""
         self.clear()
         for value, text in options.items():
             self.addItem(text, value)
