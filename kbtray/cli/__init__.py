@@ -24,6 +24,7 @@ _COMMANDS = {
     "feishu": ("kbtray.cli.feishu:feishu", "Use the Feishu inbox, documents and Bitable."),
     "import": ("kbtray.cli.importing:import_", "Import bookmarks, links or a read-later export."),
     "index": ("kbtray.cli.indexing:index", "Bring the index up to date, and wait for it."),
+    "library": ("kbtray.cli.tray:library", "Open the library window."),
     "mcp": ("kbtray.cli.mcp:mcp", "Serve the vault to an assistant over MCP."),
     "model": ("kbtray.cli.model:model", "Install the model for search by meaning."),
     "refetch": ("kbtray.cli.editing:refetch", "Fetch a note's page again, and wait."),

@@ -72,6 +72,7 @@ class Shell:
         app.events.subscribe(Event, self._on_own_event)
         requests: dict[str, Callable[..., object]] = {
             "show": lambda token: on_gui(self._popup.open, token),
+            "library": lambda token: on_gui(self.open_library),
             **ipc.hearing(lambda event: on_gui(self._on_event, event)),
         }
         self._server = ipc.Server(folders.data, ipc.TRAY, requests)
@@ -107,14 +108,14 @@ class Shell:
         self._settings_window = self._settings_window or SettingsWindow(self._app)
         self._settings_window.open_page(page)
 
-    def _open_review(self) -> None:
+    def open_library(self) -> None:
         self._popup.hide()
         self._review_window = self._review_window or ReviewWindow(self._ui)
         self._review_window.open()
 
     def _more_commands(self) -> list[Command]:
         digests = Command(tr("Write a digest"), children=digest_commands(self._ui))
-        return [Command(tr("Review notes…"), self._open_review), digests, *self._manual.commands()]
+        return [Command(tr("Review notes…"), self.open_library), digests, *self._manual.commands()]
 
     def _check_tray(self) -> None:
         """Report a desktop that shows no tray icons, and keep checking until it does."""

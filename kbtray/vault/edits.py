@@ -124,6 +124,8 @@ def annotate(
     untags: Sequence[str] = (),
     title: str = "",
     private: bool | None = None,
+    read: bool | None = None,
+    starred: bool | None = None,
 ) -> Note:
     """Make the user's changes to any note. Tags and a remark are added to those that it has."""
     unwanted = {name.casefold() for tag in untags for name in (tag.removeprefix("#"), tag_name(tag))}
@@ -138,7 +140,13 @@ def annotate(
             fields |= _retitled(note, one_line(title))
         if private is False or (private and not note.is_private):
             fields |= dict.fromkeys(note.front.private_keys or ["private"], private)
-        if untags or private:
+        if read and (note.is_unread or not note.get("read")):
+            fields["read"] = True
+        elif read is False and not note.is_unread:
+            fields["read"] = None if note.id else False  # A capture is unread without the key.
+        if starred is not None and starred != note.is_starred:
+            fields["starred"] = starred or None
+        if untags or private or read is not None or starred is not None:
             check_valid(note.front)  # Broken front matter would otherwise seem to need no change.
         return Edit(fields)
 

@@ -58,6 +58,7 @@ FIELDS = {
     "collected_at": Field(merge=MergeRule.SPECIAL),
     "tags": Field(merge=MergeRule.TAGS),
     "read": Field(),
+    "starred": Field(),
     "remark": Field(merge=MergeRule.LINES),
     "aliases": Field(merge=MergeRule.ITEMS),
     "also_collected_at": Field(merge=MergeRule.ITEMS),

@@ -20,6 +20,7 @@ from kbtray.vault.identity import ID, link_id
 from kbtray.vault.path_encoding import shown
 from kbtray.vault.rewriting import rewritten
 
+_YES, _NO = ("true", "yes", "on"), ("false", "no", "off")
 _REMOTE_IMAGE = re.compile(r"!\[[^\]\[]*\]\(https?:")
 _OUR_ID_LINE = re.compile(rf"""(?<![^\r\n])id: ['"]?({ID.pattern})\b""")
 
@@ -153,7 +154,19 @@ class Note:
 
     @property
     def is_read(self) -> bool:
-        return self.get("read").lower() in ("true", "yes", "on")
+        return self.get("read").lower() in _YES
+
+    @property
+    def is_unread(self) -> bool:
+        """Return whether it awaits reading. What kbtray saves does until it is marked, and other files if they say so.
+
+        A `read` that is neither yes nor no, such as a date, is the user's own record of having read it.
+        """
+        return self.get("read").lower() in _NO or bool(self.id and not self.get("read"))
+
+    @property
+    def is_starred(self) -> bool:
+        return self.get("starred").lower() in _YES
 
     @property
     def awaits_content(self) -> bool:

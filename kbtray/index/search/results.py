@@ -21,6 +21,15 @@ class Hit(msgspec.Struct, frozen=True):
     heading: str = ""
     snippet: str = ""
     passage: str = ""  # This is the opening of the best passage, without markup.
+    key: int = 0  # This names the note in a listing, and stays the same when the note is edited or renamed.
+    author: str = ""  # or the account that published it
+    summary: str = ""  # A note without a summary has its opening here.
+    tags: tuple[str, ...] = ()
+    minutes: int = 0  # how long it takes to read
+    highlight_count: int = 0
+    is_unread: bool = False
+    is_starred: bool = False
+    is_private: bool = False
 
 
 class Results(msgspec.Struct, frozen=True):
