@@ -53,6 +53,7 @@ class Shell:
         manual = self._manual = ManualCapture(ui, self._clipboard_source)
         actions = MenuActions(
             search=lambda: self._popup.open(),
+            open_library=lambda _: self.open_library(),
             save_clipboard=manual.save_clipboard,
             more_commands=self._more_commands,
             sign_in=manual.sign_in,

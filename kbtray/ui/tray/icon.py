@@ -46,6 +46,9 @@ class MenuActions:
     """MenuActions gives the menu the actions that other parts of the interface carry out."""
 
     search: Action
+    open_library: Callable[
+        [str], object
+    ]  # takes the name of a list, such as "problems", or "" for the usual one
     save_clipboard: Action
     more_commands: Callable[[], list[Command]]
     sign_in: Callable[[str], object]
@@ -113,7 +116,9 @@ class Tray:
         yield Command(tr("Quit"), actions.quit)
 
     def _fill_menu(self) -> None:
-        fill_menu(self._menu, [Command(tr("Search…"), self._actions.search), *self.commands()])
+        search = Command(tr("Search…"), self._actions.search)
+        library = Command(tr("Library…"), partial(self._actions.open_library, ""))
+        fill_menu(self._menu, [search, library, *self.commands()])
 
     def _on_activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
         # On macOS a click opens the menu, so it must not open the popup too.

@@ -47,6 +47,10 @@ class ManualCapture:
             return
         self._save(clip, asks_remark=self._ui.settings.capture.ask_remark)
 
+    def save_text(self, text: str) -> None:
+        """Save something that the user typed. A link is saved as a link, and anything else as a text note."""
+        self._save(Clip(text))
+
     def save_dropped(self, dropped: QMimeData) -> None:
         """Save what was dropped on the popup."""
         # WORKAROUND: By default Qt turns %20 into a space, which would end the link.
