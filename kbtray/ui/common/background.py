@@ -71,7 +71,8 @@ class WorkQueue:
     """
 
     def __init__(self, name: str, *, latest_only: bool = False) -> None:
-        self._waiting: queue.Queue[tuple[int, Callable[[], Action]]] = queue.Queue()
+        self._waiting: queue.Queue[tuple[int, Callable[[], Action]] | None] = queue.Queue()
+        self._is_closed = False
         self._latest_only = latest_only
         self._latest = 0  # the number of the newest piece of work
         threading.Thread(target=self._run, name=name, daemon=True).start()
@@ -80,8 +81,9 @@ class WorkQueue:
         self, work: Callable[[], T], on_done: Callable[[T], object] = ignore, on_error: OnError = ignore
     ) -> None:
         """Queue `work`. Afterwards the GUI thread gives its result to `on_done`, or its error to `on_error`."""
-        self._latest += 1
-        self._waiting.put((self._latest, partial(_perform, work, on_done, on_error)))
+        if not self._is_closed:
+            self._latest += 1
+            self._waiting.put((self._latest, partial(_perform, work, on_done, on_error)))
 
     def supersede(self) -> None:
         """Drop all the work of a `latest_only` queue, as if newer work had been submitted."""
@@ -91,18 +93,30 @@ class WorkQueue:
         """Wait until the queue is empty. The callbacks may still be waiting for the GUI thread."""
         self._waiting.join()
 
+    def close(self) -> None:
+        """End the thread after the work that is still wanted. No callback is called any more, so its window may go."""
+        if not self._is_closed:
+            self._is_closed = True
+            self.supersede()
+            self._waiting.put(None)
+
     def _run(self) -> None:
-        while True:
-            number, perform = self._waiting.get()
-            if self._is_wanted(number):
-                on_gui(self._report, number, perform())
-            self._waiting.task_done()
+        while self._do_next():
+            pass
+
+    def _do_next(self) -> bool:
+        """Do one piece of work, and return False after the last. Nothing of it stays in memory while the thread waits."""
+        if (waiting := self._waiting.get()) and self._is_wanted(waiting[0]):
+            number, perform = waiting
+            on_gui(self._report, number, perform())
+        self._waiting.task_done()
+        return waiting is not None
 
     def _is_wanted(self, number: int) -> bool:
         return number == self._latest or not self._latest_only
 
     def _report(self, number: int, report: Action) -> None:
-        if self._is_wanted(number):
+        if self._is_wanted(number) and not self._is_closed:
             report()
 
 

@@ -5,8 +5,8 @@ import sys
 from dataclasses import asdict, dataclass
 from string import Template
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtCore import QBuffer, QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QImageReader, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from kbtray.core.paths import RESOURCES
@@ -27,6 +27,7 @@ class Colours:
     button: str
     mark: str  # behind the words that a search has matched
     danger: str
+    star: str
 
 
 LIGHT = Colours(
@@ -41,6 +42,7 @@ LIGHT = Colours(
     button="#3a6ff2",
     mark="#ffe9a3",
     danger="#c9252b",
+    star="#e5a00d",
 )
 DARK = Colours(
     background="#1f2024",
@@ -54,6 +56,7 @@ DARK = Colours(
     button="#3a6ff2",
     mark="#66551a",
     danger="#ff8085",
+    star="#f2c14b",
 )
 _CHINESE_FONTS = {"win32": "Microsoft YaHei UI", "darwin": "PingFang SC"}
 _current = LIGHT
@@ -68,6 +71,22 @@ def colours() -> Colours:
 def icon(name: str) -> QIcon:
     """Return the icon of this name from resources/icons."""
     return QIcon(str(RESOURCES / "icons" / f"{name}.svg"))
+
+
+@functools.cache
+def tinted(name: str, colour: str, size: int) -> QPixmap:
+    """Return an icon from resources/icons/line in this colour. It is drawn for the sharpest of the screens."""
+    drawing = (
+        (RESOURCES / "icons" / "line" / f"{name}.svg").read_text("utf-8").replace("currentColor", colour)
+    )
+    scale = max(screen.devicePixelRatio() for screen in QApplication.screens())
+    source = QBuffer()
+    source.setData(drawing.encode())
+    reader = QImageReader(source, b"svg")
+    reader.setScaledSize(QSize(size, size) * scale)
+    pixmap = QPixmap.fromImage(reader.read())
+    pixmap.setDevicePixelRatio(scale)
+    return pixmap
 
 
 class Theme:

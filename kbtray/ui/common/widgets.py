@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from kbtray.ui.common.commands import Action, key_names
+from kbtray.ui.common.theme import colours, tinted
 
 _UNBROKEN = re.compile(r"[!-~]{40,}")
 
@@ -70,6 +71,32 @@ class KeyButton(QPushButton):
 
     def sizeHint(self) -> QSize:
         return self._parts.sizeHint()
+
+
+class IconButton(QPushButton):
+    """An IconButton shows a line icon in the theme's colours. Its tip names the action and its key."""
+
+    def __init__(self, icon: str, text: str, keys: str, run: Action) -> None:
+        super().__init__()
+        self._icon, self._colour = icon, "muted"
+        self.setFixedSize(30, 30)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.describe(text, keys)
+        _set_up_button(self, run, "quiet")
+
+    def describe(self, text: str, keys: str) -> None:
+        self.setAccessibleName(text)
+        self.setToolTip(f"{text}   {key_names(keys)}".strip())
+
+    def show_icon(self, icon: str, colour: str = "muted") -> None:
+        """Change the icon. `colour` names a field of the theme's `Colours`."""
+        self._icon, self._colour = icon, colour
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        colour = getattr(colours(), self._colour if self.isEnabled() else "border")
+        QPainter(self).drawPixmap(6, 6, tinted(self._icon, colour, 18))
 
 
 def button(text: str, run: Action, role: str = "") -> QPushButton:
