@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from kbtray.core.addresses import is_web_address
+from kbtray.links.remarks import read_remark
 from kbtray.links.share_text import read_share_text, title_in_brackets
 
 LONGEST_LINK = 8_000
@@ -62,6 +63,18 @@ def copied_links(text: str) -> list[Link]:
     if len(before + after) > _LONGEST_SHARE_TEXT or not (shared := read_share_text(before, url, after)):
         return []
     return [Link(url, shared.title, shared.own_words, shared.is_personal)]
+
+
+def given_links(text: str) -> list[Link]:
+    """Return the links of a text that the user has asked to save, or none if it should be saved as text.
+
+    Besides what `copied_links` takes, that is one link with a few words around it. They become its remark.
+    """
+    if (links := copied_links(text)) or len(text) > LONGEST_LINK or len(spans := _spans(text)) != 1:
+        return links
+    url, start, end = spans[0]
+    remark = read_remark(text[:start], url, text[end:])
+    return [] if remark is None else [Link(url, own_words=remark)]
 
 
 def _links_alone(text: str) -> list[str]:

@@ -99,9 +99,9 @@ def read_share_text(before: str, url: str, after: str) -> Shared | None:
     They give a title only if they are the wording of the link's own app.
     """
     words = one_line(f"{before} {after}")
-    if _PERSONAL_CODE.search(words):
+    if gives_a_code(words):
         return None
-    is_personal = _is_text_message(words)
+    is_personal = is_text_message(words)
     app = next((names for names, hosts in _APPS.items() if is_listed(url, hosts)), "")
     if app and not is_personal and (shared := _in_apps_wording(app, before, url, after)):
         is_a_message = _SENDER.fullmatch(shared.title) or _TO_A_CUSTOMER.search(shared.title)
@@ -118,7 +118,12 @@ def title_in_brackets(words: str) -> str:
     return title[1] if title else ""
 
 
-def _is_text_message(words: str) -> bool:
+def gives_a_code(words: str) -> bool:
+    """Return whether the words give a password, or a verification or pick-up code."""
+    return bool(_PERSONAL_CODE.search(words))
+
+
+def is_text_message(words: str) -> bool:
     """Return whether the words are signed in brackets, as every company's text message in China must be."""
     if not (signature := _SIGNATURE.search(words)):
         return False

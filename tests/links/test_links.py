@@ -2,7 +2,7 @@ import pytest
 
 from kbtray.capture.copied_links import Verdict, judge
 from kbtray.core.addresses import for_storing, is_listed, is_private_host
-from kbtray.links.link_finding import Link, copied_links, find_links
+from kbtray.links.link_finding import Link, copied_links, find_links, given_links
 from kbtray.settings import Settings
 from kbtray.settings.capture import CaptureSettings
 from kbtray.vault.identity import link_id
@@ -152,6 +152,49 @@ def test_the_link_in_a_companys_text_message_is_private():
 )
 def test_other_text_gives_nothing(text):
     assert copied_links(text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "remark"),
+    [
+        (f"这篇不错 {URL}", "这篇不错"),
+        (f"这篇不错：{URL}", "这篇不错"),
+        (f"{URL} 周五分享用", "周五分享用"),
+        (f"看看 {URL}，第三节写得好。", "看看，第三节写得好。"),
+        (f"Worth reading:\n{URL}\nfor Friday's talk\n", "Worth reading: for Friday's talk"),
+        (f"{URL} - the best intro to BM25", "the best intro to BM25"),
+        (f"A good intro ({URL}).", "A good intro."),
+        (f"see [the RFC]({URL})", "see the RFC"),
+        (f"#检索 值得一读 {URL} 👍", "#检索 值得一读 👍"),
+    ],
+)
+def test_a_few_words_around_a_link_are_its_remark_only_when_the_user_saves_them(text, remark):
+    assert (given_links(text), copied_links(text)) == ([Link(URL, own_words=remark)], [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"对比一下 {URL} 和 {URL}2",
+        f"{'今天的会议决定下周发布新版本。' * 5}详见 {URL}",
+        f"{'We agreed to ship the new version next week. ' * 4}See {URL}",
+        f"周会\n发布推迟\n参考 {URL}",
+        f"# Reading list\n{URL}",
+        f"- [ ] read {URL}",
+        f"---\ntags: a\n---\n{URL}",
+        f"![a chart]({URL})",
+        f"curl {URL}",
+        f"git clone {URL}",
+        f"yarn add x --registry {URL}",
+        f'page = get("{URL}")',
+        f"BASE={URL}",
+        f"你看看这个 {URL} 密码是 hunter2",
+        f"【某银行】您的账单已出，详见 {URL}",
+        "Reset it here: https://example.com/reset-password?token=a1b2c3d4e5f6",
+    ],
+)
+def test_a_text_that_merely_holds_a_link_stays_text(text):
+    assert given_links(text) == []
 
 
 @pytest.mark.parametrize(
