@@ -13,6 +13,7 @@ class ErrorCode(StrEnum):
 
     NONE = ""
     OFFLINE = "offline"
+    PROXY = "proxy"
     STORAGE = "storage"
     KEYCHAIN = "keychain"
     PRIVATE_HOST = "private"
@@ -28,6 +29,9 @@ class ErrorCode(StrEnum):
     FEISHU_SETUP = "feishu-setup"
     FEISHU_QUOTA = "feishu-quota"
     LLM_DAILY_CAP = "llm-cap"
+
+
+NO_CONNECTION = (ErrorCode.OFFLINE, ErrorCode.PROXY)  # One such fault stops the work for every site alike.
 
 
 class KbtrayError(Exception):
@@ -59,6 +63,12 @@ class OfflineError(WaitError):
     """This computer, or its proxy, has no connection to the network."""
 
     code = ErrorCode.OFFLINE
+
+
+class ProxyDownError(OfflineError):
+    """The proxy itself cannot be used, so nothing is known about the site behind it."""
+
+    code = ErrorCode.PROXY
 
 
 class StorageError(WaitError):

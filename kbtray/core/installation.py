@@ -50,6 +50,11 @@ def ocr_advice() -> str:
     return package_advice(_OCR)
 
 
+def without_ocr() -> str:
+    """Return what to tell a user who has saved a picture while OCR is not installed."""
+    return tr("Text in pictures cannot be searched, as OCR is not installed. {cure}", cure=ocr_advice())
+
+
 def loading_advice() -> str:
     """Return the cure for a module that does not load: either the system lacks a library, or kbtray is damaged."""
     missing = missing_from_linux() if sys.platform == "linux" else {}

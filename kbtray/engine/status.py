@@ -12,7 +12,7 @@ from kbtray.core.errors import ErrorCode, KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.features import all_sources
 from kbtray.jobs.kinds import Job
-from kbtray.jobs.ledger import DAMAGE, JOB_COUNTS
+from kbtray.jobs.ledger import DAMAGE, JOB_COUNTS, Outage
 from kbtray.processes import ipc
 from kbtray.vault import listing
 from kbtray.vault.origins import origin_of
@@ -33,6 +33,7 @@ class Problem(msgspec.Struct, frozen=True):
     url: str = ""
     code: ErrorCode = ErrorCode.NONE
     is_quiet: bool = False  # listed, but no cause for alarm
+    waiting: int = 0  # the jobs that it holds up, if it is a fault of the connection and of none of them
 
 
 class SourceStatus(msgspec.Struct, frozen=True):
@@ -51,9 +52,11 @@ class Status(msgspec.Struct, frozen=True):
     jobs: dict[str, int]
     sources: dict[str, SourceStatus]
     problems: list[Problem]
+    more_problems: int = 0  # those that `problems` has no room for
 
 
-def read_status(app: App) -> Status:
+def read_status(app: App, most_problems: int | None = _MOST_PROBLEMS) -> Status:
+    """Read how things stand. Of the failed jobs, the latest `most_problems` are listed, or all for None."""
     states: dict[str, SourceState] = {}
     with suppress(ipc.NotRunningError):
         answer = ipc.call(app.folders.data, ipc.ENGINE, "states", timeout=2)
@@ -64,9 +67,16 @@ def read_status(app: App) -> Status:
     }
     causes = [app.settings_file.problem, *(state.problem for state in states.values())]
     notes, jobs, failures = 0, dict.fromkeys(JOB_COUNTS, 0), []
+    outages: dict[str, Problem] = {}
+    unlisted = 0
     try:
         jobs |= app.ledger.counts()
-        failures = [_problem(app, job) for job in app.ledger.problems(_MOST_PROBLEMS)]
+        outages = {outage.error: _outage(outage) for outage in app.ledger.outages()}
+        failed = app.ledger.problems(-1 if most_problems is None else most_problems, without=outages)
+        failures = [_problem(app, job) for job in failed]
+        if len(failed) == most_problems:
+            waiting = sum(outage.waiting for outage in outages.values())
+            unlisted = max(app.ledger.count_problems() - waiting - len(failed), 0)
         if copy := app.ledger.damaged_copy():
             failures.insert(0, _damage(copy))
         notes = app.vault.catalogue.count()
@@ -75,9 +85,15 @@ def read_status(app: App) -> Status:
             notes = len(listing.walk(app.vault.root))
     except KbtrayError as error:
         causes.append(str(error))
-    general = [Problem(cause) for cause in dict.fromkeys(causes) if cause]
+    general = [Problem(cause) for cause in dict.fromkeys(causes) if cause and cause not in outages]
     specific = [problem for problem in failures if problem.url or problem.cause not in causes]
-    return Status(str(app.vault.root), notes, bool(states), jobs, sources, general + specific)
+    problems = [*general, *outages.values(), *specific]
+    return Status(str(app.vault.root), notes, bool(states), jobs, sources, problems, unlisted)
+
+
+def _outage(outage: Outage) -> Problem:
+    title = tr("{count} waiting", count=outage.waiting)
+    return Problem(outage.error, title, code=outage.code, waiting=outage.waiting)
 
 
 def _damage(copy: Path) -> Problem:

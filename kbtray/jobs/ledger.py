@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kbtray.core.addresses import is_web_address, without_credentials
-from kbtray.core.errors import ErrorCode, StorageError
+from kbtray.core.errors import NO_CONNECTION, ErrorCode, StorageError
 from kbtray.core.events import Events, JobsChanged
 from kbtray.jobs.kinds import AnyKind, Job, JobState, Outcome
 from kbtray.jobs.state import State, StateKey
@@ -39,6 +39,7 @@ _MIGRATIONS = [
     """
 ]
 _COLUMNS = "kind, key, payload, host, urgent, state, due, attempts, error, code"
+_LISTED = "error != '' AND NOT dismissed"
 _AFRESH = "attempts = 0, error = '', code = '', dismissed = 0"
 # A host's pause holds back retries and bulk work, never the first try of what the user just asked for.
 _TURN = "max(due, iif(urgent AND error = '', 0, coalesce(paused_until, 0)))"
@@ -52,6 +53,14 @@ class JobSelection(NamedTuple):
 
     keys: Collection[str] = ()
     kinds: Collection[AnyKind] = ()
+
+
+class Outage(NamedTuple):
+    """An Outage is one fault of the connection, with the number of jobs that are waiting for it to end."""
+
+    error: str
+    code: ErrorCode
+    waiting: int
 
 
 class Ledger:
@@ -160,6 +169,11 @@ class Ledger:
             if job.host and outcome == Outcome():
                 db.execute("DELETE FROM hosts WHERE host = ?", (job.host,))
                 self.state.set(_ONLINE_AT, now)
+                if (
+                    job.urgent or job.code is ErrorCode.PROXY
+                ):  # The proxy may be back, so the rest need not wait.
+                    sql = "UPDATE jobs SET due = min(due, ?) WHERE state = 'queued' AND code = ?"
+                    db.execute(sql, (now, ErrorCode.PROXY))
             elif job.host and outcome.may_pass:
                 db.execute(
                     """INSERT INTO hosts VALUES (?, 1, 0) ON CONFLICT DO UPDATE
@@ -231,8 +245,20 @@ class Ledger:
         sql = f"SELECT count(*) FROM jobs WHERE kind {_among(1)} AND (error != '') = ?2"
         return int(self._db.value(sql, _names(kinds), has_error))
 
-    def problems(self, most: int = -1) -> list[Job]:
-        return self._jobs("error != '' AND NOT dismissed ORDER BY changed_at DESC LIMIT ?", most)
+    def problems(self, most: int = -1, without: Collection[str] = ()) -> list[Job]:
+        """Return the jobs whose failure is listed, the latest first, but none whose error is in `without`."""
+        where = f"{_LISTED} AND error NOT {_among(1)} ORDER BY changed_at DESC LIMIT ?2"
+        return self._jobs(where, json.dumps(list(without)), most)
+
+    def count_problems(self) -> int:
+        return int(self._db.value(f"SELECT count(*) FROM jobs WHERE {_LISTED}"))
+
+    def outages(self) -> list[Outage]:
+        """Return each fault that is the proxy's, and each lack of a connection that holds up several jobs."""
+        sql = f"""SELECT error, code, count(*) FROM jobs WHERE {_LISTED} AND code {_among(1)}
+            GROUP BY error, code HAVING code = ?2 OR count(*) > 1"""
+        rows = self._db.rows(sql, json.dumps(NO_CONNECTION), ErrorCode.PROXY)
+        return [Outage(error, ErrorCode(code), waiting) for error, code, waiting in rows]
 
     def counts(self) -> dict[str, int]:
         """Count the jobs that are `running`, `queued` for a first try, `retrying` later, or `failed` for good."""

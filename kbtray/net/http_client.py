@@ -28,8 +28,9 @@ from kbtray.core.errors import ErrorCode, KbtrayError, OfflineError, PassingErro
 from kbtray.core.i18n import tr
 from kbtray.core.limits import check_size
 from kbtray.core.loading import import_lock
+from kbtray.net.proxy_faults import login_refused, proxy_fault
 from kbtray.net.reach import Reach
-from kbtray.net.tunnel import CONNECT_SECONDS, checked_proxy
+from kbtray.net.tunnel import CONNECT_SECONDS, checked_proxy, proxy_for
 
 truststore.inject_into_ssl()
 
@@ -123,8 +124,12 @@ def explain(error: BaseException, url: str) -> KbtrayError:
     lookup = next((cause for cause in causes if isinstance(cause, socket.gaierror)), None)
     if isinstance(error, ValueError):
         return KbtrayError(tr("This is not a valid web address."))
+    # After a redirect, the request that failed may have gone through another proxy than the first.
+    last_url = getattr(getattr(error, "request", None), "url", None) or url
+    if fault := proxy_fault(causes, last_url):
+        return fault
     if not is_private_host(host) and ((lookup and lookup.errno == socket.EAI_AGAIN) or not _has_network()):
-        return OfflineError(tr("{host} cannot be reached, as this computer seems to be offline.", host=host))
+        return OfflineError(tr("This computer seems to be offline. kbtray carries on when it is back."))
     if isinstance(error, requests.exceptions.ProxyError):
         return OfflineError(tr("The proxy did not connect to {host}.", host=host))
     if any(hasattr(cause, "verify_code") for cause in causes):
@@ -152,7 +157,7 @@ def _has_network() -> bool:
 
 
 def _read(response: requests.Response, limit: Callable[[str], int], deadline: float) -> Download:
-    _check_status(response.status_code, host_of(response.url))
+    _check_status(response.status_code, response.url)
     content_type = response.headers.get("Content-Type", "")
     most = limit(content_type)
     check_size(response.raw.length_remaining or 0, most)
@@ -168,13 +173,17 @@ def _read(response: requests.Response, limit: Callable[[str], int], deadline: fl
     return Download(url, content_type, bytes(body), disposition.get_filename(""))
 
 
-def _check_status(status: int, host: str) -> None:
+def _check_status(status: int, url: str) -> None:
+    """Raise the error for a status other than success. Its words must suit a picture or a file as well as a page."""
+    host = host_of(url)
+    if status == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED and proxy_for(url):
+        raise login_refused(url)
     if status in _PASSING_STATUSES or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
         raise BusyError(tr("{host} is busy or broken (HTTP {status}).", host=host, status=status), status)
     if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
-        raise StatusError(tr("The page does not exist (HTTP {status}).", status=status), status)
+        raise StatusError(tr("This address does not exist (HTTP {status}).", status=status), status)
     if status >= HTTPStatus.MULTIPLE_CHOICES:
-        message = tr("{host} refused to send the page (HTTP {status}).", host=host, status=status)
+        message = tr("{host} refused to send it (HTTP {status}).", host=host, status=status)
         raise StatusError(message, status)
 
 

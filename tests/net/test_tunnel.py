@@ -15,9 +15,9 @@ import websocket
 from websockets.sync.server import serve
 
 from kbtray.capture.browser.proxy import GuardingProxy
-from kbtray.core.errors import KbtrayError
+from kbtray.core.errors import KbtrayError, ProxyDownError
 from kbtray.feishu.inbox.connection import _open_socket
-from kbtray.net import http_client, tunnel
+from kbtray.net import http_client, proxy_faults, tunnel
 from kbtray.net.reach import Reach
 from tests.support.site import Site
 
@@ -192,3 +192,26 @@ def test_an_unknown_kind_of_proxy_is_refused_by_name_and_not_bypassed(site, monk
         connection.getresponse()
     assert "cannot use a quic:// proxy" in guard.refusal
     assert site.requests == []
+
+
+@pytest.mark.parametrize("scheme", ["http", "https", "socks5h"])
+@pytest.mark.parametrize("url", ["http://news.example/a", "https://news.example/a"])
+def test_a_proxy_that_is_down_is_named_without_its_password_or_the_site(monkeypatch, scheme, url):
+    with socket.socket() as reserved:  # Nothing listens on it.
+        reserved.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{reserved.getsockname()[1]}"
+        monkeypatch.setenv("all_proxy", f"{scheme}://user:word@{address}/")
+        for attempt in (lambda: fetch(url), proxy_faults.check_proxies):
+            with pytest.raises(ProxyDownError, match=f"^The proxy {address} is down"):
+                attempt()
+
+
+def test_a_proxy_that_answers_is_blamed_only_for_a_refused_login(site, monkeypatch):
+    monkeypatch.setenv("all_proxy", site.base)
+    assert proxy_faults.check_proxies() == site.base.removeprefix("http://")
+    with pytest.raises(KbtrayError) as refused:
+        fetch("https://news.example/a")  # This server opens no tunnels.
+    assert not isinstance(refused.value, ProxyDownError)
+    site.serve("http://news.example/a", status=407)
+    with pytest.raises(ProxyDownError, match="user name and password"):
+        fetch("http://news.example/a")

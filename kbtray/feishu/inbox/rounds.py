@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from kbtray.context import Context
-from kbtray.core.errors import ErrorCode, KbtrayError, WaitError
+from kbtray.core.errors import NO_CONNECTION, ErrorCode, KbtrayError, WaitError
 from kbtray.core.i18n import tr
 from kbtray.feishu.api.client import client_of
 from kbtray.feishu.inbox import job_kinds
@@ -29,7 +29,7 @@ class PollResult(msgspec.Struct, frozen=True):
 
 CHAT_NAMES = StateKey("feishu.chat_names", dict[str, str], {})  # by chat id
 LAST_POLL = StateKey("feishu.last_poll", PollResult, PollResult())
-_CURABLE = (ErrorCode.FEISHU_QUOTA, ErrorCode.FEISHU_SETUP, ErrorCode.KEYCHAIN, ErrorCode.OFFLINE)
+_CURABLE = (ErrorCode.FEISHU_QUOTA, ErrorCode.FEISHU_SETUP, ErrorCode.KEYCHAIN, *NO_CONNECTION)
 
 _one_at_a_time = threading.Lock()
 

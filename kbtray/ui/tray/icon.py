@@ -4,13 +4,11 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from kbtray.capture.feature import CLIPBOARD
-from kbtray.core.addresses import host_of
-from kbtray.core.errors import ErrorCode, KbtrayError
+from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.paths import own_command
 from kbtray.engine.status import Problem, Status, read_status
@@ -24,12 +22,11 @@ from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.desktop.autostart import open_autostart
 from kbtray.ui.tray.clipboard_source import FOREVER, ClipboardSource
 from kbtray.ui.tray.notices import Notices
+from kbtray.ui.tray.problem_menu import ProblemMenu
 from kbtray.vault.note import Note
 
 _REFRESH_MILLISECONDS = 200
 _RECENT = 8
-_LISTED_PROBLEMS = 15
-_SIGN_IN_MAY_HELP = (ErrorCode.SIGN_IN, ErrorCode.CHALLENGE, ErrorCode.WALL, ErrorCode.ONE_TIME_LINK)
 
 
 @dataclass(frozen=True)
@@ -72,6 +69,9 @@ class Tray:
         self._clipboard_source = clipboard_source
         self._notices = notices
         self._actions = actions
+        self._problem_menu = ProblemMenu(
+            ui, notices, actions.sign_in, partial(actions.open_library, "problems")
+        )
         self._snapshot = _Snapshot()
         self._icon_name = ""
         self._autostart = open_autostart(own_command())
@@ -105,9 +105,9 @@ class Tray:
             yield Command(tr("Pause the clipboard"), children=pauses)
         yield None
         yield Command(tr("Recent captures"), children=list(self._recent_commands()))
-        problems = self._problems()
-        heading = tr("Problems ({count})", count=len(problems)) if problems else tr("No problems")
-        yield Command(heading, children=list(self._problem_commands(problems)))
+        count = self._count_problems()
+        heading = tr("Problems ({count})", count=count) if count else tr("No problems")
+        yield Command(heading, children=list(self._problem_menu.commands(self._problems(), count)))
         yield Command(tr("Open the vault"), ui.open_vault)
         yield from actions.more_commands()
         yield None
@@ -145,7 +145,7 @@ class Tray:
             if problem.key in ("", DAMAGE) and problem.cause not in before:
                 self._ui.toasts.show(tr("kbtray needs your attention"), problem.cause, seconds=15)
         if problems:
-            icon_name, tip = "problem", tr("Problems ({count})", count=len(problems))
+            icon_name, tip = "problem", tr("Problems ({count})", count=self._count_problems())
         elif snapshot.status and snapshot.status.jobs["running"]:
             icon_name, tip = "working", tr("Working…")
         elif self._clipboard_source.is_paused or not CLIPBOARD.is_on(self._ui.settings):
@@ -189,59 +189,25 @@ class Tray:
             yield None
             yield Command(tr("The last capture"), children=commands)
 
-    def _problems(self) -> list[Problem]:
-        """Return the desktop's problems and then the engine's.
+    def problems(self, status: Status | None) -> list[Problem]:
+        """Return the desktop's problems and then those of this status.
 
         A desktop's problem is quiet, and leaves the icon alone, unless a capture could not be saved.
         """
-        own, status = self._ui.problems, self._snapshot.status
+        own = self._ui.problems
         problems = [Problem(cause, is_quiet=name != "unsaved") for name, cause in own.items() if cause]
         return problems + status.problems if status else problems
 
-    def _problem_commands(self, problems: list[Problem]) -> Commands:
-        for problem in problems[:_LISTED_PROBLEMS]:
-            explain = partial(self._ui.toasts.show, problem.title or "kbtray", problem.cause, seconds=20)
-            if problem.key:
-                cures = [Command(problem.cause, explain), None, *self._cure_commands(problem)]
-                yield Command(problem.title or problem.cause, children=cures)
-            else:
-                yield Command(problem.cause, explain)
-        if any(problem.key for problem in problems):
-            ledger = self._ui.app.ledger
-            yield None
-            yield Command(tr("Retry all"), partial(self._ui.do, lambda: ledger.retry(ledger.problems())))
-            yield Command(tr("Dismiss all"), partial(self._ui.do, ledger.dismiss))
+    def cure_commands(self, problem: Problem) -> Commands:
+        """Yield what the user can do about a problem. There may be nothing."""
+        return self._problem_menu.cures(problem)
 
-    def _cure_commands(self, problem: Problem) -> Commands:
-        """Yield what the user can do about a job that has failed."""
-        ui = self._ui
-        if problem.key != DAMAGE:
-            yield Command(tr("Retry"), partial(self._retry, problem.key))
-        if problem.code is ErrorCode.PRIVATE_HOST:
-            label = tr("Trust {host} and retry", host=host_of(problem.url))
-            yield Command(label, partial(self._trust, problem))
-        if problem.code is ErrorCode.ONE_TIME_LINK and problem.url:
-            yield Command(tr("Capture anyway"), partial(self._capture_anyway, problem))
-        if problem.code in _SIGN_IN_MAY_HELP and problem.url:
-            yield Command(tr("Sign in to this site…"), partial(self._actions.sign_in, problem.url))
-        if problem.url:
-            yield Command(tr("Open the source"), partial(ui.open_link, problem.url))
-        if (file := Path(problem.path)).is_relative_to(ui.settings.vault):
-            path = file.relative_to(ui.settings.vault).as_posix()
-            yield Command(tr("Open the note"), partial(ui.open_note, path))
-        yield Command(tr("Dismiss"), partial(ui.do, partial(ui.app.ledger.dismiss, problem.key)))
+    def _problems(self) -> list[Problem]:
+        return self.problems(self._snapshot.status)
 
-    def _retry(self, key: str) -> None:
-        self._notices.expect(key)
-        self._ui.retry([key])
-
-    def _capture_anyway(self, problem: Problem) -> None:
-        self._notices.expect(problem.key)
-        self._ui.capture_anyway(problem.url)
-
-    def _trust(self, problem: Problem) -> None:
-        self._ui.trust_host(host_of(problem.url))
-        self._retry(problem.key)
+    def _count_problems(self) -> int:
+        status = self._snapshot.status
+        return len(self._problems()) + (status.more_problems if status else 0)
 
     def _toggle_autostart(self) -> None:
         toggle = partial(self._autostart.set_enabled, not self._snapshot.starts_at_login)
