@@ -111,12 +111,16 @@ class Indexer:
         return {path for path in paths if indexed.get(path) != listing.stamp(root / path)}
 
     def refresh(self, paths: Collection[str], most_bytes: float = float("inf")) -> None:
-        """Index these few notes now. If they are larger than `most_bytes` together, leave them to a sync."""
-        vault = self._context.vault
-        if sum(listing.size_of(vault.root / path) for path in paths) > most_bytes:
-            self.request_sync()
-            return
-        writer = self._writer()
+        """Index these notes now. If more than `most_bytes` of them must be cut into words, leave that to a sync."""
+        vault, writer = self._context.vault, self._writer()
+        sizes = {path: listing.size_of(vault.root / path) for path in paths}
+        if sum(sizes.values()) > most_bytes:
+            # Many notes that were only marked or tagged still show it at once.
+            known = [path for path in self.store.stamps(paths) if sizes[path] <= most_bytes]
+            writer.update_marks(writer.compare(vault.scan(known), known))
+            if sum(sizes[path] for path in self.out_of_date(paths)) > most_bytes:
+                self.request_sync()
+                return
         writer.update(writer.compare(vault.scan(paths), paths))
         fold_repeated_ids(vault, vault.catalogue.ids_of(paths))
         self._request_merge(_MERGE_DELAY)

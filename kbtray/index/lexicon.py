@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from kbtray.core.i18n import tr
+from kbtray.index.search.columns import Columns
 from kbtray.index.search.snapshot import Snapshot
 from kbtray.index.storage.documents import holds
 from kbtray.index.storage.store import IndexStore, mark_stale
@@ -105,7 +106,7 @@ class Lexicon:
 
 def _holders(store: IndexStore, words: Iterable[str]) -> list[int]:
     """Return the ids of the documents that hold any of these words, however they were cut."""
-    snapshot = Snapshot(store, {})
+    snapshot = Snapshot(store, {}, Columns(store.db))
     try:
         found = snapshot.mask()
         for word in words:

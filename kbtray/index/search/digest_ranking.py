@@ -13,7 +13,6 @@ from kbtray.index.storage.documents import holds
 from kbtray.text.folding import fold
 
 DIGESTS = Filter("type", "digest", False)
-_SHARE_OF_FULL_LIST = 0.25
 
 
 def with_digests_last(
@@ -22,10 +21,11 @@ def with_digests_last(
     typed: str,
     limit: int,
     may_list: Callable[[int], bool],
+    kept_places: int,
 ) -> dict[int, float]:
     """Take the best of the scored documents, with the digests after the notes unless the query names one.
 
-    When there are notes enough to fill the list, its last few places still go to the digests that beat them.
+    When there are notes enough to fill the list, its last `kept_places` still go to the digests that beat them.
     """
     is_digest = snapshot.facets.chosen(DIGESTS)
     notes: dict[int, float] = {}
@@ -36,7 +36,7 @@ def with_digests_last(
             break
     named = list(filter(may_list, _named(snapshot, typed, notes)))
     others = [number for number in digests if number not in named]
-    places = limit - min(len(others), int(limit * _SHARE_OF_FULL_LIST))
+    places = limit - min(len(others), kept_places)
     # The scores follow the new order, since callers sort by them.
     highest, lowest = max((digests | notes).values(), default=1), min(notes.values(), default=math.inf)
     listed = [*((number, highest) for number in named), *notes.items()][:places]

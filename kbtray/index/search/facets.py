@@ -1,28 +1,26 @@
 """This module works out which documents a query's filters choose. A facet is a value to filter by, such as a tag."""
 
-import json
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
+from kbtray.index.search.columns import Columns
 from kbtray.index.search.filters import Filter
 from kbtray.index.storage.segments import Numbers
-from kbtray.storage.database import Database
 from kbtray.text.folding import fold
 
 _MOST_KEPT = 16
-_TIMES = "SELECT json_group_array(id), json_group_array(CAST(time AS INTEGER)) FROM docs"
 
 
 class Facets:
-    """Facets works out which of the indexed notes pass a query's filters, such as `tag:` and `site:`.
+    """Facets works out which of some documents pass a query's filters, such as `tag:` and `site:`.
 
     It keeps its answers, since each keystroke asks again.
     """
 
-    def __init__(self, db: Database, doc_ids: Numbers) -> None:
-        self._db = db
+    def __init__(self, columns: Columns, doc_ids: Numbers) -> None:
+        self._columns = columns
         self._doc_ids = doc_ids
         self._chosen: dict[Filter, Numbers] = {}
         self._values: dict[str, dict[str, str]] = {}
@@ -51,26 +49,24 @@ class Facets:
             self._chosen[by] = self._choose(by)
         return self._chosen[by]
 
+    def among(self, doc_ids: Numbers | Sequence[int]) -> Numbers:
+        """Return, for each document, whether it has one of these ids."""
+        by_id = np.zeros(self._columns.id_limit(), bool)
+        by_id[doc_ids] = True
+        return by_id.take(self._doc_ids)
+
     def values(self, name: str) -> dict[str, str]:
         """Return each value of this facet with its folded form, the most used first."""
         if name not in self._values:
-            sql = "SELECT value FROM facets WHERE name = ? GROUP BY value ORDER BY count(*) DESC, value"
-            self._values[name] = {value: fold(value) for value in self._db.column(sql, name)}
+            self._values[name] = {value: fold(value) for value in self._columns.facet(name).uses()}
         return self._values[name]
 
     @cached_property
     def times(self) -> Numbers:
         """Return each document's date as a Unix time."""
-        ids, times = map(json.loads, self._db.rows(_TIMES)[0])
-        by_id = np.zeros(max(self._doc_ids.max(initial=0), *ids, 0) + 1)
-        by_id[ids] = times
-        return by_id[self._doc_ids]
+        return self._columns.numbers("time").take(self._doc_ids)
 
     def _choose(self, by: Filter) -> Numbers:
         if by.name in ("before", "after"):
             return self.times < by.time if by.name == "before" else self.times >= by.time
-        values = [by.value]
-        if by.name in ("tag", "site"):
-            values = [value for value, folded in self.values(by.name).items() if by.accepts(folded)]
-        sql = "SELECT json_group_array(id) FROM facets WHERE name = ? AND value IN (SELECT value FROM json_each(?))"
-        return np.isin(self._doc_ids, json.loads(self._db.value(sql, by.name, json.dumps(values))))
+        return self.among(self._columns.facet(by.name).ids_with(by.value))

@@ -1,12 +1,16 @@
-"""This module reads a query's filters: `tag:`, `site:`, `type:`, `status:`, `before:` and `after:`."""
+"""This module reads a query's filters: `tag:`, `site:`, `type:`, `status:`, `is:`, `has:`, `before:` and `after:`."""
 
 import re
 from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
-NAMES = ("tag", "site", "type", "status", "before", "after")
-STATUSES = ("ok", "pending", "failed", "review")
+NAMES = ("tag", "site", "type", "status", "is", "has", "before", "after")
+FIXED_VALUES = {
+    "status": ("ok", "pending", "failed", "review"),
+    "is": ("unread", "read", "starred", "private"),
+    "has": ("highlights",),
+}
 _DATE = re.compile(r"(\d{4})(?:[-/.年]?(\d\d?)(?:[-/.月]?(\d\d?))?)?[-/.年月日]?")
 
 
@@ -18,13 +22,16 @@ class Filter(NamedTuple):
     is_negated: bool
     time: float = 0  # the date of `before:` or `after:`, as a Unix time
 
-    def accepts(self, value: str) -> bool:
-        """Return whether this folded value of a note satisfies the filter."""
-        if self.name == "tag":  # A tag covers those that are nested under it.
-            return f"{value}/".startswith(f"{self.value}/")
-        if self.name == "site":  # Both zhihu.com and zhihu cover zhuanlan.zhihu.com.
-            return f".{value}".endswith(f".{self.value}") or self.value in value.split(".")[:-1]
-        return value == self.value
+
+def filters_accepting(name: str, value: str) -> set[str]:
+    """Return the values of the filter `name` that choose a note which has this folded value."""
+    if name == "tag":  # A tag covers those that are nested under it.
+        parts = value.lstrip("#").split("/")
+        return {"/".join(parts[: depth + 1]) for depth in range(len(parts))}
+    if name == "site":  # Both zhihu.com and zhihu cover zhuanlan.zhihu.com.
+        labels = value.split(".")
+        return {*(".".join(labels[start:]) for start in range(len(labels))), *labels[:-1]}
+    return {value}
 
 
 def parse_filter(name: str, value: str, is_negated: bool) -> Filter | None:
@@ -35,7 +42,7 @@ def parse_filter(name: str, value: str, is_negated: bool) -> Filter | None:
             with suppress(ValueError, OverflowError, OSError):
                 return Filter(name, value, is_negated, datetime(year, month, day).timestamp())
         return None
-    if name == "status" and value not in STATUSES:
+    if name in FIXED_VALUES and value not in FIXED_VALUES[name]:
         return None
     if name == "site":
         value = re.sub(r"^(https?://)?(www\.)?|/.*", "", value)

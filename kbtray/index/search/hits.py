@@ -1,42 +1,48 @@
 """This module turns documents into the hits that the user is shown, each with its snippet."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import msgspec
 
 from kbtray.index.search import snippets
-from kbtray.index.search.results import Hit
+from kbtray.index.search.results import Hit, Sought
 from kbtray.index.search.snapshot import Snapshot
+from kbtray.index.storage.documents import Marks
 from kbtray.storage.database import Database
 
-_COLUMNS = "path, title, kind, status, source, time"
+_COLUMNS = "id, path, time, key, marks, hit"
+_HIT, _MARKS = msgspec.json.Decoder(Hit), msgspec.json.Decoder(Marks)
 
 
-def describe(
-    snapshot: Snapshot,
-    scores: Mapping[int, float],
-    phrases: Sequence[str],
-    words: Sequence[str],
-    spans: Mapping[int, tuple[int, int]],
-) -> list[Hit]:
-    """Return a hit for each scored document. `spans` has each document's passage that is nearest in meaning."""
-    sql = f"""SELECT id, {_COLUMNS}, headings, folded, text FROM docs JOIN texts USING (id)
-        WHERE id IN (SELECT value FROM json_each(?))"""
+def describe(snapshot: Snapshot, scores: Mapping[int, float], sought: Sought) -> list[Hit]:
+    """Return a hit for each scored document, in the same order."""
     doc_ids = snapshot.doc_ids[list(scores)].tolist()
-    rows = {row[0]: row for row in snapshot.db.rows(sql, json.dumps(doc_ids))}
-    found = []
-    for doc_id, (number, score) in zip(doc_ids, scores.items(), strict=True):
-        _, path, title, kind, status, source, time, headings, folded, text = rows[doc_id]
-        offset = snippets.best_offset(folded, phrases, words, spans.get(number, (0, 0)))
+    found = with_snippets(snapshot.db, "id", doc_ids, sought)
+    pairs = zip(doc_ids, scores.values(), strict=True)
+    return [msgspec.structs.replace(found[doc_id], score=score) for doc_id, score in pairs]
+
+
+def with_snippets(db: Database, column: str, values: Collection[int], sought: Sought) -> dict[int, Hit]:
+    """Return by id the documents that have these values in a column, each with a snippet of what was sought."""
+    sql = f"""SELECT {_COLUMNS}, headings, folded, text FROM docs JOIN cards USING (id) JOIN texts USING (id)
+        WHERE {column} IN (SELECT value FROM json_each(?))"""
+    found = {}
+    for *row, headings, folded, text in db.rows(sql, json.dumps(list(values))):
+        nearest = sought.nearest.get(row[0], (0, 0))
+        offset = snippets.best_offset(folded, sought.phrases, sought.words, nearest)
         heading = snippets.heading_at(snippets.read_headings(headings), offset)
         snippet, opening = snippets.excerpt(text, offset)
-        found.append(Hit(path, title, kind, status, source, time, score, heading, snippet, opening))
+        found[row[0]] = _hit(row, heading=heading, snippet=snippet, passage=opening)
     return found
 
 
 def listed(db: Database, clause: str, value: object) -> list[Hit]:
     """Return the notes that a clause of SQL picks, each with its opening as its snippet."""
-    sql = f"""SELECT {_COLUMNS}, substr(text, 1, {snippets.LENGTH + 1}) FROM docs JOIN texts USING (id) {clause}"""
-    return [
-        Hit(path, title, kind, status, source, time, snippet=snippets.excerpt(text, 0)[0])
-        for path, title, kind, status, source, time, text in db.rows(sql, value)
-    ]
+    return list(map(_hit, db.rows(f"SELECT {_COLUMNS} FROM docs JOIN cards USING (id) {clause}", value)))
+
+
+def _hit(row: Sequence[Any], **more: object) -> Hit:
+    _, path, time, key, marks, stored = row
+    return _MARKS.decode(marks).on(_HIT.decode(stored), path=path, time=time, key=key, **more)

@@ -36,8 +36,9 @@ class Keywords:
         self.in_other_words = snapshot.mask()  # It has a synonym, or what some pinyin spells.
         self.by_sound = snapshot.mask()  # It has what the whole query spells as pinyin.
         self.shown: dict[str, int] = {}  # what to highlight, with the number of notes that have it
+        self._has_each_word = snapshot.alive.copy()
         for word, terms in self.words.items():
-            self._accept(word, *terms)
+            self._has_each_word &= self._accept(word, *terms)
         for other in synonyms.alternatives(self.folded):
             self._add_synonym(other)
         last = self.folded.rpartition(" ")[2]
@@ -48,6 +49,11 @@ class Keywords:
         for piece in self.folded.split():  # A fragment that is no word may still be there to highlight.
             if piece not in stop_words():
                 self.shown.setdefault(piece, snapshot.count)
+
+    @property
+    def has_every_word(self) -> Numbers:
+        """Return a mask of the documents that have each word in some form, or a synonym of the query's only word."""
+        return self._has_each_word | self.in_other_words if len(self.words) == 1 else self._has_each_word
 
     def coverage(self) -> Numbers:
         """Return how much of the query each document has, with about 1 for all of it.

@@ -9,6 +9,7 @@ from typing import TypeVar
 from kbtray.core.errors import KbtrayError
 from kbtray.core.events import StoreReset
 from kbtray.core.i18n import tr
+from kbtray.index.search.columns import Columns
 from kbtray.index.search.snapshot import Snapshot
 from kbtray.index.storage.store import IndexStore
 from kbtray.storage.database import DamagedError
@@ -34,6 +35,7 @@ class IndexReader:
     def __init__(self, store: IndexStore, tokenizer: Tokenizer) -> None:
         self._store = store
         self._tokenizer = tokenizer
+        self._columns = Columns(store.db)
         self._lock = threading.Lock()
         self._generation: int | None = None
         self._snapshot: Snapshot | None = None
@@ -57,8 +59,17 @@ class IndexReader:
                     raise IndexDamagedError from None
                 return self._read(question)
 
+    def read_columns(self, question: Callable[[Columns], T]) -> T:
+        """Answer a question that needs no words. It takes no lock, so it holds up no search."""
+        try:
+            with self._store.db.transaction(write=False):
+                return question(self._columns)
+        except DamagedError:
+            raise IndexDamagedError from None
+
     def free_memory(self) -> None:
-        """Free the cached scores and pages, and close the segments that have been merged away."""
+        """Free the cached columns, scores and pages, and close the segments that have been merged away."""
+        self._columns.forget()
         if self._snapshot:
             with suppress(KbtrayError):  # The next search will report it.
                 self.read(Snapshot.forget_scores)
@@ -74,7 +85,7 @@ class IndexReader:
                     if was_synced:
                         raise IndexDamagedError
                 before = self._snapshot.segments if self._snapshot else {}
-                self._snapshot, self._generation = Snapshot(self._store, before), generation
+                self._snapshot, self._generation = Snapshot(self._store, before, self._columns), generation
                 self._tokenizer.use_own_words(self._store.own_words())
                 for name in before.keys() - self._snapshot.segments.keys():
                     before[name].close()

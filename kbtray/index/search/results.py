@@ -3,9 +3,25 @@
 It imports little, for the sake of commands that only ask the engine.
 """
 
+from enum import StrEnum
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
+
+if TYPE_CHECKING:
+    from kbtray.index.storage.segments import Numbers
+
+
+class Order(StrEnum):
+    """An Order is a way to sort a listing."""
+
+    BEST = "best"  # by relevance, or the newest first if the query has no words
+    NEWEST = "newest"
+    OLDEST = "oldest"
+    TITLE = "title"  # Chinese goes by its pinyin.
+    LONGEST = "longest"  # by reading time
+    SHORTEST = "shortest"
 
 
 class Hit(msgspec.Struct, frozen=True):
@@ -30,6 +46,7 @@ class Hit(msgspec.Struct, frozen=True):
     is_unread: bool = False
     is_starred: bool = False
     is_private: bool = False
+    note_id: str = ""  # The user's own files have none.
 
 
 class Results(msgspec.Struct, frozen=True):
@@ -39,6 +56,45 @@ class Results(msgspec.Struct, frozen=True):
     words: list[str] = []  # folded, to highlight
     in_review: int = 0  # notes that match, but are left out because they are in review
     problem: str = ""  # why the model could not be asked, if these are by keywords alone
+
+
+class Sought(msgspec.Struct, frozen=True):
+    """Sought holds what a query looked for, by which each note's snippet is chosen. Its text is folded."""
+
+    phrases: list[str] = []
+    words: list[str] = []  # the rarest first
+    nearest: dict[int, tuple[int, int]] = {}  # by document id, the span that is nearest in meaning
+
+
+class Listing(msgspec.Struct, frozen=True, eq=False):
+    """A Listing holds the keys of the notes that a query matches, in order. `Searcher.rows` describes any of them."""
+
+    keys: "Numbers"
+    is_complete: bool  # If it is not, a higher limit gives more.
+    sought: Sought = Sought()
+    in_review: int = 0  # This and `problem` are as in `Results`.
+    problem: str = ""
+    shows_highlights: bool = False  # Each row's snippet is the note's first highlight.
+
+    @property
+    def words(self) -> list[str]:
+        """Return the folded words to highlight."""
+        return self.sought.phrases + self.sought.words
+
+
+class Counts(msgspec.Struct, frozen=True):
+    """Counts says how many notes each of the library's lists has. Tags, sites and types come most used first."""
+
+    total: int = 0
+    unread: int = 0
+    today: int = 0
+    this_week: int = 0  # since Monday
+    starred: int = 0
+    highlighted: int = 0
+    short_pages: int = 0
+    tags: dict[str, int] = {}  # A nested tag counts for its parents too.
+    sites: dict[str, int] = {}
+    types: dict[str, int] = {}
 
 
 class Passage(msgspec.Struct, frozen=True):

@@ -1,32 +1,35 @@
 """This module answers queries, by keywords, by meaning or by both."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
+from datetime import date
 
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.index.lexicon import Lexicon
-from kbtray.index.search import fusion, hits
+from kbtray.index.search import fusion, hits, listings
 from kbtray.index.search.best_passages import best_passages
+from kbtray.index.search.counting import count_lists
 from kbtray.index.search.digest_ranking import DIGESTS
-from kbtray.index.search.filters import STATUSES
+from kbtray.index.search.filters import FIXED_VALUES
 from kbtray.index.search.keywords import Keywords
+from kbtray.index.search.matching import Matching, Question
 from kbtray.index.search.query import Query
 from kbtray.index.search.reader import IndexReader
-from kbtray.index.search.results import Hit, Passage, Results
-from kbtray.index.search.selection import IN_REVIEW, ResultSelection, descending
+from kbtray.index.search.results import Counts, Hit, Listing, Order, Passage, Results, Sought
+from kbtray.index.search.selection import IN_REVIEW, descending
 from kbtray.index.search.snapshot import Snapshot
 from kbtray.index.semantic.records import ModelReply, ModelRequest, is_chinese
 from kbtray.index.semantic.sharing import SharedModel
 from kbtray.index.similar import related
+from kbtray.index.storage.documents import UNATTENDED
 from kbtray.index.storage.store import IndexStore
 from kbtray.text import pinyin
 from kbtray.text.folding import fold
 from kbtray.text.words import Tokenizer, stop_words
 
 KEYWORD, SEMANTIC, HYBRID = "keyword", "semantic", "hybrid"
-_MOST_IN_REVIEW = 99
 _MOST_VALUES = 50
 _MOST_TRANSLATED = 12
 
@@ -48,6 +51,7 @@ class Searcher:
         self.db = store.db
         reader = IndexReader(store, tokenizer)
         self.read, self.free_memory = reader.read, reader.free_memory
+        self._read_columns = reader.read_columns
         self._tokenizer = tokenizer
         self._lexicon = lexicon
         self._model = model
@@ -69,18 +73,57 @@ class Searcher:
 
     def search(self, text: str, limit: int = 20, mode: str = HYBRID) -> Results:
         """Return the best notes for a query. If the model fails, a hybrid search goes by keywords and says why."""
-        query, answer, problem = Query.parse(text), None, ""
-        if mode == SEMANTIC and not self.has_model:
-            raise KbtrayError(tr("Search by meaning needs the model. Run `kbtray model install`."))
-        is_hybrid = mode == HYBRID and self._keyword_weight() < 1
-        if query.text and (mode == SEMANTIC or (is_hybrid and self.has_model)):
-            try:
-                answer = self._model.ask(self._request_for(query))
-            except KbtrayError as error:
-                if mode == SEMANTIC:
-                    raise
-                problem = str(error)
-        return self.read(lambda snapshot: self._results(snapshot, query, limit, mode, answer, problem))
+        question = self._question(text, mode)
+
+        def answer(snapshot: Snapshot) -> Results:
+            matching = self._matching(snapshot, question)
+            sought = matching.sought(list(best := matching.best(limit)))
+            found = hits.describe(snapshot, best, sought)
+            return Results(found, sought.phrases + sought.words, matching.count_in_review(), question.problem)
+
+        return self.read(answer)
+
+    def listing(
+        self,
+        text: str,
+        order: Order = Order.BEST,
+        *,
+        limit: int = 200,
+        mode: str = KEYWORD,
+        among: Collection[str] | None = None,
+    ) -> Listing:
+        """Return the keys of a query's notes: all of them if it has no words, and else the first `limit`.
+
+        A higher limit continues the same list. `among` restricts it to the notes at those paths.
+        """
+        question = self._question(text, mode)
+
+        def answer(snapshot: Snapshot) -> Listing:
+            doc_ids = None if among is None else listings.ids_of(self.db, among)
+            if listings.has_only_filters(snapshot.facets, question.query):
+                return listings.by_filters(snapshot.columns, question.query, order, doc_ids)
+            matching = self._matching(snapshot, question, doc_ids)
+            return listings.by_words(snapshot, matching, order, limit, question.problem)
+
+        return self.read(answer)
+
+    def rows(self, listing: Listing, keys: Iterable[int]) -> dict[int, Hit]:
+        """Return these notes as they are now, with snippets for the listing's query. A deleted note is left out."""
+        return listings.rows(self.db, listing, list(map(int, keys)))
+
+    def paths_of(self, keys: Iterable[int]) -> dict[int, str]:
+        """Return the present path of each of these notes that still exists."""
+        return listings.paths_of(self.db, list(map(int, keys)))
+
+    def counts(self) -> Counts:
+        """Return the length of each of the library's lists."""
+        return self._read_columns(lambda columns: count_lists(columns, date.today()))
+
+    def unattended(self, since: float, until: float) -> list[tuple[str, str]]:
+        """Return the path and id of each note of this time that `attention.awaits_attention`, the earliest first."""
+        sql = """SELECT path, note_id FROM docs WHERE time >= ? AND time < ?
+            AND EXISTS (SELECT 1 FROM facets WHERE name = 'is' AND value = ? AND id = docs.id) ORDER BY time, key"""
+        return self.db.rows(sql, since, until, UNATTENDED)
 
     def passages(self, text: str, limit: int) -> list[Passage]:
         """Return the best whole passages of the notes that a hybrid search finds."""
@@ -99,7 +142,7 @@ class Searcher:
         return self.read(choose)[:limit]
 
     def recent(self, limit: int) -> Results:
-        return Results(hits.listed(self.db, "ORDER BY time DESC, id DESC LIMIT ?", limit))
+        return Results(hits.listed(self.db, "ORDER BY time DESC, key DESC LIMIT ?", limit))
 
     def hit(self, path: str) -> Hit | None:
         return next(iter(hits.listed(self.db, "WHERE path = ?", path)), None)
@@ -123,15 +166,14 @@ class Searcher:
             among = (scores > 0) & (snapshot.doc_ids != doc_id) & ~snapshot.facets.chosen(IN_REVIEW)
             among &= ~snapshot.facets.chosen(DIGESTS)  # They quote other notes, and so resemble them.
             best = itertools.islice(descending(scores, among), limit)
-            return hits.describe(snapshot, {number: float(scores[number]) for number in best}, [], [], {})
+            return hits.describe(snapshot, {number: float(scores[number]) for number in best}, Sought())
 
         return self.read(choose)
 
     def filter_values(self, name: str, prefix: str = "") -> list[str]:
-        """Return completions for `tag:`, `site:`, `type:` or `status:`. Those that start with the prefix come first."""
-        values = self.read(lambda snapshot: snapshot.facets.values(name))
-        if name == "status":
-            values = values | {status: status for status in STATUSES}
+        """Return completions for a filter, such as `tag:`. Those that start with the prefix come first."""
+        values = {value: value for value in FIXED_VALUES.get(name, ())}
+        values = values or self.read(lambda snapshot: snapshot.facets.values(name))
         prefix = fold(prefix).removeprefix("#")
         fitting = [value for value, folded in values.items() if prefix in folded]
         return sorted(fitting, key=lambda value: not values[value].startswith(prefix))[:_MOST_VALUES]
@@ -142,25 +184,22 @@ class Searcher:
         content_words = [word for word in words if word not in stop_words() and not word.isdigit()]
         return ModelRequest(self._lexicon.synonyms.normalise(query.text), content_words[:_MOST_TRANSLATED])
 
-    def _results(
-        self, snapshot: Snapshot, query: Query, limit: int, mode: str, answer: ModelReply | None, problem: str
-    ) -> Results:
-        keywords = Keywords(snapshot, query, self._tokenizer, self._lexicon.synonyms)
-        selection, spans = ResultSelection(snapshot, query, keywords), {}
-        if answer is None or not (answer.records or mode == SEMANTIC):
-            # Filters alone list the newest first.
-            best = selection.best(keywords.scores if query.text else snapshot.facets.times / 1e10, limit)
-        else:
-            meaning = fusion.Meaning(snapshot, answer)
-            if mode == SEMANTIC:
-                best = selection.best_of(meaning.likeness, fusion.near_enough(meaning), limit)
-            else:
-                weight = self._keyword_weight()
-                scores, worth_listing = fusion.fuse(keywords, meaning, weight, is_chinese(query.text))
-                best = selection.best(scores, limit, worth_listing)
-            spans = {number: meaning.span(number) for number in best}
-        phrases = list(filter(None, dict.fromkeys([query.literal, keywords.folded, *query.phrases])))
-        words = sorted(keywords.shown, key=keywords.shown.__getitem__)
-        words += dict.fromkeys(selection.loose_matches)
-        found = hits.describe(snapshot, best, phrases, words, spans)
-        return Results(found, phrases + words, selection.count_in_review(_MOST_IN_REVIEW), problem)
+    def _question(self, text: str, mode: str) -> Question:
+        query, weight = Query.parse(text), self._keyword_weight()
+        if mode == SEMANTIC and not self.has_model:
+            raise KbtrayError(tr("Search by meaning needs the model. Run `kbtray model install`."))
+        if query.text and mode == SEMANTIC:
+            return Question(query, self._model.ask(self._request_for(query)), is_by_meaning_alone=True)
+        if not (query.text and mode == HYBRID and weight < 1 and self.has_model):
+            return Question(query)
+        try:
+            answer = self._model.ask(self._request_for(query))
+        except KbtrayError as error:
+            return Question(query, problem=str(error))
+        return Question(query, answer if answer.records else None, weight)
+
+    def _matching(self, snapshot: Snapshot, question: Question, doc_ids: list[int] | None = None) -> Matching:
+        keywords = Keywords(snapshot, question.query, self._tokenizer, self._lexicon.synonyms)
+        return Matching(
+            snapshot, question, keywords, None if doc_ids is None else snapshot.facets.among(doc_ids)
+        )

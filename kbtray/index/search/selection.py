@@ -5,7 +5,7 @@ Cheap tests on arrays narrow the notes down. Their texts are then read, the best
 
 import itertools
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -22,12 +22,14 @@ from kbtray.vault.note import REVIEW
 
 IN_REVIEW = Filter("status", REVIEW, False)
 _FIRST_BATCH = 64
+_DIGESTS_SHARE = 0.25  # of a list that cannot be continued
 _MOST_PIECES = 8
 _MOST_LOOSE_CHECKS = 40
 _NEARBY = 12  # characters either side
 _CLAUSE_END = re.compile(r"\W")
 
 Test = Callable[[int], bool]
+Rank = tuple[int, Numbers, Test]
 
 
 class ResultSelection:
@@ -39,7 +41,23 @@ class ResultSelection:
     - Rank 0 has some of its words.
     """
 
-    def __init__(self, snapshot: Snapshot, query: Query, keywords: Keywords) -> None:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        query: Query,
+        keywords: Keywords,
+        among: Numbers | None,
+        lowest_rank: Numbers | None,
+        *,
+        has_ranks: bool,
+    ) -> None:
+        """Prepare to select from the documents that `among` marks, or else from all that are not in review.
+
+        If `lowest_rank` is given, it marks the documents of rank 0, in place of those that have some of the words.
+        Without `has_ranks` only those are listed, whatever words they have.
+        """
+        self._lowest_rank = lowest_rank
+        self._has_ranks = has_ranks
         self._snapshot = snapshot
         self._query = query
         self._keywords = keywords
@@ -56,35 +74,45 @@ class ResultSelection:
         for phrase in query.phrases:
             self._allowed &= snapshot.may_hold(phrase)
         asks_for_review = query.phrases or any(one.name == "status" for one in query.filters)
-        self._hidden = snapshot.mask() if asks_for_review else snapshot.facets.chosen(IN_REVIEW)
+        self._in_review = snapshot.mask()  # These are counted, but not listed.
+        if among is None and not asks_for_review:
+            self._in_review = snapshot.facets.chosen(IN_REVIEW)
+        self._listable = ~self._in_review if among is None else among
 
-    def best(self, scores: Numbers, limit: int, lowest_rank: Numbers | None = None) -> dict[int, float]:
-        """Return the best documents with their scores, which are raised so that they follow the ranks.
-
-        If `lowest_rank` is given, it marks the documents of rank 0, in place of those that have some of the words.
-        """
+    def best(self, scores: Numbers, limit: int, *, is_first_page: bool) -> dict[int, float]:
+        """Return the best documents with their scores, which are raised so that they follow the ranks."""
         step = max(float(scores.max(initial=0) - scores.min(initial=0)), 1)
-        found = self._matches(scores, ~self._hidden, lowest_rank)
-        return self._first(((number, float(scores[number]) + rank * step) for number, rank in found), limit)
-
-    def best_of(self, scores: Numbers, among: Numbers, limit: int) -> dict[int, float]:
-        """Return the best documents by these scores alone, whatever words they have."""
-        found = filter(self._admits, descending(scores, among & self._allowed & ~self._hidden))
-        return self._first(((number, float(scores[number])) for number in found), limit)
-
-    def count_in_review(self, most: int) -> int:
-        """Count the matching notes that are hidden because they are in review, up to `most`."""
-        if not self._hidden.any():
-            return 0
-        return len(list(itertools.islice(self._matches(self._keywords.scores, self._hidden, None), most)))
-
-    def _first(self, found: Iterator[tuple[int, float]], limit: int) -> dict[int, float]:
+        matches = self._matches(scores, self._listable, self._ranks(self._lowest_rank))
+        found = ((number, float(scores[number]) + rank * step) for number, rank in matches)
         if not self._query.text:  # Filters alone list by date, digests too.
             return dict(itertools.islice(found, limit))
-        return with_digests_last(self._snapshot, found, self._keywords.folded, limit, self._may_list)
+        places = 0 if is_first_page else int(limit * _DIGESTS_SHARE)
+        return with_digests_last(self._snapshot, found, self._keywords.folded, limit, self._may_list, places)
+
+    def in_order(self, precedence: Numbers, limit: int) -> list[int]:
+        """Return the first documents by falling precedence. Those that lack some of the words follow all others."""
+        *higher, (_, lowest, lowest_test) = self._ranks(self._lowest_rank)
+        # These need no reading to be sure of, so they are tested first.
+        strong = [(1, lowest & self._keywords.has_every_word, lowest_test), *higher]
+
+        def is_strong(number: int) -> bool:
+            return any(candidates[number] and test(number) for _, candidates, test in strong)
+
+        may_be_strong = np.any([candidates for _, candidates, _ in strong], axis=0)
+        ranks = [(1, may_be_strong, is_strong), (0, lowest, lowest_test)]
+        return [
+            number for number, _ in itertools.islice(self._matches(precedence, self._listable, ranks), limit)
+        ]
+
+    def count_in_review(self, most: int) -> int:
+        """Count the notes that have the words but are hidden because they are in review, up to `most`."""
+        if not self._in_review.any():
+            return 0
+        found = self._matches(self._keywords.scores, self._in_review, self._ranks(None))
+        return len(list(itertools.islice(found, most)))
 
     def _may_list(self, number: int) -> bool:
-        return bool(self._allowed[number] and not self._hidden[number]) and self._admits(number)
+        return bool(self._allowed[number] and self._listable[number]) and self._admits(number)
 
     def _admits(self, number: int) -> bool:
         """Return whether a document has the quoted phrases, and nothing that is excluded."""
@@ -92,26 +120,26 @@ class ResultSelection:
             maybe[number] and self._holds(number, [word]) for word, maybe in self._unwanted
         )
 
-    def _matches(
-        self, scores: Numbers, among: Numbers, lowest_rank: Numbers | None
-    ) -> Iterator[tuple[int, int]]:
+    def _matches(self, scores: Numbers, among: Numbers, ranks: Iterable[Rank]) -> Iterator[tuple[int, int]]:
         """Yield each matching document once, with its rank, in the order of the list."""
         left = among.copy()
         self._loose_checks = 0
-        for rank, candidates, test in self._ranks(lowest_rank):
+        for rank, candidates, test in ranks:
             for number in descending(scores, candidates & left):
                 if test(number):
                     left[number] = False
                     yield number, rank
 
-    def _ranks(self, lowest_rank: Numbers | None) -> Iterator[tuple[int, Numbers, Test]]:
+    def _ranks(self, lowest_rank: Numbers | None) -> Iterator[Rank]:
         """Yield each rank, with a mask of the documents that may be in it and a test that reads one to be sure."""
         query, keywords, snapshot, allowed = self._query, self._keywords, self._snapshot, self._allowed
+        if lowest_rank is not None and not self._has_ranks:
+            yield 0, allowed & lowest_rank, self._admits
+            return
         if query.literal:
             yield 3, snapshot.may_hold(query.literal), lambda number: self._holds(number, [query.literal])
         if not (typed := keywords.folded):
-            if query.filters or query.excluded:
-                yield 0, allowed, self._admits
+            yield 0, allowed if query.filters or query.excluded else snapshot.mask(), self._admits
             return
         sounds, pieces = keywords.by_sound, typed.split()
 

@@ -11,6 +11,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from kbtray.index.search.columns import Columns
 from kbtray.index.search.facets import Facets
 from kbtray.index.storage import signatures
 from kbtray.index.storage.parts import IndexPart
@@ -36,7 +37,7 @@ class Snapshot:
     one truth value for each number.
     """
 
-    def __init__(self, store: IndexStore, already_open: Mapping[str, IndexPart]) -> None:
+    def __init__(self, store: IndexStore, already_open: Mapping[str, IndexPart], columns: Columns) -> None:
         """Read the index. Both this and all later use must be inside a transaction of the store's database."""
         self.db: Database = store.db
         names = store.db.column("SELECT name FROM segments ORDER BY rowid")
@@ -44,7 +45,8 @@ class Snapshot:
         parts = list(segments.values())
         self.doc_ids = np.concatenate([np.empty(0, np.int64), *(part.doc_ids for part in parts)])
         self.alive = ~np.isin(self.doc_ids, store.dead_ids())
-        self.facets = Facets(store.db, self.doc_ids)
+        self.columns = columns
+        self.facets = Facets(columns, self.doc_ids)
         self._has_dead = not self.alive.all()
         self.count = int(self.alive.sum())
         starts = itertools.accumulate((len(part.doc_ids) for part in parts), initial=0)
@@ -68,6 +70,7 @@ class Snapshot:
         return found
 
     def forget_scores(self) -> None:
+        self.facets = Facets(self.columns, self.doc_ids)
         self._cache.clear()
         self._cached = 0
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 import msgspec
 
+from kbtray.text.folding import fold, one_line
+
 LENGTH = 140
 _LEAD = 20
 _OPENING = 30
@@ -56,6 +58,12 @@ def excerpt(text: str, offset: int) -> tuple[str, str]:
     opening = shown.lstrip()[:_OPENING].partition("\n")[0].rstrip()
     tail = "…" if start + LENGTH < len(text) else ""
     return lead + " ".join(shown.split()) + tail, opening
+
+
+def opening(text: str, title: str) -> str:
+    """Return the first words of a note's text, less a first line that only repeats its title."""
+    first_line, _, rest = text.lstrip().partition("\n")
+    return excerpt(rest if fold(one_line(first_line)) == fold(title) else text, 0)[0]
 
 
 def read_headings(stored: str) -> Headings:

@@ -3,13 +3,17 @@
 import hashlib
 import re
 from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
+import msgspec
+
 from kbtray.core.addresses import host_of, is_web_address
-from kbtray.text.folding import as_seen, fold, one_line, printable, single_spaced
+from kbtray.index.attention import awaits_attention
+from kbtray.index.search import snippets
+from kbtray.index.search.results import Hit
+from kbtray.text.folding import UNSPACED, as_seen, fold, one_line, printable, single_spaced
 from kbtray.text.markdown import Heading, inline_tags, readable
 from kbtray.text.shingles import sketch
 from kbtray.text.words import Tokenizer
@@ -19,62 +23,104 @@ from kbtray.vault.note import Note
 # This stands between fields, so that no fragment matches across two. A query cannot hold it.
 APART = "\x01"
 OWN_NOTE, COMPLETE = "note", "ok"  # what `type:` and `status:` call a note that has none
+UNATTENDED = (
+    "unattended"  # This value of `is` serves the list of notes never opened. No query can ask for it.
+)
 _LABEL_WEIGHT = 2
+_CHARACTERS_A_MINUTE, _WORDS_A_MINUTE = 400, 230  # the speeds at which Chinese and English are read
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+_WORD = re.compile(r"\w\S*")
+_LONGEST_SUMMARY = 1_000
 # In a captured note, these keys are indexed in their own way, or else say nothing to a reader.
 _OWN = re.compile(
     r"title|type|source|status|error|tags|keywords|remark|summary|author|urls|canonical|suggested_tags"
-    r"|via|private|read|links|shared_in|attachment|published|revision|id|\w+_(?:id|at|hash)"
+    r"|via|private|read|starred|links|shared_in|attachment|published|revision|id|\w+_(?:id|at|hash)"
 )
+_SWITCHES = (
+    "read",
+    "starred",
+    "private",
+)  # In any file, these are not words to find while they say yes or no.
 
 
-@dataclass(frozen=True)
+class Marks(msgspec.Struct, frozen=True, array_like=True):
+    """Marks holds what the user changes on many notes at once. The index follows it without reading their text."""
+
+    tags: tuple[str, ...]
+    states: tuple[str, ...]  # the values of `is:`
+
+    def facets(self) -> list[tuple[str, str]]:
+        return [*(("tag", tag) for tag in self.tags), *(("is", state) for state in self.states)]
+
+    def on(self, hit: Hit, **more: object) -> Hit:
+        """Return the hit with these marks, and with any other fields that are given."""
+        return msgspec.structs.replace(
+            hit,
+            tags=self.tags,
+            is_unread="unread" in self.states,
+            is_starred="starred" in self.states,
+            is_private="private" in self.states,
+            **more,
+        )
+
+
 class IndexedNote:
-    """An IndexedNote is a note as the index sees it, with its markup read and its front matter sorted into fields."""
+    """An IndexedNote is a note as the index sees it, with its markup read and its front matter sorted into fields.
 
-    path: str
-    stamp: str
-    title: str
-    kind: str
-    status: str
-    source: str
-    time: float
-    aliases: list[str]
-    tags: list[str]
-    keywords: list[str]
-    addresses: list[str]
-    properties: list[str]  # the other values in the front matter
-    markdown: str
-    text: str  # the body as it reads, then the remarks, which passages and snippets are cut from
-    headings: list[Heading]
+    Whatever takes time is worked out when it is first needed, since `digest` and `marks` often settle the matter.
+    """
 
-    @classmethod
-    def of(cls, note: Note, stamp: str) -> "IndexedNote":
-        markdown, title = as_seen(note.body), _label(note.title)
-        text, headings = readable(markdown)
-        # The user's words in front matter that cannot be read must still be found.
-        keys = ("remark", "summary", "error", "author")
-        extras = [note.front.text] if note.front.is_broken else map(note.get, keys)
+    def __init__(self, note: Note, stamp: str = "") -> None:
+        self.note = note
+        self.path = note.path
+        self.stamp = stamp
+        self.title = _label(note.title)
+        self.time = note.timestamp if note.collected_at or not stamp else listing.modified_in(stamp)
+        self.markdown = as_seen(note.body)
         # In Obsidian, a file's name is its title.
         file_name = [] if note.id else [PurePosixPath(note.path).stem]
         aliases = dict.fromkeys(map(_label, [*note.items("aliases"), *note.items("alias"), *file_name]))
-        other_keys = [key for key in note.front.values if not (note.id and _OWN.fullmatch(key))]
-        return cls(
-            path=note.path,
-            stamp=stamp,
-            title=title,
-            kind=note.kind,
-            status=note.status,
-            source=note.source,
-            time=note.collected_at.timestamp() if note.collected_at else listing.modified_in(stamp),
-            aliases=[alias for alias in aliases if alias != title],
-            tags=list(dict.fromkeys(map(_label, [*note.tags, *inline_tags(markdown)]))),
-            keywords=list(map(_label, note.items("keywords"))),
-            addresses=list(filter(is_web_address, map(printable, [note.source, *note.items("urls")]))),
-            properties=[_label(note.get(key)) for key in other_keys],
-            markdown=markdown,
-            text="\n".join(filter(None, [text, *map(as_seen, extras)])),
-            headings=headings,
-        )
+        self.aliases = [alias for alias in aliases if alias != self.title]
+        self.tags = list(filter(None, dict.fromkeys(map(_label, [*note.tags, *inline_tags(self.markdown)]))))
+        self.keywords = list(map(_label, note.items("keywords")))
+        self.addresses = list(filter(is_web_address, map(printable, [note.source, *note.items("urls")])))
+        self.properties = [_label(note.get(key)) for key in note.front.values if _is_property(note, key)]
+        # The user's words in front matter that cannot be read must still be found.
+        keys = ("remark", "summary", "error", "author")
+        self._extras = [note.front.text] if note.front.is_broken else list(map(note.get, keys))
+
+    @cached_property
+    def marks(self) -> Marks:
+        note = self.note
+        states = {
+            "unread": note.is_unread,
+            "read": bool(note.get("read")) and not note.is_unread,
+            "starred": note.is_starred,
+            "private": note.is_private,
+            UNATTENDED: awaits_attention(note),
+        }
+        return Marks(tuple(self.tags), tuple(state for state, is_so in states.items() if is_so))
+
+    @cached_property
+    def digest(self) -> bytes:
+        """Return a hash of all that is cut into terms. While it holds, the note need not be indexed again."""
+        note = self.note
+        labels = (self.title, self.aliases, self.tags, self.keywords, self.addresses, self.properties)
+        fields = repr((note.id, note.kind, note.status, note.source, labels, self._extras))
+        return hashlib.sha256(f"{fields}\0{self.markdown}".encode()).digest()[:16]
+
+    @cached_property
+    def _body(self) -> tuple[str, list[Heading]]:
+        return readable(self.markdown)
+
+    @property
+    def headings(self) -> list[Heading]:
+        return self._body[1]
+
+    @cached_property
+    def text(self) -> str:
+        """Return the body as it reads, then the remarks. Passages and snippets are cut from this."""
+        return "\n".join(filter(None, [self._body[0], *map(as_seen, self._extras)]))
 
     @cached_property
     def folded(self) -> str:
@@ -94,18 +140,35 @@ class IndexedNote:
         return fields + ("" if written in self.folded else written)
 
     @cached_property
-    def digest(self) -> bytes:
-        """Return a hash of all that is indexed, by which a note that was only moved or touched is not indexed again."""
-        parts = (self.title, self.kind, self.status, self.source, self.aliases, self.tags, self.keywords)
-        whole = "\0".join([repr((*parts, self.addresses, self.properties)), self.markdown, self.text])
-        return hashlib.sha256(whole.encode()).digest()[:16]
+    def reading_seconds(self) -> int:
+        body = "" if self.note.awaits_content else self._body[0]
+        spaced, runs = _UNSPACED_RUN.subn(" ", body)
+        characters, words = len(body) - len(spaced) + runs, len(_WORD.findall(spaced))
+        return round(60 * (characters / _CHARACTERS_A_MINUTE + words / _WORDS_A_MINUTE))
+
+    @cached_property
+    def hit(self) -> Hit:
+        """Return the note as a row of a list shows it, with its opening as the snippet."""
+        note = self.note
+        opening = snippets.opening(self._body[0], self.title)
+        row = Hit(
+            *(self.path, self.title, note.kind, note.status, note.source, self.time),
+            snippet=snippets.excerpt(self.text, 0)[0],
+            note_id=note.id,
+            author=_label(note.get("author") or note.get("sender") or note.get("owner")),
+            summary=_label(note.get("summary"))[:_LONGEST_SUMMARY] or opening,
+            minutes=max(round(self.reading_seconds / 60), 1)
+            if self._body[0] and not note.awaits_content
+            else 0,
+        )
+        return self.marks.on(row)
 
     def facets(self) -> set[tuple[str, str]]:
         """Return the names and values that the note is looked up by: for filters, for links, and to find its copies."""
         return {
-            ("type", fold(printable(self.kind)) or OWN_NOTE),
-            ("status", self.status or COMPLETE),
-            *(("tag", tag) for tag in self.tags if tag),
+            ("type", fold(printable(self.note.kind)) or OWN_NOTE),
+            ("status", self.note.status or COMPLETE),
+            *self.marks.facets(),
             *(("site", host_of(url).removeprefix("www.")) for url in self.addresses),
             *(("alias", alias) for alias in self.aliases),
             *(("sketch", shingle) for shingle in sketch(self.folded)),
@@ -120,6 +183,13 @@ class IndexedNote:
             for term, count in tokenizer.terms("\n".join(texts)).items():
                 counts[term] += count * weight
         return counts
+
+
+def _is_property(note: Note, key: str) -> bool:
+    """Return whether the value of this key is searched as it stands."""
+    if note.id:
+        return not _OWN.fullmatch(key)
+    return not (key in _SWITCHES and note.get(key).lower() in ("true", "false"))
 
 
 def _label(text: str) -> str:

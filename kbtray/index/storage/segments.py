@@ -21,6 +21,7 @@ import zlib
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -134,7 +135,7 @@ class Segment:
         self.reader = SegmentReader(storage, SCHEMA, segment)
         self._terms = self.reader._terms
 
-    @property
+    @cached_property
     def stored_lengths(self) -> Numbers:
         """Return the documents' lengths as Whoosh rounds them to one byte, so that the scores match Whoosh's."""
         return _LENGTHS[np.minimum(np.searchsorted(_LENGTHS, self.lengths), 255)]

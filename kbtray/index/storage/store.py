@@ -23,13 +23,20 @@ from kbtray.storage.database import Database
 from kbtray.vault import listing
 
 # Raise this when the schema or the terms change, and every index rebuilds itself.
-VERSION = 4
+VERSION = 5
 _SCHEMA = """
 CREATE TABLE docs (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, stamp TEXT, digest BLOB,
-    title TEXT, kind TEXT, status TEXT, source TEXT, time REAL);
-CREATE INDEX docs_by_time ON docs (time);
+    id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, stamp TEXT, digest BLOB, key INTEGER UNIQUE, note_id TEXT,
+    title TEXT, status TEXT, time REAL, sorting_title TEXT, reading_seconds INTEGER);
+CREATE INDEX docs_by_time ON docs (time, key);
+CREATE INDEX docs_by_title ON docs (sorting_title, key);
+CREATE INDEX docs_by_length ON docs (reading_seconds, key);
 CREATE INDEX docs_by_digest ON docs (digest);
+-- The keys start at a random number, so that a list which outlives this file cannot name the wrong notes.
+CREATE TABLE keys (key INTEGER PRIMARY KEY, owner BLOB UNIQUE);
+INSERT INTO keys VALUES (abs(random() % 1000000000), NULL);
+-- What a row of a list shows.
+CREATE TABLE cards (id INTEGER PRIMARY KEY, marks BLOB, hit BLOB, highlights BLOB);
 CREATE TABLE texts (id INTEGER PRIMARY KEY, headings TEXT, folded TEXT, text TEXT, rest TEXT);
 CREATE TABLE facets (name TEXT, value TEXT, id INTEGER, PRIMARY KEY (name, value, id)) WITHOUT ROWID;
 CREATE INDEX facets_by_note ON facets (id);
@@ -46,11 +53,17 @@ CREATE TABLE segments (name TEXT PRIMARY KEY, size INTEGER, checksum INTEGER, do
 CREATE TABLE dead (id INTEGER PRIMARY KEY);
 CREATE TRIGGER bury AFTER DELETE ON docs BEGIN
     DELETE FROM texts WHERE id = old.id;
+    DELETE FROM cards WHERE id = old.id;
     DELETE FROM facets WHERE id = old.id;
     INSERT INTO dead VALUES (old.id);
+    REPLACE INTO changes VALUES (NULL, old.id);
 END;
-CREATE TABLE state (generation INTEGER, learned_up_to INTEGER);
-INSERT INTO state VALUES (random(), 0)
+-- When each document was last added, marked or deleted. Readers catch up from this.
+CREATE TABLE changes (revision INTEGER PRIMARY KEY AUTOINCREMENT, id INTEGER UNIQUE);
+CREATE TRIGGER log_addition AFTER INSERT ON docs BEGIN REPLACE INTO changes VALUES (NULL, new.id); END;
+CREATE TRIGGER log_update AFTER UPDATE OF time ON docs BEGIN REPLACE INTO changes VALUES (NULL, new.id); END;
+CREATE TABLE state (generation INTEGER, learned_up_to INTEGER, file INTEGER);
+INSERT INTO state VALUES (random(), 0, random())
 """
 _STRAY_SECONDS = 24 * 3600
 

@@ -5,11 +5,15 @@ import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+import msgspec
+
 from kbtray.index.storage import signatures
 from kbtray.index.storage.documents import IndexedNote
+from kbtray.index.storage.keys import claim_key
 from kbtray.index.storage.parts import PartContents
 from kbtray.index.storage.segments import invert
 from kbtray.index.storage.store import IndexStore, mark_stale
+from kbtray.index.storage.title_order import sorting_form
 from kbtray.settings.search import SearchSettings
 from kbtray.text.folding import single_spaced
 from kbtray.text.words import Tokenizer
@@ -54,7 +58,7 @@ class IndexWriter:
     def update(self, changes: Changes, tick: Callable[[int, int], None] = lambda *_: None) -> None:
         """Make the changes. `tick(done, total)` is called often, and may raise to stop: finished batches stay."""
         _, stale, gone = changes
-        done = 0
+        done, moved_from = 0, self._moves(changes)
 
         def counted(documents: Sequence[IndexedNote]) -> Iterator[dict[str, int]]:
             for number, document in enumerate(documents):
@@ -62,9 +66,9 @@ class IndexWriter:
                 yield document.terms(self._tokenizer)
 
         for batch in _batches(stale):
-            documents = [IndexedNote.of(note, stamp) for note, stamp in self._vault.read_many(batch)]
-            if documents := self._reuse_unchanged(documents, set(gone)):
-                self._add(documents, counted(documents))
+            # Keys settle the order of notes with the same date, so the oldest file gets its key first.
+            if documents := self._update_in_place(self._read(batch[::-1]), set(gone)):
+                self._add(documents, counted(documents), moved_from)
             done += len(batch)
         if gone:
             with self._store.change() as db:
@@ -72,71 +76,109 @@ class IndexWriter:
                     if self._settings.excludes(path) or not listing.is_there(self._vault.root, path):
                         db.execute("DELETE FROM docs WHERE path = ?", (path,))
 
-    def _reuse_unchanged(self, documents: list[IndexedNote], gone: set[str]) -> list[IndexedNote]:
-        """Update the rows of notes that were only moved or touched, and return the others."""
-        changed, reused = [], []
-        for document in documents:
-            same = self._store.db.rows("SELECT id, path FROM docs WHERE digest = ? LIMIT 50", document.digest)
-            own = [row for row in same if row[1] == document.path] or [row for row in same if row[1] in gone]
-            if own:
-                gone.discard(own[0][1])
-                reused.append((own[0], document))
-            else:
-                changed.append(document)
-        if reused:
+    def update_marks(self, changes: Changes) -> None:
+        """Make only the changes that need no text to be cut into words."""
+        for batch in _batches(changes.stale, _FIRST_BATCH_BYTES):
+            self._update_in_place(self._read(batch), set())
+
+    def _read(self, batch: list[tuple[str, str]]) -> list[IndexedNote]:
+        return [IndexedNote(note, stamp) for note, stamp in self._vault.read_many(batch)]
+
+    def _moves(self, changes: Changes) -> dict[str, str]:
+        """Return the old path of each file that was only moved, which leaves its stamp as it was."""
+        left = {stamp: path for path, stamp in self._store.stamps(changes.gone).items()}
+        moves = {path: left.pop(stamp) for path, stamp in changes.stale.items() if stamp in left}
+        return {path: moves[path] for path in moves.keys() - self._store.stamps(moves).keys()}
+
+    def _update_in_place(self, documents: list[IndexedNote], gone: set[str]) -> list[IndexedNote]:
+        """Update the rows of notes that were only moved, marked or touched, and return the others.
+
+        Those get their new marks and tags too, so that lists are right before the slow cutting is done.
+        """
+        known = []
+        for doc in documents:
+            same = self._store.db.rows("SELECT id, path FROM docs WHERE digest = ? LIMIT 50", doc.digest)
+            own = self._store.db.rows("SELECT id, path FROM docs WHERE path = ?", doc.path)
+            if rows := own or [row for row in same if row[1] in gone]:
+                gone.discard(rows[0][1])
+                known.append((doc, rows[0], msgspec.json.encode(doc.marks)))
+        finished = set()
+        if known:
             with self._store.change() as db:
-                for (doc_id, old_path), doc in reused:
-                    sql = "SELECT 1 FROM docs WHERE id = ? AND path = ? AND digest = ?"
-                    is_there = db.execute(sql, (doc_id, old_path, doc.digest)).fetchone()
-                    if not (is_there and self._is_current(doc)):  # Another writer or an editor was quicker.
-                        changed.append(doc)
+                for doc, (doc_id, old_path), marks in known:
+                    sql = "SELECT digest FROM docs WHERE id = ? AND path = ?"
+                    row = db.execute(sql, (doc_id, old_path)).fetchone()
+                    if not (row and self._is_current(doc)):  # Another writer or an editor was quicker.
                         continue
                     db.execute("DELETE FROM docs WHERE path = ? AND id != ?", (doc.path, doc_id))
+                    # Without a stamp the note stays due for indexing, even if an undo brings the old file back.
+                    stamp = doc.stamp if row[0] == doc.digest else ""
                     sql = "UPDATE docs SET path = ?, stamp = ?, time = ? WHERE id = ?"
-                    db.execute(sql, (doc.path, doc.stamp, doc.time, doc_id))
-        return changed
+                    db.execute(sql, (doc.path, stamp, doc.time, doc_id))
+                    db.execute("UPDATE cards SET marks = ? WHERE id = ?", (marks, doc_id))
+                    sql = (
+                        "DELETE FROM facets INDEXED BY facets_by_note WHERE id = ? AND name IN ('tag', 'is')"
+                    )
+                    db.execute(sql, (doc_id,))
+                    _insert_facets(db, doc_id, doc.marks.facets())
+                    if stamp:
+                        finished.add(doc)
+        return [doc for doc in documents if doc not in finished]
 
-    def _add(self, documents: Sequence[IndexedNote], terms: Iterable[dict[str, int]]) -> None:
+    def _add(
+        self, documents: Sequence[IndexedNote], terms: Iterable[dict[str, int]], moved_from: dict[str, str]
+    ) -> None:
         own_words = self._store.own_words()
         self._tokenizer.use_own_words(own_words)
         marks = [signatures.signature([single_spaced(doc.folded), doc.rest]) for doc in documents]
         contents = PartContents(*invert(terms), signatures.sliced(marks), [doc.labels for doc in documents])
         written = self._store.write(contents)
         with self._store.change() as db:
-            doc_ids = [self._insert(db, doc) for doc in documents]
+            doc_ids = []
+            for doc in documents:
+                old_path = moved_from.get(doc.path, doc.path)
+                key = claim_key(db, self._vault.root, doc, old_path) if self._is_current(doc) else None
+                doc_ids.append(_insert(db, doc, key))
             db.execute("DELETE FROM docs WHERE path IS NULL")
             self._store.enter(db, written, doc_ids)
             if own_words != self._store.own_words():  # Another process has changed the words meanwhile.
                 mark_stale(db, doc_ids)
-
-    def _insert(self, db: sqlite3.Connection, doc: IndexedNote) -> int:
-        """Enter a document and return its id.
-
-        The segment needs an id even for a note that has changed since it was read. Its row gets no path, and `_add`
-        then deletes it, which marks the document as dead.
-        """
-        path = doc.path if self._is_current(doc) else None
-        db.execute("DELETE FROM docs WHERE path = ?", (path,))
-        row = (path, doc.stamp, doc.digest, doc.title, doc.kind, doc.status, doc.source, doc.time)
-        doc_id = db.execute("INSERT INTO docs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
-        headings = json.dumps([(h.offset, h.level, h.text) for h in doc.headings], ensure_ascii=False)
-        texts = (doc_id, headings, doc.folded, doc.text, doc.rest)
-        db.execute("INSERT INTO texts VALUES (?, ?, ?, ?, ?)", texts)
-        db.executemany("INSERT INTO facets VALUES (?, ?, ?)", [(*facet, doc_id) for facet in doc.facets()])
-        return doc_id
 
     def _is_current(self, doc: IndexedNote) -> bool:
         """Return whether the file is as it was read. If not, another writer may have indexed the newer text."""
         return listing.stamp(self._vault.root / doc.path) in (doc.stamp, listing.UNAVAILABLE)
 
 
-def _batches(stamps: dict[str, str]) -> Iterator[list[tuple[str, str]]]:
+def _insert(db: sqlite3.Connection, doc: IndexedNote, key: int | None) -> int:
+    """Enter a document and return its id.
+
+    The segment needs an id even for a note that has changed since it was read, and so was given no key. Its row
+    gets no path, and `_add` then deletes it, which marks the document as dead.
+    """
+    identity = (None if key is None else doc.path, doc.stamp, doc.digest, key, doc.note.id)
+    row = (*identity, doc.title, doc.note.status, doc.time, sorting_form(doc.title), doc.reading_seconds)
+    doc_id = db.execute("INSERT INTO docs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
+    card = map(msgspec.json.encode, (doc.marks, doc.hit, []))
+    db.execute("INSERT INTO cards VALUES (?, ?, ?, ?)", (doc_id, *card))
+    headings = json.dumps([(h.offset, h.level, h.text) for h in doc.headings], ensure_ascii=False)
+    db.execute("INSERT INTO texts VALUES (?, ?, ?, ?, ?)", (doc_id, headings, doc.folded, doc.text, doc.rest))
+    _insert_facets(db, doc_id, doc.facets())
+    return doc_id
+
+
+def _insert_facets(db: sqlite3.Connection, doc_id: int, facets: Iterable[tuple[str, str]]) -> None:
+    db.executemany("INSERT INTO facets VALUES (?, ?, ?)", [(*facet, doc_id) for facet in facets])
+
+
+def _batches(
+    stamps: dict[str, str], most_bytes: int = _LARGEST_BATCH_BYTES
+) -> Iterator[list[tuple[str, str]]]:
     batch, size, limit = [], 0, _FIRST_BATCH_BYTES
     for path, stamp in sorted(stamps.items(), key=lambda item: -listing.modified_in(item[1])):
         batch.append((path, stamp))
         size += listing.size_in(stamp)
         if size >= limit:
             yield batch
-            batch, size, limit = [], 0, min(limit * _GROWTH, _LARGEST_BATCH_BYTES)
+            batch, size, limit = [], 0, min(limit * _GROWTH, most_bytes)
     if batch:
         yield batch

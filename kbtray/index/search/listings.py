@@ -1,0 +1,86 @@
+"""This module lists all the notes that a query matches, in any order, as the keys by which their rows are read."""
+
+import json
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from kbtray.index.search import hits
+from kbtray.index.search.columns import Columns
+from kbtray.index.search.facets import Facets
+from kbtray.index.search.filters import Filter
+from kbtray.index.search.matching import Matching
+from kbtray.index.search.query import Query
+from kbtray.index.search.results import Hit, Listing, Order
+from kbtray.index.search.snapshot import Snapshot
+from kbtray.index.storage.segments import Numbers
+from kbtray.storage.database import Database
+
+HIGHLIGHTED = Filter("has", "highlights", False)
+_IN = "IN (SELECT value FROM json_each(?))"
+_SORTING = {  # the column of the table `docs`, and the step in which to go through it
+    Order.BEST: ("time", -1),
+    Order.NEWEST: ("time", -1),
+    Order.OLDEST: ("time", 1),
+    Order.TITLE: ("sorting_title", 1),
+    Order.LONGEST: ("reading_seconds", -1),
+    Order.SHORTEST: ("reading_seconds", 1),
+}
+
+
+def has_only_filters(facets: Facets, query: Query) -> bool:
+    """Return whether a query can be answered without reading any text.
+
+    Filters that choose nothing because no note has their value may be meant as text, as `type:string` is.
+    """
+    named = (one for one in query.filters if one.name in ("tag", "site", "type") and not one.is_negated)
+    if query.text or query.excluded:
+        return False
+    return all(facets.chosen(one).any() for one in named) or bool(facets.allowed(query.filters).any())
+
+
+def by_filters(columns: Columns, query: Query, order: Order, among: list[int] | None) -> Listing:
+    """List every note that passes the query's filters, short pages too. `among` holds document ids."""
+    doc_ids = _in_order(columns, order)
+    facets = Facets(columns, doc_ids)
+    allowed = facets.allowed(query.filters)
+    if among is not None:
+        allowed &= facets.among(among)
+    keys = columns.numbers("key").take(doc_ids[allowed])
+    return Listing(keys, is_complete=True, shows_highlights=HIGHLIGHTED in query.filters)
+
+
+def by_words(snapshot: Snapshot, matching: Matching, order: Order, limit: int, problem: str) -> Listing:
+    """List the first matches. One more than the limit is looked for, to know whether they are all."""
+    columns = snapshot.columns
+    if order is Order.BEST:
+        numbers = list(matching.best(limit + 1, is_first_page=True))
+    else:
+        doc_ids, precedence = _in_order(columns, order), np.zeros(columns.id_limit(), np.int32)
+        precedence[doc_ids] = np.arange(len(doc_ids), 0, -1)
+        numbers = matching.in_order(precedence.take(snapshot.doc_ids), limit + 1)
+    keys = columns.numbers("key").take(snapshot.doc_ids[numbers[:limit]])
+    return Listing(keys, len(numbers) <= limit, matching.sought(numbers), matching.count_in_review(), problem)
+
+
+def rows(db: Database, listing: Listing, keys: Sequence[int]) -> dict[int, Hit]:
+    if listing.words or listing.sought.nearest:
+        found = list(hits.with_snippets(db, "key", keys, listing.sought).values())
+    else:
+        found = hits.listed(db, f"WHERE key {_IN}", json.dumps(keys))
+    by_key = {hit.key: hit for hit in found}
+    return {key: by_key[key] for key in keys if key in by_key}
+
+
+def paths_of(db: Database, keys: Sequence[int]) -> dict[int, str]:
+    by_key = dict(db.rows(f"SELECT key, path FROM docs WHERE key {_IN}", json.dumps(keys)))
+    return {key: by_key[key] for key in keys if key in by_key}
+
+
+def ids_of(db: Database, paths: Collection[str]) -> list[int]:
+    return db.column(f"SELECT id FROM docs WHERE path {_IN}", json.dumps(list(paths)))
+
+
+def _in_order(columns: Columns, order: Order) -> Numbers:
+    column, step = _SORTING[order]
+    return columns.ordered(column)[::step]

@@ -1,0 +1,72 @@
+"""This module puts one query to a snapshot, and gives its matches by their words, their meaning or both."""
+
+from typing import NamedTuple
+
+from kbtray.index.search import fusion
+from kbtray.index.search.keywords import Keywords
+from kbtray.index.search.query import Query
+from kbtray.index.search.results import Sought
+from kbtray.index.search.selection import ResultSelection
+from kbtray.index.search.snapshot import Snapshot
+from kbtray.index.semantic.records import ModelReply, is_chinese
+from kbtray.index.storage.segments import Numbers
+
+_MOST_IN_REVIEW = 99
+
+
+class Question(NamedTuple):
+    """A Question is a query with what the model said of it, ready to be put to a snapshot."""
+
+    query: Query
+    answer: ModelReply | None = None  # Without one, the words alone decide.
+    keyword_weight: float = 1
+    is_by_meaning_alone: bool = False
+    problem: str = ""  # why the model could not be asked
+
+
+class Matching:
+    """A Matching holds the scores of one question, from which its matches are taken in the order that is wanted."""
+
+    def __init__(
+        self, snapshot: Snapshot, question: Question, keywords: Keywords, among: Numbers | None = None
+    ) -> None:
+        """Score the documents. If `among` is given, only those that it marks can match."""
+        query, answer = question.query, question.answer
+        self._snapshot, self._query, self._keywords = snapshot, query, keywords
+        self._meaning = None if answer is None else fusion.Meaning(snapshot, answer)
+        if self._meaning is None:
+            # Filters alone list the newest first.
+            self._scores, worth_listing = (
+                keywords.scores if query.text else snapshot.facets.times / 1e10,
+                None,
+            )
+        elif question.is_by_meaning_alone:
+            self._scores, worth_listing = self._meaning.likeness, fusion.near_enough(self._meaning)
+        else:
+            weight, in_chinese = question.keyword_weight, is_chinese(query.text)
+            self._scores, worth_listing = fusion.fuse(keywords, self._meaning, weight, in_chinese)
+        self._selection = ResultSelection(
+            snapshot, query, keywords, among, worth_listing, has_ranks=not question.is_by_meaning_alone
+        )
+
+    def best(self, limit: int, *, is_first_page: bool = False) -> dict[int, float]:
+        """Return the best documents with their scores. A first page begins every longer list of the same query."""
+        return self._selection.best(self._scores, limit, is_first_page=is_first_page)
+
+    def in_order(self, precedence: Numbers, limit: int) -> list[int]:
+        """Return the first documents by falling precedence, with the weak matches after all the others."""
+        return self._selection.in_order(precedence, limit)
+
+    def sought(self, numbers: list[int]) -> Sought:
+        """Return what the snippets of these documents, which have been taken from the matches, should show."""
+        query, keywords = self._query, self._keywords
+        phrases = list(filter(None, dict.fromkeys([query.literal, keywords.folded, *query.phrases])))
+        words = sorted(keywords.shown, key=keywords.shown.__getitem__)
+        words += dict.fromkeys(self._selection.loose_matches)
+        if self._meaning is None:
+            return Sought(phrases, words)
+        doc_ids = self._snapshot.doc_ids[numbers].tolist()
+        return Sought(phrases, words, dict(zip(doc_ids, map(self._meaning.span, numbers), strict=True)))
+
+    def count_in_review(self) -> int:
+        return self._selection.count_in_review(_MOST_IN_REVIEW)

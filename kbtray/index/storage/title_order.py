@@ -1,0 +1,47 @@
+"""This module gives each title a form by which titles sort as in a dictionary, with Chinese by its pinyin."""
+
+import functools
+import importlib.util
+import re
+import unicodedata
+from array import array
+from pathlib import Path
+
+from kbtray.text.folding import fold
+
+_ENOUGH_CHARACTERS = 80
+_DIGITS = 8
+_PIECE = re.compile(r"(?P<number>[0-9]+)|(?P<chinese>[\u3400-\u9fff])|[^\W\d_\u3400-\u9fff]+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+def sorting_form(title: str) -> str:
+    """Return the title's words in plain letters, without punctuation. Numbers are padded, so that 2 precedes 10."""
+    syllables, places = _commonest_readings()
+    words = []
+    for piece in _PIECE.finditer(fold(title[:_ENOUGH_CHARACTERS])):
+        if piece["number"]:
+            words.append(piece[0].zfill(_DIGITS))
+        elif piece["chinese"]:
+            # The character follows its syllable, so that titles which start with the same one stay together.
+            words.append(f"{syllables[places[ord(piece[0])]]} {piece[0]}".lstrip())
+        else:
+            words.append(_without_accents(piece[0]))
+    return " ".join(words)
+
+
+def _without_accents(word: str) -> str:
+    return _ACCENTS.sub("", unicodedata.normalize("NFD", word))
+
+
+@functools.cache
+def _commonest_readings() -> tuple[list[str], "array[int]"]:
+    """Return the syllables, and for each character's code the place of its syllable. A dictionary would take 2 MB."""
+    package = importlib.util.find_spec("pypinyin")
+    assert package and package.origin
+    known, places = {"": 0}, array("H", bytes(2 << 16))
+    text = Path(package.origin).with_name("pinyin_dict.json").read_text("utf-8")
+    for entry in re.finditer(r'"(\d+)": "([^",]+)', text):
+        if int(entry[1]) < len(places):
+            places[int(entry[1])] = known.setdefault(entry[2], len(known))
+    return list(map(_without_accents, known)), places
