@@ -22,4 +22,5 @@ class CaptureSettings(Section, frozen=True):
     save_images: bool = True
     use_browser: bool = True
     drop_folder: str = ""  # empty for `kbtray-drop`, beside the default vault
+    ask_first: bool = False  # whether a copied link waits until the user says to save it
     ask_remark: bool = False  # whether to ask for a remark after "Save the clipboard now"

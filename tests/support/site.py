@@ -23,8 +23,8 @@ class Site(ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 128
 
-    def __init__(self, host="127.0.0.1", tls=None):
-        super().__init__((host, 0), _Handler)
+    def __init__(self, host="127.0.0.1", tls=None, port=0):
+        super().__init__((host, port), _Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.routes = {}

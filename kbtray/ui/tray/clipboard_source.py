@@ -1,7 +1,6 @@
 """This module watches the clipboard and saves the links that the user copies."""
 
 import time
-from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -12,7 +11,6 @@ from kbtray.capture.captures import Capture
 from kbtray.capture.copied_links import Verdict, judge
 from kbtray.capture.feature import CLIPBOARD
 from kbtray.capture.intake import MANY_LINKS, Accepted, Batch, save_batch, save_link
-from kbtray.core.addresses import site_of
 from kbtray.core.errors import KbtrayError, StorageError
 from kbtray.core.i18n import tr
 from kbtray.feishu.mirror.links import is_document_link
@@ -20,15 +18,17 @@ from kbtray.feishu.mirror.settings import MirrorSettings
 from kbtray.jobs.state import StateKey
 from kbtray.links.link_finding import Link, copied_links
 from kbtray.ui.common.background import WorkQueue, on_gui, timer
-from kbtray.ui.common.commands import Command
+from kbtray.ui.common.commands import Commands
 from kbtray.ui.common.ui_context import UiContext
-from kbtray.ui.tray.notices import Notices, ask_about_host
+from kbtray.ui.tray.held_links import MOST_HELD, HeldLinks
+from kbtray.ui.tray.link_questions import LinkQuestions
+from kbtray.ui.tray.notices import Notices
 from kbtray.vault import origins
+from kbtray.vault.identity import link_id
 
 FOREVER = 1e12  # seconds
 _PAUSED_UNTIL = StateKey("clipboard_paused_until", float, 0.0)
 _RETRY_MILLISECONDS = 3_000
-_MOST_HELD = 20
 
 Saved = Sequence[Accepted] | Batch
 
@@ -41,10 +41,9 @@ class ClipboardSource:
         self._notices = notices
         self._saving = WorkQueue("clipboard")
         self._paused_until = 0.0
-        # These stay in memory: links that must not be stored, and captures for which the disk has no room.
-        self._held: deque[Link] = deque(maxlen=_MOST_HELD)
-        self._unsaved: list[Callable[[], Saved]] = []
-        self._mentioned_sites: set[str] = set()
+        self._held = HeldLinks(ui, lambda link: self._save_link(link, origins.TRAY))
+        self._questions = LinkQuestions(ui, self._save_copied)
+        self._unsaved: list[Callable[[], Saved]] = []  # the captures for which the disk has no room
         # The end of a pause is checked against the wall clock, which runs on while the computer sleeps.
         self._pause_check = timer(ui, 10_000, self.follow_switch, repeats=True)
         # This is read on the GUI thread, so that a link copied as soon as the icon appears is seen.
@@ -91,10 +90,17 @@ class ClipboardSource:
         self._ui.do(lambda: self._ui.app.state.set(_PAUSED_UNTIL, until))
         self.follow_switch()
 
-    def held_commands(self) -> list[Command]:
-        """Return a command for each link that was held back, which captures it after all."""
-        newest_first = reversed(self._held)
-        return [Command(site_of(link.url), partial(self._capture_anyway, link)) for link in newest_first]
+    def commands(self) -> Commands:
+        """Yield the submenus for the copied links that have not been saved."""
+        yield from self._questions.commands()
+        yield from self._held.commands()
+
+    def drop_answered_questions(self) -> None:
+        """Stop asking about the links that have been saved meanwhile, by a command for instance."""
+        if waiting := self._questions.waiting:
+            self._saving.submit(
+                lambda: [key for key, link in waiting.items() if self._is_saved(link)], self._questions.forget
+            )
 
     def save(self, accept: Callable[[], Saved], skipped: int = 0) -> None:
         """Run `accept`, which stores a capture, in the background, and announce its result.
@@ -125,80 +131,52 @@ class ClipboardSource:
         self._saving.submit(partial(self._save_or_hold_links, text), on_error=self._ui.complain)
 
     def _save_or_hold_links(self, text: str) -> None:
-        """Judge each link in a copied text, and save it or hold it back. This runs in the background."""
-        app, settings = self._ui.app, self._ui.app.settings
-        if not CLIPBOARD.is_on(settings):
+        """Judge each link in a copied text, and save it, hold it back or ask about it. This runs in the background."""
+        settings = self._ui.app.settings
+        if not (CLIPBOARD.is_on(settings) and (links := copied_links(text))):
             return
+        on_gui(self._ui.toasts.withdraw_question)  # It would seem to be about this copy.
         saves_documents = settings.table(MirrorSettings).copied_links == "save"
-        wanted, questions = [], []
-        for link in copied_links(text):
+        wanted, holds = [], []
+        for link in links:
             if (verdict := judge(link.url, settings)) is not Verdict.CAPTURE:
-                questions.append(partial(self._hold, link, verdict))
+                holds.append(partial(self._held.hold, link, verdict))
             elif is_document_link(settings, link.url) and not saves_documents:
-                questions.append(partial(self._hold_feishu_document, link))
+                holds.append(partial(self._held.hold_feishu_document, link))
             else:
                 wanted.append(link)
-        for question in questions[-_MOST_HELD:]:
-            on_gui(question)
-        if len(wanted) > MANY_LINKS:
-            self.save(partial(save_batch, app, wanted, Capture(origins.CLIPBOARD)), len(questions))
+        for hold in holds[-MOST_HELD:]:
+            on_gui(hold)
+        if settings.capture.ask_first and (new := [link for link in wanted if not self._is_saved(link)]):
+            on_gui(self._questions.ask, new)
         else:
-            for link in wanted:
+            self._save_copied(wanted, len(holds))
+
+    def _is_saved(self, link: Link) -> bool:
+        try:
+            return self._ui.app.vault.find(link_id(link.url)) is not None
+        except KbtrayError:  # The vault is away, which the tray is already saying.
+            return False
+
+    def _save_copied(self, links: list[Link], skipped: int = 0) -> None:
+        if len(links) > MANY_LINKS:
+            self.save(partial(save_batch, self._ui.app, links, Capture(origins.CLIPBOARD)), skipped)
+        else:
+            for link in links:
                 self._save_link(link, origins.CLIPBOARD)
 
     def _save_link(self, link: Link, via: str) -> None:
         capture = Capture(via, link.url, title=link.title, is_private=link.is_personal)
         self.save(lambda: [save_link(self._ui.app, capture)])
 
-    def _hold(self, link: Link, verdict: Verdict) -> None:
-        """Keep a link for the menu's "Capture anyway", and explain why if the user may not expect it."""
-        ui, site = self._ui, site_of(link.url)
-        if link not in self._held:
-            self._held.append(link)
-            ui.changed.emit()
-        if verdict is Verdict.PRIVATE_HOST:
-            ask_about_host(ui, link.url, partial(self._capture_anyway, link))
-        elif verdict is Verdict.SECRET:
-            reason = tr("The link to {host} looks like a sign-in or one-time link.", host=site)
-            self._offer_to_capture(link, reason)
-        elif verdict is Verdict.IGNORED_BY_DEFAULT and site not in self._mentioned_sites:
-            self._mentioned_sites.add(site)  # Say it only once, since people copy meeting links all day.
-            self._offer_to_capture(link, tr("{host} is among the ignored sites in the settings.", host=site))
-
-    def _offer_to_capture(self, link: Link, reason: str) -> None:
-        anyway = Command(tr("Capture anyway"), partial(self._capture_anyway, link))
-        self._ui.toasts.show(tr("Not captured"), reason, [anyway], seconds=10)
-
-    def _hold_feishu_document(self, link: Link) -> None:
-        """Hold back a link to a Feishu document, and ask once whether to save such links.
-
-        People copy links to their team's documents all day, and each would cost API calls.
-        """
-        ui = self._ui
-        self._hold(link, Verdict.IGNORED)
-
-        def always() -> None:
-            ui.change_setting("mirror.copied_links", "save")
-            self._capture_anyway(link)
-
-        if ui.settings.table(MirrorSettings).copied_links == "ask":
-            ui.change_setting("mirror.copied_links", "skip")  # Ask only once. A yes overwrites this.
-            question = tr("Save the Feishu documents whose links you copy?")
-            once = Command(tr("Only this one"), partial(self._capture_anyway, link))
-            answers = [once, Command(tr("Always capture"), always)]
-            ui.toasts.show(tr("Not captured"), question, answers, seconds=20)
-
-    def _capture_anyway(self, link: Link) -> None:
-        if link in self._held:
-            self._held.remove(link)
-        self._save_link(link, origins.TRAY)
-
     def _on_accepted(self, skipped: int, results: Saved) -> None:
         if not self._unsaved:
             self._ui.set_problem("unsaved", "")
         if isinstance(results, Batch):
+            self._questions.forget(results.ids)
             self._notices.batch_queued(results, skipped)
             return
+        self._questions.forget([accepted.id for accepted in results])
         for accepted in results:
             if not accepted.note or accepted.note.awaits_content:
                 self._notices.expect(accepted.id)  # It is announced when its job ends.

@@ -93,8 +93,7 @@ class Tray:
         """Yield the menu's entries. The popup offers them too, for desktops with no tray."""
         ui, actions, clipboard_source = self._ui, self._actions, self._clipboard_source
         yield Command(tr("Save the clipboard now"), actions.save_clipboard)
-        if held := clipboard_source.held_commands():
-            yield Command(tr("Capture anyway"), children=held)
+        yield from clipboard_source.commands()
         yield None
         yield from self._source_commands()
         if clipboard_source.is_paused:
@@ -126,6 +125,7 @@ class Tray:
             self._actions.search()
 
     def _read_in_background(self) -> None:
+        self._clipboard_source.drop_answered_questions()
         self._reading.submit(self._read, self._show, self._ui.complain)
 
     def _read(self) -> _Snapshot:
@@ -143,7 +143,7 @@ class Tray:
         problems = [problem for problem in self._problems() if not problem.is_quiet]
         for problem in problems:
             if problem.key in ("", DAMAGE) and problem.cause not in before:
-                self._ui.toasts.show(tr("kbtray needs your attention"), problem.cause, seconds=15)
+                self._ui.toasts.warn(problem.cause)
         if problems:
             icon_name, tip = "problem", tr("Problems ({count})", count=self._count_problems())
         elif snapshot.status and snapshot.status.jobs["running"]:
@@ -166,6 +166,11 @@ class Tray:
             is_on = source.is_on(ui.settings)
             if is_on or source.is_offered(ui.settings):
                 yield Command(source.title(), partial(self._switch, source, not is_on), checked=is_on)
+            if is_on and source is CLIPBOARD:
+                asks = ui.settings.capture.ask_first
+                yield Command(
+                    tr("Ask first"), partial(ui.change_setting, "capture.ask_first", not asks), checked=asks
+                )
             if is_on and status and (detail := status.sources[source.name].detail):
                 yield Command(detail)
         titles = [each.check_title() for each in sources if each.check_title and each.is_on(ui.settings)]

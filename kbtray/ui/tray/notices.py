@@ -10,6 +10,8 @@ from kbtray.core.addresses import host_of, site_of
 from kbtray.core.errors import ErrorCode, KbtrayError
 from kbtray.core.events import JobEnded
 from kbtray.core.i18n import tr
+from kbtray.core.installation import without_ocr
+from kbtray.core.loading import import_lock
 from kbtray.index.search.results import Hit
 from kbtray.jobs.state import StateKey
 from kbtray.privacy import UNDO_SECONDS
@@ -37,7 +39,7 @@ class Notices:
         self._waiting: dict[str, JobEnded | None] = {}  # by note id
         self._shown: list[str] = []  # the ids of the notes that the latest notice is about
         self._announced: OrderedDict[str, str] = OrderedDict()  # the status last announced, by note id
-        self._finding_related = WorkQueue("related", latest_only=True)
+        self._finding_more = WorkQueue("related", latest_only=True)
         self._gathering = timer(ui, _GATHER_MILLISECONDS, self._look_up)
 
     def on_job_ended(self, event: JobEnded) -> None:
@@ -111,7 +113,9 @@ class Notices:
         """Show the one notification that suits these notes. Both arguments are keyed by the id that was captured."""
         news = {}
         for key, note in found.items():
-            if note and key in failures and not note.awaits_content:
+            if key in failures and failures[key].code is ErrorCode.PROXY:
+                self._ui.toasts.warn(failures[key].error)  # The link is announced once it has been fetched.
+            elif note and key in failures and not note.awaits_content:
                 self._ui.complain(KbtrayError(failures[key].error))  # Fetching it again has failed.
             elif note and self._is_news(key, note):
                 news[key] = note
@@ -161,10 +165,20 @@ class Notices:
         elif failed:
             self._show_failure(notes[0], commands)
         elif notes:
-            heading = tr("Saved for review: little text") if notes[0].status == REVIEW else tr("Saved")
+            heading = tr("Saved as a short page") if notes[0].status == REVIEW else tr("Saved")
             show(heading, notes[0].title, [self._open_command(notes[0]), *commands])
-            find = partial(self._find_earlier_note, notes[0])
-            self._finding_related.submit(find, partial(self._mention_earlier_note, notes[0]))
+            self._finding_more.submit(partial(self._find_more, notes[0]), lambda mention: mention())
+
+    def _find_more(self, note: Note) -> Action:
+        """Return a function that adds to a saved note's notice whatever else is worth saying. This may be slow."""
+        if note.kind == "image" and not self._ui.app.settings.llm.vision_model and not _has_ocr():
+            return partial(self._mention_missing_ocr, note, without_ocr())
+        return partial(self._mention_earlier_note, note, self._find_earlier_note(note))
+
+    def _mention_missing_ocr(self, note: Note, advice: str) -> None:
+        if self._shown == [note.id]:
+            commands = [self._open_command(note), *self.undo_commands([note])]
+            self._ui.toasts.show(tr("Saved: {title}", title=note.title), advice, commands, seconds=12)
 
     def _find_earlier_note(self, note: Note) -> tuple[Hit | None, bool]:
         """Return the closest earlier note, if any, and whether it is nearly the same as this one."""
@@ -185,7 +199,7 @@ class Notices:
             first = Command(tr("Merge"), lambda: ui.do(merge, self._announce_merge))
         else:
             text = tr("You already saved “{title}” on this topic.", title=earlier.title)
-            first = Command(tr("Open that"), partial(ui.open_note, earlier.path))
+            first = Command(tr("Open the earlier note"), partial(ui.open_note, earlier.path))
         commands = [first, *self.undo_commands([note])]
         ui.toasts.show(tr("Saved: {title}", title=note.title), text, commands, seconds=10)
 
@@ -226,6 +240,12 @@ def ask_about_host(ui: UiContext, url: str, capture: Action, note_ids: Sequence[
     always = Command(tr("Always capture"), trust)
     never = Command(tr("Never for this site"), lambda: ui.never_for_site(url, note_ids))
     ui.do(is_first_time, ask)
+
+
+def _has_ocr() -> bool:
+    with import_lock:  # It loads the file readers, which would slow the start of the tray.
+        from kbtray.capture.files.readers import ocr  # noqa: PLC0415
+    return ocr.is_installed()
 
 
 def _was_unasked(note: Note) -> bool:

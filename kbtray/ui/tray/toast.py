@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSystemTrayIcon
 
 from kbtray.core.i18n import tr
 from kbtray.ui.common.background import timer
-from kbtray.ui.common.commands import Command
+from kbtray.ui.common.commands import Action, Command
 from kbtray.ui.common.widgets import ElidedLabel, Label, button, column, row
 from kbtray.ui.common.windows import FloatingWindow, working_area
 from kbtray.ui.desktop.session import on_wayland
@@ -19,6 +19,7 @@ _WIDTH = 380
 _MARGIN = 14
 _LONGEST_TEXT = 220
 _OFFER_SECONDS = 60
+_WARNING_SECONDS = 15
 
 
 class Toasts:
@@ -27,12 +28,20 @@ class Toasts:
     def __init__(self, tray_icon: QSystemTrayIcon) -> None:
         self._tray_icon = tray_icon
         self._toast: _Toast | None = None
+        self._is_asking = False
+        self._after_question: Action | None = None  # shows the notification that is waiting its turn
         self._last_commands: list[Command] = []
+        self._last_words = ("", "")
         self._shown_at = 0.0
 
     @property
     def is_showing(self) -> bool:
         return self._toast is not None and self._toast.isVisible()
+
+    @property
+    def has_buttons(self) -> bool:
+        """Tell whether a notification can have buttons. The system's own, which Wayland needs, cannot."""
+        return not on_wayland()
 
     def last_commands(self) -> list[Command]:
         """Return the buttons of a recent notification as a submenu, since the keyboard cannot reach them."""
@@ -45,19 +54,40 @@ class Toasts:
 
         On Wayland the system's own notification is used. It has no buttons, and it may read "<" as markup.
         """
+        if self._is_asking:
+            self._after_question = partial(self.show, heading, text, commands, seconds)
+        else:
+            self._display(heading, text, commands, seconds)
+
+    def warn(self, cause: str) -> None:
+        """Announce a problem that is not about one capture, unless the last notification has only just done so."""
+        heading = tr("kbtray needs your attention")
+        if self._last_words != (heading, cause) or time.monotonic() - self._shown_at > _WARNING_SECONDS:
+            self.show(heading, cause, seconds=_WARNING_SECONDS)
+
+    def ask(self, heading: str, text: str, commands: Sequence[Command], seconds: float) -> None:
+        """Show a question. Other notifications wait for it, so that its buttons do not change under the pointer."""
+        self._display(heading, text, commands, seconds)
+        self._is_asking = self.is_showing
+
+    def withdraw_question(self) -> None:
+        """Hide the question if one is showing, and show the latest notification that has waited for it."""
+        if self._is_asking:
+            self._close()
+
+    def _display(self, heading: str, text: str, commands: Sequence[Command], seconds: float) -> None:
+        self._last_words, self._shown_at = (heading, text), time.monotonic()
         text = text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…"
         commands = [Command(each.label, partial(self._choose, each)) for each in commands]
         submenu = Command(heading, children=[Command(text), None, *commands])
         self._last_commands = [submenu] if commands else []
-        self._shown_at = time.monotonic()
-        if on_wayland():
+        if not self.has_buttons:
             # WORKAROUND: A Wayland window can neither choose its place nor decline the focus.
             self._tray_icon.showMessage(heading, text.replace("<", "‹"), QSystemTrayIcon.MessageIcon.NoIcon)
             return
         if self._toast:
-            self._toast.hide()
-            self._toast.deleteLater()
-        toast = self._toast = _Toast(heading, text, commands, seconds)
+            self._toast.discard()
+        toast = self._toast = _Toast(heading, text, commands, seconds, self._close)
         area, tray = working_area(), self._tray_icon.geometry()
         if tray.isValid() and tray.center().y() > area.center().y():
             top = area.bottom() - toast.height() - _MARGIN
@@ -66,25 +96,34 @@ class Toasts:
         toast.move(area.right() - _WIDTH - _MARGIN, top)
         toast.show()
 
-    def _choose(self, command: Command) -> None:
-        self._last_commands = []
+    def _close(self) -> None:
         if self._toast:
             self._toast.hide()
+        self._is_asking = False
+        waiting, self._after_question = self._after_question, None
+        if waiting:
+            waiting()
+
+    def _choose(self, command: Command) -> None:
+        self._last_commands = []
+        self._close()
         if command.run:
             command.run()
 
 
 class _Toast(FloatingWindow):
-    """A _Toast hides itself after some seconds, but not while the pointer is on it."""
+    """A _Toast calls `close` after some seconds, but not while the pointer is on it."""
 
-    def __init__(self, heading: str, text: str, commands: Sequence[Command], seconds: float) -> None:
+    def __init__(
+        self, heading: str, text: str, commands: Sequence[Command], seconds: float, close: Action
+    ) -> None:
         super().__init__("kbtray notice")
         self.setWindowFlag(Qt.WindowType.WindowDoesNotAcceptFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
-        close = button("✕", self.hide, "quiet")
-        close.setAccessibleName(tr("Close"))
+        cross = button("✕", close, "quiet")
+        cross.setAccessibleName(tr("Close"))
         title = ElidedLabel(heading, "heading")
-        body = column(row(title, close, grow=[title]), spacing=4, margins=(16, 10, 8, 10))
+        body = column(row(title, cross, grow=[title]), spacing=4, margins=(16, 10, 8, 10))
         self.card.setLayout(body)
         if text:
             body.addWidget(Label(text))
@@ -93,8 +132,13 @@ class _Toast(FloatingWindow):
             body.addLayout(row(None, *buttons, spacing=4))
         self.ensurePolished()
         self.setFixedSize(_WIDTH, max(self.heightForWidth(_WIDTH), 0) or self.sizeHint().height())
-        self._timer = timer(self, int(seconds * 1000), self.hide)
+        self._timer = timer(self, int(seconds * 1000), close)
         self._timer.start()
+
+    def discard(self) -> None:
+        self._timer.stop()
+        self.hide()
+        self.deleteLater()
 
     def enterEvent(self, _: QEnterEvent) -> None:
         self._timer.stop()
