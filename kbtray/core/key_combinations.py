@@ -14,6 +14,7 @@ FUNCTION_KEYS = tuple(f"F{number}" for number in range(1, 21))
 PUNCTUATION = "`-=[]\\;',./"
 KEYS = (*string.ascii_uppercase, *string.digits, *PUNCTUATION, "Space", *FUNCTION_KEYS)
 
+_MAC_SYMBOLS = {"Ctrl": "⌃", "Alt": "⌥", "Shift": "⇧", "Meta": "⌘"}
 _ALIASES = {"control": "Ctrl", "option": "Alt"} | dict.fromkeys(("win", "cmd", "command", "super"), "Meta")
 _NAMES = {name.lower(): name for name in (*MODIFIERS, *KEYS)} | _ALIASES
 
@@ -27,6 +28,13 @@ class Keys:
 
     def __str__(self) -> str:
         return "+".join([*(name for name in MODIFIERS if name in self.modifiers), self.key])
+
+    @property
+    def label(self) -> str:
+        """Return the keys as this system's users know them, such as ⌃⌥K on a Mac."""
+        if sys.platform == "darwin":
+            return "".join([*(_MAC_SYMBOLS[name] for name in MODIFIERS if name in self.modifiers), self.key])
+        return str(self).replace("Meta", "Win" if sys.platform == "win32" else "Super")
 
 
 def parse_keys(text: str) -> Keys:

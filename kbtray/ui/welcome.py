@@ -1,5 +1,6 @@
 """This module holds the window that a new user sees on the first run."""
 
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -7,12 +8,17 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLabel, QWidget
 
 from kbtray.core.i18n import tr
+from kbtray.core.key_combinations import parse_keys
+from kbtray.settings import Settings
 from kbtray.ui.common.dialogs import choose_folder
 from kbtray.ui.common.theme import icon
 from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.common.widgets import Label, button, column, row
+from kbtray.ui.settings.controls import ScrollingPage
+from kbtray.ui.settings.model_installer import ModelInstaller
 
-_WIDTH = 520
+_WIDTH = 600
+_ROOM_FOR_PROGRESS = 12
 _MOST_VAULTS = 3
 
 
@@ -27,35 +33,31 @@ class Welcome(QWidget):
         logo.setPixmap(icon("kbtray").pixmap(44))
         logo.setFixedWidth(48)
         title = Label(tr("Save first, organise later"), "title")
-        page = column(row(logo, title), spacing=6, margins=(32, 28, 32, 24))
-        self.setLayout(page)
+        page = column(row(logo, title), spacing=4, margins=(32, 24, 32, 8))
         self._vault = Label(ui.settings.vault)
-        capturing = tr(
-            "kbtray watches the clipboard and saves each page as a Markdown note. Other text is not stored. A link "
-            "that looks like a sign-in or one-time link is held back, but no rule knows them all: pause the "
-            "clipboard in the tray menu when it matters."
-        )
-        searching = tr("It searches all your notes, in Chinese and English, from any application.")
-        for heading, text in (
-            (tr("Copy a link, and it is saved"), Label(capturing)),
-            (tr("Press {keys} to find it", keys=ui.settings.hotkey or "…"), Label(searching)),
-            (tr("Your notes are plain files, here"), self._vault),
-        ):
-            page.addSpacing(12)
+        sections = [(heading, Label(text)) for heading, text in _introduction(ui.settings)]
+        for heading, text in (*sections, (tr("Your notes are plain files, here"), self._vault)):
+            page.addSpacing(10)
             page.addWidget(Label(heading, "heading"))
             page.addWidget(text)
         page.addSpacing(4)
         for vault in obsidian_vaults[:_MOST_VAULTS]:
             offer = tr("Use my Obsidian vault “{name}”", name=vault.name)
             page.addLayout(row(button(offer, partial(self._choose, vault)), None))
-        page.addSpacing(16)
+        page.addLayout(row(button(tr("Choose another folder…"), self._browse), None))
+        page.addSpacing(10)
+        page.addWidget(Label(tr("Find it even if you forget the words"), "heading"))
+        page.addWidget(ModelInstaller(ui.app))
+        page.addStretch()
         done = button(tr("Got it"), self.close, "primary")
-        page.addLayout(row(button(tr("Choose another folder…"), self._browse), None, done))
+        foot = row(None, done, margins=(32, 8, 32, 20))
+        area = ScrollingPage(page)
+        self.setLayout(column(area, foot, grow=[area]))
         done.setAutoDefault(True)
         done.setFocus()
         QShortcut(QKeySequence("Esc"), self).activated.connect(self.close)
         self.ensurePolished()
-        self.resize(_WIDTH, self.heightForWidth(_WIDTH))
+        self.resize(_WIDTH, page.heightForWidth(_WIDTH) + foot.sizeHint().height() + _ROOM_FOR_PROGRESS)
 
     def _browse(self) -> None:
         if folder := choose_folder(self):
@@ -70,3 +72,29 @@ class Welcome(QWidget):
             return vault / app.vault.layout.place("")
 
         self._ui.do(choose, lambda place: self._vault.setText(str(place)))
+
+
+def _introduction(settings: Settings) -> Iterator[tuple[str, str]]:
+    """Yield a heading and a text for each thing that a new user must know."""
+    yield (
+        tr("Copy a link, and it is saved"),
+        tr(
+            "Each page becomes a Markdown note. Other text is not stored. Links that look like sign-in or one-time "
+            "links are held back, but no rule knows them all. In the tray menu, you can pause the clipboard or have "
+            "kbtray ask first."
+        ),
+    )
+    if settings.save_hotkey:
+        yield (
+            tr("Press {keys} to save anything else", keys=parse_keys(settings.save_hotkey).label),
+            tr("It saves what you have copied: a passage, a screenshot, a file, or a link with your remark."),
+        )
+    if settings.hotkey:
+        yield (
+            tr("Press {keys} to find it", keys=parse_keys(settings.hotkey).label),
+            tr("It searches all your notes, in Chinese and English, from any application."),
+        )
+    yield (
+        tr("Read it in the library"),
+        tr("Choose “Library…” in the tray menu to browse, read, highlight and tag your notes."),
+    )

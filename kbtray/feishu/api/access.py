@@ -88,7 +88,8 @@ class Access:
         secret = ServiceSecret(self._context.credentials, FEISHU_APP_SECRET, settings.base_url).get()
         if not secret:
             message = tr(
-                "No App Secret is stored for {host}. Open the settings, or run: kbtray feishu login",
+                "No App Secret is stored for {host}. Enter it on the settings page “Feishu inbox”, "
+                "or run: kbtray feishu login",
                 host=host_of(settings.base_url),
             )
             raise SetupError(message)

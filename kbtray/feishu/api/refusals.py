@@ -40,7 +40,11 @@ class GoneError(RefusalError):
 
 
 def not_set_up() -> SetupError:
-    return SetupError(tr("Feishu is not set up. Open the settings, or run: kbtray feishu login"))
+    return SetupError(
+        tr(
+            "Feishu is not set up. Connect it on the settings page “Feishu inbox”, or run: kbtray feishu login"
+        )
+    )
 
 
 def busy() -> PassingError:

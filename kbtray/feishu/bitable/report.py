@@ -32,4 +32,6 @@ def last_report(context: Context) -> SyncReport | None:
 
 
 def no_table() -> str:
-    return tr("There is no table yet. Open the settings, or run: kbtray feishu bitable")
+    return tr(
+        "There is no table yet. Make one on the settings page “Feishu Bitable”, or run: kbtray feishu bitable"
+    )

@@ -98,4 +98,6 @@ def poll_on_request(context: Context, _: str, order: job_kinds.PollOrder) -> Non
 
 
 def no_chats() -> str:
-    return tr("No Feishu chat is chosen. Open the settings, or run: kbtray feishu login")
+    return tr(
+        "No Feishu chat is chosen. Tick one on the settings page “Feishu inbox”, or run: kbtray feishu login"
+    )

@@ -103,13 +103,13 @@ class BitablePage(Form):
         else:
             advice = tr("Enter your Feishu email under Share with, so that you can open the table.")
             self.show_error(KbtrayError(advice))
-            self._member.setFocus()
+            self.go_to(self._member)
 
     def _adopt(self) -> None:
-        self._connect([], url=self._link.text().strip())
+        self._connect([], url=self._link.text().strip(), field=self._link)
 
     def _share(self) -> None:
-        self._connect([self._member.text().strip()])
+        self._connect([self._member.text().strip()], field=self._member)
 
     def _open(self) -> None:
         self.apply(lambda: open_link(self.app.settings.bitable.url, self.show_error_later))
@@ -117,7 +117,9 @@ class BitablePage(Form):
     def _take_over(self) -> None:
         self.apply(lambda: take_over_schedules(self.app.vault), reload=True)
 
-    def _connect(self, members: list[str], *, url: str = "", is_new: bool = False) -> None:
+    def _connect(
+        self, members: list[str], *, url: str = "", is_new: bool = False, field: QLineEdit | None = None
+    ) -> None:
         """Make a table, adopt the one at `url` or keep the current one. Then share it with `members`, and sync."""
 
         def connect() -> None:
@@ -129,13 +131,13 @@ class BitablePage(Form):
                 self._member.clear()
             self._run(self._sync)
 
-        self._run(connect, sync_after)
+        self._run(connect, sync_after, field)
 
     def _sync(self) -> None:
         orders.sync_now(self.app, self._waiter.finish)
 
-    def _run(self, work: Action, then: Action | None = None) -> None:
-        """Call Feishu with the buttons disabled.
+    def _run(self, work: Action, then: Action | None = None, field: QLineEdit | None = None) -> None:
+        """Call Feishu with the buttons disabled. If that fails, the focus goes to `field`, whose text was sent.
 
         It has its own thread, so that a first sync does not hold up saving.
         """
@@ -144,6 +146,8 @@ class BitablePage(Form):
             self._is_busy = False
             if error:
                 self.show_error(error)
+                if field:
+                    self.go_to(field)
             elif then:
                 then()
             self.reload()

@@ -3,12 +3,18 @@
 They ignore the mouse wheel, because scrolling past a setting must not change it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFocusEvent, QHideEvent, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QSpinBox
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QGuiApplication, QHideEvent, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QLayout, QPlainTextEdit, QScrollArea, QSpinBox, QWidget
+
+from kbtray.core.i18n import tr
+from kbtray.ui.common.background import timer
+from kbtray.ui.common.widgets import Label, button, row
+
+_CONFIRMATION_MILLISECONDS = 3_000
 
 
 class Choice(QComboBox):
@@ -17,6 +23,9 @@ class Choice(QComboBox):
     def __init__(self, options: Mapping[Any, str]) -> None:
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        # An option may be a long path, which must not widen the page.
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(8)
         self.offer(options)
 
     def offer(self, options: Mapping[Any, str]) -> None:
@@ -64,3 +73,54 @@ class Lines(QPlainTextEdit):
 
     def hideEvent(self, _: QHideEvent) -> None:
         self.left.emit()
+
+
+class ScrollingPage(QScrollArea):
+    """A ScrollingPage holds controls that may not fit their window. It never scrolls by itself."""
+
+    def __init__(self, layout: QLayout) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        content = _Content()
+        content.setLayout(layout)
+        self.setWidget(content)
+
+
+class _Content(QWidget):
+    """WORKAROUND: Qt acts as if Tab were pressed when the control that has the focus is disabled or hidden.
+
+    A button that is disabled while it works would so lose the focus to the next field, and the page would scroll there.
+    """
+
+    _is_handling_key = False
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.KeyPress:
+            return super().event(event)
+        self._is_handling_key = True  # A disabled control passes a real Tab on to its parent.
+        try:
+            return super().event(event)
+        finally:
+            self._is_handling_key = False
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        control = self.focusWidget()
+        if control and not control.isVisible():
+            # A hidden button would still answer the keyboard, so the focus moves on, but without the scroll area.
+            return self.window().focusNextPrevChild(forwards)
+        if control and not control.isEnabled() and not self._is_handling_key:
+            return True
+        return super().focusNextPrevChild(forwards)
+
+
+def copy_button(label: str, read: Callable[[], str]) -> QLayout:
+    """Return a button that puts the text from `read` on the clipboard, and says so beside it."""
+    confirmation = Label(role="hint")
+    fading = timer(confirmation, _CONFIRMATION_MILLISECONDS, confirmation.clear)
+
+    def copy() -> None:
+        QGuiApplication.clipboard().setText(read())
+        confirmation.setText(tr("Copied."))
+        fading.start()
+
+    return row(button(label, copy), confirmation, grow=[confirmation])

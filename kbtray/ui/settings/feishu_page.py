@@ -7,16 +7,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem
 
 from kbtray.app import App
-from kbtray.core.errors import KbtrayError
+from kbtray.core.errors import KbtrayError, PassingError, WaitError
 from kbtray.core.i18n import tr
 from kbtray.feishu import setup
 from kbtray.feishu.inbox.feature import INBOX
 from kbtray.feishu.setup import ChatGroup, Person, SetupFindings
 from kbtray.settings.feishu import FEISHU_URL, LARK_URL
-from kbtray.ui.common.background import WorkQueue
+from kbtray.ui.common.background import OnError, WorkQueue, ignore
 from kbtray.ui.common.widgets import Label, button, change_role, row
 from kbtray.ui.desktop.opening import open_link
-from kbtray.ui.settings.controls import Choice
+from kbtray.ui.settings.controls import Choice, copy_button
 from kbtray.ui.settings.form import Form
 
 T = TypeVar("T")
@@ -61,7 +61,9 @@ class FeishuPage(Form):
         self._reaction.activated.connect(self._show_steps)
         self.add(tr("Service"), row(self._service, console, None))
         self.add(tr("Steps"), self._steps)
-        self.add(tr("Permissions"), self._scopes)
+        self.add(
+            tr("Permissions"), self._scopes, copy_button(tr("Copy the permissions"), self._scopes_as_text)
+        )
         self.add("", self._direct)
         hint = tr("Marks each saved message, so that the phone knows. It costs one call.")
         self.add(tr("Reaction"), self._reaction, hint=hint)
@@ -89,7 +91,7 @@ class FeishuPage(Form):
         self.add(tr("Groups"), self._list, self._group_result)
         self._user = self.choice("feishu.user_id", {"": tr("Not chosen")})
         hint = tr("Only your direct messages are saved, and only your links use the browser's sign-ins.")
-        self.add(tr("You are"), self._user, hint=hint)
+        self.add(tr("Your account"), self._user, hint=hint)
 
     def _add_options(self) -> None:
         self.add_heading(tr("4. Receive"))
@@ -109,9 +111,11 @@ class FeishuPage(Form):
         """Show what to do in Feishu's console, and the permissions that the chosen options need."""
         steps = setup.steps_before_login(self._service.currentData())
         self._steps.setText("\n".join(f"• {step}" for step in steps))
+        self._scopes.setText(self._scopes_as_text())
+
+    def _scopes_as_text(self) -> str:
         reacts = bool(self._reaction.currentData())
-        needed = setup.scopes(direct_messages=self._direct.isChecked(), reaction=reacts)
-        self._scopes.setText("\n".join(needed))
+        return "\n".join(setup.scopes(direct_messages=self._direct.isChecked(), reaction=reacts))
 
     def _connect(self) -> None:
         """Log in with the App ID and App Secret, list the bot's groups, and test the ones that are ticked."""
@@ -129,9 +133,13 @@ class FeishuPage(Form):
             self._show_groups(groups)
             self._test_chosen_groups()
 
+        def refused(error: KbtrayError) -> None:
+            if not isinstance(error, PassingError | WaitError):  # A fault of the network is no field's.
+                self.go_to(self._secret if login[1] else self._app_id)
+
         if self._connect_button.isEnabled():
             _show_result(self._login_result, tr("Connecting…"))
-            self._call(lambda: setup.log_in(self.app, *login), logged_in, self._login_result)
+            self._call(lambda: setup.log_in(self.app, *login), logged_in, self._login_result, refused)
 
     def _show_remembered(self, remembered: tuple[list[ChatGroup], list[Person]]) -> None:
         if not self._groups:
@@ -178,7 +186,9 @@ class FeishuPage(Form):
         self._user.offer({"": tr("Not chosen")} | {person.id: person.name for person in people})
         Form.reload(self)  # Select the saved user again. Our own `reload` could ask for the people anew.
 
-    def _call(self, work: Callable[[], T], on_done: Callable[[T], object], result: Label) -> None:
+    def _call(
+        self, work: Callable[[], T], on_done: Callable[[T], object], result: Label, on_error: OnError = ignore
+    ) -> None:
         """Call Feishu in the background, with the Connect button disabled. An error is shown in `result`."""
 
         def done(value: T) -> None:
@@ -188,6 +198,7 @@ class FeishuPage(Form):
         def failed(error: KbtrayError) -> None:
             self._connect_button.setEnabled(True)
             _show_result(result, str(error), is_error=True)
+            on_error(error)
 
         self._connect_button.setEnabled(False)
         self._calls.submit(work, done, failed)

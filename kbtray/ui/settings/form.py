@@ -13,7 +13,6 @@ from PySide6.QtWidgets import (
     QGridLayout,
     QLayout,
     QLineEdit,
-    QScrollArea,
     QWidget,
 )
 
@@ -23,8 +22,8 @@ from kbtray.core.i18n import tr
 from kbtray.ui.common.background import WorkQueue, on_gui, timer
 from kbtray.ui.common.commands import Action
 from kbtray.ui.common.dialogs import choose_folder
-from kbtray.ui.common.widgets import Label, button, column, panel, row
-from kbtray.ui.settings.controls import Choice, Lines, Number
+from kbtray.ui.common.widgets import Label, button, column, row
+from kbtray.ui.settings.controls import Choice, Lines, Number, ScrollingPage
 
 _CAPTION_WIDTH = 140
 _ROW_HEIGHT = 30
@@ -61,9 +60,7 @@ class Form(QWidget):
         self._rows.setColumnMinimumWidth(0, _CAPTION_WIDTH)
         self._rows.setColumnStretch(1, 1)
         page = column(Label(title, "title"), self._rows, None, spacing=14, margins=(28, 22, 28, 22))
-        area = QScrollArea(widgetResizable=True)
-        area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        area.setWidget(panel(page))
+        area = self._area = ScrollingPage(page)
         self.setLayout(column(area, self._error, grow=[area]))
 
     def showEvent(self, _: QShowEvent) -> None:
@@ -126,7 +123,7 @@ class Form(QWidget):
     def text(self, key: str, placeholder: str = "") -> QLineEdit:
         """Return a one-line field for a string. It is saved, stripped, on Enter or when the user leaves the field."""
         field = QLineEdit(placeholderText=placeholder)
-        field.editingFinished.connect(self._bind(key, field.setText, lambda: field.text().strip()))
+        field.editingFinished.connect(self.bind(key, field.setText, lambda: field.text().strip()))
         return field
 
     def lines(self, key: str, height: int = 84) -> Lines:
@@ -140,25 +137,25 @@ class Form(QWidget):
         def read() -> tuple[str, ...]:
             return tuple(filter(None, map(str.strip, field.toPlainText().splitlines())))
 
-        field.left.connect(self._bind(key, lambda items: field.setPlainText("\n".join(items)), read))
+        field.left.connect(self.bind(key, lambda items: field.setPlainText("\n".join(items)), read))
         return field
 
     def switch(self, key: str, text: str) -> QCheckBox:
         """Return a tick box for a boolean, with `text` beside it. It is saved at each click."""
         box = QCheckBox(text)
-        box.clicked.connect(self._bind(key, box.setChecked, box.isChecked))
+        box.clicked.connect(self.bind(key, box.setChecked, box.isChecked))
         return box
 
     def number(self, key: str, most: int, suffix: str = "", *, least: int = 0) -> Number:
         """Return a field for a whole number from `least` to `most`. `suffix` is its unit, such as " days"."""
         box = Number(least, most, suffix)
-        box.editingFinished.connect(self._bind(key, box.setValue, box.value))
+        box.editingFinished.connect(self.bind(key, box.setValue, box.value))
         return box
 
     def choice(self, key: str, options: Mapping[Any, str]) -> Choice:
         """Return a drop-down list. `options` maps each value of the setting to the text that is shown for it."""
         box = Choice(options)
-        box.activated.connect(self._bind(key, box.select, box.currentData))
+        box.activated.connect(self.bind(key, box.select, box.currentData))
         return box
 
     def folder(self, key: str, choose: Callable[[Path], object] | None = None, default: str = "") -> QLayout:
@@ -169,7 +166,7 @@ class Form(QWidget):
         """
         field = QLineEdit(readOnly=True, placeholderText=default)
         field.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._bind(key, field.setText, field.text)
+        self.bind(key, field.setText, field.text)
         save = choose or (lambda folder: self.app.settings_file.set({key: str(folder)}))
 
         def browse() -> None:
@@ -195,6 +192,13 @@ class Form(QWidget):
     def hide_error(self) -> None:
         self._error.hide()
 
+    def go_to(self, control: QWidget) -> None:
+        """Give the keyboard to a control that the user must correct, and scroll no further than it takes to see it."""
+        control.setFocus()
+        if isinstance(control, QLineEdit):
+            control.selectAll()
+        self._area.ensureWidgetVisible(control, 0, 0)
+
     def show_error(self, error: KbtrayError) -> None:
         """Show an error at the foot of the page, until `apply` next succeeds or `hide_error` is called."""
         self._error.setText(str(error))
@@ -204,8 +208,8 @@ class Form(QWidget):
         """Show an error at the foot of the page. Unlike `show_error`, this may be called from any thread."""
         on_gui(self.show_error, error)
 
-    def _bind(self, key: str, show: Callable[[Any], object], read: Callable[[], Any]) -> Callable[..., None]:
-        """Tie a control to a setting, and return the function that saves it.
+    def bind(self, key: str, show: Callable[[Any], object], read: Callable[[], Any]) -> Callable[..., None]:
+        """Tie any control to a setting, and return the function that saves it.
 
         `show` puts a value into the control, and `read` takes it out.
         """

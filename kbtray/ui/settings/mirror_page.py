@@ -6,7 +6,7 @@ from kbtray.core.i18n import tr
 from kbtray.feishu.mirror.feature import MIRROR
 from kbtray.feishu.mirror.job_kinds import Order
 from kbtray.feishu.mirror.source import MirrorSource, subscribed_roots
-from kbtray.ui.common.background import in_background
+from kbtray.ui.common.background import in_background, on_gui
 from kbtray.ui.common.widgets import Label, button, row
 from kbtray.ui.settings.form import Form
 
@@ -20,9 +20,11 @@ class MirrorPage(Form):
         super().__init__(app, tr("Feishu documents"))
         self._state = Label(role="hint")
         self.poll(_REFRESH_MILLISECONDS, self._refresh)
+        self._subscriptions = self.lines("mirror.subscriptions", 96)
+        self._sync_button = button(tr("Sync now"), self._sync)
         self.add(
             tr("Subscriptions"),
-            self.lines("mirror.subscriptions", 96),
+            self._subscriptions,
             hint=tr(
                 "Links to documents, wikis or folders, one to a line. Share each with a group that the bot is in. "
                 "The first sync takes two API calls for each document, and one for each image."
@@ -30,7 +32,7 @@ class MirrorPage(Form):
         )
         self.add(tr("Schedule"), self.switch(MIRROR.switch, tr("Keep the subscriptions in sync")))
         self.add(tr("Sync every"), self.number("mirror.every_hours", 24 * 30, tr(" hours"), least=1))
-        self.add("", row(button(tr("Sync now"), self._sync), self._state, spacing=12, grow=[self._state]))
+        self.add("", row(self._sync_button, self._state, spacing=12, grow=[self._state]))
         choices = {"ask": tr("Ask me"), "save": tr("Save them through the API"), "skip": tr("Ignore them")}
         self.add(tr("Copied document links"), self.choice("mirror.copied_links", choices))
         hint = tr(
@@ -52,8 +54,10 @@ class MirrorPage(Form):
     def _sync(self) -> None:
         def queue() -> None:
             if not (roots := subscribed_roots(self.app)):
+                on_gui(self.go_to, self._subscriptions)
                 raise KbtrayError(tr("Add a link to the subscriptions first."))
             self.app.ledger.add(*(Order(root, is_asked=True).job() for root in roots))
 
-        self.setFocus()  # Leaving the field saves a link that was just typed.
+        # WORKAROUND: On macOS a click leaves the focus in the field, which is saved only when it is left.
+        self._sync_button.setFocus()
         self.apply(queue)

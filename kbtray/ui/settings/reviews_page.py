@@ -1,4 +1,4 @@
-"""This module holds the settings page for summaries, scheduled reviews and assistants."""
+"""This module holds the settings page for summaries and scheduled reviews."""
 
 from functools import partial
 
@@ -31,9 +31,6 @@ class ReviewsPage(Form):
         self.add(tr("Sending"), self.switch("reviews.send_to_feishu", tr("Send each review to the group")))
         self.add(tr("Group"), self.text("reviews.feishu_chat", tr("The inbox's first group")))
         self.add_privacy_switches(tr("May be sent"), "reviews")
-        self.add_heading(tr("Assistants (MCP)"))
-        self.add(tr("May save"), self.switch("mcp.save", tr("Let an assistant save links and text")))
-        self.add_privacy_switches(tr("May be read"), "mcp")
 
     def reload(self) -> None:
         super().reload()

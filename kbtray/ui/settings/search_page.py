@@ -1,23 +1,17 @@
 """This module holds the settings page for search."""
 
 from functools import partial
-
-from PySide6.QtWidgets import QProgressBar
+from pathlib import Path
 
 from kbtray.app import App
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.index.lexicon import DICTIONARY, SYNONYMS
-from kbtray.ui.common.background import in_background, on_gui
-from kbtray.ui.common.widgets import Label, button, row
+from kbtray.ui.common.dialogs import choose_folder
+from kbtray.ui.common.widgets import button, row
 from kbtray.ui.desktop.opening import open_note
 from kbtray.ui.settings.form import Form
-
-_REFRESH_MILLISECONDS = 2_000
-
-
-class _Cancelled(KbtrayError):
-    """The progress callback raises this to stop a download that the user has cancelled."""
+from kbtray.ui.settings.model_installer import ModelInstaller
 
 
 class SearchPage(Form):
@@ -25,15 +19,9 @@ class SearchPage(Form):
 
     def __init__(self, app: App) -> None:
         super().__init__(app, tr("Search"))
-        self._is_installing = False
-        self._is_cancelled = False
-        self._state = Label()
-        self._bar = QProgressBar(maximum=1000)
-        self._install = button(tr("Install the model"), partial(self._start_install, mirror=False), "primary")
-        self._mirror = button(tr("Install from a mirror"), partial(self._start_install, mirror=True))
-        self._cancel = button(tr("Cancel"), self._cancel_install)
-        self.poll(_REFRESH_MILLISECONDS, self._refresh)
-        self.add(tr("Meaning"), self._state, self._bar, row(self._install, self._mirror, self._cancel, None))
+        installer = ModelInstaller(app, "primary")
+        installer.setContentsMargins(0, 6, 0, 0)  # Its first line should be level with the caption.
+        self.add(tr("Meaning"), installer)
         hint = tr("A Hugging Face id, or a folder on this computer.")
         self.add(tr("Model"), self.text("search.model"), hint=hint)
         weights = {0.8: tr("Mostly words"), 0.6: tr("Both"), 0.4: tr("Mostly meaning")}
@@ -42,57 +30,20 @@ class SearchPage(Form):
         edit_synonyms = button(tr("Edit synonyms"), partial(self._edit, SYNONYMS))
         self.add(tr("Words"), row(edit_dictionary, edit_synonyms, None))
         hint = tr("One to a line, relative to the vault.")
-        self.add(tr("Excluded folders"), self.lines("search.excluded_folders"), hint=hint)
-        self._show((False, 0))
+        add = row(button(tr("Add a folder…"), self._choose_excluded), None)
+        self.add(tr("Excluded folders"), self.lines("search.excluded_folders"), add, hint=hint)
 
-    def _refresh(self) -> None:
-        def read() -> tuple[bool, int]:
-            has_model = self.app.indexer.searcher.has_model
-            return has_model, len(self.app.indexer.awaiting_vectors()) if has_model else 0
+    def _choose_excluded(self) -> None:
+        if folder := choose_folder(self, self.app.settings.vault):
+            self.apply(partial(self._exclude, folder), reload=True)
 
-        in_background(read, self._show, self.show_error)
-
-    def _show(self, found: tuple[bool, int]) -> None:
-        """Show the model's state, given whether it is installed and how many notes it has still to read."""
-        has_model, waiting = found
-        for offer in (self._install, self._mirror):
-            offer.setVisible(not has_model and not self._is_installing)
-        for widget in (self._bar, self._cancel):
-            widget.setVisible(self._is_installing)
-        if self._is_installing:
-            text = tr("Downloading. If it stops, it resumes from there.")
-        elif not has_model:
-            text = tr(
-                "With a model, search also finds notes that say the same in other words, or in another "
-                "language. It is a download of about 480 MB, and runs on this computer."
-            )
-        elif waiting:
-            text = tr("The model is installed. Notes that it has still to read: {count}", count=waiting)
-        else:
-            text = tr("The model is installed, and has read every note.")
-        self._state.setText(text)
-
-    def _start_install(self, *, mirror: bool) -> None:
-        def progress(done: int, total: int) -> None:
-            if self._is_cancelled:
-                raise _Cancelled
-            on_gui(self._bar.setValue, 1000 * done // max(total, 1))
-
-        self._is_installing, self._is_cancelled = True, False
-        self._show((False, 0))
-        install = partial(self.app.indexer.install_model, mirror=mirror, progress=progress)
-        in_background(install, self._on_install_ended, self._on_install_ended)
-
-    def _cancel_install(self) -> None:
-        self._is_cancelled = True
-
-    def _on_install_ended(self, result: object) -> None:
-        self._is_installing = False
-        if isinstance(result, KbtrayError) and not isinstance(result, _Cancelled):
-            self.show_error(result)
-        else:
-            self.hide_error()
-        self._refresh()
+    def _exclude(self, folder: Path) -> None:
+        settings = self.app.settings
+        vault, folder = Path(settings.vault).resolve(), folder.resolve()
+        if vault not in folder.parents:
+            raise KbtrayError(tr("Choose a folder inside the vault, which is {vault}.", vault=settings.vault))
+        listed = dict.fromkeys([*settings.search.excluded_folders, folder.relative_to(vault).as_posix()])
+        self.app.settings_file.set({"search.excluded_folders": list(listed)})
 
     def _edit(self, name: str) -> None:
         """Open the user's dictionary or synonyms in the system's editor."""

@@ -14,7 +14,7 @@ from kbtray.ui.common.windows import bring_forward
 
 # Each page has a name, a title, and a class or function that makes it from the app.
 _PAGES: dict[str, tuple[Callable[[], str], str]] = {
-    "general": (lambda: tr("General"), "kbtray.ui.settings.pages:general_page"),
+    "general": (lambda: tr("General"), "kbtray.ui.settings.general_page:GeneralPage"),
     "capture": (lambda: tr("Capture"), "kbtray.ui.settings.pages:capture_page"),
     "search": (lambda: tr("Search"), "kbtray.ui.settings.search_page:SearchPage"),
     "feishu": (lambda: tr("Feishu inbox"), "kbtray.ui.settings.feishu_page:FeishuPage"),
@@ -22,6 +22,7 @@ _PAGES: dict[str, tuple[Callable[[], str], str]] = {
     "bitable": (lambda: tr("Feishu Bitable"), "kbtray.ui.settings.bitable_page:BitablePage"),
     "models": (lambda: tr("Language model"), "kbtray.ui.settings.models_page:ModelsPage"),
     "reviews": (lambda: tr("Reviews"), "kbtray.ui.settings.reviews_page:ReviewsPage"),
+    "mcp": (lambda: tr("Assistants (MCP)"), "kbtray.ui.settings.pages:assistants_page"),
 }
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from kbtray.vault.schedule_owner import is_scheduled_elsewhere
+from tests.support import screen
 from tests.support.fake_feishu.bitable import TEXT
 from tests.support.instance import wait_for
 
@@ -36,8 +37,11 @@ def test_a_table_is_adopted_after_a_wrong_link_and_synced_from_here(unsynced, sh
     page.use(PAGE, "Table", text="nonsense")
     page.use(PAGE, "Use this table", "space")
     page.await_text(PAGE, "not the link")
+    assert page.place(PAGE)["focus"] == "Table"
     page.use(PAGE, "Table", text=base.url)
     page.use(PAGE, "Use this table", "space")
     page.use(PAGE, "Sync from this computer", "space")
     wait_for(lambda: not is_scheduled_elsewhere(unsynced.app.vault) and unsynced.row_ids(note))
     assert unsynced.row(note) and not any("not the link" in label for label in page.labels(PAGE))
+    screen.press("Tab")  # The button that had the focus has gone, and the keyboard still works.
+    assert page.place(PAGE)["focus"] not in ("", "Sync from this computer")

@@ -136,6 +136,12 @@ class Probe:
             found.setFocus()
         return bool(found and found.hasFocus())
 
+    def place(self, title: str) -> dict[str, Any]:
+        """Say which control of a settings page has the keyboard, and how far the page is scrolled."""
+        window = _window(title)
+        (area,) = _shown(window, QScrollArea)
+        return {"focus": _name_of(window.focusWidget()), "scrolled": area.verticalScrollBar().value()}
+
     def select_row(self, title: str, name: str, row: int) -> bool:
         """Make this row of a list the current one, if there is such a row."""
         found = _control(title, name, QListWidget)

@@ -6,13 +6,10 @@ from ctypes import POINTER, byref, c_int32, c_uint32, c_ulong, c_void_p
 
 from PySide6.QtCore import QTimer
 
-from kbtray.core.key_combinations import FUNCTION_KEYS
 from kbtray.ui.desktop.hotkey.base import Hotkey
+from kbtray.ui.desktop.hotkey.mac_keys import KEY_CODES
 
 _FLAGS = {"Meta": 0x100, "Shift": 0x200, "Alt": 0x800, "Ctrl": 0x1000}
-# A key code is a place on the US keyboard. These are in order of code, with "?" for keys not offered.
-_CHARACTERS = "ASDFHGZXCV?BQWERYT123465=97-80]OU[IP?LJ'K;\\,/NM.? `"
-_FUNCTION_CODES = (122, 120, 99, 118, 96, 97, 98, 100, 101, 109, 103, 111, 105, 107, 113, 106, 64, 79, 80, 90)
 
 _HOT_KEY_PRESSED = 5
 _EXCLUSIVE = 1
@@ -53,7 +50,7 @@ class MacHotkey(Hotkey):
         flags = sum(_FLAGS[name] for name in self.keys.modifiers)
         identity = _HotKeyId(_SIGNATURE, self._number)
         if code := _carbon.RegisterEventHotKey(
-            self._key_code(), flags, identity, target, _EXCLUSIVE, byref(self._hotkey)
+            KEY_CODES[self.keys.key], flags, identity, target, _EXCLUSIVE, byref(self._hotkey)
         ):
             raise self._taken() if code == _HOT_KEY_EXISTS else self._refused(code)
         pressed = _EventType(int.from_bytes(b"keyb"), _HOT_KEY_PRESSED)
@@ -66,12 +63,6 @@ class MacHotkey(Hotkey):
     def _unregister(self) -> None:
         _carbon.UnregisterEventHotKey(self._hotkey)
         _carbon.RemoveEventHandler(self._installed)
-
-    def _key_code(self) -> int:
-        key = self.keys.key
-        if key in FUNCTION_KEYS:
-            return _FUNCTION_CODES[FUNCTION_KEYS.index(key)]
-        return _CHARACTERS.index(" " if key == "Space" else key)
 
     def _handle(self, call: int, event: int, user_data: int) -> int:
         pressed = _HotKeyId()
