@@ -77,4 +77,6 @@ class Context:
         self.settings_file.set({"vault": str(root or "")})
 
     def _vault_at(self, root: Path) -> Vault:
-        return self._vaults.get(root) or self._vaults.setdefault(root, Vault(root, self.folders, self.events))
+        if root not in self._vaults:
+            self._vaults.setdefault(root, Vault(root, self.folders, self.events, lambda: self.settings.notes))
+        return self._vaults[root]

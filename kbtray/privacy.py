@@ -23,10 +23,9 @@ from kbtray.settings.section import SharingSection
 from kbtray.settings.service_secrets import is_loopback
 from kbtray.vault import note_links
 from kbtray.vault.catalogue import own_addresses
-from kbtray.vault.edits import NEW_VERSION_SUFFIX
 from kbtray.vault.fields import is_declared_public
 from kbtray.vault.loose_front_matter import says_private
-from kbtray.vault.note import Edit, Note
+from kbtray.vault.note import NEW_VERSION_SUFFIX, Edit, Note
 from kbtray.vault.origins import origin_of
 
 UNDO_SECONDS = 600  # how long the capture of a copied link can be undone
@@ -82,8 +81,8 @@ def as_shown_to_assistant(context: Context, note: Note) -> Note:
     def shown(text: str) -> str:
         return note_links.replace_links(context.vault, text, is_withheld, _WITHHELD)
 
-    # The summary is left out. It has no markup, so a link's label cannot be found in it.
-    fields = {**note.front.values, "summary": None}
+    # The summary has no markup, so a link's label cannot be found in it, and an alias repeats the title as it was.
+    fields = {**note.front.values, "summary": None, "aliases": None}
     fields |= {key: shown(note.get(key)) for key in ("title", "author", "remark")}
     fields["tags"] = list(map(shown, note.tags))
     return Note(note.path, Note("", "").edited(Edit(fields, shown(note.body))))

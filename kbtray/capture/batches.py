@@ -3,7 +3,7 @@
 import time
 from dataclasses import replace
 
-from kbtray.capture import intake
+from kbtray.capture import clippings, intake
 from kbtray.capture.captures import Capture
 from kbtray.capture.job_kinds import BatchEntries
 from kbtray.capture.pages.fetch_errors import OneTimeLinkError
@@ -60,6 +60,8 @@ def _save_imported(context: Context, note_id: str, entry: Capture) -> bool:
                 vault.saved_ids.add(known.id)
             if entry.tags or entry.remark:
                 intake.add_to(vault, vault.read(known.path), entry)
+        return False
+    if clippings.join_clipping(vault, note_id, entry):
         return False
     if entry.text:
         intake.write_text(context, entry)

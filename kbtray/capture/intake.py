@@ -19,6 +19,7 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
+from kbtray.capture import clippings
 from kbtray.capture.captures import Capture
 from kbtray.capture.job_kinds import FEISHU_DOCUMENT, FILE, HELD_TEXT, IMPORTED_PAGE, batch_job, page_job
 from kbtray.context import Context
@@ -29,7 +30,7 @@ from kbtray.core.limits import check_size
 from kbtray.core.loading import import_lock, load
 from kbtray.features import all_features
 from kbtray.jobs.kinds import Job
-from kbtray.links.link_finding import LONGEST_LINK, Link, copied_links
+from kbtray.links.link_finding import LONGEST_LINK, Link, given_links
 from kbtray.privacy import are_private_words, is_private_link
 from kbtray.text.folding import one_line, printable
 from kbtray.text.keywords import keywords
@@ -58,6 +59,15 @@ class Accepted:
     note: Note | None  # This is None while the vault is away and the ledger holds the capture.
     is_new: bool
 
+    @property
+    def is_clipping(self) -> bool:
+        """Return whether another clipper had saved the link. Its file is the user's, and cannot be found by the id."""
+        return self.note is not None and not self.note.id
+
+    def note_now(self, vault: Vault) -> Note | None:
+        """Return the note as it is now, or None if it has not been written or has been deleted."""
+        return clippings.find_clipping(vault, self.id) if self.is_clipping else vault.find(self.id)
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -73,8 +83,8 @@ LinkRoute = Callable[[Context, Capture], Accepted | None]
 
 
 def save_given(context: Context, given: str, common: Capture) -> list[Accepted]:
-    """Save something that the user chose: links, an app's share text around a link, or else plain text."""
-    if not (links := copied_links(given)):
+    """Save something that the user chose: links, one link with a few words around it, or else plain text."""
+    if not (links := given_links(given)):
         if re.fullmatch(r"\s*[a-z]+://[!-~]*\s*", given):
             raise KbtrayError(tr("This is not a valid web address."))
         return [save_text(context, _with_text(common, given))]
@@ -134,9 +144,13 @@ def save_link(context: Context, capture: Capture, *, keep_if_away: bool = True) 
             return routed
     note_id, vault, capture = link_id(capture.url), context.vault, with_privacy(context, capture)
     try:
+        if not vault.catalogue.paths_for(note_id):
+            clippings.look_for_new_clippings(vault, capture)
         with vault.locked():
             if known := note_to_join(vault, note_id, capture.collected_at):
                 note = _captured_again(vault, known, capture)
+            elif clipping := clippings.join_clipping(vault, note_id, capture):
+                return Accepted(note_id, clipping, is_new=False)
             else:
                 note = vault.create(note_id, "web", pending_draft(capture), capture.collected_at)
     except StorageError:
@@ -193,7 +207,7 @@ def write_text(context: Context, capture: Capture) -> Accepted:
 
 
 def any_capture_path(vault: Vault) -> str:
-    """Return a path from which to make relative links for a note that has none yet. All captures lie equally deep."""
+    """Return a path from which to make relative links for a note that has none yet. `Vault.create` adjusts them."""
     return vault.layout.place("year/note.md")
 
 

@@ -8,6 +8,7 @@ from kbtray.settings.bitable import BitableSettings
 from kbtray.settings.capture import CaptureSettings
 from kbtray.settings.feishu import FeishuSettings
 from kbtray.settings.llm import LlmSettings
+from kbtray.settings.notes import NoteSettings
 from kbtray.settings.reviews import McpSettings, ReviewSettings
 from kbtray.settings.search import SearchSettings
 from kbtray.settings.section import Section
@@ -30,6 +31,7 @@ class Settings(Section, frozen=True):
     notifications: bool = True
     sources: Section = field(default_factory=Section)  # Read a switch with `SourceKind.is_on`.
     capture: CaptureSettings = field(default_factory=CaptureSettings)
+    notes: NoteSettings = field(default_factory=NoteSettings)
     search: SearchSettings = field(default_factory=SearchSettings)
     feishu: FeishuSettings = field(default_factory=FeishuSettings)
     bitable: BitableSettings = field(default_factory=BitableSettings)

@@ -7,6 +7,9 @@ from msgspec import Meta
 from kbtray.settings.section import Section
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# Programming tools fill these with other people's packages. Names that a person might choose are not among them.
+_JAVASCRIPT_FOLDERS = {"node_modules", "bower_components", "jspm_packages"}
+PACKAGE_FOLDERS = _JAVASCRIPT_FOLDERS | {"site-packages", "dist-packages", "__pypackages__", "__pycache__"}
 
 
 class SearchSettings(Section, frozen=True):

@@ -11,7 +11,7 @@ from kbtray.core.events import Events
 from kbtray.storage.database import Database
 from kbtray.vault.identity import likeness_key, link_id
 from kbtray.vault.listing import recorded_stamps
-from kbtray.vault.note import Note
+from kbtray.vault.note import NEW_VERSION_SUFFIX, Note
 
 _SCHEMA = """
 CREATE TABLE notes (path TEXT PRIMARY KEY, stamp TEXT, id TEXT, status TEXT, title TEXT, collected_at REAL);
@@ -22,6 +22,10 @@ CREATE TABLE keys (key TEXT, path TEXT, PRIMARY KEY (key, path)) WITHOUT ROWID;
 CREATE INDEX keys_by_path ON keys (path)
 """
 PRIVATE_KEY = "private"  # the key of the notes that are marked private
+PLACEHOLDERS_KEY = (
+    "placeholders"  # the key of the user's files with fields for Obsidian or Templater to fill in
+)
+_PLACEHOLDER = re.compile(r"<%[-_*+ ]|\{\{ ?(?:title|date|time|value|name)\b", re.IGNORECASE)
 # An attachment is named by a hash, which follows a slash or a bracket in every kind of link.
 _ATTACHMENT = re.compile(r"[/\[(\"]([0-9a-f]{24}(?:\.[a-z0-9]{1,10}){0,2})(?![0-9A-Za-z])")
 
@@ -44,7 +48,7 @@ class Catalogue:
     """
 
     def __init__(self, file: Path, events: Events) -> None:
-        self._db = Database(file, [_SCHEMA], events, derived_version=2)
+        self._db = Database(file, [_SCHEMA], events, derived_version=3)
         self.free_memory = self._db.free_memory
 
     def record(self, notes: Iterable[tuple[Note, str]] = (), *, forget: Iterable[str] = ()) -> None:
@@ -80,6 +84,16 @@ class Catalogue:
     def ids_of(self, paths: Iterable[str]) -> list[str]:
         sql = "SELECT id FROM notes WHERE id != '' AND path IN (SELECT value FROM json_each(?))"
         return self._db.column(sql, json.dumps(list(paths)))
+
+    def captures_among(self, paths: Iterable[str]) -> list[str]:
+        """Return those of the paths whose notes have an id."""
+        sql = "SELECT path FROM notes WHERE id != '' AND path IN (SELECT value FROM json_each(?))"
+        return self._db.column(sql, json.dumps(list(paths)))
+
+    def first_collected_at(self, note_id: str) -> float | None:
+        """Return when the earliest file with this id was collected, or None if there is no such file."""
+        time = self._db.value("SELECT min(collected_at) FROM notes WHERE id != '' AND id = ?", note_id)
+        return None if time is None else float(time)
 
     def repeated_ids(self) -> list[str]:
         """Return the ids that more than one file carries."""
@@ -144,18 +158,27 @@ def name_key(name: str) -> str:
     return f"name:{name.strip().casefold()}"
 
 
+def clipping_key(url_id: str) -> str:
+    """Return the key of the user's own files that were clipped from the address with this id."""
+    return f"clipping:{url_id}"
+
+
 def landing_key(url: str) -> str:
     """Return the key of the notes whose `redirected_to` is this page, whatever its parameters."""
     return f"landing:{link_id(url.partition('?')[0].partition('#')[0])}"
 
 
 def _keys(note: Note) -> set[str]:
-    names = (PurePosixPath(note.path).stem, note.title, *note.items("aliases"))
+    names = (PurePosixPath(note.path).stem, note.title, *note.other_titles, *note.items("aliases"))
     keys = {*map(name_key, names), *map(attachment_key, attachment_names(note))}
     if note.is_private:
         keys.add(PRIVATE_KEY)
     if note.id:
         keys |= {note.id, *map(link_id, own_addresses(note)), *likeness_keys(note)}
+    elif not note.path.endswith(NEW_VERSION_SUFFIX):
+        keys |= {clipping_key(link_id(url)) for url in note.clipped_addresses}
+    if not note.id and _PLACEHOLDER.search(note.text):
+        keys.add(PLACEHOLDERS_KEY)
     if note.id and is_web_address(note.get("redirected_to")):
         keys.add(landing_key(note.get("redirected_to")))
     return keys

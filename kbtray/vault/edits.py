@@ -1,19 +1,19 @@
 """This module has the changes that kbtray makes to a note. None of them overwrites what the user wrote."""
 
-import posixpath
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from urllib.parse import quote
 
 from kbtray.core.errors import KbtrayError
 from kbtray.text.folding import one_line, printable
+from kbtray.vault.aliases import alias_for, with_alias
 from kbtray.vault.fields import as_users_title, changes_for, has_fingerprint, is_kbtrays, tag_name
 from kbtray.vault.note import FAILED, REVIEW, Draft, Edit, Note, content_hash
+from kbtray.vault.note import NEW_VERSION_SUFFIX as NEW_VERSION_SUFFIX
+from kbtray.vault.relative_links import relative_link as relative_link
 from kbtray.vault.rewriting import check_valid
 from kbtray.vault.store import Vault
 
-NEW_VERSION_SUFFIX = ".new-version.md"
 _TEXT_KEYS = ("keywords", "author", "published", "summary", "suggested_tags", "type", "file", "attachment")
 
 
@@ -24,7 +24,7 @@ def write_content(vault: Vault, path: str, draft: Draft) -> Note:
     - If the user wrote in the note before it had content, or broke its front matter, the content is appended.
     - Any other edited note keeps its text, and different content goes into a `.new-version.md` file beside it.
     """
-    title, body = one_line(draft.title), printable(draft.body)
+    title = one_line(draft.title)
     is_new_version = False
 
     def offered(note: Note) -> dict[str, object]:
@@ -36,7 +36,7 @@ def write_content(vault: Vault, path: str, draft: Draft) -> Note:
     def change(note: Note) -> Edit:
         nonlocal is_new_version
         is_new_version = False
-        own_title = title_for(note, title)
+        own_title, body = title_for(note, title), vault.relinked(printable(draft.body), note.path)
         if note.is_untouched:
             if _replaces_text(note, own_title, body):
                 vault.versions.keep(note)
@@ -58,7 +58,7 @@ def write_content(vault: Vault, path: str, draft: Draft) -> Note:
             note = _rename(vault, note, title_for(note, title), status)
         note = vault.edit(note.path, change)
         if is_new_version:
-            _write_new_version(vault, note, Draft(title, body))
+            _write_new_version(vault, note, Draft(title, vault.relinked(printable(draft.body), note.path)))
         return note
 
 
@@ -81,8 +81,9 @@ def restore_content(vault: Vault, path: str, earlier: Note) -> Note:
     def change(note: Note) -> Edit:
         vault.versions.keep(note)
         title = title_for(note, earlier.get("title"))
-        written = content_hash(title, earlier.body) if earlier.is_untouched else earlier.get("content_hash")
-        return Edit({**changes_for(note.front, described, title), "content_hash": written}, earlier.body)
+        body = vault.relinked(earlier.body, note.path)
+        written = content_hash(title, body) if earlier.is_untouched else earlier.get("content_hash")
+        return Edit({**changes_for(note.front, described, title), "content_hash": written}, body)
 
     return vault.edit(path, change)
 
@@ -103,6 +104,11 @@ def swap_text(vault: Vault, path: str, swaps: dict[str, str]) -> Note:
 def append_content(vault: Vault, path: str, markdown: str) -> Note:
     """Add late content at the end of the body, unless the body already has it."""
     return _change_body(vault, path, lambda body: _appended(body, printable(markdown)))
+
+
+def relink_attachments(vault: Vault, path: str) -> Note:
+    """Repair a note's links to attachments, after it or some of its text has come from a folder of another depth."""
+    return _change_body(vault, path, lambda body: vault.relinked(body, path))
 
 
 def mark_failed(vault: Vault, path: str, cause: str) -> Note:
@@ -171,10 +177,11 @@ def new_version_of(path: str) -> str:
     return path.removesuffix(".md") + NEW_VERSION_SUFFIX
 
 
-def relative_link(from_path: str, to_path: str) -> str:
-    """Return the target to write in a Markdown link from one file of the vault to another."""
-    relative = posixpath.relpath(to_path, posixpath.dirname(from_path) or ".")
-    return re.sub(r"[\s()<>#?%]", lambda match: quote(match[0], safe=""), relative)
+def move_note(vault: Vault, note: Note, path: str) -> Note:
+    """Move a capture to a path of kbtray's choosing, and keep the links in it and to it right."""
+    with vault.locked():
+        moved = vault.move(note, path)
+        return _settle(vault, moved, note.title, note.status, [note.path]) if moved.path == path else moved
 
 
 def repair_links(vault: Vault, note: Note, old_path: str) -> None:
@@ -233,12 +240,32 @@ def _rename(vault: Vault, note: Note, title: str, status: str) -> Note:
     The user may have moved it. So may an earlier try that was cut short, which is why links are repaired either
     way.
     """
-    old_home = vault.home_of(note, note.title, note.status)
-    if note.path == old_home:
-        note = vault.move(note, vault.home_of(note, title, status))
-    if note.path != old_home:
-        repair_links(vault, note, old_home)
+    places = vault.places
+    if places.is_at_home(note):
+        moved = vault.move(note, places.home_of(note, title, status))
+        return _settle(vault, moved, title, status, [note.path])
+    old_homes = places.likely_homes(note, note.title, note.status)
+    old_homes = [path for path in old_homes if not (vault.root / path).exists()]
+    if note.path in places.likely_homes(note, title, status):
+        return _settle(vault, note, title, status, old_homes)
+    for path in old_homes:
+        repair_links(vault, note, path)
     return note
+
+
+def _settle(vault: Vault, note: Note, title: str, status: str, old_paths: Sequence[str]) -> Note:
+    """Finish a move: repair the links to the note and in it, and record its path. It is safe to repeat."""
+
+    def record_path(note: Note) -> Edit:
+        changes = {} if note.front.is_broken else vault.places.arrival_changes(note, title, status)
+        return Edit(changes and with_alias(note.front, changes, alias_for(title, note.path, note.source)))
+
+    for path in old_paths:
+        if path != note.path:
+            repair_links(vault, note, path)
+    if vault.relinked(note.body, note.path) != note.body:
+        note = relink_attachments(vault, note.path)
+    return vault.edit(note.path, record_path) if record_path(note).fields else note
 
 
 def _appended(body: str, addition: str) -> str:

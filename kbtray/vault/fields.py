@@ -7,13 +7,15 @@ fingerprint was typed, changed or removed by the user, and is theirs from then o
 import base64
 import hashlib
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from kbtray.text.folding import one_line, printable
+from kbtray.text.folding import printable
 from kbtray.vault.front_matter import FrontMatter, Value
 from kbtray.vault.rewriting import Verbatim, as_read
+from kbtray.vault.tags import merge_tags as merge_tags
+from kbtray.vault.tags import tag_name as tag_name
 
 PENDING, FAILED, REVIEW = "pending", "failed", "review"
 ATTACHMENT = re.compile(r"(?:.*/)?attachments/[0-9a-f]{24}[.\w]*")
@@ -41,6 +43,17 @@ class MergeRule(Enum):
     LINES = auto()  # One text goes below the other.
     RISES = auto()  # It is true if either value is.
     SPECIAL = auto()  # `joining.py` finds the second value a place, or it has no meaning in another note.
+
+
+class Trace(Enum):
+    """A Trace is a fingerprint of something that kbtray chose for a note, other than a key's whole value.
+
+    Its value is its letter, which no `Field` may have.
+    """
+
+    PATH = "L"
+    NAME = "N"
+    ALIAS = "I"
 
 
 @dataclass(frozen=True)
@@ -93,9 +106,27 @@ def field_of(key: str) -> Field:
     return FIELDS.get(key) or Field()
 
 
-def fingerprints_of(values: Mapping[str, object]) -> str:
-    """Return the `fields_hash` of a new note that has these values."""
-    return "".join(sorted(_fingerprint(key, as_read(values[key])) for key in values if field_of(key).letter))
+def fingerprints_of(values: Mapping[str, object], traces: Mapping[Trace, str | None]) -> str:
+    """Return the `fields_hash` of a new note that has these values and traces."""
+    of_values = [_fingerprint(key, as_read(values[key])) for key in values if field_of(key).letter]
+    of_traces = [_lettered_hash(trace.value, text) for trace, text in traces.items() if text]
+    return "".join(sorted(of_values + of_traces))
+
+
+def has_trace(front: FrontMatter, trace: Trace, text: str | None = None) -> bool:
+    """Return whether the note has this trace at all or, if a text is given, of that very text."""
+    recorded = _recorded(front).get(trace.value)
+    return bool(recorded) and (text is None or recorded == _lettered_hash(trace.value, text))
+
+
+def with_traces(
+    front: FrontMatter, changes: Mapping[str, object], traces: Mapping[Trace, str | None]
+) -> dict[str, object]:
+    """Return the changes, with the one that records these traces. None removes a trace."""
+    before = _by_letter(str(changes[FINGERPRINTS])) if FINGERPRINTS in changes else _recorded(front)
+    after = {letter: each for letter, each in before.items() if letter not in {t.value for t in traces}}
+    after |= {trace.value: _lettered_hash(trace.value, text) for trace, text in traces.items() if text}
+    return {**changes, FINGERPRINTS: "".join(sorted(after.values()))} if after != before else dict(changes)
 
 
 def is_kbtrays(front: FrontMatter, key: str) -> bool:
@@ -184,19 +215,6 @@ def folded(
     return changes | _with_fingerprints(keep, own), left_over
 
 
-def merge_tags(existing: Sequence[str], added: Iterable[str]) -> list[str]:
-    """Return the existing tags as they are written, and then the new ones."""
-    present = {tag.removeprefix("#") for tag in existing}
-    new = dict.fromkeys(tag_name(tag) for tag in added if tag not in present)
-    return [*existing, *(tag for tag in new if tag and tag not in present)]
-
-
-def tag_name(typed: str) -> str:
-    """Return a tag as Obsidian spells it, with no spaces. A `[[link]]` is left as it is."""
-    typed = one_line(typed)
-    return typed if typed.startswith("[[") else "-".join(typed.lstrip("#").split())
-
-
 def merge_remarks(existing: str, added: str) -> str:
     """Return the existing remark with the added one below it, unless it already has those lines."""
     added = printable(added).strip()
@@ -244,7 +262,10 @@ def _recorded(front: FrontMatter) -> dict[str, str]:
     if FINGERPRINTS not in front.values:
         keys = filter(front.get, _format_1_bookkeeping(front))
         return {field_of(key).letter: _fingerprint(key, front.values[key]) for key in keys}
-    text = front.get(FINGERPRINTS)
+    return _by_letter(front.get(FINGERPRINTS))
+
+
+def _by_letter(text: str) -> dict[str, str]:
     starts = range(0, len(text), _FINGERPRINT_LENGTH)
     return {text[start]: text[start : start + _FINGERPRINT_LENGTH] for start in starts}
 
@@ -267,6 +288,9 @@ def _format_1_bookkeeping(front: FrontMatter) -> Iterator[str]:
 
 
 def _fingerprint(key: str, value: Value) -> str:
-    text = value if isinstance(value, str) else "\n".join(value)
+    return _lettered_hash(field_of(key).letter, value if isinstance(value, str) else "\n".join(value))
+
+
+def _lettered_hash(letter: str, text: str) -> str:
     digest = base64.b32encode(hashlib.sha256(text.encode(errors="replace")).digest()).decode().lower()
-    return (field_of(key).letter + digest)[:_FINGERPRINT_LENGTH]
+    return (letter + digest)[:_FINGERPRINT_LENGTH]

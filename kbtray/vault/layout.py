@@ -1,5 +1,6 @@
 """This module looks after `.kbtray/`, whose `vault.toml` gives the vault's format and says where kbtray's notes go."""
 
+import itertools
 import os
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
@@ -8,18 +9,22 @@ import msgspec
 
 from kbtray.core.errors import StorageError
 from kbtray.core.i18n import tr
+from kbtray.settings.notes import DATED_NAME, PLAIN_NAME
 from kbtray.storage.atomic import storage_errors, write_atomic
-from kbtray.vault.names import is_capture_name
+from kbtray.vault.names import is_dated_name
+from kbtray.vault.note import Note
 
 FORMAT = 1
 OWN_FOLDER = ".kbtray"
 SUBFOLDER = "kbtray"
 _MANIFEST = "vault.toml"
+_SAMPLED_FILES, _SAMPLED_BYTES = 20, 20_000
 
 
 class _Manifest(msgspec.Struct):
     format: int
     folder: str = ""
+    plain_names: bool = False
 
     @property
     def prefix(self) -> str:
@@ -54,6 +59,7 @@ class VaultLayout:
         self._in_use_mark = in_use_mark
         self._is_default = is_default
         self._prefix: str | None = None
+        self._has_plain_names = False
 
     def check(self) -> None:
         """Set up a new vault, or raise StorageError if one that was in use is missing."""
@@ -75,7 +81,11 @@ class VaultLayout:
             if not file.exists():
                 subfolder = SUBFOLDER if self._belongs_to_someone() else ""
                 self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-                write_atomic(file, f'format = {FORMAT}\nfolder = "{subfolder}"\n'.encode())
+                text = f'format = {FORMAT}\nfolder = "{subfolder}"\n'
+                # A vault that has dated names was in use, and has only lost its manifest.
+                if (self.root / ".obsidian").is_dir() and not _has_dated_names(self.root / subfolder):
+                    text += "plain_names = true\n"
+                write_atomic(file, text.encode())
             try:
                 manifest = _read_manifest(file)
             except (UnicodeError, msgspec.DecodeError) as error:
@@ -86,7 +96,13 @@ class VaultLayout:
             # The mark holds the vault's path, for jobs that are still queued when the user changes vaults.
             if not (self._in_use_mark.exists() and self._in_use_mark.read_bytes()):
                 write_atomic(self._in_use_mark, os.fsencode(self.root))
-        self._prefix = manifest.prefix
+        self._has_plain_names, self._prefix = manifest.plain_names, manifest.prefix
+
+    @property
+    def default_file_name(self) -> str:
+        """Return the pattern that applies while `notes.file_name` is empty. It is chosen when the vault is adopted."""
+        self.check()
+        return PLAIN_NAME if self._has_plain_names else DATED_NAME
 
     def identity(self) -> tuple[int, int]:
         """Return a value that changes when the folder is replaced or mounted anew, which no watcher survives."""
@@ -104,7 +120,19 @@ class VaultLayout:
         if self._is_default or not self.root.is_dir():
             return False
         # Captures show that it is another computer's vault, synced by a tool that skips dot folders.
-        captures = self.root.glob("[0-9][0-9][0-9][0-9]/*.md")
-        if any(is_capture_name(path.name, path.stem[-6:]) for path in captures):
+        if _has_dated_names(self.root) or (not (self.root / SUBFOLDER).is_dir() and _has_captures(self.root)):
             return False
         return any(each.name == ".obsidian" or not each.name.startswith(".") for each in self.root.iterdir())
+
+
+def _has_dated_names(folder: Path) -> bool:
+    return any(is_dated_name(file.name, file.stem[-6:]) for file in folder.glob("[0-9][0-9][0-9][0-9]/*.md"))
+
+
+def _has_captures(folder: Path) -> bool:
+    """Return whether the folders of years hold notes of kbtray's under any name, going by a few of their files."""
+    for file in itertools.islice(folder.glob("[0-9][0-9][0-9][0-9]/**/*.md"), _SAMPLED_FILES):
+        with suppress(OSError), file.open("rb") as opened:
+            if Note("", opened.read(_SAMPLED_BYTES).decode(errors="replace")).id:
+                return True
+    return False

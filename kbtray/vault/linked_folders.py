@@ -10,11 +10,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
+from kbtray.settings.notes import RESERVED_FOLDERS
 from kbtray.vault.layout import subfolder_of
 from kbtray.vault.path_encoding import Root, spelt
 
 MIRROR_FOLDER = "feishu"
-_OWN_NAME = re.compile(rf"\d{{4}}|review|digests|attachments|{MIRROR_FOLDER}")
+OWN_NAME = re.compile("|".join([r"\d{4}", *RESERVED_FOLDERS]))
 
 
 class LinkedFolders:
@@ -61,7 +62,7 @@ def _own_folders(root: Path) -> Iterator[str]:
     """Yield kbtray's subfolder, the folders that it makes there, and the mirror's spaces."""
     home = subfolder_of(root)
     yield from (folder.as_posix() for folder in (*reversed(home.parents), home) if folder.name)
-    for name in sorted(filter(_OWN_NAME.fullmatch, _names(root / home))):
+    for name in sorted(filter(OWN_NAME.fullmatch, _names(root / home))):
         yield (home / name).as_posix()
     mirror = home / MIRROR_FOLDER
     for name in sorted(_names(root / mirror)):

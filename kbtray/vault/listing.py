@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
+from kbtray.settings.search import PACKAGE_FOLDERS
 from kbtray.storage.atomic import TEMPORARY_SUFFIX, put_back_if_abandoned, remove_if_abandoned
 from kbtray.storage.database import Database
 from kbtray.storage.displacing import ASIDE_SUFFIX
@@ -22,9 +23,6 @@ _WINDOWS_ONLINE_ONLY = 0x400000  # FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS
 _MACOS_ONLINE_ONLY = 0x40000000  # SF_DATALESS
 _ICLOUD_SUFFIX = ".icloud"
 _SUFFIXES = (".md", ".markdown")
-# Programming tools fill these with other people's packages. Names that a person might choose are not among them.
-_JAVASCRIPT_FOLDERS = {"node_modules", "bower_components", "jspm_packages"}
-_PACKAGE_FOLDERS = _JAVASCRIPT_FOLDERS | {"site-packages", "dist-packages", "__pypackages__", "__pycache__"}
 
 
 def is_note_name(path: str) -> bool:
@@ -37,7 +35,7 @@ def is_hidden(path: str) -> bool:
         return True
     # The mirror's folders are named after documents, which may be called anything.
     before_mirror = f"/{path}".partition(f"/{MIRROR_FOLDER}/")[0]
-    return not _PACKAGE_FOLDERS.isdisjoint(before_mirror.split("/"))
+    return not PACKAGE_FOLDERS.isdisjoint(before_mirror.split("/"))
 
 
 def stamp(file: Path) -> str | None:

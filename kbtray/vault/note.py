@@ -9,19 +9,24 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from kbtray.core.addresses import is_web_address
+from kbtray.links.link_finding import find_links
 from kbtray.text.folding import one_line
 from kbtray.text.markdown import first_heading
-from kbtray.vault import front_matter
-from kbtray.vault.fields import ATTACHMENT, FINGERPRINTS, fingerprints_of, status_of
+from kbtray.vault import drawings, front_matter
+from kbtray.vault.aliases import alias_for
+from kbtray.vault.fields import ATTACHMENT, FINGERPRINTS, Trace, fingerprints_of, status_of
 from kbtray.vault.fields import FAILED as FAILED
 from kbtray.vault.fields import PENDING as PENDING
 from kbtray.vault.fields import REVIEW as REVIEW
 from kbtray.vault.identity import ID, link_id
+from kbtray.vault.key_order import rank_of
 from kbtray.vault.path_encoding import shown
 from kbtray.vault.rewriting import rewritten
 
+NEW_VERSION_SUFFIX = ".new-version.md"
 _YES, _NO = ("true", "yes", "on"), ("false", "no", "off")
 _REMOTE_IMAGE = re.compile(r"!\[[^\]\[]*\]\(https?:")
+_ADDRESS_KEY = re.compile(r"^(?:source|url):(.*(?:\n[ \t-].*)*)", re.IGNORECASE | re.MULTILINE)
 _OUR_ID_LINE = re.compile(rf"""(?<![^\r\n])id: ['"]?({ID.pattern})\b""")
 
 
@@ -35,6 +40,7 @@ class Edit:
     fields: Mapping[str, object] = field(default_factory=dict)  # None removes a key.
     body: str | None = None
     comments: Sequence[str] = ()  # for the front matter
+    written_body: str | None = None  # It replaces `Note.written_body` exactly, whereas `body` is tidied.
 
 
 @dataclass(frozen=True)
@@ -55,14 +61,23 @@ class Note:
         self.front, self._front_start, self._body_start = front_matter.split(text)
 
     @classmethod
-    def new(cls, note_id: str, kind: str, draft: Draft, collected_at: datetime) -> "Note":
-        """Make the note of a new capture. It has no path until the vault writes it."""
+    def new(
+        cls,
+        note_id: str,
+        kind: str,
+        draft: Draft,
+        collected_at: datetime,
+        path: str = "",
+        traces: Mapping[Trace, str | None] = {},
+    ) -> "Note":
+        """Make the note of a new capture. Without a path, it is made for a file that is not named by its title."""
         title = one_line(draft.title)
+        alias = alias_for(title, path, str(draft.fields.get("source") or ""))
         fields = {
             "id": note_id,
             "title": title,
+            "aliases": [alias] if alias else None,
             "type": kind,
-            "source": None,
             "collected_at": collected_at,
             "keywords": [],
             "tags": [],
@@ -70,8 +85,10 @@ class Note:
             "content_hash": content_hash(title, draft.body),
         }
         # A first title may be the user's, as a bookmark's is, so it gets no fingerprint.
-        fields[FINGERPRINTS] = fingerprints_of({k: v for k, v in fields.items() if v and k != "title"})
-        return cls("", cls("", "").edited(Edit(fields, draft.body)))
+        own_values = {key: value for key, value in fields.items() if value and key != "title"}
+        fields[FINGERPRINTS] = fingerprints_of(own_values, {**traces, Trace.ALIAS: alias})
+        in_order = {key: fields[key] for key in sorted(fields, key=rank_of)}
+        return cls(path, cls("", "").edited(Edit(in_order, draft.body)))
 
     def get(self, key: str) -> str:
         return self.front.get(key)
@@ -87,13 +104,35 @@ class Note:
             return match[1] if match else ""
         return self.get("id") if ID.fullmatch(self.get("id")) and self.get("collected_at") else ""
 
+    @property
+    def written_body(self) -> str:
+        """Return all that follows the front matter, with the file's own line endings and blank lines."""
+        return self.text[self._body_start :]
+
     @cached_property
     def body(self) -> str:
-        return _tidy(self.text[self._body_start :])
+        return _tidy(self.written_body)
+
+    @cached_property
+    def readable_body(self) -> str:
+        """Return the body to search and to show, which for a drawing is its words without its data."""
+        return drawings.words_of(self.body) if drawings.is_drawing(self.path, self.front) else self.body
 
     @cached_property
     def title(self) -> str:
-        return one_line(self.get("title") or first_heading(self.body) or shown(PurePosixPath(self.path).stem))
+        """Return the `title` key. Without one, the user's own file goes by its name, as it does in Obsidian."""
+        heading = first_heading(self.body) if self.id and not self.get("title") else ""
+        return one_line(self.get("title") or heading or self._file_name)
+
+    @property
+    def other_titles(self) -> list[str]:
+        """Return what else counts as a title in a search: the name and first heading of the user's own file."""
+        titles = [] if self.id else map(one_line, [self._file_name, first_heading(self.readable_body)])
+        return [title for title in dict.fromkeys(titles) if title and title != self.title]
+
+    @property
+    def _file_name(self) -> str:
+        return shown(PurePosixPath(self.path).stem)
 
     @property
     def status(self) -> str:
@@ -105,7 +144,22 @@ class Note:
 
     @property
     def source(self) -> str:
+        if not self.id:
+            return next(iter(self.clipped_addresses), "")
         return self.get("source") if is_web_address(self.get("source")) else ""
+
+    @cached_property
+    def clipped_addresses(self) -> list[str]:
+        """Return the addresses under `source` and `url` in the user's own file, which is where clippers write them."""
+        if self.id:
+            return []
+        if self.front.is_broken:  # Clippers' templates often leave a title or a Markdown link unquoted.
+            texts = _ADDRESS_KEY.findall(self.front.text)
+        else:
+            keys = [key for name in ("source", "url") for key in self.front.values if key.lower() == name]
+            values = [self.front.values[key] for key in keys]
+            texts = [text for value in values for text in ([value] if isinstance(value, str) else value)]
+        return [url for text in texts for url in _addresses_in(text.strip())]
 
     @property
     def tags(self) -> list[str]:
@@ -202,7 +256,7 @@ class Note:
             head += newline
         if edit.body is not None:
             rest = f"\n{_tidy(edit.body)}\n".replace("\n", newline) if edit.body.strip() else ""
-        return head + rest
+        return head + (rest if edit.written_body is None else edit.written_body)
 
 
 def address_as_title(url: str) -> str:
@@ -216,6 +270,12 @@ def content_hash(title: str, body: str) -> str:
     Editors and sync tools change line endings and the last newline, so those do not count.
     """
     return hashlib.sha256(f"{title}\n{_tidy(body)}".encode(errors="replace")).hexdigest()[:16]
+
+
+def _addresses_in(text: str) -> list[str]:
+    """Return the addresses in a value. One that stands alone is taken whole, whatever punctuation it ends in."""
+    is_alone = is_web_address(text) and len(text.split()) == 1
+    return [text] if is_alone else find_links(text)
 
 
 def _tidy(body: str) -> str:

@@ -12,6 +12,7 @@ import yaml
 from kbtray.core.i18n import tr
 from kbtray.text.folding import printable
 from kbtray.vault.front_matter import NEWLINE, FrontMatter, Value, parse
+from kbtray.vault.key_order import key_above, rank_of
 
 _LIST_ENTRY = re.compile(r"( *)-(?:\s|$)")
 
@@ -37,15 +38,22 @@ def rewritten(
     lines, old_comments = front.lines, comments_by_line(front)
     first_key = next(iter(front.spans.values()), None)
     indent = _indent_of(lines[first_key.start]) if first_key else ""
+    inserted: list[tuple[int, int, str]] = []  # each new key's rank, the line above it, and its text
     for key, value in changes.items():
         if key in front.mappings:
             raise FrontMatterError(tr("“{key}” holds keys of its own.", key=key))
         if not (span := front.spans.get(key)):
-            lines.append(_whole_key(key, value, [], indent, newline))
+            written = _whole_key(key, value, [], indent, newline)
+            if above := key_above(front.spans, key):
+                inserted.append((rank_of(key), front.spans[above].stop - 1, written))
+            else:
+                lines.append(written)
             continue
         written = _block_list(front, key, value, old_comments, newline)
         written = written or _whole_key(key, value, old_comments[span], indent, newline)
         lines[span] = [written] + [""] * (span.stop - span.start - 1)
+    for _, line_above, written in sorted(inserted):
+        lines[line_above] += written
     text = "".join(lines)
     if text and not text.endswith(("\n", "\r")):  # `---` closes nothing after YAML's rarer line breaks.
         text += newline

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -16,18 +17,23 @@ from kbtray.core.i18n import tr
 from kbtray.core.limits import check_size
 from kbtray.core.loading import import_lock
 from kbtray.core.paths import Folders
+from kbtray.settings.notes import NoteSettings
 from kbtray.storage.atomic import flush_folder, storage_errors, write_atomic
 from kbtray.storage.file_swap import await_save
 from kbtray.storage.locks import Lock
 from kbtray.text.decoding import decode
+from kbtray.text.folding import one_line
 from kbtray.vault import listing
+from kbtray.vault.aliases import alias_for, with_alias
 from kbtray.vault.catalogue import Catalogue
 from kbtray.vault.identity import ID, random_id
 from kbtray.vault.last_scan import LastScan
 from kbtray.vault.layout import VaultLayout
-from kbtray.vault.names import capture_name, is_capture_name
-from kbtray.vault.note import REVIEW, Draft, Edit, Note
+from kbtray.vault.names import Naming
+from kbtray.vault.note import Draft, Edit, Note
 from kbtray.vault.path_encoding import Root
+from kbtray.vault.places import Places, is_named_by_kbtray
+from kbtray.vault.relative_links import relinked
 from kbtray.vault.rewriting import FrontMatterError
 from kbtray.vault.saved_ids import SavedIds
 from kbtray.vault.versions import Versions
@@ -82,13 +88,16 @@ class Vault:
     Any thread or process may use one, while editors and sync tools change the same files.
     """
 
-    def __init__(self, root: Path, folders: Folders, events: Events) -> None:
+    def __init__(
+        self, root: Path, folders: Folders, events: Events, settings: Callable[[], NoteSettings]
+    ) -> None:
         self.root: Path = Root(root)
         key = hashlib.sha256(os.fsencode(root)).hexdigest()[:12]
         self.cache_folder = folders.cache / f"vault-{key}"
         in_use_mark = folders.data / _IN_USE / key
         self.layout = VaultLayout(root, in_use_mark, is_default=root == folders.default_vault)
         self.catalogue = Catalogue(self.cache_folder / "catalogue.sqlite", events)
+        self.places = Places(self.root, self.layout, self.catalogue, settings)
         self.versions = Versions(folders.data / "versions")
         self._last_scan = LastScan(self.root, self.catalogue)
         self._events = events
@@ -148,7 +157,12 @@ class Vault:
             return note
         if not paths and note_id not in self.saved_ids:
             return None
-        if not paths and self._last_scan.is_current():
+        self.catch_up(is_behind=bool(paths))
+        return self._read_holder(note_id, self.catalogue.paths_for(note_id))
+
+    def catch_up(self, *, is_behind: bool = False) -> None:
+        """Have the catalogue list every note. A recent scan is trusted, unless the catalogue is known to be behind."""
+        if not is_behind and self._last_scan.is_current():
             # A note that was read half saved has no id, and saving the rest does not change its folder's time.
             self.scan(self.catalogue.latest_without_id(_RECHECKED_FILES))
         else:
@@ -156,7 +170,6 @@ class Vault:
             self.scan(on_folder=last_scan.add_folder)
             last_scan.finish()
             self._last_scan = last_scan
-        return self._read_holder(note_id, self.catalogue.paths_for(note_id))
 
     def knows(self, note_id: str) -> bool:
         """Return whether this id was ever saved. Polls and imports ask, so that a deleted note stays deleted."""
@@ -164,15 +177,22 @@ class Vault:
 
     def create(self, note_id: str, kind: str, draft: Draft, collected_at: datetime | None = None) -> Note:
         """Write the note of a new capture, and log its id once the file is safely on disk."""
-        note = Note.new(note_id, kind, draft, collected_at or datetime.now().astimezone())
+        collected_at = collected_at or datetime.now().astimezone()
+        naming = Naming(note_id, collected_at, one_line(draft.title), str(draft.fields.get("source") or ""))
+        status = str(draft.fields.get("status"))
+
+        def text_at(path: str) -> str:
+            placed = replace(draft, body=self.relinked(draft.body, path))
+            traces = self.places.traces(naming, status, path)
+            return Note.new(note_id, kind, placed, collected_at, path, traces).text
+
+        def is_earlier_try(path: str) -> bool:
+            return any(there.id == note_id and there.text == text_at(path) for there in self.read_all([path]))
+
         with self.locked():
-            path = self.home_of(note, note.title, note.status)
-            if not (self.root / path).exists():
-                note = self.write_new(path, note.text)
-            elif (there := self.read(path)).text == note.text:  # An earlier try wrote it and was cut short.
-                note = self._record(there)
-            else:
-                note = self.write_new(path.removesuffix(".md") + f"{note_id[6:]}.md", note.text)
+            path = self.places.free_path(naming, status, is_earlier_try)
+            is_there = (self.root / path).exists()  # An earlier try wrote it and was cut short.
+            note = self._record(self.read(path)) if is_there else self.write_new(path, text_at(path))
             self.saved_ids.add(note_id, note.timestamp)
         return note
 
@@ -187,12 +207,9 @@ class Vault:
             write_atomic(self.root / path, data)
             return self._record(Note(path, decode(data)[0]))
 
-    def home_of(self, note: Note, title: str, status: str) -> str:
-        """Return the path at which a capture with this title and status belongs."""
-        if not (time := note.collected_at):
-            return note.path
-        folder = "review" if status == REVIEW else f"{time:%Y}"
-        return self.layout.place(f"{folder}/{capture_name(time, title, note.id)}")
+    def relinked(self, body: str, path: str) -> str:
+        """Return the body with its links to attachments made for a note at this path."""
+        return relinked(self.root, self.layout, body, path)
 
     def edit(self, path: str, change: Callable[[Note], Edit]) -> Note:
         """Make the edit that `change` returns for the note as it is on disk, and return the edited note.
@@ -207,7 +224,7 @@ class Vault:
                 text, encoding = decode(before)
                 note = Note(path, text)
                 try:
-                    edited = note.edited(change(note))
+                    edited = note.edited(_with_title_as_alias(note, change(note)))
                 except FrontMatterError as error:
                     raise _refusal_to_edit(path, error) from None
                 if edited == text:
@@ -308,7 +325,7 @@ class Vault:
             with suppress(NoteGoneError):
                 notes.append(self.read(path))
         if len(notes) > 1:
-            notes.sort(key=lambda note: is_capture_name(note.path, note.id), reverse=True)
+            notes.sort(key=is_named_by_kbtray, reverse=True)
             notes.sort(key=self.saved_ids.captured_here, reverse=True)
         return next(iter(notes), None)
 
@@ -327,6 +344,13 @@ class Vault:
         self._changed.append(note.path)
         self.catalogue.record([(note, listing.stamp(self.root / note.path) or "0:0")], forget=instead_of)
         return note
+
+
+def _with_title_as_alias(note: Note, edit: Edit) -> Edit:
+    """Return the edit, extended so that a capture's alias follows its title."""
+    if not (note.id and isinstance(title := edit.fields.get("title"), str)):
+        return edit
+    return replace(edit, fields=with_alias(note.front, edit.fields, alias_for(title, note.path, note.source)))
 
 
 def _encoded_like(original: bytes, text: str, edited: str, encoding: str) -> bytes:

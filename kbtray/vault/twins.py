@@ -9,11 +9,19 @@ from datetime import datetime
 from pathlib import PurePosixPath
 
 from kbtray.core.errors import KbtrayError
-from kbtray.vault.edits import annotate, offer_fields, repair_links, title_for, write_content
+from kbtray.vault.aliases import keeping_as_alias
+from kbtray.vault.edits import (
+    annotate,
+    offer_fields,
+    relink_attachments,
+    repair_links,
+    title_for,
+    write_content,
+)
 from kbtray.vault.fields import has_fingerprint
 from kbtray.vault.joining import joined
-from kbtray.vault.names import is_capture_name
-from kbtray.vault.note import PENDING, Draft, Note
+from kbtray.vault.note import PENDING, Draft, Edit, Note
+from kbtray.vault.places import is_named_by_kbtray
 from kbtray.vault.rewriting import FrontMatterError
 from kbtray.vault.store import NoteBusyError, Vault
 
@@ -39,18 +47,21 @@ def is_kbtrays_file(vault: Vault, note: Note) -> bool:
     if not note.id:
         return False
     holders = vault.catalogue.paths_with_id(note.id)
-    named = [path for path in holders if is_capture_name(path, note.id)]
-    return holders == [note.path] or note.path == min(named, key=len, default="")
+    if holders == [note.path]:
+        return True
+    named = [holder.path for holder in vault.read_all(holders) if is_named_by_kbtray(holder)]
+    return note.path == min(named, key=len, default="")
 
 
 def fold_repeated_ids(vault: Vault, note_ids: Iterable[str]) -> None:
     """Fold the notes that two computers made with one id. A copy that the user or a sync tool made is left alone."""
     for note_id in note_ids:
-        paths = [path for path in vault.catalogue.paths_for(note_id) if is_capture_name(path, note_id)]
+        paths = vault.catalogue.paths_for(note_id)
+        holders = vault.read_all(paths) if len(paths) > 1 else []
+        notes = [note for note in holders if note.id == note_id and is_named_by_kbtray(note)]
         try:
-            notes = [vault.read(path) for path in paths] if len(paths) > 1 else []
             for other in notes[1:]:
-                if other.id == notes[0].id and _are_ready_to_fold(vault, *in_order(notes[0], other)):
+                if _are_ready_to_fold(vault, *in_order(notes[0], other)):
                     notes[0] = fold(vault, notes[0], other)
         except (KbtrayError, FrontMatterError):
             continue  # Both notes are still whole, and the next scan tries again.
@@ -94,10 +105,11 @@ def absorb(vault: Vault, keep: Note, drop: Note) -> Note:
         # Its first title, which came from an app's share text, is about to be replaced, so it becomes an alias.
         is_first_title = not (keep.is_titled_by_address or has_fingerprint(keep.front, "title"))
         if is_first_title and title_for(keep, drop.title) != keep.title:
-            keep = offer_fields(vault, keep.path, {"aliases": [keep.title]})
+            keep = vault.edit(keep.path, lambda note: Edit(keeping_as_alias(note.front, note.title)))
         draft = Draft(drop.title, drop.body, {"status": drop.status or None, "redirected_to": None})
         keep = write_content(vault, keep.path, draft)
-    keep = vault.edit(keep.path, lambda note: joined(note, drop))
+    vault.edit(keep.path, lambda note: joined(note, drop))
+    keep = relink_attachments(vault, keep.path)
     if keep.awaits_content and not drop.awaits_content:  # `joined` has just brought the content in.
         keep = offer_fields(vault, keep.path, {"status": None, "error": None, "redirected_to": None})
     return keep

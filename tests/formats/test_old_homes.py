@@ -29,7 +29,7 @@ def test_nothing_is_lost(kb, home):
     queries = {
         "值得重读": "混合检索: 原理与实践",
         "纪要的正文": "纪要",
-        "别处": "我的笔记",
+        "别处": "mine",
         "status:review": "短页",
     }
     answers = kb.json("search", "-", stdin="\n".join(queries))

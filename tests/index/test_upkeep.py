@@ -33,7 +33,7 @@ def test_excluded_folders_leave_the_index(index):
 
 @pytest.mark.parametrize("pattern", ["*.pst", "*.trm", "signatures.bin", "labels.bin", "index.sqlite"])
 def test_a_damaged_index_rebuilds_itself(kb, pattern):
-    kb.write("one.md", "# 知识图谱\n混合检索")
+    kb.write("知识图谱.md", "# 知识图谱\n混合检索")
     kb.run("index")
     (file,) = kb.folders.cache.rglob(pattern)
     file.write_bytes(b"\xff" * 100)
@@ -100,7 +100,7 @@ def test_commands_alone_keep_the_segments_few(index):
 
 @pytest.mark.parametrize(("pattern", "kept"), [("signatures.bin", 0), ("index.sqlite", 4096)])
 def test_damage_that_leaves_the_size_alone_is_mended_by_one_search(kb, pattern, kept):
-    kb.write("one.md", "# 知识图谱\n混合检索")
+    kb.write("知识图谱.md", "# 知识图谱\n混合检索")
     kb.run("index")
     (file,) = kb.folders.cache.rglob(pattern)
     file.write_bytes(file.read_bytes()[:kept].ljust(file.stat().st_size, b"\0"))
@@ -108,7 +108,7 @@ def test_damage_that_leaves_the_size_alone_is_mended_by_one_search(kb, pattern, 
 
 
 def test_damage_that_only_a_query_meets_is_mended_by_one_search(kb):
-    kb.write("one.md", "# 知识图谱\n混合检索")
+    kb.write("知识图谱.md", "# 知识图谱\n混合检索")
     kb.run("index")
     (file,) = kb.folders.cache.rglob("index.sqlite")
     with closing(sqlite3.connect(file)) as db:

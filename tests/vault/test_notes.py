@@ -132,7 +132,8 @@ def test_a_save_from_an_editor_in_mid_edit_survives(vault, kb):
 
 def test_titles_and_kbtrays_keys_in_the_users_own_files():
     assert Note("a/name.md", "text").title == "name"
-    assert Note("name.md", "```\n# comment\n```\n## **First** heading").title == "First heading"
+    headed = Note("name.md", "```\n# comment\n```\n## **First** heading")
+    assert (headed.title, headed.other_titles) == ("name", ["First heading"])
     own = Note("name.md", "---\ntitle: 2024\nid: 7\nstatus: failed\ntype: web\n---\n# Heading")
     assert (own.title, own.id, own.status, own.kind) == ("2024", "", "", "")
 

@@ -31,7 +31,7 @@ FILES = {
     "callout.MD": "> [!note]- 折叠\n> - [ ] WORD #标签/子级 ^abc123\n\n$$x$$",
     "100% #1 [草稿].markdown": "WORD",
 }
-TITLES = {"元旦", "老文件", "带签名", "旧编码"}
+TITLES = {"2026-01-01", "老文件", "带签名", "gbk"}
 if sys.platform == "linux":  # the others refuse such names
     NAMES = (b"two\nlines?.md", "旧的/读书笔记.md".encode("gbk"), "café.md".encode("latin-1"))
     FILES |= dict.fromkeys(map(os.fsdecode, NAMES), "WORD")

@@ -102,7 +102,7 @@ def test_a_fold_keeps_the_summary_keywords_and_author_that_the_user_wrote(app, k
     kb.write(second.path, typed)
     kept = twins.fold(app.vault, first, second)
     assert [kept.get(key) for key in ("keywords", "author", "summary")] == ["我的词", "我改的", "我的摘要"]
-    assert (kept.title, kept.items("aliases")) == ("早的标题", ["晚的标题"])
+    assert (kept.title, kept.items("aliases")) == ("早的标题", ["早的标题", "晚的标题"])
     assert (kept.collected_at.day, kept.get("also_collected_at")[:10]) == (1, "2027-01-02")
 
 

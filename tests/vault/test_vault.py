@@ -161,7 +161,7 @@ def test_links_are_repaired_after_a_crash_that_followed_the_rename(app):
     article = save(vault, 1, status="pending", links=["a" * 16])
     link = f"[文章]({edits.relative_link('2027/x.md', article.path)})"
     message = vault.create("a" * 16, "feishu_message", Draft("消息", link), datetime(2027, 1, 1, tzinfo=UTC))
-    renamed = vault.move(article, vault.home_of(article, "真正的标题", ""))
+    renamed = vault.move(article, vault.places.home_of(article, "真正的标题", ""))
     edits.write_content(vault, renamed.path, Draft("真正的标题", "正文"))
     assert vault.read(message.path).body == f"[文章]({renamed.path.removeprefix('2027/')})"
 
@@ -260,7 +260,7 @@ def test_a_fold_leaves_the_keys_that_gain_nothing_as_they_were_written(app, kb):
     text = first.text.replace("tags: []", "tags: a, b\nprivate: false\nremark:")
     kb.write(first.path, text)
     folded = twins.fold(app.vault, first, save(app.vault, 2, tags=["a"]))
-    assert folded.text == text.replace("\n---\n", "\nalso_collected_at: ['2027-01-02T00:00:00+00:00']\n---\n")
+    assert folded.text == text.replace("\ntype:", "\nalso_collected_at: ['2027-01-02T00:00:00+00:00']\ntype:")
 
 
 def test_twins_whose_front_matter_cannot_be_joined_stop_no_scan(app, kb, new_instance):

@@ -49,6 +49,8 @@ class RowMatcher:
         """
         capture = Capture(origins.FEISHU, url, title=title, remark=remark)
         accepted = save_link(self._context, capture, keep_if_away=False)
+        if accepted.is_clipping:  # It is the user's own file, so the row stays as it was typed.
+            return None, False
         if accepted.note:
             self._notes.update(accepted.note)
         if accepted.is_new:

@@ -116,7 +116,7 @@ def _write(
     shared = Capture(via, tags=tuple(rendered.tags), collected_at=sent_at, is_private=is_private)
     articles = _save_links(context, rendered, shared, is_fresh=not (note or arrival.is_backlog))
     blank = Note.new(message.note_id, KIND, Draft(rendered.title), sent_at)
-    path = note.path if note else vault.home_of(blank, blank.title, "")
+    path = note.path if note else vault.places.home_of(blank, blank.title, "")
     # The articles link back first, because a renamed article repairs only the notes that it knows to link to it.
     for article in articles.values():
         _link_back(vault, article, message.note_id, path)
@@ -159,8 +159,10 @@ def _save_links(
             capture = replace(
                 shared, url=link.url, title=link.title, remark=link.remark, is_private=is_private
             )
-            if article := save_link(context, capture, keep_if_away=False).note:
-                articles[article.id] = article
+            accepted = save_link(context, capture, keep_if_away=False)
+            # Linking a clipping would change the user's file, and put its name into a note that may be sent on.
+            if accepted.note and not accepted.is_clipping:
+                articles[accepted.note.id] = accepted.note
         except (WaitError, PassingError):
             raise
         except (KbtrayError, ValueError):

@@ -27,7 +27,7 @@ def test_the_main_commands_work_as_processes_of_their_own(kb, site, tmp_path):
 
 
 def test_search_answers_each_line_as_it_comes(kb):
-    kb.write("own.md", "# 我的笔记\n知识图谱 \x1b[31m")
+    kb.write("我的笔记.md", "# 我的笔记\n知识图谱 \x1b[31m")
     process = kb.start(
         "search", "-", "--json", stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
     )

@@ -25,7 +25,7 @@ def test_each_line_of_input_is_answered_as_it_comes(kb):
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows does not delete open files")
 def test_a_cache_deleted_under_the_daemon_is_built_again(kb):
-    kb.write("one.md", "# 知识图谱\n混合检索")
+    kb.write("知识图谱.md", "# 知识图谱\n混合检索")
     kb.start_daemon()
     kb.run("index")
     assert kb.titles_found("检索") == ["知识图谱"]

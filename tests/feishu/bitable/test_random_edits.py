@@ -39,14 +39,15 @@ class Story:
         }  # fmt: skip
         self.dice.choices(list(actions), list(actions.values()))[0]()
 
-    def word(self):
-        return self.dice.choice(["词", "w", "=x", "é"]) + str(next(self._serial))
+    def word(self, field=""):
+        """A text may look like a formula, but a tag may not have `=` in it."""
+        return self.dice.choice(["词", "w", "x" if field == "tags" else "=x", "é"]) + str(next(self._serial))
 
     def new_note(self):
         self.ids.append(self.synced.note(self.word()))
 
     def new_row(self):
-        url, tag = f"https://b.example/{next(self._serial)}", self.word()
+        url, tag = f"https://b.example/{next(self._serial)}", self.word("tags")
         self.synced.table.add({"Link": url_cell(url), "Tags": [tag]})
         self.ids.append(link_id(url))
         self.added[link_id(url), "tags"].add(tag)
@@ -85,7 +86,7 @@ class Story:
             words.remove(gone := self.dice.choice(own))
             self.removed.add(gone)
         else:
-            words.append(self.word())
+            words.append(self.word(field))
             self.added[note_id, field].add(words[-1])
         return field, words if field == "tags" else "\n".join(words) or None
 

@@ -183,7 +183,7 @@ def test_nothing_private_unfetched_or_the_users_own_is_sent(synced):
     synced.note("secret private", private=True)
     synced.note("secret intranet", status="pending")
     synced.note("secret failed", status="failed")
-    synced.kb.write("diary.md", "# secret diary")
+    synced.kb.write("secret diary.md", "# secret heading")
     synced.kb.set(search__excluded_folders=["archive"])
     synced.kb.write("archive/a.md", (file := synced.file(synced.note("secret excluded"))).read_text("utf-8"))
     file.unlink()

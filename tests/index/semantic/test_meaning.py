@@ -123,7 +123,7 @@ def test_a_damaged_model_leaves_keywords_working_and_installs_again(index):
     done = index.kb.run("search", "咖啡")
     assert "改善睡眠" in done.stdout and "model install" in done.stderr
     index.kb.run("model", "install")
-    assert index.kb.titles_found("失眠怎么办")[0] == "改善睡眠"
+    assert index.kb.titles_found("失眠怎么办")[0] == "sleep"
 
 
 def test_the_graph_computes_what_the_weights_say(semantic_index, model_files):

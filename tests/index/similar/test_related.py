@@ -23,7 +23,7 @@ def test_related_notes_need_no_model_and_are_quiet_when_there_are_none(index):
 def test_the_command_takes_a_path_or_a_title(index):
     index.put(**NOTES)
     for name in (index.kb.vault / "vectors.md", "向量检索入门"):
-        assert [hit["title"] for hit in index.kb.json("related", name)[0]] == ["混合检索实践"]
+        assert [hit["title"] for hit in index.kb.json("related", name)[0]] == ["hybrid"]
     assert "no note" in index.kb.run("related", "missing", code=1).stderr
 
 

@@ -90,7 +90,7 @@ def test_the_brief_shelves_papers_documents_and_notes(kb, app, notes):
     write_own(kb, "plan.md", PLAN)
     brief = written(app, "brief")
     assert "评测" in section(brief, "Papers") and "需求" in section(brief, "Documents")
-    assert "上线计划" in section(brief, "Notes") and "咖啡" not in brief.body
+    assert "[plan]" in section(brief, "Notes") and "咖啡" not in brief.body
 
 
 def test_open_items_leave_out_what_is_done_rhetorical_or_off_topic(kb, app, notes):

@@ -1,6 +1,5 @@
 """This module places and writes a document's note, without touching what the user has written in it."""
 
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import PurePosixPath
@@ -9,14 +8,13 @@ from kbtray.feishu.api.shapes import local_time
 from kbtray.feishu.mirror.links import NOTE_TYPE, document_id
 from kbtray.feishu.mirror.model import DocumentRecord, ListedDocument
 from kbtray.vault.edits import new_version_of, offer_fields, repair_links, swap_text, write_content
-from kbtray.vault.names import slug
+from kbtray.vault.names import WINDOWS_DEVICE, slug
 from kbtray.vault.note import Draft, Note
 from kbtray.vault.store import Vault
 
 FOLDER = "feishu"
 _MOST_FOLDERS = 8
 _FOLDER_BYTES = 60
-_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
 
 def home_of(vault: Vault, entry: ListedDocument) -> str:
@@ -24,14 +22,15 @@ def home_of(vault: Vault, entry: ListedDocument) -> str:
     id.
     """
     folders = [slug(name, _FOLDER_BYTES) or "_" for name in entry.folders[:_MOST_FOLDERS]]
-    folders = [f"{name}_" if _WINDOWS_DEVICE.fullmatch(name) else name for name in folders]
+    folders = [f"{name}_" if WINDOWS_DEVICE.fullmatch(name) else name for name in folders]
     name = "-".join(filter(None, [slug(entry.title), document_id(entry.token)[:6]]))
     return vault.layout.place("/".join([FOLDER, *folders, f"{name}.md"]))
 
 
 def follow_tree(vault: Vault, note: Note, old_home: str, home: str) -> Note:
     """Move a note to its new home, and repair the links to it. One that the user has moved stays where it is."""
-    if note.path == home or note.path != (old_home or vault.home_of(note, note.title, note.status)):
+    is_unmoved = note.path == old_home if old_home else vault.places.is_at_home(note)
+    if note.path == home or not is_unmoved:
         return note
     moved = vault.move(note, home)
     if moved.path == home:
