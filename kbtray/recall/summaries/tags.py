@@ -15,14 +15,21 @@ _FEWEST = 2  # If fewer known tags fit, new ones make up the number.
 _ENOUGH_VOTES = 2
 
 
-def accept_suggested_tags(vault: Vault, path: str) -> list[str]:
-    """Move a note's suggested tags to its tags, and return those that were added."""
+def accept_suggested_tags(vault: Vault, path: str, only: str = "") -> list[str]:
+    """Move a note's suggested tags to its tags, and return those that were added.
+
+    With `only`, just that one is moved, and the others stay on offer.
+    """
     added: list[str] = []
 
     def change(note: Note) -> Edit:
-        tags = merge_tags(note.items("tags"), note.items(SUGGESTED))
+        offered = note.items(SUGGESTED)
+        accepted = [tag for tag in offered if not only or fold(tag) == fold(only.removeprefix("#"))]
+        tags = merge_tags(note.items("tags"), accepted)
         added[:] = tags[len(note.tags) :]
-        return Edit({"tags": tags, SUGGESTED: None} if note.items(SUGGESTED) else {})
+        # Its old fingerprint stays, which makes the rest the user's: a later summary will not replace them.
+        left = [tag for tag in offered if tag not in accepted]
+        return Edit({"tags": tags, SUGGESTED: left or None} if accepted else {})
 
     vault.edit(path, change)
     return added
