@@ -17,7 +17,7 @@ from kbtray.core.addresses import is_listed, is_web_address
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.limits import LARGEST_PAGE
-from kbtray.links.link_finding import copied_links
+from kbtray.links.link_finding import copied_links, given_links
 from kbtray.links.one_time import is_secret
 from kbtray.settings.feishu import FEISHU_SITES
 from kbtray.text.inert import inert
@@ -48,7 +48,8 @@ def save_clip(
     if image_png and (not text.strip() or (is_links and "<img" in html.lower())):
         name = tr("Screenshot {time}", time=f"{common.collected_at:%Y-%m-%d %H.%M.%S}")
         return [save_bytes(context, image_png, f"{name}.png", sourced)]
-    if is_links:
+    # Words that were selected in a page are a passage, not a remark.
+    if is_links or (not is_web_address(source_url) and given_links(text)):
         return save_given(context, text, common)
     return [save_text(context, _as_text(sourced, text, html))]
 

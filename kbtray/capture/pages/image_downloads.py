@@ -21,6 +21,7 @@ from kbtray.core.errors import (
     PassingError,
     Postponed,
     PrivateAddressError,
+    ProxyDownError,
     StorageError,
 )
 from kbtray.core.i18n import tr
@@ -105,7 +106,7 @@ def _referer(page: str, image: str, is_private: bool) -> dict[str, str]:
 def _report(errors: list[KbtrayError]) -> None:
     """Raise one error that stands for all of these, if there are any."""
     for error in errors:
-        if isinstance(error, StorageError | Postponed):
+        if isinstance(error, StorageError | Postponed | ProxyDownError):
             raise error
     if errors:
         message = tr("Images not saved: {count}. {cause}", count=len(errors), cause=errors[0])
