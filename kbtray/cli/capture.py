@@ -13,7 +13,7 @@ from kbtray.app import App
 from kbtray.capture.captures import Capture
 from kbtray.capture.clips import save_clip
 from kbtray.capture.files.file_notes import save_file
-from kbtray.capture.files.readers import can_read
+from kbtray.capture.files.readers import can_read, ocr
 from kbtray.capture.intake import Accepted, save_given
 from kbtray.cli.console import (
     json_option,
@@ -21,6 +21,7 @@ from kbtray.cli.console import (
     warn,
 )
 from kbtray.cli.waiting import wait_and_report
+from kbtray.core import installation
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.loading import load
@@ -57,6 +58,9 @@ def add(items: tuple[str, ...], tags: tuple[str, ...], remark: str, private: boo
     for known in accepted:
         if known.note and not known.is_new and not known.note.awaits_content:
             warn(tr("Already saved: {title}", title=known.note.title))
+    has_picture = any(each.note and each.note.kind == "image" for each in accepted)
+    if has_picture and not (ocr.is_installed() or app.settings.llm.vision_model):
+        warn(installation.without_ocr())
     if not wait_and_report(app, waiter, [each.id for each in accepted], as_json) or refused:
         sys.exit(1)
 

@@ -17,7 +17,9 @@ from kbtray.core import installation
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.loading import import_lock, load
+from kbtray.feishu.api.refusals import not_set_up
 from kbtray.index.semantic import model
+from kbtray.net import proxy_faults
 from kbtray.processes import child
 from kbtray.processes.channel import StoppedError
 from kbtray.settings.credentials import FEISHU_APP_SECRET
@@ -48,13 +50,16 @@ def run_checks(app: App) -> Iterator[Check]:
         ("keychain", _keychain, "warning"),
         ("system", _system, "warning"),
         ("desktop", _desktop, "warning"),
+        ("proxy", _proxy, "warning"),
         ("browser", _browser, "warning"),
         ("model", _model, "warning"),
         ("ocr", _ocr, "warning"),
         ("feishu", _feishu, "warning"),
     ]
     for name, check, severity in checks:
-        if check is _system and sys.platform != "linux":
+        if (check is _system and sys.platform != "linux") or (
+            check is _proxy and not proxy_faults.system_proxies()
+        ):
             continue
         try:
             yield Check(name, "ok", check(app))
@@ -70,6 +75,10 @@ def _packages(_: App) -> str:
         raise KbtrayError(tr("Python lacks {names}. {cure}", names=", ".join(missing), cure=cure))
     extract(b"<p>kbtray</p>", "")  # This loads the parsers that every link needs.
     return tr("Every library is there.")
+
+
+def _proxy(_: App) -> str:
+    return proxy_faults.check_proxies()
 
 
 def _settings(app: App) -> str:
@@ -167,7 +176,7 @@ def _ocr(_: App) -> str:
 def _feishu(app: App) -> str:
     feishu = app.settings.feishu
     if not feishu.app_id:
-        raise KbtrayError(tr("Feishu is not set up. Open the settings, or run: kbtray feishu login"))
+        raise not_set_up()
     if problems := load("kbtray.feishu.permissions:missing_permissions")(app):
         raise KbtrayError("\n".join(problems))
     return tr("App {app_id}; chats: {count}", app_id=feishu.app_id, count=len(feishu.inbox_chats))

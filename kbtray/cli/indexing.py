@@ -1,5 +1,8 @@
 """This module has the commands that open the index themselves: `index`, `related`, and `search` with no engine."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 import click
 
 from kbtray.app import App
@@ -9,9 +12,12 @@ from kbtray.cli.search import model_advice, show_hits
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.engine import index_sync
+from kbtray.index.job_kinds import INDEX
 from kbtray.index.search.reader import IndexDamagedError
 from kbtray.index.search.results import Results
-from kbtray.jobs.kinds import Job
+from kbtray.jobs.kinds import Job, JobState
+
+T = TypeVar("T")
 
 
 @click.command()
@@ -58,12 +64,24 @@ class LocalSearch:
             )
 
     def search(self, query: str, limit: int) -> Results:
-        indexer = self._app.indexer
-        try:
-            return indexer.searcher.search(query, limit, self._mode)
-        except IndexDamagedError:
-            _wait(self._app, indexer.request_sync(verify=True), tr("Indexing"))
-            return indexer.searcher.search(query, limit, self._mode)
+        return _despite_damage(self._app, lambda: self._app.indexer.searcher.search(query, limit, self._mode))
+
+
+def when_indexed(app: App, ask: Callable[[], T]) -> T:
+    """Ask the index once it has every note. A tray may still be going through the vault in the background."""
+    catch_up(app)
+    for job in app.ledger.unfinished(INDEX):
+        if job.state is not JobState.FAILED:
+            _wait(app, job, tr("Indexing"))
+    return _despite_damage(app, ask)
+
+
+def _despite_damage(app: App, ask: Callable[[], T]) -> T:
+    try:
+        return ask()
+    except IndexDamagedError:
+        _wait(app, app.indexer.request_sync(verify=True), tr("Indexing"))
+        return ask()
 
 
 def catch_up(app: App) -> None:

@@ -29,6 +29,8 @@ def status(as_json: bool) -> None:
         say(f"{name}: {tr('on') if source.is_on else tr('off')} {source.detail}".rstrip())
     for problem in found.problems:
         say(f"! {problem.title}: {problem.cause}" if problem.title else f"! {problem.cause}")
+    if found.more_problems:
+        say(tr("! {count} more, which the library lists under Problems", count=found.more_problems))
 
 
 @click.command()

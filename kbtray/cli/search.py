@@ -8,6 +8,7 @@ import click
 import msgspec
 
 from kbtray.cli.console import emit, json_option, open_app, open_settings, questions, say, warn
+from kbtray.cli.query_command import QueryCommand
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.loading import load
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from kbtray.cli.indexing import LocalSearch
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
+@click.command(cls=QueryCommand)
 @click.argument("words", nargs=-1, required=True, metavar="QUERY")
 @click.option("--limit", type=click.IntRange(min=1), default=20, show_default=True, help="The most results.")
 @click.option(
@@ -30,9 +31,6 @@ if TYPE_CHECKING:
 @json_option
 def search(words: tuple[str, ...], limit: int, mode: str, as_json: bool) -> None:
     """Search the vault. "-" answers each line of standard input as it comes."""
-    unknown = [word for word in words if word.startswith("--") and word[2:].isalpha()]
-    if unknown and "--" not in sys.argv:
-        raise click.NoSuchOption(unknown[0])
     root = Root(open_settings().current.vault)
     asker, failed = _Asker(limit, mode), False
     for query in questions(words):
@@ -70,9 +68,13 @@ class _Asker:
         return self._local.search(query, self._limit)
 
 
+def mention_short_pages(count: int) -> None:
+    if count:
+        warn(tr("Short pages that match: {count}. Add status:review to see them.", count=count))
+
+
 def _advise(results: Results, mode: str) -> None:
-    if count := results.in_review:
-        warn(tr("Notes in review that match: {count}. Add status:review to see them.", count=count))
+    mention_short_pages(results.in_review)
     if (
         not results.hits
         and mode == "hybrid"

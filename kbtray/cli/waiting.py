@@ -10,7 +10,7 @@ from kbtray.cli.console import (
     report,
     warn,
 )
-from kbtray.core.errors import KbtrayError
+from kbtray.core.errors import ErrorCode, KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.engine.job_waiter import JobWaiter
 
@@ -20,6 +20,8 @@ def wait_and_report(app: App, waiter: JobWaiter, note_ids: Sequence[str], as_jso
     with ProgressBar(tr("Capturing")) as bar:
         waiter.finish(note_ids, lambda left: bar.show(len(note_ids) - left, len(note_ids)))
     errors = {job.key: job.error for job in app.ledger.about(note_ids) if job.error}
+    # A proxy that is down is one problem, however many links wait for it.
+    proxy_errors = {job.key: job.error for job in app.ledger.about(note_ids) if job.code is ErrorCode.PROXY}
     all_well, held_back = True, 0
     for note_id in note_ids:
         note, error = None, errors.get(note_id, "")
@@ -32,11 +34,13 @@ def wait_and_report(app: App, waiter: JobWaiter, note_ids: Sequence[str], as_jso
         error = note.get("error") or error
         record = note_record(app, note) | ({"error": error} if note.awaits_content else {})
         report(as_json, record, str(record["path"]))
-        if error:
+        if error and note_id not in proxy_errors:
             warn(f"{note.title}: {error}")
-        elif note.awaits_content:
+        elif note.awaits_content and not error:
             held_back += 1
         all_well &= not note.awaits_content
+    for error in dict.fromkeys(proxy_errors.values()):
+        warn(error)
     if held_back:
         warn(
             tr(

@@ -1,12 +1,11 @@
 """This module defines what an assistant can do. It is told the public methods' docstrings and types."""
 
-import itertools
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
@@ -17,12 +16,12 @@ from kbtray.core.addresses import host_of, is_listed, is_private_host, is_web_ad
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.engine.job_waiter import JobWaiter
-from kbtray.index.search.results import Hit, hit_record
+from kbtray.index.search.results import Order
 from kbtray.links.one_time import is_secret
 from kbtray.mcp.index_updates import IndexUpdater
+from kbtray.mcp.note_lists import NoteLists, Record, date_filters, highlight_records
 from kbtray.mcp.sanitising import without_remote_images
 from kbtray.privacy import Destination, as_shown_to_assistant, may_send
-from kbtray.recall.notes import matches_in_review
 from kbtray.text.inert import inert, without_joiners
 from kbtray.vault import origins
 from kbtray.vault.linked_folders import LinkedFolders
@@ -30,10 +29,11 @@ from kbtray.vault.listing import is_note_name
 from kbtray.vault.note import Note
 
 _CHARACTERS_PER_READ = 20_000
-_MOST_LOOKED_AT = 2_000
 
-Record = dict[str, Any]
 Limit = Annotated[int, Field(ge=1, le=50)]
+Offset = Annotated[int, Field(ge=0, le=10**9, description="The `next_offset` of the previous page.")]
+After = Annotated[str, Field(description="Only notes saved on or after this day, as YYYY-MM-DD.")]
+Before = Annotated[str, Field(description="Only notes saved before this day, as YYYY-MM-DD.")]
 NotePath = Annotated[str, Field(description="A `path` that another tool returned.")]
 
 
@@ -47,15 +47,25 @@ class Tools:
         self._app = app
         self._waiter = JobWaiter(app)
         self._index = IndexUpdater(app)
+        self._lists = NoteLists(app, self._find)
         self._waiting = threading.Lock()  # Calls come on several threads, and only one may act as the engine.
 
-    def search(self, query: str, limit: Limit = 10) -> Record:
-        """Find notes by words or meaning. Understands "phrases", -word, tag:, site:, type:, after: and before:."""
-        app = self._app
-        found = self._listed(lambda most: app.indexer.searcher.search(query, most).hits, limit)
-        if count := sum(map(self._may_read, matches_in_review(app.vault, app.indexer.searcher, query))):
-            found["hint"] = f"Short pages in review that also match: {count}. Add status:review to list them."
-        return found
+    def search(
+        self,
+        query: str,
+        limit: Limit = 10,
+        offset: Offset = 0,
+        after: After = "",
+        before: Before = "",
+        order: Order = Order.BEST,
+    ) -> Record:
+        """Find notes by words or meaning, each with its date, tags, summary and highlights.
+
+        Understands "phrases", -word, tag:, site:, type:, is:unread, is:read, is:starred and has:highlights.
+        Filters alone list the newest first. If `next_offset` is not null, pass it as `offset` for more.
+        """
+        self._catch_up()
+        return self._lists.matching(query, date_filters(after, before), order, offset, limit)
 
     def read(self, path: NotePath, offset: Annotated[int, Field(ge=0)] = 0) -> Record:
         """Read a note as Markdown. If `next_offset` is not null, pass it as `offset` for the rest."""
@@ -69,18 +79,24 @@ class Tools:
             "source": note.source,
             "tags": note.tags,
             **{key: note.get(key) for key in optional if note.get(key)},
+            "unread": note.is_unread,
+            "starred": note.is_starred,
+            "highlights": [] if offset else highlight_records(note),
             "text": text[offset:end],
             "next_offset": end if end < len(text) else None,
         }
 
-    def related(self, path: NotePath, limit: Limit = 5) -> Record:
+    def related(self, path: NotePath, limit: Limit = 5, offset: Offset = 0) -> Record:
         """List notes on the same subject as this one."""
-        note = self._note(path)
-        return self._listed(lambda most: self._app.indexer.searcher.related(note.path, most), limit)
+        self._catch_up()
+        return self._lists.related(self._note(path).path, offset, limit)
 
-    def recent(self, limit: Limit = 10) -> Record:
-        """List the newest notes."""
-        return self._listed(lambda most: self._app.indexer.searcher.recent(most).hits, limit)
+    def recent(self, limit: Limit = 10, offset: Offset = 0, after: After = "", before: Before = "") -> Record:
+        """List the newest notes, each with its date, tags, summary and highlights.
+
+        For a week's notes, give `after`, and pass `next_offset` as `offset` until it is null.
+        """
+        return self.search("", limit, offset, after, before)
 
     def save(
         self,
@@ -126,25 +142,6 @@ class Tools:
     def _catch_up(self) -> None:
         with self._waiting:
             self._index.catch_up()
-
-    def _listed(self, find: Callable[[int], Sequence[Hit]], limit: int) -> Record:
-        """List the first hits that the assistant may read, asking `find` for more if too many are withheld."""
-        self._catch_up()
-        for most in (limit, limit * 8, _MOST_LOOKED_AT):
-            hits = find(most)
-            shown = list(itertools.islice(filter(None, map(self._record, hits)), limit))
-            if len(shown) == limit or len(hits) < most:
-                break
-        return {"notes": shown}
-
-    def _record(self, hit: Hit) -> Record | None:
-        if not (note := self._find(hit.path)):
-            return None
-        record = hit_record(hit, self._app.vault.root) | {"path": self._path(note)}
-        if (shown := self._shown(note)) is note:
-            return record
-        # The index keeps a link's label as plain text, so it cannot be taken out of a snippet.
-        return record | {"title": shown.title, "heading": "", "snippet": ""}
 
     def _path(self, note: Note) -> str:
         """Return the note's full path. Bytes that are not UTF-8 stay escaped, since JSON cannot carry them."""

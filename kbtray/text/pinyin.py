@@ -95,19 +95,25 @@ def _reading(is_wanted: Callable[[str], bool]) -> Codes:
     return table
 
 
-@functools.cache
-def _characters_by_syllable() -> dict[str, Codes]:
-    """Return the codes of the characters that each syllable can stand for, without tones.
+def readings() -> Iterator[tuple[int, list[str]]]:
+    """Yield each character's code with its readings, which have tone marks and come commonest first.
 
     It reads pypinyin's data file itself, since importing pypinyin would load its phrases too, which take 50 MB.
     """
     package = importlib.util.find_spec("pypinyin")
     assert package and package.origin
-    marked = defaultdict(list)
     for entry in _ENTRY.finditer(Path(package.origin).with_name("pinyin_dict.json").read_text("utf-8")):
         if (code := int(entry[1])) < _CODES:
-            for reading in entry[2].split(",")[:_READINGS]:
-                marked[reading].append(code)
+            yield code, entry[2].split(",")[:_READINGS]
+
+
+@functools.cache
+def _characters_by_syllable() -> dict[str, Codes]:
+    """Return the codes of the characters that each syllable can stand for, without tones."""
+    marked = defaultdict(list)
+    for code, sounds in readings():
+        for reading in sounds:
+            marked[reading].append(code)
     plain: dict[str, list[int]] = defaultdict(list)
     for reading, codes in marked.items():
         letters = unicodedata.normalize("NFD", reading)

@@ -184,3 +184,35 @@ def test_a_name_that_is_not_utf8_is_listed_and_read(kb, assistant):
     (hit,) = wait_for(lambda: assistant.call("search", query='"穿山甲"')["notes"])
     assert assistant.call("read", path=hit["path"])["text"] == "穿山甲的鳞片"
     kb.run("related", file)
+
+
+def test_a_week_can_be_gone_through_page_by_page(kb, app, assistant):
+    for day in range(1, 10):
+        text = f"正文{day}，==要点{day}==^[想法]。"
+        capture(app, f"第{day}天", text, at=f"2020-03-0{day}T12:00:00", tags=["周"], private=day == 4)
+    pages = [assistant.call("recent", limit=3, after="2020-03-02", before="2020-03-09")]
+    pages.append(assistant.call("recent", limit=3, after="2020-03-02", before="2020-03-09", offset=3))
+    assert [page["next_offset"] for page in pages] == [3, None]
+    week = [note for page in pages for note in page["notes"]]
+    assert [note["title"] for note in week] == [f"第{day}天" for day in (8, 7, 6, 5, 3, 2)]
+    assert week[0]["date"].startswith("2020-03-08") and week[0]["summary"].startswith("正文8")
+    assert (week[0]["tags"], week[0]["unread"]) == (["周"], True)
+    assert week[0]["highlights"] == [{"text": "要点8", "comment": "想法"}]
+    assert assistant.call("read", path=week[0]["path"])["highlights"] == week[0]["highlights"]
+    found = [assistant.titles("search", query="正文 has:highlights", limit=5, offset=n) for n in (0, 5)]
+    assert len(found[0] + found[1]) == len({*found[0], *found[1]}) == 8
+    assert assistant.titles("search", query="tag:周", order="oldest", limit=1) == ["第1天"]
+    assert "YYYY-MM-DD" in assistant.refusal("recent", after="last week")
+
+
+def test_it_is_told_how_many_notes_are_withheld(kb, app, notes):
+    capture(app, "机密", "裁员的名单", private=True)
+    for name in ("a", "b"):
+        kb.write(f"{name}.md", "常青笔记")
+    answer = Tools(app).search("常青笔记")
+    assert (answer["notes"], answer["withheld"]) == ([], 3)
+    assert "mcp.send_own_files" in answer["withheld_hint"]
+    kb.set(mcp__send_own_files=True)
+    assert Tools(app).recent()["withheld"] == 1
+    kb.set(mcp__send_private=True)
+    assert Tools(app).recent()["withheld"] == 0

@@ -90,6 +90,8 @@ class Home:
                 with suppress(KbtrayError):
                     to_assistant.append(tool(note.path))
         queries = (MARK, "混合检索", "status:failed", "status:pending", "status:review")
+        queries += ("", "is:private", "is:unread", "has:highlights", "type:note", "type:digest")
+        to_assistant += [tools.recent(1, offset, after="2020") for offset in range(3)]
         to_assistant += [tools.recent(50), *(tools.search(query, 50) for query in queries)]
         self.library.make_table()
         posted = [each.content for each in self.chat.messages if each.sender.sender_type == "app"]
@@ -211,6 +213,16 @@ def plant_marks_that_come_later(home):
     home.model.bodies.clear()
 
 
+def plant_highlights(home):
+    private = home.capture(home.web.serve("http://wiki.corp.example/a", PAGE))
+    home.kb.write(private.path, f"{private.text}\n=={MARK} 混合检索==^[{MARK}]\n")
+    home.kb.write("mine.md", f"---\ntags: [{MARK}]\nsummary: {MARK}\n---\n=={MARK} 混合检索==^[{MARK}]")
+    link = f"[[{private.title}]]"
+    for number, marked in enumerate([f"==混合检索见 {link}==", f"==混合检索==^[见 {link}]"]):
+        note = home.public(f"marked-{number}")
+        home.kb.write(note.path, note.text.replace("第0节。", f"{marked}\n\n"))
+
+
 def plant_notes_older_than_their_marks(home):
     redirected = home.capture(home.web.serve("http://news.example/old", PAGE))
     with_address = redirected.text.replace("\ntype:", "\nurls: [http://wiki.corp.example/old]\ntype:")
@@ -228,6 +240,7 @@ def plant_notes_older_than_their_marks(home):
         plant_messages,
         plant_links_between_notes,
         plant_marks_that_come_later,
+        plant_highlights,
         plant_notes_older_than_their_marks,
     ],
 )
@@ -306,3 +319,13 @@ def test_an_answer_and_an_assistant_are_told_of_matches_in_review(home):
         home.capture(home.web.serve(f"http://{host}/flash", "<title>快讯</title><p>鸭嘴兽今天下蛋了。"))
     assert "also match: 1." in Tools(home.app).search("鸭嘴兽").get("hint", "")
     assert "status:review" in home.kb.run("ask", "鸭嘴兽下蛋了吗").stderr
+
+
+def test_an_assistant_cannot_tell_which_words_the_withheld_notes_have(home):
+    home.capture(home.web.serve("http://wiki.corp.example/a", PAGE))
+    home.kb.write("mine.md", f"#{MARK} {TEXT}")
+    tools = Tools(home.app)
+    for form in ("{}", '"{}"', "tag:{}", "is:private {}", "type:note -{}"):
+        answer = tools.search(form.format(MARK), limit=1)
+        assert answer == tools.search(form.format("absentword"), limit=1)
+        assert answer["withheld"] == 2

@@ -78,6 +78,10 @@ class Columns:
         column: FacetColumn = self._current(("facet", name), partial(self._facet, name))
         return column
 
+    def remembered(self, name: str, work_out: Callable[[], T]) -> T:
+        """Return something that is made from the columns, working it out again only if a document has changed."""
+        return self._current(("remembered", name), lambda *_: work_out())
+
     def forget(self) -> None:
         self._kept.clear()
 

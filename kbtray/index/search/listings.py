@@ -3,12 +3,14 @@
 import json
 from collections.abc import Collection, Sequence
 
+import msgspec
 import numpy as np
 
-from kbtray.index.search import hits
+from kbtray.index.search import hits, snippets
 from kbtray.index.search.columns import Columns
 from kbtray.index.search.facets import Facets
 from kbtray.index.search.filters import Filter
+from kbtray.index.search.highlighted import first_highlights
 from kbtray.index.search.matching import Matching
 from kbtray.index.search.query import Query
 from kbtray.index.search.results import Hit, Listing, Order
@@ -28,17 +30,6 @@ _SORTING = {  # the column of the table `docs`, and the step in which to go thro
 }
 
 
-def has_only_filters(facets: Facets, query: Query) -> bool:
-    """Return whether a query can be answered without reading any text.
-
-    Filters that choose nothing because no note has their value may be meant as text, as `type:string` is.
-    """
-    named = (one for one in query.filters if one.name in ("tag", "site", "type") and not one.is_negated)
-    if query.text or query.excluded:
-        return False
-    return all(facets.chosen(one).any() for one in named) or bool(facets.allowed(query.filters).any())
-
-
 def by_filters(columns: Columns, query: Query, order: Order, among: list[int] | None) -> Listing:
     """List every note that passes the query's filters, short pages too. `among` holds document ids."""
     doc_ids = _in_order(columns, order)
@@ -54,21 +45,31 @@ def by_words(snapshot: Snapshot, matching: Matching, order: Order, limit: int, p
     """List the first matches. One more than the limit is looked for, to know whether they are all."""
     columns = snapshot.columns
     if order is Order.BEST:
-        numbers = list(matching.best(limit + 1, is_first_page=True))
+        scores = matching.best(limit + 1, is_first_page=True)
     else:
         doc_ids, precedence = _in_order(columns, order), np.zeros(columns.id_limit(), np.int32)
         precedence[doc_ids] = np.arange(len(doc_ids), 0, -1)
-        numbers = matching.in_order(precedence.take(snapshot.doc_ids), limit + 1)
+        scores = dict.fromkeys(matching.in_order(precedence.take(snapshot.doc_ids), limit + 1), 0)
+    numbers = list(scores)
     keys = columns.numbers("key").take(snapshot.doc_ids[numbers[:limit]])
-    return Listing(keys, len(numbers) <= limit, matching.sought(numbers), matching.count_in_review(), problem)
+    by_key = dict(zip(keys.tolist(), scores.values(), strict=False))
+    return Listing(
+        keys, len(numbers) <= limit, matching.sought(numbers), matching.count_in_review(), problem, by_key
+    )
 
 
 def rows(db: Database, listing: Listing, keys: Sequence[int]) -> dict[int, Hit]:
-    if listing.words or listing.sought.nearest:
-        found = list(hits.with_snippets(db, "key", keys, listing.sought).values())
+    """Return the hits of the notes that still exist, in the order of their keys."""
+    if listing.words:
+        found = hits.with_snippets(db, "key", keys, listing.sought).values()
+        by_key = {
+            hit.key: msgspec.structs.replace(hit, score=listing.scores.get(hit.key, 0)) for hit in found
+        }
     else:
-        found = hits.listed(db, f"WHERE key {_IN}", json.dumps(keys))
-    by_key = {hit.key: hit for hit in found}
+        by_key = {hit.key: hit for hit in hits.listed(db, f"WHERE key {_IN}", json.dumps(keys))}
+    for key, text in first_highlights(db, keys).items() if listing.shows_highlights else ():
+        if key in by_key:
+            by_key[key] = msgspec.structs.replace(by_key[key], snippet=snippets.excerpt(text, 0)[0])
     return {key: by_key[key] for key in keys if key in by_key}
 
 

@@ -27,6 +27,8 @@ class Query:
     filters: list[Filter] = field(default_factory=list)
     # This is the whole query if it has operators, since `rm -rf` and `type:string` may be fragments of a note.
     literal: str = ""
+    # These filters hold even for a note that has the literal text.
+    binding: list[Filter] = field(default_factory=list)
     is_unfinished: bool = False  # Its last word may be the start of a longer one.
 
     @classmethod

@@ -3,6 +3,7 @@
 It imports little, for the sake of commands that only ask the engine.
 """
 
+from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +12,8 @@ import msgspec
 
 if TYPE_CHECKING:
     from kbtray.index.storage.segments import Numbers
+
+OWN_NOTE, COMPLETE = "note", "ok"  # what `type:` and `status:` call a note that has none
 
 
 class Order(StrEnum):
@@ -74,6 +77,7 @@ class Listing(msgspec.Struct, frozen=True, eq=False):
     sought: Sought = Sought()
     in_review: int = 0  # This and `problem` are as in `Results`.
     problem: str = ""
+    scores: dict[int, float] = {}  # by key, if it is in the order of relevance
     shows_highlights: bool = False  # Each row's snippet is the note's first highlight.
 
     @property
@@ -116,5 +120,34 @@ def hit_record(hit: Hit, root: Path) -> dict[str, object]:
         "heading": hit.heading,
         "snippet": hit.snippet,
         "source": hit.source,
-        "status": hit.status or "ok",
+        "status": hit.status or COMPLETE,
     }
+
+
+def row_record(hit: Hit, root: Path) -> dict[str, object]:
+    """Return what a list says of a note, in the form in which commands and assistants get it."""
+    return {
+        "path": str(root / hit.path),
+        "id": hit.note_id,
+        "title": hit.title,
+        "date": date_of(hit),
+        "type": hit.kind or OWN_NOTE,
+        "source": hit.source,
+        "author": hit.author,
+        "tags": list(hit.tags),
+        "summary": hit.summary,
+        "minutes": hit.minutes,
+        "highlight_count": hit.highlight_count,
+        "unread": hit.is_unread,
+        "starred": hit.is_starred,
+        "private": hit.is_private,
+        "status": hit.status or COMPLETE,
+    }
+
+
+def date_of(hit: Hit) -> str:
+    """Return a note's date and time in ISO form, in the local time zone. A date that no clock can give is empty."""
+    try:
+        return datetime.fromtimestamp(hit.time).astimezone().isoformat(timespec="seconds")
+    except (ValueError, OverflowError, OSError):
+        return ""

@@ -1,9 +1,10 @@
 """This module answers queries, by keywords, by meaning or by both."""
 
 import itertools
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from datetime import date
+from functools import partial
 
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
@@ -12,7 +13,9 @@ from kbtray.index.search import fusion, hits, listings
 from kbtray.index.search.best_passages import best_passages
 from kbtray.index.search.counting import count_lists
 from kbtray.index.search.digest_ranking import DIGESTS
-from kbtray.index.search.filters import FIXED_VALUES
+from kbtray.index.search.facets import Facets
+from kbtray.index.search.filters import FIXED_VALUES, Filter
+from kbtray.index.search.highlighted import FoundHighlight, matching_highlights
 from kbtray.index.search.keywords import Keywords
 from kbtray.index.search.matching import Matching, Question
 from kbtray.index.search.query import Query
@@ -91,17 +94,22 @@ class Searcher:
         limit: int = 200,
         mode: str = KEYWORD,
         among: Collection[str] | None = None,
+        filters: Sequence[Filter] = (),
     ) -> Listing:
         """Return the keys of a query's notes: all of them if it has no words, and else the first `limit`.
 
-        A higher limit continues the same list. `among` restricts it to the notes at those paths.
+        A higher limit continues the same list. `among` restricts it to the notes at those paths, and `filters`
+        are added to the query's own.
         """
         question = self._question(text, mode)
+        query = question.query
+        # A note that merely mentions `tag:x` does not belong in the list of that tag.
+        query.filters = query.binding = [*query.filters, *filters]
 
         def answer(snapshot: Snapshot) -> Listing:
             doc_ids = None if among is None else listings.ids_of(self.db, among)
-            if listings.has_only_filters(snapshot.facets, question.query):
-                return listings.by_filters(snapshot.columns, question.query, order, doc_ids)
+            if not (query.text or query.excluded):
+                return listings.by_filters(snapshot.columns, query, order, doc_ids)
             matching = self._matching(snapshot, question, doc_ids)
             return listings.by_words(snapshot, matching, order, limit, question.problem)
 
@@ -117,7 +125,21 @@ class Searcher:
 
     def counts(self) -> Counts:
         """Return the length of each of the library's lists."""
-        return self._read_columns(lambda columns: count_lists(columns, date.today()))
+        today = date.today()
+        return self._read_columns(
+            lambda columns: columns.remembered(f"counts {today}", partial(count_lists, columns, today))
+        )
+
+    def count_passing(self, filters: Sequence[Filter]) -> int:
+        return self._read_columns(
+            lambda columns: int(Facets(columns, columns.ordered("time")).allowed(filters).sum())
+        )
+
+    def highlights(self, text: str) -> list[FoundHighlight]:
+        """Return the highlights that a query asks for, from the newest note on."""
+        query = Query.parse(text)
+        notes = self.listing("", filters=[*query.filters, listings.HIGHLIGHTED])
+        return list(matching_highlights(self.db, self._tokenizer, query, notes.keys.tolist()))
 
     def unattended(self, since: float, until: float) -> list[tuple[str, str]]:
         """Return the path and id of each note of this time that `attention.awaits_attention`, the earliest first."""

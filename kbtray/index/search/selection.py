@@ -137,7 +137,8 @@ class ResultSelection:
             yield 0, allowed & lowest_rank, self._admits
             return
         if query.literal:
-            yield 3, snapshot.may_hold(query.literal), lambda number: self._holds(number, [query.literal])
+            candidates = snapshot.may_hold(query.literal) & snapshot.facets.allowed(query.binding)
+            yield 3, candidates, lambda number: self._holds(number, [query.literal])
         if not (typed := keywords.folded):
             yield 0, allowed if query.filters or query.excluded else snapshot.mask(), self._admits
             return

@@ -12,8 +12,9 @@ import msgspec
 from kbtray.core.addresses import host_of, is_web_address
 from kbtray.index.attention import awaits_attention
 from kbtray.index.search import snippets
-from kbtray.index.search.results import Hit
+from kbtray.index.search.results import COMPLETE, OWN_NOTE, Hit
 from kbtray.text.folding import UNSPACED, as_seen, fold, one_line, printable, single_spaced
+from kbtray.text.highlights import Highlight, highlights_in
 from kbtray.text.markdown import Heading, inline_tags, readable
 from kbtray.text.shingles import sketch
 from kbtray.text.words import Tokenizer
@@ -22,10 +23,8 @@ from kbtray.vault.note import Note
 
 # This stands between fields, so that no fragment matches across two. A query cannot hold it.
 APART = "\x01"
-OWN_NOTE, COMPLETE = "note", "ok"  # what `type:` and `status:` call a note that has none
-UNATTENDED = (
-    "unattended"  # This value of `is` serves the list of notes never opened. No query can ask for it.
-)
+# These values of `is` serve the list of notes never opened, and assistants. No query can ask for them.
+UNATTENDED, OWN_FILE = "unattended", "own file"
 _LABEL_WEIGHT = 2
 _CHARACTERS_A_MINUTE, _WORDS_A_MINUTE = 400, 230  # the speeds at which Chinese and English are read
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
@@ -97,6 +96,7 @@ class IndexedNote:
             "read": bool(note.get("read")) and not note.is_unread,
             "starred": note.is_starred,
             "private": note.is_private,
+            OWN_FILE: note.is_own_file,
             UNATTENDED: awaits_attention(note),
         }
         return Marks(tuple(self.tags), tuple(state for state, is_so in states.items() if is_so))
@@ -119,8 +119,16 @@ class IndexedNote:
 
     @cached_property
     def text(self) -> str:
-        """Return the body as it reads, then the remarks. Passages and snippets are cut from this."""
-        return "\n".join(filter(None, [self._body[0], *map(as_seen, self._extras)]))
+        """Return the body as it reads, then the comments and remarks. Passages and snippets are cut from this."""
+        body = self._body[0]
+        # A quotation's passage may be gone from a newer version of the text.
+        quoted = [each.text for each in self.highlights if each.is_quotation and each.text not in body]
+        comments = [each.comment for each in self.highlights]
+        return "\n".join(filter(None, [body, *map(as_seen, [*quoted, *comments, *self._extras])]))
+
+    @cached_property
+    def highlights(self) -> list[Highlight]:
+        return highlights_in(self.note.body)
 
     @cached_property
     def folded(self) -> str:
@@ -152,9 +160,10 @@ class IndexedNote:
         note = self.note
         opening = snippets.opening(self._body[0], self.title)
         row = Hit(
-            *(self.path, self.title, note.kind, note.status, note.source, self.time),
+            *(self.path, self.title, printable(note.kind), note.status, printable(note.source), self.time),
             snippet=snippets.excerpt(self.text, 0)[0],
             note_id=note.id,
+            highlight_count=len(self.highlights),
             author=_label(note.get("author") or note.get("sender") or note.get("owner")),
             summary=_label(note.get("summary"))[:_LONGEST_SUMMARY] or opening,
             minutes=max(round(self.reading_seconds / 60), 1)
@@ -169,16 +178,17 @@ class IndexedNote:
             ("type", fold(printable(self.note.kind)) or OWN_NOTE),
             ("status", self.note.status or COMPLETE),
             *self.marks.facets(),
+            *([("has", "highlights")] if self.highlights else []),
             *(("site", host_of(url).removeprefix("www.")) for url in self.addresses),
             *(("alias", alias) for alias in self.aliases),
             *(("sketch", shingle) for shingle in sketch(self.folded)),
         }
 
     def terms(self, tokenizer: Tokenizer) -> Counter[str]:
-        """Count the note's terms. Those of its title, aliases and tags count double."""
+        """Count the note's terms. Those of its title, aliases and tags count double, and highlighted ones treble."""
         counts = tokenizer.terms(self.text)
         addresses = [unquote(url.partition("://")[2]) for url in self.addresses]
-        labels = [self.title, *self.aliases, *self.tags]
+        labels = [self.title, *self.aliases, *self.tags, *(each.text for each in self.highlights)]
         for texts, weight in ((labels, _LABEL_WEIGHT), (self.keywords + addresses, 1)):
             for term, count in tokenizer.terms("\n".join(texts)).items():
                 counts[term] += count * weight

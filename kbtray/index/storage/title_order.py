@@ -1,12 +1,11 @@
 """This module gives each title a form by which titles sort as in a dictionary, with Chinese by its pinyin."""
 
 import functools
-import importlib.util
 import re
 import unicodedata
 from array import array
-from pathlib import Path
 
+from kbtray.text import pinyin
 from kbtray.text.folding import fold
 
 _ENOUGH_CHARACTERS = 80
@@ -17,12 +16,12 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 
 def sorting_form(title: str) -> str:
     """Return the title's words in plain letters, without punctuation. Numbers are padded, so that 2 precedes 10."""
-    syllables, places = _commonest_readings()
     words = []
     for piece in _PIECE.finditer(fold(title[:_ENOUGH_CHARACTERS])):
         if piece["number"]:
             words.append(piece[0].zfill(_DIGITS))
         elif piece["chinese"]:
+            syllables, places = _commonest_readings()
             # The character follows its syllable, so that titles which start with the same one stay together.
             words.append(f"{syllables[places[ord(piece[0])]]} {piece[0]}".lstrip())
         else:
@@ -37,11 +36,7 @@ def _without_accents(word: str) -> str:
 @functools.cache
 def _commonest_readings() -> tuple[list[str], "array[int]"]:
     """Return the syllables, and for each character's code the place of its syllable. A dictionary would take 2 MB."""
-    package = importlib.util.find_spec("pypinyin")
-    assert package and package.origin
-    known, places = {"": 0}, array("H", bytes(2 << 16))
-    text = Path(package.origin).with_name("pinyin_dict.json").read_text("utf-8")
-    for entry in re.finditer(r'"(\d+)": "([^",]+)', text):
-        if int(entry[1]) < len(places):
-            places[int(entry[1])] = known.setdefault(entry[2], len(known))
+    known, places = {"": 0}, array("H", [0]) * (1 << 16)
+    for code, sounds in pinyin.readings():
+        places[code] = known.setdefault(sounds[0], len(known))
     return list(map(_without_accents, known)), places

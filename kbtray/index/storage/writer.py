@@ -15,7 +15,7 @@ from kbtray.index.storage.segments import invert
 from kbtray.index.storage.store import IndexStore, mark_stale
 from kbtray.index.storage.title_order import sorting_form
 from kbtray.settings.search import SearchSettings
-from kbtray.text.folding import single_spaced
+from kbtray.text.folding import printable, single_spaced
 from kbtray.text.words import Tokenizer
 from kbtray.vault import listing
 from kbtray.vault.store import Vault
@@ -158,7 +158,8 @@ def _insert(db: sqlite3.Connection, doc: IndexedNote, key: int | None) -> int:
     identity = (None if key is None else doc.path, doc.stamp, doc.digest, key, doc.note.id)
     row = (*identity, doc.title, doc.note.status, doc.time, sorting_form(doc.title), doc.reading_seconds)
     doc_id = db.execute("INSERT INTO docs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
-    card = map(msgspec.json.encode, (doc.marks, doc.hit, []))
+    highlights = [(printable(each.text), printable(each.comment)) for each in doc.highlights]
+    card = map(msgspec.json.encode, (doc.marks, doc.hit, highlights))
     db.execute("INSERT INTO cards VALUES (?, ?, ?, ?)", (doc_id, *card))
     headings = json.dumps([(h.offset, h.level, h.text) for h in doc.headings], ensure_ascii=False)
     db.execute("INSERT INTO texts VALUES (?, ?, ?, ?, ?)", (doc_id, headings, doc.folded, doc.text, doc.rest))

@@ -103,7 +103,8 @@ def test_a_higher_limit_continues_the_list(index, order):
 def test_short_pages_are_listed_unless_words_are_sought(index):
     index.put(short=captured("短", "检索", status="review"), code=captured("码", "检索 type:string"))
     assert set(listed(index)) == set(listed(index, "is:unread")) == {"short", "code"}
-    assert listed(index, "检索") == listed(index, "type:string") == ["code"]
+    assert listed(index, "检索") == ["code"]
+    assert listed(index, "type:string") == []
     assert index.searcher.listing("检索").in_review == 1
     assert listed(index, "检索", among=["short.md"]) == ["short"]
 

@@ -1,0 +1,102 @@
+"""This module makes the pages of notes that an assistant is given.
+
+Offsets count only the notes that the assistant may read, so no gap in a list shows where a withheld one stood.
+"""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from kbtray.app import App
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.index.search.filters import Filter, parse_filter
+from kbtray.index.search.query import Query
+from kbtray.index.search.results import Hit, Order, hit_record, row_record
+from kbtray.index.search.searcher import HYBRID
+from kbtray.mcp import withheld
+from kbtray.privacy import Destination, as_shown_to_assistant, may_send
+from kbtray.recall.notes import hit_of, matches_in_review
+from kbtray.text.highlights import highlights_in
+from kbtray.vault.note import Note
+
+_ROWS_AT_ONCE = 50
+_MOST_RELATED = 500
+_MOST_HIGHLIGHTS, _HIGHLIGHT_CHARACTERS = 10, 500  # for each note in a list. `read` gives all of them.
+
+Record = dict[str, Any]
+
+
+class NoteLists:
+    """NoteLists turns the index's hits into pages for an assistant, judging each note by its file as it is now."""
+
+    def __init__(self, app: App, find_readable: Callable[[str], Note | None]) -> None:
+        self._app = app
+        self._find_readable = find_readable
+
+    def matching(
+        self, query: str, filters: Sequence[Filter], order: Order, offset: int, limit: int
+    ) -> Record:
+        app = self._app
+        hits = self._hits(query, [*filters, *withheld.visibility_filters(app)], order, offset + limit + 1)
+        page = self._page(hits, offset, limit)
+        if Query.parse(query).text:  # Without words, short pages are listed like any other note.
+            short_pages = matches_in_review(app.vault, app.indexer.searcher, query)
+            if count := sum(may_send(app, note, Destination.ASSISTANT) for note in short_pages):
+                page["hint"] = f"Short pages that also match: {count}. Add status:review to list them."
+        return page
+
+    def related(self, path: str, offset: int, limit: int) -> Record:
+        return self._page(self._app.indexer.searcher.related(path, _MOST_RELATED), offset, limit)
+
+    def _hits(self, query: str, filters: Sequence[Filter], order: Order, expected: int) -> Iterator[Hit]:
+        """Yield all of a query's hits, asking the index for more as they are taken."""
+        searcher, done = self._app.indexer.searcher, 0
+        while True:
+            listing = searcher.listing(query, order, limit=expected, mode=HYBRID, filters=filters)
+            for start in range(done, len(listing.keys), _ROWS_AT_ONCE):
+                yield from searcher.rows(listing, listing.keys[start : start + _ROWS_AT_ONCE]).values()
+            if listing.is_complete:
+                return
+            done, expected = len(listing.keys), expected * 8
+
+    def _page(self, hits: Iterable[Hit], offset: int, limit: int) -> Record:
+        readable = ((hit, note) for hit in hits if (note := self._find_readable(hit.path)))
+        found = list(itertools.islice(readable, offset, offset + limit + 1))
+        return {
+            "notes": [self._record(*pair) for pair in found[:limit]],
+            "next_offset": offset + limit if len(found) > limit else None,
+            "today": date.today().isoformat(),
+            **withheld.notice(self._app),
+        }
+
+    def _record(self, hit: Hit, note: Note) -> Record:
+        root = Path(
+            self._app.vault.root
+        )  # Bytes that are not UTF-8 stay escaped, since JSON cannot carry them.
+        shown = as_shown_to_assistant(self._app, note)
+        if shown is not note:
+            # The index keeps a link's label as plain text, so it cannot be taken out of a snippet.
+            hit = hit_of(shown, time=hit.time, score=hit.score, snippet="", summary="")
+        highlights = [
+            {name: text[:_HIGHLIGHT_CHARACTERS] for name, text in record.items()}
+            for record in highlight_records(shown)[:_MOST_HIGHLIGHTS]
+        ]
+        return hit_record(hit, root) | row_record(hit, root) | {"highlights": highlights}
+
+
+def highlight_records(note: Note) -> list[dict[str, str]]:
+    return [{"text": each.text, "comment": each.comment} for each in highlights_in(note.body)]
+
+
+def date_filters(after: str, before: str) -> list[Filter]:
+    """Return the filters for a span of days, either end of which may be empty. A time of day is ignored."""
+    filters = []
+    for name, written in (("after", after.strip()), ("before", before.strip())):
+        if found := parse_filter(name, written.partition("T")[0], False):
+            filters.append(found)
+        elif written:
+            raise KbtrayError(tr("{text} is not a date. Write it as YYYY-MM-DD.", text=written))
+    return filters

@@ -1,0 +1,43 @@
+import pytest
+
+from tests.support.indexed_vault import captured
+
+
+@pytest.mark.parametrize("twins", [("a", "b"), ("b", "a")])
+def test_a_note_whose_match_is_highlighted_outranks_its_twin(index, twins):
+    marked, plain = twins
+    text = "很长的开头。" * 30 + "{0}令牌桶允许突发 traffic bursts{0}。"
+    index.put(**{marked: captured(marked, text.format("==")), plain: captured(plain, text.format(""))})
+    for query in ("令牌桶", "burst", "突发 traffic"):
+        assert index.ranked(query) == [marked, plain]
+
+
+def test_highlights_are_counted_and_lead_their_list(index):
+    index.put(a="开头 ==第一处== 中间 ==第二处==", b="`a ==b== c`, and 1 == 2")
+    searcher = index.searcher
+    listing = searcher.listing("has:highlights")
+    (hit,) = searcher.rows(listing, listing.keys).values()
+    assert (hit.path, hit.highlight_count, hit.snippet) == ("a.md", 2, "第一处")
+    assert searcher.counts().highlighted == 1
+    assert index.found("-has:highlights") == {"b"}
+
+
+def test_filters_choose_the_notes_and_words_the_highlights(index):
+    index.put(
+        a=captured("限流", "==令牌桶是一种算法== 别的 ==Buckets start==^[漏水] 正文", tags=["后端"]),
+        b=captured("Art", "==modern art== 算法", collected_at="2020-01-01T00:00:00"),
+    )
+    first, second, third = "令牌桶是一种算法", "Buckets start", "modern art"
+    for query, expected in {
+        "": [first, second, third],
+        "tag:后端": [first, second],
+        "算法": [first],
+        "令牌桶算法": [first],
+        '"令牌桶算法"': [],
+        "漏水": [second],
+        "starting": [second],
+        "-art": [first, second],
+        "限流": [first, second],
+        "正文": [],
+    }.items():
+        assert [found.text for found in index.searcher.highlights(query)] == expected, query
