@@ -61,7 +61,8 @@ def add(items: tuple[str, ...], tags: tuple[str, ...], remark: str, private: boo
     has_picture = any(each.note and each.note.kind == "image" for each in accepted)
     if has_picture and not (ocr.is_installed() or app.settings.llm.vision_model):
         warn(installation.without_ocr())
-    if not wait_and_report(app, waiter, [each.id for each in accepted], as_json) or refused:
+    clippings = {each.id: each.note for each in accepted if each.note and each.is_clipping}
+    if not wait_and_report(app, waiter, [each.id for each in accepted], as_json, clippings) or refused:
         sys.exit(1)
 
 

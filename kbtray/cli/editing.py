@@ -19,6 +19,8 @@ from kbtray.cli.console import (
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.engine.job_waiter import JobWaiter
+from kbtray.recall.summaries.tags import SUGGESTED, accept_suggested_tags
+from kbtray.text.folding import fold
 from kbtray.vault.catalogue import name_key
 from kbtray.vault.edits import NEW_VERSION_SUFFIX, annotate
 from kbtray.vault.identity import ID
@@ -34,6 +36,9 @@ _MOST_NAMED = 5
 @click.argument("names", nargs=-1, required=True, metavar="NOTE...")
 @click.option("--tag", "tags", multiple=True, help="Add a tag. May be repeated.")
 @click.option("--untag", "untags", multiple=True, help="Remove a tag. May be repeated.")
+@click.option("--accept-tag", "accepted", multiple=True, help="Accept a suggested tag. May be repeated.")
+@click.option("--read/--unread", default=None, help="Mark it as read, or as unread.")
+@click.option("--star/--unstar", "starred", default=None, help="Give it a star, or take its star away.")
 @click.option("--note", "remark", default="", help="Add your own thoughts to the note's remark.")
 @click.option("--title", help="Give it this title.")
 @click.option(
@@ -41,27 +46,30 @@ _MOST_NAMED = 5
 )
 @json_option
 def edit(
+    *,
     names: tuple[str, ...],
     tags: tuple[str, ...],
     untags: tuple[str, ...],
+    accepted: tuple[str, ...],
     remark: str,
     title: str | None,
-    private: bool | None,
     as_json: bool,
+    **marks: bool | None,
 ) -> None:
-    """Change the tags, remark, title or privacy of any notes. NOTE is a path, an id or a title."""
+    """Change the tags, marks, remark, title or privacy of any notes. NOTE is a path, an id or a title."""
     if title is not None and not title.strip():
         raise click.BadParameter(tr("A title cannot be empty."), param_hint="--title")
-    if not (tags or untags or remark or title or private is not None):
-        raise click.UsageError(tr("Give --tag, --untag, --note, --title, --private or --not-private."))
+    if not (
+        tags or untags or accepted or remark or title or any(mark is not None for mark in marks.values())
+    ):
+        raise click.UsageError(tr("Say what to change, such as --tag, --read, --star, --note or --title."))
     app = open_app()
     waiter, refused = JobWaiter(app), False
     for name in names:
         try:
             before = find_note(app, name)
-            note = annotate(
-                app.vault, before.path, tags, remark, untags=untags, title=title or "", private=private
-            )
+            _accept_tags(app, before, accepted)
+            note = annotate(app.vault, before.path, tags, remark, untags=untags, title=title or "", **marks)
             _show(app, note, as_json)
             if untags and set(before.tags) <= set(note.tags):
                 warn(tr("The `tags` of {title} have no {tags}.", title=note.title, tags=", ".join(untags)))
@@ -70,6 +78,23 @@ def edit(
             refused = True
     waiter.finish()
     sys.exit(refused)
+
+
+def _accept_tags(app: App, note: Note, tags: tuple[str, ...]) -> None:
+    """Accept these suggested tags, or none of them if one is neither suggested nor there already."""
+    suggested = note.items(SUGGESTED)
+    for tag in tags:
+        if fold(tag.removeprefix("#")) not in map(fold, [*suggested, *note.tags]):
+            raise KbtrayError(
+                tr(
+                    "{tag} is not suggested for {title}. Its suggested tags are: {tags}",
+                    tag=tag,
+                    title=note.title,
+                    tags=", ".join(suggested) or "-",
+                )
+            )
+    for tag in tags:
+        accept_suggested_tags(app.vault, note.path, tag)
 
 
 @click.command()
@@ -156,4 +181,5 @@ def _path_in_vault(root: Path, name: str) -> str:
 
 def _show(app: App, note: Note, as_json: bool) -> None:
     edited = {"tags": note.tags, "remark": note.get("remark"), "private": note.is_private}
+    edited |= {"unread": note.is_unread, "starred": note.is_starred, SUGGESTED: note.items(SUGGESTED)}
     report(as_json, note_record(app, note) | edited, str(app.vault.root / note.path))

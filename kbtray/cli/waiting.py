@@ -1,6 +1,6 @@
 """This module lets a command wait for its captures, and print how each has ended."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from kbtray.app import App
@@ -13,10 +13,20 @@ from kbtray.cli.console import (
 from kbtray.core.errors import ErrorCode, KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.engine.job_waiter import JobWaiter
+from kbtray.vault.note import Note
 
 
-def wait_and_report(app: App, waiter: JobWaiter, note_ids: Sequence[str], as_json: bool) -> bool:
-    """Wait for the notes, print how each ended up, and return whether all have their content."""
+def wait_and_report(
+    app: App,
+    waiter: JobWaiter,
+    note_ids: Sequence[str],
+    as_json: bool,
+    clippings: Mapping[str, Note] | None = None,
+) -> bool:
+    """Wait for the notes, print how each ended up, and return whether all have their content.
+
+    `clippings` has, by id, the files of another clipper that stand for some of them. The vault does not know those ids.
+    """
     with ProgressBar(tr("Capturing")) as bar:
         waiter.finish(note_ids, lambda left: bar.show(len(note_ids) - left, len(note_ids)))
     errors = {job.key: job.error for job in app.ledger.about(note_ids) if job.error}
@@ -26,7 +36,7 @@ def wait_and_report(app: App, waiter: JobWaiter, note_ids: Sequence[str], as_jso
     for note_id in note_ids:
         note, error = None, errors.get(note_id, "")
         with suppress(KbtrayError):  # The vault may be away.
-            note = app.vault.find(note_id)
+            note = (clippings or {}).get(note_id) or app.vault.find(note_id)
         if note is None:
             warn(tr("{cause} The capture is kept, and will be saved when it can be.", cause=error))
             all_well = False

@@ -23,6 +23,7 @@ from kbtray.index.storage.writer import IndexWriter
 from kbtray.jobs.kinds import AnyKind, Job, JobState, NoPayload
 from kbtray.jobs.state import StateKey
 from kbtray.vault import listing
+from kbtray.vault.exclusions import Exclusions
 from kbtray.vault.twins import fold_repeated_ids
 
 _PROGRESS = StateKey("{}_progress", tuple[int, int], (0, 0))  # Each kind has its notes done and in all.
@@ -205,7 +206,8 @@ class Indexer:
 
     def _writer(self) -> IndexWriter:
         context = self._context
-        return IndexWriter(self.store, context.vault, context.tokenizer, context.settings.search)
+        exclusions = Exclusions(context.vault, context.settings.search)
+        return IndexWriter(self.store, context.vault, context.tokenizer, exclusions)
 
     def _open_index(self, folder: Path) -> _Index:
         context = self._context

@@ -88,7 +88,7 @@ class NoteLists:
 
 
 def highlight_records(note: Note) -> list[dict[str, str]]:
-    return [{"text": each.text, "comment": each.comment} for each in highlights_in(note.body)]
+    return [{"text": each.text, "comment": each.comment} for each in highlights_in(note.readable_body)]
 
 
 def date_filters(after: str, before: str) -> list[Filter]:

@@ -71,7 +71,7 @@ class Tools:
         """Read a note as Markdown. If `next_offset` is not null, pass it as `offset` for the rest."""
         self._catch_up()  # A link is shown or withheld according to the note that it leads to now.
         note = self._shown(self._note(path))
-        text, end = without_joiners(note.body), offset + _CHARACTERS_PER_READ
+        text, end = without_joiners(note.readable_body), offset + _CHARACTERS_PER_READ
         optional = ("type", "collected_at", "author", "summary", "remark")
         return {
             "path": self._path(note),
@@ -119,7 +119,7 @@ class Tools:
         accepted = intake.save_link(app, capture) if url else intake.save_text(app, capture)
         with self._waiting:
             self._waiter.finish([accepted.id])
-        if not (note := accepted.note and app.vault.find(accepted.id)) or not self._may_read(note):
+        if not (note := accepted.note and accepted.note_now(app.vault)) or not self._may_read(note):
             return {"id": accepted.id, "status": "saved"}
         return {
             "id": note.id,

@@ -44,3 +44,37 @@ def test_list_waits_for_an_engine_that_is_still_indexing(kb):
         kb.write(f"{number}.md", "text")
     kb.start_daemon()
     assert len(kb.json("list")) == 60
+
+
+def test_edit_marks_notes_and_accepts_one_suggested_tag(kb):
+    file = kb.write("a.md", text := captured("甲", "正文", suggested_tags=["检索", "算法"]))
+    (edited,) = kb.json("edit", file, "--read", "--star")
+    assert (edited["unread"], edited["starred"]) == (False, True)
+    assert len(kb.json("list", "is:read is:starred")) == 1
+    kb.run("edit", file, "--unread", "--unstar")
+    assert file.read_text("utf-8") == text and not kb.json("list", "is:read")
+    assert "检索, 算法" in kb.run("edit", file, "--accept-tag", "别的", code=1).stderr
+    (edited,) = kb.json("edit", file, "--accept-tag", "#算法")
+    assert (edited["tags"], edited["suggested_tags"]) == (["算法"], ["检索"])
+
+
+def test_own_notes_go_by_file_name_and_templates_and_drawing_data_stay_out(kb):
+    kb.write("分工.md", "# 参考 zebra\n正文")
+    kb.write("other.md", "参考 zebra\n正文")
+    kb.write("Templates/Daily.md", "zebra {{date}}")
+    drawing = '# Text Elements\nokapi ^abcd1234\n\n%%\n# Drawing\n```json\n{"zebra": 1}\n```\n%%'
+    kb.write("图.excalidraw.md", f"---\nexcalidraw-plugin: parsed\n---\n{drawing}")
+    assert [note["title"] for note in kb.json("list", "zebra")] == ["分工", "other"]
+    assert len(kb.json("list", "okapi")) == 1
+
+
+def test_a_tag_is_found_as_it_was_typed(kb):
+    kb.run("add", "一句随手记", "--tag", "C++")
+    assert [note["tags"] for note in kb.json("list", "tag:C++")] == [["Cpp"]]
+
+
+def test_adding_a_link_that_another_clipper_saved_names_its_file(kb, site):
+    url = f"{site.base}/a"
+    file = kb.write("Clippings/a.md", f"---\nsource: {url}\n---\n正文")
+    kb.run("index")
+    assert [note["path"] for note in kb.json("add", url)] == [str(file)]

@@ -17,6 +17,7 @@ from kbtray.index.search.filters import filters_accepting
 from kbtray.index.storage.segments import Numbers
 from kbtray.storage.database import Database
 from kbtray.text.folding import fold
+from kbtray.vault.tags import tag_name
 
 T = TypeVar("T")
 
@@ -33,6 +34,7 @@ class FacetColumn:
     `ids` and `codes` are parallel, with an entry for each value that a document has.
     """
 
+    name: str
     ids: Numbers = field(default_factory=_NO_IDS.copy)
     codes: Numbers = field(default_factory=_NO_IDS.copy)
     values: dict[str, int] = field(default_factory=dict)  # each value as it is written, with its code
@@ -40,9 +42,14 @@ class FacetColumn:
         default_factory=dict
     )  # the codes that each filter value chooses
 
+    def codes_for(self, filter_value: str) -> list[int]:
+        """Return the codes of the values that a filter chooses. `tag:c++` also means the `Cpp` that kbtray wrote."""
+        spellings = {filter_value, fold(tag_name(filter_value))} if self.name == "tag" else {filter_value}
+        return list({code for spelling in spellings for code in self.accepted.get(spelling, ())})
+
     def ids_with(self, filter_value: str) -> Numbers:
         is_wanted = np.zeros(len(self.values), bool)
-        is_wanted[list(self.accepted.get(filter_value, ()))] = True
+        is_wanted[self.codes_for(filter_value)] = True
         found: Numbers = self.ids[is_wanted.take(self.codes)]
         return found
 
@@ -131,7 +138,7 @@ class Columns:
 
     def _facet(self, name: str, before: FacetColumn | None, changed: list[int]) -> FacetColumn:
         if before is None:
-            before, source, among = FacetColumn(), "facets WHERE", []
+            before, source, among = FacetColumn(name), "facets WHERE", []
         else:
             source, among = f"facets INDEXED BY facets_by_note WHERE {_AMONG} AND", [json.dumps(changed)]
         sql = f"SELECT value, count(*), group_concat(id) FROM {source} name = ? GROUP BY value"
@@ -145,7 +152,7 @@ class Columns:
         ids = _parsed(",".join(row[2] for row in rows))
         codes = np.array([values[row[0]] for row in rows], np.int32).repeat([row[1] for row in rows])
         return FacetColumn(
-            np.append(before.ids[stays], ids), np.append(before.codes[stays], codes), values, accepted
+            name, np.append(before.ids[stays], ids), np.append(before.codes[stays], codes), values, accepted
         )
 
     def id_limit(self) -> int:

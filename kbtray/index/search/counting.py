@@ -47,11 +47,11 @@ def _by_value(column: FacetColumn, *, with_parents: bool = False) -> dict[str, i
     by_code = column.ids[np.argsort(column.codes, kind="stable")]
     ends = [0, *np.cumsum(np.bincount(column.codes, minlength=len(column.values))).tolist()]
 
-    def count(codes: tuple[int, ...]) -> int:
+    def count(codes: list[int]) -> int:
         if len(codes) == 1:
             return int(ends[codes[0] + 1] - ends[codes[0]])
         ids = np.sort(np.concatenate([by_code[ends[code] : ends[code + 1]] for code in codes]))
         return int(np.count_nonzero(np.diff(ids, prepend=0)))
 
-    counts = [(spelled, count(column.accepted[folded])) for folded, spelled in spellings.items() if folded]
+    counts = [(spelled, count(column.codes_for(folded))) for folded, spelled in spellings.items() if folded]
     return dict(sorted(counts, key=lambda pair: (-pair[1], pair[0])))

@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections import Counter
 from functools import cached_property
-from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 import msgspec
@@ -33,7 +32,7 @@ _LONGEST_SUMMARY = 1_000
 # In a captured note, these keys are indexed in their own way, or else say nothing to a reader.
 _OWN = re.compile(
     r"title|type|source|status|error|tags|keywords|remark|summary|author|urls|canonical|suggested_tags"
-    r"|via|private|read|starred|links|shared_in|attachment|published|revision|id|\w+_(?:id|at|hash)"
+    r"|aliases|via|private|read|starred|links|shared_in|attachment|published|revision|id|\w+_(?:id|at|hash)"
 )
 _SWITCHES = (
     "read",
@@ -75,10 +74,10 @@ class IndexedNote:
         self.stamp = stamp
         self.title = _label(note.title)
         self.time = note.timestamp if note.collected_at or not stamp else listing.modified_in(stamp)
-        self.markdown = as_seen(note.body)
-        # In Obsidian, a file's name is its title.
-        file_name = [] if note.id else [PurePosixPath(note.path).stem]
-        aliases = dict.fromkeys(map(_label, [*note.items("aliases"), *note.items("alias"), *file_name]))
+        self.markdown = as_seen(note.readable_body)
+        aliases = dict.fromkeys(
+            map(_label, [*note.items("aliases"), *note.items("alias"), *note.other_titles])
+        )
         self.aliases = [alias for alias in aliases if alias != self.title]
         self.tags = list(filter(None, dict.fromkeys(map(_label, [*note.tags, *inline_tags(self.markdown)]))))
         self.keywords = list(map(_label, note.items("keywords")))
@@ -128,7 +127,7 @@ class IndexedNote:
 
     @cached_property
     def highlights(self) -> list[Highlight]:
-        return highlights_in(self.note.body)
+        return highlights_in(self.note.readable_body)
 
     @cached_property
     def folded(self) -> str:

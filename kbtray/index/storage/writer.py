@@ -14,10 +14,10 @@ from kbtray.index.storage.parts import PartContents
 from kbtray.index.storage.segments import invert
 from kbtray.index.storage.store import IndexStore, mark_stale
 from kbtray.index.storage.title_order import sorting_form
-from kbtray.settings.search import SearchSettings
 from kbtray.text.folding import printable, single_spaced
 from kbtray.text.words import Tokenizer
 from kbtray.vault import listing
+from kbtray.vault.exclusions import Exclusions
 from kbtray.vault.store import Vault
 
 # Batches grow, so that the newest notes are found within a second and a large vault still gives few segments.
@@ -41,18 +41,15 @@ class IndexWriter:
     entered.
     """
 
-    def __init__(
-        self, store: IndexStore, vault: Vault, tokenizer: Tokenizer, settings: SearchSettings
-    ) -> None:
+    def __init__(self, store: IndexStore, vault: Vault, tokenizer: Tokenizer, exclusions: Exclusions) -> None:
         self._store = store
         self._vault = vault
         self._tokenizer = tokenizer
-        self._settings = settings
+        self._exclusions = exclusions
 
     def compare(self, stamps: dict[str, str], among: Collection[str] | None = None) -> Changes:
         """Return what must change. `stamps` are the catalogue's, for the paths in `among` or else for all."""
-        if self._settings.excluded_folders:
-            stamps = {path: stamp for path, stamp in stamps.items() if not self._settings.excludes(path)}
+        stamps = self._exclusions.kept(stamps)
         return Changes(stamps, *listing.differences(stamps, self._store.stamps(among)))
 
     def update(self, changes: Changes, tick: Callable[[int, int], None] = lambda *_: None) -> None:
@@ -71,9 +68,10 @@ class IndexWriter:
                 self._add(documents, counted(documents), moved_from)
             done += len(batch)
         if gone:
+            may_stay = self._exclusions.kept(dict.fromkeys(gone, ""))
             with self._store.change() as db:
                 for path in gone:
-                    if self._settings.excludes(path) or not listing.is_there(self._vault.root, path):
+                    if path not in may_stay or not listing.is_there(self._vault.root, path):
                         db.execute("DELETE FROM docs WHERE path = ?", (path,))
 
     def update_marks(self, changes: Changes) -> None:
