@@ -1,6 +1,7 @@
 """This module reads Markdown as plain text, and writes plain text as Markdown.
 
 It uses patterns and no parser, because indexing reads every note, and a full parser would double the time it takes.
+Only a text with highlights is parsed, to take them out. Their comments are no part of the text.
 """
 
 import html
@@ -9,6 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from kbtray.text.highlights import highlights_in, without_highlights
 from kbtray.text.inert import FENCE, inert
 
 _FENCE = re.compile(FENCE)
@@ -22,7 +24,7 @@ _INLINE = re.compile(
     r"|(?P<ticks>`{2,20}+)(?P<long_code>(?:[^`]|(?!(?P=ticks))`++){1,2000}+)(?P=ticks)|`(?P<code>[^`]+)`"
     r"|!?\[\[(?P<wiki>[^\[\]]+)\]\]"
     rf"|!?\[(?P<label>(?:\\.|[^\[\]\\]|\[[^\[\]]{{0,300}}\]){{0,1000}}+)\]{_TARGET}"
-    r"|(?P<mark>\*{1,3}|~~|==)(?P<styled>[^\s*~=](?:[^*~=]{0,1000}?[^\s*~=\\])?)(?P=mark)"
+    r"|(?P<mark>\*{1,3}|~~)(?P<styled>[^\s*~](?:[^*~]{0,1000}?[^\s*~\\])?)(?P=mark)"
     r"|<(?P<address>https?://[^\s<>]+)>"
     r"|(?P<entity>&#?\w{2,8};)"
     r"|(?P<gap></?(?:br|td|th|tr|p|li)\b[^<>]{0,200}>)"
@@ -46,7 +48,7 @@ class Heading:
 def readable(markdown: str) -> tuple[str, list[Heading]]:
     """Return the text without its markup, code included, and its headings."""
     lines, headings, offset = [], [], 0
-    for line, level, _ in _lines(markdown):
+    for line, level, _ in _lines(without_highlights(markdown)):
         if level:
             headings.append(Heading(offset, level, line))
         lines.append(line)
@@ -56,18 +58,22 @@ def readable(markdown: str) -> tuple[str, list[Heading]]:
 
 def prose(markdown: str) -> str:
     """Return the text without its markup and without its blocks of code."""
-    return "\n".join(line for line, _, is_code in _lines(markdown) if not is_code)
+    return "\n".join(line for line, _, is_code in _lines(without_highlights(markdown)) if not is_code)
 
 
 def first_heading(markdown: str) -> str:
-    return next((line for line, level, _ in _lines(markdown) if level), "")
+    # Only the heading is parsed for highlights, so that a long note's title is quick to read.
+    written = next((line for line, level, _ in _lines(markdown, str) if level), "")
+    return _inline(without_highlights(f"# {written}").removeprefix("# "))
 
 
 def inline_tags(markdown: str) -> list[str]:
     """Return Obsidian's `#tags`, which do not count in code or in links."""
     if not _TAG.search(markdown):
         return []
-    lines = (line for line, _, is_code in _lines(markdown, _without_markup) if not is_code)
+    comments = (highlight.written_comment for highlight in highlights_in(markdown))
+    text = "\n".join([*comments, without_highlights(markdown)])
+    lines = (line for line, _, is_code in _lines(text, _without_markup) if not is_code)
     return [tag for line in lines for tag in _TAG.findall(line)]
 
 

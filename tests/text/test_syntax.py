@@ -69,4 +69,4 @@ def test_a_task_says_whether_it_is_done() -> None:
 def test_positions_cut_the_source_into_its_tokens() -> None:
     inline = parse_with_positions("a ***b*** [c\\*](d) `e` \n&amp; ==f==^[g]^[h]")[1]
     pieces = [inline.content[token.meta["start"] : token.meta["end"]] for token in inline.children or []]
-    assert "|".join(pieces) == "a |*|*|*|b|*|*|*| |[|c|\\*|](d)| |`e` |\n|&amp;| |==|f|==|^[g]|^[h]"
+    assert "|".join(pieces) == "a |*|*|*|b|*|*|*| |[|c|\\*|](d)| |`e`|\n|&amp;| |==|f|==|^[g]|^[h]"

@@ -66,6 +66,10 @@ class PositionState(InlineState):
             if previous:
                 if previous.type == "text":  # Each character of `***` is pushed at the place of the first.
                     start = max(start, previous.meta["start"] + len(previous.content))
-                previous.meta["end"] = start
+                is_break = token.type in ("softbreak", "hardbreak")
+                written = self.src[previous.meta["start"] : start]
+                previous.meta["end"] = (
+                    previous.meta["start"] + len(written.rstrip(" ")) if is_break else start
+                )
             token.map, token.meta["start"], token.meta["end"] = None, start, len(self.src)
             previous = token
