@@ -47,6 +47,8 @@ def join_clipping(vault: Vault, url_id: str, capture: Capture) -> Note | None:
     """
     if not (clipping := find_clipping(vault, url_id)):
         return None
+    if capture.via == origins.FEISHU:  # Its words may be anybody's, and the message or the row keeps them.
+        return clipping
     # An import makes tags of a bookmark's folders, which is no reason to change the user's file.
     folders = f"/{tag_name(capture.folder.replace(',', ' '))}/"
     tags = [tag for tag in capture.tags if f"/{tag}/" not in folders]

@@ -243,6 +243,7 @@ def _rename(vault: Vault, note: Note, title: str, status: str) -> Note:
     places = vault.places
     if places.is_at_home(note):
         moved = vault.move(note, places.home_of(note, title, status))
+        places.remove_empty_folders(note.path)
         return _settle(vault, moved, title, status, [note.path])
     old_homes = places.likely_homes(note, note.title, note.status)
     old_homes = [path for path in old_homes if not (vault.root / path).exists()]

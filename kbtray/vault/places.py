@@ -9,7 +9,7 @@ import os
 import posixpath
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from kbtray.settings.notes import DATED_NAME, NoteSettings
 from kbtray.vault.catalogue import Catalogue
@@ -85,6 +85,14 @@ class Places:
         """Return the changes by which a note records the path that kbtray has just moved it to."""
         naming = naming_of(note, title)
         return with_traces(note.front, {}, self.traces(naming, status, note.path)) if naming else {}
+
+    def remove_empty_folders(self, old_path: str) -> None:
+        """Remove the folders that were named after a note's first title, now that the note has left them."""
+        if "{title}" in self._settings().folder:
+            home = self._layout.place("")
+            with suppress(OSError):  # This ends at the first folder that is not empty.
+                for folder in PurePosixPath(old_path.removeprefix(home)).parents[:-1]:
+                    (self._root / home / folder).rmdir()
 
     def _current(self) -> NoteSettings:
         settings = self._settings()

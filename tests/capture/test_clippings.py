@@ -42,6 +42,11 @@ def test_tags_and_a_remark_are_added_to_it(kb):
     assert note.text == f"---\nsource: {URL}\ntags:\n  - clippings\n  - ai\nremark: good\n---\nbody"
 
 
+def test_somebody_elses_words_are_not_added_to_it(kb):
+    kb.write("a.md", text := f"---\nsource: {URL}\n---\nbody")
+    assert save(kb, "feishu", tags=("ai",), remark="good").note.text == text
+
+
 def test_words_that_it_cannot_take_get_a_note_of_their_own(kb):
     file = kb.write("a.md", text := f"---\nsource: {URL}\nremark:\n  nested: key\n---\nbody")
     accepted = save(kb, "cli", remark="good")

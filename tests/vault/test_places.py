@@ -118,6 +118,12 @@ def test_a_folder_is_never_a_file_or_an_unfollowed_link(kb, vault, tmp_path):
     assert [note.path.partition("/")[0] for note in notes] == ["a.md_", "Inbox", "linked_"]
 
 
+def test_a_folder_that_was_named_after_the_address_is_not_left_behind(kb, vault):
+    kb.set(notes__folder="{year}/{title}")
+    edits.write_content(vault, pending(vault).path, Draft("Title", "text"))
+    assert [folder.name for folder in (vault.root / "2026").iterdir()] == ["Title"]
+
+
 def test_twins_fold_under_plain_names_and_the_users_copy_does_not(kb, vault):
     first = edits.write_content(vault, pending(vault).path, Draft("Title", "text"))
     kb.write("2026/Title 1.md", first.text)

@@ -49,4 +49,4 @@ def test_a_changed_model_makes_the_vectors_again_in_the_daemon(index, model_file
     wait_for(lambda: not {*before} & {*index.indexer.store.db.rows(models)}, 300)
     index.kb.run("index")
     assert len(index.indexer.store.db.rows(models)) == len(NOTES)
-    assert index.kb.json("search", "小猫打疫苗", "--mode", "semantic")[0][0]["title"] == "养猫须知"
+    assert index.kb.json("search", "小猫打疫苗", "--mode", "semantic")[0][0]["title"] == "cats"
