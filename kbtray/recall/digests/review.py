@@ -1,20 +1,23 @@
 """This module provides what a template about a week or a month can ask for."""
 
 from collections import Counter
+from contextlib import suppress
 from datetime import date, datetime
 from functools import cached_property
 
 from kbtray.core.i18n import tr
+from kbtray.index.search.listings import HIGHLIGHTED
 from kbtray.index.search.searcher import Searcher
 from kbtray.recall.digests import open_items
 from kbtray.recall.digests.template_values import Entry, TemplateValues
 from kbtray.recall.digests.themes import NoteGroup, group
 from kbtray.recall.digests.topic import NothingToSayError
 from kbtray.recall.history import History
-from kbtray.recall.notes import came_in_bulk, captured, is_evidence, never_revisited, was_worked_on
+from kbtray.recall.notes import DIGEST, came_in_bulk, captured, is_evidence, never_revisited, was_worked_on
 from kbtray.recall.periods import DAY, WEEK, Period
 from kbtray.recall.summaries.gist import repeats
-from kbtray.text.folding import fold
+from kbtray.text.folding import fold, one_line
+from kbtray.text.highlights import Highlight, highlights_in
 from kbtray.text.markdown import escape
 from kbtray.vault.note import FAILED, REVIEW, Note
 
@@ -22,6 +25,7 @@ _LONGEST_BAR = 24  # characters
 _RELATED = 20
 _MOST_GROUPED = 2_000  # Every note is compared with every other.
 _ENOUGH_TEXT = 3_000
+_LONGEST_HIGHLIGHT = 600  # characters
 
 
 class Review:
@@ -47,7 +51,7 @@ class Review:
         """Return the values and functions that the template is given, by name."""
         period, everything = self._period, self._everything
         earlier = self._captured_in(period.previous)
-        names = ("chart", "themes", "others", "thoughts", "todos", "sleeping", "notes")
+        names = ("chart", "highlighted", "themes", "others", "thoughts", "todos", "sleeping", "notes")
         return {
             "period": period.name,
             "first": str(period.first),
@@ -96,6 +100,15 @@ class Review:
     def notes(self) -> list[Entry]:
         return [self._entry(note) for note in self._notes]
 
+    def highlighted(self) -> list[Entry]:
+        """List the notes with highlights: those of the period, and then the others that were changed in it."""
+        found = {note.path: note for note in [*self._everything, *self._changed_with_highlights()]}
+        return [
+            self._entry(note) | {"highlights": list(map(_highlight_entry, highlights))}
+            for note in found.values()
+            if note.get("type") != DIGEST and (highlights := highlights_in(note.body))
+        ]
+
     def thoughts(self) -> list[Entry]:
         """List the notes on which the user has written a remark."""
         return [self._entry(note) for note in self._notes if note.get("remark")]
@@ -123,7 +136,7 @@ class Review:
         none.
         """
         fresh, repeated, said = list[Note](), list[Note](), list[str]()
-        for gist in sorted(theme.members, key=lambda gist: not gist.note.get("remark")):
+        for gist in sorted(theme.members, key=lambda gist: not _has_users_words(gist.note)):
             if gist.lead and len(said) < 8 and not repeats(gist.lead, said):
                 fresh.append(gist.note)
                 said.append(gist.lead)
@@ -152,6 +165,18 @@ class Review:
         name, admitted = fold(theme.names[0]), filter(self._values.admits, earlier)
         return [self._entry(note) for note in admitted if name in self._values.gist(note).opening][:2]
 
+    def _changed_with_highlights(self) -> list[Note]:
+        """Return the highlighted notes that were last changed in the period, since a highlight itself has no date."""
+        context, period = self._values.context, self._period
+        keys = self._searcher.listing("", filters=[HIGHLIGHTED]).keys
+        paths = []
+        for path in self._searcher.paths_of(keys).values():
+            with suppress(OSError, OverflowError, ValueError):
+                changed = date.fromtimestamp((context.vault.root / path).stat().st_mtime)
+                if period.first <= changed <= period.last and not context.settings.search.excludes(path):
+                    paths.append(path)
+        return list(filter(self._values.admits, context.vault.read_all(paths)))
+
     def _entry(self, note: Note) -> Entry:
         return self._values.entry(note, read=self._was_read(note))
 
@@ -160,9 +185,19 @@ class Review:
 
     def _interest(self, note: Note) -> tuple[bool, bool, bool, int]:
         """Rank a note by whether it can be quoted, has been annotated and is unread, and then by its length."""
-        gist, is_annotated = self._values.gist(note), bool(note.tags or note.get("remark"))
+        gist, is_annotated = self._values.gist(note), bool(note.tags) or _has_users_words(note)
         return bool(gist.lead), is_annotated, not self._was_read(note), min(len(gist.text), _ENOUGH_TEXT)
 
     def _captured_in(self, period: Period) -> list[Note]:
         notes = captured(self._values.context, *period.in_any_zone)
         return [note for note in notes if note.collected_at in period and self._values.admits(note)]
+
+
+def _has_users_words(note: Note) -> bool:
+    return bool(note.get("remark") or highlights_in(note.body))
+
+
+def _highlight_entry(highlight: Highlight) -> Entry:
+    text = one_line(highlight.text)
+    text = text if len(text) <= _LONGEST_HIGHLIGHT else f"{text[:_LONGEST_HIGHLIGHT].rstrip()}…"
+    return {"text": escape(text), "comment": escape(one_line(highlight.comment))}

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 from datetime import datetime, timedelta
 from urllib.parse import unquote
@@ -118,6 +119,33 @@ def test_the_week_is_grouped_by_theme_with_a_chart_and_the_sleeping_notes(app, n
     assert "研磨" in section(review, "咖啡") and "水温" in section(review, "咖啡")
     assert "sourdough" in section(review, "other subjects") and "旧文章" in section(review, "never opened")
     assert "1 / 5   ██░░░░░░░░" in review.body and "3 imported" in review.body and "书签" not in review.body
+
+
+@pytest.mark.parametrize(("language", "heading"), [("en", "Your highlights (3)"), ("zh", "你的高亮 (3)")])
+@pytest.mark.parametrize("kind", ["weekly", "monthly"])
+def test_highlights_lead_a_review(kb, app, notes, kind, language, heading):
+    long_ago = datetime.now().astimezone() - timedelta(days=90)
+    capture(app, "新文章", "开头。==要点 **一**==^[我的 \\[批注\\] #标签]，以及==要点二==。")
+    capture(app, "这周才读的旧文章", "开头。==旧文的要点==。", at=long_ago.isoformat())
+    stale = capture(app, "早就读过的旧文章", "开头。==过去的要点==。", at=long_ago.isoformat())
+    os.utime(app.vault.root / stale.path, (long_ago.timestamp(), long_ago.timestamp()))
+    kb.set(language=language)
+    try:
+        review = written(app, kind)
+    finally:
+        kb.set(language="en")
+    leading = review.body.split("## ")[1]
+    assert leading.startswith(heading) and "> 要点 一\n" in leading and "我的 \\[批注\\] \\#标签" in leading
+    assert "> 旧文的要点" in leading and "过去的要点" not in review.body and "==" not in review.body
+
+
+def test_a_private_highlight_makes_the_review_private_and_is_not_sent(app, notes):
+    long_ago = (datetime.now().astimezone() - timedelta(days=90)).isoformat()
+    capture(app, "公开的文章", "开头。==公开的要点==^[公开的批注]。")
+    capture(app, "内部的文章", "开头。==机密的要点==^[机密的批注]。", private=True, at=long_ago)
+    review, sent = written(app, "weekly"), str(digest(app, "weekly").sending("key"))
+    assert review.is_private and "机密的批注" in review.body
+    assert "公开的要点" in sent and "公开的批注" in sent and "机密" not in sent
 
 
 def test_digests_are_no_evidence_for_digests(app, notes):
