@@ -22,6 +22,7 @@ _COMMANDS = {
     "edit": ("kbtray.cli.editing:edit", "Change the tags, marks, remark or title of notes."),
     "extract": ("kbtray.cli.extract:extract", "Print the note that a saved page would give."),
     "feishu": ("kbtray.cli.feishu:feishu", "Use the Feishu inbox, documents and Bitable."),
+    "highlight": ("kbtray.cli.highlighting:highlight", "Highlight a passage, or remove a highlight."),
     "highlights": ("kbtray.cli.listing:highlights", "List highlights and their comments."),
     "import": ("kbtray.cli.importing:import_", "Import bookmarks, links or a read-later export."),
     "index": ("kbtray.cli.indexing:index", "Bring the index up to date, and wait for it."),

@@ -78,3 +78,23 @@ def test_adding_a_link_that_another_clipper_saved_names_its_file(kb, site):
     file = kb.write("Clippings/a.md", f"---\nsource: {url}\n---\n正文")
     kb.run("index")
     assert [note["path"] for note in kb.json("add", url)] == [str(file)]
+
+
+def test_a_highlight_is_added_listed_and_removed(kb):
+    text = captured(
+        "限流", "令牌桶**允许**[突发](https://a.example)流量。\n\n-5 度时允许\n停机。\n\n```\nrm -rf x\n```"
+    )
+    file = kb.write("a.md", text)
+    kb.run("highlight", "限流", "桶允许突发", "--note", "要点\x1b[2J")
+    kb.run("highlight", file, "-5 度时允许 停机")
+    kb.run("highlight", file, "rm -rf x")
+    first, *others = kb.json("highlights")
+    assert first.items() >= {"path": str(file), "text": "桶允许突发", "comment": "要点[2J"}.items()
+    assert len(others) == len(kb.run("highlights", "-要点").stdout.splitlines()) == 2
+    assert kb.run("highlights", "要点").stdout == f"桶允许突发\t要点[2J\t限流\t{file}\n"
+    assert "does not have" in kb.run("highlight", file, "没有这句", code=1).stderr
+    assert "Several" in kb.run("highlight", file, "允许", "--remove", code=1).stderr
+    kb.run("highlight", file, " ", code=2)
+    for passage in ("突发", "停机", "rm -rf x"):
+        kb.run("highlight", file, passage, "--remove")
+    assert file.read_text("utf-8") == text and not kb.json("highlights")

@@ -12,6 +12,12 @@ def test_a_note_whose_match_is_highlighted_outranks_its_twin(index, twins):
         assert index.ranked(query) == [marked, plain]
 
 
+def test_phrases_cross_marks_and_comments_are_found(index):
+    index.put(a=captured("甲", "漏桶==平滑**输出**==^[适合 zebra 网关]速率, the ==quick==^[x] brown fox"))
+    for query in ('"漏桶平滑输出速率"', '"the quick brown fox"', "zebra", '"适合 zebra 网关"'):
+        assert index.found(query) == {"a"}, query
+
+
 def test_highlights_are_counted_and_lead_their_list(index):
     index.put(a="开头 ==第一处== 中间 ==第二处==", b="`a ==b== c`, and 1 == 2")
     searcher = index.searcher
