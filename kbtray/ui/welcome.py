@@ -18,7 +18,7 @@ from kbtray.ui.settings.controls import ScrollingPage
 from kbtray.ui.settings.model_installer import ModelInstaller
 
 _WIDTH = 600
-_ROOM_FOR_PROGRESS = 12
+_SLACK = 16  # pixels, for a scroll bar beside the text and a progress bar below it
 _MOST_VAULTS = 3
 
 
@@ -57,7 +57,7 @@ class Welcome(QWidget):
         done.setFocus()
         QShortcut(QKeySequence("Esc"), self).activated.connect(self.close)
         self.ensurePolished()
-        self.resize(_WIDTH, page.heightForWidth(_WIDTH) + foot.sizeHint().height() + _ROOM_FOR_PROGRESS)
+        self.resize(_WIDTH, page.heightForWidth(_WIDTH - _SLACK) + foot.sizeHint().height() + _SLACK)
 
     def _browse(self) -> None:
         if folder := choose_folder(self):
@@ -96,5 +96,5 @@ def _introduction(settings: Settings) -> Iterator[tuple[str, str]]:
         )
     yield (
         tr("Read it in the library"),
-        tr("Choose “Library…” in the tray menu to browse, read, highlight and tag your notes."),
+        tr("Open the library from the tray menu to browse, read, highlight and tag your notes."),
     )

@@ -29,12 +29,13 @@ class GeneralPage(Form):
         self.add(
             tr("Save hotkey"), self._hotkey("save_hotkey"), hint=tr("Saves whatever is on the clipboard.")
         )
-        automatic = tr("Obsidian for its vaults, otherwise the default app")
+        automatic = tr("Automatic")
         editor = self.choice(
             "editor", {"": automatic, "system": tr("The default app"), **installed_editors()}
         )
         browse = button(tr("Another program…"), self._choose_editor)
-        self.add(tr("Open notes with"), row(editor, browse, grow=[editor]))
+        hint = tr("Automatic means Obsidian for its vaults, and otherwise the default app.")
+        self.add(tr("Open notes with"), row(editor, browse, grow=[editor]), hint=hint)
         languages = {"auto": tr("As the system"), "zh": "中文", "en": "English"}
         self.add(tr("Language"), self.choice("language", languages))
         themes = {"auto": tr("As the system"), "light": tr("Light"), "dark": tr("Dark")}

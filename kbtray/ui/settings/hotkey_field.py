@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QLineEdit
 
 from kbtray.core.errors import KbtrayError
@@ -54,18 +54,6 @@ class HotkeyField(QLineEdit):
         self._choose("")
         self._record(False)
 
-    def event(self, event: QEvent) -> bool:
-        # While it records, Esc and the like are for the field and not for the window. The window can still be closed.
-        if (
-            isinstance(event, QKeyEvent)
-            and event.type() == QEvent.Type.ShortcutOverride
-            and self._is_recording
-            and not event.matches(QKeySequence.StandardKey.Close)
-        ):
-            event.accept()
-            return True
-        return super().event(event)
-
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
         self.deselect()
@@ -88,13 +76,11 @@ class HotkeyField(QLineEdit):
             return
         if not pressed.modifiers and key in (_KEY.Key_Backspace, _KEY.Key_Delete):
             self.remove_keys()
-        elif not pressed.modifiers and key in (
-            _KEY.Key_Return,
-            _KEY.Key_Enter,
-            _KEY.Key_Space,
-            _KEY.Key_Escape,
-        ):
-            self._record(key != _KEY.Key_Escape)
+        elif not pressed.modifiers and key in (_KEY.Key_Return, _KEY.Key_Enter, _KEY.Key_Space):
+            self._record(True)
+        elif key == _KEY.Key_Escape:
+            event.setAccepted(self._is_recording)  # Otherwise it closes the window.
+            self._record(False)
         else:
             self._take(str(pressed))
 

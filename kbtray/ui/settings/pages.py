@@ -41,7 +41,7 @@ def assistants_page(app: App) -> Form:
     form = Form(app, tr("Assistants (MCP)"))
     configuration = _mcp_configuration(app)
     shown = QPlainTextEdit(configuration, readOnly=True, tabChangesFocus=True)
-    shown.setFixedHeight(250)
+    shown.setFixedHeight(345)
     hint = tr(
         "Paste it into the MCP settings of Claude Desktop, Cursor, Cherry Studio or another assistant. "
         "The assistant can then search and read your notes, even when the tray is not running."

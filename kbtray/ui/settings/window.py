@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
 
 from kbtray.app import App
@@ -16,6 +16,7 @@ from kbtray.ui.common.windows import bring_forward
 _PAGES: dict[str, tuple[Callable[[], str], str]] = {
     "general": (lambda: tr("General"), "kbtray.ui.settings.general_page:GeneralPage"),
     "capture": (lambda: tr("Capture"), "kbtray.ui.settings.pages:capture_page"),
+    "notes": (lambda: tr("File names"), "kbtray.ui.settings.names_page:NamesPage"),
     "search": (lambda: tr("Search"), "kbtray.ui.settings.search_page:SearchPage"),
     "feishu": (lambda: tr("Feishu inbox"), "kbtray.ui.settings.feishu_page:FeishuPage"),
     "mirror": (lambda: tr("Feishu documents"), "kbtray.ui.settings.mirror_page:MirrorPage"),
@@ -44,8 +45,14 @@ class SettingsWindow(QWidget):
         self._list.currentRowChanged.connect(stack.setCurrentIndex)
         self._list.setCurrentRow(0)
         self.setLayout(row(self._list, stack, spacing=0))
-        for keys in (QKeySequence("Esc"), QKeySequence(QKeySequence.StandardKey.Close)):
-            QShortcut(keys, self).activated.connect(self.close)
+        QShortcut(QKeySequence.StandardKey.Close, self).activated.connect(self.close)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # This is no shortcut, so that a field that is recording a hotkey gets Esc first.
+        if event.key() == Qt.Key.Key_Escape:
+            self.close()
+        else:
+            super().keyPressEvent(event)
 
     def open_page(self, name: str) -> None:
         """Bring the window forward on the page of this name. Any other name leaves the current page showing."""

@@ -8,6 +8,7 @@ from functools import partial
 from PySide6.QtCore import QTimer
 
 from kbtray.capture.captures import Capture
+from kbtray.capture.clippings import saved_note
 from kbtray.capture.copied_links import Verdict, judge
 from kbtray.capture.feature import CLIPBOARD
 from kbtray.capture.intake import MANY_LINKS, Accepted, Batch, save_batch, save_link
@@ -24,7 +25,6 @@ from kbtray.ui.tray.held_links import MOST_HELD, HeldLinks
 from kbtray.ui.tray.link_questions import LinkQuestions
 from kbtray.ui.tray.notices import Notices
 from kbtray.vault import origins
-from kbtray.vault.identity import link_id
 
 FOREVER = 1e12  # seconds
 _PAUSED_UNTIL = StateKey("clipboard_paused_until", float, 0.0)
@@ -154,7 +154,7 @@ class ClipboardSource:
 
     def _is_saved(self, link: Link) -> bool:
         try:
-            return self._ui.app.vault.find(link_id(link.url)) is not None
+            return saved_note(self._ui.app.vault, link.url) is not None
         except KbtrayError:  # The vault is away, which the tray is already saying.
             return False
 

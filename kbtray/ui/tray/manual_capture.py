@@ -88,7 +88,7 @@ class ManualCapture:
 
         def add() -> list[Accepted]:
             with vault.locked():
-                for note in filter(None, (vault.find(accepted.id) for accepted in saved)):
+                for note in filter(None, (accepted.note_now(vault) for accepted in saved)):
                     annotate(vault, note.path, remark=remark)
             return []
 

@@ -57,3 +57,16 @@ def test_one_question_covers_a_copys_new_links_and_the_guards_still_hold(kb, sit
     wait_for(lambda: "127.0.0.1" in kb.app.settings.capture.ignored_hosts)
     await_titles(kb, "old", "one", "two", "other")
     assert kb.files_holding("unwanted") == []
+
+
+def test_where_notices_have_no_buttons_the_menu_or_a_command_answers(kb, site, start_tray):
+    kb.set(capture__ask_first=True, hotkey="", save_hotkey="")
+    gnome = {"XDG_SESSION_TYPE": "wayland", "XDG_CURRENT_DESKTOP": "GNOME", "QT_QPA_PLATFORM": "xcb"}
+    tray = start_tray(kb, env=gnome)
+    for title in ("one", "two", "three"):
+        tray.copy(site.serve(f"/{title}", essay(title)))
+    tray.settle()
+    assert (tray.buttons(TOAST), site.paths) == ([], [])
+    kb.run("add", f"{site.base}/three")
+    tray.choose_in_menu("Copied, not saved (2)", "Save all 2")
+    await_titles(kb, "one", "two", "three")

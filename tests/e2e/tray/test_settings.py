@@ -71,6 +71,19 @@ def test_the_editor_is_chosen_from_those_installed_or_as_a_file(kb, open_page, o
     assert kb.app.settings.editor == str(other)
 
 
+def test_the_example_follows_the_patterns_as_they_are_typed(kb, open_page):
+    tray = open_page("notes")
+    tray.use(SETTINGS, "File name", text="{titel}")
+    tray.await_text(SETTINGS, "There is no field {titel}")
+    tray.use(SETTINGS, "File name", text="{title}")
+    tray.use(SETTINGS, "Folder", text="clips/{site}")
+    tray.await_text(SETTINGS, "clips/example.com/An article.md")
+    press("Return")
+    eventually(
+        lambda: [kb.app.settings.notes.file_name, kb.app.settings.notes.folder], ["{title}", "clips/{site}"]
+    )
+
+
 def test_an_excluded_folder_is_picked_from_the_vault(kb, open_page, tmp_path):
     kb.write("work/drafts/a.md", "a draft")
     tray = open_page("search")
@@ -107,11 +120,17 @@ def test_the_focus_stays_on_the_button_that_tests_the_model(kb, open_page):
     assert tray.place(SETTINGS)["focus"] == "Daily cap"
 
 
+@pytest.mark.parametrize("control", ["Ignored sites", "Keep fetched pages"])
+def test_esc_closes_the_window_from_a_field(open_page, control):
+    open_page("capture").use(SETTINGS, control, "Escape")
+    wait_for(lambda: not screen.window(SETTINGS))
+
+
 def test_the_first_run_names_both_hotkeys_the_library_and_the_model(kb, start_tray):
     tray, welcome = start_tray(kb, first_run=True), "Welcome to kbtray"
     tray.await_window(welcome)
     said = " ".join(tray.labels(welcome))
-    assert [word for word in ("Ctrl+Alt+J", "Ctrl+Alt+K", "Library…", "model") if word not in said] == []
+    assert [word for word in ("Ctrl+Alt+J", "Ctrl+Alt+K", "library", "model") if word not in said] == []
     assert "Install the model" in tray.buttons(welcome)
     press("Return")
     wait_for(lambda: not screen.window(welcome))

@@ -1,6 +1,7 @@
 """Captures that the user asks for, through the real tray on a real desktop."""
 
 import itertools
+import os
 
 from kbtray.capture.files.drop_folder import folder_of
 from tests.support import screen
@@ -29,6 +30,25 @@ def test_the_save_hotkey_takes_a_selection_a_screenshot_and_a_file(kb, site, tra
     press("ctrl+alt+j")
     assert "下周发布" in note_titled(kb, "会议 记录").body
     assert (len(kb.notes()), site.paths) == (3, [])
+
+
+def test_the_save_hotkey_takes_a_few_words_around_a_link_as_its_remark(kb, site, tray):
+    tray.copy(f"这篇不错 {site.serve('/a', article('限流算法'))}")
+    press("ctrl+alt+j")
+    assert note_titled(kb, "限流算法").get("remark") == "这篇不错"
+
+    tray.copy(f"周会纪要\n发布推迟一周\n背景见 {site.serve('/b')}")
+    press("ctrl+alt+j")
+    assert (note_titled(kb, "周会纪要").kind, site.paths) == ("text", ["/a"])
+
+
+def test_a_screenshots_notice_says_that_ocr_is_missing(kb, start_tray, other_program, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import sys\nsys.modules['rapidocr'] = None\n")
+    paths = filter(None, [str(tmp_path), kb.env.get("PYTHONPATH")])
+    tray = start_tray(kb, env={"PYTHONPATH": os.pathsep.join(paths)})
+    other_program.offer(image=(4, 4))
+    press("ctrl+alt+j")
+    tray.await_text(screen.TOAST, "OCR is not installed")
 
 
 def test_a_remark_is_asked_for_only_when_something_was_saved(kb, other_program):
