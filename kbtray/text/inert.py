@@ -9,6 +9,7 @@ import re
 _JOINER = "\N{WORD JOINER}"
 # A fence may follow the marks of quotations, list items and footnotes.
 FENCE = r"(?P<margin>(?:[ \t>]|[-*+] |\d{1,9}[.)] |\[\^\w{1,40}\]: )*+)(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+)"
+FORMULA = r"\$\$(?:\\[^`]|[^$`\\]){1,5000}+\$\$|\$(?=\S)(?:\\[^`]|[^$`\\\n]){1,2000}+(?<=\S)\$(?!\d)"
 
 _MAY_BE_LIVE = re.compile(r"[#%=`]|:\\?:|~~~")
 # These are the parts of Markdown in which a backslash would show. An escape is matched so that it opens none.
@@ -16,7 +17,7 @@ _NOT_PROSE = re.compile(
     rf"^{FENCE}(?P<label>.*)(?P<block>(?s:.*?))(?P<closing>^[ \t>]*+(?P=fence)[`~]*+[ \t\r]*$|\Z)"
     r"|(?P<ticks>`++)"
     r"(?P<span>(?:[^`\n]++|\n(?![ \t>]*+(?:[-*+#|~`\r\n]|\d+[.)]))|(?!(?P=ticks)(?!`))`++)++)(?P=ticks)"
-    r"|(?P<formula>\$\$(?:\\[^`]|[^$`\\]){1,5000}+\$\$|\$(?=\S)(?:\\[^`]|[^$`\\\n]){1,2000}+(?<=\S)\$(?!\d))"
+    rf"|(?P<formula>{FORMULA})"
     r"|(?P<address>(?<=[^\\]\]\()(?:<[^<>`\n]*+>|[^\s()`\]]*+)\)|https?://[^\s<>`*|\[\]\\]++)"
     r"|(?P<prose>\\.|`++)",
     re.MULTILINE,

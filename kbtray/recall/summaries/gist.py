@@ -8,8 +8,8 @@ from functools import cached_property, lru_cache
 
 from kbtray.text.folding import UNSPACED, fold
 from kbtray.text.keywords import keywords
-from kbtray.text.markdown import prose
 from kbtray.text.passages import sentences
+from kbtray.text.running_text import running_text
 from kbtray.text.words import Tokenizer, characters
 from kbtray.vault.note import Note
 
@@ -26,13 +26,14 @@ _RUNS_ON = re.compile(
 _PAIR = re.compile(f"(?=([{UNSPACED}]{{2}}))")
 _LONG_WORD = re.compile(rf"[^\W_{UNSPACED}]{{3,}}")
 _WRAPPED = re.compile(r"(?<=[a-z,])\n(?=[a-z])")
-_PICTURE = re.compile(r"!\[[^\[\]]*\]\([^()]*\)")
 _DATELINE = re.compile(
     r"^(?:[^，。]{2,24}[电讯](?:\s*[（(][^（）()]{2,30}[）)]|\s)|(?:前言|摘要|导[语读]|简介)[:：]"
     r"|[A-Z ,.]{0,30}\([A-Z][A-Za-z ]{1,20}\)\s*[—–-]*|[A-Z][A-Z ,.]{3,30}\s*[—–]"
     r"|(?:\[\d+\]\s*)+|[^\w“\"(（《「【]+)\s*"
 )
 _ENDS = re.compile(r"""[。！.!][”’」』）"')]*$""")
+# English uses the same closing quotation marks, so what stands before one decides.
+_CHINESE_END = re.compile(f"(?:[。！？；」』）]|[。！？；…{UNSPACED}][”’]+)$")
 _NOT_PROSE = re.compile(r"https?://|www\.|[|{}<>\\]|\$(?!\d)|\[\^|\w@\w|\.\.\.|…|^[a-z，,。.）)”\]:：]")
 _BOILERPLATE = re.compile(
     r"点击|扫码|二维码|关注我|公众号|转载|版权|免责|责任编辑"
@@ -90,7 +91,8 @@ def repeats(text: str, others: Iterable[str]) -> bool:
 
 def joined(parts: Sequence[str]) -> str:
     """Join sentences with spaces, except after Chinese punctuation."""
-    return re.sub("(?<=[。！？；”」）]) ", "", " ".join(parts))
+    spaced = (part if _CHINESE_END.search(part) else f"{part} " for part in parts)
+    return "".join(spaced).removesuffix(" ")
 
 
 @dataclass(frozen=True)
@@ -111,13 +113,13 @@ class Gist:
 
     @cached_property
     def keywords(self) -> list[str]:
-        opening = self.note.body[:_ENOUGH_FOR_KEYWORDS]
+        opening = self.note.readable_body[:_ENOUGH_FOR_KEYWORDS]
         return self.note.items("keywords") or keywords(self._tokenizer, self.note.title, opening)
 
     @cached_property
     def text(self) -> str:
-        """Return the note's first pages as plain text, without code and pictures."""
-        return _WRAPPED.sub(" ", prose(_PICTURE.sub("\n", self.note.body[: _ENOUGH_TEXT * 2])))[:_ENOUGH_TEXT]
+        """Return the note's first pages as plain text, without code, pictures, captions and footnotes."""
+        return _WRAPPED.sub(" ", running_text(self.note.readable_body, _ENOUGH_TEXT))
 
     @cached_property
     def opening(self) -> str:

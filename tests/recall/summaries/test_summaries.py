@@ -6,6 +6,7 @@ from kbtray.core.errors import KbtrayError
 from kbtray.jobs.kinds import NoPayload
 from kbtray.jobs.shared_kinds import SUMMARY
 from kbtray.recall.schedules import queue_summaries
+from kbtray.recall.summaries.gist import joined
 from kbtray.recall.summaries.summarising import summarise
 from kbtray.recall.summaries.tags import accept_suggested_tags
 from kbtray.vault.edits import annotate, write_content
@@ -157,3 +158,23 @@ def test_a_private_notes_tag_is_not_sent_even_when_the_note_names_it(app, remote
     assert "收购计划/混合检索" in summarised(app, capture(app, INTRO)).items("suggested_tags")
     (asked,) = remote_model.asked
     assert "收购计划" not in asked and "技术/向量检索" in asked
+
+
+def test_one_suggested_tag_can_be_accepted_alone(app):
+    note = capture(app, INTRO)
+    app.vault.edit(note.path, lambda _: Edit({"suggested_tags": ["检索", "BM25"]}))
+    assert accept_suggested_tags(app.vault, note.path, "other") == []
+    assert accept_suggested_tags(app.vault, note.path, "BM25") == ["BM25"]
+    note = app.vault.read(note.path)
+    assert (note.tags, note.items("suggested_tags")) == (["BM25"], ["检索"])
+
+
+@pytest.mark.parametrize(
+    ("parts", "text"),
+    [
+        (["Learn “the system.”", "When “new” ends."], "Learn “the system.” When “new” ends."),
+        (["他说：“好。”", "然后走了。", "Git 很快。"], "他说：“好。”然后走了。Git 很快。"),
+    ],
+)
+def test_only_chinese_sentences_are_joined_without_a_space(parts, text):
+    assert joined(parts) == text
