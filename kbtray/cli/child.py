@@ -17,6 +17,7 @@ CHILDREN = {
     "convert-model": "kbtray.index.semantic.conversion:convert",
     "serve-model": "kbtray.index.semantic.server:serve",
     "fill-template": "kbtray.recall.digests.sandbox:fill_in_this_process",
+    "typeset": "kbtray.ui.reader.typesetting:serve",
     "probe-desktop": "kbtray.cli.child:probe_desktop",
 }
 

@@ -1,7 +1,11 @@
-"""This module remembers which notes the user has come back to. The record stays on this computer."""
+"""This module remembers which notes the user has come back to, and where they stopped reading.
+
+The record stays on this computer.
+"""
 
 import time
 from collections.abc import Collection
+from typing import NamedTuple
 
 from kbtray.context import Context
 from kbtray.storage.database import Database
@@ -12,8 +16,17 @@ _MIGRATIONS = [
     """
     CREATE TABLE visits (note TEXT, how TEXT, time REAL);
     CREATE INDEX visits_by_time ON visits (time)
-    """
+    """,
+    "CREATE TABLE places (note TEXT PRIMARY KEY, line INTEGER, characters INTEGER, words TEXT)",
 ]
+
+
+class Place(NamedTuple):
+    """A Place names a position in a note's text, so that it is found again in any window and after an edit."""
+
+    line: int  # of the note's body, where the paragraph starts
+    offset: int  # from there, in the text as it is shown
+    words: str  # the text that follows
 
 
 def record_opened(context: Context, path: str) -> None:
@@ -42,3 +55,16 @@ class History:
         """Return the ids of the notes that were visited since a Unix time. The user's own files go by path."""
         rows = self._db.rows("SELECT DISTINCT note, how FROM visits WHERE time >= ?", since)
         return {key for key, how in rows if how in ways}
+
+    def remember_place(self, note: Note, place: Place | None) -> None:
+        """Record where the user is in a note. None stands for its start."""
+        if place:
+            self._db.rows("REPLACE INTO places VALUES (?, ?, ?, ?)", note.id or note.path, *place)
+        else:
+            self._db.rows("DELETE FROM places WHERE note = ?", note.id or note.path)
+
+    def place_in(self, note: Note) -> Place | None:
+        rows = self._db.rows(
+            "SELECT line, characters, words FROM places WHERE note = ?", note.id or note.path
+        )
+        return Place(*rows[0]) if rows else None
