@@ -71,29 +71,32 @@ class Columns:
 
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._kept: dict[tuple[str, str], _Kept] = {}
+        self._kept: dict[str, _Kept] = {}
 
     def numbers(self, name: str) -> Numbers:
         """Return a numeric column of the table `docs` as whole numbers, with a place for each document id."""
-        return self._current(("numbers", name), partial(self._numbers, name))
+        return self.followed(f"numbers {name}", partial(self._numbers, name))
 
     def ordered(self, by: str) -> Numbers:
         """Return the ids of all documents, sorted by a column of the table `docs` and then by their keys."""
-        return self._current(("ordered", by), partial(self._ordered, by))
+        return self.followed(f"ordered {by}", partial(self._ordered, by))
 
     def facet(self, name: str) -> FacetColumn:
-        column: FacetColumn = self._current(("facet", name), partial(self._facet, name))
+        column: FacetColumn = self.followed(f"facet {name}", partial(self._facet, name))
         return column
 
-    def remembered(self, name: str, work_out: Callable[[], T]) -> T:
-        """Return something that is made from the columns, working it out again only if a document has changed."""
-        return self._current(("remembered", name), lambda *_: work_out())
+    def id_limit(self) -> int:
+        """Return a number that is higher than every id which a document has had."""
+        return int(self._db.value("SELECT max(id) FROM changes") or 0) + 1
 
     def forget(self) -> None:
         self._kept.clear()
 
-    def _current(self, name: tuple[str, str], read: Callable[[T | None, list[int]], T]) -> T:
-        """Return a column. `read` gets its earlier state and the ids changed since, or None to read all of it."""
+    def followed(self, name: str, read: Callable[[T | None, list[int]], T]) -> T:
+        """Return a column, or anything else that is made from the documents, as it is now.
+
+        If some have changed, `read` is given its earlier state and their ids. It is given None to make it afresh.
+        """
         ((file, revision),) = self._db.rows(_VERSION)
         kept, before, changed = self._kept.get(name), None, []
         if kept and kept.file == file and 0 <= revision - kept.revision <= _MOST_CHANGES:
@@ -154,10 +157,6 @@ class Columns:
         return FacetColumn(
             name, np.append(before.ids[stays], ids), np.append(before.codes[stays], codes), values, accepted
         )
-
-    def id_limit(self) -> int:
-        """Return a number that is higher than every id which a document has had."""
-        return int(self._db.value("SELECT max(id) FROM changes") or 0) + 1
 
 
 def _parsed(numbers: str | None, kind: type[np.integer[Any]] = np.int32) -> Numbers:

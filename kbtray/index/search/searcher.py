@@ -25,7 +25,7 @@ from kbtray.index.search.selection import IN_REVIEW, descending
 from kbtray.index.search.snapshot import Snapshot
 from kbtray.index.semantic.records import ModelReply, ModelRequest, is_chinese
 from kbtray.index.semantic.sharing import SharedModel
-from kbtray.index.similar import related
+from kbtray.index.similar import near_duplicates, related
 from kbtray.index.storage.documents import UNATTENDED
 from kbtray.index.storage.store import IndexStore
 from kbtray.text import pinyin
@@ -127,7 +127,7 @@ class Searcher:
         """Return the length of each of the library's lists."""
         today = date.today()
         return self._read_columns(
-            lambda columns: columns.remembered(f"counts {today}", partial(count_lists, columns, today))
+            lambda columns: columns.followed(f"counts {today}", lambda *_: count_lists(columns, today))
         )
 
     def count_passing(self, filters: Sequence[Filter]) -> int:
@@ -140,6 +140,10 @@ class Searcher:
         query = Query.parse(text)
         notes = self.listing("", filters=[*query.filters, listings.HIGHLIGHTED])
         return list(matching_highlights(self.db, self._tokenizer, query, notes.keys.tolist()))
+
+    def near_copies(self) -> list[tuple[str, str]]:
+        """Return the paths of all pairs of captures that are nearly the same, the newest first."""
+        return self._read_columns(partial(near_duplicates.all_copies, self.db))
 
     def unattended(self, since: float, until: float) -> list[tuple[str, str]]:
         """Return the path and id of each note of this time that `attention.awaits_attention`, the earliest first."""

@@ -1,6 +1,5 @@
 """This module finds near-duplicates to offer for merging, merges them, and can take a merge back."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.index.search.results import Hit
 from kbtray.index.search.searcher import Searcher
-from kbtray.index.similar.near_duplicates import copies_of, possible_copies
+from kbtray.index.similar.near_duplicates import copies_of
 from kbtray.jobs.state import StateKey
 from kbtray.vault import twins
 from kbtray.vault.edits import annotate, swap_text
@@ -37,20 +36,20 @@ class FinishedMerge:
 
 def near_duplicate_of(context: Context, searcher: Searcher, path: str) -> Hit | None:
     """Return a note that this one could be merged with, unless the user has dismissed the pair."""
-    return next((other for _, other in _pairs(context, searcher, path)), None)
+    pairs = (_offer(context, searcher, path, other) for other in copies_of(searcher.db, path))
+    return next((other for _, other in filter(None, pairs)), None)
 
 
 def suggestions(context: Context, searcher: Searcher, limit: int = 20) -> list[tuple[Hit, Hit]]:
     """Return pairs to merge from the whole vault, the newest first. No note is in two of them."""
     pairs: list[tuple[Hit, Hit]] = []
     taken: set[str] = set()
-    for path in possible_copies(searcher.db):
+    for paths in searcher.near_copies():
         if len(pairs) == limit:
             break
-        free = (pair for pair in _pairs(context, searcher, path) if pair[1].path not in taken)
-        if path not in taken and (pair := next(free, None)):
+        if taken.isdisjoint(paths) and (pair := _offer(context, searcher, *paths)):
             pairs.append(pair)
-            taken.update(hit.path for hit in pair)
+            taken.update(paths)
     return pairs
 
 
@@ -118,19 +117,13 @@ def _swaps_back(after: Note, before: Note) -> dict[str, str]:
     return {new: old for new, old in [(after.body, before.body), *lines] if new != old and "](" in new}
 
 
-def _pairs(context: Context, searcher: Searcher, path: str) -> Iterator[tuple[Hit, Hit]]:
-    """Yield this note with each near-duplicate that it may be merged with."""
-
-    def may_merge(hit: Hit) -> bool:
-        return bool(hit.kind) and any(_may_merge(vault, note) for note in vault.read_all([hit.path]))
-
-    vault = context.vault
-    if not ((own := searcher.hit(path)) and may_merge(own)):
-        return
-    for other in filter(None, map(searcher.hit, copies_of(searcher.db, path))):
-        dismissed = context.state.get(_DISMISSED)
-        if may_merge(other) and _name_of_pair(vault, path, other.path) not in dismissed:
-            yield own, other
+def _offer(context: Context, searcher: Searcher, path: str, other_path: str) -> tuple[Hit, Hit] | None:
+    """Return the hits of two near-duplicates, if they may be merged and the user has not dismissed the pair."""
+    vault, own, other = context.vault, searcher.hit(path), searcher.hit(other_path)
+    if not (own and other) or _name_of_pair(vault, path, other_path) in context.state.get(_DISMISSED):
+        return None
+    mergeable = [note for note in vault.read_all([path, other_path]) if _may_merge(vault, note)]
+    return (own, other) if len(mergeable) == 2 else None
 
 
 def _may_merge(vault: Vault, note: Note) -> bool:

@@ -71,6 +71,20 @@ def test_a_repost_is_offered_until_it_is_dismissed(index, pair):
     assert len(merges.suggestions(app, searcher)) == 1
 
 
+def test_suggestions_follow_notes_that_come_change_and_go(index):
+    def suggested():
+        return [[hit.path for hit in pair] for pair in merges.suggestions(index.app, index.searcher)]
+
+    index.put(a=captured("甲", ARTICLE))
+    assert suggested() == []
+    index.put(b=captured("乙", ARTICLE, collected_at="2026-06-01T00:00:00"))
+    assert suggested() == [["b.md", "a.md"]]
+    index.put(a=captured("甲", ARTICLE, tags=["城市"]))
+    assert suggested() == [["b.md", "a.md"]]
+    index.put(b=captured("乙", NOTES["rent"]))
+    assert suggested() == []
+
+
 def test_a_merge_keeps_everything_and_can_be_undone(index, pair):
     before = files(index)
     done = merges.merge(index.app, *pair)
