@@ -129,7 +129,7 @@ def explain(error: BaseException, url: str) -> KbtrayError:
     if fault := proxy_fault(causes, last_url):
         return fault
     if not is_private_host(host) and ((lookup and lookup.errno == socket.EAI_AGAIN) or not _has_network()):
-        return OfflineError(tr("This computer seems to be offline. kbtray carries on when it is back."))
+        return OfflineError(tr("This computer seems to be offline."))
     if isinstance(error, requests.exceptions.ProxyError):
         return OfflineError(tr("The proxy did not connect to {host}.", host=host))
     if any(hasattr(cause, "verify_code") for cause in causes):

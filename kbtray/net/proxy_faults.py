@@ -58,7 +58,7 @@ def check_proxies() -> str:
 
 def _not_answering(proxy: str) -> ProxyDownError:
     name = _name_of(proxy)
-    return ProxyDownError(tr("The proxy {proxy} is down. kbtray carries on when it is back.", proxy=name))
+    return ProxyDownError(tr("The proxy {proxy} is down. Saved links wait until it is back.", proxy=name))
 
 
 def _name_of(proxy: str) -> str:

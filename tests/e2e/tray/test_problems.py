@@ -17,7 +17,7 @@ def test_a_proxy_that_is_down_is_one_problem_and_its_links_follow_when_it_is_bac
         urls = [f"http://site{number}.example/story" for number in range(4)]
         tray.copy("\n".join(urls[:3]))
         wait_for(lambda: len(kb.app.ledger.problems()) == 3)
-        cause = f"The proxy 127.0.0.1:{port} is down. kbtray carries on when it is back."
+        cause = f"The proxy 127.0.0.1:{port} is down. Saved links wait until it is back."
         tray.await_text(TOAST, cause)
         assert ".example" not in " ".join(tray.labels(TOAST))
         assert [line for line in kb.run("status").stdout.splitlines() if line[0] == "!"] == [

@@ -1,6 +1,7 @@
 """The settings window and the first run, through the real tray on a real desktop."""
 
 import json
+import socket
 import subprocess
 
 import pytest
@@ -11,7 +12,7 @@ from tests.support.fake_model import FakeModel
 from tests.support.instance import eventually, wait_for
 from tests.support.screen import POPUP, press, type_text
 
-SETTINGS = "kbtray settings"
+SETTINGS, WELCOME = "kbtray settings", "Welcome to kbtray"
 
 
 @pytest.fixture
@@ -126,11 +127,14 @@ def test_esc_closes_the_window_from_a_field(open_page, control):
     wait_for(lambda: not screen.window(SETTINGS))
 
 
-def test_the_first_run_names_both_hotkeys_the_library_and_the_model(kb, start_tray):
-    tray, welcome = start_tray(kb, first_run=True), "Welcome to kbtray"
-    tray.await_window(welcome)
-    said = " ".join(tray.labels(welcome))
-    assert [word for word in ("Ctrl+Alt+J", "Ctrl+Alt+K", "library", "model") if word not in said] == []
-    assert "Install the model" in tray.buttons(welcome)
-    press("Return")
-    wait_for(lambda: not screen.window(welcome))
+def test_the_first_run_names_both_hotkeys_and_the_library_and_offers_the_model(kb, start_tray):
+    with socket.socket() as reserved:  # As a proxy that is down, it keeps the download on this computer.
+        reserved.bind(("127.0.0.1", 0))
+        proxy = f"127.0.0.1:{reserved.getsockname()[1]}"
+        tray = start_tray(kb, first_run=True, env={"all_proxy": f"http://{proxy}"})
+        tray.await_window(WELCOME)
+        said = " ".join(tray.labels(WELCOME))
+        assert [word for word in ("Ctrl+Alt+J", "Ctrl+Alt+K", "library") if word not in said] == []
+        tray.use(WELCOME, "Install the model", "space")
+        tray.await_text(WELCOME, f"The proxy {proxy} is down")
+    eventually(lambda: tray.place(WELCOME)["focus"], "Install the model")
