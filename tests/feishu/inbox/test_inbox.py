@@ -334,3 +334,12 @@ def test_new_messages_get_one_reaction_and_history_none(inbox, kb, fake, chat):
     inbox.poll()
     assert (old.reactions, new.reactions, recalled.reactions) == ([], ["DONE"], [])
     assert inbox.app.ledger.problems() == []
+
+
+def test_a_link_that_another_clipper_saved_is_neither_saved_again_nor_named(inbox, kb, chat):
+    file = kb.write("Clippings/My secret.md", text := "---\nsource: https://example.com/a\n---\nbody")
+    message = chat.text("https://example.com/a 值得一读")
+    assert inbox.poll().problems == []
+    note = inbox.note(message)
+    assert "值得一读" in note.body and "secret" not in note.text and not note.items("links")
+    assert (file.read_text(), len(kb.notes())) == (text, 2)
