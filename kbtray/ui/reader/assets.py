@@ -1,5 +1,6 @@
 """This module makes what a page needs besides its text, in the background: pictures, formulas and code's colours."""
 
+import itertools
 import math
 import time
 from collections.abc import Iterable, Sequence
@@ -20,6 +21,7 @@ FORMULA_SIZE = 1.08  # The formulas' font has smaller letters than the text's.
 _MOST_BYTES = 24_000_000
 _MOST_FORMULA_PIXELS = 4_000_000
 _BATCH_SECONDS = 0.06  # Each batch costs the GUI thread a layout and a paint.
+_MEASURING_SECONDS = 0.02
 
 Source = Picture | Formula | Listing
 
@@ -87,7 +89,7 @@ class Assets(QObject):
                 self._busy.add(are_pictures)
                 failed = {source: Asset(_needs(source, look)) for source in due}
                 take = partial(self._take, self._busy, are_pictures)
-                in_background(partial(make_some, due, self._files, look), take, partial(take, failed))
+                in_background(partial(_make_some, due, self._files, look), take, partial(take, failed))
 
     def _take(self, busy: set[bool], are_pictures: bool, made: dict[Source, Asset], *_: object) -> None:
         if busy is not self._busy:  # They were made for an earlier note.
@@ -107,7 +109,14 @@ class Assets(QObject):
                 self._made[source] = replace(asset, image=None, made_for=None)
 
 
-def make_some(sources: Iterable[Source], files: NoteFiles, look: Look) -> dict[Source, Asset]:
+def measure_some(pictures: Iterable[Picture], files: NoteFiles) -> dict[Source, Asset]:
+    """Find the sizes of as many pictures as there is time for, so that the text need not move when they arrive."""
+    deadline = time.monotonic() + _MEASURING_SECONDS
+    in_time = itertools.takewhile(lambda _: time.monotonic() < deadline, pictures)
+    return {picture: _room_for(picture, files) for picture in in_time}
+
+
+def _make_some(sources: Iterable[Source], files: NoteFiles, look: Look) -> dict[Source, Asset]:
     """Make the assets of the first source, and of as many more as there is time for."""
     made, deadline = {}, time.monotonic() + _BATCH_SECONDS
     for source in sources:
@@ -131,10 +140,13 @@ def _needs(source: Source, look: Look) -> object:
 
 def _picture(picture: Picture, files: NoteFiles, look: Look) -> Asset:
     width = min(look.width, picture.width or look.width)
-    if not (loaded := files.picture(picture.link, round(width * look.pixel_ratio))):
-        return Asset()
-    image, size = loaded
-    return Asset(image=image, width=size.width(), height=size.height())
+    image = files.picture(picture.link, round(width * look.pixel_ratio))
+    return replace(_room_for(picture, files), image=image) if image else Asset()
+
+
+def _room_for(picture: Picture, files: NoteFiles) -> Asset:
+    size = files.picture_size(picture.link)
+    return Asset(width=size.width(), height=size.height()) if size else Asset()
 
 
 def _formula(formula: Formula, look: Look) -> Asset:

@@ -175,7 +175,11 @@ def _gap(before: Block | None, block: Block) -> float:
     shared = _shared_frames(before, block)
     if not before or block.offset or (block.cells and shared == len(block.frames)):
         return 0
-    if before.level and not block.level:
+    if (
+        (before.level or before.kind == "callout-title")
+        and not block.level
+        and block.frames[: len(before.frames)] == before.frames
+    ):
         return SETTINGS[before.kind].below
     crossed = {frame.kind for frame in (*before.frames[shared:], *block.frames[shared:])} - {"list"}
     if block.kind == "comment":

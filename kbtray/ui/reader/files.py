@@ -28,6 +28,7 @@ class NoteFiles:
         self.note_path = note_path
         self._root = root
         self._resolve = resolve
+        self._picture_paths: dict[Link, str | None] = {}
 
     def path_of(self, link: Link) -> str | None:
         """Return the path of the file in the vault that a link leads to, or None if there is none."""
@@ -41,24 +42,30 @@ class NoteFiles:
         found = self._resolve(name, self.note_path) if name.isprintable() else None
         return found if found and self._is_in_vault(found) else None
 
-    def picture(self, link: Link, most_width: int) -> tuple[QImage, QSize] | None:
-        """Return a picture, scaled down to this many pixels across, and its own size. Return None if there is none."""
-        if not (path := self.path_of(link)):
+    def picture_size(self, link: Link) -> QSize | None:
+        """Return the size of a picture, which is much quicker than reading it, or None if there is none to show."""
+        return _upright(reader.size(), reader) if (reader := self._picture_reader(link)) else None
+
+    def picture(self, link: Link, most_width: int) -> QImage | None:
+        """Return a picture, scaled down to this many pixels across, or None if there is none to show."""
+        if not (reader := self._picture_reader(link)):
+            return None
+        stored, most = reader.size(), _upright(QSize(most_width, _MOST_PIXEL_ROWS), reader)
+        if stored.boundedTo(most) != stored:
+            reader.setScaledSize(
+                stored.scaled(most, Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSize(1, 1))
+            )
+        return None if (image := reader.read()).isNull() else image
+
+    def _picture_reader(self, link: Link) -> QImageReader | None:
+        if link not in self._picture_paths:  # Finding a file by its name alone may mean walking the vault.
+            self._picture_paths[link] = self.path_of(link)
+        if not (path := self._picture_paths[link]):
             return None
         reader = QImageReader(str(self._root / path))
         reader.setDecideFormatFromContent(True)
         reader.setAutoTransform(True)
-        if reader.format().data() not in _PICTURE_FORMATS:
-            return None
-        stored, most = reader.size(), QSize(most_width, _MOST_PIXEL_ROWS)
-        is_turned = bool(reader.transformation() & QImageIOHandler.Transformation.TransformationRotate90)
-        most = most.transposed() if is_turned else most
-        if stored.width() > most.width() or stored.height() > most.height():
-            reader.setScaledSize(
-                stored.scaled(most, Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSize(1, 1))
-            )
-        image = reader.read()
-        return None if image.isNull() else (image, stored.transposed() if is_turned else stored)
+        return reader if reader.format().data() in _PICTURE_FORMATS and not reader.size().isEmpty() else None
 
     @cached_property
     def _folders(self) -> LinkedFolders:
@@ -70,3 +77,9 @@ class NoteFiles:
             return self._folders.path_of(file) is not None and file.is_file()
         except (OSError, ValueError):
             return False
+
+
+def _upright(size: QSize, reader: QImageReader) -> QSize:
+    """Swap a size's sides if the picture is stored on its side, as a photograph may be."""
+    is_turned = reader.transformation() & QImageIOHandler.Transformation.TransformationRotate90
+    return size.transposed() if is_turned else size

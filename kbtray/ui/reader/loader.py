@@ -9,6 +9,7 @@ from shiboken6 import isValid
 
 from kbtray.core.errors import KbtrayError
 from kbtray.index.search.results import Hit
+from kbtray.text.syntax import parse
 from kbtray.ui.common.background import WorkQueue, in_background, timer
 from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.reader.assets import Assets
@@ -42,6 +43,10 @@ class Loader(QObject):
         self._opening = WorkQueue("reader", latest_only=True)
         self._parsing = WorkQueue("reader's parser", latest_only=True)
         self._load_soon = timer(self, 0, self.load)
+        if not is_preview:
+            self._parsing.submit(
+                partial(parse, "")
+            )  # This loads the parser while the window is still being built.
         self.destroyed.connect(partial(_close, [self._opening, self._parsing], view.assets))
 
     def want(self, hit: Hit | None, words: Sequence[str]) -> None:
@@ -98,12 +103,12 @@ class Loader(QObject):
         self._is_busy = False
 
     def _open(self, hit: Hit) -> None:
-        app, words, look, is_preview = self._app, self._words, self._view.look, self._is_preview
+        app, words, is_preview = self._app, self._words, self._is_preview
         is_first = not (self._has_opened_one or is_preview)
 
         def read() -> tuple[Opening, int | None]:
             pixels = app.state.get(TEXT_PIXELS) if is_first else None
-            return open_note(app, hit, words, look, remembers=not is_preview), pixels
+            return open_note(app, hit, words, remembers=not is_preview), pixels
 
         def show(result: tuple[Opening, int | None]) -> None:
             opening, pixels = result

@@ -15,19 +15,18 @@ from kbtray.jobs.state import StateKey
 from kbtray.recall.history import History
 from kbtray.text.folding import fold
 from kbtray.text.highlights import Highlight
-from kbtray.ui.reader.assets import Asset, Source, make_some
+from kbtray.ui.reader.assets import Asset, Source, measure_some
 from kbtray.ui.reader.blocks import blocks_of
 from kbtray.ui.reader.document import Block, Document, Picture
 from kbtray.ui.reader.files import NoteFiles
 from kbtray.ui.reader.header import with_header
-from kbtray.ui.reader.look import NORMAL_PIXELS, Look
+from kbtray.ui.reader.look import NORMAL_PIXELS
 from kbtray.vault.note import Note
 from kbtray.vault.versions import Version
 
 TEXT_PIXELS = StateKey("reader.text_pixels", int, NORMAL_PIXELS)
 _PARSED_AT_ONCE = 16_000  # characters
 _PART_BEFORE, _PART_AFTER = 2500, 9000
-_FIRST_BLOCKS = 10
 _PASSAGE_LETTERS = (24, 8)
 _FENCE_LINE = re.compile(r"^[ \t]*(?:```|~~~|\$\$$).*", re.MULTILINE)
 
@@ -65,7 +64,7 @@ class Opening:
     pictures: dict[Source, Asset]
 
 
-def open_note(app: App, hit: Hit, words: Sequence[str], look: Look, *, remembers: bool) -> Opening:
+def open_note(app: App, hit: Hit, words: Sequence[str], *, remembers: bool) -> Opening:
     """Read a note, and parse enough of it to show the passage that was found, or the place where reading stopped."""
     loaded = _read(app, hit)
     note = loaded.shown.note
@@ -85,9 +84,10 @@ def open_note(app: App, hit: Hit, words: Sequence[str], look: Look, *, remembers
         if place
         else 0
     )
-    first = document.index_at(position or document.body_start)
-    insets = (span.inset for block in document.blocks[first : first + _FIRST_BLOCKS] for span in block.spans)
-    pictures = make_some((inset for inset in insets if isinstance(inset, Picture)), loaded.files, look)
+    insets = (
+        span.inset for _, _, span in document.spans_between(position - _PART_BEFORE, len(document.text))
+    )
+    pictures = measure_some((inset for inset in insets if isinstance(inset, Picture)), loaded.files)
     return Opening(loaded, position, seeks_match, pictures)
 
 

@@ -1,9 +1,8 @@
 """This module holds the reader's fonts, sizes and colours. Lengths are in ems of the body text unless they say so."""
 
-import functools
 from dataclasses import dataclass
 
-from PySide6.QtGui import QColor, QFont, QGuiApplication
+from PySide6.QtGui import QColor, QFont
 
 from kbtray.ui.common.theme import Colours
 from kbtray.ui.common.typography import CHINESE_FAMILIES
@@ -25,6 +24,7 @@ _INKS = {
     "highlight": ("#fdeea9", "#54481c"),
     "highlight-edge": ("#e9b824", "#c9a233"),
     "comment-card": ("#fffaea", "#2c2a21"),
+    "chip": ("#eef0f4", "#31343b"),
     "selected": ("#4d3a8bff", "#595b93ff"),
     "matched": ("#d5e5ff", "#2c4570"),
     "current-match": ("#ffb866", "#96591a"),
@@ -102,18 +102,13 @@ class Look:
         return QColor(_INKS[name][self.is_dark] if name in _INKS else getattr(self.theme, name))
 
     def font(self, size: float = 1, *, is_bold: bool = False, is_code: bool = False) -> QFont:
-        return _font(max(11, round(self.pixels * size)), is_bold, is_code)
-
-
-@functools.cache
-def _font(pixels: int, is_bold: bool, is_code: bool) -> QFont:
-    font = QFont()
-    families = [*_CODE_FAMILIES, *CHINESE_FAMILIES, "monospace"] if is_code else _READING_FAMILIES
-    font.setFamilies([*families, QGuiApplication.font().family()])
-    font.setPixelSize(pixels)
-    font.setWeight(QFont.Weight.Bold if is_bold else QFont.Weight.Normal)
-    font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
-    return font
+        font = QFont()
+        families = [*_CODE_FAMILIES, *CHINESE_FAMILIES, "monospace"] if is_code else _READING_FAMILIES
+        font.setFamilies([*families, font.family()])
+        font.setPixelSize(max(11, round(self.pixels * size)))
+        font.setBold(is_bold)
+        font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+        return font
 
 
 def callout_ink(callout_type: str) -> str:

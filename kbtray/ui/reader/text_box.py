@@ -123,7 +123,7 @@ class TextBox:
             if span.style & (Style.CODE | Style.CHIP) and span.highlight is None:
                 is_offer = span.style & Style.MUTED
                 painter.setPen(look.colour("border") if is_offer else QColor(Qt.GlobalColor.transparent))
-                painter.setBrush(look.colour("background" if is_offer else "surface"))
+                painter.setBrush(look.colour("background" if is_offer else "chip"))
                 for rect in self.rects(span.start, span.end):
                     if span.style & Style.CHIP:
                         painter.drawRoundedRect(rect.adjusted(0, -2, 0, 2), 10, 10)
@@ -200,8 +200,9 @@ class TextBox:
             line.setLineWidth(room.width())
             start, end = line.textStart(), line.textStart() + line.textLength()
             insets = {at: inset for at, inset in self.insets.items() if start <= at < end}
-            above = max([height / 2 + em * 0.36, *(3 - inset.rect.top() for inset in insets.values())])
-            below = max([height / 2 - em * 0.36, *(3 + inset.rect.bottom() for inset in insets.values())])
+            air = em * (0.4 if any(inset.has_own_line for inset in insets.values()) else 0.18)
+            above = max([height / 2 + em * 0.36, *(air - inset.rect.top() for inset in insets.values())])
+            below = max([height / 2 - em * 0.36, *(air + inset.rect.bottom() for inset in insets.values())])
             baseline = round(top + above)
             left = room.left() + (room.width() - line.naturalTextWidth()) * share
             line.setPosition(QPointF(left, baseline - line.ascent()))

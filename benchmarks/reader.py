@@ -1,0 +1,170 @@
+"""This benchmark times the reader: from choosing a note to its first screen, and the GUI thread's longest pause.
+
+    scripts/desktop-session .venv/bin/python -m benchmarks.reader
+
+The whole tray runs in this process, on a real X display. The notes are made up, from a fixed seed. Each figure is
+given in the time of the clock. A pause is also given in the GUI thread's CPU time, which other programs do not disturb.
+"""
+
+import itertools
+import os
+import random
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+from PIL import Image
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+
+from benchmarks.popup import run_for
+from kbtray.index.search.results import Hit
+from kbtray.ui.main import start
+from kbtray.ui.reader.reader import Reader
+from tests.support.instance import Instance
+
+SENTENCE = "the reader keeps its place while a long article with many pictures is still being laid out"
+ENGLISH = SENTENCE.split()
+CHINESE = [chr(code) for code in range(0x4E00, 0x4E00 + 2500)]
+
+
+def paragraph(dice):
+    if dice.random() < 0.5:
+        clauses = ("".join(dice.choices(CHINESE, k=dice.randint(6, 18))) for _ in range(12))
+        return "，".join(clauses) + "**重点**，见[出处](https://example.com/a)。"
+    return (
+        " ".join(dice.choices(ENGLISH, k=45)) + " with **bold**, `code` and [a link](https://example.com/a)."
+    )
+
+
+def article(dice, characters):
+    """Return Markdown with 50 pictures and 200 formulas in each 100,000 characters."""
+    parts = []
+    for number in range(characters // 2000):
+        section = [
+            f"## Section {number}",
+            f"![Figure](picture-{number % 50}.{'png' if number % 2 else 'jpg'})",
+        ]
+        section += [rf"{paragraph(dice)} $x_{{{number}}}^{at} + \frac{{a}}{{b}}$" for at in range(3)]
+        section.append(rf"$$\sum_{{i=1}}^{{{number}}} \int_0^\infty e^{{-x^2}} \sqrt{{i}} \, dx$$")
+        section.append(f"```python\ndef f(x):\n    return x * {number}  # a comment\n```")
+        while len("\n\n".join(section)) < 2000:
+            section.append(paragraph(dice))
+        parts += section
+    return "\n\n".join(parts)
+
+
+def write_notes(kb):
+    dice = random.Random(7)
+    kb.write("article.md", article(dice, 100_000))
+    kb.write("3 MB.md", article(dice, 2_000_000))
+    rows = ("| " + " | ".join(dice.choices(ENGLISH, k=10)) + " |" for _ in range(10_000))
+    kb.write("table of 10,000 rows.md", "\n".join(["| a " * 10 + "|", "|---" * 10 + "|", *rows]))
+    kb.write("one line of 1 MB.md", " ".join(dice.choices(ENGLISH, k=200_000)))
+    image = Image.effect_noise((600, 400), 40).resize((2400, 1600)).convert("RGB")
+    for kind in ("jpg", "png"):
+        image.save(original := kb.vault / f"original.{kind}")
+        for number in range(50):
+            os.link(original, kb.vault / f"picture-{number}.{kind}")
+
+
+class Pauses(QObject):
+    """Pauses finds the longest time for which the GUI thread did not come back to its event loop."""
+
+    def __init__(self):
+        super().__init__()
+        self._ticks = []
+        self._timer = QTimer(self, interval=1, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(lambda: self._ticks.append((time.perf_counter(), time.thread_time())))
+        self._timer.start()
+
+    def longest(self):
+        """Return the longest pause since the last call, as text."""
+        ticks, self._ticks = self._ticks, []
+        clock, cpu = (max(b - a for a, b in itertools.pairwise(each)) for each in zip(*ticks, strict=True))
+        return f"{clock * 1000:.0f} ms ({cpu * 1000:.0f} ms of CPU)"
+
+
+def wait_until(condition):
+    while not condition():
+        run_for(0.001)
+
+
+def time_first_screen(reader, name):
+    started = time.perf_counter()
+    reader.show_hit(Hit(f"{name}.md", name, "", "", "", time.time()), [])
+    wait_until(lambda: reader.shown and reader.shown.hit.title == name)
+    reader.repaint()
+    return f"{(time.perf_counter() - started) * 1000:.0f} ms"
+
+
+def scroll(reader, distance, steps):
+    for _ in range(steps):
+        reader.view.scroll_by(distance)
+        run_for(0.016)
+        if reader.view.is_at_end:
+            return
+
+
+def main():
+    kb = Instance(Path(tempfile.mkdtemp()))
+    write_notes(kb)
+    kb.run("index")
+    kb.skip_welcome()
+    os.environ["KBTRAY_HOME"] = str(kb.home)  # for the tray's children
+    qt, shell = start(kb.folders)
+    run_for(5)
+    pauses, memory = Pauses(), psutil.Process().memory_info().rss
+
+    def new_reader():
+        reader = Reader(shell._ui)
+        reader.resize(820, 760)
+        reader.show()
+        wait_until(lambda: reader.windowHandle().isExposed())
+        return reader
+
+    def close(reader):
+        reader.close()
+        reader.deleteLater()
+        qt.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        run_for(1)
+
+    reader = new_reader()
+    print("100,000 characters, 50 pictures and 200 formulas")
+    print("  first screen, in a new window:", time_first_screen(reader, "article"))
+    run_for(0.01)
+    pauses.longest()
+    run_for(2)
+    print("  longest pause while the rest arrives:", pauses.longest())
+    scroll(reader, 120, 2000)
+    print("  longest pause while scrolling to the end:", pauses.longest())
+    scroll(reader, -650, 30)
+    print("  longest pause while paging back:", pauses.longest())
+    close(reader)
+    reader = new_reader()
+    print("  first screen, at the remembered place:", time_first_screen(reader, "article"))
+    close(reader)
+    print(f"  memory kept after closing: {(psutil.Process().memory_info().rss - memory) / 1e6:.0f} MB")
+
+    reader = new_reader()
+    for name in ("3 MB", "table of 10,000 rows", "one line of 1 MB"):
+        started = time.perf_counter()
+        print(f"{name}\n  first screen:", time_first_screen(reader, name))
+        pauses.longest()
+        wait_until(lambda: len(reader.view.document.text) > 100_000)
+        print(
+            f"  whole after {time.perf_counter() - started:.1f} s; longest pause until then:",
+            pauses.longest(),
+        )
+        scroll(reader, 400, 50)
+        print("  longest pause while scrolling:", pauses.longest())
+    close(reader)
+    print(
+        f"memory kept after closing: {(psutil.Process().memory_info().rss - memory) / 1e6:.0f} MB", flush=True
+    )
+    shell.stop()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()
