@@ -162,7 +162,8 @@ def _is_private_itself(note: Note, settings: Settings) -> bool:
     if note.is_private or is_declared_public(note.front):
         return note.is_private
     own_text = note.body if note.id and not (note.source or note.attachment) else ""
-    if are_private_words(own_text, note.get("title"), note.get("remark")):
+    remarks = "\n".join([note.get("remark"), *(highlight.comment for highlight in note.highlights)])
+    if are_private_words(own_text, note.get("title"), remarks):
         return True
     return any(is_private_link(url, settings) for url in {note.source, *own_addresses(note)} if url)
 

@@ -106,6 +106,7 @@ def _with_new_version(vault: Vault, note: Note) -> list[Note]:
     """Return the note and the `.new-version.md` file beside it, unless the user has written in that file."""
     if note.id and (vault.root / new_version_of(note.path)).exists():
         with suppress(KbtrayError):
-            if (sibling := vault.read(new_version_of(note.path))).is_untouched:
+            sibling = vault.read(new_version_of(note.path))
+            if sibling.is_untouched and not sibling.highlights:
                 return [note, sibling]
     return [note]

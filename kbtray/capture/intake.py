@@ -2,7 +2,7 @@
 
 - `save_link` writes a pending note that holds only the address, and queues the job that will fetch the page.
   That job is `pages.page_notes.capture_page`.
-- `save_text` writes a complete note at once.
+- `save_text` writes a complete note at once, or highlights a selection in the note that its page already has.
 - `save_batch` takes many links in one step, and leaves it to a job to write their notes.
 
 If the vault is away, as on an unplugged drive, the ledger holds the capture until it is back.
@@ -19,7 +19,7 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from kbtray.capture import clippings
+from kbtray.capture import clippings, selections
 from kbtray.capture.captures import Capture
 from kbtray.capture.job_kinds import FEISHU_DOCUMENT, FILE, HELD_TEXT, IMPORTED_PAGE, batch_job, page_job
 from kbtray.context import Context
@@ -58,6 +58,9 @@ class Accepted:
     id: str
     note: Note | None  # This is None while the vault is away and the ledger holds the capture.
     is_new: bool
+    is_highlight: bool = (
+        False  # It was a selection from this note's page, and is now highlighted in the note.
+    )
 
     @property
     def is_clipping(self) -> bool:
@@ -175,7 +178,7 @@ def save_text(context: Context, capture: Capture) -> Accepted:
     check_size(len(text.encode()) + _ROOM_FOR_FIELDS, LARGEST_NOTE)
     capture = replace(capture, text=text)
     try:
-        return write_text(context, capture)
+        return _highlight(context, capture) or write_text(context, capture)
     except StorageError:
         context.ledger.add(capture.job(HELD_TEXT, id_of(capture)))
         return Accepted(id_of(capture), None, is_new=True)
@@ -183,7 +186,15 @@ def save_text(context: Context, capture: Capture) -> Accepted:
 
 def save_held_text(context: Context, _: str, capture: Capture) -> None:
     """Write the note of a text that arrived while the vault was away. This is the handler of `HELD_TEXT` jobs."""
-    write_text(context, capture)
+    if not _highlight(context, capture):
+        write_text(context, capture)
+
+
+def _highlight(context: Context, capture: Capture) -> Accepted | None:
+    """Highlight a selection in its page's note. Return None if the page has none that can take it."""
+    if capture.url and (note := selections.add_to_page(context.vault, with_privacy(context, capture))):
+        return Accepted(note.id or link_id(capture.url), note, is_new=False, is_highlight=True)
+    return None
 
 
 def write_text(context: Context, capture: Capture) -> Accepted:

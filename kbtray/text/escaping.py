@@ -10,6 +10,7 @@ import unicodedata
 from urllib.parse import quote
 
 from kbtray.text.inert import inert
+from kbtray.text.mark_signs import without_openers
 
 _INLINE_MARKUP = re.compile(
     r"""
@@ -19,7 +20,7 @@ _INLINE_MARKUP = re.compile(
     | <(?=[A-Za-z/!?]|[^\s<>@]{1,64}@|$)
     | &(?=\#?\w{1,32};)
     | \[(?=[\[^]|$) | (?<=\])\(
-    | ~(?=~) | (?<=~)~ | %(?=%) | =(?==[^\s=][^=]{0,200}==)
+    | ~(?=~) | (?<=~)~ | %(?=%)
     | \$(?=\$|[^\s$](?:[^$]{0,1000}[^\s$])?\$(?!\d))
     """,
     re.VERBOSE,
@@ -52,7 +53,7 @@ def escape_text(
 
     `in_brackets` is for a link's label, and `keep_tags` lets a `#tag` stay one.
     """
-    text = _INLINE_MARKUP.sub(r"\\\g<0>", text)
+    text = without_openers(_INLINE_MARKUP.sub(r"\\\g<0>", text))
     if in_brackets:
         text = re.sub(r"(\\.)|[\[\]]", lambda match: match[1] or f"\\{match[0]}", text)
     if starts_line:

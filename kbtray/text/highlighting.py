@@ -5,20 +5,24 @@ Every mark is checked by parsing the result. If it would change what the note sh
 
 import dataclasses
 import itertools
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.text import mark_placing
-from kbtray.text.folding import one_line, printable
-from kbtray.text.highlights import Highlight, MarkedText, MarkGroup, Span
-from kbtray.text.markdown import escape, fenced
+from kbtray.text.folding import one_line
+from kbtray.text.highlight_writing import (
+    bracketed_comment,
+    joined_comments,
+    quotation_of,
+    quotation_with_comment,
+    written_comment,
+)
+from kbtray.text.highlights import Highlight, MarkedText, MarkGroup, Span, highlights_in, without_highlights
 from kbtray.text.passage_finding import PassageFinder, visible
 from kbtray.text.quotations import with_line_endings_of, with_quotation
-from kbtray.text.shown import ShownBlock, ShownText
+from kbtray.text.shown import ShownText
 
-_LINE_BREAK = "<br>"
 _QUOTED_IN_ERRORS = 60
 _ENOUGH_TO_RECOGNISE = 6  # characters
 
@@ -31,7 +35,7 @@ def with_highlight(markdown: str, passage: str, comment: str = "", before: str =
     """Return the Markdown with this passage highlighted. If exactly that is already, a comment replaces its own."""
     if not visible(passage):
         raise KbtrayError(tr("Select or give the passage to highlight."))
-    marked, written = MarkedText(markdown), _written(comment)
+    marked, written = MarkedText(markdown), written_comment(comment)
     if span := PassageFinder(marked.shown).find(passage, before):
         return _added(marked, span, written, replaces_comment=True).markdown
     for number, highlight in enumerate(marked.highlights):
@@ -53,7 +57,7 @@ def with_comment(markdown: str, number: int, comment: str) -> str:
     marked = _having(markdown, number)
     if marked.highlights[number].comment == comment.strip():
         return markdown  # A comment that was written in Obsidian keeps its links.
-    return _commented(marked, number, _written(comment)).markdown
+    return _commented(marked, number, written_comment(comment)).markdown
 
 
 def with_highlights(markdown: str, highlights: Sequence[Highlight]) -> str:
@@ -76,6 +80,18 @@ def with_highlights(markdown: str, highlights: Sequence[Highlight]) -> str:
     for span, each in found:
         marked = _added(marked, span, each.written_comment) if span else _quoted(marked, each)
     return marked.markdown
+
+
+def changed_under_highlights(markdown: str, change: Callable[[str], str]) -> str:
+    """Return the Markdown after a change that knows nothing of highlights. No mark hinders it, and none is lost."""
+    changed = change(markdown)
+    if not (highlights := highlights_in(markdown)):
+        return changed
+    bare = without_highlights(markdown)
+    if (wanted := change(bare)) == bare:
+        wanted = without_highlights(changed)
+    is_intact = without_highlights(changed) == wanted and highlights_in(changed) == highlights
+    return changed if is_intact else with_highlights(wanted, highlights)
 
 
 def _stays_quoted(highlight: Highlight) -> bool:
@@ -103,14 +119,14 @@ def _added(marked: MarkedText, span: Span, comment: str, *, replaces_comment: bo
         for start, end in dict.fromkeys([whole, *mark_placing.roomier(shown, whole)]):
             met = {n: group for n, group in enumerate(marked.groups) if _meets(group, start, end, comment)}
             edges = [start, end, *(edge for group in met.values() for edge in (group.start, group.end))]
-            comments = _joined([*(marked.highlights[n].written_comment for n in met), comment])
+            comments = joined_comments([*(marked.highlights[n].written_comment for n in met), comment])
             bare = MarkedText(marked.without(met)) if met else marked
             if bare.shown.text == shown.text and (
                 result := _in_place(bare, [((min(edges), max(edges)), comments)])
             ):
                 return result
     quotation = Highlight(
-        shown.text[slice(*span)], written_comment=comment, written_quotation=_quotation_of(shown, span)
+        shown.text[slice(*span)], written_comment=comment, written_quotation=quotation_of(shown, span)
     )
     return _quoted(marked, quotation, replaces_comment=replaces_comment)
 
@@ -128,7 +144,10 @@ def _in_place(marked: MarkedText, wanted: Sequence[tuple[Span, str]]) -> MarkedT
         if not (spans := mark_placing.source_spans(marked.shown, span)):
             return None
         signs = [((edge, edge), "==") for edge in itertools.chain.from_iterable(spans)]
-        changes += [*signs, (signs[-1][0], _bracketed(comment, marked.shown.blocks_between(*span)[-1]))]
+        changes += [
+            *signs,
+            (signs[-1][0], bracketed_comment(comment, marked.shown.blocks_between(*span)[-1])),
+        ]
     result = MarkedText(marked.replaced(changes))
     expected = _marked_places(marked.shown, [*_spans(marked), *(span for span, _ in wanted)])
     is_right = (
@@ -155,12 +174,12 @@ def _quoted(marked: MarkedText, highlight: Highlight, *, replaces_comment: bool 
     for number, present in enumerate(marked.highlights):
         if present.is_quotation and visible(present.text) == visible(highlight.text):
             return _recommented(marked, number, highlight.written_comment, replaces_comment)
-    return MarkedText(with_quotation(marked.markdown, _quotation_with_comment(highlight)))
+    return MarkedText(with_quotation(marked.markdown, quotation_with_comment(highlight)))
 
 
 def _recommented(marked: MarkedText, number: int, comment: str, replaces: bool) -> MarkedText:
     own = marked.highlights[number].written_comment
-    wanted = comment if replaces and comment else _joined([own, comment])
+    wanted = comment if replaces and comment else joined_comments([own, comment])
     return marked if wanted == own else _commented(marked, number, wanted)
 
 
@@ -168,67 +187,16 @@ def _commented(marked: MarkedText, number: int, comment: str) -> MarkedText:
     highlight = dataclasses.replace(marked.highlights[number], written_comment=comment)
     if highlight.is_quotation:
         start, end = marked.quotation_spans[number - len(marked.groups)]
-        written = with_line_endings_of(marked.markdown, _quotation_with_comment(highlight))
+        written = with_line_endings_of(marked.markdown, quotation_with_comment(highlight))
         return MarkedText(marked.replaced([((marked.markdown.index(">", start), end), written)]))
     group = marked.groups[number]
     removed = marked.sign_spans(sign for sign in group.signs if sign[1].type == "mark_comment")
     block, closing = next(sign for sign in reversed(group.signs) if sign[1].type == "mark_close")
-    added = [((end, end), _bracketed(comment, block)) for _, end in marked.sign_spans([(block, closing)])]
+    added = [
+        ((end, end), bracketed_comment(comment, block)) for _, end in marked.sign_spans([(block, closing)])
+    ]
     result = MarkedText(marked.replaced([*((span, "") for span in removed), *added]))
     if list(result.shown.structure()) == list(marked.shown.structure()):
         return result
     # Without its comment, the highlight has run into the next one.
     return _added(MarkedText(marked.without([number])), (group.start, group.end), comment)
-
-
-def _written(comment: str) -> str:
-    """Return a comment as one line of Markdown that shows just its text."""
-    return _LINE_BREAK.join(escape(line) for line in printable(comment).strip().splitlines())
-
-
-def _joined(comments: Iterable[str]) -> str:
-    """Return the comments as one, leaving out any that is already there."""
-    joined = ""
-    for comment in filter(None, comments):
-        if f"{_LINE_BREAK}{comment}{_LINE_BREAK}" not in f"{joined}{_LINE_BREAK}":
-            joined += _LINE_BREAK + comment
-    return joined.removeprefix(_LINE_BREAK)
-
-
-def _bracketed(comment: str, block: ShownBlock) -> str:
-    if block.is_cell:
-        comment = re.sub(r"(\\.)|\|", lambda match: match[1] or "\\|", comment)
-    return f"^[{comment}]" if comment else ""
-
-
-def _quotation_with_comment(highlight: Highlight) -> str:
-    quotation = highlight.written_quotation or _block_quotation(map(escape, highlight.text.split("\n")))
-    return f"{quotation}\n> ^[{highlight.written_comment}]" if highlight.written_comment else quotation
-
-
-def _quotation_of(shown: ShownText, span: Span) -> str:
-    """Return a block quotation that shows this stretch of a note, with its code as code and its formulas typeset."""
-    return _block_quotation(_quoted_block(shown, block, span) for block in shown.blocks_between(*span))
-
-
-def _quoted_block(shown: ShownText, block: ShownBlock, span: Span) -> str:
-    start, end = max(block.start, span[0]), min(block.end, span[1])
-    if block.token.type in ("fence", "code_block"):
-        line_start = shown.text.rfind("\n", 0, start) + 1
-        indent = "" if shown.text[line_start:start].strip() else shown.text[line_start:start]
-        return fenced(indent + shown.text[start:end], "".join(block.token.info.split()[:1]).replace("`", ""))
-    return "".join(_quoted_pieces(shown, block, start, end))
-
-
-def _quoted_pieces(shown: ShownText, block: ShownBlock, start: int, end: int) -> Iterator[str]:
-    formulas = [(child.start, child.end) for child in block.children if child.token.tag == "math"]
-    for left, right in [(block.start, block.end)] if block.token.type == "math_block" else formulas:
-        if start <= left and right <= end:
-            yield escape(shown.text[start:left]) + shown.text[left:right]
-            start = right
-    yield escape(re.sub(r"\n\s+", "\n", shown.text[start:end]))
-
-
-def _block_quotation(blocks: Iterable[str]) -> str:
-    text = "\n\n".join(block.strip() for block in blocks if block.strip())
-    return "\n".join(f"> {line}" if line else ">" for line in text.split("\n"))

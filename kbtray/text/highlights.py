@@ -126,6 +126,7 @@ def parse_with_highlights(markdown: str) -> "tuple[list[Token], list[Highlight]]
 
     Each `mark_open` and `mark_comment`, and the `blockquote_open` of each quotation under the closing heading, has
     its highlight's number as `highlight` in its meta. A quotation's comment is a `mark_comment` in its last paragraph.
+    A mark around nothing but a picture is no highlight, and has no number.
     """
     marked = MarkedText(markdown, parse)
     tokens = marked.shown.tokens
@@ -159,7 +160,7 @@ def _groups(shown: ShownText) -> list[MarkGroup]:
             depth += child.token.nesting
             groups[-1].end = child.end
             groups[-1].signs.append((block, child.token))
-    return groups
+    return [group for group in groups if shown.text[group.start : group.end].strip()]
 
 
 def _goes_on(shown: ShownText, groups: list[MarkGroup], block: ShownBlock, index: int) -> bool:

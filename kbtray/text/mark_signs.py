@@ -31,6 +31,12 @@ def roles_of(signs: re.Match[str]) -> tuple[bool, bool]:
     return can_open, can_close
 
 
+def without_openers(text: str) -> str:
+    """Escape each `==` that could open a highlight, so that a page's text is never taken for the user's marks."""
+    followed = f"{text}*"  # Markup may come next.
+    return _SEVERAL_SIGNS.sub(lambda signs: "\\==" if roles_of(signs)[0] else signs[0], followed)[:-1]
+
+
 def may_have_marks(markdown: str) -> bool:
     """Return whether a `==` could open a highlight and a later one in its paragraph close it. This needs no parser."""
     opened = None

@@ -1,5 +1,6 @@
 """This module lays a note's tokens out as the text that a reader sees, and traces that text back to the source."""
 
+import bisect
 import html
 import re
 from collections.abc import Iterator
@@ -48,6 +49,7 @@ class ShownText:
     def __init__(self, source: str, tokens: "list[Token]") -> None:
         self.source, self.tokens = source, tokens
         self.blocks: list[ShownBlock] = []
+        self._anchors: dict[int, list[tuple[int, int]]] = {}  # by the id of an inline token
         pieces: list[str] = []
         length = 0
         for index, token in enumerate(tokens):
@@ -73,18 +75,11 @@ class ShownText:
         if id(inline) in self._inline_footnotes:
             parent, start = self._inline_footnotes[id(inline)]
             return self.source_offset(parent, start + offset)
-        if id(inline) in self._cell_starts:  # Each pipe in a cell has lost its backslash.
-            return self._cell_starts[id(inline)] + offset + inline.content.count("|", 0, offset)
-        if not inline.map:
-            return None
-        content = inline.content
-        line_start = content.rfind("\n", 0, offset) + 1
-        line_end = found if (found := content.find("\n", offset)) >= 0 else len(content)
-        # The line has lost what marks it as part of a list or a quotation, so it is looked for from the right.
-        line = content[line_start:line_end].lstrip(" \t")
-        start, end = self._lines[inline.map[1] - 1 - content.count("\n", offset)]
-        found = self.source[start:end].replace("\0", "\ufffd").rfind(line)
-        return start + found + len(line) - (line_end - offset) if found >= 0 else None
+        if id(inline) not in self._anchors:
+            self._anchors[id(inline)] = list(self._anchors_of(inline))
+        anchors = self._anchors[id(inline)]
+        index = bisect.bisect_right(anchors, offset, key=lambda anchor: anchor[0]) - 1
+        return anchors[index][1] + offset - anchors[index][0] if index >= 0 else None
 
     def structure(self) -> Iterator[object]:
         """Yield all that is shown apart from highlights, so that two versions of a note can be compared."""
@@ -94,6 +89,24 @@ class ShownText:
             for child in block.children:
                 if not child.token.type.startswith(("text", "mark_")):
                     yield child.start, child.token.type, child.token.attrs, child.token.content
+
+    def _anchors_of(self, inline: "Token") -> Iterator[tuple[int, int]]:
+        """Yield the places from which an inline token's content is a copy of the source, as offsets into both."""
+        if (start := self._cell_starts.get(id(inline))) is not None:
+            yield 0, start
+            for count, pipe in enumerate(
+                re.finditer(r"\|", inline.content), 1
+            ):  # Each has lost its backslash.
+                yield pipe.end(), start + pipe.end() + count
+        elif inline.map:
+            lines, offset = inline.content.split("\n"), 0
+            for number, line in enumerate(lines, inline.map[1] - len(lines)):
+                # The line has lost what makes it part of a list or a quotation, so it is looked for from the right.
+                (start, end), text = self._lines[number], line.lstrip(" \t")
+                if (found := self.source[start:end].replace("\0", "\ufffd").rfind(text)) < 0:
+                    return
+                yield offset + len(line) - len(text), start + found
+                offset += len(line) + 1
 
     @cached_property
     def _lines(self) -> list[tuple[int, int]]:

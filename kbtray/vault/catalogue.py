@@ -48,7 +48,7 @@ class Catalogue:
     """
 
     def __init__(self, file: Path, events: Events) -> None:
-        self._db = Database(file, [_SCHEMA], events, derived_version=3)
+        self._db = Database(file, [_SCHEMA], events, derived_version=4)
         self.free_memory = self._db.free_memory
 
     def record(self, notes: Iterable[tuple[Note, str]] = (), *, forget: Iterable[str] = ()) -> None:
@@ -158,6 +158,12 @@ def name_key(name: str) -> str:
     return f"name:{name.strip().casefold()}"
 
 
+def document_key(token_or_url: str) -> str:
+    """Return the key of a mirrored Feishu document. Its addresses differ, but each ends in one of its tokens."""
+    path = re.split("[?#]", token_or_url)[0]
+    return f"document:{path.rstrip('/').rpartition('/')[2]}"
+
+
 def clipping_key(url_id: str) -> str:
     """Return the key of the user's own files that were clipped from the address with this id."""
     return f"clipping:{url_id}"
@@ -177,6 +183,10 @@ def _keys(note: Note) -> set[str]:
         keys |= {note.id, *map(link_id, own_addresses(note)), *likeness_keys(note)}
     elif not note.path.endswith(NEW_VERSION_SUFFIX):
         keys |= {clipping_key(link_id(url)) for url in note.clipped_addresses}
+    if note.kind == "feishu_doc":
+        keys |= {
+            document_key(name) for name in (note.source, note.get("doc_id")) if re.search(r"\w{20}", name)
+        }
     if not note.id and _PLACEHOLDER.search(note.text):
         keys.add(PLACEHOLDERS_KEY)
     if note.id and is_web_address(note.get("redirected_to")):

@@ -6,6 +6,8 @@ from contextlib import suppress
 
 from kbtray.core.errors import KbtrayError
 from kbtray.text.folding import one_line, printable
+from kbtray.text.highlighting import changed_under_highlights, with_highlights
+from kbtray.text.highlights import highlights_in, without_highlights
 from kbtray.vault.aliases import alias_for, with_alias
 from kbtray.vault.fields import as_users_title, changes_for, has_fingerprint, is_kbtrays, tag_name
 from kbtray.vault.note import FAILED, REVIEW, Draft, Edit, Note, content_hash
@@ -20,7 +22,7 @@ _TEXT_KEYS = ("keywords", "author", "published", "summary", "suggested_tags", "t
 def write_content(vault: Vault, path: str, draft: Draft) -> Note:
     """Give a note its content, for the first time or anew. Its status is cleared, unless `draft.fields` sets one.
 
-    - A text that the user has not edited is replaced, and kept as an earlier version.
+    - A text that the user has not edited is replaced, and kept as an earlier version. Its highlights carry over.
     - If the user wrote in the note before it had content, or broke its front matter, the content is appended.
     - Any other edited note keeps its text, and different content goes into a `.new-version.md` file beside it.
     """
@@ -29,7 +31,8 @@ def write_content(vault: Vault, path: str, draft: Draft) -> Note:
 
     def offered(note: Note) -> dict[str, object]:
         fields = {"status": None, "error": None, **draft.fields}
-        if fields["status"] == REVIEW and not (note.is_untouched and is_kbtrays(note.front, "status")):
+        has_users_words = note.highlights or not note.is_untouched
+        if fields["status"] == REVIEW and (has_users_words or not is_kbtrays(note.front, "status")):
             fields["status"] = None  # Review would hide the user's own words from a search.
         return fields
 
@@ -41,7 +44,7 @@ def write_content(vault: Vault, path: str, draft: Draft) -> Note:
             if _replaces_text(note, own_title, body):
                 vault.versions.keep(note)
             fields = changes_for(note.front, offered(note), own_title)
-            return Edit({**fields, "content_hash": content_hash(own_title, body)}, body)
+            return Edit({**fields, "content_hash": content_hash(own_title, body)}, _carried_over(note, body))
         if note.front.is_broken:
             return Edit(body=_appended(note.body, body))
         if note.awaits_content or note.has_only_its_link:
@@ -81,9 +84,12 @@ def restore_content(vault: Vault, path: str, earlier: Note) -> Note:
     def change(note: Note) -> Edit:
         vault.versions.keep(note)
         title = title_for(note, earlier.get("title"))
-        body = vault.relinked(earlier.body, note.path)
+        # Its own highlights were carried over when it was replaced, so the user has removed any that are gone.
+        body = vault.relinked(earlier.bare_body, note.path)
         written = content_hash(title, body) if earlier.is_untouched else earlier.get("content_hash")
-        return Edit({**changes_for(note.front, described, title), "content_hash": written}, body)
+        return Edit(
+            {**changes_for(note.front, described, title), "content_hash": written}, _carried_over(note, body)
+        )
 
     return vault.edit(path, change)
 
@@ -200,7 +206,7 @@ def relabel_links(vault: Vault, note: Note, old: str, new: str) -> None:
 
     def change(other: Note) -> Edit:
         target = f"]({relative_link(other.path, note.path)})"
-        body = other.body.replace(old + target, new + target)
+        body = changed_under_highlights(other.body, lambda text: text.replace(old + target, new + target))
         if body == other.body or not other.is_untouched:
             return Edit()
         return Edit({"content_hash": content_hash(other.get("title"), body)}, body)
@@ -211,7 +217,16 @@ def relabel_links(vault: Vault, note: Note, old: str, new: str) -> None:
 
 
 def _replaces_text(note: Note, title: str, body: str) -> bool:
-    return not note.has_only_its_link and (note.body != body.strip("\n") or note.get("title") != title)
+    return not note.has_only_its_link and (not _has_text(note, body) or note.get("title") != title)
+
+
+def _has_text(note: Note, body: str) -> bool:
+    return note.bare_body == without_highlights(body).strip("\n")
+
+
+def _carried_over(note: Note, body: str) -> str:
+    """Return a new body with the note's highlights. The same text again leaves them exactly as they are."""
+    return note.body if _has_text(note, body) else with_highlights(body, note.highlights)
 
 
 def _retitled(note: Note, title: str) -> dict[str, object]:
@@ -226,7 +241,7 @@ def _change_body(vault: Vault, path: str, changed: Callable[[str], str]) -> Note
     """Change the body on kbtray's behalf, so that a note that the user had not edited still counts as unedited."""
 
     def change(note: Note) -> Edit:
-        if (body := changed(note.body)) == note.body:
+        if (body := changed_under_highlights(note.body, changed)) == note.body:
             return Edit()
         fields = {"content_hash": content_hash(note.get("title"), body)} if note.is_untouched else {}
         return Edit(fields, body)
@@ -270,7 +285,10 @@ def _settle(vault: Vault, note: Note, title: str, status: str, old_paths: Sequen
 
 
 def _appended(body: str, addition: str) -> str:
-    return body if addition.strip() in body else f"{body}\n\n{addition}"
+    """Return the body with the addition at the end of its text, which is ahead of any quoted highlights."""
+    if without_highlights(addition).strip() in (bare := without_highlights(body)):
+        return body
+    return with_highlights(f"{bare}\n\n{addition}", highlights_in(body))
 
 
 def _write_new_version(vault: Vault, note: Note, draft: Draft) -> None:
@@ -290,6 +308,7 @@ def _write_new_version(vault: Vault, note: Note, draft: Draft) -> None:
             return Edit(marks, _appended(old.body, draft.body))
         if _replaces_text(old, draft.title, draft.body):
             vault.versions.keep(old)
-        return Edit({**marks, "title": draft.title, "content_hash": fresh.fields["content_hash"]}, draft.body)
+        renewed = {**marks, "title": draft.title, "content_hash": fresh.fields["content_hash"]}
+        return Edit(renewed, _carried_over(old, draft.body))
 
     vault.edit(path, change)

@@ -5,7 +5,8 @@ A highlight's number is its index in `text.highlights.highlights_in(note.body)`.
 
 from collections.abc import Callable
 
-from kbtray.text.highlighting import with_comment, with_highlight, without_highlight
+from kbtray.text.highlighting import with_comment, with_highlight, with_highlights, without_highlight
+from kbtray.text.highlights import Highlight
 from kbtray.vault.note import Edit, Note
 from kbtray.vault.store import Vault
 
@@ -17,6 +18,11 @@ def add_highlight(vault: Vault, path: str, passage: str, comment: str = "", *, b
     raises `PassageNotFoundError`.
     """
     return _change(vault, path, lambda body: with_highlight(body, passage, comment, before))
+
+
+def keep_highlight(vault: Vault, path: str, highlight: Highlight) -> Note:
+    """Add a highlight that was made elsewhere. It is quoted if the note lacks its passage, and replaces no comment."""
+    return _change(vault, path, lambda body: with_highlights(body, [highlight]))
 
 
 def remove_highlight(vault: Vault, path: str, number: int) -> Note:

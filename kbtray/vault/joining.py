@@ -3,6 +3,7 @@
 import re
 
 from kbtray.core.addresses import is_web_address
+from kbtray.text.highlighting import with_highlights
 from kbtray.text.markdown import fenced, readable
 from kbtray.vault.fields import folded
 from kbtray.vault.identity import link_id
@@ -11,7 +12,7 @@ from kbtray.vault.rewriting import comments_by_line
 
 
 def joined(keep: Note, drop: Note) -> Edit:
-    """Return the edit that adds `drop` to `keep`.
+    """Return the edit that adds `drop` and its highlights to `keep`.
 
     Making it a second time changes nothing, so a fold that was cut short can be made again. It leaves the content
     hash stale on purpose, so that fetching the page again does not replace what the body has gained.
@@ -24,11 +25,17 @@ def joined(keep: Note, drop: Note) -> Edit:
     quoted = [*map(drop.front.source_of, left_over), *("".join(lines[span]) for span in drop.front.repeated)]
     blocks = _missing_blocks(keep, drop)
     blocks += [fenced(text, "yaml") for text in quoted]
-    present = set(_blocks(keep.body))
+    present = set(_blocks(keep.bare_body))
     additions = [block for block in blocks if block not in present]
     carried = "".join(quoted)
     comments = [comment for comment in comments_by_line(drop.front) if comment and comment not in carried]
-    return Edit(fields, "\n\n".join([keep.body, *additions]) if additions else None, comments)
+    body = (
+        with_highlights("\n\n".join([keep.bare_body, *additions]), keep.highlights)
+        if additions
+        else keep.body
+    )
+    body = with_highlights(body, drop.highlights)
+    return Edit(fields, None if body == keep.body else body, comments)
 
 
 def _places_for_the_special_keys(keep: Note, drop: Note) -> dict[str, list[str]]:
@@ -52,8 +59,8 @@ def _missing_blocks(keep: Note, drop: Note) -> list[str]:
     is_same_origin = drop.id == keep.id and drop.kind != "web"  # A message or a file never changes.
     if drop.is_untouched and (drop.awaits_content or is_same_origin):
         return []
-    present = {f"<{drop.source}>", *_blocks(keep.body)}
-    missing = [block for block in _blocks(drop.body) if block not in present]
+    present = {f"<{drop.source}>", *_blocks(keep.bare_body)}
+    missing = [block for block in _blocks(drop.bare_body) if block not in present]
     if drop.is_untouched and (keep.has_remote_images or drop.has_remote_images):
         # Two captures of one page may differ only in which of its pictures have been saved so far.
         seen = {readable(block)[0] for block in present}

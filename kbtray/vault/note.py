@@ -11,6 +11,7 @@ from pathlib import PurePosixPath
 from kbtray.core.addresses import is_web_address
 from kbtray.links.link_finding import find_links
 from kbtray.text.folding import one_line
+from kbtray.text.highlights import Highlight, highlights_in, without_highlights
 from kbtray.text.markdown import first_heading
 from kbtray.vault import drawings, front_matter
 from kbtray.vault.aliases import alias_for
@@ -114,6 +115,15 @@ class Note:
         return _tidy(self.written_body)
 
     @cached_property
+    def bare_body(self) -> str:
+        """Return the body without the user's highlights and their comments."""
+        return _tidy(without_highlights(self.body))
+
+    @cached_property
+    def highlights(self) -> list[Highlight]:
+        return highlights_in(self.body)
+
+    @cached_property
     def readable_body(self) -> str:
         """Return the body to search and to show, which for a drawing is its words without its data."""
         return drawings.words_of(self.body) if drawings.is_drawing(self.path, self.front) else self.body
@@ -189,8 +199,8 @@ class Note:
     def has_only_its_link(self) -> bool:
         """Return whether its body is still what it was given on arrival: the link to its page, or to its file."""
         if self.attachment:
-            return self.awaits_content and "\n" not in self.body
-        return self.is_of_a_link and self.body == f"<{self.source}>"
+            return self.awaits_content and "\n" not in self.bare_body
+        return self.is_of_a_link and self.bare_body == f"<{self.source}>"
 
     @property
     def is_titled_by_address(self) -> bool:
@@ -241,8 +251,12 @@ class Note:
 
     @property
     def is_untouched(self) -> bool:
-        """Return whether the title and body are as kbtray last wrote them."""
-        return self.get("content_hash") == content_hash(self.get("title"), self.body)
+        """Return whether the title and body are as kbtray last wrote them. Highlights do not count."""
+        recorded, title = self.get("content_hash"), self.get("title")
+        # Earlier releases took the hash of a text with any `==` that it came with.
+        return bool(recorded) and (
+            recorded == _hash(title, self.body) or recorded == _hash(title, self.bare_body)
+        )
 
     def edited(self, edit: Edit) -> str:
         """Return the file's text after the edit, keeping the file's own line endings."""
@@ -267,8 +281,12 @@ def address_as_title(url: str) -> str:
 def content_hash(title: str, body: str) -> str:
     """Return the hash that shows whether the user has edited a note's title or body.
 
-    Editors and sync tools change line endings and the last newline, so those do not count.
+    Editors and sync tools change line endings and the last newline, so those do not count. Nor do highlights.
     """
+    return _hash(title, without_highlights(body))
+
+
+def _hash(title: str, body: str) -> str:
     return hashlib.sha256(f"{title}\n{_tidy(body)}".encode(errors="replace")).hexdigest()[:16]
 
 

@@ -106,7 +106,7 @@ def absorb(vault: Vault, keep: Note, drop: Note) -> Note:
         is_first_title = not (keep.is_titled_by_address or has_fingerprint(keep.front, "title"))
         if is_first_title and title_for(keep, drop.title) != keep.title:
             keep = vault.edit(keep.path, lambda note: Edit(keeping_as_alias(note.front, note.title)))
-        draft = Draft(drop.title, drop.body, {"status": drop.status or None, "redirected_to": None})
+        draft = Draft(drop.title, drop.bare_body, {"status": drop.status or None, "redirected_to": None})
         keep = write_content(vault, keep.path, draft)
     vault.edit(keep.path, lambda note: joined(note, drop))
     keep = relink_attachments(vault, keep.path)

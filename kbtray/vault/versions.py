@@ -44,7 +44,7 @@ class Versions:
     def keep(self, note: Note) -> None:
         """Save a copy of a note whose text is about to be replaced. Doing so twice keeps one copy."""
         latest = next(iter(self.of(note)), None)
-        if latest and ((kept := latest.read()).title, kept.body) == (note.title, note.body):
+        if latest and ((kept := latest.read()).title, kept.bare_body) == (note.title, note.bare_body):
             return
         # A clock that was set back must not change their order.
         replaced_at = max(time.time_ns(), int(latest.file.stem) + 1 if latest else 0)

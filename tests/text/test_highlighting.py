@@ -146,7 +146,7 @@ def test_code_is_quoted_under_a_closing_heading_in_either_language() -> None:
 
 def test_what_the_user_writes_under_the_closing_heading_stays() -> None:
     marked = with_highlight(with_highlight(CODE, "b()") + "\nMy words.\n\n## More\n\n> mine\n", "if a")
-    assert [each.text for each in highlights_in(marked)] == ["    b()", "if a"]
+    assert [each.text for each in highlights_in(marked)] == ["b()", "if a"]
     assert without_highlights(marked) == f"{CODE}\nMy words.\n\n## More\n\n> mine\n"
 
 

@@ -188,7 +188,7 @@ def _refuse_another_page(note: Note, fetched: Fetched) -> None:
         if attachment_name(fetched.page.body) not in note.attachment:
             raise DifferentPageError(tr("The link now gives another file, so the note was left as it is."))
         return
-    if _is_short(article) and not note.status and len(article.markdown) < len(note.body):
+    if _is_short(article) and not note.status and len(article.markdown) < len(note.bare_body):
         raise DifferentPageError(tr("The page now has almost no text, so the note was left as it is."))
     was_stub = note.status == REVIEW and len("".join(readable(note.body)[0].split())) <= SHORTEST_ARTICLE
     has_grown = was_stub and not _is_short(article)

@@ -82,7 +82,9 @@ def holds_a_wall(note: Note, route: Sequence[str], markdown: str) -> bool:
         return True
     # An article that had moved looks much the same once its old domain is put up for sale.
     landing = note.get("redirected_to")
-    return is_web_address(landing) and not looks_like_an_article(landing) and len(markdown) > len(note.body)
+    return (
+        is_web_address(landing) and not looks_like_an_article(landing) and len(markdown) > len(note.bare_body)
+    )
 
 
 def record_route(vault: Vault, note: Note, route: Sequence[str]) -> Note:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from kbtray.recall.summaries.gist import whole_sentences, width
-from kbtray.text.highlights import highlights_in, without_highlights
 from kbtray.text.markdown import prose
 from kbtray.vault.note import Note
 
@@ -52,8 +51,8 @@ def _is_question(sentence: str, *, is_own: bool = True) -> bool:
 def _lines(note: Note) -> Iterator[tuple[str, bool]]:
     """Yield each line that has not been ticked or struck out, with whether the user or a colleague wrote it."""
     yield from ((line, True) for line in note.get("remark").splitlines())
-    yield from ((line, True) for each in highlights_in(note.body) for line in each.comment.splitlines())
-    body = without_highlights(note.body)[:_ENOUGH_TEXT]
+    yield from ((line, True) for each in note.highlights for line in each.comment.splitlines())
+    body = note.bare_body[:_ENOUGH_TEXT]
     body = _BOX.sub(lambda box: box[1] + (_OPEN if box[2] == " " else _DONE), body)
     body = re.sub(r"^#+ .*", "", _STRUCK.sub(_DONE, body), flags=re.MULTILINE)
     is_own = note.kind in ("", "feishu_message", "feishu_doc") or (note.kind == "text" and not note.source)

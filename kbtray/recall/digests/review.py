@@ -17,7 +17,7 @@ from kbtray.recall.notes import DIGEST, came_in_bulk, captured, is_evidence, nev
 from kbtray.recall.periods import DAY, WEEK, Period
 from kbtray.recall.summaries.gist import repeats
 from kbtray.text.folding import fold, one_line
-from kbtray.text.highlights import Highlight, highlights_in
+from kbtray.text.highlights import Highlight
 from kbtray.text.markdown import escape
 from kbtray.vault.note import FAILED, REVIEW, Note
 
@@ -104,9 +104,9 @@ class Review:
         """List the notes with highlights: those of the period, and then the others that were changed in it."""
         found = {note.path: note for note in [*self._everything, *self._changed_with_highlights()]}
         return [
-            self._entry(note) | {"highlights": list(map(_highlight_entry, highlights))}
+            self._entry(note) | {"highlights": list(map(_highlight_entry, note.highlights))}
             for note in found.values()
-            if note.get("type") != DIGEST and (highlights := highlights_in(note.body))
+            if note.get("type") != DIGEST and note.highlights
         ]
 
     def thoughts(self) -> list[Entry]:
@@ -194,7 +194,7 @@ class Review:
 
 
 def _has_users_words(note: Note) -> bool:
-    return bool(note.get("remark") or highlights_in(note.body))
+    return bool(note.get("remark") or note.highlights)
 
 
 def _highlight_entry(highlight: Highlight) -> Entry:

@@ -179,7 +179,8 @@ def save_link(context: Context, note_id: str, capture: Capture) -> None:
         if listing.refusal:
             raise listing.refusal
         record = syncer.store.archive.record(entries[0].token)
-        is_bare = note.awaits_content and note.is_untouched and not (note.tags or note.get("remark"))
+        is_annotated = note.tags or note.get("remark") or note.highlights
+        is_bare = note.awaits_content and note.is_untouched and not is_annotated
         if record and is_bare and not capture.is_again and not vault.find(record.note_id):
             vault.trash(note.path)  # This is another address of a document whose note the user has deleted.
         else:

@@ -110,9 +110,9 @@ def _local_differences(store: MirrorStore, record: DocumentRecord) -> Iterator[s
     if not note.is_untouched:
         # What the user adds is no difference. A line that is in neither version is.
         new_version = new_version_of(note.path)
-        text = note.body
+        text = note.bare_body
         if (store.vault.root / new_version).exists():
-            text = store.vault.read(new_version).body + f"\n{text}"
+            text = store.vault.read(new_version).bare_body + f"\n{text}"
         if count := _lines_lost(store.body_of(record, document)[0], inert(text)):
             yield tr("Lines of the document are missing from its note: {count}", count=count)
     if count := sum(not (store.vault.root / m.path).exists() for m in record.media.values() if m.path):

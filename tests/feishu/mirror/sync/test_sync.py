@@ -10,6 +10,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from kbtray.capture.captures import Capture
+from kbtray.capture.intake import save_text
 from kbtray.feishu.api.client import client_of
 from kbtray.feishu.mirror.source import MirrorSource
 from kbtray.jobs.state import StateKey
@@ -189,6 +191,16 @@ def test_local_edits_moves_and_deletions_stand(mirror, wiki):
     new_version = top.path.replace(".md", ".new-version.md")
     assert bodies == {top.path: "欢迎\n\n我的批注", new_version: "新内容", "我的.md": "新内容"}
     assert mirror.body_of(wiki.index) == "新内容"  # asked for by its own address
+
+
+def test_a_selection_is_highlighted_in_its_document_and_carries_over(mirror, wiki):
+    mirror.sync(wiki.space)
+    selection = Capture("tray", f"{mirror.note(wiki.top).source}?from=copylink#part", "欢迎", remark="好")
+    assert save_text(mirror.kb.app, selection).is_highlight
+    wiki.top.edit(text("热烈欢迎 a==b==c"))
+    mirror.sync(wiki.space)
+    assert mirror.note(wiki.top).body == "热烈==欢迎==^[好] a\\==b\\==c"
+    assert len(mirror.kb.notes()) == 3
 
 
 def test_faults_of_every_kind_lose_nothing(mirror, cloud, fake):
