@@ -1,6 +1,7 @@
 """This module keeps the catalogue and the search index in step with the vault."""
 
 import functools
+import math
 import time
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -30,6 +31,7 @@ _PROGRESS = StateKey("{}_progress", tuple[int, int], (0, 0))  # Each kind has it
 _MERGE_DELAY = 5  # This lets a merge fall between two captures.
 _CROWD = 16  # So many segments are merged at once, since each holds files open.
 _EMBED_DELAY = 3
+_MOST_RETAGGED = 8
 
 
 class _Index(NamedTuple):
@@ -111,21 +113,15 @@ class Indexer:
         indexed, root = self.store.stamps(paths) if paths else {}, self._context.vault.root
         return {path for path in paths if indexed.get(path) != listing.stamp(root / path)}
 
-    def refresh(self, paths: Collection[str], most_bytes: float = float("inf")) -> None:
+    def refresh(self, paths: Collection[str], most_bytes: float = math.inf) -> None:
         """Index these notes now. If more than `most_bytes` of them must be cut into words, leave that to a sync."""
         vault, writer = self._context.vault, self._writer()
-        sizes = {path: listing.size_of(vault.root / path) for path in paths}
-        if sum(sizes.values()) > most_bytes:
-            # Many notes that were only marked or tagged still show it at once.
-            known = [path for path in self.store.stamps(paths) if sizes[path] <= most_bytes]
-            writer.update_marks(writer.compare(vault.scan(known), known))
-            if sum(sizes[path] for path in self.out_of_date(paths)) > most_bytes:
-                self.request_sync()
-                return
-        writer.update(writer.compare(vault.scan(paths), paths))
+        if most_bytes < math.inf and not (paths := self._affordable(writer, paths, most_bytes)):
+            return
+        has_other_text = writer.update(writer.compare(vault.scan(paths), paths))
         fold_repeated_ids(vault, vault.catalogue.ids_of(paths))
         self._request_merge(_MERGE_DELAY)
-        if is_installed(self._context):
+        if has_other_text and is_installed(self._context):
             self._request_vectors_soon()
 
     def sync(self, order: IndexOrder, after_scan: Callable[[], object]) -> None:
@@ -169,6 +165,23 @@ class Indexer:
                 self.request_sync()
             else:
                 merging.merge(self.store, names, self._context.give_way)
+
+    def _affordable(self, writer: IndexWriter, paths: Collection[str], most_bytes: float) -> set[str]:
+        """Bring the marks and tags of these notes up to date, and return those that may be cut into words now.
+
+        The others are left to a sync. Cutting hundreds of notes for a new tag would slow the window that tags them.
+        """
+        vault = self._context.vault
+        sizes = {path: listing.size_of(vault.root / path) for path in paths}
+        known = [path for path in self.store.stamps(paths) if sizes[path] <= most_bytes]
+        retagged = writer.update_marks(writer.compare(vault.scan(known), known))
+        syncs = {job.state for job in self._context.ledger.unfinished(INDEX)} - {JobState.FAILED}
+        left = retagged if syncs or len(retagged) > _MOST_RETAGGED else set()
+        if sum(sizes[path] for path in self.out_of_date(sizes.keys() - left)) > most_bytes:
+            left = set(paths)
+        if left and JobState.QUEUED not in syncs:
+            self.request_sync()
+        return sizes.keys() - left
 
     def _request_merge(self, delay: float = 0) -> None:
         if not (due := merging.due_for_merging(self.store)):

@@ -29,6 +29,7 @@ _CHARACTERS_A_MINUTE, _WORDS_A_MINUTE = 400, 230  # the speeds at which Chinese 
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _WORD = re.compile(r"\w\S*")
 _LONGEST_SUMMARY = 1_000
+_HASH_BYTES = 12
 # In a captured note, these keys are indexed in their own way, or else say nothing to a reader.
 _OWN = re.compile(
     r"title|type|source|status|error|tags|keywords|remark|summary|author|urls|canonical|suggested_tags"
@@ -102,11 +103,17 @@ class IndexedNote:
 
     @cached_property
     def digest(self) -> bytes:
-        """Return a hash of all that is cut into terms. While it holds, the note need not be indexed again."""
+        """Return a hash of all that is cut into terms. While it holds, the note need not be indexed again.
+
+        Its last bytes stand for the tags alone.
+        """
         note = self.note
-        labels = (self.title, self.aliases, self.tags, self.keywords, self.addresses, self.properties)
+        labels = (self.title, self.aliases, self.keywords, self.addresses, self.properties)
         fields = repr((note.id, note.kind, note.status, note.source, labels, self._extras))
-        return hashlib.sha256(f"{fields}\0{self.markdown}".encode()).digest()[:16]
+        return _hashed(f"{fields}\0{self.markdown}") + _hashed(repr(self.tags))
+
+    def differs_only_in_tags(self, digest: bytes | None) -> bool:
+        return digest is not None and digest[:_HASH_BYTES] == self.digest[:_HASH_BYTES]
 
     @cached_property
     def _body(self) -> tuple[str, list[Heading]]:
@@ -114,7 +121,13 @@ class IndexedNote:
 
     @property
     def headings(self) -> list[Heading]:
-        return self._body[1]
+        """Return the body's headings. An empty one ends the last section, since the remarks are no part of it."""
+        body, headings = self._body
+        return (
+            [*headings, Heading(len(body) + 1, 1, "")]
+            if headings and len(self.text) > len(body)
+            else headings
+        )
 
     @cached_property
     def text(self) -> str:
@@ -199,6 +212,10 @@ def _is_property(note: Note, key: str) -> bool:
     if note.id:
         return not _OWN.fullmatch(key)
     return not (key in _SWITCHES and note.get(key).lower() in ("true", "false"))
+
+
+def _hashed(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()[:_HASH_BYTES]
 
 
 def _label(text: str) -> str:

@@ -34,6 +34,12 @@ class Changes(NamedTuple):
     gone: set[str]
 
 
+class _Row(NamedTuple):
+    doc_id: int
+    path: str
+    digest: bytes | None
+
+
 class IndexWriter:
     """An IndexWriter indexes changed notes in batches, the newest first, and removes the notes that are gone.
 
@@ -52,10 +58,13 @@ class IndexWriter:
         stamps = self._exclusions.kept(stamps)
         return Changes(stamps, *listing.differences(stamps, self._store.stamps(among)))
 
-    def update(self, changes: Changes, tick: Callable[[int, int], None] = lambda *_: None) -> None:
-        """Make the changes. `tick(done, total)` is called often, and may raise to stop: finished batches stay."""
+    def update(self, changes: Changes, tick: Callable[[int, int], None] = lambda *_: None) -> bool:
+        """Make the changes, and return whether any text has come or gone.
+
+        `tick(done, total)` is called often, and may raise to stop: finished batches stay.
+        """
         _, stale, gone = changes
-        done, moved_from = 0, self._moves(changes)
+        done, moved_from, has_added = 0, self._moves(changes), False
 
         def counted(documents: Sequence[IndexedNote]) -> Iterator[dict[str, int]]:
             for number, document in enumerate(documents):
@@ -66,6 +75,7 @@ class IndexWriter:
             # Keys settle the order of notes with the same date, so the oldest file gets its key first.
             if documents := self._update_in_place(self._read(batch[::-1]), set(gone)):
                 self._add(documents, counted(documents), moved_from)
+                has_added = True
             done += len(batch)
         if gone:
             may_stay = self._exclusions.kept(dict.fromkeys(gone, ""))
@@ -73,11 +83,18 @@ class IndexWriter:
                 for path in gone:
                     if path not in may_stay or not listing.is_there(self._vault.root, path):
                         db.execute("DELETE FROM docs WHERE path = ?", (path,))
+        return has_added or bool(gone)
 
-    def update_marks(self, changes: Changes) -> None:
-        """Make only the changes that need no text to be cut into words."""
+    def update_marks(self, changes: Changes) -> set[str]:
+        """Make only the changes that need no text to be cut, and return the notes in which just the tags are new."""
+        retagged = set()
         for batch in _batches(changes.stale, _FIRST_BATCH_BYTES):
-            self._update_in_place(self._read(batch), set())
+            for doc in self._update_in_place(self._read(batch), set()):
+                if doc.differs_only_in_tags(
+                    self._store.db.value("SELECT digest FROM docs WHERE path = ?", doc.path)
+                ):
+                    retagged.add(doc.path)
+        return retagged
 
     def _read(self, batch: list[tuple[str, str]]) -> list[IndexedNote]:
         return [IndexedNote(note, stamp) for note, stamp in self._vault.read_many(batch)]
@@ -93,35 +110,32 @@ class IndexWriter:
 
         Those get their new marks and tags too, so that lists are right before the slow cutting is done.
         """
-        known = []
-        for doc in documents:
-            same = self._store.db.rows("SELECT id, path FROM docs WHERE digest = ? LIMIT 50", doc.digest)
-            own = self._store.db.rows("SELECT id, path FROM docs WHERE path = ?", doc.path)
-            if rows := own or [row for row in same if row[1] in gone]:
-                gone.discard(rows[0][1])
-                known.append((doc, rows[0], msgspec.json.encode(doc.marks)))
+        due = [(doc, row) for doc in documents if (row := self._row_to_update(doc, gone))]
         finished = set()
-        if known:
+        if due:
             with self._store.change() as db:
-                for doc, (doc_id, old_path), marks in known:
-                    sql = "SELECT digest FROM docs WHERE id = ? AND path = ?"
-                    row = db.execute(sql, (doc_id, old_path)).fetchone()
-                    if not (row and self._is_current(doc)):  # Another writer or an editor was quicker.
-                        continue
-                    db.execute("DELETE FROM docs WHERE path = ? AND id != ?", (doc.path, doc_id))
-                    # Without a stamp the note stays due for indexing, even if an undo brings the old file back.
-                    stamp = doc.stamp if row[0] == doc.digest else ""
-                    sql = "UPDATE docs SET path = ?, stamp = ?, time = ? WHERE id = ?"
-                    db.execute(sql, (doc.path, stamp, doc.time, doc_id))
-                    db.execute("UPDATE cards SET marks = ? WHERE id = ?", (marks, doc_id))
-                    sql = (
-                        "DELETE FROM facets INDEXED BY facets_by_note WHERE id = ? AND name IN ('tag', 'is')"
-                    )
-                    db.execute(sql, (doc_id,))
-                    _insert_facets(db, doc_id, doc.marks.facets())
-                    if stamp:
-                        finished.add(doc)
+                for doc, row in due:
+                    sql = "SELECT 1 FROM docs WHERE id = ? AND path = ? AND digest IS ?"
+                    # Another writer or an editor may have been quicker.
+                    if db.execute(sql, row).fetchone() and self._is_current(doc):
+                        _update(db, doc, row)
+                        if row.digest == doc.digest:
+                            finished.add(doc)
         return [doc for doc in documents if doc not in finished]
+
+    def _row_to_update(self, doc: IndexedNote, gone: set[str]) -> _Row | None:
+        """Return the note's row if it needs no more than an update, or has old marks. It may be under a `gone` path."""
+        db = self._store.db
+        for *row, marks in db.rows(
+            "SELECT id, path, digest, marks FROM docs JOIN cards USING (id) WHERE path = ?", doc.path
+        ):
+            own = _Row(*row)
+            return own if own.digest == doc.digest or marks != msgspec.json.encode(doc.marks) else None
+        for row in db.rows("SELECT id, path, digest FROM docs WHERE digest = ? LIMIT 50", doc.digest):
+            if (moved := _Row(*row)).path in gone:
+                gone.discard(moved.path)
+                return moved
+        return None
 
     def _add(
         self, documents: Sequence[IndexedNote], terms: Iterable[dict[str, int]], moved_from: dict[str, str]
@@ -163,6 +177,21 @@ def _insert(db: sqlite3.Connection, doc: IndexedNote, key: int | None) -> int:
     db.execute("INSERT INTO texts VALUES (?, ?, ?, ?, ?)", (doc_id, headings, doc.folded, doc.text, doc.rest))
     _insert_facets(db, doc_id, doc.facets())
     return doc_id
+
+
+def _update(db: sqlite3.Connection, doc: IndexedNote, row: _Row) -> None:
+    """Give a document its note's path, date and marks."""
+    db.execute("DELETE FROM docs WHERE path = ? AND id != ?", (doc.path, row.doc_id))
+    # Without a stamp the note stays due for indexing, even if an undo brings the old file back.
+    stamp = doc.stamp if row.digest == doc.digest else ""
+    db.execute(
+        "UPDATE docs SET path = ?, stamp = ?, time = ? WHERE id = ?", (doc.path, stamp, doc.time, row.doc_id)
+    )
+    db.execute("UPDATE cards SET marks = ? WHERE id = ?", (msgspec.json.encode(doc.marks), row.doc_id))
+    db.execute(
+        "DELETE FROM facets INDEXED BY facets_by_note WHERE id = ? AND name IN ('tag', 'is')", (row.doc_id,)
+    )
+    _insert_facets(db, row.doc_id, doc.marks.facets())
 
 
 def _insert_facets(db: sqlite3.Connection, doc_id: int, facets: Iterable[tuple[str, str]]) -> None:

@@ -18,6 +18,16 @@ def test_phrases_cross_marks_and_comments_are_found(index):
         assert index.found(query) == {"a"}, query
 
 
+def test_comments_and_summaries_stand_under_no_heading_of_the_note(index):
+    index.put(a=captured("甲", "## 原理\n\n==漏桶==^[zebra]\n\n## 总结\n\n平滑", summary="okapi"))
+    assert [index.searcher.search(word).hits[0].heading for word in ("平滑", "zebra", "okapi")] == [
+        "总结",
+        "",
+        "",
+    ]
+    assert [passage.heading for passage in index.searcher.passages("okapi", 1)] == [""]
+
+
 def test_highlights_are_counted_and_lead_their_list(index):
     index.put(a="开头 ==第一处== 中间 ==第二处==", b="`a ==b== c`, and 1 == 2")
     searcher = index.searcher

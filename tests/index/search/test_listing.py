@@ -4,6 +4,7 @@ from pathlib import PurePosixPath
 
 import pytest
 
+from kbtray.index.job_kinds import INDEX
 from kbtray.index.search.results import Order
 from kbtray.recall.history import record_opened
 from kbtray.recall.notes import hit_of, never_opened_paths, never_revisited
@@ -143,16 +144,16 @@ def test_marking_does_not_index_the_text_again(index):
     assert index.doc_ids() == before
 
 
-def test_many_tagged_notes_are_listed_before_they_are_indexed_again(index):
-    index.put(**{f"n{n}": captured(f"n{n}", "正文" * 100) for n in range(5)})
-    paths = [f"n{n}.md" for n in range(5)]
-    for n in range(5):
-        index.kb.write(paths[n], captured(f"n{n}", "正文" * 100, tags=["zebra"]))
-    index.indexer.refresh(paths, most_bytes=1_000)
-    assert index.searcher.counts().tags == {"zebra": 5}
-    assert not index.found("zebra")
+@pytest.mark.parametrize(("count", "text"), [(10, "正文"), (3, "改过的正文" * 500)], ids=["many", "large"])
+def test_many_tagged_notes_are_listed_before_they_are_indexed_again(index, count, text):
+    index.put(**{f"n{n}": captured(f"n{n}", "正文") for n in range(count)})
+    for n in range(count):
+        index.kb.write(f"n{n}.md", captured(f"n{n}", text, tags=["zebra"]))
+    index.indexer.refresh([f"n{n}.md" for n in range(count)], most_bytes=10_000)
+    assert index.searcher.counts().tags == {"zebra": count}
+    assert not index.found("zebra") and index.app.ledger.unfinished(INDEX)
     index.sync()
-    assert len(index.found("zebra")) == 5
+    assert len(index.found("zebra")) == count
 
 
 def test_counts_and_orders_stay_right_as_notes_change(index):
