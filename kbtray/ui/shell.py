@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QLibraryInfo, QTimer, QTranslator
@@ -12,6 +13,7 @@ from kbtray.core.events import Event, IndexUpdated, JobEnded, JobsChanged, NoteC
 from kbtray.core.i18n import current_language, tr
 from kbtray.core.paths import Folders
 from kbtray.engine.engine import Engine
+from kbtray.engine.status import read_status
 from kbtray.index.job_kinds import EMBED
 from kbtray.jobs.state import StateKey
 from kbtray.processes import ipc
@@ -22,9 +24,10 @@ from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.common.windows import bring_forward
 from kbtray.ui.desktop.opening import obsidian_vaults
 from kbtray.ui.idle_memory import drop_cached_source_code, free_memory_when_idle
-from kbtray.ui.popup.window import Popup
+from kbtray.ui.library.launcher import LibraryLauncher
+from kbtray.ui.library.window import ProblemSource
+from kbtray.ui.popup.window import Popup, PopupLinks
 from kbtray.ui.probe import no_tray_advice
-from kbtray.ui.review.window import ReviewWindow
 from kbtray.ui.settings.window import SettingsWindow
 from kbtray.ui.tray.clipboard_source import ClipboardSource
 from kbtray.ui.tray.digests import announce_review, digest_commands
@@ -53,7 +56,7 @@ class Shell:
         manual = self._manual = ManualCapture(ui, self._clipboard_source)
         actions = MenuActions(
             search=lambda: self._popup.open(),
-            open_library=lambda _: self.open_library(),
+            open_library=self.open_library,
             save_clipboard=manual.save_clipboard,
             more_commands=self._more_commands,
             sign_in=manual.sign_in,
@@ -63,17 +66,23 @@ class Shell:
         self._tray = Tray(tray_icon, ui, self._clipboard_source, self._notices, actions)
         self._qt_translator = QTranslator(qt)
         self._follow_language()
-        self._popup = Popup(ui, self._tray.commands, manual.save_dropped)
-        free_memory_when_idle(ui, self._popup.isVisible)
+        problems = ProblemSource(
+            lambda: self._tray.problems(read_status(app, most_problems=None)), self._tray.cure_commands
+        )
+        self._library = LibraryLauncher(ui, problems)
+        links = PopupLinks(
+            self._tray.commands, manual.save_dropped, manual.save_text, partial(self._library.open, "")
+        )
+        self._popup = Popup(ui, links)
+        free_memory_when_idle(ui, lambda: self._popup.isVisible() or bool(self._library.window))
         self._settings_window: SettingsWindow | None = None
-        self._review_window: ReviewWindow | None = None
         self._welcome: QWidget | None = None
         self._hotkeys = Hotkeys(ui, {"save_hotkey": manual.save_clipboard, "hotkey": self._popup.toggle})
         self._engine = Engine(app)
         app.events.subscribe(Event, self._on_own_event)
         requests: dict[str, Callable[..., object]] = {
             "show": lambda token: on_gui(self._popup.open, token),
-            "library": lambda token: on_gui(self.open_library),
+            "library": lambda token: on_gui(self.open_library, "", token),
             **ipc.hearing(lambda event: on_gui(self._on_event, event)),
         }
         self._server = ipc.Server(folders.data, ipc.TRAY, requests)
@@ -88,8 +97,15 @@ class Shell:
         """Stop watching the clipboard, finish the work that the user has asked for, and stop the engine."""
         self._server.close()
         self._clipboard_source.finish()
-        self._ui.work.finish()
+        self._library.close()
+        for queue in list(self._ui.queues_to_finish):
+            queue.finish()
         self._engine.stop()
+
+    def open_library(self, name: str = "", token: str = "") -> None:
+        """Open the library at the list with this name, or where it is. A second launch supplies the token."""
+        self._popup.hide()
+        self._library.open(name, token=token)
 
     def _warm_up(self) -> None:
         """Greet a new user and load what the first search needs. This runs in the background."""
@@ -109,14 +125,9 @@ class Shell:
         self._settings_window = self._settings_window or SettingsWindow(self._app)
         self._settings_window.open_page(page)
 
-    def open_library(self) -> None:
-        self._popup.hide()
-        self._review_window = self._review_window or ReviewWindow(self._ui)
-        self._review_window.open()
-
     def _more_commands(self) -> list[Command]:
         digests = Command(tr("Write a digest"), children=digest_commands(self._ui))
-        return [Command(tr("Review notes…"), self.open_library), digests, *self._manual.commands()]
+        return [digests, *self._manual.commands()]
 
     def _check_tray(self) -> None:
         """Report a desktop that shows no tray icons, and keep checking until it does."""
@@ -141,6 +152,8 @@ class Shell:
             announce_review(self._ui, event)
         if isinstance(event, IndexUpdated) or (isinstance(event, JobEnded) and event.kind == EMBED.name):
             self._popup.refresh()
+        if library := self._library.window:
+            library.on_event(event)
         self._tray.refresh()
 
     def _follow_language(self) -> None:
@@ -158,9 +171,9 @@ class Shell:
         if self._language != current_language():
             self._follow_language()
             self._popup.retranslate()
-            if self._review_window:
-                self._review_window.close()
-                self._review_window = None
+            if self._library.window:
+                self._library.close()
+                self._library.open()
             if old := self._settings_window:
                 self._settings_window = None
                 if old.isVisible():

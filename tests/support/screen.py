@@ -7,6 +7,7 @@ import subprocess
 from tests.support.instance import wait_for
 
 POPUP = "kbtray search"
+LIBRARY = "kbtray library"
 TOAST = "kbtray notice"
 # Two quick clicks on one spot of the icon would be a double click, which opens no menu.
 _INSETS = itertools.cycle([4, 17])

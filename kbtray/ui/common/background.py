@@ -105,7 +105,7 @@ class WorkQueue:
             pass
 
     def _do_next(self) -> bool:
-        """Do one piece of work, and return False after the last. Nothing of it stays in memory while the thread waits."""
+        """Do one piece of work, and return False after the last. None of it stays in memory afterwards."""
         if (waiting := self._waiting.get()) and self._is_wanted(waiting[0]):
             number, perform = waiting
             on_gui(self._report, number, perform())

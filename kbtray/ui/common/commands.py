@@ -25,9 +25,15 @@ class Command:
     keys: str = ""
     checked: bool | None = None
     children: "Commands | None" = None
+    completion: str = ""  # what Tab puts into the field, if it is offered as the answer to a question
 
 
 Commands = Iterable[Command | None]  # None is a separator
+
+
+def command_for(keys: str, commands: Commands) -> Action | None:
+    """Return what these keys do, if one of the commands has them."""
+    return next((command.run for command in commands if command and command.keys == keys), None)
 
 
 def pressed_keys(event: QKeyEvent) -> str:

@@ -19,44 +19,53 @@ class Colours:
     background: str
     surface: str  # panels that stand out a little from the background
     selection: str
+    pressed: str  # what is chosen on a panel
     line: str  # dividers
     border: str
     text: str
+    quiet: str  # text that matters less than a title, but is still read
     muted: str
     accent: str  # links and the focus
     button: str
     mark: str  # behind the words that a search has matched
     danger: str
     star: str
+    tag: str  # behind a tag
 
 
 LIGHT = Colours(
     background="#ffffff",
     surface="#f5f6f8",
     selection="#e9ecf2",
+    pressed="#e0e4ec",
     line="#e8eaee",
     border="#cfd3da",
     text="#1d2129",
+    quiet="#4b5160",
     muted="#6b7280",
     accent="#2a5fe0",
     button="#3a6ff2",
     mark="#ffe9a3",
     danger="#c9252b",
     star="#e5a00d",
+    tag="#1a3a6ff2",
 )
 DARK = Colours(
     background="#1f2024",
     surface="#292b30",
     selection="#35383f",
+    pressed="#3d414a",
     line="#303238",
     border="#484b53",
     text="#e8e9ec",
+    quiet="#b9bec7",
     muted="#9aa0ab",
     accent="#82a8ff",
     button="#3a6ff2",
     mark="#66551a",
     danger="#ff8085",
     star="#f2c14b",
+    tag="#2282a8ff",
 )
 _CHINESE_FONTS = {"win32": "Microsoft YaHei UI", "darwin": "PingFang SC"}
 _current = LIGHT

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
+from weakref import WeakSet
 
 from PySide6.QtCore import QObject, Signal
 
@@ -16,7 +17,7 @@ from kbtray.core.addresses import site_of
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.recall import history
-from kbtray.ui.common.background import WorkQueue, ignore, on_gui
+from kbtray.ui.common.background import WorkQueue, ignore, in_background, on_gui
 from kbtray.ui.common.commands import Command
 from kbtray.ui.desktop import opening
 from kbtray.ui.desktop.clipboard import open_clipboard
@@ -40,6 +41,7 @@ class UiContext(QObject):
         self.toasts = toasts
         self.clipboard = open_clipboard()
         self.work = WorkQueue("interface")
+        self.queues_to_finish = WeakSet([self.work])  # These hold what the user has asked for.
         self.problems: dict[str, str] = {}  # what is wrong on this desktop, by subject
 
     def do(self, work: Callable[[], T], then: Callable[[T], object] = ignore) -> None:
@@ -67,6 +69,15 @@ class UiContext(QObject):
 
     def change_setting(self, key: str, value: object) -> None:
         self.do(lambda: self.app.settings_file.set({key: value}))
+
+    def wake_search(self) -> None:
+        """Load the dictionary and the model in the background, because the user may be about to type a query."""
+
+        def wake() -> None:
+            self.app.indexer.searcher.wake_model()
+            self.app.indexer.searcher.warm_up()
+
+        in_background(wake)
 
     def file_of(self, path: str) -> Path:
         """Return the file of a note, given its path within the vault."""

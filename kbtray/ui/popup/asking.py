@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from kbtray.recall.answers.answering import Answer
     from kbtray.recall.answers.evidence import Evidence
 
+ASK_MARKS = ("?", "？")
 COPY_KEYS = "Ctrl+Shift+C"
 _CONTEXT_CHARACTERS = 36  # shown either side of a key sentence
 _CUT_WORDS = re.compile("[A-Za-z]*\0[A-Za-z]*")  # the place of a cut, with the halves of words beside it

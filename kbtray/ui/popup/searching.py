@@ -1,14 +1,17 @@
 """This module runs the popup's queries off the GUI thread."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, Signal
 
 from kbtray.core.errors import KbtrayError
+from kbtray.index.job_kinds import INDEX
 from kbtray.index.search.results import Results
-from kbtray.ui.common.background import WorkQueue, in_background, timer
+from kbtray.ui.common.background import WorkQueue, timer
 from kbtray.ui.common.ui_context import UiContext
 
 LIMIT = 30
-_SCREENFUL = 8  # Reading each note's text takes most of a query's time, so the quick search asks for few.
+_SCREENFUL = 9  # Reading each note's text takes most of a query's time, so the quick search asks for few.
 _PAUSE_MILLISECONDS = 120
 
 
@@ -23,13 +26,15 @@ class Searching(QObject):
 
     found = Signal(object)  # results that replace the list
     found_more = Signal(object)  # the full results for the query whose first results are listed
+    found_again = Signal(object)  # the results of the same query, after the index has changed
     failed = Signal(str)
 
     def __init__(self, ui: UiContext) -> None:
         super().__init__()
         self.is_waiting = False  # The list does not answer the current query yet.
         self.has_model = False
-        self._indexer = ui.app.indexer
+        self.is_indexing = False
+        self._indexer, self._ledger = ui.app.indexer, ui.app.ledger
         self._query = ""
         self._has_full_results = False
         self._is_refreshing = False
@@ -42,22 +47,25 @@ class Searching(QObject):
         """Tell whether a quick search or a refresh is under way."""
         return self.is_waiting or self._is_refreshing
 
-    def search(self, query: str, limit: int = _SCREENFUL) -> None:
+    def search(self, query: str) -> None:
         """Start the quick search for a new query, and drop any earlier one. An empty query lists recent notes."""
         self.stop()
         self._query, self.is_waiting = query, True
-        self._quick.submit(lambda: self._by_words(query, limit), self._on_quick_results, self._on_failure)
+        self._quick.submit(
+            lambda: self._by_words(query, _SCREENFUL), self._on_quick_results, self._on_failure
+        )
 
     def search_again(self) -> None:
         """Repeat the query after a change to the index.
 
         Full results are replaced by full ones, with no quick search first, or the list would flicker at each change.
         """
+        self._is_refreshing = True
         if self._has_full_results:
-            self._is_refreshing = True
             self._search_in_full()
         else:
-            self.search(self._query, LIMIT)
+            work = partial(self._by_words, self._query, LIMIT)
+            self._quick.submit(work, self._on_quick_results, self._on_failure)
 
     def stop(self) -> None:
         """Forget the query, and drop the results that are on their way."""
@@ -67,23 +75,17 @@ class Searching(QObject):
         self._pause.stop()
         self._quick.supersede()
 
-    def wake(self) -> None:
-        """Load the dictionary and the model in the background, while the user starts to type."""
-
-        def wake() -> None:
-            self._indexer.searcher.wake_model()
-            self._indexer.searcher.warm_up()
-
-        in_background(wake)
-
     def _by_words(self, query: str, limit: int) -> Results:
         searcher = self._indexer.searcher
         self.has_model = searcher.has_model  # It may have been installed since the last query.
-        return searcher.search(query, limit, mode="keyword") if query.strip() else searcher.recent(LIMIT)
+        results = searcher.search(query, limit, mode="keyword") if query.strip() else searcher.recent(LIMIT)
+        self.is_indexing = not results.hits and bool(self._ledger.unfinished(INDEX))
+        return results
 
     def _on_quick_results(self, results: Results) -> None:
-        self.is_waiting = False
-        self.found.emit(results)
+        signal = self.found if self.is_waiting else self.found_again
+        self.is_waiting = self._is_refreshing = False
+        signal.emit(results)
         if self._query.strip() and (self.has_model or len(results.hits) == _SCREENFUL):
             self._pause.start()
 
@@ -105,5 +107,5 @@ class Searching(QObject):
         if results.problem:
             self.failed.emit(results.problem)
         if results.hits or not results.problem:
-            signal = self.found if is_refresh else self.found_more
+            signal = self.found_again if is_refresh else self.found_more
             signal.emit(results)

@@ -1,96 +1,118 @@
 """This module puts the search popup together, and routes its keys."""
 
+import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QLabel, QMenu
+from PySide6.QtWidgets import QApplication, QLabel
 
 from kbtray.core.i18n import tr
 from kbtray.index.search.results import Hit, Results
 from kbtray.text.folding import fold
 from kbtray.ui.common.background import timer
-from kbtray.ui.common.commands import Action, Command, Commands, fill_menu
+from kbtray.ui.common.commands import Action, Command, Commands, command_for
 from kbtray.ui.common.theme import icon
 from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.common.widgets import Label, column, divider, panel, row, stack
 from kbtray.ui.common.windows import FloatingWindow, fit_to_screen, working_area
 from kbtray.ui.desktop.focus import open_focus
-from kbtray.ui.popup.actions import NoteActions
-from kbtray.ui.popup.asking import AskPane
-from kbtray.ui.popup.field import TextField
-from kbtray.ui.popup.filters import ASK_MARKS, FilterRow
-from kbtray.ui.popup.footer import ACTIONS_KEYS, Footer
-from kbtray.ui.popup.preview import Preview
-from kbtray.ui.popup.results import ResultList
+from kbtray.ui.notes.actions import NoteActions
+from kbtray.ui.notes.field import TextField
+from kbtray.ui.notes.filters import FilterRow, filter_text
+from kbtray.ui.notes.footer import ACTIONS_KEYS, Footer
+from kbtray.ui.notes.note_list import NoteList
+from kbtray.ui.notes.palette import Palette
+from kbtray.ui.notes.rows import CompactRow
+from kbtray.ui.popup.asking import ASK_MARKS, AskPane
+from kbtray.ui.popup.related import RelatedNotes
 from kbtray.ui.popup.searching import Searching
+from kbtray.ui.reader.reader import Reader
 
-_SIZE = QSize(880, 592)
-_LIST_PERCENT = 43
+_SIZE = QSize(920, 604)
+_LIST_PERCENT = 45
 _REFRESH_MILLISECONDS = 100
 _HIDE_MILLISECONDS = 150  # If it is reopened at once, the news that it lost the focus may come late.
 _WAKE_MILLISECONDS = 30  # Loading the model waits until the window has the focus.
 # If these are pressed before the results arrive, they wait: they are meant for the note about to be selected.
-_WAITING_KEYS = ("Return", "Ctrl+Return", "Down", "Up", "Ctrl+D", "Ctrl+L", "Ctrl+Shift+L", "Ctrl+S", "F5")
+_WAITING_KEYS = re.compile(r"(?:Ctrl\+)?Return|Down|Up|Ctrl\+(?:Shift\+)?[BDELOSTRY]|F[25]")
+_LIBRARY_KEYS, _SAVE_KEYS = "Ctrl+O", "Shift+Return"
+
+
+@dataclass(frozen=True)
+class PopupLinks:
+    """PopupLinks gives the popup the actions that other parts of the interface carry out."""
+
+    tray_commands: Callable[[], Commands]  # for desktops with no tray
+    save_dropped: Callable[[QMimeData], object]
+    save_text: Callable[[str], object]
+    open_library: Callable[[str, Hit | None], object]  # with a query, and the note to select
 
 
 class Popup(FloatingWindow):
-    """The Popup searches as the user types. It is built once and kept, so that the hotkey only has to show it.
+    """The Popup searches as the user types. It is built once and kept, so that the hotkey only has to show it."""
 
-    `app_commands` gives the tray's menu, for desktops with no tray. `on_drop` saves what is dropped on the window.
-    """
-
-    def __init__(
-        self, ui: UiContext, app_commands: Callable[[], Commands], on_drop: Callable[[QMimeData], object]
-    ) -> None:
+    def __init__(self, ui: UiContext, links: PopupLinks) -> None:
         super().__init__("kbtray search")
         self._ui = ui
-        self._app_commands = app_commands
-        self._on_drop = on_drop
+        self._links = links
         self._focus = open_focus()
         self._is_pinned = False
-        self._keeps_selection = False
+        self._is_stale = False  # The notes changed while it was hidden.
+        self._is_in_hand = (
+            False  # The user has chosen or changed one of these results, so they keep their order.
+        )
         self._early_keys: list[str] = []
 
         self._query = TextField("query", self._on_keys)
-        self._filters = FilterRow(ui, self._query)
-        self._list = ResultList()
+        self._filters = FilterRow(ui, self._query, 18, lambda: [Command(tr("? Ask"), self._start_question)])
+        self._list = NoteList(CompactRow)
         self._answer = AskPane(ui)
         self._asked = ""  # the question that the answer is for
-        self._left = stack(self._list, self._answer)
-        self._preview = Preview(ui)
+        self._left = stack(panel(column(self._list, margins=(0, 5, 0, 0))), self._answer)
+        self._preview = Reader(ui, is_preview=True)
+        self._related = RelatedNotes(ui)
         self._empty = Label(role="empty")
-        panes = row(self._left, divider(vertical=True), self._preview, spacing=0)
+        right = column(self._preview, self._related, grow=[self._preview])
+        panes = row(self._left, divider(vertical=True), right, spacing=0)
         panes.setStretchFactor(self._left, _LIST_PERCENT)
-        panes.setStretchFactor(self._preview, 100 - _LIST_PERCENT)
+        panes.setStretchFactor(right, 100 - _LIST_PERCENT)
         self._panes = panel(panes)
         self._middle = stack(self._panes, self._empty)
-        self._footer = Footer(partial(self._on_keys, "Return"), self._show_actions)
-        self._actions = NoteActions(ui, self._footer, self._preview, self.dismiss)
-        self.on_job_ended = self._actions.on_job_ended
-        self._menu = QMenu(self)
+        self._footer = Footer(self._on_keys)
+        self._palette = Palette(self.card)
+        self._actions = NoteActions(ui, self._list, self._preview, self._footer, self._palette)
+        self._actions.before_opening = self.dismiss
+        self.on_job_ended = self._actions.redoing.on_job_ended
         self._searching = Searching(ui)
         self._refresh = timer(self, _REFRESH_MILLISECONDS, self._search_again)
-        self._hide_soon = timer(self, _HIDE_MILLISECONDS, self._hide_unless_in_use)
+        self._hide_soon = timer(self, _HIDE_MILLISECONDS, self._hide_unless_pinned)
         self._lay_out()
 
         self._query.textChanged.connect(self._on_typed)
-        self._searching.found.connect(self._show_results)
+        self._searching.found.connect(self._show_first_results)
         self._searching.found_more.connect(self._show_more_results)
+        self._searching.found_again.connect(self._show_changed_results)
         self._searching.failed.connect(self._footer.flash)
         self._list.selection_changed.connect(self._preview_selected)
+        self._list.pressed.connect(self._take_in_hand)
+        self._list.clicked.connect(self._open_library_at_closing_row)
         self._list.doubleClicked.connect(lambda _: self._on_keys("Return"))
+        self._actions.performer.changed.connect(self._take_in_hand)
         self._preview.note_chosen.connect(self._go_to)
+        self._preview.tag_chosen.connect(lambda tag: self._query.setText(f"{filter_text('tag', tag)} "))
+        self._related.note_chosen.connect(self._go_to)
         self._answer.citation_chosen.connect(self._show_citation)
-        self._footer.answered.connect(self._query.setFocus)
+        self._palette.closed.connect(self._query.setFocus)
         self.setAcceptDrops(True)
         self.retranslate()
 
     def retranslate(self) -> None:
         """Set the fixed texts in the current language."""
-        self._query.describe(tr("Search your notes"))
-        self._footer.retranslate()
+        self._query.describe(tr("Search your notes"), tr("Search your notes, or type a thought to save"))
+        self._offer_keys()
         self._filters.update_offers()
 
     def warm_up(self) -> None:
@@ -112,12 +134,15 @@ class Popup(FloatingWindow):
             area, size = working_area(), fit_to_screen(_SIZE)
             spare = area.size() - size
             self.setGeometry(QRect(area.topLeft() + QPoint(spare.width() // 2, spare.height() // 3), size))
-        if not self._list.hits:  # The tray may have only just started.
-            self._search_again()
         self._hide_soon.stop()
+        self._palette.dismiss()
         self._query.setFocus()
+        self._query.selectAll()  # The last query is still there, and typing replaces it.
         self._focus.take(self, activation_token)
-        QTimer.singleShot(_WAKE_MILLISECONDS, self._searching.wake)
+        if self._is_stale or not self._list.keys:  # The tray may have only just started.
+            self._search_again()
+        self._preview_selected()
+        QTimer.singleShot(_WAKE_MILLISECONDS, self._ui.wake_search)
 
     def dismiss(self) -> None:
         """Hide the popup, and return the focus to the window that had it."""
@@ -130,13 +155,19 @@ class Popup(FloatingWindow):
             self._refresh.start(_REFRESH_MILLISECONDS * (1 if self.isVisible() else 5))
 
     def hideEvent(self, _: QEvent) -> None:
-        """Reset the popup now, so that the next opening has nothing to wait for."""
+        """Reset all but the query and its selected result, so that the next opening has nothing to wait for."""
         self._is_pinned = False
         self._early_keys.clear()
-        self._actions.on_popup_hidden()
-        self._footer.stop_asking()
-        self._query.clear()
-        self._list.select(0)
+        self._actions.performer.forget()
+        self._actions.redoing.withdraw_offer()
+        self._palette.dismiss()
+        self._related.follow("")
+        if self._is_asking and self._answer.is_waiting:
+            self._on_typed(self._query.text())
+        if not self._query.text().strip():  # The newest note must be first and selected next time.
+            self._is_in_hand = False
+            self._list.select(0)
+            self.refresh()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ActivationChange:
@@ -151,7 +182,7 @@ class Popup(FloatingWindow):
             event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self._on_drop(event.mimeData())
+        self._links.save_dropped(event.mimeData())
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
 
@@ -164,21 +195,37 @@ class Popup(FloatingWindow):
         self.card.setLayout(column(*parts, grow=[self._middle]))
         self.resize(_SIZE)
 
-    def _hide_unless_in_use(self) -> None:
-        if not self._is_pinned and not self._menu.isVisible():
+    def _hide_unless_pinned(self) -> None:
+        if not self._is_pinned and not QApplication.activePopupWidget():
             self.hide()
 
+    def _take_in_hand(self) -> None:
+        self._is_in_hand = self.isVisible()
+
     def _preview_selected(self) -> None:
-        self._preview.show_hit(self._list.selected, self._list.words)
+        hit = self._list.current
+        self._preview.show_hit(hit, self._list.words)
+        # A hidden popup must cost nothing, and must not start the model.
+        self._related.follow(hit.path if hit and self.isVisible() else "")
+        self._offer_keys()
+
+    def _offer_keys(self) -> None:
+        keys = [(tr("Library"), _LIBRARY_KEYS), (tr("Actions"), ACTIONS_KEYS)]
+        if self._list.keys or self._is_asking:
+            keys.insert(0, (tr("Open"), "Return"))
+        if self._thought:
+            keys.insert(0, (tr("Save as a note"), _SAVE_KEYS))
+        self._footer.offer(keys)
 
     def _on_typed(self, text: str) -> None:
-        self._keeps_selection = False
+        self._is_in_hand = False
         if self._asked:
             self._asked = ""
             self._answer.cancel()
-        self._left.setCurrentWidget(self._answer if self._is_asking else self._list)
+        self._left.setCurrentIndex(int(self._is_asking))
         if self._is_asking:
             self._searching.stop()
+            self._list.closing_row = ""
             self._list.show_hits([], [])
             self._middle.setCurrentWidget(self._panes)
             self._footer.summarise("")
@@ -186,8 +233,17 @@ class Popup(FloatingWindow):
             self._searching.search(text)
 
     @property
+    def _thought(self) -> str:
+        """Return what has been typed, unless it is a question."""
+        return "" if self._is_asking else self._query.text().strip()
+
+    @property
     def _is_asking(self) -> bool:
         return self._query.text().startswith(ASK_MARKS)
+
+    def _start_question(self) -> None:
+        if not self._is_asking:
+            self._query.setText(f"? {self._query.text()}")
 
     def _show_citation(self, sentence: str) -> None:
         """Select the cited note in the hidden list, so that the preview and every action apply to it."""
@@ -203,107 +259,145 @@ class Popup(FloatingWindow):
         return self._answer.on_keys(keys)
 
     def _search_again(self) -> None:
-        if self._is_asking:
+        # A hidden popup keeps only its recent notes current, since searching for words could start the model.
+        self._is_stale = bool(self._thought) and not self.isVisible()
+        if self._is_asking or self._is_stale:
             return
         if self._searching.is_busy:  # If each search replaced the last, none would end during an import.
             self.refresh()
         else:
-            self._keeps_selection = self.isVisible()
             self._searching.search_again()
 
-    def _show_results(self, results: Results) -> None:
-        """List new results, and then act on the keys that were waiting for them."""
-        selected, paths = self._list.selected, [hit.path for hit in results.hits]
-        row = 0
-        if self._keeps_selection and selected:
-            row = paths.index(selected.path) if selected.path in paths else self._list.row
-        self._fill(results, results.hits, row)
+    def _show_first_results(self, results: Results) -> None:
+        """List the results of a new query, and then act on the keys that were waiting for them."""
+        self._fill(results, results.hits, 0)
         early, self._early_keys = self._early_keys, []
         for keys in early:
             self._on_keys(keys)
 
     def _show_more_results(self, results: Results) -> None:
-        """List the full results, but keep the selected note selected and in its row."""
-        hits, row = list(results.hits), max(self._list.row, 0)
-        if selected := self._list.selected:
-            hits = [hit for hit in hits if hit.path != selected.path]
-            hits.insert(row := min(row, len(hits)), selected)
-        self._fill(results, hits, row)
+        """List the full results. If the user has gone into the list, the rows down to the cursor stay as they are."""
+        passed = self._list.listed[: self._list.row + 1] if self._is_in_hand else []
+        keys = {hit.key for hit in passed}
+        hits = passed + [hit for hit in results.hits if hit.key not in keys]
+        self._fill(results, hits, max(len(passed) - 1, 0))
+
+    def _show_changed_results(self, results: Results) -> None:
+        """Follow a change to the notes. Once the user has gone into the list, its rows keep their order."""
+        if not self._is_in_hand:
+            self._fill(results, results.hits, 0)
+            return
+        found, listed, at = {hit.key: hit for hit in results.hits}, self._list.listed, self._list.row
+        searcher = self._ui.app.indexer.searcher
+
+        def still_there() -> dict[int, Hit]:
+            paths = searcher.paths_of([hit.key for hit in listed if hit.key not in found])
+            return {hit.key: hit for hit in map(searcher.hit, paths.values()) if hit} | found
+
+        def show(now: dict[int, Hit]) -> None:
+            if self._list.listed != listed:  # Newer results have been listed meanwhile.
+                return
+            hits = [now[hit.key] for hit in listed if hit.key in now]
+            for place, hit in enumerate(results.hits):
+                if hit.key not in self._list.keys:
+                    hits.insert(place, hit)
+            keys, current = [hit.key for hit in hits], self._list.current
+            row = keys.index(current.key) if current and current.key in now else min(at, len(keys) - 1)
+            self._fill(results, hits, row if current else len(keys))
+
+        self._actions.performer.work.submit(still_there, show)
 
     def _fill(self, results: Results, hits: list[Hit], row: int) -> None:
         """List the hits, and set the footer's summary and the advice that is shown if there are none."""
+        self._list.closing_row = tr("See them all in the library")
         self._list.show_hits(hits, results.words, row)
         self._middle.setCurrentWidget(self._panes if hits else self._empty)
         summary, advice = "", tr("Nothing found.")
-        if not self._query.text().strip():
+        if not self._thought:
             summary, advice = tr("Recent notes"), tr("No notes yet. Copy a link, and it appears here.")
         else:
             if results.in_review:
-                summary = tr("{count} in review also match: add status:review", count=results.in_review)
+                summary = tr("{count} short pages also match: add status:review", count=results.in_review)
             if not self._searching.has_model:
                 tip = tr("To find notes by their meaning too, install the model in Settings › Search.")
                 advice += f"\n\n{tip}"
         self._footer.summarise(summary)
-        self._empty.setText(advice)
+        self._empty.setText(tr("Indexing your notes…") if self._searching.is_indexing else advice)
 
     def _go_to(self, path: str) -> None:
         """Select a linked or related note, by putting it into the list below the current one."""
 
         def insert(hit: Hit | None) -> None:
             if hit:
-                hits = [other for other in self._list.hits if other.path != path]
+                hits = [other for other in self._list.listed if other.key != hit.key]
                 hits.insert(row := min(self._list.row + 1, len(hits)), hit)
                 self._list.show_hits(hits, self._list.words, row)
+                self._take_in_hand()
 
         self._ui.do(lambda: self._ui.app.indexer.searcher.hit(path), insert)
 
     def _commands(self) -> Commands:
-        yield from self._actions.commands(self._list.selected)
-        if related := self._preview.related.hits:
-            links = [Command(hit.title, partial(self._go_to, hit.path)) for hit in related]
-            yield Command(tr("Related notes"), children=links)
-        yield None
+        yield from self._actions.commands()
+        if (hit := self._list.current) and (duplicate := self._related.duplicate):
+            yield self._actions.merge_command(hit, duplicate)
+        links = [Command(each.title, partial(self._go_to, each.path)) for each in self._related.hits]
+        yield Command(tr("Related notes"), children=links)
+        yield Command(
+            tr("Read in the library") if hit else tr("Open the library"), self._open_library, _LIBRARY_KEYS
+        )
+        if self._thought:
+            yield Command(tr("Save what I typed as a note"), self._save_thought, _SAVE_KEYS)
         yield Command(tr("Filter"), children=self._filters.commands)
         label = tr("Keep open, to drop files here")
         yield Command(label, self._toggle_pin, "Ctrl+P", checked=self._is_pinned)
+
+    def _open_library(self) -> None:
+        query, hit = self._thought, self._list.current
+        self.hide()
+        self._links.open_library(query, hit)
+
+    def _open_library_at_closing_row(self) -> None:
+        if not self._list.current:
+            self._open_library()
+
+    def _save_thought(self) -> None:
+        self._links.save_text(self._thought)
+        self._query.clear()
 
     def _toggle_pin(self) -> None:
         self._is_pinned = not self._is_pinned
         self._footer.flash(tr("It stays open. Drop files or links on it.") if self._is_pinned else "")
 
     def _show_actions(self) -> None:
-        tray = Command("kbtray", children=self._app_commands())
-        self._show_menu([*self._commands(), *self._ui.toasts.last_commands(), tray])
+        tray = Command("kbtray", children=self._links.tray_commands())
+        heading = hit.title if (hit := self._list.current) else tr("Actions")
+        self._palette.choose_among(heading, [*self._commands(), *self._ui.toasts.last_commands(), tray])
 
-    def _show_menu(self, commands: Commands) -> None:
-        """Open a menu above the footer's right end, with its first entry ready for Enter."""
-        fill_menu(self._menu, commands)
-        size, corner = self._menu.sizeHint(), self._footer.mapToGlobal(self._footer.rect().topRight())
-        self._menu.popup(corner - QPoint(size.width() + 8, size.height() + 6))
-        if choices := [action for action in self._menu.actions() if action.isEnabled() and action.text()]:
-            self._menu.setActiveAction(choices[0])
+    def _step(self, rows: int) -> None:
+        self._take_in_hand()
+        self._list.select(self._list.row + rows)
 
     def _on_keys(self, keys: str) -> bool:
         """Handle a key that was pressed in the query field. Return False if the field should have it."""
         moves: dict[str, Action] = {
-            "Down": lambda: self._list.select(self._list.row + 1),
-            "Up": lambda: self._list.select(self._list.row - 1),
+            "Down": partial(self._step, 1),
+            "Up": partial(self._step, -1),
             "PgDown": partial(self._preview.scroll_pages, 1),
             "PgUp": partial(self._preview.scroll_pages, -1),
             "Tab": self._filters.complete,
-            "Ctrl+F": lambda: self._show_menu(self._filters.commands),
+            "Ctrl+F": lambda: self._palette.choose_among(tr("Filter"), self._filters.commands),
             ACTIONS_KEYS: self._show_actions,
             "Esc": self.dismiss,
         }
         if self._is_asking and self._on_asking_keys(keys):
             return True
-        if keys in _WAITING_KEYS and self._searching.is_waiting:
+        if _WAITING_KEYS.fullmatch(keys) and self._searching.is_waiting:
             self._early_keys.append(keys)
         elif keys == "Ctrl+C" and (text := self._preview.selected_text()):
             self._ui.clipboard.copy(text)
-        elif move := moves.get(keys):
-            move()
-        elif len(keys) > 1 and (run := next((c.run for c in self._commands() if c and c.keys == keys), None)):
+        elif keys == "Return" and self._list.keys and not self._list.current:
+            self._open_library()
+        elif run := moves.get(keys) or (len(keys) > 1 and command_for(keys, self._commands())):
             run()
         else:
             return False

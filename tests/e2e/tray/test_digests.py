@@ -1,15 +1,12 @@
-"""Digests and the review window, from the real tray's menu."""
+"""Digests, from the real tray's menu."""
 
 from pathlib import Path
 
-from tests.support.instance import wait_for
 from tests.support.sample_articles import capture_all
-from tests.support.screen import press, type_text
-
-REVIEW = "kbtray 回顾"
+from tests.support.screen import type_text
 
 
-def test_the_menu_writes_digests_and_opens_the_review_window(kb, opened, start_tray):
+def test_the_menu_writes_digests(kb, opened, start_tray):
     notes = capture_all(kb.app)
     kb.set(language="zh", reviews__summaries=False)
     tray = start_tray(kb)
@@ -23,9 +20,3 @@ def test_the_menu_writes_digests_and_opens_the_review_window(kb, opened, start_t
     tray.choose_in_menu("生成简报", "每周回顾")
     weekly = Path(opened()).read_text("utf-8")
     assert all(title in weekly for title in notes)
-
-    tray.choose_in_menu("回顾笔记…")
-    tray.await_window(REVIEW)
-    wait_for(lambda: tray.listed(REVIEW))
-    press("r")
-    wait_for(lambda: any(note.get("read") for note in kb.notes()))

@@ -50,10 +50,11 @@ def test_markup_in_a_note_stays_text_and_loads_nothing(kb, site, start_tray, ope
     tray = start_tray(kb)
 
     tray.search("narwhal", "odd.md")
-    wait_for(lambda: script in tray.page(POPUP, "preview")["text"])
-    page = tray.page(POPUP, "preview")
+    wait_for(lambda: script in tray.page(POPUP, "Preview")["text"])
+    page = tray.page(POPUP, "Preview")
     assert page["text"].count(markup) >= 5
-    assert (page["images"], page["links"]) == (["image:0"], [remote])
+    assert page["links"] == [remote]
+    wait_for(lambda: tray.page(POPUP, "Preview")["images"] == 1)
     keys = tray.offered_keys()
     assert "Enter" in keys and "Ctrl+Enter" not in keys  # a file is no source to open
 

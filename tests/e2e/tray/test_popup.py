@@ -94,7 +94,7 @@ def test_every_action_has_a_key(kb, opened, notes, start_tray):
     tray.search("status:review", short.path)
     tray.press_when_offered("Ctrl+Shift+T")
     press("Next")
-    wait_for(lambda: tray.page(POPUP, "preview")["scrolled"])
+    wait_for(lambda: tray.page(POPUP, "Preview")["scrolled"])
     press("ctrl+s")
     wait_for(lambda: [note.tags for note in kb.notes("") if note.id] == [["poems"]])
 
@@ -179,3 +179,60 @@ def test_the_list_is_filled_up_when_typing_pauses(kb, start_tray):
     type_text("narwhal")
     eventually(lambda: tray.field(POPUP, "query")["text"], "narwhal")
     eventually(lambda: len(tray.results()), 12)
+
+
+def test_tagging_ten_results_in_a_row_tags_ten(kb, start_tray):
+    for number in range(12):
+        kb.write(f"{number}.md", f"narwhal {'and more words ' * number}")
+    kb.run("index")
+    tray = start_tray(kb)
+    tray.search("narwhal", *(order := [f"{number}.md" for number in range(12)]))
+    for count in range(1, 11):
+        press("ctrl+t")
+        type_text("zz\n")
+        eventually(lambda: sum("zz" in hit["tags"] for hit in tray.rows(POPUP)["hits"]), count)
+        press("Down")
+    assert tray.results() == order
+    assert {note.path for note in kb.notes() if note.tags} == set(order[:10])
+
+
+def test_it_remembers_its_query_and_leads_on_to_the_library(kb, start_tray):
+    for number in range(35):
+        kb.write(f"{number}.md", f"narwhal {number}")
+    kb.write("other.md", "beluga")
+    kb.run("index")
+    tray = start_tray(kb)
+    tray.open_popup()
+    type_text("narwhal")
+    eventually(lambda: len(tray.results()), 30)
+    press("Escape")
+    tray.open_popup()
+    assert tray.field(POPUP, "query")["text"] == "narwhal"
+    press(*["Down"] * 31, "Return")
+    tray.await_window(screen.LIBRARY)
+    eventually(lambda: tray.rows(screen.LIBRARY)["count"], 35)
+
+
+def test_a_typed_thought_is_saved_and_an_action_is_found_by_typing(kb, start_tray):
+    tray = start_tray(kb)
+    tray.open_popup()
+    type_text("ask about the tusk\n")  # Enter alone saves nothing.
+    press("shift+Return")
+    (path,) = wait_for(tray.results)
+    assert [(note.path, note.body, note.is_unread) for note in kb.notes()] == [
+        (path, "ask about the tusk", True)
+    ]
+    press("ctrl+k")
+    type_text("as read\n")
+    wait_for(lambda: kb.notes()[0].is_read)
+
+
+def test_a_filters_values_are_shown_whole_or_not_at_all(kb, start_tray):
+    hosts = [f"a-rather-long-name-{number}.example.com" for number in range(12)]
+    for host in hosts:
+        capture(kb.app, host, "Text", source=f"https://{host}/")
+    tray = start_tray(kb)
+    tray.open_popup()
+    type_text("site:")
+    shown = wait_for(lambda: set(hosts) & set(tray.buttons(POPUP)))
+    assert 2 < len(shown) < 12 and tray.squeezed_buttons(POPUP) == []

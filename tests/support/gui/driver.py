@@ -12,16 +12,16 @@ from functools import partial
 from tests.support import screen
 from tests.support.instance import eventually, wait_for
 from tests.support.isolation import CHECKOUT
-from tests.support.screen import POPUP, TOAST
+from tests.support.screen import LIBRARY, POPUP, TOAST
 
 
 class Gui:
     """A Gui runs `probe.py`. Each method of its `Probe` can be called here."""
 
-    def __init__(self, kb, what, env=None):
+    def __init__(self, kb, what, env=None, arguments=()):
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "tests.support.gui.probe", what],
+            [sys.executable, "-m", "tests.support.gui.probe", *arguments, what],
             cwd=CHECKOUT,
             env=kb.env | (env or {}),
             stdin=subprocess.PIPE,
@@ -109,11 +109,11 @@ class Gui:
 
 
 class Tray(Gui):
-    def __init__(self, kb, *, first_run=False, env=None):
+    def __init__(self, kb, *, first_run=False, env=None, arguments=()):
         if not first_run:
             screen.skip_welcome(kb)
         wait_for(lambda: not screen.tray_icon())
-        super().__init__(kb, "tray", env)
+        super().__init__(kb, "tray", env, arguments)
 
     def await_icon(self):
         wait_for(lambda: screen.tray_icon() or self.process.poll() is not None)
@@ -142,6 +142,22 @@ class Tray(Gui):
     def open_popup(self):
         screen.open_popup()
         self.await_window(POPUP)
+
+    def open_library(self, *keys):
+        """Open it from the popup, wait for its first list, and press these keys."""
+        self.open_popup()
+        screen.press("ctrl+o")
+        self.await_window(LIBRARY)
+        wait_for(lambda: self.sidebar(LIBRARY)["All notes"] == self.rows(LIBRARY)["count"])
+        if keys:
+            screen.press(*keys)
+
+    def click_row(self, title, name, row, holding=None):
+        """Click a row of a list, perhaps while a key is held down."""
+        window, x, y = self.aim_at_row(title, name, row)
+        click = ["keydown", holding, "click", 1, "keyup", holding] if holding else ["click", 1]
+        screen.xdotool("mousemove", "--window", window, x, y, *click)
+        self.settle()
 
     def search(self, query, *paths):
         """Type it into the popup, and wait until these notes are listed. They may still have to be indexed."""

@@ -1,6 +1,6 @@
 """This program is the real tray, or one of its windows, and it answers questions about what it shows.
 
-    python -m tests.support.gui.probe tray|review|models|feishu|bitable
+    python -m tests.support.gui.probe tray|models|feishu|bitable
 
 Each line of input names a method of `Probe`, with its arguments. Windows are found by their titles, and controls
 by the names that a screen reader would say.
@@ -16,11 +16,13 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
+import msgspec
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QAccessible, QCursor, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QAbstractItemView,
     QAbstractSpinBox,
     QApplication,
     QComboBox,
@@ -41,12 +43,14 @@ from kbtray.core.loading import load
 from kbtray.core.logs import start_logging
 from kbtray.core.paths import Folders
 from kbtray.ui.common.background import WorkQueue, on_gui
-from kbtray.ui.common.commands import Command, fill_menu
-from kbtray.ui.common.ui_context import UiContext
+from kbtray.ui.common.commands import Command, fill_menu, key_names
 from kbtray.ui.common.windows import bring_forward
 from kbtray.ui.desktop.clipboard.base import Clipboard
-from kbtray.ui.popup.footer import Footer
-from kbtray.ui.popup.results import ResultList
+from kbtray.ui.library.sidebar import Sidebar
+from kbtray.ui.notes.footer import Footer
+from kbtray.ui.notes.note_list import NoteList
+from kbtray.ui.notes.palette import Palette
+from kbtray.ui.reader.text_view import TextView
 from kbtray.ui.tray.toast import Toasts
 
 CONTROLS = (QAbstractButton, QAbstractSpinBox, QComboBox, QLineEdit, QListWidget, QPlainTextEdit)
@@ -94,6 +98,10 @@ class Probe:
     def buttons(self, title: str) -> list[str]:
         return [_name_of(each) for each in _shown(_window(title), QAbstractButton) if each.isEnabled()]
 
+    def squeezed_buttons(self, title: str) -> list[str]:
+        buttons = _shown(_window(title), QAbstractButton)
+        return [_name_of(each) for each in buttons if each.width() < each.sizeHint().width()]
+
     def field(self, title: str, name: str) -> dict[str, str] | None:
         found = _control(title, name, QLineEdit)
         return found and {"text": found.text(), "placeholder": found.placeholderText()}
@@ -105,19 +113,42 @@ class Probe:
     def listed(self, title: str) -> list[str] | None:
         """Return the paths of the notes in the window's list."""
         window = _window(title)
-        return window and [hit.path for hit in window.findChild(ResultList).hits]
+        return window and [hit.path for hit in window.findChild(NoteList).listed]
+
+    def rows(self, title: str) -> dict[str, Any] | None:
+        """Describe the window's list: its length, the titles of the selected notes, and the loaded rows."""
+        if not (window := _window(title)):
+            return None
+        notes = window.findChild(NoteList)
+        selected = [notes.hits[key].title for key in notes.selected_keys if key in notes.hits]
+        return {"count": len(notes.keys), "selected": selected, "hits": msgspec.to_builtins(notes.listed)}
+
+    def sidebar(self, title: str) -> dict[str, int | None]:
+        """Return the count beside each list that the sidebar shows."""
+        rows = _window(title).findChild(Sidebar).rows
+        return {row.label: row.leads_to.count for row in rows if row.leads_to}
+
+    def aim_at_row(self, title: str, name: str, row: int | str) -> list[int]:
+        """Return the X window of a list and the middle of a row there. The row goes by its number or its label."""
+        view = _control(title, name, QAbstractItemView)
+        number = view.model().stringList().index(row) if isinstance(row, str) else row
+        view.scrollTo(index := view.model().index(number, 0))
+        middle = view.viewport().mapTo(view.window(), view.visualRect(index).center())
+        return [int(view.window().winId()), middle.x(), middle.y()]
 
     def page(self, title: str, name: str) -> dict[str, Any] | None:
-        """Describe the preview or the answer."""
-        if not (view := _control(title, name, QTextEdit)):
-            return None
-        formats = view.document().allFormats()
-        return {
-            "text": view.toPlainText(),
-            "images": [each.toImageFormat().name() for each in formats if each.isImageFormat()],
-            "links": sorted({each.toCharFormat().anchorHref() for each in formats} - {""}),
-            "scrolled": view.verticalScrollBar().value(),
-        }
+        """Describe the reader, the preview or the answer."""
+        if note := _control(title, name, TextView):
+            spans = [span for block in note.document.blocks for span in block.spans]
+            assets = [note.assets.get(span.inset) for span in spans if span.inset]
+            return {
+                "text": note.document.text,
+                "images": sum(bool(each and each.image) for each in assets),
+                "links": sorted({span.link.target for span in spans if span.link and span.link.kind == "web"}),
+                "scrolled": note.verticalScrollBar().value(),
+            }
+        answer = _control(title, name, QTextEdit)
+        return answer and {"text": answer.toPlainText()}
 
     def tool_tips(self) -> list[str]:
         return [each.toolTip() for each in QApplication.allWidgets() if each.toolTip()]
@@ -125,7 +156,7 @@ class Probe:
     def menu(self) -> dict[str, Any] | None:
         """Describe the innermost open menu: its title, the entries that can be chosen, and the highlighted one."""
         if not isinstance(menu := QApplication.activePopupWidget(), QMenu):
-            return None
+            return next(map(_as_menu, _shown(QApplication.activeWindow(), Palette)), None)
         entries = [each.text() for each in menu.actions() if each.isEnabled() and not each.isSeparator()]
         active = menu.activeAction()
         return {"title": menu.title(), "entries": entries, "active": active.text() if active else None}
@@ -221,6 +252,14 @@ class Probe:
         return menu.actions()[0].text()
 
 
+def _as_menu(palette: Palette) -> dict[str, Any]:
+    def text(entry: Command) -> str:
+        return f"{entry.label}\t{key_names(entry.keys)}" if entry.keys else entry.label
+
+    entries = [text(each) for each in palette.entries if each.run or each.children is not None]
+    return {"title": palette.heading, "entries": entries, "active": palette.active and text(palette.active)}
+
+
 def _window(title: str) -> Any:
     windows = QApplication.topLevelWidgets()
     return next((each for each in windows if each.isVisible() and each.windowTitle() == title), None)
@@ -299,13 +338,9 @@ def _answer(probe: Probe, queues: "weakref.WeakSet[WorkQueue]") -> None:
 def _show_alone(name: str, on_ready: Callable[[], None]) -> None:
     qt, app = QApplication([]), App(Folders.locate())
     start_logging(app.folders.data)
-    if name == "review":
-        window = load("kbtray.ui.review.window:ReviewWindow")(UiContext(app, Toasts(QSystemTrayIcon())))
-        window.open()
-    else:
-        window = load(PAGES[name])(app)
-        window.setWindowTitle(f"kbtray {name}")
-        bring_forward(window)
+    window = load(PAGES[name])(app)
+    window.setWindowTitle(f"kbtray {name}")
+    bring_forward(window)
     on_ready()
     qt.exec()
 

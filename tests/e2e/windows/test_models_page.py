@@ -1,51 +1,11 @@
-"""The windows on a real X desktop, with real keys and the real keychain."""
+"""The page for language models on a real X desktop, with real keys and the real keychain."""
 
-from kbtray.recall.triage import merges
 from kbtray.settings.credentials import LLM_API_KEY
 from kbtray.settings.service_secrets import ServiceSecret
-from tests.support import screen
 from tests.support.fake_model import FakeModel
 from tests.support.instance import wait_for
-from tests.support.sample_articles import ARTICLES, capture
-from tests.support.screen import press
 
-REVIEW, MODELS = "kbtray review", "kbtray models"
-
-
-def state(kb):
-    return {note.title: (note.get("read"), note.get("remark"), note.status) for note in kb.notes()}
-
-
-def test_quick_keys_each_meet_their_own_note_and_all_can_be_undone(kb, app, show):
-    for title in ("混合检索入门", "手冲咖啡的水温", "Why sourdough rises"):
-        capture(app, title)
-    capture(app, "短页面", "只有一句话。", status="review")
-    before = state(kb)
-    show("review")
-    press("r", "d", "t")
-    screen.type_text("drk\n")
-    press("Tab", "k")
-    after = {"混合检索入门": ("true", "", ""), "Why sourdough rises": ("", "drk", ""), "短页面": ("", "", "")}
-    wait_for(lambda: state(kb) == after)
-    press(*"zzzz")
-    wait_for(lambda: state(kb) == before)
-    press("Escape")
-    wait_for(lambda: not screen.window(REVIEW))
-
-
-def test_near_duplicates_are_kept_or_merged_with_undo(kb, app, show):
-    for title in ("原文", "转载"):
-        capture(app, title, ARTICLES["混合检索入门"] * 2, read=True)
-    review = show("review")
-    press("k")
-    wait_for(lambda: not merges.suggestions(app, app.indexer.searcher))
-    press("z")
-    wait_for(lambda: merges.suggestions(app, app.indexer.searcher))
-    wait_for(lambda: review.listed(REVIEW))
-    press("m")
-    wait_for(lambda: len(kb.notes()) == 1)
-    press("z")
-    wait_for(lambda: len(kb.notes()) == 2)
+MODELS = "kbtray models"
 
 
 def test_the_key_goes_to_the_keychain_and_never_to_another_service(kb, app, show):

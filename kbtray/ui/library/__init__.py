@@ -1,0 +1,1 @@
+"""This package holds the library, where notes are browsed, read and organised. `window` puts it together."""

@@ -1,0 +1,99 @@
+"""This module works out which notes one of the library's lists has. Call it off the GUI thread."""
+
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from kbtray.app import App
+from kbtray.engine.status import Problem
+from kbtray.index.search.results import Hit, Listing, Order
+from kbtray.recall.notes import never_opened_paths
+from kbtray.recall.triage import merges
+from kbtray.text.folding import fold
+from kbtray.ui.library.lists import DUPLICATES, NEVER_OPENED, PROBLEMS, LibraryList
+from kbtray.vault.note import FAILED
+
+_MOST_DUPLICATES = 50
+
+
+@dataclass(frozen=True)
+class ListRequest:
+    """A ListRequest says what the user wants listed."""
+
+    chosen: LibraryList
+    typed: str = ""
+    order: Order = Order.BEST
+
+
+@dataclass
+class Contents:
+    """Contents holds the keys of a list's rows.
+
+    A list that the index gives has a `listing`, from which the rows are described as they come into view. The other
+    lists are short, and have all their `hits`. A problem that is about no note has a negative key.
+    """
+
+    keys: list[int] = field(default_factory=list)
+    hits: dict[int, Hit] = field(default_factory=dict)
+    listing: Listing | None = None
+    duplicates: dict[int, Hit] = field(default_factory=dict)
+    problems: dict[int, Problem] = field(default_factory=dict)
+
+    @property
+    def is_complete(self) -> bool:
+        return self.listing is None or self.listing.is_complete
+
+
+class ListLoader:
+    """A ListLoader finds the contents of any list. `read_problems` gives the problems that the tray shows."""
+
+    def __init__(self, app: App, read_problems: Callable[[], list[Problem]]) -> None:
+        self._app = app
+        self._read_problems = read_problems
+
+    def load(self, request: ListRequest, limit: int, mode: str = "keyword") -> Contents:
+        """Return the contents. A search for words stops after `limit` notes."""
+        name = request.chosen.name
+        if name in (DUPLICATES, PROBLEMS):
+            contents = self._duplicates() if name == DUPLICATES else self._problems()
+            words = fold(request.typed).split()
+            texts = {key: fold(f"{hit.title} {hit.summary}") for key, hit in contents.hits.items()}
+            contents.keys = [key for key, text in texts.items() if all(word in text for word in words)]
+            return contents
+        among = self._never_opened() if name == NEVER_OPENED else None
+        query = f"{request.chosen.query} {request.typed}".lstrip()
+        listing = self._app.indexer.searcher.listing(
+            query, request.order, limit=limit, mode=mode, among=among
+        )
+        return Contents(listing.keys.tolist(), listing=listing)
+
+    def count(self, name: str) -> int:
+        """Count one of the lists that the index does not count."""
+        if name == NEVER_OPENED:
+            return len(self._never_opened())
+        return len((self._duplicates() if name == DUPLICATES else self._problems()).hits)
+
+    def _never_opened(self) -> list[str]:
+        return never_opened_paths(self._app, datetime.now().astimezone())
+
+    def _duplicates(self) -> Contents:
+        pairs = merges.suggestions(self._app, self._app.indexer.searcher, _MOST_DUPLICATES)
+        hits = {hit.key: hit for hit, _ in pairs}
+        return Contents(hits=hits, duplicates={hit.key: other for hit, other in pairs})
+
+    def _problems(self) -> Contents:
+        contents, root = Contents(), self._app.vault.root
+        for problem in self._read_problems():
+            file = Path(problem.path)
+            is_in_vault = file.is_relative_to(root)
+            hit = self._app.indexer.searcher.hit(file.relative_to(root).as_posix()) if is_in_vault else None
+            if not hit or hit.key in contents.hits:
+                key = -1 - zlib.crc32(f"{problem.key} {problem.cause}".encode(errors="replace"))
+                hit = Hit("", problem.title or "kbtray", "", FAILED, "", 0, key=key)
+            contents.hits[hit.key] = replace(hit, summary=problem.cause)
+            contents.problems[hit.key] = problem
+        return contents

@@ -1,0 +1,65 @@
+"""This module opens the library, and lets go of it when it is closed, so that the idle tray stays small."""
+
+from functools import cached_property
+
+from kbtray.index.search.results import Hit
+from kbtray.jobs.state import StateKey
+from kbtray.ui.common.background import in_background
+from kbtray.ui.common.ui_context import UiContext
+from kbtray.ui.common.windows import bring_forward
+from kbtray.ui.desktop.focus import open_focus
+from kbtray.ui.desktop.focus.base import Focus
+from kbtray.ui.library.window import LibraryLayout, LibraryWindow, ProblemSource
+
+_LAYOUT = StateKey("library.layout", LibraryLayout, LibraryLayout())
+
+
+class LibraryLauncher:
+    """The LibraryLauncher holds the library's window for as long as it is open, and its layout in between."""
+
+    def __init__(self, ui: UiContext, problems: ProblemSource) -> None:
+        self.window: LibraryWindow | None = None
+        self._ui, self._problems = ui, problems
+        self._layout: LibraryLayout | None = None
+
+    def open(self, name: str = "", query: str = "", selected: Hit | None = None, token: str = "") -> None:
+        """Bring the library forward. If it is open already and nothing is asked for, it stays where the user left it.
+
+        `name` is that of a list, and `token` is the activation token of a second launch.
+        """
+
+        def open_with(layout: LibraryLayout) -> None:
+            self._layout = layout
+            is_new = self.window is None
+            window = self.window = self.window or self._build(layout)
+            if is_new or name or query or selected:
+                window.show_list(name, query, selected)
+            if is_new and layout.is_maximised:
+                window.showMaximized()
+            elif is_new:
+                bring_forward(window)
+            self._focus.take(window, token)
+
+        if self._layout:
+            open_with(self._layout)
+        else:
+            in_background(
+                lambda: self._ui.app.state.get(_LAYOUT), open_with, lambda _: open_with(LibraryLayout())
+            )
+
+    def close(self) -> None:
+        if self.window:
+            self.window.close()
+
+    @cached_property
+    def _focus(self) -> Focus:
+        return open_focus()
+
+    def _build(self, layout: LibraryLayout) -> LibraryWindow:
+        window = LibraryWindow(self._ui, self._problems, layout)
+        window.closed.connect(self._on_closed)
+        return window
+
+    def _on_closed(self, layout: LibraryLayout) -> None:
+        self.window, self._layout = None, layout
+        self._ui.work.submit(lambda: self._ui.app.state.set(_LAYOUT, layout))

@@ -1,1 +1,0 @@
-"""This package holds the review window, in which notes are read, kept or thrown away."""
