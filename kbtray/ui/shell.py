@@ -23,7 +23,7 @@ from kbtray.ui.common.theme import Theme
 from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.common.windows import bring_forward
 from kbtray.ui.desktop.opening import obsidian_vaults
-from kbtray.ui.idle_memory import drop_cached_source_code, free_memory_when_idle
+from kbtray.ui.idle_memory import IdleMemory, drop_cached_source_code
 from kbtray.ui.library.launcher import LibraryLauncher
 from kbtray.ui.library.window import ProblemSource
 from kbtray.ui.popup.window import Popup, PopupLinks
@@ -69,12 +69,12 @@ class Shell:
         problems = ProblemSource(
             lambda: self._tray.problems(read_status(app, most_problems=None)), self._tray.cure_commands
         )
-        self._library = LibraryLauncher(ui, problems)
+        self._memory = IdleMemory(ui, lambda: self._popup.isVisible() or bool(self._library.window))
+        self._library = LibraryLauncher(ui, problems, self._memory.on_window_deleted)
         links = PopupLinks(
             self._tray.commands, manual.save_dropped, manual.save_text, partial(self._library.open, "")
         )
         self._popup = Popup(ui, links)
-        free_memory_when_idle(ui, lambda: self._popup.isVisible() or bool(self._library.window))
         self._settings_window: SettingsWindow | None = None
         self._welcome: QWidget | None = None
         self._hotkeys = Hotkeys(ui, {"save_hotkey": manual.save_clipboard, "hotkey": self._popup.toggle})

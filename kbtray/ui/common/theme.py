@@ -27,7 +27,7 @@ class Colours:
     muted: str
     accent: str  # links and the focus
     button: str
-    mark: str  # behind the words that a search has matched
+    mark: str  # behind the words that a search has matched; yellow is kept for highlights
     danger: str
     star: str
     tag: str  # behind a tag
@@ -45,7 +45,7 @@ LIGHT = Colours(
     muted="#6b7280",
     accent="#2a5fe0",
     button="#3a6ff2",
-    mark="#ffe9a3",
+    mark="#d5e5ff",
     danger="#c9252b",
     star="#e5a00d",
     tag="#1a3a6ff2",
@@ -62,7 +62,7 @@ DARK = Colours(
     muted="#9aa0ab",
     accent="#82a8ff",
     button="#3a6ff2",
-    mark="#66551a",
+    mark="#2c4570",
     danger="#ff8085",
     star="#f2c14b",
     tag="#2282a8ff",

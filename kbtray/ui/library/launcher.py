@@ -5,6 +5,7 @@ from functools import cached_property
 from kbtray.index.search.results import Hit
 from kbtray.jobs.state import StateKey
 from kbtray.ui.common.background import in_background
+from kbtray.ui.common.commands import Action
 from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.common.windows import bring_forward
 from kbtray.ui.desktop.focus import open_focus
@@ -17,9 +18,9 @@ _LAYOUT = StateKey("library.layout", LibraryLayout, LibraryLayout())
 class LibraryLauncher:
     """The LibraryLauncher holds the library's window for as long as it is open, and its layout in between."""
 
-    def __init__(self, ui: UiContext, problems: ProblemSource) -> None:
+    def __init__(self, ui: UiContext, problems: ProblemSource, on_closed: Action) -> None:
         self.window: LibraryWindow | None = None
-        self._ui, self._problems = ui, problems
+        self._ui, self._problems, self._after_closing = ui, problems, on_closed
         self._layout: LibraryLayout | None = None
 
     def open(self, name: str = "", query: str = "", selected: Hit | None = None, token: str = "") -> None:
@@ -62,4 +63,5 @@ class LibraryLauncher:
 
     def _on_closed(self, layout: LibraryLayout) -> None:
         self.window, self._layout = None, layout
+        self._after_closing()
         self._ui.work.submit(lambda: self._ui.app.state.set(_LAYOUT, layout))

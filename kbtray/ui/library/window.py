@@ -48,9 +48,9 @@ _FOR_MANY = (
 class LibraryLayout(msgspec.Struct, frozen=True):
     """The LibraryLayout is how the user last arranged the window."""
 
-    size: tuple[int, int] = (1320, 840)
+    size: tuple[int, int] = (1360, 860)
     is_maximised: bool = False
-    widths: tuple[int, int] = (212, 400)  # of the sidebar and the list
+    widths: tuple[int, int] = (212, 420)  # of the sidebar and the list
     order: Order = Order.BEST
     switched: frozenset[str] = frozenset()
 
@@ -310,6 +310,8 @@ class LibraryWindow(QWidget):
         is_read = bool(hit and not hit.is_unread and len(self._notes.selected_keys) == 1)
         self._reading.follow([*commands, Command(tr("Actions"), keys=ACTIONS_KEYS)], is_read)
         labels = {each.keys: each.label for each in commands} | {ACTIONS_KEYS: tr("Actions")}
+        if is_read:
+            labels.pop("R", "")
         if "Z" in labels:
             labels["Z"] = tr("Undo")
         wanted = ["Z", "M", "K", "R", "L", "H", ACTIONS_KEYS]

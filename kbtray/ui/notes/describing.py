@@ -78,6 +78,8 @@ def origin_of(hit: Hit) -> str:
 
 def relative_date(time: float, now: datetime | None = None) -> str:
     """Return a Unix time as people say it: the hour for today, then days ago, and then the date."""
+    if not time:
+        return ""
     try:
         then = datetime.fromtimestamp(time)
     except (OverflowError, OSError, ValueError):

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QTextCharFormat
 
 from kbtray.core.addresses import site_of
 from kbtray.index.search.results import Hit
-from kbtray.ui.common.theme import colours, tinted
+from kbtray.ui.common.theme import DARK, colours, tinted
 from kbtray.ui.common.typography import format_range, marked_spans, punctuation_formats
 from kbtray.ui.notes.describing import (
     kind_icon,
@@ -29,9 +29,13 @@ def draw_site_icon(painter: QPainter, box: QRect, host: str, font: QFont) -> Non
     look, font = site_look(host), QFont(font)
     font.setPixelSize(round(box.height() * 0.56))
     font.setWeight(QFont.Weight.DemiBold)
-    _fill(painter, box, look.colour, box.height() / 4)
+    ground, ink_colour = QColor(look.colour), QColor("white")
+    if look.name == host:  # An unknown site's colour means nothing, so it is kept quiet.
+        ink_colour = ground.lighter(135) if colours() is DARK else ground.darker(112)
+        ground.setAlphaF(0.24 if colours() is DARK else 0.15)
+    _fill(painter, box, ground, box.height() / 4)
     painter.setFont(font)
-    painter.setPen(QColor("white"))
+    painter.setPen(ink_colour)
     ink = QFontMetrics(font).tightBoundingRect(look.letter)
     painter.drawText(QRectF(box).center() - QRectF(ink).center(), look.letter)
 
@@ -170,21 +174,25 @@ class FullRow(RowPainter):
 
     def draw(self, hit: Hit) -> None:
         left, right = self._icon(hit, 12, 30), self._box.right() - 10
-        self._title(hit, left, self._text_ending_at(relative_date(hit.time), right, 24), 24)
+        self._title(hit, left, right, 24)
         text = hit.snippet if self._words else hit.summary or hit.snippet
         self._text(text, left, right, 45, 12, colours().quiet, marked=self._words)
-        right = self._tags(hit, left + (right - left) * 2 // 5, right, 66) - 2
+        right = self._tags(hit, left + (right - left) * 11 // 20, right, 66) - 2
         if hit.highlight_count:
             right = self._text_ending_at(str(hit.highlight_count), right - 2, 66) - _MARK_SIZE + 6
             self._mark("highlight", colours().star, right, 66)
             right -= 6
         left = self._status(hit, left, right, 66)
-        length = reading_time(hit) and f" · {reading_time(hit)}"
-        left = self._text(origin_of(hit), left, right - self._width(length, 11), 66, 11, colours().muted)
-        self._text(length if origin_of(hit) else reading_time(hit), left, right + 2, 66, 11, colours().muted)
+        when = " · ".join(filter(None, [relative_date(hit.time), reading_time(hit)]))
+        # The icon stands for the site, so an author takes its place.
+        origin = hit.author or origin_of(hit)
+        if origin and when:
+            when = f" · {when}"
+        left = self._text(origin, left, right - self._width(when, 11), 66, 11, colours().muted)
+        self._text(when, left, right + 2, 66, 11, colours().muted)
 
 
-def _fill(painter: QPainter, box: QRect, colour: str, radius: float) -> None:
+def _fill(painter: QPainter, box: QRect, colour: str | QColor, radius: float) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(colour))

@@ -303,7 +303,8 @@ class Popup(FloatingWindow):
                     hits.insert(place, hit)
             keys, current = [hit.key for hit in hits], self._list.current
             row = keys.index(current.key) if current and current.key in now else min(at, len(keys) - 1)
-            self._fill(results, hits, row if current else len(keys))
+            is_on_closing_row = bool(listed) and not current
+            self._fill(results, hits, len(keys) if is_on_closing_row else row)
 
         self._actions.performer.work.submit(still_there, show)
 

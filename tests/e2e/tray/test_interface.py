@@ -37,7 +37,9 @@ def test_every_control_is_named_reached_by_tab_and_fits_a_small_screen(kb, start
 def test_markup_in_a_note_stays_text_and_loads_nothing(kb, site, start_tray, opened, tmp_path):
     outside = picture(tmp_path / "outside.png")
     markup = f'<img src="{outside}"><b>R&D</b>'
-    fields = dict.fromkeys(["title", "author", "summary", "remark"], markup)
+    fields = dict.fromkeys(["title", "author", "remark"], markup) | {
+        "summary": f"Quite another matter: {markup}"
+    }
     fields |= {"tags": [markup], "suggested_tags": [markup], "source": outside.as_uri()}
     front = "".join(f"{key}: {json.dumps(value)}\n" for key, value in fields.items())
     remote = site.serve("/pixel.png")

@@ -187,4 +187,4 @@ def test_the_command_starts_the_tray_and_a_problem_is_cured_there(kb, site, star
     site.serve("/late", f"<title>Late</title><p>{ARTICLES['Why sourdough rises']}</p>")
     tray.click(LIBRARY, "Retry")
     eventually(lambda: (tray.sidebar(LIBRARY)["Problems"], tray.rows(LIBRARY)["count"]), (0, 0))
-    assert [(note.title, note.status) for note in kb.notes()] == [("Late", "")]
+    eventually(lambda: [(note.title, note.status) for note in kb.notes()], [("Late", "")])

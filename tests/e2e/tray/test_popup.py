@@ -164,7 +164,7 @@ def test_the_menu_sets_the_start_at_login_and_a_setting_applies_at_once(kb, star
 
     tray.choose_in_menu("Settings…")
     tray.await_window("kbtray settings")
-    tray.use("kbtray settings", "Search hotkey", text="Ctrl+Alt+Y\n")
+    tray.use("kbtray settings", "Search hotkey", "ctrl+alt+y")
     wait_for(lambda: kb.app.settings.hotkey == "Ctrl+Alt+Y")
     kb.set(language="zh")
     wait_for(lambda: screen.window("kbtray 设置"))

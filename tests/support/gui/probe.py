@@ -144,7 +144,9 @@ class Probe:
             return {
                 "text": note.document.text,
                 "images": sum(bool(each and each.image) for each in assets),
-                "links": sorted({span.link.target for span in spans if span.link and span.link.kind == "web"}),
+                "links": sorted(
+                    {span.link.target for span in spans if span.link and span.link.kind == "web"}
+                ),
                 "scrolled": note.verticalScrollBar().value(),
             }
         answer = _control(title, name, QTextEdit)
