@@ -2,8 +2,8 @@
 
     .venv/bin/python -m scripts.screenshots FOLDER [LOOK...]
 
-Each look gets a private desktop and a subfolder. `en-light-200/popup.png` is `docs/popup.png`, and its Chinese twin is
-`docs/popup.zh.png`.
+Each look gets a private desktop and a subfolder. `popup.png` and `library.png` of `en-light-200` are the pictures in
+`docs/`, and those of `zh-light-200` are their Chinese twins.
 """
 
 import argparse
@@ -29,14 +29,24 @@ from tests.support.instance import Instance, wait_for
 from tests.support.sample_articles import capture
 from tests.support.site import Site, article
 
-SCREENS = {"100": ("1280x800", 1), "200": ("2560x1600", 2), "small": ("1920x1080", 2)}
+SCREENS = {"100": ("1280x800", 1), "200": ("2880x1880", 2), "small": ("1920x1080", 2)}
 LOOKS = [
     f"{language}-{theme}-{size}"
     for size in SCREENS
     for language in ("en", "zh")
     for theme in ("light", "dark")
 ]
-PARTS = ("first_run", "searching", "capturing", "fetching_again", "menus", "dialogs", "reviewing", "settings")
+PARTS = (
+    "first_run",
+    "reading",
+    "searching",
+    "capturing",
+    "fetching_again",
+    "menus",
+    "dialogs",
+    "library",
+    "settings",
+)
 HERE = Path(__file__).parent
 
 
@@ -112,7 +122,7 @@ class Tour:
     def search(self, name, query):
         self.popup._query.setText(query)
         until(lambda: not self.popup._searching.is_waiting)
-        until(lambda: self.popup._preview.shown or not self.popup._list.hits)
+        until(lambda: self.popup._preview.shown or not self.popup._list.keys)
         run_for(0.7)
         self.shoot(f"popup-{name}", self.popup)
 
@@ -136,7 +146,9 @@ class Tour:
         now = datetime.now().astimezone()
         for age, note in enumerate(self.sample["notes"]):
             remark = self.sample["remark"] if age == 0 else ""
-            capture(self.kb.app, **note, at=(now - timedelta(days=3 * age)).isoformat(), remark=remark)
+            capture(
+                self.kb.app, **note, at=(now - timedelta(hours=5 * age**2 + 1)).isoformat(), remark=remark
+            )
 
     def searching(self):
         self.open_popup()
@@ -182,7 +194,7 @@ class Tour:
         self.open_popup()
         self.search("private", f"site:127.0.0.1 {note.title}")
         self.popup._go_to(note.path)
-        until(lambda: self.popup._list.selected.path == note.path)
+        until(lambda: self.popup._list.current.path == note.path)
         for name, key, next_keys in (("different", "F5", "Shift+F5"), ("replaced", "shift+F5", "Ctrl+Z")):
             press(key)
             until(lambda keys=next_keys: keys in [each.keys for each in self.popup._commands() if each])
@@ -227,13 +239,48 @@ class Tour:
         action.trigger()
         until(lambda: not QApplication.activeWindow())
 
-    def reviewing(self):
-        self.run_command(tr("Review notes…"))
+    def open_library(self):
+        self.run_command(tr("Library…"))
         window = self.active()
-        until(lambda: not window._is_loading)
-        for name, key in (("unread", "Down"), ("short", "Tab"), ("duplicates", "Tab")):
+        until(lambda: window._reader.shown)
+        return window
+
+    def reading(self):
+        window = self.open_library()
+        run_for(3)
+        window.grab().save(str(self.folder / "library.png"))
+        for name, keys in {"outline": ["o"], "find": ["ctrl+f"], "alone": ["f"]}.items():
+            press(*keys)
+            self.shoot(f"library-{name}", window)
+            press("Escape" if name == "find" else keys[0])
+        for name, key in {
+            "actions": "ctrl+k",
+            "lists": "g",
+            "order": "shift+o",
+            "tagging": "l",
+            "title": "F2",
+        }.items():
             press(key)
-            self.shoot(f"review-{name}", window)
+            self.shoot(f"library-{name}", window)
+            press("Escape")
+        press("shift+Down", "shift+Down")
+        self.shoot("library-many", window)
+        for name, query in {
+            "search": self.sample["query"],
+            "values": "type:",
+            "nothing": "xylophone",
+        }.items():
+            window._pane.field.setText(query)
+            self.shoot(f"library-{name}", window)
+        window.close()
+        until(lambda: not QApplication.activeWindow())
+
+    def library(self):
+        window = self.open_library()
+        for name in ("unread", "highlights", "never-opened", "short", "duplicates", "problems"):
+            window.show_list(name)
+            run_for(0.6)
+            self.shoot(f"library-{name}", window)
         self.close()
 
     def settings(self):
@@ -247,8 +294,9 @@ class Tour:
                 bar.setValue(bar.value() + bar.pageStep())
                 self.shoot(f"settings-{name}-{bar.value():04}", window)
         window.open_page("general")
-        press("Tab", "Tab", "x", "Return")
+        press("Tab", "Tab", "x")
         self.shoot("settings-error", window)
+        press("Escape")
         self.close()
 
 

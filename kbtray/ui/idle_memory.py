@@ -18,7 +18,7 @@ _M_MMAP_THRESHOLD, _LARGE_BLOCK_BYTES = -3, 4 << 20
 
 
 class IdleMemory:
-    """IdleMemory keeps checking for a lull in searching and indexing, and then unloads the dictionary and the caches."""
+    """IdleMemory watches for a lull in searching and indexing, and then unloads the dictionary and the caches."""
 
     def __init__(self, ui: UiContext, is_in_use: Callable[[], bool]) -> None:
         self._ui, self._is_in_use = ui, is_in_use

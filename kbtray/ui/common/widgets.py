@@ -60,14 +60,21 @@ class ElidedLabel(QLabel):
 class KeyButton(QPushButton):
     """A KeyButton shows an action beside its key. It teaches the key, and does the same for the mouse."""
 
-    def __init__(self, text: str, keys: str, run: Action) -> None:
+    def __init__(self, text: str, keys: str, run: Action, *, is_wide: bool = False) -> None:
         super().__init__()
-        labels = Label(text, "hint", wraps=False), Label(key_names(keys), "key", wraps=False)
-        self._parts = row(*labels, spacing=6, margins=(7, 4, 7, 4))
+        label, key = (
+            Label(text, "" if is_wide else "hint", wraps=False),
+            Label(key_names(keys), "key", wraps=False),
+        )
+        if is_wide:
+            self._parts = row(label, None, key, margins=(14, 8, 10, 8))
+            self.setMinimumWidth(260)
+        else:
+            self._parts = row(label, key, spacing=6, margins=(7, 4, 7, 4))
         self.setLayout(self._parts)
         self.setAccessibleName(text)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        _set_up_button(self, run, "quiet")
+        _set_up_button(self, run, "wide" if is_wide else "quiet")
 
     def sizeHint(self) -> QSize:
         return self._parts.sizeHint()

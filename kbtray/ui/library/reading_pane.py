@@ -6,12 +6,12 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
-from kbtray.core.i18n import tr
 from kbtray.index.search.results import Hit
 from kbtray.ui.common.commands import Command, Commands
 from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.common.widgets import (
     IconButton,
+    KeyButton,
     Label,
     button,
     column,
@@ -46,20 +46,20 @@ class ReadingPane(QWidget):
 
     def __init__(self, ui: UiContext, on_keys: Callable[[str], object]) -> None:
         super().__init__()
-        self.reader, self.second_reader = Reader(ui), Reader(ui, is_preview=True)
+        self.reader = Reader(ui)
+        self.pair = Reader(ui, is_preview=True), Reader(ui, is_preview=True)
         self._on_keys = on_keys
         self._read_keys = "R"  # The same button marks a note that has been read as unread.
         self._buttons = {
             keys: IconButton(icon, "", keys, partial(self._press, keys))
             for icon, keys in filter(None, _BUTTONS)
         }
-        self._between = divider(vertical=True)
-        self._notes = panel(row(self.reader, self._between, self.second_reader, spacing=0))
-        self._message = Label(role="empty")
+        self._compared = panel(row(self.pair[0], divider(vertical=True), self.pair[1], spacing=0))
+        self._message = Label(role="title", wraps=False)
         self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._choices = column(spacing=6)
-        self._instead = panel(column(None, self._message, row(None, self._choices, None), None, spacing=16))
-        self._body = stack(self._notes, self._instead)
+        self._choices = column(spacing=4)
+        self._instead = panel(column(None, self._message, row(None, self._choices, None), None, spacing=18))
+        self._body = stack(self._instead, self.reader, self._compared)
         self._cause = Label()
         self._cures = row(spacing=6)
         self._problem = QFrame()
@@ -71,19 +71,31 @@ class ReadingPane(QWidget):
             *(each and self._buttons[each[1]] for each in _BUTTONS), spacing=2, margins=(10, 8, 10, 4)
         )
         self.setLayout(column(tools, self._problem, self._body, grow=[self._body]))
-        self.show_message("")
-        self.show_problem("", ())
+        self._problem.hide()
 
-    def show_note(self, hit: Hit, words: Sequence[str], duplicate: Hit | None) -> None:
-        self._body.setCurrentWidget(self._notes)
-        self._show_hits(hit, words, duplicate)
+    @property
+    def is_reading(self) -> bool:
+        return self._body.currentWidget() is self.reader and self.reader.shown is not None
+
+    def show_note(self, hit: Hit, words: Sequence[str]) -> None:
+        self.reader.show_hit(hit, words)
+        self._body.setCurrentWidget(self.reader)
+
+    def show_pair(self, hit: Hit, duplicate: Hit) -> None:
+        for reader, each in zip(self.pair, (hit, duplicate), strict=True):
+            reader.show_hit(each, ())
+        self._body.setCurrentWidget(self._compared)
 
     def show_message(self, text: str, commands: Sequence[Command] = ()) -> None:
         """Show a message in place of a note, with a button for each command."""
+        self.reader.show_hit(None, ())
         self._body.setCurrentWidget(self._instead)
-        self._show_hits(None, (), None)
         self._message.setText(text)
-        replace_widgets(self._choices, *_buttons_for(commands))
+        choices = [
+            KeyButton(each.label, each.keys, partial(self._on_keys, each.keys), is_wide=True)
+            for each in commands
+        ]
+        replace_widgets(self._choices, *choices)
 
     def show_problem(self, cause: str, cures: Commands) -> None:
         """Say above the note what has gone wrong with it. An empty cause hides that."""
@@ -104,17 +116,11 @@ class ReadingPane(QWidget):
         self._buttons["R"].show_icon("read", "accent" if is_read else "muted")
         self._buttons["S"].show_icon(*(("starred", "star") if is_starred else ("star", "muted")))
         self._buttons["P"].show_icon("private", "accent" if is_private else "muted")
-        self._buttons[ACTIONS_KEYS].describe(tr("Actions"), ACTIONS_KEYS)
 
     def scroll_pages(self, pages: int) -> None:
-        self.reader.scroll_pages(pages)
-        self.second_reader.scroll_pages(pages)
-
-    def _show_hits(self, hit: Hit | None, words: Sequence[str], duplicate: Hit | None) -> None:
-        for widget in (self._between, self.second_reader):
-            widget.setVisible(duplicate is not None)
-        self.reader.show_hit(hit, words)
-        self.second_reader.show_hit(duplicate, words)
+        for reader in (self.reader, *self.pair):
+            if reader.isVisible():
+                reader.scroll_pages(pages)
 
     def _press(self, keys: str) -> None:
         self._on_keys(self._read_keys if keys == "R" else keys)

@@ -106,7 +106,7 @@ class LibraryWindow(QWidget):
         self._palette.closed.connect(self.setFocus)
         self._reader.shown_changed.connect(self._offer_commands)
         self._reader.reached_end.connect(self._on_reached_end)
-        for reader in (self._reader, self._reading.second_reader):
+        for reader in (self._reader, *self._reading.pair):
             reader.note_chosen.connect(self._go_to)
             reader.tag_chosen.connect(lambda tag: self._show_list(lists.facet_list("tag", tag)))
 
@@ -231,8 +231,10 @@ class LibraryWindow(QWidget):
         if len(keys) > 1:
             commands = [each for each in self._note_commands() if each.keys in _FOR_MANY]
             self._reading.show_message(tr("{count} notes selected", count=f"{len(keys):,}"), commands)
+        elif hit and (duplicate := contents.duplicates.get(hit.key)):
+            self._reading.show_pair(hit, duplicate)
         elif hit and hit.path:
-            self._reading.show_note(hit, self._notes.words, contents.duplicates.get(hit.key))
+            self._reading.show_note(hit, self._notes.words)
         else:
             self._reading.show_message("")
         self._offer_commands()
@@ -286,7 +288,7 @@ class LibraryWindow(QWidget):
         )
 
     def _window_commands(self) -> Iterator[Command]:
-        if self._reader.shown:
+        if self._reading.is_reading:
             yield Command(tr("Select text with the keyboard"), self._reader.setFocus, "V")
         yield Command(tr("Search this list"), self._start_search, list_pane.SEARCH_KEYS)
         yield Command(tr("Filter"), self._choose_filter, list_pane.FILTER_KEYS)
@@ -301,7 +303,7 @@ class LibraryWindow(QWidget):
         yield Command(tr("Hide the lists"), self._toggle_lists, "F", checked=self._pane.isHidden())
 
     def _commands(self) -> list[Command]:
-        reading = filter(None, self._reader.commands()) if self._reader.shown else ()
+        reading = filter(None, self._reader.commands()) if self._reading.is_reading else ()
         return [*self._note_commands(), *reading, *self._window_commands()]
 
     def _offer_commands(self) -> None:

@@ -54,7 +54,7 @@ def test_markup_in_a_note_stays_text_and_loads_nothing(kb, site, start_tray, ope
     tray.search("narwhal", "odd.md")
     wait_for(lambda: script in tray.page(POPUP, "Preview")["text"])
     page = tray.page(POPUP, "Preview")
-    assert page["text"].count(markup) >= 5
+    assert page["text"].replace("\N{WORD JOINER}", "").count(markup) >= 5
     assert page["links"] == [remote]
     wait_for(lambda: tray.page(POPUP, "Preview")["images"] == 1)
     keys = tray.offered_keys()
