@@ -14,7 +14,7 @@ from kbtray.core.i18n import current_language, tr
 from kbtray.core.paths import Folders
 from kbtray.engine.engine import Engine
 from kbtray.engine.status import read_status
-from kbtray.index.job_kinds import EMBED
+from kbtray.index.job_kinds import EMBED, INDEX
 from kbtray.jobs.state import StateKey
 from kbtray.processes import ipc
 from kbtray.ui.common.background import in_background, on_gui
@@ -38,6 +38,7 @@ from kbtray.ui.tray.notices import Notices
 from kbtray.ui.tray.toast import Toasts
 from kbtray.ui.welcome import Welcome
 
+_INDEX_JOBS = (INDEX.name, EMBED.name)
 _WAS_WELCOMED = StateKey("welcomed", bool, False)
 _PANEL_WAIT_MILLISECONDS = 4_000  # At login, the desktop's panel may start after kbtray.
 
@@ -150,7 +151,7 @@ class Shell:
             self._notices.on_job_ended(event)
             self._popup.on_job_ended(event.key)
             announce_review(self._ui, event)
-        if isinstance(event, IndexUpdated) or (isinstance(event, JobEnded) and event.kind == EMBED.name):
+        if isinstance(event, IndexUpdated) or (isinstance(event, JobEnded) and event.kind in _INDEX_JOBS):
             self._popup.refresh()
         if library := self._library.window:
             library.on_event(event)

@@ -4,7 +4,7 @@ A list gets its order when it is chosen or searched. After that a changed note i
 one is removed. Notes that arrive are only counted, until the user asks to see them.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -115,7 +115,7 @@ class Browsing(QObject):
         if contents.listing:
             row = _row_of(selected_key, contents.keys)
             keys = contents.keys[max(row - _SCREENFUL, 0) : row + _SCREENFUL]
-            contents.hits = self._app.indexer.searcher.rows(contents.listing, keys)
+            contents.hits = self._loader.rows(contents.listing, keys)
         self.is_indexing = not contents.keys and bool(self._app.ledger.unfinished(INDEX))
         return contents
 
@@ -181,8 +181,7 @@ class Browsing(QObject):
         rows = notes.rows_in_view(_ROWS_AHEAD)
         keys = [*notes.keys[rows.start : rows.stop], *notes.keys[max(notes.row, 0) : notes.row + 1]]
         if wanted := [key for key in keys if key not in self._current_keys]:
-            load: Callable[[], dict[int, Hit]] = partial(self._app.indexer.searcher.rows, listing, wanted)
-            self._rows.submit(load, self._on_rows)
+            self._rows.submit(partial(self._loader.rows, listing, wanted), self._on_rows)
         is_near_the_end = rows.stop == len(notes.keys) and not listing.is_complete
         if is_near_the_end and self._limit >= _FULL_LIMIT and not self._is_extending:
             self._extend(self._limit * 3)

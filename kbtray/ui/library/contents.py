@@ -71,6 +71,13 @@ class ListLoader:
         )
         return Contents(listing.keys.tolist(), listing=listing)
 
+    def rows(self, listing: Listing, keys: list[int]) -> dict[int, Hit]:
+        """Return these notes as they are now. In a list of highlights, one stands in for each note's summary."""
+        hits = self._app.indexer.searcher.rows(listing, keys)
+        if listing.shows_highlights:
+            return {key: replace(hit, summary=hit.snippet) for key, hit in hits.items()}
+        return hits
+
     def count(self, name: str) -> int:
         """Count one of the lists that the index does not count."""
         if name == NEVER_OPENED:

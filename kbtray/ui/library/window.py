@@ -13,13 +13,14 @@ from kbtray.core.events import Event, IndexUpdated, JobEnded, JobsChanged, Setti
 from kbtray.core.i18n import tr
 from kbtray.engine.status import Problem
 from kbtray.index.search.results import Hit, Order
-from kbtray.recall.triage import decisions, merges
+from kbtray.recall.triage import merges
 from kbtray.ui.common.background import ignore, timer
 from kbtray.ui.common.commands import Action, Command, Commands, command_for, fill_menu, pressed_keys
 from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.common.widgets import column, divider, row
 from kbtray.ui.library import keys as library_keys
 from kbtray.ui.library import list_pane, lists
+from kbtray.ui.library.attention import Attention
 from kbtray.ui.library.browsing import Browsing
 from kbtray.ui.library.contents import ListLoader, ListRequest
 from kbtray.ui.library.counting import Counting
@@ -88,6 +89,7 @@ class LibraryWindow(QWidget):
         self._actions.on_decided, self._actions.on_trashed = self._move_on, self._browsing.take_out
         self._performer = self._actions.performer
         self._performer.undo_keys = library_keys.UNDO
+        Attention(ui, self._reader, self._browsing, self._performer, self._footer)
         self._refresh = timer(self, _REFRESH_MILLISECONDS, self._follow_changes)
         self._follow_soon = timer(self, 0, self._follow_selection)  # The list is painted first.
         self._lay_out()
@@ -105,7 +107,6 @@ class LibraryWindow(QWidget):
         self._performer.finished.connect(self._refresh_soon)
         self._palette.closed.connect(self.setFocus)
         self._reader.shown_changed.connect(self._offer_commands)
-        self._reader.reached_end.connect(self._on_reached_end)
         for reader in (self._reader, *self._reading.pair):
             reader.note_chosen.connect(self._go_to)
             reader.tag_chosen.connect(lambda tag: self._show_list(lists.facet_list("tag", tag)))
@@ -238,20 +239,6 @@ class LibraryWindow(QWidget):
         else:
             self._reading.show_message("")
         self._offer_commands()
-
-    def _on_reached_end(self, path: str, was_scrolled: bool) -> None:
-        """Mark a note as read at its end. One that fits on the screen counts only if the user chose it."""
-        shown = self._reader.shown
-        if (
-            shown
-            and shown.note.is_unread
-            and not shown.note.status
-            and (was_scrolled or self._browsing.is_in_hand)
-        ):
-            mark = partial(decisions.annotate, self._ui.app, path, read=True)
-            self._performer.work.submit(
-                mark, lambda _: self._footer.flash(tr("Marked as read.")), self._footer.flash
-            )
 
     def _move_on(self, keys: Sequence[int]) -> Action:
         """Go to the next note, once these have been decided on. Return what goes back to them."""

@@ -22,6 +22,7 @@ from kbtray.vault.note import FAILED
 _LONGEST_LINE = 110  # More characters than this never fit, and measuring them would only cost time.
 _MARK_SIZE = 13
 _MOST_TAGS = 4
+_ORIGIN_WIDTH = 84
 
 
 def draw_site_icon(painter: QPainter, box: QRect, host: str, font: QFont) -> None:
@@ -161,8 +162,10 @@ class CompactRow(RowPainter):
     def draw(self, hit: Hit) -> None:
         left, right = self._icon(hit, 11, 28), self._box.right() - 10
         self._title(hit, left, self._text_ending_at(relative_date(hit.time), right, 21), 21)
-        right = self._tags(hit, right - (right - left) * 2 // 5, right, 40) - 2
+        right = self._tags(hit, right - (right - left) // 4, right, 40) - 2
         left = self._status(hit, left, right, 40)
+        if origin := hit.author or origin_of(hit):
+            left = self._text(origin, left, min(left + _ORIGIN_WIDTH, right), 40, 12, colours().quiet) + 7
         text = hit.snippet if self._words else hit.summary or hit.snippet
         self._text(text, left, right, 40, 12, colours().muted, marked=self._words)
 
@@ -174,14 +177,15 @@ class FullRow(RowPainter):
 
     def draw(self, hit: Hit) -> None:
         left, right = self._icon(hit, 12, 30), self._box.right() - 10
-        self._title(hit, left, right, 24)
+        title_end = right
+        if hit.highlight_count:
+            title_end = self._text_ending_at(str(hit.highlight_count), right, 24) - _MARK_SIZE + 6
+            self._mark("highlight", colours().star, title_end, 24)
+            title_end -= 6
+        self._title(hit, left, title_end, 24)
         text = hit.snippet if self._words else hit.summary or hit.snippet
         self._text(text, left, right, 45, 12, colours().quiet, marked=self._words)
         right = self._tags(hit, left + (right - left) * 11 // 20, right, 66) - 2
-        if hit.highlight_count:
-            right = self._text_ending_at(str(hit.highlight_count), right - 2, 66) - _MARK_SIZE + 6
-            self._mark("highlight", colours().star, right, 66)
-            right -= 6
         left = self._status(hit, left, right, 66)
         when = " · ".join(filter(None, [relative_date(hit.time), reading_time(hit)]))
         # The icon stands for the site, so an author takes its place.

@@ -31,8 +31,8 @@ from kbtray.ui.popup.related import RelatedNotes
 from kbtray.ui.popup.searching import Searching
 from kbtray.ui.reader.reader import Reader
 
-_SIZE = QSize(920, 604)
-_LIST_PERCENT = 45
+_SIZE = QSize(960, 604)
+_LIST_PERCENT = 48
 _REFRESH_MILLISECONDS = 100
 _HIDE_MILLISECONDS = 150  # If it is reopened at once, the news that it lost the focus may come late.
 _WAKE_MILLISECONDS = 30  # Loading the model waits until the window has the focus.
