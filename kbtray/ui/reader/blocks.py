@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from kbtray.text.folding import one_line
 from kbtray.text.highlights import Highlight, parse_with_highlights
 from kbtray.ui.reader.document import TICKED, UNTICKED, Block, Formula, Frame, Link, Listing, Span, Style
-from kbtray.ui.reader.styled_text import StyledText, as_shown, html_pieces
+from kbtray.ui.reader.styled_text import StyledText, html_pieces
 from kbtray.ui.reader.tables import Table
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 _LONGEST_BLOCK, _MOST_LINES = 3000, 25
 # A larger table is shown as lines of text, and longer code has no colours.
 _LONGEST_ROW, _MOST_COLUMNS, _LONGEST_COLOURED = 12_000, 40, 100_000
+_QUOTED_LENGTH = 24
 _SOME_LINES = re.compile(rf"(?:.*\n){{1,{_MOST_LINES}}}")
 _UP_TO_A_BREAK = re.compile(r".*[ 。！？]")
 
@@ -26,7 +28,7 @@ _UP_TO_A_BREAK = re.compile(r".*[ 。！？]")
 def blocks_of(markdown: str, first_line: int = 0) -> tuple[list[Block], list[Highlight]]:
     """Return the blocks and the highlights of a note's body, or of a part of it that starts at `first_line`."""
     tokens, highlights = parse_with_highlights(markdown)
-    builder = _Builder(first_line)
+    builder = _Builder(first_line, highlights)
     tokens.reverse()
     while tokens:  # Freeing the tokens of a long note all at once would stop the other threads.
         builder.take(tokens.pop())
@@ -61,8 +63,9 @@ def _piece(block: Block, start: int, end: int, ending: str) -> Block:
 class _Builder:
     """The _Builder follows the tokens, and keeps track of the lists, quotations and tables that are open."""
 
-    def __init__(self, first_line: int) -> None:
+    def __init__(self, first_line: int, highlights: list[Highlight]) -> None:
         self.blocks: list[Block] = []
+        self._highlights = highlights
         self._first_line = self._line = first_line
         self._frames: tuple[Frame, ...] = ()
         self._quoted_highlights: list[int | None] = [None]  # one more for each quotation that is open
@@ -201,9 +204,16 @@ class _Builder:
         self._add_comments(content)
 
     def _add_comments(self, content: StyledText, *frames: Frame) -> None:
+        """Add a card for each comment. Where a paragraph has several highlights, the card quotes its own."""
+        is_one_of_several = len({span.highlight for span in content.spans} - {None}) > 1
         for number, comment in content.comments:
-            span = Span(0, len(text := as_shown(comment)), Style.ADDED, Link("comment", str(number)))
-            self._add(Block("comment", text, [span]), *frames, Frame("comment"))
+            card, link = StyledText(), Link("comment", str(number))
+            if is_one_of_several:
+                passage = one_line(self._highlights[number].text)
+                opening = passage if len(passage) <= _QUOTED_LENGTH else f"{passage[:_QUOTED_LENGTH]}…"
+                card.add(f"“{opening}”  ", Style.ADDED | Style.MUTED, link)
+            card.add(comment, Style.ADDED, link)
+            self._add(Block("comment", card.text, card.spans), *frames, Frame("comment"))
 
     def _add(self, block: Block, *frames: Frame) -> None:
         block.line, block.frames, block.marker = self._line, self._frames + frames, self._marker

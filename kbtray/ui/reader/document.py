@@ -188,6 +188,8 @@ class Document:
 
     def position_of(self, place: Place) -> int:
         """Return where a place is now: at its words, as near to where it was as they are found."""
+        if place.line == HEADER_LINE:
+            return min(place.offset, self.body_start)
         index = min(bisect.bisect_left(self._lines, place.line), len(self.blocks) - 1)
         expected = min(self.starts[index] + place.offset, len(self.text))
         before = self.text.rfind(place.words, 0, expected + len(place.words))

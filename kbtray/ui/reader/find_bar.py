@@ -66,7 +66,7 @@ class FindBar(QWidget):
         if not self._matches:
             view.clear_selection()
             return
-        origin = view.selection[0] if view.has_caret else view.top_place()[0]
+        origin = view.selection[0] if view.has_caret else view.first_line()[0]
         index = bisect.bisect_left(self._matches, (origin, 0))
         if direction < 0 or view.selection in self._matches[index : index + 1]:
             index += direction
@@ -78,7 +78,7 @@ class FindBar(QWidget):
     def refresh(self) -> None:
         """Count the matches again, without moving."""
         document = self._view.document
-        found = document.occurrences(self.words, 0, len(document.text))
+        found = document.occurrences(self.words, document.body_start, len(document.text))
         self._matches = list(itertools.islice(found, _MOST_MATCHES))
         self._view.find_words = self.words
         self._view.viewport().update()

@@ -75,7 +75,7 @@ def open_note(app: App, hit: Hit, words: Sequence[str], *, remembers: bool) -> O
     elif seeks_match:
         loaded = _part(loaded, _offset_in_source(body, hit.passage, words))
     else:
-        loaded = _part(loaded, _offset_of_line(body, place.line) if place else 0)
+        loaded = _part(loaded, _offset_of_line(body, place.line) + place.offset if place else 0)
     document = loaded.document
     position = (
         position_of_match(document, hit, words)
@@ -147,7 +147,8 @@ def _with_document(loaded: LoadedNote) -> LoadedNote:
 
 def _part(loaded: LoadedNote, offset: int) -> LoadedNote:
     """Parse the part of a note around an offset in its Markdown, from the start of a paragraph if one is near."""
-    source, start = loaded.shown.note.readable_body, max(0, offset - _PART_BEFORE)
+    source = loaded.shown.note.readable_body
+    start = max(0, min(offset, len(source)) - _PART_BEFORE)
     if (gap := source.rfind("\n\n", max(0, start - _PART_BEFORE), start)) >= 0:
         start = gap + 2
     elif start <= _PART_BEFORE:

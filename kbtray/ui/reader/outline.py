@@ -1,6 +1,7 @@
 """This module lists the headings of the note that is being read."""
 
 import bisect
+from dataclasses import asdict
 
 from PySide6.QtCore import QModelIndex, QPointF, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
@@ -11,6 +12,13 @@ from kbtray.ui.reader.document import INSET, Document
 from kbtray.ui.reader.text_view import TextView
 
 _WIDTH = 210
+_STYLE = """
+QListView {{ border: none; border-left: 1px solid {line}; padding: 14px 8px; outline: none; color: {muted}; }}
+QListView::item {{ padding: 5px 6px; border-radius: 6px; }}
+QListView::item:hover {{ background: {surface}; }}
+QListView::item:selected {{ background: {selection}; color: {text}; }}
+QListView::item:selected:focus {{ color: {accent}; }}
+"""
 _MOVING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Home, Qt.Key.Key_End)
 
 
@@ -25,7 +33,6 @@ class Outline(QListView):
         self._listed: Document | None = None
         self._is_jumping = False
         self._titles = QStringListModel(self)
-        self.setObjectName("outline")
         self.setAccessibleName(tr("Outline"))
         self.setModel(self._titles)
         self.setFixedWidth(_WIDTH)
@@ -70,6 +77,8 @@ class Outline(QListView):
         if self.isHidden() or self._is_jumping:
             return
         view, document = self._view, self._view.document
+        if (style := _STYLE.format_map(asdict(view.look.theme))) != self.styleSheet():
+            self.setStyleSheet(style)
         if document is not self._listed:
             self._listed = document
             self._titles.setStringList(_entries(document))

@@ -36,6 +36,7 @@ class PageView(QAbstractScrollArea):
         self.assets = Assets(self)
         self.look = Look(colours(), pixels, MEASURE * pixels, 1)
         self.was_scrolled_down = False  # by the user, since the last jump
+        self.end_sought = 0  # the direction of `scroll_to_end`, if that was the last move
         self._margin = margin
         self._layouts: dict[int, BlockLayout] = {}
         self._heights = np.ones(1)
@@ -106,9 +107,9 @@ class PageView(QAbstractScrollArea):
 
     def jump_to(self, position: int, y: float, *, cuts_no_line: bool = False) -> None:
         """Put a position's line at this height, and keep it there while pictures and formulas arrive."""
-        self.was_scrolled_down = False
+        self.was_scrolled_down, self.end_sought = False, 0
         self._put(position, y)
-        if cuts_no_line and (first := self.first_line())[1] < 0:
+        if cuts_no_line and -3 * self.look.pixels < (first := self.first_line())[1] < 0:
             self._into += first[1]
             self._settle()
         self._pin = (position, self.caret_rect(position).top() if position else np.inf)
@@ -117,9 +118,24 @@ class PageView(QAbstractScrollArea):
     def scroll_by(self, distance: float) -> None:
         """Scroll down by this many pixels, for the user."""
         self._into += round(distance)
-        self._pin, self.was_scrolled_down = None, distance > 0
+        self._pin, self.was_scrolled_down, self.end_sought = None, distance > 0, 0
         self._settle()
         self.scrolled.emit(True)
+
+    def scroll_pages(self, pages: int) -> None:
+        self.scroll_by(pages * self.viewport().height() * 0.88)
+
+    def scroll_to_end(self, direction: int) -> None:
+        """Scroll to the bottom (1) or the top (-1), for the user."""
+        self._put(len(self.document.text) if direction > 0 else 0, self.height() / 2)
+        self.scroll_by(direction)
+        self.end_sought = direction
+
+    def reveal(self, position: int) -> None:
+        """Jump so that a position is a third of the way down, unless it is well on the screen already."""
+        rect, height = self.caret_rect(position), self.viewport().height()
+        if rect.top() < 0 or rect.bottom() > height * 0.75:
+            self.jump_to(position, height / 3, cuts_no_line=True)
 
     def on_screen(self, screens: float = 1) -> Iterator[tuple[int, float, BlockLayout]]:
         """Yield the index, the top and the layout of each block, from the first on the screen."""
@@ -277,13 +293,12 @@ class PageView(QAbstractScrollArea):
         if self._is_setting_bar:
             return
         bar, distance = self.verticalScrollBar(), value - self._bar_value
-        if value == bar.maximum():
-            self._top = len(self._heights) - 1
-            self._into, distance = 0, self._layout(self._top).height
-        elif value == 0 or abs(distance) > 2 * bar.pageStep():
-            bottoms = np.cumsum(self._heights)
-            self._top = min(int(np.searchsorted(bottoms, value)), len(bottoms) - 1)
-            self._into, distance = 0, 0 if value else -self._margin
+        if value in (0, bar.maximum()):
+            self.scroll_to_end(1 if value else -1)
+            return
+        if abs(distance) > 2 * bar.pageStep():
+            self._top = min(int(np.searchsorted(np.cumsum(self._heights), value)), len(self._heights) - 1)
+            self._into, distance = 0, 0
         self.scroll_by(distance)
 
     def _look_ahead(self) -> None:
@@ -293,6 +308,8 @@ class PageView(QAbstractScrollArea):
         hidden = max(self._hidden_width(layout) for _, _, layout in self.on_screen())
         self.horizontalScrollBar().setRange(0, hidden)
         self.horizontalScrollBar().setPageStep(self.look.width)
+        shown = (self.document.blocks[index].text for index, _, _ in self.on_screen())
+        self.setAccessibleDescription("\n".join(shown))  # A screen reader has no other way to the text.
         sources = [source for _, _, layout in self.on_screen() for source in layout.sources]
         deadline = time.monotonic() + _AHEAD_SECONDS
         below = (layout for _, _, layout in self.on_screen(2.5))

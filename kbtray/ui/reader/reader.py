@@ -5,7 +5,7 @@ from functools import partial
 from urllib.parse import unquote
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from kbtray.core.i18n import tr
@@ -43,6 +43,7 @@ class Reader(QWidget):
         self.shown: ShownNote | None = None
         self.view = TextView(PREVIEW_PIXELS, margin=20) if is_preview else TextView(NORMAL_PIXELS, margin=36)
         self._ui, self._is_preview = ui, is_preview
+        self._is_in_part = False
         self._loader = Loader(ui, self.view, is_preview=is_preview)
         self._find_bar, self._outline = FindBar(self.view), Outline(self.view)
         self._highlighter = Highlighter(ui, self.view, has_keyboard=not is_preview)
@@ -107,6 +108,10 @@ class Reader(QWidget):
         else:
             event.ignore()
 
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier and not self._is_preview:
+            self._resize_text(self.view.look.pixels + round(event.angleDelta().y() / 120))
+
     def _open(self, opening: Opening, words: Sequence[str]) -> None:
         view, loaded = self.view, opening.loaded
         self._leave_note()
@@ -120,9 +125,11 @@ class Reader(QWidget):
         self._take(loaded)
 
     def _update(self, loaded: LoadedNote, words: Sequence[str]) -> None:
-        view = self.view
+        view, end_sought = self.view, 0
         if loaded.document is not view.document:
             view.assets.add(loaded.files, {})
+            # If the user went to an end of the note's first part, they meant the end of the note.
+            end_sought = view.end_sought if self._is_in_part else 0
             self._highlighter.loaded = None
             view.replace_document(loaded.document)
         if words != view.words:
@@ -131,6 +138,8 @@ class Reader(QWidget):
             if words or self._is_preview:
                 view.reveal(position_of_match(loaded.document, loaded.shown.hit, words))
         self._take(loaded)
+        if end_sought:
+            view.scroll_to_end(end_sought)
 
     def _empty(self, message: Document) -> None:
         self._leave_note()
@@ -148,7 +157,7 @@ class Reader(QWidget):
     def _take(self, loaded: LoadedNote | None) -> None:
         """Tell the other parts, and the window, what the view now shows."""
         before, self.shown = self.shown, loaded.shown if loaded else None
-        self._highlighter.loaded = loaded
+        self._highlighter.loaded, self._is_in_part = loaded, bool(loaded and not loaded.is_whole)
         if not self._is_preview:
             self._progress.follow(loaded)
         self._find_bar.refresh()
@@ -179,6 +188,8 @@ class Reader(QWidget):
         """Follow a link to another note. Any other file might be a program, so it is never opened."""
         if path and path.endswith(".md"):
             self.note_chosen.emit(path)
+        elif path:
+            self.message.emit(tr("{name} is not a note, so it does not open here.", name=path))
         else:
             self.message.emit(tr("The vault has no note called {name}.", name=unquote(link.target)))
 

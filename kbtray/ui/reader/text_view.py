@@ -1,12 +1,13 @@
 """This module lets the user select a page's text and follow its links, with the mouse or from the keyboard."""
 
 import bisect
+import html
 import time
 from collections.abc import Iterator, Sequence
 
-from PySide6.QtCore import QPointF, QRectF, Qt, QTextBoundaryFinder, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QPainter
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTextBoundaryFinder, Signal
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QKeySequence, QMouseEvent, QPainter
+from PySide6.QtWidgets import QApplication, QToolTip
 
 from kbtray.text.inert import without_joiners
 from kbtray.ui.common.background import timer
@@ -83,15 +84,6 @@ class TextView(PageView):
         self.show_document(document, document.position_of(old.place_of(top)), y)
         self.selection_changed.emit()
 
-    def reveal(self, position: int) -> None:
-        """Jump so that a position is a third of the way down, unless it is well on the screen already."""
-        rect, height = self.caret_rect(position), self.viewport().height()
-        if rect.top() < 0 or rect.bottom() > height * 0.85:
-            self.jump_to(position, height / 3, cuts_no_line=True)
-
-    def scroll_pages(self, pages: int) -> None:
-        self.scroll_by(pages * self.viewport().height() * 0.88)
-
     def span_at(self, point: QPointF) -> Span | None:
         """Return the span that is drawn at a point, if there is one."""
         position = self.position_at(point)
@@ -102,7 +94,8 @@ class TextView(PageView):
 
     def tints_of(self, index: int) -> Iterator[Tint]:
         base, length = self.document.starts[index], len(self.document.blocks[index].text)
-        for start, end in self.document.occurrences(self.find_words or self.words, base, base + length):
+        words = self.find_words if self.find_words and base >= self.document.body_start else self.words
+        for start, end in self.document.occurrences(words, base, base + length):
             yield start - base, end - base, self.look.colour("matched")
         yield self._pointed_out[0] - base, self._pointed_out[1] - base, self.look.colour("matched")
         start, end = self.selection
@@ -120,6 +113,15 @@ class TextView(PageView):
                 painter.fillRect(
                     QRectF(rect.x() - 1, rect.y() + 3, 2, rect.height() - 6), self.look.colour("accent")
                 )
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        """Show where a link to the web leads while the pointer rests on it."""
+        if isinstance(event, QHelpEvent):
+            link = span.link if (span := self.span_at(QPointF(event.pos()))) else None
+            tip = f"<qt>{html.escape(link.target[:200])}</qt>" if link and link.kind == "web" else ""
+            QToolTip.showText(event.globalPos(), tip, self)
+            return True
+        return super().viewportEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         position, (start, end) = self.position_at(event.position()), self.selection
@@ -183,8 +185,7 @@ class TextView(PageView):
         elif key in _PAGES:
             self.scroll_pages(_PAGES[key])
         elif key in _ENDS:
-            self.jump_to(len(self.document.text) if key == _Key.Key_End else 0, self.height() / 2)
-            self.scroll_by(_ENDS[key])
+            self.scroll_to_end(_ENDS[key])
         else:
             event.ignore()
 

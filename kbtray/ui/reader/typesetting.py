@@ -53,6 +53,8 @@ _TEX_REPAIRS = [
     (r"\\(begin|end)\{(?:alignat|alignedat)\*?\}(?:\{\d\})?", r"\\\1{aligned}"),
     (r"\\(begin|end)\{(?:gather|gathered|multline)\*?\}", r"\\\1{matrix}"),
     (r"\\\\\s*\[[-\d.]+\w\w\]", r"\\\\"),
+    (r"(\\[Bb]igg?[lr]?|\\left|\\right)<", r"\1\\langle "),
+    (r"(\\[Bb]igg?[lr]?|\\left|\\right)>", r"\1\\rangle "),
     (r"\\bm\b", r"\\boldsymbol"),
 ]
 
