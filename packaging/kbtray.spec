@@ -59,6 +59,9 @@ analysis = Analysis(
         *collect_data_files("chardet"),
         *collect_data_files("rapidocr"),
         *collect_data_files("trafilatura"),
+        *collect_data_files("ziamath"),
+        *collect_data_files("ziafont"),
+        *collect_data_files("latex2mathml"),
         *collect_data_files("pypinyin", includes=["pinyin_dict.json"]),
         # The metadata holds each library's licence.
         *copy_metadata("kbtray", recursive=True),
@@ -68,6 +71,8 @@ analysis = Analysis(
         *collect_submodules("kbtray"),
         *collect_submodules("chardet"),  # Its compiled modules hide their imports.
         *collect_submodules("rapidocr.inference_engine.onnxruntime"),
+        *collect_submodules("pygments.lexers"),
+        *("ziamath.fonts", "ziafont.fonts"),  # They are packages, which only their names lead to.
         *("rapidocr.main", "pypinyin", "fastwarc._fastwarc"),
         *(f"resiliparse.{name}" for name in ("_resiliparse", "extract", "parse")),
     ],

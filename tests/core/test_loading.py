@@ -12,6 +12,7 @@ from kbtray.core.loading import load
 
 SOURCES = {file: ast.parse(file.read_text("utf-8")) for file in Path(kbtray.__file__).parent.rglob("*.py")}
 HEAVY = "PySide6 numpy requests jieba whoosh lxml bs4 keyring chardet websocket mcp pydantic jinja2 huggingface_hub"
+HEAVY += " ziamath pygments markdown_it"
 # None of this is loaded before its source is switched on, or its first job runs.
 FEATURE_CODE = (
     "kbtray.feishu.api.client",

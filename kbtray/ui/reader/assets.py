@@ -150,7 +150,7 @@ def _room_for(picture: Picture, files: NoteFiles) -> Asset:
 
 
 def _formula(formula: Formula, look: Look) -> Asset:
-    if not (drawing := typesetter.formula(formula.tex, is_display=formula.is_display)):
+    if not (drawing := typesetter.formula(formula.definitions + formula.tex, is_display=formula.is_display)):
         return Asset()
     renderer = QSvgRenderer(drawing.svg.replace(b"currentColor", look.theme.text.encode()))
     box, em = renderer.viewBoxF(), look.pixels * look.pixel_ratio

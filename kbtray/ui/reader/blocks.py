@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from kbtray.text.folding import one_line
 from kbtray.text.highlights import Highlight, parse_with_highlights
 from kbtray.ui.reader.document import TICKED, UNTICKED, Block, Formula, Frame, Link, Listing, Span, Style
+from kbtray.ui.reader.macros import with_macros
 from kbtray.ui.reader.styled_text import StyledText, html_pieces
 from kbtray.ui.reader.tables import Table
 
@@ -32,7 +33,7 @@ def blocks_of(markdown: str, first_line: int = 0) -> tuple[list[Block], list[Hig
     tokens.reverse()
     while tokens:  # Freeing the tokens of a long note all at once would stop the other threads.
         builder.take(tokens.pop())
-    return builder.blocks, highlights
+    return list(with_macros(builder.blocks)), highlights
 
 
 def cut_up(block: Block) -> Iterator[Block]:
@@ -74,7 +75,7 @@ class _Builder:
         self._heading = ""
         self._marker = ""  # This waits for the first block of a list item or footnote.
         self._footnote: Link | None = None
-        self._callout_line: int | None = None
+        self._opens_callout = False
 
     def take(self, token: "Token") -> None:
         if token.map:
@@ -83,7 +84,7 @@ class _Builder:
             case "inline" if self._table:
                 self._table.rows[-1].content.add_tokens(token.children or ())
             case "inline":
-                self._add_inline(token.children or [])
+                self._add_inline(token)
             case "heading_open" | "heading_close":
                 self._heading = token.tag if token.nesting > 0 else ""
             case "fence" | "code_block":
@@ -120,11 +121,12 @@ class _Builder:
             case "blockquote_open":
                 callout = token.meta.get("callout", "")
                 self._frames += (Frame("callout" if callout else "quote", callout),)
-                self._callout_line = self._line if callout else None
+                self._opens_callout = bool(callout)
                 self._quoted_highlights.append(token.meta.get("highlight", self._quoted_highlights[-1]))
             case "blockquote_close":
                 self._frames = self._frames[:-1]
                 self._quoted_highlights.pop()
+                self._opens_callout = False
             case "footnote_open":
                 self._frames += (Frame("list"),)
                 self._marker = f"{token.meta['id'] + 1}."
@@ -144,18 +146,18 @@ class _Builder:
             alignment = str(token.attrs.get("style", "")).removeprefix("text-align:")
             self._table.open_cell(is_header=token.tag == "th", alignment=alignment)
 
-    def _add_inline(self, tokens: "list[Token]") -> None:
-        if self._callout_line is not None:
-            tokens = self._add_callout_title(tokens)
+    def _add_inline(self, inline: "Token") -> None:
+        tokens = self._add_callout_title(inline) if self._opens_callout else inline.children or []
         (content := self._new_text()).add_tokens(tokens)
         is_item = self._frames and self._frames[-1].kind == "list"
         kind = self._heading or ("footnote" if self._footnote else "item" if is_item else "paragraph")
         self._add_text(kind, content)
 
-    def _add_callout_title(self, tokens: "list[Token]") -> "list[Token]":
+    def _add_callout_title(self, inline: "Token") -> "list[Token]":
         """Add a callout's first line as its title, and return the rest. Without a title, its type stands there."""
-        title, end = self._new_text(), -1
-        if self._callout_line == self._line:
+        tokens, title, end = inline.children or [], self._new_text(), -1
+        # If the first line held only the type, the parser has left the paragraph a line short.
+        if inline.map and inline.content.count("\n") + 1 == inline.map[1] - inline.map[0]:
             end = next((at for at, token in enumerate(tokens) if token.tag == "br"), len(tokens))
             title.add_tokens(tokens[:end])
         callout = next(frame for frame in reversed(self._frames) if frame.kind == "callout")
@@ -218,7 +220,7 @@ class _Builder:
     def _add(self, block: Block, *frames: Frame) -> None:
         block.line, block.frames, block.marker = self._line, self._frames + frames, self._marker
         block.anchor = self._footnote if self._marker else None
-        self._marker, self._callout_line = "", None
+        self._marker, self._opens_callout = "", False
         self.blocks += [block] if block.cells else cut_up(block)
 
     def _show_waiting_marker(self) -> None:

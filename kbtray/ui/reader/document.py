@@ -58,6 +58,7 @@ class Formula(msgspec.Struct, frozen=True):
 
     tex: str
     is_display: bool = False
+    definitions: str = ""  # of the commands that it uses, from earlier in the note
 
     @property
     def source(self) -> str:

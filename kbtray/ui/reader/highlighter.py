@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QMenu
 
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
-from kbtray.text.highlights import CONTEXT_LENGTH
 from kbtray.ui.common.commands import Command, fill_menu
 from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.reader.cards import Bubble, CommentPrompt
@@ -18,6 +17,8 @@ from kbtray.ui.reader.text_view import TextView
 from kbtray.vault.highlights import add_highlight, remove_highlight, set_comment
 from kbtray.vault.note import Edit, Note
 from kbtray.vault.store import Vault
+
+_CONTEXT_LENGTH = 20_000  # The text before a passage tells it from its repeats.
 
 Change = Callable[[Vault], Note]
 
@@ -81,15 +82,16 @@ class Highlighter(QObject):
             self._ask("", change, tr("Highlighted."))
 
     def _copy(self) -> None:
-        if text := self._view.selected_text():
-            self._ui.clipboard.copy(text)
-        elif self.loaded and (number := self._chosen_highlight()) is not None:
-            self._ui.clipboard.copy(self.loaded.highlights[number].text)
-        else:
-            self.message.emit(tr("Select a passage first."))
-            return
+        text, number = self._view.selected_text(), self._chosen_highlight()
+        if not text and self.loaded and number is not None:
+            text = self.loaded.highlights[number].text
         self._bubble.hide()
-        self.message.emit(tr("Copied."))
+        try:
+            if text:
+                self._ui.clipboard.copy(text)
+            self.message.emit(tr("Copied.") if text else tr("Select a passage first."))
+        except KbtrayError as error:
+            self.message.emit(str(error))
 
     def _addition(self) -> Callable[[str], Change] | None:
         """Return a function from a comment to the change that highlights the selection, or say why there is none."""
@@ -101,7 +103,7 @@ class Highlighter(QObject):
             )
             return None
         path = self.loaded.shown.note.path
-        before = document.passage(max(document.body_start, start - 10 * CONTEXT_LENGTH), start)
+        before = document.passage(max(document.body_start, start - _CONTEXT_LENGTH), start)
         return lambda comment: lambda vault: add_highlight(vault, path, passage, comment, before=before)
 
     def _ask(self, comment: str, change: Callable[[str], Change], done: str) -> None:

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from kbtray.core.i18n import tr
+from kbtray.text.folding import one_line
 from kbtray.ui.reader.assets import Assets
 from kbtray.ui.reader.document import Formula, Picture
 from kbtray.ui.reader.look import Look
@@ -37,11 +38,14 @@ class InsetBox:
                 is_display = asset.height * scale > _TALLEST_IN_LINE * look.pixels
             height = asset.height * scale
             return cls(source, QRectF(0, depth - height, asset.width * scale, height), is_display)
+        metrics = QFontMetricsF(_stand_in_font(source, look))
         if isinstance(source, Formula):
             text = source.source[:_MOST_STAND_IN]
         else:
-            text = f"[{source.description[:_MOST_STAND_IN] or tr('Image')}]"
-        metrics = QFontMetricsF(_stand_in_font(source, look))
+            description = one_line(source.description[:_MOST_STAND_IN]) or tr("Image")
+            text = (
+                f"[{metrics.elidedText(description, Qt.TextElideMode.ElideRight, most_width - look.pixels)}]"
+            )
         size = metrics.boundingRect(QRectF(0, 0, most_width - 1, 0), _WRAPPED, text).size()
         return cls(source, QRectF(0, -metrics.ascent(), size.width() + 1, size.height()), is_display, text)
 

@@ -27,7 +27,8 @@ from kbtray.vault.versions import Version
 TEXT_PIXELS = StateKey("reader.text_pixels", int, NORMAL_PIXELS)
 _PARSED_AT_ONCE = 16_000  # characters
 _PART_BEFORE, _PART_AFTER = 2500, 9000
-_PASSAGE_LETTERS = (24, 8)
+# A passage is looked for by these of its letters in turn, since a formula or a footnote may stand among the first.
+_PASSAGE_LETTERS = (slice(0, 24), slice(8, 24), slice(24, 40), slice(0, 8))
 _FENCE_LINE = re.compile(r"^[ \t]*(?:```|~~~|\$\$$).*", re.MULTILINE)
 
 
@@ -166,8 +167,8 @@ def _offset_of_line(source: str, line: int) -> int:
 
 
 def _offset_in_source(source: str, passage: str, words: Sequence[str]) -> int:
-    # In the source, markup and the addresses of links may stand between a passage's letters.
-    start = _start_of_passage(source, passage, r"(?:\]\([^()\s]*\)|[\W_]){0,12}", 0) or 0
+    # In the source, markup, comments and the addresses of links may stand between a passage's letters.
+    start = _start_of_passage(source, passage, r"(?:\]\([^()\s]*\)|\^\[[^\]]*\]|[\W_]){0,12}", 0) or 0
     found = re.compile("|".join(map(re.escape, words)), re.IGNORECASE).search(source, start)
     return found.start() if found and (not start or found.start() < start + _PART_BEFORE) else start
 
@@ -175,7 +176,8 @@ def _offset_in_source(source: str, passage: str, words: Sequence[str]) -> int:
 def _start_of_passage(text: str, passage: str, between: str, start: int) -> int | None:
     """Find a passage by its first letters, with anything that matches `between` between them."""
     letters = re.findall(r"[^\W_]", passage)
-    for count in _PASSAGE_LETTERS if letters else ():
-        if found := re.compile(between.join(letters[:count])).search(text, start):
+    for part in _PASSAGE_LETTERS:
+        is_telling = letters and (not part.start or len(letters) >= part.stop)
+        if is_telling and (found := re.compile(between.join(letters[part])).search(text, start)):
             return found.start()
     return None

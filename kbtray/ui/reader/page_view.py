@@ -51,6 +51,7 @@ class PageView(QAbstractScrollArea):
         self._is_setting_bar = False
         self._look_ahead_soon = timer(self, 0, self._look_ahead)
         self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setStyleSheet("QAbstractScrollArea::corner { border: none; }")
         self.setVerticalScrollBarPolicy(
             Qt.ScrollBarPolicy.ScrollBarAlwaysOn
         )  # so that the column never moves

@@ -53,8 +53,9 @@ _TEX_REPAIRS = [
     (r"\\(begin|end)\{(?:alignat|alignedat)\*?\}(?:\{\d\})?", r"\\\1{aligned}"),
     (r"\\(begin|end)\{(?:gather|gathered|multline)\*?\}", r"\\\1{matrix}"),
     (r"\\\\\s*\[[-\d.]+\w\w\]", r"\\\\"),
-    (r"(\\[Bb]igg?[lr]?|\\left|\\right)<", r"\1\\langle "),
-    (r"(\\[Bb]igg?[lr]?|\\left|\\right)>", r"\1\\rangle "),
+    (r"(\\[Bb]igg?[lr]?|\\left|\\right)\s*(?:<|\\langle\b)", r"\1⟨"),
+    (r"(\\[Bb]igg?[lr]?|\\left|\\right)\s*(?:>|\\rangle\b)", r"\1⟩"),
+    (r"\\[Bb]igg?[lrm]?\s*(?=\\)", ""),
     (r"\\bm\b", r"\\boldsymbol"),
 ]
 
@@ -96,6 +97,7 @@ def _drawing(request: TypesetRequest) -> FormulaDrawing | None:
         mathml = tex2mml(tex, inline=not request.is_display)
         if re.search(r">\\[A-Za-z]", mathml):  # An unknown command would be set as if it were a word.
             return None
+        mathml = re.sub(r'rowspacing="[^"]*"', 'rowspacing="0.5em"', mathml)
         svg: str = Math(mathml, size=EM).svg()
     except Exception:  # The libraries raise errors of every kind for TeX that they do not understand.
         return None
