@@ -1,7 +1,5 @@
 """This module makes a highlight of text that was selected in a page which already has a note."""
 
-import re
-
 from kbtray.capture import clippings
 from kbtray.capture.captures import Capture
 from kbtray.core.errors import KbtrayError, PassingError, WaitError
@@ -18,7 +16,6 @@ from kbtray.vault.store import Vault
 from kbtray.vault.twins import note_to_join
 
 _LONGEST_QUOTATION = 5_000  # characters
-_FOOTNOTE_NUMBER = re.compile(r"\[\d{1,3}\]")
 
 
 def add_to_page(vault: Vault, capture: Capture) -> Note | None:
@@ -57,10 +54,8 @@ def _highlight_for(note: Note, capture: Capture) -> Highlight | None:
     """
     markdown, comment = NEWLINE.sub("\n", capture.text), written_comment(capture.remark)
     text = MarkedText(markdown).shown.text.strip()
-    finder = PassageFinder(MarkedText(note.body).shown)
-    for passage in (text, _FOOTNOTE_NUMBER.sub("", text)):
-        if finder.find(passage):
-            return Highlight(passage, written_comment=comment)
+    if PassageFinder(MarkedText(note.body).shown).find(text):
+        return Highlight(text, written_comment=comment)
     if not visible(text) or len(text) > _LONGEST_QUOTATION or "![" in markdown:
         return None
     return Highlight(text, written_comment=comment, written_quotation=block_quotation([markdown]))

@@ -19,7 +19,7 @@ from kbtray.text.syntax import parse, parse_with_positions
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-CONTEXT_LENGTH = 100
+CONTEXT_LENGTH = 300  # characters of the text ahead, which tell a passage from its repeats
 _QUOTATIONS_COMMENT = re.compile(r"\n> ?\^\[(.*)\][ \t]*\Z")
 
 Span = tuple[int, int]

@@ -1,19 +1,21 @@
 """This module finds a passage in the text that a note shows, whatever white space either has."""
 
+import bisect
 import itertools
 import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from kbtray.text.folding import UNSPACED
-from kbtray.text.highlights import CONTEXT_LENGTH, Span
+from kbtray.text.highlights import Span
 from kbtray.text.shown import ShownText
 
 # A window gives U+FFFC for each picture in a selection.
 IGNORED = r"\s\xad\u200b\u200e\u200f\u2060\ufeff\ufffc"
 _VISIBLE = re.compile(f"[^{IGNORED}]+")
 _LETTERS = re.compile(r"[^\W_]+")
-_INSIDE_A_WORD = re.compile(rf"(?<=[^\W{UNSPACED}])(?=[^\W{UNSPACED}])")
+_FOOTNOTE_NUMBER = re.compile(r"\[\^?\d{1,3}\]")
+# These are the letters of the scripts that come before Chinese in Unicode, which put spaces between words.
+_INSIDE_A_WORD = re.compile(r"(?<=\w)(?<=[\0-\u2e7f])(?=\w)(?=[\0-\u2e7f])")
 _ENOUGH_LETTERS = 12
 _MOST_REPEATS = 20_000
 
@@ -36,6 +38,18 @@ class _Extract:
         while wanted and (found := self._text.find(wanted, found + 1)) >= 0:
             yield self._places[found], self._places[found + len(wanted) - 1] + 1
 
+    def agreement(self, place: int, before: str) -> int:
+        """Return how many of the characters just ahead of a place are the same as the last ones of `before`."""
+        end = bisect.bisect_left(self._places, place)
+
+        def differs(count: int) -> bool:
+            return count > len(before) or not self._text.endswith(before[-count:], 0, end)
+
+        too_many = 1
+        while not differs(too_many):
+            too_many *= 2
+        return bisect.bisect_left(range(1, too_many), True, key=differs)
+
 
 class PassageFinder:
     """A PassageFinder looks for any number of passages in one note."""
@@ -51,11 +65,13 @@ class PassageFinder:
         Of several, the one that follows `before` wins, then whole words, then prose, and then the first.
         """
         spans = list(itertools.islice(self._visible.occurrences(passage), _MOST_REPEATS))
+        if not spans and (unnumbered := _FOOTNOTE_NUMBER.sub("", passage)) != passage:
+            return self.find(unnumbered, before)
         if not spans and len("".join(_LETTERS.findall(passage))) >= _ENOUGH_LETTERS:
             # A browser or a new version of the page may give other quotation marks, dashes or bullets.
             found = itertools.islice(self._letters.occurrences(passage), _MOST_REPEATS)
             spans = [self._with_punctuation(span, visible(passage)) for span in found]
-        context = visible(before)[-CONTEXT_LENGTH:][::-1]
+        context = visible(before)
         return max(spans, key=lambda span: self._fitness(span, context), default=None)
 
     @cached_property
@@ -69,11 +85,10 @@ class PassageFinder:
         start -= _shared_length(first[::-1], text[max(start - len(first), 0) : start][::-1])
         return start, end + _shared_length(last, text[end : end + len(last)])
 
-    def _fitness(self, span: Span, reversed_context: str) -> tuple[int, bool, bool]:
+    def _fitness(self, span: Span, before: str) -> tuple[int, bool, bool]:
         text, (start, end) = self._shown.text, span
-        ahead = visible(text[max(start - 4 * len(reversed_context), 0) : start])
         return (
-            _shared_length(reversed_context, ahead[::-1]),
+            self._visible.agreement(start, before),
             not any(_INSIDE_A_WORD.match(text, edge) for edge in span),
             not any(block.start < end and start < block.end for block in self._literal_blocks),
         )

@@ -81,6 +81,9 @@ def test_marks_nest_as_obsidian_needs(markdown: str, passage: str, expected: str
 def test_the_text_ahead_chooses_among_repeats() -> None:
     assert with_highlight("a x. b x. c x.", "x") == "a ==x==. b x. c x."
     assert with_highlight("a x. b x. c x.", "x", before="A title\na x. b ") == "a x. b ==x==. c x."
+    post = "A post that is quoted in full. " * 20
+    marked = with_highlight(f"One: {post}x. Two: {post}x.", "x", before=f"x. Two: {post}")
+    assert marked.endswith("==x==.")
 
 
 @pytest.mark.parametrize("passage", ["missing", "**b**", "u"])
