@@ -9,11 +9,11 @@ given in the time of the clock. A pause is also given in the GUI thread's CPU ti
 import itertools
 import os
 import random
+import sys
 import tempfile
 import time
 from pathlib import Path
 
-import psutil
 from PIL import Image
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 
@@ -75,12 +75,16 @@ class Pauses(QObject):
         super().__init__()
         self._ticks = []
         self._timer = QTimer(self, interval=1, timerType=Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(lambda: self._ticks.append((time.perf_counter(), time.thread_time())))
+        self._timer.timeout.connect(self._tick)
         self._timer.start()
+
+    def _tick(self):
+        self._ticks.append((time.perf_counter(), time.thread_time()))
 
     def longest(self):
         """Return the longest pause since the last call, as text."""
-        ticks, self._ticks = self._ticks, []
+        self._tick()
+        ticks, self._ticks = self._ticks, self._ticks[-1:]
         clock, cpu = (max(b - a for a, b in itertools.pairwise(each)) for each in zip(*ticks, strict=True))
         return f"{clock * 1000:.0f} ms ({cpu * 1000:.0f} ms of CPU)"
 
@@ -113,8 +117,9 @@ def main():
     kb.skip_welcome()
     os.environ["KBTRAY_HOME"] = str(kb.home)  # for the tray's children
     qt, shell = start(kb.folders)
+    sys.excepthook = sys.__excepthook__
     run_for(5)
-    pauses, memory = Pauses(), psutil.Process().memory_info().rss
+    pauses = Pauses()
 
     def new_reader():
         reader = Reader(shell._ui)
@@ -144,7 +149,6 @@ def main():
     reader = new_reader()
     print("  first screen, at the remembered place:", time_first_screen(reader, "article"))
     close(reader)
-    print(f"  memory kept after closing: {(psutil.Process().memory_info().rss - memory) / 1e6:.0f} MB")
 
     reader = new_reader()
     for name in ("3 MB", "table of 10,000 rows", "one line of 1 MB"):
@@ -159,9 +163,7 @@ def main():
         scroll(reader, 400, 50)
         print("  longest pause while scrolling:", pauses.longest())
     close(reader)
-    print(
-        f"memory kept after closing: {(psutil.Process().memory_info().rss - memory) / 1e6:.0f} MB", flush=True
-    )
+    sys.stdout.flush()
     shell.stop()
     os._exit(0)
 

@@ -158,11 +158,9 @@ class Document:
                 if base + span.start < end and base + span.end > start:
                     yield base + span.start, base + span.end, span
 
-    def occurrences(self, words: Sequence[str], start: int, end: int) -> Iterator[tuple[int, int]]:
-        """Yield the start and end of each of these folded words within a range."""
-        if words := sorted(filter(None, words), key=len, reverse=True):
-            pattern = re.compile("|".join(map(re.escape, words)))
-            yield from (match.span() for match in pattern.finditer(self.folded, start, end))
+    def occurrences(self, pattern: re.Pattern[str] | None, start: int, end: int) -> Iterator[tuple[int, int]]:
+        """Yield the start and end of each match of a pattern within a range of the folded text."""
+        return (match.span() for match in (pattern.finditer(self.folded, start, end) if pattern else ()))
 
     def highlight_around(self, start: int, end: int) -> int | None:
         """Return the number of the highlight that holds both ends of a range or touches an empty one, or None."""

@@ -2,6 +2,7 @@
 
 import bisect
 import itertools
+import re
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
@@ -37,11 +38,6 @@ class FindBar(QWidget):
         self.setLayout(column(controls, divider()))
         self.hide()
 
-    @property
-    def words(self) -> list[str]:
-        """Return what is being looked for, as the words for a view to mark."""
-        return [fold(self._field.text())] if self._field.text().strip() and not self.isHidden() else []
-
     def open(self) -> None:
         start, end = self._view.selection
         self.show()
@@ -55,7 +51,7 @@ class FindBar(QWidget):
         if self._field.hasFocus():
             self._view.setFocus()
         self.hide()
-        self._view.find_words = []
+        self._view.sought = None
         self._view.select(self._view.anchor, self._view.caret)
 
     def step(self, direction: int) -> None:
@@ -77,11 +73,11 @@ class FindBar(QWidget):
 
     def refresh(self) -> None:
         """Count the matches again, without moving."""
-        document = self._view.document
-        found = document.occurrences(self.words, document.body_start, len(document.text))
+        view, text = self._view, self._field.text()
+        view.sought = re.compile(re.escape(fold(text))) if text.strip() and not self.isHidden() else None
+        found = view.document.occurrences(view.sought, view.document.body_start, len(view.document.text))
         self._matches = list(itertools.islice(found, _MOST_MATCHES))
-        self._view.find_words = self.words
-        self._view.viewport().update()
+        view.viewport().update()
         self._show_count()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -101,4 +97,4 @@ class FindBar(QWidget):
         elif self._matches:
             self._count.setText(f"– / {total}")
         else:
-            self._count.setText(tr("No matches") if self.words else "")
+            self._count.setText(tr("No matches") if self._view.sought else "")

@@ -13,7 +13,6 @@ from kbtray.app import App
 from kbtray.index.search.results import Hit
 from kbtray.jobs.state import StateKey
 from kbtray.recall.history import History
-from kbtray.text.folding import fold
 from kbtray.text.highlights import Highlight
 from kbtray.ui.reader.assets import Asset, Source, measure_some
 from kbtray.ui.reader.blocks import blocks_of
@@ -21,14 +20,13 @@ from kbtray.ui.reader.document import Block, Document, Picture
 from kbtray.ui.reader.files import NoteFiles
 from kbtray.ui.reader.header import with_header
 from kbtray.ui.reader.look import NORMAL_PIXELS
+from kbtray.ui.reader.matches import offset_of_match, position_of_match, seeks_match
 from kbtray.vault.note import Note
 from kbtray.vault.versions import Version
 
 TEXT_PIXELS = StateKey("reader.text_pixels", int, NORMAL_PIXELS)
 _PARSED_AT_ONCE = 16_000  # characters
 _PART_BEFORE, _PART_AFTER = 2500, 9000
-# A passage is looked for by these of its letters in turn, since a formula or a footnote may stand among the first.
-_PASSAGE_LETTERS = (slice(0, 24), slice(8, 24), slice(24, 40), slice(0, 8))
 _FENCE_LINE = re.compile(r"^[ \t]*(?:```|~~~|\$\$$).*", re.MULTILINE)
 
 
@@ -69,27 +67,21 @@ def open_note(app: App, hit: Hit, words: Sequence[str], *, remembers: bool) -> O
     """Read a note, and parse enough of it to show the passage that was found, or the place where reading stopped."""
     loaded = _read(app, hit)
     note = loaded.shown.note
-    seeks_match = _seeks_match(hit, words)
-    place = app.shared(History).place_in(note) if remembers and not seeks_match else None
+    is_match = seeks_match(hit, words)
+    place = app.shared(History).place_in(note) if remembers and not is_match else None
     if len(body := note.readable_body) <= _PARSED_AT_ONCE:
         loaded = whole(loaded)
-    elif seeks_match:
-        loaded = _part(loaded, _offset_in_source(body, hit.passage, words))
+    elif is_match:
+        loaded = _part(loaded, offset_of_match(body, hit, words))
     else:
         loaded = _part(loaded, _offset_of_line(body, place.line) + place.offset if place else 0)
     document = loaded.document
-    position = (
-        position_of_match(document, hit, words)
-        if seeks_match
-        else document.position_of(place)
-        if place
-        else 0
-    )
+    position = document.position_of(place) if place else position_of_match(document, hit, words)
     insets = (
         span.inset for _, _, span in document.spans_between(position - _PART_BEFORE, len(document.text))
     )
     pictures = measure_some((inset for inset in insets if isinstance(inset, Picture)), loaded.files)
-    return Opening(loaded, position, seeks_match, pictures)
+    return Opening(loaded, position, is_match, pictures)
 
 
 def whole(loaded: LoadedNote) -> LoadedNote:
@@ -113,21 +105,6 @@ def refreshed(app: App, hit: Hit, before: LoadedNote) -> LoadedNote:
     if (now.note.text, _header_facts(now.hit)) == (then.note.text, _header_facts(then.hit)):
         return replace(before, shown=replace(now, note=then.note))
     return _with_document(replace(before, shown=now, files=loaded.files))
-
-
-def position_of_match(document: Document, hit: Hit, words: Sequence[str]) -> int:
-    """Return the position of the first of the query's words in the hit's passage, or failing that in the note."""
-    if not _seeks_match(hit, words):
-        return 0
-    text, start = document.folded, document.body_start
-    start = _start_of_passage(text, fold(hit.passage), r"[\W_]*+", start) or start
-    found = (at for word in words if word and (at := text.find(word, start)) >= 0)
-    return min(found, default=0 if start == document.body_start else start)
-
-
-def _seeks_match(hit: Hit, words: Sequence[str]) -> bool:
-    """Return whether the user needs to be shown why a note was found. They do not if its title has all the words."""
-    return not all(word in fold(hit.title) for word in words)
 
 
 def _read(app: App, hit: Hit) -> LoadedNote:
@@ -164,20 +141,3 @@ def _part(loaded: LoadedNote, offset: int) -> LoadedNote:
 def _offset_of_line(source: str, line: int) -> int:
     ends = (end.end() for end in re.finditer("\n", source))
     return next(itertools.islice(ends, line - 1, None), len(source)) if line > 0 else 0
-
-
-def _offset_in_source(source: str, passage: str, words: Sequence[str]) -> int:
-    # In the source, markup, comments and the addresses of links may stand between a passage's letters.
-    start = _start_of_passage(source, passage, r"(?:\]\([^()\s]*\)|\^\[[^\]]*\]|[\W_]){0,12}", 0) or 0
-    found = re.compile("|".join(map(re.escape, words)), re.IGNORECASE).search(source, start)
-    return found.start() if found and (not start or found.start() < start + _PART_BEFORE) else start
-
-
-def _start_of_passage(text: str, passage: str, between: str, start: int) -> int | None:
-    """Find a passage by its first letters, with anything that matches `between` between them."""
-    letters = re.findall(r"[^\W_]", passage)
-    for part in _PASSAGE_LETTERS:
-        is_telling = letters and (not part.start or len(letters) >= part.stop)
-        if is_telling and (found := re.compile(between.join(letters[part])).search(text, start)):
-            return found.start()
-    return None

@@ -9,6 +9,7 @@ from kbtray.ui.common.typography import CHINESE_FAMILIES
 
 NORMAL_PIXELS, PREVIEW_PIXELS = 17, 14
 MEASURE = 40  # That is 40 Chinese characters to a line, or about 80 letters.
+_NARROW_PIXELS = 520
 # On Linux the desktop's own font is often DejaVu Sans, which is too wide for long reading.
 _READING_FAMILIES = ["Segoe UI", "Helvetica Neue", "Inter", "Noto Sans", *CHINESE_FAMILIES]
 _CODE_FAMILIES = [
@@ -26,7 +27,6 @@ _INKS = {
     "comment-card": ("#fffaea", "#2c2a21"),
     "chip": ("#eef0f4", "#31343b"),
     "selected": ("#4d3a8bff", "#595b93ff"),
-    "matched": ("#d5e5ff", "#2c4570"),
     "current-match": ("#ffb866", "#96591a"),
     "keyword": ("#cf222e", "#ff8b82"),
     "string": ("#0a6640", "#9bd8a5"),
@@ -102,6 +102,8 @@ class Look:
         return QColor(_INKS[name][self.is_dark] if name in _INKS else getattr(self.theme, name))
 
     def font(self, size: float = 1, *, is_bold: bool = False, is_code: bool = False) -> QFont:
+        if size > 1 and self.width < _NARROW_PIXELS:  # Large headings would take several lines there.
+            size = 1 + (size - 1) * 0.55
         font = QFont()
         families = [*_CODE_FAMILIES, *CHINESE_FAMILIES, "monospace"] if is_code else _READING_FAMILIES
         font.setFamilies([*families, font.family()])

@@ -21,6 +21,7 @@ from kbtray.ui.reader.document import Document
 from kbtray.ui.reader.look import MEASURE, Look
 from kbtray.ui.reader.text_box import TextBox
 
+_STYLE = "QAbstractScrollArea::corner { border: none; } QScrollBar::handle:disabled { background: none; }"
 _KEPT_LAYOUTS = 300
 _AHEAD_SECONDS = 0.008  # how long the GUI thread may work at once on what is not on the screen yet
 
@@ -51,7 +52,7 @@ class PageView(QAbstractScrollArea):
         self._is_setting_bar = False
         self._look_ahead_soon = timer(self, 0, self._look_ahead)
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setStyleSheet("QAbstractScrollArea::corner { border: none; }")
+        self.setStyleSheet(_STYLE)
         self.setVerticalScrollBarPolicy(
             Qt.ScrollBarPolicy.ScrollBarAlwaysOn
         )  # so that the column never moves

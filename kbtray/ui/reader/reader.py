@@ -17,8 +17,9 @@ from kbtray.ui.reader.document import Document, Link
 from kbtray.ui.reader.find_bar import FindBar
 from kbtray.ui.reader.highlighter import Highlighter
 from kbtray.ui.reader.loader import Loader
-from kbtray.ui.reader.loading import TEXT_PIXELS, LoadedNote, Opening, ShownNote, position_of_match
+from kbtray.ui.reader.loading import TEXT_PIXELS, LoadedNote, Opening, ShownNote
 from kbtray.ui.reader.look import NORMAL_PIXELS, PREVIEW_PIXELS
+from kbtray.ui.reader.matches import position_of_match
 from kbtray.ui.reader.outline import Outline
 from kbtray.ui.reader.progress import ReadingProgress
 from kbtray.ui.reader.text_view import TextView

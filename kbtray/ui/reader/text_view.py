@@ -2,6 +2,7 @@
 
 import bisect
 import html
+import re
 import time
 from collections.abc import Iterator, Sequence
 
@@ -14,6 +15,7 @@ from kbtray.ui.common.background import timer
 from kbtray.ui.common.typography import as_qt_counts
 from kbtray.ui.reader.block_layout import Tint
 from kbtray.ui.reader.document import Document, Link, Span
+from kbtray.ui.reader.matches import pattern_of
 from kbtray.ui.reader.page_view import PageView
 
 _Key, _Boundary = Qt.Key, QTextBoundaryFinder.BoundaryType
@@ -36,7 +38,9 @@ class TextView(PageView):
         self.has_caret = False  # It is False until the user clicks or moves the caret.
         self.is_dragging = False
         self.words: Sequence[str] = ()  # These are marked wherever they occur, and must be folded.
-        self.find_words: Sequence[str] = ()  # These are marked instead while the user is finding something.
+        self.sought: re.Pattern[str] | None = (
+            None  # This is marked instead while the user is finding something.
+        )
         self.chosen_position = 0  # where the last link was chosen
         self.is_selection_a_match = False
         self.shows_caret = False
@@ -94,10 +98,10 @@ class TextView(PageView):
 
     def tints_of(self, index: int) -> Iterator[Tint]:
         base, length = self.document.starts[index], len(self.document.blocks[index].text)
-        words = self.find_words if self.find_words and base >= self.document.body_start else self.words
-        for start, end in self.document.occurrences(words, base, base + length):
-            yield start - base, end - base, self.look.colour("matched")
-        yield self._pointed_out[0] - base, self._pointed_out[1] - base, self.look.colour("matched")
+        pattern = self.sought if self.sought and base >= self.document.body_start else pattern_of(self.words)
+        for start, end in self.document.occurrences(pattern, base, base + length):
+            yield start - base, end - base, self.look.colour("mark")
+        yield self._pointed_out[0] - base, self._pointed_out[1] - base, self.look.colour("mark")
         start, end = self.selection
         yield (
             start - base,

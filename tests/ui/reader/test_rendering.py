@@ -9,6 +9,7 @@ from kbtray.ui.reader.blocks import blocks_of
 from kbtray.ui.reader.document import INSET, Document, Formula, Link, Picture, Style
 from kbtray.ui.reader.files import NoteFiles
 from kbtray.ui.reader.header import with_header
+from kbtray.ui.reader.matches import pattern_of
 from kbtray.ui.reader.typesetter import typesetter
 from kbtray.vault.note import Note
 from tests.support.sample_files import picture, png
@@ -143,6 +144,13 @@ def test_formulas_are_typeset_and_code_is_coloured():
     coloured = {code[start:end]: colour for start, end, colour in typesetter.colouring(code, "py")}
     assert coloured == {"# 🎉": "comment", "return": "keyword", "'": "string", "a": "string"}
     assert typesetter.colouring(code, "no-such-language") == []
+
+
+def test_a_cited_sentence_is_found_across_formulas_and_footnotes():
+    document = document_of("First. The **variance** $x^2$ of arrivals[^a] matters.\n\n[^a]: Note.")
+    pattern = pattern_of(["the variance $x^2$ of arrivals[^a] matters."])
+    [(start, end)] = document.occurrences(pattern, 0, len(document.text))
+    assert document.passage(start, end) == "The variance $x^2$ of arrivals matters"
 
 
 def test_marks_are_counted_as_qt_counts():
