@@ -89,6 +89,10 @@ class Reader(QWidget):
         """Scroll down by this many screenfuls, or up if the number is negative."""
         self.view.scroll_pages(pages)
 
+    def start_selecting(self) -> None:
+        """Give the text the keyboard, with a caret."""
+        self.view.show_caret()
+
     def selected_text(self) -> str:
         return self.view.selected_text()
 

@@ -71,6 +71,12 @@ class TextView(PageView):
         self.viewport().update()
         self.selection_changed.emit()
 
+    def show_caret(self) -> None:
+        """Take the keyboard, and show the caret from which Shift and the arrows select."""
+        self.setFocus()
+        if self.anchor == self.caret and not self.shows_caret:
+            self._move_caret(_Key.Key_Home, selects=False, by_words=False)
+
     def clear_selection(self) -> None:
         self.anchor = self.caret = 0
         self.has_caret = self.shows_caret = self.is_selection_a_match = False
@@ -234,6 +240,7 @@ class TextView(PageView):
             self.reveal(target)
         elif beyond := min(rect.top() - 8, 0) + max(rect.bottom() + 48 - height, 0):
             self.scroll_by(beyond)
+        self.reveal_sideways(target)
         self.select(self.anchor if selects else target, target)
 
     def _on_next_line(self, caret: QRectF, direction: int) -> int:
