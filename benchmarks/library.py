@@ -101,7 +101,7 @@ class Session:
         times = []
         for order in [*reversed(Order)] * 3:
             run_for(0.3)
-            times.append(self.time_listing(lambda order=order: self.window._change_request(order=order)))
+            times.append(self.time_listing(lambda order=order: self.window._navigation.sort(order)))
         return times
 
     def time_tagging(self, vault):

@@ -193,7 +193,7 @@ class Tour:
         self.site.serve("/article", essay("This domain is for sale", paragraphs=1))
         self.open_popup()
         self.search("private", f"site:127.0.0.1 {note.title}")
-        self.popup._go_to(note.path)
+        self.popup._rows.go_to(note.path)
         until(lambda: self.popup._list.current.path == note.path)
         for name, key, next_keys in (("different", "F5", "Shift+F5"), ("replaced", "shift+F5", "Ctrl+Z")):
             press(key)

@@ -24,8 +24,8 @@ from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.common.windows import bring_forward
 from kbtray.ui.desktop.opening import obsidian_vaults
 from kbtray.ui.idle_memory import IdleMemory, drop_cached_source_code
+from kbtray.ui.library.contents import ProblemSource
 from kbtray.ui.library.launcher import LibraryLauncher
-from kbtray.ui.library.window import ProblemSource
 from kbtray.ui.popup.window import Popup, PopupLinks
 from kbtray.ui.probe import no_tray_advice
 from kbtray.ui.settings.window import SettingsWindow
@@ -167,19 +167,21 @@ class Shell:
 
     def _follow_settings(self) -> None:
         """Apply changed settings. After a change of language, windows with fixed texts are built anew."""
-        self._ui.settings = self._app.settings
+        before, self._ui.settings = self._ui.settings, self._app.settings
+        # The library's rows and what it can undo belong to one vault.
+        is_library_stale = before.vault != self._ui.settings.vault or self._language != current_language()
         self._theme.choose(self._ui.settings.theme)
         if self._language != current_language():
             self._follow_language()
             self._popup.retranslate()
-            if self._library.window:
-                self._library.close()
-                self._library.open()
             if old := self._settings_window:
                 self._settings_window = None
                 if old.isVisible():
                     self._open_settings("")
                 old.close()
+        if is_library_stale and self._library.window:
+            self._library.close()
+            self._library.open()
         self._hotkeys.follow_settings()
         self._clipboard_source.follow_switch()
         self._popup.refresh()

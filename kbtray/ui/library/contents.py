@@ -14,10 +14,19 @@ from kbtray.index.search.results import Hit, Listing, Order
 from kbtray.recall.notes import never_opened_paths
 from kbtray.recall.triage import merges
 from kbtray.text.folding import fold
+from kbtray.ui.common.commands import Commands
 from kbtray.ui.library.lists import DUPLICATES, NEVER_OPENED, PROBLEMS, LibraryList
 from kbtray.vault.note import FAILED
 
 _MOST_DUPLICATES = 50
+
+
+@dataclass(frozen=True)
+class ProblemSource:
+    """A ProblemSource gives the library the tray's problems and their cures."""
+
+    read: Callable[[], list[Problem]]
+    cures: Callable[[Problem], Commands]
 
 
 @dataclass(frozen=True)
@@ -49,11 +58,11 @@ class Contents:
 
 
 class ListLoader:
-    """A ListLoader finds the contents of any list. `read_problems` gives the problems that the tray shows."""
+    """A ListLoader finds the contents of any list."""
 
-    def __init__(self, app: App, read_problems: Callable[[], list[Problem]]) -> None:
+    def __init__(self, app: App, problems: ProblemSource) -> None:
         self._app = app
-        self._read_problems = read_problems
+        self._read_problems = problems.read
 
     def load(self, request: ListRequest, limit: int, mode: str = "keyword") -> Contents:
         """Return the contents. A search for words stops after `limit` notes."""

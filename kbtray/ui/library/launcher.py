@@ -10,7 +10,8 @@ from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.common.windows import bring_forward
 from kbtray.ui.desktop.focus import open_focus
 from kbtray.ui.desktop.focus.base import Focus
-from kbtray.ui.library.window import LibraryLayout, LibraryWindow, ProblemSource
+from kbtray.ui.library.contents import ProblemSource
+from kbtray.ui.library.window import LibraryLayout, LibraryWindow
 
 _LAYOUT = StateKey("library.layout", LibraryLayout, LibraryLayout())
 

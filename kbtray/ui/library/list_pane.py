@@ -34,16 +34,14 @@ def order_names() -> dict[Order, str]:
 
 
 class ListPane(QWidget):
-    """The ListPane only shows. Its buttons go to `on_keys` as their keys, and its field's keys to `on_field_keys`."""
+    """The ListPane only shows. Its buttons go to `on_keys` as their keys."""
 
-    def __init__(
-        self, ui: UiContext, on_keys: Callable[[str], object], on_field_keys: Callable[[str], bool]
-    ) -> None:
+    def __init__(self, ui: UiContext, on_keys: Callable[[str], object]) -> None:
         super().__init__()
         self.notes = NoteList(FullRow)
         self.notes.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.notes.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.field = TextField("search", on_field_keys)
+        self.field = TextField("search", self._on_field_keys)
         self.field.describe(tr("Search this list"))
         self.field.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.field.addAction(
@@ -83,6 +81,18 @@ class ListPane(QWidget):
         self._body.setCurrentWidget(self.notes if count else self._empty)
         if not count:
             self._empty.setText(_why_empty(browsing))
+
+    def _on_field_keys(self, keys: str) -> bool:
+        """Handle a key in the search field. Return False if the field should have it."""
+        if keys == "Tab":
+            self.filters.complete()
+        elif keys == "Esc" and self.field.text():
+            self.field.clear()
+        elif keys in ("Return", "Down", "Esc"):
+            self.window().setFocus()
+        else:
+            return False
+        return True
 
 
 def _why_empty(browsing: Browsing) -> str:

@@ -13,7 +13,7 @@ from kbtray.ui.notes.filters import filter_text
 
 ALL, UNREAD, HIGHLIGHTS = "all", "unread", "highlights"
 NEVER_OPENED, SHORT_PAGES, DUPLICATES, PROBLEMS = "never-opened", "short", "duplicates", "problems"
-TO_REVIEW = (NEVER_OPENED, SHORT_PAGES, DUPLICATES)  # A note leaves these as soon as it is decided on.
+TO_REVIEW = (NEVER_OPENED, SHORT_PAGES, DUPLICATES)
 _FIRST_SHOWN = {"tag": 12, "site": 8, "type": 9}
 _MOST_SHOWN = 2_000
 

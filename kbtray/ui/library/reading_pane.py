@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
+from kbtray.core.i18n import tr
 from kbtray.index.search.results import Hit
 from kbtray.ui.common.commands import Command, Commands
 from kbtray.ui.common.ui_context import UiContext
@@ -73,9 +74,12 @@ class ReadingPane(QWidget):
         self.setLayout(column(tools, self._problem, self._body, grow=[self._body]))
         self._problem.hide()
 
-    @property
-    def is_reading(self) -> bool:
-        return self._body.currentWidget() is self.reader and self.reader.shown is not None
+    def commands(self) -> list[Command]:
+        """Return the reader's commands, if it is what the pane shows."""
+        if self._body.currentWidget() is not self.reader or not self.reader.shown:
+            return []
+        select = Command(tr("Select text with the keyboard"), self.reader.setFocus, "V")
+        return [*filter(None, self.reader.commands()), select]
 
     def show_note(self, hit: Hit, words: Sequence[str]) -> None:
         self.reader.show_hit(hit, words)

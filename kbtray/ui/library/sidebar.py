@@ -51,11 +51,10 @@ class Sidebar(QListView):
         self._slow_counts[name] = count
         self._arrange()
 
-    def fixed_list(self, name: str) -> LibraryList | None:
-        """Return the list with this name, if it is no tag, site or type. Its dates are those of today."""
-        return next(
-            (each for each in lists.fixed_lists(self._counts, self._slow_counts) if each.name == name), None
-        )
+    def fixed_list(self, name: str) -> LibraryList:
+        """Return the list with this name among those that every vault has, or else the list of all notes."""
+        known = {each.name: each for each in lists.fixed_lists(self._counts, self._slow_counts)}
+        return known.get(name) or known[lists.ALL]
 
     def mark(self, name: str) -> None:
         """Show that this list is the chosen one."""

@@ -57,7 +57,7 @@ class NoteActions:
 
     def commands(self, *, offers_keeping: bool = False) -> Commands:
         """Yield the commands for the selected notes, and the command that undoes the last change."""
-        keys = self._notes.selected_keys
+        keys = [key for key in self._notes.selected_keys if key >= 0]  # The other rows are no notes.
         chosen = _Chosen(keys, self._notes.hits)
         hits = [self._notes.hits[key] for key in keys[:_MOST_LOOKED_AT] if key in self._notes.hits]
         only = hits[0] if len(keys) == len(hits) == 1 else None

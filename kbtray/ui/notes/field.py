@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QInputMethodEvent, QKeyEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFocusEvent, QInputMethodEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
 from kbtray.ui.common.commands import pressed_keys
@@ -14,6 +14,8 @@ class TextField(QLineEdit):
 
     `on_keys` is given text such as "Ctrl+Return", and returns whether it has used the key.
     """
+
+    focused = Signal()
 
     def __init__(self, name: str, on_keys: Callable[[str], bool]) -> None:
         super().__init__()
@@ -31,6 +33,10 @@ class TextField(QLineEdit):
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:
         self._is_composing = bool(event.preeditString())
         super().inputMethodEvent(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self.focused.emit()
 
     def focusNextPrevChild(self, _: bool) -> bool:
         return False  # Tab must reach `keyPressEvent` like any other key.

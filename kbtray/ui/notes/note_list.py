@@ -72,6 +72,11 @@ class NoteList(QTableView):
         runs = sorted((run.top(), run.bottom()) for run in self.selectionModel().selection().toList())
         return [key for top, bottom in runs for key in self.keys[top : bottom + 1]]
 
+    @property
+    def only_selected(self) -> Hit | None:
+        """Return the selected note, if just one is."""
+        return self.hits.get(keys[0]) if len(keys := self.selected_keys) == 1 else None
+
     def hit_at(self, row: int) -> Hit | None:
         return self.hits.get(self.keys[row]) if 0 <= row < len(self.keys) else None
 

@@ -20,6 +20,7 @@ from kbtray.ui.common.widgets import Label, column, divider, panel, row, stack
 from kbtray.ui.common.windows import FloatingWindow, fit_to_screen, working_area
 from kbtray.ui.desktop.focus import open_focus
 from kbtray.ui.notes.actions import NoteActions
+from kbtray.ui.notes.describing import hidden_short_pages
 from kbtray.ui.notes.field import TextField
 from kbtray.ui.notes.filters import FilterRow, filter_text
 from kbtray.ui.notes.footer import ACTIONS_KEYS, Footer
@@ -28,6 +29,7 @@ from kbtray.ui.notes.palette import Palette
 from kbtray.ui.notes.rows import CompactRow
 from kbtray.ui.popup.asking import ASK_MARKS, AskPane
 from kbtray.ui.popup.related import RelatedNotes
+from kbtray.ui.popup.results import ResultRows
 from kbtray.ui.popup.searching import Searching
 from kbtray.ui.reader.reader import Reader
 
@@ -61,14 +63,12 @@ class Popup(FloatingWindow):
         self._focus = open_focus()
         self._is_pinned = False
         self._is_stale = False  # The notes changed while it was hidden.
-        self._is_in_hand = (
-            False  # The user has chosen or changed one of these results, so they keep their order.
-        )
         self._early_keys: list[str] = []
 
         self._query = TextField("query", self._on_keys)
         self._filters = FilterRow(ui, self._query, 18, lambda: [Command(tr("? Ask"), self._start_question)])
         self._list = NoteList(CompactRow)
+        self._rows = ResultRows(ui, self._list)
         self._answer = AskPane(ui)
         self._asked = ""  # the question that the answer is for
         self._left = stack(panel(column(self._list, margins=(0, 5, 0, 0))), self._answer)
@@ -93,17 +93,18 @@ class Popup(FloatingWindow):
 
         self._query.textChanged.connect(self._on_typed)
         self._searching.found.connect(self._show_first_results)
-        self._searching.found_more.connect(self._show_more_results)
-        self._searching.found_again.connect(self._show_changed_results)
+        self._searching.found_more.connect(self._rows.show_more)
+        self._searching.found_again.connect(self._rows.show_changed)
+        self._rows.filled.connect(self._describe)
         self._searching.failed.connect(self._footer.flash)
         self._list.selection_changed.connect(self._preview_selected)
-        self._list.pressed.connect(self._take_in_hand)
+        self._list.pressed.connect(self._rows.take_in_hand)
         self._list.clicked.connect(self._open_library_at_closing_row)
         self._list.doubleClicked.connect(lambda _: self._on_keys("Return"))
-        self._actions.performer.changed.connect(self._take_in_hand)
-        self._preview.note_chosen.connect(self._go_to)
+        self._actions.performer.changed.connect(self._rows.take_in_hand)
+        self._preview.note_chosen.connect(self._rows.go_to)
         self._preview.tag_chosen.connect(lambda tag: self._query.setText(f"{filter_text('tag', tag)} "))
-        self._related.note_chosen.connect(self._go_to)
+        self._related.note_chosen.connect(self._rows.go_to)
         self._answer.citation_chosen.connect(self._show_citation)
         self._palette.closed.connect(self._query.setFocus)
         self.setAcceptDrops(True)
@@ -165,7 +166,7 @@ class Popup(FloatingWindow):
         if self._is_asking and self._answer.is_waiting:
             self._on_typed(self._query.text())
         if not self._query.text().strip():  # The newest note must be first and selected next time.
-            self._is_in_hand = False
+            self._rows.is_in_hand = False
             self._list.select(0)
             self.refresh()
 
@@ -199,9 +200,6 @@ class Popup(FloatingWindow):
         if not self._is_pinned and not QApplication.activePopupWidget():
             self.hide()
 
-    def _take_in_hand(self) -> None:
-        self._is_in_hand = self.isVisible()
-
     def _preview_selected(self) -> None:
         hit = self._list.current
         self._preview.show_hit(hit, self._list.words)
@@ -218,7 +216,7 @@ class Popup(FloatingWindow):
         self._footer.offer(keys)
 
     def _on_typed(self, text: str) -> None:
-        self._is_in_hand = False
+        self._rows.is_in_hand = False
         if self._asked:
             self._asked = ""
             self._answer.cancel()
@@ -270,78 +268,28 @@ class Popup(FloatingWindow):
 
     def _show_first_results(self, results: Results) -> None:
         """List the results of a new query, and then act on the keys that were waiting for them."""
-        self._fill(results, results.hits, 0)
+        self._rows.show_first(results)
         early, self._early_keys = self._early_keys, []
         for keys in early:
             self._on_keys(keys)
 
-    def _show_more_results(self, results: Results) -> None:
-        """List the full results. If the user has gone into the list, the rows down to the cursor stay as they are."""
-        passed = self._list.listed[: self._list.row + 1] if self._is_in_hand else []
-        keys = {hit.key for hit in passed}
-        hits = passed + [hit for hit in results.hits if hit.key not in keys]
-        self._fill(results, hits, max(len(passed) - 1, 0))
-
-    def _show_changed_results(self, results: Results) -> None:
-        """Follow a change to the notes. Once the user has gone into the list, its rows keep their order."""
-        if not self._is_in_hand:
-            self._fill(results, results.hits, 0)
-            return
-        found, listed, at = {hit.key: hit for hit in results.hits}, self._list.listed, self._list.row
-        searcher = self._ui.app.indexer.searcher
-
-        def still_there() -> dict[int, Hit]:
-            paths = searcher.paths_of([hit.key for hit in listed if hit.key not in found])
-            return {hit.key: hit for hit in map(searcher.hit, paths.values()) if hit} | found
-
-        def show(now: dict[int, Hit]) -> None:
-            if self._list.listed != listed:  # Newer results have been listed meanwhile.
-                return
-            hits = [now[hit.key] for hit in listed if hit.key in now]
-            for place, hit in enumerate(results.hits):
-                if hit.key not in self._list.keys:
-                    hits.insert(place, hit)
-            keys, current = [hit.key for hit in hits], self._list.current
-            row = keys.index(current.key) if current and current.key in now else min(at, len(keys) - 1)
-            is_on_closing_row = bool(listed) and not current
-            self._fill(results, hits, len(keys) if is_on_closing_row else row)
-
-        self._actions.performer.work.submit(still_there, show)
-
-    def _fill(self, results: Results, hits: list[Hit], row: int) -> None:
-        """List the hits, and set the footer's summary and the advice that is shown if there are none."""
-        self._list.closing_row = tr("See them all in the library")
-        self._list.show_hits(hits, results.words, row)
-        self._middle.setCurrentWidget(self._panes if hits else self._empty)
-        summary, advice = "", tr("Nothing found.")
+    def _describe(self, results: Results) -> None:
+        """Set the footer's summary, and the advice that is shown if nothing is listed."""
+        self._middle.setCurrentWidget(self._panes if self._list.keys else self._empty)
+        summary, advice = hidden_short_pages(results.in_review), tr("Nothing found.")
         if not self._thought:
             summary, advice = tr("Recent notes"), tr("No notes yet. Copy a link, and it appears here.")
-        else:
-            if results.in_review:
-                summary = tr("{count} short pages also match: add status:review", count=results.in_review)
-            if not self._searching.has_model:
-                tip = tr("To find notes by their meaning too, install the model in Settings › Search.")
-                advice += f"\n\n{tip}"
+        elif not self._searching.has_model:
+            tip = tr("To find notes by their meaning too, install the model in Settings › Search.")
+            advice += f"\n\n{tip}"
         self._footer.summarise(summary)
         self._empty.setText(tr("Indexing your notes…") if self._searching.is_indexing else advice)
-
-    def _go_to(self, path: str) -> None:
-        """Select a linked or related note, by putting it into the list below the current one."""
-
-        def insert(hit: Hit | None) -> None:
-            if hit:
-                hits = [other for other in self._list.listed if other.key != hit.key]
-                hits.insert(row := min(self._list.row + 1, len(hits)), hit)
-                self._list.show_hits(hits, self._list.words, row)
-                self._take_in_hand()
-
-        self._ui.do(lambda: self._ui.app.indexer.searcher.hit(path), insert)
 
     def _commands(self) -> Commands:
         yield from self._actions.commands()
         if (hit := self._list.current) and (duplicate := self._related.duplicate):
             yield self._actions.merge_command(hit, duplicate)
-        links = [Command(each.title, partial(self._go_to, each.path)) for each in self._related.hits]
+        links = [Command(each.title, partial(self._rows.go_to, each.path)) for each in self._related.hits]
         yield Command(tr("Related notes"), children=links)
         yield Command(
             tr("Read in the library") if hit else tr("Open the library"), self._open_library, _LIBRARY_KEYS
@@ -375,7 +323,7 @@ class Popup(FloatingWindow):
         self._palette.choose_among(heading, [*self._commands(), *self._ui.toasts.last_commands(), tray])
 
     def _step(self, rows: int) -> None:
-        self._take_in_hand()
+        self._rows.take_in_hand()
         self._list.select(self._list.row + rows)
 
     def _on_keys(self, keys: str) -> bool:

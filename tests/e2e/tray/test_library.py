@@ -145,10 +145,7 @@ def test_quick_keys_each_meet_their_own_note_and_all_can_be_undone(kb, app, star
         capture(app, title, at=(datetime.now().astimezone() - timedelta(hours=5 - hour)).isoformat())
     before = state()
     tray = start_tray(kb)
-    tray.open_library(*["Tab"] * 6, "r", "d", "t")
-    wait_for(tray.menu)
-    type_text("drk\n")
-    press("Tab", "k")
+    tray.open_library(*["Tab"] * 6, "r", "d", "t", *"drk", "Return", "Tab", "k")
     after = {"混合检索入门": ("true", "", ""), "Why sourdough rises": ("", "drk", ""), "短页面": ("", "", "")}
     eventually(state, after)
     press(*"zzzz")
