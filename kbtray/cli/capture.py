@@ -56,7 +56,9 @@ def add(items: tuple[str, ...], tags: tuple[str, ...], remark: str, private: boo
             warn(str(error))
             refused = True
     for known in accepted:
-        if known.note and not known.is_new and not known.note.awaits_content:
+        if known.note and known.is_highlight:
+            warn(tr("Highlighted in: {title}", title=known.note.title))
+        elif known.note and not known.is_new and not known.note.awaits_content:
             warn(tr("Already saved: {title}", title=known.note.title))
     has_picture = any(each.note and each.note.kind == "image" for each in accepted)
     if has_picture and not (ocr.is_installed() or app.settings.llm.vision_model):

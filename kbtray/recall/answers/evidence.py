@@ -149,7 +149,7 @@ def gather(context: Context, searcher: Searcher, text: str, limit: int) -> list[
     if (name := question.rarest_name) and not any(name in fold(each.title + each.text) for each in passages):
         passages += searcher.passages(f'"{name}" {plain}{_NO_DIGESTS}', _NAMED)
     notes = {n.path: n for n in context.vault.read_all(p.path for p in passages) if is_evidence(n)}
-    wholes = {path: fold(note.body[:_ENOUGH_TEXT]) for path, note in notes.items()}
+    wholes = {path: fold(note.bare_body[:_ENOUGH_TEXT]) for path, note in notes.items()}
     likeness = _likeness(searcher, plain + _NO_DIGESTS, limit)
     found: dict[str, Evidence] = {}
     for passage in passages:
@@ -172,7 +172,9 @@ def _own_words(passage: Passage, note: Note) -> str:
     """Return a passage without the note's summary, which the index holds too and which a model may have written."""
     summary = note.get("summary") if note.id else ""
     lines = passage.text.strip().split("\n")
-    own = (line for line in lines if line not in summary or line in readable(note.body[:_ENOUGH_TEXT])[0])
+    own = (
+        line for line in lines if line not in summary or line in readable(note.bare_body[:_ENOUGH_TEXT])[0]
+    )
     return "\n".join(own).strip()
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from kbtray.text.folding import UNSPACED, fold
+from kbtray.text.highlights import without_highlights
 from kbtray.text.keywords import keywords
 from kbtray.text.passages import sentences
 from kbtray.text.running_text import running_text
@@ -112,14 +113,18 @@ class Gist:
         self._tokenizer = tokenizer
 
     @cached_property
+    def _markdown(self) -> str:
+        return without_highlights(self.note.readable_body)
+
+    @cached_property
     def keywords(self) -> list[str]:
-        opening = self.note.readable_body[:_ENOUGH_FOR_KEYWORDS]
+        opening = self._markdown[:_ENOUGH_FOR_KEYWORDS]
         return self.note.items("keywords") or keywords(self._tokenizer, self.note.title, opening)
 
     @cached_property
     def text(self) -> str:
         """Return the note's first pages as plain text, without code, pictures, captions and footnotes."""
-        return _WRAPPED.sub(" ", running_text(self.note.readable_body, _ENOUGH_TEXT))
+        return _WRAPPED.sub(" ", running_text(self._markdown, _ENOUGH_TEXT))
 
     @cached_property
     def opening(self) -> str:
@@ -170,7 +175,7 @@ class Gist:
             (_BOILERPLATE.search(folded), 0.2),
             (sentence.endswith(("!", "！")) or sentence.startswith(("“", '"')), 0.7),
             (share_in(sentence, self.note.title) > 0.7, 0.4),  # The title is shown beside it anyway.
-            (sentence not in self.note.body, 0.9),  # It has lost links or emphasis.
+            (sentence not in self._markdown, 0.9),  # It has lost links or emphasis.
             (re.search(r"::|\w\.\w+\.\w+\.\w", sentence), 0.6),  # It holds code.
             (is_definition, 1.4),
         )

@@ -178,7 +178,9 @@ class ClipboardSource:
             return
         self._questions.forget([accepted.id for accepted in results])
         for accepted in results:
-            if not accepted.note or accepted.note.awaits_content:
+            if accepted.note and accepted.is_highlight:
+                self._notices.highlighted(accepted.note)
+            elif not accepted.note or accepted.note.awaits_content:
                 self._notices.expect(accepted.id)  # It is announced when its job ends.
             elif accepted.is_new:
                 self._notices.expect(accepted.id)

@@ -64,6 +64,12 @@ class Notices:
             self._shown = []
             self._ui.toasts.show(tr("Already saved"), note.title, [self._open_command(note)])
 
+    def highlighted(self, note: Note) -> None:
+        """Say that a selection has become a highlight in its page's note. An undo would trash the whole note."""
+        if self._ui.settings.notifications:
+            self._shown = []
+            self._ui.toasts.show(tr("Highlighted in its note"), note.title, [self._open_command(note)])
+
     def batch_queued(self, batch: Batch, skipped: int = 0) -> None:
         """Say that many links are being saved, and offer to undo that.
 
