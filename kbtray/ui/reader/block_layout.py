@@ -65,6 +65,14 @@ class BlockLayout:
         if block.listing:
             self.sources.append(block.listing)
 
+    def sources_between(self, top: float, bottom: float) -> list[Source]:
+        """Return the sources that show between two heights. One paragraph may hold hundreds of pictures."""
+        insets = (inset for box in self.boxes for inset in box.insets.values())
+        near: list[Source] = [
+            each.source for each in insets if each.rect.bottom() > top and each.rect.top() < bottom
+        ]
+        return [*near, self._block.listing] if self._block.listing else near
+
     def box_with(self, offset: int) -> TextBox:
         return next((box for box in self.boxes if offset <= box.end), self.boxes[-1])
 

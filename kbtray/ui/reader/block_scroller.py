@@ -15,13 +15,14 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from kbtray.ui.common.background import timer
 from kbtray.ui.common.theme import colours
-from kbtray.ui.reader.assets import Assets
+from kbtray.ui.reader.assets import Assets, Source
 from kbtray.ui.reader.block_layout import BlockLayout
 from kbtray.ui.reader.document import Document
 from kbtray.ui.reader.look import MEASURE, Look
 
 _STYLE = "QAbstractScrollArea::corner { border: none; } QScrollBar::handle:disabled { background: none; }"
 _WHEEL_NOTCH, _NOTCH_EMS = 120, 5
+_SCREENS_AHEAD = 2.5
 _KEPT_LAYOUTS = 300
 _AHEAD_SECONDS = 0.008  # how long the GUI thread may work at once on what is not on the screen yet
 
@@ -62,14 +63,9 @@ class BlockScroller(QAbstractScrollArea):
     @property
     def is_at_end(self) -> bool:
         """Return whether the end of the text is on the screen, with nothing there still waiting for its size."""
-        shown = list(self.on_screen())
-        index, y, last = shown[-1]
-        is_ready = all(self.assets.get(source) for _, _, layout in shown for source in layout.sources)
-        return (
-            index == len(self.document.blocks) - 1
-            and y + last.height <= self.viewport().height()
-            and is_ready
-        )
+        *_, (index, y, last) = self.on_screen()
+        is_last_shown = index == len(self.document.blocks) - 1 and y + last.height <= self.viewport().height()
+        return is_last_shown and all(map(self.assets.get, self._sources_on_screen()))
 
     @property
     def fits(self) -> bool:
@@ -200,19 +196,24 @@ class BlockScroller(QAbstractScrollArea):
         self._set_sideways_bar()
         shown = (self.document.blocks[index].text for index, _, _ in self.on_screen())
         self.setAccessibleDescription("\n".join(shown))  # A screen reader has no other way to the text.
-        sources = [source for _, _, layout in self.on_screen() for source in layout.sources]
+        sources, height = self._sources_on_screen(), self.viewport().height()
         deadline = time.monotonic() + _AHEAD_SECONDS
-        below = (layout for _, _, layout in self.on_screen(2.5))
-        for layout in itertools.chain(below, self._screen_above()):
-            sources += layout.sources
+        for _, y, layout in itertools.chain(self.on_screen(_SCREENS_AHEAD), self._screen_above()):
+            sources += layout.sources_between(-height - y, _SCREENS_AHEAD * height - y)
             if time.monotonic() > deadline:
                 self._look_ahead_soon.start()
                 break
         self.assets.want(sources, self.look)
 
-    def _screen_above(self) -> Iterator[BlockLayout]:
-        index, height = self._top, self._into
-        while index > 0 and height < self.viewport().height():
+    def _sources_on_screen(self) -> list[Source]:
+        height = self.viewport().height()
+        return [
+            source for _, y, layout in self.on_screen() for source in layout.sources_between(-y, height - y)
+        ]
+
+    def _screen_above(self) -> Iterator[tuple[int, float, BlockLayout]]:
+        index, y = self._top, -self._into
+        while index > 0 and -y < self.viewport().height():
             index -= 1
-            yield (layout := self._layout(index))
-            height += layout.height
+            y -= self._layout(index).height
+            yield index, y, self._layout(index)

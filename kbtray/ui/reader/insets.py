@@ -14,6 +14,7 @@ from kbtray.ui.reader.look import Look
 _WRAPPED = Qt.TextFlag.TextWrapAnywhere
 _MOST_STAND_IN = 1500  # characters
 _TALLEST_IN_LINE = 3  # ems
+_AWAITED_PICTURE = 14  # the ems of height that are kept for a picture whose size is not known yet
 
 
 @dataclass
@@ -38,6 +39,9 @@ class InsetBox:
                 is_display = asset.height * scale > _TALLEST_IN_LINE * look.pixels
             height = asset.height * scale
             return cls(source, QRectF(0, depth - height, asset.width * scale, height), is_display)
+        if not asset and isinstance(source, Picture) and "://" not in source.link.target:
+            height = _AWAITED_PICTURE * look.pixels
+            return cls(source, QRectF(0, -height, most_width, height), has_own_line=True)
         metrics = QFontMetricsF(_stand_in_font(source, look))
         if isinstance(source, Formula):
             text = source.source[:_MOST_STAND_IN]

@@ -11,7 +11,7 @@ from kbtray.core.i18n import tr
 from kbtray.ui.reader.document import INSET, Document
 from kbtray.ui.reader.text_view import TextView
 
-_WIDTH = 210
+_WIDTH = 184
 _STYLE = """
 QListView {{ border: none; border-left: 1px solid {line}; padding: 14px 8px; outline: none; color: {muted}; }}
 QListView::item {{ padding: 5px 6px; border-radius: 6px; }}

@@ -63,6 +63,7 @@ class TextBox:
         self.font = look.font(self._setting.size, is_bold=self._setting.is_bold, is_code=block.kind == "code")
         self._spans = [span for span in block.spans if start <= span.start < end]
         text = block.text[start:end]
+        self._code = text if block.kind == "code" else ""
         self._units: Sequence[int] = range(len(text) + 1)  # Qt's offset for each of Python's
         if len(as_qt_counts(text)) > len(text):
             self._units = list(itertools.accumulate((1 + (ord(each) > 0xFFFF) for each in text), initial=0))
@@ -78,7 +79,7 @@ class TextBox:
         self._layout.setTextOption(option)
         self._layout.setCacheEnabled(True)
         formats = [self._format(span) for span in self._spans]
-        shared_marks = [] if block.kind == "code" else punctuation_formats(text, self.font)
+        shared_marks = [] if self._code else punctuation_formats(text, self.font)
         self._layout.setFormats([*formats, *shared_marks, *self._colours_of_code(block)])
         self.lines = self._break_lines(_SHARES.get(alignment, 0))
         room.setBottom(self.lines[-1].bottom)
@@ -191,20 +192,27 @@ class TextBox:
             made.setForeground(self._look.colour(colour))
             yield format_range(at, self._to_qt(end - block.offset) - at, made)
 
+    def _hanging_indent(self, at: int) -> float:
+        """Return how far to indent a line. The rest of a line of code that was too long stands further in than it."""
+        line = self._code[: self._from_qt(at) - self.start].rpartition("\n")[2].expandtabs(4)
+        depth = len(line) - len(line.lstrip())
+        return (depth + 2) * QFontMetricsF(self.font).horizontalAdvance(" ") if line else 0
+
     def _break_lines(self, share: float) -> list[_Line]:
         """Give every line the same height and baseline, whichever fonts it uses, unless an inset needs more room."""
         em, room, lines, top = self.font.pixelSize(), self.room, [], self.room.top()
         height = em * self._setting.leading
         self._layout.beginLayout()
         while (line := self._layout.createLine()).isValid():
-            line.setLineWidth(room.width())
+            indent = min(self._hanging_indent(line.textStart()), room.width() / 2)
+            line.setLineWidth(room.width() - indent)
             start, end = line.textStart(), line.textStart() + line.textLength()
             insets = {at: inset for at, inset in self.insets.items() if start <= at < end}
             air = em * (0.4 if any(inset.has_own_line for inset in insets.values()) else 0.18)
             above = max([height / 2 + em * 0.36, *(air - inset.rect.top() for inset in insets.values())])
             below = max([height / 2 - em * 0.36, *(air + inset.rect.bottom() for inset in insets.values())])
             baseline = round(top + above)
-            left = room.left() + (room.width() - line.naturalTextWidth()) * share
+            left = room.left() + indent + (room.width() - line.naturalTextWidth()) * share
             line.setPosition(QPointF(left, baseline - line.ascent()))
             lines.append(made := _Line(line, start, end, top, round(baseline + below), baseline))
             for at, inset in insets.items():

@@ -153,6 +153,17 @@ def test_pictures_and_formulas_arrive_only_near_the_screen(desk):
     assert (far, assets.get(far)) == (Formula("z"), None)
 
 
+def test_a_paragraph_of_many_pictures_loads_only_those_in_sight(desk):
+    desk.show("No picture yet.", "first.md")
+    (desk.kb.vault / "a.png").write_bytes(png(size=(600, 400)))
+    desk.show("".join(f"![{number}](a.png)" for number in range(40)))
+    pictures, assets = [span.inset for span in desk.view.document.blocks[-1].spans], desk.view.assets
+    desk.wait(lambda: assets.get(pictures[0]) and assets.get(pictures[0]).image)
+    desk.press("End")
+    desk.wait(lambda: desk.heard["reached_end"] and assets.get(pictures[-1]).image)
+    assert not all(assets.get(each) and assets.get(each).image for each in pictures)
+
+
 def test_a_note_that_has_gone_says_so(desk):
     desk.show("Here.")
     (desk.kb.vault / "note.md").unlink()
