@@ -9,7 +9,6 @@ from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.engine.job_waiter import JobWaiter
 from kbtray.text.folding import one_line
-from kbtray.text.highlights import highlights_in
 from kbtray.text.passage_finding import visible
 from kbtray.vault.highlights import add_highlight, remove_highlight
 from kbtray.vault.note import Note
@@ -34,14 +33,14 @@ def highlight(name: str, passage: str, comment: str, remove: bool, as_json: bool
         note = remove_highlight(app.vault, note.path, _number_of(note, passage))
     else:
         note = add_highlight(app.vault, note.path, passage, comment)
-    highlights = [{"text": each.text, "comment": each.comment} for each in highlights_in(note.body)]
+    highlights = [{"text": each.text, "comment": each.comment} for each in note.highlights]
     report(as_json, note_record(app, note) | {"highlights": highlights}, str(app.vault.root / note.path))
     waiter.finish()
 
 
 def _number_of(note: Note, passage: str) -> int:
     """Return the number of the first highlight that is this passage, or else of the only one that holds it."""
-    texts, wanted = [visible(each.text) for each in highlights_in(note.body)], visible(passage)
+    texts, wanted = [visible(each.text) for each in note.highlights], visible(passage)
     if wanted in texts:
         return texts.index(wanted)
     holders = [number for number, text in enumerate(texts) if wanted in text]

@@ -3,7 +3,6 @@
 The index records the answer for each note, so that the library can list them without reading any file.
 """
 
-from kbtray.text.highlights import highlights_in
 from kbtray.vault import origins
 from kbtray.vault.note import Note
 
@@ -22,9 +21,7 @@ def came_in_bulk(note: Note) -> bool:
 
 def was_worked_on(note: Note) -> bool:
     """Return whether the user has marked the note as read, highlighted it or edited it, on any computer."""
-    return note.is_read or bool(
-        highlights_in(note.body) or (note.get("content_hash") and not note.is_untouched)
-    )
+    return note.is_read or bool(note.highlights or (note.get("content_hash") and not note.is_untouched))
 
 
 def awaits_attention(note: Note) -> bool:

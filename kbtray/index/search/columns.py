@@ -6,6 +6,7 @@ made, so any thread may use it without a lock.
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -146,11 +147,14 @@ class Columns:
             source, among = f"facets INDEXED BY facets_by_note WHERE {_AMONG} AND", [json.dumps(changed)]
         sql = f"SELECT value, count(*), group_concat(id) FROM {source} name = ? GROUP BY value"
         rows = self._db.rows(sql, *among, name)
-        values, accepted = dict(before.values), dict(before.accepted)
+        values, added = dict(before.values), defaultdict[str, list[int]](list)
         for value in (row[0] for row in rows if row[0] not in values):
             values[value] = code = len(values)
             for filter_value in filters_accepting(name, fold(value)):
-                accepted[filter_value] = (*accepted.get(filter_value, ()), code)
+                added[filter_value].append(code)
+        accepted = before.accepted | {
+            key: (*before.accepted.get(key, ()), *new) for key, new in added.items()
+        }
         stays = ~np.isin(before.ids, changed)
         ids = _parsed(",".join(row[2] for row in rows))
         codes = np.array([values[row[0]] for row in rows], np.int32).repeat([row[1] for row in rows])

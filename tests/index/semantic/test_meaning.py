@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from safetensors import safe_open
 
+from kbtray.index.search.results import Order
 from kbtray.index.semantic import client
 from kbtray.index.semantic.encoder import Encoder
 from kbtray.index.semantic.model import GRAPH, WEIGHTS, model_folder
@@ -47,6 +48,16 @@ def test_meaning_finds_other_words_and_other_languages_but_no_noise(index):
             assert ranked[0] == expected and len(ranked) <= 3, (query, mode, ranked)
     for query in ("量子色动力学", "medieval cavalry tactics", "asdfghjkl", "zzqx", "???", "20931"):
         assert index.ranked(query, "hybrid") == [], query
+
+
+def test_a_list_by_date_has_the_words_before_what_is_only_near_in_meaning(index):
+    index.put(old=captured("旧文", "失眠怎么办？夜里总是醒来。", collected_at="2001-01-01T00:00:00"))
+    searcher = index.searcher
+    for mode in ("hybrid", "semantic"):
+        listing = searcher.listing("失眠怎么办", Order.NEWEST, mode=mode)
+        paths = [hit.path for hit in searcher.rows(listing, listing.keys).values()]
+        assert paths[0] == "old.md" and "sleep.md" in paths
+        assert {path.removesuffix(".md") for path in paths} == index.found("失眠怎么办", mode)
 
 
 def test_operators_hold_in_every_mode(index):
