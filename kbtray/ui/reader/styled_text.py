@@ -30,7 +30,8 @@ _TAG_STYLES = {
     for tag in tags.split()
 }
 _LINE_TAG = re.compile(r"br|hr|d[dt]|div|h[1-6]|li|p|tr|pre|summary|figcaption|blockquote")
-_WIDTH = re.compile(r"(?:^|\|)(\d{1,4})(?:x\d+)?$")  # as in Obsidian's ![[picture.png|300]]
+# Obsidian reads a width in `![[a.png|300]]` and in `![300](a.png)`. A small number alone is a figure's, and no width.
+_WIDTH = re.compile(r"(?:\||^(?=[1-9][0-9]{2}|[5-9][0-9]))([0-9]{1,4})(?:x[0-9]+)?$")
 _SPACES = re.compile(r"[ \t\r\n]+")
 
 
