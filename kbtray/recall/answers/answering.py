@@ -55,7 +55,7 @@ def ask(
     if answer.citations or not (short := matches_in_review(context.vault, searcher, as_words(question))):
         return answer
     hint = tr(
-        "Notes in review may have the answer: {count}. Search with status:review to see them.",
+        "Short pages may have the answer: {count}. Search with status:review to see them.",
         count=len(short),
     )
     return replace(answer, notices=[*answer.notices, hint])
