@@ -9,6 +9,7 @@ vault and its index are kept for the next run.
 import argparse
 import os
 import random
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -28,9 +29,9 @@ TAGGED = 500
 IDLE_SECONDS = 45  # By then the tray has dropped its caches, as it has when a user comes to it.
 
 
-def run_until(condition):
+def run_until(condition, interval=0.002):
     while not condition():
-        run_for(0.002)
+        run_for(interval)
 
 
 def time_opening(shell):
@@ -104,29 +105,28 @@ class Session:
             times.append(self.time_listing(lambda order=order: self.window._navigation.sort(order)))
         return times
 
-    def time_tagging(self, vault):
+    def time_tagging(self, app):
         self.time_click(0)
+        vault = app.vault.root
         window, notes, finished = self.window, self.window._notes, []
         notes.select(TAGGED - 1, extend=True)
-        paths = window._ui.app.indexer.searcher.paths_of(notes.selected_keys).values()
+        paths = app.indexer.searcher.paths_of(notes.selected_keys).values()
         before = {path: (vault / path).read_bytes() for path in paths}
         window._performer.finished.connect(lambda: finished.append(time.perf_counter()))
         window._on_keys("L")
         QTest.keyClicks(window.focusWidget(), "measured")
         started = time.perf_counter()
         QTest.keyClick(window.focusWidget(), Qt.Key.Key_Return)
-        run_until(lambda: finished)
+        run_until(lambda: finished, 0.05)
         tagged = sum(b"measured" in (vault / path).read_bytes() for path in before)
-        run_until(
-            lambda: window._ui.app.indexer.searcher.counts().tags.get("measured") == tagged or run_for(0.05)
-        )
+        run_until(lambda: app.indexer.searcher.counts().tags.get("measured") == tagged, 0.05)
         found = time.perf_counter() - started
         print(
             f"tagging: {tagged} notes in {finished[0] - started:.2f} s, all found by the tag after {found:.2f} s"
         )
         started = time.perf_counter()
         window._on_keys("Z")
-        run_until(lambda: len(finished) == 2)
+        run_until(lambda: len(finished) == 2, 0.05)
         same = sum((vault / path).read_bytes() == data for path, data in before.items())
         print(
             f"undoing it: {finished[1] - started:.2f} s, and {same} of {len(before)} files are as they were"
@@ -149,6 +149,7 @@ def main():
 
     os.environ["KBTRAY_HOME"] = str(kb.home)  # for the tray's children
     qt, shell = start(kb.folders)
+    sys.excepthook = sys.__excepthook__
     run_for(options.idle)
     report("first opening, after a pause", [time_opening(shell)])
     openings = []
@@ -165,7 +166,7 @@ def main():
     report("another order to a painted list", session.time_orders())
     questions = random.Random().sample(real_questions(options.data), 30)
     report("keystroke to a painted list", session.time_keystrokes(questions))
-    session.time_tagging(kb.vault)
+    session.time_tagging(shell._app)
     run_for(5)
     shell.stop()
 

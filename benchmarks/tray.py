@@ -21,6 +21,7 @@ from Xlib import XK, X, display
 from Xlib.ext import xtest
 
 from benchmarks.corpus import WORK, real_questions, write_notes
+from benchmarks.long_notes import write_article
 from benchmarks.vectors import give_vectors
 from kbtray.processes import ipc
 from kbtray.vault.identity import link_id
@@ -142,6 +143,22 @@ def use_popup(data):
     screen.press("Escape")
 
 
+def use_library(kb, tray):
+    """Read a long note full of pictures and formulas, and browse, so that the idle figures include what that leaves."""
+    write_article(kb)
+    wait_for(lambda: not kb.app.indexer.out_of_date(["article.md"]))
+    kb.run("library", as_process=True)
+    wait_for(lambda: screen.focused_title() == screen.LIBRARY)
+    for key in [*["space"] * 60, *["Down"] * 30, "End", *["Tab"] * 14, "slash"]:
+        time.sleep(0.15)
+        screen.press(key)
+    screen.type_text("检索")
+    time.sleep(2)
+    print(f"with the library open: {psutil.Process(tray.pid).memory_info().rss / 1e6:.0f} MB", flush=True)
+    screen.press("Down", "ctrl+w")
+    wait_for(lambda: not screen.window(screen.LIBRARY))
+
+
 def measure_idle(process, seconds=60):
     def family():
         parent = psutil.Process(process.pid)
@@ -235,6 +252,10 @@ def main():
             measure_idle(tray)
             report("first copy after idling", time_copies(kb, urls[:1]))
             report("first hotkey after idling", time_hotkeys(1))
+            use_library(kb, tray)
+            time.sleep(60)
+            print("a minute after the library closed,", end=" ")
+            measure_idle(tray, seconds=10)
 
 
 if __name__ == "__main__":

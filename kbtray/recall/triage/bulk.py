@@ -10,9 +10,11 @@ from kbtray.core.errors import KbtrayError
 from kbtray.recall.triage.decisions import Undo
 from kbtray.vault.store import Vault
 
-# The vault's lock is held this long at a time. Listeners then hear of many notes at once, and no capture waits long.
-_TURN_SECONDS = 0.2
-_PAUSE_SECONDS = 0.005  # This lets a thread that waits for the lock take it.
+# The vault's lock is held this long at a time. The index hears of the notes only when it is let go, and then of so
+# many that it leaves them to a child process, in place of competing with this thread.
+_TURN_SECONDS = 1
+_PAUSE_SECONDS = 0.06  # This lets a capture that waits for the lock take it, even in another process.
+_PROGRESS_SECONDS = 0.15
 
 
 @dataclass
@@ -32,19 +34,20 @@ def run_all(
 ) -> BulkResult:
     """Run steps that each return their own undo, if they have one. A step that fails does not stop the others."""
     result, waiting = BulkResult(), deque(steps)
+    reported = time.monotonic()
     while waiting and not stop.is_set():
         deadline = time.monotonic() + _TURN_SECONDS
         try:
             with vault.locked():
-                while waiting:
+                while waiting and not stop.is_set() and time.monotonic() < deadline:
                     _run(waiting.popleft(), result)
-                    if time.monotonic() >= deadline:
-                        break
+                    if waiting and time.monotonic() - reported >= _PROGRESS_SECONDS:
+                        progress(len(steps) - len(waiting), len(steps))
+                        reported = time.monotonic()
         except KbtrayError as error:  # The vault itself has gone, and what was done must still be undoable.
             result.errors.append(error)
             break
         if waiting:
-            progress(len(steps) - len(waiting), len(steps))
             time.sleep(_PAUSE_SECONDS)
     result.undos.reverse()
     result.left = len(waiting)

@@ -77,7 +77,7 @@ def test_a_note_that_cannot_be_changed_does_not_stop_the_others(kb, app):
 
 
 def test_it_reports_progress_and_can_be_stopped(app, monkeypatch):
-    monkeypatch.setattr(bulk, "_TURN_SECONDS", 0)
+    monkeypatch.setattr(bulk, "_PROGRESS_SECONDS", 0)
     stop, ran, reported = threading.Event(), [], []
 
     def progress(done, total):
