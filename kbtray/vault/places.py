@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from kbtray.settings.notes import DATED_NAME, NoteSettings
-from kbtray.vault.catalogue import Catalogue
+from kbtray.vault.catalogue import Catalogue, name_key
 from kbtray.vault.fields import REVIEW, Trace, has_trace, with_traces
 from kbtray.vault.layout import VaultLayout
 from kbtray.vault.linked_folders import OWN_NAME
@@ -61,7 +61,7 @@ class Places:
         while True:
             path = posixpath.join(folder, name := next(names))
             is_taken = comparable(name) in taken or os.path.lexists(self._root / path)
-            if not is_taken or is_own(path):
+            if not (is_taken or self._is_users_name(name)) or is_own(path):
                 return path
 
     def is_at_home(self, note: Note) -> bool:
@@ -105,6 +105,15 @@ class Places:
             folders = _folders(naming, status, settings)
             for name in itertools.islice(naming.file_names(settings.file_name), _LIKELY_NAMES):
                 yield self._layout.place("/".join([*folders, name]))
+
+    def _is_users_name(self, name: str) -> bool:
+        """Return whether one of the user's own files has this name, in any folder.
+
+        Obsidian's `[[links]]` give no folder, so a capture with the same name could draw the links to that file.
+        """
+        paths = self._catalogue.paths_for(name_key(name.removesuffix(".md")))
+        namesakes = {path for path in paths if comparable(posixpath.basename(path)) == comparable(name)}
+        return bool(namesakes and namesakes.difference(self._catalogue.captures_among(namesakes)))
 
     def _has_earlier_twin(self, naming: Naming) -> bool:
         first_at = self._catalogue.first_collected_at(naming.note_id)

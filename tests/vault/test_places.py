@@ -42,6 +42,16 @@ def test_a_newly_adopted_obsidian_vault_gets_plain_titles_and_the_old_vault_keep
     assert saved["path"].endswith(f"-另一句话-{saved['id'][:6]}.md")
 
 
+def test_a_capture_does_not_take_the_name_of_an_own_note_in_another_folder(kb, vault):
+    vault.layout.check()
+    kb.write("Notes/Languages/python.md", "mine")
+    kb.write("Other.md", "# Rust")
+    vault.scan()
+    note = edits.write_content(vault, pending(vault).path, Draft("Python", "text"))
+    assert (note.path, note.items("aliases")) == (f"2026/Python {note.id[:6]}.md", ["Python"])
+    assert vault.create(random_id(), "text", Draft("Rust", "text"), WHEN).path == "2026/Rust.md"
+
+
 def test_names_that_clash_get_a_suffix_at_every_step(kb, vault):
     own = kb.write("2026/CAFE\u0301.md", "mine")
     created = vault.create(random_id(), "text", Draft("Café", "one"), WHEN)
