@@ -70,13 +70,10 @@ def with_highlights(markdown: str, highlights: Sequence[Highlight]) -> str:
         (None if _stays_quoted(each) else finder.find(each.text, each.before), each) for each in highlights
     ]
     # Checking all the marks with one parse is much quicker, and nearly always succeeds.
-    in_prose = {span: each for span, each in found if span and not each.is_quotation}
-    wanted = [
-        (mark_placing.widened(marked.shown, span), each.written_comment) for span, each in in_prose.items()
-    ]
-    if not marked.groups and (at_once := _in_place(marked, wanted)):
+    apart = _standing_apart(marked, found)
+    if apart and (at_once := _in_place(marked, list(apart.values()))):
         marked = at_once
-        found = [(span, each) for span, each in found if not span or in_prose.get(span) is not each]
+        found = [pair for index, pair in enumerate(found) if index not in apart]
     for span, each in found:
         marked = _added(marked, span, each.written_comment) if span else _quoted(marked, each)
     return marked.markdown
@@ -92,6 +89,21 @@ def changed_under_highlights(markdown: str, change: Callable[[str], str]) -> str
         wanted = without_highlights(changed)
     is_intact = without_highlights(changed) == wanted and highlights_in(changed) == highlights
     return changed if is_intact else with_highlights(wanted, highlights)
+
+
+def _standing_apart(
+    marked: MarkedText, found: Sequence[tuple[Span | None, Highlight]]
+) -> dict[int, tuple[Span, str]]:
+    """Return the stretch and comment, by index, of each highlight that is in prose and overlaps no other."""
+    apart, taken = {}, _spans(marked)
+    for index, (span, highlight) in enumerate(found):
+        if span and not highlight.is_quotation:
+            start, end = whole = mark_placing.widened(marked.shown, span)
+            is_free = not any(left < end and start < right for left, right in taken)
+            if is_free and mark_placing.source_spans(marked.shown, whole):
+                apart[index] = whole, highlight.written_comment
+            taken.append(whole)
+    return apart
 
 
 def _stays_quoted(highlight: Highlight) -> bool:
@@ -171,8 +183,9 @@ def _comment_count(marked: MarkedText) -> int:
 
 
 def _quoted(marked: MarkedText, highlight: Highlight, *, replaces_comment: bool = False) -> MarkedText:
-    for number, present in enumerate(marked.highlights):
-        if present.is_quotation and visible(present.text) == visible(highlight.text):
+    for index, present in enumerate(marked.quotations):
+        if visible(present.text) == visible(highlight.text):
+            number = len(marked.groups) + index
             return _recommented(marked, number, highlight.written_comment, replaces_comment)
     return MarkedText(with_quotation(marked.markdown, quotation_with_comment(highlight)))
 

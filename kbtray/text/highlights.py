@@ -5,8 +5,9 @@ from 0 in the order in which they are shown.
 """
 
 import functools
+import itertools
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -51,20 +52,31 @@ class MarkGroup:
 
 
 class MarkedText:
-    """A MarkedText is a note's Markdown, parsed so far that its highlights can be listed and changed."""
+    """A MarkedText is a note's Markdown, parsed so far that its highlights can be listed and changed.
+
+    The text above the closing heading is parsed when it is first needed, since adding a quotation does not need it.
+    """
 
     def __init__(self, markdown: str, parser: "Callable[[str], list[Token]]" = parse_with_positions) -> None:
         self.markdown = markdown
         self.section = section_of(markdown)
-        # Spaces stand in for the closing section, so that offsets in the rest stay as they are.
-        text = self.replaced((span, _blanked(markdown[slice(*span)])) for span in self._section_spans)
-        self.shown = ShownText(text, parser(NEWLINE.sub("\n", text)))
-        self.groups = _groups(self.shown)
         self.quotation_spans = self.section.quotations if self.section else []
-        self.highlights = [
-            *map(self._marked, self.groups),
-            *(_quoted(markdown[start:end]) for start, end in self.quotation_spans),
-        ]
+        self.quotations = [_quoted(markdown[start:end]) for start, end in self.quotation_spans]
+        self._parser = parser
+
+    @functools.cached_property
+    def shown(self) -> ShownText:
+        # Spaces stand in for the closing section, so that offsets in the rest stay as they are.
+        text = self.replaced((span, _blanked(self.markdown[slice(*span)])) for span in self._section_spans)
+        return ShownText(text, self._parser(NEWLINE.sub("\n", text)))
+
+    @functools.cached_property
+    def groups(self) -> list[MarkGroup]:
+        return _groups(self.shown)
+
+    @functools.cached_property
+    def highlights(self) -> list[Highlight]:
+        return [*map(self._marked, self.groups), *self.quotations]
 
     def sign_spans(self, signs: "Iterable[tuple[ShownBlock, Token]]") -> list[Span]:
         """Return where these signs of a highlight are in the source."""
@@ -115,6 +127,14 @@ def highlights_in(markdown: str) -> list[Highlight]:
 def without_highlights(markdown: str) -> str:
     """Return the Markdown as it was before anything in it was highlighted."""
     return _read(markdown)[1] if may_have_highlights(markdown) else markdown
+
+
+def with_fewer_highlights(markdown: str) -> Iterator[str]:
+    """Yield the Markdown without each one of its highlights, then without each two, and so on while one is left."""
+    marked = MarkedText(markdown)
+    numbers = range(len(highlights_in(markdown)))
+    for count in range(1, len(numbers)):
+        yield from map(marked.without, itertools.combinations(numbers, count))
 
 
 def may_have_highlights(markdown: str) -> bool:
@@ -183,6 +203,7 @@ def _blanked(text: str) -> str:
     return re.sub(r"[^\r\n]", " ", text)
 
 
+@functools.lru_cache(maxsize=128)  # Each quotation that is added would parse all the earlier ones again.
 def _quoted(source: str) -> Highlight:
     quotation, written_comment = NEWLINE.sub("\n", source).strip("\n"), ""
     if comment := _QUOTATIONS_COMMENT.search(quotation):

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from kbtray.text.highlights import highlights_in, without_highlights
+from kbtray.text.highlights import highlights_in, may_have_highlights, without_highlights
 from kbtray.text.inert import FENCE, inert
 
 _FENCE = re.compile(FENCE)
@@ -69,7 +69,8 @@ def first_heading(markdown: str) -> str:
 
 def inline_tags(markdown: str) -> list[str]:
     """Return Obsidian's `#tags`, which do not count in code or in links."""
-    if not _TAG.search(markdown):
+    # A highlight's `==` or `^[` may stand between a tag and the space before it.
+    if not (_TAG.search(markdown) or ("#" in markdown and may_have_highlights(markdown))):
         return []
     comments = (highlight.written_comment for highlight in highlights_in(markdown))
     text = "\n".join([*comments, without_highlights(markdown)])

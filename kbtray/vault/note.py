@@ -1,8 +1,9 @@
 """This module reads one Markdown file, kbtray's or the user's, and works out its text after an edit. It does no I/O."""
 
 import hashlib
+import itertools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -11,7 +12,7 @@ from pathlib import PurePosixPath
 from kbtray.core.addresses import is_web_address
 from kbtray.links.link_finding import find_links
 from kbtray.text.folding import one_line
-from kbtray.text.highlights import Highlight, highlights_in, without_highlights
+from kbtray.text.highlights import Highlight, highlights_in, with_fewer_highlights, without_highlights
 from kbtray.text.markdown import first_heading
 from kbtray.vault import drawings, front_matter
 from kbtray.vault.aliases import alias_for
@@ -26,6 +27,7 @@ from kbtray.vault.rewriting import rewritten
 
 NEW_VERSION_SUFFIX = ".new-version.md"
 _YES, _NO = ("true", "yes", "on"), ("false", "no", "off")
+_MOST_CHOICES = 128  # which is all of them for up to seven highlights
 _REMOTE_IMAGE = re.compile(r"!\[[^\]\[]*\]\(https?:")
 _ADDRESS_KEY = re.compile(r"^(?:source|url):(.*(?:\n[ \t-].*)*)", re.IGNORECASE | re.MULTILINE)
 _OUR_ID_LINE = re.compile(rf"""(?<![^\r\n])id: ['"]?({ID.pattern})\b""")
@@ -249,14 +251,22 @@ class Note:
         """Return when it was collected as a Unix time, or 0 if it has no date."""
         return time.timestamp() if (time := self.collected_at) else 0
 
-    @property
+    @cached_property
     def is_untouched(self) -> bool:
         """Return whether the title and body are as kbtray last wrote them. Highlights do not count."""
         recorded, title = self.get("content_hash"), self.get("title")
-        # Earlier releases took the hash of a text with any `==` that it came with.
-        return bool(recorded) and (
-            recorded == _hash(title, self.body) or recorded == _hash(title, self.bare_body)
-        )
+        return bool(recorded) and any(recorded == _hash(title, body) for body in self._bodies_as_saved())
+
+    def _bodies_as_saved(self) -> Iterator[str]:
+        """Yield what the body may have been when its hash was taken, the quickest to work out first.
+
+        Format 1 allows a hash that covers the `==` which a text or a file came with. Nothing tells those from the
+        highlights that were added later, so each choice is tried.
+        """
+        yield self.body
+        yield self.bare_body
+        if self.kind in ("text", "file"):
+            yield from itertools.islice(with_fewer_highlights(self.body), _MOST_CHOICES)
 
     def edited(self, edit: Edit) -> str:
         """Return the file's text after the edit, keeping the file's own line endings."""

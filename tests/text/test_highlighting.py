@@ -18,6 +18,7 @@ from kbtray.text.highlights import Highlight, highlights_in, parse_with_highligh
 from kbtray.text.inert import inert
 from kbtray.text.markdown import first_heading, inline_tags, readable
 from kbtray.text.quotations import SIGNATURE
+from kbtray.text.shown import ShownText
 from tests.support.highlight_trial import COMMENTS, any_passage, check_passage, shown
 
 NOTES = {file.stem: file.read_text("utf-8") for file in (Path(__file__).parent / "notes").glob("*.md")}
@@ -67,6 +68,7 @@ def test_several_passages_keep_every_comment_and_carry_over(seed: int) -> None:
         ("a[^1] ![x](y) b\n\n[^1]: c", "a b", "==a[^1] ![x](y) b==\n\n[^1]: c"),
         ("a^[note] b", "a", "==a^[note]== b"),
         ("see https://a.example/b now", "example/b now", "see ==https://a.example/b now=="),
+        ("It’s “so”.", 'It\'s "so"', "==It’s “so”==."),
         ("so a = b", "= b", "so ==a = b=="),
         ("concatenate the cat", "cat", "concatenate the ==cat=="),
         ("```\ncat\n```\n\ncat", "cat", "```\ncat\n```\n\n==cat=="),
@@ -178,6 +180,27 @@ def test_highlights_carry_over_and_a_lost_passage_is_quoted() -> None:
     assert new == f"New. x one. ==**x**==^[see [[Two]]] two.\n\n{HEADING}\n\n> Gone now.\n> ^[why]\n"
     assert with_highlights(new, highlights_in(old)) == new
     assert with_highlights("Gone now. x", highlights_in(new)[1:]) == "==Gone now.==^[why] x"
+
+
+def test_carrying_many_highlights_over_parses_the_note_only_a_few_times(monkeypatch) -> None:
+    old = " ".join(f"==Point {number}.==^[why] And" for number in range(30))
+    kept = " ".join(f"Point {number}. And" for number in range(1, 15))
+    parsed = []
+
+    class CountedText(ShownText):
+        def __init__(self, source, tokens):
+            super().__init__(source, tokens)
+            parsed.append(source.startswith("==New=="))
+
+    monkeypatch.setattr("kbtray.text.highlights.ShownText", CountedText)
+    new = with_highlights(f"==New== text. {kept}\n\n```\nPoint 0.\n```", highlights_in(old))
+    assert sum(parsed) <= 3
+    assert [each.is_quotation for each in highlights_in(new)] == [False] * 15 + [True] * 16
+
+
+@pytest.mark.parametrize("markdown", ["a ==#tag here==", "a ==b==^[#tag]"])
+def test_a_tag_counts_at_the_start_of_a_highlight_or_a_comment(markdown: str) -> None:
+    assert inline_tags(markdown) == ["tag"]
 
 
 def test_the_reader_is_told_each_marks_number() -> None:

@@ -66,6 +66,16 @@ def test_a_released_note_that_came_with_marks_is_untouched():
     assert Note("a.md", f"---\ntitle: Title\ncontent_hash: '{digest}'\n---\n\na ==b== c\n").is_untouched
 
 
+def test_a_released_note_that_came_with_marks_stays_untouched_when_it_is_highlighted(kb, vault):
+    vault.layout.check()
+    digest = hashlib.sha256(b"Title\na ==b==, c, ==d==, e").hexdigest()[:16]
+    front = f"id: {random_id()}\ntitle: Title\ntype: text\ncollected_at: 2026-01-02\ncontent_hash: '{digest}'"
+    kb.write("a.md", f"---\n{front}\n---\n\na ==b==, c, ==d==, e\n")
+    add_highlight(vault, "a.md", "c", "why")
+    assert add_highlight(vault, "a.md", "e").is_untouched
+    assert not vault.edit("a.md", lambda now: Edit(body=f"{now.body} f")).is_untouched
+
+
 def test_they_carry_over_to_a_new_text_and_back_but_a_removed_one_does_not_return(kb, vault):
     note = saved(vault, FIRST, SECOND, CODE)
     assert edits.write_content(vault, note.path, Draft("Title", TEXT)).body == note.body

@@ -32,6 +32,19 @@ def test_the_save_hotkey_takes_a_selection_a_screenshot_and_a_file(kb, site, tra
     assert (len(kb.notes()), site.paths) == (3, [])
 
 
+def test_a_selection_from_a_saved_page_is_announced_as_a_highlight(kb, site, tray, other_program):
+    kb.run("add", url := site.serve("/a", article("限流算法", "开头。一句要点。再一句。")))
+    source = {"chromium/x-source-url": url.encode()}
+    other_program.offer(text="一句要点", html="<p>一句要点</p>", raw=source)
+    press("ctrl+alt+j")
+    tray.await_text(screen.TOAST, "Highlighted in its note")
+
+    other_program.offer(text="再一句", html="<p>再一句</p>", raw=source)
+    assert "Highlighted in: 限流算法" in kb.run("add").stderr
+    (note,) = kb.notes()
+    assert [each.text for each in note.highlights] == ["一句要点", "再一句"]
+
+
 def test_the_save_hotkey_takes_a_few_words_around_a_link_as_its_remark(kb, site, tray):
     tray.copy(f"这篇不错 {site.serve('/a', article('限流算法'))}")
     press("ctrl+alt+j")
