@@ -58,9 +58,7 @@ class Accepted:
     id: str
     note: Note | None  # This is None while the vault is away and the ledger holds the capture.
     is_new: bool
-    is_highlight: bool = (
-        False  # It was a selection from this note's page, and is now highlighted in the note.
-    )
+    is_highlight: bool = False  # It was a selection, and is now highlighted in its page's note.
 
     @property
     def is_clipping(self) -> bool:

@@ -73,9 +73,8 @@ class NoteLists:
         }
 
     def _record(self, hit: Hit, note: Note) -> Record:
-        root = Path(
-            self._app.vault.root
-        )  # Bytes that are not UTF-8 stay escaped, since JSON cannot carry them.
+        # In a plain Path, bytes that are not UTF-8 stay escaped, since JSON cannot carry them.
+        root = Path(self._app.vault.root)
         shown = as_shown_to_assistant(self._app, note)
         if shown is not note:
             # The index keeps a link's label as plain text, so it cannot be taken out of a snippet.

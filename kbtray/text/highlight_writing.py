@@ -4,9 +4,10 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 
+from kbtray.core.addresses import is_web_address
 from kbtray.text.folding import printable
 from kbtray.text.highlights import Highlight, Span
-from kbtray.text.markdown import escape, fenced
+from kbtray.text.markdown import escape, fenced, link
 from kbtray.text.shown import ShownBlock, ShownText
 
 _LINE_BREAK = "<br>"
@@ -55,12 +56,36 @@ def _quoted_block(shown: ShownText, block: ShownBlock, span: Span) -> str:
 
 
 def _quoted_pieces(shown: ShownText, block: ShownBlock, start: int, end: int) -> Iterator[str]:
-    formulas = [(child.start, child.end) for child in block.children if child.token.tag == "math"]
-    for left, right in [(block.start, block.end)] if block.token.type == "math_block" else formulas:
-        if start <= left and right <= end:
-            yield _escaped(shown.text[start:left]) + shown.text[left:right]
+    for left, right, target in _formulas_and_note_links(block):
+        if target:  # A link is kept even if the passage cuts it.
+            left, right = max(left, start), min(right, end)
+        if start <= left < right <= end:
+            ahead, text = _escaped(shown.text[start:left]), shown.text[left:right]
+            # After a `!`, the link would be a picture.
+            yield re.sub(r"!\Z", r"\\!", ahead) + link(text, target) if target else ahead + text
             start = right
     yield _escaped(re.sub(r"\n\s+", "\n", shown.text[start:end]))
+
+
+def _formulas_and_note_links(block: ShownBlock) -> Iterator[tuple[int, int, str]]:
+    """Yield where each formula and each link to a note is shown, with the link's target.
+
+    Such a link must stay one, or its label could give an assistant the title of a note that is withheld.
+    """
+    if block.token.type == "math_block":
+        yield block.start, block.end, ""
+    opened, target = block.start, ""
+    for child in block.children:
+        if child.token.type == "link_open":
+            opened, target = child.start, str(child.token.attrs["href"])
+            target = "" if is_web_address(target) else target
+        elif child.token.type == "link_close" and target:
+            yield opened, child.end, target
+            target = ""
+        elif child.token.type == "wiki" and child.token.meta["name"]:
+            yield child.start, child.end, child.token.meta["name"]
+        elif child.token.tag == "math" and not target:
+            yield child.start, child.end, ""
 
 
 def block_quotation(blocks: Iterable[str]) -> str:

@@ -99,10 +99,8 @@ def _selected(shown: ShownText, block: ShownBlock, index: int, span: Span) -> li
         and "label" not in child.token.meta
         and _follows_passage(block, index, span)
     ):
-        return [
-            child.token.meta["start"],
-            child.token.meta["end"],
-        ]  # Just after a mark, it would become a comment.
+        # Just after a mark, this footnote would become a comment, so the mark takes it in.
+        return [child.token.meta["start"], child.token.meta["end"]]
     if not (seen := visible(text := shown.text[start:end])):
         return []
     if child.token.type != "text":

@@ -56,6 +56,12 @@ def with_quotation(markdown: str, quotation: str) -> str:
     return markdown[:at] + with_line_endings_of(markdown, added) + markdown[at:]
 
 
+def without_opening(markdown: str) -> str:
+    """Return the text without the closing heading and its hidden line. The quotations stay."""
+    start, end = section.opening if (section := section_of(markdown)) else (0, 0)
+    return markdown[:start] + markdown[end:]
+
+
 def with_line_endings_of(markdown: str, added: str) -> str:
     return added.replace("\n", first[0]) if (first := NEWLINE.search(markdown)) else added
 

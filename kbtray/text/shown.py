@@ -94,9 +94,8 @@ class ShownText:
         """Yield the places from which an inline token's content is a copy of the source, as offsets into both."""
         if (start := self._cell_starts.get(id(inline))) is not None:
             yield 0, start
-            for count, pipe in enumerate(
-                re.finditer(r"\|", inline.content), 1
-            ):  # Each has lost its backslash.
+            # Each pipe in a cell's content has lost the backslash that it has in the source.
+            for count, pipe in enumerate(re.finditer(r"\|", inline.content), 1):
                 yield pipe.end(), start + pipe.end() + count
         elif inline.map:
             lines, offset = inline.content.split("\n"), 0

@@ -8,7 +8,7 @@ import pytest
 
 from kbtray.capture.discarding import discard
 from kbtray.core.errors import KbtrayError
-from kbtray.privacy import Destination, may_send
+from kbtray.privacy import Destination, as_shown_to_assistant, may_send
 from kbtray.text.highlights import Highlight
 from kbtray.vault import edits, twins
 from kbtray.vault.highlights import add_highlight, remove_highlight, set_comment
@@ -124,6 +124,17 @@ def test_a_new_version_beside_an_edited_note_keeps_its_own_highlights(app, vault
     assert edits.write_content(vault, note.path, Draft("Title", "Second again.")).body == note.body
     discard(app, [note.path])
     assert vault.read(beside).body == "==Second== again."
+
+
+@pytest.mark.parametrize("link", ["[[Secret plan]]", "[Secret plan](Secret%20plan.md)"])
+@pytest.mark.parametrize("passage", ["Look!Secret plan code()", "ecret plan code()"])
+def test_a_quotation_does_not_give_away_the_title_of_a_withheld_note(kb, app, vault, link, passage):
+    note = saved(vault, text=f"Look\\!{link}\n\n```\ncode()\n```")
+    kb.write("Secret plan.md", "mine")
+    vault.scan()
+    note = add_highlight(vault, note.path, passage)
+    assert note.highlights[0].text.split() == passage.split()
+    assert "plan" not in as_shown_to_assistant(app, note).body
 
 
 def test_a_comment_with_a_secret_link_makes_a_page_private(app, vault):

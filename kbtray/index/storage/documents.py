@@ -13,8 +13,9 @@ from kbtray.index.attention import awaits_attention
 from kbtray.index.search import snippets
 from kbtray.index.search.results import COMPLETE, OWN_NOTE, Hit
 from kbtray.text.folding import UNSPACED, as_seen, fold, one_line, printable, single_spaced
-from kbtray.text.highlights import Highlight, highlights_in
+from kbtray.text.highlights import Highlight, highlights_in, without_highlights
 from kbtray.text.markdown import Heading, inline_tags, readable
+from kbtray.text.quotations import without_opening
 from kbtray.text.shingles import sketch
 from kbtray.text.words import Tokenizer
 from kbtray.vault import listing
@@ -35,11 +36,8 @@ _OWN = re.compile(
     r"title|type|source|status|error|tags|keywords|remark|summary|author|urls|canonical|suggested_tags"
     r"|aliases|via|private|read|starred|links|shared_in|attachment|published|revision|id|\w+_(?:id|at|hash)"
 )
-_SWITCHES = (
-    "read",
-    "starred",
-    "private",
-)  # In any file, these are not words to find while they say yes or no.
+# In any file, these are not words to find while they say yes or no.
+_SWITCHES = ("read", "starred", "private")
 
 
 class Marks(msgspec.Struct, frozen=True, array_like=True):
@@ -154,7 +152,9 @@ class IndexedNote:
     @cached_property
     def rest(self) -> str:
         """Return the other text that a fragment may be in: labels, addresses, properties and the body's Markdown."""
-        written = single_spaced(fold(self.markdown))
+        # Marks must break no fragment, yet can be searched for. The heading of the quotations is not the user's word.
+        forms = dict.fromkeys([without_highlights(self.markdown), without_opening(self.markdown)])
+        written = APART.join(single_spaced(fold(form)) for form in forms)
         addresses = dict.fromkeys([*self.addresses, *(printable(unquote(url)) for url in self.addresses)])
         fields = fold(APART.join([self.labels, *addresses, *self.properties, ""]))
         return fields + ("" if written in self.folded else written)

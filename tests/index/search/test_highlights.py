@@ -1,5 +1,6 @@
 import pytest
 
+from kbtray.text.highlighting import with_highlight
 from tests.support.indexed_vault import captured
 
 
@@ -16,6 +17,14 @@ def test_phrases_cross_marks_and_comments_are_found(index):
     index.put(a=captured("甲", "漏桶==平滑**输出**==^[适合 zebra 网关]速率, the ==quick==^[x] brown fox"))
     for query in ('"漏桶平滑输出速率"', '"the quick brown fox"', "zebra", '"适合 zebra 网关"'):
         assert index.found(query) == {"a"}, query
+
+
+def test_marks_break_no_phrase_as_written_and_the_closing_heading_is_not_found(index):
+    index.put(a=captured("甲", with_highlight("a **b** ==c== d\n\n```\nokapi\n```", "okapi")))
+    for query in ('"**b** c d"', '"==c=="'):
+        assert index.found(query) == {"a"}, query
+    for query in ("highlights", "kbtray"):
+        assert index.found(query) == set(), query
 
 
 def test_comments_and_summaries_stand_under_no_heading_of_the_note(index):
