@@ -169,9 +169,8 @@ class Ledger:
             if job.host and outcome == Outcome():
                 db.execute("DELETE FROM hosts WHERE host = ?", (job.host,))
                 self.state.set(_ONLINE_AT, now)
-                if (
-                    job.urgent or job.code is ErrorCode.PROXY
-                ):  # The proxy may be back, so the rest need not wait.
+                # The proxy may be back, so the rest need not wait.
+                if job.urgent or job.code is ErrorCode.PROXY:
                     sql = "UPDATE jobs SET due = min(due, ?) WHERE state = 'queued' AND code = ?"
                     db.execute(sql, (now, ErrorCode.PROXY))
             elif job.host and outcome.may_pass:

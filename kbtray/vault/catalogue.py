@@ -22,9 +22,8 @@ CREATE TABLE keys (key TEXT, path TEXT, PRIMARY KEY (key, path)) WITHOUT ROWID;
 CREATE INDEX keys_by_path ON keys (path)
 """
 PRIVATE_KEY = "private"  # the key of the notes that are marked private
-PLACEHOLDERS_KEY = (
-    "placeholders"  # the key of the user's files with fields for Obsidian or Templater to fill in
-)
+# This is the key of the user's files that have fields for Obsidian or Templater to fill in.
+PLACEHOLDERS_KEY = "placeholders"
 _PLACEHOLDER = re.compile(r"<%[-_*+ ]|\{\{ ?(?:title|date|time|value|name)\b", re.IGNORECASE)
 # An attachment is named by a hash, which follows a slash or a bracket in every kind of link.
 _ATTACHMENT = re.compile(r"[/\[(\"]([0-9a-f]{24}(?:\.[a-z0-9]{1,10}){0,2})(?![0-9A-Za-z])")

@@ -39,9 +39,7 @@ class FacetColumn:
     ids: Numbers = field(default_factory=_NO_IDS.copy)
     codes: Numbers = field(default_factory=_NO_IDS.copy)
     values: dict[str, int] = field(default_factory=dict)  # each value as it is written, with its code
-    accepted: dict[str, tuple[int, ...]] = field(
-        default_factory=dict
-    )  # the codes that each filter value chooses
+    accepted: dict[str, tuple[int, ...]] = field(default_factory=dict)  # the codes of each filter value
 
     def codes_for(self, filter_value: str) -> list[int]:
         """Return the codes of the values that a filter chooses. `tag:c++` also means the `Cpp` that kbtray wrote."""

@@ -92,9 +92,8 @@ def _fetch(url: str, file: Path, sha256: str) -> None:
                 http_get(url, stream, resume_size=stream.tell(), expected_size=found.size, **options)
                 has_its_size = True
             except OSError as error:
-                if (
-                    error.errno
-                ):  # The disk is at fault. Without a number, it is the library's check of the size.
+                # With a number, the disk is at fault. Without one, it is the library's check of the size.
+                if error.errno:
                     raise
                 has_its_size = False
         if not has_its_size or sha256 not in ("", sha256_of(partial)):
