@@ -20,7 +20,8 @@ _OPENED_MILLISECONDS = 10_000
 class Attention(QObject):
     """Attention records a note as opened when the user stays on it, and marks it as read at its end.
 
-    A list shows its first note unasked, so merely showing one counts only once the user has moved in the list.
+    A note that needs no scrolling is marked only if the user went to it, and only until they change something.
+    Otherwise marking it as unread, or undoing a change, would be followed by marking it as read.
     """
 
     def __init__(
@@ -51,7 +52,7 @@ class Attention(QObject):
             shown
             and shown.note.is_unread
             and not shown.note.status
-            and (was_scrolled or self._browsing.is_in_hand)
+            and (was_scrolled or self._browsing.is_note_chosen)
         ):
             mark, flash = partial(decisions.annotate, self._ui.app, path, read=True), self._footer.flash
             self._performer.work.submit(mark, lambda _: flash(tr("Marked as read.")), flash)

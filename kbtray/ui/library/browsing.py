@@ -1,7 +1,7 @@
 """This module keeps the library's list filled, and never moves a row under the user's hands.
 
 A list gets its order when it is chosen or searched. After that a changed note is drawn anew in its row, and a deleted
-one is removed. Notes that arrive are only counted, until the user asks to see them.
+one is removed. Once the user is in the list, notes that arrive are only counted, until the user asks to see them.
 """
 
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ _ROWS_AHEAD = 20  # These rows beyond the view are loaded too, so that scrolling
 class Browsing(QObject):
     """Browsing runs the library's queries off the GUI thread, and puts their results into the list."""
 
-    listed = Signal()  # The list answers a new request.
+    listed = Signal()  # The list that was waited for is there.
     changed = Signal()  # The number of rows or of arrivals has changed.
     failed = Signal(str)
 
@@ -36,7 +36,8 @@ class Browsing(QObject):
         self.request = request
         self.contents = Contents()
         self.is_waiting = False  # The list does not answer the request yet.
-        self.is_in_hand = False  # The user has moved in this list, or has changed one of its notes.
+        self.is_in_hand = False  # The user has used this list or one of its notes.
+        self.is_note_chosen = False  # The user went to the selected note, and has changed nothing since.
         self.is_indexing = False
         self.arrivals = 0  # notes that belong in the list, but came after it was shown
         self._app, self._notes, self._loader = app, notes, loader
@@ -63,28 +64,33 @@ class Browsing(QObject):
 
     def refresh(self) -> None:
         """Follow a change to the notes."""
-        if self.is_waiting:
-            return
         self._current_keys.clear()
         self._load_what_is_in_view()
         request, limit, mode = self.request, self._limit, self._mode
         listed, taken_out = list(self._notes.keys), set(self._taken_out)
 
-        def compare() -> tuple[Contents, int, set[int]]:
+        def compare() -> tuple[Contents, set[int], set[int]]:
             now = self._load(request, limit, mode, None)
             gone = set(listed).difference(now.keys)
             if now.listing:  # A note that no longer fits the list keeps its row.
                 gone -= self._app.indexer.searcher.paths_of(gone).keys()
-            return now, len(set(now.keys).difference(listed, taken_out)) if now.is_complete else 0, gone
+            return now, set(now.keys).difference(listed, taken_out) if now.is_complete else set(), gone
 
         self._again.submit(compare, lambda found: self._on_compared(*found))
 
     def select_all(self) -> None:
         """Select every note that the request matches, once they have all been found."""
+
+        def select() -> None:
+            self.is_waiting = False
+            self._notes.selectAll()
+            self.listed.emit()
+
         if self.contents.is_complete:
             self._notes.selectAll()
         else:
-            self._extend(_NO_LIMIT, self._notes.selectAll)
+            self.is_waiting = True  # The next keys are meant for all of them.
+            self._extend(_NO_LIMIT, select)
 
     def take_out(self, keys: Sequence[int]) -> Action:
         """Remove these rows at once, and return what puts them back if the same list is still shown."""
@@ -109,6 +115,10 @@ class Browsing(QObject):
         for queue in self._queues:
             queue.close()
 
+    @property
+    def _must_keep_still(self) -> bool:
+        return self.is_in_hand or bool(self._notes.verticalScrollBar().value())
+
     def _load(self, request: ListRequest, limit: int, mode: str, selected_key: int | None) -> Contents:
         """Return the contents, with the hits of the first screen."""
         contents = self._loader.load(request, limit, mode)
@@ -120,7 +130,8 @@ class Browsing(QObject):
         return contents
 
     def _on_loaded(self, selected_key: int | None, contents: Contents) -> None:
-        self.is_waiting, self.is_in_hand, self.arrivals = False, selected_key is not None, 0
+        self.is_waiting, self.arrivals = False, 0
+        self.is_in_hand, self.is_note_chosen = selected_key in contents.keys, False
         self._taken_out.clear()
         self._put_back.clear()
         self._replace(contents, contents.keys, _row_of(selected_key, contents.keys))
@@ -146,7 +157,7 @@ class Browsing(QObject):
     def _extend(self, limit: int, then: Action = ignore) -> None:
         def extend(more: Contents) -> None:
             self._is_extending = False
-            if self.is_in_hand or self._notes.verticalScrollBar().value():
+            if self._must_keep_still:
                 listed = {*self._notes.keys, *self._taken_out}
                 self.contents = more
                 self._notes.append_keys([key for key in more.keys if key not in listed])
@@ -157,21 +168,32 @@ class Browsing(QObject):
                 self.failed.emit(more.listing.problem)
             then()
 
+        def fail(error: KbtrayError) -> None:
+            if self.is_waiting:  # Better no notes than some, when keys are waiting to act on all.
+                self._on_failure(error)
+            else:
+                self.failed.emit(str(error))
+
         self._pause.stop()
         self._limit, self._is_extending = max(limit, self._limit), True
         load = partial(self._load, self.request, self._limit, self._mode, None)
-        self._more.submit(load, extend, lambda error: self.failed.emit(str(error)))
+        self._more.submit(load, extend, fail)
 
-    def _on_compared(self, now: Contents, arrivals: int, gone: set[int]) -> None:
+    def _on_compared(self, now: Contents, arrivals: set[int], gone: set[int]) -> None:
         if not now.listing:
             self.contents.duplicates |= now.duplicates
             self.contents.problems |= now.problems
             self._notes.update_hits(now.hits)
         self._put_back.difference_update(now.keys)
         self._notes.remove_keys(list(gone - self._put_back))
-        self.arrivals = arrivals
+        arrivals = arrivals.difference(self._notes.keys)
+        self.arrivals = len(arrivals)
         if arrivals and not self._notes.keys:
             self._on_loaded(None, now)
+        elif arrivals and not self._must_keep_still:
+            self.arrivals = 0
+            self._notes.insert_keys({key: row for row, key in enumerate(now.keys) if key in arrivals})
+            self._notes.scrollToTop()
         self.changed.emit()
 
     def _load_what_is_in_view(self) -> None:

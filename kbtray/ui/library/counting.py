@@ -10,9 +10,8 @@ from kbtray.ui.library.contents import ListLoader
 from kbtray.ui.library.lists import DUPLICATES, NEVER_OPENED, PROBLEMS
 from kbtray.ui.library.sidebar import Sidebar
 
-_QUIET_MILLISECONDS = (
-    1_000  # Looking for near-duplicates is slow, so it waits until the notes have stopped changing.
-)
+# Looking for near-duplicates is slow, so it waits until the notes have stopped changing.
+_QUIET_MILLISECONDS = 1_000
 
 
 class Counting(QObject):

@@ -27,8 +27,12 @@ _SAME_AS = {
     "Right": "Tab",
     "Left": "Shift+Backtab",
     "Shift+/": "/",  # Some keyboards need Shift for it.
+    "Ctrl++": "Ctrl+=",
+    "Ctrl+Shift++": "Ctrl+=",
     "Menu": "Ctrl+K",
 }
+FOLLOWED_BY_TEXT = ("C", "T", "L", "Shift+L", "F2", "Ctrl+F")  # Each opens a field, if it applies.
+SOMETIMES_OFFERED = (UNDO, "A", "K", "M", "N")  # To press one of these in vain is no sign of typing.
 # A key that is held down may move and scroll, but must not decide on notes that were never seen.
 _REPEATED = ("Up", "Down", "Tab", "Backtab", "F3", "=", "-")
 

@@ -1,6 +1,6 @@
 """This module says which lists the library has, and arranges them into the rows of its sidebar. It uses no widget."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -102,17 +102,21 @@ def _facet_rows(facet: str, counts: dict[str, int], switched: Collection[str]) -
     for value in counts:
         children[fold(value.rpartition("/")[0]) if facet == "tag" else ""].append(value)
     top, shows_all = children.pop("", []), f"all:{facet}" in switched
+    shown = top[: _MOST_SHOWN if shows_all else _FIRST_SHOWN[facet]]
+    site_names = Counter(site_look(value).name for value in shown if facet == "site")
 
     def rows_of(values: list[str], depth: int) -> Iterator[SidebarRow]:
         for value in sorted(values, key=fold) if facet == "tag" else values:
             each, below = facet_list(facet, value, counts[value]), children.get(fold(value), [])
             is_open = each.name in switched
+            if facet == "site" and site_names[each.label] > 1:  # One site may have several hosts.
+                each = replace(each, label=value)
             label = value.rpartition("/")[2] if depth else each.label
             yield SidebarRow(label, each, each.name if below else "", is_open, depth=depth)
             if is_open:
                 yield from rows_of(below[:_MOST_SHOWN], depth + 1)
 
-    yield from rows_of(top[: _MOST_SHOWN if shows_all else _FIRST_SHOWN[facet]], 0)
+    yield from rows_of(shown, 0)
     if (hidden := len(top) - _FIRST_SHOWN[facet]) > 0:
         label = tr("Show fewer") if shows_all else tr("{count} more", count=hidden)
         yield SidebarRow(label, switch=f"all:{facet}", is_open=shows_all)

@@ -118,7 +118,7 @@ class Navigation(QObject):
         self._ways_back.pop()()
 
     def _take_in_hand(self) -> None:
-        self._browsing.is_in_hand = True
+        self._browsing.is_in_hand = self._browsing.is_note_chosen = True
         self._pane.window().setFocus()
 
     def _step_to(self, row: int, *, extend: bool = False) -> None:

@@ -78,7 +78,7 @@ class ReadingPane(QWidget):
         """Return the reader's commands, if it is what the pane shows."""
         if self._body.currentWidget() is not self.reader or not self.reader.shown:
             return []
-        select = Command(tr("Select text with the keyboard"), self.reader.setFocus, "V")
+        select = Command(tr("Select text with the keyboard"), self.reader.start_selecting, "V")
         return [*filter(None, self.reader.commands()), select]
 
     def show_note(self, hit: Hit, words: Sequence[str]) -> None:

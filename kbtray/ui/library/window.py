@@ -3,17 +3,18 @@
 from functools import partial
 
 import msgspec
-from PySide6.QtCore import QEvent, QPoint, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QKeyEvent
-from PySide6.QtWidgets import QApplication, QMenu, QSplitter, QWidget
+from PySide6.QtCore import QEvent, QPoint, QSize, Qt, Signal
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
 from kbtray.core.events import Event, IndexUpdated, JobEnded, JobsChanged, SettingsChanged, SourceChanged
 from kbtray.core.i18n import tr
 from kbtray.index.search.results import Hit, Order
 from kbtray.ui.common.background import timer
-from kbtray.ui.common.commands import Action, Command, command_for, fill_menu, pressed_keys
+from kbtray.ui.common.commands import Action, Command, command_for, fill_menu
 from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.common.widgets import column, divider, row
+from kbtray.ui.common.windows import fit_to_screen
 from kbtray.ui.library import keys as library_keys
 from kbtray.ui.library import lists
 from kbtray.ui.library.attention import Attention
@@ -21,6 +22,7 @@ from kbtray.ui.library.browsing import Browsing
 from kbtray.ui.library.contents import ListLoader, ListRequest, ProblemSource
 from kbtray.ui.library.counting import Counting
 from kbtray.ui.library.deciding import Deciding
+from kbtray.ui.library.key_router import KeyRouter
 from kbtray.ui.library.list_pane import ListPane
 from kbtray.ui.library.navigation import Navigation
 from kbtray.ui.library.reading_pane import ReadingPane
@@ -33,7 +35,6 @@ from kbtray.ui.notes.palette import Palette
 _REFRESH_MILLISECONDS = 60
 _FOR_MANY = ("L", "Shift+L", "R", "U", "S", "P", "K", "D")  # These get buttons when many are selected.
 _IN_FOOTER = ("Z", "M", "K", "R", "L", "H", ACTIONS_KEYS)
-_NEVER_WAITING = ("Tab", "Shift+Backtab", "Esc", "Ctrl+W")
 
 
 class LibraryLayout(msgspec.Struct, frozen=True):
@@ -54,7 +55,6 @@ class LibraryWindow(QWidget):
     def __init__(self, ui: UiContext, problems: ProblemSource, layout: LibraryLayout) -> None:
         super().__init__()
         self._problems, self._layout = problems, layout
-        self._early_keys: list[QKeyEvent] = []
         self._sidebar = Sidebar(set(layout.switched))
         self._pane = ListPane(ui, self._on_keys)
         self._notes = self._pane.notes
@@ -89,6 +89,13 @@ class LibraryWindow(QWidget):
         for reader in (self._reader, *self._reading.pair):
             reader.note_chosen.connect(self._navigation.follow_link)
             reader.tag_chosen.connect(self._navigation.show_tag)
+        self._reader.view.scrolled.connect(self._on_note_scrolled)
+        router = KeyRouter(self, self._browsing, self._on_keys)
+        router.strayed.connect(
+            lambda: self._footer.flash(tr("Letters are shortcuts here. Press / to search."))
+        )
+        for part in (self, self._reader):
+            part.installEventFilter(router)
 
     def show_list(self, name: str, query: str = "", selected: Hit | None = None) -> None:
         """Show one of the lists that every vault has, searched for a query, with a note selected."""
@@ -124,16 +131,7 @@ class LibraryWindow(QWidget):
         self.closed.emit(layout)
 
     def focusNextPrevChild(self, _: bool) -> bool:
-        return False  # Tab must reach `keyPressEvent`, where it shows the next list.
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        keys = library_keys.usual_keys(pressed_keys(event))
-        if event.isAutoRepeat() and not library_keys.may_repeat(keys):
-            return
-        if self._browsing.is_waiting and (self._early_keys or keys not in _NEVER_WAITING):
-            self._early_keys.append(QKeyEvent(event.type(), event.key(), event.modifiers(), event.text()))
-        else:
-            self._on_keys(keys)
+        return False  # Tab must arrive as a key, since it shows the next list.
 
     def _lay_out(self) -> None:
         self._panes = QSplitter(childrenCollapsible=False, handleWidth=1)
@@ -141,38 +139,38 @@ class LibraryWindow(QWidget):
             part.setMinimumWidth(narrowest)
             self._panes.addWidget(part)
         self._panes.setStretchFactor(2, 1)
-        width, widths = self._layout.size[0], self._layout.widths
+        width = fit_to_screen(QSize(*self._layout.size)).width()
+        widths = [each * width // self._layout.size[0] for each in self._layout.widths]
         self._panes.setSizes([*widths, width - sum(widths)])
         self.setLayout(column(self._panes, divider(), row(self._footer), grow=[self._panes]))
         self.setWindowTitle(tr("kbtray library"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setFocus()
-        self.resize(*self._layout.size)
+        self.resize(width, self._layout.size[1])
 
     def _on_listed(self) -> None:
-        """Press again the keys that came before the list did, since they were meant for its notes.
-
-        Each goes to whatever has the keyboard by then. After an L, the letters are a tag and no commands.
-        """
         listing = self._browsing.contents.listing
         self._footer.summarise(hidden_short_pages(listing.in_review if listing else 0))
-        early, self._early_keys = self._early_keys, []
-        for event in early:
-            QApplication.sendEvent(self.focusWidget() or self, event)
 
     def _refresh_soon(self) -> None:
         if not self._refresh.isActive():
             self._refresh.start()
 
     def _follow_changes(self) -> None:
+        if self._browsing.is_waiting:  # The list that is on its way may be older than the change.
+            self._refresh_soon()
+            return
         self._browsing.refresh()
         self._counting.count_all()
         self._follow_selection()  # An edit of the text may have left the note's row as it was.
 
     def _on_changing(self) -> None:
-        self._browsing.is_in_hand = True
+        self._browsing.is_in_hand, self._browsing.is_note_chosen = True, False
         self._offer_commands()
+
+    def _on_note_scrolled(self, is_by_user: bool) -> None:
+        self._browsing.is_in_hand |= is_by_user
 
     def _follow_selection(self) -> None:
         count, hit, contents = (
@@ -219,7 +217,8 @@ class LibraryWindow(QWidget):
         if not (self._performer.stop() or self._navigation.back_out()):
             self.close()
 
-    def _on_keys(self, keys: str) -> None:
+    def _on_keys(self, keys: str) -> bool:
+        """Run the command that has these keys, and return whether there is one."""
         moves: dict[str, Action] = {
             **self._navigation.moves(),
             "PgDown": partial(self._reading.scroll_pages, 1),
@@ -229,4 +228,6 @@ class LibraryWindow(QWidget):
             "Ctrl+W": self.close,
         }
         if run := moves.get(keys) or command_for(keys, self._commands()):
+            self._browsing.is_in_hand = True
             run()
+        return run is not None

@@ -34,6 +34,10 @@ class _Chosen(NamedTuple):
     keys: Keys
     hits: Mapping[int, Hit]
 
+    def heading(self, question: str) -> str:
+        count = len(self.keys)
+        return question if count == 1 else tr("{count} notes: {message}", count=count, message=question)
+
 
 class NoteActions:
     """NoteActions lists the commands for the notes that are selected in a list, and has them carried out.
@@ -68,8 +72,8 @@ class NoteActions:
             if offers_keeping or any(hit.status == REVIEW for hit in hits):
                 keep = partial(self._decide, tr("Keep"), tr("Kept."), decisions.keep, chosen)
                 yield Command(tr("Keep"), keep, "Ctrl+S")
-        if only:
             yield Command(tr("Add a remark"), partial(self._ask_for_remark, chosen), "Ctrl+R")
+        if only:
             yield Command(tr("Change the title"), partial(self._ask_for_title, chosen, only), "F2")
             if (shown := self._reader.shown) and shown.hit.path == only.path:
                 yield from self._suggestion_commands(shown.note)
@@ -209,13 +213,10 @@ class NoteActions:
             known.extend(tags)
             self._palette.refresh()
 
-        heading = (
-            question
-            if len(chosen.keys) == 1
-            else tr("{count} notes: {message}", count=len(chosen.keys), message=question)
-        )
         hint = tr("Separate several with spaces. Tab completes.")
-        self._palette.ask(heading, hint, lambda typed: tag_offers(typed, known, label, answer))
+        self._palette.ask(
+            chosen.heading(question), hint, lambda typed: tag_offers(typed, known, label, answer)
+        )
         self.performer.work.submit(load_known, offer)
 
     def _ask_for_remark(self, chosen: _Chosen) -> None:
@@ -226,7 +227,7 @@ class NoteActions:
 
             self.performer.perform(tr("Add a remark"), plan)
 
-        self._ask_for_text(tr("Add a remark"), tr("Why is this worth keeping?"), add)
+        self._ask_for_text(chosen.heading(tr("Add a remark")), tr("Why is this worth keeping?"), add)
 
     def _ask_for_title(self, chosen: _Chosen, hit: Hit) -> None:
         def retitle(title: str) -> None:
@@ -253,7 +254,8 @@ class NoteActions:
 
     def _trash(self, chosen: _Chosen) -> None:
         def plan() -> Plan:
-            paths = [path for path in self._paths(chosen) if self._ui.file_of(path).exists()]
+            with self._ui.app.vault.locked():  # This reports an unplugged vault, whose files all seem gone.
+                paths = [path for path in self._paths(chosen) if self._ui.file_of(path).exists()]
             groups = [
                 paths[start : start + _TRASHED_AT_ONCE] for start in range(0, len(paths), _TRASHED_AT_ONCE)
             ]

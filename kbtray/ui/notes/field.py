@@ -1,5 +1,6 @@
 """This module holds the text field that lets a window be driven by the keyboard while the user types."""
 
+import re
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
@@ -7,6 +8,10 @@ from PySide6.QtGui import QFocusEvent, QInputMethodEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
 from kbtray.ui.common.commands import pressed_keys
+from kbtray.ui.notes.held_keys import held_keys
+
+# If one of these is held down, it must not go on to act on notes that the user has not seen.
+_NOT_REPEATED = re.compile(r".*(?:Return|Esc|F\d+)|Ctrl\+(?:Shift\+)?[A-Z]")
 
 
 class TextField(QLineEdit):
@@ -41,6 +46,13 @@ class TextField(QLineEdit):
     def focusNextPrevChild(self, _: bool) -> bool:
         return False  # Tab must reach `keyPressEvent` like any other key.
 
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        held_keys.note_release(event)
+        super().keyReleaseEvent(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self._is_composing or not self._on_keys(pressed_keys(event)):
+        keys = pressed_keys(event)
+        if held_keys.is_repeat(event) and _NOT_REPEATED.fullmatch(keys):
+            return
+        if self._is_composing or not self._on_keys(keys):
             super().keyPressEvent(event)

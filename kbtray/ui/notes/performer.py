@@ -124,7 +124,7 @@ class Performer(QObject):
             cause = str(result.errors[0]) if result.errors else tr("Stopped.")
             done = round(len(result.undos) * change.notes_per_step)
             counts = tr("{done} of {total} done.", done=done, total=plan.note_count)
-            self._offer_undo(f"{counts} {cause}", seconds=20)
+            self._footer.flash(f"{self._with_undo(counts)} {cause}", 20)
         elif plan.note_count > 1:
             self._offer_undo(tr("{count} notes: {message}", count=plan.note_count, message=plan.message))
         else:
@@ -137,9 +137,11 @@ class Performer(QObject):
         self._footer.flash(error, 10)
         self.changed.emit()
 
-    def _offer_undo(self, message: str, seconds: int = 6) -> None:
-        keys = key_names(self.undo_keys)
-        self._footer.flash(tr("{message} {keys} undoes it.", message=message, keys=keys), seconds)
+    def _offer_undo(self, message: str) -> None:
+        self._footer.flash(self._with_undo(message), 6)
+
+    def _with_undo(self, message: str) -> str:
+        return tr("{message} {keys} undoes it.", message=message, keys=key_names(self.undo_keys))
 
     def _undo(self) -> None:
         if not self._changes:

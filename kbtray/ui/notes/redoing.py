@@ -106,9 +106,8 @@ class Redoing:
             return note.id
 
         self._footer.flash(tr("Working…"))
-        self._performer.work.submit(
-            start, self.on_job_ended, self._footer.flash
-        )  # It may have ended already.
+        # The job may have ended before the attempt was noted, so it is looked at once straight away.
+        self._performer.work.submit(start, self.on_job_ended, self._footer.flash)
 
     def _force(self, hit: Hit) -> None:
         """Fetch the page again, and replace the note even if the page is now a different one."""

@@ -54,9 +54,8 @@ class ResultRows(QObject):
             return {hit.key: hit for hit in map(searcher.hit, paths.values()) if hit} | found
 
         def show(now: dict[int, Hit]) -> None:
-            if (
-                self.is_in_hand and self._notes.keys == keys
-            ):  # Otherwise newer results have been listed meanwhile.
+            # Newer results may have been listed meanwhile.
+            if self.is_in_hand and self._notes.keys == keys:
                 self._keep_order(results, now)
 
         self._looking_up.submit(as_they_are, show)

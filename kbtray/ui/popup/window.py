@@ -39,7 +39,7 @@ _REFRESH_MILLISECONDS = 100
 _HIDE_MILLISECONDS = 150  # If it is reopened at once, the news that it lost the focus may come late.
 _WAKE_MILLISECONDS = 30  # Loading the model waits until the window has the focus.
 # If these are pressed before the results arrive, they wait: they are meant for the note about to be selected.
-_WAITING_KEYS = re.compile(r"(?:Ctrl\+)?Return|Down|Up|Ctrl\+(?:Shift\+)?[BDELOSTRY]|F[25]")
+_WAITING_KEYS = re.compile(r"(?:Ctrl\+)?Return|Down|Up|Ctrl\+(?:Shift\+)?[BDELOSTRY]|Ctrl\+Shift\+P|F[25]")
 _LIBRARY_KEYS, _SAVE_KEYS = "Ctrl+O", "Shift+Return"
 
 

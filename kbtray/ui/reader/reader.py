@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from kbtray.core.i18n import tr
 from kbtray.index.search.results import Hit
-from kbtray.ui.common.commands import Command, Commands, pressed_keys
+from kbtray.ui.common.commands import Command, Commands, command_for, pressed_keys
 from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.common.widgets import column, row
 from kbtray.ui.reader.document import Document, Link
@@ -25,7 +25,6 @@ from kbtray.ui.reader.progress import ReadingProgress
 from kbtray.ui.reader.text_view import TextView
 
 _SMALLEST_PIXELS, _LARGEST_PIXELS = 12, 32
-_OTHER_KEYS = {"Ctrl++": "Ctrl+=", "Ctrl+Shift++": "Ctrl+="}
 
 
 class Reader(QWidget):
@@ -107,8 +106,7 @@ class Reader(QWidget):
             self._loader.unload()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        keys = _OTHER_KEYS.get(keys := pressed_keys(event), keys)
-        if run := next((each.run for each in self.commands() if each and each.keys == keys), None):
+        if run := command_for(pressed_keys(event), self.commands()):
             run()
         else:
             event.ignore()

@@ -1,6 +1,7 @@
 """Browsing, reading and organising in the real library, with real keys and clicks."""
 
 from datetime import datetime, timedelta
+from time import sleep
 
 import pytest
 
@@ -46,9 +47,7 @@ def test_many_notes_are_tagged_and_trashed_with_one_undo_each(kb, start_tray):
     eventually(lambda: tray.rows(LIBRARY)["selected"], ["Note 69"])
     press("slash")
     type_text("narwhals\n")
-    press("ctrl+a")
-    tray.await_text(LIBRARY, "70 notes selected")
-    press("l")
+    press("ctrl+a", "l")  # The L must wait until all the matches have been found.
     type_text("sea/arctic\n")
     tray.await_text(LIBRARY, "70 notes: Tag added. Z undoes it.")
     assert all(note.tags == ["sea/arctic"] for note in kb.notes())
@@ -86,6 +85,49 @@ def test_rows_stay_where_they_are_while_their_notes_change(kb, start_tray):
     press("shift+o")
     type_text("oldest\n")
     eventually(lambda: titles(tray), ["Note 3", "Renamed", "Note 1", "A typed thought"])
+
+
+def test_words_that_reach_no_field_change_no_note(kb, start_tray):
+    save_many(kb, 3)
+    before = files(kb)
+    tray = start_tray(kb)
+    tray.open_library()
+    press(*"words", "Return")
+    tray.await_text(LIBRARY, "Press / to search.")
+    press("v", "c", *"sad", "Return", "Escape", "Escape")  # No passage is selected to comment on.
+    press("shift+Down", "F2", *"drop", "Return")  # Two notes cannot have one title.
+    tray.settle()
+    assert files(kb) == before
+    press("t", *"drop", "Return")
+    eventually(lambda: where(kb, lambda note: note.get("remark") == "drop"), ["Note 0", "Note 1"])
+    screen.xdotool("key", "Home", "keydown", "d", "sleep", 1.2, "keyup", "d")  # A held key acts once.
+    tray.settle()
+    assert titles(tray) == ["Note 1", "Note 2"]
+
+
+def test_an_untouched_list_takes_new_notes_and_an_unplugged_vault_loses_none(kb, start_tray):
+    save_many(kb, 2)
+    tray = start_tray(kb)
+    tray.open_library("Tab")
+    tray.settle()
+    kb.run("add", "A typed thought")
+    eventually(lambda: titles(tray), ["A typed thought", "Note 0", "Note 1"])
+    assert tray.rows(LIBRARY)["selected"] == ["Note 0"]
+
+    kb.vault.rename(kb.home / "unplugged")
+    press("d")
+    tray.await_text(LIBRARY, "Connect its drive")
+    eventually(lambda: titles(tray), ["A typed thought", "Note 0", "Note 1"])
+
+
+@pytest.mark.slow
+def test_a_short_note_is_read_by_staying_on_it_unless_it_is_marked_as_unread(kb, start_tray):
+    save_many(kb, 3)
+    tray = start_tray(kb)
+    tray.open_library("Down", "u")
+    sleep(6)
+    press("Down")
+    eventually(lambda: where(kb, lambda note: note.is_read), ["Note 2"])
 
 
 def test_the_mouse_and_the_keys_pick_notes_that_lie_apart(kb, start_tray):

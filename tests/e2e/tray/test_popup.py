@@ -34,6 +34,14 @@ def test_copy_note_hotkey_chinese_query_enter(kb, site, opened, notes):
     assert not screen.window(POPUP)
 
 
+def test_a_key_that_is_held_down_trashes_one_note(kb, notes, start_tray):
+    tray = start_tray(kb)
+    tray.open_popup()
+    wait_for(tray.results)
+    screen.xdotool("keydown", "ctrl+d", "sleep", 1.2, "keyup", "d", "keyup", "ctrl")
+    eventually(tray.results, ["graph.md", "whale.md"])
+
+
 def test_pinyin_typed_with_fcitx(kb, opened, notes, fcitx, start_tray):
     def is_composing_pinyin():
         subprocess.run(["fcitx5-remote", "-o"], check=True)

@@ -19,3 +19,9 @@ def test_the_most_used_tags_come_first_and_the_rest_on_request():
     tags = {f"t{number:02}": number for number in range(20, 0, -1)}
     assert [label for label, *_ in tag_rows(tags)] == [*(f"t{n:02}" for n in range(9, 21)), "8 more"]
     assert len(tag_rows(tags, "all:tag")) == 21
+
+
+def test_hosts_of_one_site_are_told_apart():
+    sites = {"zhihu.com": 3, "zhuanlan.zhihu.com": 2, "mp.weixin.qq.com": 1}
+    labels = [row.label for row in sidebar_rows(Counts(sites=sites), {}, ())]
+    assert labels[-3:] == ["zhihu.com", "zhuanlan.zhihu.com", "WeChat"]
