@@ -203,7 +203,8 @@ def is_spelt_in(word: str, label: str) -> bool:
         return True
     if label.isascii() or not pinyin.could_be_pinyin(word):
         return False
-    return any(len(starts) for starts, _ in pinyin.find_runs(word, pinyin.to_codes(label)))
+    codes = pinyin.to_codes(f"{label} ")  # The search needs a last character that has no reading.
+    return any(len(starts) for starts, _ in pinyin.find_runs(word, codes))
 
 
 class _EntryPainter(QStyledItemDelegate):
