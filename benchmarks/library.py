@@ -6,24 +6,17 @@ The whole tray runs in this process, on a real X display, so that the end of pai
 vault and its index are kept for the next run.
 """
 
-import argparse
-import os
 import random
-import sys
-import tempfile
 import time
-from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QInputMethodEvent
 from PySide6.QtTest import QTest
 
-from benchmarks.corpus import real_questions, write_notes
-from benchmarks.popup import PaintWatcher, run_for
+from benchmarks.corpus import real_questions
+from benchmarks.popup import PaintWatcher, run_for, start_tray
 from benchmarks.tray import report
 from kbtray.index.search.results import Order
-from kbtray.ui.main import start
-from tests.support.instance import Instance
 
 TAGGED = 500
 IDLE_SECONDS = 45  # By then the tray has dropped its caches, as it has when a user comes to it.
@@ -134,23 +127,8 @@ class Session:
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--notes", type=int, default=10_000)
-    parser.add_argument("--home", type=Path)
-    parser.add_argument("--idle", type=float, default=IDLE_SECONDS, help="seconds before the first opening")
-    options = parser.parse_args()
-    kb = Instance(options.home or Path(tempfile.mkdtemp()))
-    if not kb.vault.exists():
-        write_notes(options.data, kb.vault, options.notes, 7)
-    kb.run("index")
-    kb.run("retry")  # the merge that a tray would do by itself
-    kb.skip_welcome()
-
-    os.environ["KBTRAY_HOME"] = str(kb.home)  # for the tray's children
-    qt, shell = start(kb.folders)
-    sys.excepthook = sys.__excepthook__
-    run_for(options.idle)
+    options, qt, shell = start_tray(__doc__)
+    run_for(IDLE_SECONDS)
     report("first opening, after a pause", [time_opening(shell)])
     openings = []
     for _ in range(5):

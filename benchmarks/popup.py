@@ -9,6 +9,7 @@ vault and its index are kept for the next run.
 import argparse
 import os
 import random
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -49,8 +50,9 @@ class PaintWatcher(QObject):
         return time.perf_counter() - started
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def start_tray(description):
+    """Read the command line, prepare its vault, and start the tray in this process."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path)
     parser.add_argument("--notes", type=int, default=10_000)
     parser.add_argument("--home", type=Path)
@@ -64,6 +66,12 @@ def main():
 
     os.environ["KBTRAY_HOME"] = str(kb.home)  # for the tray's children
     qt, shell = start(kb.folders)
+    sys.excepthook = sys.__excepthook__
+    return options, qt, shell
+
+
+def main():
+    options, qt, shell = start_tray(__doc__)
     run_for(5)
     popup = shell._popup
     popup.open()

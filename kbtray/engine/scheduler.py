@@ -54,9 +54,8 @@ class Scheduler:
         for kind in all_sources():
             if not (kind.runner and kind.is_on(self._app.settings)):
                 self._stop(kind.name)
-            elif (
-                is_time or kind.name not in self._problems
-            ):  # Only one that was just switched on has no entry.
+            # Only a source that was just switched on has no entry among the problems.
+            elif is_time or kind.name not in self._problems:
                 problem = isolated(f"The source {kind.name}", partial(self._start_and_tick, kind))
                 if problem != self._problems.get(kind.name):
                     self._problems[kind.name] = problem
@@ -93,9 +92,8 @@ class Scheduler:
             source: Source = load(kind.runner)(self._app)
             source.start()
             self._running[kind.name] = source
-        with suppress(
-            StorageError
-        ):  # The vault's watcher reports a missing vault, and sees it come back sooner.
+        # The vault's watcher reports a missing vault, and sees it come back sooner.
+        with suppress(StorageError):
             self._running[kind.name].tick()
 
     def _stop(self, name: str) -> None:

@@ -41,6 +41,7 @@ class History:
     """
 
     def __init__(self, context: Context) -> None:
+        self._context = context
         self._db = Database(context.folders.data / "history.sqlite", _MIGRATIONS, context.events)
 
     def record(self, note: Note, how: str) -> int:
@@ -57,8 +58,11 @@ class History:
         return {key for key, how in rows if how in ways}
 
     def remember_place(self, note: Note, place: Place | None) -> None:
-        """Record where the user is in a note. None stands for its start."""
-        if place:
+        """Record where the user is in a note. None stands for its start.
+
+        A place holds a few of the note's words, so none is kept for a note that has just been trashed.
+        """
+        if place and (self._context.vault.root / note.path).exists():
             self._db.rows("REPLACE INTO places VALUES (?, ?, ?, ?)", note.id or note.path, *place)
         else:
             self._db.rows("DELETE FROM places WHERE note = ?", note.id or note.path)

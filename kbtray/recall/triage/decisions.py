@@ -64,7 +64,11 @@ def add_thought(context: Context, path: str, thought: str) -> Undo:
 
 
 def trash(context: Context, *paths: str) -> Undo:
-    return partial(discarding.put_back, context, discarding.discard(context, paths))
+    notes = context.vault.read_all(paths)
+    discarded = discarding.discard(context, paths)
+    for note in notes:
+        context.shared(History).remember_place(note, None)
+    return partial(discarding.put_back, context, discarded)
 
 
 def _both(first: Undo, second: Undo) -> Undo:

@@ -2,6 +2,7 @@ from datetime import datetime
 
 import pytest
 
+from kbtray.recall.history import History, Place
 from kbtray.recall.notes import never_revisited
 from kbtray.recall.triage import decisions
 from kbtray.vault.note import Edit
@@ -51,3 +52,13 @@ def test_marking_as_read_keeps_the_users_own_value(kb, app):
     assert app.vault.read(note.path).text == note.text and state(kb)[0] == []
     undo()
     assert app.vault.read(note.path).text == note.text
+
+
+def test_the_trash_takes_the_words_at_the_remembered_place_along(kb, app):
+    note, history = capture(app, "混合检索入门"), app.shared(History)
+    history.remember_place(note, place := Place(3, 0, "quincewords"))
+    assert history.place_in(note) == place
+    decisions.trash(app, note.path)
+    assert history.place_in(note) is None
+    history.remember_place(note, place)  # The reader does this as it leaves the note.
+    assert history.place_in(note) is None
