@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from kbtray.app import App
 from kbtray.engine.status import Problem
+from kbtray.index.search.query import Query
 from kbtray.index.search.results import Hit, Listing, Order
 from kbtray.recall.notes import never_opened_paths
 from kbtray.recall.triage import merges
@@ -73,11 +74,14 @@ class ListLoader:
             texts = {key: fold(f"{hit.title} {hit.summary}") for key, hit in contents.hits.items()}
             contents.keys = [key for key, text in texts.items() if all(word in text for word in words)]
             return contents
-        among = self._never_opened() if name == NEVER_OPENED else None
-        query = f"{request.chosen.query} {request.typed}".lstrip()
-        listing = self._app.indexer.searcher.listing(
-            query, request.order, limit=limit, mode=mode, among=among
-        )
+        searcher, own_query = self._app.indexer.searcher, request.chosen.query
+        query, among = f"{own_query} {request.typed}".lstrip(), None
+        if name == NEVER_OPENED:
+            among = self._never_opened()
+        elif _filter_names(own_query) & _filter_names(request.typed) & {"site", "type", "status"}:
+            # Two sites, types or statuses in one query mean either of them, which would lead out of the list.
+            query, among = request.typed, list(searcher.paths_of(searcher.listing(own_query).keys).values())
+        listing = searcher.listing(query, request.order, limit=limit, mode=mode, among=among)
         return Contents(listing.keys.tolist(), listing=listing)
 
     def rows(self, listing: Listing, keys: list[int]) -> dict[int, Hit]:
@@ -113,3 +117,7 @@ class ListLoader:
             contents.hits[hit.key] = replace(hit, summary=problem.cause)
             contents.problems[hit.key] = problem
         return contents
+
+
+def _filter_names(query: str) -> set[str]:
+    return {each.name for each in Query.parse(query).filters}

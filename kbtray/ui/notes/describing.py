@@ -34,7 +34,8 @@ def site_look(host: str) -> SiteLook:
             english, chinese, letter, colour = known
             return SiteLook(chinese if current_language() == "zh" else english, letter, colour)
     owner = next((part for part in reversed(parts[:-1]) if part not in _SHARED_ENDINGS), host)
-    return SiteLook(host, owner[:1].upper(), _ICON_COLOURS[zlib.crc32(host.encode()) % len(_ICON_COLOURS)])
+    letter = "IP" if parts[-1].isdigit() or ":" in host else owner[:1].upper()
+    return SiteLook(host, letter, _ICON_COLOURS[zlib.crc32(host.encode()) % len(_ICON_COLOURS)])
 
 
 def kind_icon(kind: str) -> str:

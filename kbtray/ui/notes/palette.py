@@ -87,9 +87,10 @@ class Palette(QWidget):
 
     def dismiss(self) -> None:
         if not self.isHidden():
+            # The window takes the focus first. If Qt passed it on, a field that got it would select all its text.
+            self.closed.emit()
             self.hide()
             self._trail, self._offers, self.entries = [], lambda _: (), ()
-            self.closed.emit()
 
     def eventFilter(self, _: object, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:

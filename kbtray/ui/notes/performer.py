@@ -151,6 +151,8 @@ class Performer(QObject):
 
         def undo() -> BulkResult:
             result = self._run_all(change.undos, tr("Undo"), stop, change.notes_per_step)
+            if not result.left and 0 < len(result.errors) == len(change.undos):
+                change.restore_rows = ignore  # No note has come back, so no row may.
             change.undos = change.undos[len(change.undos) - result.left :]
             return result
 

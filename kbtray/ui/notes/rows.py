@@ -19,7 +19,9 @@ from kbtray.ui.notes.describing import (
 )
 from kbtray.vault.note import FAILED
 
-_LONGEST_LINE = 110  # More characters than this never fit, and measuring them would only cost time.
+_NARROWEST_CHARACTER = (
+    4  # in pixels, on average. Measuring more characters than could fit would only cost time.
+)
 _MARK_SIZE = 13
 _MOST_TAGS = 4
 _ORIGIN_WIDTH = 84
@@ -133,7 +135,8 @@ class RowPainter:
     ) -> int:
         """Draw one line, cut to its room, and return where it ends."""
         font = self._sized(pixels, weight)
-        text = QFontMetrics(font).elidedText(text[:_LONGEST_LINE], Qt.TextElideMode.ElideRight, right - left)
+        text = text[: max(right - left, 0) // _NARROWEST_CHARACTER + 1]
+        text = QFontMetrics(font).elidedText(text, Qt.TextElideMode.ElideRight, right - left)
         layout = QTextLayout(text, font)
         marks = [format_range(start, length, _marked()) for start, length in marked_spans(text, marked)]
         layout.setFormats(marks + punctuation_formats(text, font))
@@ -145,7 +148,9 @@ class RowPainter:
         return left + round(line.naturalTextWidth())
 
     def _width(self, text: str, pixels: int) -> int:
-        return QFontMetrics(self._sized(pixels)).horizontalAdvance(text[:_LONGEST_LINE])
+        return QFontMetrics(self._sized(pixels)).horizontalAdvance(
+            text[: self._box.width() // _NARROWEST_CHARACTER]
+        )
 
     def _sized(self, pixels: int, weight: QFont.Weight = QFont.Weight.Normal) -> QFont:
         font = QFont(self._font)

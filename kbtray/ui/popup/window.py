@@ -160,6 +160,7 @@ class Popup(FloatingWindow):
         self._is_pinned = False
         self._early_keys.clear()
         self._actions.performer.forget()
+        self._footer.flash("", 0)  # It may be offering one of those undos.
         self._actions.redoing.withdraw_offer()
         self._palette.dismiss()
         self._related.follow("")

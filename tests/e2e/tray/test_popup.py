@@ -42,6 +42,12 @@ def test_a_key_that_is_held_down_trashes_one_note(kb, notes, start_tray):
     eventually(tray.results, ["graph.md", "whale.md"])
 
 
+def test_typing_goes_on_after_the_actions_are_closed(tray):
+    tray.open_popup()
+    press(*"nar", "ctrl+k", "Escape", *"whal")
+    tray.await_results("narwhal")
+
+
 def test_pinyin_typed_with_fcitx(kb, opened, notes, fcitx, start_tray):
     def is_composing_pinyin():
         subprocess.run(["fcitx5-remote", "-o"], check=True)

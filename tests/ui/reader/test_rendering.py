@@ -155,6 +155,7 @@ def test_a_cited_sentence_is_found_across_formulas_and_footnotes():
 
 def test_marks_are_counted_as_qt_counts():
     assert marked_spans("🎉ＧＰＴ与𠮷野", ["gpt", "𠮷野"]) == [(2, 3), (6, 3)]
+    assert marked_spans("said 用AI MySQL", ["ai", "sql"]) == [(6, 2), (11, 3)]
 
 
 @pytest.mark.usefixtures("qt")
