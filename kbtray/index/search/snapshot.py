@@ -11,6 +11,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from kbtray.core.superseding import stop_if_superseded
 from kbtray.index.search.columns import Columns
 from kbtray.index.search.facets import Facets
 from kbtray.index.storage import signatures
@@ -120,7 +121,11 @@ class Snapshot:
         return found & self.alive, spelled
 
     def texts(self, number: int) -> tuple[str, str]:
-        """Return a document's folded text, and the rest of what a fragment is looked for in."""
+        """Return a document's folded text, and the rest of what a fragment is looked for in.
+
+        Reading texts is what can make a search slow, so here an outdated one makes way for the next.
+        """
+        stop_if_superseded()
         sql = "SELECT folded, rest FROM texts WHERE id = ?"
         row: tuple[str, str] = self.db.rows(sql, int(self.doc_ids[number]))[0]
         return row

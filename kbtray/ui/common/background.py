@@ -15,6 +15,7 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from kbtray.core.errors import KbtrayError, own_fault
+from kbtray.core.superseding import is_still_wanted
 from kbtray.ui.common.commands import Action
 
 log = logging.getLogger(__name__)
@@ -66,8 +67,8 @@ def in_background(
 class WorkQueue:
     """A WorkQueue does work on one thread, in the order in which it was submitted.
 
-    With `latest_only`, new work supersedes all older work: what has not begun is skipped, and the callbacks of the
-    rest are not called.
+    With `latest_only`, new work supersedes all older work: what has not begun is skipped, a search that has begun
+    stops, and no callback of theirs is called.
     """
 
     def __init__(self, name: str, *, latest_only: bool = False) -> None:
@@ -108,6 +109,7 @@ class WorkQueue:
         """Do one piece of work, and return False after the last. None of it stays in memory afterwards."""
         if (waiting := self._waiting.get()) and self._is_wanted(waiting[0]):
             number, perform = waiting
+            is_still_wanted.set(partial(self._is_wanted, number))
             on_gui(self._report, number, perform())
         self._waiting.task_done()
         return waiting is not None

@@ -1,6 +1,8 @@
 """This module opens the library, and lets go of it when it is closed, so that the idle tray stays small."""
 
-from functools import cached_property
+from functools import cached_property, partial
+
+from PySide6.QtCore import QTimer
 
 from kbtray.index.search.results import Hit
 from kbtray.jobs.state import StateKey
@@ -13,6 +15,7 @@ from kbtray.ui.desktop.focus.base import Focus
 from kbtray.ui.library.contents import ProblemSource
 from kbtray.ui.library.window import LibraryLayout, LibraryWindow
 
+_WARM_UP_MILLISECONDS = 1_500
 _LAYOUT = StateKey("library.layout", LibraryLayout, LibraryLayout())
 
 
@@ -60,6 +63,9 @@ class LibraryLauncher:
     def _build(self, layout: LibraryLayout) -> LibraryWindow:
         window = LibraryWindow(self._ui, self._problems, layout)
         window.closed.connect(self._on_closed)
+        # The dictionary is loaded once the first note is up, so that the first keystroke need not wait for it.
+        warm_up = partial(in_background, lambda: self._ui.app.indexer.searcher.warm_up())
+        QTimer.singleShot(_WARM_UP_MILLISECONDS, window, warm_up)
         return window
 
     def _on_closed(self, layout: LibraryLayout) -> None:
