@@ -15,8 +15,10 @@ from kbtray.ui.library import keys as library_keys
 from kbtray.ui.library.browsing import Browsing
 from kbtray.ui.library.list_pane import SEARCH_KEYS
 from kbtray.ui.notes.held_keys import held_keys
+from kbtray.ui.notes.performer import Performer
 
 _TYPING_PAUSE_MILLISECONDS = 1_000
+_LETTER_GAP_MILLISECONDS = 400  # Letters that follow each other sooner than this may be one word.
 _NEVER_WAITING = ("Tab", "Shift+Backtab", "Esc", "Ctrl+W")
 _TYPING_AIDS = (Qt.Key.Key_Shift, Qt.Key.Key_CapsLock, Qt.Key.Key_Backspace, Qt.Key.Key_Delete)
 
@@ -26,10 +28,15 @@ class KeyRouter(QObject):
 
     strayed = Signal()  # The user seems to be typing words, and no field has the keyboard.
 
-    def __init__(self, window: QWidget, browsing: Browsing, on_keys: Callable[[str], bool]) -> None:
+    def __init__(
+        self, window: QWidget, browsing: Browsing, performer: Performer, on_keys: Callable[[str], bool]
+    ) -> None:
         super().__init__(window)
         self._window, self._browsing, self._on_keys = window, browsing, on_keys
+        self._performer = performer
         self._early: list[QKeyEvent] = []
+        self._word = timer(self, _LETTER_GAP_MILLISECONDS, ignore)
+        self._changes_before_word = 0
         self._stray_typing = timer(self, _TYPING_PAUSE_MILLISECONDS, ignore)
         browsing.listed.connect(self._press_early_keys)
 
@@ -59,13 +66,24 @@ class KeyRouter(QObject):
         return keys == "Return"
 
     def _act(self, event: QKeyEvent, keys: str) -> None:
+        """Run a key's command. If the key shows that a word is being typed, undo what its first letters did."""
+        if not (self._word.isActive() and _is_character(event)):
+            self._changes_before_word = self._performer.change_count
         has_command, focus = self._on_keys(keys), self._window.focusWidget()
-        if keys in library_keys.FOLLOWED_BY_TEXT:
-            if not (focus and focus.testAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled)):
-                self._stray_typing.start()  # The field that the user expects has not opened.
-        elif _is_character(event) and not has_command and keys not in library_keys.SOMETIMES_OFFERED:
+        is_in_field = bool(focus and focus.testAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled))
+        # A highlight needs a selection, so H is always meant as a shortcut.
+        if _is_character(event) and not is_in_field and keys != "H":
+            self._word.start()
+        else:
+            self._word.stop()
+        lacks_field = keys in library_keys.FOLLOWED_BY_TEXT and not is_in_field
+        is_stray = _is_character(event) and not has_command and keys not in library_keys.SOMETIMES_OFFERED
+        if lacks_field or is_stray:
             self._stray_typing.start()
-            self.strayed.emit()
+            has_changed_notes = self._performer.change_count > self._changes_before_word
+            self._performer.undo_since(self._changes_before_word)
+            if has_changed_notes or not lacks_field:  # Otherwise the command may have said what it lacks.
+                self._performer.work.submit(ignore, lambda _: self.strayed.emit())  # This follows the undos.
 
     def _press_early_keys(self) -> None:
         """Press again the keys that came before the list did, since they were meant for its notes.

@@ -90,7 +90,7 @@ class LibraryWindow(QWidget):
             reader.note_chosen.connect(self._navigation.follow_link)
             reader.tag_chosen.connect(self._navigation.show_tag)
         self._reader.view.scrolled.connect(self._on_note_scrolled)
-        router = KeyRouter(self, self._browsing, self._on_keys)
+        router = KeyRouter(self, self._browsing, self._performer, self._on_keys)
         router.strayed.connect(
             lambda: self._footer.flash(tr("Letters are shortcuts here. Press / to search."))
         )

@@ -81,6 +81,15 @@ class Performer(QObject):
             return []
         return [Command(tr("Undo “{action}”", action=self._changes[-1].label), self._undo, UNDO_KEYS)]
 
+    @property
+    def change_count(self) -> int:
+        return len(self._changes)
+
+    def undo_since(self, change_count: int) -> None:
+        """Undo the changes that were asked for since there were this many."""
+        while len(self._changes) > change_count:
+            self._undo()
+
     def stop(self) -> bool:
         """Stop a long change where it has got to, and return whether one was under way."""
         running, self._running = self._running, None

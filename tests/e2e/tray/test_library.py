@@ -92,7 +92,7 @@ def test_words_that_reach_no_field_change_no_note(kb, start_tray):
     before = files(kb)
     tray = start_tray(kb)
     tray.open_library()
-    press(*"words", "Return")
+    press(*"spreads", "Return")  # S, P and R have acted by the time that the E shows this to be a word.
     tray.await_text(LIBRARY, "Press / to search.")
     press("v", "c", *"sad", "Return", "Escape", "Escape")  # No passage is selected to comment on.
     press("shift+Down", "F2", *"drop", "Return")  # Two notes cannot have one title.
