@@ -37,7 +37,7 @@ def marked_spans(text: str, words: Sequence[str]) -> list[tuple[int, int]]:
     """Return the start and length of each match in UTF-16 units, which is how Qt counts. `words` must be folded."""
     if not (words := sorted(filter(None, words), key=len, reverse=True)):
         return []
-    pattern = "|".join(map(_word_pattern, words))
+    pattern = "|".join(word_pattern(as_qt_counts(word)) for word in words)
     matches = re.finditer(pattern, as_qt_counts(fold(text)))
     return [(match.start(), len(match[0])) for match in itertools.islice(matches, _MOST_SPANS)]
 
@@ -53,9 +53,9 @@ def as_qt_counts(text: str) -> str:
     return _TWO_UNITS.sub(r"\g<0>\g<0>", text)
 
 
-def _word_pattern(word: str) -> str:
+def word_pattern(word: str) -> str:
     """Return the pattern for a query's word. One or two letters must start a word, so "ai" is not marked in "said"."""
-    return f"(?<![a-z]){word}" if re.fullmatch("[a-z]{1,2}", word) else re.escape(as_qt_counts(word))
+    return f"(?<![a-z]){word}" if re.fullmatch("[a-z]{1,2}", word) else re.escape(word)
 
 
 def _shared_marks(text: str) -> dict[int, bool]:

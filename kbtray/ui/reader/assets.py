@@ -52,9 +52,8 @@ class Assets(QObject):
         self._made: dict[Source, Asset] = {}
         self._wanted: Sequence[Source] = ()
         self._look: Look | None = None
-        self._busy: set[bool] = (
-            set()
-        )  # Pictures have a thread of their own, so as not to wait for the typesetter.
+        # Pictures have a thread of their own, so as not to wait for the typesetter.
+        self._busy: set[bool] = set()
 
     def start_over(self, files: NoteFiles | None) -> None:
         """Forget everything, and take pictures from these files from now on."""

@@ -42,10 +42,8 @@ class BlockScroller(QAbstractScrollArea):
         self._margin = margin
         self._layouts: dict[int, BlockLayout] = {}
         self._heights = np.ones(1)
-        self._top, self._into = (
-            0,
-            -float(margin),
-        )  # the first block on the screen, and how much of it is above
+        # These are the first block on the screen, and how much of it lies above the screen.
+        self._top, self._into = 0, -float(margin)
         self._pin: tuple[int, float] | None = (
             None  # a position that was jumped to, and its height on the screen
         )
@@ -54,9 +52,8 @@ class BlockScroller(QAbstractScrollArea):
         self._look_ahead_soon = timer(self, 0, self._look_ahead)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setStyleSheet(_STYLE)
-        self.setVerticalScrollBarPolicy(
-            Qt.ScrollBarPolicy.ScrollBarAlwaysOn
-        )  # so that the column never moves
+        # A scroll bar that came and went would move the column of text.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.verticalScrollBar().valueChanged.connect(self._follow_bar)
         self.verticalScrollBar().sliderReleased.connect(self._set_bars)
 

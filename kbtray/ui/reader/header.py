@@ -50,7 +50,7 @@ def _about(hit: Hit, note: Note) -> Block:
     privacy = tr("Private") if note.is_private else ""
     parts = [origin_of(hit), relative_date(hit.time) if hit.time else "", reading_time(hit), status, privacy]
     for part in filter(None, parts):
-        content.add("  ·  " if content.length else "")
+        content.add(" · " if content.length else "")
         is_source = part is parts[0] and note.source
         content.add(part, Style.MUTED, Link("web", note.source) if is_source else None)
     return Block("about", content.text, content.spans)

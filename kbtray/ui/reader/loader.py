@@ -44,9 +44,8 @@ class Loader(QObject):
         self._parsing = WorkQueue("reader's parser", latest_only=True)
         self._load_soon = timer(self, 0, self.load)
         if not is_preview:
-            self._parsing.submit(
-                partial(parse, "")
-            )  # This loads the parser while the window is still being built.
+            # This loads the parser while the window is still being built.
+            self._parsing.submit(partial(parse, ""))
         self.destroyed.connect(partial(_close, [self._opening, self._parsing], view.assets))
 
     def want(self, hit: Hit | None, words: Sequence[str]) -> None:

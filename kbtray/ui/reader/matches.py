@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from kbtray.index.search.results import Hit
 from kbtray.text.folding import fold
+from kbtray.ui.common.typography import word_pattern
 from kbtray.ui.reader.document import Document
 
 # This much may stand between two letters of a passage: in the shown text, and in its Markdown.
@@ -49,7 +50,7 @@ def offset_of_match(markdown: str, hit: Hit, words: Sequence[str]) -> int:
 def _pattern_of(words: tuple[str, ...]) -> re.Pattern[str] | None:
     def choice(word: str) -> str:
         letters = _letters(word)
-        return _SHOWN_GAP.join(letters) if len(letters) >= _SHORTEST_SENTENCE else re.escape(word)
+        return _SHOWN_GAP.join(letters) if len(letters) >= _SHORTEST_SENTENCE else word_pattern(word)
 
     return re.compile("|".join(map(choice, words))) if words else None
 

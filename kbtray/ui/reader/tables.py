@@ -69,9 +69,8 @@ class Table:
         if isinstance(piece, str) or name not in ("tr", "td", "th", "caption"):
             if self._open_cell:
                 self.rows[-1].content.add_html_piece(piece)
-            elif (
-                isinstance(piece, str) and piece.strip()
-            ):  # Text that stands in no cell is shown all the same.
+            elif isinstance(piece, str) and piece.strip():
+                # Text that stands in no cell is shown all the same.
                 self.open_row(line)
                 self.open_cell(is_header=False)
                 self.rows[-1].content.add_html_piece(piece)

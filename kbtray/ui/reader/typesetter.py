@@ -16,9 +16,8 @@ from kbtray.processes.child import Child
 EM = 20  # the size of a formula's text, in the units of its drawing
 _START_SECONDS, _ANSWER_SECONDS = 60, 5
 
-Colouring = list[
-    tuple[int, int, str]
-]  # the start and end of each coloured stretch of code, and its colour's name
+# A Colouring has the start and end of each coloured stretch of code, and the name of its colour.
+Colouring = list[tuple[int, int, str]]
 
 
 class TypesetRequest(msgspec.Struct):

@@ -43,9 +43,8 @@ class MenuActions:
     """MenuActions gives the menu the actions that other parts of the interface carry out."""
 
     search: Action
-    open_library: Callable[
-        [str], object
-    ]  # takes the name of a list, such as "problems", or "" for the usual one
+    # It takes the name of a list, such as "problems", or "" for the usual one.
+    open_library: Callable[[str], object]
     save_clipboard: Action
     more_commands: Callable[[], list[Command]]
     sign_in: Callable[[str], object]
