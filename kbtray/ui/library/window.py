@@ -135,7 +135,7 @@ class LibraryWindow(QWidget):
 
     def _lay_out(self) -> None:
         self._panes = QSplitter(childrenCollapsible=False, handleWidth=1)
-        for part, narrowest in ((self._sidebar, 150), (self._pane, 280), (self._reading, 380)):
+        for part, narrowest in ((self._sidebar, 184), (self._pane, 280), (self._reading, 380)):
             part.setMinimumWidth(narrowest)
             self._panes.addWidget(part)
         self._panes.setStretchFactor(2, 1)

@@ -3,7 +3,7 @@
 import bisect
 from dataclasses import asdict
 
-from PySide6.QtCore import QModelIndex, QPointF, QStringListModel, Qt, Signal
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QListView
 
@@ -22,6 +22,13 @@ QListView::item:selected:focus {{ color: {accent}; }}
 _MOVING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Home, Qt.Key.Key_End)
 
 
+class _FixedTitles(QStringListModel):
+    """_FixedTitles cannot be edited. Otherwise Qt would give the outline's keys to the input method."""
+
+    def flags(self, index: QModelIndex | QPersistentModelIndex) -> Qt.ItemFlag:
+        return super().flags(index) & ~Qt.ItemFlag.ItemIsEditable
+
+
 class Outline(QListView):
     """The Outline jumps to the heading that is chosen in it, and otherwise marks the one that is being read."""
 
@@ -32,13 +39,12 @@ class Outline(QListView):
         self._view = view
         self._listed: Document | None = None
         self._is_jumping = False
-        self._titles = QStringListModel(self)
+        self._titles = _FixedTitles(self)
         self.setAccessibleName(tr("Outline"))
         self.setModel(self._titles)
         self.setFixedWidth(_WIDTH)
         self.setUniformItemSizes(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.clicked.connect(self._jump)
         view.scrolled.connect(self._follow)

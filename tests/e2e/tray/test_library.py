@@ -103,6 +103,10 @@ def test_words_that_reach_no_field_change_no_note(kb, start_tray):
     screen.xdotool("key", "Home", "keydown", "d", "sleep", 1.2, "keyup", "d")  # A held key acts once.
     tray.settle()
     assert titles(tray) == ["Note 1", "Note 2"]
+    wait_for(lambda: "O" in tray.offered_keys())
+    press(*"docker")  # The outline has the keyboard from the O on.
+    tray.await_text(LIBRARY, "Press / to search.")
+    eventually(lambda: (titles(tray), len(kb.notes())), (["Note 1", "Note 2"], 2))
 
 
 def test_an_untouched_list_takes_new_notes_and_an_unplugged_vault_loses_none(kb, start_tray):
