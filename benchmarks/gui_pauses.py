@@ -81,7 +81,7 @@ def run_tray():
         if "import" in order:
             shell._manual.import_links(Path(order["import"]))
         if "query" in order:
-            shell._popup._query.setText(order["query"])
+            shell.windows.popup._query.setText(order["query"])
         print(json.dumps(pauses), flush=True)
         pauses.clear()
 

@@ -31,8 +31,8 @@ def time_opening(shell):
     """Return the seconds until the list and the sidebar's counts have been painted."""
     started = time.perf_counter()
     shell.open_library()
-    run_until(lambda: shell._library.window)
-    window = shell._library.window
+    run_until(lambda: shell.windows.library.window)
+    window = shell.windows.library.window
     run_until(
         lambda: (
             window.windowHandle().isExposed()
@@ -133,12 +133,12 @@ def main():
     openings = []
     for _ in range(5):
         run_for(1)
-        shell._library.close()
+        shell.windows.library.close()
         run_for(1)
         openings.append(time_opening(shell))
     report("opening again", openings)
     run_for(1)
-    session = Session(qt, shell._library.window)
+    session = Session(qt, shell.windows.library.window)
     report("click in the sidebar to a painted list", session.time_clicks() + session.time_clicks())
     report("the same, just after a note was starred", session.time_clicks(session.star_a_note))
     report("another order to a painted list", session.time_orders())

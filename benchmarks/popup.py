@@ -73,7 +73,7 @@ def start_tray(description):
 def main():
     options, qt, shell = start_tray(__doc__)
     run_for(5)
-    popup = shell._popup
+    popup = shell.windows.popup
     popup.open()
     run_for(1)
     watcher, field = PaintWatcher(popup), popup._query

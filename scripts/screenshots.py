@@ -80,7 +80,7 @@ class Tour:
         os.environ["KBTRAY_HOME"] = str(home)
         self.qt, self.shell = start(self.kb.folders)
         sys.excepthook = sys.__excepthook__
-        self.popup, self.toasts = self.shell._popup, self.shell._ui.toasts
+        self.popup, self.toasts = self.shell.windows.popup, self.shell._ui.toasts
 
     def shoot(self, name, window=None):
         """Save what the screen shows where the window is, with any open menus."""

@@ -2,19 +2,18 @@
 
 import gc
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QLibraryInfo, QTimer, QTranslator
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
 from kbtray.app import App
-from kbtray.core.events import Event, IndexUpdated, JobEnded, JobsChanged, NoteChanged, SettingsChanged
+from kbtray.core.events import Event, JobEnded, JobsChanged, NoteChanged, SettingsChanged
 from kbtray.core.i18n import current_language, tr
+from kbtray.core.loading import load
 from kbtray.core.paths import Folders
 from kbtray.engine.engine import Engine
-from kbtray.engine.status import read_status
-from kbtray.index.job_kinds import EMBED, INDEX
 from kbtray.jobs.state import StateKey
 from kbtray.processes import ipc
 from kbtray.ui.common.background import in_background, on_gui
@@ -24,9 +23,6 @@ from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.common.windows import bring_forward
 from kbtray.ui.desktop.opening import obsidian_vaults
 from kbtray.ui.idle_memory import IdleMemory, drop_cached_source_code
-from kbtray.ui.library.contents import ProblemSource
-from kbtray.ui.library.launcher import LibraryLauncher
-from kbtray.ui.popup.window import Popup, PopupLinks
 from kbtray.ui.probe import no_tray_advice
 from kbtray.ui.settings.window import SettingsWindow
 from kbtray.ui.tray.clipboard_source import ClipboardSource
@@ -38,8 +34,12 @@ from kbtray.ui.tray.notices import Notices
 from kbtray.ui.tray.toast import Toasts
 from kbtray.ui.welcome import Welcome
 
-_INDEX_JOBS = (INDEX.name, EMBED.name)
+if TYPE_CHECKING:
+    from kbtray.ui.note_windows import NoteWindows
+
+_NOTE_WINDOWS = "kbtray.ui.note_windows:NoteWindows"
 _WAS_WELCOMED = StateKey("welcomed", bool, False)
+_ICON_MILLISECONDS = 150  # Loading holds the interpreter, so the icon gets this long to appear first.
 _PANEL_WAIT_MILLISECONDS = 4_000  # At login, the desktop's panel may start after kbtray.
 
 
@@ -56,7 +56,7 @@ class Shell:
         self._clipboard_source = ClipboardSource(ui, self._notices)
         manual = self._manual = ManualCapture(ui, self._clipboard_source)
         actions = MenuActions(
-            search=lambda: self._popup.open(),
+            search=lambda: self.windows.popup.open(),
             open_library=self.open_library,
             save_clipboard=manual.save_clipboard,
             more_commands=self._more_commands,
@@ -67,22 +67,16 @@ class Shell:
         self._tray = Tray(tray_icon, ui, self._clipboard_source, self._notices, actions)
         self._qt_translator = QTranslator(qt)
         self._follow_language()
-        problems = ProblemSource(
-            lambda: self._tray.problems(read_status(app, most_problems=None)), self._tray.cure_commands
-        )
-        self._memory = IdleMemory(ui, lambda: self._popup.isVisible() or bool(self._library.window))
-        self._library = LibraryLauncher(ui, problems, self._memory.on_window_deleted)
-        links = PopupLinks(
-            self._tray.commands, manual.save_dropped, manual.save_text, partial(self._library.open, "")
-        )
-        self._popup = Popup(ui, links)
+        self._built: NoteWindows | None = None
+        self._memory = IdleMemory(ui, lambda: bool(self._built and self._built.is_in_use))
         self._settings_window: SettingsWindow | None = None
         self._welcome: QWidget | None = None
-        self._hotkeys = Hotkeys(ui, {"save_hotkey": manual.save_clipboard, "hotkey": self._popup.toggle})
+        on_hotkeys = {"save_hotkey": manual.save_clipboard, "hotkey": lambda: self.windows.popup.toggle()}
+        self._hotkeys = Hotkeys(ui, on_hotkeys)
         self._engine = Engine(app)
         app.events.subscribe(Event, self._on_own_event)
         requests: dict[str, Callable[..., object]] = {
-            "show": lambda token: on_gui(self._popup.open, token),
+            "show": lambda token: on_gui(lambda: self.windows.popup.open(token)),
             "library": lambda token: on_gui(self.open_library, "", token),
             **ipc.hearing(lambda event: on_gui(self._on_event, event)),
         }
@@ -91,28 +85,42 @@ class Shell:
         # The icon comes last, so that copying and the hotkey work as soon as it can be seen.
         tray_icon.show()
         self._tray.refresh()
-        in_background(self._warm_up, lambda _: self._popup.warm_up(), lambda _: self._tray.refresh())
+        QTimer.singleShot(_ICON_MILLISECONDS, self._start_warming_up)
         QTimer.singleShot(_PANEL_WAIT_MILLISECONDS, self._check_tray)
+
+    @property
+    def windows(self) -> "NoteWindows":
+        """Return the popup and the library. They are built on first use, so that the icon need not wait for them."""
+        if not self._built:
+            self._built = load(_NOTE_WINDOWS)(
+                self._ui, self._tray, self._manual, self._memory.on_window_deleted
+            )
+        return self._built
 
     def stop(self) -> None:
         """Stop watching the clipboard, finish the work that the user has asked for, and stop the engine."""
         self._server.close()
         self._clipboard_source.finish()
-        self._library.close()
+        if self._built:
+            self._built.library.close()
         for queue in list(self._ui.queues_to_finish):
             queue.finish()
         self._engine.stop()
 
     def open_library(self, name: str = "", token: str = "") -> None:
         """Open the library at the list with this name, or where it is. A second launch supplies the token."""
-        self._popup.hide()
-        self._library.open(name, token=token)
+        self.windows.popup.hide()
+        self.windows.library.open(name, token=token)
+
+    def _start_warming_up(self) -> None:
+        in_background(self._warm_up, lambda _: self.windows.popup.warm_up(), lambda _: self._tray.refresh())
 
     def _warm_up(self) -> None:
         """Greet a new user and load what the first search needs. This runs in the background."""
         if not self._app.state.get(_WAS_WELCOMED):
             self._app.state.set(_WAS_WELCOMED, True)
             on_gui(self._show_welcome, obsidian_vaults())
+        load(_NOTE_WINDOWS)
         self._app.indexer.searcher.warm_up()
         drop_cached_source_code()
         gc.freeze()  # Otherwise each full collection visits every module, and stops all threads for 60 ms.
@@ -122,7 +130,7 @@ class Shell:
         bring_forward(self._welcome)
 
     def _open_settings(self, page: str) -> None:
-        self._popup.hide()
+        self.windows.popup.hide()
         self._settings_window = self._settings_window or SettingsWindow(self._app)
         self._settings_window.open_page(page)
 
@@ -149,12 +157,9 @@ class Shell:
             self._follow_settings()
         elif isinstance(event, JobEnded):
             self._notices.on_job_ended(event)
-            self._popup.on_job_ended(event.key)
             announce_review(self._ui, event)
-        if isinstance(event, IndexUpdated) or (isinstance(event, JobEnded) and event.kind in _INDEX_JOBS):
-            self._popup.refresh()
-        if library := self._library.window:
-            library.on_event(event)
+        if self._built:
+            self._built.on_event(event)
         self._tray.refresh()
 
     def _follow_language(self) -> None:
@@ -168,20 +173,17 @@ class Shell:
     def _follow_settings(self) -> None:
         """Apply changed settings. After a change of language, windows with fixed texts are built anew."""
         before, self._ui.settings = self._ui.settings, self._app.settings
-        # The library's rows and what it can undo belong to one vault.
-        is_library_stale = before.vault != self._ui.settings.vault or self._language != current_language()
+        is_new_language = self._language != current_language()
         self._theme.choose(self._ui.settings.theme)
-        if self._language != current_language():
+        if is_new_language:
             self._follow_language()
-            self._popup.retranslate()
             if old := self._settings_window:
                 self._settings_window = None
                 if old.isVisible():
                     self._open_settings("")
                 old.close()
-        if is_library_stale and self._library.window:
-            self._library.close()
-            self._library.open()
         self._hotkeys.follow_settings()
         self._clipboard_source.follow_switch()
-        self._popup.refresh()
+        if self._built:
+            is_new_vault = before.vault != self._ui.settings.vault
+            self._built.follow_settings(is_new_language=is_new_language, is_new_vault=is_new_vault)

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from kbtray.core.addresses import is_web_address
-from kbtray.links.link_finding import find_links
+from kbtray.core.loading import load
 from kbtray.text.folding import one_line
 from kbtray.text.highlights import Highlight, highlights_in, with_fewer_highlights, without_highlights
 from kbtray.text.markdown import first_heading
@@ -302,8 +302,11 @@ def _hash(title: str, body: str) -> str:
 
 def _addresses_in(text: str) -> list[str]:
     """Return the addresses in a value. One that stands alone is taken whole, whatever punctuation it ends in."""
-    is_alone = is_web_address(text) and len(text.split()) == 1
-    return [text] if is_alone else find_links(text)
+    if "://" not in text or (is_web_address(text) and len(text.split()) == 1):
+        return [text] if is_web_address(text) else []
+    # Few notes need this, and loading it would slow the start of every command.
+    links: list[str] = load("kbtray.links.link_finding:find_links")(text)
+    return links
 
 
 def _tidy(body: str) -> str:
