@@ -18,8 +18,11 @@ _READ_ONLY_AT_START = ("PYTHON", "LD_", "DBUS_", "QT_", "DISPLAY", "LC_", "TZ", 
 _THREAD_SECONDS = 10
 
 
-def can_run(env):
+def can_run(arguments, env):
     """Tell whether a command would behave here as in a process with this environment."""
+    # To read the clipboard it starts Qt and shuts it down, which would destroy the Qt objects of later tests.
+    if arguments[:1] == ["add"] and env.get("DISPLAY"):
+        return False
     changed = {name for name, _ in set(env.items()) ^ set(os.environ.items())}
     if any(name.startswith(_READ_ONLY_AT_START) for name in changed):
         return False

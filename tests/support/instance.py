@@ -58,7 +58,7 @@ class Instance:
     def run(self, *arguments, stdin="", code=0, as_process=False):
         """Run a command to its end. Pass `as_process` to test its start, its streams or what its exit ends."""
         arguments = list(map(str, arguments))
-        if self.runs_in_process and not as_process and in_process.can_run(self.env):
+        if self.runs_in_process and not as_process and in_process.can_run(arguments, self.env):
             done = in_process.run(arguments, self.env, stdin)
         else:
             command = own_command(*arguments)

@@ -99,9 +99,8 @@ def qt():
 @pytest.fixture
 def new_desk(qt, kb, monkeypatch):
     faults, desks = [], []
-    monkeypatch.setattr(
-        sys, "excepthook", lambda *fault: faults.append(fault[1])
-    )  # Qt reports its slots' here.
+    # Qt reports the exceptions of its slots to this hook.
+    monkeypatch.setattr(sys, "excepthook", lambda *fault: faults.append(fault[1]))
     ui = UiContext(kb.app, Toasts(QSystemTrayIcon()))
     ui.clipboard = Clipboard()  # This is Qt's own, which needs no desktop.
 
