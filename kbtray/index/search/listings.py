@@ -53,9 +53,8 @@ def by_words(snapshot: Snapshot, matching: Matching, order: Order, limit: int, p
     numbers = list(scores)
     keys = columns.numbers("key").take(snapshot.doc_ids[numbers[:limit]])
     by_key = dict(zip(keys.tolist(), scores.values(), strict=False))
-    return Listing(
-        keys, len(numbers) <= limit, matching.sought(numbers), matching.count_in_review(), problem, by_key
-    )
+    is_complete = len(numbers) <= limit and not matching.was_cut_short
+    return Listing(keys, is_complete, matching.sought(numbers), matching.count_in_review(), problem, by_key)
 
 
 def rows(db: Database, listing: Listing, keys: Sequence[int]) -> dict[int, Hit]:

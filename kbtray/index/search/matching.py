@@ -12,6 +12,7 @@ from kbtray.index.semantic.records import ModelReply, is_chinese
 from kbtray.index.storage.segments import Numbers
 
 _MOST_IN_REVIEW = 99
+_MOST_MISSES = 100
 
 
 class Question(NamedTuple):
@@ -48,6 +49,15 @@ class Matching:
         self._selection = ResultSelection(
             snapshot, query, keywords, among, worth_listing, has_ranks=not question.is_by_meaning_alone
         )
+
+    def hurry(self) -> None:
+        """Stop looking for exact matches once many notes have been read in vain. The likeliest are read first."""
+        self._selection.misses_left = _MOST_MISSES
+
+    @property
+    def was_cut_short(self) -> bool:
+        """Return whether hurrying may have cost an exact match its place."""
+        return not self._selection.misses_left
 
     def best(self, limit: int, *, is_first_page: bool = False) -> dict[int, float]:
         """Return the best documents with their scores. A first page begins every longer list of the same query."""

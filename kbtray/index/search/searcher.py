@@ -95,11 +95,12 @@ class Searcher:
         mode: str = KEYWORD,
         among: Collection[str] | None = None,
         filters: Sequence[Filter] = (),
+        is_hurried: bool = False,
     ) -> Listing:
         """Return the keys of a query's notes: all of them if it has no words, and else the first `limit`.
 
         A higher limit continues the same list. `among` restricts it to the notes at those paths, and `filters`
-        are added to the query's own.
+        are added to the query's own. A hurried listing is for a keystroke, and a full one must follow it.
         """
         question = self._question(text, mode)
         query = question.query
@@ -111,6 +112,8 @@ class Searcher:
             if not (query.text or query.excluded):
                 return listings.by_filters(snapshot.columns, query, order, doc_ids)
             matching = self._matching(snapshot, question, doc_ids)
+            if is_hurried:
+                matching.hurry()
             return listings.by_words(snapshot, matching, order, limit, question.problem)
 
         return self.read(answer)

@@ -4,6 +4,7 @@ Cheap tests on arrays narrow the notes down. Their texts are then read, the best
 """
 
 import itertools
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
@@ -63,6 +64,9 @@ class ResultSelection:
         self._keywords = keywords
         self._last_read: tuple[int, tuple[str, str]] = (-1, ("", ""))
         self._loose_checks = 0
+        self.misses_left = (
+            math.inf
+        )  # A search in a hurry reads only so many notes in vain for the higher ranks.
         self.loose_matches: list[str] = []  # text to highlight that has the query's characters, but no word
         self._allowed = snapshot.alive & snapshot.facets.allowed(query.filters)
         self._unwanted: list[tuple[str, Numbers]] = []
@@ -138,14 +142,14 @@ class ResultSelection:
             return
         if query.literal:
             candidates = snapshot.may_hold(query.literal) & snapshot.facets.allowed(query.binding)
-            yield 3, candidates, lambda number: self._holds(number, [query.literal])
+            yield 3, candidates, lambda number: self._earns_rank(number, [query.literal])
         if not (typed := keywords.folded):
             yield 0, allowed if query.filters or query.excluded else snapshot.mask(), self._admits
             return
         sounds, pieces = keywords.by_sound, typed.split()
 
         def has_it_as_typed(number: int) -> bool:
-            return (sounds[number] or self._holds(number, [typed])) and self._admits(number)
+            return (sounds[number] or self._earns_rank(number, [typed])) and self._admits(number)
 
         yield 2, allowed & (sounds | snapshot.may_hold(typed)), has_it_as_typed
         if 1 < len(pieces) <= _MOST_PIECES:
@@ -167,7 +171,7 @@ class ResultSelection:
 
         def test(number: int) -> bool:
             fragments = [piece for piece in pieces if not known[piece][number]]
-            return self._holds(number, fragments) and self._admits(number)
+            return self._earns_rank(number, fragments) and self._admits(number)
 
         return self._allowed & np.all(possible, axis=0), test
 
@@ -182,6 +186,14 @@ class ResultSelection:
             return (has_word[number] or self._has_together(number, wanted)) and self._admits(number)
 
         return self._allowed & (has_word | has_all), test
+
+    def _earns_rank(self, number: int, fragments: Sequence[str]) -> bool:
+        """Return whether a document has the fragments that a rank asks for, unless there is no more time to look."""
+        if fragments and not self.misses_left:
+            return False
+        if not (has_them := self._holds(number, fragments)):
+            self.misses_left -= 1
+        return has_them
 
     def _holds(self, number: int, fragments: Sequence[str]) -> bool:
         return all(holds(fragment, *self._texts(number)) for fragment in fragments)

@@ -15,11 +15,10 @@ from kbtray.index.job_kinds import INDEX
 from kbtray.index.search.results import Hit, Order
 from kbtray.ui.common.background import WorkQueue, ignore, timer
 from kbtray.ui.common.commands import Action
-from kbtray.ui.library.contents import Contents, ListLoader, ListRequest
+from kbtray.ui.library.contents import SCREENFUL, Contents, ListLoader, ListRequest
 from kbtray.ui.notes.note_list import NoteList
 
-_SCREENFUL = 16
-_FIRST_LIMIT, _FULL_LIMIT, _NO_LIMIT = _SCREENFUL, 200, 10**9
+_FIRST_LIMIT, _FULL_LIMIT, _NO_LIMIT = SCREENFUL, 200, 10**9
 _PAUSE_MILLISECONDS = 150
 _ROWS_AHEAD = 20  # These rows beyond the view are loaded too, so that scrolling shows no empty ones.
 
@@ -124,7 +123,7 @@ class Browsing(QObject):
         contents = self._loader.load(request, limit, mode)
         if contents.listing:
             row = _row_of(selected_key, contents.keys)
-            keys = contents.keys[max(row - _SCREENFUL, 0) : row + _SCREENFUL]
+            keys = contents.keys[max(row - SCREENFUL, 0) : row + SCREENFUL]
             contents.hits = self._loader.rows(contents.listing, keys)
         self.is_indexing = not contents.keys and bool(self._app.ledger.unfinished(INDEX))
         return contents
@@ -135,7 +134,7 @@ class Browsing(QObject):
         self._taken_out.clear()
         self._put_back.clear()
         self._replace(contents, contents.keys, _row_of(selected_key, contents.keys))
-        if contents.listing and contents.listing.words:
+        if contents.listing and (contents.listing.words or not contents.is_complete):
             self._pause.start()
         self.listed.emit()
 

@@ -19,6 +19,7 @@ from kbtray.ui.common.commands import Commands
 from kbtray.ui.library.lists import DUPLICATES, NEVER_OPENED, PROBLEMS, LibraryList
 from kbtray.vault.note import FAILED
 
+SCREENFUL = 16
 _MOST_DUPLICATES = 50
 
 
@@ -66,7 +67,7 @@ class ListLoader:
         self._read_problems = problems.read
 
     def load(self, request: ListRequest, limit: int, mode: str = "keyword") -> Contents:
-        """Return the contents. A search for words stops after `limit` notes."""
+        """Return the contents. A search for words stops after `limit` notes, and hurries if that is a screenful."""
         name = request.chosen.name
         if name in (DUPLICATES, PROBLEMS):
             contents = self._duplicates() if name == DUPLICATES else self._problems()
@@ -81,7 +82,9 @@ class ListLoader:
         elif _filter_names(own_query) & _filter_names(request.typed) & {"site", "type", "status"}:
             # Two sites, types or statuses in one query mean either of them, which would lead out of the list.
             query, among = request.typed, list(searcher.paths_of(searcher.listing(own_query).keys).values())
-        listing = searcher.listing(query, request.order, limit=limit, mode=mode, among=among)
+        listing = searcher.listing(
+            query, request.order, limit=limit, mode=mode, among=among, is_hurried=limit <= SCREENFUL
+        )
         return Contents(listing.keys.tolist(), listing=listing)
 
     def rows(self, listing: Listing, keys: list[int]) -> dict[int, Hit]:

@@ -46,6 +46,9 @@ def test_many_notes_are_tagged_and_trashed_with_one_undo_each(kb, start_tray):
     tray.open_library("End")
     eventually(lambda: tray.rows(LIBRARY)["selected"], ["Note 69"])
     press("slash")
+    type_text("-beluga")  # This has no word to rank by, and still goes on past the first screen.
+    eventually(lambda: (tray.field(LIBRARY, "search")["text"], tray.rows(LIBRARY)["count"]), ("-beluga", 70))
+    press("ctrl+a")
     type_text("narwhals\n")
     press("ctrl+a", "l")  # The L must wait until all the matches have been found.
     type_text("sea/arctic\n")

@@ -218,3 +218,17 @@ def test_never_opened_notes_come_from_the_index(index):
     record_opened(index.app, "opened.md")
     paths = [note.path for note in never_revisited(index.app, now)]
     assert never_opened_paths(index.app, now) == paths == ["older.md", "newer.md"]
+
+
+def test_a_hurried_listing_that_may_have_missed_an_exact_match_is_not_complete(index, monkeypatch):
+    monkeypatch.setattr("kbtray.index.search.matching._MOST_MISSES", 2)
+    index.put(**{f"near{n}": "劳动者，作者主张，劳动者主，动主动，" * 3 + str(n) for n in range(3)})
+    index.put(exact="别的话。" * 50 + "劳动者主动")
+
+    def first_and_completeness(**options):
+        listing = index.searcher.listing("劳动者主动", **options)
+        return next(iter(index.searcher.paths_of(listing.keys).values())), listing.is_complete
+
+    assert first_and_completeness() == ("exact.md", True)
+    first, is_complete = first_and_completeness(is_hurried=True)
+    assert first != "exact.md" and not is_complete
