@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Highlight random passages of real notes, and remove them again.
 
-    uv run benchmarks/highlights.py PAGES_FOLDER [--passages 10] [--seed 1]
+    python -m benchmarks.highlights PAGES_FOLDER [--passages 10] [--seed 1]
 
 Each page is extracted into a note. A case fails if the note then shows anything else, if search reads it differently,
 or if its bytes do not return. A passage is prose if it touches no block of code, TeX or HTML.
