@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Highlight random passages of real notes, and remove them again.
 
     python -m benchmarks.highlights PAGES_FOLDER [--passages 10] [--seed 1]
@@ -15,8 +14,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import median
 
-from saved_pages import read_pages, run
-
+from benchmarks.saved_pages import read_pages, run
 from kbtray.text.highlighting import with_highlight
 from kbtray.text.highlights import highlights_in
 from tests.support.highlight_trial import COMMENTS, any_passage, check_passage, shown
