@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from kbtray.index.job_kinds import INDEX
 from tests.support import screen
 from tests.support.essays import essay
 from tests.support.fixtures.desktop import private_desktop
@@ -251,3 +252,14 @@ def test_a_filters_values_are_shown_whole_or_not_at_all(kb, start_tray):
     type_text("site:")
     shown = wait_for(lambda: set(hosts) & set(tray.buttons(POPUP)))
     assert 2 < len(shown) < 12 and tray.squeezed_buttons(POPUP) == []
+
+
+def test_an_empty_list_says_so_only_when_nothing_is_being_indexed(kb, start_tray):
+    tray = start_tray(kb)
+    tray.open_popup()
+    tray.await_text(POPUP, "No notes yet.")
+    wait_for(lambda: kb.app.indexer.store.has_been_synced and not kb.app.ledger.unfinished(INDEX))
+    press("Escape")
+    kb.app.ledger.add(INDEX.job(), delay=3600)
+    tray.open_popup()
+    tray.await_text(POPUP, "Indexing your notes…")
