@@ -87,6 +87,10 @@ class Probe:
         active = QApplication.activeWindow()
         return active.windowTitle() if active and active.windowHandle().isExposed() else ""
 
+    def has_the_focus(self) -> bool:
+        """Tell whether Qt thinks that kbtray is the active application. It notices a loss some time late."""
+        return QApplication.applicationState() == Qt.ApplicationState.ApplicationActive
+
     def labels(self, title: str) -> list[str | None]:
         """Return what the window's labels say. One that Qt would read as markup says None."""
         return [
