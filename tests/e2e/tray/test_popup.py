@@ -150,7 +150,8 @@ def test_with_the_hotkey_taken_it_says_so_and_a_second_launch_opens_the_popup(kb
     kb.run(as_process=True)
     tray.await_window(POPUP)
     press("Escape")
-    eventually(tray.has_the_focus, False)  # Qt closes any open menu when it notices that it has lost the focus.
+    # Qt closes any open menu when it notices that it has lost the focus.
+    eventually(tray.has_the_focus, False)
     kb.set(hotkey="Ctrl+Alt+U")
     wait_for(lambda: not tray.has_problems(), interval=0.2)
     press("ctrl+alt+u")
