@@ -135,7 +135,10 @@ class PageView(BlockScroller):
     def _lay_out_again(self, sources: set[Source]) -> None:
         place = self.top_place()
         self._layouts = {at: each for at, each in self._layouts.items() if sources.isdisjoint(each.sources)}
-        self._restore(*place)
+        if self.end_sought > 0:  # The user asked for the end, which has just moved.
+            self.scroll_to_end(1)
+        else:
+            self._restore(*place)
 
     def _restore(self, position: int, y: float) -> None:
         """Put a position back where it was. Unlike a jump, this is no move of the user's place."""

@@ -153,7 +153,9 @@ def test_pictures_and_formulas_arrive_only_near_the_screen(desk):
     assert (far, assets.get(far)) == (Formula("z"), None)
 
 
-def test_a_paragraph_of_many_pictures_loads_only_those_in_sight(desk):
+def test_a_paragraph_of_many_pictures_loads_only_those_in_sight(desk, monkeypatch):
+    # With no time to measure them first, the page is still growing when End is pressed.
+    monkeypatch.setattr("kbtray.ui.reader.assets._MEASURING_SECONDS", 0)
     desk.show("No picture yet.", "first.md")
     (desk.kb.vault / "a.png").write_bytes(png(size=(600, 400)))
     desk.show("".join(f"![{number}](a.png)" for number in range(40)))
