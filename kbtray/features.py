@@ -17,6 +17,7 @@ from kbtray.settings.section import Section
 # The tray menu and `kbtray status` list the sources in this order.
 _FEATURES = (
     "kbtray.capture.feature:FEATURE",
+    "kbtray.extension.feature:FEATURE",
     "kbtray.feishu.inbox.feature:FEATURE",
     "kbtray.feishu.mirror.feature:FEATURE",
     "kbtray.feishu.bitable.feature:FEATURE",

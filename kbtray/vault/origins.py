@@ -45,6 +45,7 @@ def origin_of(via: str) -> Origin:
 
 CLI = declare("cli", Origin(is_on_purpose=True, may_use_sign_ins=True))
 TRAY = declare("tray", Origin(is_on_purpose=True, may_use_sign_ins=True))  # the save hotkey, "Capture anyway"
+BROWSER = declare("browser", Origin(is_on_purpose=True, may_use_sign_ins=True))  # the extension
 CLIPBOARD = declare("clipboard", Origin(may_use_sign_ins=True, is_unasked=True))
 FEISHU = declare("feishu", Origin(has_history=True))
 # This is a Feishu message from the user's own account.

@@ -1,0 +1,16 @@
+"""This module declares the browser extension as a source. The browser starts its host, so the engine runs nothing."""
+
+from kbtray.core.i18n import tr
+from kbtray.features import Feature, SourceKind
+from kbtray.settings.section import Section
+
+
+class ExtensionSettings(Section, frozen=True):
+    """These settings say how pages from the browser extension are saved."""
+
+    public_sites: tuple[str, ...] = ()  # Pages of these sites are not marked private.
+
+
+EXTENSION = SourceKind("extension", lambda: tr("Browser extension"))
+
+FEATURE = Feature(sources=[EXTENSION], settings={"extension": ExtensionSettings})
