@@ -145,7 +145,7 @@ class Annotate(Request, frozen=True, tag="annotate"):
 
 
 class Undo(Request, frozen=True, tag="undo"):
-    """Take back a recent save: give the note its earlier text, or else trash it. The result is a `NoteView`, or null."""
+    """Take back a recent save: restore the earlier text, or trash the note. The result is a `NoteView`, or null."""
 
     note: NoteId
 
