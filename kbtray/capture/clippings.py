@@ -6,12 +6,13 @@ Such a clipping is the user's own file. It never gets an id, so no job rewrites 
 from kbtray.capture.captures import Capture
 from kbtray.core.errors import KbtrayError, PassingError, WaitError
 from kbtray.vault import origins
-from kbtray.vault.catalogue import clipping_key
+from kbtray.vault.catalogue import clipping_key, document_key
 from kbtray.vault.edits import annotate
 from kbtray.vault.identity import link_id
 from kbtray.vault.note import Note
 from kbtray.vault.store import Vault
 from kbtray.vault.tags import tag_name
+from kbtray.vault.twins import note_to_join
 
 _QUICKLY_SCANNED = 3_000  # notes
 
@@ -36,8 +37,21 @@ def find_clipping(vault: Vault, url_id: str) -> Note | None:
 
 
 def saved_note(vault: Vault, url: str) -> Note | None:
-    """Return the note that a link already has, kbtray's or another clipper's. Nothing is written."""
-    return vault.find(link_id(url)) or find_clipping(vault, link_id(url))
+    """Return the note that a link already has, whoever made it. Nothing is written."""
+    return vault.find(link_id(url)) or _others_note(vault, url)
+
+
+def note_of_page(vault: Vault, capture: Capture) -> Note | None:
+    """Return the note that a capture's page has: kbtray's, the Feishu mirror's or another clipper's."""
+    url_id = link_id(capture.url)
+    if not vault.catalogue.paths_for(url_id):
+        look_for_new_clippings(vault, capture)
+    return note_to_join(vault, url_id, capture.collected_at) or _others_note(vault, capture.url)
+
+
+def _others_note(vault: Vault, url: str) -> Note | None:
+    mirrored = vault.read_all(vault.catalogue.paths_for(document_key(url)))
+    return next(iter(mirrored), None) or find_clipping(vault, link_id(url))
 
 
 def join_clipping(vault: Vault, url_id: str, capture: Capture) -> Note | None:

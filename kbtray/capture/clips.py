@@ -51,7 +51,12 @@ def save_clip(
     # Words that were selected in a page are a passage, not a remark.
     if is_links or (not is_web_address(source_url) and given_links(text)):
         return save_given(context, text, common)
-    return [save_text(context, _as_text(sourced, text, html))]
+    return [save_selection(context, sourced, text, html)]
+
+
+def save_selection(context: Context, capture: Capture, text: str, html: str) -> Accepted:
+    """Save selected text, keeping what formatting it has."""
+    return save_text(context, _as_text(capture, text, html))
 
 
 def _save_files(context: Context, files: Sequence[Path], common: Capture) -> list[Accepted]:

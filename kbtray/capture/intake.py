@@ -21,7 +21,16 @@ from msgspec.structs import replace
 
 from kbtray.capture import clippings, selections
 from kbtray.capture.captures import Capture
-from kbtray.capture.job_kinds import FEISHU_DOCUMENT, FILE, HELD_TEXT, IMPORTED_PAGE, batch_job, page_job
+from kbtray.capture.job_kinds import (
+    DRAWN_PAGE,
+    FEISHU_DOCUMENT,
+    FILE,
+    HELD_TEXT,
+    IMPORTED_PAGE,
+    batch_job,
+    page_job,
+)
+from kbtray.capture.pages import stored_pages
 from kbtray.context import Context
 from kbtray.core.addresses import for_storing, is_web_address
 from kbtray.core.errors import KbtrayError, StorageError
@@ -137,35 +146,45 @@ def save_link(context: Context, capture: Capture, *, keep_if_away: bool = True) 
     This counts as a fresh capture by the user, so it brings a deleted note back. Polls and imports must ask
     `vault.knows` first. Without `keep_if_away`, a vault that is away raises `StorageError`.
     """
-    if not is_web_address(capture.url) or len(capture.url) > LONGEST_LINK:
-        raise KbtrayError(tr("This is not a valid web address."))
+    check_link(capture.url)
     routes: list[LinkRoute] = [load(name) for feature in all_features() for name in feature.link_routes]
     for route in routes:
         if routed := route(context, capture):
             return routed
-    note_id, vault, capture = link_id(capture.url), context.vault, with_privacy(context, capture)
+    note_id, capture = link_id(capture.url), with_privacy(context, capture)
     try:
-        if not vault.catalogue.paths_for(note_id):
-            clippings.look_for_new_clippings(vault, capture)
-        with vault.locked():
-            if known := note_to_join(vault, note_id, capture.collected_at):
-                note = _captured_again(vault, known, capture)
-            elif clipping := clippings.join_clipping(vault, note_id, capture):
-                return Accepted(note_id, clipping, is_new=False)
-            else:
-                note = vault.create(note_id, "web", pending_draft(capture), capture.collected_at)
+        if not context.vault.catalogue.paths_for(note_id):
+            clippings.look_for_new_clippings(context.vault, capture)
+        accepted = note_for_link(context, note_id, capture)
     except StorageError:
         if not keep_if_away:
             raise
         context.ledger.add(page_job(capture, note_id))
         return Accepted(note_id, None, is_new=True)
-    if note.awaits_content:
-        if known and context.ledger.about([note.id], IMPORTED_PAGE):
+    if (note := accepted.note) and note.awaits_content:
+        if not accepted.is_new and context.ledger.about([note.id], IMPORTED_PAGE):
             context.ledger.cancel(note.id)  # The user wants it now, so it no longer waits behind an import.
         # A link that was once added on purpose keeps that trust.
         via = note.get("via") if origin_of(note.get("via")).is_on_purpose else capture.via
-        context.ledger.add(page_job(replace(capture, via=via, has_note=True), note.id))
-    return Accepted(note.id, note, is_new=known is None)
+        context.ledger.add(_job_for_page(context, note, replace(capture, via=via, has_note=True)))
+    return accepted
+
+
+def check_link(url: str) -> None:
+    if not is_web_address(url) or len(url) > LONGEST_LINK:
+        raise KbtrayError(tr("This is not a valid web address."))
+
+
+def note_for_link(context: Context, note_id: str, capture: Capture) -> Accepted:
+    """Write a link's pending note, or add the capture to the note or clipping that it has. No job is queued."""
+    vault = context.vault
+    with vault.locked():
+        if known := note_to_join(vault, note_id, capture.collected_at):
+            return Accepted(known.id, _captured_again(vault, known, capture), is_new=False)
+        if clipping := clippings.join_clipping(vault, note_id, capture):
+            return Accepted(note_id, clipping, is_new=False)
+        note = vault.create(note_id, "web", pending_draft(capture), capture.collected_at)
+    return Accepted(note_id, note, is_new=True)
 
 
 def save_text(context: Context, capture: Capture) -> Accepted:
@@ -211,7 +230,7 @@ def write_text(context: Context, capture: Capture) -> Accepted:
             return Accepted(known.id, add_to(vault, known, capture), is_new=False)
         note = vault.create(note_id, capture.note_type, draft, capture.collected_at)
     if capture.is_selection:
-        images.queue_images(context, note, capture.url)
+        images.queue_images(context, note, capture.url, awaits_browser=capture.via == origins.BROWSER)
     return Accepted(note_id, note, is_new=True)
 
 
@@ -236,16 +255,24 @@ def adopt_unfinished(context: Context, *, on_request: bool) -> list[Job]:
             with suppress(KbtrayError):
                 note = vault.read(entry.path)
                 if note.awaits_content and (note.source or note.attachment):
-                    jobs.append(_job_that_finishes(note, Capture.of_note(note, is_bulk=is_bulk)))
+                    jobs.append(_job_that_finishes(context, note, Capture.of_note(note, is_bulk=is_bulk)))
     if jobs:
         context.ledger.add(*jobs)
     return jobs
 
 
-def _job_that_finishes(note: Note, capture: Capture) -> Job:
+def _job_that_finishes(context: Context, note: Note, capture: Capture) -> Job:
     if note.attachment:
         return capture.job(FILE, note.id)
-    return capture.job(FEISHU_DOCUMENT, note.id) if note.kind == "feishu_doc" else page_job(capture, note.id)
+    if note.kind == "feishu_doc":
+        return capture.job(FEISHU_DOCUMENT, note.id)
+    return _job_for_page(context, note, capture)
+
+
+def _job_for_page(context: Context, note: Note, capture: Capture) -> Job:
+    """Return the job that gives a link's note its text. A page that the user's browser has sent needs no fetch."""
+    is_drawn = bool(stored_pages.held_drawn_pages(context, note.id))
+    return capture.job(DRAWN_PAGE, note.id) if is_drawn else page_job(capture, note.id)
 
 
 def id_of(capture: Capture) -> str:

@@ -6,7 +6,7 @@ import msgspec
 
 from kbtray.capture.captures import Capture
 from kbtray.core.addresses import server_of
-from kbtray.jobs.kinds import Job, JobKind, Lane
+from kbtray.jobs.kinds import Job, JobKind, Lane, NoPayload
 
 _PAGE_SECONDS = 300  # This covers a fetch, the wait for a browser, and the browser.
 
@@ -22,6 +22,7 @@ class ImagesOrder(msgspec.Struct, frozen=True):
 
     referer: str
     may_reach_private: bool
+    refused: tuple[str, ...] = ()  # The user's browser could not have these, so they are not asked for again.
 
 
 class AttachedFiles(msgspec.Struct, frozen=True):
@@ -57,6 +58,20 @@ PAGE = JobKind(
 # Old bookmarks are often dead, so their failures are quiet.
 IMPORTED_PAGE = replace(
     PAGE, name="imported-page", lane=Lane.BACKGROUND, at_once=8, per_host=2, host_gap=0.5, is_quiet=True
+)
+DRAWN_PAGE = JobKind(
+    "drawn-page",
+    Capture,
+    Lane.FRESH,
+    "kbtray.capture.pages.drawn_pages:capture_drawn_page",
+    at_once=2,
+    time_limit=_PAGE_SECONDS,
+    follows_note=True,
+    marks_note_failed=True,
+)
+# This starts the fresh lane's child while the browser is still reading a page.
+WARM_UP = JobKind(
+    "warm-up", NoPayload, Lane.FRESH, "kbtray.capture.pages.drawn_pages:warm_up", is_awaited=False
 )
 EXTRACT_AGAIN = JobKind(
     "extract-again",
@@ -100,6 +115,9 @@ FEISHU_DOCUMENT = JobKind(
     at_once=2,
     marks_note_failed=True,
 )
+
+FETCHING = (PAGE, IMPORTED_PAGE, FEISHU_DOCUMENT)
+MAKING_TEXT = (PAGE, IMPORTED_PAGE, DRAWN_PAGE, EXTRACT_AGAIN, FILE)
 
 # These two hold a capture that arrived while the vault was away.
 HELD_TEXT = JobKind("text", Capture, Lane.ENGINE, "kbtray.capture.intake:save_held_text")

@@ -7,13 +7,10 @@ from kbtray.text.highlight_writing import block_quotation, written_comment
 from kbtray.text.highlights import Highlight, MarkedText
 from kbtray.text.passage_finding import PassageFinder, visible
 from kbtray.text.shown import NEWLINE
-from kbtray.vault.catalogue import document_key
 from kbtray.vault.edits import annotate
 from kbtray.vault.highlights import keep_highlight
-from kbtray.vault.identity import link_id
 from kbtray.vault.note import FAILED, Note
 from kbtray.vault.store import Vault
-from kbtray.vault.twins import note_to_join
 
 _LONGEST_QUOTATION = 5_000  # characters
 
@@ -21,8 +18,8 @@ _LONGEST_QUOTATION = 5_000  # characters
 def add_to_page(vault: Vault, capture: Capture) -> Note | None:
     """Add a selection and its tags to the note of its page, and return that. If None, it needs a note of its own."""
     with vault.locked():
-        note = _note_of_page(vault, capture)
-        if not (note and (highlight := _highlight_for(note, capture))):
+        note = clippings.note_of_page(vault, capture)
+        if not (note and note.status != FAILED and (highlight := _highlight_for(note, capture))):
             return None
         try:
             # Any private mark comes first, so that the words are never there without it.
@@ -32,19 +29,6 @@ def add_to_page(vault: Vault, capture: Capture) -> Note | None:
             raise
         except KbtrayError:  # Its front matter is broken, or its encoding lacks a character.
             return None
-
-
-def _note_of_page(vault: Vault, capture: Capture) -> Note | None:
-    """Return the note of the page that a text was selected in, unless that page could not be fetched."""
-    url_id = link_id(capture.url)
-    if not vault.catalogue.paths_for(url_id):
-        clippings.look_for_new_clippings(vault, capture)
-    note = (
-        note_to_join(vault, url_id, capture.collected_at)
-        or next(iter(vault.read_all(vault.catalogue.paths_for(document_key(capture.url)))), None)
-        or clippings.find_clipping(vault, url_id)
-    )
-    return note if note and note.status != FAILED else None
 
 
 def _highlight_for(note: Note, capture: Capture) -> Highlight | None:

@@ -5,6 +5,7 @@ from kbtray.core.i18n import tr
 
 MEGABYTE = 1_000_000
 LARGEST_PAGE = 20 * MEGABYTE  # This counts after decompression, and also limits the text of any file.
+LARGEST_DRAWN_PAGE = 24 * MEGABYTE  # A browser adds to a page as it draws it.
 LARGEST_FILE = 100 * MEGABYTE
 LARGEST_UNPACKED = 500 * MEGABYTE  # what an Office file may unpack to
 MOST_IMAGES = 500

@@ -8,6 +8,7 @@ from functools import partial
 import msgspec
 
 from kbtray.app import App
+from kbtray.capture.job_kinds import WARM_UP
 from kbtray.capture.source import SourceState
 from kbtray.core.events import Event, JobsChanged, NoteChanged, SettingsChanged
 from kbtray.engine.dispatcher import Dispatcher
@@ -62,6 +63,7 @@ class Engine:
             "flush": self._vault_watcher.flush,
             "states": self._states,
             "search": self._search,
+            "warm-up": lambda: app.ledger.add(WARM_UP.job()),
             "check": self._scheduler.check_now,
         }
         server = ipc.Server(app.folders.data, ipc.ENGINE, requests | app.indexer.host_model())

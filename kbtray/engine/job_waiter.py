@@ -38,9 +38,11 @@ class JobWaiter:
         self._interrupted_at: list[float] = []
         self._kinds = [kind for kind in app.job_kinds.values() if kind.is_awaited]
         app.events.subscribe(NoteChanged, self._note_change)
+        app.events.subscribe(JobsChanged, self._jobs_change)
 
     def close(self) -> None:
         self._app.events.unsubscribe(self._note_change)
+        self._app.events.unsubscribe(self._jobs_change)
 
     def finish(
         self,
@@ -81,6 +83,9 @@ class JobWaiter:
 
     def _note_change(self, event: NoteChanged) -> None:
         self._changed.add(event.path)
+
+    def _jobs_change(self, _: JobsChanged) -> None:
+        self._has_woken = False
 
     def _count_left(self, selection: JobSelection) -> int:
         return self._app.ledger.count_runnable(selection, self._kinds, within=_STEP_SECONDS)
@@ -135,10 +140,11 @@ class JobWaiter:
         changed = self._take_changed()
         events: list[Event] = [NoteChanged(path) for path in changed]
         if not self._has_woken:
+            self._has_woken = True  # This comes first, since another thread may add a job meanwhile.
             events.insert(0, JobsChanged())
         if all(ipc.publish(self._app.folders.data, ipc.ENGINE, event) for event in events):
-            self._has_woken = True
             return True
+        self._has_woken = False
         self._changed |= changed
         return False
 

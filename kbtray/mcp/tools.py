@@ -15,10 +15,10 @@ from kbtray.capture.captures import Capture
 from kbtray.core.addresses import host_of, is_listed, is_private_host, is_web_address
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
+from kbtray.engine.index_updates import IndexUpdater
 from kbtray.engine.job_waiter import JobWaiter
 from kbtray.index.search.results import Order
 from kbtray.links.one_time import is_secret
-from kbtray.mcp.index_updates import IndexUpdater
 from kbtray.mcp.note_lists import NoteLists, Record, date_filters, highlight_records
 from kbtray.mcp.sanitising import without_remote_images
 from kbtray.privacy import Destination, as_shown_to_assistant, may_send

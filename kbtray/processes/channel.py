@@ -5,6 +5,7 @@ names that are not UTF-8. Unlike `pickle`, it runs no code while it reads.
 """
 
 import marshal
+import os
 import threading
 import traceback
 from collections.abc import Iterator
@@ -19,6 +20,20 @@ from kbtray.core.loading import load
 # These are the kinds of frame. A child's last frame is its result or its failure.
 MESSAGE, QUESTION, RESULT, FAILURE = "message", "question", "result", "failure"
 _SIZE_BYTES = 4
+
+
+def take_over_stdio() -> tuple[IO[bytes], IO[bytes]]:
+    """Return stdin and stdout for one user alone, so that no library can read a request or print into an answer."""
+    streams = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # WORKAROUND: On Windows, a library that is being loaded looks at stdin, and waits behind any pending read.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return streams
+
+
+def trace_of(error: BaseException) -> str:
+    """Return an exception's trace for the log. It leaves out the message, which may quote an address or a note."""
+    return "".join(traceback.format_tb(error.__traceback__)) + type(error).__name__
 
 
 class StoppedError(KbtrayError):
@@ -67,10 +82,7 @@ class Failure(msgspec.Struct):
 
     @classmethod
     def of(cls, error: KbtrayError) -> "Failure":
-        """Describe the error. The trace leaves out its cause's message, which may quote an address or a note."""
-        trace = ""
-        if cause := error.__cause__:
-            trace = "".join(traceback.format_tb(cause.__traceback__)) + type(cause).__name__
+        trace = trace_of(error.__cause__) if error.__cause__ else ""
         attributes = {
             name: value for name, value in vars(error).items() if isinstance(value, str | int | float)
         }

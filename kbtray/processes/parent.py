@@ -12,7 +12,16 @@ import msgspec
 from kbtray.core.errors import KbtrayError, own_fault
 from kbtray.core.i18n import set_language
 from kbtray.core.loading import load
-from kbtray.processes.channel import FAILURE, MESSAGE, QUESTION, RESULT, Channel, Failure, StoppedError
+from kbtray.processes.channel import (
+    FAILURE,
+    MESSAGE,
+    QUESTION,
+    RESULT,
+    Channel,
+    Failure,
+    StoppedError,
+    take_over_stdio,
+)
 
 _inbox: SimpleQueue[Any] = SimpleQueue()
 
@@ -73,9 +82,4 @@ def _listen(channel: Channel) -> None:
 
 @functools.cache
 def _channel() -> Channel:
-    """Take over stdin and stdout, so that no library can read a request or print into an answer."""
-    channel = Channel(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
-    # WORKAROUND: On Windows, a library that is being loaded looks at stdin, and waits behind any pending read.
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    return channel
+    return Channel(*take_over_stdio())

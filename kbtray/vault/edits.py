@@ -16,7 +16,10 @@ from kbtray.vault.relative_links import relative_link as relative_link
 from kbtray.vault.rewriting import check_valid
 from kbtray.vault.store import Vault
 
-_TEXT_KEYS = ("keywords", "author", "published", "summary", "suggested_tags", "type", "file", "attachment")
+_TEXT_KEYS = (
+    *("keywords", "author", "published", "summary", "suggested_tags"),
+    *("type", "file", "attachment", "text_from"),
+)
 
 
 def write_content(vault: Vault, path: str, draft: Draft) -> Note:
@@ -51,7 +54,8 @@ def write_content(vault: Vault, path: str, draft: Draft) -> Note:
             return Edit(changes_for(note.front, offered(note), own_title), _appended(note.body, body))
         same_text = (content_hash(title, body), content_hash(own_title, body))
         is_new_version = note.get("content_hash") not in same_text
-        return Edit(changes_for(note.front, {"private": draft.fields.get("private")}))
+        guards = {key: draft.fields[key] for key in ("private", "text_from") if draft.fields.get(key)}
+        return Edit(changes_for(note.front, guards))
 
     with vault.locked():
         note = vault.read(path)

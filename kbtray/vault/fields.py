@@ -86,6 +86,7 @@ FIELDS = {
     "author": Field(FieldOwner.CONTENT, letter="A"),
     "published": Field(FieldOwner.CONTENT, letter="D"),
     "canonical": Field(FieldOwner.CONTENT, letter="C"),
+    "text_from": Field(FieldOwner.CONTENT, letter="B"),
     "status": Field(FieldOwner.BOOKKEEPING, letter="Z"),
     "error": Field(FieldOwner.BOOKKEEPING, letter="E"),
     "redirected_to": Field(FieldOwner.BOOKKEEPING, letter="W"),

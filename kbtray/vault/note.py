@@ -26,6 +26,7 @@ from kbtray.vault.path_encoding import shown
 from kbtray.vault.rewriting import rewritten
 
 NEW_VERSION_SUFFIX = ".new-version.md"
+FROM_BROWSER = "browser"  # the value of `text_from`
 _YES, _NO = ("true", "yes", "on"), ("false", "no", "off")
 _MOST_CHOICES = 128  # which is all of them for up to seven highlights
 _REMOTE_IMAGE = re.compile(r"!\[[^\]\[]*\]\(https?:")
@@ -185,6 +186,11 @@ class Note:
     def is_of_a_link(self) -> bool:
         """Return whether it is the capture of its source. A quotation or a copied picture merely names one."""
         return bool(self.source) and (self.kind == "web" or self.id == link_id(self.source))
+
+    @property
+    def is_from_browser(self) -> bool:
+        """Return whether its text was read in the user's own browser, so that no fetch may replace it."""
+        return bool(self.id) and self.get("text_from") == FROM_BROWSER
 
     @property
     def is_own_file(self) -> bool:

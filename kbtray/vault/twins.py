@@ -101,7 +101,8 @@ def absorb(vault: Vault, keep: Note, drop: Note) -> Note:
     """Give `keep` all that `drop` has, and leave `drop` as it is."""
     if drop.is_private:  # This comes first, so that private words are never in an unmarked note.
         keep = annotate(vault, keep.path, private=True)
-    if keep.status and not drop.awaits_content and drop.is_untouched and keep.status != drop.status:
+    has_better_text = keep.status and not drop.awaits_content and keep.status != drop.status
+    if has_better_text and drop.is_untouched and not keep.is_from_browser:
         # Its first title, which came from an app's share text, is about to be replaced, so it becomes an alias.
         is_first_title = not (keep.is_titled_by_address or has_fingerprint(keep.front, "title"))
         if is_first_title and title_for(keep, drop.title) != keep.title:

@@ -5,14 +5,18 @@ first call.
 """
 
 from kbtray.capture.extraction.article import Article
+from kbtray.core.limits import LARGEST_PAGE, check_size
 from kbtray.core.loading import load
 
 
-def extract(page: bytes, url: str, content_type: str = "", *, whole_page: bool = False) -> Article:
+def extract(
+    page: bytes, url: str, content_type: str = "", *, whole_page: bool = False, largest: int = LARGEST_PAGE
+) -> Article:
     """Return the page's content, which may be empty. Several threads may call this at once.
 
     Raise PageGoneError, ChallengeError or SignInError when the page is a notice in place of the content.
     """
+    check_size(len(page), largest)
     article: Article = load("kbtray.capture.extraction.pipeline:extract")(page, url, content_type, whole_page)
     return article
 

@@ -19,7 +19,6 @@ from kbtray.capture.extraction.metadata import read_metadata
 from kbtray.capture.extraction.non_articles import NoticeSigns
 from kbtray.capture.extraction.sites.media import describe
 from kbtray.capture.extraction.sites.rule import SiteContent, SitePage
-from kbtray.core.limits import LARGEST_PAGE, check_size
 from kbtray.text.decoding import decode_page
 
 # A video's page with more text than this is an article that has a video.
@@ -28,7 +27,6 @@ _LONGEST_CAPTION = 200
 
 def extract(page: bytes, url: str, content_type: str, whole_page: bool) -> Article:
     """Return the page's article. With `whole_page`, its Markdown is the whole body instead of the chosen content."""
-    check_size(len(page), LARGEST_PAGE)
     html = decode_page(page, content_type)
     article = _read_article(html, url)
     if not whole_page:

@@ -103,7 +103,7 @@ def become_file(
         if not (note := vault.find(note_id)):
             return
         note = admit(note)
-        fields = {"private": download.is_private, "type": readers.note_type(suffix)}
+        fields = {**download.fields, "type": readers.note_type(suffix)}
         attachment = save_attachment(vault, download.body, suffix)
         if not note.awaits_content and note.get("attachment") != attachment:
             vault.versions.keep(note)  # Keep it now, while it still names the file that its text is from.

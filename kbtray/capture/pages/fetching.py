@@ -127,7 +127,8 @@ def _fetch_plainly(capture: Capture, reach: Reach, settings: Settings) -> Fetche
         return Fetched(error=error, route=route, is_private=is_private())
     is_named_private = reach.on_purpose and reach.was_private
     page = StoredPage(download.url, download.content_type, download.body, is_private(), is_named_private)
-    fetched = Fetched(page, file_name=name) if (name := _file_name(download)) else _extracted(page)
+    name = file_name_of(page.url, page.content_type, page.body, download.file_name)
+    fetched = Fetched(page, file_name=name) if name else _extracted(page)
     return replace(fetched, route=route, is_private=page.is_private)
 
 
@@ -176,15 +177,15 @@ def _media_type(header: str) -> str:
     return header.partition(";")[0].strip().lower()
 
 
-def _file_name(download: http_client.Download) -> str:
-    """Return the name under which to save the download, or nothing for a web page or an empty answer."""
-    media_type = _media_type(download.content_type)
-    name = download.file_name.replace("\\", "/") or unquote(urlsplit(download.url).path)
-    name = PurePosixPath(name).name or host_of(download.url)
-    by_content = readers.suffix_of("", download.body)
-    looks_like_html = media_type in _VAGUE_TYPES and _STARTS_AS_HTML.match(download.body[:2000])
+def file_name_of(url: str, content_type: str, body: bytes, suggested: str = "") -> str:
+    """Return the name under which to save a download, or nothing for a web page or an empty answer."""
+    media_type = _media_type(content_type)
+    name = suggested.replace("\\", "/") or unquote(urlsplit(url).path)
+    name = PurePosixPath(name).name or host_of(url)
+    by_content = readers.suffix_of("", body)
+    looks_like_html = media_type in _VAGUE_TYPES and _STARTS_AS_HTML.match(body[:2000])
     is_html = media_type in _HTML_TYPES or looks_like_html
-    if (is_html and not by_content) or not download.body:
+    if (is_html and not by_content) or not body:
         return ""
     suffix = PurePosixPath(name).suffix.lower()
     if readers.can_read(suffix) and (not by_content or mimetypes.guess_type(name)[0] == media_type):

@@ -1,7 +1,11 @@
-"""This module has the job that downloads a note's images, after its text is searchable."""
+"""This module has the job that downloads a note's images, after its text is searchable.
+
+The browser extension sends the images of the pages that it saves, and the job gets only those that it could not.
+"""
 
 import re
 import time
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import PurePosixPath
@@ -52,16 +56,43 @@ def save_images(context: Context, note_id: str, order: ImagesOrder) -> None:
     vault = context.vault
     if not (note := vault.find(note_id)) or not context.settings.capture.save_images:
         return
-    addresses = images.remote_addresses(vault, note)
-    room = max(MOST_IMAGES - len(set(re.findall(r"attachments/\w{24}", note.body))), 0)
+    addresses = [address for address in images.remote_addresses(vault, note) if address not in order.refused]
+    room = _room_in(note)
     fetch = partial(_download, context, order, note, time.monotonic() + _TRY_SECONDS)
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         results = dict(zip(addresses, pool.map(fetch, addresses[:room]), strict=False))
     saved = {address: result for address, result in results.items() if isinstance(result, str)}
+    if not _use_saved(context, note_id, saved):
+        return
+    _report([result for result in results.values() if isinstance(result, KbtrayError)])
+    if len(addresses) > room:
+        raise ImagesError(images.too_many())
+
+
+def save_given_images(context: Context, note: Note, given: Mapping[str, bytes]) -> None:
+    """Point a note at the images that the user's browser has read, which are given by their addresses."""
+    wanted = [address for address in images.remote_addresses(context.vault, note) if address in given]
+    saved = {}
+    for address in wanted[: _room_in(note)]:
+        try:
+            suffix = pictures.check(given[address])
+        except KbtrayError:
+            continue  # Its address stays in the note, and the download then reports it.
+        saved[address] = save_attachment(context.vault, given[address], suffix)
+    _use_saved(context, note.id, saved)
+
+
+def _room_in(note: Note) -> int:
+    return max(MOST_IMAGES - len(set(re.findall(r"attachments/\w{24}", note.body))), 0)
+
+
+def _use_saved(context: Context, note_id: str, saved: dict[str, str]) -> bool:
+    """Replace addresses in a note with the attachments that they have become. Return False if the note is gone."""
+    vault = context.vault
     with vault.locked():
         if not (note := vault.find(note_id)):  # The capture has been undone meanwhile.
             trash_unused_attachments(vault, {PurePosixPath(path).name for path in saved.values()})
-            return
+            return False
         if not all((vault.root / path).exists() for path in saved.values()):
             raise Postponed()  # One has gone to the trash with another note, so it must be saved again.
         stored_pages.remember_images(context, note.id, saved)
@@ -69,9 +100,7 @@ def save_images(context: Context, note_id: str, order: ImagesOrder) -> None:
             arrived = (match for match in images.remote_images(version) if images.address_of(match) in saved)
             swaps = {match[0]: images.localised(match, version.path, saved) for match in arrived}
             swap_text(vault, version.path, swaps)
-    _report([result for result in results.values() if isinstance(result, KbtrayError)])
-    if len(addresses) > room:
-        raise ImagesError(images.too_many())
+    return True
 
 
 def _download(

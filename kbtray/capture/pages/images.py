@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from urllib.parse import unquote_to_bytes
 
@@ -21,6 +21,7 @@ from kbtray.vault.edits import new_version_of, relative_link
 from kbtray.vault.note import Note
 from kbtray.vault.store import Vault
 
+_BROWSER_SECONDS = 120
 # Code is matched only so that an image written inside it is passed over.
 _IMAGE_OR_CODE = re.compile(
     r"^[ \t>]*+(?:[-*+] +|\d+\. +)?(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+)(?s:.*?)(?:^[ \t>]*+(?P=fence)[`~]*[ \t]*$|\Z)"
@@ -74,12 +75,24 @@ def save_embedded(vault: Vault, address: str) -> str:
     return save_attachment(vault, data, suffix)
 
 
-def queue_images(context: Context, note: Note, referer: str, *, may_reach_private: bool = False) -> None:
-    """Queue the job that downloads a note's images, if it has any and the user wants them saved."""
-    if context.settings.capture.save_images and remote_addresses(context.vault, note):
+def queue_images(
+    context: Context,
+    note: Note,
+    referer: str,
+    *,
+    may_reach_private: bool = False,
+    awaits_browser: bool = False,
+    refused: Collection[str] = (),
+) -> None:
+    """Queue the job that downloads a note's images, if it has any and the user wants them saved.
+
+    With `awaits_browser`, the user's browser is about to send them, and the job is only there in case it does not.
+    `refused` lists addresses that are not to be downloaded.
+    """
+    if context.settings.capture.save_images and set(remote_addresses(context.vault, note)) - set(refused):
         kind = IMPORTED_IMAGES if origins.origin_of(note.get("via")).is_bulk else IMAGES
-        order = ImagesOrder(referer and for_storing(referer), may_reach_private)
-        context.ledger.add(kind.job(note.id, order))
+        order = ImagesOrder(referer and for_storing(referer), may_reach_private, tuple(refused))
+        context.ledger.add(kind.job(note.id, order), delay=_BROWSER_SECONDS if awaits_browser else 0)
 
 
 def with_new_version(vault: Vault, note: Note) -> Iterator[Note]:

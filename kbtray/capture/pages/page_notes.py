@@ -19,14 +19,16 @@ from kbtray.capture.extraction.article import Article
 from kbtray.capture.files import file_notes
 from kbtray.capture.intake import save_link
 from kbtray.capture.job_kinds import ExtractOrder
-from kbtray.capture.pages import images, stored_pages, walls
+from kbtray.capture.pages import images, rescue, stored_pages, walls
 from kbtray.capture.pages.duplicates import fold_with_twin
 from kbtray.capture.pages.fetch_errors import OneTimeLinkError
 from kbtray.capture.pages.fetching import NOTICES, Fetched, fetch
 from kbtray.capture.pages.redo import DifferentPageError, not_stored
 from kbtray.context import Context
 from kbtray.core.addresses import for_storing
+from kbtray.core.errors import Postponed
 from kbtray.core.i18n import tr
+from kbtray.core.limits import LARGEST_DRAWN_PAGE
 from kbtray.jobs.shared_kinds import SUMMARY
 from kbtray.links.one_time import is_secret
 from kbtray.text.escaping import escape_text
@@ -55,14 +57,17 @@ def capture_page(context: Context, note_id: str, capture: Capture) -> None:
         return
     if not note:  # The user has deleted it.
         return
-    if not (note.awaits_content or note.has_only_its_link or note.front.is_broken or capture.is_again):
+    needs_text = note.awaits_content or note.has_only_its_link or note.front.is_broken or capture.is_again
+    if note.is_from_browser or not needs_text:
         images.queue_images(context, note, note.source)  # A crash may have come after the text was written.
         return
     if not origins.origin_of(capture.via).is_on_purpose and is_secret(capture.url):
         raise OneTimeLinkError
     fetched = fetch(context, capture)
+    if _has_come_from_browser(context, note.id):
+        return
     if fetched.error:
-        _keep_what_is_known(context, note.id, fetched)
+        _keep_what_is_known(context, note.id, fetched, capture)
         raise fetched.error
     # If the user wrote in the note before it had content, the page is appended, so no text is at risk.
     is_appended = note.front.is_broken or (note.awaits_content and not note.is_untouched)
@@ -77,19 +82,28 @@ def extract_stored_page(context: Context, note_id: str, order: ExtractOrder) -> 
         return
     if not (page := stored_pages.load_page(context, note_id)):
         raise not_stored()
-    article = extract(page.body, page.url, page.content_type, whole_page=order.whole_page)
+    article = extract(
+        page.body, page.url, page.content_type, whole_page=order.whole_page, largest=LARGEST_DRAWN_PAGE
+    )
     if order.whole_page:
         article = replace(article, short_by_nature=True)  # Asking for all of it is a decision to keep it.
     write_article(context, note, page, article, {})
 
 
-def _keep_what_is_known(context: Context, note_id: str, fetched: Fetched) -> None:
-    """Record what a failed fetch has shown: that the link is private, or a page that can be extracted later."""
+def _has_come_from_browser(context: Context, note_id: str) -> bool:
+    """Return whether the user has saved the page in their browser while it was being fetched."""
+    return bool((note := context.vault.find(note_id)) and note.is_from_browser)
+
+
+def _keep_what_is_known(context: Context, note_id: str, fetched: Fetched, capture: Capture) -> None:
+    """Record what a failed fetch has shown: that the link is private, where it led, or a page to extract later."""
     with context.vault.locked():
         if not (note := context.vault.find(note_id)):
             return
         if note.awaits_content:
             offer_fields(context.vault, note.path, {"private": fetched.is_private})
+            if not capture.waits_its_turn:
+                rescue.remember_route(context, note, fetched.route)
         page = None if isinstance(fetched.error, NOTICES) else fetched.page
         if page and not stored_pages.has_page(context, note.id):
             stored_pages.keep_page(context, note.id, page)
@@ -102,6 +116,8 @@ def _save(context: Context, note: Note, fetched: Fetched, *, is_forced: bool) ->
 
     def admit(now: Note) -> Note:
         """Refuse the page if it is a wall, and otherwise record in the note where its link led."""
+        if now.is_from_browser:
+            raise Postponed()  # It has come just now. The next run of the job sees that, and ends.
         if not is_forced:
             walls.check_landing(context, now, fetched.route, article.markdown if article else "")
         return walls.record_route(vault, now, fetched.route)
@@ -111,8 +127,14 @@ def _save(context: Context, note: Note, fetched: Fetched, *, is_forced: bool) ->
         return
     wanted = {url: data for url, data in fetched.images.items() if url in article.markdown}
     saved = {url: path for url, data in wanted.items() if (path := images.save_embedded(vault, data))}
-    written = write_article(context, note, page, article, saved, admit)
-    # The page is stored last, so that the note does not wait for that to become searchable.
+    store_page_of(context, note, write_article(context, note, page, article, saved, admit), page, saved)
+
+
+def store_page_of(
+    context: Context, note: Note, written: Note | None, page: stored_pages.StoredPage, saved: dict[str, str]
+) -> None:
+    """Store the page from which `note` has become `written`. This comes last, so that the text is searchable sooner."""
+    vault = context.vault
     with vault.locked():
         if written and vault.find(written.id):
             if written.id == note.id:
@@ -129,6 +151,8 @@ def write_article(
     article: Article,
     saved_images: dict[str, str],
     admit: Callable[[Note], Note] = lambda note: note,
+    *,
+    awaits_browser: bool = False,
 ) -> Note | None:
     """Write an article into its note, and queue the jobs that follow.
 
@@ -136,7 +160,7 @@ def write_article(
     the user has deleted the note meanwhile.
 
     `saved_images` maps addresses to attachments. `admit` is called with the vault locked, just before the note is
-    written, and may refuse the page by raising.
+    written, and may refuse the page by raising. `awaits_browser` is as for `images.queue_images`.
     """
     vault = context.vault
     saved_images = stored_pages.saved_images(context, note.id) | saved_images
@@ -148,7 +172,7 @@ def write_article(
             trash_unused_attachments(vault, attachment_names(Note("", body)))
             return None
         found = admit(found)
-        fields = {**draft.fields, "private": page.is_private, "canonical": _canonical(found, article)}
+        fields = {**draft.fields, **page.fields, "canonical": _canonical(found, article)}
         fields |= {"type": "web", "file": None, "attachment": None}  # The link may once have led to a file.
         if not (found.status or found.has_only_its_link):
             fields["status"] = None  # The user has already decided to keep it, however short it is.
@@ -159,7 +183,9 @@ def write_article(
         if note.is_titled_by_address and not found.is_private:  # A message's note may use that as a label.
             old, new = (escape_text(each.title, in_brackets=True) for each in (note, found))
             relabel_links(vault, found, old, new)
-    images.queue_images(context, found, page.url, may_reach_private=page.may_reach_private)
+    images.queue_images(
+        context, found, page.url, may_reach_private=page.may_reach_private, awaits_browser=awaits_browser
+    )
     if is_summary_stale and context.settings.reviews.summaries:
         context.ledger.add(SUMMARY.job(found.id))
     return found

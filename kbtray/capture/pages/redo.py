@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from msgspec import structs
 
 from kbtray.capture.captures import Capture
-from kbtray.capture.job_kinds import EXTRACT_AGAIN, FILE, IMPORTED_PAGE, PAGE, ExtractOrder, page_job
+from kbtray.capture.job_kinds import EXTRACT_AGAIN, FILE, MAKING_TEXT, PAGE, ExtractOrder, page_job
 from kbtray.capture.pages import stored_pages
 from kbtray.context import Context
 from kbtray.core.errors import ErrorCode, KbtrayError
@@ -14,8 +14,6 @@ from kbtray.jobs.kinds import Job
 from kbtray.vault.edits import new_version_of, restore_content
 from kbtray.vault.note import Note
 from kbtray.vault.versions import Version
-
-_MAKING_TEXT = (PAGE, IMPORTED_PAGE, EXTRACT_AGAIN, FILE)
 
 
 class DifferentPageError(KbtrayError):
@@ -58,7 +56,7 @@ class Attempt:
             is_question = failed.code is ErrorCode.DIFFERENT_PAGE
             # Neither job may stay: a question is not a problem, and permission to replace the text is for now only.
             if is_question or PAGE.payload_of(failed).is_forced:
-                context.ledger.cancel(self._before.id, kinds=_MAKING_TEXT)
+                context.ledger.cancel(self._before.id, kinds=MAKING_TEXT)
             raise DifferentPageError(failed.error) if is_question else KbtrayError(failed.error)
         note = _note(context, self._before.id)
         if new := [version for version in context.vault.versions.of(note) if version not in self._versions]:
@@ -70,7 +68,7 @@ class Attempt:
         return Result(note, tr("The text is the same as before."))
 
     def _jobs(self) -> list[Job]:
-        return self._context.ledger.about([self._before.id], *_MAKING_TEXT)
+        return self._context.ledger.about([self._before.id], *MAKING_TEXT)
 
 
 def extract_again(context: Context, note_id: str, *, whole_page: bool = False) -> None:
@@ -90,6 +88,8 @@ def fetch_again(context: Context, note_id: str, *, force: bool = False) -> None:
     note = _note(context, note_id) if note_id else None
     if not (note and note.is_of_a_link):
         raise KbtrayError(tr("This note was not made from a link, so it cannot be fetched again."))
+    if note.is_from_browser:
+        raise KbtrayError(tr("This page was saved from your browser. Save it there again to update it."))
     capture = structs.replace(Capture.of_note(note), is_again=True, is_forced=force)
     _queue_instead(context, page_job(capture, note.id))
 
@@ -107,7 +107,7 @@ def restore_version(context: Context, note: Note, version: Version) -> Note:
 
 def _queue_instead(context: Context, job: Job) -> None:
     """Queue a job in place of any earlier try at making the same note's text."""
-    context.ledger.cancel(job.key, kinds=_MAKING_TEXT)
+    context.ledger.cancel(job.key, kinds=MAKING_TEXT)
     context.ledger.add(job)
 
 

@@ -1,6 +1,7 @@
 """This module keeps each fetched page for a while, so that it can be extracted again after it has left the web.
 
 The pages are compressed, and lie in the data folder rather than in the vault. Each is named by its note's id.
+A page from the user's browser is also held here until its text is in its note, since it cannot be fetched.
 """
 
 import gzip
@@ -16,9 +17,11 @@ from kbtray.context import Context
 from kbtray.core.errors import StorageError
 from kbtray.jobs.state import StateKey
 from kbtray.storage.atomic import storage_errors, write_atomic
-from kbtray.vault.note import Note, content_hash
+from kbtray.vault.identity import random_id
+from kbtray.vault.note import FROM_BROWSER, Note, content_hash
 
 _DAY = 86_400
+_HELD = ".held.gz"
 _PRUNED = StateKey("pages_pruned", tuple[int, int], (0, 0))  # the day, and the setting on that day
 
 
@@ -31,15 +34,30 @@ class StoredPage:
     body: bytes
     is_private: bool = False
     may_reach_private: bool = False  # The user named this private server, so its images may be private too.
+    is_drawn: bool = False  # The user's own browser has read it.
+
+    @property
+    def fields(self) -> dict[str, object]:
+        """Return the front matter that records how a note's text was had."""
+        return {"private": self.is_private, "text_from": FROM_BROWSER if self.is_drawn else None}
 
 
 def keep_page(context: Context, note_id: str, page: StoredPage) -> None:
     """Store a note's page. A full disk is no error here, since the note itself has been saved."""
     with suppress(StorageError):
         if context.settings.capture.keep_pages_days:
-            head = json.dumps([page.url, page.content_type, page.is_private, page.may_reach_private])
-            _write(_file(context, note_id), gzip.compress(f"{head}\n".encode() + page.body, compresslevel=3))
+            _write_page(_file(context, note_id), page)
         prune_if_due(context)
+
+
+def hold_drawn_page(context: Context, note_id: str, page: StoredPage) -> None:
+    """Store a page for its job, beside any that the same note is already waiting for."""
+    _write_page(_file(context, note_id, f".{time.time_ns()}.{random_id()}{_HELD}"), page)
+
+
+def held_drawn_pages(context: Context, note_id: str) -> list[Path]:
+    """Return the files of the pages that are held for this note, the oldest first."""
+    return sorted(context.folders.data.glob(f"pages/{note_id}.*{_HELD}"))
 
 
 def set_page_aside(context: Context, note: Note) -> None:
@@ -67,8 +85,12 @@ def has_page(context: Context, note_id: str) -> bool:
 
 
 def load_page(context: Context, note_id: str) -> StoredPage | None:
+    return read_page(_file(context, note_id))
+
+
+def read_page(file: Path) -> StoredPage | None:
     try:
-        head, _, body = gzip.decompress(_file(context, note_id).read_bytes()).partition(b"\n")
+        head, _, body = gzip.decompress(file.read_bytes()).partition(b"\n")
     except (OSError, EOFError, zlib.error):
         return None
     url, content_type, *trust = json.loads(head)
@@ -97,7 +119,7 @@ def prune_if_due(context: Context) -> None:
     if context.state.get(_PRUNED) == today_and_setting:
         return
     for file in context.folders.data.glob("pages/*"):
-        if not _is_current(context, file):
+        if not _is_current(context, file) and not _is_awaited(context, file):
             with suppress(OSError):
                 file.unlink()
     context.vault.versions.prune()
@@ -117,6 +139,19 @@ def _is_current(context: Context, file: Path) -> bool:
         return max(time.time() - file.stat().st_mtime, 0) < context.settings.capture.keep_pages_days * _DAY
     except OSError:
         return False
+
+
+def _is_awaited(context: Context, file: Path) -> bool:
+    """Return whether the file is a held page that its note still needs, or that was held too lately to tell."""
+    if not file.name.endswith(_HELD):
+        return False
+    note_id, held_at, *_ = file.name.split(".")
+    return time.time() - int(held_at) / 1e9 < _DAY or context.ledger.has(note_id)
+
+
+def _write_page(file: Path, page: StoredPage) -> None:
+    head = json.dumps([page.url, page.content_type, page.is_private, page.may_reach_private, page.is_drawn])
+    _write(file, gzip.compress(f"{head}\n".encode() + page.body, compresslevel=3))
 
 
 def _write(file: Path, data: bytes) -> None:

@@ -139,6 +139,7 @@ def _also_misled(vault: Vault, note: Note, asked: str, landing: str, markdown: s
         other
         for other in notes
         if has_landed_here(other) and not is_of(other, landing) and is_kbtrays_file(vault, other)
+        if not other.is_from_browser
         if has_met_wall(other) or not (other.id == note.id or is_of(other, asked))
     ]
     # A page that the user saved by its own address is an article, unless it is a section that has proved a wall.

@@ -17,7 +17,7 @@ from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter
 from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from kbtray.core.i18n import tr
-from kbtray.text import pinyin
+from kbtray.text.completion import is_spelt_in
 from kbtray.text.folding import fold, one_line
 from kbtray.ui.common.commands import Command, Commands, key_names
 from kbtray.ui.common.theme import colours, tinted
@@ -196,16 +196,6 @@ def _flattened(commands: Commands, way: str = "") -> Iterator[Command]:
             yield from _flattened(command.children, f"{command.label} › ")
         elif command.run:
             yield replace(command, label=way + command.label)
-
-
-def is_spelt_in(word: str, label: str) -> bool:
-    """Return whether a label holds this folded word, as it is or as pinyin."""
-    if word in fold(label):
-        return True
-    if label.isascii() or not pinyin.could_be_pinyin(word):
-        return False
-    codes = pinyin.to_codes(f"{label} ")  # The search needs a last character that has no reading.
-    return any(len(starts) for starts, _ in pinyin.find_runs(word, codes))
 
 
 class _EntryPainter(QStyledItemDelegate):

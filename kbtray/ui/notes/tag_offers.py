@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable
 from functools import partial
 
+from kbtray.text.completion import completions
 from kbtray.text.folding import fold
 from kbtray.ui.common.commands import Command
-from kbtray.ui.notes.palette import is_spelt_in
 
 _TAG = re.compile(r"[^\s,，、]+")
 _MOST_OFFERED = 30
@@ -24,8 +24,7 @@ def tag_offers(
     is_unfinished = bool(tags) and typed.endswith(tags[-1])
     finished, start = (tags[:-1], fold(tags[-1])) if is_unfinished else (tags, "")
     taken = set(map(fold, tags))
-    fitting = [tag for tag in dict.fromkeys(known) if is_spelt_in(start, tag) and fold(tag) not in taken]
-    for tag in sorted(fitting, key=lambda tag: not fold(tag).startswith(start))[:_MOST_OFFERED]:
+    for tag in completions(start, (tag for tag in known if fold(tag) not in taken))[:_MOST_OFFERED]:
         chosen = [*finished, tag]
         offers.append(Command(f"#{tag}", partial(answer, chosen), completion=" ".join([*chosen, ""])))
     return offers

@@ -1,6 +1,6 @@
 import pytest
 
-from kbtray.ui.notes.palette import is_spelt_in
+from kbtray.text.completion import is_spelt_in
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""This module keeps the index current for an assistant, without going through a large vault at every call."""
+"""This module keeps the index current for a process that searches again and again, without a scan each time."""
 
 import sys
 import time
@@ -13,7 +13,7 @@ _LONGEST_TRUST = 300  # seconds
 
 
 class IndexUpdater:
-    """An IndexUpdater keeps the index current for an assistant.
+    """An IndexUpdater keeps the index current for an assistant or for the browser extension.
 
     It scans the vault again only when a file may have changed.
 

@@ -1,0 +1,43 @@
+"""This module finds the note that a page from the browser completes: that of a link which kbtray could not fetch.
+
+The browser often ends at another address than the one that was copied, since the link redirects or signing in adds
+a parameter.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from kbtray.capture.job_kinds import PAGE
+from kbtray.capture.pages.redirects import looks_like_an_article, names_same_article
+from kbtray.capture.pages.walls import is_article_address
+from kbtray.context import Context
+from kbtray.jobs.state import StateKey
+from kbtray.vault.identity import likeness_key, link_id
+from kbtray.vault.note import Note
+
+# For the id of an address, this holds the id of the note whose link was last led there and failed.
+_LED_HERE = StateKey("led_here:{}", str, "")
+
+
+def remember_route(context: Context, note: Note, route: Sequence[str]) -> None:
+    """Remember the addresses to which a failed link was redirected. The browser will be led to one of them too."""
+    for url in filter(is_article_address, route[1:]):
+        context.state.set(_LED_HERE.of(link_id(url)), note.id)
+
+
+def note_that_failed(context: Context, url: str) -> Note | None:
+    """Return the unfinished note of a link that leads to this address, if there is one."""
+    notes = map(context.vault.find, _ids_leading_to(context, url))
+    return next((note for note in notes if note and note.awaits_content), None)
+
+
+def _ids_leading_to(context: Context, url: str) -> Iterator[str]:
+    if led_here := context.state.get(_LED_HERE.of(link_id(url))):
+        yield led_here
+    yield from (job.key for job in context.ledger.unfinished(PAGE) if _is_same_page(job.link.url, url))
+
+
+def _is_same_page(link: str, url: str) -> bool:
+    """Say whether the address is the link's, on the mobile or desktop site, or is an article's with more parameters."""
+    has_same_path = likeness_key(link.partition("?")[0]) == likeness_key(url.partition("?")[0])
+    has_more_parameters = has_same_path and looks_like_an_article(link) and names_same_article(link, url)
+    return has_more_parameters or likeness_key(link) == likeness_key(url)

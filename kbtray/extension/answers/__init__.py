@@ -1,0 +1,1 @@
+"""This package has the functions that answer the extension's requests. `session.ANSWERS` lists them."""

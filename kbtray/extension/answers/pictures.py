@@ -1,0 +1,50 @@
+"""This module takes the pictures that the browser has read: those of a note, or one that is saved for itself."""
+
+from pathlib import PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+from kbtray.capture.files.file_notes import save_bytes
+from kbtray.capture.files.readers import pictures
+from kbtray.capture.job_kinds import IMAGES
+from kbtray.capture.pages.image_downloads import save_given_images
+from kbtray.capture.pages.images import queue_images
+from kbtray.core.addresses import is_intranet, is_web_address, site_of
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.extension.answers.saving import capture_from_page, save_link
+from kbtray.extension.answers.views import receipt
+from kbtray.extension.messages import AddPictures, Saved, SaveLink, SavePicture
+from kbtray.extension.session import Session
+
+_LONGEST_NAME = 100
+
+
+def add_pictures(session: Session, request: AddPictures) -> None:
+    app = session.app
+    if not (note := app.vault.find(request.note)):
+        return  # The save has been undone meanwhile.
+    save_given_images(app, note, request.pictures)
+    if note := app.vault.find(request.note):
+        app.ledger.cancel(note.id, kinds=[IMAGES])
+        queue_images(
+            app,
+            note,
+            note.source,
+            may_reach_private=is_intranet(note.source, app.settings.capture.trusted_hosts),
+            awaits_browser=not request.is_last,
+            refused=request.refused,
+        )
+        session.follow(note.id)
+
+
+def save_picture(session: Session, request: SavePicture) -> Saved:
+    capture, has_address = capture_from_page(session.app, request.url), is_web_address(request.address)
+    if not request.data and has_address:
+        return save_link(session, SaveLink(request.address, id=request.id))
+    if not request.data:
+        raise KbtrayError(tr("The browser could not read this picture."))
+    stem = PurePosixPath(unquote(urlsplit(request.address).path)).stem if has_address else ""
+    name = (stem[:_LONGEST_NAME] or site_of(request.url)) + pictures.check(request.data)
+    accepted = save_bytes(session.app, request.data, name, capture)
+    session.follow(accepted.id)
+    return receipt(session.app, accepted)
