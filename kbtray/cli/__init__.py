@@ -20,6 +20,8 @@ _COMMANDS = {
     "digest": ("kbtray.cli.recall:digest", "Write a review or a brief to digests/."),
     "doctor": ("kbtray.cli.doctor:doctor", "Check the installation, and say how to cure it."),
     "edit": ("kbtray.cli.editing:edit", "Change the tags, marks, remark or title of notes."),
+    "extension": ("kbtray.cli.extension:extension", "Set up the browser extension, or remove it."),
+    "extension-host": ("kbtray.cli.extension_host:extension_host", ""),
     "extract": ("kbtray.cli.extract:extract", "Print the note that a saved page would give."),
     "feishu": ("kbtray.cli.feishu:feishu", "Use the Feishu inbox, documents and Bitable."),
     "highlight": ("kbtray.cli.highlighting:highlight", "Highlight a passage, or remove a highlight."),

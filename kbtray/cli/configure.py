@@ -5,14 +5,11 @@ import tomllib
 
 import click
 
-from kbtray.cli.console import emit, json_option, open_app, open_settings, say
+from kbtray.cli.console import announce_settings, emit, json_option, open_app, open_settings, say
 from kbtray.core.errors import KbtrayError
-from kbtray.core.events import SettingsChanged
 from kbtray.core.i18n import tr
 from kbtray.core.loading import import_lock
-from kbtray.core.paths import Folders
 from kbtray.features import all_sources
-from kbtray.processes import ipc
 from kbtray.settings.file import UnknownKeyError, expand_home
 
 _SWITCHES = ", ".join(source.switch for source in all_sources())
@@ -57,8 +54,7 @@ def set_setting(key: str, value: str) -> None:
         open_app().choose_vault(expand_home(value).absolute() if value else None)
     else:
         open_settings().set({key: parsed})
-    for name in (ipc.ENGINE, ipc.TRAY):
-        ipc.publish(Folders.locate().data, name, SettingsChanged())
+    announce_settings()
 
 
 def _current(key: str) -> object:

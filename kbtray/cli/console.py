@@ -9,11 +9,12 @@ import click
 import msgspec
 
 from kbtray.core.errors import KbtrayError
-from kbtray.core.events import Events
+from kbtray.core.events import Events, SettingsChanged
 from kbtray.core.loading import import_lock, load
 from kbtray.core.logs import start_logging
 from kbtray.core.paths import Folders
 from kbtray.features import settings_type
+from kbtray.processes import ipc
 from kbtray.settings.file import SettingsFile
 from kbtray.text.folding import printable
 
@@ -38,6 +39,12 @@ def open_settings() -> SettingsFile:
     if settings.problem:
         raise KbtrayError(settings.problem)
     return settings
+
+
+def announce_settings() -> None:
+    """Tell a running tray or daemon that the settings have changed."""
+    for name in (ipc.ENGINE, ipc.TRAY):
+        ipc.publish(Folders.locate().data, name, SettingsChanged())
 
 
 def say(text: str) -> None:

@@ -24,6 +24,13 @@ def own_command(*arguments: str) -> list[str]:
     return [str(program.with_name("kbtray.exe") if sys.platform == "win32" else program), *arguments]
 
 
+def without_console(command: list[str]) -> list[str]:
+    """Return the command with the variant of its program that opens no console window. Only Windows has those."""
+    program = Path(command[0])
+    variants = {"python.exe": "pythonw.exe", "kbtray.exe": "kbtray-tray.exe"}
+    return [str(program.with_name(variants.get(program.name.lower(), program.name))), *command[1:]]
+
+
 @dataclass(frozen=True)
 class Folders:
     """Folders names the places for one instance's settings, data, cache and default vault."""

@@ -21,11 +21,11 @@ log = logging.getLogger(__name__)
 SWITCH_SECONDS = 0.0005
 
 
-def run(folders: Folders, *, opens_library: bool = False) -> None:
+def run(folders: Folders, *, opens_library: bool = False, path: str = "") -> None:
     """Run the tray until the user quits or a signal arrives, and then end the process."""
     qt, shell = start(folders)
     if opens_library:
-        shell.open_library()
+        shell.open_library(path=path)
     _sockets = _quit_on_signals(qt)
     qt.exec()
     shell.stop()

@@ -77,7 +77,7 @@ class Shell:
         app.events.subscribe(Event, self._on_own_event)
         requests: dict[str, Callable[..., object]] = {
             "show": lambda token: on_gui(lambda: self.windows.popup.open(token)),
-            "library": lambda token: on_gui(self.open_library, "", token),
+            "library": lambda token, path="": on_gui(self.open_library, "", token, path),
             **ipc.hearing(lambda event: on_gui(self._on_event, event)),
         }
         self._server = ipc.Server(folders.data, ipc.TRAY, requests)
@@ -107,10 +107,16 @@ class Shell:
             queue.finish()
         self._engine.stop()
 
-    def open_library(self, name: str = "", token: str = "") -> None:
-        """Open the library at the list with this name, or where it is. A second launch supplies the token."""
+    def open_library(self, name: str = "", token: str = "", path: str = "") -> None:
+        """Open the library at the list with this name, at the note with this path, or where it is.
+
+        A second launch supplies the token.
+        """
         self.windows.popup.hide()
-        self.windows.library.open(name, token=token)
+        if path:
+            self.windows.library.open_at(path, token)
+        else:
+            self.windows.library.open(name, token=token)
 
     def _start_warming_up(self) -> None:
         in_background(self._warm_up, lambda _: self.windows.popup.warm_up(), lambda _: self._tray.refresh())

@@ -12,6 +12,7 @@ from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.common.windows import bring_forward
 from kbtray.ui.desktop.focus import open_focus
 from kbtray.ui.desktop.focus.base import Focus
+from kbtray.ui.library import lists
 from kbtray.ui.library.contents import ProblemSource
 from kbtray.ui.library.window import LibraryLayout, LibraryWindow
 
@@ -51,6 +52,11 @@ class LibraryLauncher:
             in_background(
                 lambda: self._ui.app.state.get(_LAYOUT), open_with, lambda _: open_with(LibraryLayout())
             )
+
+    def open_at(self, path: str, token: str = "") -> None:
+        """Bring the library forward with the note at this path selected."""
+        hit = lambda: self._ui.app.indexer.searcher.hit(path)  # noqa: E731
+        in_background(hit, lambda found: self.open(lists.ALL, "", found, token), self._ui.complain)
 
     def close(self) -> None:
         if self.window:

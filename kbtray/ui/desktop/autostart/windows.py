@@ -4,8 +4,8 @@ import contextlib
 import subprocess
 import sys
 import winreg
-from pathlib import Path
 
+from kbtray.core.paths import without_console
 from kbtray.ui.desktop.autostart.base import Autostart
 
 assert sys.platform == "win32"
@@ -13,7 +13,6 @@ assert sys.platform == "win32"
 _RUN = r"Software\Microsoft\Windows\CurrentVersion\Run"
 # Task Manager switches an entry off here, with a value whose first byte is odd.
 _APPROVED = r"Software\Microsoft\Windows\CurrentVersion\Explorer\StartupApproved\Run"
-_WITHOUT_CONSOLE = {"python.exe": "pythonw.exe", "kbtray.exe": "kbtray-tray.exe"}
 
 
 class RunKey(Autostart):
@@ -25,9 +24,7 @@ class RunKey(Autostart):
         return self._value(_RUN) is not None and not switched_off
 
     def _add(self) -> None:
-        program = Path(self._command[0])
-        program = program.with_name(_WITHOUT_CONSOLE.get(program.name.lower(), program.name))
-        line = subprocess.list2cmdline([program, *self._command[1:]])
+        line = subprocess.list2cmdline(without_console(self._command))
         with winreg.CreateKey(winreg.HKEY_CURRENT_USER, _RUN) as key:
             winreg.SetValueEx(key, self._name, 0, winreg.REG_SZ, line)
         self._delete(_APPROVED)
