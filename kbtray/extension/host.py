@@ -6,8 +6,6 @@ user is waiting while this starts, so the rest of kbtray is loaded only when a r
 
 import json
 import logging
-import os
-import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -64,9 +62,6 @@ class Host:
 
     def serve(self) -> None:
         """Answer until the browser has gone, and then finish what it has sent."""
-        if sys.platform != "win32":
-            with suppress(OSError):
-                os.setsid()  # A signal to the browser's process group must not cut the saves short.
         with ThreadPoolExecutor(_AT_ONCE) as pool, suppress(EOFError, OSError):
             while True:
                 if (length := framing.read_length(self._incoming)) > LARGEST_REQUEST:

@@ -28,6 +28,10 @@ STARTS = {
     "config": ("import kbtray.cli.configure as c; c.open_settings()", ""),
     "a second launch": ("import kbtray.cli.tray as t; t.allow_foreground()", ""),
     "status": ("import kbtray.cli.console as c, kbtray.engine.status as s; s.read_status(c.open_app())", ""),
+    "the extension's host": (
+        "import kbtray.cli.extension_host, kbtray.extension.answers.saving, kbtray.extension.answers.notes",
+        "",
+    ),
     "the engine": ("import kbtray.cli.daemon as d; d.Engine(d.open_app())", "numpy whoosh"),
     "the tray": ("import kbtray.ui.main", "PySide6 numpy whoosh"),
     "extraction's errors": ("import kbtray.capture.extraction.article", ""),

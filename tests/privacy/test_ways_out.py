@@ -2,7 +2,7 @@
 
 import json
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import datetime
 
 import pytest
@@ -20,6 +20,7 @@ from kbtray.recall.digests.writing import Digest
 from kbtray.recall.summaries.summarising import summarise
 from kbtray.vault.identity import random_id
 from kbtray.vault.note import Draft
+from tests.support.extension_host import Connection
 from tests.support.fake_feishu import Clock, FakeFeishu, File
 from tests.support.fake_feishu.bitable import WRITE, Bitable
 from tests.support.fake_model import FakeModel
@@ -124,6 +125,15 @@ def plant_links(home):
     )
     home.kb.run("add", "--private", web.serve("http://news.example/asked", PAGE))
     home.kb.run("add", "--private", home.public("known").source, "--note", MARK)
+
+
+def plant_browser_pages(home):
+    home.kb.set(sources__extension=True)
+    with closing(Connection(home.kb)) as host:
+        host.save("http://members.example/a", PAGE)
+        host.save(home.public("teaser").source, PAGE + TEXT)
+        host.ask("save_selection", url="http://members.example/b", text=TEXT)
+        host.ask("highlight", url=home.public("quoted").source, text=TEXT, has_sent_page=True)
 
 
 def plant_imports(home):
