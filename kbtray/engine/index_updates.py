@@ -5,6 +5,7 @@ import time
 
 from kbtray.app import App
 from kbtray.engine.index_sync import catch_up
+from kbtray.index.job_kinds import INDEX
 from kbtray.vault import listing
 from kbtray.vault.watching import FolderWatcher
 
@@ -36,6 +37,8 @@ class IndexUpdater:
             self._has_changed, self._trusted_until, started = False, 0, time.monotonic()
             if problem := catch_up(self._app):
                 print(f"kbtray: {problem}", file=sys.stderr)  # An assistant shows this in the server's log.
+            # If another process was the engine, the scan has not been made yet.
+            self._has_changed |= bool(self._app.ledger.count(INDEX))
             ended = time.monotonic()
             self._trusted_until = ended + min((ended - started) * _TRUSTED_SCANS, _LONGEST_TRUST)
 

@@ -55,6 +55,7 @@ class Session:
         )  # `JobWaiter` reads this as it goes, so it also sees what is added later.
         self._changing = threading.Condition()
         self._has_work = app.ledger.count(DRAWN_PAGE) > 0  # An earlier host may have been killed.
+        self._is_working = False
         self._is_closed = False
         self._thread = threading.Thread(target=self._run_jobs, name="jobs")
         app.events.subscribe(NoteChanged, lambda _: self.follow())
@@ -77,7 +78,7 @@ class Session:
         with self._changing:
             self._note_ids.update(note_ids)
             self._has_work = True
-            self._changing.notify()
+            self._changing.notify_all()
 
     def await_text(self, note_id: str) -> list[Job]:
         """Wait until the jobs that give a note its text have had one try. Return those that have not succeeded."""
@@ -89,11 +90,16 @@ class Session:
                 return jobs
             time.sleep(_POLL_SECONDS)
 
+    def await_jobs(self, seconds: float) -> None:
+        """Wait for at most this long until the saves so far are finished and indexed."""
+        with self._changing:
+            self._changing.wait_for(lambda: not (self._has_work or self._is_working), seconds)
+
     def close(self) -> None:
         """Wait for the jobs that are under way."""
         with self._changing:
             self._is_closed = True
-            self._changing.notify()
+            self._changing.notify_all()
         self._thread.join()
 
     def _run_jobs(self) -> None:
@@ -110,6 +116,8 @@ class Session:
         with self._changing:
             if not self._has_work:
                 self._note_ids.clear()
+                self._is_working = False
+                self._changing.notify_all()
             self._changing.wait_for(lambda: self._has_work or self._is_closed)
-            has_work, self._has_work = self._has_work, False
-        return has_work
+            self._is_working, self._has_work = self._has_work, False
+            return self._is_working

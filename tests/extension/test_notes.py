@@ -50,12 +50,10 @@ def test_a_formula_is_found_by_the_selections_html(host):
 def test_only_words_that_the_note_lacked_make_it_private(kb, host, web, capture):
     capture(web.serve(URL, PAGE), "clipboard")
     assert not host.ask("highlight", url=URL, text="苹果很好")["note"]["is_private"]
-    saved = host.ask(
-        "highlight", url=URL, text="A reader's <b>reply</b>", comment="So true", has_sent_page=True
-    )
+    saved = host.ask("highlight", url=URL, text="A reader's reply", comment="So true", has_sent_page=True)
     assert saved["note"]["is_private"]
     assert (saved["highlight"]["text"], saved["highlight"]["comment"]) == (
-        "A reader's <b>reply</b>",
+        "A reader's reply",
         "So true",
     )
     assert len(kb.notes()) == 1

@@ -81,7 +81,7 @@ def test_no_pictures_are_asked_for_when_the_user_wants_none(kb, host):
 
 
 def test_a_tab_that_shows_a_pdf_becomes_that_links_note(kb, host, web):
-    host.save(f"{URL}.pdf", file=pdf("Quarterly figures for members"), content_type="application/pdf")
+    host.save(f"{URL}.pdf", file=pdf(["Quarterly figures for members"]), content_type="application/pdf")
     host.close()
     [note] = kb.notes()
     assert (note.kind, note.source, note.is_private, note.is_from_browser) == (

@@ -158,7 +158,7 @@ def test_code_from_an_assistant_is_saved_as_it_is(app):
 
 
 def test_the_vault_is_gone_through_again_only_after_a_change(kb, app, notes, monkeypatch):
-    monkeypatch.setattr("kbtray.mcp.index_updates._TRUSTED_SCANS", 10**9)
+    monkeypatch.setattr("kbtray.engine.index_updates._TRUSTED_SCANS", 10**9)
     tools, scan, scans = Tools(app), app.vault.scan, []
     monkeypatch.setattr(app.vault, "scan", lambda *paths: scans.append(paths) or scan(*paths))
     tools.recent()

@@ -245,6 +245,7 @@ def plant_notes_older_than_their_marks(home):
     "plant",
     [
         plant_links,
+        plant_browser_pages,
         plant_imports,
         plant_texts_and_files,
         plant_messages,

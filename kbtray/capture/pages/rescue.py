@@ -11,17 +11,17 @@ from kbtray.capture.pages.redirects import looks_like_an_article, names_same_art
 from kbtray.capture.pages.walls import is_article_address
 from kbtray.context import Context
 from kbtray.jobs.state import StateKey
-from kbtray.vault.identity import likeness_key, link_id
+from kbtray.vault.identity import likeness_key
 from kbtray.vault.note import Note
 
-# For the id of an address, this holds the id of the note whose link was last led there and failed.
+# For the hash of an address, this holds the id of the note whose link was last led there and failed.
 _LED_HERE = StateKey("led_here:{}", str, "")
 
 
 def remember_route(context: Context, note: Note, route: Sequence[str]) -> None:
     """Remember the addresses to which a failed link was redirected. The browser will be led to one of them too."""
     for url in filter(is_article_address, route[1:]):
-        context.state.set(_LED_HERE.of(link_id(url)), note.id)
+        context.state.set(_LED_HERE.of(likeness_key(url)), note.id)
 
 
 def note_that_failed(context: Context, url: str) -> Note | None:
@@ -31,8 +31,10 @@ def note_that_failed(context: Context, url: str) -> Note | None:
 
 
 def _ids_leading_to(context: Context, url: str) -> Iterator[str]:
-    if led_here := context.state.get(_LED_HERE.of(link_id(url))):
-        yield led_here
+    bare = url.partition("?")[0]
+    for address in (url, bare) if _is_same_page(bare, url) else (url,):
+        if led_here := context.state.get(_LED_HERE.of(likeness_key(address))):
+            yield led_here
     yield from (job.key for job in context.ledger.unfinished(PAGE) if _is_same_page(job.link.url, url))
 
 

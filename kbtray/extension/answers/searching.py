@@ -4,7 +4,6 @@ import threading
 
 import msgspec
 
-from kbtray.app import App
 from kbtray.core.loading import load
 from kbtray.extension.messages import CompleteTag, Found, FoundNote, Search
 from kbtray.extension.session import Session
@@ -13,6 +12,7 @@ from kbtray.processes import ipc
 from kbtray.text.folding import fold, printable
 
 _MOST_TAGS = 8
+_PATIENT_SECONDS = 2
 _catching_up = threading.Lock()
 
 
@@ -23,7 +23,7 @@ def search(session: Session, request: Search) -> Found:
         answer = ipc.call(app.folders.data, ipc.ENGINE, "search", query=query, limit=request.limit)
         results = msgspec.convert(answer, Results)
     except ipc.NotRunningError:
-        _catch_up(app)
+        _catch_up(session)
         results = app.indexer.searcher.search(query, request.limit)
     hits = [FoundNote(hit.path, hit.title, hit.snippet, hit.source, hit.time) for hit in results.hits]
     return Found(hits, results.words)
@@ -32,12 +32,14 @@ def search(session: Session, request: Search) -> Found:
 def complete_tag(session: Session, request: CompleteTag) -> list[str]:
     app = session.app
     if not ipc.notify(app.folders.data, ipc.ENGINE, "flush"):
-        _catch_up(app)
+        _catch_up(session)
     typed, tags = fold(request.typed).strip().removeprefix("#"), app.indexer.searcher.counts().tags
     fitting: list[str] = load("kbtray.text.completion:completions")(typed, tags)
     return fitting[:_MOST_TAGS]
 
 
-def _catch_up(app: App) -> None:
+def _catch_up(session: Session) -> None:
+    """Bring the index up to date. That needs the engine lock, which the session holds while it runs a save's jobs."""
+    session.await_jobs(_PATIENT_SECONDS)
     with _catching_up:
-        app.shared(load("kbtray.engine.index_updates:IndexUpdater")).catch_up()
+        session.app.shared(load("kbtray.engine.index_updates:IndexUpdater")).catch_up()
