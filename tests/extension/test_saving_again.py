@@ -35,6 +35,7 @@ def test_saving_in_the_browser_completes_the_note_of_a_link_that_met_a_wall(
 ):
     is_mobile = "//m." in copied
     web.redirect(copied, URL)
+    web.serve("http://members.example/subscribe", essay("Our plans"))
     web.serve(copied if is_mobile else URL, **wall)
     failed = capture(copied, "clipboard", tags=("work",))
     assert failed.status == "failed"

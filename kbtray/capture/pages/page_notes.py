@@ -67,13 +67,18 @@ def capture_page(context: Context, note_id: str, capture: Capture) -> None:
     if _has_come_from_browser(context, note.id):
         return
     if fetched.error:
-        _keep_what_is_known(context, note.id, fetched, capture)
+        _keep_what_is_known(context, note.id, fetched)
+        rescue.remember_route(context, note, capture, fetched.route)
         raise fetched.error
     # If the user wrote in the note before it had content, the page is appended, so no text is at risk.
     is_appended = note.front.is_broken or (note.awaits_content and not note.is_untouched)
     if not (capture.is_forced or is_appended or note.has_only_its_link):
         _refuse_another_page(note, fetched)
-    _save(context, note, fetched, is_forced=capture.is_forced)
+    try:
+        _save(context, note, fetched, is_forced=capture.is_forced)
+    except walls.WallError:
+        rescue.remember_route(context, note, capture, fetched.route[:-1])
+        raise
 
 
 def extract_stored_page(context: Context, note_id: str, order: ExtractOrder) -> None:
@@ -95,15 +100,13 @@ def _has_come_from_browser(context: Context, note_id: str) -> bool:
     return bool((note := context.vault.find(note_id)) and note.is_from_browser)
 
 
-def _keep_what_is_known(context: Context, note_id: str, fetched: Fetched, capture: Capture) -> None:
-    """Record what a failed fetch has shown: that the link is private, where it led, or a page to extract later."""
+def _keep_what_is_known(context: Context, note_id: str, fetched: Fetched) -> None:
+    """Record what a failed fetch has shown: that the link is private, or a page that can be extracted later."""
     with context.vault.locked():
         if not (note := context.vault.find(note_id)):
             return
         if note.awaits_content:
             offer_fields(context.vault, note.path, {"private": fetched.is_private})
-            if not capture.waits_its_turn:
-                rescue.remember_route(context, note, fetched.route)
         page = None if isinstance(fetched.error, NOTICES) else fetched.page
         if page and not stored_pages.has_page(context, note.id):
             stored_pages.keep_page(context, note.id, page)

@@ -6,6 +6,7 @@ a parameter.
 
 from collections.abc import Iterator, Sequence
 
+from kbtray.capture.captures import Capture
 from kbtray.capture.job_kinds import PAGE
 from kbtray.capture.pages.redirects import looks_like_an_article, names_same_article
 from kbtray.capture.pages.walls import is_article_address
@@ -18,8 +19,10 @@ from kbtray.vault.note import Note
 _LED_HERE = StateKey("led_here:{}", str, "")
 
 
-def remember_route(context: Context, note: Note, route: Sequence[str]) -> None:
+def remember_route(context: Context, note: Note, capture: Capture, route: Sequence[str]) -> None:
     """Remember the addresses to which a failed link was redirected. The browser will be led to one of them too."""
+    if capture.waits_its_turn:
+        return  # An import has dead links by the thousand, and nobody is told of each.
     for url in filter(is_article_address, route[1:]):
         context.state.set(_LED_HERE.of(likeness_key(url)), note.id)
 
