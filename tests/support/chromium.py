@@ -11,9 +11,11 @@ from pathlib import Path
 from kbtray.core.paths import RESOURCES
 from tests.support import screen
 from tests.support.devtools import DevTools, DevToolsError, Target
-from tests.support.instance import wait_for
+from tests.support.instance import eventually, wait_for
 
 EXTENSION = RESOURCES / "extension"
+_POPUP = "/popup/popup.html"
+_IS_READY = "document.hasFocus() && Boolean(document.querySelector('main:not([hidden])'))"
 _FLAGS = (
     "--proxy-server=127.0.0.1:9",  # Nothing listens there, and loopback addresses go round a proxy.
     "--disable-gpu",
@@ -36,6 +38,20 @@ def with_permissions_granted(extension, copy):
     manifest["host_permissions"] = manifest.pop("optional_host_permissions")
     (copy / "manifest.json").write_text(json.dumps(manifest))
     return copy
+
+
+class Popup(Target):
+    """A Popup is the extension's, used with real keys."""
+
+    def await_text(self, text, selector="main:not([hidden]) h1"):
+        eventually(lambda: text if text in (shown := self.text(selector)) else shown, text)
+
+    def use(self, selector):
+        """Press a button or a switch, once it can be pressed."""
+        element = f"document.querySelector({json.dumps(selector)})"
+        wait_for(lambda: self.evaluate(f"{element}?.checkVisibility() && !{element}.disabled"))
+        self.evaluate(f"{element}.focus()")
+        screen.press("space")
 
 
 class Chromium:
@@ -102,6 +118,30 @@ class Chromium:
 
     def press(self, *keys):
         screen.press(*keys)
+
+    def popup(self):
+        """Wait until the popup is open and has the keyboard, and return it. It then no longer closes by itself."""
+
+        def ready():
+            with suppress(DevToolsError):  # An earlier popup may still be closing.
+                popup = self._find(_POPUP)
+                return popup and popup.evaluate(_IS_READY) and popup
+
+        popup = Popup(self.devtools, wait_for(ready).id)
+        popup.evaluate("dispatchEvent(new Event('wheel'))")
+        return popup
+
+    def has_popup(self):
+        return any(_POPUP in target["url"] for target in self.devtools.targets())
+
+    def close_popup(self):
+        self.press("Escape")
+        wait_for(lambda: not self.has_popup())
+
+    def badge(self, what="BadgeText"):
+        """Return the badge of the active tab's toolbar button, or its "Title"."""
+        tabs = "chrome.tabs.query({active: true, lastFocusedWindow: true})"
+        return self.worker.evaluate(f"{tabs}.then(([tab]) => chrome.action.get{what}({{tabId: tab.id}}))")
 
     def hosts(self):
         """Return the process ids of the hosts that this browser is running."""

@@ -4,3 +4,8 @@
 export function tr(name, ...values) {
   return chrome.i18n.getMessage(name, values.map(String));
 }
+
+/** Return the day of a Unix time, in the language of the texts. */
+export function dayOf(seconds) {
+  return new Date(seconds * 1000).toLocaleDateString(tr("language"), { dateStyle: "medium" });
+}

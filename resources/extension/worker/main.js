@@ -1,16 +1,25 @@
-// This is the extension's worker, which does all the saving.
+// This is the extension's worker, which does all the saving, so that closing the popup or a tab loses nothing.
+// It obeys the browser's own keys, menus and address bar, and the popup. No page or script in a page can reach it.
 
-import { PictureReader, readPage } from "../page/tab.js";
-import { ask } from "./host.js";
-import { sendPictures } from "./pictures.js";
+import { grantWish } from "./all_tabs.js";
+import { createMenu, runMenuItem } from "./menus.js";
+import { answerAddressBar } from "./omnibox.js";
+import { openSearch, saveAndConfirm } from "./opening.js";
+import { acceptPopup, searchInOpenPopup } from "./popup_link.js";
+import { followVisits } from "./visits.js";
 
-chrome.commands.onCommand.addListener(async (command, tab) => {
-  if (command !== "save-page") return;
-  ask("prepare");
-  const reader = new PictureReader(tab.id);
-  const page = await readPage(tab.id);
-  reader.holdDrawn();
-  const { id } = await ask("save_page", page);
-  const { note, pictures } = await ask("finish", { note: id });
-  if (pictures.length > 0) await sendPictures(note.id, pictures, reader, () => {});
-});
+const COMMANDS = {
+  "save-page": (tab) => saveAndConfirm("page", tab),
+  highlight: (tab) => saveAndConfirm("highlight", tab),
+  search: () => searchInOpenPopup() || openSearch(),
+};
+
+// A browser wakes a sleeping worker only for the listeners that are added as it starts.
+chrome.commands.onCommand.addListener((command, tab) => COMMANDS[command](tab));
+chrome.runtime.onConnect.addListener(acceptPopup);
+chrome.runtime.onInstalled.addListener(createMenu);
+chrome.runtime.onStartup.addListener(createMenu);
+chrome.contextMenus.onClicked.addListener(runMenuItem);
+chrome.permissions.onAdded.addListener(grantWish);
+answerAddressBar();
+followVisits();

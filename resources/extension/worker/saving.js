@@ -1,0 +1,107 @@
+// This module takes each kind of capture from a tab to its note.
+// Each function tells `report` what changes in the state that activity.js describes, and throws if it cannot go on.
+
+import { isSamePage, isWebAddress } from "../common/addresses.js";
+import { needsSetup, Problem } from "../common/problem.js";
+import { tr } from "../common/words.js";
+import { PictureReader, readPage, readSelection } from "../page/tab.js";
+import { ask } from "./host.js";
+import { readPicture, sendPictures } from "./pictures.js";
+
+const LONGEST_TITLE = 1000;
+const READING_MILLISECONDS = 30_000; // A page that is busy or shows a dialog never answers.
+
+export async function savePage(tab, report) {
+  const reader = new PictureReader(tab.id);
+  const page = await read(tab, () => readWholePage(tab, reader));
+  await finish(await ask("save_page", page), reader, report);
+}
+
+export async function saveLink(tab, report, url) {
+  await finish(await ask("save_link", { url }), new PictureReader(tab.id), report);
+}
+
+/** Save the picture that was clicked. `click` is what the context menu knows about the click. */
+export async function savePicture(tab, report, click) {
+  const reader = new PictureReader(tab.id);
+  const data = await read(tab, () => readPicture(click.srcUrl, reader));
+  const address = isWebAddress(click.srcUrl) ? click.srcUrl : "";
+  await finish(await ask("save_picture", { url: tab.url ?? click.pageUrl, address, data }), reader, report);
+}
+
+export async function saveSelection(tab, report, click) {
+  const selection = await selectionOf(tab, click);
+  await finish(await ask("save_selection", selection), new PictureReader(tab.id), report);
+}
+
+/** Highlight the selection in its page's note, and save the page first if the host needs it. */
+export async function highlight(tab, report, click) {
+  const selection = await selectionOf(tab, click);
+  try {
+    report({ ...confirmed(await ask("highlight", selection)), mayUndo: false });
+    return;
+  } catch (error) {
+    if (error.code !== "needs-page") throw error;
+  }
+  const reader = new PictureReader(tab.id);
+  try {
+    const page = await read(tab, () => readWholePage(tab, reader));
+    if (isSamePage(page.url, selection.url)) await ask("save_page", page);
+  } catch (error) {
+    // If only the page is the trouble, the host still keeps the selection, in a note of its own.
+    if (needsSetup(error)) throw error;
+  }
+  await finish(await ask("highlight", { ...selection, has_sent_page: true }), reader, report);
+}
+
+/** Run a function that reads the tab, while the host gets ready. */
+async function read(tab, readTab) {
+  const hostProblem = ask("prepare").catch((error) => error);
+  let timer;
+  const tooLate = new Promise((_, reject) => {
+    timer = setTimeout(reject, READING_MILLISECONDS);
+  });
+  try {
+    return await Promise.race([readTab(), tooLate]);
+  } catch {
+    // A user who has yet to set kbtray up hears of that first, whatever the tab shows.
+    const advice = tr(isWebAddress(tab.url) ? "unreadableSite" : "unreadableTab");
+    throw (await hostProblem) ?? new Problem("unreadable", advice);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+async function readWholePage(tab, reader) {
+  const page = await readPage(tab.id);
+  reader.holdDrawn();
+  return { ...page, title: page.title.slice(0, LONGEST_TITLE) };
+}
+
+async function selectionOf(tab, click) {
+  // The menu knows the selected text even where the extension may not enter, such as a frame of another site.
+  const plain = click?.selectionText ? { url: tab.url ?? click.pageUrl, text: click.selectionText } : null;
+  const selection = await read(tab, async () => {
+    try {
+      return (await readSelection(tab.id, click?.frameId)) ?? plain;
+    } catch (error) {
+      if (plain) return plain;
+      throw error;
+    }
+  });
+  if (!selection) throw new Problem("nothing-selected", tr("nothingSelectedDetail"));
+  return selection;
+}
+
+function confirmed({ note, is_new, highlight }) {
+  // To the user, a link that had failed and now gets its text is a new save.
+  return { isConfirmed: true, note, highlight, isNew: is_new || note?.status !== "ok" };
+}
+
+/** Report the host's receipt, wait until the note is searchable, and send the pictures that it wants. */
+async function finish(receipt, reader, report) {
+  report(confirmed(receipt));
+  const { note, error, pictures } = await ask("finish", { note: receipt.id });
+  report({ note, warning: error, pictureCount: pictures.length });
+  if (pictures.length > 0) await sendPictures(note.id, pictures, reader, (picturesRead) => report({ picturesRead }));
+}
