@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from kbtray.core.loading import load
+from kbtray.core.paths import Folders
 from kbtray.settings import Settings
 from kbtray.settings.section import Section
 
@@ -47,7 +48,7 @@ class SourceKind:
     runner: str = ""
     is_on_by_default: bool = False
     is_offered: Callable[[Settings], bool] = lambda settings: True
-    needs_setup: Callable[[Settings], bool] = lambda settings: False
+    needs_setup: Callable[[Settings, Folders], bool] = lambda settings, folders: False
     check_title: Callable[[], str] | None = None
 
     @property

@@ -17,6 +17,7 @@ from kbtray.core import installation
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.loading import import_lock, load
+from kbtray.extension.registration import checking as extension_checking
 from kbtray.feishu.api.refusals import not_set_up
 from kbtray.index.semantic import model
 from kbtray.net import proxy_faults
@@ -52,6 +53,7 @@ def run_checks(app: App) -> Iterator[Check]:
         ("desktop", _desktop, "warning"),
         ("proxy", _proxy, "warning"),
         ("browser", _browser, "warning"),
+        ("extension", lambda app: extension_checking.check(app.folders, app.settings), "warning"),
         ("model", _model, "warning"),
         ("ocr", _ocr, "warning"),
         ("feishu", _feishu, "warning"),

@@ -39,9 +39,9 @@ def install(as_json: bool) -> None:
     for problem in filter(None, (state.problem for state in states)):
         warn(problem)
     if not states:
-        warn(tr("No browser was found. Start Chrome, Edge or Firefox once, and then try again."))
-    has_failed = any(state.problem and state.browser.entries for state in states)
-    sys.exit(int(has_failed or not ready))
+        warn(installing.no_browser_advice())
+    if not ready or any(state.is_fault for state in states):
+        sys.exit(1)
 
 
 @extension.command()

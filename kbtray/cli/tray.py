@@ -10,8 +10,8 @@ from kbtray.core.i18n import tr
 from kbtray.core.loading import load, load_at_start
 from kbtray.core.paths import Folders
 from kbtray.processes import ipc
+from kbtray.processes.foreground import allow_foreground
 from kbtray.storage.locks import Lock
-from kbtray.ui.desktop.focus import allow_foreground
 
 _STARTING_SECONDS = 10
 
@@ -23,10 +23,13 @@ def library(note: str) -> None:
 
     NOTE is a path, an id or a title.
     """
-    path = ""
-    if note:
-        path = load("kbtray.cli.editing:find_note")(load("kbtray.cli.console:open_app")(), note).path
-    start_tray("library", path=path)
+    start_tray("library", path=_path_of(note) if note else "")
+
+
+def _path_of(note: str) -> str:
+    """Return a note's path in the vault. The app is loaded only here, so that a plain second launch stays quick."""
+    app = load("kbtray.app:App")(Folders.locate())
+    return str(load("kbtray.cli.editing:find_note")(app, note).path)
 
 
 def start_tray(request: str = "show", **arguments: str) -> None:

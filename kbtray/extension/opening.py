@@ -9,10 +9,12 @@ from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.paths import Folders, own_command, without_console
 from kbtray.processes import ipc
+from kbtray.processes.foreground import allow_foreground
 
 
 def open_in_library(folders: Folders, path: str) -> None:
     """Have the tray show the note at this path in the vault. If none is running, start one and return at once."""
+    allow_foreground()
     if ipc.notify(folders.data, ipc.TRAY, "library", token="", path=path):
         return
     home = ["--home", str(folders.data.parent)] if folders.is_portable else []
@@ -36,7 +38,8 @@ def _start_detached(command: list[str]) -> None:
             start_new_session=True,
             creationflags=flags,
         )
-        threading.Thread(target=process.wait, name="tray's parent", daemon=True).start()
+        # A tray that ends before this process does would otherwise be left as a zombie.
+        threading.Thread(target=process.wait, name="started tray", daemon=True).start()
 
     if sys.platform == "win32":
         try:

@@ -43,6 +43,10 @@ _HEADERS = {
     "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
     "Accept-Language": "zh-CN,zh;q=0.9,en;q=0.8",
 }
+_CODES_OF_REFUSALS = {
+    **dict.fromkeys((401, 402, 403), ErrorCode.SIGN_IN),
+    **dict.fromkeys((405, 406, 412, 418), ErrorCode.CHALLENGE),  # Firewalls give these to what is no browser.
+}
 _PASSING_STATUSES = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_EARLY, HTTPStatus.TOO_MANY_REQUESTS}
 
 
@@ -52,8 +56,7 @@ class StatusError(KbtrayError):
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
         self.status = status
-        needs_sign_in = status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
-        self.code = ErrorCode.SIGN_IN if needs_sign_in else ErrorCode.GONE
+        self.code = _CODES_OF_REFUSALS.get(status, ErrorCode.GONE)
 
 
 class BusyError(PassingError):

@@ -14,6 +14,7 @@ from kbtray.core.i18n import current_language, tr
 from kbtray.core.loading import load
 from kbtray.core.paths import Folders
 from kbtray.engine.engine import Engine
+from kbtray.extension.registration.places import ExtensionPlaces
 from kbtray.jobs.state import StateKey
 from kbtray.processes import ipc
 from kbtray.ui.common.background import in_background, on_gui
@@ -25,6 +26,7 @@ from kbtray.ui.desktop.opening import obsidian_vaults
 from kbtray.ui.idle_memory import IdleMemory, drop_cached_source_code
 from kbtray.ui.probe import no_tray_advice
 from kbtray.ui.settings.window import SettingsWindow
+from kbtray.ui.tray.browser_rescue import BrowserRescue
 from kbtray.ui.tray.clipboard_source import ClipboardSource
 from kbtray.ui.tray.digests import announce_review, digest_commands
 from kbtray.ui.tray.hotkeys import Hotkeys
@@ -52,7 +54,7 @@ class Shell:
         ui = self._ui = UiContext(app, Toasts(tray_icon))
         self._theme = Theme(qt)
         self._theme.choose(ui.settings.theme)
-        self._notices = Notices(ui)
+        self._notices = Notices(ui, BrowserRescue(ui, self._open_settings))
         self._clipboard_source = ClipboardSource(ui, self._notices)
         manual = self._manual = ManualCapture(ui, self._clipboard_source)
         actions = MenuActions(
@@ -120,6 +122,12 @@ class Shell:
 
     def _start_warming_up(self) -> None:
         in_background(self._warm_up, lambda _: self.windows.popup.warm_up(), lambda _: self._tray.refresh())
+        in_background(self._refresh_extension, on_error=self._ui.complain)
+
+    def _refresh_extension(self) -> None:
+        """Renew the browsers' copy of the extension, in case kbtray has been upgraded or moved."""
+        if ExtensionPlaces.of(self._app.folders).is_set_up:
+            load("kbtray.extension.registration.installing:refresh")(self._app.folders)
 
     def _warm_up(self) -> None:
         """Greet a new user and load what the first search needs. This runs in the background."""

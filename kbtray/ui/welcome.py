@@ -82,7 +82,9 @@ def _introduction(settings: Settings) -> Iterator[tuple[str, str]]:
             "Each page becomes a Markdown note. Other text is not stored. Links that look like sign-in or one-time "
             "links are held back, but no rule knows them all. In the tray menu, you can pause the clipboard or have "
             "kbtray ask first."
-        ),
+        )
+        + "\n"
+        + tr("For pages that need you to sign in, set up the browser extension in the settings."),
     )
     if settings.save_hotkey:
         yield (

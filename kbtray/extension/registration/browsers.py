@@ -44,6 +44,11 @@ def known_browsers(places: ExtensionPlaces) -> list[KnownBrowser]:
     return by_system.get(sys.platform, _on_linux)()
 
 
+def known_entries(places: ExtensionPlaces) -> set[HostEntry]:
+    """Return every place in which the host may be registered, even by a browser that has been removed since."""
+    return {entry for browser in known_browsers(places) for entry in browser.entries}
+
+
 def _on_linux() -> list[KnownBrowser]:
     home, config = Path.home(), platformdirs.user_config_path()
     chrome_config = Path(os.environ.get("CHROME_CONFIG_HOME") or config)

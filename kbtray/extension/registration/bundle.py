@@ -47,6 +47,11 @@ def read_files() -> dict[str, bytes]:
     return {path: contents[path] for path in sorted(contents, key=lambda path: (path == _MANIFEST, path))}
 
 
+def fingerprint() -> bytes:
+    """Return a hash that changes whenever any of the extension's files does."""
+    return hashlib.sha256(repr(read_files()).encode()).hexdigest().encode()
+
+
 def make_archive(family: BrowserFamily) -> bytes:
     """Return the extension as a ZIP file for this family's stores. The same files always give the same bytes."""
     manifest = json.dumps(_manifest_for(family), ensure_ascii=False, indent=2).encode()

@@ -10,10 +10,10 @@ from kbtray.core.i18n import tr
 from kbtray.core.paths import Folders
 from kbtray.extension.feature import EXTENSION
 from kbtray.extension.registration import bundle
-from kbtray.extension.registration.browsers import KnownBrowser, known_browsers
+from kbtray.extension.registration.browsers import KnownBrowser, known_browsers, known_entries
 from kbtray.extension.registration.bundle import BrowserFamily
 from kbtray.extension.registration.places import ExtensionPlaces
-from kbtray.extension.registration.wrapper import wrapper_script
+from kbtray.extension.registration.wrapper import starts_this_program, wrapper_script
 from kbtray.settings.file import SettingsFile
 from kbtray.storage.atomic import storage_errors, write_atomic
 from kbtray.storage.locks import Lock
@@ -26,12 +26,18 @@ class BrowserState:
     browser: KnownBrowser
     problem: str = ""
 
+    @property
+    def is_fault(self) -> bool:
+        """Return whether the problem is one that can be cured, as a browser's sandbox cannot."""
+        return bool(self.problem and self.browser.entries)
+
 
 def install(folders: Folders, settings_file: SettingsFile) -> list[BrowserState]:
     """Register the host with each browser that is found, and switch the source on if any of them took it."""
     places = ExtensionPlaces.of(folders)
     with _lock(folders):
-        _write_files(folders)
+        _write_extension(places)
+        _write_wrapper(folders)
         states = [_register(browser, places) for browser in known_browsers(places) if browser.is_found]
     if any(not state.problem for state in states):
         settings_file.set({EXTENSION.switch: True})
@@ -46,27 +52,40 @@ def refresh(folders: Folders) -> None:
     with _lock(folders):
         if not places.is_set_up:  # It was removed while this waited.
             return
-        _write_files(folders)
-        for entry in (entry for browser in known_browsers(places) for entry in browser.entries):
+        if not has_current_files(places):
+            _write_extension(places)
+        _write_wrapper(folders)
+        for entry in known_entries(places):
             if entry.registered_wrapper() == places.wrapper and not entry.is_current(places.wrapper):
                 entry.register(places.wrapper)
 
 
 def uninstall(folders: Folders, settings_file: SettingsFile) -> None:
     """Switch the source off, and remove this kbtray's registrations and files. Whatever can be removed is."""
-    places = ExtensionPlaces.of(folders)
     settings_file.set({EXTENSION.switch: False})
-    problems = []
     with _lock(folders):
-        for entry in {entry for browser in known_browsers(places) for entry in browser.entries}:
-            try:
-                entry.unregister(places.wrapper)
-            except KbtrayError as error:
-                problems.append(str(error))
-        with storage_errors(places.root), suppress(FileNotFoundError):
-            shutil.rmtree(places.root)
-    if problems:
-        raise KbtrayError("\n".join(problems))
+        _remove(ExtensionPlaces.of(folders))
+
+
+def remove_for_this_program() -> None:
+    """Remove each set-up that starts this program, whatever its home, since the program is being uninstalled."""
+    usual = ExtensionPlaces.of(Folders.locate())
+    entries = known_entries(usual)
+    for wrapper in {usual.wrapper, *filter(None, (entry.registered_wrapper() for entry in entries))}:
+        places = ExtensionPlaces(wrapper.parent)
+        if wrapper.parent.name == usual.root.name and starts_this_program(places):
+            with suppress(KbtrayError):  # The rest of the uninstallation must go on.
+                _remove(places)
+
+
+def has_current_files(places: ExtensionPlaces) -> bool:
+    """Return whether the browsers' copy of the extension was made from this kbtray's, and lacks no file."""
+    is_whole = all((places.unpacked / path).is_file() for path in bundle.read_files())
+    return is_whole and _holds(places.fingerprint, bundle.fingerprint())
+
+
+def no_browser_advice() -> str:
+    return tr("No browser was found. Start Chrome, Edge or Firefox once, and then try again.")
 
 
 def sandbox_problem(browser: KnownBrowser) -> str:
@@ -87,24 +106,49 @@ def _register(browser: KnownBrowser, places: ExtensionPlaces) -> BrowserState:
     return BrowserState(browser)
 
 
-def _write_files(folders: Folders) -> None:
+def _remove(places: ExtensionPlaces) -> None:
+    problems = []
+    for entry in known_entries(places):
+        try:
+            entry.unregister(places.wrapper)
+        except KbtrayError as error:
+            problems.append(str(error))
+    with storage_errors(places.root), suppress(FileNotFoundError):
+        shutil.rmtree(places.root)
+    if problems:
+        raise KbtrayError("\n".join(problems))
+
+
+def _write_extension(places: ExtensionPlaces) -> None:
     """Write whichever of the files differ. The folder itself stays, since a browser drops an extension that is gone."""
-    places = ExtensionPlaces.of(folders)
     files = {places.unpacked / path: data for path, data in bundle.read_files().items()}
-    files[places.firefox_archive] = bundle.make_archive(BrowserFamily.FIREFOX)
-    files[places.wrapper] = wrapper_script(folders)  # It is last, because it marks the set-up as made.
     with storage_errors(places.root):
         for file, data in files.items():
-            if not _holds(file, data):
-                write_atomic(file, data)
-        places.wrapper.chmod(0o700)
+            _write_if_different(file, data)
         for file in list(places.unpacked.rglob("*")):
             if file.is_file() and file not in files:
                 file.unlink()
+        _write_if_different(places.firefox_archive, bundle.make_archive(BrowserFamily.FIREFOX))
+        _write_if_different(places.fingerprint, bundle.fingerprint())
+
+
+def _write_wrapper(folders: Folders) -> None:
+    wrapper = ExtensionPlaces.of(folders).wrapper
+    with storage_errors(wrapper.parent):
+        _write_if_different(wrapper, wrapper_script(folders))
+        wrapper.chmod(0o700)
+
+
+def _write_if_different(file: Path, data: bytes) -> None:
+    if not _holds(file, data):
+        write_atomic(file, data)
 
 
 def _holds(file: Path, data: bytes) -> bool:
-    return file.is_file() and file.read_bytes() == data
+    try:
+        return file.read_bytes() == data
+    except OSError:
+        return False
 
 
 def _lock(folders: Folders) -> Lock:

@@ -1,6 +1,7 @@
 """This module writes, reads and removes the manifests that tell browsers how to start the host."""
 
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,16 +43,15 @@ class HostEntry:
             with storage_errors(Path(self.key)):
                 registry.write(self.key, str(self.manifest))
 
-    def unregister(self, wrapper: Path) -> bool:
-        """Remove the entry unless it names another kbtray, and return whether it was removed."""
+    def unregister(self, wrapper: Path) -> None:
+        """Remove the entry, unless it names another kbtray."""
+        if self.registered_wrapper() not in (wrapper, None):
+            return
         with storage_errors(Path(self.key) if self.key else self.manifest.parent):
-            if self.key and self._registered_manifest() == self.manifest:
+            if self.key:
                 registry.delete(self.key)
-                return True
-            if not self.key and self.manifest.exists() and self.registered_wrapper() in (wrapper, None):
+            elif os.path.lexists(self.manifest):
                 self.manifest.unlink()
-                return True
-        return False
 
     def _registered_manifest(self) -> Path:
         return Path(registry.read(self.key)) if self.key else self.manifest

@@ -27,6 +27,11 @@ class ExtensionPlaces:
         return self.root / "kbtray.xpi"
 
     @property
+    def fingerprint(self) -> Path:
+        """Return the file that says which version of the extension those two were made from."""
+        return self.root / "fingerprint"
+
+    @property
     def wrapper(self) -> Path:
         """Return the script that browsers start. A host's manifest can carry no arguments, so this adds them."""
         return self.root / ("host.bat" if sys.platform == "win32" else "host.sh")

@@ -12,7 +12,7 @@ INBOX = SourceKind(
     "feishu",
     lambda: tr("Feishu inbox"),
     "kbtray.feishu.inbox.poller:Poller",
-    needs_setup=lambda settings: not settings.feishu.app_id,
+    needs_setup=lambda settings, folders: not settings.feishu.app_id,
     check_title=check_feishu_title,
 )
 

@@ -75,10 +75,12 @@ class NoteActions:
             yield Command(tr("Add a remark"), partial(self._ask_for_remark, chosen), "Ctrl+R")
         if only:
             yield Command(tr("Change the title"), partial(self._ask_for_title, chosen, only), "F2")
+            can_fetch = True  # Until the note has been read, only trying can tell.
             if (shown := self._reader.shown) and shown.hit.path == only.path:
+                can_fetch = not shown.note.is_from_browser
                 yield from self._suggestion_commands(shown.note)
                 yield from self.redoing.version_commands(shown.note, shown.versions)
-            yield from self.redoing.commands(only)
+            yield from self.redoing.commands(only, can_fetch=can_fetch)
         if keys:
             yield Command(tr("Move to the trash"), partial(self._ask_and_trash, chosen), "Ctrl+D")
         yield from self.performer.commands()

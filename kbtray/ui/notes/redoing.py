@@ -29,13 +29,14 @@ class Redoing:
         self._attempts: dict[str, tuple[Hit, redo.Attempt]] = {}  # by note id
         self._refused_path = ""  # of the note whose page has just proved to be a different one
 
-    def commands(self, hit: Hit) -> Iterator[Command]:
+    def commands(self, hit: Hit, *, can_fetch: bool) -> Iterator[Command]:
         # The user may have given a page's note a `type` of their own.
         is_page = hit.kind == "web" or bool(hit.source and hit.kind and hit.kind not in TYPES)
-        if is_page:
+        if is_page and can_fetch:
             yield Command(tr("Fetch again"), partial(self._redo, hit, redo.fetch_again), "F5")
             if hit.path == self._refused_path:
                 yield Command(tr("Replace it anyway"), partial(self._force, hit), _FORCE_KEYS)
+        if is_page:
             whole_page = partial(redo.extract_again, whole_page=True)
             yield Command(tr("Keep the whole page"), partial(self._redo, hit, whole_page))
         if is_page or hit.kind in ("file", "image"):

@@ -16,6 +16,7 @@ from kbtray.ui.common.windows import bring_forward
 _PAGES: dict[str, tuple[Callable[[], str], str]] = {
     "general": (lambda: tr("General"), "kbtray.ui.settings.general_page:GeneralPage"),
     "capture": (lambda: tr("Capture"), "kbtray.ui.settings.pages:capture_page"),
+    "extension": (lambda: tr("Browser extension"), "kbtray.ui.settings.extension_page:ExtensionPage"),
     "notes": (lambda: tr("File names"), "kbtray.ui.settings.names_page:NamesPage"),
     "search": (lambda: tr("Search"), "kbtray.ui.settings.search_page:SearchPage"),
     "feishu": (lambda: tr("Feishu inbox"), "kbtray.ui.settings.feishu_page:FeishuPage"),

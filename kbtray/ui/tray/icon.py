@@ -15,7 +15,7 @@ from kbtray.engine.status import Problem, Status, read_status
 from kbtray.features import SourceKind, all_sources
 from kbtray.jobs.ledger import DAMAGE
 from kbtray.processes import ipc
-from kbtray.ui.common.background import WorkQueue, timer
+from kbtray.ui.common.background import WorkQueue, on_gui, timer
 from kbtray.ui.common.commands import Action, Command, Commands, fill_menu
 from kbtray.ui.common.theme import icon
 from kbtray.ui.common.ui_context import UiContext
@@ -179,12 +179,18 @@ class Tray:
 
     def _switch(self, source: SourceKind, is_on: bool) -> None:
         """Turn a source on or off. One that has not been set up opens its settings page instead."""
+        ui = self._ui
+
+        def switch() -> None:
+            if is_on and source.needs_setup(ui.settings, ui.app.folders):
+                on_gui(self._actions.open_settings, source.name)
+            else:
+                ui.app.settings_file.set({source.switch: is_on})
+
         if source is CLIPBOARD:
             self._clipboard_source.switch(is_on)
-        elif is_on and source.needs_setup(self._ui.settings):
-            self._actions.open_settings(source.name)
         else:
-            self._ui.change_setting(source.switch, is_on)
+            ui.do(switch)
 
     def _recent_commands(self) -> Commands:
         for note in self._snapshot.recent:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from kbtray.capture.intake import Batch
+from kbtray.capture.job_kinds import DRAWN_PAGE
 from kbtray.core.addresses import host_of, site_of
 from kbtray.core.errors import ErrorCode, KbtrayError
 from kbtray.core.events import JobEnded
@@ -20,6 +21,7 @@ from kbtray.recall.triage import merges
 from kbtray.ui.common.background import WorkQueue, timer
 from kbtray.ui.common.commands import Action, Command
 from kbtray.ui.common.ui_context import UiContext
+from kbtray.ui.tray.browser_rescue import BrowserRescue
 from kbtray.vault import origins
 from kbtray.vault.identity import ID, origin_id
 from kbtray.vault.note import FAILED, PENDING, REVIEW, Note
@@ -34,7 +36,8 @@ _WAS_ASKED = StateKey("asked:{}", bool, False)
 class Notices:
     """Notices turns finished captures into notifications: one for each, or one for all that end together."""
 
-    def __init__(self, ui: UiContext) -> None:
+    def __init__(self, ui: UiContext, rescue: BrowserRescue) -> None:
+        self.rescue = rescue
         self._ui = ui
         self._waiting: dict[str, JobEnded | None] = {}  # by note id
         self._shown: list[str] = []  # the ids of the notes that the latest notice is about
@@ -44,8 +47,9 @@ class Notices:
 
     def on_job_ended(self, event: JobEnded) -> None:
         """Announce the job's note, if it is a capture that the user is waiting for."""
-        # If a page proves to be a different one, whatever asked to fetch it again tells the user.
-        if event.urgent and ID.fullmatch(event.key) and event.code is not ErrorCode.DIFFERENT_PAGE:
+        # The extension's popup reports its own saves, and whatever asked to fetch a page again reports a different one.
+        is_told_elsewhere = event.kind == DRAWN_PAGE.name or event.code is ErrorCode.DIFFERENT_PAGE
+        if event.urgent and ID.fullmatch(event.key) and not is_told_elsewhere:
             self.captured(event.key, event)
 
     def expect(self, note_id: str) -> None:
@@ -123,7 +127,7 @@ class Notices:
                 self._ui.toasts.warn(failures[key].error)  # The link is announced once it has been fetched.
             elif note and key in failures and not note.awaits_content:
                 self._ui.complain(KbtrayError(failures[key].error))  # Fetching it again has failed.
-            elif note and self._is_news(key, note):
+            elif note and (key in failures or not note.is_from_browser) and self._is_news(key, note):
                 news[key] = note
         if not news:
             return
@@ -136,7 +140,7 @@ class Notices:
         elif not others and note.id != key:  # The link led to a page that an earlier note holds.
             self.already_saved(note)
         elif self._ui.settings.notifications:
-            self._show([note for key, note in news.items() if note.id == key])
+            self._show([note for key, note in news.items() if note.id == key], code)
 
     def _offer_to_capture_anyway(self, note: Note) -> None:
         def capture() -> None:
@@ -145,11 +149,19 @@ class Notices:
 
         commands = [*self.undo_commands([note])[:1], Command(tr("Capture anyway"), capture)]
         self._shown = []
-        self._show_failure(note, commands)
+        self._show_failure(note, ErrorCode.ONE_TIME_LINK, commands)
 
-    def _show_failure(self, note: Note, commands: list[Command]) -> None:
+    def _show_failure(self, note: Note, code: ErrorCode, commands: list[Command]) -> None:
         text = f"{note.title[:_SHOWN_TITLE]}\n{note.get('error')}"
-        self._ui.toasts.show(tr("Link kept, but the page was not saved"), text, commands, seconds=10)
+        self._show_incomplete(tr("Link kept, but the page was not saved"), text, note, code, commands)
+
+    def _show_incomplete(
+        self, heading: str, text: str, note: Note, code: ErrorCode, commands: list[Command]
+    ) -> None:
+        """Announce a note that may lack its page's text, and offer the user's browser if that could help."""
+        in_browser = self.rescue.commands(note.source, code) if note.is_of_a_link else []
+        advice = self.rescue.advice() if in_browser else ""
+        self._ui.toasts.show(heading, text, [*in_browser, *commands], seconds=12, hint=advice)
 
     def _is_news(self, key: str, note: Note) -> bool:
         """Tell whether the note has reached a status that has not been announced, and remember that status."""
@@ -160,7 +172,8 @@ class Notices:
             self._announced.popitem(last=False)
         return True
 
-    def _show(self, notes: list[Note]) -> None:
+    def _show(self, notes: list[Note], code: ErrorCode) -> None:
+        """Announce one note, whose job has ended with this code, or several together."""
         show, commands = self._ui.toasts.show, self.undo_commands(notes)
         failed = sum(note.status == FAILED for note in notes)
         self._shown = [note.id for note in notes]
@@ -169,10 +182,12 @@ class Notices:
             titles = "\n".join(note.title for note in notes[:_LISTED_TITLES])
             show(tr("Saved {count} notes", count=len(notes)), text if failed else titles, commands)
         elif failed:
-            self._show_failure(notes[0], commands)
+            self._show_failure(notes[0], code, commands)
+        elif notes and notes[0].status == REVIEW:
+            commands.insert(0, self._open_command(notes[0]))
+            self._show_incomplete(tr("Saved as a short page"), notes[0].title, notes[0], code, commands)
         elif notes:
-            heading = tr("Saved as a short page") if notes[0].status == REVIEW else tr("Saved")
-            show(heading, notes[0].title, [self._open_command(notes[0]), *commands])
+            show(tr("Saved"), notes[0].title, [self._open_command(notes[0]), *commands])
             self._finding_more.submit(partial(self._find_more, notes[0]), lambda mention: mention())
 
     def _find_more(self, note: Note) -> Action:

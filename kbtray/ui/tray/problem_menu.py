@@ -11,10 +11,10 @@ from kbtray.engine.status import Problem
 from kbtray.jobs.ledger import DAMAGE
 from kbtray.ui.common.commands import Action, Command, Commands
 from kbtray.ui.common.ui_context import UiContext
+from kbtray.ui.tray.browser_rescue import WALLS
 from kbtray.ui.tray.notices import Notices
 
 _LISTED = 8  # Each may take two lines, and the menu must fit a small screen.
-_SIGN_IN_MAY_HELP = (ErrorCode.SIGN_IN, ErrorCode.CHALLENGE, ErrorCode.WALL, ErrorCode.ONE_TIME_LINK)
 
 
 class ProblemMenu:
@@ -56,14 +56,15 @@ class ProblemMenu:
             return
         if problem.key != DAMAGE:
             yield Command(tr("Retry"), partial(self._retry, problem.key))
+        yield from (in_browser := self._notices.rescue.commands(problem.url, problem.code))
         if problem.code is ErrorCode.PRIVATE_HOST:
             label = tr("Trust {host} and retry", host=host_of(problem.url))
             yield Command(label, partial(self._trust, problem))
         if problem.code is ErrorCode.ONE_TIME_LINK and problem.url:
             yield Command(tr("Capture anyway"), partial(self._capture_anyway, problem))
-        if problem.code in _SIGN_IN_MAY_HELP and problem.url:
+        if problem.code in WALLS and problem.url:
             yield Command(tr("Sign in to this site…"), partial(self._sign_in, problem.url))
-        if problem.url:
+        if problem.url and not in_browser:
             yield Command(tr("Open the source"), partial(ui.open_link, problem.url))
         if (file := Path(problem.path)).is_relative_to(ui.settings.vault):
             path = file.relative_to(ui.settings.vault).as_posix()

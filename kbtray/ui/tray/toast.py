@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QEnterEvent
-from PySide6.QtWidgets import QSystemTrayIcon
+from PySide6.QtWidgets import QPushButton, QSystemTrayIcon
 
 from kbtray.core.i18n import tr
 from kbtray.ui.common.background import timer
@@ -17,6 +17,8 @@ from kbtray.ui.desktop.session import on_wayland
 
 _WIDTH = 380
 _MARGIN = 14
+_BUTTONS_WIDTH = 354
+_BUTTON_GAP = 4
 _LONGEST_TEXT = 220
 _OFFER_SECONDS = 60
 _WARNING_SECONDS = 15
@@ -48,16 +50,23 @@ class Toasts:
         return self._last_commands if time.monotonic() - self._shown_at < _OFFER_SECONDS else []
 
     def show(
-        self, heading: str, text: str = "", commands: Sequence[Command] = (), seconds: float = 6
+        self,
+        heading: str,
+        text: str = "",
+        commands: Sequence[Command] = (),
+        seconds: float = 6,
+        hint: str = "",
     ) -> None:
         """Replace the current notification with one that has a button for each command.
+
+        A long text is cut short, but the hint below it is not.
 
         On Wayland the system's own notification is used. It has no buttons, and it may read "<" as markup.
         """
         if self._is_asking:
-            self._after_question = partial(self.show, heading, text, commands, seconds)
+            self._after_question = partial(self.show, heading, text, commands, seconds, hint)
         else:
-            self._display(heading, text, commands, seconds)
+            self._display(heading, text, commands, seconds, hint)
 
     def warn(self, cause: str) -> None:
         """Announce a problem that is not about one capture, unless the last notification has only just done so."""
@@ -75,7 +84,9 @@ class Toasts:
         if self._is_asking:
             self._close()
 
-    def _display(self, heading: str, text: str, commands: Sequence[Command], seconds: float) -> None:
+    def _display(
+        self, heading: str, text: str, commands: Sequence[Command], seconds: float, hint: str = ""
+    ) -> None:
         self._last_words, self._shown_at = (heading, text), time.monotonic()
         text = text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…"
         commands = [Command(each.label, partial(self._choose, each)) for each in commands]
@@ -83,11 +94,12 @@ class Toasts:
         self._last_commands = [submenu] if commands else []
         if not self.has_buttons:
             # WORKAROUND: A Wayland window can neither choose its place nor decline the focus.
-            self._tray_icon.showMessage(heading, text.replace("<", "‹"), QSystemTrayIcon.MessageIcon.NoIcon)
+            message = f"{text}\n{hint}".strip().replace("<", "‹")
+            self._tray_icon.showMessage(heading, message, QSystemTrayIcon.MessageIcon.NoIcon)
             return
         if self._toast:
             self._toast.discard()
-        toast = self._toast = _Toast(heading, text, commands, seconds, self._close)
+        toast = self._toast = _Toast(heading, text, hint, commands, seconds, self._close)
         area, tray = working_area(), self._tray_icon.geometry()
         if tray.isValid() and tray.center().y() > area.center().y():
             top = area.bottom() - toast.height() - _MARGIN
@@ -115,7 +127,7 @@ class _Toast(FloatingWindow):
     """A _Toast calls `close` after some seconds, but not while the pointer is on it."""
 
     def __init__(
-        self, heading: str, text: str, commands: Sequence[Command], seconds: float, close: Action
+        self, heading: str, text: str, hint: str, commands: Sequence[Command], seconds: float, close: Action
     ) -> None:
         super().__init__("kbtray notice")
         self.setWindowFlag(Qt.WindowType.WindowDoesNotAcceptFocus)
@@ -127,9 +139,10 @@ class _Toast(FloatingWindow):
         self.card.setLayout(body)
         if text:
             body.addWidget(Label(text))
-        if commands:
-            buttons = [button(each.label, each.run, "link") for each in commands if each.run]
-            body.addLayout(row(None, *buttons, spacing=4))
+        if hint:
+            body.addWidget(Label(hint, "hint"))
+        for buttons in _in_rows([button(each.label, each.run, "link") for each in commands if each.run]):
+            body.addLayout(row(None, *buttons, spacing=_BUTTON_GAP))
         self.ensurePolished()
         self.setFixedSize(_WIDTH, max(self.heightForWidth(_WIDTH), 0) or self.sizeHint().height())
         self._timer = timer(self, int(seconds * 1000), close)
@@ -145,3 +158,17 @@ class _Toast(FloatingWindow):
 
     def leaveEvent(self, _: QEvent) -> None:
         self._timer.start()
+
+
+def _in_rows(buttons: list[QPushButton]) -> list[list[QPushButton]]:
+    """Split the buttons into as few rows as fit a notification."""
+    rows: list[list[QPushButton]] = []
+    room = 0
+    for each in buttons:
+        each.ensurePolished()
+        if (width := each.sizeHint().width()) > room:
+            rows.append([])
+            room = _BUTTONS_WIDTH
+        rows[-1].append(each)
+        room -= width + _BUTTON_GAP
+    return rows

@@ -1,7 +1,5 @@
 """This package brings the popup to the front, and afterwards returns the user to the previous window."""
 
-import ctypes
-import sys
 from typing import TYPE_CHECKING
 
 from kbtray.core.loading import import_lock, load
@@ -9,19 +7,12 @@ from kbtray.core.loading import import_lock, load
 if TYPE_CHECKING:
     from kbtray.ui.desktop.focus.base import Focus
 
-_ANY_PROCESS = -1
 _BY_QT_PLATFORM = {
     "windows": "kbtray.ui.desktop.focus.windows:WindowsFocus",
     "cocoa": "kbtray.ui.desktop.focus.macos:MacFocus",
     "xcb": "kbtray.ui.desktop.focus.x11:X11Focus",
 }
 _QT_ALONE = "kbtray.ui.desktop.focus.base:Focus"
-
-
-def allow_foreground() -> None:
-    """Let the running app come to the front. A second launch calls this before asking for the popup."""
-    if sys.platform == "win32":
-        ctypes.WinDLL("user32").AllowSetForegroundWindow(_ANY_PROCESS)
 
 
 def open_focus() -> "Focus":
