@@ -11,6 +11,7 @@ InstallDir "$LOCALAPPDATA\Programs\kbtray"
 !define MUI_ICON "${ICON}"
 !define MUI_UNICON "${ICON}"
 !define MUI_FINISHPAGE_RUN "$INSTDIR\kbtray-tray.exe"
+!include LogicLib.nsh
 !include MUI2.nsh
 !insertmacro MUI_PAGE_WELCOME
 !insertmacro MUI_PAGE_INSTFILES
@@ -26,20 +27,27 @@ InstallDir "$LOCALAPPDATA\Programs\kbtray"
   Pop $0
 !macroend
 
-; Only what the installer put there.
+; Only what the installer put there. A browser starts kbtray.exe whenever the extension asks for it, and that
+; would lock the other files. So kbtray.exe is the first to go, and the last to be installed.
 !macro RemoveProgram
+  ${For} $1 1 5
+    !insertmacro Step stop
+    Delete "$INSTDIR\kbtray.exe"
+    ${IfNot} ${FileExists} "$INSTDIR\kbtray.exe"
+      ${ExitFor}
+    ${EndIf}
+  ${Next}
   RMDir /r "$INSTDIR\_internal"
-  Delete "$INSTDIR\kbtray.exe"
   Delete "$INSTDIR\kbtray-tray.exe"
 !macroend
 
 Section
   IfFileExists "$INSTDIR\kbtray.exe" 0 fresh
-    !insertmacro Step stop
     !insertmacro RemoveProgram
   fresh:
   SetOutPath "$INSTDIR"
-  File /r "${APP}\*"
+  File /r /x kbtray.exe "${APP}\*"
+  File "${APP}\kbtray.exe"
   WriteUninstaller "$INSTDIR\uninstall.exe"
   CreateShortcut "$SMPROGRAMS\kbtray.lnk" "$INSTDIR\kbtray-tray.exe"
   WriteRegStr HKCU "${UNINSTALL_KEY}" DisplayName kbtray

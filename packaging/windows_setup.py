@@ -10,6 +10,8 @@ from pathlib import Path
 
 import psutil
 
+from kbtray.extension.registration import installing
+
 _FOLDER = Path(sys.executable).parent
 _RUN = r"Software\Microsoft\Windows\CurrentVersion\Run"
 _ALL_WINDOWS, _WM_SETTINGCHANGE, _SKIP_HUNG = 0xFFFF, 0x1A, 0x2
@@ -34,8 +36,9 @@ def add() -> None:
 
 
 def remove() -> None:
-    stop()
+    stop()  # A running tray could register itself again.
     _set_on_path(False)
+    installing.remove_for_this_program()
     with winreg.CreateKey(winreg.HKEY_CURRENT_USER, _RUN) as key:
         for name, line in list(_values(key)):
             if str(_FOLDER / "kbtray-tray.exe").lower() in str(line).lower():

@@ -52,6 +52,9 @@ jobs:
         run: |
           scripts/check-installed wheel
           uv build --wheel
+      - name: Build the extension's archives for the stores
+        if: runner.os == 'Linux'
+        run: uv run --frozen packaging/build_extension.py
       - name: Install and try the Windows app
         if: runner.os == 'Windows'
         run: uv run --frozen pytest packaging/trials --installer="$(cygpath --windows "$PWD"/dist/*-setup.exe)"

@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from tests.support import sample_files
 from tests.support.instance import wait_for
+from tests.support.registered_host import RegisteredHost, chrome_manifest, pretend_chrome_has_run
 from tests.support.site import article
 
 
@@ -89,6 +90,21 @@ def test_an_assistant_is_answered(kb):
     server.stdin.flush()
     version = json.loads(server.stdout.readline())["result"]["serverInfo"]["version"]
     assert version in kb.run("--version").stdout.split()
+
+
+def test_a_browser_can_load_the_extension_and_save_through_its_host(kb):
+    pretend_chrome_has_run(kb.env)
+    folder = Path(kb.json("extension", "install")[0]["folder"])
+    source = Path(__file__).parents[2] / "resources/extension"
+    assert {file.relative_to(folder) for file in folder.rglob("*")} == {
+        file.relative_to(source) for file in source.rglob("*")
+    }
+    env = {name: value for name, value in kb.env.items() if name != "KBTRAY_HOME"}
+    with RegisteredHost(chrome_manifest(kb.env), env) as host:
+        assert host.save("https://members.example/1", article("穿山甲的鳞片"))["status"] == "ok"
+    assert kb.titles_found("鳞片") == ["穿山甲的鳞片"]
+    kb.run("extension", "uninstall")
+    assert chrome_manifest(kb.env) is None
 
 
 def test_a_model_is_converted_and_used(kb, request):

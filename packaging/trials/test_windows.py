@@ -7,6 +7,7 @@ import pyperclip
 import pytest
 
 from tests.support.instance import wait_for
+from tests.support.registered_host import CHROME_KEY, RegisteredHost, chrome_manifest, pretend_chrome_has_run
 from tests.support.site import article
 
 winreg = pytest.importorskip("winreg")
@@ -53,7 +54,13 @@ def test_an_upgrade_ends_the_tray_and_an_uninstall_leaves_only_the_notes(kb, req
     shortcut = Path(os.environ["APPDATA"], "Microsoft/Windows/Start Menu/Programs/kbtray.lnk")
     (note,) = kb.json("add", "留下来的笔记")
     tray = start_tray(kb)
-    subprocess.run([request.config.getoption("installer"), "/S"], check=True)
+    pretend_chrome_has_run(kb.env)
+    (extension,) = kb.json("extension", "install")
+    with RegisteredHost(chrome_manifest(kb.env), kb.env) as host:
+        host.ask("complete_tag")
+        subprocess.run([request.config.getoption("installer"), "/S"], check=True)
+    with RegisteredHost(chrome_manifest(kb.env), kb.env) as host:
+        assert host.ask("search", query="笔记")["hits"]
     assert tray.poll() is not None
     assert registry("Environment")["Path"].split(";").count(str(folder)) == 1
     assert shortcut.exists() and kb.titles_found("笔记")
@@ -65,4 +72,5 @@ def test_an_upgrade_ends_the_tray_and_an_uninstall_leaves_only_the_notes(kb, req
     assert not folder.exists() and not shortcut.exists()
     assert str(folder) not in registry("Environment")["Path"]
     assert "kbtray" not in registry(rf"{_CURRENT_VERSION}\Run")
+    assert not registry(CHROME_KEY) and not Path(extension["folder"]).exists()
     assert Path(note["path"]).exists()
