@@ -23,7 +23,7 @@ def loading_steps(browsers: Sequence[KnownBrowser], places: ExtensionPlaces) -> 
 def _chromium_steps(places: ExtensionPlaces) -> list[str]:
     return [
         tr("Type chrome://extensions into the address bar, and switch on Developer mode."),
-        tr("Click “Load unpacked”, and choose this folder: {folder}", folder=places.unpacked),
+        tr("Click “Load unpacked”, and choose this folder:\n{folder}", folder=places.unpacked),
         _pasting_advice(),
     ]
 
@@ -35,7 +35,7 @@ def _firefox_steps(places: ExtensionPlaces) -> list[str]:
             "open about:config and set xpinstall.signatures.required to false."
         ),
         tr(
-            "Open about:addons, click the gear and “Install Add-on From File”, and choose: {file}",
+            "Open about:addons, click the gear and “Install Add-on From File”, and choose:\n{file}",
             file=places.firefox_archive,
         ),
         tr(

@@ -69,7 +69,7 @@ class LibraryLauncher:
 
         def select(hit: Hit | None) -> None:
             if hit and self.window:
-                self.window.show_list(lists.list_holding(hit), selected=hit)
+                self.window.show_list(lists.ALL, selected=hit)
             elif self.window:  # It is in an excluded folder, or the index is far behind.
                 self._ui.open_note(path)
 

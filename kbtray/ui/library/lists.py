@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from kbtray.core.i18n import tr
-from kbtray.index.search.results import Counts, Hit
+from kbtray.index.search.results import Counts
 from kbtray.text.folding import fold
 from kbtray.ui.notes.describing import kind_icon, site_look, value_name
 from kbtray.ui.notes.filters import filter_text
-from kbtray.vault.note import REVIEW
 
 ALL, UNREAD, HIGHLIGHTS = "all", "unread", "highlights"
 NEVER_OPENED, SHORT_PAGES, DUPLICATES, PROBLEMS = "never-opened", "short", "duplicates", "problems"
@@ -59,11 +58,6 @@ def fixed_lists(counts: Counts | None, slow_counts: Mapping[str, int]) -> list[L
         LibraryList(PROBLEMS, tr("Problems"), "problem", "", slow_counts.get(PROBLEMS)),
     ]
     return lists if counts else [replace(each, count=None) for each in lists]
-
-
-def list_holding(hit: Hit) -> str:
-    """Return the name of a list that is sure to have this note. "All notes" leaves the short pages out."""
-    return SHORT_PAGES if hit.status == REVIEW else ALL
 
 
 def facet_list(facet: str, value: str, count: int | None = None) -> LibraryList:

@@ -57,7 +57,7 @@ class Navigation(QObject):
             if hit.key in self._notes.keys:
                 self._step_to(self._notes.keys.index(hit.key))
             else:
-                self.show(self._sidebar.fixed_list(lists.list_holding(hit)), selected_key=hit.key)
+                self.show(self._sidebar.fixed_list(lists.ALL), selected_key=hit.key)
 
         self.looking_up.submit(lambda: self._ui.app.indexer.searcher.hit(path), select, self._ui.complain)
 

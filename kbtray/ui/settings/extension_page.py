@@ -38,7 +38,7 @@ class ExtensionPage(Form):
 
         # The steps are in a field, so that an address in them can be selected and copied.
         self._steps = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self._steps.setFixedHeight(300)
+        self._steps.setFixedHeight(340)
         copy = copy_button(tr("Copy the folder's path"), lambda: str(self._places.unpacked))
         self._buttons = QWidget()
         self._buttons.setLayout(row(button(tr("Open the folder"), self._open_folder), copy))
@@ -76,7 +76,7 @@ class ExtensionPage(Form):
         self._install.setText(tr("Install") if states is None else tr("Install again"))
         change_role(self._install, "" if ready else "primary")
         self._remove.setEnabled(states is not None)
-        self._switch.setEnabled(states is not None or self._switch.isChecked())
+        self._switch.setVisible(states is not None or self._switch.isChecked())
         self._buttons.setEnabled(states is not None)
         self._steps.setPlaceholderText(tr("Click Install, and the steps for your browsers appear here."))
         self._steps.setPlainText("\n\n".join(loading_steps(ready, self._places)) if ready else "")

@@ -32,19 +32,21 @@ class BrowserRescue:
         """
         if code not in _BROWSER_MAY_HELP or not is_web_address(url) or is_secret(url):
             return []
-        return [Command(tr("Open in the browser"), partial(self._open, url)), *self._setup_commands()]
+        return [Command(tr("Open in the browser"), partial(self._open, url))]
 
     def advice(self) -> str:
         if EXTENSION.is_on(self._ui.settings):
             return tr("In your browser, Alt+Shift+S on that page completes this note.")
         return tr("kbtray's browser extension can complete this note from the page that you see.")
 
-    def _setup_commands(self) -> list[Command]:
+    def setup_commands(self) -> list[Command]:
+        """Return the way to the extension's settings, unless it is on."""
         if EXTENSION.is_on(self._ui.settings):
             return []
         return [Command(tr("Set up the extension…"), partial(self._open_settings, EXTENSION.name))]
 
     def _open(self, url: str) -> None:
+        """Open the page, and keep the next step in sight while the browser loads it."""
         heading = tr("Opening it in your browser")
-        self._ui.toasts.show(heading, self.advice(), self._setup_commands(), seconds=_REMINDER_SECONDS)
+        self._ui.toasts.show(heading, self.advice(), self.setup_commands(), seconds=_REMINDER_SECONDS)
         self._ui.open_link(url)

@@ -159,9 +159,10 @@ class Notices:
         self, heading: str, text: str, note: Note, code: ErrorCode, commands: list[Command]
     ) -> None:
         """Announce a note that may lack its page's text, and offer the user's browser if that could help."""
-        in_browser = self.rescue.commands(note.source, code) if note.is_of_a_link else []
-        advice = self.rescue.advice() if in_browser else ""
-        self._ui.toasts.show(heading, text, [*in_browser, *commands], seconds=12, hint=advice)
+        advice = ""
+        if note.is_of_a_link and (in_browser := self.rescue.commands(note.source, code)):
+            commands, advice = [*in_browser, *self.rescue.setup_commands(), *commands], self.rescue.advice()
+        self._ui.toasts.show(heading, text, commands, seconds=12, hint=advice)
 
     def _is_news(self, key: str, note: Note) -> bool:
         """Tell whether the note has reached a status that has not been announced, and remember that status."""
@@ -184,7 +185,7 @@ class Notices:
         elif failed:
             self._show_failure(notes[0], code, commands)
         elif notes and notes[0].status == REVIEW:
-            commands.insert(0, self._open_command(notes[0]))
+            commands.insert(0, Command(tr("Open the note"), partial(self._ui.open_note, notes[0].path)))
             self._show_incomplete(tr("Saved as a short page"), notes[0].title, notes[0], code, commands)
         elif notes:
             show(tr("Saved"), notes[0].title, [self._open_command(notes[0]), *commands])

@@ -93,7 +93,7 @@ def test_a_teaser_or_a_sign_in_leads_to_the_set_up_and_a_dead_link_does_not(kb, 
     tray.click_in_notice("Set up the extension…")
     wait_for(lambda: "Install" in tray.buttons(SETTINGS))
 
-    for title in ("Teaser", kb.notes("failed")[0].title):  # Short pages have a list of their own.
+    for title in ("Teaser", kb.notes("failed")[0].title):
         kb.run("library", title)
         eventually(lambda: (tray.rows(LIBRARY) or {}).get("selected"), [title])
 
