@@ -47,15 +47,14 @@ def install(as_json: bool) -> None:
 @extension.command()
 def uninstall() -> None:
     """Undo the installation, and switch the source off. Notes are kept."""
+    folders = Folders.locate()
     try:
-        installing.uninstall(Folders.locate(), open_settings())
+        installing.uninstall(folders, open_settings())
     finally:
         announce_settings()
-    say(
-        tr(
-            "Browsers can no longer start this kbtray. Remove the extension on each browser's own page of extensions."
-        )
-    )
+    say(tr("Browsers can no longer start this kbtray."))
+    if (folder := ExtensionPlaces.of(folders).unpacked).exists():
+        say(tr("Once you have removed the extension in each browser, you can delete {folder}", folder=folder))
 
 
 def _browser_record(state: BrowserState) -> dict[str, object]:

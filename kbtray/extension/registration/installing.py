@@ -61,7 +61,11 @@ def refresh(folders: Folders) -> None:
 
 
 def uninstall(folders: Folders, settings_file: SettingsFile) -> None:
-    """Switch the source off, and remove this kbtray's registrations and files. Whatever can be removed is."""
+    """Switch the source off, and remove this kbtray's registrations. Whatever can be removed is.
+
+    The unpacked extension stays. A browser that has loaded it would otherwise show errors in place of the popup,
+    which says how to install it again.
+    """
     settings_file.set({EXTENSION.switch: False})
     with _lock(folders):
         _remove(ExtensionPlaces.of(folders))
@@ -76,6 +80,7 @@ def remove_for_this_program() -> None:
         if wrapper.parent.name == usual.root.name and starts_this_program(places):
             with suppress(KbtrayError):  # The rest of the uninstallation must go on.
                 _remove(places)
+            shutil.rmtree(places.root, ignore_errors=True)
 
 
 def has_current_files(places: ExtensionPlaces) -> bool:
@@ -113,8 +118,9 @@ def _remove(places: ExtensionPlaces) -> None:
             entry.unregister(places.wrapper)
         except KbtrayError as error:
             problems.append(str(error))
-    with storage_errors(places.root), suppress(FileNotFoundError):
-        shutil.rmtree(places.root)
+    with storage_errors(places.root):
+        for file in filter(Path.is_file, list(places.root.glob("*"))):
+            file.unlink()
     if problems:
         raise KbtrayError("\n".join(problems))
 

@@ -50,7 +50,10 @@ def test_a_page_is_saved_through_the_registration_until_that_is_removed(kb, tmp_
     assert not (tmp_path / "another").exists()
 
     kb.run("extension", "uninstall")
-    assert chrome_manifest(kb.env) is None and not Path(installed["folder"]).parent.exists()
+    assert chrome_manifest(kb.env) is None
+    assert list(Path(installed["folder"]).parent.iterdir()) == [
+        Path(installed["folder"])
+    ]  # A browser still has it.
     assert not kb.app.settings.sources.extension and len(kb.notes()) == 1
 
 
