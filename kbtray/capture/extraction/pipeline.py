@@ -13,12 +13,15 @@ from kbtray.capture.extraction.article import Article
 from kbtray.capture.extraction.choosing.selection import keep_content
 from kbtray.capture.extraction.choosing.trimming import trim
 from kbtray.capture.extraction.cleaning.cleanup import clean
+from kbtray.capture.extraction.cleaning.drawn import settle_drawn_parts
+from kbtray.capture.extraction.cleaning.stale_claims import drop_stale_claims
 from kbtray.capture.extraction.cleaning.streaming import place_streamed_parts
 from kbtray.capture.extraction.markdown.conversion import to_markdown
 from kbtray.capture.extraction.metadata import read_metadata
 from kbtray.capture.extraction.non_articles import NoticeSigns
 from kbtray.capture.extraction.sites.media import describe
 from kbtray.capture.extraction.sites.rule import SiteContent, SitePage
+from kbtray.capture.extraction.titles import without_padding
 from kbtray.text.decoding import decode_page
 
 # A video's page with more text than this is an article that has a video.
@@ -42,7 +45,9 @@ def extract(page: bytes, url: str, content_type: str, whole_page: bool) -> Artic
 
 
 def fragment_to_markdown(html: str, base_url: str) -> str:
-    body = dom.parse(html).find("body")
+    root = dom.parse(html)
+    settle_drawn_parts(root)
+    body = root.find("body")
     clean(body, base_url)
     return to_markdown(body, base_url)
 
@@ -51,6 +56,8 @@ def open_page(html: str, url: str) -> SitePage:
     """Parse a page and read its metadata. Nothing is cleaned yet, since site rules need scripts and hidden parts."""
     root = dom.parse(html)
     place_streamed_parts(root)
+    settle_drawn_parts(root)
+    drop_stale_claims(root, url)
     metadata = read_metadata(root, url)
     url = url or metadata.canonical_url
     return SitePage(root, html, url, dom.absolute(root.xpath("string(//base/@href)"), url) or url, metadata)
@@ -62,7 +69,7 @@ def _read_article(html: str, url: str) -> Article:
         clean(found.content, page.base_url)
     else:
         found = _read_any_page(page)
-    title = " ".join((found.title or page.metadata.title).split())
+    title = " ".join(without_padding(found.title or page.metadata.title).split())
     trim(found.content, title)
     length = dom.length_of(found.content)
     return Article(

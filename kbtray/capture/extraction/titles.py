@@ -25,7 +25,15 @@ _LINK_SIGN = re.compile(r"[#§🔗]|\[? ?(?:edit|编辑|編輯) ?\]?", re.IGNORE
 _BRAND = re.compile(r"(?:^|\s)(?:logo|site[-_]?(?:title|name))(?:\s|$)", re.IGNORECASE)
 _HOME = re.compile(r"(?:(?:https?:)?//[^/]+/?|/|(?:\.\.?/)+)(?:index\.\w+)?|index\.\w+")
 _SIGNS = re.compile("[¶\u200b\uf0c1]")
+# Feishu pads its titles with these. The joiners are kept inside an emoji or a Persian word, where they have a meaning.
+_PADDING = re.compile(
+    "[\u200b\u2061-\u2064\u202c\ufeff]|\u200c(?![\u0600-\u0dff])|\u200d(?![\u0600-\u0dff\u2600-\u27bf\U0001f300-\U0001faff])"
+)
 _LONGEST_SITE_NAME = 25
+
+
+def without_padding(title: str) -> str:
+    return _PADDING.sub("", title)
 
 
 def drop_controls(heading: Element, named: re.Pattern[str] = _CONTROL) -> None:
@@ -48,7 +56,9 @@ def heading_text(heading: Element) -> str:
 def find_title(root: Element, claims: list[str], site_name: str, url: str) -> tuple[str, Element | None]:
     """Return the title, and the element that shows it if there is one. The best of the `claims` comes first."""
     site_names = _site_names(root, site_name, url)
-    claims = [claim for text in claims if (claim := " ".join(text.split())[: 2 * LONGEST_TITLE])]
+    claims = [
+        claim for text in claims if (claim := " ".join(without_padding(text).split())[: 2 * LONGEST_TITLE])
+    ]
     own_claims = [claim for claim in claims if letters_of(claim) not in site_names]
     candidates = root.xpath(
         "(//*[self::h1 or self::h2 or self::h3"

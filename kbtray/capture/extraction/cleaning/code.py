@@ -38,6 +38,9 @@ def normalise_code(root: Element) -> None:
     for element in root.xpath(".//*[self::div or self::table][@class]"):
         if _EDITOR.search(element.get("class")):
             element.tag = "pre"
+    for element in root.xpath(".//*[@data-ds--code--code-block]"):  # Confluence's, in the cloud
+        element.tag = "pre"
+        element.set("data-lang", element.get("data-code-lang", ""))
     for element in list(root.iter("code", "xmp", "listing")):
         if element.tag != "code" or _is_block_of_code(element):
             element.tag = "pre"
@@ -62,7 +65,9 @@ def _is_block_of_code(code: Element) -> bool:
 def _is_gutter(element: Element) -> bool:
     """Tell whether an element is the margin that holds line numbers."""
     named = _GUTTER.search(element.get("class", ""))
-    return bool(named and _ONLY_NUMBERS.fullmatch(dom.raw_text(element)))
+    return bool(
+        (named or element.get("data-ds--line-number")) and _ONLY_NUMBERS.fullmatch(dom.raw_text(element))
+    )
 
 
 def _counts_lines(element: Element) -> bool:

@@ -54,9 +54,8 @@ def normalise_formulas(root: Element) -> None:
     for element in root.xpath(".//*[@data-formula or @data-tex or @data-latex or @data-math]"):
         source = next(filter(None, map(element.get, _SOURCE_ATTRIBUTES)), "")
         if source and source not in ("true", "false") and not dom.has_ancestor(element, "math"):
-            _become_formula(
-                element, source, element.tag in dom.BLOCK_TAGS or source.rstrip().endswith("\\\\")
-            )
+            is_block = element.tag in dom.BLOCK_TAGS or element.get("display") == "true"
+            _become_formula(element, source, is_block or source.rstrip().endswith("\\\\"))
     for math in list(root.iter("math")):
         wrapper = _outermost_wrapper(math)
         _become_formula(

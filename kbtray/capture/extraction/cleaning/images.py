@@ -13,7 +13,8 @@ _LAZY_SOURCES = """
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+(\d+(?:\.\d+)?)[wx])?\s*(?:,|$)")
 _PLACEHOLDER = re.compile(
-    r"/(?:blank|spacer|pixel|1x1|transparent|loading|lazy\w*|grey|none|placeholder)\.(?:gif|png|svg)(?:$|\?)",
+    r"/(?:blank|spacer|pixel|1x1|transparent|loading|grey|none|placeholder)\.(?:gif|png|svg)(?:$|\?)"
+    r"|/lazy(?:\.gif|\.svg|_?(?:load|placeholder)\w*\.(?:gif|png|svg))(?:$|\?)",
     re.I,
 )
 _EMOJI = re.compile(r"emoji|smilie|smiley|emoticon", re.IGNORECASE)
@@ -42,6 +43,24 @@ def normalise_images(root: Element, base_url: str) -> None:
         _link_to_player(player, base_url)
 
 
+def resolve_pictures(root: Element, base_url: str) -> None:
+    """Make the addresses of pictures and players absolute, in a part of a page that has a base of its own."""
+    for element in root.iter("img", "amp-img", "source", "video", "audio", "iframe"):
+        for name, value in element.items():
+            if name in _SOURCE_SETS:
+                element.set(name, dom.absolute(largest, base_url) if (largest := _largest(value)) else "")
+            elif name in (*_LAZY_SOURCES, "src", "poster") and re.search(r"[./]", value):
+                element.set(name, dom.absolute(value, base_url) or value)
+
+
+def is_lazy(image: Element) -> bool:
+    return image.tag in ("img", "amp-img") and any(map(image.get, _LAZY_SOURCES))
+
+
+def is_player(address: str) -> bool:
+    return bool(_PLAYERS.search(address))
+
+
 def _source(image: Element, base_url: str) -> str:
     """Return a picture's best address, or "". Lazy-loading attributes come first, as `src` is then a placeholder."""
     holders = [image, *image.xpath("parent::picture/source")]
@@ -66,8 +85,7 @@ def _largest(source_set: str) -> str:
 
 
 def _is_pixel(image: Element) -> bool:
-    is_lazy = any(map(image.get, _LAZY_SOURCES))
-    return not is_lazy and image.get("width") in ("0", "1") and image.get("height", "1") in ("0", "1")
+    return not is_lazy(image) and image.get("width") in ("0", "1") and image.get("height", "1") in ("0", "1")
 
 
 def _use_fallback(noscript: Element) -> None:
@@ -84,6 +102,6 @@ def _use_fallback(noscript: Element) -> None:
 
 def _link_to_player(player: Element, base_url: str) -> None:
     address = dom.absolute(next(iter(player.xpath("@data-src|@src|source/@src")), "about:"), base_url)
-    if address and (player.tag != "iframe" or _PLAYERS.search(address)):
+    if address and (player.tag != "iframe" or is_player(address)):
         poster = dom.absolute(player.get("poster") or "about:", base_url)
         dom.become(player, "player", src=address, poster=poster)

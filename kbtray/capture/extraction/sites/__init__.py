@@ -12,7 +12,10 @@ RULES = (
     # These platforms are known by their addresses.
     "wechat:read",
     "xiaohongshu:read",
+    "xiaohongshu:read_drawn",
     "weibo:read",
+    "x:ARTICLE.read",
+    "x:read",
     "media:read",
     "zhihu:ARTICLE.read",
     "zhihu:THREAD.read",
@@ -25,6 +28,13 @@ RULES = (
     "tieba:THREAD.read",
     "hackernews:THREAD.read",
     "reddit:THREAD.read",
+    # These are drawn only for a user who has signed in, and are also known by their markup.
+    "chats:CHATGPT.read",
+    "chats:CLAUDE.read",
+    "chats:DEEPSEEK.read",
+    "chats:GEMINI.read",
+    "chats:KIMI.read",
+    "confluence:ARTICLE.read",
     # These forum engines run on many sites, and are known by their markup.
     "bbpress:THREAD.read",
     "discourse:THREAD.read",

@@ -23,6 +23,10 @@ def describe(page: SitePage) -> SiteContent | None:
     metadata = page.metadata
     youtube = page.script_value("var ytInitialPlayerResponse")
     bilibili = page.script_value("window.__INITIAL_STATE__") if page.is_on("bilibili.com") else None
+    # After an in-page navigation, the scripts still describe the video that the tab opened with.
+    youtube = youtube if dig_text(youtube, "videoDetails", "videoId") in page.url else None
+    is_by_bvid = "/BV" in page.url
+    bilibili = None if is_by_bvid and dig_text(bilibili, "videoData", "bvid") not in page.url else bilibili
     description = (
         dig_text(youtube, "videoDetails", "shortDescription")
         or dig_text(bilibili, "videoData", "desc")

@@ -64,6 +64,18 @@ def gather(parts: Iterable[Element]) -> Element:
     return content
 
 
+def thread(entries: Iterable[tuple[Element, str, str]], *, names_first: bool = False) -> Element:
+    """Set each body below a line, with its author and date. Those of the first are the note's, unless `names_first`."""
+    parts: list[Element] = []
+    for body, author, date in entries:
+        byline = dom.make("p", children=[dom.make("strong", author)])
+        byline[0].tail = f" {date}"
+        if parts:
+            parts.append(dom.make("hr"))
+        parts += [byline, body] if parts or names_first else [body]
+    return gather(parts)
+
+
 def paragraphs(text: str) -> Element:
     """Return an element for a plain text, with its line breaks kept."""
     element = dom.make("p", text)
@@ -98,7 +110,8 @@ def _text(root: Element, css: str) -> str:
     return next(filter(None, map(heading_text, dom.select(root, css))), "")
 
 
-def _outermost(root: Element, css: str) -> list[Element]:
+def outermost(root: Element, css: str) -> list[Element]:
+    """Return the matches of a selector that lie inside no other match."""
     found = dom.select(root, css)
     among = set(found)
     return [element for element in found if among.isdisjoint(element.iterancestors())]
@@ -124,7 +137,7 @@ class ArticleRule:
         return page.is_on(*self.domains) or any(marker in page.html for marker in self.markers)
 
     def read(self, page: SitePage) -> SiteContent | None:
-        bodies = _outermost(page.root, self.body) if self.fits(page) else []
+        bodies = outermost(page.root, self.body) if self.fits(page) else []
         if not any(map(dom.has_content, bodies)) or self._misses_article(page, bodies):
             return None
         title, author, date = (_text(page.root, css) for css in (self.title, self.author, self.date))
@@ -167,12 +180,7 @@ class ThreadRule(ArticleRule):
             body.extend([dom.make("p", children=[picture]) for picture in dom.select(post, self.attachments)])
         entries = [(body, *self._byline(post)) for body, post in by_body.items() if dom.has_content(body)]
         title = _text(page.root, self.title)
-        parts: list[Element] = []
-        for body, author, date in entries:
-            byline = dom.make("p", children=[dom.make("strong", author)])
-            byline[0].tail = f" {date}"
-            parts += [dom.make("hr"), byline, body] if parts else [body]
-        content = self._without_clutter(gather(parts))
+        content = self._without_clutter(thread(entries))
         for quote in dom.select(content, self.quote):
             quote.tag = "blockquote"
         _, author, date = entries[0]

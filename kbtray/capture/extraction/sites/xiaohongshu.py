@@ -1,7 +1,10 @@
-"""This rule reads a Xiaohongshu post, which the page keeps in a script and not in its HTML."""
+"""These rules read a Xiaohongshu post from the page's script, or as it is drawn if it was opened from a feed."""
 
+import re
 from datetime import UTC, datetime
 
+from kbtray.capture.extraction import dom
+from kbtray.capture.extraction.metadata import iso_date
 from kbtray.capture.extraction.sites import rule
 from kbtray.capture.extraction.sites.rule import SiteContent, SitePage, dig, dig_text
 
@@ -11,7 +14,10 @@ def read(page: SitePage) -> SiteContent | None:
         return None
     state = page.script_value("window.__INITIAL_STATE__")
     details = dig(state, "note", "noteDetailMap")
-    on_desktop = [dig(detail, "note") for detail in details.values()] if isinstance(details, dict) else []
+    # After an in-page navigation, the script still holds the post that the tab opened with.
+    wanted = re.search(r"/([0-9a-f]{24})/?(?:[?#]|$)", page.url)
+    details = details if isinstance(details, dict) else {}
+    on_desktop = [dig(detail, "note") for key, detail in details.items() if not wanted or key == wanted[1]]
     post = next(filter(None, [*on_desktop, dig(state, "noteData", "data", "noteData")]), None)
     text = dig_text(post, "desc").replace("[话题]#", " ")
     images = dig(post, "imageList")
@@ -26,5 +32,24 @@ def read(page: SitePage) -> SiteContent | None:
         title=dig_text(post, "title") or rule.opening_words(text),
         author=dig_text(post, "user", "nickname") or dig_text(post, "user", "nickName"),
         published=datetime.fromtimestamp(milliseconds // 1000, UTC).isoformat() if is_dated else "",
+        short_by_nature=True,
+    )
+
+
+def read_drawn(page: SitePage) -> SiteContent | None:
+    post = dom.first(page.root, "#noteContainer") if "noteContainer" in page.html else None
+    if post is None or not (texts := dom.select(post, "#detail-title, #detail-desc")):
+        return None
+    # The carousel repeats its first and last pictures at its other ends.
+    slides = dom.select(post, ".swiper-slide:not(.swiper-slide-duplicate) img")
+    addresses = dict.fromkeys(
+        image.get("src") for image in slides or dom.select(post, ".media-container img")
+    )
+    body = [text for text in texts if text.get("id") == "detail-desc"]
+    return SiteContent(
+        title=dom.first_text(post, "#detail-title") or rule.opening_words(dom.text_of(texts[-1])),
+        author=dom.first_text(post, ".author-wrapper .username", ".username"),
+        published=iso_date(dom.first_text(post, ".note-content .date")),
+        content=rule.gather([*body, *rule.pictures(addresses)]),
         short_by_nature=True,
     )
