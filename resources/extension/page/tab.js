@@ -1,86 +1,92 @@
 // This module is the worker's only way into a site's page: it reads pages, selections and pictures, and paints.
 
-async function run(target, func, ...args) {
-  const [{ result }] = await chrome.scripting.executeScript({ target, func, args, injectImmediately: true });
-  return result;
-}
+import "./injected/bytes.js";
+import { call, callAll, callWithFormulas, within } from "./calls.js";
+
+export { PictureReader } from "./picture-reader.js";
+
+const { bytes } = globalThis.kbtray;
+
+const LARGEST_HTML = 24_000_000; // bytes of UTF-8, as the host allows
+const LARGEST_FILE = 44_000_000; // In base64, this still fits a message.
+const LONGEST_TITLE = 1000;
+// Feishu pads its titles with these. A joiner between two emoji is kept, since it makes them one.
+const INVISIBLE = /[\u200b\u200c\u2061-\u2064\u202c\ufeff]|\u200d(?!\p{Extended_Pictographic})/gu;
+// Both colours are set, so that the passage is legible on a light page and on a dark one.
+const HIGHLIGHT_STYLE = "::highlight(kbtray) { background-color: #ffe37a; color: #1a1a1a; }";
 
 /** Return the fields of `save_page` for a tab. Throw if the tab cannot be read. */
-export function readPage(tabId) {
-  return run({ tabId }, () => ({
-    url: location.href,
-    title: document.title.toWellFormed(),
-    html: document.documentElement.outerHTML.toWellFormed(),
-  }));
+export async function readPage(tabId) {
+  const tab = await chrome.tabs.get(tabId);
+  if (tab.discarded) throw new Error("The tab has been discarded.");
+  const { parts, title, ...page } = await callWithFormulas(tabId, 0, "reading.readPage", LARGEST_FILE).catch((error) =>
+    readViewedPdf(tab, error),
+  );
+  page.title = (title || "").replace(INVISIBLE, "").trim().slice(0, LONGEST_TITLE).toWellFormed();
+  return parts ? { ...page, html: joinWithinLimit(await withForeignFrames(tabId, parts)) } : page;
 }
 
-/** Return `{url, text, html, before}` for what is selected, or null. */
+/** Firefox lets no script into its PDF viewer, so the file is fetched from here. Any other failure is thrown again. */
+async function readViewedPdf({ url = "", title = "" }, failure) {
+  if (!url.startsWith("http") || !/\bpdf\b/i.test(`${url} ${title}`)) throw failure;
+  const { blob } = await bytes.download(url, LARGEST_FILE, { credentials: "include" }).catch(() => ({}));
+  if (!blob || !(await blob.slice(0, 1024).text()).includes("%PDF-")) throw failure;
+  return { url, title, file: await bytes.toBase64(blob), content_type: "application/pdf" };
+}
+
+/** Put each frame of another origin in its place, if the extension may read it. */
+async function withForeignFrames(tabId, parts) {
+  if (!parts.some((part) => part.frame !== undefined)) return parts;
+  const answers = await callAll(tabId, "reading.readForeignFrame");
+  const frames = new Map(answers.map(({ value }) => [value.name, value.parts]));
+  const place = (part) => {
+    if (part.frame === undefined) return [part];
+    const inner = frames.get(part.frame) ?? [];
+    frames.delete(part.frame);
+    return inner.flatMap(place);
+  };
+  return parts.flatMap(place);
+}
+
+/** Join a page's parts. If that is too much, leave out scripts and then embedded pictures, the largest first. */
+function joinWithinLimit(parts) {
+  const join = () => parts.map((part) => part.html ?? part).join("");
+  const sizeOf = (text) => new TextEncoder().encode(text).length;
+  const html = join();
+  let excess = html.length * 3 > LARGEST_HTML ? sizeOf(html) - LARGEST_HTML : 0;
+  if (excess <= 0) return html;
+  const optional = parts.filter((part) => part.html);
+  optional.sort(
+    (one, other) => Boolean(one.isPicture) - Boolean(other.isPicture) || other.html.length - one.html.length,
+  );
+  for (const part of optional) {
+    if (excess <= 0) break;
+    if (part.html.length < 2000) continue; // Small scripts hold formulas and what the page says about itself.
+    excess -= sizeOf(part.html);
+    part.html = "";
+  }
+  return join();
+}
+
+/** Return `{url, text, html, before}` for what is selected in a frame, by default the focused one, or null. */
 export async function readSelection(tabId, frameId = 0) {
-  const found = await run({ tabId, frameIds: [frameId] }, () => {
-    const selection = getSelection();
-    if (!selection.toString().trim()) return null;
-    const range = selection.getRangeAt(0);
-    const holder = document.createElement("div");
-    holder.append(range.cloneContents());
-    const ahead = new Range();
-    ahead.setStart(document.body, 0);
-    ahead.setEnd(range.startContainer, range.startOffset);
-    return { text: selection.toString(), html: holder.innerHTML, before: ahead.toString().slice(-300).toWellFormed() };
-  });
+  let found = await callWithFormulas(tabId, frameId, "selection.readSelection");
+  const foreign = found?.focusedFrame === undefined ? [] : await callAll(tabId, "selection.nameForeignFrame");
+  while (found?.focusedFrame !== undefined) {
+    const position = foreign.findIndex(({ value }) => value === found.focusedFrame);
+    if (position < 0) return null;
+    found = await callWithFormulas(tabId, foreign.splice(position, 1)[0].frameId, "selection.readSelection");
+  }
   return found && { url: (await chrome.tabs.get(tabId)).url, ...found };
 }
 
-/** A PictureReader reads a tab's pictures with the page's own cookies. */
-export class PictureReader {
-  #tabId;
-  #reads = new Map();
-
-  constructor(tabId) {
-    this.#tabId = tabId;
-  }
-
-  async holdDrawn() {
-    const list = () => [...document.images].map((image) => image.currentSrc).slice(0, 20);
-    for (const address of await run({ tabId: this.#tabId }, list).catch(() => [])) this.#read(address);
-  }
-
-  async *read(addresses) {
-    for (const address of addresses) {
-      const picture = await this.#read(address);
-      if (picture) yield { address, ...picture };
-    }
-  }
-
-  #read(address) {
-    const fetchPicture = async (wanted) => {
-      const response = await fetch(wanted, { cache: "force-cache" }).catch(() => null);
-      if (!response) return null;
-      return response.ok ? { data: new Uint8Array(await response.arrayBuffer()).toBase64() } : { isRefused: true };
-    };
-    if (!this.#reads.has(address)) {
-      this.#reads.set(address, run({ tabId: this.#tabId }, fetchPicture, address).catch(() => null));
-    }
-    return this.#reads.get(address);
-  }
-}
-
-/** Paint exactly these passages, in place of any earlier ones. */
+/** Paint exactly these `{text, before}` passages, in place of any earlier ones. */
 export async function paint(tabId, highlights) {
-  const css = "::highlight(kbtray) { background-color: #ffe680; color: #1a1a1a; }";
-  await chrome.scripting.insertCSS({ target: { tabId }, css });
-  const paintTexts = (texts) => {
-    const highlight = new Highlight();
-    const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
-    while (walker.nextNode()) {
-      const node = walker.currentNode;
-      for (const text of texts.filter((each) => node.data.includes(each))) {
-        const range = new Range();
-        range.setStart(node, node.data.indexOf(text));
-        range.setEnd(node, range.startOffset + text.length);
-        highlight.add(range);
-      }
-    }
-    CSS.highlights.set("kbtray", highlight);
-  };
-  await run({ tabId }, paintTexts, highlights.map(({ text }) => text));
+  // A comment has no business in the page's process.
+  const passages = highlights.map(({ text, before = "" }) => ({ text, before }));
+  // No CSP applies to this style sheet, and shadow trees inherit it.
+  const style = { target: { tabId, allFrames: true }, css: HIGHLIGHT_STYLE };
+  const styling = passages.length ? within(2000, chrome.scripting.insertCSS(style)) : null;
+  const missing = await call(tabId, 0, "painting.paint", passages);
+  await Promise.all([styling, callAll(tabId, "painting.paintForeignFrame", missing)]);
 }

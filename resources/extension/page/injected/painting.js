@@ -1,0 +1,50 @@
+// This script paints passages with the CSS Custom Highlight API, which puts nothing into the page's DOM.
+
+kbtray.painting ??= (() => {
+  const { frames, tree } = kbtray;
+
+  const NAME = "kbtray";
+  const KEEP_TRYING_MS = 60_000;
+  const LEAST_PAUSE_MS = 300;
+  const PAUSE_PER_WORK = 20; // The pause grows with the page, so that trying takes a twentieth of the time at most.
+  let paintedViews = [];
+  let timer;
+
+  function show(ranges) {
+    for (const view of paintedViews) view.CSS?.highlights.delete(NAME);
+    const byView = Map.groupBy(ranges, (range) => tree.windowOf(tree.documentOf(range.startContainer)));
+    for (const [view, own] of byView) {
+      const highlight = new view.Highlight();
+      for (const range of own) highlight.add(range);
+      view.CSS.highlights.set(NAME, highlight);
+    }
+    paintedViews = [...byView.keys()];
+  }
+
+  /** Paint these passages in place of any earlier ones, and return those that the page does not have yet. */
+  function paint(passages) {
+    const deadline = Date.now() + KEEP_TRYING_MS;
+    let found = [];
+    // A range collapses when the page draws its text anew.
+    const isPainted = (ranges) => ranges.length && ranges.every((range) => !range.collapsed);
+
+    function attempt() {
+      const start = Date.now();
+      if (!found.length || !found.every(isPainted)) {
+        const finder = passages.length ? new kbtray.passages.Finder() : null;
+        found = passages.map((passage) => finder.find(passage).filter((range) => !range.collapsed));
+        show(found.flat());
+      }
+      const pause = Math.max(LEAST_PAUSE_MS, (Date.now() - start) * PAUSE_PER_WORK);
+      if (passages.length && start < deadline) timer = setTimeout(attempt, pause);
+    }
+
+    clearTimeout(timer);
+    attempt();
+    return passages.filter((_, position) => !found[position].length);
+  }
+
+  const paintForeignFrame = (passages) => (frames.isForeign() ? paint(passages) : null);
+
+  return { paint, paintForeignFrame };
+})();
