@@ -44,7 +44,7 @@ def report(what, seconds):
     )
 
 
-def serve_pages(site, data):
+def serve_pages(site, data, headers=None):
     """All the labelled pages, in a fixed order."""
     files = [
         file
@@ -52,7 +52,10 @@ def serve_pages(site, data):
         for file in sorted((data / "pages" / name).glob("*.html.gz"))
     ]
     random.Random(1).shuffle(files)
-    return [site.serve(f"/{file.name}", gzip.decompress(file.read_bytes()), "text/html") for file in files]
+    return [
+        site.serve(f"/{file.name}", gzip.decompress(file.read_bytes()), "text/html", headers=headers)
+        for file in files
+    ]
 
 
 def is_indexed(kb, url):

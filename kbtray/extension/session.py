@@ -37,7 +37,7 @@ ANSWERS = {
     messages.CompleteTag: "kbtray.extension.answers.searching:complete_tag",
 }
 _POLL_SECONDS = 0.02
-_LONGEST_WAIT = 90  # seconds; the job goes on after that, but the extension is told that it is not over
+_LONGEST_WAIT = 600  # seconds, which is more than the largest page may take
 
 
 class Session:
