@@ -23,7 +23,7 @@ from corpus import read_lines, real_questions, write_notes
 
 from kbtray.app import App
 from kbtray.capture import extraction
-from kbtray.capture.pages import page_notes
+from kbtray.capture.pages import articles
 from kbtray.core.errors import KbtrayError
 from kbtray.core.paths import Folders, own_command
 from kbtray.recall.answers import answering
@@ -80,7 +80,7 @@ def capture_pages(app: App, data: Path) -> list[Note]:
         for page in read_lines(data / "pages" / name / "truth.jsonl"):
             html = gzip.decompress((data / "pages" / name / f"{page['id']}.html.gz").read_bytes())
             try:
-                draft = page_notes.draft_of(extraction.extract(html, page["url"]), app.tokenizer, page["id"])
+                draft = articles.draft_of(extraction.extract(html, page["url"]), app.tokenizer, page["id"])
             except KbtrayError:
                 continue
             if not draft.fields["status"]:

@@ -3,7 +3,7 @@
 import click
 
 from kbtray.cli.console import open_app
-from kbtray.core.loading import load
+from kbtray.core.loading import load, load_at_start
 from kbtray.processes import parent
 
 # Each function's parameters must be annotated, since the parent's arguments are converted to those types.
@@ -30,6 +30,8 @@ def child(name: str) -> None:
 
 def serve_lane(lane: str) -> None:
     """Run the jobs of this lane for the engine."""
+    if lane == "fresh":  # The user is waiting, and each of its jobs extracts a page.
+        load_at_start("kbtray.app", "kbtray.capture.pages.articles", "kbtray.capture.extraction.pipeline")
     app = open_app(needs_valid_settings=False)
     load("kbtray.jobs.workers:serve")(load("kbtray.jobs.kinds:Lane")(lane), app.attempt, app.events)
 

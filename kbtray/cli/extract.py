@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from kbtray.capture import extraction
-from kbtray.capture.pages import page_notes
+from kbtray.capture.pages import articles
 from kbtray.cli.console import json_option, open_settings, report
 from kbtray.core.addresses import for_storing, is_web_address, without_credentials
 from kbtray.core.errors import KbtrayError
@@ -32,7 +32,7 @@ def extract(file: Path, url: str, as_json: bool) -> None:
     if not page.strip():
         raise KbtrayError(tr("{file} is empty.", file=file.name))
     article = extraction.extract(page, without_credentials(url))
-    draft = page_notes.draft_of(article, Tokenizer(Folders.locate().cache), file.stem)
+    draft = articles.draft_of(article, Tokenizer(Folders.locate().cache), file.stem)
     draft = Draft(draft.title, draft.body, {**draft.fields, "source": url and for_storing(url)})
     note_id = link_id(url) if url else origin_id("file", page)
     note = Note.new(note_id, "web", draft, datetime.now().astimezone())

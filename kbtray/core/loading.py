@@ -25,7 +25,7 @@ def load(name: str) -> Any:
 
 
 def load_at_start(*names: str) -> Any:
-    """Load these names with the garbage collector off, and return the last. Call it before any thread starts.
+    """Load these names with the garbage collector off, and return the last. Call it before any work starts.
 
     Importing makes no garbage, and looking for it would take a fifth of the time.
     """

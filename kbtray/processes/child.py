@@ -27,6 +27,8 @@ from kbtray.processes.channel import FAILURE, MESSAGE, QUESTION, RESULT, Channel
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+# NumPy's threads would each spin for a tenth of a second as it loads, and kbtray's matrices are too small to share.
+_ONE_MATRIX_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 _CHECK_SECONDS = 0.05
 _FAMILY_SECONDS = 0.5  # Finding descendants means listing every process of the computer.
 _ENDED = "ended"  # This stands in the inbox after the last frame.
@@ -50,7 +52,7 @@ class Child:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                env={**os.environ, **environment},
+                env={**os.environ, **_ONE_MATRIX_THREAD, **environment},
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         except OSError as error:  # There may be no memory, or an upgrade may be under way.

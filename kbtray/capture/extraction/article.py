@@ -34,3 +34,6 @@ class SignInError(KbtrayError):
     """The site sent a sign-in page in place of the content."""
 
     code = ErrorCode.SIGN_IN
+
+
+NOTICES = (ChallengeError, PageGoneError, SignInError)

@@ -95,7 +95,7 @@ def become_file(
 ) -> None:
     """Make a link's note that of a file, when the link proves to lead to one.
 
-    `admit` is as for `page_notes.write_article`.
+    `admit` is as for `articles.write_article`.
     """
     vault, name = context.vault, one_line(name)
     suffix = readers.suffix_of(name, download.body)

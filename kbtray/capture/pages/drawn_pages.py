@@ -8,13 +8,13 @@ from dataclasses import replace
 
 from kbtray.capture.captures import Capture
 from kbtray.capture.extraction import extract
-from kbtray.capture.extraction.article import Article
+from kbtray.capture.extraction.article import NOTICES, Article
 from kbtray.capture.files import file_notes
 from kbtray.capture.intake import note_for_link
 from kbtray.capture.job_kinds import page_job
 from kbtray.capture.pages import stored_pages
-from kbtray.capture.pages.fetching import NOTICES, file_name_of
-from kbtray.capture.pages.page_notes import SHORTEST_ARTICLE, store_page_of, write_article
+from kbtray.capture.pages.articles import SHORTEST_ARTICLE, store_page_of, write_article
+from kbtray.capture.pages.content_types import file_name_of
 from kbtray.context import Context
 from kbtray.core.addresses import for_storing
 from kbtray.core.errors import KbtrayError, PassingError, WaitError

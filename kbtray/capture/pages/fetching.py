@@ -1,19 +1,16 @@
 """This module gets a link's content, with a plain fetch first and with the browser when that is not enough."""
 
 import logging
-import mimetypes
 import re
 from dataclasses import dataclass, field, replace
 from http import HTTPStatus
-from pathlib import PurePosixPath
-from urllib.parse import unquote, urlsplit
 
 from kbtray.capture import browser
 from kbtray.capture.captures import Capture
 from kbtray.capture.copied_links import Verdict, judge
 from kbtray.capture.extraction import extract
-from kbtray.capture.extraction.article import Article, ChallengeError, PageGoneError, SignInError
-from kbtray.capture.files import readers
+from kbtray.capture.extraction.article import NOTICES, Article, ChallengeError, SignInError
+from kbtray.capture.pages.content_types import file_name_of, size_limit
 from kbtray.capture.pages.fetch_errors import OneTimeLinkError, SecretRedirectError
 from kbtray.capture.pages.redirects import asked_for, names_same_article
 from kbtray.capture.pages.stored_pages import StoredPage
@@ -21,7 +18,7 @@ from kbtray.context import Context
 from kbtray.core.addresses import host_of, site_of, without_credentials, without_tracking
 from kbtray.core.errors import ErrorCode, KbtrayError, PrivateAddressError, WaitError
 from kbtray.core.i18n import tr
-from kbtray.core.limits import LARGEST_FILE, LARGEST_PAGE, LimitError
+from kbtray.core.limits import LimitError
 from kbtray.links.one_time import is_secret
 from kbtray.net import http_client
 from kbtray.net.reach import Reach
@@ -31,7 +28,6 @@ from kbtray.vault import origins
 
 log = logging.getLogger(__name__)
 
-NOTICES = (ChallengeError, PageGoneError, SignInError)
 _TOO_LITTLE = 120
 # Sites give these answers to a client that has not run their JavaScript. One Chinese firewall gives 521.
 _CHALLENGE_STATUSES = (
@@ -42,11 +38,6 @@ _CHALLENGE_STATUSES = (
 )
 # To a stranger, some sites say that a members' page does not exist.
 _MEMBERS_ONLY_STATUSES = (HTTPStatus.UNAUTHORIZED, HTTPStatus.NOT_FOUND)
-_HTML_TYPES = ("text/html", "application/xhtml+xml")
-_VAGUE_TYPES = ("", "text/plain", "application/octet-stream", "application/xml", "text/xml")
-_STARTS_AS_HTML = re.compile(
-    rb"(?is)(?:\xef\xbb\xbf)?\s*(?:<\?xml.*?>\s*)?<(?:!doctype html|html|head|body|meta)\b"
-)
 _CAN_CHANGE = re.compile(rb"(?i)<script|onload\s*=|http-equiv=.?refresh")
 
 
@@ -118,7 +109,7 @@ def _fetch_plainly(capture: Capture, reach: Reach, settings: Settings) -> Fetche
         return reach.was_private or any(is_private_link(url, settings) for url in [capture.url, *route])
 
     try:
-        download = http_client.download(route[0], reach, limit=_size_limit, check_redirect=check_redirect)
+        download = http_client.download(route[0], reach, limit=size_limit, check_redirect=check_redirect)
     except PrivateAddressError as error:
         if host_of(route[-1]) != host_of(route[0]):
             error.code = ErrorCode.PRIVATE_REDIRECT
@@ -167,29 +158,3 @@ def _better(plain: Fetched, rendered: Fetched) -> Fetched:
 
 def _is_enough(article: Article) -> bool:
     return article.short_by_nature or article.content_length >= _TOO_LITTLE
-
-
-def _size_limit(content_type: str) -> int:
-    return LARGEST_PAGE if _media_type(content_type) in _HTML_TYPES else LARGEST_FILE
-
-
-def _media_type(header: str) -> str:
-    return header.partition(";")[0].strip().lower()
-
-
-def file_name_of(url: str, content_type: str, body: bytes, suggested: str = "") -> str:
-    """Return the name under which to save a download, or nothing for a web page or an empty answer."""
-    media_type = _media_type(content_type)
-    name = suggested.replace("\\", "/") or unquote(urlsplit(url).path)
-    name = PurePosixPath(name).name or host_of(url)
-    by_content = readers.suffix_of("", body)
-    looks_like_html = media_type in _VAGUE_TYPES and _STARTS_AS_HTML.match(body[:2000])
-    is_html = media_type in _HTML_TYPES or looks_like_html
-    if (is_html and not by_content) or not body:
-        return ""
-    suffix = PurePosixPath(name).suffix.lower()
-    if readers.can_read(suffix) and (not by_content or mimetypes.guess_type(name)[0] == media_type):
-        return name
-    by_type = "" if media_type == "application/octet-stream" else mimetypes.guess_extension(media_type)
-    wanted = by_content or by_type
-    return name if not wanted or suffix == wanted else f"{name}{wanted}"

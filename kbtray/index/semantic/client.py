@@ -14,7 +14,6 @@ from kbtray.processes.child import Child
 
 IDLE_SECONDS = 45.0
 ANSWER_SECONDS = 120
-_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1"}  # The matrix products are too small to share between threads.
 
 
 class ModelClient:
@@ -41,7 +40,7 @@ class ModelClient:
                     self._child.stop()
                 self._running = self.card
                 arguments = (self._model_folder(), self._index_folder, IDLE_SECONDS)
-                self._child = Child("serve-model", *arguments, environment=_ENVIRONMENT)
+                self._child = Child("serve-model", *arguments)
             self._child.send(question)
             return self._child
 

@@ -6,7 +6,7 @@ import yaml
 
 from kbtray.capture.extraction import extract
 from kbtray.capture.job_kinds import ATTACHED_TEXT, PAGE
-from kbtray.capture.pages import page_notes, stored_pages
+from kbtray.capture.pages import articles, stored_pages
 from kbtray.core.errors import PassingError
 from kbtray.feishu.inbox import job_kinds
 from kbtray.feishu.inbox.history import Depth
@@ -220,7 +220,7 @@ def test_a_public_articles_title_replaces_its_address_in_unedited_messages(inbox
         url, "text/html; charset=utf-8", article("文章[甲]").encode(), is_private, False
     )
     pending = inbox.app.vault.find(link_id(url))
-    page_notes.write_article(inbox.app, pending, page, extract(page.body, url, page.content_type), {})
+    articles.write_article(inbox.app, pending, page, extract(page.body, url, page.content_type), {})
     assert ("[Saved: news.example" if is_private else r"[Saved: 文章\[甲\]](") in inbox.note(plain).body
     assert inbox.note(plain).is_untouched and "[Saved: news.example" in inbox.note(edited).body
 
