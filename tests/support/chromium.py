@@ -5,8 +5,11 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from kbtray.core.paths import RESOURCES
 from tests.support import screen
@@ -16,6 +19,13 @@ from tests.support.instance import eventually, wait_for
 EXTENSION = RESOURCES / "extension"
 _POPUP = "/popup/popup.html"
 _IS_READY = "document.hasFocus() && Boolean(document.querySelector('main:not([hidden])'))"
+_MIDDLE_ON_SCREEN = """{
+  const box = document.querySelector(%s).getBoundingClientRect();
+  [screenX + box.x + box.width / 2, screenY + outerHeight - innerHeight + box.y + box.height / 2];
+}"""
+_DEEP_TEXT = """(function textOf(node) {
+  return node.data ?? [...(node.shadowRoot ?? node).childNodes].map(textOf).join("");
+})(document)"""
 _FLAGS = (
     "--proxy-server=127.0.0.1:9",  # Nothing listens there, and loopback addresses go round a proxy.
     "--disable-gpu",
@@ -40,6 +50,18 @@ def with_permissions_granted(extension, copy):
     return copy
 
 
+def install(kb, folder):
+    """Register the instance with the Chromium whose profile is in this folder. Return what the command prints."""
+    (folder / "config/chromium").mkdir(parents=True, exist_ok=True)
+    kb.env["XDG_CONFIG_HOME"] = str(folder / "config")
+    (installed,) = kb.json("extension", "install")
+    return installed
+
+
+def _windows():
+    return set(screen.xdotool("search", "--onlyvisible", "--maxdepth", 1, "--name", "").split())
+
+
 class Popup(Target):
     """A Popup is the extension's, used with real keys."""
 
@@ -57,11 +79,12 @@ class Popup(Target):
 class Chromium:
     """A Chromium has its profile in `folder`. It knows no host until `register` is called."""
 
-    def __init__(self, folder, environment, *, is_allowed=False, flags=()):
+    def __init__(self, folder, environment, *, extension=EXTENSION, is_allowed=False, flags=()):
         self._config = folder / "config"
         self._profile = self._config / "chromium"
-        self._profile.mkdir(parents=True)
-        extension = with_permissions_granted(EXTENSION, folder / "extension") if is_allowed else EXTENSION
+        self._profile.mkdir(parents=True, exist_ok=True)
+        if is_allowed:
+            extension = with_permissions_granted(extension, folder / "extension")
         command = ["chromium", *_FLAGS, *flags, f"--load-extension={extension}", "about:blank"]
         if os.geteuid() == 0:
             command.append("--no-sandbox")
@@ -96,9 +119,8 @@ class Chromium:
 
     def register(self, kb):
         """Run `kbtray extension install`, so that this browser saves into that instance."""
-        kb.env["XDG_CONFIG_HOME"] = str(self._config)
-        (installed,) = kb.json("extension", "install")
-        return installed
+        self.kill_hosts()  # One may have been starting as the last test ended.
+        return install(kb, self._config.parent)
 
     def open(self, url):
         """Open a page in a new tab, and return it once it has loaded and has the keyboard."""
@@ -143,22 +165,53 @@ class Chromium:
         tabs = "chrome.tabs.query({active: true, lastFocusedWindow: true})"
         return self.worker.evaluate(f"{tabs}.then(([tab]) => chrome.action.get{what}({{tabId: tab.id}}))")
 
+    def click_button(self):
+        """Open the popup as the toolbar button does. Unlike a click, this grants no access to the tab."""
+        self.worker.evaluate("chrome.action.openPopup()")
+
+    def choose_from_menu(self, tab, selector, *keys):
+        """Click the middle of an element with the right button, and press keys in the menu that opens."""
+        x, y = tab.evaluate(_MIDDLE_ON_SCREEN % json.dumps(selector))
+        earlier = _windows()
+        screen.xdotool("mousemove", round(x), round(y), "click", 3)
+        wait_for(lambda: _windows() - earlier)
+        self.press(*keys)
+        screen.xdotool("mousemove", 5, 700)
+
+    def allow(self, ask):
+        """Call a function that has the popup ask for a permission, and press Allow."""
+        granted = "chrome.permissions.getAll().then(JSON.stringify)"
+        before = self.worker.evaluate(granted)
+        ask()
+        wait_for(lambda: not self.has_popup())  # The question takes its place.
+        for keys in (["Tab", "space"], ["space"], ["space"]):  # The focus starts on Deny.
+            time.sleep(1)  # The question ignores a press that comes soon after its opening, or after another.
+            self.press(*keys)
+            with suppress(AssertionError):
+                wait_for(lambda: self.worker.evaluate(granted) != before, seconds=5)
+                return
+        raise AssertionError("the browser did not grant the permission")
+
+    def address_bar_suggestions(self):
+        """Return the text of the list below the address bar, which Chromium draws as a page of its own."""
+        lists = [
+            each for each in self.devtools.targets() if each["url"].endswith("omnibox-popup.top-chrome/")
+        ]
+        return "".join(Target(self.devtools, each["targetId"]).evaluate(_DEEP_TEXT) for each in lists)
+
     def hosts(self):
-        """Return the process ids of the hosts that this browser is running."""
+        """Return the processes of the hosts that this browser has started, with their wrappers and children."""
         found = []
-        for children in Path(f"/proc/{self._process.pid}/task").glob("*/children"):
-            with suppress(FileNotFoundError, ProcessLookupError):
-                pids = children.read_text().split()
-                found += [
-                    int(pid) for pid in pids if b"extension-host" in Path(f"/proc/{pid}/cmdline").read_bytes()
-                ]
+        for child in psutil.Process(self._process.pid).children():
+            with suppress(psutil.Error):
+                if any(word.startswith("chrome-extension://") for word in child.cmdline()):
+                    found += [child, *child.children(recursive=True)]
         return found
 
     def kill_hosts(self):
-        for pid in self.hosts():
-            with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
-        wait_for(lambda: not self.hosts())
+        for process in self.hosts():
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
 
     def reset(self):
         """Leave one blank tab and no host, for the next test."""
@@ -168,8 +221,16 @@ class Chromium:
             with suppress(DevToolsError):  # The popup closes by itself.
                 self.devtools.call("Target.closeTarget", targetId=target_id)
         wait_for(lambda: not any(target["targetId"] in earlier for target in self.devtools.targets()))
-        self.kill_hosts()
+        self.devtools.call("Storage.clearCookies")
+        self.unregister()
+
+    def registered_program(self):
+        (manifest,) = self._profile.glob("NativeMessagingHosts/*.json")
+        return Path(json.loads(manifest.read_text("utf-8"))["path"])
+
+    def unregister(self):
         shutil.rmtree(self._profile / "NativeMessagingHosts", ignore_errors=True)
+        self.kill_hosts()
 
     def kill(self):
         """End the browser and its children at once, as a crash would."""

@@ -8,8 +8,10 @@ export function isWebAddress(url) {
   return /^https?:\/\//i.test(url ?? "") && URL.canParse(url);
 }
 
+/** Tell whether two addresses differ at most in a place within the page. `#/inbox` and `#!inbox` name pages. */
 export function isSamePage(url, other) {
-  return url?.split("#")[0] === other?.split("#")[0];
+  const place = /#(?![/!]).*/;
+  return url?.replace(place, "") === other?.replace(place, "");
 }
 
 export function siteOf(url) {

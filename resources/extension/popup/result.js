@@ -56,14 +56,14 @@ function showPrivacy(note) {
   byId("remember-text").textContent = tr("rememberForSite", note?.site);
 }
 
-function showButtons({ kind, url, note, highlight, isConfirmed, problem, mayUndo, takenBack }) {
+function showButtons({ kind, url, note, highlight, isConfirmed, problem, takenBack }) {
   const failure = isConfirmed ? undefined : problem?.code;
   const hasLink = kind === "page" && isWebAddress(url) && ["unreadable", "too-large"].includes(failure);
   Object.assign(byId("open"), { hidden: byId("fields").hidden, disabled: !note });
   byId("save-link").hidden = !hasLink;
   byId("retry").hidden = !failure || ["unreadable", "too-large", "nothing-selected"].includes(failure);
   byId("remove-highlight").hidden = !highlight;
-  byId("undo").hidden = !note?.can_undo || !mayUndo || Boolean(highlight) || Boolean(takenBack);
+  byId("undo").hidden = !note?.can_undo || Boolean(highlight) || Boolean(takenBack);
 }
 
 async function annotate(fields) {

@@ -15,7 +15,7 @@ let chosen = 0;
 let answeredQuery = null;
 let whenAnswered = null; // what Enter asked for while the hits were still those of an earlier query
 
-/** Search for what is in the field. With nothing there, the host gives the latest notes. */
+/** Search for what is in the field. */
 export function search() {
   whenAnswered = null;
   if (hits.length === 0) showText(byId("no-hits"), tr("searching"));
@@ -28,7 +28,7 @@ const searchFor = latestOnly(async (query) => {
     hits = found.hits;
     list.replaceChildren(...hits.map((hit) => row(hit, found.words)));
     byId("search").querySelector(".outcome").hidden = true;
-    showText(byId("no-hits"), hits.length > 0 ? "" : tr(query.trim() ? "noHits" : "noNotes"));
+    showText(byId("no-hits"), hits.length > 0 ? "" : tr(query.trim() ? "noHits" : "typeToSearch"));
   } catch (problem) {
     hits = [];
     list.replaceChildren();

@@ -48,7 +48,6 @@ export class Activity {
       isConfirmed: false, // The host has the capture on disk.
       isOver: false,
       isNew: true,
-      mayUndo: true,
       note: null,
       highlight: null,
       warning: "", // why the note did not get this text
@@ -79,7 +78,9 @@ export class Activity {
   }
 
   comment(comment) {
-    return this.#edit(async () => {
+    return this.#edit(async (note) => {
+      // A selection whose page could not be saved has a note of its own, and no highlight.
+      if (!this.state.highlight) return { note: await ask("annotate", { note, remark: comment }) };
       const { text, before } = this.state.highlight;
       const saved = await ask("highlight", { url: this.state.url, text, before, comment, has_sent_page: true });
       return { note: saved.note, highlight: saved.highlight };

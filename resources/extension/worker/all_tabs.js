@@ -44,12 +44,14 @@ export function cancelWish() {
   wish = null;
 }
 
+/** Start what the user has wished for, if it is allowed by now. Return whether it is. */
 export async function grantWish() {
-  if (!(await chrome.permissions.contains(ALL_SITES)) || !wish) return;
+  if (!(await chrome.permissions.contains(ALL_SITES)) || !wish) return false;
   const { windowId } = wish;
   cancelWish();
   const tabs = distinctWebTabs(await chrome.tabs.query({ windowId }));
   if (!run || run.isOver) saveAll(windowId, tabs);
+  return true;
 }
 
 function distinctWebTabs(tabs) {

@@ -4,7 +4,7 @@ import { Problem } from "../common/problem.js";
 import { tr } from "../common/words.js";
 
 const HOST_NAME = "local.kbtray";
-const IDLE_MILLISECONDS = 120_000;
+const SILENT_MILLISECONDS = 120_000; // The host answers every request sooner than this.
 const MEGABYTE = 1_000_000;
 const LARGEST_PAGE = 24 * MEGABYTE;
 const LARGEST_FILE = 44 * MEGABYTE; // As base64, this still fits in the host's largest request.
@@ -14,7 +14,7 @@ const NOT_REGISTERED = /not found|forbidden|no such native application/i;
 const waiting = new Map(); // the requests that have no answer yet, by id
 let port = null;
 let lastId = 0;
-let idleTimer;
+let silenceTimer;
 
 /** Send a request, starting the host if need be, and return its result. A refusal is thrown as a Problem. */
 export function ask(type, fields = {}) {
@@ -23,8 +23,8 @@ export function ask(type, fields = {}) {
     port ??= connect();
     lastId += 1;
     port.postMessage({ ...wellFormed(fields), id: lastId, type });
+    if (waiting.size === 0) restartTimer();
     waiting.set(lastId, { resolve, reject });
-    clearTimeout(idleTimer);
   });
 }
 
@@ -51,10 +51,7 @@ function connect() {
   opened.onMessage.addListener(receive);
   opened.onDisconnect.addListener(() => {
     const cause = (opened.error ?? chrome.runtime.lastError)?.message ?? "";
-    port = null;
-    clearTimeout(idleTimer);
-    const isMissing = NOT_REGISTERED.test(cause);
-    failAll(isMissing ? new Problem("no-host", tr("noHost")) : new Problem("host-stopped", tr("hostStopped")));
+    forgetPort(NOT_REGISTERED.test(cause));
   });
   return opened;
 }
@@ -70,8 +67,7 @@ function receive({ id, result, error }) {
     waiting.get(id)?.resolve(result);
   }
   waiting.delete(id);
-  clearTimeout(idleTimer);
-  if (waiting.size === 0) idleTimer = setTimeout(disconnect, IDLE_MILLISECONDS);
+  restartTimer();
 }
 
 function failAll(problem) {
@@ -79,7 +75,17 @@ function failAll(problem) {
   waiting.clear();
 }
 
-function disconnect() {
-  port.disconnect();
+/** End a host that stays silent, because it has nothing to do or because it hangs. */
+function restartTimer() {
+  clearTimeout(silenceTimer);
+  silenceTimer = setTimeout(() => {
+    port.disconnect();
+    forgetPort(false);
+  }, SILENT_MILLISECONDS);
+}
+
+function forgetPort(isMissing) {
   port = null;
+  clearTimeout(silenceTimer);
+  failAll(isMissing ? new Problem("no-host", tr("noHost")) : new Problem("host-stopped", tr("hostStopped")));
 }

@@ -4,7 +4,7 @@
 import { grantWish } from "./all_tabs.js";
 import { createMenu, runMenuItem } from "./menus.js";
 import { answerAddressBar } from "./omnibox.js";
-import { openSearch, saveAndConfirm } from "./opening.js";
+import { openPopup, openSearch, saveAndConfirm } from "./opening.js";
 import { acceptPopup, searchInOpenPopup } from "./popup_link.js";
 import { followVisits } from "./visits.js";
 
@@ -15,11 +15,13 @@ const COMMANDS = {
 };
 
 // A browser wakes a sleeping worker only for the listeners that are added as it starts.
-chrome.commands.onCommand.addListener((command, tab) => COMMANDS[command](tab));
+chrome.commands.onCommand.addListener((command, tab) => tab && COMMANDS[command](tab));
 chrome.runtime.onConnect.addListener(acceptPopup);
 chrome.runtime.onInstalled.addListener(createMenu);
 chrome.runtime.onStartup.addListener(createMenu);
 chrome.contextMenus.onClicked.addListener(runMenuItem);
-chrome.permissions.onAdded.addListener(grantWish);
+chrome.permissions.onAdded.addListener(async () => {
+  if (await grantWish()) await openPopup("all-tabs");
+});
 answerAddressBar();
 followVisits();

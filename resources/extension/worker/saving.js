@@ -38,7 +38,7 @@ export async function saveSelection(tab, report, click) {
 export async function highlight(tab, report, click) {
   const selection = await selectionOf(tab, click);
   try {
-    report({ ...confirmed(await ask("highlight", selection)), mayUndo: false });
+    report(confirmed(await ask("highlight", selection)));
     return;
   } catch (error) {
     if (error.code !== "needs-page") throw error;
