@@ -1,11 +1,12 @@
 // This module gets the pictures that a note wants from the tab that showed them.
 
 import "./injected/bytes.js";
-import { call, callAll } from "./calls.js";
+import { call, callAll, within } from "./calls.js";
 
 const { bytes } = globalThis.kbtray;
 
 const LARGEST_PICTURE = 30_000_000; // In base64, one of these and a full batch still fit a message.
+const PATIENCE_MS = 45_000; // The page gives up on a download by itself, unless it hangs.
 const AT_ONCE = 6;
 const MOST_HELD = 40;
 const MOST_HELD_BYTES = 12_000_000;
@@ -81,7 +82,7 @@ export class PictureReader {
     // The top frame comes last, so that it wins where several frames have one address.
     for (const { frameId, value } of frames.sort((one, other) => other.frameId - one.frameId)) {
       for (const found of value.pictures.sort((one, other) => Boolean(one.drawn) - Boolean(other.drawn))) {
-        const picture = { ...found, frameId, isLoadingProven: value.isLoadingProven };
+        const picture = { ...found, frameId };
         for (const address of [found.drawn, ...found.addresses]) this.#pictures.set(keyOf(address), picture);
       }
     }
@@ -124,8 +125,8 @@ export class PictureReader {
     return fetched ?? (await inPage("pictures.readPixels", number)) ?? (isDrawn ? result : wanted);
   }
 
-  /** The tab may be closed at any moment, which is no error here. */
+  /** The tab may be closed or hang at any moment, which is no error here. */
   #call(frameId, path, ...args) {
-    return call(this.#tabId, frameId, path, ...args).catch(() => null);
+    return within(PATIENCE_MS, call(this.#tabId, frameId, path, ...args), null);
   }
 }

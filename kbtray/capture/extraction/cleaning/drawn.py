@@ -52,6 +52,10 @@ def _drop_unseen(root: Element) -> None:
     opened = {name for names in root.xpath("//@aria-controls") for name in names.split()}
     opened |= {address[1:] for address in root.xpath("//sup//a/@href[starts-with(.,'#')]")}
     unseen = [element for element in marked if not _is_content(element, opened)]
+    for panel in set(marked).difference(unseen):
+        if panel.get("id") in opened:  # Cleaning would take a closed accordion's panel for clutter.
+            panel.attrib.pop("hidden", None)
+            panel.attrib.pop("style", None)
     if (article := _article_not_yet_shown(root, unseen)) is not None:
         unseen.remove(article)
     for element in unseen:
@@ -79,7 +83,8 @@ def _is_content(element: Element, opened: set[str]) -> bool:
     if 2 * sum(map(dom.length_of, element.iter("pre", "math"))) > length:
         return True
     # Tabs and accordions often name only the element around all their panels.
-    return bool(_FOLDED.search(_names_of(element.getparent())))
+    parent = element.getparent()
+    return parent.tag != "body" and bool(_FOLDED.search(_names_of(parent)))
 
 
 def _article_not_yet_shown(root: Element, unseen: list[Element]) -> Element | None:

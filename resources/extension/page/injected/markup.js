@@ -29,7 +29,6 @@ kbtray.markup ??= (() => {
     // Each is a string, `{frame}` for a frame of another origin, or `{html, isPicture}` for what can be left out.
     #parts = [];
     #reading = [];
-    #shownCount = 0;
     #canvasPixels = 0;
     #selected;
 
@@ -45,9 +44,12 @@ kbtray.markup ??= (() => {
       this.#parts.push(`<!doctype html><html${attributes}><head><meta charset="utf-8">`);
       const body = tree.bodyOf(page);
       const others = tree.childNodesOf(top).filter((node) => node !== body && isElement(node));
-      for (const head of others.filter((node) => tagOf(node) === "head")) this.#children(head, "head", { depth: 2 });
+      // Anything else in the head would make the extractor's parser start the body early.
+      for (const claim of tree.findAll(page, "head :is(title, meta, link, base, script)")) {
+        this.#element(claim, { depth: 2 });
+      }
       this.#parts.push(`</head><body${body ? this.#attributes(body) : ""}>`);
-      const context = { depth: 2, isShown: Boolean(body) && !tree.hidingOf(body) };
+      const context = { depth: 2, isShown: Boolean(body) && !tree.isHidden(body) };
       if (body) this.#children(body, tagOf(body), context);
       for (const stray of others.filter((node) => tagOf(node) !== "head")) this.#element(stray, context);
       this.#parts.push("</body></html>");
@@ -93,36 +95,30 @@ kbtray.markup ??= (() => {
     #element(element, outer) {
       const tag = tagOf(element);
       if (this.#isLeftOut(element, tag, outer)) return;
-      const hiding = outer.isShown && !NEVER_DRAWN.has(tag) ? tree.hidingOf(element) : "";
-      const changes = {};
-      if (hiding) changes["data-kbtray-unseen"] = "";
-      else if (outer.isShown && !NEVER_DRAWN.has(tag)) this.#shownCount++;
+      const isHidden = outer.isShown && !NEVER_DRAWN.has(tag) && tree.isHidden(element);
+      const changes = isHidden ? { "data-kbtray-unseen": "" } : {};
       if (this.#addSpecial(element, tag, changes, outer)) return;
 
       let name = RENAMED.get(tag) ?? tag;
       if (!PLAIN_NAME.test(name) || ["html", "head", "body", "frameset"].includes(name)) name = "div";
       // Words from inside one item or cell are not a list or a table.
       if (outer.isClipped && outer.depth === 1 && ["li", "td", "th"].includes(name)) name = "div";
-      const hasTags = outer.depth < DEEPEST && (tag !== "slot" || hiding);
-      const start = this.#parts.push(hasTags ? `<${name}${this.#attributes(element, changes)}>` : "") - 1;
+      const hasTags = outer.depth < DEEPEST && (tag !== "slot" || isHidden);
+      if (hasTags) this.#parts.push(`<${name}${this.#attributes(element, changes)}>`);
       if (VOID.has(name)) return;
-      const shownCount = this.#shownCount;
-      if (!EMPTIED.has(tag)) this.#content(element, tag, hiding, outer);
+      if (!EMPTIED.has(tag)) this.#content(element, tag, isHidden, outer);
       if (hasTags) this.#parts.push(`</${name}>`);
-      if (hiding === "invisible" && this.#shownCount > shownCount) {
-        this.#parts[start] = this.#parts[start].replace(' data-kbtray-unseen=""', "");
-      }
-      if (tree.isFrame(tag) && !hiding && frames.isContent(element)) this.#addFrame(element, outer.depth);
+      if (tree.isFrame(tag) && !isHidden && frames.isContent(element)) this.#addFrame(element, outer.depth);
     }
 
-    #content(element, tag, hiding, outer) {
+    #content(element, tag, isHidden, outer) {
       const isLiteral = outer.isLiteral || tag === "pre" || tag === "math" || tag === "mjx-container";
       // The extractor takes an element that it does not know to be inline.
       const isBlock = !isLiteral && tag.includes("-") && /^(?:block|flex|grid)/.test(getComputedStyle(element).display);
       if (isBlock) this.#parts.push("<div>");
       this.#children(element, tag, {
         depth: outer.depth + (isBlock ? 2 : 1),
-        isShown: outer.isShown && hiding !== "gone" && tag !== "math" && tag !== "svg",
+        isShown: outer.isShown && !isHidden && tag !== "math" && tag !== "svg",
         isClipped: outer.isClipped && !this.#selected.get(element),
         isPart: outer.isPart,
         isLiteral,

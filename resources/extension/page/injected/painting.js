@@ -25,16 +25,20 @@ kbtray.painting ??= (() => {
   function paint(passages) {
     const deadline = Date.now() + KEEP_TRYING_MS;
     let found = [];
+    let lastLength;
     // A range collapses when the page draws its text anew.
-    const isPainted = (ranges) => ranges.length && ranges.every((range) => !range.collapsed);
+    const isLive = (range) => !range.collapsed && tree.isConnected(range.startContainer);
 
     function attempt() {
       const start = Date.now();
-      if (!found.length || !found.every(isPainted)) {
+      // More text may bring a better place for a passage, as when a table of contents was drawn first.
+      const length = passages.length && tree.textOf(tree.topOf(document)).length;
+      if (length !== lastLength || !found.every((ranges) => ranges.length && ranges.every(isLive))) {
         const finder = passages.length ? new kbtray.passages.Finder() : null;
-        found = passages.map((passage) => finder.find(passage).filter((range) => !range.collapsed));
+        found = passages.map((passage) => finder.find(passage).filter(isLive));
         show(found.flat());
       }
+      lastLength = length;
       const pause = Math.max(LEAST_PAUSE_MS, (Date.now() - start) * PAUSE_PER_WORK);
       if (passages.length && start < deadline) timer = setTimeout(attempt, pause);
     }

@@ -17,7 +17,7 @@ kbtray.passages ??= (() => {
   function collect(element, pieces, isExtra) {
     const tag = tree.tagOf(element);
     if (NOT_TEXT.test(tag)) return pieces;
-    isExtra ||= tree.hidingOf(element) === "gone" || tree.matches(element, LEFT_OUT_OF_NOTES);
+    isExtra ||= tree.isHidden(element) || tree.matches(element, LEFT_OUT_OF_NOTES);
     if (formulas.isFormula(element)) {
       pieces.push({ node: element, text: FORMULA, isExtra });
     } else if (tree.isFrame(tag)) {
@@ -124,7 +124,8 @@ kbtray.passages ??= (() => {
 
     #extractsWithout(ignored) {
       if (!this.#extracts.has(ignored)) {
-        const choices = [this.#pieces.filter((piece) => !piece.isExtra), this.#pieces];
+        const plain = this.#pieces.filter((piece) => !piece.isExtra);
+        const choices = plain.length < this.#pieces.length ? [plain, this.#pieces] : [plain];
         this.#extracts.set(
           ignored,
           choices.map((pieces) => new Extract(pieces, ignored)),

@@ -9,6 +9,8 @@ kbtray.pictures ??= (() => {
   const pictures = new Map(); // by their number in the latest surveys
   const numbers = new WeakMap();
 
+  const viewOf = (image) => tree.windowOf(tree.documentOf(image));
+
   /** Return every address that a picture's attributes may name, since any of them may be the one that the note uses. */
   function addressesOf(image) {
     const sources = image.parentElement?.closest("picture")?.querySelectorAll("source") ?? [];
@@ -38,18 +40,19 @@ kbtray.pictures ??= (() => {
         number: numbers.get(image),
         addresses: addressesOf(image),
         drawn,
+        // A service worker can draw anything under any address, so its page has no proof of having loaded a picture.
+        isLoadingProven: !hasServiceWorker(viewOf(image)),
         area: image.clientWidth * image.clientHeight,
         // What a lazily loaded picture shows in the meantime must not be saved in its place.
         canStandIn: isLarge && !PLACEHOLDER.test(drawn) && uses.get(image.currentSrc).length === 1,
       };
     });
-    // A service worker can draw anything under any address, so its page has no proof of having loaded a picture.
-    return { origin: location.origin, isLoadingProven: !hasServiceWorker(), pictures: found };
+    return { origin: location.origin, pictures: found };
   }
 
-  function hasServiceWorker() {
+  function hasServiceWorker(view) {
     try {
-      return Boolean(navigator.serviceWorker?.controller);
+      return Boolean(view.navigator.serviceWorker?.controller);
     } catch {
       return false; // A sandboxed frame may not even ask.
     }
@@ -58,7 +61,7 @@ kbtray.pictures ??= (() => {
   /** Return `{data}` in base64, `{isRefused: true}` or null. `number` names the picture that has this address. */
   async function read(address, number, mostBytes) {
     const image = pictures.get(number)?.deref();
-    const view = (image && tree.windowOf(tree.documentOf(image))) ?? window;
+    const view = (image && viewOf(image)) ?? window;
     const options = {
       referrerPolicy: image?.referrerPolicy ?? "",
       headers: { Accept: "image/webp,image/*,*/*;q=0.8" },

@@ -85,7 +85,7 @@ kbtray.selection ??= (() => {
 
     #visitElement(element, isShown) {
       const tag = tagOf(element);
-      isShown &&= !NOT_TEXT.test(tag) && tree.hidingOf(element) !== "gone";
+      isShown &&= !NOT_TEXT.test(tag) && !tree.isHidden(element);
       const isFormula = isShown && formulas.isFormula(element);
       const isBlock =
         isShown && (tag === "br" || !/^(?:inline|contents|ruby|math)/.test(getComputedStyle(element).display));

@@ -10,10 +10,11 @@ kbtray.tree ??= (() => {
   const getter = (type, name) => unbound(Object.getOwnPropertyDescriptor(type.prototype, name).get);
 
   const typeOf = getter(Node, "nodeType");
+  const tagOf = getter(Element, "localName");
   const firstChildOf = getter(Node, "firstChild");
   const nextOf = getter(Node, "nextSibling");
   const parentOf = getter(Node, "parentNode");
-  const tagOf = getter(Element, "localName");
+  const textOf = getter(Node, "textContent");
   const isVisible = unbound(Element.prototype.checkVisibility);
   const topOf = getter(Document, "documentElement");
   const ALL_WAYS_TO_HIDE = { visibilityProperty: true, opacityProperty: true };
@@ -21,6 +22,7 @@ kbtray.tree ??= (() => {
 
   const isElement = (node) => typeOf(node) === Node.ELEMENT_NODE;
   const isText = (node) => typeOf(node) === Node.TEXT_NODE || typeOf(node) === Node.CDATA_SECTION_NODE;
+  const hasText = (element) => /\S/.test(textOf(element));
   const isFrame = (tag) => tag === "iframe" || tag === "frame";
 
   /** Return an element's shadow root, even a closed one, or null. */
@@ -58,19 +60,19 @@ kbtray.tree ??= (() => {
     }
   }
 
-  /** Return how a style hides an element: "gone" with all that it holds, "invisible" unless a child shows, or "". */
-  function hidingOf(element) {
-    if (isVisible(element, ALL_WAYS_TO_HIDE)) return "";
+  /** Tell whether a style hides an element with all that it holds. */
+  function isHidden(element) {
+    if (isVisible(element, ALL_WAYS_TO_HIDE)) return false;
     const style = getComputedStyle(element);
-    if (style.display === "none") return "gone";
-    // Pictures and text in the flow are often transparent only until they are scrolled to.
-    const isFaded = style.opacity === "0" && ["fixed", "absolute"].includes(style.position);
-    const isInvisible = style.visibility === "hidden" || style.visibility === "collapse";
-    if (!(isFaded || isInvisible) || !tree.textOf(element).trim()) return "";
-    return isFaded ? "gone" : "invisible";
+    if (style.display === "none") return true;
+    // Pictures, and text in the flow, are often transparent only until they are scrolled to.
+    if (style.opacity === "0" && ["fixed", "absolute"].includes(style.position)) return hasText(element);
+    if (style.visibility === "visible" || !hasText(element)) return false;
+    const parts = Element.prototype.querySelectorAll.call(element, "*");
+    return ![...parts].some((part) => isVisible(part, ALL_WAYS_TO_HIDE));
   }
 
-  const tree = {
+  return {
     attributeNamesOf: unbound(Element.prototype.getAttributeNames),
     attributeOf: unbound(Element.prototype.getAttribute),
     baseOf: getter(Node, "baseURI"),
@@ -81,23 +83,23 @@ kbtray.tree ??= (() => {
     findAll: unbound(Document.prototype.querySelectorAll),
     focusOf: getter(Document, "activeElement"),
     hasFocus: unbound(Document.prototype.hasFocus),
+    isConnected: getter(Node, "isConnected"),
     matches: unbound(Element.prototype.matches),
     nextElementOf: getter(Element, "nextElementSibling"),
-    textOf: getter(Node, "textContent"),
     titleOf: getter(Document, "title"),
     windowOf: getter(Document, "defaultView"),
     childNodesOf,
     drawnChildrenOf,
-    hidingOf,
     isElement,
     isFrame,
+    isHidden,
     isText,
     isVisible,
     parentOf,
     shadowOf,
     tagOf,
+    textOf,
     topOf,
     visitElements,
   };
-  return tree;
 })();
