@@ -84,9 +84,10 @@ export async function readSelection(tabId, frameId = 0) {
 export async function paint(tabId, highlights) {
   // A comment has no business in the page's process.
   const passages = highlights.map(({ text, before = "" }) => ({ text, before }));
-  // No CSP applies to this style sheet, and shadow trees inherit it.
+  // No CSP applies to these. Chromium heeds only the first, and in Firefox only the second reaches into shadow trees.
   const style = { target: { tabId, allFrames: true }, css: HIGHLIGHT_STYLE };
-  const styling = passages.length ? within(2000, chrome.scripting.insertCSS(style)) : null;
+  const origins = passages.length ? ["AUTHOR", "USER"] : [];
+  const styling = origins.map((origin) => within(2000, chrome.scripting.insertCSS({ ...style, origin })));
   const missing = await call(tabId, 0, "painting.paint", passages);
-  await Promise.all([styling, callAll(tabId, "painting.paintForeignFrame", missing)]);
+  await Promise.all([...styling, callAll(tabId, "painting.paintForeignFrame", missing)]);
 }

@@ -107,8 +107,11 @@ def test_a_strict_page_is_saved_as_it_is_drawn(kb, site, chromium):
     note = save(chromium, kb, site.serve("/first", moved))
     assert (note.title, len(kb.notes())) == ("The second story", 2)
 
-    assert "Teapots" in save(chromium, kb, site.serve("/p.pdf", pdf("Teapots"), "application/pdf")).body
     assert "纯文本的内容" in save(chromium, kb, site.serve("/t.txt", "纯文本的内容", "text/plain")).body
+
+
+def test_a_tab_that_shows_a_pdf_is_saved_as_a_file(kb, site, chromium):
+    assert "Teapots" in save(chromium, kb, site.serve("/p.pdf", pdf("Teapots"), "application/pdf")).body
 
 
 def test_pictures_come_from_the_browser(kb, site, chromium):
