@@ -96,7 +96,7 @@ def test_a_browser_can_load_the_extension_and_save_through_its_host(kb):
     pretend_chrome_has_run(kb.env)
     folder = Path(kb.json("extension", "install")[0]["folder"])
     source = Path(__file__).parents[2] / "resources/extension"
-    assert {file.relative_to(folder) for file in folder.rglob("*")} == {
+    assert {file.relative_to(folder) for file in folder.rglob("*")} > {
         file.relative_to(source) for file in source.rglob("*")
     }
     env = {name: value for name, value in kb.env.items() if name != "KBTRAY_HOME"}

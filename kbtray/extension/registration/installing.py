@@ -85,8 +85,8 @@ def remove_for_this_program() -> None:
 
 def has_current_files(places: ExtensionPlaces) -> bool:
     """Return whether the browsers' copy of the extension was made from this kbtray's, and lacks no file."""
-    is_whole = all((places.unpacked / path).is_file() for path in bundle.read_files())
-    return is_whole and _holds(places.fingerprint, bundle.fingerprint())
+    files = [places.firefox_archive, *(places.unpacked / path for path in bundle.read_files())]
+    return all(map(Path.is_file, files)) and _holds(places.fingerprint, bundle.fingerprint())
 
 
 def no_browser_advice() -> str:
@@ -132,7 +132,7 @@ def _write_extension(places: ExtensionPlaces) -> None:
         for file, data in files.items():
             _write_if_different(file, data)
         for file in list(places.unpacked.rglob("*")):
-            if file.is_file() and file not in files:
+            if file.is_file() and file not in files and file != places.fingerprint:
                 file.unlink()
         _write_if_different(places.firefox_archive, bundle.make_archive(BrowserFamily.FIREFOX))
         _write_if_different(places.fingerprint, bundle.fingerprint())

@@ -28,8 +28,11 @@ class ExtensionPlaces:
 
     @property
     def fingerprint(self) -> Path:
-        """Return the file that says which version of the extension those two were made from."""
-        return self.root / "fingerprint"
+        """Return the file that says which version of the extension those two were made from.
+
+        The extension reads it too, and reloads itself when it has changed.
+        """
+        return self.unpacked / "fingerprint.txt"
 
     @property
     def wrapper(self) -> Path:
