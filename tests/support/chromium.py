@@ -1,5 +1,6 @@
 """This module runs real Chromium with the extension on the test desktop. It can reach only loopback servers."""
 
+import itertools
 import json
 import os
 import shutil
@@ -19,9 +20,14 @@ from tests.support.instance import eventually, wait_for
 EXTENSION = RESOURCES / "extension"
 _POPUP = "/popup/popup.html"
 _IS_READY = "document.hasFocus() && Boolean(document.querySelector('main:not([hidden])'))"
-_MIDDLE_ON_SCREEN = """{
-  const box = document.querySelector(%s).getBoundingClientRect();
-  [screenX + box.x + box.width / 2, screenY + outerHeight - innerHeight + box.y + box.height / 2];
+# Only an event of the pointer tells exactly where a page is on the screen.
+_FOLLOW_POINTER = """{
+  window.middleOnScreen = null;
+  document.onmousemove = (event) => {
+    const box = document.querySelector(%s).getBoundingClientRect();
+    const [left, top] = [event.screenX - event.clientX, event.screenY - event.clientY];
+    window.middleOnScreen = [left + box.x + box.width / 2, top + box.y + box.height / 2].map(Math.round);
+  };
 }"""
 _DEEP_TEXT = """(function textOf(node) {
   return node.data ?? [...(node.shadowRoot ?? node).childNodes].map(textOf).join("");
@@ -58,8 +64,12 @@ def install(kb, folder):
     return installed
 
 
-def _windows():
-    return set(screen.xdotool("search", "--onlyvisible", "--maxdepth", 1, "--name", "").split())
+def _has_menu():
+    windows = screen.xdotool("search", "--onlyvisible", "--maxdepth", 1, "--name", "").split()
+    types = (
+        subprocess.run(["xprop", "-id", each, "_NET_WM_WINDOW_TYPE"], capture_output=True) for each in windows
+    )
+    return any(b"_MENU" in found.stdout for found in types)
 
 
 class Popup(Target):
@@ -171,10 +181,14 @@ class Chromium:
 
     def choose_from_menu(self, tab, selector, *keys):
         """Click the middle of an element with the right button, and press keys in the menu that opens."""
-        x, y = tab.evaluate(_MIDDLE_ON_SCREEN % json.dumps(selector))
-        earlier = _windows()
-        screen.xdotool("mousemove", round(x), round(y), "click", 3)
-        wait_for(lambda: _windows() - earlier)
+        tab.evaluate(_FOLLOW_POINTER % json.dumps(selector))
+        # A page takes no input until it has been drawn, so the pointer moves until the page notices it.
+        places = itertools.cycle([300, 310])
+        x, y = wait_for(
+            lambda: screen.xdotool("mousemove", next(places), 400) or tab.evaluate("middleOnScreen")
+        )
+        screen.xdotool("mousemove", x, y, "click", 3)
+        wait_for(_has_menu)
         self.press(*keys)
         screen.xdotool("mousemove", 5, 700)
 

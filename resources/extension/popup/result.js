@@ -37,9 +37,9 @@ export function focusResult() {
   byId(byId("comment").hidden ? "tag" : "comment").focus();
 }
 
-function showPage({ kind, url, title, note, isConfirmed, isOver, pictureCount, picturesRead }) {
+function showPage({ kind, url, title, note, isOver, pictureCount, picturesRead }) {
   const isSending = pictureCount > 0 && !isOver;
-  const pending = isConfirmed && !isOver ? tr(kind === "link" ? "fetching" : "makingNote") : "";
+  const pending = note && !isOver ? tr(kind === "link" ? "fetching" : "makingNote") : "";
   const progress = isSending ? tr("savingPictures", picturesRead, pictureCount) : pending;
   showText(byId("title"), note && note.status !== "pending" ? note.title : title);
   showText(byId("about"), [note?.site || siteOf(kind === "link" ? title : url), progress].filter(Boolean).join(" · "));

@@ -4,7 +4,8 @@ import { ALL_SITES, isWebAddress } from "../common/addresses.js";
 import { outcomeOfAllTabs } from "../common/outcomes.js";
 import { describe, needsSetup } from "../common/problem.js";
 import { announce } from "./badge.js";
-import { saveLink, savePage } from "./saving.js";
+import { ask } from "./host.js";
+import { savePage } from "./saving.js";
 
 const AT_ONCE = 3;
 const PROMPT_MILLISECONDS = 300_000; // how long the user may take over the browser's question
@@ -84,7 +85,7 @@ async function saveAll(windowId, tabs) {
 async function saveTab(tab, row) {
   change(row, { result: "working" });
   try {
-    if (!(await saveIfReadable(tab, row))) await saveLink(tab, reporter(row, "link"), tab.url);
+    if (!(await saveIfReadable(tab, row))) await saveAsLink(tab, row);
   } catch (error) {
     // A page that the host has confirmed is safe, whatever happens afterwards.
     change(row, { result: row.result === "working" ? "failed" : row.result, message: error.message });
@@ -97,7 +98,10 @@ async function saveIfReadable(tab, row) {
   const now = await chrome.tabs.get(tab.id).catch(() => null);
   if (now?.url !== tab.url || isAsleep(now)) return false;
   try {
-    await savePage(tab, reporter(row, "saved"));
+    await savePage(tab, ({ isConfirmed, isNew, warning }) => {
+      if (isConfirmed) change(row, { result: isNew ? "saved" : "known" });
+      if (warning) change(row, { message: warning });
+    });
     return true;
   } catch (error) {
     if (error.code === "unreadable") return false;
@@ -105,11 +109,10 @@ async function saveIfReadable(tab, row) {
   }
 }
 
-function reporter(row, result) {
-  return ({ isConfirmed, isNew, warning }) => {
-    if (isConfirmed) change(row, { result: isNew ? result : "known" });
-    if (warning) change(row, { message: warning });
-  };
+/** kbtray fetches the link in its own time, so that a slow site does not hold up the other tabs. */
+async function saveAsLink(tab, row) {
+  const { is_new, note } = await ask("save_link", { url: tab.url });
+  change(row, { result: !is_new && note?.status === "ok" ? "known" : "link" });
 }
 
 function change(part, changes) {

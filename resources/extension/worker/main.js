@@ -2,6 +2,7 @@
 // It obeys the browser's own keys, menus and address bar, and the popup. No page or script in a page can reach it.
 
 import { grantWish } from "./all_tabs.js";
+import { avoidMenuBarKeys } from "./keys.js";
 import { createMenu, runMenuItem } from "./menus.js";
 import { answerAddressBar } from "./omnibox.js";
 import { openPopup, openSearch, saveAndConfirm } from "./opening.js";
@@ -18,6 +19,7 @@ const COMMANDS = {
 chrome.commands.onCommand.addListener((command, tab) => tab && COMMANDS[command](tab));
 chrome.runtime.onConnect.addListener(acceptPopup);
 chrome.runtime.onInstalled.addListener(createMenu);
+chrome.runtime.onInstalled.addListener(avoidMenuBarKeys);
 chrome.runtime.onStartup.addListener(createMenu);
 chrome.contextMenus.onClicked.addListener(runMenuItem);
 chrome.permissions.onAdded.addListener(async () => {

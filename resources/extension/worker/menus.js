@@ -16,7 +16,11 @@ const ITEMS = {
   searchNotes: { contexts: ["action"], run: () => openSearch() },
 };
 
+let hasMenu = false;
+
 export async function createMenu() {
+  if (hasMenu) return; // A browser that has just been updated reports both an installation and a start.
+  hasMenu = true;
   await chrome.contextMenus.removeAll();
   for (const [id, { contexts }] of Object.entries(ITEMS)) chrome.contextMenus.create({ id, contexts, title: tr(id) });
 }

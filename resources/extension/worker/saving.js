@@ -8,7 +8,7 @@ import { PictureReader, readPage, readSelection } from "../page/tab.js";
 import { ask } from "./host.js";
 import { readPicture, sendPictures } from "./pictures.js";
 
-const LONGEST_TITLE = 1000;
+const SECOND_TRY_MILLISECONDS = 100;
 const READING_MILLISECONDS = 30_000; // A page that is busy or shows a dialog never answers.
 
 export async function savePage(tab, report) {
@@ -23,10 +23,10 @@ export async function saveLink(tab, report, url) {
 
 /** Save the picture that was clicked. `click` is what the context menu knows about the click. */
 export async function savePicture(tab, report, click) {
-  const reader = new PictureReader(tab.id);
-  const data = await read(tab, () => readPicture(click.srcUrl, reader));
+  const data = await read(tab, () => withSecondTry(() => readPicture(click.srcUrl, new PictureReader(tab.id))));
   const address = isWebAddress(click.srcUrl) ? click.srcUrl : "";
-  await finish(await ask("save_picture", { url: tab.url ?? click.pageUrl, address, data }), reader, report);
+  const receipt = await ask("save_picture", { url: tab.url ?? click.pageUrl, address, data });
+  await finish(receipt, new PictureReader(tab.id), report);
 }
 
 export async function saveSelection(tab, report, click) {
@@ -72,10 +72,19 @@ async function read(tab, readTab) {
   }
 }
 
+// WORKAROUND: Chromium can refuse the first script after a key or a menu, before the page's process has heard
+// that the user has let the extension in.
+async function withSecondTry(readTab) {
+  const result = await readTab().catch(() => null);
+  if (result) return result;
+  await new Promise((resolve) => setTimeout(resolve, SECOND_TRY_MILLISECONDS));
+  return readTab();
+}
+
 async function readWholePage(tab, reader) {
-  const page = await readPage(tab.id);
+  const page = await withSecondTry(() => readPage(tab.id));
   reader.holdDrawn();
-  return { ...page, title: page.title.slice(0, LONGEST_TITLE) };
+  return page;
 }
 
 async function selectionOf(tab, click) {
@@ -83,7 +92,7 @@ async function selectionOf(tab, click) {
   const plain = click?.selectionText ? { url: tab.url ?? click.pageUrl, text: click.selectionText } : null;
   const selection = await read(tab, async () => {
     try {
-      return (await readSelection(tab.id, click?.frameId)) ?? plain;
+      return (await withSecondTry(() => readSelection(tab.id, click?.frameId))) ?? plain;
     } catch (error) {
       if (plain) return plain;
       throw error;

@@ -176,5 +176,5 @@ def test_all_tabs_are_saved_once_each_and_a_sleeping_one_as_a_link(kb, site, chr
     popup = chromium.popup()
     popup.await_text("Tabs saved: 3 of 3")
     assert popup.text("#all-tabs .detail") == "1 asleep or unreadable, so saved by link"
-    assert sorted(note.title for note in kb.notes("")) == ["Asleep", "One", "Two"]
+    eventually(lambda: sorted(note.title for note in kb.notes()), ["Asleep", "One", "Two"])
     chromium.close_popup()

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 
 from tests.support import screen
 from tests.support.essays import essay
@@ -11,14 +12,13 @@ from tests.support.sample_files import png
 HOSTILE_SCRIPT = """<script>
 heard = [];
 addEventListener("message", (event) => event.data.isOwn || heard.push(event.data));
-attack = async (id) => {
+attack = async (popup) => {
   for (const type of ["save_page", "search", "start"]) postMessage({ isOwn: true, id: 1, type, view: "save" }, "*");
   for (const code of ["KeyS", "KeyH", "KeyF"]) {
     const key = { code, key: code[3], altKey: true, shiftKey: true, bubbles: true };
     for (const type of ["keydown", "keyup"]) document.body.dispatchEvent(new KeyboardEvent(type, key));
   }
   for (const each of document.querySelectorAll("*")) each.click();
-  const popup = `chrome-extension://${id}/popup/popup.html`;
   document.body.append(Object.assign(document.createElement("iframe"), { src: popup }));
   return { hasRuntime: Boolean(window.chrome?.runtime), hasFetched: await fetch(popup).then(() => true, () => false) };
 };
@@ -33,6 +33,17 @@ CONNECT_FROM_THE_PAGE = """chrome.tabs.query({active: true}).then(([tab]) => chr
     port.postMessage({id: 1, type: "search", query: ""});
   }),
 })).then(([{result}]) => result)"""
+
+# This host waits until the file `go` is beside it, and then answers that it could not read a request.
+PUZZLED_HOST = f"""#!{sys.executable}
+import json, pathlib, struct, sys, time
+while not pathlib.Path(__file__).with_name("go").exists():
+    time.sleep(0.02)
+reply = json.dumps({{"id": None, "error": {{"code": "malformed", "message": "That made no sense."}}}}).encode()
+sys.stdout.buffer.write(struct.pack("=I", len(reply)) + reply)
+sys.stdout.flush()
+sys.stdin.buffer.read()
+"""
 
 
 def titles(kb):
@@ -148,6 +159,23 @@ def test_the_popup_says_what_to_do_about_each_obstacle(kb, site, chromium, tmp_p
     chromium.popup().await_text("Kept for later")
 
 
+def test_words_that_were_typed_for_a_save_that_then_fails_are_shown_again(site, chromium):
+    chromium.registered_program().write_text(PUZZLED_HOST)
+    chromium.open(site.serve("/a", essay("Doomed")))
+    chromium.press("alt+shift+s")
+    chromium.popup().await_text("Saving")
+    chromium.press("Tab")
+    screen.type_text("A thought worth keeping")
+    chromium.close_popup()
+    chromium.registered_program().with_name("go").touch()
+    wait_for(lambda: "A thought" in chromium.badge("Title"))
+    assert chromium.badge() == "!"
+    chromium.press("alt+shift+f")
+    popup = chromium.popup()
+    popup.await_text("A thought worth keeping", "#announcement")
+    assert "That made no sense." in popup.text("#announcement")
+
+
 def test_a_page_that_posts_messages_and_fakes_input_can_neither_save_nor_read(kb, site, chromium):
     kb.write("diary.md", "# Diary\n\nThe safe's code is under the flowerpot.\n")
     tab = chromium.open(site.serve("/hostile", essay("Hostile", head=HOSTILE_SCRIPT)))
@@ -155,8 +183,8 @@ def test_a_page_that_posts_messages_and_fakes_input_can_neither_save_nor_read(kb
     popup = chromium.popup()
     screen.type_text("safe")
     popup.await_text("flowerpot", "#hits")
-    extension_id = chromium.worker.evaluate("chrome.runtime.id")
-    assert tab.evaluate(f"attack({json.dumps(extension_id)})") == {"hasRuntime": False, "hasFetched": False}
+    address = chromium.worker.evaluate("chrome.runtime.getURL('popup/popup.html')")
+    assert tab.evaluate(f"attack({json.dumps(address)})") == {"hasRuntime": False, "hasFetched": False}
     assert chromium.worker.evaluate(CONNECT_FROM_THE_PAGE) == "disconnected"
     assert tab.evaluate("heard") == [] and "flowerpot" not in tab.evaluate("document.body.outerHTML")
 
