@@ -7,6 +7,7 @@ import { createMenu, runMenuItem } from "./menus.js";
 import { answerAddressBar } from "./omnibox.js";
 import { openPopup, openSearch, saveAndConfirm } from "./opening.js";
 import { acceptPopup, searchInOpenPopup } from "./popup_link.js";
+import { followUpgrades } from "./upgrades.js";
 import { followVisits } from "./visits.js";
 
 const COMMANDS = {
@@ -26,4 +27,5 @@ chrome.permissions.onAdded.addListener(async () => {
   if (await grantWish()) await openPopup("all-tabs");
 });
 answerAddressBar();
+followUpgrades();
 followVisits();

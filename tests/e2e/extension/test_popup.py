@@ -104,6 +104,7 @@ def test_a_highlight_saves_its_page_takes_a_comment_and_is_painted_on_a_later_vi
     tab.evaluate("history.back()")
     eventually(lambda: (tab.evaluate(PAINTED), chromium.badge()), (passage, "✓"))
     assert not kb.files_holding("never-saved")
+    assert "127.0.0.1" not in chromium.worker.evaluate("chrome.storage.local.get().then(JSON.stringify)")
 
     tab.evaluate("getSelection().selectAllChildren(document.querySelector('span'))")
     chromium.press("alt+shift+h")

@@ -19,7 +19,13 @@ def messages(language):
 
 
 def test_installing_gives_it_no_site_and_no_addresses():
-    assert sorted(MANIFEST["permissions"]) == ["activeTab", "contextMenus", "nativeMessaging", "scripting"]
+    assert sorted(MANIFEST["permissions"]) == [
+        "activeTab",
+        "contextMenus",
+        "nativeMessaging",
+        "scripting",
+        "storage",
+    ]
     assert not {"host_permissions", "content_scripts"} & MANIFEST.keys()
 
 
