@@ -2,13 +2,18 @@
 
 import os
 import sys
+import threading
 from contextlib import suppress
 
 import click
 
+from kbtray.core.errors import KbtrayError
 from kbtray.core.loading import load
+from kbtray.core.paths import Folders
 from kbtray.extension.host import Host
 from kbtray.processes.channel import take_over_stdio
+
+_REFRESH_AFTER_SECONDS = 20  # The save that started the host is over by then.
 
 
 @click.command(hidden=True)
@@ -17,4 +22,13 @@ def extension_host() -> None:
         with suppress(OSError):
             os.setsid()  # A signal to the browser's process group must not cut the saves short.
     incoming, outgoing = take_over_stdio()
+    refreshing = threading.Timer(_REFRESH_AFTER_SECONDS, _refresh)
+    refreshing.daemon = True
+    refreshing.start()
     Host(incoming, outgoing, lambda: load("kbtray.cli.console:open_app")(needs_valid_settings=False)).serve()
+
+
+def _refresh() -> None:
+    """Bring the browsers' copy of the extension up to date, for a user who has upgraded and runs no tray."""
+    with suppress(KbtrayError):  # `kbtray doctor` reports a set-up that cannot be written.
+        load("kbtray.extension.registration.installing:refresh")(Folders.locate())

@@ -3,14 +3,6 @@
 from kbtray.core.i18n import tr
 from kbtray.extension.registration.places import ExtensionPlaces
 from kbtray.features import Feature, SourceKind
-from kbtray.settings.section import Section
-
-
-class ExtensionSettings(Section, frozen=True):
-    """These settings say how pages from the browser extension are saved."""
-
-    public_sites: tuple[str, ...] = ()  # Pages of these sites are not marked private.
-
 
 EXTENSION = SourceKind(
     "extension",
@@ -18,4 +10,4 @@ EXTENSION = SourceKind(
     needs_setup=lambda settings, folders: not ExtensionPlaces.of(folders).is_set_up,
 )
 
-FEATURE = Feature(sources=[EXTENSION], settings={"extension": ExtensionSettings})
+FEATURE = Feature(sources=[EXTENSION])

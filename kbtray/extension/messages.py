@@ -158,7 +158,7 @@ class Open(Request, frozen=True, tag="open"):
 
 
 class Search(Request, frozen=True, tag="search"):
-    """Search the vault. The result is a `Found`."""
+    """Search the vault, or list its latest notes for an empty query. The result is a `Found`."""
 
     query: Line
     limit: Annotated[int, Meta(ge=1, le=50)] = 8

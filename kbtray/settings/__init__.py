@@ -6,6 +6,7 @@ from msgspec import field, structs
 
 from kbtray.settings.bitable import BitableSettings
 from kbtray.settings.capture import CaptureSettings
+from kbtray.settings.extension import ExtensionSettings
 from kbtray.settings.feishu import FeishuSettings
 from kbtray.settings.llm import LlmSettings
 from kbtray.settings.notes import NoteSettings
@@ -31,6 +32,7 @@ class Settings(Section, frozen=True):
     notifications: bool = True
     sources: Section = field(default_factory=Section)  # Read a switch with `SourceKind.is_on`.
     capture: CaptureSettings = field(default_factory=CaptureSettings)
+    extension: ExtensionSettings = field(default_factory=ExtensionSettings)
     notes: NoteSettings = field(default_factory=NoteSettings)
     search: SearchSettings = field(default_factory=SearchSettings)
     feishu: FeishuSettings = field(default_factory=FeishuSettings)

@@ -102,6 +102,7 @@ def test_search_and_tags(kb, connect, has_engine):
     found = host.ask("search", query="苹果")
     assert [(hit["title"], hit["source"]) for hit in found["hits"]] == [("会员专栏", URL)]
     assert "苹果" in found["words"] and "苹果" in found["hits"][0]["snippet"]
+    assert {hit["title"] for hit in host.ask("search", query=" ")["hits"]} == {"own", "Other", "会员专栏"}
     assert host.ask("complete_tag", typed="jqxx") == ["机器学习"]
     assert host.ask("complete_tag", typed="#Mach") == ["machine"]
 

@@ -6,6 +6,7 @@ import pytest
 
 from kbtray.capture.job_kinds import IMAGES
 from kbtray.capture.pages import stored_pages
+from kbtray.privacy import Destination, may_send
 from tests.support.essays import essay
 from tests.support.extension_host import Refused
 from tests.support.sample_files import pdf, png
@@ -155,3 +156,9 @@ def test_a_remembered_site_goes_unmarked_until_it_is_forgotten(kb, host):
     assert host.save(secret, essay("Results"))["note"]["is_private"]
     host.ask("annotate", note=first, is_public_site=False)
     assert host.save("http://members.example/fourth", essay("Fourth"))["note"]["is_private"]
+
+
+def test_an_intranet_site_can_be_remembered_too(kb, host):
+    host.ask("annotate", note=host.save("http://wiki.lan/a", essay("A"))["note"]["id"], is_public_site=True)
+    note = kb.app.vault.find(host.save("http://wiki.lan/b", essay("B"))["note"]["id"])
+    assert not note.is_private and may_send(kb.app, note, Destination.ASSISTANT)

@@ -6,7 +6,6 @@ from kbtray.core.addresses import covering_entries, is_web_address, site_of
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.extension.answers.views import existing_note, view_of
-from kbtray.extension.feature import ExtensionSettings
 from kbtray.extension.messages import Annotate, LookUp, NoteView, Open
 from kbtray.extension.opening import open_in_library
 from kbtray.extension.session import Session
@@ -39,7 +38,7 @@ def open_note(session: Session, request: Open) -> None:
 
 
 def _remember_site(context: Context, url: str, *, is_public: bool) -> None:
-    sites = context.settings.table(ExtensionSettings).public_sites
+    sites = context.settings.extension.public_sites
     covering = covering_entries(url, sites)
     if is_public != bool(covering):
         wanted = [*sites, site_of(url)] if is_public else [site for site in sites if site not in covering]

@@ -12,7 +12,6 @@ from kbtray.context import Context
 from kbtray.core.addresses import is_listed, site_of
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
-from kbtray.extension.feature import ExtensionSettings
 from kbtray.extension.messages import LARGEST_REPLY, HighlightView, NoteView, Saved
 from kbtray.index.search.results import COMPLETE
 from kbtray.privacy import UNDO_SECONDS
@@ -38,7 +37,7 @@ def existing_note(context: Context, note_id: str) -> Note:
 
 
 def is_public_site(context: Context, url: str) -> bool:
-    return is_listed(url, context.settings.table(ExtensionSettings).public_sites)
+    return is_listed(url, context.settings.extension.public_sites)
 
 
 def text_just_replaced(context: Context, note: Note) -> Version | None:
