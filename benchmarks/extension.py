@@ -3,8 +3,9 @@
     scripts/desktop-session .venv/bin/python -m benchmarks.extension DATA_FOLDER [--notes 10000]
 
 DATA_FOLDER holds `pages/`, whose pages are served on loopback. They may load nothing, and the browser's proxy is dead.
-A save after a pause is the usual one, and the slowest: the browser has stopped the extension's worker, and the host
-and the engine's child have ended. This ends all three before each such save. `--pauses` also waits for that to happen.
+A save after a pause is the usual one: the browser has stopped the extension's worker, and the host has ended. After ten
+minutes with no change of page or tab, the engine's child has ended too. This ends those processes before each such
+save. `--pauses` ends nothing, and waits on each page instead.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import sqlite3
 import tempfile
 import time
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -93,15 +95,15 @@ def time_large_page(kb, browser, site):
     screen.press("alt+shift+s")
     for is_reached in (
         lambda: kb.app.ledger.has(link_id(url)),
-        lambda: is_searchable(kb, url),
         lambda: len(list(kb.vault.glob("attachments/*"))) >= 300 and not kb.app.ledger.has(link_id(url)),
+        lambda: is_searchable(kb, url),
     ):
         wait_for(is_reached, seconds=600, interval=0.05)
         seconds.append(time.perf_counter() - started)
-    on_disk, searchable, whole = seconds
+    on_disk, whole, searchable = seconds
     print(
         f"{len(page) / 1e6:.1f} MB with 300 pictures: on disk after {on_disk:.1f} s,",
-        f"searchable after {searchable:.1f} s, with its pictures after {whole:.1f} s",
+        f"with its pictures after {whole:.1f} s, searchable after {searchable:.1f} s",
     )
 
 
@@ -129,9 +131,8 @@ def main():
         time_saves("no tray, one after another", kb, browser, urls, saves)
         tray = screen.start_tray(kb)
         time.sleep(10)
-        time_saves(
-            "tray, after a pause", kb, browser, urls, saves, lambda: end_what_a_pause_ends(browser, tray)
-        )
+        for what, engine in (("tray, after ten minutes on the page", tray), ("tray, after a pause", None)):
+            time_saves(what, kb, browser, urls, saves, partial(end_what_a_pause_ends, browser, engine))
         time_saves("tray, one after another", kb, browser, urls, saves)
         if options.pauses:
             time_saves(

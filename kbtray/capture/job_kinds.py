@@ -6,7 +6,7 @@ import msgspec
 
 from kbtray.capture.captures import Capture
 from kbtray.core.addresses import server_of
-from kbtray.jobs.kinds import Job, JobKind, Lane, NoPayload
+from kbtray.jobs.kinds import Job, JobKind, Lane
 
 _PAGE_SECONDS = 300  # This covers a fetch, the wait for a browser, and the browser.
 
@@ -68,10 +68,6 @@ DRAWN_PAGE = JobKind(
     time_limit=_PAGE_SECONDS,
     follows_note=True,
     marks_note_failed=True,
-)
-# This starts the fresh lane's child while the browser is still reading a page.
-WARM_UP = JobKind(
-    "warm-up", NoPayload, Lane.FRESH, "kbtray.capture.pages.drawn_pages:warm_up", is_awaited=False
 )
 EXTRACT_AGAIN = JobKind(
     "extract-again",

@@ -1,5 +1,7 @@
 """This hidden command is how kbtray starts each of its child processes. `kbtray.processes.child` runs it."""
 
+import threading
+
 import click
 
 from kbtray.cli.console import open_app
@@ -31,8 +33,10 @@ def child(name: str) -> None:
 def serve_lane(lane: str) -> None:
     """Run the jobs of this lane for the engine."""
     if lane == "fresh":  # The user is waiting, and each of its jobs extracts a page.
-        load_at_start("kbtray.app", "kbtray.capture.pages.articles", "kbtray.capture.extraction.pipeline")
+        load_at_start("kbtray.app", "kbtray.capture.pages.drawn_pages", "kbtray.capture.extraction.pipeline")
     app = open_app(needs_valid_settings=False)
+    if lane == "fresh":  # The dictionary loads while the first page is on its way.
+        threading.Thread(target=app.tokenizer.load, daemon=True).start()
     load("kbtray.jobs.workers:serve")(load("kbtray.jobs.kinds:Lane")(lane), app.attempt, app.events)
 
 

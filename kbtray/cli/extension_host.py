@@ -4,14 +4,18 @@ import os
 import sys
 import threading
 from contextlib import suppress
+from typing import TYPE_CHECKING, cast
 
 import click
 
 from kbtray.core.errors import KbtrayError
-from kbtray.core.loading import load
+from kbtray.core.loading import load, load_at_start
 from kbtray.core.paths import Folders
 from kbtray.extension.host import Host
 from kbtray.processes.channel import take_over_stdio
+
+if TYPE_CHECKING:
+    from kbtray.app import App
 
 _REFRESH_AFTER_SECONDS = 20  # The save that started the host is over by then.
 
@@ -25,7 +29,12 @@ def extension_host() -> None:
     refreshing = threading.Timer(_REFRESH_AFTER_SECONDS, _refresh)
     refreshing.daemon = True
     refreshing.start()
-    Host(incoming, outgoing, lambda: load("kbtray.cli.console:open_app")(needs_valid_settings=False)).serve()
+    Host(incoming, outgoing, _open_app).serve()
+
+
+def _open_app() -> "App":
+    open_app = load_at_start("kbtray.app", "kbtray.extension.answers.saving", "kbtray.cli.console:open_app")
+    return cast("App", open_app(needs_valid_settings=False))
 
 
 def _refresh() -> None:

@@ -18,6 +18,7 @@ from kbtray.vault.edits import mark_failed
 
 _LONGEST_SLEEP = 30  # A wake-up may be lost, or the computer may have slept.
 _STORAGE_RETRY = 3
+_STAND_BY_SECONDS = 600  # This is time enough to read an article before saving it.
 
 
 class Dispatcher:
@@ -27,9 +28,10 @@ class Dispatcher:
         self._app = app
         self._ledger = app.ledger
         self._lanes = lanes
+        self._fresh_worker = ChildWorker(Lane.FRESH, app.events, self._report)
         self._workers: dict[Lane, Worker] = {
             Lane.ENGINE: ThreadWorker(app.attempt, self._report),
-            Lane.FRESH: ChildWorker(Lane.FRESH, app.events, self._report),
+            Lane.FRESH: self._fresh_worker,
             Lane.BACKGROUND: ChildWorker(Lane.BACKGROUND, app.events, self._report),
         }
         self.running: list[Job] = []
@@ -41,6 +43,10 @@ class Dispatcher:
 
     def wake(self, *_: object) -> None:
         self._woken.set()
+
+    def stand_by(self) -> None:
+        """Have the fresh lane's child running for a while, so that its next job need not wait for it to start."""
+        self._fresh_worker.stand_by(_STAND_BY_SECONDS)
 
     def step(self, only: JobSelection | None = None, *, most_seconds: float = _LONGEST_SLEEP) -> None:
         """Record the jobs that have ended, start those that are due, and sleep until there is more to do."""

@@ -8,13 +8,13 @@ from functools import partial
 import msgspec
 
 from kbtray.app import App
-from kbtray.capture.job_kinds import WARM_UP
 from kbtray.capture.source import SourceState
 from kbtray.core.events import Event, JobsChanged, NoteChanged, SettingsChanged
 from kbtray.engine.dispatcher import Dispatcher
 from kbtray.engine.lock import EngineLock
 from kbtray.engine.scheduler import Scheduler
 from kbtray.engine.vault_watcher import VaultWatcher
+from kbtray.features import all_sources
 from kbtray.processes import ipc
 
 log = logging.getLogger(__name__)
@@ -63,7 +63,7 @@ class Engine:
             "flush": self._vault_watcher.flush,
             "states": self._states,
             "search": self._search,
-            "warm-up": lambda: app.ledger.add(WARM_UP.job()),
+            "stand-by": self._stand_by,
             "check": self._scheduler.check_now,
         }
         server = ipc.Server(app.folders.data, ipc.ENGINE, requests | app.indexer.host_model())
@@ -83,6 +83,11 @@ class Engine:
     def _on_settings_changed(self, _: SettingsChanged) -> None:
         self._dispatcher.wake()
         self._vault_watcher.wake()
+
+    def _stand_by(self, source: str) -> None:
+        """Get ready for a page that the user may soon save through this source."""
+        if any(kind.name == source and kind.is_on(self._app.settings) for kind in all_sources()):
+            self._dispatcher.stand_by()
 
     def _search(self, query: str, limit: int, **options: str) -> object:
         self._vault_watcher.flush()

@@ -28,6 +28,7 @@ from kbtray.extension.messages import (
     Refusal,
     RefusedError,
     Request,
+    StandBy,
 )
 from kbtray.processes import ipc
 from kbtray.processes.channel import trace_of
@@ -38,9 +39,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_AT_ONCE = (
-    16  # No more is read while so many requests are unanswered, which limits the memory that they take.
-)
+# No more is read while so many requests are unanswered, which limits the memory that they take.
+_AT_ONCE = 16
 _LONGEST_CAUSE = 200
 
 
@@ -80,9 +80,11 @@ class Host:
             self._room.release()
 
     def _answer(self, request: Request) -> object:
-        if isinstance(request, Prepare):
+        if isinstance(request, StandBy | Prepare):
             # This comes before the app is loaded, so that the engine's child starts at the same time.
-            ipc.notify(Folders.locate().data, ipc.ENGINE, "warm-up")
+            ipc.notify(Folders.locate().data, ipc.ENGINE, "stand-by", source="extension")
+        if isinstance(request, StandBy):
+            return None
         with self._opening:
             self._session = self._session or load("kbtray.extension.session:Session")(self._open_app())
         return self._session.answer(request)

@@ -48,6 +48,10 @@ class Request(msgspec.Struct, frozen=True, tag_field="type", kw_only=True):
     id: int
 
 
+class StandBy(Request, frozen=True, tag="stand_by"):
+    """The user is browsing, so a running engine should have its extractor loaded. The result is null."""
+
+
 class Prepare(Request, frozen=True, tag="prepare"):
     """A page is about to be saved, so the extractor should load while the page is being read. The result is null."""
 
@@ -171,7 +175,8 @@ class CompleteTag(Request, frozen=True, tag="complete_tag"):
 
 
 AnyRequest = (
-    Prepare
+    StandBy
+    | Prepare
     | SavePage
     | SaveSelection
     | SaveLink

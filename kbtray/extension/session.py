@@ -50,9 +50,8 @@ class Session:
     def __init__(self, app: App) -> None:
         self.app = app
         self._waiter = JobWaiter(app)
-        self._note_ids: set[str] = (
-            set()
-        )  # `JobWaiter` reads this as it goes, so it also sees what is added later.
+        # `JobWaiter` reads this as it goes, so it also sees what is added later.
+        self._note_ids: set[str] = set()
         self._changing = threading.Condition()
         self._has_work = app.ledger.count(DRAWN_PAGE) > 0  # An earlier host may have been killed.
         self._is_working = False

@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from math import inf
 from typing import Protocol
 
@@ -25,6 +26,8 @@ Attempt = Callable[[Job], Outcome]
 Report = Callable[[Job, Outcome], None]
 _Running = dict[tuple[str, str], tuple[Job, float]]  # each job and its deadline, by kind and key
 _IDLE_SECONDS = {Lane.FRESH: 45, Lane.BACKGROUND: 10}
+# A child keeps the memory that a huge page has needed. One that holds more than this many bytes does not stand by.
+_LARGEST_STANDING_BY = 160_000_000
 
 
 class _Ended(msgspec.Struct, tag=True):
@@ -73,6 +76,7 @@ class ChildWorker:
         self._child: Child | None = None
         self._running: _Running = {}  # Each child gets a new one, which its listener keeps.
         self._idle_since = 0.0
+        self._stands_by_until = 0.0
 
     def submit(self, job: Job, time_limit: float | None) -> None:
         with self._lock:
@@ -84,11 +88,21 @@ class ChildWorker:
             self._running[job.kind, job.key] = (job, time.monotonic() + (time_limit or inf))
         child.send(job)  # If the child has just died, its listener reports this job too.
 
+    def stand_by(self, seconds: float) -> None:
+        """Start the child now, and keep it for this long even if it has nothing to do."""
+        with self._lock, suppress(PassingError):  # If it cannot start, the next job reports why.
+            self._stands_by_until = time.monotonic() + seconds
+            if not self._child:
+                self._start()
+
     def tend(self) -> float | None:
         with self._lock:
             if not self._child:
                 return None
             idle_end = self._idle_since + _IDLE_SECONDS[self._lane]
+            is_kept_waiting = not self._running and idle_end <= time.monotonic() < self._stands_by_until
+            if is_kept_waiting and self._child.memory() < _LARGEST_STANDING_BY:
+                idle_end = self._stands_by_until
             deadline = min((end for _, end in self._running.values()), default=idle_end)
         if (left := deadline - time.monotonic()) > 0:
             return left

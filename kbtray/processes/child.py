@@ -100,6 +100,23 @@ class Child:
             else:
                 return msgspec.convert(content, message_type)
 
+    def memory(self, *, is_last_look: bool = False) -> int:
+        """Return the bytes held by the largest of the child and its descendants.
+
+        In a virtual environment on Windows, the child only launches the real Python. A sum would count what the
+        browser's processes share once for each of them.
+        """
+        psutil, sizes = _psutil(), [0]
+        if is_last_look or time.monotonic() - self._family_listed_at > _FAMILY_SECONDS:
+            self._family_listed_at = time.monotonic()
+            with suppress(psutil.Error):
+                process = psutil.Process(self._process.pid)
+                self._family = [process, *process.children(recursive=True)]
+        for process in self._family:
+            with suppress(psutil.Error):
+                sizes.append(process.memory_info().rss)
+        return max(sizes)
+
     def stop(self) -> None:
         """End the child, and wait until it has let go of its files."""
         self._is_stopped = True
@@ -124,7 +141,7 @@ class Child:
             frame = None
             with suppress(Empty):
                 frame = self._inbox.get(timeout=None if deadline == memory == inf else _CHECK_SECONDS)
-            if memory < inf and self._memory(is_last_look=bool(frame and frame[0] == RESULT)) > memory:
+            if memory < inf and self.memory(is_last_look=bool(frame and frame[0] == RESULT)) > memory:
                 log.warning("The %s child passed its memory limit", self._name)
                 raise StoppedError(tr("This needed too much memory to process, and was stopped."))
             if frame:
@@ -132,23 +149,6 @@ class Child:
             if time.monotonic() > deadline:
                 log.warning("The %s child passed its time limit", self._name)
                 raise TooSlowError(tr("This took too long to process, and was stopped."))
-
-    def _memory(self, *, is_last_look: bool) -> int:
-        """Return the bytes held by the largest of the child and its descendants.
-
-        In a virtual environment on Windows, the child only launches the real Python. A sum would count what the
-        browser's processes share once for each of them.
-        """
-        psutil, sizes = _psutil(), [0]
-        if is_last_look or time.monotonic() - self._family_listed_at > _FAMILY_SECONDS:
-            self._family_listed_at = time.monotonic()
-            with suppress(psutil.Error):
-                process = psutil.Process(self._process.pid)
-                self._family = [process, *process.children(recursive=True)]
-        for process in self._family:
-            with suppress(psutil.Error):
-                sizes.append(process.memory_info().rss)
-        return max(sizes)
 
 
 def ask(

@@ -15,11 +15,12 @@ from kbtray.text.english import Name, analyse
 from kbtray.text.folding import HAN, UNSPACED, fold
 
 # The bounds keep the time linear on a long text that has no spaces or punctuation.
-_CHINESE = re.compile(f"[{HAN}]{{1,200}}")
+# These are slow to compile and many commands cut no text, so `re` compiles each when it is first used.
+_CHINESE = f"[{HAN}]{{1,200}}"
 _WORD = rf"[^\W_{UNSPACED}]{{1,64}}"
-_RUNS = re.compile(rf"({_CHINESE.pattern})|([{UNSPACED}]|{_WORD})")
-_NAMES = re.compile(rf"{_WORD}(?:(?:[.-]|__?|::){_WORD}){{0,7}}(?:(?<=[a-z])(?:\+\+|#(?![a-z])))?")
-_CHARACTER_RUNS = re.compile(f"[{UNSPACED}]+")
+_RUNS = rf"({_CHINESE})|([{UNSPACED}]|{_WORD})"
+_NAMES = rf"{_WORD}(?:(?:[.-]|__?|::){_WORD}){{0,7}}(?:(?<=[a-z])(?:\+\+|#(?![a-z])))?"
+_CHARACTER_RUNS = f"[{UNSPACED}]+"
 WORTH_QUICK_DICTIONARY = 50_000  # After so many characters, the small form has lost the time that it saved.
 
 
@@ -36,12 +37,12 @@ def is_content_word(word: str) -> bool:
 
 def characters(text: str) -> list[str]:
     """Return the text's Chinese, Japanese and Korean characters, each of which is a term of its own."""
-    return list("".join(_CHARACTER_RUNS.findall(text)))
+    return list("".join(re.findall(_CHARACTER_RUNS, text)))
 
 
 def names(text: str, folded: str) -> list[Name]:
     """Return the words and identifiers in other scripts. `text` is needed too, since folding hides camelCase."""
-    return [analyse(text[match.start() : match.end()]) for match in _NAMES.finditer(folded)]
+    return [analyse(text[match.start() : match.end()]) for match in re.finditer(_NAMES, folded)]
 
 
 class Tokenizer:
@@ -63,7 +64,7 @@ class Tokenizer:
 
     def words(self, folded: str) -> Iterator[str]:
         """Yield the words in order, without the shorter words that lie within them."""
-        for chinese, other in _RUNS.findall(folded):
+        for chinese, other in re.findall(_RUNS, folded):
             if other:
                 yield other
             else:
@@ -80,14 +81,14 @@ class Tokenizer:
     def chinese_words(self, folded: str) -> list[str]:
         """Return the Chinese words of two or more characters, and the words within them."""
         # One call will do for all the runs, since jieba starts afresh at each space.
-        chinese = " ".join(run for run in _CHINESE.findall(folded) if len(run) > 1)
+        chinese = " ".join(run for run in re.findall(_CHINESE, folded) if len(run) > 1)
         if not chinese:
             return []
         return [word for word in self.load(len(chinese)).cut_for_search(chinese) if len(word) > 1]
 
     def commonness(self, word: str) -> int:
         """Return how often a Chinese word occurs in jieba's corpus. Any other word gives 0."""
-        return int(self.load().FREQ.get(word, 0)) if _CHINESE.match(word) else 0
+        return int(self.load().FREQ.get(word, 0)) if re.match(_CHINESE, word) else 0
 
     def use_own_words(self, words: Iterable[str]) -> None:
         """Add these folded words to jieba's dictionary as kbtray's own words, in place of any given before."""

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from kbtray.core.limits import LARGEST_DRAWN_PAGE
-from kbtray.extension.messages import LARGEST_REQUEST, AnyRequest
+from kbtray.extension.messages import LARGEST_REQUEST, AnyRequest, StandBy
 from kbtray.extension.session import ANSWERS
 from tests.support.essays import essay
 from tests.support.extension_host import Refused
@@ -30,7 +30,7 @@ MALFORMED = {
 
 
 def test_every_request_has_its_answer():
-    assert set(ANSWERS) == set(AnyRequest.__args__)
+    assert {*ANSWERS, StandBy} == set(AnyRequest.__args__)
 
 
 def test_bad_messages_are_refused_and_the_next_one_works(kb, connect):

@@ -1,9 +1,10 @@
-"""A lane's child is stopped or killed in the middle of a job, and the log must say so."""
+"""A lane's child stands by, or is stopped or killed in the middle of a job, and then the log must say so."""
 
 import psutil
 import pytest
 
 from kbtray.core.events import Events
+from kbtray.jobs import workers
 from kbtray.jobs.kinds import Job, Lane
 from kbtray.jobs.workers import ChildWorker
 from kbtray.processes import child
@@ -45,3 +46,14 @@ def test_stopping_puts_the_job_back_and_is_no_fault(worker, outcomes, caplog):
     worker.stop()
     assert [(outcome.error, outcome.wait) for outcome in wait_for(lambda: outcomes)] == [("", 0)]
     assert caplog.text == ""
+
+
+def test_an_idle_child_stands_by_for_its_time_unless_it_has_grown_large(worker, monkeypatch):
+    monkeypatch.setitem(workers._IDLE_SECONDS, Lane.FRESH, 0)
+    worker.stand_by(600)
+    assert 500 < worker.tend() <= 600
+    worker.stand_by(0)
+    assert worker.tend() is None
+    worker.stand_by(600)
+    monkeypatch.setattr(workers, "_LARGEST_STANDING_BY", 0)
+    assert worker.tend() is None

@@ -20,7 +20,6 @@ from kbtray.core.addresses import for_storing
 from kbtray.core.errors import KbtrayError, PassingError, WaitError
 from kbtray.core.i18n import tr
 from kbtray.core.limits import LARGEST_DRAWN_PAGE
-from kbtray.jobs.kinds import NoPayload
 from kbtray.text.markdown import readable
 from kbtray.text.overlap import share_kept
 from kbtray.vault.catalogue import own_addresses
@@ -54,12 +53,6 @@ def capture_drawn_page(context: Context, note_id: str, capture: Capture) -> None
     if not files and (note := vault.find(note_id)) and note.awaits_content:
         # The user has retried a page that gave no text, so kbtray now tries to fetch it.
         context.ledger.add(page_job(Capture.of_note(note), note.id))
-
-
-def warm_up(context: Context, _: str, __: NoPayload) -> None:
-    """Load what extracting a page needs. This is the handler of `WARM_UP` jobs."""
-    extract(b"<p>Ready", "")
-    context.tokenizer.load()
 
 
 def _write(context: Context, note: Note, page: stored_pages.StoredPage) -> None:

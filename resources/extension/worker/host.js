@@ -28,6 +28,11 @@ export function ask(type, fields = {}) {
   });
 }
 
+/** Send a request whose answer does not matter, through a host of its own that ends at once. */
+export function tell(type) {
+  chrome.runtime.sendNativeMessage(HOST_NAME, { id: 0, type }).catch(() => {});
+}
+
 function checkSize({ html = "", file = "", data = "" }) {
   // A character of a string takes at most three bytes, so most pages need not be measured.
   if (html.length * 3 > LARGEST_PAGE && new Blob([html]).size > LARGEST_PAGE) {

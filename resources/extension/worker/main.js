@@ -7,6 +7,7 @@ import { createMenu, runMenuItem } from "./menus.js";
 import { answerAddressBar } from "./omnibox.js";
 import { openPopup, openSearch, saveAndConfirm } from "./opening.js";
 import { acceptPopup, searchInOpenPopup } from "./popup_link.js";
+import { standByWhileBrowsing } from "./standing_by.js";
 import { followUpgrades } from "./upgrades.js";
 import { followVisits } from "./visits.js";
 
@@ -29,3 +30,4 @@ chrome.permissions.onAdded.addListener(async () => {
 answerAddressBar();
 followUpgrades();
 followVisits();
+standByWhileBrowsing();

@@ -4,6 +4,8 @@ import json
 import shutil
 import sys
 
+import psutil
+
 from tests.support import screen
 from tests.support.essays import essay
 from tests.support.instance import eventually, wait_for
@@ -193,3 +195,20 @@ def test_a_page_that_posts_messages_and_fakes_input_can_neither_save_nor_read(kb
     chromium.press("alt+shift+s")
     eventually(lambda: titles(kb), ["Honest", "diary"])
     assert len(kb.notes()) == 2
+
+
+def test_browsing_has_the_engine_start_its_extractor_only_while_the_source_is_on(kb, site, chromium):
+    kb.set(sources__extension=False)
+    daemon = psutil.Process(kb.start_daemon().pid)
+
+    def extractors():
+        return [child for child in daemon.children() if child.cmdline()[-1:] == ["fresh"]]
+
+    chromium.worker.evaluate("chrome.runtime.sendNativeMessage('local.kbtray', {id: 0, type: 'stand_by'})")
+    assert not extractors()
+    kb.run("config", "set", "sources.extension", "true")
+    chromium.worker.evaluate("chrome.storage.session.clear()")
+    chromium.open(site.serve("/read", essay("Only read")))
+    wait_for(extractors)
+    wait_for(lambda: not chromium.hosts())
+    assert not kb.notes()
