@@ -3,7 +3,7 @@
 import { ALL_SITES } from "../common/addresses.js";
 import { outcomeOfAllTabs } from "../common/outcomes.js";
 import { tr } from "../common/words.js";
-import { attempt, byId, element, showOutcome, showText, showView } from "./elements.js";
+import { attempt, byId, element, focus, showOutcome, showText, showView } from "./elements.js";
 import { call } from "./worker_link.js";
 
 const TONES = { working: "working", saved: "success", known: "success", link: "warning", failed: "error" };
@@ -36,7 +36,7 @@ function fillRow(item, { title, result, message }) {
 export function showReason() {
   showOutcome("all-tabs", { tone: "neutral", headline: tr("saveAllTabs"), detail: tr("allTabsReason") });
   showView("all-tabs");
-  byId("allow-all-tabs").focus();
+  focus(byId("allow-all-tabs"));
 }
 
 byId("save-all").onclick = async () => {

@@ -22,6 +22,13 @@ export function showText(target, text) {
   target.hidden = !text;
 }
 
+/** Give an element the keyboard. */
+export function focus(target) {
+  target.focus();
+  // WORKAROUND: Firefox ignores that while the popup is still opening.
+  window.onfocus = () => document.activeElement === document.body && target.focus();
+}
+
 /** Show one of the `main` elements, with the footer that goes with it. */
 export function showView(id) {
   for (const view of document.querySelectorAll("main")) view.hidden = view.id !== id;

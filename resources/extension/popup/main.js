@@ -4,7 +4,7 @@
 import { outcomeOf } from "../common/outcomes.js";
 import { tr } from "../common/words.js";
 import { showAllTabs, showReason } from "./all_tabs.js";
-import { byId, showText, showView } from "./elements.js";
+import { byId, focus, showText, showView } from "./elements.js";
 import { focusResult, showResult } from "./result.js";
 import { search } from "./search.js";
 import { call, onNews } from "./worker_link.js";
@@ -36,7 +36,7 @@ function turnTo(id) {
 function startSearch() {
   keepOpen();
   showView("search");
-  query.focus();
+  focus(query);
   search();
 }
 

@@ -10,13 +10,16 @@ kbtray.painting ??= (() => {
   let paintedViews = [];
   let timer;
 
+  // WORKAROUND: Once Firefox has optimised a plain `view.CSS.highlights`, that gives the same one for every frame.
+  const registryOf = (view) => view.CSS && Reflect.get(view.CSS, "highlights");
+
   function show(ranges) {
-    for (const view of paintedViews) view.CSS?.highlights.delete(NAME);
+    for (const view of paintedViews) registryOf(view)?.delete(NAME);
     const byView = Map.groupBy(ranges, (range) => tree.windowOf(tree.documentOf(range.startContainer)));
     for (const [view, own] of byView) {
       const highlight = new view.Highlight();
       for (const range of own) highlight.add(range);
-      view.CSS.highlights.set(NAME, highlight);
+      registryOf(view).set(NAME, highlight);
     }
     paintedViews = [...byView.keys()];
   }
