@@ -13,7 +13,7 @@ import time
 from enum import Enum
 
 from kbtray.context import Context
-from kbtray.core.addresses import has_key_fragment, is_intranet, is_listed
+from kbtray.core.addresses import entries_for_site, has_key_fragment, is_intranet
 from kbtray.core.errors import Postponed
 from kbtray.links.link_finding import find_links
 from kbtray.links.one_time import is_secret
@@ -97,7 +97,7 @@ def is_confidential(context: Context, note: Note) -> bool:
 
 def is_private_link(url: str, settings: Settings) -> bool:
     """Return whether the address alone shows that its note is private, before anything is fetched."""
-    is_declared_open = is_listed(url, settings.extension.public_sites)
+    is_declared_open = bool(entries_for_site(url, settings.extension.public_sites))
     return (is_intranet(url, settings.capture.trusted_hosts) and not is_declared_open) or _gives_access(url)
 
 

@@ -20,7 +20,7 @@ from kbtray.core.limits import LARGEST_PAGE
 from kbtray.links.link_finding import copied_links, given_links
 from kbtray.links.one_time import is_secret
 from kbtray.settings.feishu import FEISHU_SITES
-from kbtray.text.inert import inert
+from kbtray.text.escaping import escape_text
 from kbtray.text.markdown import fenced
 from kbtray.vault.loose_front_matter import says_private
 
@@ -101,8 +101,12 @@ def _as_text(capture: Capture, text: str, html: str) -> Capture:
         code = fenced(text.replace("\r\n", "\n"), language or "")
         return replace(capture, text=code, title=title, note_type="code")
     if capture.url:  # The words are a page's, so nothing in them may act as markup.
-        return replace(capture, text=inert(text), title=title)
+        return replace(capture, text=_escaped(text), title=title)
     return replace(capture, text=text)
+
+
+def _escaped(text: str) -> str:
+    return "\n".join(escape_text(line.lstrip(" \t"), starts_line=True) for line in text.splitlines())
 
 
 def _converted(html: str, base_url: str) -> str:

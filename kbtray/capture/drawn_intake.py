@@ -10,11 +10,15 @@ from kbtray.capture.clippings import note_of_page
 from kbtray.capture.intake import Accepted, check_link, note_for_link, with_privacy
 from kbtray.capture.job_kinds import DRAWN_PAGE, FETCHING
 from kbtray.capture.pages import stored_pages
-from kbtray.capture.pages.rescue import note_that_failed
+from kbtray.capture.pages.rescue import note_to_complete
 from kbtray.context import Context
-from kbtray.core.addresses import is_intranet, without_credentials
+from kbtray.core.addresses import for_storing, is_intranet, without_credentials
 from kbtray.core.errors import StorageError
+from kbtray.vault.catalogue import own_addresses
+from kbtray.vault.edits import offer_fields
 from kbtray.vault.identity import link_id
+from kbtray.vault.note import Note
+from kbtray.vault.store import Vault
 
 
 def save_drawn_page(context: Context, capture: Capture, content_type: str, body: bytes) -> Accepted:
@@ -26,7 +30,7 @@ def save_drawn_page(context: Context, capture: Capture, content_type: str, body:
     capture = with_privacy(context, replace(capture, url=without_credentials(capture.url)))
     note_id = link_id(capture.url)
     try:
-        known = note_of_page(context.vault, capture) or note_that_failed(context, capture.url)
+        known = note_of_page(context.vault, capture) or note_to_complete(context, capture.url)
     except StorageError:
         known = None
     if known and not known.awaits_content and (not known.id or known.kind == "feishu_doc"):
@@ -38,9 +42,18 @@ def save_drawn_page(context: Context, capture: Capture, content_type: str, body:
     )
     stored_pages.hold_drawn_page(context, note_id, page)
     try:
-        accepted = note_for_link(context, note_id, capture)
+        with context.vault.locked():
+            accepted = note_for_link(context, note_id, capture)
+            if known and accepted.note:
+                _record_address(context.vault, accepted.note, capture.url)
     except StorageError:
         accepted = Accepted(note_id, None, is_new=True)
     context.ledger.add(replace(capture, has_note=accepted.note is not None).job(DRAWN_PAGE, note_id))
     context.ledger.cancel(note_id, kinds=FETCHING)
     return accepted
+
+
+def _record_address(vault: Vault, note: Note, url: str) -> None:
+    """Record where the browser found the page, so that this address leads to the note too."""
+    if link_id(url) not in map(link_id, own_addresses(note)):
+        offer_fields(vault, note.path, {"urls": [for_storing(url)]})

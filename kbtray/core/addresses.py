@@ -110,6 +110,14 @@ def covering_entries(url: str, entries: Iterable[str]) -> list[str]:
     return [entry for server in servers for entry, top in by_server.get(server, ()) if path.startswith(top)]
 
 
+def entries_for_site(url: str, entries: Iterable[str]) -> list[str]:
+    """Return the entries that cover the address and name its very site, since `mail.qq.com` is not `qq.com`."""
+    covering = covering_entries(url, entries)
+    return [
+        entry for entry in covering if site_of(f"http://{entry.strip().split('://')[-1]}") == site_of(url)
+    ]
+
+
 def without_tracking(url: str) -> str:
     """Return the address to fetch. Tracking is removed, and what remains is left exactly as it was written."""
     parts, page = urlsplit(url), _page_of(url)

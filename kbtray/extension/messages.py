@@ -82,7 +82,7 @@ class SaveLink(Request, frozen=True, tag="save_link"):
 
 
 class SavePicture(Request, frozen=True, tag="save_picture"):
-    """Save one picture as a note. Without its data, kbtray fetches its address. The result is a `Saved`."""
+    """Save one picture as a note. Without its data, kbtray downloads it. The result is a `Saved`."""
 
     url: Address  # of the page
     address: Address = ""
@@ -116,7 +116,7 @@ class AddHighlight(Request, frozen=True, tag="highlight"):
     """
 
     url: Address
-    text: Words
+    text: str
     html: str = ""
     before: Line = ""
     comment: Words = ""
@@ -127,8 +127,17 @@ class RemoveHighlight(Request, frozen=True, tag="remove_highlight"):
     """Remove the highlight that has this `text` and `before`, as a `NoteView` gave them. The result is a `NoteView`."""
 
     note: NoteId
-    text: Words
+    text: str
     before: Line = ""
+
+
+class SetComment(Request, frozen=True, tag="set_comment"):
+    """Replace the comment of such a highlight. An empty one removes it. The result is a `Saved`."""
+
+    note: NoteId
+    text: str
+    before: Line = ""
+    comment: Words = ""
 
 
 class LookUp(Request, frozen=True, tag="look_up"):
@@ -185,6 +194,7 @@ AnyRequest = (
     | AddPictures
     | AddHighlight
     | RemoveHighlight
+    | SetComment
     | LookUp
     | Annotate
     | Undo
@@ -215,7 +225,7 @@ class NoteView(msgspec.Struct, frozen=True):
     remark: str = ""
     is_private: bool = False
     is_public_site: bool = False
-    can_undo: bool = False
+    undoable_at: float | None = None  # the Unix time of the save that `Undo` would take back
     highlights: list[HighlightView] = []
 
 

@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections.abc import Sequence
 
 from kbtray.app import App
 from kbtray.capture.job_kinds import DRAWN_PAGE, FEISHU_DOCUMENT, MAKING_TEXT
@@ -14,7 +15,7 @@ from kbtray.engine.job_waiter import JobWaiter
 from kbtray.extension import messages
 from kbtray.extension.feature import EXTENSION
 from kbtray.extension.messages import Refusal, RefusedError, Request
-from kbtray.jobs.kinds import Job
+from kbtray.jobs.kinds import AnyKind, Job
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +30,7 @@ ANSWERS = {
     messages.SaveSelection: "kbtray.extension.answers.highlighting:save_selection",
     messages.AddHighlight: "kbtray.extension.answers.highlighting:highlight",
     messages.RemoveHighlight: "kbtray.extension.answers.highlighting:unhighlight",
+    messages.SetComment: "kbtray.extension.answers.highlighting:comment_on_highlight",
     messages.LookUp: "kbtray.extension.answers.notes:look_up",
     messages.Annotate: "kbtray.extension.answers.notes:annotate_note",
     messages.Open: "kbtray.extension.answers.notes:open_note",
@@ -79,12 +81,14 @@ class Session:
             self._has_work = True
             self._changing.notify_all()
 
-    def await_text(self, note_id: str) -> list[Job]:
+    def await_text(
+        self, note_id: str, kinds: Sequence[AnyKind] = (*MAKING_TEXT, FEISHU_DOCUMENT)
+    ) -> list[Job]:
         """Wait until the jobs that give a note its text have had one try. Return those that have not succeeded."""
         self.follow(note_id)
         deadline = time.monotonic() + _LONGEST_WAIT
         while True:
-            jobs = self.app.ledger.about([note_id], *MAKING_TEXT, FEISHU_DOCUMENT)
+            jobs = self.app.ledger.about([note_id], *kinds)
             if all(job.error for job in jobs) or time.monotonic() > deadline:
                 return jobs
             time.sleep(_POLL_SECONDS)

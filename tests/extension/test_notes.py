@@ -1,7 +1,14 @@
 """What the popup and the keys do with a note: highlights, tags, looking up and searching."""
 
-import pytest
+import html
 
+import pytest
+from markdown_it import MarkdownIt
+
+from kbtray.capture.captures import Capture
+from kbtray.capture.intake import note_for_link
+from kbtray.capture.job_kinds import page_job
+from kbtray.vault.identity import link_id
 from tests.support.essays import essay
 from tests.support.extension_host import Refused
 from tests.support.sample_files import png
@@ -39,6 +46,30 @@ def test_each_repeat_has_its_own_comment_and_can_be_removed(kb, host):
         "highlights"
     ]
     assert [each["comment"] for each in left] == ["[[存疑]]"]
+
+
+def test_a_comment_can_be_changed_and_cleared(host):
+    note_id = host.save(URL, PAGE)["note"]["id"]
+    host.ask("highlight", url=URL, text="苹果很好", comment="first")
+    for comment in ("second", ""):
+        host.ask("set_comment", note=note_id, text="苹果很好", comment=comment)
+        assert [each["comment"] for each in host.ask("look_up", url=URL)["highlights"]] == [comment]
+
+
+def test_a_highlight_does_not_wait_for_a_fetch_that_is_queued(kb, host):
+    capture = Capture("import", URL, has_note=True)
+    note_id = note_for_link(kb.app, link_id(URL), capture).id
+    kb.app.ledger.add(page_job(capture, note_id), delay=3000)
+    with pytest.raises(Refused, match="needs-page"):
+        host.ask("highlight", url=URL, text="苹果")
+
+
+def test_a_selection_with_no_formatting_stays_text(kb, host):
+    text = "See ![[Diary]] ![](http://t.example/p.png) <iframe src=//t.example>\n# [x](file:///notes)"
+    saved = host.ask("save_selection", url=URL, text=text, html=f"<div>{html.escape(text)}</div>")
+    assert not host.ask("finish", note=saved["id"])["pictures"]
+    shown = MarkdownIt().render(kb.notes()[0].body)
+    assert shown == f"<p>{html.escape(text)}</p>\n"
 
 
 def test_a_formula_is_found_by_the_selections_html(host):

@@ -117,6 +117,14 @@ def test_a_picture_gets_a_private_note_that_names_its_page(kb, host):
         host.ask("save_picture", url=URL, data=b"<h1>Sign in</h1>")
 
 
+def test_a_picture_that_the_browser_could_not_read_is_downloaded_with_its_pages_trust(kb, host, web, site):
+    host.ask("save_picture", url=URL, address=web.serve("http://cdn.example/slip.png", png(), "image/png"))
+    with pytest.raises(Refused, match="private"):
+        host.ask("save_picture", url=URL, address=site.serve("/chart.png", png(), "image/png"))
+    [note] = kb.notes()
+    assert (note.kind, note.source, note.is_private) == ("image", URL, True) and not site.requests
+
+
 def test_a_page_is_held_while_the_vault_is_away(kb, host, tmp_path):
     kb.set(capture__keep_pages_days=0)
     host.save("http://members.example/first", essay("First"))
@@ -151,7 +159,8 @@ def test_a_remembered_site_goes_unmarked_until_it_is_forgotten(kb, host):
     view = host.ask("annotate", note=first, private=False, is_public_site=True)
     assert (view["is_private"], view["is_public_site"]) == (False, True)
     assert not host.save("http://www.members.example/second", essay("Second"))["note"]["is_private"]
-    assert host.save("http://other.example/third", essay("Third"))["note"]["is_private"]
+    for other in ("other.example", "mail.members.example"):
+        assert host.save(f"http://{other}/third", essay(other))["note"]["is_private"]
     secret = "http://members.example/results?access_token=Zk8fQ2mXw7Lp0aB4cD9eR1tY"
     assert host.save(secret, essay("Results"))["note"]["is_private"]
     host.ask("annotate", note=first, is_public_site=False)

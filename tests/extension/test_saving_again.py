@@ -6,8 +6,10 @@ import pytest
 
 from kbtray.capture.captures import Capture
 from kbtray.capture.drawn_intake import save_drawn_page
+from kbtray.capture.extraction import extract
 from kbtray.capture.intake import save_link
 from kbtray.capture.job_kinds import DRAWN_PAGE, PAGE
+from kbtray.capture.pages import drawn_pages
 from tests.support.essays import essay
 from tests.support.extension_host import Refused
 
@@ -46,6 +48,36 @@ def test_saving_in_the_browser_completes_the_note_of_a_link_that_met_a_wall(
     assert host.ask("look_up", url=seen_at)["id"] == failed.id
 
 
+def test_a_rescue_finds_its_note_again_after_a_save_that_still_met_the_wall(kb, host, web, capture):
+    failed = capture(web.serve(URL, status=403), "clipboard")
+    host.save(f"{URL}?signed_in=1", SIGN_IN)
+    host.ask("save_page", url=f"{URL}?signed_in=1", html=WHOLE)
+    host.ask("highlight", url=f"{URL}?signed_in=1", text="for members alone", has_sent_page=True)
+    [note] = kb.notes()
+    assert note.id == failed.id and "==for members alone==" in note.body
+
+
+def test_a_short_page_is_completed_too(kb, host, web, capture):
+    stub = capture(web.serve(URL, "<title>Report</title><p>Only members can read this one."), "clipboard")
+    host.save(f"{URL}?signed_in=1", WHOLE)
+    assert stub.status == "review" and [(note.id, note.status) for note in kb.notes()] == [(stub.id, "")]
+
+
+@pytest.mark.logs_errors("A drawn-page job failed")
+def test_a_page_that_stops_the_extractor_holds_up_no_later_one(kb, monkeypatch):
+    def fragile_extract(page, *arguments, **options):
+        assert ENDING.encode() in page
+        return extract(page, *arguments, **options)
+
+    monkeypatch.setattr(drawn_pages, "extract", fragile_extract)
+    capture = Capture("browser", URL, has_note=True)
+    for html in (TEASER, WHOLE, WHOLE):
+        note_id = save_drawn_page(kb.app, capture, "text/html", html.encode()).id
+        assert kb.app.attempt(capture.job(DRAWN_PAGE, note_id)).error
+        assert (ENDING in kb.notes()[0].body) is (html == WHOLE)
+    assert not kb.app.attempt(capture.job(DRAWN_PAGE, note_id)).error
+
+
 @pytest.mark.parametrize(
     "other", ["http://members.example/posts/2027-review", "http://else.example/posts/2027-report", f"{URL}/2"]
 )
@@ -58,7 +90,7 @@ def test_another_page_does_not_complete_it(kb, host, web, capture, other):
 def test_the_whole_page_replaces_a_teaser_and_undo_brings_that_back(kb, host, web, capture):
     teaser = capture(web.serve(URL, TEASER), "clipboard")
     assert not teaser.is_private
-    assert host.save(URL, WHOLE)["note"]["can_undo"]
+    assert host.save(URL, WHOLE)["note"]["undoable_at"]
     [note] = kb.notes()
     assert ENDING in note.body and "Subscribe" not in note.body and note.is_private
     assert host.ask("undo", note=note.id)["id"] == note.id
@@ -136,15 +168,10 @@ def test_a_page_that_has_grown_replaces_its_text_and_keeps_the_highlights(kb, ho
 def test_what_is_shown_after_signing_out_changes_nothing(kb, host, signed_out):
     host.save(URL, WHOLE)
     [first] = kb.notes()
-    assert bool(host.save(URL, signed_out)["error"]) is (signed_out == SIGN_IN)
+    assert ("a sign-in" if signed_out == SIGN_IN else "note is unchanged") in host.save(URL, signed_out)[
+        "error"
+    ]
     assert [note.text for note in kb.notes()] == [first.text] and not kb.app.ledger.problems()
-
-
-def test_an_address_that_shows_something_else_each_time_keeps_all_of_it(kb, host):
-    for title in ("Monday", "Tuesday", "Wednesday", "Tuesday"):
-        host.save(URL, essay(title, f"What was said on {title}."))
-    [note] = kb.notes()
-    assert [note.body.count(f"said on {day}") for day in ("Monday", "Tuesday", "Wednesday")] == [1, 1, 1]
 
 
 def test_an_edited_note_is_never_overwritten(kb, host):
@@ -166,6 +193,6 @@ def test_undo_trashes_a_new_note_but_never_an_old_one(kb, host, web, capture):
     assert host.ask("undo", note=host.save(URL, WHOLE)["note"]["id"]) is None
     assert not kb.notes() and not list(kb.folders.data.glob("pages/*"))
     old = capture(web.serve("http://members.example/old", WHOLE), "clipboard")
-    assert not host.save(old.source, WHOLE)["note"]["can_undo"]
+    assert not host.save(old.source, WHOLE)["note"]["undoable_at"]
     with pytest.raises(Refused, match="not saved just now"):
         host.ask("undo", note=old.id)

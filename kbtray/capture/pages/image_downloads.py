@@ -82,6 +82,13 @@ def save_given_images(context: Context, note: Note, given: Mapping[str, bytes]) 
     _use_saved(context, note.id, saved)
 
 
+def download_image(context: Context, url: str, order: ImagesOrder, *, is_private: bool) -> bytes:
+    """Download one image of the page that `order` describes. It may reach only what that page may."""
+    headers = {"Accept": _ACCEPT} | _referer(order.referer, url, is_private)
+    reach = Reach(context.settings.capture.trusted_hosts, on_purpose=order.may_reach_private)
+    return http_client.download(url, reach, limit=lambda _: LARGEST_FILE, headers=headers, seconds=30).body
+
+
 def _room_in(note: Note) -> int:
     return max(MOST_IMAGES - len(set(re.findall(r"attachments/\w{24}", note.body))), 0)
 
@@ -111,11 +118,9 @@ def _download(
         return Postponed()
     if time.monotonic() > deadline:
         return PassingError(tr("{host} did not answer in time.", host=host_of(url)))
-    headers = {"Accept": _ACCEPT} | _referer(order.referer, url, note.is_private)
-    reach = Reach(context.settings.capture.trusted_hosts, on_purpose=order.may_reach_private)
     try:
-        image = http_client.download(url, reach, limit=lambda _: LARGEST_FILE, headers=headers, seconds=30)
-        return save_attachment(context.vault, image.body, pictures.check(image.body))
+        image = download_image(context, url, order, is_private=note.is_private)
+        return save_attachment(context.vault, image, pictures.check(image))
     except KbtrayError as error:
         return error
 

@@ -17,7 +17,7 @@ from kbtray.capture.extraction.article import NOTICES
 from kbtray.capture.files import file_notes
 from kbtray.capture.intake import save_link
 from kbtray.capture.job_kinds import ExtractOrder
-from kbtray.capture.pages import images, rescue, stored_pages, walls
+from kbtray.capture.pages import images, parts, rescue, stored_pages, walls
 from kbtray.capture.pages.articles import (
     ENOUGH_KEPT,
     SHORTEST_ARTICLE,
@@ -86,6 +86,8 @@ def extract_stored_page(context: Context, note_id: str, order: ExtractOrder) -> 
     )
     if order.whole_page:
         article = replace(article, short_by_nature=True)  # Asking for all of it is a decision to keep it.
+    if parts.has_parts(note):  # The stored page is only one of them.
+        article = parts.merged(note, note.bare_body, article) or replace(article, markdown=note.bare_body)
     write_article(context, note, page, article, {})
 
 

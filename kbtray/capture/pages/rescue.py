@@ -12,8 +12,8 @@ from kbtray.capture.pages.redirects import looks_like_an_article, names_same_art
 from kbtray.capture.pages.walls import is_article_address
 from kbtray.context import Context
 from kbtray.jobs.state import StateKey
-from kbtray.vault.identity import likeness_key
-from kbtray.vault.note import Note
+from kbtray.vault.identity import likeness_key, link_id
+from kbtray.vault.note import REVIEW, Note
 
 # For the hash of an address, this holds the id of the note whose link was last led there and failed.
 _LED_HERE = StateKey("led_here:{}", str, "")
@@ -27,10 +27,14 @@ def remember_route(context: Context, note: Note, capture: Capture, route: Sequen
         context.state.set(_LED_HERE.of(likeness_key(url)), note.id)
 
 
-def note_that_failed(context: Context, url: str) -> Note | None:
-    """Return the unfinished note of a link that leads to this address, if there is one."""
-    notes = map(context.vault.find, _ids_leading_to(context, url))
-    return next((note for note in notes if note and note.awaits_content), None)
+def note_to_complete(context: Context, url: str) -> Note | None:
+    """Return the note of a link that leads to this address, if kbtray got none of its text or only a little."""
+    notes = filter(None, map(context.vault.find, _ids_leading_to(context, url)))
+    return next(filter(_lacks_its_text, notes), None)
+
+
+def _lacks_its_text(note: Note) -> bool:
+    return note.awaits_content or (note.status == REVIEW and not note.is_from_browser)
 
 
 def _ids_leading_to(context: Context, url: str) -> Iterator[str]:
@@ -38,6 +42,7 @@ def _ids_leading_to(context: Context, url: str) -> Iterator[str]:
     for address in (url, bare) if _is_same_page(bare, url) else (url,):
         if led_here := context.state.get(_LED_HERE.of(likeness_key(address))):
             yield led_here
+        yield link_id(address)
     yield from (job.key for job in context.ledger.unfinished(PAGE) if _is_same_page(job.link.url, url))
 
 

@@ -20,8 +20,10 @@ from kbtray.storage.atomic import storage_errors, write_atomic
 from kbtray.vault.identity import random_id
 from kbtray.vault.note import FROM_BROWSER, Note, content_hash
 
+MOST_TRIES = 3  # for a held page
 _DAY = 86_400
 _HELD = ".held.gz"
+_TRIED = "+"
 _PRUNED = StateKey("pages_pruned", tuple[int, int], (0, 0))  # the day, and the setting on that day
 
 
@@ -56,8 +58,23 @@ def hold_drawn_page(context: Context, note_id: str, page: StoredPage) -> None:
 
 
 def held_drawn_pages(context: Context, note_id: str) -> list[Path]:
-    """Return the files of the pages that are held for this note, the oldest first."""
-    return sorted(context.folders.data.glob(f"pages/{note_id}.*{_HELD}"))
+    """Return the files of the pages that are held for this note, the oldest first.
+
+    One that has been tried comes after those that have not, so that it cannot hold them up by failing again.
+    """
+    files = context.folders.data.glob(f"pages/{note_id}.*{_HELD}")
+    return sorted(files, key=lambda file: (tries_of(file), file))
+
+
+def tries_of(held: Path) -> int:
+    return held.name.count(_TRIED)
+
+
+def count_try(held: Path) -> Path:
+    """Record in a held page's name that it is being tried, which outlasts a crash. Return its new path."""
+    marks = _TRIED * min(tries_of(held) + 1, MOST_TRIES)
+    with storage_errors(held.parent):
+        return held.replace(held.with_name(held.name.removesuffix(_HELD).rstrip(_TRIED) + marks + _HELD))
 
 
 def set_page_aside(context: Context, note: Note) -> None:

@@ -1,4 +1,4 @@
-"""This module answers the requests about a selection: to highlight it, to save it, or to remove its highlight."""
+"""This module answers the requests about a selection: to highlight it, to save it, or to change its highlight."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,6 +10,7 @@ from kbtray.capture.captures import Capture
 from kbtray.capture.clippings import note_of_page
 from kbtray.capture.extraction import fragment_to_markdown
 from kbtray.capture.intake import Accepted
+from kbtray.capture.job_kinds import DRAWN_PAGE, FILE
 from kbtray.core.errors import KbtrayError, StorageError
 from kbtray.core.i18n import tr
 from kbtray.core.limits import LARGEST_PAGE, check_size
@@ -23,12 +24,13 @@ from kbtray.extension.messages import (
     RemoveHighlight,
     Saved,
     SaveSelection,
+    SetComment,
 )
 from kbtray.extension.session import Session
 from kbtray.text.highlighting import PassageNotFoundError
 from kbtray.text.highlights import Highlight, MarkedText
 from kbtray.text.passage_finding import visible
-from kbtray.vault.highlights import add_highlight, remove_highlight
+from kbtray.vault.highlights import add_highlight, remove_highlight, set_comment
 from kbtray.vault.identity import link_id
 from kbtray.vault.note import Note
 
@@ -55,10 +57,22 @@ def unhighlight(session: Session, request: RemoveHighlight) -> NoteView:
     app = session.app
     with app.vault.locked():
         note = existing_note(app, request.note)
-        if not (found := _closest(note.highlights, request.text, request.before)):
-            raise KbtrayError(tr("That highlight is no longer in the note."))
-        number = next(number for number, each in enumerate(note.highlights) if each is found)
-        return view_of(app, remove_highlight(app.vault, note.path, number))
+        return view_of(app, remove_highlight(app.vault, note.path, _number_of(note, request)))
+
+
+def comment_on_highlight(session: Session, request: SetComment) -> Saved:
+    app = session.app
+    with app.vault.locked():
+        note = existing_note(app, request.note)
+        number = _number_of(note, request)
+        note = set_comment(app.vault, note.path, number, request.comment)
+    return receipt(app, Accepted(request.note, note, is_new=False), note.highlights[number])
+
+
+def _number_of(note: Note, request: RemoveHighlight | SetComment) -> int:
+    if not (found := _closest(note.highlights, request.text, request.before)):
+        raise KbtrayError(tr("That highlight is no longer in the note."))
+    return next(number for number, each in enumerate(note.highlights) if each is found)
 
 
 def _highlight_in_place(
@@ -69,7 +83,7 @@ def _highlight_in_place(
     check_size(len(selection.text) + len(selection.html), LARGEST_PAGE)
     with suppress(StorageError):  # The vault is away, so the selection will be held as any text is.
         if (note := note_of_page(app.vault, capture)) and note.id:
-            session.await_text(note.id)
+            session.await_text(note.id, [DRAWN_PAGE, FILE])  # A fetch may be far back in an import's queue.
         for passage in _readings(selection) if note else ():
             with app.vault.locked(), suppress(PassageNotFoundError):
                 if note := note_of_page(app.vault, capture):

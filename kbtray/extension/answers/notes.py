@@ -2,7 +2,7 @@
 
 from kbtray.capture.clippings import saved_note
 from kbtray.context import Context
-from kbtray.core.addresses import covering_entries, is_web_address, site_of
+from kbtray.core.addresses import entries_for_site, is_web_address, site_of
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.extension.answers.views import existing_note, view_of
@@ -39,7 +39,7 @@ def open_note(session: Session, request: Open) -> None:
 
 def _remember_site(context: Context, url: str, *, is_public: bool) -> None:
     sites = context.settings.extension.public_sites
-    covering = covering_entries(url, sites)
+    covering = entries_for_site(url, sites)
     if is_public != bool(covering):
         wanted = [*sites, site_of(url)] if is_public else [site for site in sites if site not in covering]
         context.settings_file.set({"extension.public_sites": wanted})

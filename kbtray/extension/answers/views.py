@@ -9,7 +9,7 @@ import msgspec
 from kbtray.capture.clippings import find_clipping
 from kbtray.capture.intake import Accepted
 from kbtray.context import Context
-from kbtray.core.addresses import is_listed, site_of
+from kbtray.core.addresses import entries_for_site, site_of
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.extension.messages import LARGEST_REPLY, HighlightView, NoteView, Saved
@@ -37,7 +37,7 @@ def existing_note(context: Context, note_id: str) -> Note:
 
 
 def is_public_site(context: Context, url: str) -> bool:
-    return is_listed(url, context.settings.extension.public_sites)
+    return bool(entries_for_site(url, context.settings.extension.public_sites))
 
 
 def text_just_replaced(context: Context, note: Note) -> Version | None:
@@ -62,7 +62,7 @@ def view_of(context: Context, note: Note) -> NoteView:
         remark=note.get("remark")[:_LONGEST_REMARK],
         is_private=note.is_private,
         is_public_site=is_public_site(context, note.source),
-        can_undo=was_just_made(note) or bool(text_just_replaced(context, note)),
+        undoable_at=_undoable_at(context, note),
         highlights=as_many_as_fit(map(highlight_view, note.highlights)),
     )
 
@@ -84,6 +84,12 @@ def as_many_as_fit(items: Iterable[T]) -> list[T]:
             fitting.append(item)
             room -= size
     return fitting
+
+
+def _undoable_at(context: Context, note: Note) -> float | None:
+    if earlier := text_just_replaced(context, note):
+        return earlier.replaced_at.timestamp()
+    return note.timestamp if was_just_made(note) else None
 
 
 def _is_recent(timestamp: float) -> bool:

@@ -16,7 +16,6 @@ def loading_steps(browsers: Sequence[KnownBrowser], places: ExtensionPlaces) -> 
         if names := [browser.name for browser in browsers if browser.entries[0].family is family]:
             numbered = [f"{number}. {step}" for number, step in enumerate(steps(places), 1)]
             paragraphs.append("\n".join([", ".join(names), *numbered]))
-    paragraphs.append(tr("Then Alt+Shift+S saves the page that you are reading, and Alt+Shift+H highlights."))
     return paragraphs
 
 
@@ -25,6 +24,7 @@ def _chromium_steps(places: ExtensionPlaces) -> list[str]:
         tr("Type chrome://extensions into the address bar, and switch on Developer mode."),
         tr("Click “Load unpacked”, and choose this folder:\n{folder}", folder=places.unpacked),
         _pasting_advice(),
+        _keys_advice("Alt+Shift"),
     ]
 
 
@@ -42,7 +42,12 @@ def _firefox_steps(places: ExtensionPlaces) -> list[str]:
             "Ordinary Firefox can only try it until it quits: give that file to “Load Temporary Add-on” "
             "in about:debugging#/runtime/this-firefox."
         ),
+        _keys_advice("Alt+Shift" if sys.platform == "darwin" else "Ctrl+Alt"),  # See `worker/keys.js`.
     ]
+
+
+def _keys_advice(keys: str) -> str:
+    return tr("Then {keys}+S saves the page that you are reading, and {keys}+H highlights.", keys=keys)
 
 
 def _pasting_advice() -> str:

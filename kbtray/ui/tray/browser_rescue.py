@@ -36,7 +36,7 @@ class BrowserRescue:
 
     def advice(self) -> str:
         if EXTENSION.is_on(self._ui.settings):
-            return tr("In your browser, Alt+Shift+S on that page completes this note.")
+            return tr("In your browser, save that page with kbtray's button to complete this note.")
         return tr("kbtray's browser extension can complete this note from the page that you see.")
 
     def setup_commands(self) -> list[Command]:

@@ -23,6 +23,11 @@ export function outcomeOfProblem({ code, message }, headline = tr("notSaved")) {
   };
 }
 
+/** Tell whether an Activity has made its note or given it another text, which is all that its Undo may take back. */
+export function hasChangedNote({ note, startedAt }) {
+  return note?.undoable_at >= startedAt;
+}
+
 /** Return the same for the state of an Activity. The tone is working, success, warning, error or neutral. */
 export function outcomeOf(state) {
   const { kind, note, problem, warning } = state;
@@ -40,7 +45,8 @@ export function outcomeOf(state) {
   }
   const tone = warning ? "warning" : "success";
   if (state.isNew) return { tone, headline: tr(SAVED[kind] ?? "selectionSaved"), detail: warning };
-  return { tone, headline: tr("alreadySaved"), detail: warning || tr("firstSavedOn", dayOf(note.collected_at)) };
+  const headline = tr(hasChangedNote(state) ? "updated" : "alreadySaved");
+  return { tone, headline, detail: warning || tr("firstSavedOn", dayOf(note.collected_at)) };
 }
 
 /** Return the same for the state of saving all tabs. */

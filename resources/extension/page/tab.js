@@ -1,14 +1,13 @@
 // This module is the worker's only way into a site's page: it reads pages, selections and pictures, and paints.
 
 import "./injected/bytes.js";
+import { LARGEST_FILE, LARGEST_PAGE } from "../common/limits.js";
 import { call, callAll, callWithFormulas, within } from "./calls.js";
 
 export { PictureReader } from "./picture-reader.js";
 
 const { bytes } = globalThis.kbtray;
 
-const LARGEST_HTML = 24_000_000; // bytes of UTF-8, as the host allows
-const LARGEST_FILE = 44_000_000; // In base64, this still fits a message.
 const LONGEST_TITLE = 1000;
 // Feishu pads its titles with these. A joiner between two emoji is kept, since it makes them one.
 const INVISIBLE = /[\u200b\u200c\u2061-\u2064\u202c\ufeff]|\u200d(?!\p{Extended_Pictographic})/gu;
@@ -53,7 +52,7 @@ function joinWithinLimit(parts) {
   const join = () => parts.map((part) => part.html ?? part).join("");
   const sizeOf = (text) => new TextEncoder().encode(text).length;
   const html = join();
-  let excess = html.length * 3 > LARGEST_HTML ? sizeOf(html) - LARGEST_HTML : 0;
+  let excess = html.length * 3 > LARGEST_PAGE ? sizeOf(html) - LARGEST_PAGE : 0;
   if (excess <= 0) return html;
   const optional = parts.filter((part) => part.html);
   optional.sort(

@@ -1,9 +1,9 @@
 // This module is the view that confirms a save, and lets the user change its note.
 
 import { isWebAddress, siteOf } from "../common/addresses.js";
-import { outcomeOf } from "../common/outcomes.js";
+import { hasChangedNote, outcomeOf } from "../common/outcomes.js";
 import { tr } from "../common/words.js";
-import { attempt, byId, showOutcome, showText } from "./elements.js";
+import { attempt, byId, focus, showOutcome, showText } from "./elements.js";
 import { showOffers } from "./offers.js";
 import { clearTyped, showTags } from "./tags.js";
 import { call } from "./worker_link.js";
@@ -34,7 +34,7 @@ export function showResult(state) {
 }
 
 export function focusResult() {
-  byId(byId("comment").hidden ? "tag" : "comment").focus();
+  focus(byId(byId("comment").hidden ? "tag" : "comment"));
 }
 
 function showPage({ kind, url, title, note, isOver, pictureCount, picturesRead }) {
@@ -56,14 +56,15 @@ function showPrivacy(note) {
   byId("remember-text").textContent = tr("rememberForSite", note?.site);
 }
 
-function showButtons({ kind, url, note, highlight, isConfirmed, problem, takenBack }) {
+function showButtons(state) {
+  const { kind, url, note, highlight, isConfirmed, problem, takenBack } = state;
   const failure = isConfirmed ? undefined : problem?.code;
   const hasLink = kind === "page" && isWebAddress(url) && ["unreadable", "too-large"].includes(failure);
   Object.assign(byId("open"), { hidden: byId("fields").hidden, disabled: !note });
   byId("save-link").hidden = !hasLink;
   byId("retry").hidden = !failure || ["unreadable", "too-large", "nothing-selected"].includes(failure);
   byId("remove-highlight").hidden = !highlight;
-  byId("undo").hidden = !note?.can_undo || Boolean(highlight) || Boolean(takenBack);
+  byId("undo").hidden = !hasChangedNote(state) || Boolean(highlight) || Boolean(takenBack);
 }
 
 async function annotate(fields) {

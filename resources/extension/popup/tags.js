@@ -17,12 +17,16 @@ let chosen = -1;
 
 export function showTags(tags) {
   noteTags = tags;
-  const wanted = [...new Set([...noteTags, ...unconfirmed])];
+  const wanted = shownTags();
   const chips = byId("chips");
   // Chips that are made again lose the focus, and a click that has begun on one.
   if (wanted.join() !== [...chips.children].map((each) => each.textContent).join()) {
     chips.replaceChildren(...wanted.map(chip));
   }
+}
+
+function shownTags() {
+  return [...new Set([...noteTags, ...unconfirmed])];
 }
 
 function chip(tag) {
@@ -95,7 +99,7 @@ function takeKey(event) {
   else if (key === "ArrowUp") choose(Math.max(chosen - 1, -1));
   else if (key === "Escape" && !list.hidden) showCompletions([]);
   // Holding Backspace to empty the field must not go on to remove the note's tags.
-  else if (key === "Backspace" && !field.value && !event.repeat && noteTags.length > 0) remove(noteTags.at(-1));
+  else if (key === "Backspace" && !field.value && !event.repeat && shownTags().length > 0) remove(shownTags().at(-1));
   else return;
   event.preventDefault();
 }

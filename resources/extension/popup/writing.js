@@ -22,7 +22,7 @@ export function clearWriting() {
 }
 
 function sendDraft() {
-  const changedComment = comment.value === keptComment ? "" : comment.value.trim();
+  const changedComment = comment.value === keptComment ? null : comment.value.trim();
   call("draft", { draft: { remark: remark.value.trim(), comment: changedComment } });
 }
 

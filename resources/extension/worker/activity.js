@@ -43,6 +43,7 @@ export class Activity {
     this.state = {
       number: lastNumber,
       kind,
+      startedAt: Math.floor(Date.now() / 1000), // A note has its time in whole seconds.
       url: tab.url,
       title: kind === "link" ? detail : tab.title,
       isConfirmed: false, // The host has the capture on disk.
@@ -82,7 +83,7 @@ export class Activity {
       // A selection whose page could not be saved has a note of its own, and no highlight.
       if (!this.state.highlight) return { note: await ask("annotate", { note, remark: comment }) };
       const { text, before } = this.state.highlight;
-      const saved = await ask("highlight", { url: this.state.url, text, before, comment, has_sent_page: true });
+      const saved = await ask("set_comment", { note, text, before, comment });
       return { note: saved.note, highlight: saved.highlight };
     });
   }

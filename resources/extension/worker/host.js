@@ -1,13 +1,11 @@
 // This module asks kbtray's host for things. kbtray/extension/messages.py defines the requests and their answers.
 
+import { LARGEST_FILE, LARGEST_PAGE, MEGABYTE } from "../common/limits.js";
 import { Problem } from "../common/problem.js";
 import { tr } from "../common/words.js";
 
 const HOST_NAME = "local.kbtray";
-const SILENT_MILLISECONDS = 120_000; // The host answers every request sooner than this.
-const MEGABYTE = 1_000_000;
-const LARGEST_PAGE = 24 * MEGABYTE;
-const LARGEST_FILE = 44 * MEGABYTE; // As base64, this still fits in the host's largest request.
+const SILENT_MILLISECONDS = 120_000; // A host that is still at work by then finishes its saves alone.
 // These are Chromium's and Firefox's words for a host that is not registered for this extension.
 const NOT_REGISTERED = /not found|forbidden|no such native application/i;
 

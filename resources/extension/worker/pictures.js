@@ -3,7 +3,7 @@
 import { ask } from "./host.js";
 
 const LARGEST_BATCH = 15_000_000; // characters of base64
-const LARGEST_PICTURE = 40_000_000; // A batch with a larger one could be over the host's limit.
+const LONGEST_DATA = 40_000_000; // A batch with more base64 from one picture could be over the host's limit.
 
 /** Read and send the pictures at these addresses. `onProgress` is given the number that have been read. */
 export async function sendPictures(note, addresses, reader, onProgress) {
@@ -14,7 +14,7 @@ export async function sendPictures(note, addresses, reader, onProgress) {
   for await (const { address, data, isRefused } of untilUnreadable(reader.read(addresses))) {
     if (isRefused) {
       refused.push(address);
-    } else if (data.length <= LARGEST_PICTURE) {
+    } else if (data.length <= LONGEST_DATA) {
       if (size > 0 && size + data.length > LARGEST_BATCH) {
         await ask("add_pictures", { note, pictures });
         pictures = {};

@@ -125,16 +125,16 @@ class PopupLink {
 
   async #takeBack(edit) {
     await edit;
-    this.#draft = this.#activity.state.note ? { ...this.#draft, comment: "" } : {};
+    this.#draft = this.#activity.state.note ? { ...this.#draft, comment: null } : {};
   }
 
   /** Put typed words into the note. If that fails and the popup has gone, they are announced, and so not lost. */
-  async #keep({ tags = [], remark = "", comment = "" }, isDraft = false) {
+  async #keep({ tags = [], remark = "", comment = null }, isDraft = false) {
     const activity = this.#activity;
     try {
       await Promise.all([
         (tags.length > 0 || remark) && activity.annotate({ tags, remark }),
-        comment && activity.comment(comment),
+        comment !== null && activity.comment(comment),
       ]);
     } catch (error) {
       if (!isDraft && !this.#closing.signal.aborted) throw error;

@@ -17,8 +17,9 @@ export async function savePage(tab, report) {
   await finish(await ask("save_page", page), reader, report);
 }
 
-export async function saveLink(tab, report, url) {
-  await finish(await ask("save_link", { url }), new PictureReader(tab.id), report);
+export async function saveLink(_, report, url) {
+  // The link's pictures are another page's, so this tab must neither read them nor learn their addresses.
+  await finish(await ask("save_link", { url }), null, report);
 }
 
 /** Save the picture that was clicked. `click` is what the context menu knows about the click. */
@@ -26,7 +27,7 @@ export async function savePicture(tab, report, click) {
   const data = await read(tab, () => withSecondTry(() => readPicture(click.srcUrl, new PictureReader(tab.id))));
   const address = isWebAddress(click.srcUrl) ? click.srcUrl : "";
   const receipt = await ask("save_picture", { url: tab.url ?? click.pageUrl, address, data });
-  await finish(receipt, new PictureReader(tab.id), report);
+  await finish(receipt, null, report);
 }
 
 export async function saveSelection(tab, report, click) {
@@ -107,10 +108,11 @@ function confirmed({ note, is_new, highlight }) {
   return { isConfirmed: true, note, highlight, isNew: is_new || note?.status !== "ok" };
 }
 
-/** Report the host's receipt, wait until the note is searchable, and send the pictures that it wants. */
+/** Report the host's receipt, wait until the note is searchable, and send its pictures if there is a reader. */
 async function finish(receipt, reader, report) {
   report(confirmed(receipt));
-  const { note, error, pictures } = await ask("finish", { note: receipt.id });
+  const { note, error, pictures: wanted } = await ask("finish", { note: receipt.id });
+  const pictures = reader ? wanted : [];
   report({ note, warning: error, pictureCount: pictures.length });
   if (pictures.length > 0) await sendPictures(note.id, pictures, reader, (picturesRead) => report({ picturesRead }));
 }

@@ -1,6 +1,8 @@
 """These tests use the popup, the badge and the address bar, once the optional permissions are granted."""
 
 import queue
+import time
+from functools import partial
 
 import pytest
 
@@ -67,7 +69,7 @@ def test_tags_a_remark_and_the_private_mark_reach_the_note_and_a_save_can_be_und
     popup.evaluate("document.querySelector('#remark').focus()")
     screen.type_text("Cut in <b>March</b>\nAsk Ann")
     popup.await_text("Cut in <b>March</b>", "#kept-remark")
-    chromium.press("ctrl+l")  # The browser's keys still work, and this one closes the popup.
+    chromium.close_popup()
     eventually(lambda: saved()[0].get("remark").split(), ["Cut", "in", "<b>March</b>", "Ask", "Ann"])
 
     chromium.open(site.serve("/b", "<title>Soon</title><p>Coming soon.</p>"))
@@ -78,6 +80,19 @@ def test_tags_a_remark_and_the_private_mark_reach_the_note_and_a_save_can_be_und
     popup.use("#undo")
     popup.await_text("Undone")
     assert [note.title for note in saved()] == ["Pruning"]
+
+
+def test_undo_is_offered_only_for_what_this_save_has_changed(kb, site, chromium):
+    kb.run("add", site.serve("/a", essay("Pruning", paragraphs=2)))
+    chromium.open(site.serve("/a", essay("Pruning", paragraphs=9)))
+    for headline, has_undo in (("Note updated", True), ("Already saved", False)):
+        time.sleep(1)  # Notes keep their times in whole seconds.
+        chromium.press("alt+shift+s")
+        popup = chromium.popup()
+        eventually(partial(popup.text, "#about"), "127.0.0.1")
+        popup.await_text(headline)
+        assert popup.evaluate("document.querySelector('#undo').checkVisibility()") is has_undo
+        chromium.close_popup()
 
 
 def test_a_highlight_saves_its_page_takes_a_comment_and_is_painted_on_a_later_visit(kb, site, chromium):

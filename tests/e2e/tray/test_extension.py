@@ -55,7 +55,7 @@ def test_a_link_that_meets_a_wall_is_completed_in_the_browser_without_another_no
     tray = start_tray(kb)
     wait_for(manifest.exists)  # The tray renews the folder at its start.
     tray.copy(url := site.serve("/members/1", "Members only", status=403))
-    tray.await_text(TOAST, "Alt+Shift+S")
+    tray.await_text(TOAST, "kbtray's button")
     assert "Set up the extension…" not in tray.buttons(TOAST)
     tray.click_in_notice("Open in the browser")
     assert opened() == url

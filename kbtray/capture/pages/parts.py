@@ -1,0 +1,84 @@
+"""This module decides what a note's text becomes when its page is saved in the browser again.
+
+Some addresses show something else each time, such as a chat, or the stretch of a long document that is on the screen.
+Such a note has several parts. A page replaces the parts that it still shows, and is otherwise added as a new one.
+"""
+
+import re
+from dataclasses import replace
+
+from kbtray.capture.extraction.article import Article
+from kbtray.capture.pages.articles import SHORTEST_ARTICLE
+from kbtray.text.markdown import readable
+from kbtray.vault.note import REVIEW, Note
+
+# The extractor writes its own horizontal lines as `---`, so this spelling stands only between parts.
+_BETWEEN_PARTS = "\n\n* * *\n\n"
+_CLAUSE = re.compile(r"[^\n,.;:!?，。；：！？]+")
+_NEARLY = 0.95
+_MOSTLY = 0.8
+_HALF = 0.5
+_MUCH_LONGER = 1.5
+_CLAUSES_OF_AN_END = 10
+
+
+class _Wording:
+    """A Wording is a text as its clauses, without markup or spaces. Two of any length compare in linear time."""
+
+    def __init__(self, clauses: list[str]) -> None:
+        self.clauses = clauses
+        self.length = sum(map(len, clauses))
+        self._known = set(clauses)
+
+    @classmethod
+    def of(cls, markdown: str) -> "_Wording":
+        clauses = ("".join(clause.split()) for clause in _CLAUSE.findall(readable(markdown)[0]))
+        return cls(list(filter(None, clauses)))
+
+    def length_missing_from(self, other: "_Wording") -> int:
+        return sum(len(clause) for clause in self.clauses if clause not in other._known)
+
+    def share_in(self, other: "_Wording") -> float:
+        return 1 - self.length_missing_from(other) / self.length if self.length else 1
+
+    def start(self) -> "_Wording":
+        return _Wording(self.clauses[:_CLAUSES_OF_AN_END])
+
+    def end(self) -> "_Wording":
+        return _Wording(self.clauses[-_CLAUSES_OF_AN_END:])
+
+
+def has_parts(note: Note) -> bool:
+    return _BETWEEN_PARTS in note.body
+
+
+def merged(note: Note, saved: str, drawn: Article) -> Article | None:
+    """Return what a note with this saved text should hold now, or None if the page is only an excerpt of that text."""
+    parts, page, whole = saved.split(_BETWEEN_PARTS), _Wording.of(drawn.markdown), _Wording.of(saved)
+    # What a stranger was given may have been a wall, and so may a page with next to no text.
+    may_be_a_wall = not note.is_from_browser or (note.status == REVIEW and page.length >= SHORTEST_ARTICLE)
+    if may_be_a_wall and page.length > whole.length:
+        return drawn
+    shown = [number for number, part in enumerate(parts) if _still_shows(page, _Wording.of(part))]
+    if len(shown) == len(parts):
+        return drawn
+    is_mostly_known = page.share_in(whole) >= _HALF and page.length_missing_from(whole) < SHORTEST_ARTICLE
+    if is_mostly_known and not shown:
+        return None
+    kept = [part for number, part in enumerate(parts) if number not in shown]
+    kept.insert(shown[0] if shown else len(kept), drawn.markdown)
+    markdown = _BETWEEN_PARTS.join(kept)
+    return replace(drawn, title=note.title, markdown=markdown, content_length=_Wording.of(markdown).length)
+
+
+def _still_shows(page: _Wording, part: _Wording) -> bool:
+    """Return whether the page is this part, perhaps grown or edited.
+
+    A page that has been scrolled has lost one end of the part, and the part must then stay. An end that has only
+    been exchanged, as a list of related posts is, does not count as lost.
+    """
+    if part.share_in(page) < _MOSTLY:
+        return False
+    is_end_exchanged = page.start().share_in(part) >= _HALF and page.length >= part.length * _NEARLY
+    has_its_end = part.end().share_in(page) >= _HALF or is_end_exchanged
+    return (part.start().share_in(page) >= _HALF and has_its_end) or page.length > part.length * _MUCH_LONGER
