@@ -19,9 +19,10 @@ import_lock = threading.RLock()
 
 @functools.cache
 def load(name: str) -> Any:
-    """Return the object that is named as "package.module:attribute". Any thread may call this."""
+    """Return the object that is named as "package.module:attribute", or a module. Any thread may call this."""
     with import_lock:
-        return pkgutil.resolve_name(name)
+        # Without a colon, a module that fails to import would be reported as a missing attribute.
+        return pkgutil.resolve_name(name if ":" in name else f"{name}:")
 
 
 def load_at_start(*names: str) -> Any:

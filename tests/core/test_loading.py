@@ -102,3 +102,11 @@ def test_an_import_inside_a_function_holds_the_lock_or_is_for_one_system():
 
     assert list(unguarded(ast.parse("def f():\n    import json"))) == ["import json"]
     assert [found for tree in SOURCES.values() for found in unguarded(tree)] == []
+
+
+def test_a_module_that_cannot_be_imported_gives_its_own_error(tmp_path, monkeypatch):
+    (tmp_path / "half_installed").mkdir()
+    (tmp_path / "half_installed/part.py").write_text("import its_missing_library")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(ImportError, match="its_missing_library"):
+        load("half_installed.part")
