@@ -5,7 +5,12 @@ from importlib.metadata import version
 from pathlib import Path
 
 from PIL import Image
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import (
+    collect_data_files,
+    collect_delvewheel_libs_directory,
+    collect_submodules,
+    copy_metadata,
+)
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
 
@@ -54,6 +59,9 @@ def draw_icon():
 ICON = None if sys.platform == "linux" else draw_icon()
 analysis = Analysis(
     ["launcher.py"],
+    # WORKAROUND: On Windows these bring the same DLL as NumPy, and PyInstaller would keep only NumPy's copy.
+    # They could then be imported only after NumPy.
+    binaries=[file for name in ("opencc", "onnx") for file in collect_delvewheel_libs_directory(name)[1]],
     datas=[
         *collect_data_files("kbtray"),
         *collect_data_files("chardet"),

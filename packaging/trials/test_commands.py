@@ -92,7 +92,7 @@ def test_an_assistant_is_answered(kb):
     assert version in kb.run("--version").stdout.split()
 
 
-def test_a_browser_can_load_the_extension_and_save_through_its_host(kb):
+def test_the_extension_is_unpacked_and_a_page_is_saved_through_its_host(kb):
     pretend_chrome_has_run(kb.env)
     folder = Path(kb.json("extension", "install")[0]["folder"])
     source = Path(__file__).parents[2] / "resources/extension"
