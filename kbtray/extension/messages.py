@@ -238,6 +238,7 @@ class Saved(msgspec.Struct, frozen=True):
     )  # This is null while the vault is away, and kbtray holds the capture until it is back.
     is_new: bool
     highlight: HighlightView | None = None  # what was highlighted, if that is what became of the capture
+    absorbed: list[HighlightView] = []  # the smaller highlights that it has overlapped, and so taken in
 
 
 class Finished(msgspec.Struct, frozen=True):

@@ -61,6 +61,19 @@ def prose(markdown: str) -> str:
     return "\n".join(line for line, _, is_code in _lines(without_highlights(markdown)) if not is_code)
 
 
+def blocks(markdown: str) -> list[str]:
+    """Cut the text at each empty line that is outside a fence and is followed by a line that is not indented."""
+    found: list[list[str]] = [[]]
+    fence = ""
+    for piece in markdown.split("\n\n"):
+        if found[-1] and not fence and not piece.startswith((" ", "\t")):
+            found.append([])
+        found[-1].append(piece)
+        for line in piece.split("\n"):
+            fence = _fence_after(line, fence)
+    return ["\n\n".join(pieces) for pieces in found]
+
+
 def first_heading(markdown: str) -> str:
     # Only the heading is parsed for highlights, so that a long note's title is quick to read.
     written = next((line for line, level, _ in _lines(markdown, str) if level), "")
@@ -124,18 +137,24 @@ def _lines(markdown: str, shown: Callable[[str], str] = _inline) -> Iterator[tup
     for line in markdown.split("\n"):
         if not line.strip():
             continue
-        marker = _FENCE.match(line)
-        if fence:
-            if marker and marker["fence"].startswith(fence) and not line[marker.end() :].strip():
-                fence = ""
-            else:
-                yield line, 0, True
-        elif marker:
-            fence = marker["fence"]
+        earlier_fence, fence = fence, _fence_after(line, fence)
+        if earlier_fence and fence:
+            yield line, 0, True
+        elif earlier_fence or fence:
+            continue
         elif heading := _HEADING.match(line):
             yield shown(heading[2].rstrip()), len(heading[1]), False
         elif not _RULE.fullmatch(line) and (text := shown(_unmarked(line)).strip()):
             yield text, 0, False
+
+
+def _fence_after(line: str, fence: str) -> str:
+    """Return the fence that is open after this line, given the one that was open before it."""
+    if not (marker := _FENCE.match(line)):
+        return fence
+    if not fence:
+        return marker["fence"]
+    return "" if marker["fence"].startswith(fence) and not line[marker.end() :].strip() else fence
 
 
 def _unmarked(line: str) -> str:

@@ -1,5 +1,7 @@
 """One address shows different things at different times, and its note must keep each of them once."""
 
+import re
+
 import pytest
 
 from kbtray.capture.job_kinds import ExtractOrder
@@ -29,30 +31,38 @@ def test_an_address_that_shows_something_else_each_time_keeps_all_of_it(kb, host
 
 
 @pytest.mark.parametrize(
-    ("saves", "most_copies"),
+    "saves",
     [
-        ([range(100), range(200, 210), range(100)], 1),  # A long part comes again after a short one.
-        ([range(100), range(200, 210), range(105)], 1),  # It has grown.
-        ([range(800), range(1000, 1100), range(1000, 1100), range(800)], 1),  # The note is very long.
-        ([range(50), range(5, 55)], 2),  # The page is scrolled down a little.
-        ([range(5, 55), range(50)], 2),  # It is scrolled up a little.
-        ([range(50), range(43)], 1),  # Its end is folded away.
-        ([range(1000), [*range(700), *range(2000, 2010)]], 2),  # A long chat gets another ending.
+        [range(100), range(200, 210), range(100)],  # A long part comes again after a short one.
+        [range(100), range(200, 210), range(105)],  # It has grown.
+        [range(800), range(1000, 1100), range(1000, 1100), range(800)],  # The note is very long.
+        [range(50), range(5, 55), range(5, 55), range(9, 60)],  # The page is scrolled down a little.
+        [range(5, 55), range(50)],  # It is scrolled up a little.
+        [range(8), range(2, 11), range(8, 14)],
+        [range(50), range(49)],  # Its end is folded away.
+        [range(50), [*range(20), *range(22, 50)]],  # Its middle is.
+        [range(50), [*range(46), *range(90, 94)]],  # Its end is exchanged.
+        [range(1000), [*range(700), *range(2000, 2010)]],  # A long chat gets another ending.
     ],
 )
-def test_no_line_that_was_saved_is_lost(kb, host, saves, most_copies):
+def test_each_line_that_was_saved_is_in_the_note_once(kb, host, saves):
     for numbers in saves:
         host.save(URL, lines(numbers))
     [note] = kb.notes()
-    copies = {note.body.count(f"Line {number} begins") for numbers in saves for number in numbers}
-    assert (min(copies), max(copies)) == (1, most_copies)
+    assert {note.body.count(f"Line {number} begins") for numbers in saves for number in numbers} == {1}
 
 
-@pytest.mark.parametrize("edited", [[*range(20), 99, *range(21, 50)], [*range(46), *range(90, 94)]])
-def test_an_edited_page_replaces_its_text(kb, host, edited):
+def test_an_edited_page_replaces_its_text(kb, host):
     host.save(URL, lines(range(50)))
-    host.save(URL, lines(edited))
-    assert kb.notes()[0].body.count("Line ") == len(edited)
+    host.save(URL, lines([*range(20), 99, *range(21, 50)]))
+    assert re.findall(r"Line (\d+)", kb.notes()[0].body)[19:22] == ["19", "99", "21"]
+
+
+def test_a_block_of_code_is_not_cut_where_its_known_lines_end(kb, host):
+    known = "pour(kettle_with_a_rather_long_name_of_its_own)"
+    host.save(URL, essay("Plans", f"</p><pre>{known}</pre><p>"))
+    host.save(URL, essay("Later").replace("</h1>", f"</h1><pre>{known}\n\nstir()</pre>"))
+    assert f"## Later\n\n```\n{known}\n\nstir()\n```" in kb.notes()[0].body
 
 
 @pytest.mark.parametrize("earlier", [essay("Monday"), "<title>周一</title><p>周一休会。</p>"])
@@ -74,6 +84,6 @@ def test_the_parts_of_an_edited_note_gather_beside_it(kb, host):
     host.save(URL, essay("Monday"))
     kb.write(kb.notes()[0].path, kb.notes()[0].text + "\nMy own thoughts.\n")
     for title in ("Tuesday", "Wednesday"):
-        host.save(URL, essay(title, f"What was said on {title}."))
+        assert "beside it" in host.save(URL, essay(title, f"What was said on {title}."))["error"]
     [beside] = [note for note in kb.notes() if not note.id]
     assert [beside.body.count(f"said on {day}") for day in ("Tuesday", "Wednesday")] == [1, 1]

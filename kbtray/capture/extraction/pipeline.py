@@ -13,6 +13,7 @@ from kbtray.capture.extraction.article import Article
 from kbtray.capture.extraction.choosing.selection import keep_content
 from kbtray.capture.extraction.choosing.trimming import trim
 from kbtray.capture.extraction.cleaning.cleanup import clean
+from kbtray.capture.extraction.cleaning.dialogs import bring_out_dialog
 from kbtray.capture.extraction.cleaning.drawn import settle_drawn_parts
 from kbtray.capture.extraction.cleaning.stale_claims import drop_stale_claims
 from kbtray.capture.extraction.cleaning.streaming import place_streamed_parts
@@ -85,6 +86,7 @@ def _read_article(html: str, url: str) -> Article:
 
 def _read_any_page(page: SitePage) -> SiteContent:
     """Choose the content of a page that no site rule knows."""
+    bring_out_dialog(page.root, page.url)
     signs = NoticeSigns.read(page.root, page.html)
     body = page.root.find("body")
     clean(body, page.base_url)

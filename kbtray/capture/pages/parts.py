@@ -9,17 +9,17 @@ from dataclasses import replace
 
 from kbtray.capture.extraction.article import Article
 from kbtray.capture.pages.articles import SHORTEST_ARTICLE
-from kbtray.text.markdown import readable
+from kbtray.text.markdown import blocks, escape, readable
 from kbtray.vault.note import REVIEW, Note
 
 # The extractor writes its own horizontal lines as `---`, so this spelling stands only between parts.
 _BETWEEN_PARTS = "\n\n* * *\n\n"
 _CLAUSE = re.compile(r"[^\n,.;:!?，。；：！？]+")
-_NEARLY = 0.95
 _MOSTLY = 0.8
 _HALF = 0.5
 _MUCH_LONGER = 1.5
-_CLAUSES_OF_AN_END = 10
+_CLAUSES_OF_AN_END = 3
+_SLIGHT = 30  # characters, as in a speaker's name or a date that has changed
 
 
 class _Wording:
@@ -41,11 +41,8 @@ class _Wording:
     def share_in(self, other: "_Wording") -> float:
         return 1 - self.length_missing_from(other) / self.length if self.length else 1
 
-    def start(self) -> "_Wording":
-        return _Wording(self.clauses[:_CLAUSES_OF_AN_END])
-
-    def end(self) -> "_Wording":
-        return _Wording(self.clauses[-_CLAUSES_OF_AN_END:])
+    def ends(self) -> "list[_Wording]":
+        return [_Wording(self.clauses[:_CLAUSES_OF_AN_END]), _Wording(self.clauses[-_CLAUSES_OF_AN_END:])]
 
 
 def has_parts(note: Note) -> bool:
@@ -59,26 +56,40 @@ def merged(note: Note, saved: str, drawn: Article) -> Article | None:
     may_be_a_wall = not note.is_from_browser or (note.status == REVIEW and page.length >= SHORTEST_ARTICLE)
     if may_be_a_wall and page.length > whole.length:
         return drawn
-    shown = [number for number, part in enumerate(parts) if _still_shows(page, _Wording.of(part))]
+    shown = {number for number, part in enumerate(parts) if _still_shows(page, _Wording.of(part))}
     if len(shown) == len(parts):
         return drawn
-    is_mostly_known = page.share_in(whole) >= _HALF and page.length_missing_from(whole) < SHORTEST_ARTICLE
-    if is_mostly_known and not shown:
+    new_length = page.length_missing_from(whole)
+    is_a_teaser = (
+        page.length < whole.length and page.share_in(whole) >= _HALF and new_length < SHORTEST_ARTICLE
+    )
+    if not new_length or (is_a_teaser and not shown):
         return None
     kept = [part for number, part in enumerate(parts) if number not in shown]
-    kept.insert(shown[0] if shown else len(kept), drawn.markdown)
+    added = _without_overlap(drawn.markdown, _Wording.of("\n".join(kept)))
+    if drawn.title and drawn.title != note.title:
+        added = f"## {escape(drawn.title)}\n\n{added}"
+    kept.insert(min(shown, default=len(kept)), added)
     markdown = _BETWEEN_PARTS.join(kept)
-    return replace(drawn, title=note.title, markdown=markdown, content_length=_Wording.of(markdown).length)
+    return replace(drawn, title=note.title, markdown=markdown, content_length=whole.length + new_length)
 
 
 def _still_shows(page: _Wording, part: _Wording) -> bool:
     """Return whether the page is this part, perhaps grown or edited.
 
-    A page that has been scrolled has lost one end of the part, and the part must then stay. An end that has only
-    been exchanged, as a list of related posts is, does not count as lost.
+    A page that is shorter, or has lost one end of the part, has been folded, cut off or scrolled. The part then stays.
     """
-    if part.share_in(page) < _MOSTLY:
+    if part.share_in(page) < _MOSTLY or page.length < part.length - _SLIGHT:
         return False
-    is_end_exchanged = page.start().share_in(part) >= _HALF and page.length >= part.length * _NEARLY
-    has_its_end = part.end().share_in(page) >= _HALF or is_end_exchanged
-    return (part.start().share_in(page) >= _HALF and has_its_end) or page.length > part.length * _MUCH_LONGER
+    return page.length > part.length * _MUCH_LONGER or all(end.share_in(page) > _HALF for end in part.ends())
+
+
+def _without_overlap(markdown: str, known: _Wording) -> str:
+    """Cut the known paragraphs off both ends. A picture or a name that stands next to the new ones stays."""
+    paragraphs = blocks(markdown)
+    wordings = list(map(_Wording.of, paragraphs))
+    new = [number for number, wording in enumerate(wordings) if wording.length_missing_from(known)]
+    long = [number for number, wording in enumerate(wordings) if wording.length > _SLIGHT]
+    start = max((number + 1 for number in long if number < min(new, default=0)), default=0)
+    end = min((number for number in long if number > max(new, default=len(wordings))), default=len(wordings))
+    return "\n\n".join(paragraphs[start:end])

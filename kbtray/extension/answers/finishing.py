@@ -10,6 +10,7 @@ from kbtray.extension.messages import Finish, Finished
 from kbtray.extension.session import Session
 from kbtray.jobs.kinds import JobState
 from kbtray.vault import origins
+from kbtray.vault.edits import new_version_of
 
 
 def finish(session: Session, request: Finish) -> Finished:
@@ -28,6 +29,8 @@ def finish(session: Session, request: Finish) -> Finished:
     ):
         # The note keeps its earlier text and the popup says why, so no problem is left to list.
         app.ledger.cancel(request.note, kinds=[DRAWN_PAGE])
+    if not error and not note.is_untouched and (app.vault.root / new_version_of(note.path)).exists():
+        error = tr("You have edited this note, so the new text is beside it.")
     is_selection = note.get("via") == origins.BROWSER and not note.is_of_a_link
     wants_pictures = app.settings.capture.save_images and (note.is_from_browser or is_selection)
     addresses = remote_addresses(app.vault, note)[:MOST_IMAGES] if wants_pictures else []

@@ -15,9 +15,10 @@ from kbtray.core.errors import KbtrayError, StorageError
 from kbtray.core.i18n import tr
 from kbtray.core.limits import LARGEST_PAGE, check_size
 from kbtray.extension.answers.saving import capture_from_page
-from kbtray.extension.answers.views import existing_note, receipt, view_of
+from kbtray.extension.answers.views import existing_note, highlight_view, receipt, view_of
 from kbtray.extension.messages import (
     AddHighlight,
+    HighlightView,
     NoteView,
     Refusal,
     RefusedError,
@@ -91,7 +92,8 @@ def _highlight_in_place(
                         app.vault, note.path, passage, capture.remark, before=selection.before
                     )
                     accepted = Accepted(marked.id or link_id(capture.url), marked, is_new=False)
-                    return receipt(app, accepted, _highlight_made(note, marked, passage, selection.before))
+                    made = _highlight_made(note, marked, passage, selection.before)
+                    return replace(receipt(app, accepted, made), absorbed=_absorbed(note, marked))
     return None
 
 
@@ -120,6 +122,11 @@ def _highlight_made(earlier: Note, marked: Note, passage: str, before: str) -> H
     changed = (each for each in marked.highlights if (each.text, each.before, each.comment) not in known)
     holders = [each for each in marked.highlights if visible(passage) in visible(each.text)]
     return next(changed, None) or _closest(holders, passage, before) or next(iter(holders), None)
+
+
+def _absorbed(earlier: Note, marked: Note) -> list[HighlightView]:
+    remaining = {(each.text, each.before) for each in marked.highlights}
+    return [highlight_view(each) for each in earlier.highlights if (each.text, each.before) not in remaining]
 
 
 def _closest(highlights: list[Highlight], text: str, before: str) -> Highlight | None:

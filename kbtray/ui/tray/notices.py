@@ -127,7 +127,9 @@ class Notices:
                 self._ui.toasts.warn(failures[key].error)  # The link is announced once it has been fetched.
             elif note and key in failures and not note.awaits_content:
                 self._ui.complain(KbtrayError(failures[key].error))  # Fetching it again has failed.
-            elif note and (key in failures or not note.is_from_browser) and self._is_news(key, note):
+            elif (
+                note and (key in failures or not _is_confirmed_in_browser(note)) and self._is_news(key, note)
+            ):
                 news[key] = note
         if not news:
             return
@@ -273,3 +275,7 @@ def _has_ocr() -> bool:
 def _was_unasked(note: Note) -> bool:
     """Tell whether kbtray captured the note by itself, as it does with a copied link."""
     return origins.origin_of(note.get("via")).is_unasked
+
+
+def _is_confirmed_in_browser(note: Note) -> bool:
+    return note.is_from_browser or (note.get("via") == origins.BROWSER and not note.is_of_a_link)

@@ -52,8 +52,13 @@ export function outcomeOf(state) {
 /** Return the same for the state of saving all tabs. */
 export function outcomeOfAllTabs({ rows, problem, isOver }) {
   const count = (result) => rows.filter((row) => row.result === result).length;
-  const confirmed = count("saved") + count("known") + count("link");
-  const parts = { tabsKnown: count("known"), tabsAsLinks: count("link"), tabsFailed: count("failed") };
+  const confirmed = count("saved") + count("known") + count("short") + count("link");
+  const parts = {
+    tabsKnown: count("known"),
+    tabsShort: count("short"),
+    tabsAsLinks: count("link"),
+    tabsFailed: count("failed"),
+  };
   const detail = Object.entries(parts)
     .filter(([, number]) => number > 0)
     .map(([name, number]) => tr(name, number))
@@ -61,7 +66,7 @@ export function outcomeOfAllTabs({ rows, problem, isOver }) {
   if (problem) return outcomeOfProblem(problem);
   if (rows.length === 0) return { tone: "neutral", headline: tr("noWebTabs"), detail: "" };
   if (!isOver) return { tone: "working", headline: tr("savingTabs", confirmed, rows.length), detail };
-  const tone = confirmed === rows.length && count("link") === 0 ? "success" : "warning";
+  const tone = count("saved") + count("known") === rows.length ? "success" : "warning";
   return { tone, headline: tr("savedTabs", confirmed, rows.length), detail };
 }
 

@@ -14,7 +14,7 @@ const INVISIBLE = /[\u200b\u200c\u2061-\u2064\u202c\ufeff]|\u200d(?!\p{Extended_
 // Both colours are set, so that the passage is legible on a light page and on a dark one.
 const HIGHLIGHT_STYLE = "::highlight(kbtray) { background-color: #ffe37a; color: #1a1a1a; }";
 
-/** Return the fields of `save_page` for a tab. Throw if the tab cannot be read. */
+/** Return the fields of `save_page` for a tab, and `lacksFrames`. Throw if the tab cannot be read. */
 export async function readPage(tabId) {
   const tab = await chrome.tabs.get(tabId);
   if (tab.discarded) throw new Error("The tab has been discarded.");
@@ -22,7 +22,10 @@ export async function readPage(tabId) {
     readViewedPdf(tab, error),
   );
   page.title = (title || "").replace(INVISIBLE, "").trim().slice(0, LONGEST_TITLE).toWellFormed();
-  return parts ? { ...page, html: joinWithinLimit(await withForeignFrames(tabId, parts)) } : page;
+  if (!parts) return page;
+  const placed = await withForeignFrames(tabId, parts);
+  const isRead = (part) => part.frame === undefined;
+  return { ...page, html: joinWithinLimit(placed.filter(isRead)), lacksFrames: !placed.every(isRead) };
 }
 
 /** Firefox lets no script into its PDF viewer, so the file is fetched from here. Any other failure is thrown again. */
@@ -40,9 +43,9 @@ async function withForeignFrames(tabId, parts) {
   const frames = new Map(answers.map(({ value }) => [value.name, value.parts]));
   const place = (part) => {
     if (part.frame === undefined) return [part];
-    const inner = frames.get(part.frame) ?? [];
+    const inner = frames.get(part.frame);
     frames.delete(part.frame);
-    return inner.flatMap(place);
+    return inner?.flatMap(place) ?? [part];
   };
   return parts.flatMap(place);
 }

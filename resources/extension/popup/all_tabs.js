@@ -6,8 +6,15 @@ import { tr } from "../common/words.js";
 import { attempt, byId, element, focus, showOutcome, showText, showView } from "./elements.js";
 import { call } from "./worker_link.js";
 
-const TONES = { working: "working", saved: "success", known: "success", link: "warning", failed: "error" };
-const REMARKS = { known: "alreadySaved", link: "savedAsLink" };
+const TONES = {
+  working: "working",
+  saved: "success",
+  known: "success",
+  short: "warning",
+  link: "warning",
+  failed: "error",
+};
+const REMARKS = { known: "alreadySaved", short: "shortPage", link: "savedAsLink" };
 
 export function showAllTabs(run) {
   const { rows, isOver, isStopped } = run;

@@ -55,6 +55,9 @@ export class Activity {
       problem: null,
       pictureCount: 0,
       picturesRead: 0,
+      lacksPictures: false, // The browser would not let the extension read some.
+      lacksFrames: false,
+      absorbed: [], // the earlier highlights that this one has overlapped, and so taken in
       takenBack: "", // the name of the text that says what the user has taken back
     };
     latest.set(tab.id, this);
@@ -91,7 +94,10 @@ export class Activity {
   removeHighlight() {
     return this.#edit(async (note) => {
       const { text, before } = this.state.highlight;
-      const changed = await ask("remove_highlight", { note, text, before });
+      let changed = await ask("remove_highlight", { note, text, before });
+      for (const earlier of this.state.absorbed) {
+        changed = (await ask("highlight", { ...earlier, url: this.state.url, has_sent_page: true })).note;
+      }
       return { note: changed, highlight: null, takenBack: "highlightRemoved" };
     });
   }

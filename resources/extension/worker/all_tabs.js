@@ -8,6 +8,7 @@ import { ask } from "./host.js";
 import { savePage } from "./saving.js";
 
 const AT_ONCE = 3;
+const RESULTS = { failed: "failed", review: "short" }; // by the status with which a note ends
 const PROMPT_MILLISECONDS = 300_000; // how long the user may take over the browser's question
 const KEEP_AWAKE_MILLISECONDS = 20_000;
 
@@ -68,7 +69,7 @@ function isAsleep(tab) {
 }
 
 async function saveAll(windowId, tabs) {
-  // A row's result is waiting, working, saved, known, link or failed.
+  // A row's result is waiting, working, saved, known, short, link or failed.
   const rows = tabs.map((tab) => ({ title: tab.title || tab.url, result: "waiting", message: "" }));
   run = { windowId, rows, problem: null, isStopped: false, isOver: false };
   let next = 0;
@@ -98,9 +99,9 @@ async function saveIfReadable(tab, row) {
   const now = await chrome.tabs.get(tab.id).catch(() => null);
   if (now?.url !== tab.url || isAsleep(now)) return false;
   try {
-    await savePage(tab, ({ isConfirmed, isNew, warning }) => {
+    await savePage(tab, ({ isConfirmed, isNew, note, warning }) => {
       if (isConfirmed) change(row, { result: isNew ? "saved" : "known" });
-      if (warning) change(row, { message: warning });
+      else change(row, { result: RESULTS[note?.status] ?? row.result, message: warning ?? row.message });
     });
     return true;
   } catch (error) {

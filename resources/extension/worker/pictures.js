@@ -5,7 +5,7 @@ import { ask } from "./host.js";
 const LARGEST_BATCH = 15_000_000; // characters of base64
 const LONGEST_DATA = 40_000_000; // A batch with more base64 from one picture could be over the host's limit.
 
-/** Read and send the pictures at these addresses. `onProgress` is given the number that have been read. */
+/** Read and send the pictures at these addresses. Return the number that were read, and tell it to `onProgress`. */
 export async function sendPictures(note, addresses, reader, onProgress) {
   const refused = [];
   let pictures = {};
@@ -27,6 +27,7 @@ export async function sendPictures(note, addresses, reader, onProgress) {
     onProgress(count);
   }
   await ask("add_pictures", { note, pictures, refused, is_last: true });
+  return count;
 }
 
 /** Return one picture as base64, or "" if the browser cannot read it. */

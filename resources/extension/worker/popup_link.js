@@ -155,8 +155,8 @@ class PopupLink {
     if (this.#followsAllTabs && allTabsState()?.isOver) {
       forgetAllTabs();
       await takeAnnouncement();
-      showVisitsSoon();
     }
+    showVisitsSoon(); // The badge goes back to saying whether the page itself is saved.
     this.#keepDraft();
   }
 }

@@ -13,7 +13,8 @@ const READING_MILLISECONDS = 30_000; // A page that is busy or shows a dialog ne
 
 export async function savePage(tab, report) {
   const reader = new PictureReader(tab.id);
-  const page = await read(tab, () => readWholePage(tab, reader));
+  const { lacksFrames, ...page } = await read(tab, () => readWholePage(tab, reader));
+  report({ lacksFrames });
   await finish(await ask("save_page", page), reader, report);
 }
 
@@ -25,6 +26,7 @@ export async function saveLink(_, report, url) {
 /** Save the picture that was clicked. `click` is what the context menu knows about the click. */
 export async function savePicture(tab, report, click) {
   const data = await read(tab, () => withSecondTry(() => readPicture(click.srcUrl, new PictureReader(tab.id))));
+  report({ lacksPictures: !data });
   const address = isWebAddress(click.srcUrl) ? click.srcUrl : "";
   const receipt = await ask("save_picture", { url: tab.url ?? click.pageUrl, address, data });
   await finish(receipt, null, report);
@@ -103,9 +105,9 @@ async function selectionOf(tab, click) {
   return selection;
 }
 
-function confirmed({ note, is_new, highlight }) {
+function confirmed({ note, is_new, highlight, absorbed }) {
   // To the user, a link that had failed and now gets its text is a new save.
-  return { isConfirmed: true, note, highlight, isNew: is_new || note?.status !== "ok" };
+  return { isConfirmed: true, note, highlight, absorbed, isNew: is_new || note?.status !== "ok" };
 }
 
 /** Report the host's receipt, wait until the note is searchable, and send its pictures if there is a reader. */
@@ -114,5 +116,7 @@ async function finish(receipt, reader, report) {
   const { note, error, pictures: wanted } = await ask("finish", { note: receipt.id });
   const pictures = reader ? wanted : [];
   report({ note, warning: error, pictureCount: pictures.length });
-  if (pictures.length > 0) await sendPictures(note.id, pictures, reader, (picturesRead) => report({ picturesRead }));
+  if (pictures.length === 0) return;
+  const count = await sendPictures(note.id, pictures, reader, (picturesRead) => report({ picturesRead }));
+  report({ lacksPictures: count < pictures.length });
 }

@@ -157,3 +157,19 @@ def test_a_confluence_page():
         <div class="ak-renderer-document">Nice</div></div>"""
     found = read(html, NEW)
     assert (found.title, found.markdown) == ("Runbook", f"- [Boil](https://example.com/a)\n\n{CODE}")
+
+
+@pytest.mark.parametrize("dialog", ["<dialog open>{}</dialog>", "<div role=dialog aria-modal=true>{}</div>"])
+def test_an_item_that_is_shown_in_a_dialog_at_its_own_address_is_the_page(dialog):
+    def with_dialog(content):
+        return navigated("<title>Ticket 42</title>", "The board").replace(
+            "</article>", f"</article>{dialog.format(content)}"
+        )
+
+    ticket = (
+        "The pump in the north cellar stops whenever the lift is called, and has to be started by hand. " * 3
+    )
+    assert read(with_dialog(f"<p>{ticket}</p>"), NEW).markdown == ticket.strip()
+    behind = read(with_dialog(""), NEW).markdown
+    for request in ("<p>We use cookies. {}</p>", "<p>{}</p><input type=email>"):
+        assert behind in read(with_dialog(request.format(ticket)), NEW).markdown

@@ -121,6 +121,15 @@ def test_a_highlight_saves_its_page_takes_a_comment_and_is_painted_on_a_later_vi
     assert not kb.files_holding("never-saved")
     assert "127.0.0.1" not in chromium.worker.evaluate("chrome.storage.local.get().then(JSON.stringify)")
 
+    # Taking back a highlight that has overlapped an earlier one leaves the earlier one.
+    tab.evaluate("getSelection().selectAllChildren(document.querySelector('span').parentNode)")
+    chromium.press("alt+shift+h")
+    chromium.popup().use("#remove-highlight")
+    chromium.popup().await_text("Highlight removed")
+    assert [(each.text, each.comment) for each in only_note(kb).highlights] == [(passage, "Plant one")]
+    chromium.close_popup()
+
+    chromium.focus(tab)
     tab.evaluate("getSelection().selectAllChildren(document.querySelector('span'))")
     chromium.press("alt+shift+h")
     popup = chromium.popup()
@@ -183,6 +192,10 @@ def test_an_untouched_popup_goes_by_itself_and_a_second_one_opens_the_library(kb
 
 
 def test_all_tabs_are_saved_once_each_and_a_sleeping_one_as_a_link(kb, site, chromium):
+    chromium.open(
+        site.serve("/wall", "<title>Sign in</title><h1>Sign in</h1><form><input type=password></form>")
+    )
+    chromium.open(site.serve("/short", "<title>Soon</title><p>Coming soon.</p>"))
     for name in ("Asleep", "One", "Two", "One"):
         tab = chromium.open(site.serve(f"/{name}", essay(name)))
     chromium.worker.evaluate(
@@ -190,7 +203,10 @@ def test_all_tabs_are_saved_once_each_and_a_sleeping_one_as_a_link(kb, site, chr
     )
     chromium.choose_from_menu(tab, "h1", "k", "Down", "Down", "Return")
     popup = chromium.popup()
-    popup.await_text("Tabs saved: 3 of 3")
-    assert popup.text("#all-tabs .detail") == "1 asleep or unreadable, so saved by link"
-    eventually(lambda: sorted(note.title for note in kb.notes()), ["Asleep", "One", "Two"])
+    popup.await_text("Tabs saved: 4 of 5")
+    assert (
+        popup.text("#all-tabs .detail")
+        == "1 with little text · 1 asleep or unreadable, so saved by link · 1 failed"
+    )
+    eventually(lambda: sorted(note.title for note in kb.notes("")), ["Asleep", "One", "Two"])
     chromium.close_popup()

@@ -159,6 +159,18 @@ def test_pictures_come_from_the_browser(kb, site, chromium):
     assert all("in=1" in headers.get("Cookie", "") for path, headers in site.requests if ".png" in path)
 
 
+@pytest.mark.parametrize("part", ["<img src={}/drawn.png>", "<iframe src={}/inner width=600></iframe>"])
+def test_the_popup_offers_the_permission_for_what_it_could_not_read(kb, site, chromium, part):
+    with Site(host="127.0.0.2") as other:
+        other.serve("/drawn.png", picture("#000001"), "image/png")
+        other.serve("/inner", f"<p>{says('foreign')}</p>")
+        chromium.open(
+            site.serve("/a", page("Origins", f"<p>{part.format(other.base)}</p><p>{says('last')}</p>"))
+        )
+        chromium.press("alt+shift+s")
+        chromium.popup().await_text("allow it and save again", "#other-sites-offer:not([hidden])")
+
+
 def test_other_origins_are_read_once_they_are_allowed(kb, site, allowed_chromium):
     with Site() as other:
         drawn = other.handle(

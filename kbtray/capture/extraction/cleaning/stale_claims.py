@@ -7,15 +7,21 @@ from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.dom import Element, letters_of
 from kbtray.core.addresses import is_web_address, normalised
 
+LOADED_FROM = "data-kbtray-loaded-from"  # Every drawn page has this attribute on its root.
 _ADDRESS_CLAIMS = "//link[@rel='canonical']|//meta[@property='og:url' or @name='og:url']"
 _TITLE_CLAIM = "string(//meta[@property='og:title' or @name='og:title' or @name='twitter:title']/@content)"
 _PAGE_CLAIMS = "head//meta[not(@property='og:site_name')][not(@name='generator')]"
 
 
+def has_navigated(root: Element, url: str) -> bool:
+    """Tell whether a drawn page has changed its address since it was loaded."""
+    loaded_from = root.get(LOADED_FROM, "")
+    return is_web_address(loaded_from) and is_web_address(url) and not _is_same_page(loaded_from, url)
+
+
 def drop_stale_claims(root: Element, url: str) -> None:
     """Keep a claim only if the page has not left the address that it was loaded from, or the claim proves current."""
-    loaded_from = root.get("data-kbtray-loaded-from", "")
-    if not (is_web_address(loaded_from) and is_web_address(url)) or _is_same_page(loaded_from, url):
+    if not has_navigated(root, url):
         return
     addresses = root.xpath(_ADDRESS_CLAIMS)
     stale = [tag for tag in addresses if not _is_same_page(tag.get("href") or tag.get("content", ""), url)]
