@@ -134,6 +134,11 @@ def main():
         for what, engine in (("tray, after ten minutes on the page", tray), ("tray, after a pause", None)):
             time_saves(what, kb, browser, urls, saves, partial(end_what_a_pause_ends, browser, engine))
         time_saves("tray, one after another", kb, browser, urls, saves)
+        (child,) = (each for each in psutil.Process(tray.pid).children() if each.cmdline()[-1] == "fresh")
+        memory = child.memory_full_info()
+        print(
+            f"the child that stands by: {memory.rss / 1e6:.0f} MB, {memory.uss / 1e6:.0f} MB of it unshared"
+        )
         if options.pauses:
             time_saves(
                 "tray, after a real pause",
