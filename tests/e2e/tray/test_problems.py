@@ -3,7 +3,7 @@
 import socket
 
 from tests.support.essays import essay
-from tests.support.instance import wait_for
+from tests.support.instance import eventually, wait_for
 from tests.support.screen import TOAST
 from tests.support.site import Site
 
@@ -30,7 +30,7 @@ def test_a_proxy_that_is_down_is_one_problem_and_its_links_follow_when_it_is_bac
             proxy.serve(url, essay(f"story {number}"))
         tray.copy(urls[3])
         wait_for(lambda: len(kb.notes("")) == 4)
-    assert kb.app.ledger.problems() == []
+    eventually(kb.app.ledger.problems, [])  # A job leaves the ledger only after its note is written.
 
 
 def test_the_menu_gives_a_cause_at_its_second_level_and_leads_on_to_the_library(kb, site, tray):
