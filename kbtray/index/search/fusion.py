@@ -6,6 +6,7 @@ even when there is no better one. That lets a note in another language win, and 
 
 import itertools
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,9 +26,17 @@ _LIKENESS_AWAITED = 0.5  # A note without vectors gets its keyword score as its 
 # A note is listed if its evidence reaches a bar. `_BAR` is for likeness and words together, and `_BAR_BY_MEANING`
 # for when words can say little. Each is the bar in a vault of one note, and its rise for each tenfold more notes.
 _BAR, _BAR_BY_MEANING = (0.35, 0.1), (0.32, 0.06)
-_NEARLY, _GUESSES = 0.8, 3  # A few notes that reach this share of the bar are listed too.
+_NEARLY = 0.8  # A note that reaches this share of the bar may be offered as a guess.
 _LOWEST_SHARE = 0.6
 _ENOUGH_WORDS = 0.35
+
+
+class Judged(NamedTuple):
+    """Judged holds each document's score, and masks that say which documents there is reason to list."""
+
+    scores: Numbers
+    is_match: Numbers
+    is_near: Numbers  # These fall a little short, and are only guesses.
 
 
 class Meaning:
@@ -63,8 +72,8 @@ class Meaning:
         return total / (possible or 1)
 
 
-def fuse(keywords: Keywords, meaning: Meaning, weight: float, is_chinese: bool) -> tuple[Numbers, Numbers]:
-    """Return each document's score, and whether there is reason enough to list it. `weight` is the words' share."""
+def fuse(keywords: Keywords, meaning: Meaning, weight: float, is_chinese: bool) -> Judged:
+    """Judge each document by its words and its meaning. `weight` is the words' share."""
     words = keywords.coverage()
     likeness = np.where(meaning.is_known, meaning.likeness, np.minimum(words, _LIKENESS_AWAITED))
     evidence = words + likeness
@@ -79,12 +88,15 @@ def fuse(keywords: Keywords, meaning: Meaning, weight: float, is_chinese: bool) 
     for number in list(itertools.islice(descending(scores, keywords.has_word), _NOTES_READ)):
         scores[number] += weight * _SEQUENCE_WEIGHT * keywords.in_sequence(number)
     bar = np.where(is_foreign, _bar(_BAR_BY_MEANING, len(scores)), _bar(_BAR, len(scores)))
-    return scores, has_words | _reaching(evidence * meaning.is_known, bar)
+    reaches, is_near = _reaching(evidence * meaning.is_known, bar)
+    return Judged(scores, has_words | reaches, is_near & ~has_words)
 
 
-def near_enough(meaning: Meaning) -> Numbers:
-    """Return whether each document is worth listing for its meaning alone."""
-    return _reaching(meaning.likeness, _bar(_BAR_BY_MEANING, len(meaning.likeness)))
+def by_meaning(meaning: Meaning) -> Judged:
+    """Judge each document by its meaning alone."""
+    return Judged(
+        meaning.likeness, *_reaching(meaning.likeness, _bar(_BAR_BY_MEANING, len(meaning.likeness)))
+    )
 
 
 def _bar(line: tuple[float, float], notes: int) -> float:
@@ -92,12 +104,11 @@ def _bar(line: tuple[float, float], notes: int) -> float:
     return line[0] + line[1] * math.log10(max(notes, 1))
 
 
-def _reaching(evidence: Numbers, bar: Numbers | float) -> Numbers:
-    """Return a mask of the documents whose evidence reaches the bar, with a few that nearly do.
+def _reaching(evidence: Numbers, bar: Numbers | float) -> tuple[Numbers, Numbers]:
+    """Return a mask of the documents whose evidence reaches the bar, and a mask of those that nearly do.
 
     A note well over the bar shows that the vault has this subject, so others may then fall short of it by as much.
     """
     shares = evidence / bar
     listed: Numbers = (shares >= np.clip(2 - shares.max(initial=0), _LOWEST_SHARE, 1)) & (evidence >= _BAR[0])
-    listed[list(itertools.islice(descending(shares, shares >= _NEARLY), _GUESSES))] = True
-    return listed
+    return listed, (shares >= _NEARLY) & ~listed

@@ -1,12 +1,13 @@
 """This module puts one query to a snapshot, and gives its matches by their words, their meaning or both."""
 
+import itertools
 from typing import NamedTuple
 
 from kbtray.index.search import fusion
 from kbtray.index.search.keywords import Keywords
 from kbtray.index.search.query import Query
 from kbtray.index.search.results import Sought
-from kbtray.index.search.selection import ResultSelection
+from kbtray.index.search.selection import ResultSelection, descending
 from kbtray.index.search.snapshot import Snapshot
 from kbtray.index.semantic.records import ModelReply, is_chinese
 from kbtray.index.storage.segments import Numbers
@@ -41,11 +42,14 @@ class Matching:
                 keywords.scores if query.text else snapshot.facets.times / 1e10,
                 None,
             )
-        elif question.is_by_meaning_alone:
-            self._scores, worth_listing = self._meaning.likeness, fusion.near_enough(self._meaning)
         else:
-            weight, in_chinese = question.keyword_weight, is_chinese(query.text)
-            self._scores, worth_listing = fusion.fuse(keywords, self._meaning, weight, in_chinese)
+            judged = (
+                fusion.by_meaning(self._meaning)
+                if question.is_by_meaning_alone
+                else fusion.fuse(keywords, self._meaning, question.keyword_weight, is_chinese(query.text))
+            )
+            self._scores, worth_listing = judged.scores, judged.is_match.copy()
+            worth_listing[list(itertools.islice(descending(judged.scores, judged.is_near), 3))] = True
         self._selection = ResultSelection(
             snapshot, query, keywords, among, worth_listing, has_ranks=not question.is_by_meaning_alone
         )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.index.search.filters import NAMES, Filter, parse_filter
+from kbtray.index.search.results import PlainFilter
 from kbtray.text.folding import as_seen, fold, one_line, single_spaced
 
 LONGEST_QUERY = 1_000
@@ -30,6 +31,7 @@ class Query:
     # These filters hold even for a note that has the literal text.
     binding: list[Filter] = field(default_factory=list)
     is_unfinished: bool = False  # Its last word may be the start of a longer one.
+    plain_filters: list[PlainFilter] = field(default_factory=list)  # Each is among the `filters` too.
 
     @classmethod
     def parse(cls, typed: str) -> "Query":

@@ -50,6 +50,15 @@ class Hit(msgspec.Struct, frozen=True):
     is_starred: bool = False
     is_private: bool = False
     note_id: str = ""  # The user's own files have none.
+    is_guess: bool = False  # It does not match the query, and is only the nearest that the vault has.
+
+
+class PlainFilter(msgspec.Struct, frozen=True):
+    """A PlainFilter is a time, site or kind that a query gave in plain words, such as `last month`."""
+
+    words: str  # as they were typed
+    label: str  # what they were taken for, in the interface's language
+    query_without: str  # the query as it is once this filter has been removed
 
 
 class Results(msgspec.Struct, frozen=True):
@@ -59,6 +68,8 @@ class Results(msgspec.Struct, frozen=True):
     words: list[str] = []  # folded, to highlight
     in_review: int = 0  # notes that match, but are left out because they are in review
     problem: str = ""  # why the model could not be asked, if these are by keywords alone
+    searched_instead: str = ""  # the query with its slips corrected, if it had any
+    plain_filters: list[PlainFilter] = []
 
 
 class Sought(msgspec.Struct, frozen=True):
@@ -79,6 +90,8 @@ class Listing(msgspec.Struct, frozen=True, eq=False):
     problem: str = ""
     scores: dict[int, float] = {}  # by key, if it is in the order of relevance
     shows_highlights: bool = False  # Each row's snippet is the note's first highlight.
+    searched_instead: str = ""  # This and `plain_filters` are as in `Results`.
+    plain_filters: list[PlainFilter] = []
 
     @property
     def words(self) -> list[str]:

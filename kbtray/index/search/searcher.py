@@ -6,6 +6,8 @@ from contextlib import suppress
 from datetime import date
 from functools import partial
 
+import msgspec
+
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.index.lexicon import Lexicon
@@ -82,7 +84,8 @@ class Searcher:
             matching = self._matching(snapshot, question)
             sought = matching.sought(list(best := matching.best(limit)))
             found = hits.describe(snapshot, best, sought)
-            return Results(found, sought.phrases + sought.words, matching.count_in_review(), question.problem)
+            words, in_review = sought.phrases + sought.words, matching.count_in_review()
+            return Results(found, words, in_review, question.problem, "", question.query.plain_filters)
 
         return self.read(answer)
 
@@ -116,7 +119,7 @@ class Searcher:
                 matching.hurry()
             return listings.by_words(snapshot, matching, order, limit, question.problem)
 
-        return self.read(answer)
+        return msgspec.structs.replace(self.read(answer), plain_filters=query.plain_filters)
 
     def rows(self, listing: Listing, keys: Iterable[int]) -> dict[int, Hit]:
         """Return these notes as they are now, with snippets for the listing's query. A deleted note is left out."""
