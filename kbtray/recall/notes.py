@@ -32,9 +32,7 @@ def tagged(vault: Vault, searcher: Searcher, tag: str, limit: int) -> list[Note]
 
 
 def matches_in_review(vault: Vault, searcher: Searcher, query: str) -> list[Note]:
-    """Return the short pages that a search leaves out because they await the user's decision."""
-    if not searcher.search(query, 1, "keyword").in_review:
-        return []
+    """Return the short pages that match a query and await the user's decision."""
     hits = searcher.search(f"status:{REVIEW} {query}"[:LONGEST_QUERY], _MOST_IN_REVIEW, "keyword").hits
     return vault.read_all(hit.path for hit in hits)
 

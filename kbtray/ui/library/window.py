@@ -28,7 +28,6 @@ from kbtray.ui.library.navigation import Navigation
 from kbtray.ui.library.reading_pane import ReadingPane
 from kbtray.ui.library.sidebar import Sidebar
 from kbtray.ui.notes.actions import NoteActions
-from kbtray.ui.notes.describing import hidden_short_pages
 from kbtray.ui.notes.footer import ACTIONS_KEYS, Footer
 from kbtray.ui.notes.palette import Palette
 
@@ -76,7 +75,6 @@ class LibraryWindow(QWidget):
         self._follow_soon = timer(self, 0, self._follow_selection)  # The list is painted first.
         self._lay_out()
 
-        self._browsing.listed.connect(self._on_listed)
         self._browsing.changed.connect(lambda: self._pane.describe(self._browsing))
         self._browsing.failed.connect(self._footer.flash)
         self._notes.selection_changed.connect(self._follow_soon.start)
@@ -148,10 +146,6 @@ class LibraryWindow(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setFocus()
         self.resize(width, self._layout.size[1])
-
-    def _on_listed(self) -> None:
-        listing = self._browsing.contents.listing
-        self._footer.summarise(hidden_short_pages(listing.in_review if listing else 0))
 
     def _refresh_soon(self) -> None:
         if not self._refresh.isActive():

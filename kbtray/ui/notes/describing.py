@@ -103,11 +103,6 @@ def reading_time(hit: Hit) -> str:
     return tr("{count} min", count=hit.minutes) if hit.minutes and not hit.status else ""
 
 
-def hidden_short_pages(count: int) -> str:
-    """Return how to see the short pages that a search has left out, if there are any."""
-    return tr("{count} short pages also match: add status:review", count=count) if count else ""
-
-
 @functools.cache
 def _known_sites() -> dict[str, list[str]]:
     return tomllib.loads((RESOURCES / "sites.toml").read_text("utf-8"))

@@ -20,7 +20,6 @@ from kbtray.ui.common.widgets import Label, column, divider, panel, row, stack
 from kbtray.ui.common.windows import FloatingWindow, fit_to_screen, working_area
 from kbtray.ui.desktop.focus import open_focus
 from kbtray.ui.notes.actions import NoteActions
-from kbtray.ui.notes.describing import hidden_short_pages
 from kbtray.ui.notes.field import TextField
 from kbtray.ui.notes.filters import FilterRow, filter_text
 from kbtray.ui.notes.footer import ACTIONS_KEYS, Footer
@@ -277,7 +276,7 @@ class Popup(FloatingWindow):
     def _describe(self, results: Results) -> None:
         """Set the footer's summary, and the advice that is shown if nothing is listed."""
         self._middle.setCurrentWidget(self._panes if self._list.keys else self._empty)
-        summary, advice = hidden_short_pages(results.in_review), tr("Nothing found.")
+        summary, advice = "", tr("Nothing found.")
         if not self._thought:
             summary, advice = tr("Recent notes"), tr("No notes yet. Copy a link, and it appears here.")
         elif not self._searching.has_model:
