@@ -21,6 +21,7 @@ class Filter(NamedTuple):
     value: str  # folded
     is_negated: bool
     time: float = 0  # the date of `before:` or `after:`, as a Unix time
+    is_plain: bool = False  # It was given in plain words, such as `last month`.
 
 
 def filters_accepting(name: str, value: str) -> set[str]:

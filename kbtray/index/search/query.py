@@ -2,10 +2,14 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import date
 
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.index.search.filters import NAMES, Filter, parse_filter
+from kbtray.index.search.plain.clauses import blanked
+from kbtray.index.search.plain.reading import PlainWords
+from kbtray.index.search.plain.terms import SiteTest, may_have_filters
 from kbtray.index.search.results import PlainFilter
 from kbtray.text.folding import as_seen, fold, one_line, single_spaced
 
@@ -34,13 +38,18 @@ class Query:
     plain_filters: list[PlainFilter] = field(default_factory=list)  # Each is among the `filters` too.
 
     @classmethod
-    def parse(cls, typed: str) -> "Query":
+    def parse(cls, typed: str, has_site: SiteTest = lambda _: False) -> "Query":
+        """Parse a query. With `has_site`, plain words can name any site of the vault, and not only well-known ones."""
         if len(typed) > LONGEST_QUERY:
             raise KbtrayError(tr("A query may have at most {count} characters.", count=LONGEST_QUERY))
         written = as_seen(typed).strip()
         folded = fold(written)
-        query, pieces, has_stray_quote = cls(), [], False
-        for token in _TOKEN.finditer(folded):
+        query, pieces, has_stray_quote, unread = cls(), [], False, folded
+        if may_have_filters(folded):
+            plain = read_plain_words(written, has_site)
+            query.filters, query.plain_filters = plain.filters(), plain.described()
+            unread = blanked(folded, plain.spans)
+        for token in _TOKEN.finditer(unread):
             group = "plain" if token["quoted"] is None else "quoted"
             value = single_spaced(token[group])
             has_stray_quote |= any(mark in value for mark in _OPENING) if group == "plain" else not value
@@ -63,3 +72,12 @@ class Query:
         if (query.filters or query.excluded) and not folded.startswith("-") and not folded.endswith(":"):
             query.literal = single_spaced(folded)
         return query
+
+
+def read_plain_words(written: str, has_site: SiteTest = lambda _: False) -> PlainWords:
+    """Return what a query says in plain words. Its operators and quoted phrases are left as they are."""
+
+    def hidden(token: re.Match[str]) -> str:
+        return token[0] if token["plain"] == token[0] else "\0" * len(token[0])
+
+    return PlainWords(written, _TOKEN.sub(hidden, fold(written)), has_site, date.today())

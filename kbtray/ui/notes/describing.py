@@ -1,14 +1,13 @@
 """This module puts a note's site, kind, date and length into the words that its reader would use."""
 
-import functools
-import tomllib
 import zlib
 from datetime import date, datetime
 from typing import NamedTuple
 
 from kbtray.core.addresses import site_of
-from kbtray.core.i18n import current_language, tr
-from kbtray.core.paths import RESOURCES
+from kbtray.core.i18n import tr
+from kbtray.core.sites import known_sites
+from kbtray.index.search.plain.times import day_name
 from kbtray.index.search.results import Hit
 
 _ICON_COLOURS = ("#4f7cdb", "#2f9c8a", "#c9772b", "#9466d6", "#d15c7c", "#3d93bd", "#6a9a3a", "#b8604a")
@@ -30,9 +29,8 @@ class SiteLook(NamedTuple):
 def site_look(host: str) -> SiteLook:
     parts = host.split(".")
     for start in range(len(parts)):
-        if known := _known_sites().get(".".join(parts[start:])):
-            english, chinese, letter, colour = known
-            return SiteLook(chinese if current_language() == "zh" else english, letter, colour)
+        if known := known_sites().get(".".join(parts[start:])):
+            return SiteLook(known.name, known.letter, known.colour)
     owner = next((part for part in reversed(parts[:-1]) if part not in _SHARED_ENDINGS), host)
     letter = "IP" if parts[-1].isdigit() or ":" in host else owner[:1].upper()
     return SiteLook(host, letter, _ICON_COLOURS[zlib.crc32(host.encode()) % len(_ICON_COLOURS)])
@@ -93,16 +91,8 @@ def relative_date(time: float, now: datetime | None = None) -> str:
         return tr("Yesterday")
     if 0 < days < _DAYS_COUNTED:
         return tr("{count} days ago", count=days)
-    month = tr("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec").split()[then.month - 1]
-    if then.year == today.year:
-        return tr("{month} {day}", month=month, day=then.day)
-    return tr("{month} {day}, {year}", month=month, day=then.day, year=then.year)
+    return day_name(then.date(), today)
 
 
 def reading_time(hit: Hit) -> str:
     return tr("{count} min", count=hit.minutes) if hit.minutes and not hit.status else ""
-
-
-@functools.cache
-def _known_sites() -> dict[str, list[str]]:
-    return tomllib.loads((RESOURCES / "sites.toml").read_text("utf-8"))

@@ -1,0 +1,108 @@
+"""This module turns the terms that are meant as filters into filters, each with its label."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from kbtray.core.i18n import tr
+from kbtray.index.search.filters import Filter, parse_filter
+from kbtray.index.search.plain.clauses import Wording, blanked
+from kbtray.index.search.plain.terms import (
+    Role,
+    SiteTest,
+    Term,
+    find_terms,
+    hosts_of,
+    kind_label,
+    kind_of,
+    site_label,
+)
+from kbtray.index.search.plain.times import Days, days_of
+from kbtray.index.search.results import PlainFilter
+from kbtray.text.folding import one_line
+
+_MOST_TERMS = 30  # A query with more is a pasted passage.
+_TYPES = {"pdf": "file"}
+
+
+class Condition(NamedTuple):
+    """A Condition is one time, site or kind, with the terms that gave it."""
+
+    terms: Sequence[Term]
+    label: str
+    operators: Sequence[tuple[str, str]]  # the names and values of its filters
+
+
+class PlainWords:
+    """PlainWords holds what a query says in plain words about the time, site and kind of the notes."""
+
+    def __init__(self, written: str, open_to_reading: str, has_site: SiteTest, today: date) -> None:
+        """Read a query. `open_to_reading` is its folded text, with NUL in the place of operators and phrases."""
+        self._written, self._folded, self._has_site, self._today = written, open_to_reading, has_site, today
+        terms = find_terms(open_to_reading, has_site)
+        if len(terms) > _MOST_TERMS:
+            terms = []
+        self._days = {term: days_of(term.words, today) for term in terms if term.role is Role.TIME}
+        self.wording = Wording(open_to_reading, [term for term in terms if self._days.get(term, True)])
+        self._terms = [term for clause in self.wording.filtering for term in clause.terms]
+        self._conditions = list(self._read_conditions())
+        self.spans = self.wording.spans() if self._conditions else []  # These are not searched for.
+
+    def filters(self) -> list[Filter]:
+        found = (
+            parse_filter(name, value, False) for each in self._conditions for name, value in each.operators
+        )
+        return [one._replace(is_plain=True) for one in found if one]
+
+    def described(self) -> list[PlainFilter]:
+        return [
+            PlainFilter(
+                self._written[each.terms[0].start : each.terms[-1].end], each.label, self._without(each)
+            )
+            for each in self._conditions
+        ]
+
+    def _read_conditions(self) -> Iterator[Condition]:
+        times = {term: days for term in self._terms if (days := self._days.get(term))}
+        for term in self._terms:
+            if term.role is Role.SITE:
+                hosts = hosts_of(term.words)
+                yield Condition([term], site_label(hosts[0]), [("site", host) for host in hosts])
+            elif term.role is Role.KIND:
+                kind = kind_of(term.words)
+                yield Condition([term], kind_label(kind), [("type", _TYPES.get(kind, kind))])
+            elif term == next(iter(times), None):
+                days = _together(list(times.values()))
+                limits = [("after", f"{days.first}"), ("before", f"{days.last + timedelta(1)}")]
+                yield Condition(list(times), tr("Saved: {days}", days=days.label(self._today)), limits)
+
+    def _without(self, unwanted: Condition) -> str:
+        """Return the query without one condition. The others keep their words if those still mean the same."""
+        others = [each for each in self._conditions if each is not unwanted]
+        subject = blanked(self._written, self.spans)
+        if others:
+            start, end = self._span_with_links(unwanted)
+            gap = " " if " " in self._folded[max(start - 1, 0) : end + 1] else ""
+            written, folded = (text[:start] + gap + text[end:] for text in (self._written, self._folded))
+            again = PlainWords(written, folded, self._has_site, self._today)
+            is_same = [each.operators for each in again._conditions] == [each.operators for each in others]
+            if is_same and blanked(written, again.spans).split() == subject.split():
+                return one_line(written)
+        operators = (f"{name}:{value}" for each in others for name, value in each.operators)
+        return one_line(" ".join([*operators, subject]))
+
+    def _span_with_links(self, condition: Condition) -> tuple[int, int]:
+        """Return where a condition is, with the "from" before it or the 的 after it."""
+        first, last = (self._terms.index(condition.terms[place]) for place in (0, -1))
+        if first and self._terms[first - 1].words in ("from", "in", "on", "来自", "在", "从"):
+            first -= 1
+        following = self._terms[last + 1 : last + 2]
+        if following and following[0].role is Role.LINK and following[0].start == self._terms[last].end:
+            last += 1
+        return self._terms[first].start, self._terms[last].end
+
+
+def _together(times: Sequence[Days]) -> Days:
+    """Return the days that all the times share, as in `March last year`, or else all from the first to the last."""
+    firsts, lasts = zip(*times, strict=True)
+    return Days(max(firsts), min(lasts)) if max(firsts) <= min(lasts) else Days(min(firsts), max(lasts))
