@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from kbtray.core.errors import ErrorCode, KbtrayError
 
+SHORTEST_ARTICLE = 200  # characters; a shorter page waits in review, unless it is known to be complete
+
 
 @dataclass(frozen=True)
 class Article:
@@ -16,6 +18,7 @@ class Article:
     published: str = ""  # an ISO 8601 date or time
     canonical_url: str = ""  # as the page claims it, which may be wrong
     short_by_nature: bool = False  # a video, podcast or short post: complete however little text it has
+    is_whole_item: bool = False  # a short news item whose page shows that it is all there
 
 
 class PageGoneError(KbtrayError):

@@ -4,12 +4,13 @@
 2. Take the content that a site rule finds (`sites`), and clean it (`cleaning`).
 3. If no rule fits, clean the whole page, choose its content (`choosing`), and refuse a notice (`non_articles`).
 4. Trim the content, and write it as Markdown (`markdown`).
+5. If there is little of it, see whether the page shows that it is whole (`short_items`).
 """
 
 from dataclasses import replace
 
-from kbtray.capture.extraction import dom, sites
-from kbtray.capture.extraction.article import Article
+from kbtray.capture.extraction import dom, short_items, sites
+from kbtray.capture.extraction.article import SHORTEST_ARTICLE, Article
 from kbtray.capture.extraction.choosing.selection import keep_content
 from kbtray.capture.extraction.choosing.trimming import trim
 from kbtray.capture.extraction.cleaning.cleanup import clean
@@ -33,6 +34,9 @@ def extract(page: bytes, url: str, content_type: str, whole_page: bool) -> Artic
     """Return the page's article. With `whole_page`, its Markdown is the whole body instead of the chosen content."""
     html = decode_page(page, content_type)
     article = _read_article(html, url)
+    if article.content_length < SHORTEST_ARTICLE and short_items.reads_as_an_item(article):
+        # Reading the article has removed the rest of the page, so it is parsed again.
+        article = replace(article, is_whole_item=short_items.is_all_there(article, open_page(html, url)))
     if not whole_page:
         return article
     whole = open_page(html, url)

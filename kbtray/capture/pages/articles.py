@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from kbtray.capture.discarding import trash_unused_attachments
-from kbtray.capture.extraction.article import Article
+from kbtray.capture.extraction.article import SHORTEST_ARTICLE, Article
 from kbtray.capture.pages import images, stored_pages, walls
 from kbtray.capture.pages.duplicates import fold_with_twin
 from kbtray.context import Context
@@ -18,7 +18,6 @@ from kbtray.vault.edits import relabel_links, write_content
 from kbtray.vault.identity import link_id
 from kbtray.vault.note import REVIEW, Draft, Note
 
-SHORTEST_ARTICLE = 200  # characters; a shorter page waits in review
 ENOUGH_KEPT = 0.5  # A page that has less than this share of the saved text is another page.
 
 
@@ -95,7 +94,9 @@ def draft_of(article: Article, tokenizer: Tokenizer, fallback_title: str) -> Dra
 
 
 def is_short(article: Article) -> bool:
-    return article.content_length < SHORTEST_ARTICLE and not article.short_by_nature
+    return article.content_length < SHORTEST_ARTICLE and not (
+        article.short_by_nature or article.is_whole_item
+    )
 
 
 def _canonical(note: Note, article: Article) -> str | None:

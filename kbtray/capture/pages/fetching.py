@@ -134,7 +134,9 @@ def _extracted(page: StoredPage) -> Fetched:
 
 def _browser_may_help(plain: Fetched, signed_in: bool) -> bool:
     if plain.article and plain.page:
-        return not _is_enough(plain.article) and (signed_in or bool(_CAN_CHANGE.search(plain.page.body)))
+        # An item that looks whole is not sent to review, so its scripts get the chance to show otherwise.
+        is_in_doubt = plain.article.is_whole_item or not _is_enough(plain.article)
+        return is_in_doubt and (signed_in or bool(_CAN_CHANGE.search(plain.page.body)))
     if isinstance(plain.error, http_client.StatusError | http_client.BusyError):
         status = plain.error.status
         return status in _CHALLENGE_STATUSES or (signed_in and status in _MEMBERS_ONLY_STATUSES)
@@ -151,7 +153,9 @@ def _better(plain: Fetched, rendered: Fetched) -> Fetched:
     if plain.article:
         is_longer = rendered.article.content_length > plain.article.content_length
         proves_whole = rendered.article.short_by_nature and not plain.article.short_by_nature
-        return rendered if is_longer or proves_whole else plain
+        # A script may have put a paywall below what looked like a whole item.
+        proves_cut = plain.article.is_whole_item and rendered.article.markdown == plain.article.markdown
+        return rendered if is_longer or proves_whole or proves_cut else plain
     was_let_in = plain.page is None and rendered.article.content_length > 0
     return rendered if was_let_in or _is_enough(rendered.article) else plain
 

@@ -13,18 +13,12 @@ from dataclasses import replace
 
 from kbtray.capture.captures import Capture
 from kbtray.capture.extraction import extract
-from kbtray.capture.extraction.article import NOTICES
+from kbtray.capture.extraction.article import NOTICES, SHORTEST_ARTICLE
 from kbtray.capture.files import file_notes
 from kbtray.capture.intake import save_link
 from kbtray.capture.job_kinds import ExtractOrder
 from kbtray.capture.pages import images, parts, rescue, stored_pages, walls
-from kbtray.capture.pages.articles import (
-    ENOUGH_KEPT,
-    SHORTEST_ARTICLE,
-    is_short,
-    store_page_of,
-    write_article,
-)
+from kbtray.capture.pages.articles import ENOUGH_KEPT, is_short, store_page_of, write_article
 from kbtray.capture.pages.fetch_errors import OneTimeLinkError
 from kbtray.capture.pages.fetching import Fetched, fetch
 from kbtray.capture.pages.redo import DifferentPageError, not_stored

@@ -7,8 +7,7 @@ Such a note has several parts. A page replaces the parts that it still shows, an
 import re
 from dataclasses import replace
 
-from kbtray.capture.extraction.article import Article
-from kbtray.capture.pages.articles import SHORTEST_ARTICLE
+from kbtray.capture.extraction.article import SHORTEST_ARTICLE, Article
 from kbtray.text.markdown import blocks, escape, readable
 from kbtray.vault.note import REVIEW, Note
 

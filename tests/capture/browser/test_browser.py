@@ -17,6 +17,7 @@ from kbtray.capture.browser.proxy import GuardingProxy
 from kbtray.processes import child
 from tests.support import sample_files, screen
 from tests.support.instance import wait_for
+from tests.support.news_flashes import news_flash
 from tests.support.site import article
 
 SIGN_IN_PAGE = """<title>Sign in</title><form method=post action=/session>
@@ -60,6 +61,14 @@ def test_the_plain_result_stands_when_the_browser_does_no_better(site, capture):
     short = capture(site.serve("/short", shell("app.remove(); p.remove()") + "<p id=p>只有一句话。</p>"))
     assert (short.status, short.body) == ("review", "只有一句话。")
     assert site.paths.count("/no") == site.paths.count("/short") == 2
+
+
+def test_a_short_item_is_whole_unless_a_script_puts_up_a_paywall(site, capture):
+    offer = (
+        "document.querySelector('article').insertAdjacentHTML('afterend', '<a href=/pay>订阅后继续阅读</a>')"
+    )
+    assert capture(site.serve("/cut", news_flash(after=f"<script>{offer}</script>"))).status == "review"
+    assert not capture(site.serve("/whole", news_flash(after="<script>visits = 1</script>"))).status
 
 
 def test_a_page_that_never_finishes_is_stopped_with_its_processes(site, capture, monkeypatch, caplog):
