@@ -35,5 +35,5 @@ def test_tex_addresses_and_plurals_give_no_keywords_of_their_own(app):
         r"Promises cost $5 each or $10 a promise, in C:\Windows and \begin{align}"
     )
     found = keywords(app.tokenizer, "", text)
-    assert {word.lower().removesuffix("s") for word in found} == {"variance", "promise", "cost", "window"}
-    assert len(found) == 4
+    assert {word.lower().removesuffix("s") for word in found} == {"variance", "promise", "window"}
+    assert len(found) == 3

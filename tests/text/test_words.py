@@ -41,7 +41,7 @@ def test_own_words_come_and_go_without_a_trace(tokenizer):
 
 def test_keywords_favour_the_title_and_skip_share_buttons(tokenizer):
     found = keywords(tokenizer, "HNSW 索引", NOTES["vectors"] + "\n\n分享 点赞 收藏" * 9)
-    assert {"HNSW", "索引", "向量"} <= set(found[:4])
+    assert {"HNSW", "索引", "向量检索"} <= set(found[:4])
     assert not {"分享", "点赞", "收藏"} & set(found)
 
 

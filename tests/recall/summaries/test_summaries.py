@@ -49,7 +49,7 @@ def test_abbreviations_do_not_end_a_sentence(app):
 
 def test_a_short_note_gets_tags_but_no_summary(app):
     note = summarised(app, capture(app, "手冲咖啡", "手冲咖啡的水温很重要，咖啡豆要现磨。"))
-    assert not note.get("summary") and "咖啡" in note.items("suggested_tags")
+    assert not note.get("summary") and "手冲咖啡" in note.items("suggested_tags")
 
 
 def test_the_users_tags_come_first_and_one_key_accepts_them(app):
