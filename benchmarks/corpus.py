@@ -5,6 +5,7 @@ so sentences recur across a large vault and its vocabulary is smaller than a rea
 """
 
 import gzip
+import html
 import itertools
 import json
 import random
@@ -16,6 +17,7 @@ from pathlib import Path
 WORK = Path(__file__).parent.parent / "build" / "benchmarks"  # large vaults and the model are kept here
 CHINESE_SETS = ("cmrc2018", "stard", "capretrieval")
 _SENTENCES = re.compile(r"[^。！？\n]{6,}[。！？]")
+_TITLE = re.compile(r"<title[^>]*>([^<]+)", re.IGNORECASE)
 _TAGS = ["历史", "法律", "技术", "生活", "地理", "待读", "工作", "写作", "python", "机器学习", "产品", "摘录"]
 _SITES = ["zhihu.com", "mp.weixin.qq.com", "juejin.cn", "sspai.com", "cnblogs.com", "zh.wikipedia.org"]
 _SOURCE_CHARACTERS = 600
@@ -31,6 +33,27 @@ def real_questions(data_folder: Path) -> list[str]:
     """The Chinese queries of the retrieval sets."""
     files = [data_folder / "retrieval" / name / "queries.jsonl" for name in CHINESE_SETS]
     return [query["text"] for file in files for query in read_lines(file)]
+
+
+def real_pages(data_folder: Path) -> list[tuple[str, str]]:
+    """The title and the hand-checked text of each saved page that has both. Most are in English."""
+    pages = {}
+    for file in sorted(data_folder.glob("pages/*/truth.jsonl")):
+        for page in read_lines(file):
+            written = gzip.decompress(file.with_name(f"{page['id']}.html.gz").read_bytes())
+            title = _TITLE.search(written.decode(page.get("encoding") or "utf-8", "replace"))
+            if title and title[1].strip() and page["text"]:
+                pages[" ".join(html.unescape(title[1]).split())] = page["text"]
+    return list(pages.items())
+
+
+def write_pages(pages: list[tuple[str, str]], vault: Path) -> None:
+    """Write each title and text as a captured note, whose file is named by its place in the list."""
+    vault.mkdir(parents=True, exist_ok=True)
+    for number, (title, text) in enumerate(pages):
+        front = f"id: a{number:015x}\ntitle: {json.dumps(title, ensure_ascii=False)}\ntype: web\n"
+        time = (_FIRST_DAY + timedelta(hours=number)).isoformat()
+        (vault / f"{number}.md").write_text(f"---\n{front}collected_at: {time}\n---\n\n{text}\n", "utf-8")
 
 
 def write_notes(data_folder: Path, vault: Path, count: int, seed: int) -> list[Path]:

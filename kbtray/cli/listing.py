@@ -9,7 +9,7 @@ import click
 from kbtray.cli.console import json_option, open_app, report, warn
 from kbtray.cli.indexing import when_indexed
 from kbtray.cli.query_command import QueryCommand
-from kbtray.cli.search import mention_short_pages
+from kbtray.cli.search import mention_correction
 from kbtray.core.i18n import tr
 from kbtray.index.search.results import Hit, Order, date_of, row_record
 
@@ -36,14 +36,13 @@ def list_(words: tuple[str, ...], limit: int | None, offset: int, order: str, as
     searcher, root = app.indexer.searcher, app.vault.root
     end = min(offset + (sys.maxsize if limit is None else limit), sys.maxsize - 1)
     listing = when_indexed(app, lambda: searcher.listing(" ".join(words), Order(order), limit=end))
+    mention_correction(listing.searched_instead)
     keys = listing.keys[offset:end]
     for start in range(0, len(keys), _ROWS_AT_ONCE):
         for hit in searcher.rows(listing, keys[start : start + _ROWS_AT_ONCE]).values():
             report(as_json, row_record(hit, root), _line([*_cells(hit), str(root / hit.path)]))
-    if not as_json:
-        if not len(listing.keys):
-            warn(tr("Nothing found."))
-        mention_short_pages(listing.in_review)
+    if not (len(listing.keys) or as_json):
+        warn(tr("Nothing found."))
 
 
 @click.command(cls=QueryCommand)
@@ -62,8 +61,13 @@ def highlights(words: tuple[str, ...], as_json: bool) -> None:
 
 
 def _cells(hit: Hit) -> list[str]:
-    """Return a note's date, state, title, tags and summary. Its state is in the words that filters use."""
-    marks = {"unread": hit.is_unread, "starred": hit.is_starred, "private": hit.is_private}
+    """Return a note's date, state, title, tags and summary. Its state is in the words of JSON and filters."""
+    marks = {
+        "guess": hit.is_guess,
+        "unread": hit.is_unread,
+        "starred": hit.is_starred,
+        "private": hit.is_private,
+    }
     state = [*(mark for mark, is_so in marks.items() if is_so), *filter(None, [hit.status])]
     is_long = len(hit.summary) > _SUMMARY_CHARACTERS
     return [

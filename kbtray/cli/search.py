@@ -13,7 +13,7 @@ from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.loading import load
 from kbtray.core.paths import Folders
-from kbtray.index.search.results import Hit, Results, hit_record
+from kbtray.index.search.results import REVIEW, Hit, Results, hit_record
 from kbtray.processes import ipc
 from kbtray.text.folding import printable
 from kbtray.vault.path_encoding import Root
@@ -43,6 +43,7 @@ def search(words: tuple[str, ...], limit: int, mode: str, as_json: bool) -> None
             results, failed = Results([]), True  # The caller counts on one answer for each line.
         if results.problem:
             warn(results.problem)
+        mention_correction(results.searched_instead)
         show_hits(results.hits, root, as_json)
         if not as_json:
             _advise(results, mode)
@@ -68,15 +69,14 @@ class _Asker:
         return self._local.search(query, self._limit)
 
 
-def mention_short_pages(count: int) -> None:
-    if count:
-        warn(tr("Short pages that match: {count}. Add status:review to see them.", count=count))
+def mention_correction(searched_instead: str) -> None:
+    if searched_instead:
+        warn(tr("Searched instead for: {query}", query=searched_instead))
 
 
 def _advise(results: Results, mode: str) -> None:
-    mention_short_pages(results.in_review)
     if (
-        not results.hits
+        all(hit.is_guess for hit in results.hits)
         and mode == "hybrid"
         and not load("kbtray.index.semantic.model:is_installed")(open_app())
     ):
@@ -89,10 +89,16 @@ def show_hits(hits: list[Hit], root: Path, as_json: bool) -> None:
         return
     if not hits:
         warn(tr("Nothing found."))
+    first_guess = next((hit for hit in hits if hit.is_guess), None)
     for hit in hits:
-        click.secho(
-            " › ".join(filter(None, dict.fromkeys([hit.title, *hit.heading.split(" › ")]))), bold=True
-        )
+        if hit is first_guess:
+            divider = (
+                tr("No match. The nearest notes") if hit is hits[0] else tr("Other notes that may be near")
+            )
+            click.secho(f"── {divider} ──\n", dim=True)
+        place = " › ".join(filter(None, dict.fromkeys([hit.title, *hit.heading.split(" › ")])))
+        mark = f" [{tr('short page, in review')}]" if hit.status == REVIEW else ""
+        click.echo(click.style(place, bold=True) + mark)
         say(f"  {hit.snippet}")
         click.secho(f"  {root / hit.path}\n", dim=True)
 

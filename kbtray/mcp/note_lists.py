@@ -6,6 +6,7 @@ Offsets count only the notes that the assistant may read, so no gap in a list sh
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,11 @@ from kbtray.app import App
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.index.search.filters import Filter, parse_filter
-from kbtray.index.search.query import Query
-from kbtray.index.search.results import Hit, Order, hit_record, row_record
+from kbtray.index.search.results import Hit, Listing, Order, hit_record, row_record
 from kbtray.index.search.searcher import HYBRID
 from kbtray.mcp import withheld
-from kbtray.privacy import Destination, as_shown_to_assistant, may_send
-from kbtray.recall.notes import hit_of, matches_in_review
+from kbtray.privacy import as_shown_to_assistant
+from kbtray.recall.notes import hit_of
 from kbtray.text.highlights import highlights_in
 from kbtray.vault.note import Note
 
@@ -40,27 +40,28 @@ class NoteLists:
         self, query: str, filters: Sequence[Filter], order: Order, offset: int, limit: int
     ) -> Record:
         app = self._app
-        hits = self._hits(query, [*filters, *withheld.visibility_filters(app)], order, offset + limit + 1)
-        page = self._page(hits, offset, limit)
-        if Query.parse(query).text:  # Without words, short pages are listed like any other note.
-            short_pages = matches_in_review(app.vault, app.indexer.searcher, query)
-            if count := sum(may_send(app, note, Destination.ASSISTANT) for note in short_pages):
-                page["hint"] = f"Short pages that also match: {count}. Add status:review to list them."
+        filters = [*filters, *withheld.visibility_filters(app)]
+        ask = partial(app.indexer.searcher.listing, query, order, mode=HYBRID, filters=filters)
+        first = ask(limit=offset + limit + 1)
+        page = self._page(self._hits(first, ask), offset, limit)
+        # The corrected word comes from a note, so it is told only beside one that may be read.
+        if first.searched_instead and page["notes"]:
+            page["searched_instead"] = first.searched_instead
         return page
 
     def related(self, path: str, offset: int, limit: int) -> Record:
         return self._page(self._app.indexer.searcher.related(path, _MOST_RELATED), offset, limit)
 
-    def _hits(self, query: str, filters: Sequence[Filter], order: Order, expected: int) -> Iterator[Hit]:
-        """Yield all of a query's hits, asking the index for more as they are taken."""
+    def _hits(self, listing: Listing, ask: Callable[..., Listing]) -> Iterator[Hit]:
+        """Yield all of a query's hits, asking for a longer listing as they are taken."""
         searcher, done = self._app.indexer.searcher, 0
         while True:
-            listing = searcher.listing(query, order, limit=expected, mode=HYBRID, filters=filters)
             for start in range(done, len(listing.keys), _ROWS_AT_ONCE):
                 yield from searcher.rows(listing, listing.keys[start : start + _ROWS_AT_ONCE]).values()
             if listing.is_complete:
                 return
-            done, expected = len(listing.keys), expected * 8
+            done = len(listing.keys)
+            listing = ask(limit=done * 8)
 
     def _page(self, hits: Iterable[Hit], offset: int, limit: int) -> Record:
         readable = ((hit, note) for hit in hits if (note := self._find_readable(hit.path)))
@@ -78,7 +79,7 @@ class NoteLists:
         shown = as_shown_to_assistant(self._app, note)
         if shown is not note:
             # The index keeps a link's label as plain text, so it cannot be taken out of a snippet.
-            hit = hit_of(shown, time=hit.time, score=hit.score, snippet="", summary="")
+            hit = hit_of(shown, time=hit.time, score=hit.score, is_guess=hit.is_guess, snippet="", summary="")
         highlights = [
             {name: text[:_HIGHLIGHT_CHARACTERS] for name, text in record.items()}
             for record in highlight_records(shown)[:_MOST_HIGHLIGHTS]

@@ -62,6 +62,8 @@ class Tools:
         """Find notes by words or meaning, each with its date, tags, summary and highlights.
 
         Understands "phrases", -word, tag:, site:, type:, is:unread, is:read, is:starred and has:highlights.
+        A note with `guess` does not match, and is only the nearest. One with `status` "review" is a short page.
+        `searched_instead` gives the query with its slips corrected. Quote a word to keep it as it is.
         Filters alone list the newest first. If `next_offset` is not null, pass it as `offset` for more.
         """
         self._catch_up()

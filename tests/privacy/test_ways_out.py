@@ -328,7 +328,7 @@ def test_a_mark_that_the_user_has_lifted_stays_lifted(home, lifted):
 def test_an_answer_and_an_assistant_are_told_of_matches_in_review(home):
     for host in ("news.example", "wiki.corp.example"):
         home.capture(home.web.serve(f"http://{host}/flash", "<title>快讯</title><p>鸭嘴兽今天下蛋了。"))
-    assert "also match: 1." in Tools(home.app).search("鸭嘴兽").get("hint", "")
+    assert [note["status"] for note in Tools(home.app).search("鸭嘴兽")["notes"]] == ["review"]
     assert "status:review" in home.kb.run("ask", "鸭嘴兽下蛋了吗").stderr
 
 

@@ -16,12 +16,16 @@ _COLUMNS = "id, path, time, key, marks, hit"
 _HIT, _MARKS = msgspec.json.Decoder(Hit), msgspec.json.Decoder(Marks)
 
 
-def describe(snapshot: Snapshot, scores: Mapping[int, float], sought: Sought) -> list[Hit]:
+def describe(
+    snapshot: Snapshot, scores: Mapping[int, float], sought: Sought, guesses: Collection[int] = ()
+) -> list[Hit]:
     """Return a hit for each scored document, in the same order."""
     doc_ids = snapshot.doc_ids[list(scores)].tolist()
     found = with_snippets(snapshot.db, "id", doc_ids, sought)
-    pairs = zip(doc_ids, scores.values(), strict=True)
-    return [msgspec.structs.replace(found[doc_id], score=score) for doc_id, score in pairs]
+    return [
+        msgspec.structs.replace(found[doc_id], score=score, is_guess=number in guesses)
+        for doc_id, (number, score) in zip(doc_ids, scores.items(), strict=True)
+    ]
 
 
 def with_snippets(db: Database, column: str, values: Collection[int], sought: Sought) -> dict[int, Hit]:

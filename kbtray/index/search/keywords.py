@@ -1,6 +1,7 @@
 """This module scores documents by a query's words, and by their synonyms, completions and pinyin."""
 
-from functools import cached_property
+import operator
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -30,15 +31,12 @@ class Keywords:
         self._tokenizer = tokenizer
         self.folded = fold(query.text)
         self.weights, self.words = self._terms(query.text)
-        self._as_typed = snapshot.scores(self.weights)
-        self.scores = self._as_typed.copy()
+        self._indirect = np.zeros(len(snapshot.doc_ids), np.float32)  # completions, synonyms and pinyin
         self.has_word = snapshot.mask()  # A single character of a longer word does not count.
         self.in_other_words = snapshot.mask()  # It has a synonym, or what some pinyin spells.
         self.by_sound = snapshot.mask()  # It has what the whole query spells as pinyin.
         self.shown: dict[str, int] = {}  # what to highlight, with the number of notes that have it
-        self._has_each_word = snapshot.alive.copy()
-        for word, terms in self.words.items():
-            self._has_each_word &= self._accept(word, *terms)
+        self._holders = {word: self._accept(word, *terms) for word, terms in self.words.items()}
         for other in synonyms.alternatives(self.folded):
             self._add_synonym(other)
         last = self.folded.rpartition(" ")[2]
@@ -53,23 +51,25 @@ class Keywords:
     @property
     def has_every_word(self) -> Numbers:
         """Return a mask of the documents that have each word in some form, or a synonym of the query's only word."""
-        return self._has_each_word | self.in_other_words if len(self.words) == 1 else self._has_each_word
+        found: Numbers = reduce(operator.and_, self._holders.values(), self._snapshot.alive)
+        return found | self.in_other_words if len(self.words) == 1 else found
+
+    @cached_property
+    def share_of_words(self) -> Numbers:
+        """Return the share of the query's words that each document has, with the rare words counting for more."""
+        total, possible = np.zeros_like(self._indirect), 0.0
+        for holders in self._holders.values():
+            worth = self._snapshot.surprise(int(np.count_nonzero(holders)))
+            total += holders * np.float32(worth)
+            possible += worth
+        return total / (possible or 1)
 
     def coverage(self) -> Numbers:
         """Return how much of the query each document has, with about 1 for all of it.
 
         BM25 and the mere presence of the terms count in equal parts.
         """
-        snapshot, total, possible = self._snapshot, np.zeros_like(self.scores), 0.0
-        for term, weight in self.weights.items():
-            numbers, scores = snapshot.scored(term)
-            worth = weight * snapshot.surprise(len(numbers))
-            scale = np.float32(worth / snapshot.rarity(len(numbers)))
-            np.add.at(total, numbers, np.float32(worth) + scores * scale)
-            possible += worth
-        indirect = self.scores - self._as_typed  # completions, synonyms and pinyin
-        coverage: Numbers = (total + indirect) / (2 * possible or 1)
-        return coverage
+        return self._coverage
 
     def in_sequence(self, number: int) -> float:
         """Return the share of the query's runs of three characters that a document has."""
@@ -77,6 +77,17 @@ class Keywords:
             return 0
         text = self._snapshot.texts(number)[0]
         return sum(run in text for run in self._runs) / len(self._runs)
+
+    @cached_property
+    def _coverage(self) -> Numbers:
+        snapshot, total, possible = self._snapshot, self._indirect.copy(), 0.0
+        for term, weight in self.weights.items():
+            numbers, scores = snapshot.scored(term)
+            worth = weight * snapshot.surprise(len(numbers))
+            scale = np.float32(worth / snapshot.rarity(len(numbers)))
+            np.add.at(total, numbers, np.float32(worth) + scores * scale)
+            possible += worth
+        return total / (2 * possible or 1)
 
     @cached_property
     def _runs(self) -> list[str]:
@@ -133,11 +144,11 @@ class Keywords:
             # The scores are scaled so that a long synonym does not outweigh the word that was typed.
             share = min(len(self.weights) / len(weights), 1)
             self.in_other_words |= (found := self._accept(fold(other), terms))
-            self.scores += self._snapshot.scores(new) * share * found
+            self._indirect += self._snapshot.scores(new) * share * found
 
     def _add_completions(self, prefix: str) -> None:
         """Score the words that start with the prefix. However rare one is, it counts for less than the word itself."""
-        best = np.zeros_like(self.scores)
+        best = np.zeros_like(self._indirect)
         for term in self._snapshot.completions(prefix, _COMPLETIONS):
             numbers, scores = self._snapshot.scored(term)
             best[numbers] = np.maximum(best[numbers], scores)
@@ -145,8 +156,10 @@ class Keywords:
             numbers, scores = self._snapshot.scored(stem(prefix))
             self.shown.setdefault(prefix, int(np.count_nonzero(best)))
             self.has_word |= best > 0
+            if prefix in self._holders:
+                self._holders[prefix] |= best > 0
             best[numbers] = 0
-            self.scores += np.minimum(best * _COMPLETION_WEIGHT, scores.min(initial=np.inf) * 0.9)
+            self._indirect += np.minimum(best * _COMPLETION_WEIGHT, scores.min(initial=np.inf) * 0.9)
 
     def _add_pinyin(self) -> None:
         pieces = self.folded.split()
@@ -162,7 +175,7 @@ class Keywords:
         found, spelled = self._snapshot.sounding_like(word)
         count = int(np.count_nonzero(found))
         rarity = self._snapshot.rarity(max(count, self.shown.get(word, 0)))
-        self.scores[found] += rarity * (_PINYIN_WEIGHT if word in self.shown else 1)
+        self._indirect[found] += rarity * (_PINYIN_WEIGHT if word in self.shown else 1)
         self.has_word |= found
         self.in_other_words |= found
         self.shown |= dict.fromkeys(sorted(spelled), count)

@@ -54,7 +54,12 @@ def by_words(snapshot: Snapshot, matching: Matching, order: Order, limit: int, p
     keys = columns.numbers("key").take(snapshot.doc_ids[numbers[:limit]])
     by_key = dict(zip(keys.tolist(), scores.values(), strict=False))
     is_complete = len(numbers) <= limit and not matching.was_cut_short
-    return Listing(keys, is_complete, matching.sought(numbers), matching.count_in_review(), problem, by_key)
+    guesses = frozenset(
+        key for key, number in zip(by_key, numbers, strict=False) if number in matching.guesses
+    )
+    return Listing(
+        keys, is_complete, matching.sought(numbers), problem=problem, scores=by_key, guesses=guesses
+    )
 
 
 def rows(db: Database, listing: Listing, keys: Sequence[int]) -> dict[int, Hit]:
@@ -62,7 +67,10 @@ def rows(db: Database, listing: Listing, keys: Sequence[int]) -> dict[int, Hit]:
     if listing.words:
         found = hits.with_snippets(db, "key", keys, listing.sought).values()
         by_key = {
-            hit.key: msgspec.structs.replace(hit, score=listing.scores.get(hit.key, 0)) for hit in found
+            hit.key: msgspec.structs.replace(
+                hit, score=listing.scores.get(hit.key, 0), is_guess=hit.key in listing.guesses
+            )
+            for hit in found
         }
     else:
         by_key = {hit.key: hit for hit in hits.listed(db, f"WHERE key {_IN}", json.dumps(keys))}

@@ -1,18 +1,17 @@
 """This module puts one query to a snapshot, and gives its matches by their words, their meaning or both."""
 
-import itertools
 from typing import NamedTuple
 
 from kbtray.index.search import fusion
+from kbtray.index.search.enough_words import word_scores
 from kbtray.index.search.keywords import Keywords
 from kbtray.index.search.query import Query
 from kbtray.index.search.results import Sought
-from kbtray.index.search.selection import ResultSelection, descending
+from kbtray.index.search.selection import ResultSelection
 from kbtray.index.search.snapshot import Snapshot
 from kbtray.index.semantic.records import ModelReply, is_chinese
 from kbtray.index.storage.segments import Numbers
 
-_MOST_IN_REVIEW = 99
 _MOST_MISSES = 100
 
 
@@ -38,20 +37,16 @@ class Matching:
         self._meaning = None if answer is None else fusion.Meaning(snapshot, answer)
         if self._meaning is None:
             # Filters alone list the newest first.
-            self._scores, worth_listing = (
-                keywords.scores if query.text else snapshot.facets.times / 1e10,
-                None,
-            )
+            self._scores, masks = word_scores(keywords) if query.text else snapshot.facets.times / 1e10, None
         else:
             judged = (
                 fusion.by_meaning(self._meaning)
                 if question.is_by_meaning_alone
                 else fusion.fuse(keywords, self._meaning, question.keyword_weight, is_chinese(query.text))
             )
-            self._scores, worth_listing = judged.scores, judged.is_match.copy()
-            worth_listing[list(itertools.islice(descending(judged.scores, judged.is_near), 3))] = True
+            self._scores, masks = judged.scores, (judged.is_match, judged.is_near)
         self._selection = ResultSelection(
-            snapshot, query, keywords, among, worth_listing, has_ranks=not question.is_by_meaning_alone
+            snapshot, query, keywords, among, masks, has_ranks=not question.is_by_meaning_alone
         )
 
     def hurry(self) -> None:
@@ -69,7 +64,7 @@ class Matching:
 
     def in_order(self, precedence: Numbers, limit: int) -> list[int]:
         """Return the first documents by falling precedence, with the weak matches after all the others."""
-        return self._selection.in_order(precedence, limit)
+        return self._selection.in_order(self._scores, precedence, limit)
 
     def sought(self, numbers: list[int]) -> Sought:
         """Return what the snippets of these documents, which have been taken from the matches, should show."""
@@ -82,5 +77,7 @@ class Matching:
         doc_ids = self._snapshot.doc_ids[numbers].tolist()
         return Sought(phrases, words, dict(zip(doc_ids, map(self._meaning.span, numbers), strict=True)))
 
-    def count_in_review(self) -> int:
-        return self._selection.count_in_review(_MOST_IN_REVIEW)
+    @property
+    def guesses(self) -> set[int]:
+        """Return those of the documents taken so far that do not match, and are only the nearest."""
+        return self._selection.guesses

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from kbtray.index.storage.segments import Numbers
 
 OWN_NOTE, COMPLETE = "note", "ok"  # what `type:` and `status:` call a note that has none
+REVIEW = "review"  # the status of a short page, as in `vault.note`, which takes long to import
 
 
 class Order(StrEnum):
@@ -66,7 +67,6 @@ class Results(msgspec.Struct, frozen=True):
 
     hits: list[Hit]
     words: list[str] = []  # folded, to highlight
-    in_review: int = 0  # notes that match, but are left out because they are in review
     problem: str = ""  # why the model could not be asked, if these are by keywords alone
     searched_instead: str = ""  # the query with its slips corrected, if it had any
     plain_filters: list[PlainFilter] = []
@@ -86,12 +86,12 @@ class Listing(msgspec.Struct, frozen=True, eq=False):
     keys: "Numbers"
     is_complete: bool  # If it is not, a higher limit gives more.
     sought: Sought = Sought()
-    in_review: int = 0  # This and `problem` are as in `Results`.
-    problem: str = ""
+    problem: str = ""  # This is as in `Results`.
     scores: dict[int, float] = {}  # by key, if it is in the order of relevance
     shows_highlights: bool = False  # Each row's snippet is the note's first highlight.
     searched_instead: str = ""  # This and `plain_filters` are as in `Results`.
     plain_filters: list[PlainFilter] = []
+    guesses: frozenset[int] = frozenset()  # the last keys, if their notes are only the nearest to the query
 
     @property
     def words(self) -> list[str]:
@@ -134,6 +134,7 @@ def hit_record(hit: Hit, root: Path) -> dict[str, object]:
         "snippet": hit.snippet,
         "source": hit.source,
         "status": hit.status or COMPLETE,
+        "guess": hit.is_guess,
     }
 
 
@@ -155,6 +156,7 @@ def row_record(hit: Hit, root: Path) -> dict[str, object]:
         "starred": hit.is_starred,
         "private": hit.is_private,
         "status": hit.status or COMPLETE,
+        "guess": hit.is_guess,
     }
 
 

@@ -83,9 +83,9 @@ class Searcher:
         def answer(snapshot: Snapshot) -> Results:
             matching = self._matching(snapshot, question)
             sought = matching.sought(list(best := matching.best(limit)))
-            found = hits.describe(snapshot, best, sought)
-            words, in_review = sought.phrases + sought.words, matching.count_in_review()
-            return Results(found, words, in_review, question.problem, "", question.query.plain_filters)
+            found = hits.describe(snapshot, best, sought, matching.guesses)
+            words, plain_filters = sought.phrases + sought.words, question.query.plain_filters
+            return Results(found, words, problem=question.problem, plain_filters=plain_filters)
 
         return self.read(answer)
 

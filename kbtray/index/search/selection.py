@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from kbtray.index.search.digest_ranking import with_digests_last
+from kbtray.index.search.digest_ranking import DIGESTS, with_digests_last
+from kbtray.index.search.enough_words import has_enough_words, may_be_guessed
 from kbtray.index.search.filters import Filter
 from kbtray.index.search.keywords import Keywords
 from kbtray.index.search.query import Query
@@ -24,10 +25,12 @@ from kbtray.vault.note import REVIEW
 IN_REVIEW = Filter("status", REVIEW, False)
 _FIRST_BATCH = 64
 _DIGESTS_SHARE = 0.25  # of a list that cannot be continued
+_MOST_GUESSES = 3  # Guesses fill a list only up to this length.
 _MOST_PIECES = 8
 _MOST_LOOSE_CHECKS = 40
 _NEARBY = 12  # characters either side
 _CLAUSE_END = re.compile(r"\W")
+_FEW_WORDS = re.compile("[a-z0-9]+(?: [a-z0-9]+)?")
 
 Test = Callable[[int], bool]
 Rank = tuple[int, Numbers, Test]
@@ -39,7 +42,9 @@ class ResultSelection:
     - Rank 3 has the whole query with its operators as plain text, such as `rm -rf`.
     - Rank 2 has the query's words as they were typed, or what they spell as pinyin.
     - Rank 1 has each piece of the query somewhere.
-    - Rank 0 has some of its words.
+    - Rank 0 has enough of its words or its meaning, or has the query only within longer words.
+
+    A list of fewer than three is filled up with guesses.
     """
 
     def __init__(
@@ -48,25 +53,25 @@ class ResultSelection:
         query: Query,
         keywords: Keywords,
         among: Numbers | None,
-        lowest_rank: Numbers | None,
+        judged: tuple[Numbers, Numbers] | None,
         *,
         has_ranks: bool,
     ) -> None:
-        """Prepare to select from the documents that `among` marks, or else from all that are not in review.
+        """Prepare to select from the documents that `among` marks, or else from all.
 
-        If `lowest_rank` is given, it marks the documents of rank 0, in place of those that have some of the words.
+        `judged` holds the model's masks of rank 0 and of the guesses. Without it, the words decide both.
         Without `has_ranks` only those are listed, whatever words they have.
         """
-        self._lowest_rank = lowest_rank
+        self._judged = judged
         self._has_ranks = has_ranks
         self._snapshot = snapshot
         self._query = query
         self._keywords = keywords
         self._last_read: tuple[int, tuple[str, str]] = (-1, ("", ""))
         self._loose_checks = 0
-        self.misses_left = (
-            math.inf
-        )  # A search in a hurry reads only so many notes in vain for the higher ranks.
+        # A search in a hurry reads only so many notes in vain for the higher ranks.
+        self.misses_left = math.inf
+        self.guesses: set[int] = set()  # those of the listed documents that do not match
         self.loose_matches: list[str] = []  # text to highlight that has the query's characters, but no word
         self._allowed = snapshot.alive & snapshot.facets.allowed(query.filters)
         self._unwanted: list[tuple[str, Numbers]] = []
@@ -77,25 +82,23 @@ class ResultSelection:
                 self._unwanted.append((word, snapshot.may_hold(word)))
         for phrase in query.phrases:
             self._allowed &= snapshot.may_hold(phrase)
-        asks_for_review = query.phrases or any(one.name == "status" for one in query.filters)
-        self._in_review = snapshot.mask()  # These are counted, but not listed.
-        if among is None and not asks_for_review:
-            self._in_review = snapshot.facets.chosen(IN_REVIEW)
-        self._listable = ~self._in_review if among is None else among
+        self._listable = snapshot.alive if among is None else among
+        self._is_digest = snapshot.facets.chosen(DIGESTS)
+        self._in_review = snapshot.facets.chosen(IN_REVIEW)
 
     def best(self, scores: Numbers, limit: int, *, is_first_page: bool) -> dict[int, float]:
         """Return the best documents with their scores, which are raised so that they follow the ranks."""
         step = max(float(scores.max(initial=0) - scores.min(initial=0)), 1)
-        matches = self._matches(scores, self._listable, self._ranks(self._lowest_rank))
+        matches = self._then_guesses(self._matches(scores, self._ranks()), scores)
         found = ((number, float(scores[number]) + rank * step) for number, rank in matches)
         if not self._query.text:  # Filters alone list by date, digests too.
             return dict(itertools.islice(found, limit))
         places = 0 if is_first_page else int(limit * _DIGESTS_SHARE)
         return with_digests_last(self._snapshot, found, self._keywords.folded, limit, self._may_list, places)
 
-    def in_order(self, precedence: Numbers, limit: int) -> list[int]:
+    def in_order(self, scores: Numbers, precedence: Numbers, limit: int) -> list[int]:
         """Return the first documents by falling precedence. Those that lack some of the words follow all others."""
-        *higher, (_, lowest, lowest_test) = self._ranks(self._lowest_rank)
+        *higher, (_, lowest, lowest_test) = self._ranks()
         # These need no reading to be sure of, so they are tested first.
         strong = [(1, lowest & self._keywords.has_every_word, lowest_test), *higher]
 
@@ -104,16 +107,8 @@ class ResultSelection:
 
         may_be_strong = np.any([candidates for _, candidates, _ in strong], axis=0)
         ranks = [(1, may_be_strong, is_strong), (0, lowest, lowest_test)]
-        return [
-            number for number, _ in itertools.islice(self._matches(precedence, self._listable, ranks), limit)
-        ]
-
-    def count_in_review(self, most: int) -> int:
-        """Count the notes that have the words but are hidden because they are in review, up to `most`."""
-        if not self._in_review.any():
-            return 0
-        found = self._matches(self._keywords.scores, self._in_review, self._ranks(None))
-        return len(list(itertools.islice(found, most)))
+        matches = self._then_guesses(self._matches(precedence, ranks), scores)
+        return [number for number, _ in itertools.islice(matches, limit)]
 
     def _may_list(self, number: int) -> bool:
         return bool(self._allowed[number] and self._listable[number]) and self._admits(number)
@@ -124,9 +119,9 @@ class ResultSelection:
             maybe[number] and self._holds(number, [word]) for word, maybe in self._unwanted
         )
 
-    def _matches(self, scores: Numbers, among: Numbers, ranks: Iterable[Rank]) -> Iterator[tuple[int, int]]:
+    def _matches(self, scores: Numbers, ranks: Iterable[Rank]) -> Iterator[tuple[int, int]]:
         """Yield each matching document once, with its rank, in the order of the list."""
-        left = among.copy()
+        left = self._listable.copy()
         self._loose_checks = 0
         for rank, candidates, test in ranks:
             for number in descending(scores, candidates & left):
@@ -134,11 +129,30 @@ class ResultSelection:
                     left[number] = False
                     yield number, rank
 
-    def _ranks(self, lowest_rank: Numbers | None) -> Iterator[Rank]:
+    def _then_guesses(self, matches: Iterable[tuple[int, int]], scores: Numbers) -> Iterator[tuple[int, int]]:
+        """Yield the matches and, if they are few, the nearest of the other notes."""
+        listed = []
+        for number, rank in matches:
+            listed.append(number)
+            yield number, rank
+        digests = int(np.count_nonzero(self._is_digest[listed]))
+        if len(listed) - digests >= _MOST_GUESSES or 0 < digests < len(listed):
+            return
+        near = may_be_guessed(self._snapshot, self._keywords) if self._judged is None else self._judged[1]
+        near = near & self._allowed & self._listable & ~self._is_digest & ~self._in_review
+        near[listed] = False
+        fitting = (n for n in descending(scores, near) if self._snapshot.has_text(n) and self._admits(n))
+        for number in itertools.islice(fitting, _MOST_GUESSES - len(listed) + digests):
+            # A digest can match by joining the words of several notes. They then lead it, and are no guesses.
+            if not digests:
+                self.guesses.add(number)
+            yield number, 0 if digests else -1
+
+    def _ranks(self) -> Iterator[Rank]:
         """Yield each rank, with a mask of the documents that may be in it and a test that reads one to be sure."""
         query, keywords, snapshot, allowed = self._query, self._keywords, self._snapshot, self._allowed
-        if lowest_rank is not None and not self._has_ranks:
-            yield 0, allowed & lowest_rank, self._admits
+        if self._judged is not None and not self._has_ranks:
+            yield 0, self._weak(self._judged[0]), self._admits
             return
         if query.literal:
             candidates = snapshot.may_hold(query.literal) & snapshot.facets.allowed(query.binding)
@@ -151,15 +165,39 @@ class ResultSelection:
         def has_it_as_typed(number: int) -> bool:
             return (sounds[number] or self._earns_rank(number, [typed])) and self._admits(number)
 
-        yield 2, allowed & (sounds | snapshot.may_hold(typed)), has_it_as_typed
+        as_typed, whole = allowed & (sounds | snapshot.may_hold(typed)), self._with_whole_words()
+        yield 2, as_typed & (sounds | whole), has_it_as_typed
         if 1 < len(pieces) <= _MOST_PIECES:
             yield 1, *self._with_each_piece(pieces)
+        elif not whole.all():
+            yield 1, allowed & whole, self._admits
         if query.phrases:
             yield 0, allowed, self._admits
-        elif lowest_rank is not None:
-            yield 0, allowed & lowest_rank, self._admits
-        else:
-            yield 0, *self._with_some_words()
+            return
+        enough, has_enough = self._with_enough()
+        within_words = as_typed & ~whole
+
+        def is_weak_match(number: int) -> bool:
+            return (enough[number] and has_enough(number)) or (
+                within_words[number] and has_it_as_typed(number)
+            )
+
+        yield 0, enough | within_words, is_weak_match
+
+    def _with_whole_words(self) -> Numbers:
+        """Return a mask of the documents in which one or two English words may stand whole, as LPR and not culprit.
+
+        A longer query, or a word that no note has, is a fragment, and then all documents are marked.
+        """
+        whole = ~self._snapshot.mask()
+        if _FEW_WORDS.fullmatch(self._keywords.folded):
+            words = self._keywords.folded.split()
+            if len(words) > 1:
+                words = [word for word in words[: 2 - self._query.is_unfinished] if word not in stop_words()]
+            for word in words:
+                if (holders := self._snapshot.with_term(stem(word))).any():
+                    whole &= holders
+        return whole
 
     def _with_each_piece(self, pieces: list[str]) -> tuple[Numbers, Test]:
         """Return rank 1. A word counts in any inflection, and any other piece as a fragment."""
@@ -175,17 +213,31 @@ class ResultSelection:
 
         return self._allowed & np.all(possible, axis=0), test
 
-    def _with_some_words(self) -> tuple[Numbers, Test]:
-        """Return rank 0: the documents with a word of the query, or with all its characters close together."""
-        snapshot, has_word = self._snapshot, self._keywords.has_word
+    def _with_enough(self) -> tuple[Numbers, Test]:
+        """Return rank 0: what the model accepts, or else enough of the words, or all the characters close together."""
+        if self._judged is not None:
+            return self._weak(self._judged[0]), self._admits
+        snapshot = self._snapshot
+        enough = has_enough_words(self._keywords, self._allowed & self._listable & ~self._in_review)
         typed = dict.fromkeys(characters(self._keywords.folded))
         wanted = [character for character in typed if character not in stop_words()]
         has_all = snapshot.with_term(*wanted) if 1 < len(wanted) <= _MOST_PIECES else snapshot.mask()
 
         def test(number: int) -> bool:
-            return (has_word[number] or self._has_together(number, wanted)) and self._admits(number)
+            return (enough[number] or self._has_together(number, wanted)) and self._admits(number)
 
-        return self._allowed & (has_word | has_all), test
+        return self._weak(enough | has_all), test
+
+    def _weak(self, found: Numbers) -> Numbers:
+        """Return those of the marked documents that may be listed as weak matches.
+
+        A short page in review needs every word. A digest needs a note beside it, unless only digests are asked for.
+        """
+        found = self._allowed & np.where(
+            self._in_review, self._keywords.has_every_word & self._keywords.has_word, found
+        )
+        has_note = (found & ~self._is_digest).any() or not (self._allowed & ~self._is_digest).any()
+        return found if has_note else self._snapshot.mask()
 
     def _earns_rank(self, number: int, fragments: Sequence[str]) -> bool:
         """Return whether a document has the fragments that a rank asks for, unless there is no more time to look."""

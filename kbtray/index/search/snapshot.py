@@ -9,11 +9,13 @@ import math
 from collections import OrderedDict
 from collections.abc import Mapping
 
+import msgspec
 import numpy as np
 
 from kbtray.core.superseding import stop_if_superseded
 from kbtray.index.search.columns import Columns
 from kbtray.index.search.facets import Facets
+from kbtray.index.search.results import Hit
 from kbtray.index.storage import signatures
 from kbtray.index.storage.parts import IndexPart
 from kbtray.index.storage.segments import Numbers
@@ -129,6 +131,12 @@ class Snapshot:
         sql = "SELECT folded, rest FROM texts WHERE id = ?"
         row: tuple[str, str] = self.db.rows(sql, int(self.doc_ids[number]))[0]
         return row
+
+    def has_text(self, number: int) -> bool:
+        """Return whether a document has more to read than its title."""
+        card = self.db.value("SELECT hit FROM cards WHERE id = ?", int(self.doc_ids[number]))
+        hit = msgspec.json.decode(card, type=Hit)
+        return bool(hit.minutes and hit.summary)
 
     def completions(self, prefix: str, most: int) -> list[str]:
         """Return the shortest of the indexed terms that start with the prefix."""

@@ -30,7 +30,7 @@ def test_filters(index):
         "TAG：#AI/检索": {"zhihu"},
         "tag:ai tag:待读": {"zhihu"},
         "tag:a": set(),
-        "检索 -tag:ai": {"code"},
+        "检索 -tag:ai": {"code", "short"},
         "tag:灵感": {"own"},
         "site:zhihu.com": {"zhihu"},
         "site:zhihu": {"zhihu"},
@@ -38,12 +38,12 @@ def test_filters(index):
         "type:code type:note": {"code", "own"},
         "检索 before:2026": {"zhihu"},
         "检索 after:2026-06-01": {"code"},
-        "检索 after:2025/4 before:2026-06-01": {"blog"},
+        "检索 after:2025/4 before:2026-06-01": {"blog", "short"},
         "status:failed": {"broken"},
-        "检索 -广告": {"zhihu", "code"},
-        "检索 -art": {"zhihu", "code"},
-        '检索 -"modern arts"': {"zhihu", "code"},
-        "检索 tag:": {"zhihu", "blog", "code"},
+        "检索 -广告": {"zhihu", "code", "short"},
+        "检索 -art": {"zhihu", "code", "short"},
+        '检索 -"modern arts"': {"zhihu", "code", "short"},
+        "检索 tag:": {"zhihu", "blog", "code", "short"},
         "second brain": {"own"},
     }.items():
         assert index.found(query) == expected, query
@@ -57,12 +57,12 @@ def test_text_that_looks_like_an_operator_is_still_found(index):
     assert index.ranked("rm -rf") == index.ranked("type:string") == ["code"]
 
 
-def test_notes_in_review_are_counted_but_listed_only_when_asked_for(index):
-    assert "short" not in index.found("检索")
-    assert index.searcher.search("检索").in_review == 1
-    assert index.searcher.search("广告").in_review == 0
-    assert index.ranked('"检索太"') == index.ranked("检索 status:review") == ["short"]
-    assert index.searcher.search("检索 status:review").in_review == 0
+def test_a_short_page_is_found_by_its_title_and_exact_words_only(index):
+    for query in ("丁", "检索太", "太短 检索", '"检索太"', "检索 status:review"):
+        hit = index.searcher.search(query).hits[0]
+        assert (hit.path, hit.status, hit.is_guess) == ("short.md", "review", False), query
+    assert "short" in index.found("检索")
+    assert "short" not in index.found("检索 广告")
 
 
 def test_values_are_offered(index):

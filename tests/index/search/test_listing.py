@@ -101,12 +101,11 @@ def test_a_higher_limit_continues_the_list(index, order):
     assert len(index.searcher.listing("is:unread", order, limit=1).keys) == 21
 
 
-def test_short_pages_are_listed_unless_words_are_sought(index):
+def test_short_pages_are_listed_like_other_notes(index):
     index.put(short=captured("短", "检索", status="review"), code=captured("码", "检索 type:string"))
     assert set(listed(index)) == set(listed(index, "is:unread")) == {"short", "code"}
-    assert listed(index, "检索") == ["code"]
+    assert listed(index, "检索") == ["short", "code"]
     assert listed(index, "type:string") == []
-    assert index.searcher.listing("检索").in_review == 1
     assert listed(index, "检索", among=["short.md"]) == ["short"]
 
 
