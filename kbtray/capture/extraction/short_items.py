@@ -16,6 +16,7 @@ from kbtray.capture.extraction.vocabulary import PHRASES, ROLES, roles_of
 from kbtray.text.english import stem
 from kbtray.text.folding import UNSPACED, fold
 from kbtray.text.markdown import prose
+from kbtray.text.running_text import running_text
 from kbtray.text.words import characters, stop_words
 
 _LEAST_WIDTH = 60  # columns, of which a Chinese character takes two
@@ -29,7 +30,8 @@ _MOST_COPIES = 3  # A page may repeat the text, as a summary or in a list of sto
 _PIECE = re.compile(rf"(?=([{UNSPACED}]{{2}}))|([^\W_{UNSPACED}]{{3,}})")
 _FINISHED = re.compile(r"""(?<![.…。])[.!。！][”’」』）)"']*(?:\s*[（(【\[][^。\n]{1,60}[）)】\]])?$""")
 _CREDIT = re.compile(
-    r"(?i)\W*(?:[责責]任?[编編]|[编編][辑輯]|来源|來源|[记記]者|作者|审核|校对|完\W*$|reporting by|source:)"
+    r"(?i)\W*(?:[责責]任?[编編]|[编編][辑輯]|[来來]源|[记記]者|作者|审核|校对|完\W*$"
+    r"|.{0,20}[摄攝]\W*$|reporting by|source:)"
 )
 _ABOUT_THE_SITE = re.compile(
     r"(?i)\b(?:you|your|please|our (?:web)?site|this (?:web)?site|this page|cookies|javascript|browser|coming soon"
@@ -38,7 +40,8 @@ _ABOUT_THE_SITE = re.compile(
 )
 _OFFERS_MORE = re.compile(
     r"(?i)\b(?:(?:continue|keep) reading|read (?:more|on\b|the (?:full|rest|whole))|full (?:story|article|text)|unlock"
-    r"|(?:subscribe|register|sign (?:in|up)|log ?in|account|membership|trial) (?:\w+ ){0,2}to (?:read|continue|view|access|see)"
+    r"|(?:subscribe|register|sign (?:in|up)|log ?in|account|membership|trial)"
+    r" (?:\w+ ){0,2}to (?:read|continue|view|access|see)"
     r"|(?:subscribers?|members?)[- ]only|for (?:\w+ )?(?:subscribers|members)|already a (?:subscriber|member)"
     r"|free articles?|next page|page 1 of|loading)"
     r"|(?:[阅閱][读讀]|查看|展[开開]|[显顯]示|解[锁鎖])(?:全文|全部(?!评论)|剩[余餘]|[余餘]下|完整|原文)|[继繼][续續][阅閱][读讀]|剩[余餘].{0,8}[%字]"
@@ -94,8 +97,8 @@ def is_all_there(article: Article, page: SitePage) -> bool:
 
 
 def _lines(article: Article) -> list[str]:
-    """Return the lines of the text, without the credits at its end."""
-    lines = prose(article.markdown).split("\n")
+    """Return the lines of the text, without captions and the credits at its end."""
+    lines = running_text(article.markdown, len(article.markdown)).split("\n")
     while lines and (not dom.letters_of(lines[-1]) or (_CREDIT.match(lines[-1]) and "。" not in lines[-1])):
         lines.pop()
     return lines
