@@ -25,6 +25,7 @@ from kbtray.ui.main import start
 from kbtray.ui.settings.window import _PAGES
 from tests.support import screen
 from tests.support.essays import essay
+from tests.support.fake_model import FakeModel
 from tests.support.instance import Instance, wait_for
 from tests.support.sample_articles import capture
 from tests.support.site import Site, article
@@ -40,6 +41,8 @@ PARTS = (
     "first_run",
     "reading",
     "searching",
+    "forgiving",
+    "conversing",
     "capturing",
     "fetching_again",
     "menus",
@@ -165,6 +168,44 @@ class Tour:
         until(lambda: self.popup._answer.answer)
         self.shoot("popup-answer", self.popup)
         self.close()
+
+    def forgiving(self):
+        capture(self.kb.app, **self.sample["short_page"], status="review")
+        queries = self.sample["forgiven"]
+        self.open_popup()
+        for name, query in queries.items():
+            self.search(name, query)
+        self.close()
+        window = self.open_library()
+        for name, query in queries.items():
+            window._pane.field.setText(query)
+            run_for(0.7)
+            self.shoot(f"library-{name}", window)
+        window.close()
+        until(lambda: not QApplication.activeWindow())
+
+    def conversing(self):
+        def ask(name, question, is_shown):
+            self.popup._query.setText(f"? {question}")
+            press("Return")
+            until(is_shown)
+            self.shoot(f"popup-{name}", self.popup)
+
+        pane, said = self.popup._answer, self.sample["conversation"]
+        with FakeModel() as model:
+            self.kb.set(llm__base_url=model.base_url, llm__model="sample")
+            model.replies = [said["reply"], said["second_reply"], model.hang_after(said["reply"][:70])]
+            self.open_popup()
+            ask("written", self.sample["question"], lambda: pane.awaits_follow_up)
+            press("Tab")
+            self.shoot("popup-written-source", self.popup)
+            press("Tab")
+            ask("follow-up", said["follow_up"], lambda: pane.awaits_follow_up and len(model.asked) == 2)
+            press("ctrl+n")
+            ask("writing", self.sample["question"], lambda: pane.answer and pane.answer.is_generated)
+            ask("listed", said["listing"], lambda: self.popup._list.isVisible())
+            self.close()
+            self.kb.set(llm__base_url="", llm__model="")
 
     def capturing(self):
         def copy(url):

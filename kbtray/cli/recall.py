@@ -1,20 +1,27 @@
 """This module holds `kbtray ask` and `kbtray digest`, which answer questions and write reviews from the notes."""
 
+import sys
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import chain
 
 import click
 
 from kbtray.app import App
 from kbtray.cli.console import emit, json_option, open_app, questions, report, say, warn
 from kbtray.cli.indexing import catch_up
+from kbtray.core.addresses import site_of
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.engine.job_waiter import JobWaiter
-from kbtray.index.search.results import hit_record
+from kbtray.index.search.results import date_of, hit_record, row_record
 from kbtray.jobs.shared_kinds import SEND_TO_FEISHU
 from kbtray.recall.answers import answering
 from kbtray.recall.answers.answering import Answer
+from kbtray.recall.answers.blocks import Block
 from kbtray.recall.answers.evidence import Evidence
+from kbtray.recall.answers.follow_ups import Turn
+from kbtray.recall.answers.note_lists import NoteListing
 from kbtray.recall.digests import templates
 from kbtray.recall.digests.writing import Digest
 from kbtray.recall.periods import RequestError
@@ -23,22 +30,33 @@ from kbtray.text.folding import one_line, printable
 
 @click.command()
 @click.argument("words", nargs=-1, required=True, metavar="QUESTION")
+@click.option(
+    "--chat", is_flag=True, help="Then take follow-up questions, one on each line of standard input."
+)
 @json_option
-def ask(words: tuple[str, ...], as_json: bool) -> None:
-    """Answer a question from the vault, with citations. "-" answers each line of standard input."""
+def ask(words: tuple[str, ...], chat: bool, as_json: bool) -> None:
+    """Answer a question from the vault, with citations. "-" answers each line of standard input.
+
+    A question such as "what did I save this week about AI" is answered with a list of notes.
+    """
     app = open_app()
     app.indexer.searcher.wake_model()
     catch_up(app)
-    for question in questions(words):
+    earlier: Sequence[Turn] = ()
+    for question in chain(questions(words), _follow_ups() if chat and words != ("-",) else ()):
         printer = _Printer(app)
         try:
+            on_progress = None if as_json else printer.stream
             answer = answering.ask(
-                app, app.indexer.searcher, question, on_progress=None if as_json else printer.stream
+                app, app.indexer.searcher, question, earlier=earlier, on_progress=on_progress
             )
         except KbtrayError as error:
-            if words != ("-",):
+            if words != ("-",) and not chat:
                 raise
-            answer = answering.Answer(notices=[str(error)])  # The caller counts on one answer for each line.
+            answer = Answer(
+                notices=[str(error)], turns=earlier
+            )  # The caller counts on one answer for each line.
+        earlier = answer.turns if chat else ()
         if as_json:
             emit(_record(app, answer))
         else:
@@ -47,16 +65,30 @@ def ask(words: tuple[str, ...], as_json: bool) -> None:
             warn(notice)
 
 
+def _follow_ups() -> Iterator[str]:
+    """Yield each line of standard input, up to an empty one. A terminal is shown a prompt."""
+    lines = questions(("-",))
+    while True:
+        if sys.stdin.isatty():
+            click.secho(tr("Ask a follow-up, or press Enter to end: "), bold=True, nl=False, err=True)
+        if not (line := next(lines, "").strip()):
+            return
+        yield line
+
+
 def _record(app: App, answer: Answer) -> dict[str, object]:
     def cite(evidence: Evidence) -> dict[str, object]:
         return {**hit_record(evidence.hit, app.vault.root), "passage": evidence.text}
 
+    hits = answer.notes.hits if answer.notes else ()
     return {
         "answer": answer.text,
-        "found": bool(answer.citations),
+        "found": bool(answer.citations or hits),
         "generated": answer.is_generated,
         "citations": [cite(each) for each in answer.citations],
         "closest": [cite(each) for each in answer.closest],
+        "notes": [row_record(hit, app.vault.root) for hit in hits],
+        "dropped": list(answer.dropped),
     }
 
 
@@ -65,16 +97,19 @@ class _Printer:
 
     def __init__(self, app: App) -> None:
         self._root = app.vault.root
-        self._printed: list[str] = []
+        self._printed = 0  # blocks
 
     def stream(self, answer: Answer) -> None:
-        """Print all statements but the last, which may still change. A terminal cannot take a line back."""
+        """Print up to the last cited line that is whole. The rest may change, and a terminal cannot take it back."""
         if answer.is_generated:
-            self._print_new(answer.text.split("\n")[: len(answer.statements) - 1])
+            cited = [count for count, block in enumerate(answer.blocks[:-1], 1) if block.sources]
+            self._print_new(answer.blocks[: max(cited, default=0)])
 
     def finish(self, answer: Answer) -> None:
-        if answer.is_generated:
-            self._print_new(answer.text.split("\n"))
+        if answer.notes:
+            self._list(answer.notes)
+        elif answer.is_generated:
+            self._print_new(answer.blocks)
         elif not answer.citations:
             say(answer.text)
         if answer.closest:
@@ -90,11 +125,17 @@ class _Printer:
                 say(f"    {evidence.hit.snippet}")
             click.secho(printable(f"    {self._root / evidence.note.path}\n"), dim=True)
 
-    def _print_new(self, lines: list[str]) -> None:
-        for line in lines:
-            if line not in self._printed:
-                self._printed.append(line)
-                say(line)
+    def _list(self, notes: NoteListing) -> None:
+        say(notes.heading)
+        for hit in notes.hits:
+            click.secho(f"\n{one_line(hit.title)}", bold=True)
+            say("    " + " · ".join(filter(None, [date_of(hit)[:10], site_of(hit.source)])))
+            click.secho(printable(f"    {self._root / hit.path}"), dim=True)
+
+    def _print_new(self, blocks: Sequence[Block]) -> None:
+        for block in blocks[self._printed :]:
+            click.echo(printable(block.markdown))
+            self._printed += 1
 
     @staticmethod
     def _marked(part: tuple[str, bool]) -> str:

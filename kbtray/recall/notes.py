@@ -12,29 +12,21 @@ from kbtray.index.attention import came_in_bulk as came_in_bulk
 from kbtray.index.attention import is_mirrored as is_mirrored
 from kbtray.index.attention import was_worked_on as was_worked_on
 from kbtray.index.indexer import Indexer
-from kbtray.index.search.query import LONGEST_QUERY
 from kbtray.index.search.results import Hit
 from kbtray.index.search.searcher import Searcher
 from kbtray.index.storage.documents import IndexedNote
 from kbtray.recall.history import KEPT, OPENED, History
 from kbtray.text.folding import fold
-from kbtray.vault.note import REVIEW, Note
+from kbtray.vault.note import Note
 from kbtray.vault.store import Vault
 
 _UNREAD_DAYS = 30
-_MOST_IN_REVIEW = 20
 
 
 def tagged(vault: Vault, searcher: Searcher, tag: str, limit: int) -> list[Note]:
     """Return notes that have exactly this tag now, whatever the index says."""
     notes = vault.read_all(hit.path for hit in searcher.search(f'tag:"{tag}"', limit, "keyword").hits)
     return [note for note in notes if fold(tag) in map(fold, note.tags)]
-
-
-def matches_in_review(vault: Vault, searcher: Searcher, query: str) -> list[Note]:
-    """Return the short pages that match a query and await the user's decision."""
-    hits = searcher.search(f"status:{REVIEW} {query}"[:LONGEST_QUERY], _MOST_IN_REVIEW, "keyword").hits
-    return vault.read_all(hit.path for hit in hits)
 
 
 def hit_of(note: Note, **more: Any) -> Hit:

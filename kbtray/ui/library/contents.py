@@ -85,7 +85,7 @@ class ListLoader:
         listing = searcher.listing(
             query, request.order, limit=limit, mode=mode, among=among, is_hurried=limit <= SCREENFUL
         )
-        return Contents(listing.keys.tolist(), listing=listing)
+        return Contents(listing.keys.tolist(), listing=_as_typed(listing, own_query))
 
     def rows(self, listing: Listing, keys: list[int]) -> dict[int, Hit]:
         """Return these notes as they are now. In a list of highlights, one stands in for each note's summary."""
@@ -120,6 +120,16 @@ class ListLoader:
             contents.hits[hit.key] = replace(hit, summary=problem.cause)
             contents.problems[hit.key] = problem
         return contents
+
+
+def _as_typed(listing: Listing, own_query: str) -> Listing:
+    """Return the listing without the list's own query in the texts that are shown, or put into the search field."""
+
+    def typed_part(query: str) -> str:
+        return f" {query} ".replace(f" {own_query} ", " ", 1).strip()
+
+    filters = [replace(each, query_without=typed_part(each.query_without)) for each in listing.plain_filters]
+    return replace(listing, plain_filters=filters, searched_instead=typed_part(listing.searched_instead))
 
 
 def _filter_names(query: str) -> set[str]:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QTableView, QWidget
 
 from kbtray.core.i18n import tr
 from kbtray.index.search.results import Order
+from kbtray.ui.common.commands import command_for
 from kbtray.ui.common.theme import LIGHT, tinted
 from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.common.widgets import ElidedLabel, IconButton, Label, button, column, row, stack
@@ -16,6 +17,7 @@ from kbtray.ui.library import lists
 from kbtray.ui.library.browsing import Browsing
 from kbtray.ui.notes.field import TextField
 from kbtray.ui.notes.filters import FilterRow
+from kbtray.ui.notes.interpretation import Interpretation
 from kbtray.ui.notes.note_list import NoteList
 from kbtray.ui.notes.rows import FullRow
 
@@ -50,6 +52,7 @@ class ListPane(QWidget):
         self.filters = FilterRow(ui, self.field, 14)
         self.filters.update_offers()
         self.filters.offers_changed.connect(lambda: self.filters.setVisible(self.filters.offers_values))
+        self.understood = Interpretation(self.field, 14, is_one_line=False)
         self._name = ElidedLabel(role="pane")
         self._count = Label(role="hint", wraps=False)
         self._arrivals = button("", partial(on_keys, ARRIVALS_KEYS), "chosen")
@@ -64,7 +67,7 @@ class ListPane(QWidget):
         tools = row(
             self.field, filter_button, order_button, spacing=2, margins=(14, 0, 8, 8), grow=[self.field]
         )
-        self.setLayout(column(top, tools, self.filters, self._body, grow=[self._body]))
+        self.setLayout(column(top, tools, self.filters, self.understood, self._body, grow=[self._body]))
         self._name.setFixedHeight(28)
         self.filters.hide()
         self._arrivals.hide()
@@ -72,12 +75,15 @@ class ListPane(QWidget):
     def describe(self, browsing: Browsing) -> None:
         """Say which list this is, how long it is, and why it is empty if it is."""
         count, request = len(self.notes.keys), browsing.request
-        length = f"{count:,}" if browsing.contents.is_complete else f"{count:,}+"
+        matches = count if self.notes.first_guess is None else self.notes.first_guess
+        length = f"{matches:,}" if browsing.contents.is_complete else f"{matches:,}+"
         order = "" if request.order is Order.BEST else order_names()[request.order]
         self._name.setText(request.chosen.label)
         self._count.setText(" · ".join(filter(None, [order, length])))
         self._arrivals.setText(tr("Show {count} new", count=browsing.arrivals))
         self._arrivals.setVisible(bool(browsing.arrivals))
+        listing = browsing.contents.listing
+        self.understood.describe(*((listing.plain_filters, listing.searched_instead) if listing else ()))
         self._body.setCurrentWidget(self.notes if count else self._empty)
         if not count:
             self._empty.setText(_why_empty(browsing))
@@ -90,6 +96,8 @@ class ListPane(QWidget):
             self.field.clear()
         elif keys in ("Return", "Down", "Esc"):
             self.window().setFocus()
+        elif run := command_for(keys, self.understood.commands):
+            run()
         else:
             return False
         return True
@@ -98,6 +106,8 @@ class ListPane(QWidget):
 def _why_empty(browsing: Browsing) -> str:
     if browsing.is_indexing:
         return tr("Indexing your notes…")
+    if browsing.contents.listing and browsing.contents.listing.plain_filters:
+        return tr("Nothing found with these filters. Click one to remove it.")
     if browsing.request.typed.strip():
         return tr("Nothing found.")
     reasons = {

@@ -67,6 +67,7 @@ class Navigation(QObject):
     def commands(self) -> Iterator[Command]:
         yield Command(tr("Search this list"), self._start_search, list_pane.SEARCH_KEYS)
         yield Command(tr("Filter"), self._choose_filter, list_pane.FILTER_KEYS)
+        yield from self._pane.understood.commands
         yield Command(tr("Order"), self._choose_order, list_pane.ORDER_KEYS)
         if arrivals := self._browsing.arrivals:
             show_again = partial(self._browsing.show, self._browsing.request)
@@ -142,7 +143,7 @@ class Navigation(QObject):
         offers = [
             Command(each.label, partial(choose, each.run)) for each in self._pane.filters.commands if each.run
         ]
-        self._palette.choose_among(tr("Filter"), offers)
+        self._palette.choose_among(tr("Filter"), [*self._pane.understood.commands, *offers])
 
     def _choose_order(self) -> None:
         names, present = list_pane.order_names(), self._browsing.request.order

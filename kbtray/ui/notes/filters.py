@@ -26,6 +26,7 @@ class FilterRow(QWidget):
     It shows as many whole buttons as fit. `commands` has them all, and `more_commands` follow the filters.
     """
 
+    HEIGHT = 32
     offers_changed = Signal()
 
     def __init__(
@@ -42,7 +43,7 @@ class FilterRow(QWidget):
         self._chips = [chip(partial(self._choose, place)) for place in range(_CHIPS)]
         self.setLayout(row(*self._chips, None, spacing=_SPACING, margins=(margin, 0, margin, 10)))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setFixedHeight(32)
+        self.setFixedHeight(self.HEIGHT)
         field.textChanged.connect(self.update_offers)
 
     def update_offers(self) -> None:

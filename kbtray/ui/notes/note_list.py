@@ -2,15 +2,24 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import (
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QPainter, QStandardItemModel
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from kbtray.core.i18n import tr
 from kbtray.index.search.results import Hit
-from kbtray.ui.notes.rows import RowPainter
+from kbtray.ui.notes.rows import RowPainter, draw_divider
 
 _Selection = QItemSelectionModel.SelectionFlag
+_DIVIDER_HEIGHT = 30
 
 
 class NoteList(QTableView):
@@ -29,7 +38,9 @@ class NoteList(QTableView):
         self.hits: dict[int, Hit] = {}
         self.words: Sequence[str] = ()
         self.closing_row = ""  # the label of a row that follows the last note, if there is one
+        self.first_guess: int | None = None  # This row has a divider above it.
         self._rows = QStandardItemModel(0, 1, self)
+        self._taller_row = QPersistentModelIndex()  # It follows its row when others are added or removed.
         self._anchor = 0  # the row at which a run of selected rows began
         self._is_changing = False
         self.setObjectName("results")
@@ -106,6 +117,7 @@ class NoteList(QTableView):
         """Show these notes as they are now, each in the row that it has."""
         before = self.current
         self.hits.update(hits)
+        self._place_divider()
         self.viewport().update()
         if self.current != before:
             self._announce()
@@ -192,9 +204,24 @@ class NoteList(QTableView):
         change()
         self._is_changing = was_changing
         if not was_changing:
+            self._place_divider()
             self.viewport().update()
             self._announce()
             self.view_moved.emit()
+
+    def _place_divider(self) -> None:
+        """Make room for the divider above the guesses, which end the list."""
+        row = len(self.keys)
+        while (hit := self.hit_at(row - 1)) and hit.is_guess:
+            row -= 1
+        self.first_guess = row if row < len(self.keys) else None
+        height, taller = self.verticalHeader().defaultSectionSize(), self._taller_row
+        if taller.isValid() and taller.row() != self.first_guess:
+            self.setRowHeight(taller.row(), height)
+        self._taller_row = QPersistentModelIndex()
+        if self.first_guess is not None:
+            self.setRowHeight(row, height + _DIVIDER_HEIGHT)
+            self._taller_row = QPersistentModelIndex(self._rows.index(row, 0))
 
     def _announce(self) -> None:
         if self._is_changing:
@@ -225,7 +252,14 @@ class _Delegate(QStyledItemDelegate):
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
         view, state = self._view, QStyle.StateFlag
-        row = self._painter(painter, option.rect, view.font(), view.words)
+        box = QRect(option.rect)
+        if index.row() == view.first_guess:
+            label = tr("Perhaps related") if index.row() else tr("Nothing matches. These are the nearest")
+            draw_divider(
+                painter, QRect(box.left(), box.top(), box.width(), _DIVIDER_HEIGHT), label, view.font()
+            )
+            box.setTop(box.top() + _DIVIDER_HEIGHT)
+        row = self._painter(painter, box, view.font(), view.words)
         row.draw_background(
             is_selected=bool(option.state & state.State_Selected),
             is_under_pointer=bool(option.state & state.State_MouseOver),

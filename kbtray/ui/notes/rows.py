@@ -43,6 +43,17 @@ def draw_site_icon(painter: QPainter, box: QRect, host: str, font: QFont) -> Non
     painter.drawText(QRectF(box).center() - QRectF(ink).center(), look.letter)
 
 
+def draw_divider(painter: QPainter, box: QRect, label: str, font: QFont) -> None:
+    """Draw a few quiet words, and a line from them to the edge."""
+    font, box = QFont(font), box.adjusted(21, 4, -14, 0)
+    font.setPixelSize(12)
+    painter.setFont(font)
+    painter.setPen(QColor(colours().muted))
+    written = painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, label)
+    line = QRect(written.right() + 10, box.center().y(), max(box.right() - written.right() - 10, 0), 1)
+    painter.fillRect(line, QColor(colours().border))
+
+
 class RowPainter:
     """A RowPainter draws one row. Each kind of list has a subclass that arranges the parts."""
 

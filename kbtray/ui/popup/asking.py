@@ -1,21 +1,24 @@
 """This module holds the popup's ask mode, which a query that starts with "?" turns on."""
 
-import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from html import escape
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QUrl, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.loading import import_lock
+from kbtray.text.inert import inert
 from kbtray.ui.common.background import in_background, on_gui
+from kbtray.ui.common.commands import Command, command_for
 from kbtray.ui.common.ui_context import UiContext
 from kbtray.ui.common.widgets import column
+from kbtray.ui.popup import answer_page
+from kbtray.ui.popup.answer_page import paragraph
 from kbtray.ui.popup.page import HtmlView
 
 if TYPE_CHECKING:
@@ -23,36 +26,33 @@ if TYPE_CHECKING:
     from kbtray.recall.answers.evidence import Evidence
 
 ASK_MARKS = ("?", "？")
-COPY_KEYS = "Ctrl+Shift+C"
-_CONTEXT_CHARACTERS = 36  # shown either side of a key sentence
-_CUT_WORDS = re.compile("[A-Za-z]*\0[A-Za-z]*")  # the place of a cut, with the halves of words beside it
-_STYLE = """
-a {{ color: {accent}; text-decoration: none; }}
-p {{ margin: 0; line-height: 125%; }}
-.answer {{ font-size: 14px; margin: 6px 10px; }}
-.hint {{ color: {muted}; font-size: 12px; margin: 8px 10px; }}
-.error {{ color: {danger}; font-size: 12px; margin: 8px 10px; }}
-.title {{ color: {text}; font-weight: 600; }}
-.passage {{ color: {muted}; font-size: 12px; }}
-.key {{ color: {text}; background-color: {mark}; }}
-.selected {{ background-color: {selection}; }}
-"""
+COPY_KEYS, SOURCE_KEYS, NEW_KEYS = "Ctrl+Shift+C", "Tab", "Ctrl+N"
+# The field holds this while it awaits a follow-up. Deleting it, or typing over it, ends the conversation.
+_FOLLOW_UP = "? "
 
 
 class AskPane(QWidget):
-    """The AskPane takes the place of the results. It shows an answer above the passages that it cites."""
+    """The AskPane takes the place of the results. It answers the question in `field`, above the passages that it cites.
 
-    citation_chosen = Signal(str)  # the key sentence of the selected passage, or "" if there is none
+    Once a model has answered, the field is cleared for a follow-up, and the earlier answers stay on the page.
+    """
 
-    def __init__(self, ui: UiContext) -> None:
+    changed = Signal()  # The answer, the selected passage or the width that it needs has changed.
+
+    def __init__(self, ui: UiContext, field: QLineEdit) -> None:
         super().__init__()
         self.answer: Answer | None = None
         self.is_waiting = False
-        self._ui = ui
+        self._ui, self._field = ui, field
+        self._asked = ""  # the question that the answer is for
+        self._conversation: list[
+            tuple[str, Answer]
+        ] = []  # The last of these is shown unless another is awaited.
+        self._shows_source = False
         self._cancel = threading.Event()
         self._row = 0
-        self._chosen = ("", "")
-        self._page = HtmlView(_STYLE, margin=8)
+        self._followed_to = 0
+        self._page = HtmlView(answer_page.STYLE, margin=8)
         self._page.anchorClicked.connect(self._on_clicked)
         self.setLayout(column(self._page))
 
@@ -60,40 +60,58 @@ class AskPane(QWidget):
     def selected(self) -> "Evidence | None":
         return self._listed[self._row] if self._row < len(self._listed) else None
 
-    def ask(self, question: str) -> None:
-        """Start to answer a question, and show the answer as it grows. An empty question leaves the hint showing."""
-        self.cancel()
-        if not question.strip():
-            return
-        app, cancel = self._ui.app, threading.Event()
-        self._cancel, self.is_waiting = cancel, True
+    @property
+    def is_wide(self) -> bool:
+        """Return whether it needs the whole window. Quoted passages are read beside their notes instead."""
+        return not (self.selected and self._shows_source) if self._is_written else not self.selected
 
-        def work() -> "Answer":
-            with import_lock:  # An idle tray need not hold the code for answers and language models.
-                from kbtray.recall.answers.answering import ask  # noqa: PLC0415
+    @property
+    def has_new_question(self) -> bool:
+        is_answered = self._typed == self._asked and (self.is_waiting or not self._conversation)
+        return bool(self._typed) and not is_answered
 
-            so_far = partial(on_gui, self._show, cancel, True)
-            return ask(app, app.indexer.searcher, question, cancel=cancel, on_progress=so_far)
+    @property
+    def awaits_follow_up(self) -> bool:
+        return bool(self._conversation) and not self.is_waiting
 
-        self._draw()
-        in_background(work, partial(self._show, cancel, False), partial(self._fail, cancel))
+    def follow_field(self) -> None:
+        """Stop answering, because the question has been changed. A conversation stays while a follow-up is typed."""
+        if not self._field.text().startswith(_FOLLOW_UP) and self._conversation:
+            self._conversation.clear()
+            self.cancel()
+        elif self.is_waiting or (self._asked and not self._conversation):
+            self.cancel()
 
     def cancel(self) -> None:
-        """Stop the model, and clear the pane."""
+        """Stop the model, and go back to the conversation's last answer, or else clear the pane."""
         self._cancel.set()
-        self.answer, self.is_waiting, self._row = None, False, 0
+        self._asked, self.answer = self._conversation[-1] if self._conversation else ("", None)
+        self.is_waiting, self._shows_source, self._row = False, False, 0
         self._draw()
+
+    def commands(self) -> Iterator[Command]:
+        if self._is_written and self.selected and not self._typed:
+            label = tr("Hide the source") if self._shows_source else tr("Show the source")
+            yield Command(label, self._toggle_source, SOURCE_KEYS)
+        if self._conversation:
+            yield Command(tr("New question"), partial(self._field.setText, ASK_MARKS[0]), NEW_KEYS)
+        if self.answer and self.answer.citations:
+            yield Command(tr("Copy the answer"), partial(self._copy, self.answer), COPY_KEYS)
 
     def on_keys(self, keys: str) -> bool:
         """Handle a key press, and return whether it was used."""
-        if keys in ("Up", "Down") and self._listed:
+        if keys == "Return" and self.has_new_question:
+            self._ask(self._typed)
+        elif keys in ("Up", "Down") and self._listed:
             self._select(self._row + (1 if keys == "Down" else -1))
-            self._scroll_to_selected()
+            self._scroll_to_selected(is_upwards=keys == "Up")
+        elif keys in ("PgUp", "PgDown") and self.is_wide:
+            bar = self._page.verticalScrollBar()
+            bar.setValue(bar.value() + bar.pageStep() * (9 if keys == "PgDown" else -9) // 10)
+        elif run := command_for(keys, self.commands()):
+            run()
         elif keys == "Esc" and self.is_waiting:
             self.cancel()
-        elif keys == COPY_KEYS and self.answer and self.answer.citations:
-            sources = [f"[{n}] {c.note.title} {c.note.source}".strip() for n, c in enumerate(self._listed, 1)]
-            self._ui.clipboard.copy("\n".join([self.answer.text, "", *sources]))
         else:
             return False
         return True
@@ -102,86 +120,133 @@ class AskPane(QWidget):
         self._draw()  # The language or the theme may have changed.
 
     @property
+    def _typed(self) -> str:
+        return self._field.text()[1:].strip()
+
+    @property
+    def _is_written(self) -> bool:
+        """Return whether the page has a model's words, or is about to."""
+        return bool(self.is_waiting or self._conversation)
+
+    @property
     def _listed(self) -> "Sequence[Evidence]":
         """Return the passages that the answer cites, or the closest ones if it cites none."""
         return (self.answer.citations or self.answer.closest) if self.answer else ()
 
+    def _ask(self, question: str) -> None:
+        """Start to answer a question, and show the answer as it grows."""
+        self._cancel.set()
+        app, cancel = self._ui.app, threading.Event()
+        earlier = self._conversation[-1][1].turns if self._conversation else ()
+        self._cancel, self._asked, self.answer, self.is_waiting, self._row = cancel, question, None, True, 0
+        self._followed_to = self._page.verticalScrollBar().value()
+
+        def work() -> "Answer":
+            with import_lock:  # An idle tray need not hold the code for answers and language models.
+                from kbtray.recall.answers.answering import ask  # noqa: PLC0415
+
+            so_far = partial(on_gui, self._show, cancel, True)
+            return ask(
+                app, app.indexer.searcher, question, earlier=earlier, cancel=cancel, on_progress=so_far
+            )
+
+        self._draw()
+        in_background(work, partial(self._show, cancel, False), partial(self._fail, cancel))
+
     def _show(self, cancel: threading.Event, is_waiting: bool, answer: "Answer") -> None:
-        if not cancel.is_set():
-            self.answer, self.is_waiting = answer, is_waiting
-            self._select(self._row)
+        if cancel.is_set():
+            return
+        self.answer, self.is_waiting = answer, is_waiting
+        if answer.notes:  # As a search, the list has its chips, follows changes and leads to the library.
+            self._field.setText(f"{answer.notes.query} ")
+        elif not is_waiting and (answer.is_generated or self._conversation):
+            self._conversation.append((self._asked, answer))
+            self._field.setText(_FOLLOW_UP)
+        self._select(self._row)
 
     def _fail(self, cancel: threading.Event, error: KbtrayError) -> None:
         if not cancel.is_set():
             self.cancel()
-            self._page.show_html(_paragraph("error", str(error)))
+            self._page.show_html(paragraph("error", str(error)))
+
+    def _copy(self, answer: "Answer") -> None:
+        sources = [f"[{n}] {c.note.title} {c.note.source}".strip() for n, c in enumerate(answer.citations, 1)]
+        self._ui.clipboard.copy(
+            inert("\n".join([answer.text, "", *sources]))
+        )  # It may be pasted into Obsidian.
+
+    def _toggle_source(self) -> None:
+        self._shows_source = not self._shows_source
+        self._draw()
 
     def _on_clicked(self, url: QUrl) -> None:
+        self._shows_source = True
         self._select(int(url.fragment()))
 
     def _select(self, row: int) -> None:
         self._row = max(0, min(row, len(self._listed) - 1))
         self._draw()
 
-    def _scroll_to_selected(self) -> None:
+    def _scroll_to_selected(self, *, is_upwards: bool) -> None:
         """Scroll no further than is needed to show the selected passage, so that the answer stays in sight."""
         document, bar = self._page.document(), self._page.verticalScrollBar()
-        box = document.documentLayout().frameBoundingRect(document.rootFrame().childFrames()[self._row])
-        least = box.bottom() - self._page.viewport().height()
-        bar.setValue(round(min(max(bar.value(), least), box.top())) if self._row else 0)
+        frame = document.rootFrame().childFrames()[self._row - len(self._listed)]
+        box = document.documentLayout().frameBoundingRect(frame)
+        if is_upwards and not self._row:
+            self._page.scrollToAnchor("latest")
+        else:
+            bar.setValue(
+                round(min(max(bar.value(), box.bottom() - self._page.viewport().height()), box.top()))
+            )
 
     def _draw(self) -> None:
-        """Draw the pane again, and emit `citation_chosen` if the selected passage has changed."""
+        """Draw the pane again, at the place to which it was scrolled."""
         page, position = self._page, self._page.verticalScrollBar().value()
+        # A follow-up starts at the foot of the page, and moves up as its answer grows, unless the user scrolls.
+        follows_answer = position == self._followed_to
         page.setAccessibleName(tr("Answer"))
-        page.show_html("".join(self._blocks()))
+        self.changed.emit()
+        page.show_html("".join([*self._earlier_turns(), *self._latest_turn()]))
         page.verticalScrollBar().setValue(position)
-        chosen = (self.selected.note.path, self.selected.key_sentences[0]) if self.selected else ("", "")
-        if chosen != self._chosen:
-            self._chosen = chosen
-            self.citation_chosen.emit(chosen[1])
+        if follows_answer:
+            page.scrollToAnchor("latest")
+            self._followed_to = page.verticalScrollBar().value()
 
-    def _blocks(self) -> list[str]:
-        if not (answer := self.answer):
-            if self.is_waiting:
-                return [_paragraph("hint", tr("Looking through your notes…"))]
-            return [_paragraph("hint", tr("Type a question and press Enter."))]
-        blocks = [_paragraph("error", notice) for notice in answer.notices]
+    def _earlier_turns(self) -> Iterator[str]:
+        for question, answer in self._conversation[: None if self.is_waiting else -1]:
+            yield paragraph("question", question)
+            yield from answer_page.written_answer(answer.blocks, has_links=False)
+            yield from (paragraph("hint", each) for each in answer.notices)
+            yield "<hr>" if answer.blocks else paragraph("answer", answer.text) + "<hr>"
+
+    def _latest_turn(self) -> Iterator[str]:
+        answer = self.answer
+        if self._is_written:
+            yield f'<p class="question"><a name="latest"></a>{escape(self._asked)}</p>'
+        if not answer:
+            yield paragraph(
+                "hint",
+                tr("Looking through your notes…")
+                if self.is_waiting
+                else tr("Type a question and press Enter."),
+            )
+            return
         if answer.is_generated:
-            for each in answer.statements:
-                marks = "".join(f'<a href="#{place}">[{place + 1}]</a>' for place in each.sources)
-                blocks.append(f'<p class="answer">{escape(each.text)} {marks}</p>')
+            yield from answer_page.written_answer(answer.blocks, has_links=True)
         elif not answer.citations:
-            blocks.append(_paragraph("answer", answer.text))
+            yield paragraph("answer", answer.text)
+        yield from (paragraph("error", notice) for notice in answer.notices)
         if self.is_waiting:
-            blocks.append(_paragraph("hint", tr("The model is writing. Esc stops it.")))
+            yield paragraph("hint", tr("The model is writing. Esc stops it."))
         elif self._listed:
-            heading = tr("From your notes:") if answer.citations else tr("The closest passages:")
-            blocks.append(_paragraph("hint", heading))
-        is_cited = bool(answer.citations)
-        return blocks + [self._passage(row, each, is_cited) for row, each in enumerate(self._listed)]
-
-    def _passage(self, row: int, evidence: "Evidence", is_cited: bool) -> str:
-        """Return the HTML of one passage: its key sentences, with the text between them cut short."""
-        parts = evidence.parts()
-        pieces = []
-        for place, (text, is_key) in enumerate(parts):
-            if is_key:
-                pieces.append(f'<span class="{"key" if is_cited else "passage"}">{escape(text)}</span>')
-            elif len(text) > _CONTEXT_CHARACTERS * 2:
-                before = text[:_CONTEXT_CHARACTERS] if place > 0 else ""
-                after = text[-_CONTEXT_CHARACTERS:] if place < len(parts) - 1 else ""
-                pieces.append(escape(_CUT_WORDS.sub("…", f"{before}\0{after}")))
-            else:
-                pieces.append(escape(text))
-        number = f'<a href="#{row}">[{row + 1}]</a> ' if is_cited else ""
-        style = "selected" if row == self._row else ""
-        title = f'<a class="title" href="#{row}">{escape(evidence.note.title)}</a>'
-        return (
-            f'<table width="100%" cellpadding="9"><tr><td class="{style}">'
-            f'<p>{number}{title}</p><p><a class="passage" href="#{row}">{"".join(pieces)}</a></p></td></tr></table>'
-        )
-
-
-def _paragraph(style: str, text: str) -> str:
-    return f'<p class="{style}">{escape(text)}</p>'
+            yield paragraph(
+                "hint", tr("From your notes:") if answer.citations else tr("The closest passages:")
+            )
+        for row, each in enumerate(self._listed):
+            yield answer_page.passage(
+                row,
+                each,
+                is_cited=bool(answer.citations),
+                is_selected=row == self._row,
+                is_brief=answer.is_generated,
+            )

@@ -87,6 +87,6 @@ class ResultRows(QObject):
         self._fill(results, hits, row)
 
     def _fill(self, results: Results, hits: list[Hit], row: int) -> None:
-        self._notes.closing_row = tr("See them all in the library")
+        self._notes.closing_row = tr("See them all in the library") if hits and not hits[-1].is_guess else ""
         self._notes.show_hits(hits, results.words, row)
         self.filled.emit(results)

@@ -23,10 +23,11 @@ from kbtray.ui.notes.actions import NoteActions
 from kbtray.ui.notes.field import TextField
 from kbtray.ui.notes.filters import FilterRow, filter_text
 from kbtray.ui.notes.footer import ACTIONS_KEYS, Footer
+from kbtray.ui.notes.interpretation import Interpretation
 from kbtray.ui.notes.note_list import NoteList
 from kbtray.ui.notes.palette import Palette
 from kbtray.ui.notes.rows import CompactRow
-from kbtray.ui.popup.asking import ASK_MARKS, AskPane
+from kbtray.ui.popup.asking import ASK_MARKS, COPY_KEYS, AskPane
 from kbtray.ui.popup.related import RelatedNotes
 from kbtray.ui.popup.results import ResultRows
 from kbtray.ui.popup.searching import Searching
@@ -38,7 +39,9 @@ _REFRESH_MILLISECONDS = 100
 _HIDE_MILLISECONDS = 150  # If it is reopened at once, the news that it lost the focus may come late.
 _WAKE_MILLISECONDS = 30  # Loading the model waits until the window has the focus.
 # If these are pressed before the results arrive, they wait: they are meant for the note about to be selected.
-_WAITING_KEYS = re.compile(r"(?:Ctrl\+)?Return|Down|Up|Ctrl\+(?:Shift\+)?[BDELOSTRY]|Ctrl\+Shift\+P|F[25]")
+_WAITING_KEYS = re.compile(
+    r"(?:Ctrl\+)?Return|Down|Up|Ctrl\+(?:Shift\+)?[BDELOSTRY1-5]|Ctrl\+Shift\+[FP]|F[25]"
+)
 _LIBRARY_KEYS, _SAVE_KEYS = "Ctrl+O", "Shift+Return"
 
 
@@ -66,18 +69,19 @@ class Popup(FloatingWindow):
 
         self._query = TextField("query", self._on_keys)
         self._filters = FilterRow(ui, self._query, 18, lambda: [Command(tr("? Ask"), self._start_question)])
+        self._understood = Interpretation(self._query, 18, is_one_line=True)
         self._list = NoteList(CompactRow)
         self._rows = ResultRows(ui, self._list)
-        self._answer = AskPane(ui)
-        self._asked = ""  # the question that the answer is for
+        self._answer = AskPane(ui, self._query)
         self._left = stack(panel(column(self._list, margins=(0, 5, 0, 0))), self._answer)
         self._preview = Reader(ui, is_preview=True)
         self._related = RelatedNotes(ui)
         self._empty = Label(role="empty")
-        right = column(self._preview, self._related, grow=[self._preview])
-        panes = row(self._left, divider(vertical=True), right, spacing=0)
+        note = panel(column(self._preview, self._related, grow=[self._preview]))
+        self._right = panel(row(divider(vertical=True), note, spacing=0))
+        panes = row(self._left, self._right, spacing=0)
         panes.setStretchFactor(self._left, _LIST_PERCENT)
-        panes.setStretchFactor(right, 100 - _LIST_PERCENT)
+        panes.setStretchFactor(self._right, 100 - _LIST_PERCENT)
         self._panes = panel(panes)
         self._middle = stack(self._panes, self._empty)
         self._footer = Footer(self._on_keys)
@@ -104,7 +108,7 @@ class Popup(FloatingWindow):
         self._preview.note_chosen.connect(self._rows.go_to)
         self._preview.tag_chosen.connect(lambda tag: self._query.setText(f"{filter_text('tag', tag)} "))
         self._related.note_chosen.connect(self._rows.go_to)
-        self._answer.citation_chosen.connect(self._show_citation)
+        self._answer.changed.connect(self._follow_answer)
         self._palette.closed.connect(self._query.setFocus)
         self.setAcceptDrops(True)
         self.retranslate()
@@ -163,8 +167,8 @@ class Popup(FloatingWindow):
         self._actions.redoing.withdraw_offer()
         self._palette.dismiss()
         self._related.follow("")
-        if self._is_asking and self._answer.is_waiting:
-            self._on_typed(self._query.text())
+        if self._answer.is_waiting:
+            self._answer.cancel()
         if not self._query.text().strip():  # The newest note must be first and selected next time.
             self._rows.is_in_hand = False
             self._list.select(0)
@@ -192,7 +196,8 @@ class Popup(FloatingWindow):
         glass.setPixmap(icon("search").pixmap(22))
         top = row(glass, self._query, spacing=12, margins=(18, 14, 18, 10))
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        parts = top, self._filters, divider(), self._middle, divider(), self._footer
+        filters = row(self._understood, self._filters, spacing=0, grow=[self._filters])
+        parts = top, filters, divider(), self._middle, divider(), self._footer
         self.card.setLayout(column(*parts, grow=[self._middle]))
         self.resize(_SIZE)
 
@@ -209,26 +214,45 @@ class Popup(FloatingWindow):
 
     def _offer_keys(self) -> None:
         keys = [(tr("Library"), _LIBRARY_KEYS), (tr("Actions"), ACTIONS_KEYS)]
-        if self._list.keys or self._is_asking:
+        if self._is_asking and self._answer.has_new_question:
+            keys.insert(0, (tr("Ask"), "Return"))
+        elif self._list.keys:
             keys.insert(0, (tr("Open"), "Return"))
+        if self._is_asking:
+            keys[:0] = [(each.label, each.keys) for each in self._answer.commands() if each.keys != COPY_KEYS]
         if self._thought:
             keys.insert(0, (tr("Save as a note"), _SAVE_KEYS))
         self._footer.offer(keys)
 
     def _on_typed(self, text: str) -> None:
         self._rows.is_in_hand = False
-        if self._asked:
-            self._asked = ""
-            self._answer.cancel()
-        self._left.setCurrentIndex(int(self._is_asking))
+        self._answer.follow_field()
         if self._is_asking:
             self._searching.stop()
-            self._list.closing_row = ""
-            self._list.show_hits([], [])
-            self._middle.setCurrentWidget(self._panes)
-            self._footer.summarise("")
+            self._follow_answer()
         else:
+            self._left.setCurrentIndex(0)
+            self._right.show()
             self._searching.search(text)
+
+    def _follow_answer(self) -> None:
+        """Arrange the window for the answer.
+
+        The cited note is selected in the hidden list, so that the preview and every action apply to it.
+        """
+        if not self._is_asking:
+            return
+        self._left.setCurrentWidget(self._answer)
+        self._middle.setCurrentWidget(self._panes)
+        self._right.setVisible(not self._answer.is_wide)
+        self._understood.describe()
+        self._footer.summarise(tr("Type a follow-up question.") if self._answer.awaits_follow_up else "")
+        cited = self._answer.selected
+        hits, words = ([cited.hit], [fold(cited.key_sentences[0])]) if cited else ([], [])
+        if (self._list.listed, list(self._list.words)) != (hits, words):
+            self._list.closing_row = ""
+            self._list.show_hits(hits, words)
+        self._offer_keys()
 
     @property
     def _thought(self) -> str:
@@ -242,19 +266,6 @@ class Popup(FloatingWindow):
     def _start_question(self) -> None:
         if not self._is_asking:
             self._query.setText(f"? {self._query.text()}")
-
-    def _show_citation(self, sentence: str) -> None:
-        """Select the cited note in the hidden list, so that the preview and every action apply to it."""
-        if self._is_asking:
-            cited = self._answer.selected
-            self._list.show_hits([cited.hit] if cited else [], [fold(sentence)])
-
-    def _on_asking_keys(self, keys: str) -> bool:
-        if keys == "Return" and (question := self._query.text()[1:].strip()) != self._asked:
-            self._asked = question
-            self._answer.ask(question)
-            return True
-        return self._answer.on_keys(keys)
 
     def _search_again(self) -> None:
         # A hidden popup keeps only its recent notes current, since searching for words could start the model.
@@ -276,9 +287,12 @@ class Popup(FloatingWindow):
     def _describe(self, results: Results) -> None:
         """Set the footer's summary, and the advice that is shown if nothing is listed."""
         self._middle.setCurrentWidget(self._panes if self._list.keys else self._empty)
+        self._understood.describe(results.plain_filters, results.searched_instead)
         summary, advice = "", tr("Nothing found.")
         if not self._thought:
             summary, advice = tr("Recent notes"), tr("No notes yet. Copy a link, and it appears here.")
+        elif results.plain_filters:
+            advice = tr("Nothing found with these filters. Click one to remove it.")
         elif not self._searching.has_model:
             tip = tr("To find notes by their meaning too, install the model in Settings › Search.")
             advice += f"\n\n{tip}"
@@ -286,6 +300,7 @@ class Popup(FloatingWindow):
         self._empty.setText(tr("Indexing your notes…") if self._searching.is_indexing else advice)
 
     def _commands(self) -> Commands:
+        yield from self._answer.commands()
         yield from self._actions.commands()
         if (hit := self._list.current) and (duplicate := self._related.duplicate):
             yield self._actions.merge_command(hit, duplicate)
@@ -296,6 +311,7 @@ class Popup(FloatingWindow):
         )
         if self._thought:
             yield Command(tr("Save what I typed as a note"), self._save_thought, _SAVE_KEYS)
+        yield from self._understood.commands
         yield Command(tr("Filter"), children=self._filters.commands)
         label = tr("Keep open, to drop files here")
         yield Command(label, self._toggle_pin, "Ctrl+P", checked=self._is_pinned)
@@ -334,11 +350,13 @@ class Popup(FloatingWindow):
             "PgDown": partial(self._preview.scroll_pages, 1),
             "PgUp": partial(self._preview.scroll_pages, -1),
             "Tab": self._filters.complete,
-            "Ctrl+F": lambda: self._palette.choose_among(tr("Filter"), self._filters.commands),
+            "Ctrl+F": lambda: self._palette.choose_among(
+                tr("Filter"), [*self._understood.commands, *self._filters.commands]
+            ),
             ACTIONS_KEYS: self._show_actions,
             "Esc": self.dismiss,
         }
-        if self._is_asking and self._on_asking_keys(keys):
+        if self._is_asking and self._answer.on_keys(keys):
             return True
         if _WAITING_KEYS.fullmatch(keys) and self._searching.is_waiting:
             self._early_keys.append(keys)

@@ -12,7 +12,7 @@ MEASURE = 40  # That is 40 Chinese characters to a line, or about 80 letters.
 _NARROW_PIXELS = 520
 # On Linux the desktop's own font is often DejaVu Sans, which is too wide for long reading.
 _READING_FAMILIES = ["Segoe UI", "Helvetica Neue", "Inter", "Noto Sans", *CHINESE_FAMILIES]
-_CODE_FAMILIES = [
+CODE_FAMILIES = [
     "Cascadia Mono",
     "Consolas",
     "Menlo",
@@ -105,7 +105,7 @@ class Look:
         if size > 1 and self.width < _NARROW_PIXELS:  # Large headings would take several lines there.
             size = 1 + (size - 1) * 0.55
         font = QFont()
-        families = [*_CODE_FAMILIES, *CHINESE_FAMILIES, "monospace"] if is_code else _READING_FAMILIES
+        families = [*CODE_FAMILIES, *CHINESE_FAMILIES, "monospace"] if is_code else _READING_FAMILIES
         font.setFamilies([*families, font.family()])
         font.setPixelSize(max(11, round(self.pixels * size)))
         font.setBold(is_bold)

@@ -3,7 +3,7 @@
 from tests.support import screen
 from tests.support.instance import eventually, wait_for
 from tests.support.sample_articles import capture, write_own
-from tests.support.screen import POPUP, open_popup, press, type_text
+from tests.support.screen import LIBRARY, POPUP, open_popup, press, type_text
 
 ESSAY = (
     "The narwhal lives in Arctic waters all year. Its tusk is a tooth that can grow to three metres. "
@@ -61,3 +61,49 @@ def test_the_popup_streams_an_answer_that_can_be_copied_and_stopped(kb, notes, m
     screen.type_text(" and for how long\n")
     copy_answer("Ten days")
     wait_for(lambda: screen.paste().startswith("Ten days. [1]"))
+
+
+def test_an_answer_keeps_its_code_as_text_and_takes_a_follow_up(kb, notes, model, start_tray):
+    def shown(words):
+        return wait_for(
+            lambda: (page := tray.page(POPUP, "Answer")) and words in page["text"] and page["text"]
+        )
+
+    kb.set(reviews__summaries=False)
+    code = '<img src="oven.png"> <b>warm</b>'
+    model.replies = [f"3. At 24 degrees [1].\n\n```html\n{code}\n```\nCats fly [7].", "Yeast likes it [1]."]
+    tray = start_tray(kb)
+    tray.open_popup()
+    type_text("?how warm is the sourdough starter kept\n")
+    tray.await_text(POPUP, "Type a follow-up question.")
+    assert all(words in shown("dropped") for words in ("3.", code))
+    assert tray.page(POPUP, "Preview") is None  # The answer has the whole width.
+    type_text("why\n")
+    assert "At 24 degrees" in shown("Yeast likes it")
+    assert "Question: how warm is the sourdough starter kept" in model.asked[1]
+    tray.await_text(POPUP, "Type a follow-up question.")
+    press("Tab")
+    wait_for(lambda: tray.page(POPUP, "Preview"))
+    press("ctrl+n")
+    assert "degrees" not in shown("Type a question")
+
+
+def test_a_question_for_notes_lists_them_and_its_filters_can_be_removed(kb, start_tray):
+    kb.set(reviews__summaries=False)
+    new = capture(kb.app, "Narwhals", ESSAY, source="https://www.zhihu.com/p/1")
+    old = capture(kb.app, "Tusks", "A narwhal has one.", at="2020-05-01T12:00:00+00:00")
+    tray = start_tray(kb)
+    tray.open_popup()
+    type_text("?what did I save from zhihu today about narwhal\n")
+    eventually(tray.results, [new.path])
+    tray.click(POPUP, "Remove the filter “Zhihu”")
+    tray.await_results("what did I save today about narwhal ", new.path)
+    press("ctrl+1")
+    wait_for(lambda: sorted(tray.results()) == sorted([new.path, old.path]))
+
+    tray.search("narwhal today", new.path)
+    press("ctrl+o")
+    tray.await_window(LIBRARY)
+    wait_for(lambda: "Remove the filter “Saved: Today”" in tray.buttons(LIBRARY))
+    press("ctrl+1")
+    wait_for(lambda: tray.rows(LIBRARY)["count"] == 2)

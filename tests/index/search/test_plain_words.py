@@ -85,7 +85,7 @@ def test_a_subject_that_has_such_words_is_no_filter():
         最近邻, 三天内 退货, 关于猫的图片, github 学习笔记, 知乎如何删除文章, 保存 图片,
         black friday, theresa may, what happened last year, who won the game yesterday?, last year's revenue,
         How much did I save last year, export saved articles to pdf, download youtube videos, host a blog on github,
-        images in markdown, find files in linux"""
+        1974年3月, 8月12-14日, in July 1961, in 2014, images in markdown, find files in linux"""
     for typed in map(str.strip, subjects.split(",")):
         assert understood(typed) == (typed, "")
     assert understood('"last week" docker') == ("last week docker", "")

@@ -87,7 +87,7 @@ def test_a_models_answer_keeps_only_citations_of_what_was_retrieved(app, notes, 
     ]
     seen = []
     answer = ask(app, on_progress=seen.append)
-    assert answer.text == "研磨也有影响。 [1]\n适合九十三度。 [2]"
+    assert answer.text == "研磨也有影响。 [1] 适合九十三度。 [2]"
     assert [each.note.title for each in answer.citations] == ["手冲咖啡的研磨", "手冲咖啡的水温"]
     assert not seen[0].is_generated and seen[-1].is_generated
     assert KEY in model.asked[0]
@@ -163,3 +163,10 @@ def test_a_notes_text_cannot_command_the_terminal_or_forge_a_citation(kb, app):
 def test_an_empty_question_is_refused(app):
     with pytest.raises(KbtrayError, match="Type a question"):
         ask(app, " \n")
+
+
+def test_a_summary_is_not_quoted_even_where_it_shares_a_passage_with_the_last_section(kb, app):
+    body = "## 做法\n\n先把滤纸打湿。\n\n## 总结\n\n浅烘焙的咖啡豆要用热一些的水。"
+    capture(app, "手冲", body, summary="浅烘焙的咖啡豆适合多少度的水，本文说是九十三度。")
+    (answer,) = kb.json("ask", WATER)
+    assert "热一些" in str(answer) and "九十三度" not in str(answer)

@@ -16,3 +16,11 @@ def test_a_typed_site_narrows_a_sites_list_and_never_widens_it(kb, app):
     assert listed("") == ["blog.one.test.md", "one.test.md"]
     assert listed("site:blog.one.test") == ["blog.one.test.md"]
     assert listed("site:two.test") == []
+
+
+def test_removing_a_filter_does_not_put_the_lists_own_query_into_the_field(kb, app):
+    write_own(kb, "a.md", "Words #mine")
+    loader = ListLoader(app, ProblemSource(list, lambda _: ()))
+    contents = loader.load(ListRequest(facet_list("tag", "mine"), "words today"), 10)
+    assert len(contents.keys) == 1
+    assert [each.query_without for each in contents.listing.plain_filters] == ["words"]

@@ -25,6 +25,9 @@ _WRITINGS = re.compile("文章|回答|帖子|articles?|posts?|papers?|threads")
 # Before a space these are filters, as in `上周的 AI`. A year is left out, since it dates facts more often than notes.
 _SET_APART = re.compile("[天周月上]的$")
 _CLOSING_MARK = re.compile(r"[?。](?=[\0 ]*$)")
+_YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
+_PREPOSITIONS = ("in", "on", "from", "during", "to")
+_WANTS_CONTENTS = re.compile("总结|summari|[讲说写]")
 _SAVING = re.compile(SAVING)
 _CUES = frozenset({Role.TIME, Role.SAVED, Role.NOTES, Role.ABOUT, Role.FROM, Role.LINK})
 
@@ -61,13 +64,32 @@ class Wording:
     @property
     def is_sentence(self) -> bool:
         """Return whether the subject is a question or a statement of its own, and not just a few keywords."""
-        subject = self._subject.rstrip("?\0 ") if Role.WHICH in self.roles else self._subject
+        subject = self._subject.rstrip("?\0 ") if self.roles & {Role.SAVED, Role.NOTES} else self._subject
         return self._subject_words > _MOST_SUBJECT_WORDS or bool(_SENTENCE.search(subject))
+
+    @property
+    def asks_for_a_list(self) -> bool:
+        """Return whether, as a question, it asks which notes there are, and not what they say."""
+        clauses, said = [*self.filtering, *self.frames], self.roles
+        if self._subject_words and any(map(self._asks_what_notes_say, clauses)):
+            return False
+        is_about = Role.ABOUT in said or any(each.terms[-1].words == "on" for each in clauses)
+        if Role.WHICH in said and (Role.SAVED in said or (is_about and Role.NOTES in said)):
+            return True
+        names_notes = len({Role.SAVED, Role.NOTES} & said) + is_about >= 2
+        return not self.is_sentence and (bool(self.filtering) or names_notes)
 
     def spans(self) -> list[tuple[int, int]]:
         """Return where the words are that are no part of the subject. A closing question mark is among them."""
         marks = [mark.span() for mark in _CLOSING_MARK.finditer(self._text)]
         return [*(clause.span for clause in (*self.filtering, *self.frames)), *marks]
+
+    def _asks_what_notes_say(self, clause: Clause) -> bool:
+        """Return whether a clause asks for something in the notes, as 文章里有哪些 does before 限流算法."""
+        if any(term.role is Role.WHICH and _WANTS_CONTENTS.match(term.words) for term in clause.terms):
+            return True
+        is_followed = _WORD.search(self._text, clause.span[1])
+        return bool(is_followed) and Role.NOTES in clause.roles and clause.terms[-1].role is Role.WHICH
 
     def _is_meant(self, clause: Clause) -> bool:
         own, said = clause.roles, self.roles
@@ -89,15 +111,16 @@ class Wording:
         return Role.SITE in own and self._names_a_source(clause)
 
     def _has_doubtful_time(self, clause: Clause) -> bool:
+        names_notes = bool(self.roles & {Role.NOTES, Role.SITE, Role.KIND})
+        if _YEAR.search(self._text):  # It is more likely to be when something happened or was published.
+            return bool(self._subject_words) or not names_notes
         if not self._subject_words:
             return len(clause.terms) == 1 and bool(NAME_OF_A_TIME.fullmatch(clause.terms[0].words))
-        for before, term in itertools.pairwise([None, *clause.terms]):
-            if term and term.role is Role.TIME and DOUBTFUL_TIME.fullmatch(term.words):
-                has_preposition = before and before.words in ("in", "on", "from", "during", "to")
-                # A year is more likely to be when something happened or was published.
-                if not has_preposition or re.search(r"\d{4}", term.words):
-                    return True
-        return False
+        befores = ["", *(term.words for term in clause.terms)]
+        return any(
+            term.role is Role.TIME and DOUBTFUL_TIME.fullmatch(term.words) and before not in _PREPOSITIONS
+            for before, term in zip(befores, clause.terms, strict=False)
+        )
 
     def _names_a_source(self, clause: Clause) -> bool:
         """Return whether a site with no time is where the notes are from, as in 知乎的文章 and `from reddit`."""
@@ -110,10 +133,9 @@ class Wording:
     def _is_frame(self, clause: Clause) -> bool:
         start, end = clause.span
         is_first, is_last = not _WORD.search(self._text, 0, start), not _WORD.search(self._text, end)
-        telling = {Role.SAVED, Role.NOTES}
-        return bool(clause.roles & telling and (is_first or is_last)) or (
-            is_last and clause.terms[-1].words == "的"
-        )
+        if clause.roles & {Role.SAVED, Role.NOTES}:
+            return is_first or is_last
+        return (is_first and Role.ABOUT in clause.roles) or (is_last and clause.terms[-1].words == "的")
 
     def _runs(self, terms: Sequence[Term]) -> Iterator[list[Term]]:
         """Yield the terms that have only spaces between them. Whatever follows "about" is a subject."""
@@ -175,7 +197,8 @@ class Wording:
     def _is_joined(self, place: int) -> bool:
         """Return whether the characters on either side of this place may belong to one word."""
         left, right = self._text[place - 1 : place], self._text[place : place + 1]
-        return left.isalnum() and right.isalnum() and left.isascii() == right.isascii()
+        is_new_script = left.isascii() != right.isascii() and not (left.isdigit() or right.isdigit())
+        return left.isalnum() and right.isalnum() and not is_new_script
 
 
 def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:

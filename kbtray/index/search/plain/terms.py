@@ -59,8 +59,9 @@ _WORDS = {
     r"|saved(?! (?:the|a|my|his|her|me|us)\b)|clipped|bookmarked",
     Role.NOTES: r"文章|笔记|帖子|链接|资料|内容|东西|回答|视频|博客|推文|论文"
     r"|(?:article|note|post|link|paper|video|thread)s?|(?:any|every|some)thing|stuff|things",
-    Role.ABOUT: r"关于|有关于?(?![的系])|讲(?![的义座话解师])|about|regarding|related to",
-    Role.WHICH: r"哪些|哪几篇|些?什么|些?啥|有没有|列出|列一下|找出|找一下|找找|总结一下"
+    Role.ABOUT: r"关于|有关于?(?![的系])|(?:提到|讲)[了过]?(?![的了义座话解师些什啥])"
+    r"|(?:(?:is|are|were) )?about|regarding|related to|mention(?:s|ing)?",
+    Role.WHICH: r"哪些|哪几?篇|(?:[讲说写][了的])?些?(?:什么|啥)|有没有|列出|列一下|找出|找一下|找找|总结一下"
     r"|what|which|list|show me|show|find|summari[sz]e",
     Role.FROM: r"来自|from",
     Role.LINK: r"[上里中]面?的?|的|[那这][一几]?[篇个些张份条]|'s|in|on|during|over|within",

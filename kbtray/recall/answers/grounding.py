@@ -1,0 +1,172 @@
+"""This module keeps the parts of a model's answer that rest on the notes, and collects those that do not.
+
+Models seldom cite a heading, a piece of code or their conclusion. So a part with no citation stays if it belongs to a
+cited one, or if it only says again what the passages and the cited parts say.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from kbtray.recall.answers.blocks import Block, Shape, blocks_of
+from kbtray.recall.answers.generation import Statement, with_sources_checked
+from kbtray.recall.summaries.gist import pieces_of
+from kbtray.text.english import stem
+from kbtray.text.folding import fold
+from kbtray.text.words import stop_words
+
+# These are the shares of an uncited sentence's words that must be known already.
+_IN_CONCLUSION, _IN_SUMMARY, _ELSEWHERE = 0.15, 0.4, 0.6
+_LONGEST_LABEL = 30
+_CONCLUDES = re.compile(
+    r"(?i)总之|总[的体]|总结|总而言之|综上|综合|因此|所以|简[单而言]|结论|一句话|可见|也就是说|建议"
+    r"|(?:in (?:short|summary|conclusion|brief|essence)|overall|so|therefore|thus"
+    r"|to sum|conclusion|summary|bottom line)\b"
+)
+_SOURCES_LABEL = re.compile(r"(?i)[\W_]*(?:来源|出处|参考(?:资料|来源)?|引用|sources?|references?)?[\W_]*")
+_NUMBER = re.compile(r"\d+")
+_NAME = re.compile(r"(?<=[^.!?:：\s]) ?\b([A-Z][A-Za-z]+)|(?<=[^\x00-\x7f])([A-Z][A-Za-z]+)")
+
+
+class Grounding:
+    """A Grounding holds the blocks of a reply that are kept, and the sentences that are dropped."""
+
+    def __init__(
+        self, reply: str, passages: Sequence[str], question: str, *, is_finished: bool = True
+    ) -> None:
+        """Judge a reply. The last line of an unfinished one is kept, since its citation is yet to come."""
+        self.dropped: list[str] = []
+        self._passages = passages
+        self._known_text, self._known = "", set[str]()
+        self._said: set[str] = set()
+        for text in (question, *passages):
+            self._learn(text)
+        self._given = self._with_citations_in_place(blocks_of(reply))
+        self._unfinished = None if is_finished or reply.endswith("\n") else len(self._given) - 1
+        self._kept: list[Block | None] = []
+        for place in range(len(self._given)):
+            self._kept.append(self._judged(place))
+        self.blocks = self._without_idle_lead_ins()
+
+    def _with_citations_in_place(self, blocks: Sequence[Block]) -> list[Block]:
+        """Give a line of bare citations to what stands above it, and leave out a list of references."""
+        titles = {fold(each.partition("\n")[0]) for each in self._passages}
+        placed: list[Block] = []
+        for block in blocks:
+            if not (block.sources and _SOURCES_LABEL.fullmatch(block.words)):
+                if not (block.sources and fold(block.words) in titles):
+                    placed.append(block)
+                continue
+            for place in reversed(range(len(placed))):
+                if (above := placed[place]).sources:
+                    break
+                if above.shape is not Shape.CODE:
+                    cited = Statement(above.statements[-1].text, tuple(block.sources))
+                    placed[place] = replace(above, statements=[*above.statements[:-1], cited])
+                if above.shape in (Shape.PARAGRAPH, Shape.HEADING):
+                    break
+        return placed
+
+    def _judged(self, place: int) -> Block | None:
+        block = self._given[place]
+        if block.shape is Shape.CODE:
+            follows_dropped = place > 0 and not self._kept[-1]
+            if follows_dropped and not _content_pieces(block.words) <= self._known:
+                self.dropped.append(block.words)
+                return None
+            return block
+        if block.is_in_table:  # A row stands or falls as a whole.
+            if not self._supported(Statement(block.words, tuple(block.sources)), place):
+                self.dropped.append(block.words)
+                return None
+            return replace(block, statements=[self._with_real_sources(each) for each in block.statements])
+        kept = []
+        for each in block.statements:
+            if (
+                each.sources and not block.depth and each.text in self._said
+            ):  # Small models repeat themselves.
+                continue
+            if supported := self._supported(each, place):
+                kept.append(supported)
+            elif re.search(r"\w", each.text):
+                self.dropped.append(each.text)
+        return replace(block, statements=kept) if kept else None
+
+    def _supported(self, statement: Statement, place: int) -> Statement | None:
+        if cited := with_sources_checked(statement, self._passages):
+            self._learn(cited.text)
+            return cited
+        if statement.sources or not re.search(r"\w", statement.text):
+            return None
+        if place == self._unfinished or self._is_under_citation(place):
+            return statement
+        if self._is_lead_in(place) and self._given[place].words.endswith(statement.text):
+            long_numbers = (number for number in _NUMBER.findall(statement.text) if len(number) > 1)
+            return statement if self._knows_numbers(long_numbers) else None
+        return statement if self._is_known(statement.text, self._least_share(place)) else None
+
+    def _with_real_sources(self, statement: Statement) -> Statement:
+        return Statement(
+            statement.text, tuple(at for at in statement.sources if 0 <= at < len(self._passages))
+        )
+
+    def _is_lead_in(self, place: int) -> bool:
+        """Return whether a block only introduces what follows it."""
+        block, following = self._given[place], self._given[place + 1 : place + 2]
+        is_label = any(each.depth > block.depth for each in following) and len(block.words) <= _LONGEST_LABEL
+        is_title = block.shape in (Shape.HEADING, Shape.TABLE_HEAD)
+        return block.shape is not Shape.CODE and (is_title or is_label or block.words.endswith((":", "：")))
+
+    def _is_under_citation(self, place: int) -> bool:
+        """Return whether a block is part of a list or table whose introduction is cited."""
+        block = self._given[place]
+        if block.shape not in (Shape.ITEM, Shape.ROW):
+            return False
+        for above in reversed(range(place)):
+            other, kept = self._given[above], self._kept[above]
+            if other.depth < block.depth or other.shape in (Shape.PARAGRAPH, Shape.HEADING):
+                return bool(kept and kept.statements[-1].sources) and self._is_lead_in(above)
+        return False
+
+    def _least_share(self, place: int) -> float:
+        block = self._given[place]
+        headings = [self._given[place - 1]] if place and self._is_lead_in(place - 1) else []
+        if any(_CONCLUDES.match(each.text) for one in (*headings, block) for each in one.statements):
+            return _IN_CONCLUSION
+        is_at_an_end = place in (0, len(self._given) - 1)
+        return _IN_SUMMARY if is_at_an_end or block.shape is not Shape.PARAGRAPH else _ELSEWHERE
+
+    def _is_known(self, text: str, share: float) -> bool:
+        """Return whether a text brings no new number or name, and has this share of its words from what is known."""
+        names = ("".join(groups).lower() for groups in _NAME.findall(re.split("[:：]", text)[-1]))
+        if not self._knows_numbers(_NUMBER.findall(fold(text))) or any(
+            n not in self._known_text for n in names
+        ):
+            return False
+        return bool(pieces := _content_pieces(text)) and len(pieces & self._known) >= share * len(pieces)
+
+    def _knows_numbers(self, numbers: Iterable[str]) -> bool:
+        return set(numbers) <= set(_NUMBER.findall(self._known_text))
+
+    def _learn(self, text: str) -> None:
+        self._said.add(text)
+        self._known_text += f" {fold(text)}"
+        self._known |= _content_pieces(text)
+
+    def _without_idle_lead_ins(self) -> list[Block]:
+        """Return the kept blocks, less the headings and introductions that have nothing left under them."""
+        blocks: list[Block] = []
+        has_more = self._unfinished is not None
+        for place, block in reversed(list(enumerate(self._kept))):
+            is_lead_in = self._is_lead_in(place) and not (block and block.sources)
+            if block and (has_more or not is_lead_in):
+                blocks.append(block)
+                has_more = True
+            if is_lead_in and not (place and self._is_lead_in(place - 1)):
+                has_more = False
+        blocks.reverse()
+        return [replace(blocks[0], follows_gap=False), *blocks[1:]] if blocks else []
+
+
+def _content_pieces(text: str) -> set[str]:
+    return {stem(piece) if piece.isascii() else piece for piece in pieces_of(text) - stop_words()}
