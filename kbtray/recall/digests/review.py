@@ -16,8 +16,7 @@ from kbtray.recall.history import History
 from kbtray.recall.notes import DIGEST, came_in_bulk, captured, is_evidence, never_revisited, was_worked_on
 from kbtray.recall.periods import DAY, WEEK, Period
 from kbtray.recall.summaries.gist import repeats
-from kbtray.text.folding import fold, one_line
-from kbtray.text.highlights import Highlight
+from kbtray.text.folding import one_line
 from kbtray.text.markdown import escape
 from kbtray.vault.note import FAILED, REVIEW, Note
 
@@ -25,7 +24,6 @@ _LONGEST_BAR = 24  # characters
 _RELATED = 20
 _MOST_GROUPED = 2_000  # Every note is compared with every other.
 _ENOUGH_TEXT = 3_000
-_LONGEST_HIGHLIGHT = 600  # characters
 
 
 class Review:
@@ -104,7 +102,7 @@ class Review:
         """List the notes with highlights: those of the period, and then the others that were changed in it."""
         found = {note.path: note for note in [*self._everything, *self._changed_with_highlights()]}
         return [
-            self._entry(note) | {"highlights": list(map(_highlight_entry, note.highlights))}
+            self._values.with_highlights(note, note.highlights, read=self._was_read(note))
             for note in found.values()
             if note.get("type") != DIGEST and note.highlights
         ]
@@ -129,7 +127,7 @@ class Review:
     @cached_property
     def _grouped(self) -> list[NoteGroup]:
         notes = self._notes[-_MOST_GROUPED:]
-        return group([self._values.gist(note) for note in notes], self._values.context.tokenizer)
+        return group([self._values.gist(note) for note in notes], {}, self._values.context.tokenizer)
 
     def _theme(self, theme: NoteGroup) -> Entry:
         """Describe one theme. Two reports of one event need only one quotation, so the second comes last and has
@@ -150,7 +148,7 @@ class Review:
             return self._values.write(instruction, passages)
 
         return {
-            "name": " · ".join(map(escape, theme.names)),
+            "name": escape(one_line(theme.name)),
             "notes": [*map(self._entry, fresh), *(self._entry(note) | {"sentence": ""} for note in repeated)],
             "earlier": self._earlier(theme),
             "write": write,
@@ -162,8 +160,8 @@ class Review:
         hits = self._searcher.related(theme.members[0].note.path, _RELATED)
         older = self._values.context.vault.read_all(hit.path for hit in hits if hit.time < end)
         earlier = [note for note in older if note.collected_at not in period and is_evidence(note)]
-        name, admitted = fold(theme.names[0]), filter(self._values.admits, earlier)
-        return [self._entry(note) for note in admitted if name in self._values.gist(note).opening][:2]
+        admitted = filter(self._values.admits, earlier)
+        return [self._entry(note) for note in admitted if theme.would_hold(self._values.gist(note))][:2]
 
     def _changed_with_highlights(self) -> list[Note]:
         """Return the highlighted notes that were last changed in the period, since a highlight itself has no date."""
@@ -195,9 +193,3 @@ class Review:
 
 def _has_users_words(note: Note) -> bool:
     return bool(note.get("remark") or note.highlights)
-
-
-def _highlight_entry(highlight: Highlight) -> Entry:
-    text = one_line(highlight.text)
-    text = text if len(text) <= _LONGEST_HIGHLIGHT else f"{text[:_LONGEST_HIGHLIGHT].rstrip()}…"
-    return {"text": escape(text), "comment": escape(one_line(highlight.comment))}

@@ -16,12 +16,14 @@ from kbtray.privacy import Destination, is_confidential, may_send
 from kbtray.recall.answers import generation
 from kbtray.recall.summaries.gist import Gist, width
 from kbtray.text.folding import one_line
+from kbtray.text.highlights import Highlight
 from kbtray.text.markdown import escape, link
 from kbtray.vault.edits import relative_link
 from kbtray.vault.note import Note
 
 _MOST_REQUESTS = 12
 _LONGEST_TITLE, _LONGEST_CITED_TITLE = 120, 44  # in columns
+_LONGEST_HIGHLIGHT = 600  # characters
 
 Entry = dict[str, object]
 
@@ -70,6 +72,9 @@ class TemplateValues:
             **more,
         }
 
+    def with_highlights(self, note: Note, highlights: Sequence[Highlight], **more: object) -> Entry:
+        return self.entry(note, highlights=list(map(_highlight_entry, highlights)), **more)
+
     def statement(self, text: str, *notes: Note) -> Entry:
         """Return a sentence for a template, with links to the notes that it comes from."""
         links = {note.path: self._link(note, _LONGEST_CITED_TITLE) for note in notes}
@@ -103,8 +108,9 @@ class TemplateValues:
         return [self.statement(each.text, *(sent[at][0] for at in each.sources)) for each in statements or ()]
 
     def _sentence(self, note: Note) -> str:
+        """Return a line that says what the note is about. A summary is labelled, or it would pass for a quotation."""
         if llm.is_set_up(self.context) and note.id and note.get("summary"):
-            return note.get("summary")
+            return tr("Summary: {summary}", summary=note.get("summary"))
         return self.gist(note).lead
 
     def _link(self, note: Note, longest: int) -> str:
@@ -119,3 +125,9 @@ class TemplateValues:
         if self.for_chat:
             return link(title, note.source) if note.source else escape(title)
         return f"[{escape(title)}]({relative_link(self.path, note.path)})"
+
+
+def _highlight_entry(highlight: Highlight) -> Entry:
+    text = one_line(highlight.text)
+    text = text if len(text) <= _LONGEST_HIGHLIGHT else f"{text[:_LONGEST_HIGHLIGHT].rstrip()}…"
+    return {"text": escape(text), "comment": escape(one_line(highlight.comment))}

@@ -1,119 +1,183 @@
-"""This module groups notes into themes by the words that they share, and names each theme."""
+"""This module groups notes into themes, and names each.
 
-import math
+Notes that are much alike are named by the topic that they share, such as "Docker". The rest are put under broad
+subjects, such as "Sports". A note under a heading that it has nothing to do with is worse than a note under none.
+"""
+
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from kbtray.core.i18n import tr
+from kbtray.index.semantic.records import is_chinese
 from kbtray.index.storage.segments import Numbers
+from kbtray.recall.digests.likeness import clusters, likeness_of
+from kbtray.recall.digests.subjects import Subject, subject_of
 from kbtray.recall.summaries.gist import Gist
-from kbtray.text.english import stem
 from kbtray.text.folding import fold
-from kbtray.text.words import Tokenizer, stop_words
+from kbtray.text.keywords import keywords
+from kbtray.text.words import Tokenizer
 
-_OPENING = 700
-_TITLE_WEIGHT, _KEYWORD_WEIGHT, _TAG_WEIGHT = 2, 4, 6
-_ALIKE = 0.08  # Two groups join if the mean cosine between their notes is at least this.
-_EVERYDAY = 300
-_NAME_WORDS = 3
+_ENOUGH_TEXT = 3_000
+_MAIN_KEYWORDS = 3
+_MOST_ASKED = 30  # A large group is named by so many of its most typical notes.
+_MOST = 0.6  # the share of a group that its name must fit
+_SMALL = 2  # A theme of so few notes takes a wider name if another note can then join it.
 
 
 @dataclass(frozen=True)
 class NoteGroup:
-    """A NoteGroup is one theme: a few words that name it, and its notes."""
+    """A NoteGroup is one theme. It is named by the topics that its notes share, or else by their subject."""
 
-    names: list[str]
     members: list[Gist]  # the most typical first
+    subject: Subject | None
+    topics: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        if self.subject and not self.topics:
+            return self.subject.name
+        name = tr("{first} and {second}", first=self.topics[0], second=self.topics[-1])
+        name = name if self.topics[1:] else self.topics[0]
+        return name.capitalize() if name.islower() and name.replace(" ", "").isalpha() else name
+
+    def would_hold(self, gist: Gist) -> bool:
+        if self.topics:
+            return any(_says(gist.opening, topic) for topic in self.topics)
+        return bool(subject := subject_of(gist)) and self.subject in (subject, subject and subject.field)
 
 
-def group(gists: Sequence[Gist], tokenizer: Tokenizer) -> list[NoteGroup]:
-    """Return the themes, the largest first. A note that is like no other is in none of them."""
-    likeness = _likeness([_words(gist, tokenizer) for gist in gists], tokenizer)
-    groups = []
-    for places in _clusters(likeness):
-        typical = likeness[np.ix_(places, places)].sum(axis=1)
-        members = [gists[places[at]] for at in np.argsort(-typical, kind="stable")]
-        names = _names(members, gists) if len(members) > 1 else []
-        # A note under a heading that it has nothing to do with is worse than a note under none.
-        members = [gist for gist in members if _is_named(gist, names)]
-        if len(members) > 1:
-            groups.append((len(members), float(typical.mean()), NoteGroup(names, members)))
-    return [each for *_, each in sorted(groups, key=lambda each: each[:2], reverse=True)]
+def group(gists: Sequence[Gist], vectors: Mapping[str, Numbers], tokenizer: Tokenizer) -> list[NoteGroup]:
+    """Return the themes, the largest first. `vectors` has the meaning of each note that has one, by its path."""
+    return _Grouping(gists, likeness_of(gists, vectors, tokenizer), tokenizer).themes()
 
 
-def _words(gist: Gist, tokenizer: Tokenizer) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for text, weight in ((gist.text[:_OPENING], 1), (gist.note.title, _TITLE_WEIGHT)):
-        for word in tokenizer.words(fold(text)):
-            if len(word) > 1 and not word[0].isdigit() and word not in stop_words():
-                counts[stem(word)] += weight
-    for words, weight in ((gist.keywords, _KEYWORD_WEIGHT), (gist.note.tags, _TAG_WEIGHT)):
-        counts.update(dict.fromkeys((stem(fold(word)) for word in words), weight))
-    return counts
+class _Grouping:
+    """This sorts notes into themes, from the narrowest to the widest."""
+
+    def __init__(self, gists: Sequence[Gist], likeness: Numbers, tokenizer: Tokenizer) -> None:
+        self._gists, self._likeness, self._tokenizer = gists, likeness, tokenizer
+        self._places = {gist: place for place, gist in enumerate(gists)}
+        self._subjects = {gist: subject_of(gist) for gist in gists}
+
+    def themes(self) -> list[NoteGroup]:
+        themes: list[NoteGroup] = []
+        for places in clusters(self._likeness):
+            if len(places) > 1 and (
+                theme := self._named(self._by_typicality([self._gists[at] for at in places]))
+            ):
+                twin = next((each for each in themes if fold(each.name) == fold(theme.name)), None)
+                if twin:
+                    twin.members.extend(theme.members)
+                else:
+                    themes.append(theme)
+        for as_field in (False, True):
+            themes = self._with_subjects(themes, as_field=as_field)
+        return sorted(themes, key=lambda theme: (-len(theme.members), not theme.topics))
+
+    def _named(self, members: list[Gist]) -> NoteGroup | None:
+        """Return the theme of those among these alike notes that one name fits, if they have a topic of their own."""
+        subject = self._shared_subject(members)
+        if not (topics := _shared_topics(members[:_MOST_ASKED], self._tokenizer)):
+            return None
+        # "Game" reads better as the subject "Games", and notes in two languages need a name in the user's.
+        is_all_chinese = all(map(_is_chinese, members))
+        if (
+            subject
+            and not is_all_chinese
+            and any(each.is_called(topics[0]) for each in (subject, subject.field))
+        ):
+            self._subjects |= dict.fromkeys(members, subject)
+            return None
+        # A note in the other language cannot have the name, and is there by its meaning.
+        in_chinese = is_chinese(topics[0])
+        fitting = [
+            gist
+            for gist in members
+            if _is_chinese(gist) != in_chinese or any(_says(gist.subject, topic) for topic in topics)
+        ]
+        fields = {each.field for gist in fitting if (each := self._subjects[gist])}
+        # In notes from different fields, one word is likely to mean different things.
+        return (
+            NoteGroup(fitting, subject, topics) if len(fitting) > 1 and (subject or len(fields) < 2) else None
+        )
+
+    def _shared_subject(self, members: Sequence[Gist]) -> Subject | None:
+        known = [subject for gist in members if (subject := self._subjects[gist])]
+        for choices in (known, [subject.field for subject in known]):
+            for subject, count in Counter(choices).most_common(1):
+                if count > _MOST * len(known) and 2 * count >= len(members):
+                    return subject
+        return None
+
+    def _with_subjects(self, themes: list[NoteGroup], *, as_field: bool) -> list[NoteGroup]:
+        """Add a theme for each subject, or each field, that has several notes which are in no theme yet."""
+        placed = {gist for theme in themes for gist in theme.members}
+        left: dict[Subject, list[Gist]] = {}
+        for gist, subject in self._subjects.items():
+            if subject and gist not in placed and (as_field or subject.within):
+                left.setdefault(subject.field if as_field else subject, []).append(gist)
+        for subject, members in left.items():
+            if len(members) == 1 and (small := next((t for t in themes if _can_widen(t, subject)), None)):
+                themes, members = (
+                    [theme for theme in themes if theme is not small],
+                    [*small.members, *members],
+                )
+            if len(members) > 1:
+                themes.append(NoteGroup(self._by_typicality(members), subject))
+        return themes
+
+    def _by_typicality(self, members: list[Gist]) -> list[Gist]:
+        places = [self._places[gist] for gist in members]
+        typical = self._likeness[np.ix_(places, places)].sum(axis=1)
+        return [members[at] for at in np.argsort(-typical, kind="stable")]
 
 
-def _likeness(notes: Sequence[Counter[str]], tokenizer: Tokenizer) -> Numbers:
-    """Return the cosine of each pair's TF-IDF vectors. It is summed word by word, since few notes share any one."""
-    holders: dict[str, list[int]] = {}
-    for place, words in enumerate(notes):
-        for word in words:
-            holders.setdefault(word, []).append(place)
-    products, lengths = np.zeros((len(notes), len(notes)), np.float32), np.zeros(len(notes), np.float32)
-    for word, places in holders.items():
-        # In a quiet week every word is rare, so the language's own frequencies have a say.
-        rarity = math.log((len(notes) + 20) / max(len(places), 2))
-        rarity /= math.log(tokenizer.commonness(word) + _EVERYDAY)
-        weights = np.array([notes[place][word] for place in places], np.float32) ** 0.8 * rarity
-        lengths[places] += weights**2
-        if len(places) > 1:
-            products[np.ix_(places, places)] += np.outer(weights, weights)
-    norms = np.sqrt(lengths) + 1e-9
-    return products / np.outer(norms, norms)
+def _can_widen(theme: NoteGroup, subject: Subject) -> bool:
+    """Return whether the theme is small, and lies directly under the subject."""
+    above = theme.subject if theme.topics else theme.subject and theme.subject.within
+    return above is subject and (len(theme.members) <= _SMALL or subject.is_called(theme.name))
 
 
-def _clusters(likeness: Numbers) -> list[list[int]]:
-    """Cluster by average linkage. Each round joins all the pairs that are each other's nearest."""
-    groups = {place: [place] for place in range(len(likeness))}
-    between = likeness.copy()
-    np.fill_diagonal(between, -np.inf)
-    while groups:
-        nearest = between.argmax(axis=1).tolist()
-        mutual = [(a, b) for a, b in enumerate(nearest) if a < b and nearest[b] == a]
-        if not (pairs := [(a, b) for a, b in mutual if between[a, b] >= _ALIKE]):
-            break
-        for a, b in pairs:
-            share = len(groups[a]) / (len(groups[a]) + len(groups[b]))
-            between[a] = between[:, a] = between[a] * share + between[b] * (1 - share)
-            between[b] = between[:, b] = -np.inf
-            groups[a] += groups.pop(b)
-    return list(groups.values())
+def _shared_topics(members: Sequence[Gist], tokenizer: Tokenizer) -> tuple[str, ...]:
+    """Return the one or two topics that most of these notes are about, or none."""
+    # A note's stored keywords may date from a version that chose them less well.
+    own = {gist: keywords(tokenizer, gist.note.title, gist.text[:_ENOUGH_TEXT]) for gist in members}
+    tags = {tag for gist in members for tag in gist.note.tags}
+    holders: dict[str, set[Gist]] = {}
+    scores: dict[str, float] = {}
+    for topic in dict.fromkeys([*sorted(tags), *(word for words in own.values() for word in words)]):
+        labelled = {gist for gist in members if _is_labelled(gist, topic, own[gist])}
+        main = {gist for gist in members if _says(fold(" | ".join(own[gist][:_MAIN_KEYWORDS])), topic)}
+        is_plain_word = topic.isascii() and topic.isalpha() and topic.islower()
+        if len(labelled) > 1 or (labelled and len(labelled | main) > 1 and not is_plain_word):
+            holders[topic] = labelled | main
+            is_phrase = " " in topic or (is_chinese(topic) and len(topic) > 3)
+            scores[topic] = (2 * len(labelled) + len(main)) * (1 + 0.4 * is_phrase + 0.6 * (topic in tags))
+    ranked = sorted(scores, key=lambda topic: -scores[topic])
+    pairs = [(ranked[0], other) for other in ranked[1:] if not holders[other] & holders[ranked[0]]]
+    for topics in [*((topic,) for topic in ranked), *pairs]:
+        about = set().union(*(holders[topic] for topic in topics))
+        languages = set(map(_is_chinese, about))
+        if len(about) > _MOST * sum(_is_chinese(gist) in languages for gist in members):
+            return topics
+    return ()
 
 
-def _is_named(gist: Gist, names: Sequence[str]) -> bool:
-    """Return whether the note bears the theme's first name, or mentions two of its names."""
-    labels = fold(" ".join([gist.note.title, *gist.note.tags, *gist.keywords]))
-    bears_first = any(fold(name) in labels for name in names[:1])
-    return bears_first or sum(fold(name) in gist.subject for name in names) > 1
+def _is_labelled(gist: Gist, topic: str, own_keywords: Sequence[str]) -> bool:
+    """Return whether the note has the topic as a tag, or both in its title and among its keywords."""
+    is_titled = _says(fold(gist.note.title), topic) and _says(fold(" | ".join(own_keywords)), topic)
+    return is_titled or topic in gist.note.tags
 
 
-def _names(members: Sequence[Gist], everyone: Sequence[Gist]) -> list[str]:
-    """Return the tags and keywords that these notes share and the others lack, the best first."""
-    votes: Counter[str] = Counter()
-    for gist in members:
-        votes.update({word: 1 / math.sqrt(rank + 2) for rank, word in enumerate(gist.keywords)})
-        votes.update(gist.note.tags)
-    scores = {}
-    for word, vote in votes.most_common(12):
-        folded = fold(word)
-        inside, anywhere = (sum(folded in gist.subject for gist in among) for among in (members, everyone))
-        if inside >= max(2, len(members) / 2) and not re.fullmatch("[a-z]{1,2}", word):
-            titled = sum(folded in fold(gist.note.title) for gist in members)
-            scores[word] = vote * (inside + 2 * titled) * math.sqrt(inside / anywhere)
-    names: list[str] = []
-    for word in sorted(scores, key=scores.__getitem__, reverse=True):
-        if not any(stem(fold(word)) in fold(name) or stem(fold(name)) in fold(word) for name in names):
-            names.append(word)
-    return names[:_NAME_WORDS]
+def _is_chinese(gist: Gist) -> bool:
+    return is_chinese(gist.opening)
+
+
+def _says(folded: str, topic: str) -> bool:
+    """Return whether a folded text has the topic, in the singular or the plural."""
+    word = re.escape(fold(topic).removesuffix("s"))
+    return bool(re.search(f"(?!(?<=[a-z])[a-z]){word}(?:(?<![a-z])|s?(?![a-z]))", folded))

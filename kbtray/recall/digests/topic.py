@@ -8,20 +8,24 @@ from typing import NamedTuple
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.index.search.searcher import Searcher
-from kbtray.recall.answers.evidence import Evidence, gather
+from kbtray.recall.answers.evidence import gather
 from kbtray.recall.digests import open_items
+from kbtray.recall.digests.on_topic import Source, find_sources
 from kbtray.recall.digests.template_values import Entry, TemplateValues
-from kbtray.recall.notes import is_evidence, tagged
 from kbtray.recall.summaries.gist import repeats, width
-from kbtray.text.folding import fold
 from kbtray.text.markdown import escape
 from kbtray.vault.note import Note
 
 _PASSAGES = 60
 _MOST_NOTES = 30
 _MOST_LINES, _LINE_WIDTHS = 20, range(14, 300)
-_ON_TOPIC = 0.6
-_AGAIN_FROM_ONE_NOTE = 0.65  # Each point that is taken from a note multiplies its others' worth by this.
+_BY_ITS_PLACE_ALONE = 0.2  # This multiplies the worth of a sentence that does not show what it is about.
+_FROM_A_PART, _CHATTY = 0.6, 0.5
+# Away from its article, a sentence about the writer, the reader or the next paragraph says little.
+_TALKS = re.compile(
+    r"\b(?:I|[Mm]y|[Yy]our?|[Tt]he following|[Tt]his (?:guide|post|article))\b|我(?!国)|你|本文"
+)
+_AGAIN_FROM_ONE_NOTE = 0.5  # Each point that is taken from a note multiplies its others' worth by this.
 _PAPER = re.compile(
     r"arxiv\.org|doi\.org|aclanthology|openreview|cnki\.net|ieeexplore|dl\.acm|pubmed|biorxiv|ssrn"
 )
@@ -37,7 +41,7 @@ class NothingToSayError(KbtrayError):
 class _Quotable(NamedTuple):
     worth: float
     text: str
-    note: Note
+    source: Source
 
 
 class Topic:
@@ -47,50 +51,76 @@ class Topic:
     """
 
     def __init__(self, values: TemplateValues, searcher: Searcher, topic: str) -> None:
-        self._values = values
+        self._values, self._searcher = values, searcher
         self._topic = topic
-        found = gather(values.context, searcher, topic, _PASSAGES)
-        self._evidence = [each for each in found if each.fit >= _ON_TOPIC and values.admits(each.note)]
-        holders = tagged(values.context.vault, searcher, topic.removeprefix("#"), _MOST_NOTES)
-        self._tagged = [note for note in holders if is_evidence(note) and values.admits(note)]
-        notes = [*(each.note for each in self._evidence), *self._tagged]
-        self._notes = list({note.path: note for note in notes}.values())[:_MOST_NOTES]
-        if not self._notes:
+        self._found = find_sources(values, searcher, topic)
+        # A mention in passing is worth quoting only if the vault has nothing better.
+        fitting = [each for each in self._found if each.is_about or each.sections]
+        fitting = fitting or [
+            each for each in self._found if each.mentions or each.names_topic(_users_words(each))
+        ]
+        self._sources = fitting[:_MOST_NOTES]
+        if not self._sources:
             raise NothingToSayError(tr("Your notes have nothing on {topic}.", topic=topic))
         self._ranked = sorted(self._sentences(), key=lambda each: -each.worth)
         self._used: list[str] = []
 
     def for_template(self) -> dict[str, object]:
         """Return the values and functions that the template is given, by name."""
-        names = ("points", "timeline", "notes", "todos", "questions", "write")
+        names = ("highlighted", "thoughts", "points", "timeline", "notes", "todos", "questions", "write")
         functions = {name: getattr(self, name) for name in names}
-        return {"topic": escape(self._topic), "count": len(self._notes), **functions}
+        return {"topic": escape(self._topic), "count": len(self._sources), **functions}
+
+    def highlighted(self) -> list[Entry]:
+        """List the notes that have highlights on the topic, each with only those."""
+        entries = []
+        for source in self._found:
+            marks = [
+                each
+                for each in source.note.highlights
+                if source.is_about or source.is_in_scope(each.text) or source.names_topic(each.comment)
+            ]
+            if marks:
+                self._used += [text for each in marks for text in (each.text, each.comment) if text]
+                entries.append(self._values.with_highlights(source.note, marks))
+        return entries
+
+    def thoughts(self) -> list[Entry]:
+        """List the notes whose remarks are on the topic."""
+        remarked = [(source, remark) for source in self._found if (remark := source.note.get("remark"))]
+        notes = [source.note for source, remark in remarked if source.is_about or source.names_topic(remark)]
+        self._used += [note.get("remark") for note in notes]
+        return list(map(self._values.entry, notes))
 
     def points(self, count: int = 5) -> list[Entry]:
         """List the best sentences, from as many notes as have something to say. None is given twice in a digest."""
         taken: Counter[str] = Counter()
         left, chosen = list(self._ranked), list[Entry]()
         while left and len(chosen) < count:
-            best = max(left, key=lambda each: each.worth * _AGAIN_FROM_ONE_NOTE ** taken[each.note.path])
+            best = max(
+                left, key=lambda each: each.worth * _AGAIN_FROM_ONE_NOTE ** taken[each.source.note.path]
+            )
             left.remove(best)
             if self._take(best.text):
-                taken[best.note.path] += 1
-                chosen.append(self._values.statement(best.text, best.note))
+                taken[best.source.note.path] += 1
+                chosen.append(self._values.statement(best.text, best.source.note))
         return chosen
 
     def timeline(self, count: int = 6) -> list[Entry]:
         """List sentences that name a year, in the order of their dates."""
         dated: dict[tuple[int, int], Entry] = {}
-        for _, text, note in self._ranked:
-            if len(dated) < count and (date := _DATE.search(text)):
+        for _, text, source in self._ranked:
+            if len(dated) < count and (date := _DATE.search(text)) and source.keeps_to_topic(text):
                 when = int(date[1] or date[4]), int(date[2] or date[3] or 0)
                 if when not in dated and self._take(text):
-                    dated[when] = self._values.statement(text, note)
+                    dated[when] = self._values.statement(text, source.note)
         return [dated[when] for when in sorted(dated)]
 
     def notes(self, shelf: str = "") -> list[Entry]:
         """List the notes, or only those of one category: notes, documents, papers or articles."""
-        return [self._values.entry(note) for note in self._notes if shelf in ("", _category(note))]
+        return [
+            self._values.entry(each.note) for each in self._sources if shelf in ("", _category(each.note))
+        ]
 
     def todos(self, count: int = 30) -> list[Entry]:
         return self._items(open_items.todos)[:count]
@@ -100,45 +130,35 @@ class Topic:
 
     def write(self, instruction: str) -> list[Entry]:
         """Have the model write on the topic. It is sent every note's best passage before any note's second."""
-        passages = [(each.note, each.text) for each in self._evidence]
-        passages += [(note, self._values.gist(note).text[:500]) for note in self._tagged]
-        seen: Counter[str] = Counter()
-
-        def rank_in_note(passage: tuple[Note, str]) -> int:
-            seen[passage[0].path] += 1
-            return seen[passage[0].path]
-
-        passages.sort(key=rank_in_note)
-        return self._values.write(instruction, passages, f"The topic: {self._topic}.")
-
-    def _evidence_in(self, note: Note) -> list[Evidence]:
-        return [each for each in self._evidence if each.note.path == note.path]
+        if not self._values.context.settings.llm.model:
+            return []
+        evidence = gather(self._values.context, self._searcher, self._topic, _PASSAGES)
+        passages = []
+        for source in self._sources:
+            own = [each.text for each in evidence if each.note.path == source.note.path]
+            own = [text for text in own if source.is_about or source.names_topic(text)]
+            fallback = source.gist.text if source.is_about else source.sections or " ".join(source.mentions)
+            passages += [(rank, source.note, text) for rank, text in enumerate(own or [fallback[:500]])]
+        passages.sort(key=lambda passage: passage[0])
+        return self._values.write(instruction, [each[1:] for each in passages], f"The topic: {self._topic}.")
 
     def _sentences(self) -> Iterator[_Quotable]:
-        """Yield all that could be quoted: any sentence of a note about the topic, and the fitting ones of others."""
-        for rank, note in enumerate(self._notes):
-            gist, passages, is_about = self._values.gist(note), self._evidence_in(note), self._is_about(note)
-            texts = [each.text for each in passages]
-            for sentence in gist.weigh("\n".join([gist.text, *texts] if is_about else texts)):
-                met = passages[0].question.met_by(fold(sentence.text)) if passages else 0.5
-                if is_about or met >= _ON_TOPIC:
-                    worth = sentence.worth * (0.5 + met) * (1 if is_about else 0.6) / (1 + rank / 20)
-                    yield _Quotable(worth, sentence.text, note)
+        """Yield all that could be quoted. It is read from the notes themselves, so it is never kbtray's summary."""
+        for rank, source in enumerate(self._sources):
+            whole = source.gist.text if source.is_about else source.sections
+            text = "\n".join([whole, *(each for each in source.mentions if each not in whole)])
+            for sentence in source.gist.weigh(text):
+                if source.is_in_scope(sentence.text):
+                    worth = sentence.worth * (0.5 + source.met_by(sentence.text)) / (1 + rank / 20)
+                    worth *= 1 if source.keeps_to_topic(sentence.text) else _BY_ITS_PLACE_ALONE
+                    worth *= _CHATTY if _TALKS.search(sentence.text) else 1
+                    yield _Quotable(worth * (1 if source.is_about else _FROM_A_PART), sentence.text, source)
             # People's own notes are often lists with no full stop, so lines are offered too, as a last resort.
-            key_sentences = (sentence for each in passages for sentence in each.key_sentences)
-            lines = gist.text.split("\n") if is_about else list(key_sentences)
+            lines = text.split("\n") if source.note.kind != "web" else source.mentions
             for place, line in enumerate(lines[:_MOST_LINES]):
-                is_statement = line != note.title and not line.endswith(("?", "？", ":", "："))
-                if is_statement and width(line) in _LINE_WIDTHS:
-                    yield _Quotable(0.01 / (place + rank + 1), line, note)
-
-    def _is_about(self, note: Note) -> bool:
-        """Return whether the note is about the topic as a whole, rather than in passing."""
-        is_tagged = any(each.path == note.path for each in self._tagged)
-        if is_tagged or any(each.likeness >= _ON_TOPIC for each in self._evidence_in(note)):
-            return True
-        labels = fold(" ".join([note.title, *note.tags, *self._values.gist(note).keywords[:3]]))
-        return self._evidence[0].question.met_by(labels) >= _ON_TOPIC
+                is_statement = line != source.note.title and not line.endswith(("?", "？", ":", "："))
+                if is_statement and width(line) in _LINE_WIDTHS and source.is_in_scope(line):
+                    yield _Quotable(0.01 / (place + rank + 1), line, source)
 
     def _take(self, sentence: str) -> bool:
         """Return whether the digest has not said this yet, and if so remember that it now has."""
@@ -147,14 +167,20 @@ class Topic:
         return is_new
 
     def _items(self, find: Callable[[Note], Iterable[str]]) -> list[Entry]:
-        """List what `find` yields, from the whole of a note about the topic and from the fitting passages of others."""
+        """List what `find` yields on the topic, less what the digest has shown among the user's own words."""
         found: dict[str, Note] = {}
-        for note in self._notes:
-            passages, is_about = self._evidence_in(note), self._is_about(note)
-            for item in find(note):
-                if is_about or any(item in each.text for each in passages):
-                    found.setdefault(item, note)
+        for source in self._found:
+            own_words = _users_words(source)
+            for item in find(source.note):
+                if item in own_words and any(item in text for text in self._used):
+                    continue
+                if source.is_in_scope(item) or (source.is_about and item in own_words):
+                    found.setdefault(item, source.note)
         return [self._values.statement(text, note) for text, note in found.items()]
+
+
+def _users_words(source: Source) -> str:
+    return "\n".join([source.note.get("remark"), *(each.comment for each in source.note.highlights)])
 
 
 def _category(note: Note) -> str:

@@ -2,17 +2,16 @@ import json
 import os
 import re
 from datetime import datetime, timedelta
-from urllib.parse import unquote
 
 import pytest
 from markdown_it import MarkdownIt
 
 from kbtray.core.errors import KbtrayError
 from kbtray.recall.digests.templates import folder_of, offered
-from kbtray.recall.digests.writing import Digest
 from kbtray.recall.history import record_opened
 from kbtray.text.markdown import readable
 from kbtray.vault.note import Edit
+from tests.support.digests import KINDS, digest, quotations, section, written
 from tests.support.fake_feishu import READ_SCOPES, WRITE_SCOPES, FakeFeishu
 from tests.support.sample_articles import ARTICLES, capture, write_own
 
@@ -28,30 +27,6 @@ PLAN = """# 混合检索上线计划
 # TODO: only an example
 ```
 """
-KINDS = {"points": "混合检索", "brief": "混合检索", "todos": "混合检索", "weekly": "", "monthly": ""}
-
-
-def digest(app, kind, subject=None):
-    subject = KINDS.get(kind, "混合检索") if subject is None else subject
-    return Digest(app, app.indexer.searcher, kind, subject, datetime.now().astimezone())
-
-
-def written(app, kind, subject=None):
-    return digest(app, kind, subject).write().note
-
-
-def quotations(note):
-    """Each sentence with the path that it cites."""
-    link = r"\[(?:\\.|[^\[\]\\])*\]\(\.\./([^()]+)\)"
-    for line in note.body.split("\n"):
-        if found := re.fullmatch(rf"- {link}(?: ✓)? — (.+)", line):
-            yield found[2], unquote(found[1])
-        elif found := re.fullmatch(rf"(?:- \[ \]|-|\d\.) (?!\*\*)(.+) — {link}", line):
-            yield found[1], unquote(found[2])
-
-
-def section(note, heading):
-    return next(part for part in note.body.split("## ") if heading in part.partition("\n")[0])
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
