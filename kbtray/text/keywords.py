@@ -17,6 +17,7 @@ MOST = 8
 _ENOUGH_TEXT = 12_000
 _SHORT_TEXT = 120  # words; a shorter text has no room to repeat its topics
 _LONG_TEXT = 600
+_ENOUGH_STRESSED = 3  # A short text that repeats so many topics needs none that it uses once.
 _LONGEST_PHRASE, _LONGEST_CHINESE = 3, 8  # in words, and in characters
 _COHESION = 0.3  # the share of its parts' uses that must lie within a phrase
 _TITLE_WEIGHT = 2.2
@@ -57,6 +58,8 @@ def topics(tokenizer: Tokenizer, title: str, markdown: str) -> list[Topic]:
     heading = _NOT_WORDS.sub("|", " ".join(title.split()))
     text = _Text(tokenizer, f"{heading}\n{_without_repeats(_words_of(markdown), heading)}")
     found = sorted(text.topics(), key=lambda topic: -topic.score)[: MOST * 3]
+    if len(stressed := [topic for topic in found if topic.is_in_title or topic.uses > 1]) >= _ENOUGH_STRESSED:
+        found = stressed
     kept: list[Topic] = []
     for topic in found:
         if len(kept) > 1 and topic.score < _LEAST_SHARE * kept[1].score:
@@ -133,7 +136,8 @@ class _Text:
 
     def _is_phrase(self, key: Key, free: Sequence[int]) -> bool:
         """Return whether the words belong together, and do not merely happen to meet."""
-        words, roles = (each[free[0] : free[0] + len(key)] for each in (self._words, self._roles))
+        first_use = slice(free[0], free[0] + len(key))
+        words, roles = self._words[first_use], self._roles[first_use]
         chinese = [word.folded for word in words if word.is_chinese]
         if roles[-1] is Role.MODIFIER or roles[0] is Role.VERB or len("".join(chinese)) > _LONGEST_CHINESE:
             return False

@@ -4,8 +4,10 @@ Pictures, their captions and footnotes stand beside the text, and say little abo
 """
 
 import re
+from collections.abc import Iterable, Iterator
 
 from kbtray.text.markdown import prose
+from kbtray.text.words import characters
 
 _TARGET = r"\((?:[^()\n]|\([^()\n]{0,200}\)){0,3000}+\)"
 _PICTURE = rf"!\[(?P<description>(?:\\.|[^\[\]\\\n]){{0,2000}}+)\]{_TARGET}"
@@ -13,7 +15,14 @@ _ANY_PICTURE = re.compile(
     rf"(?P<linked>\[)?{_PICTURE}(?(linked)\](?P<page>{_TARGET}))|!\[\[[^\[\]\n]{{1,300}}\]\]"
 )
 _FOOTNOTE = re.compile(r"^\[\^[^\[\]\s]{1,50}\]:.*|\[\^[^\[\]\s]{1,50}\]", re.MULTILINE)
-_LONGEST_CAPTION = 500
+_FENCES = ("```", "~~~")
+_LONGEST_CAPTION, _LONGEST_CREDIT = 500, 80
+_USUAL_CAPTION = 280  # columns
+# A line that ends in a credit is a caption, even if its picture was not saved.
+_CREDIT = re.compile(
+    r"(?:\b(?:AP Photo|Getty Images|Photo(?:graph)?(?: by| credit|:)|Image(?: credit)?:)|图片来源|图源|[供配]图|资料图"
+    r"|[\s者/][摄攝](?!\w))[^。，]*$"
+)
 # A wiki links each picture to a page about its file, and always puts a caption below it.
 _FILE_PAGE = re.compile(r"/wiki/[^/]+:")
 _MARKS_OF_A_CAPTION = re.compile(
@@ -30,22 +39,39 @@ _MARKS_OF_A_CAPTION = re.compile(
 
 def running_text(markdown: str, most: int) -> str:
     """Return up to so many characters of the note's prose, without its pictures, captions and footnotes."""
-    kept, picture = [], None
+    return _plain(line for line, _ in _lines(markdown, most))[:most]
+
+
+def below_pictures(markdown: str, most: int) -> str:
+    """Return those lines of `running_text` that stand below a picture and are short enough to be its caption."""
+    text = _plain(
+        line for line, is_below in _lines(markdown, most) if is_below and not line.startswith(_FENCES)
+    )
+    return "\n".join(line for line in text.split("\n") if len(line) + len(characters(line)) <= _USUAL_CAPTION)
+
+
+def _lines(markdown: str, most: int) -> Iterator[tuple[str, bool]]:
+    """Yield each line that is not plainly a caption, less its pictures, and whether it is beside or below one."""
+    picture = None
     # In an encyclopedia, addresses take up most of the Markdown.
     for line in filter(str.strip, markdown[: most * 8].split("\n")):
+        is_below = picture is not None
         is_caption = picture is not None and _is_caption(line.strip(), picture)
         pictures = list(_ANY_PICTURE.finditer(line)) if "![" in line else []
         words = _ANY_PICTURE.sub("\n", line) if pictures else line
         picture = pictures[-1] if pictures and not words.strip() else None
-        if not is_caption:
-            kept.append(words)
-    return prose(_FOOTNOTE.sub("", "\n".join(kept)))[:most]
+        if not (is_caption or (len(words) <= _LONGEST_CAPTION and _CREDIT.search(words[-_LONGEST_CREDIT:]))):
+            yield words, is_below or bool(pictures)
+
+
+def _plain(lines: Iterable[str]) -> str:
+    return prose(_FOOTNOTE.sub("", "\n".join(lines)))
 
 
 def _is_caption(line: str, picture: re.Match[str]) -> bool:
     """Return whether the line below a picture shows itself to be its caption. Often it is just the next paragraph."""
     text = prose(line)
-    if len(text) > _LONGEST_CAPTION or line.startswith(("#", "```", "~~~")):
+    if len(text) > _LONGEST_CAPTION or line.startswith(("#", *_FENCES)):
         return False
     repeats_description = text == prose(picture["description"] or "")
     return repeats_description or bool(

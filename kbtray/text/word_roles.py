@@ -17,7 +17,7 @@ from kbtray.text.parts_of_speech import parts_of_speech
 from kbtray.text.words import Tokenizer, stop_words
 
 _LETTERS = rf"[^\W_{UNSPACED}]{{1,64}}"
-_RUNS = rf"([{HAN}]{{1,200}})|{_LETTERS}(?:[-._']{_LETTERS}){{0,4}}(?:(?<=[a-z])(?:\+\+|#(?![a-z])))?"
+_RUNS = rf"([{HAN}]{{1,200}})|{_LETTERS}(?:[-._'&]{_LETTERS}){{0,4}}(?:(?<=[a-z])(?:\+\+|#(?![a-z])))?"
 _ENDING = re.compile(r"(?:ies|ied|es|s|ed|ing)$")
 # This is one letter, a contraction, a dotted path, or a number other than such as 3D and 5G.
 _NO_TERM = re.compile(r"^.$|'|\..+\.|^\d(?![dg]$)")

@@ -292,7 +292,7 @@ def test_a_copied_link_waits_for_its_undo_before_a_remote_model_reads_it(home, m
     with suppress(WaitError):
         summarise(app, note.id, NoPayload())
     answering.ask(app, searcher, "混合检索的机密")
-    assert app.vault.find(note.id).get("summary") and MARK not in "".join(home.model.asked)
+    assert app.vault.find(note.id).get("suggested_tags") and MARK not in "".join(home.model.asked)
     later = time.time() + 601
     monkeypatch.setattr(time, "time", lambda: later)
     summarise(app, note.id, NoPayload())

@@ -8,9 +8,9 @@ from functools import cached_property, lru_cache
 
 from kbtray.text.folding import UNSPACED, fold
 from kbtray.text.highlights import without_highlights
-from kbtray.text.keywords import keywords
+from kbtray.text.keywords import Topic, keywords, topics
 from kbtray.text.passages import sentences
-from kbtray.text.running_text import running_text
+from kbtray.text.running_text import below_pictures, running_text
 from kbtray.text.words import Tokenizer, characters
 from kbtray.vault.note import Note
 
@@ -36,17 +36,30 @@ _ENDS = re.compile(r"""[。！.!][”’」』）"')]*$""")
 # English uses the same closing quotation marks, so what stands before one decides.
 _CHINESE_END = re.compile(f"(?:[。！？；」』）]|[。！？；…{UNSPACED}][”’]+)$")
 _NOT_PROSE = re.compile(r"https?://|www\.|[|{}<>\\]|\$(?!\d)|\[\^|\w@\w|\.\.\.|…|^[a-z，,。.）)”\]:：]")
-_BOILERPLATE = re.compile(
-    r"点击|扫码|二维码|关注我|公众号|转载|版权|免责|责任编辑"
-    r"|来源[:：]|图为|[ 者]摄|发表于|下载附件|登录后|点赞|如下|[上下]图|谢谢|感谢"
-    r"|\b(?:subscribe|newsletter|sign (?:up|in)|log in|click|cookies?|all rights|affiliate|photo|getty|read more"
-    r"|follow us|thanks|thank you|posted|wrote|reading time)\b"
+_GREETING = re.compile(
+    r"大家好|[你您]们?好[,!。呀啊]|哈喽|欢迎(?:来到|大家|收|关注|阅读)|好久不见|又见面|^我是"
+    r"|^(?:hi|hello|hey|howdy|dear|greetings|welcome|good (?:morning|afternoon|evening)|happy \w+day)\b"
+)
+_ASIDE = re.compile(
+    # These are promotions, navigation and legal notices.
+    r"点击|扫码|二维码|关注我|公众号|转载|版权|免责|下载附件|登录后|点赞|加群|加我|星标|留言区|评论区|优惠[券码]|仅供参考"
+    r"|\b(?:subscribe|newsletter|sign (?:up|in)|log in|click|cookies?|all rights|affiliate|read (?:more|on)|follow us"
+    r"|(?:earn|receive) a (?:small )?commission|sponsored|(?:promo|coupon|discount) code|free trial|contact us"
+    r"|learn more|check out|skip to|table of contents|you are here|enable javascript|be sure to|feel free"
+    r"|let (?:me|us) know)\b"
+    # These are bylines and captions.
+    r"|责任编辑|(?:来源|作者|编辑|原标题)[:：|丨]|图为|[ 者]摄|发表于|如下|[上下如]图"
+    r"|\b(?:photo(?: by|:)|getty|pictured|posted|wrote|written by|last (?:updated|edited|modified)|reading time"
+    r"|originally (?:published|appeared)|contributed to this)\b|^by \w+ \w+[,.|]"
+    # These address the readers.
+    r"|各位|小伙伴|谢谢|感谢|\b(?:thanks(?! to)|thank you|my name is)\b"
 )
 # Such an opening points at a sentence that the reader of a digest does not see.
 _REFERS_BACK = re.compile(
-    r"[“\"]?(?:[这那他她它其该此但而也还又]|因此|所以|不过|然而|同时|另外|于是|对此|为此|随后|然后|正如|上述|比如|例如|当然|最后|第[二三四五]|[二三四五]是"
+    r"[“\"]?(?:[这那他她它其该此但而也还又]|因此|所以|不过|然而|同时|另外|于是|对此|为此|随后|然后|正如|上述|可以说|值得注意|比如|例如|当然|最后|第[二三四五]|[二三四五]是"
     r"|(?:this|that|these|those|it|its|they|their|he|she|his|her|but|and|so|however|also|then|here|there|such"
-    r"|instead|still|yet|meanwhile|now|for example|again|another|others?|just like|finally)\b)"
+    r"|instead|still|yet|meanwhile|now|for example|again|another|others?|just like|finally"
+    r"|thus|hence|therefore|moreover|furthermore|additionally|in (?:addition|contrast)|otherwise|similarly)\b)"
 )
 _BRACKETS = (("“", "”"), ("（", "）"), ("(", ")"), ("「", "」"), ("《", "》"))
 _DEFINES = re.compile("[是为]| (?:is|are) ")
@@ -90,6 +103,19 @@ def repeats(text: str, others: Iterable[str]) -> bool:
     return any(max(share_in(text, other), share_in(other, text)) > _REPEATED_SHARE for other in others)
 
 
+def is_greeting(folded: str) -> bool:
+    return bool(_GREETING.search(folded))
+
+
+def is_aside(folded: str) -> bool:
+    """Return whether a sentence is a greeting, a byline, a caption, navigation or a promotion."""
+    return is_greeting(folded) or bool(_ASIDE.search(folded))
+
+
+def refers_back(folded: str) -> bool:
+    return bool(_REFERS_BACK.match(folded))
+
+
 def joined(parts: Sequence[str]) -> str:
     """Join sentences with spaces, except after Chinese punctuation."""
     spaced = (part if _CHINESE_END.search(part) else f"{part} " for part in parts)
@@ -122,9 +148,18 @@ class Gist:
         return self.note.items("keywords") or keywords(self._tokenizer, self.note.title, opening)
 
     @cached_property
+    def topics(self) -> list[Topic]:
+        return topics(self._tokenizer, self.note.title, self._markdown)
+
+    @cached_property
     def text(self) -> str:
         """Return the note's first pages as plain text, without code, pictures, captions and footnotes."""
         return _WRAPPED.sub(" ", running_text(self._markdown, _ENOUGH_TEXT))
+
+    @cached_property
+    def below_pictures(self) -> str:
+        """Return the short lines of `text` that stand below pictures. Any of them may be an unmarked caption."""
+        return below_pictures(self._markdown, _ENOUGH_TEXT)
 
     @cached_property
     def opening(self) -> str:
@@ -148,7 +183,9 @@ class Gist:
         for sentence in sorted(self.weigh(self.text), key=lambda each: -each.worth):
             if len(chosen) == count or (chosen and sentence.worth < chosen[0].worth / 2):
                 break
-            if not repeats(sentence.text, (other.text for other in chosen)):
+            if not (
+                is_aside(fold(sentence.text)) or repeats(sentence.text, (other.text for other in chosen))
+            ):
                 chosen.append(sentence)
         return [sentence.text for sentence in sorted(chosen, key=lambda each: each.place)]
 
@@ -169,15 +206,14 @@ class Gist:
         subject = sum(weight for word, weight in self._weights.items() if word in folded)
         worth = 0.3 + math.sqrt(subject) + 0.3 * bool(_CONCLUDES.search(folded))
         worth *= math.pow(min(width(sentence) / _IDEAL, _IDEAL * 1.5 / width(sentence), 1), 0.6)
-        is_definition = folded.startswith(fold(self.note.title[:4])) and _DEFINES.search(folded)
         factors = (
-            (_REFERS_BACK.match(folded), 0.55),
-            (_BOILERPLATE.search(folded), 0.2),
+            (refers_back(folded), 0.55),
+            (is_aside(folded), 0.2),
             (sentence.endswith(("!", "！")) or sentence.startswith(("“", '"')), 0.7),
             (share_in(sentence, self.note.title) > 0.7, 0.4),  # The title is shown beside it anyway.
             (sentence not in self._markdown, 0.9),  # It has lost links or emphasis.
             (re.search(r"::|\w\.\w+\.\w+\.\w", sentence), 0.6),  # It holds code.
-            (is_definition, 1.4),
+            (folded.startswith(fold(self.note.title[:4])) and _DEFINES.search(folded), 1.4),
         )
         return math.prod((factor for applies, factor in factors if applies), start=worth)
 

@@ -12,17 +12,17 @@ from kbtray.privacy import Destination, await_undo, may_send
 from kbtray.recall.answers.generation import rests_on
 from kbtray.recall.notes import came_in_bulk, is_evidence, is_mirrored, tagged
 from kbtray.recall.summaries import tags
-from kbtray.recall.summaries.gist import Gist, joined, width
+from kbtray.recall.summaries.choosing import NEEDS_SUMMARY, chosen_summary, may_stand_above
+from kbtray.recall.summaries.gist import Gist, width
+from kbtray.recall.summaries.known_tags import fitting_tags
+from kbtray.recall.summaries.new_tags import subjects
 from kbtray.text.folding import one_line, printable
 from kbtray.text.markdown import readable
 from kbtray.vault.edits import offer_fields
 from kbtray.vault.fields import is_kbtrays
 
-_NEEDS_SUMMARY = 300  # columns; anything shorter is read as quickly as its summary
-_TWO_SENTENCES = 380
 _LONGEST_SUMMARY = 600
 _SENT_CHARACTERS = (4_000, 1_000, 300)  # Each is tried in turn while the model finds the text too long.
-_NEIGHBOURS = 5
 _SENT_TAGS, _TAG_HOLDERS = 8, 20
 _ON_THE_NOTE = 0.3  # the share of a model's summary that must be the note's own words
 _PROMPT = (
@@ -46,17 +46,15 @@ def summarise(context: Context, note_id: str, _: NoPayload) -> None:
         return
     gist, searcher = Gist(note, context.tokenizer), context.shared(Indexer).searcher
     known = searcher.read(lambda snapshot: list(snapshot.facets.values("tag")))
-    related = searcher.related(note.path, _NEIGHBOURS) if known else []
-    neighbours = context.vault.read_all(hit.path for hit in related)
-    fitting = tags.fitting_tags(note, gist.text, known, neighbours)
-    chosen = _chosen_summary(gist)
-    first = {"summary": chosen, tags.SUGGESTED: tags.suggestions(note, fitting, gist.keywords, known)}
+    fitting, chosen = fitting_tags(context, gist) if known else [], chosen_summary(gist)
+    suggested = tags.suggestions(note, fitting, subjects(gist), known)
+    first = {"summary": chosen, tags.SUGGESTED: suggested}
     # A model may have written them already, if this job is being repeated.
     _offer(context, note_id, {key: value for key, value in first.items() if not note.get(key)})
 
     is_ours = note.get("summary") in ("", chosen) and is_kbtrays(note.front, "summary")
     # An import would use up the day's requests for weeks.
-    if not (is_ours and width(gist.text) >= _NEEDS_SUMMARY and llm.is_set_up(context)) or came_in_bulk(note):
+    if not (is_ours and width(gist.text) >= NEEDS_SUMMARY and llm.is_set_up(context)) or came_in_bulk(note):
         return
     await_undo(context, note)
     if may_send(context, note, Destination.MODEL):
@@ -71,14 +69,6 @@ def _may_send_tag(context: Context, searcher: Searcher, tag: str) -> bool:
     """Return whether the model may be told of a tag. One that only private notes have is private too."""
     holders = tagged(context.vault, searcher, tag, _TAG_HOLDERS)
     return any(may_send(context, note, Destination.MODEL) for note in holders)
-
-
-def _chosen_summary(gist: Gist) -> str:
-    """Return the note's best sentence or two, or nothing if the note is short."""
-    if width(gist.text) < _NEEDS_SUMMARY:
-        return ""
-    two = joined(gist.best(2))
-    return two if width(two) <= _TWO_SENTENCES else joined(gist.best(1))
 
 
 def _ask_model(context: Context, gist: Gist, preferred: Sequence[str]) -> tuple[str, list[str]]:
@@ -101,6 +91,7 @@ def _ask_model(context: Context, gist: Gist, preferred: Sequence[str]) -> tuple[
         20 <= width(summary) <= _LONGEST_SUMMARY
         and rests_on(summary, text, _ON_THE_NOTE)
         and len(set(words)) > len(words) / 3  # A small model may repeat itself.
+        and may_stand_above(summary, gist)
         and not re.search(r"://|<\w|!\[", summary)
     )
     if not is_sound:

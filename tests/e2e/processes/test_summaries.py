@@ -7,7 +7,7 @@ from tests.support.site import article
 INTRO = "混合检索入门"
 
 
-OPENING = "混合检索是一种把关键词检索和向量检索结合起来的检索方法"
+CHOSEN = "混合检索的两路分数必须先归一化"
 
 
 def test_a_capture_finishes_while_the_model_hangs(kb, app, model, site):
@@ -18,4 +18,4 @@ def test_a_capture_finishes_while_the_model_hangs(kb, app, model, site):
     assert kb.json("add", site.serve("/a", article("第二篇文章")))[0]["status"] == "ok"
     assert "第二篇文章" in kb.titles_found("第二篇文章")
     assert [job.state for job in app.ledger.about([first.id])] == ["running"]
-    assert app.vault.read(first.path).get("summary").startswith(OPENING)
+    assert app.vault.read(first.path).get("summary").startswith(CHOSEN)

@@ -14,7 +14,7 @@ from kbtray.vault.note import Draft, Edit
 from tests.support.sample_articles import ARTICLES, capture, write_own
 
 INTRO = "混合检索入门"
-OPENING = "混合检索是一种把关键词检索和向量检索结合起来的检索方法"
+CHOSEN = "混合检索的两路分数必须先归一化"
 WRITTEN = "混合检索结合关键词检索和向量检索，两路分数先归一化再按权重相加。"
 
 
@@ -33,7 +33,7 @@ def queued(app):
 
 def test_without_a_model_the_summary_is_the_notes_own_sentences(app):
     note = summarised(app, before := capture(app, INTRO))
-    assert note.get("summary").startswith(OPENING)
+    assert note.get("summary").startswith(CHOSEN)
     assert all(sentence in before.body for sentence in note.get("summary").split("。"))
     assert "二维码" not in note.get("summary")
     assert note.body == before.body and note.is_untouched and not note.status
@@ -43,7 +43,7 @@ def test_abbreviations_do_not_end_a_sentence(app):
     sentence = (
         "Dr. Lee of the U.S. Baking Institute says that sourdough needs a warm kitchen and a lively starter."
     )
-    note = summarised(app, capture(app, "Sourdough", f"{sentence}\n\n" + "- flour and water\n" * 30))
+    note = summarised(app, capture(app, "Sourdough", f"{'Bread is as old as farming. ' * 8}\n\n{sentence}"))
     assert note.get("summary") == sentence
 
 
@@ -54,10 +54,10 @@ def test_a_short_note_gets_tags_but_no_summary(app):
 
 def test_the_users_tags_come_first_and_one_key_accepts_them(app):
     capture(app, "混合检索的重排序", tags=["搜索技术"])
-    capture(app, "手冲咖啡的水温", tags=["咖啡", "技术/向量"])
+    capture(app, "手冲咖啡的水温", tags=["咖啡", "技术/混合检索"])
     note = summarised(app, capture(app, INTRO, tags=["待读"]))
-    assert sorted(note.items("suggested_tags")) == ["技术/向量", "搜索技术"]
-    assert sorted(accept_suggested_tags(app.vault, note.path)) == ["技术/向量", "搜索技术"]
+    assert sorted(note.items("suggested_tags")) == ["技术/混合检索", "搜索技术"]
+    assert sorted(accept_suggested_tags(app.vault, note.path)) == ["技术/混合检索", "搜索技术"]
     note = app.vault.read(note.path)
     assert note.tags[0] == "待读" and len(note.tags) == 3 and "suggested_tags" not in note.text
     assert accept_suggested_tags(app.vault, note.path) == []
@@ -105,7 +105,7 @@ def test_a_models_summary_and_tags_are_used(app, model):
 def test_nonsense_leaves_the_chosen_sentences(app, model, nonsense):
     model.replies = [nonsense]
     note = summarised(app, capture(app, INTRO))
-    assert model.asked and note.get("summary").startswith(OPENING) and note.is_untouched
+    assert model.asked and note.get("summary").startswith(CHOSEN) and note.is_untouched
 
 
 def test_a_model_that_is_down_is_tried_again_and_the_note_has_a_summary_meanwhile(app, model):
@@ -113,7 +113,7 @@ def test_a_model_that_is_down_is_tried_again_and_the_note_has_a_summary_meanwhil
     note = capture(app, INTRO)
     with pytest.raises(KbtrayError):
         summarised(app, note)
-    assert app.vault.read(note.path).get("summary").startswith(OPENING)
+    assert app.vault.read(note.path).get("summary").startswith(CHOSEN)
     assert summarised(app, note).get("summary") == WRITTEN
 
 
@@ -154,7 +154,7 @@ def test_only_the_computer_that_captured_a_note_summarises_it(kb, app, new_insta
 
 def test_a_private_notes_tag_is_not_sent_even_when_the_note_names_it(app, remote_model):
     capture(app, "手冲咖啡的水温", private=True, tags=["收购计划/混合检索"])
-    capture(app, "手冲咖啡的研磨", tags=["技术/向量检索"])
+    capture(app, "混合检索的重排序", tags=["技术/向量检索"])
     assert "收购计划/混合检索" in summarised(app, capture(app, INTRO)).items("suggested_tags")
     (asked,) = remote_model.asked
     assert "收购计划" not in asked and "技术/向量检索" in asked

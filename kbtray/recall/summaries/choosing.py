@@ -1,0 +1,100 @@
+"""This module chooses the sentences of a note's summary.
+
+The reader shows a summary just above the note's opening, so it is taken from further on. A note that says it all in
+its opening has none, and lists then show that opening.
+"""
+
+import re
+
+from kbtray.recall.summaries.gist import (
+    Gist,
+    Sentence,
+    is_aside,
+    is_greeting,
+    joined,
+    refers_back,
+    repeats,
+    share_in,
+    whole_sentences,
+    width,
+)
+from kbtray.text.folding import fold, one_line
+
+NEEDS_SUMMARY = 300  # columns; anything shorter is read as quickly as its summary
+_PARAGRAPH = 100  # columns; a shorter line is a heading, a byline or the like
+_TWO_SENTENCES = 360
+_MAIN_KEYWORDS = 3
+# The first sentence needs this share of the worth of the note's best, and a second this share of the first's.
+_FIRST_SHARE, _SECOND_SHARE = 0.4, 0.85
+_MOSTLY = 0.7
+# Such a sentence is talk, a step to follow or a part of a list, and not a statement of the note's point.
+_NO_STATEMENT = re.compile(
+    r"""^[“"「'‘]|![”"]?$|^(?:\d+[.、)]|\(|[一二三四五六七八九十]+、|第.{1,2}[,、步]|p\.?s\b)"""
+    r"|[吧啦呀哦哈呢嘛]。|我(?![们国])|咱|这[两三几]|上述|上面|之前|前面|\b(?:i|my|me|let's|below|above|following)\b"
+    r"|^(?:if|when|once|to|note|see|use|run|add|try|make|check|go|open|select|you|we|first|second|next|as|maybe|being)\b"
+    r"|^(?:如果|首先|其次|接下来|下面|注意|你|我们|另据|此外)"
+)
+_IS_A = r"[^。.\n]{0,60}?(?:是|位于|\b(?:is|are|was) (?:an?|the)\b)"
+_RUN_TOGETHER = re.compile(
+    r"[a-z]{2}[.!?][”\"]?[A-Z][a-z]"
+)  # The page has lost a space between two sentences.
+
+
+def chosen_summary(gist: Gist) -> str:
+    """Return the best sentence or two that the note's opening does not have, or nothing if none is good enough."""
+    if width(gist.text) < NEEDS_SUMMARY:
+        return ""
+    opening, weighed = _opening(gist), gist.weigh(gist.text)
+    if _defines_title(opening, gist.note.title):
+        return ""
+    said = [opening[start:end] for start, end in whole_sentences(opening)]
+    later = [each for each in weighed if each.text not in opening and _may_summarise(each.text, gist)]
+    bar = _FIRST_SHARE * max((each.worth for each in weighed), default=0)
+    chosen: list[Sentence] = []
+    for sentence in sorted(later, key=lambda each: -each.worth):
+        if len(chosen) == 2 or sentence.worth < bar:
+            break
+        texts = [each.text for each in chosen]
+        if (
+            not repeats(sentence.text, said + texts)
+            and width(joined([*texts, sentence.text])) <= _TWO_SENTENCES
+        ):
+            chosen.append(sentence)
+            bar = max(bar, _SECOND_SHARE * sentence.worth)
+    return joined([one_line(sentence.text) for sentence in sorted(chosen, key=lambda each: each.place)])
+
+
+def may_stand_above(summary: str, gist: Gist) -> bool:
+    """Return whether a model's summary opens with no greeting, and copies no sentence of the note's opening."""
+    sentences = [fold(summary[start:end]) for start, end in whole_sentences(summary)]
+    opening = fold(_opening(gist))
+    return not (is_greeting(fold(summary)) or any(sentence in opening for sentence in sentences))
+
+
+def _opening(gist: Gist) -> str:
+    """Return the text to the end of its first real paragraph."""
+    lines = gist.text.splitlines(keepends=True)
+    is_paragraph = (width(line) >= _PARAGRAPH and line.strip() != gist.note.title for line in lines)
+    last = next((place for place, is_so in enumerate(is_paragraph) if is_so), 0)
+    return "".join(lines[: last + 1])
+
+
+def _defines_title(opening: str, title: str) -> bool:
+    """Return whether the note opens as an encyclopedia does. No later sentence would sum it up as well."""
+    definition = re.compile(f"(?:an? |the )?{re.escape(fold(title))}{_IS_A}")
+    return any(definition.match(fold(line)) for line in opening.splitlines())
+
+
+def _may_summarise(sentence: str, gist: Gist) -> bool:
+    """Return whether it is a statement about the note's subject that can be read out of its place."""
+    folded = fold(sentence)
+    named = [place for place, word in enumerate(gist.keywords) if fold(word) in folded]
+    is_on_subject = bool(named) and (named[0] == 0 or (named[0] < _MAIN_KEYWORDS and len(named) > 1))
+    return is_on_subject and not (
+        is_aside(folded)
+        or refers_back(folded)
+        or _NO_STATEMENT.search(folded)
+        or _RUN_TOGETHER.search(sentence)
+        or share_in(sentence, gist.note.title) > _MOSTLY
+        or sentence in gist.below_pictures
+    )

@@ -1,0 +1,83 @@
+"""The vault's own tags are suggested by the notes that carry them, and a new one only if it is plainly a subject."""
+
+import pytest
+
+from kbtray.jobs.kinds import NoPayload
+from kbtray.recall.summaries.summarising import summarise
+from tests.support.sample_articles import ARTICLES, capture
+
+WATER, GRINDING = "手冲咖啡的水温", "手冲咖啡的研磨"
+HOOKS = (
+    "{0} components keep their state in hooks. A component renders again when its props or its state change. "
+    "Hooks let a component subscribe to a store, and {0} batches each render. The router passes props to a component."
+)
+
+
+def suggested(app, *article, **fields):
+    note = capture(app, *article, **fields)
+    summarise(app, note.id, NoPayload())
+    return app.vault.find(note.id).items("suggested_tags")
+
+
+def test_a_new_tag_is_the_subject_and_nothing_else(app):
+    assert suggested(app, "混合检索入门") == ["混合检索"]
+
+
+def test_a_note_with_no_plain_subject_gets_no_tag(app):
+    text = "前言：官方的例子会以很快的速度执行。下午去了公园，晚上看了电影，又买了水果。"
+    assert suggested(app, "周末随笔", text) == []
+
+
+def test_a_surname_is_given_in_full(app):
+    text = "The coach Ada Moreno has resigned. " + "".join(
+        f"The club said that Moreno {deed}. "
+        for deed in ("won often", "was liked", "will rest", "may return")
+    )
+    assert suggested(app, "Why Moreno left after ten seasons", text) == ["Ada-Moreno"]
+
+
+def test_a_tag_is_suggested_for_its_holders_words_though_the_note_never_names_it(app):
+    capture(app, GRINDING, tags=["饮品"])
+    capture(app, "混合检索入门", tags=["技术"])
+    found = suggested(app, WATER)
+    assert found[0] == "饮品" and "技术" not in found
+
+
+@pytest.mark.parametrize("tag", ["待读", "todo", "To-Read", "status/new", "2026-12", "⭐", "clippings"])
+def test_a_tag_that_names_no_subject_does_not_spread(app, tag):
+    capture(app, GRINDING, tags=[tag])
+    assert tag not in suggested(app, WATER)
+
+
+def test_a_tag_whose_holders_have_nothing_in_common_does_not_spread(app):
+    for title in ARTICLES.keys() - {WATER}:
+        capture(app, title, tags=["给小王"])
+    assert "给小王" not in suggested(app, WATER)
+
+
+def test_a_name_is_not_suggested_for_a_note_on_its_rival(app):
+    capture(app, "React hooks", HOOKS.format("React"), tags=["React", "frontend"])
+    found = suggested(app, "Vue hooks", HOOKS.format("Vue"))
+    assert "frontend" in found and "React" not in found
+
+
+def test_the_vaults_spelling_of_a_subject_is_kept(app):
+    capture(app, GRINDING, tags=["kitchen/Cast_Iron"])
+    text = "Cast iron is heavy. Oil protects cast iron. Water rusts cast iron. Soap does not harm cast iron."
+    assert suggested(app, "Cast iron", text) == ["kitchen/Cast_Iron"]
+
+
+def test_with_the_search_model_a_tag_crosses_languages(semantic_index):
+    app = semantic_index.kb.app
+    for title in ARTICLES:
+        capture(app, title, tags=["饮品" if "咖啡" in title else "其他事"])
+    note = capture(
+        app,
+        "Brewing pour-over coffee",
+        "Water temperature decides how fast pour-over coffee extracts. Light roasts like water at 93 degrees, and "
+        "dark roasts less. Grind the beans just before brewing, as coarse as sugar, or the cup turns bitter.",
+    )
+    semantic_index.kb.run("index")
+    summarise(app, note.id, NoPayload())
+    found = app.vault.find(note.id).items("suggested_tags")
+    assert "饮品" in found and "其他事" not in found
