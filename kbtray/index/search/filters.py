@@ -5,6 +5,8 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
+from kbtray.core.i18n import tr
+
 NAMES = ("tag", "site", "type", "status", "is", "has", "before", "after")
 FIXED_VALUES = {
     "status": ("ok", "pending", "failed", "review"),
@@ -22,6 +24,23 @@ class Filter(NamedTuple):
     is_negated: bool
     time: float = 0  # the date of `before:` or `after:`, as a Unix time
     is_plain: bool = False  # It was given in plain words, such as `last month`.
+
+
+def type_name(value: str) -> str:
+    """Return what the interface calls a value of `type:`."""
+    names = {
+        "web": tr("Web page"),
+        "text": tr("Text"),
+        "code": tr("Code"),
+        "image": tr("Image"),
+        "file": tr("File"),
+        "pdf": "PDF",
+        "feishu_message": tr("Feishu message"),
+        "feishu_doc": tr("Feishu document"),
+        "digest": tr("Digest"),
+        "note": tr("Your own note"),
+    }
+    return names.get(value, value)
 
 
 def filters_accepting(name: str, value: str) -> set[str]:

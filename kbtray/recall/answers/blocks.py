@@ -74,7 +74,7 @@ def blocks_of(reply: str) -> list[Block]:
     """Return the blocks of a reply. Their sources are as the model gave them, and may not exist."""
     blocks: list[Block] = []
     indents: list[int] = []  # of the list items that are open
-    lines, follows_gap = iter(printable(reply).split("\n")), False
+    lines, follows_gap = iter(printable(reply).splitlines()), False
     for line in map(str.expandtabs, lines):
         if not line.strip() or _RULE.fullmatch(line):
             if "|" not in line:

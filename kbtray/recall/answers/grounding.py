@@ -41,31 +41,13 @@ class Grounding:
         self._said: set[str] = set()
         for text in (question, *passages):
             self._learn(text)
-        self._given = self._with_citations_in_place(blocks_of(reply))
+        self._given = _with_citations_in_place(blocks_of(reply), passages)
         self._unfinished = None if is_finished or reply.endswith("\n") else len(self._given) - 1
         self._kept: list[Block | None] = []
         for place in range(len(self._given)):
             self._kept.append(self._judged(place))
-        self.blocks = self._without_idle_lead_ins()
-
-    def _with_citations_in_place(self, blocks: Sequence[Block]) -> list[Block]:
-        """Give a line of bare citations to what stands above it, and leave out a list of references."""
-        titles = {fold(each.partition("\n")[0]) for each in self._passages}
-        placed: list[Block] = []
-        for block in blocks:
-            if not (block.sources and _SOURCES_LABEL.fullmatch(block.words)):
-                if not (block.sources and fold(block.words) in titles):
-                    placed.append(block)
-                continue
-            for place in reversed(range(len(placed))):
-                if (above := placed[place]).sources:
-                    break
-                if above.shape is not Shape.CODE:
-                    cited = Statement(above.statements[-1].text, tuple(block.sources))
-                    placed[place] = replace(above, statements=[*above.statements[:-1], cited])
-                if above.shape in (Shape.PARAGRAPH, Shape.HEADING):
-                    break
-        return placed
+        blocks = [block for place, block in enumerate(self._kept) if block and not self._is_idle(place)]
+        self.blocks = [replace(blocks[0], follows_gap=False), *blocks[1:]] if blocks else []
 
     def _judged(self, place: int) -> Block | None:
         block = self._given[place]
@@ -82,10 +64,8 @@ class Grounding:
             return replace(block, statements=[self._with_real_sources(each) for each in block.statements])
         kept = []
         for each in block.statements:
-            if (
-                each.sources and not block.depth and each.text in self._said
-            ):  # Small models repeat themselves.
-                continue
+            if block.shape is Shape.PARAGRAPH and each.sources and each.text in self._said:
+                continue  # Small models repeat themselves.
             if supported := self._supported(each, place):
                 kept.append(supported)
             elif re.search(r"\w", each.text):
@@ -139,9 +119,8 @@ class Grounding:
     def _is_known(self, text: str, share: float) -> bool:
         """Return whether a text brings no new number or name, and has this share of its words from what is known."""
         names = ("".join(groups).lower() for groups in _NAME.findall(re.split("[:：]", text)[-1]))
-        if not self._knows_numbers(_NUMBER.findall(fold(text))) or any(
-            n not in self._known_text for n in names
-        ):
+        has_new_name = any(name not in self._known_text for name in names)
+        if has_new_name or not self._knows_numbers(_NUMBER.findall(fold(text))):
             return False
         return bool(pieces := _content_pieces(text)) and len(pieces & self._known) >= share * len(pieces)
 
@@ -153,19 +132,49 @@ class Grounding:
         self._known_text += f" {fold(text)}"
         self._known |= _content_pieces(text)
 
-    def _without_idle_lead_ins(self) -> list[Block]:
-        """Return the kept blocks, less the headings and introductions that have nothing left under them."""
-        blocks: list[Block] = []
-        has_more = self._unfinished is not None
-        for place, block in reversed(list(enumerate(self._kept))):
-            is_lead_in = self._is_lead_in(place) and not (block and block.sources)
-            if block and (has_more or not is_lead_in):
-                blocks.append(block)
-                has_more = True
-            if is_lead_in and not (place and self._is_lead_in(place - 1)):
-                has_more = False
-        blocks.reverse()
-        return [replace(blocks[0], follows_gap=False), *blocks[1:]] if blocks else []
+    def _is_idle(self, place: int) -> bool:
+        """Return whether a block is a heading or an introduction that has nothing left under it."""
+        if not self._is_lead_in(place) or self._given[place].sources:
+            return False
+        standing = _standing(self._given[place])
+        for later in range(place + 1, len(self._given)):
+            block, is_lead_in = self._kept[later], self._is_lead_in(later)
+            if is_lead_in and later > place + 1 and _standing(self._given[later]) <= standing:
+                return True
+            if block and (block.sources or not is_lead_in):
+                return False
+        return self._unfinished is None
+
+
+def _standing(block: Block) -> tuple[bool, int, bool]:
+    """Return a key by which a lead-in sorts before those that may stand under it."""
+    return block.shape is not Shape.HEADING, block.depth, block.shape is not Shape.PARAGRAPH
+
+
+def _with_citations_in_place(blocks: Sequence[Block], passages: Sequence[str]) -> list[Block]:
+    """Give a line of bare citations to what stands above it, and leave out the model's own list of references."""
+    titles = {fold(each.partition("\n")[0]) for each in passages}
+    placed: list[Block] = []
+    is_in_references = False
+    for block in blocks:
+        if block.shape is not Shape.CODE and _SOURCES_LABEL.fullmatch(block.words) and not block.is_in_table:
+            is_in_references = True
+            _cite_last_part(placed, tuple(block.sources))
+        elif not (is_in_references and fold(block.words) in titles):
+            placed.append(block)
+    return placed
+
+
+def _cite_last_part(blocks: list[Block], sources: tuple[int, ...]) -> None:
+    """Give these sources to the last paragraph or list, as far back as it has none."""
+    for place, block in reversed(list(enumerate(blocks))):
+        if block.sources:
+            return
+        if block.shape is not Shape.CODE:
+            cited = Statement(block.statements[-1].text, sources)
+            blocks[place] = replace(block, statements=[*block.statements[:-1], cited])
+        if block.shape in (Shape.PARAGRAPH, Shape.HEADING):
+            return
 
 
 def _content_pieces(text: str) -> set[str]:

@@ -82,8 +82,7 @@ class ListPane(QWidget):
         self._count.setText(" · ".join(filter(None, [order, length])))
         self._arrivals.setText(tr("Show {count} new", count=browsing.arrivals))
         self._arrivals.setVisible(bool(browsing.arrivals))
-        listing = browsing.contents.listing
-        self.understood.describe(*((listing.plain_filters, listing.searched_instead) if listing else ()))
+        self.understood.describe(browsing.contents.listing)
         self._body.setCurrentWidget(self.notes if count else self._empty)
         if not count:
             self._empty.setText(_why_empty(browsing))

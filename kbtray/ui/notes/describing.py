@@ -7,6 +7,7 @@ from typing import NamedTuple
 from kbtray.core.addresses import site_of
 from kbtray.core.i18n import tr
 from kbtray.core.sites import known_sites
+from kbtray.index.search.filters import type_name
 from kbtray.index.search.plain.times import day_name
 from kbtray.index.search.results import Hit
 
@@ -43,16 +44,9 @@ def kind_icon(kind: str) -> str:
 
 def value_name(filter_name: str, value: str) -> str:
     """Return what the interface calls a value of a filter, such as the `web` of `type:web`."""
+    if filter_name == "type":
+        return type_name(value)
     names = {
-        "type:web": tr("Web page"),
-        "type:text": tr("Text"),
-        "type:code": tr("Code"),
-        "type:image": tr("Image"),
-        "type:file": tr("File"),
-        "type:feishu_message": tr("Feishu message"),
-        "type:feishu_doc": tr("Feishu document"),
-        "type:digest": tr("Digest"),
-        "type:note": tr("Your own note"),
         "status:ok": tr("Complete"),
         "status:pending": tr("Fetching"),
         "status:failed": tr("Failed"),

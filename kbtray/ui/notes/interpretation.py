@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from kbtray.core.i18n import tr
-from kbtray.index.search.query import Query
-from kbtray.index.search.results import PlainFilter
+from kbtray.index.search.plain.terms import may_have_filters
+from kbtray.index.search.query import LONGEST_QUERY, Query, read_plain_words
+from kbtray.index.search.results import Listing, Results
 from kbtray.text.folding import fold, one_line
 from kbtray.ui.common.commands import Command, key_names
 from kbtray.ui.common.widgets import Label, change_role, chip, column, panel, row
@@ -16,13 +18,21 @@ from kbtray.ui.notes.filters import FilterRow
 
 EXACT_KEYS = "Ctrl+Shift+F"
 _CHIPS = 5
-_WIDEST_TEXT = 150
+_WIDEST_CORRECTION = 160  # pixels
+
+
+class _Chip(NamedTuple):
+    text: str
+    role: str
+    action: str  # what a click does, in words
+    query: str  # what a click puts into the field
 
 
 class Interpretation(QWidget):
     """The Interpretation has a chip for each filter that was given in plain words, and says what was searched instead.
 
-    It is hidden while it has nothing to say. Its commands change the text of `field`.
+    It also offers a filter for a word that names a site or a kind. It is hidden while it has nothing to say, and its
+    commands change the text of `field`.
     """
 
     def __init__(self, field: QLineEdit, margin: int, *, is_one_line: bool) -> None:
@@ -33,8 +43,6 @@ class Interpretation(QWidget):
         self._chips = [chip(partial(self._run, place)) for place in range(_CHIPS)]
         self._instead = Label(role="hint", wraps=False)
         self._exact = chip(partial(self._run, -1))
-        for each in self._chips:
-            change_role(each, "applied")
         self._filters = panel(row(*self._chips, None, spacing=6))
         self._correction = panel(row(self._instead, self._exact, None))
         if is_one_line:
@@ -45,40 +53,52 @@ class Interpretation(QWidget):
             self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.hide()
 
-    def describe(self, filters: Sequence[PlainFilter] = (), searched_instead: str = "") -> None:
-        """Show what the search made of the text that is in the field."""
-        self.commands = [
-            Command(
+    def describe(self, found: Results | Listing | None) -> None:
+        """Show what a search made of the text that is in the field, or nothing if there was no search."""
+        filters, instead = (found.plain_filters, found.searched_instead) if found else ([], "")
+        typed = self._field.text()[:LONGEST_QUERY]
+        offers = read_plain_words(typed).offers() if found and may_have_filters(fold(typed)) else {}
+        chips = [
+            _Chip(
+                f"{each.label}  ×",
+                "applied",
                 tr("Remove the filter “{label}”", label=each.label),
-                partial(self._search_for, each.query_without),
-                f"Ctrl+{number}",
+                each.query_without,
             )
-            for number, each in enumerate(filters[:_CHIPS], 1)
+            for each in filters
         ]
-        if searched_instead:
-            exact = partial(self._search_exactly, searched_instead)
-            self.commands.append(Command(tr("Search as typed"), exact, EXACT_KEYS))
-        shown = [each.label for each in filters], searched_instead, tr("Search as typed")
+        chips += [
+            _Chip(f"+ {label}", "offered", tr("Filter by “{label}”", label=label), query)
+            for label, query in offers.items()
+        ]
+        self.commands = [
+            Command(each.action, partial(self._search_for, each.query), f"Ctrl+{number}")
+            for number, each in enumerate(chips[:_CHIPS], 1)
+        ]
+        if instead:
+            self.commands.append(
+                Command(tr("Search as typed"), partial(self._search_exactly, instead), EXACT_KEYS)
+            )
+        shown = [each.label for each in self.commands], instead
         if shown != self._shown:  # Most keystrokes change nothing here, and must not cost a new layout.
             self._shown = shown
-            self._draw(filters, searched_instead)
+            self._draw(chips, instead)
 
-    def _draw(self, filters: Sequence[PlainFilter], searched_instead: str) -> None:
+    def _draw(self, chips: Sequence[_Chip], searched_instead: str) -> None:
         for place, each in enumerate(self._chips):
-            each.setVisible(place < len(filters))
-            if place < len(filters):
-                _label(each, f"{self._shortened(filters[place].label, 2)}  ×", self.commands[place])
+            each.setVisible(place < len(chips))
+        for each, shown, command in zip(self._chips, chips, self.commands, strict=False):
+            _label(each, shown.text, command)
+            change_role(each, shown.role)
         if searched_instead:
-            self._instead.setText(
-                tr("Showing results for “{query}”", query=self._shortened(searched_instead))
+            corrected = self.fontMetrics().elidedText(
+                Query.parse(searched_instead).text, Qt.TextElideMode.ElideRight, _WIDEST_CORRECTION
             )
+            self._instead.setText(tr("Showing results for “{query}”", query=corrected))
             _label(self._exact, self.commands[-1].label, self.commands[-1])
-        self._filters.setVisible(bool(filters))
+        self._filters.setVisible(bool(chips))
         self._correction.setVisible(bool(searched_instead))
         self.setVisible(bool(self.commands))
-
-    def _shortened(self, text: str, widths: int = 1) -> str:
-        return self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, _WIDEST_TEXT * widths)
 
     def _run(self, place: int) -> None:
         if run := self.commands[place].run:

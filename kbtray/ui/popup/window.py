@@ -245,7 +245,7 @@ class Popup(FloatingWindow):
         self._left.setCurrentWidget(self._answer)
         self._middle.setCurrentWidget(self._panes)
         self._right.setVisible(not self._answer.is_wide)
-        self._understood.describe()
+        self._understood.describe(None)
         self._footer.summarise(tr("Type a follow-up question.") if self._answer.awaits_follow_up else "")
         cited = self._answer.selected
         hits, words = ([cited.hit], [fold(cited.key_sentences[0])]) if cited else ([], [])
@@ -287,7 +287,7 @@ class Popup(FloatingWindow):
     def _describe(self, results: Results) -> None:
         """Set the footer's summary, and the advice that is shown if nothing is listed."""
         self._middle.setCurrentWidget(self._panes if self._list.keys else self._empty)
-        self._understood.describe(results.plain_filters, results.searched_instead)
+        self._understood.describe(results)
         summary, advice = "", tr("Nothing found.")
         if not self._thought:
             summary, advice = tr("Recent notes"), tr("No notes yet. Copy a link, and it appears here.")

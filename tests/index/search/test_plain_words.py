@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from kbtray.index.search.plain.terms import may_have_filters
 from kbtray.index.search.plain.times import days_of
-from kbtray.index.search.query import Query
+from kbtray.index.search.query import Query, read_plain_words
 from tests.support.indexed_vault import captured
 
 WEDNESDAY = date(2027, 1, 6)
@@ -73,6 +73,9 @@ def test_filters_are_read_from_the_words_around_the_subject():
         "last week github actions": ("github actions", "time"),
         "docker image last week": ("docker image", "time"),
         "线上 上周 上海": ("线上 上海", "time"),
+        "上周，知乎，限流": ("限流", "time zhihu.com"),
+        "this week's wechat AI": ("AI", "time mp.weixin.qq.com"),
+        "这周存了多少文章": ("", "time"),
         "tag:ai 上周 -广告": ("", "time ai"),
     }.items():
         assert understood(typed) == expected, typed
@@ -85,7 +88,8 @@ def test_a_subject_that_has_such_words_is_no_filter():
         最近邻, 三天内 退货, 关于猫的图片, github 学习笔记, 知乎如何删除文章, 保存 图片,
         black friday, theresa may, what happened last year, who won the game yesterday?, last year's revenue,
         How much did I save last year, export saved articles to pdf, download youtube videos, host a blog on github,
-        1974年3月, 8月12-14日, in July 1961, in 2014, images in markdown, find files in linux"""
+        1974年3月, 8月12-14日, in July 1961, in 2014, images in markdown, find files in linux,
+        this week in rust"""
     for typed in map(str.strip, subjects.split(",")):
         assert understood(typed) == (typed, "")
     assert understood('"last week" docker') == ("last week docker", "")
@@ -97,6 +101,12 @@ def test_a_site_that_is_not_well_known_counts_only_if_the_vault_has_it():
     assert understood("articles from lwn about rust", has_site) == ("rust", "lwn")
     assert understood("socket.io last week", has_site) == ("socket.io", "time")
     assert understood("migrate from docker", has_site) == ("migrate from docker", "")
+
+
+def test_a_site_or_kind_that_may_be_the_subject_is_offered_as_a_filter():
+    assert read_plain_words("知乎 架构").offers() == {"Zhihu": "site:zhihu.com 架构"}
+    assert read_plain_words("截图").offers() == {"Image": "type:image"}
+    assert not any(read_plain_words(typed).offers() for typed in ("图片压缩", '"知乎" 架构', "上周 知乎"))
 
 
 PIECES = "上周 昨天 存的 的 知乎 公众号 文章 关于 pdf 截图 和 限流 docker from in last month 's ? tag:a -b \" 999年前"

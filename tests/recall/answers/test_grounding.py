@@ -106,6 +106,12 @@ def test_citations_on_a_line_of_their_own_belong_to_what_is_above_and_references
     assert judged("前者更灵活。\n来源：[1]\n\n参考资料：\n[1] 浅谈限流算法") == ("前者更灵活。 [1]", [])
 
 
+def test_a_title_can_be_the_answer_and_a_heading_stays_above_what_is_left():
+    assert judged("浅谈限流算法 [1]") == ("浅谈限流算法 [1]", [])
+    reply = "## 区别\n猫会飞。\n例如：\n- 漏桶很平滑 [2]"
+    assert judged(reply) == (reply.replace("猫会飞。\n", ""), ["猫会飞。"])
+
+
 def test_an_unfinished_line_or_piece_of_code_is_shown_as_it_comes():
     assert judged("可以 [1]。\n另外还", is_finished=False)[0] == "可以。 [1]\n另外还"
     assert judged("这样写 [1]：\n```go\nfor {", is_finished=False)[0] == "这样写： [1]\n```go\nfor {\n```"

@@ -91,11 +91,6 @@ class Desk:
             self.settle()
 
 
-@pytest.fixture(scope="session")
-def qt():
-    return QApplication.instance() or QApplication(["tests", "-platform", "offscreen"])
-
-
 @pytest.fixture
 def new_desk(qt, kb, monkeypatch):
     faults, desks = [], []

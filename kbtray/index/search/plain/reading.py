@@ -5,19 +5,19 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from kbtray.core.i18n import tr
-from kbtray.index.search.filters import Filter, parse_filter
-from kbtray.index.search.plain.clauses import Wording, blanked
+from kbtray.index.search.filters import Filter, parse_filter, type_name
+from kbtray.index.search.plain.clauses import blanked
 from kbtray.index.search.plain.terms import (
     Role,
     SiteTest,
     Term,
     find_terms,
     hosts_of,
-    kind_label,
     kind_of,
     site_label,
 )
 from kbtray.index.search.plain.times import Days, days_of
+from kbtray.index.search.plain.wording import Wording
 from kbtray.index.search.results import PlainFilter
 from kbtray.text.folding import one_line
 
@@ -32,6 +32,10 @@ class Condition(NamedTuple):
     label: str
     operators: Sequence[tuple[str, str]]  # the names and values of its filters
 
+    @property
+    def as_operators(self) -> str:
+        return " ".join(f"{name}:{value}" for name, value in self.operators)
+
 
 class PlainWords:
     """PlainWords holds what a query says in plain words about the time, site and kind of the notes."""
@@ -40,8 +44,7 @@ class PlainWords:
         """Read a query. `open_to_reading` is its folded text, with NUL in the place of operators and phrases."""
         self._written, self._folded, self._has_site, self._today = written, open_to_reading, has_site, today
         terms = find_terms(open_to_reading, has_site)
-        if len(terms) > _MOST_TERMS:
-            terms = []
+        self._all_terms = terms = terms if len(terms) <= _MOST_TERMS else []
         self._days = {term: days_of(term.words, today) for term in terms if term.role is Role.TIME}
         self.wording = Wording(open_to_reading, [term for term in terms if self._days.get(term, True)])
         self._terms = [term for clause in self.wording.filtering for term in clause.terms]
@@ -62,15 +65,24 @@ class PlainWords:
             for each in self._conditions
         ]
 
+    def offers(self) -> dict[str, str]:
+        """Return the label of each site or kind that was taken for a word, with the query that filters by it.
+
+        Only the user knows whether `知乎 架构` asks for notes about Zhihu or from it.
+        """
+        offers, pieces = {}, f" {self._folded} "
+        for term in self._all_terms:
+            stands_alone = pieces[term.start] == pieces[term.end + 1] == " "
+            if term.role in (Role.SITE, Role.KIND) and stands_alone and term not in self._terms:
+                condition, rest = _site_or_kind(term), blanked(self._written, [(term.start, term.end)])
+                offers[condition.label] = one_line(f"{condition.as_operators} {rest}")
+        return offers
+
     def _read_conditions(self) -> Iterator[Condition]:
         times = {term: days for term in self._terms if (days := self._days.get(term))}
         for term in self._terms:
-            if term.role is Role.SITE:
-                hosts = hosts_of(term.words)
-                yield Condition([term], site_label(hosts[0]), [("site", host) for host in hosts])
-            elif term.role is Role.KIND:
-                kind = kind_of(term.words)
-                yield Condition([term], kind_label(kind), [("type", _TYPES.get(kind, kind))])
+            if term.role in (Role.SITE, Role.KIND):
+                yield _site_or_kind(term)
             elif term == next(iter(times), None):
                 days = _together(list(times.values()))
                 limits = [("after", f"{days.first}"), ("before", f"{days.last + timedelta(1)}")]
@@ -88,8 +100,7 @@ class PlainWords:
             is_same = [each.operators for each in again._conditions] == [each.operators for each in others]
             if is_same and blanked(written, again.spans).split() == subject.split():
                 return one_line(written)
-        operators = (f"{name}:{value}" for each in others for name, value in each.operators)
-        return one_line(" ".join([*operators, subject]))
+        return one_line(" ".join([*(each.as_operators for each in others), subject]))
 
     def _span_with_links(self, condition: Condition) -> tuple[int, int]:
         """Return where a condition is, with the "from" before it or the 的 after it."""
@@ -100,6 +111,14 @@ class PlainWords:
         if following and following[0].role is Role.LINK and following[0].start == self._terms[last].end:
             last += 1
         return self._terms[first].start, self._terms[last].end
+
+
+def _site_or_kind(term: Term) -> Condition:
+    if term.role is Role.SITE:
+        hosts = hosts_of(term.words)
+        return Condition([term], site_label(hosts[0]), [("site", host) for host in hosts])
+    kind = kind_of(term.words)
+    return Condition([term], type_name(kind), [("type", _TYPES.get(kind, kind))])
 
 
 def _together(times: Sequence[Days]) -> Days:

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from kbtray.core.i18n import tr
 from kbtray.core.sites import known_sites
 from kbtray.index.search.plain.times import SIGNS_OF_A_TIME, TIME
 
@@ -61,8 +60,9 @@ _WORDS = {
     r"|(?:article|note|post|link|paper|video|thread)s?|(?:any|every|some)thing|stuff|things",
     Role.ABOUT: r"关于|有关于?(?![的系])|(?:提到|讲)[了过]?(?![的了义座话解师些什啥])"
     r"|(?:(?:is|are|were) )?about|regarding|related to|mention(?:s|ing)?",
-    Role.WHICH: r"哪些|哪几?篇|(?:[讲说写][了的])?些?(?:什么|啥)|有没有|列出|列一下|找出|找一下|找找|总结一下"
-    r"|what|which|list|show me|show|find|summari[sz]e",
+    Role.WHICH: r"哪些|哪?几篇|哪篇|多少(?:篇|(?=文章|笔记))|(?:[讲说写][了的])?些?(?:什么|啥)|有没有"
+    r"|列出|列一下|找出|找一下|找找|总结一下"
+    r"|how many(?= articles| notes)|what|which|list|show me|show|find|summari[sz]e",
     Role.FROM: r"来自|from",
     Role.LINK: r"[上里中]面?的?|的|[那这][一几]?[篇个些张份条]|'s|in|on|during|over|within",
     Role.AND: r"[和到至或]|and|to|or",
@@ -101,18 +101,6 @@ def is_site_name(words: str) -> bool:
 
 def kind_of(words: str) -> str:
     return _KIND_OF[words.removesuffix("s")]
-
-
-def kind_label(kind: str) -> str:
-    labels = {
-        "image": tr("Image"),
-        "feishu_doc": tr("Feishu document"),
-        "feishu_message": tr("Feishu message"),
-        "code": tr("Code"),
-        "file": tr("File"),
-        "web": tr("Web page"),
-    }
-    return labels.get(kind) or kind.upper()
 
 
 def site_label(host: str) -> str:

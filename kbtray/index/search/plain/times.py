@@ -162,7 +162,7 @@ _FORMS: dict[str, Callable[..., Days]] = {
     rf"(大前|[今昨前])[天日早晚]{_PART_OF_DAY}": _named,
     r"(?:the )?day before yesterday": lambda today: _holding(_DAY, today, 2),
     r"yesterday(?: morning| afternoon| evening)?|last night": lambda today: _holding(_DAY, today, 1),
-    r"today|tonight|this (?:morning|afternoon|evening)|刚才|刚刚": lambda today: _holding(_DAY, today),
+    r"today|tonight|this (?:morning|afternoon|evening)|刚[才刚]?": lambda today: _holding(_DAY, today),
     rf"(?:(?:the |this )?past|the last|last(?= (?:{_COUNT}) )) (?:({_COUNT}) )?{_ENGLISH_UNIT}": _past,
     rf"({_COUNT}) {_ENGLISH_UNIT} ago": _ago,
     rf"(?:(this|last) )?({'|'.join(_WEEKDAYS.split())}|weekend)": _weekday,
@@ -181,7 +181,7 @@ SIGNS_OF_A_TIME = [
 ]
 # Even alone, these may be a subject or the start of a longer word.
 NAME_OF_A_TIME = re.compile(
-    rf"\d{{4}}.*|.*月.*[日号]|{_CHINESE_WEEK}.|最近|近期|刚.|recently|lately|weekend"
+    rf"\d{{4}}.*|.*月.*[日号]|{_CHINESE_WEEK}.|最近|近期|刚.?|recently|lately|weekend"
     rf"|(?:{_MONTH_NAME})(?: .*)?|{'|'.join(_WEEKDAYS.split())}"
 )
 # Beside other words, these are as often part of the subject, as in `2023 年 GDP`, `Black Friday` and `三天内 退货`.

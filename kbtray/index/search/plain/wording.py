@@ -1,0 +1,119 @@
+"""This module decides which of a query's clauses are meant as filters, and whether a question asks for a list.
+
+A wrong filter loses notes, while a missed one only leaves a word in the query. So `github actions` and 去年的营收 are
+subjects, and a clause counts only where the words around it show that the notes themselves are meant.
+"""
+
+import re
+from collections.abc import Sequence
+
+from kbtray.index.search.plain.clauses import Clause, blanked, clauses_in, count_words
+from kbtray.index.search.plain.terms import FILTERING, Role, Term, is_site_name
+from kbtray.index.search.plain.times import DOUBTFUL_TIME, NAME_OF_A_TIME
+
+_MOST_KEYWORDS = 6
+_SIGN_OF_A_SENTENCE = re.compile(
+    r"[?吗呢谁哪啥]|什么|怎[么样]|如何|为何|多[少久大长]|是否|能否|几[个次种天]"
+    r"|\b(?:what|which|who|whom|whose|when|where|why|how|is|are|was|were|do|does|did|has|have|had|can|will|should)\b"
+)
+# A site or kind is only a word unless its clause has one of these too.
+_CUES = frozenset({Role.TIME, Role.SAVED, Role.NOTES, Role.ABOUT, Role.FROM, Role.LINK})
+_WRITINGS = re.compile("文章|回答|帖子|articles?|posts?|papers?|threads")
+# Before a space these are filters, as in `上周的 AI`. A year is left out, since it dates facts more often than notes.
+_SET_APART = re.compile("[天周月上]的 $")
+_PUNCTUATION = re.compile(r"[,、](?!\d)|[?。](?=[\0 ]*$)")
+_YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
+_PREPOSITIONS = ("in", "on", "from", "during", "to")
+_WANTS_CONTENTS = re.compile("总结|summari|[讲说写]")
+
+
+class Wording:
+    """A Wording is a query that has been divided into its subject and the clauses around it."""
+
+    def __init__(self, folded: str, terms: Sequence[Term]) -> None:
+        self._text = folded
+        clauses = list(clauses_in(folded, terms))
+        self._frames = list(filter(_is_frame, clauses))
+        candidates = [each for each in clauses if each.roles & FILTERING and each.roles & _CUES]
+        self._roles = {role for each in (*self._frames, *candidates) for role in each.roles}
+        subject = blanked(folded, (each.span for each in (*self._frames, *candidates)))
+        if self._roles & {Role.SAVED, Role.NOTES}:  # The question mark belongs to "did I save".
+            subject = _PUNCTUATION.sub("", subject)
+        self._has_subject = bool(length := count_words(subject))
+        # The subject is a question or a statement of its own, and not just a few keywords.
+        self._is_sentence = length > _MOST_KEYWORDS or bool(_SIGN_OF_A_SENTENCE.search(subject))
+        self.filtering = list(filter(self._is_meant, candidates))
+
+    @property
+    def asks_for_a_list(self) -> bool:
+        """Return whether, as a question, it asks which notes there are, and not what they say."""
+        clauses, roles = [*self.filtering, *self._frames], self._roles
+        if self._has_subject and any(map(_asks_what_notes_say, clauses)):
+            return False
+        is_about = Role.ABOUT in roles or any(each.terms[-1].words == "on" for each in clauses)
+        if Role.WHICH in roles and (Role.SAVED in roles or (is_about and Role.NOTES in roles)):
+            return True
+        signs = [Role.SAVED in roles, Role.NOTES in roles, is_about]
+        return not self._is_sentence and (bool(self.filtering) or sum(signs) > 1)
+
+    def spans(self) -> list[tuple[int, int]]:
+        """Return where the words are that are no part of the subject. Commas and a closing mark are among them."""
+        marks = [mark.span() for mark in _PUNCTUATION.finditer(self._text)]
+        return [*(clause.span for clause in (*self.filtering, *self._frames)), *marks]
+
+    def _is_meant(self, clause: Clause) -> bool:
+        own, roles = clause.roles, self._roles
+        if Role.SAVED in roles and roles & {Role.NOTES, Role.ABOUT, Role.WHICH}:
+            return True
+        if self._is_sentence or (Role.WHICH in roles and Role.NOTES not in roles):
+            return False
+        if Role.TIME in own and Role.SAVED not in roles and self._has_doubtful_time(clause):
+            return False
+        if clause.is_open:
+            return {Role.TIME, Role.SAVED} <= own or (Role.KIND not in own and self._describes_notes(clause))
+        if roles & {Role.TIME, Role.SAVED} or Role.ABOUT in own:
+            return True
+        return Role.SITE in own and self._names_a_source(clause)
+
+    def _has_doubtful_time(self, clause: Clause) -> bool:
+        if _YEAR.search(self._text):  # It is more likely to be when something happened or was published.
+            return self._has_subject or not self._roles & {Role.NOTES, Role.SITE, Role.KIND}
+        if not self._has_subject:
+            return len(clause.terms) == 1 and bool(NAME_OF_A_TIME.fullmatch(clause.terms[0].words))
+        befores = ["", *(term.words for term in clause.terms)]
+        return any(
+            term.role is Role.TIME and DOUBTFUL_TIME.fullmatch(term.words) and before not in _PREPOSITIONS
+            for before, term in zip(befores, clause.terms, strict=False)
+        )
+
+    def _describes_notes(self, clause: Clause) -> bool:
+        """Return whether an open clause reaches past the subject, as 上周的 does in 上周的限流文章."""
+        start, end = clause.span
+        ends_in_notes = any(each.terms[-1].role is Role.NOTES for each in self._frames)
+        return ends_in_notes or bool(_SET_APART.search(self._text, start, end + 1))
+
+    def _names_a_source(self, clause: Clause) -> bool:
+        """Return whether a site with no time is where the notes are from, as in 知乎的文章 and `from reddit`."""
+        nouns = [term.words for term in clause.terms if term.role is Role.NOTES]
+        if any(map(_WRITINGS.fullmatch, nouns)) or (nouns and clause.roles & {Role.FROM, Role.LINK}):
+            return True
+        is_named = all(is_site_name(term.words) for term in clause.terms if term.role is Role.SITE)
+        return is_named and (Role.FROM in clause.roles or not self._has_subject)
+
+
+def _is_frame(clause: Clause) -> bool:
+    """Return whether a clause has no filter and only frames the subject, as "what did I save about" and 的文章 do."""
+    if clause.roles & FILTERING:
+        return False
+    if clause.roles & {Role.SAVED, Role.NOTES}:
+        return clause.is_first or clause.is_last
+    return (clause.is_first and Role.ABOUT in clause.roles) or (
+        clause.is_last and clause.terms[-1].words == "的"
+    )
+
+
+def _asks_what_notes_say(clause: Clause) -> bool:
+    """Return whether a clause asks for something in the notes, as 文章里有哪些 does before 限流算法."""
+    if any(term.role is Role.WHICH and _WANTS_CONTENTS.match(term.words) for term in clause.terms):
+        return True
+    return not clause.is_last and Role.NOTES in clause.roles and clause.terms[-1].role is Role.WHICH
