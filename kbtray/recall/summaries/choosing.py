@@ -19,10 +19,11 @@ from kbtray.recall.summaries.gist import (
     width,
 )
 from kbtray.text.folding import fold, one_line
+from kbtray.text.words import stop_words
 
 NEEDS_SUMMARY = 300  # columns; anything shorter is read as quickly as its summary
 _PARAGRAPH = 100  # columns; a shorter line is a heading, a byline or the like
-_TWO_SENTENCES = 360
+_SHORTEST, _TWO_SENTENCES = 48, 360
 _MAIN_KEYWORDS = 3
 # The first sentence needs this share of the worth of the note's best, and a second this share of the first's.
 _FIRST_SHARE, _SECOND_SHARE = 0.4, 0.85
@@ -85,13 +86,23 @@ def _defines_title(opening: str, title: str) -> bool:
     return any(definition.match(fold(line)) for line in opening.splitlines())
 
 
+def _is_command(folded: str) -> bool:
+    """Return whether it opens with a verb and its object, as in "Line a tray with foil"."""
+    opening = re.match(r"([a-z]+)(?<!ing) (?:an?|the|your) ", folded)
+    return bool(
+        opening and opening[1] not in stop_words() and opening[1] not in ("although", "despite", "unlike")
+    )
+
+
 def _may_summarise(sentence: str, gist: Gist) -> bool:
     """Return whether it is a statement about the note's subject that can be read out of its place."""
     folded = fold(sentence)
     named = [place for place, word in enumerate(gist.keywords) if fold(word) in folded]
     is_on_subject = bool(named) and (named[0] == 0 or (named[0] < _MAIN_KEYWORDS and len(named) > 1))
     return is_on_subject and not (
-        is_aside(folded)
+        width(sentence) < _SHORTEST
+        or is_aside(folded)
+        or _is_command(folded)
         or refers_back(folded)
         or _NO_STATEMENT.search(folded)
         or _RUN_TOGETHER.search(sentence)

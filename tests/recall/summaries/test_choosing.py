@@ -32,6 +32,7 @@ def gist_of(app, title, *paragraphs):
         "![](pan.png)\n\nA cast iron pan hangs beside a cast iron pot in a farm kitchen in northern Vermont.",
         "A cast iron pan hangs beside a cast iron pot in a farm kitchen. Photo by Ann Lee for the Times.",
         "Every kitchen has one pan that outlives the others, and in most homes it is made of cast iron.",
+        "Line a cast iron pan with foil, and then bake the cast iron in a slow oven for an hour or two.",
         "Cooks have always loved cast iron.When cast iron is hot, a cast iron pan sears like no other.",
     ],
 )
