@@ -71,6 +71,7 @@ analysis = Analysis(
         *collect_data_files("ziafont"),
         *collect_data_files("latex2mathml"),
         *collect_data_files("pypinyin", includes=["pinyin_dict.json"]),
+        *collect_data_files("symspellpy", includes=["frequency_dictionary_en_82_765.txt"]),
         # The metadata holds each library's licence.
         *copy_metadata("kbtray", recursive=True),
         *copy_metadata("rapidocr", recursive=True),
@@ -81,7 +82,7 @@ analysis = Analysis(
         *collect_submodules("rapidocr.inference_engine.onnxruntime"),
         *collect_submodules("pygments.lexers"),
         *("ziamath.fonts", "ziafont.fonts"),  # They are packages, which only their names lead to.
-        *("rapidocr.main", "pypinyin", "fastwarc._fastwarc"),
+        *("rapidocr.main", "pypinyin", "symspellpy", "fastwarc._fastwarc"),
         *(f"resiliparse.{name}" for name in ("_resiliparse", "extract", "parse")),
     ],
     excludes=UNUSED_MODULES,

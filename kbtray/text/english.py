@@ -1,7 +1,9 @@
 """This module finds the stems of English words and the parts of identifiers, so that any form finds the others."""
 
 import functools
+import importlib.util
 import re
+from pathlib import Path
 from typing import NamedTuple
 
 from Stemmer import Stemmer
@@ -12,6 +14,8 @@ from kbtray.text.folding import fold
 _PARTS = re.compile(r"[^\W_]+")
 _HUMPS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})")
 _PLURAL_ACRONYM = re.compile("[A-Z]{2,}s")
+# Folding keeps a text's length, so it cannot spell these out.
+_TWO_LETTERS = str.maketrans({"ß": "ss", "æ": "ae", "œ": "oe", "þ": "th"})
 _stemmer = Stemmer("english", 0)
 
 
@@ -35,7 +39,9 @@ def analyse(written: str) -> Name:
 
 
 def stem(folded: str) -> str:
-    """Return the stem of an English word, with irregular forms resolved. Anything else is returned unchanged."""
+    """Return the stem of an English word, with irregular forms resolved. Any other word is not shortened."""
+    if not folded.isascii():
+        folded = folded.translate(_TWO_LETTERS)
     if not (folded.isascii() and folded.isalpha()):
         return folded
     return str(_stemmer.stemWord(_irregular_forms().get(folded, [folded])[0]))
@@ -48,6 +54,18 @@ def spellings(folded: str) -> list[str]:
         root = root[:-1]
     forms = [folded, *_irregular_forms().get(folded, [])]
     return list(dict.fromkeys([*forms, root] if len(root) > 2 else forms))
+
+
+@functools.lru_cache(maxsize=256)
+def is_in_dictionary(folded: str) -> bool:
+    """Return whether this is a correctly spelled English word.
+
+    It reads symspellpy's list of words itself and keeps none of it, since loading that library's tables takes seconds.
+    """
+    package = importlib.util.find_spec("symspellpy")
+    assert package and package.origin
+    words = Path(package.origin).with_name("frequency_dictionary_en_82_765.txt").read_bytes()
+    return f"\n{folded} ".encode() in words
 
 
 @functools.cache

@@ -13,6 +13,9 @@ UNSPACED = f"{HAN}\u3040-\u30ff\uac00-\ud7af"
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 # OpenCC leaves these variants alone, because each is also a simplified character in a few words.
 _VARIANTS = dict(zip("著妳牠甦瞭藉衞’‘", "着你它苏了借卫''", strict=True))
+# Unicode does not take these letters apart, as it does those with an accent.
+_VARIANTS |= dict(zip("øłđðħıŧё\u2010", "olddhitе-", strict=True))
+_MARKED_LETTER = re.compile("([a-zα-ω])[\u0300-\u036f]+")
 _SPACES = re.compile(" {2,}")
 _INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff]")
 _LIGATURES = re.compile("[\ufb00-\ufb06]")
@@ -35,6 +38,8 @@ class _Folds(dict[int, str]):
         folded = " " if character.isspace() else unicodedata.normalize("NFKC", character).lower()
         if re.fullmatch(f"[{HAN}]", folded):
             folded = _simplifier()(folded)
+        elif marked := _MARKED_LETTER.fullmatch(unicodedata.normalize("NFD", folded)):
+            folded = marked[1]
         folded = _VARIANTS.get(folded, folded)
         self[code] = fold(folded) if len(folded) == 1 and folded != character else character
         return self[code]
@@ -44,7 +49,7 @@ _folds = _Folds()
 
 
 def fold(text: str) -> str:
-    """Return the text in lower case, half width and simplified Chinese, with all white space as spaces.
+    """Return the text in lower case, half width and simplified Chinese, without accents, and with only plain spaces.
 
     Each character gives exactly one, so an offset into the result is also an offset into the original.
     """

@@ -61,6 +61,19 @@ def find_runs(word: str, codes: Codes) -> Iterator[tuple[Codes, int]]:
         yield from ((starts, length) for length, starts in reached[-1].items() if starts is not None)
 
 
+def places_that_sound_like(run: str) -> Codes:
+    """Return a table with, for each character's code, a bit for each place in the run whose sound it can have.
+
+    The run has at most 16 characters. Tones are ignored.
+    """
+    table, known = np.zeros(_CODES, np.uint16), list(_characters_by_syllable().values())
+    codes, ends = np.concatenate(known), np.cumsum(list(map(len, known)))
+    for place, code in enumerate(to_codes(run)):
+        for syllable in np.searchsorted(ends, np.flatnonzero(codes == code), "right"):
+            table[known[syllable]] |= 1 << place
+    return table
+
+
 def load() -> None:
     """Load the readings now, so that the first query need not wait for them."""
     _characters_by_syllable()

@@ -23,7 +23,7 @@ def test_list_gives_a_line_for_each_note(kb):
         str(file),
     ]
     assert [note["title"] for note in kb.json("list", "-has:highlights", "-is:read")] == ["限流"]
-    assert "status:review" in kb.run("list", "很短").stderr
+    assert "\treview\t" in kb.run("list", "很短").stdout
     assert "--offset" in kb.run("list", "-h").stdout
     kb.run("list", "--lmit", code=2)
 

@@ -12,7 +12,7 @@ from kbtray.index.storage.segments import Numbers
 # A match has this share of a short query's words. A longer query is a sentence, of which no note has as much.
 _BAR, _SHORT_QUERY, _FALL = 0.75, 3, 2
 _LOWEST_SHARE = 0.4
-_WHOLE_WORDS_WEIGHT = 0.2
+_WHOLE_WORDS_WEIGHT, _TITLE_WEIGHT = 0.1, 1
 # A long note has most characters somewhere. Only in one of a line or two do they say anything without their word.
 _SHORT_NOTE_SECONDS, _ENOUGH_CHARACTERS = 12, 0.4
 
@@ -20,6 +20,11 @@ _SHORT_NOTE_SECONDS, _ENOUGH_CHARACTERS = 12, 0.4
 def word_scores(keywords: Keywords) -> Numbers:
     """Return each document's score. Whole words count for a little more than their characters add up to."""
     return keywords.coverage() + np.float32(_WHOLE_WORDS_WEIGHT) * keywords.share_of_words
+
+
+def title_bonus(keywords: Keywords) -> Numbers:
+    """Return what each document gains by its title. It is little unless the title has most of the query."""
+    return np.float32(_TITLE_WEIGHT) * keywords.share_in_title**4
 
 
 def may_be_guessed(snapshot: Snapshot, keywords: Keywords) -> Numbers:

@@ -7,7 +7,9 @@ import numpy as np
 
 from kbtray.index.search.query import Query
 from kbtray.index.search.snapshot import Snapshot
+from kbtray.index.storage.documents import IN_TITLE
 from kbtray.index.storage.segments import Numbers
+from kbtray.index.storage.vocabulary import SHORTEST
 from kbtray.text.english import spellings, stem
 from kbtray.text.folding import fold
 from kbtray.text.pinyin import could_be_pinyin
@@ -37,6 +39,7 @@ class Keywords:
         self.by_sound = snapshot.mask()  # It has what the whole query spells as pinyin.
         self.shown: dict[str, int] = {}  # what to highlight, with the number of notes that have it
         self._holders = {word: self._accept(word, *terms) for word, terms in self.words.items()}
+        self._title_terms = {word: list(terms) for word, terms in self.words.items()}
         for other in synonyms.alternatives(self.folded):
             self._add_synonym(other)
         last = self.folded.rpartition(" ")[2]
@@ -57,12 +60,22 @@ class Keywords:
     @cached_property
     def share_of_words(self) -> Numbers:
         """Return the share of the query's words that each document has, with the rare words counting for more."""
-        total, possible = np.zeros_like(self._indirect), 0.0
-        for holders in self._holders.values():
-            worth = self._snapshot.surprise(int(np.count_nonzero(holders)))
-            total += holders * np.float32(worth)
-            possible += worth
-        return total / (possible or 1)
+        total = np.zeros_like(self._indirect)
+        for word, worth in self._worths.items():
+            total += self._holders[word] * worth
+        return total
+
+    @cached_property
+    def share_in_title(self) -> Numbers:
+        """Return the same share for each document's title and aliases."""
+        total = np.zeros_like(self._indirect)
+        for word, worth in self._worths.items():
+            forms = (
+                self._snapshot.with_term(*(IN_TITLE + term for term in terms))
+                for terms in self._title_terms[word]
+            )
+            total += reduce(operator.or_, forms) * worth
+        return total
 
     def coverage(self) -> Numbers:
         """Return how much of the query each document has, with about 1 for all of it.
@@ -77,6 +90,12 @@ class Keywords:
             return 0
         text = self._snapshot.texts(number)[0]
         return sum(run in text for run in self._runs) / len(self._runs)
+
+    @cached_property
+    def _worths(self) -> dict[str, np.float32]:
+        counts = {word: int(np.count_nonzero(holders)) for word, holders in self._holders.items()}
+        total = sum(map(self._snapshot.surprise, counts.values())) or 1
+        return {word: np.float32(self._snapshot.surprise(count) / total) for word, count in counts.items()}
 
     @cached_property
     def _coverage(self) -> Numbers:
@@ -149,7 +168,12 @@ class Keywords:
     def _add_completions(self, prefix: str) -> None:
         """Score the words that start with the prefix. However rare one is, it counts for less than the word itself."""
         best = np.zeros_like(self._indirect)
-        for term in self._snapshot.completions(prefix, _COMPLETIONS):
+        terms = self._snapshot.completions(prefix, _COMPLETIONS)
+        if (
+            not terms and len(prefix) >= SHORTEST and prefix == self.folded
+        ):  # Its first letter may be missing.
+            terms = list(map(stem, self._snapshot.words_containing(prefix, _COMPLETIONS)))
+        for term in terms:
             numbers, scores = self._snapshot.scored(term)
             best[numbers] = np.maximum(best[numbers], scores)
         if best.any():
@@ -158,6 +182,7 @@ class Keywords:
             self.has_word |= best > 0
             if prefix in self._holders:
                 self._holders[prefix] |= best > 0
+                self._title_terms[prefix] += [(term,) for term in terms if not len(numbers)]
             best[numbers] = 0
             self._indirect += np.minimum(best * _COMPLETION_WEIGHT, scores.min(initial=np.inf) * 0.9)
 

@@ -41,9 +41,9 @@ def by_filters(columns: Columns, query: Query, order: Order, among: list[int] | 
     return Listing(keys, is_complete=True, shows_highlights=HIGHLIGHTED in query.filters)
 
 
-def by_words(snapshot: Snapshot, matching: Matching, order: Order, limit: int, problem: str) -> Listing:
+def by_words(snapshot: Snapshot, matching: Matching, order: Order, limit: int) -> Listing:
     """List the first matches. One more than the limit is looked for, to know whether they are all."""
-    columns = snapshot.columns
+    columns, question = snapshot.columns, matching.question
     if order is Order.BEST:
         scores = matching.best(limit + 1, is_first_page=True)
     else:
@@ -58,7 +58,14 @@ def by_words(snapshot: Snapshot, matching: Matching, order: Order, limit: int, p
         key for key, number in zip(by_key, numbers, strict=False) if number in matching.guesses
     )
     return Listing(
-        keys, is_complete, matching.sought(numbers), problem=problem, scores=by_key, guesses=guesses
+        keys,
+        is_complete,
+        matching.sought(numbers),
+        problem=question.problem,
+        searched_instead=question.searched_instead,
+        plain_filters=question.query.plain_filters,
+        scores=by_key,
+        guesses=guesses,
     )
 
 

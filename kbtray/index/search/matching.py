@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from kbtray.index.search import fusion
-from kbtray.index.search.enough_words import word_scores
+from kbtray.index.search.enough_words import title_bonus, word_scores
 from kbtray.index.search.keywords import Keywords
 from kbtray.index.search.query import Query
 from kbtray.index.search.results import Sought
@@ -23,6 +23,8 @@ class Question(NamedTuple):
     keyword_weight: float = 1
     is_by_meaning_alone: bool = False
     problem: str = ""  # why the model could not be asked
+    searched_instead: str = ""  # the query, if it is not what was typed
+    is_doubtful: bool = False  # It may not be what was meant, so its matches are only guesses.
 
 
 class Matching:
@@ -32,6 +34,7 @@ class Matching:
         self, snapshot: Snapshot, question: Question, keywords: Keywords, among: Numbers | None = None
     ) -> None:
         """Score the documents. If `among` is given, only those that it marks can match."""
+        self.question = question
         query, answer = question.query, question.answer
         self._snapshot, self._query, self._keywords = snapshot, query, keywords
         self._meaning = None if answer is None else fusion.Meaning(snapshot, answer)
@@ -45,9 +48,12 @@ class Matching:
                 else fusion.fuse(keywords, self._meaning, question.keyword_weight, is_chinese(query.text))
             )
             self._scores, masks = judged.scores, (judged.is_match, judged.is_near)
+        if not question.is_by_meaning_alone:
+            self._scores = self._scores + title_bonus(keywords)
         self._selection = ResultSelection(
             snapshot, query, keywords, among, masks, has_ranks=not question.is_by_meaning_alone
         )
+        self._selection.is_doubtful = question.is_doubtful
 
     def hurry(self) -> None:
         """Stop looking for exact matches once many notes have been read in vain. The likeliest are read first."""
@@ -76,6 +82,11 @@ class Matching:
             return Sought(phrases, words)
         doc_ids = self._snapshot.doc_ids[numbers].tolist()
         return Sought(phrases, words, dict(zip(doc_ids, map(self._meaning.span, numbers), strict=True)))
+
+    @property
+    def has_matched(self) -> bool:
+        """Return whether the query has been found to have a match, and not only notes that are near it."""
+        return self._selection.has_matched
 
     @property
     def guesses(self) -> set[int]:

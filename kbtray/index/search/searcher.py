@@ -6,12 +6,13 @@ from contextlib import suppress
 from datetime import date
 from functools import partial
 
-import msgspec
-
 from kbtray.core.errors import KbtrayError
-from kbtray.core.i18n import tr
 from kbtray.index.lexicon import Lexicon
 from kbtray.index.search import fusion, hits, listings
+from kbtray.index.search.asking import HYBRID as HYBRID
+from kbtray.index.search.asking import KEYWORD as KEYWORD
+from kbtray.index.search.asking import SEMANTIC as SEMANTIC
+from kbtray.index.search.asking import Asking
 from kbtray.index.search.best_passages import best_passages
 from kbtray.index.search.counting import count_lists
 from kbtray.index.search.digest_ranking import DIGESTS
@@ -19,7 +20,7 @@ from kbtray.index.search.facets import Facets
 from kbtray.index.search.filters import FIXED_VALUES, Filter
 from kbtray.index.search.highlighted import FoundHighlight, matching_highlights
 from kbtray.index.search.keywords import Keywords
-from kbtray.index.search.matching import Matching, Question
+from kbtray.index.search.matching import Matching
 from kbtray.index.search.query import Query
 from kbtray.index.search.reader import IndexReader
 from kbtray.index.search.results import Counts, Hit, Listing, Order, Passage, Results, Sought
@@ -32,18 +33,13 @@ from kbtray.index.storage.documents import UNATTENDED
 from kbtray.index.storage.store import IndexStore
 from kbtray.text import pinyin
 from kbtray.text.folding import fold
-from kbtray.text.words import Tokenizer, stop_words
+from kbtray.text.words import Tokenizer
 
-KEYWORD, SEMANTIC, HYBRID = "keyword", "semantic", "hybrid"
 _MOST_VALUES = 50
-_MOST_TRANSLATED = 12
 
 
 class Searcher:
-    """The Searcher is what the popup, the commands and the MCP server put their queries to.
-
-    It always asks the model outside the reader's lock, so that a slow model never holds up a keyword query.
-    """
+    """The Searcher is what the popup, the commands and the MCP server put their queries to."""
 
     def __init__(
         self,
@@ -60,7 +56,7 @@ class Searcher:
         self._tokenizer = tokenizer
         self._lexicon = lexicon
         self._model = model
-        self._keyword_weight = keyword_weight
+        self._asking = Asking(reader, tokenizer, lexicon, model, keyword_weight)
 
     @property
     def has_model(self) -> bool:
@@ -78,16 +74,18 @@ class Searcher:
 
     def search(self, text: str, limit: int = 20, mode: str = HYBRID) -> Results:
         """Return the best notes for a query. If the model fails, a hybrid search goes by keywords and says why."""
-        question = self._question(text, mode)
 
-        def answer(snapshot: Snapshot) -> Results:
-            matching = self._matching(snapshot, question)
-            sought = matching.sought(list(best := matching.best(limit)))
-            found = hits.describe(snapshot, best, sought, matching.guesses)
-            words, plain_filters = sought.phrases + sought.words, question.query.plain_filters
-            return Results(found, words, problem=question.problem, plain_filters=plain_filters)
+        def take(snapshot: Snapshot, matching: Matching) -> Results:
+            sought, question = matching.sought(list(best := matching.best(limit))), matching.question
+            return Results(
+                hits.describe(snapshot, best, sought, matching.guesses),
+                sought.phrases + sought.words,
+                question.problem,
+                question.searched_instead,
+                question.query.plain_filters,
+            )
 
-        return self.read(answer)
+        return self._asking.ask(text, mode, take)
 
     def listing(
         self,
@@ -105,21 +103,19 @@ class Searcher:
         A higher limit continues the same list. `among` restricts it to the notes at those paths, and `filters`
         are added to the query's own. A hurried listing is for a keystroke, and a full one must follow it.
         """
-        question = self._question(text, mode)
-        query = question.query
-        # A note that merely mentions `tag:x` does not belong in the list of that tag.
-        query.filters = query.binding = [*query.filters, *filters]
+        query = self._asking.parse(text, filters)
+        doc_ids = None if among is None else listings.ids_of(self.db, among)
+        if not (query.text or query.excluded or query.plain_filters):
+            return self.read(lambda snapshot: listings.by_filters(snapshot.columns, query, order, doc_ids))
 
-        def answer(snapshot: Snapshot) -> Listing:
-            doc_ids = None if among is None else listings.ids_of(self.db, among)
-            if not (query.text or query.excluded):
-                return listings.by_filters(snapshot.columns, query, order, doc_ids)
-            matching = self._matching(snapshot, question, doc_ids)
+        def take(snapshot: Snapshot, matching: Matching) -> Listing:
             if is_hurried:
                 matching.hurry()
-            return listings.by_words(snapshot, matching, order, limit, question.problem)
+            return listings.by_words(
+                snapshot, matching, order, limit if query.text or query.excluded else snapshot.count
+            )
 
-        return msgspec.structs.replace(self.read(answer), plain_filters=query.plain_filters)
+        return self._asking.ask(text, mode, take, filters=filters, among=doc_ids)
 
     def rows(self, listing: Listing, keys: Iterable[int]) -> dict[int, Hit]:
         """Return these notes as they are now, with snippets for the listing's query. A deleted note is left out."""
@@ -159,7 +155,8 @@ class Searcher:
 
     def passages(self, text: str, limit: int) -> list[Passage]:
         """Return the best whole passages of the notes that a hybrid search finds."""
-        results, query, answer = self.search(text, limit), Query.parse(text), ModelReply()
+        results, answer = self.search(text, limit), ModelReply()
+        query = self._asking.parse(results.searched_instead or text)
         scores = {hit.path: hit.score for hit in results.hits}
         if scores and self.has_model and not results.problem:
             doc_ids = [self.db.value("SELECT id FROM docs WHERE path = ?", path) or 0 for path in scores]
@@ -209,29 +206,3 @@ class Searcher:
         prefix = fold(prefix).removeprefix("#")
         fitting = [value for value, folded in values.items() if prefix in folded]
         return sorted(fitting, key=lambda value: not values[value].startswith(prefix))[:_MOST_VALUES]
-
-    def _request_for(self, query: Query) -> ModelRequest:
-        self._model.wake()  # The model can load while jieba does.
-        words = dict.fromkeys(self._tokenizer.words(fold(query.text)))
-        content_words = [word for word in words if word not in stop_words() and not word.isdigit()]
-        return ModelRequest(self._lexicon.synonyms.normalise(query.text), content_words[:_MOST_TRANSLATED])
-
-    def _question(self, text: str, mode: str) -> Question:
-        query, weight = Query.parse(text), self._keyword_weight()
-        if mode == SEMANTIC and not self.has_model:
-            raise KbtrayError(tr("Search by meaning needs the model. Run `kbtray model install`."))
-        if query.text and mode == SEMANTIC:
-            return Question(query, self._model.ask(self._request_for(query)), is_by_meaning_alone=True)
-        if not (query.text and mode == HYBRID and weight < 1 and self.has_model):
-            return Question(query)
-        try:
-            answer = self._model.ask(self._request_for(query))
-        except KbtrayError as error:
-            return Question(query, problem=str(error))
-        return Question(query, answer if answer.records else None, weight)
-
-    def _matching(self, snapshot: Snapshot, question: Question, doc_ids: list[int] | None = None) -> Matching:
-        keywords = Keywords(snapshot, question.query, self._tokenizer, self._lexicon.synonyms)
-        return Matching(
-            snapshot, question, keywords, None if doc_ids is None else snapshot.facets.among(doc_ids)
-        )

@@ -16,9 +16,9 @@ from kbtray.index.search.filters import Filter
 from kbtray.index.search.keywords import Keywords
 from kbtray.index.search.query import Query
 from kbtray.index.search.snapshot import Snapshot
-from kbtray.index.storage.documents import holds
+from kbtray.index.storage.documents import holds, holds_words
 from kbtray.index.storage.segments import Numbers
-from kbtray.text.english import stem
+from kbtray.text.english import is_in_dictionary, stem
 from kbtray.text.words import characters, stop_words
 from kbtray.vault.note import REVIEW
 
@@ -71,6 +71,8 @@ class ResultSelection:
         self._loose_checks = 0
         # A search in a hurry reads only so many notes in vain for the higher ranks.
         self.misses_left = math.inf
+        self.is_doubtful = False  # If this is set, the best few matches are listed as guesses.
+        self.has_matched = False
         self.guesses: set[int] = set()  # those of the listed documents that do not match
         self.loose_matches: list[str] = []  # text to highlight that has the query's characters, but no word
         self._allowed = snapshot.alive & snapshot.facets.allowed(query.filters)
@@ -131,22 +133,33 @@ class ResultSelection:
 
     def _then_guesses(self, matches: Iterable[tuple[int, int]], scores: Numbers) -> Iterator[tuple[int, int]]:
         """Yield the matches and, if they are few, the nearest of the other notes."""
+        if self.is_doubtful:
+            fitting = (number for number, _ in matches if self._may_guess(number))
+            for number in itertools.islice(fitting, _MOST_GUESSES):
+                self.has_matched = True
+                self.guesses.add(number)
+                yield number, 0
+            return
         listed = []
         for number, rank in matches:
+            self.has_matched = True
             listed.append(number)
             yield number, rank
         digests = int(np.count_nonzero(self._is_digest[listed]))
         if len(listed) - digests >= _MOST_GUESSES or 0 < digests < len(listed):
             return
         near = may_be_guessed(self._snapshot, self._keywords) if self._judged is None else self._judged[1]
-        near = near & self._allowed & self._listable & ~self._is_digest & ~self._in_review
+        near = near & self._allowed & self._listable
         near[listed] = False
-        fitting = (n for n in descending(scores, near) if self._snapshot.has_text(n) and self._admits(n))
+        fitting = (n for n in descending(scores, near) if self._may_guess(n) and self._admits(n))
         for number in itertools.islice(fitting, _MOST_GUESSES - len(listed) + digests):
             # A digest can match by joining the words of several notes. They then lead it, and are no guesses.
             if not digests:
                 self.guesses.add(number)
             yield number, 0 if digests else -1
+
+    def _may_guess(self, number: int) -> bool:
+        return not (self._is_digest[number] or self._in_review[number]) and self._snapshot.has_text(number)
 
     def _ranks(self) -> Iterator[Rank]:
         """Yield each rank, with a mask of the documents that may be in it and a test that reads one to be sure."""
@@ -203,7 +216,9 @@ class ResultSelection:
         """Return rank 1. A word counts in any inflection, and any other piece as a fragment."""
         known = {piece: self._snapshot.with_term(stem(piece)) for piece in pieces}
         possible = [
-            has if piece.isascii() and has.any() else has | self._snapshot.may_hold(piece)
+            has
+            if piece.isascii() and (has.any() or self._is_whole_word(piece))
+            else has | self._snapshot.may_hold(piece)
             for piece, has in known.items()
         ]
 
@@ -212,6 +227,11 @@ class ResultSelection:
             return self._earns_rank(number, fragments) and self._admits(number)
 
         return self._allowed & np.all(possible, axis=0), test
+
+    def _is_whole_word(self, piece: str) -> bool:
+        """Return whether a piece is an English word that is fully typed, so that `harp` does not mean `sharp`."""
+        is_being_typed = self._query.is_unfinished and self._keywords.folded.endswith(piece)
+        return not (is_being_typed and self._snapshot.completions(piece, 1)) and is_in_dictionary(piece)
 
     def _with_enough(self) -> tuple[Numbers, Test]:
         """Return rank 0: what the model accepts, or else enough of the words, or all the characters close together."""
@@ -243,7 +263,7 @@ class ResultSelection:
         """Return whether a document has the fragments that a rank asks for, unless there is no more time to look."""
         if fragments and not self.misses_left:
             return False
-        if not (has_them := self._holds(number, fragments)):
+        if not (has_them := all(holds_words(fragment, *self._texts(number)) for fragment in fragments)):
             self.misses_left -= 1
         return has_them
 

@@ -17,6 +17,7 @@ from kbtray.index.search.columns import Columns
 from kbtray.index.search.facets import Facets
 from kbtray.index.search.results import Hit
 from kbtray.index.storage import signatures
+from kbtray.index.storage.documents import holds
 from kbtray.index.storage.parts import IndexPart
 from kbtray.index.storage.segments import Numbers
 from kbtray.index.storage.store import IndexStore
@@ -53,7 +54,7 @@ class Snapshot:
         self._has_dead = not self.alive.all()
         self.count = int(self.alive.sum())
         starts = itertools.accumulate((len(part.doc_ids) for part in parts), initial=0)
-        self._starts = list(zip(parts, starts, strict=False))
+        self.parts = list(zip(parts, starts, strict=False))  # each with its first document's number
         lengths = np.concatenate([np.empty(0, np.int64), *(part.lengths for part in parts)])
         stored = np.concatenate([np.empty(0, np.float32), *(part.stored_lengths for part in parts)])
         average = float(lengths[self.alive].sum()) / max(self.count, 1) or 1
@@ -115,7 +116,7 @@ class Snapshot:
     def sounding_like(self, word: str) -> tuple[Numbers, set[str]]:
         """Return a mask of the documents whose labels this pinyin spells a part of, and some of those parts."""
         found, spelled = self.mask(), set[str]()
-        for part, first in self._starts:
+        for part, first in self.parts:
             for starts, length in pinyin.find_runs(word, part.label_codes):
                 found[first + np.searchsorted(part.label_ends, starts)] = True
                 runs = (part.label_codes[start : start + length] for start in starts[:_SPELLINGS].tolist())
@@ -132,6 +133,20 @@ class Snapshot:
         row: tuple[str, str] = self.db.rows(sql, int(self.doc_ids[number]))[0]
         return row
 
+    def any_holds(self, fragment: str, among: Numbers) -> bool:
+        """Return whether any of the marked documents holds the folded fragment."""
+        numbers = np.flatnonzero(self.may_hold(fragment) & among)
+        return any(holds(fragment, *self.texts(number)) for number in numbers)
+
+    def words_containing(self, fragment: str, most: int) -> list[str]:
+        """Return some of the words, as they are spelled, that have these letters in a row."""
+        found = (word for part, _ in self.parts for word in part.vocabulary.containing(fragment))
+        return list(itertools.islice(found, most))
+
+    def words_resembling(self, word: str, slips: int) -> list[str]:
+        """Return the words that may be within so many slips of this one. Some may be of deleted notes."""
+        return sorted({other for part, _ in self.parts for other in part.vocabulary.resembling(word, slips)})
+
     def has_text(self, number: int) -> bool:
         """Return whether a document has more to read than its title."""
         card = self.db.value("SELECT hit FROM cards WHERE id = ?", int(self.doc_ids[number]))
@@ -145,7 +160,7 @@ class Snapshot:
         return sorted(found, key=lambda term: (len(term), term))[:most]
 
     def _score(self, term: str) -> tuple[Numbers, Numbers]:
-        lists = [(own[0] + start, own[1]) for part, start in self._starts if (own := part.postings(term))]
+        lists = [(own[0] + start, own[1]) for part, start in self.parts if (own := part.postings(term))]
         if not lists:
             return _NOTHING
         numbers = np.concatenate([numbers for numbers, _ in lists])

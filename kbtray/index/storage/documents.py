@@ -12,6 +12,7 @@ from kbtray.core.addresses import host_of, is_web_address
 from kbtray.index.attention import awaits_attention
 from kbtray.index.search import snippets
 from kbtray.index.search.results import COMPLETE, OWN_NOTE, Hit
+from kbtray.text.encoded import without_encoded
 from kbtray.text.folding import UNSPACED, as_seen, fold, one_line, printable, single_spaced
 from kbtray.text.highlights import Highlight, highlights_in, without_highlights
 from kbtray.text.markdown import Heading, inline_tags, readable
@@ -23,12 +24,15 @@ from kbtray.vault.note import Note
 
 # This stands between fields, so that no fragment matches across two. A query cannot hold it.
 APART = "\x01"
+# A title's terms are indexed once more behind this mark, which no query can hold either.
+IN_TITLE = "\x02"
 # These values of `is` serve the list of notes never opened, and assistants. No query can ask for them.
 UNATTENDED, OWN_FILE = "unattended", "own file"
 _LABEL_WEIGHT = 2
 _CHARACTERS_A_MINUTE, _WORDS_A_MINUTE = 400, 230  # the speeds at which Chinese and English are read
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _WORD = re.compile(r"\w\S*")
+_JOINING_HYPHEN = re.compile(r"(?<=\w)-(?=\w)")
 _LONGEST_SUMMARY = 1_000
 _HASH_BYTES = 12
 # In a captured note, these keys are indexed in their own way, or else say nothing to a reader.
@@ -73,7 +77,7 @@ class IndexedNote:
         self.stamp = stamp
         self.title = _label(note.title)
         self.time = note.timestamp if note.collected_at or not stamp else listing.modified_in(stamp)
-        self.markdown = as_seen(note.readable_body)
+        self.markdown = without_encoded(as_seen(note.readable_body))
         aliases = dict.fromkeys(
             map(_label, [*note.items("aliases"), *note.items("alias"), *note.other_titles])
         )
@@ -81,7 +85,9 @@ class IndexedNote:
         self.tags = list(filter(None, dict.fromkeys(map(_label, [*note.tags, *inline_tags(self.markdown)]))))
         self.keywords = list(map(_label, note.items("keywords")))
         self.addresses = list(filter(is_web_address, map(printable, [note.source, *note.items("urls")])))
-        self.properties = [_label(note.get(key)) for key in note.front.values if _is_property(note, key)]
+        self.properties = [
+            _label(without_encoded(note.get(key))) for key in note.front.values if _is_property(note, key)
+        ]
         # The user's words in front matter that cannot be read must still be found.
         keys = ("remark", "summary", "error", "author")
         self._extras = [note.front.text] if note.front.is_broken else list(map(note.get, keys))
@@ -204,6 +210,9 @@ class IndexedNote:
         for texts, weight in ((labels, _LABEL_WEIGHT), (self.keywords + addresses, 1)):
             for term, count in tokenizer.terms("\n".join(texts)).items():
                 counts[term] += count * weight
+        titles = "\n".join([self.title, *self.aliases])
+        # Only their presence counts, so they add nothing to the note's length.
+        counts.update({IN_TITLE + term: 0 for term in tokenizer.terms(titles)})
         return counts
 
 
@@ -225,3 +234,11 @@ def _label(text: str) -> str:
 def holds(fragment: str, folded: str, rest: str) -> bool:
     """Return whether a note has a folded fragment, as it reads or as it is written. Runs of spaces count as one."""
     return fragment in folded or fragment in rest or (" " in fragment and fragment in single_spaced(folded))
+
+
+def holds_words(fragment: str, folded: str, rest: str) -> bool:
+    """Return whether a note `holds` a fragment, if a hyphen between two words is as good as a space."""
+    if holds(fragment, folded, rest):
+        return True
+    spaced = _JOINING_HYPHEN.sub(" ", fragment)
+    return " " in spaced and holds(spaced, folded.replace("-", " "), rest.replace("-", " "))

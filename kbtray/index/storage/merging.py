@@ -71,19 +71,25 @@ def _write_joined(
         doc_ids = np.concatenate([segment.doc_ids for segment in segments])
         alive = ~np.isin(doc_ids, dead)
         lengths = np.concatenate([segment.lengths for segment in segments])[alive]
+        living = [segment for segment in segments if not np.isin(segment.doc_ids, dead).all()]
+        gone: set[str] = set()  # This is filled as the postings are written, which is before the words are.
         contents = PartContents(
             lengths,
-            _joined(segments, alive, tick),
+            _joined(segments, alive, gone, tick),
             signatures.joined([segment.signatures for segment in segments], alive),
             itertools.compress((labels for segment in segments for labels in segment.labels()), alive),
+            (word for segment in living for word in segment.vocabulary.all() if word not in gone),
         )
         return store.write(contents) if alive.any() else None, doc_ids, alive
 
 
 def _joined(
-    segments: Sequence[Segment], alive: Numbers, tick: Callable[[], None]
+    segments: Sequence[Segment], alive: Numbers, gone: set[str], tick: Callable[[], None]
 ) -> Iterator[tuple[str, Postings]]:
-    """Yield each term in order, with its postings from all segments, renumbered to leave out dead documents."""
+    """Yield each term in order, with its postings from all segments, renumbered to leave out dead documents.
+
+    The terms that only dead documents have are added to `gone`.
+    """
     new_numbers = np.where(alive, np.cumsum(alive) - 1, -1)
     starts = itertools.accumulate((len(segment.doc_ids) for segment in segments), initial=0)
 
@@ -104,3 +110,5 @@ def _joined(
             numbers, frequencies = numbers[numbers >= 0], frequencies[numbers >= 0]
         if len(numbers):
             yield term, (numbers, frequencies)
+        else:
+            gone.add(term)

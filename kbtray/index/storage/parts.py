@@ -1,4 +1,4 @@
-"""This module writes and opens one part of the index: a Whoosh segment, with its notes' signatures and labels."""
+"""This module writes and opens one part of the index: a Whoosh segment, with its signatures, labels and words."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ import numpy as np
 
 from kbtray.index.storage import signatures
 from kbtray.index.storage.segments import Numbers, Postings, Segment, write_segment
+from kbtray.index.storage.vocabulary import Vocabulary
 from kbtray.text.pinyin import from_codes, to_codes
 
 _LABELS = "labels.bin"
@@ -27,12 +28,14 @@ class PartContents:
     postings: Iterable[tuple[str, Postings]]
     signatures: Iterable[bytes]
     labels: Iterable[str]
+    words: Iterable[str]
 
     def write(self, folder: Path) -> None:
         write_segment(folder, self.lengths, self.postings)
         with (folder / signatures.FILE).open("wb") as file:
             file.writelines(self.signatures)
         to_codes("".join(f"{labels}\n" for labels in self.labels)).tofile(folder / _LABELS)
+        Vocabulary(folder).write(self.words)
 
 
 class IndexPart(Segment):
@@ -44,6 +47,7 @@ class IndexPart(Segment):
         is_small = int(lengths.sum()) <= _MOST_TERMS_IN_MEMORY
         super().__init__(folder, doc_ids, lengths, in_memory=is_small)
         self.signatures = signatures.SignatureFile(folder, len(doc_ids), in_memory=is_small)
+        self.vocabulary = Vocabulary(folder)
         self._labels_file = folder / _LABELS
 
     @cached_property

@@ -88,9 +88,9 @@ class SignatureFile:
 def _rows(text: str) -> Numbers:
     """Return the bits that a text sets: one for each character, two for each pair, and one for each longer Latin run.
 
-    The hashes decide what is on disk, so any change to them needs a new `store.VERSION`.
+    A hyphen counts as a space. The hashes decide what is on disk, so any change to them needs a new `store.VERSION`.
     """
-    codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
+    codes = np.frombuffer(text.replace("-", " ").encode("utf-32-le"), np.uint32)
     hashes, widest = codes * _MIXER, codes
     found: list[Numbers] = [hashes]
     for length in range(2, max(_LATIN_RUNS) + 1):

@@ -23,7 +23,7 @@ from kbtray.storage.database import Database
 from kbtray.vault import listing
 
 # Raise this when the schema or the terms change, and every index rebuilds itself.
-VERSION = 6
+VERSION = 7
 _SCHEMA = """
 CREATE TABLE docs (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, stamp TEXT, digest BLOB, key INTEGER UNIQUE, note_id TEXT,

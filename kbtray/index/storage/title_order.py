@@ -2,7 +2,6 @@
 
 import functools
 import re
-import unicodedata
 from array import array
 
 from kbtray.text import pinyin
@@ -11,7 +10,6 @@ from kbtray.text.folding import fold
 _ENOUGH_CHARACTERS = 80
 _DIGITS = 8
 _PIECE = re.compile(r"(?P<number>[0-9]+)|(?P<chinese>[\u3400-\u9fff])|[^\W\d_\u3400-\u9fff]+")
-_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 def sorting_form(title: str) -> str:
@@ -25,12 +23,8 @@ def sorting_form(title: str) -> str:
             # The character follows its syllable, so that titles which start with the same one stay together.
             words.append(f"{syllables[places[ord(piece[0])]]} {piece[0]}".lstrip())
         else:
-            words.append(_without_accents(piece[0]))
+            words.append(piece[0])
     return " ".join(words)
-
-
-def _without_accents(word: str) -> str:
-    return _ACCENTS.sub("", unicodedata.normalize("NFD", word))
 
 
 @functools.cache
@@ -39,4 +33,4 @@ def _commonest_readings() -> tuple[list[str], "array[int]"]:
     known, places = {"": 0}, array("H", [0]) * (1 << 16)
     for code, sounds in pinyin.readings():
         places[code] = known.setdefault(sounds[0], len(known))
-    return list(map(_without_accents, known)), places
+    return list(map(fold, known)), places

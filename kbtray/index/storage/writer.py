@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from kbtray.index.storage import signatures
+from kbtray.index.storage import signatures, vocabulary
 from kbtray.index.storage.documents import IndexedNote
 from kbtray.index.storage.keys import claim_key
 from kbtray.index.storage.parts import PartContents
@@ -143,7 +143,9 @@ class IndexWriter:
         own_words = self._store.own_words()
         self._tokenizer.use_own_words(own_words)
         marks = [signatures.signature([single_spaced(doc.folded), doc.rest]) for doc in documents]
-        contents = PartContents(*invert(terms), signatures.sliced(marks), [doc.labels for doc in documents])
+        words = vocabulary.words_in(text for doc in documents for text in (doc.folded, doc.rest))
+        labels = [doc.labels for doc in documents]
+        contents = PartContents(*invert(terms), signatures.sliced(marks), labels, words)
         written = self._store.write(contents)
         with self._store.change() as db:
             doc_ids = []

@@ -30,10 +30,12 @@ def test_one_shared_word_makes_three_guesses_and_none_makes_nothing(index):
 
 
 def test_a_long_question_needs_only_some_of_its_words(index):
+    index.put(**{f"other{number}": FILLER for number in range(40)})
+    index.put(**{f"tip{number}": f"Amateurs get blisters in a race. {FILLER}" for number in range(5)})
     question = (
         "which training helps amateurs finish their race without injuries, blisters, cramps or town traffic?"
     )
-    assert guesses(index, question) == [False] * 8
+    assert guesses(index, question)[:5] == [False] * 5
 
 
 def test_guesses_follow_a_few_matches(index):

@@ -1,0 +1,77 @@
+"""This module finds the title that was meant by Chinese with the right sound but a wrong character, as in 知识图普."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from kbtray.index.search.snapshot import Snapshot
+from kbtray.index.storage.segments import Numbers
+from kbtray.text import pinyin
+from kbtray.text.folding import fold
+from kbtray.text.words import Tokenizer, stop_words
+
+_WINDOW = 4  # So many syllables in a row seldom agree by chance.
+_MOST_PLACES = 200
+_MOST_TRIED = 5
+
+
+def meant_by(run: str, snapshot: Snapshot, visible: Numbers, tokenizer: Tokenizer) -> tuple[str, bool] | None:
+    """Return a run of characters that no note holds as the notes' labels spell it, and whether that is sure."""
+    if len(pinyin.to_codes(run)) != len(run):
+        return None
+    stretches = Counter(_sounding_alike(run, snapshot, visible))
+
+    def agreement(stretch: tuple[int, str]) -> tuple[int, int, int]:
+        start, spelled = stretch
+        return len(spelled), sum(map(str.__eq__, run[start:], spelled)), stretches[stretch]
+
+    for start, spelled in sorted(stretches, key=agreement, reverse=True)[:_MOST_TRIED]:
+        end = start + len(spelled)
+        meant = run[:start] + spelled + run[end:]
+        if meant == run or (len(spelled) < len(run) and snapshot.any_holds(run[start:end], visible)):
+            return None
+        wrong_words = _words_that_differ(run, meant, tokenizer)
+        right = agreement((start, spelled))[1]
+        if len(spelled) == len(run):
+            # A word of the dictionary is a subject that the vault lacks, and 是 after a name starts a question.
+            if not tokenizer.commonness(run) and stop_words().isdisjoint(wrong_words):
+                return meant, right >= max(2, len(run) / 2)
+        elif right >= len(spelled) / 2 and not any(
+            _is_known(word, snapshot, visible) for word in wrong_words
+        ):
+            return meant, True
+    return None
+
+
+def _is_known(word: str, snapshot: Snapshot, visible: Numbers) -> bool:
+    return word in stop_words() or (len(word) > 1 and bool((snapshot.with_term(word) & visible).any()))
+
+
+def _words_that_differ(run: str, meant: str, tokenizer: Tokenizer) -> list[str]:
+    words, start = [], 0
+    for word in tokenizer.words(run):
+        if not meant.startswith(word, start):
+            words.append(word)
+        start += len(word)
+    return words
+
+
+def _sounding_alike(run: str, snapshot: Snapshot, visible: Numbers) -> Iterator[tuple[int, str]]:
+    """Yield each stretch of a label that sounds like the run or a part of it, with where that starts in the run."""
+    places_by_code, window = pinyin.places_that_sound_like(run), min(len(run), _WINDOW)
+    for part, first in snapshot.parts:
+        codes = part.label_codes
+        # Bit n of `going` says that the label sounds like the run from that one's character n on.
+        bits = places_by_code.take(codes)
+        going = bits[: max(len(bits) - window + 1, 0)].copy()
+        for step in range(1, window):
+            going &= bits[step : step + len(going)] >> step
+        starts = np.flatnonzero(going)
+        for place in starts[visible[first + np.searchsorted(part.label_ends, starts)]][
+            :_MOST_PLACES
+        ].tolist():
+            start, length = int(going[place]).bit_length() - 1, window
+            while int(bits[place + length]) >> (start + length) & 1:
+                length += 1
+            yield start, fold(pinyin.from_codes(codes[place : place + length]))

@@ -1,0 +1,148 @@
+"""This module corrects the slips in a query, with the words that the vault itself has.
+
+Only what no note holds is corrected, so an exact match is never displaced.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from string import ascii_lowercase
+from typing import NamedTuple
+
+import numpy as np
+
+from kbtray.core.loading import import_lock
+from kbtray.index.search import homophones
+from kbtray.index.search.query import Query
+from kbtray.index.search.snapshot import Snapshot
+from kbtray.index.storage.documents import IN_TITLE
+from kbtray.index.storage.segments import Numbers
+from kbtray.index.storage.vocabulary import SHORTEST
+from kbtray.text.english import is_in_dictionary, stem
+from kbtray.text.folding import HAN, as_seen, fold
+from kbtray.text.pinyin import could_be_pinyin
+from kbtray.text.synonyms import Synonyms
+from kbtray.text.words import Tokenizer, names, stop_words
+
+_LATIN = rf"(?<![a-z\d])[a-z]{{{SHORTEST},40}}(?![a-z\d])"
+_CHINESE = f"(?<![{HAN}])[{HAN}]{{2,12}}(?![{HAN}])"
+_OPERATOR = re.compile(r"-|[a-z]+:")
+_MOST_UNKNOWN_WORDS = 6
+_SHORTEST_WITH_TWO_SLIPS = 6
+# In a word shorter than this, so many slips could as well be another word.
+_SURE_FROM = {1: 6, 2: 9}
+
+
+class Correction(NamedTuple):
+    """A Correction is what a word, or a whole query, was probably meant to be."""
+
+    text: str
+    is_sure: bool
+
+
+class Slips:
+    """Slips finds the corrections of one query."""
+
+    def __init__(self, snapshot: Snapshot, query: Query, visible: Numbers) -> None:
+        """`visible` marks the documents that the asker may know of. The others have no say in a correction."""
+        self._snapshot, self._query, self._visible = snapshot, query, visible
+        self._folded = fold(query.text)
+
+    def corrections(self, typed: str, tokenizer: Tokenizer, synonyms: Synonyms) -> list[Correction]:
+        """Return the query with its sure corrections, and then with the doubtful ones too, as far as it has any."""
+        found = {}
+        for word in self._unknown_words()[:_MOST_UNKNOWN_WORDS]:
+            if self._is_free(word, synonyms) and (meant := self._respelled(word)):
+                found[word] = meant
+        for run in dict.fromkeys(re.findall(_CHINESE, self._folded)):
+            is_unknown = self._is_free(run, synonyms) and not self._snapshot.any_holds(run, self._visible)
+            if is_unknown and (heard := homophones.meant_by(run, self._snapshot, self._visible, tokenizer)):
+                found[run] = Correction(*heard)
+        sure = {word: meant for word, meant in found.items() if meant.is_sure}
+        corrections = [Correction(_replaced(typed, sure), True)] if sure else []
+        return corrections + ([Correction(_replaced(typed, found), False)] if found != sure else [])
+
+    def _is_free(self, word: str, synonyms: Synonyms) -> bool:
+        """Return whether the user has neither quoted the word nor given it a synonym."""
+        return not any(word in phrase for phrase in self._query.phrases) and not synonyms.alternatives(word)
+
+    def _unknown_words(self) -> list[str]:
+        """Return the words that no note spells so. `XmlParser` is known if each of its parts is."""
+        unknown = []
+        for name in names(self._query.text, self._folded):
+            if not (name.parts and all(self._holders(part).any() for part in name.parts)):
+                unknown += [
+                    word for word in re.findall(_LATIN, name.written) if not self._holders(word).any()
+                ]
+        return [word for word in dict.fromkeys(unknown) if word not in stop_words()]
+
+    def _holders(self, term: str) -> Numbers:
+        found: Numbers = self._snapshot.with_term(term) & self._visible
+        return found
+
+    def _respelled(self, word: str) -> Correction | None:
+        snapshot = self._snapshot
+        if self._holders(stem(word)).any() and is_in_dictionary(word):  # Another inflection is found anyway.
+            return None
+        if snapshot.words_containing(word, 1) and snapshot.any_holds(word, self._visible):
+            return None
+        meant, slips = max(self._neighbours(word), key=self._likelihood(word), default=("", 0))
+        if not meant or stem(meant) == stem(word) or self._is_pinyin(word):
+            return None
+        if is_in_dictionary(word):  # It is more likely a subject that the vault lacks.
+            is_plausible = slips == 1 and meant[0] == word[0] and self._folded.count(" ") < 2
+            return Correction(meant, False) if is_plausible else None
+        is_swap = slips == 1 and sorted(meant) == sorted(word)
+        return Correction(meant, is_swap or max(len(word), len(meant)) >= _SURE_FROM[slips])
+
+    def _neighbours(self, word: str) -> Iterator[tuple[str, int]]:
+        """Yield each word of a note that is near enough, with its number of slips. A swap counts as one."""
+        most = 2 if len(word) >= _SHORTEST_WITH_TWO_SLIPS else 1
+        if candidates := self._snapshot.words_resembling(word, most):
+            with import_lock:  # It takes 5 MB, which a tray that meets no slip can do without.
+                from rapidfuzz.distance import OSA  # noqa: PLC0415
+
+            for other in candidates:
+                if (
+                    0 < (slips := OSA.distance(word, other, score_cutoff=most)) <= most
+                    and self._holders(stem(other)).any()
+                ):
+                    yield other, slips
+
+    def _likelihood(self, word: str) -> Callable[[tuple[str, int]], tuple[int, ...]]:
+        """Return a key that prefers fewer slips, then a word beside the query's others, then one in a title."""
+        others = np.zeros(len(self._visible), np.int32)
+        for name in names(self._query.text, self._folded):
+            others += self._holders(name.whole)
+
+        def key(neighbour: tuple[str, int]) -> tuple[int, ...]:
+            other, slips = neighbour
+            holders = self._holders(stem(other))
+            company = int(others[holders].max())
+            is_titled = bool(self._holders(IN_TITLE + other).any())
+            # A letter can be left out or swapped in only a few ways, but added or mistyped in very many.
+            odds = len(ascii_lowercase) if Counter(word) <= Counter(other) else 1
+            return -slips, company, is_titled, odds * int(np.count_nonzero(holders))
+
+        return key
+
+    def _is_pinyin(self, word: str) -> bool:
+        readings = dict.fromkeys([word, "'".join(self._folded.split())])
+        spelled = (self._snapshot.sounding_like(each)[0] for each in readings if could_be_pinyin(each))
+        return any((found & self._visible).any() for found in spelled)
+
+
+def _replaced(typed: str, corrections: dict[str, Correction]) -> str:
+    """Return the query with these words corrected, except in its filters and exclusions."""
+
+    def corrected(piece: re.Match[str]) -> str:
+        written, folded = piece[0], fold(piece[0])
+        if not _OPERATOR.match(folded):
+            for word in reversed(list(re.finditer(f"{_LATIN}|[{HAN}]+", folded))):
+                for slip, meant in corrections.items():
+                    if word[0] == slip or (not slip.isascii() and slip in word[0]):
+                        start = word.start() + word[0].index(slip)
+                        written = written[:start] + meant.text + written[start + len(slip) :]
+        return written
+
+    return re.sub(r"\S+", corrected, as_seen(typed))
