@@ -83,6 +83,7 @@ analysis = Analysis(
         *collect_submodules("pygments.lexers"),
         *("ziamath.fonts", "ziafont.fonts"),  # They are packages, which only their names lead to.
         *("rapidocr.main", "pypinyin", "symspellpy", "fastwarc._fastwarc"),
+        *("sentencepiece", "tiktoken", "tokenizers"),
         *(f"resiliparse.{name}" for name in ("_resiliparse", "extract", "parse")),
     ],
     excludes=UNUSED_MODULES,

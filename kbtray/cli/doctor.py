@@ -163,6 +163,8 @@ def _model(app: App) -> str:
         raise KbtrayError(
             tr("Search is by keyword only. To search by meaning too, run: kbtray model install")
         )
+    if model.has_former_model(app):
+        raise KbtrayError(model.newer_model_advice())
     return str(model.model_folder(app))
 
 

@@ -15,6 +15,7 @@ from kbtray.engine import index_sync
 from kbtray.index.job_kinds import INDEX
 from kbtray.index.search.reader import IndexDamagedError
 from kbtray.index.search.results import Results
+from kbtray.index.semantic.model import has_former_model, newer_model_advice
 from kbtray.jobs.kinds import Job, JobState
 
 T = TypeVar("T")
@@ -27,11 +28,13 @@ def index(rebuild: bool, as_json: bool) -> None:
     """Bring the index up to date, and wait for it."""
     app = open_app()
     _wait(app, app.indexer.request_sync(verify=True, rebuild=rebuild), tr("Indexing"))
-    _wait(app, app.indexer.request_vectors(), tr("Making vectors"))
+    _wait(app, app.indexer.request_vectors(is_asked_for=True), tr("Making vectors"))
     count = app.indexer.store.count()
     report(as_json, {"notes": count}, tr("Notes in the index: {count}", count=count))
     if not (as_json or app.indexer.searcher.has_model):
         warn(model_advice())
+    elif not as_json and has_former_model(app):
+        warn(newer_model_advice())
 
 
 @click.command()
@@ -55,7 +58,7 @@ class LocalSearch:
         if mode != "keyword":
             app.indexer.searcher.wake_model()
         catch_up(app)
-        if mode != "keyword" and (waiting := len(app.indexer.awaiting_vectors())):
+        if mode != "keyword" and (waiting := app.indexer.count_awaiting_vectors()):
             warn(
                 tr(
                     "Notes not yet found by meaning: {count}. `kbtray index` makes their vectors.",

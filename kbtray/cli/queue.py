@@ -25,6 +25,8 @@ def status(as_json: bool) -> None:
     say(tr("Vault: {vault} ({count} notes)", vault=found.vault, count=found.notes))
     say(tr("Engine: running") if found.is_running else tr("Engine: not running"))
     say(tr("Jobs: {running} running, {queued} queued, {retrying} to retry, {failed} failed", **found.jobs))
+    if found.vectors:
+        say(found.vectors.line)
     for name, source in found.sources.items():
         say(f"{name}: {tr('on') if source.is_on else tr('off')} {source.detail}".rstrip())
     for problem in found.problems:

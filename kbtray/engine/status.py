@@ -10,8 +10,10 @@ from kbtray.capture.source import SourceState
 from kbtray.core.addresses import for_storing
 from kbtray.core.errors import ErrorCode, KbtrayError
 from kbtray.core.i18n import tr
+from kbtray.core.power import is_on_battery
 from kbtray.features import all_sources
-from kbtray.jobs.kinds import Job
+from kbtray.index.job_kinds import EMBED
+from kbtray.jobs.kinds import Job, JobState
 from kbtray.jobs.ledger import DAMAGE, JOB_COUNTS, Outage
 from kbtray.processes import ipc
 from kbtray.vault import listing
@@ -43,6 +45,21 @@ class SourceStatus(msgspec.Struct, frozen=True):
     detail: str = ""
 
 
+class VectorProgress(msgspec.Struct, frozen=True):
+    """VectorProgress says how far the search model has come in reading the notes."""
+
+    done: int
+    total: int
+    is_paused: bool  # The computer is on battery.
+
+    @property
+    def line(self) -> str:
+        counts = {"done": f"{self.done:,}", "total": f"{self.total:,}"}
+        if self.is_paused:
+            return tr("Search by meaning: {done} of {total} notes read, paused on battery", **counts)
+        return tr("Search by meaning: {done} of {total} notes read", **counts)
+
+
 class Status(msgspec.Struct, frozen=True):
     """The Status is what `kbtray status --json` prints."""
 
@@ -53,6 +70,7 @@ class Status(msgspec.Struct, frozen=True):
     sources: dict[str, SourceStatus]
     problems: list[Problem]
     more_problems: int = 0  # those that `problems` has no room for
+    vectors: VectorProgress | None = None  # only while some notes are waiting for theirs
 
 
 def read_status(app: App, most_problems: int | None = _MOST_PROBLEMS) -> Status:
@@ -68,7 +86,7 @@ def read_status(app: App, most_problems: int | None = _MOST_PROBLEMS) -> Status:
     causes = [app.settings_file.problem, *(state.problem for state in states.values())]
     notes, jobs, failures = 0, dict.fromkeys(JOB_COUNTS, 0), []
     outages: dict[str, Problem] = {}
-    unlisted = 0
+    unlisted, vectors = 0, None
     try:
         jobs |= app.ledger.counts()
         outages = {outage.error: _outage(outage) for outage in app.ledger.outages()}
@@ -83,12 +101,22 @@ def read_status(app: App, most_problems: int | None = _MOST_PROBLEMS) -> Status:
         app.vault.layout.check()
         if not (notes or states):  # After an upgrade, the catalogue is empty until the vault is scanned.
             notes = len(listing.walk(app.vault.root))
+        vectors = vector_progress(app) if app.ledger.unfinished(EMBED) else None
     except KbtrayError as error:
         causes.append(str(error))
     general = [Problem(cause) for cause in dict.fromkeys(causes) if cause and cause not in outages]
     specific = [problem for problem in failures if problem.url or problem.cause not in causes]
     problems = [*general, *outages.values(), *specific]
-    return Status(str(app.vault.root), notes, bool(states), jobs, sources, problems, unlisted)
+    return Status(str(app.vault.root), notes, bool(states), jobs, sources, problems, unlisted, vectors)
+
+
+def vector_progress(app: App) -> VectorProgress | None:
+    """Return how far the search model has come, or None if it has no note left to read."""
+    if not (waiting := app.indexer.count_awaiting_vectors()):
+        return None
+    total, jobs = app.indexer.store.count(), app.ledger.unfinished(EMBED)
+    is_running = any(job.state is JobState.RUNNING for job in jobs)
+    return VectorProgress(total - waiting, total, not is_running and is_on_battery())
 
 
 def _outage(outage: Outage) -> Problem:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kbtray.context import Context
-from kbtray.index.job_kinds import EMBED, INDEX, MERGE, IndexOrder
+from kbtray.index.job_kinds import EMBED, INDEX, MERGE, EmbedOrder, IndexOrder
 from kbtray.index.lexicon import Lexicon
 from kbtray.index.links import resolve_link
 from kbtray.index.search.searcher import Searcher
@@ -87,13 +87,13 @@ class Indexer:
         install(self._context, mirror=mirror, progress=progress)
         self.request_vectors()
 
-    def request_vectors(self, delay: float = 0) -> Job:
-        self._context.ledger.add(job := EMBED.job(), delay=delay)
+    def request_vectors(self, delay: float = 0, *, is_asked_for: bool = False) -> Job:
+        self._context.ledger.add(job := EMBED.job(payload=EmbedOrder(is_asked_for)), delay=delay)
         return job
 
-    def awaiting_vectors(self) -> list[int]:
+    def count_awaiting_vectors(self) -> int:
         model = read_info(model_folder(self._context))
-        return embedding.waiting_notes(self.store, model, self.lexicon.synonyms) if model else []
+        return embedding.count_waiting(self.store, model, self.lexicon.synonyms) if model else 0
 
     def request_sync(self, *, verify: bool = False, rebuild: bool = False) -> Job:
         """Queue a job that scans the whole vault and indexes what has changed."""
@@ -146,16 +146,16 @@ class Indexer:
         with self._reporting(INDEX) as tick:
             writer.update(changes, tick)
         self._request_merge()
-        if self.awaiting_vectors() or self._has_model_to_read():
+        if self.count_awaiting_vectors() or self._has_model_to_read():
             self._request_vectors_soon()
 
-    def embed(self) -> None:
+    def embed(self, order: EmbedOrder) -> None:
         if self._has_model_to_read():
             self.install_model()
         with self._reporting(EMBED) as tick:
-            embedding.embed_waiting(self.store, self._context, self.lexicon, tick)
+            embedding.embed_waiting(self.store, self._context, self.lexicon, tick, order)
         # While notes are being indexed again, their old vectors are still to be taken up.
-        is_settled = not self._context.ledger.unfinished(INDEX) and not self.awaiting_vectors()
+        is_settled = not self._context.ledger.unfinished(INDEX) and not self.count_awaiting_vectors()
         if is_settled and (model := read_info(model_folder(self._context))):
             embedding.forget_unused(self.store, model)
 
@@ -195,7 +195,8 @@ class Indexer:
         """Queue the making of vectors. A job that is queued already is not put off, as a command may await it."""
         jobs = self._context.ledger.unfinished(EMBED)
         if not jobs or jobs[0].state is not JobState.QUEUED:
-            self.request_vectors(0 if jobs else _EMBED_DELAY)
+            is_asked_for = any(EMBED.payload_of(job).is_asked_for for job in jobs)
+            self.request_vectors(0 if jobs else _EMBED_DELAY, is_asked_for=is_asked_for)
 
     def _has_model_to_read(self) -> bool:
         """Say whether the settings name a model in a local folder, which is installed without asking the user."""
@@ -237,5 +238,5 @@ def merge_segments(context: Context, _: str, __: NoPayload) -> None:
     context.shared(Indexer).merge()
 
 
-def make_vectors(context: Context, _: str, __: NoPayload) -> None:
-    context.shared(Indexer).embed()
+def make_vectors(context: Context, _: str, order: EmbedOrder) -> None:
+    context.shared(Indexer).embed(order)

@@ -12,6 +12,12 @@ class IndexOrder(msgspec.Struct, frozen=True):
     rebuild: bool = False  # Throw the index away first.
 
 
+class EmbedOrder(msgspec.Struct, frozen=True):
+    """An EmbedOrder says whether the user has asked for the vectors. If so, they are made even on battery."""
+
+    is_asked_for: bool = False
+
+
 INDEX = JobKind("index", IndexOrder, Lane.BACKGROUND, "kbtray.engine.index_sync:scan_and_index")
 MERGE = JobKind("merge", NoPayload, Lane.BACKGROUND, "kbtray.index.indexer:merge_segments")
-EMBED = JobKind("embed", NoPayload, Lane.BACKGROUND, "kbtray.index.indexer:make_vectors")
+EMBED = JobKind("embed", EmbedOrder, Lane.BACKGROUND, "kbtray.index.indexer:make_vectors")

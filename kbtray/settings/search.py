@@ -6,7 +6,10 @@ from msgspec import Meta
 
 from kbtray.settings.section import Section
 
-DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DEFAULT_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
+FORMER_MODEL = (
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # the default of earlier versions
+)
 # Programming tools fill these with other people's packages. Names that a person might choose are not among them.
 _JAVASCRIPT_FOLDERS = {"node_modules", "bower_components", "jspm_packages"}
 PACKAGE_FOLDERS = _JAVASCRIPT_FOLDERS | {"site-packages", "dist-packages", "__pypackages__", "__pycache__"}

@@ -12,6 +12,9 @@ from functools import partial
 import numpy as np
 
 from kbtray.context import Context
+from kbtray.core.errors import Postponed
+from kbtray.core.power import is_on_battery
+from kbtray.index.job_kinds import EmbedOrder
 from kbtray.index.lexicon import Lexicon
 from kbtray.index.search.snippets import read_headings
 from kbtray.index.semantic.encoder import Encoder
@@ -30,34 +33,45 @@ _WINDOW_SHARE = 0.86  # of the model's length, since windows end with a sentence
 _WORDS_A_NOTE, _WORDS_A_LANGUAGE = 120, 50_000
 _TEXT_FOR_WORDS = 50_000
 _COMMIT_SECONDS = 2
-_NOTES_AT_ONCE = 40
+_NOTES_AT_ONCE = 10
+_BATTERY_PAUSE_SECONDS = 180
 _MOST_THREADS = 4
 _LATIN_WORD = re.compile(r"(?<![A-Za-z\d])[A-Za-z]{3,30}(?![A-Za-z\d])")
 _SERIAL = re.compile(r"[\w.-]*\d[\w.-]*|\w\w?", re.ASCII)  # A title that is a date or an id says nothing.
 _KEY_BYTES = 8
+_WAITING = """FROM docs WHERE status = ''
+    AND NOT EXISTS (SELECT 1 FROM meanings WHERE model = ? AND id = docs.id AND synonyms = ?)"""
 
 
-def waiting_notes(store: IndexStore, info: ModelInfo, synonyms: Synonyms) -> list[int]:
-    """Return the notes whose vectors are missing or were made another way, newest first."""
-    sql = """SELECT id FROM docs WHERE status = ''
-        AND id NOT IN (SELECT id FROM meanings WHERE model = ? AND synonyms = ?) ORDER BY time DESC"""
-    return [doc_id for (doc_id,) in store.db.rows(sql, info.fingerprint, synonyms.fingerprint)]
+def waiting_notes(store: IndexStore, info: ModelInfo, synonyms: Synonyms, most: int) -> list[int]:
+    """Return the newest of the notes whose vectors are missing or were made another way."""
+    sql = f"SELECT id {_WAITING} ORDER BY time DESC LIMIT ?"
+    return store.db.column(sql, info.fingerprint, synonyms.fingerprint, most)
+
+
+def count_waiting(store: IndexStore, info: ModelInfo, synonyms: Synonyms) -> int:
+    count: int = store.db.value(f"SELECT count(*) {_WAITING}", info.fingerprint, synonyms.fingerprint)
+    return count
 
 
 def embed_waiting(
-    store: IndexStore, context: Context, lexicon: Lexicon, tick: Callable[[int, int], None]
+    store: IndexStore, context: Context, lexicon: Lexicon, tick: Callable[[int, int], None], order: EmbedOrder
 ) -> None:
     """Embed the waiting notes a few at a time, so that a new capture, model or synonym need not wait for them all."""
     embedder, made_for = None, None
     while info := read_info(folder := model_folder(context)):
         synonyms = lexicon.synonyms
-        if not (waiting := waiting_notes(store, info, synonyms)):
+        if not (waiting := count_waiting(store, info, synonyms)):
             return
+        if not order.is_asked_for and is_on_battery():
+            raise Postponed(_BATTERY_PAUSE_SECONDS)
         if embedder is None or made_for != (info, synonyms):
             encoder = Encoder(folder, threads=min(max((os.cpu_count() or 1) // 2, 1), _MOST_THREADS))
             embedder, made_for = Embedder(store, encoder, context.tokenizer, synonyms), (info, synonyms)
         total = store.count()
-        embedder.embed(waiting[:_NOTES_AT_ONCE], partial(tick, total - len(waiting), total))
+        embedder.embed(
+            waiting_notes(store, info, synonyms, _NOTES_AT_ONCE), partial(tick, total - waiting, total)
+        )
 
 
 def forget_unused(store: IndexStore, info: ModelInfo) -> None:

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,8 @@ import numpy as np
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.loading import import_lock
-from kbtray.index.semantic.model import GRAPH, PIECES, TOKENIZER, TOKENS, ModelInfo, read_info
+from kbtray.index.semantic import vocabulary
+from kbtray.index.semantic.model import GRAPH, TOKENS, ModelInfo, read_info
 from kbtray.index.storage.segments import Numbers
 
 _TOKENS_AT_ONCE = 256
@@ -49,7 +50,7 @@ class Encoder:
         try:
             with ThreadPoolExecutor(1) as beside:
                 session = beside.submit(_open_session, folder / GRAPH, threads)
-                self.tokenize = _open_tokenizer(folder)
+                self.tokenize = vocabulary.open_tokenizer(folder)
             self._session = session.result()
             self._table = np.load(folder / TOKENS, mmap_mode="r")
         except Exception as error:  # Each library has errors of its own, with no common base.
@@ -82,22 +83,3 @@ def unit(vectors: Numbers) -> Numbers:
     """Scale each vector to a length of one."""
     scaled: Numbers = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
     return scaled
-
-
-def _open_tokenizer(folder: Path) -> Callable[[str], list[int]]:
-    """Return a function that gives a text's token ids, with the marks of the start and the end.
-
-    For a multilingual vocabulary, sentencepiece takes 300 MB less than tokenizers.
-    """
-    if (folder / PIECES).exists():
-        with import_lock:
-            from sentencepiece import SentencePieceProcessor  # noqa: PLC0415
-        pieces = SentencePieceProcessor(model_proto=(folder / PIECES).read_bytes())
-        # XLM-R numbers its pieces from one higher, after <s> 0, <pad> 1, </s> 2 and <unk> 3.
-        return lambda text: [0, *(piece + 1 if piece else 3 for piece in pieces.encode(text)), 2]
-    with import_lock:
-        from tokenizers import Tokenizer  # noqa: PLC0415
-    tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
-    return lambda text: tokenizer.encode(text).ids

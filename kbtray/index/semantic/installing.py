@@ -13,13 +13,15 @@ from kbtray.index.semantic.model import (
     PIECES,
     TOKENIZER,
     WEIGHTS,
+    folder_of,
+    has_former_model,
     local_source,
-    model_folder,
     read_info,
     sha256_of,
 )
 from kbtray.index.storage.segments import checksum
 from kbtray.processes import child
+from kbtray.settings.search import FORMER_MODEL
 from kbtray.storage.atomic import storage_errors
 from kbtray.storage.locks import Lock
 
@@ -28,7 +30,8 @@ _CONVERSION_SECONDS = 3600
 
 def install(context: Context, *, mirror: bool, progress: Callable[[int, int], object]) -> None:
     """Download or read the model, and convert it. Do nothing if it is already installed and whole."""
-    name, folder, local = context.settings.search.model, model_folder(context), local_source(context)
+    name, local = context.settings.search.model, local_source(context)
+    folder, replaces_former = folder_of(context, name), has_former_model(context)
     downloads = folder.with_name(f"{folder.name}.download")
     with storage_errors(folder.parent):
         folder.parent.mkdir(exist_ok=True)
@@ -49,6 +52,8 @@ def install(context: Context, *, mirror: bool, progress: Callable[[int, int], ob
         if not (info and is_whole and info.fingerprint == fingerprint):
             _convert(source, folder, name, fingerprint)
         shutil.rmtree(downloads, ignore_errors=True)
+        if replaces_former:
+            shutil.rmtree(folder_of(context, FORMER_MODEL), ignore_errors=True)
 
 
 def _convert(source: Path, folder: Path, name: str, fingerprint: str) -> None:

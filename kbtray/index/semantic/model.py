@@ -7,13 +7,16 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from kbtray.core.i18n import tr
+from kbtray.settings.search import DEFAULT_MODEL, FORMER_MODEL
+
 if TYPE_CHECKING:
     from kbtray.context import Context
 
 # These files are in a model's repository.
 WEIGHTS, PIECES, TOKENIZER = "model.safetensors", "sentencepiece.bpe.model", "tokenizer.json"
 # These files are in an installed model's folder.
-CARD, GRAPH, TOKENS = "card", "encoder.onnx", "tokens.npy"
+CARD, GRAPH, TOKENS, BYTE_PAIRS = "card", "encoder.onnx", "tokens.npy", "byte_pairs.msgpack"
 
 
 class ModelInfo(msgspec.Struct, frozen=True):
@@ -41,7 +44,27 @@ def sha256_of(file: Path) -> str:
 
 
 def model_folder(context: "Context") -> Path:
-    name = context.settings.search.model
+    """Return the folder of the model in use. The former default stays in use until the present one is installed."""
+    return folder_of(context, FORMER_MODEL if has_former_model(context) else context.settings.search.model)
+
+
+def has_former_model(context: "Context") -> bool:
+    """Tell whether the former default is standing in for the present one."""
+    return (
+        context.settings.search.model == DEFAULT_MODEL
+        and not read_info(folder_of(context, DEFAULT_MODEL))
+        and bool(read_info(folder_of(context, FORMER_MODEL)))
+    )
+
+
+def newer_model_advice() -> str:
+    return tr(
+        "A search model that understands Chinese better is available. Run `kbtray model install` to get it."
+    )
+
+
+def folder_of(context: "Context", name: str) -> Path:
+    """Return where the model of this name is installed, or would be."""
     label = re.sub(r"[^\w.-]", "-", Path(name).name, flags=re.ASCII)[:60]
     return context.folders.data / "models" / f"{label}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
 
@@ -61,5 +84,5 @@ def read_info(folder: Path) -> ModelInfo | None:
 
 
 def is_installed(context: "Context") -> bool:
-    """Tell whether the model that the settings name is ready to use."""
+    """Tell whether there is a model to search with."""
     return read_info(model_folder(context)) is not None

@@ -1,6 +1,7 @@
 """This module holds the control that installs the search model, for the settings and the first run alike."""
 
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QProgressBar, QWidget
@@ -8,6 +9,8 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from kbtray.app import App
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
+from kbtray.engine.status import VectorProgress, vector_progress
+from kbtray.index.semantic.model import has_former_model, is_installed
 from kbtray.ui.common.background import in_background, on_gui, timer
 from kbtray.ui.common.widgets import Label, button, column, row
 
@@ -16,6 +19,12 @@ _REFRESH_MILLISECONDS = 2_000
 
 class _Cancelled(KbtrayError):
     """The progress callback raises this to stop a download that the user has cancelled."""
+
+
+class _ModelState(NamedTuple):
+    is_installed: bool = False
+    is_former: bool = False  # It is the default of earlier versions.
+    progress: VectorProgress | None = None
 
 
 class ModelInstaller(QWidget):
@@ -36,7 +45,7 @@ class ModelInstaller(QWidget):
         buttons = row(self._install, self._mirror, None)
         self.setLayout(column(self._state, self._bar, buttons, self._error, spacing=8))
         self._error.hide()
-        self._show((False, 0))
+        self._show(_ModelState())
 
     def showEvent(self, _: QShowEvent) -> None:
         self._refresh()
@@ -46,31 +55,40 @@ class ModelInstaller(QWidget):
         self._polling.stop()
 
     def _refresh(self) -> None:
-        def read() -> tuple[bool, int]:
-            has_model = self._app.indexer.searcher.has_model
-            return has_model, len(self._app.indexer.awaiting_vectors()) if has_model else 0
+        def read() -> _ModelState:
+            app = self._app
+            return _ModelState(is_installed(app), has_former_model(app), vector_progress(app))
 
         in_background(read, self._show, self._show_error)
 
-    def _show(self, found: tuple[bool, int]) -> None:
-        """Show the model's state, given whether it is installed and how many notes it has still to read."""
-        has_model, waiting = found
-        self._install.setText(tr("Cancel") if self._is_installing else tr("Install the model"))
-        self._install.setVisible(self._is_installing or not has_model)
-        self._mirror.setVisible(not self._is_installing and not has_model)
-        self._bar.setVisible(self._is_installing)
+    def _show(self, state: _ModelState) -> None:
+        can_install = state.is_former or not state.is_installed
+        offer = tr("Install the new model") if state.is_former else tr("Install the model")
+        self._install.setText(tr("Cancel") if self._is_installing else offer)
+        self._install.setVisible(self._is_installing or can_install)
+        self._mirror.setVisible(not self._is_installing and can_install)
+        self._bar.setVisible(self._is_installing or bool(state.progress and not can_install))
         if self._is_installing:
             text = tr("Downloading. If it stops, it resumes from there.")
-        elif not has_model:
+        elif state.is_former:
+            text = tr(
+                "A new model understands Chinese better than the one that you have. It is a download of about "
+                "220 MB, and then reads your notes again in the background, the newest first."
+            )
+        elif not state.is_installed:
             text = tr(
                 "With a model, search also finds notes that say the same in other words, or in another "
-                "language. It is a download of about 480 MB, and runs on this computer."
+                "language. It is a download of about 220 MB, and runs on this computer."
             )
-        elif waiting:
-            text = tr("The model is installed. Notes that it has still to read: {count}", count=waiting)
+        elif state.progress:
+            text = state.progress.line
+            self._show_share(state.progress.done, state.progress.total)
         else:
             text = tr("The model is installed, and has read every note.")
         self._state.setText(text)
+
+    def _show_share(self, done: int, total: int) -> None:
+        self._bar.setValue(1000 * done // max(total, 1))
 
     def _install_or_cancel(self) -> None:
         if self._is_installing:
@@ -82,12 +100,12 @@ class ModelInstaller(QWidget):
         def progress(done: int, total: int) -> None:
             if self._is_cancelled:
                 raise _Cancelled
-            on_gui(self._bar.setValue, 1000 * done // max(total, 1))
+            on_gui(self._show_share, done, total)
 
         self._is_installing, self._is_cancelled = True, False
         self._install.setFocus()
         self._error.hide()
-        self._show((False, 0))
+        self._show(_ModelState())
         install = partial(self._app.indexer.install_model, mirror=mirror, progress=progress)
         in_background(install, self._on_ended, self._on_ended)
 

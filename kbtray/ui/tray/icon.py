@@ -13,6 +13,7 @@ from kbtray.core.i18n import tr
 from kbtray.core.paths import own_command
 from kbtray.engine.status import Problem, Status, read_status
 from kbtray.features import SourceKind, all_sources
+from kbtray.index.semantic.model import has_former_model
 from kbtray.jobs.ledger import DAMAGE
 from kbtray.processes import ipc
 from kbtray.ui.common.background import WorkQueue, on_gui, timer
@@ -26,6 +27,7 @@ from kbtray.ui.tray.problem_menu import ProblemMenu
 from kbtray.vault.note import Note
 
 _REFRESH_MILLISECONDS = 200
+_PROGRESS_MILLISECONDS = 5_000
 _RECENT = 8
 
 
@@ -36,6 +38,7 @@ class _Snapshot:
     status: Status | None = None
     recent: list[Note] = field(default_factory=list)
     starts_at_login: bool = False
+    has_former_model: bool = False
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,7 @@ class Tray:
         self._autostart = open_autostart(own_command())
         self._reading = WorkQueue("status")
         self._refresh = timer(ui, _REFRESH_MILLISECONDS, self._read_in_background)
+        self._follow_progress = timer(ui, _PROGRESS_MILLISECONDS, self.refresh)
         self._menu = QMenu()
         self._menu.aboutToShow.connect(self._fill_menu)
         self._fill_menu()
@@ -102,6 +106,7 @@ class Tray:
             pauses = [Command(name, partial(clipboard_source.pause, span)) for name, span in spans.items()]
             yield Command(tr("Pause the clipboard"), children=pauses)
         yield None
+        yield from self._model_commands()
         yield Command(tr("Recent captures"), children=list(self._recent_commands()))
         count = self._count_problems()
         heading = tr("Problems ({count})", count=count) if count else tr("No problems")
@@ -133,12 +138,14 @@ class Tray:
             recent = app.vault.read_all(entry.path for entry in app.vault.catalogue.recent(_RECENT))
         except KbtrayError:
             recent = []
-        return _Snapshot(read_status(app), recent, self._autostart.is_enabled())
+        return _Snapshot(read_status(app), recent, self._autostart.is_enabled(), has_former_model(app))
 
     def _show(self, snapshot: _Snapshot) -> None:
         """Take a new snapshot into the icon and the menu, and announce new problems that are not about one capture."""
         before = {problem.cause for problem in self._problems()}
         self._snapshot = snapshot
+        if snapshot.status and snapshot.status.vectors and not snapshot.status.vectors.is_paused:
+            self._follow_progress.start()
         problems = [problem for problem in self._problems() if not problem.is_quiet]
         for problem in problems:
             if problem.key in ("", DAMAGE) and problem.cause not in before:
@@ -191,6 +198,14 @@ class Tray:
             self._clipboard_source.switch(is_on)
         else:
             ui.do(switch)
+
+    def _model_commands(self) -> Commands:
+        """Yield the search model's progress, and the offer of a better model. Both lead to its settings."""
+        open_page, status = partial(self._actions.open_settings, "search"), self._snapshot.status
+        if status and status.vectors:
+            yield Command(status.vectors.line, open_page)
+        if self._snapshot.has_former_model:
+            yield Command(tr("Get the better search model…"), open_page)
 
     def _recent_commands(self) -> Commands:
         for note in self._snapshot.recent:

@@ -113,7 +113,7 @@ def test_synonyms_are_rewritten_before_embedding(index, embedded):
 def test_a_note_without_its_vectors_yet_is_found_by_its_words(index):
     index.kb.write("fresh.md", "咖啡会影响睡眠质量")
     index.indexer.refresh(["fresh.md"])
-    assert len(index.indexer.awaiting_vectors()) == 1
+    assert index.indexer.count_awaiting_vectors() == 1
     assert set(index.ranked("咖啡和睡眠", "hybrid")[:2]) == {"fresh", "sleep"}
 
 
