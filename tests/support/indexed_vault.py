@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 import psutil
 
-from kbtray.index.job_kinds import IndexOrder
+from kbtray.index.job_kinds import EmbedOrder, IndexOrder
 
 
 def captured(name, body, **fields):
@@ -45,7 +45,7 @@ class IndexedVault:
     def sync(self, rebuild=False):
         self.indexer.sync(IndexOrder(rebuild=rebuild), after_scan=lambda: None)
         if self.searcher.has_model:
-            self.indexer.embed()
+            self.indexer.embed(EmbedOrder())
 
     def ranked(self, query, mode="keyword", limit=1000):
         return [PurePosixPath(hit.path).stem for hit in self.searcher.search(query, limit, mode).hits]

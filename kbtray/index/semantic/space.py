@@ -68,8 +68,14 @@ class Space:
         records: Numbers = self._records[self._firsts]
         if doc_id not in records["id"]:
             return records[:0]
+        wholes = self.wholes()[1]
+        records["likeness"] = wholes @ wholes[np.searchsorted(records["id"], doc_id)]
+        return records
+
+    def wholes(self) -> tuple[Numbers, Numbers]:
+        """Return the ids of the notes, and a unit vector for each."""
         if self._wholes is None:
-            wholes = np.zeros((len(records), self._info.dimensions), np.float32)
+            wholes = np.zeros((len(self._firsts), self._info.dimensions), np.float32)
             notes = zip(self._firsts.tolist(), self._counts.tolist(), strict=True)
             for place, (first, count) in enumerate(notes):
                 part = slice(first, first + count)
@@ -77,8 +83,7 @@ class Space:
                 averages = self._averages.take(own["is_chinese"].view(np.int8), axis=0)
                 wholes[place] = (own["vector"] / self._lengths[part, None] - averages).sum(axis=0)
             self._wholes = unit(wholes)
-        records["likeness"] = self._wholes @ self._wholes[np.searchsorted(records["id"], doc_id)]
-        return records
+        return self._records["id"][self._firsts], self._wholes
 
     def translations(self, vectors: Numbers, *, into_chinese: bool) -> list[dict[str, float]]:
         """Return, for each word, the vault's nearest words in the other language, with weights from 0 to 1."""
