@@ -35,7 +35,12 @@ def analyse(written: str) -> Name:
     whole = stem(folded[:-1] if _PLURAL_ACRONYM.fullmatch(written) else folded)
     parts = () if words == [folded] else tuple(map(stem, words))
     # A word is kept as spelled too, so that it can be completed while it is typed.
-    return Name(folded, whole, parts, (*dict.fromkeys([whole, folded]), *parts))
+    terms = (*dict.fromkeys([whole, folded]), *parts)
+    # So is each word between a name's signs, such as `arraylist` in `java.util.ArrayList`.
+    between = (form for word in _PARTS.findall(folded) if parts for form in (stem(word), word))
+    return Name(
+        folded, whole, parts, (*terms, *(form for form in dict.fromkeys(between) if form not in terms))
+    )
 
 
 def stem(folded: str) -> str:
