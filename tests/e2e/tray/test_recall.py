@@ -107,3 +107,13 @@ def test_a_question_for_notes_lists_them_and_its_filters_can_be_removed(kb, star
     wait_for(lambda: "Remove the filter “Saved: Today”" in tray.buttons(LIBRARY))
     press("ctrl+1")
     wait_for(lambda: tray.rows(LIBRARY)["count"] == 2)
+
+
+def test_the_popup_says_what_it_searched_instead_and_can_search_as_typed(kb, start_tray):
+    write_own(kb, "whale.md", ESSAY)
+    tray = start_tray(kb)
+    tray.search("narwahl ", "whale.md")
+    tray.await_text(POPUP, "Showing results for “narwhal”")
+    press("ctrl+shift+f")
+    tray.await_results('"narwahl" ')
+    assert "Search as typed" not in tray.buttons(POPUP)
