@@ -25,10 +25,12 @@ TIMES = {
     "2026-12-30 2027-01-06": "最近一周, past week, the last week, 几天前, the other day",
     "2026-12-22 2027-01-06": "最近半个月, 最近十五天",
     "2027-01-01 2027-01-31": "本月, 这个月, this month, 1月, 今年1月, january",
-    "2026-12-01 2026-12-31": "上个月, 上月, last month, 12月, 十二月份, 去年12月, 2026年12月, december, dec 2026",
+    "2026-12-01 2026-12-31": "上个月, 上月底, last month, 12月, 十二月份, 去年12月, 2026年12月, december, dec 2026",
     "2026-01-01 2026-01-31": "last january",
     "2026-03-01 2026-03-31": "3月, march, last march",
     "2026-12-01 2027-01-06": "since december, 12月以来",
+    "2027-01-04 2027-01-06": "after last week, 上周以后",
+    "0001-01-01 2026-12-27": "before last week, 上周之前",
     "2027-01-01 2027-12-31": "今年, this year",
     "2026-01-01 2026-12-31": "去年, last year, 2026年, 2026",
 }
@@ -76,6 +78,16 @@ def test_filters_are_read_from_the_words_around_the_subject():
         "上周，知乎，限流": ("限流", "time zhihu.com"),
         "this week's wechat AI": ("AI", "time mp.weixin.qq.com"),
         "这周存了多少文章": ("", "time"),
+        "上周的限流": ("限流", "time"),
+        "知乎上的限流算法": ("限流算法", "zhihu.com"),
+        "今天收藏 知乎": ("", "time zhihu.com"),
+        "recent AI articles": ("AI", "time"),
+        "给我看看今天存了哪些跟 Docker 有关的东西": ("Docker", "time"),
+        "和平相关的文章 上周": ("和平", "time"),
+        "Can you tell me what I saved earlier today about AI?": ("AI", "time"),
+        "what AI articles did I save this week": ("AI", "time"),
+        "what did I save today about the year 2000 problem": ("the year 2000 problem", "time"),
+        "what have I saved about rust recently": ("rust", "time"),
         "tag:ai 上周 -广告": ("", "time ai"),
     }.items():
         assert understood(typed) == expected, typed
@@ -89,7 +101,7 @@ def test_a_subject_that_has_such_words_is_no_filter():
         black friday, theresa may, what happened last year, who won the game yesterday?, last year's revenue,
         How much did I save last year, export saved articles to pdf, download youtube videos, host a blog on github,
         1974年3月, 8月12-14日, in July 1961, in 2014, images in markdown, find files in linux,
-        this week in rust"""
+        this week in rust, 三月的雨, 微信里的聊天记录, finish before friday, recent advances in nlp"""
     for typed in map(str.strip, subjects.split(",")):
         assert understood(typed) == (typed, "")
     assert understood('"last week" docker') == ("last week docker", "")
@@ -103,13 +115,16 @@ def test_a_site_that_is_not_well_known_counts_only_if_the_vault_has_it():
     assert understood("migrate from docker", has_site) == ("migrate from docker", "")
 
 
-def test_a_site_or_kind_that_may_be_the_subject_is_offered_as_a_filter():
+def test_a_word_that_may_be_the_subject_is_offered_as_a_filter():
     assert read_plain_words("知乎 架构").offers() == {"Zhihu": "site:zhihu.com 架构"}
     assert read_plain_words("截图").offers() == {"Image": "type:image"}
+    assert read_plain_words("知乎的架构").offers() == {"Zhihu": "site:zhihu.com 架构"}
+    today, tomorrow = date.today(), date.today() + timedelta(1)
+    assert read_plain_words("今天天气").offers() == {"Saved: Today": f"after:{today} before:{tomorrow} 天气"}
     assert not any(read_plain_words(typed).offers() for typed in ("图片压缩", '"知乎" 架构', "上周 知乎"))
 
 
-PIECES = "上周 昨天 存的 的 知乎 公众号 文章 关于 pdf 截图 和 限流 docker from in last month 's ? tag:a -b \" 999年前"
+PIECES = "上周 昨天 存的 的 知乎 文章 之前 关于 pdf 截图 和 限流 docker from in last month 's ? tag:a -b \" 999年前"
 
 
 @given(st.lists(st.sampled_from([*PIECES.split(), " ", " ", " "]), max_size=9).map("".join))
@@ -127,6 +142,11 @@ def test_removing_a_filter_keeps_the_others_and_the_subject():
         "What did I save this week about AI coding?": ["AI coding"],
     }.items():
         assert [each.query_without for each in Query.parse(typed).plain_filters] == expected
+
+
+def test_a_chip_names_the_days_as_a_person_would():
+    for words, label in {"本周": "This week", "上周": "Last week", "上周之前": "before Dec 28, 2026"}.items():
+        assert days_of(words, WEDNESDAY).label(WEDNESDAY) == label
 
 
 def test_plain_words_filter_a_search_and_a_note_that_holds_them_is_still_found(index):

@@ -80,6 +80,8 @@ def _may_start(folded: str, run: Sequence[Term]) -> bool:
         return not (_EVERYDAY_KIND.fullmatch(first.words) and folded[: first.start].rstrip()[-1:].isalnum())
     if first.role is Role.TIME:
         return any(re.match(SAVING, term.words) for term in run[1:3])
+    if first.words == "我":  # The subject may come first, as in 关于限流我存了什么.
+        return any(term.role is Role.SAVED for term in run)
     # The subject may run into the words that close it, as in 限流相关的文章.
     is_closing = first.role is Role.NOTES or first.words in _CLOSING_WORDS
     return is_closing and not any(term.role is Role.TIME and _is_joined(folded, term.start) for term in run)

@@ -1,5 +1,6 @@
 """This module turns the terms that are meant as filters into filters, each with its label."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from kbtray.index.search.results import PlainFilter
 from kbtray.text.folding import one_line
 
 _MOST_TERMS = 30  # A query with more is a pasted passage.
+_LINK_AFTER = re.compile("(?:[上里中]面?)?的")
 _TYPES = {"pdf": "file"}
 
 
@@ -66,16 +68,23 @@ class PlainWords:
         ]
 
     def offers(self) -> dict[str, str]:
-        """Return the label of each site or kind that was taken for a word, with the query that filters by it.
+        """Return the label of each time, site or kind that was taken for a word, with the query that filters by it.
 
         Only the user knows whether `知乎 架构` asks for notes about Zhihu or from it.
         """
         offers, pieces = {}, f" {self._folded} "
-        for term in self._all_terms:
-            stands_alone = pieces[term.start] == pieces[term.end + 1] == " "
-            if term.role in (Role.SITE, Role.KIND) and stands_alone and term not in self._terms:
-                condition, rest = _site_or_kind(term), blanked(self._written, [(term.start, term.end)])
-                offers[condition.label] = one_line(f"{condition.as_operators} {rest}")
+        for term in (term for term in self._all_terms if term not in self._terms):
+            link = _LINK_AFTER.match(self._folded, term.end)
+            is_apart = pieces[term.start] == " " and (link or pieces[term.end + 1] == " ")
+            # Chinese has no space to show that the 上周 of 上周限流 is a word of its own.
+            if not term.start and not term.words.isascii() and (days := self._days.get(term)):
+                condition = self._time([term], days)
+            elif term.role in (Role.SITE, Role.KIND) and is_apart:
+                condition = _site_or_kind(term)
+            else:
+                continue
+            rest = blanked(self._written, [(term.start, link.end() if link else term.end)])
+            offers[condition.label] = one_line(f"{condition.as_operators} {rest}")
         return offers
 
     def _read_conditions(self) -> Iterator[Condition]:
@@ -84,9 +93,12 @@ class PlainWords:
             if term.role in (Role.SITE, Role.KIND):
                 yield _site_or_kind(term)
             elif term == next(iter(times), None):
-                days = _together(list(times.values()))
-                limits = [("after", f"{days.first}"), ("before", f"{days.last + timedelta(1)}")]
-                yield Condition(list(times), tr("Saved: {days}", days=days.label(self._today)), limits)
+                yield self._time(list(times), _together(list(times.values())))
+
+    def _time(self, terms: Sequence[Term], days: Days) -> Condition:
+        start = [] if days.first == date.min else [("after", f"{days.first}")]
+        label = tr("Saved: {days}", days=days.label(self._today))
+        return Condition(terms, label, [*start, ("before", f"{days.last + timedelta(1)}")])
 
     def _without(self, unwanted: Condition) -> str:
         """Return the query without one condition. The others keep their words if those still mean the same."""

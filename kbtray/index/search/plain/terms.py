@@ -53,21 +53,27 @@ _KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names}
 SAVING = "(?:保存|收藏|剪藏|存)"
 _PAST = "(?:saved|clipped|bookmarked|captured|collected|added|read)"
 _WORDS = {
-    Role.SAVED: rf"{SAVING}(?:下来|下)?(?:过的|[的了过])|(?:添加|导入|[看读记写收])[到过]?的|[看读][了过]"
-    rf"|did i (?:save|clip|bookmark|capture|collect|add|read)|(?:have i|i have|i've|i) {_PAST}"
+    Role.SAVED: rf"新?{SAVING}(?:下来|下)?(?:过的|[的了过])|(?:添加|新[增加]|导入|[看读记写收])[到过]?的"
+    r"|[看读][了过]|新增了|(?:[看读]|收藏|保?存)(?=什么|啥|哪些)|(?<=[天周月期拜])(?:保存|收藏|剪藏|新增)(?!\w)"
+    r"|(?:have i|i have|i've) been (?:saving|reading)|do i have(?= on| about)"
+    rf"|did (?:i|we) (?:save|clip|bookmark|capture|collect|add|read)|(?:have i|i have|i've|i|we) {_PAST}"
     r"|saved(?! (?:the|a|my|his|her|me|us)\b)|clipped|bookmarked",
-    Role.NOTES: r"文章|笔记|帖子|链接|资料|内容|东西|回答|视频|博客|推文|论文"
-    r"|(?:article|note|post|link|paper|video|thread)s?|(?:any|every|some)thing|stuff|things",
-    Role.ABOUT: r"关于|有关于?(?![的系])|(?:提到|讲)[了过]?(?![的了义座话解师些什啥])"
-    r"|(?:(?:is|are|were) )?about|regarding|related to|mention(?:s|ing)?",
+    Role.NOTES: r"文章|笔记|帖子|链接|资料|内容|东西|回答|视频|博客|推文|论文|文档|(?<=的)收藏"
+    r"|(?:article|note|(?:blog )?post|link|paper|video|thread|answer|document)s?|(?:any|every|some)thing|stuff|things",
+    Role.ABOUT: r"是?关于|有关于?(?![的系])|(?:提到|讲)[了过]?(?![的了义座话解师些什啥])"
+    r"|(?:和(?![平谐田服尚声弦解])|跟(?![踪随单团腱])|与(?!众))(?=[^的]{1,30}[有相]关)"
+    r"|(?:(?:is|are|were) )?about|regarding|concerning|relat(?:ed|ing) to|on the (?:topic|subject) of"
+    r"|mention(?:s|ing)?",
     Role.WHICH: r"哪些|哪?几篇|哪篇|多少(?:篇|(?=文章|笔记))|(?:[讲说写][了的])?些?(?:什么|啥)|有没有"
-    r"|列出|列一下|找出|找一下|找找|总结一下"
-    r"|how many(?= articles| notes)|what|which|list|show me|show|find|summari[sz]e",
+    r"|列出|找出|找找|(?:[列找查搜]|总结)一下"
+    r"|how many(?= articles| notes)|what(?: was| were| are)?|(?:is|are) there"
+    r"|which|list|show me|show|find|summari[sz]e",
     Role.FROM: r"来自|from",
     Role.LINK: r"[上里中]面?的?|的|[那这][一几]?[篇个些张份条]|'s|in|on|during|over|within",
     Role.AND: r"[和到至或]|and|to|or",
-    Role.FILLER: r"帮我|给我|一下|所有|全部|一共|相关|有关|方面|[我都在从有请吗呢]"
-    r"|my|the|all|that|any|do i have|i have",
+    Role.FILLER: r"帮我|给我|告诉我|请问|麻烦|能不能|我想|看看|看一下|一下|所有|全部|一共|相关|有关|方面"
+    r"|新(?=文章|笔记|内容)|(?:之前|以前|曾经)(?=[保存收看读])|[我都在从有请吗呢]"
+    r"|please|(?:can|could) you|(?:tell|give|remind) me|earlier|my|the|all|that|any|do i have|i have",
     Role.HOST: r"(?:[a-z0-9-]{1,63}\.){1,5}[a-z]{2,12}|(?<=from )[a-z0-9-]{2,63}",
 }
 # A term neither starts nor ends inside a word, a path or a file's name.

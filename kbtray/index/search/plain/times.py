@@ -38,12 +38,16 @@ _YEAR_NUMBER = r"(?:19[89]|20\d)\d"
 class Days(NamedTuple):
     """Days is a run of whole days."""
 
-    first: date
+    first: date  # `date.min` if they have no start
     last: date
 
     def label(self, today: date) -> str:
         """Return the days as a person would name them."""
         first, last = self
+        if first == date.min:
+            return tr("before {day}", day=day_name(last + timedelta(1), today))
+        if self in (weeks := [_holding(_WEEK, today, back) for back in (0, 1)]):
+            return [tr("This week"), tr("Last week")][weeks.index(self)]
         if self == _holding(_YEAR, first):
             return tr("{year}", year=first.year)
         if self == _holding(_MONTH, first):
@@ -64,7 +68,9 @@ def day_name(day: date, today: date) -> str:
 
 def days_of(words: str, today: date) -> Days | None:
     """Return the days that some folded words stand for, or None if no calendar has them."""
-    bare = re.sub("^since |以来$", "", words)
+    bare = re.sub("^(?:since|before|after) |以来$|[以之]后$", "", words)
+    if not any(pattern.fullmatch(bare) for pattern, _ in _compiled_forms()):  # 三天之前 is a form of its own.
+        bare = re.sub("[以之]前$", "", bare)
     for pattern, read in _compiled_forms():
         if match := pattern.fullmatch(bare):
             try:
@@ -73,8 +79,17 @@ def days_of(words: str, today: date) -> Days | None:
                 return None
             if days.first.year <= 1970:  # Some systems have no timestamps for earlier days.
                 return None
-            return days if bare == words else Days(days.first, today)
+            return _bounded(days, words.replace(bare, "").strip(), today)
     return None
+
+
+def _bounded(days: Days, bound: str, today: date) -> Days | None:
+    """Return the days that a word such as "since" or 之前 makes of these."""
+    if bound in ("before", "以前", "之前"):
+        return Days(date.min, days.first - timedelta(1))
+    if bound in ("after", "以后", "之后"):
+        return Days(days.last + timedelta(1), today) if days.last < today else None
+    return Days(days.first, today) if bound else days
 
 
 def _month_name(day: date) -> str:
@@ -108,6 +123,8 @@ def _named(today: date, step: str, unit: str | None = None) -> Days:
 def _ago(today: date, count: str, unit: str) -> Days:
     if count in ("几", "a few", "few", "several"):
         return _past(today, "7", unit)
+    if count == "半":
+        return _past(today, "1", unit)
     return _holding(_UNITS.get(unit, unit), today, _number(count))
 
 
@@ -151,15 +168,16 @@ def _english_date(today: date, step: str | None, month: str, day: str | None, ye
 
 # Where one form begins another, the longer comes first. The groups are the function's arguments.
 _FORMS: dict[str, Callable[..., Days]] = {
-    rf"(?:([今去前]|{_YEAR_NUMBER}) ?年的? ?)?({_COUNT}) ?月份?(?: ?({_COUNT}) ?[日号])?": _dated,
+    rf"(?:([今去前]|{_YEAR_NUMBER}) ?年的? ?)?({_COUNT}) ?月[份初底末]?(?: ?({_COUNT}) ?[日号])?": _dated,
     rf"({_YEAR_NUMBER}) ?年": _dated,
     rf"(?:最近|过去|近|这(?!一|个)|前(?=[两几]天))的? ?({_COUNT}|半) ?{_CHINESE_UNIT}[内来]?": _past,
     rf"({_COUNT}|半) ?{_CHINESE_UNIT}[以之]?内": _past,
-    rf"({_COUNT}) ?{_CHINESE_UNIT}[以之]?前": _ago,
+    rf"({_COUNT}|半) ?{_CHINESE_UNIT}[以之]?前": _ago,
     rf"(?:(上上|[上这本])个?)?{_CHINESE_WEEK}([一二三四五六日天末])": _weekday,
-    rf"(上上|[上这本])一?个?({_CHINESE_WEEK}|月)": _named,
-    r"([今去前]|这(?=一))一?(年)": _named,
-    rf"(大前|[今昨前])[天日早晚]{_PART_OF_DAY}": _named,
+    rf"(上上|[上这本])一?个?({_CHINESE_WEEK}|月)[初底末]?": _named,
+    r"([今去前]|这(?=一))一?(年)[初底末]?": _named,
+    r"([年月])初": lambda today, unit: _named(today, "今", unit),
+    rf"(大前|[今昨前])[天日早晚儿]{_PART_OF_DAY}": _named,
     r"(?:the )?day before yesterday": lambda today: _holding(_DAY, today, 2),
     r"yesterday(?: morning| afternoon| evening)?|last night": lambda today: _holding(_DAY, today, 1),
     r"today|tonight|this (?:morning|afternoon|evening)|刚[才刚]?": lambda today: _holding(_DAY, today),
@@ -169,23 +187,25 @@ _FORMS: dict[str, Callable[..., Days]] = {
     r"(this|last) (week|month|year)": _named,
     rf"(?:(this|last) )?({_MONTH_NAME})(?: (\d\d?)(?:st|nd|rd|th)?(?!\d))?(?:,? ({_YEAR_NUMBER}))?": _english_date,
     rf"({_YEAR_NUMBER})": _dated,
-    r"the other day": lambda today: _past(today, "7", _DAY),
-    r"最近|近期|前阵子|前段时间|recently|lately": lambda today: _past(today, "1", _MONTH),
+    r"the other day|前些天": lambda today: _past(today, "7", _DAY),
+    r"最近|近期|前阵子|前段时间|recent(?:ly)?|lately": lambda today: _past(today, "1", _MONTH),
 }
-TIME = f"(?:since )?(?:{'|'.join(_FORMS)})(?:以来)?"
+TIME = f"(?:since |before |after )?(?:{'|'.join(_FORMS)})(?:以来|[以之][前后])?"
 # Each of the forms has one of these in it.
 SIGNS_OF_A_TIME = [
-    *"天日周期拜月年早晚近刚阵间",
-    *("day", "week", "month", "year", "night", "this ", "recently", "lately", "19", "20"),
+    *"天日周期拜月年早晚儿近刚阵间",
+    *("day", "week", "month", "year", "night", "this ", "recent", "lately", "19", "20"),
     *(name[:3] for name in _MONTHS.split()),
 ]
 # Even alone, these may be a subject or the start of a longer word.
 NAME_OF_A_TIME = re.compile(
-    rf"\d{{4}}.*|.*月.*[日号]|{_CHINESE_WEEK}.|最近|近期|刚.?|recently|lately|weekend"
+    rf"\d{{4}}.*|.*月.*[日号]|{_CHINESE_WEEK}.|最近|近期|刚.?|.初|recent(?:ly)?|lately|weekend"
     rf"|(?:{_MONTH_NAME})(?: .*)?|{'|'.join(_WEEKDAYS.split())}"
 )
 # Beside other words, these are as often part of the subject, as in `2023 年 GDP`, `Black Friday` and `三天内 退货`.
-DOUBTFUL_TIME = re.compile(rf"{NAME_OF_A_TIME.pattern}|(?!最近|过去).*[内前]")
+DOUBTFUL_TIME = re.compile(
+    rf"{NAME_OF_A_TIME.pattern}|(?!最近|过去).*(?:内|[以之][前后])|(?:before|after) [^ ]*"
+)
 
 
 @functools.cache

@@ -18,9 +18,12 @@ _SIGN_OF_A_SENTENCE = re.compile(
 )
 # A site or kind is only a word unless its clause has one of these too.
 _CUES = frozenset({Role.TIME, Role.SAVED, Role.NOTES, Role.ABOUT, Role.FROM, Role.LINK})
-_WRITINGS = re.compile("文章|回答|帖子|articles?|posts?|papers?|threads")
-# Before a space these are filters, as in `上周的 AI`. A year is left out, since it dates facts more often than notes.
-_SET_APART = re.compile("[天周月上]的 $")
+_WRITINGS = re.compile("文章|回答|帖子|articles?|(?:blog )?posts?|papers?|threads?|answers?")
+# Before any subject these are filters, as in 上周的限流 and 知乎上的限流. A year dates facts more often than notes, and
+# 微信里的 is more often said of the app.
+_SET_APART = re.compile("(?:天|周|星期|礼拜|[上本个]月|(?<!微信)(?<!飞书)[上里]面?)的|[那这]一?篇|月的 $")
+_VAGUE_TIMES = ("最近", "近期", "recent", "recently", "lately")
+_ASKS_TO_EXPLAIN = re.compile(r"\b(?:explain|compare|describe)\b|解释|对比一下|比较一下")
 _PUNCTUATION = re.compile(r"[,、](?!\d)|[?。](?=[\0 ]*$)")
 _YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
 _PREPOSITIONS = ("in", "on", "from", "during", "to")
@@ -34,6 +37,8 @@ class Wording:
         self._text = folded
         clauses = list(clauses_in(folded, terms))
         self._frames = list(filter(_is_frame, clauses))
+        if _opens_with_which(folded, clauses):
+            self._frames.insert(0, clauses[0])
         candidates = [each for each in clauses if each.roles & FILTERING and each.roles & _CUES]
         self._roles = {role for each in (*self._frames, *candidates) for role in each.roles}
         subject = blanked(folded, (each.span for each in (*self._frames, *candidates)))
@@ -42,6 +47,7 @@ class Wording:
         self._has_subject = bool(length := count_words(subject))
         # The subject is a question or a statement of its own, and not just a few keywords.
         self._is_sentence = length > _MOST_KEYWORDS or bool(_SIGN_OF_A_SENTENCE.search(subject))
+        self._subject_start = next((term.end for term in terms if term.role is Role.ABOUT), len(folded))
         self.filtering = list(filter(self._is_meant, candidates))
 
     @property
@@ -53,8 +59,10 @@ class Wording:
         is_about = Role.ABOUT in roles or any(each.terms[-1].words == "on" for each in clauses)
         if Role.WHICH in roles and (Role.SAVED in roles or (is_about and Role.NOTES in roles)):
             return True
+        if self._is_sentence or _ASKS_TO_EXPLAIN.search(self._text):
+            return False
         signs = [Role.SAVED in roles, Role.NOTES in roles, is_about]
-        return not self._is_sentence and (bool(self.filtering) or sum(signs) > 1)
+        return bool(self.filtering) or sum(signs) > 1
 
     def spans(self) -> list[tuple[int, int]]:
         """Return where the words are that are no part of the subject. Commas and a closing mark are among them."""
@@ -64,7 +72,7 @@ class Wording:
     def _is_meant(self, clause: Clause) -> bool:
         own, roles = clause.roles, self._roles
         if Role.SAVED in roles and roles & {Role.NOTES, Role.ABOUT, Role.WHICH}:
-            return True
+            return Role.SAVED in own or not self._is_in_subject(clause)
         if self._is_sentence or (Role.WHICH in roles and Role.NOTES not in roles):
             return False
         if Role.TIME in own and Role.SAVED not in roles and self._has_doubtful_time(clause):
@@ -80,11 +88,13 @@ class Wording:
             return self._has_subject or not self._roles & {Role.NOTES, Role.SITE, Role.KIND}
         if not self._has_subject:
             return len(clause.terms) == 1 and bool(NAME_OF_A_TIME.fullmatch(clause.terms[0].words))
-        befores = ["", *(term.words for term in clause.terms)]
-        return any(
-            term.role is Role.TIME and DOUBTFUL_TIME.fullmatch(term.words) and before not in _PREPOSITIONS
-            for before, term in zip(befores, clause.terms, strict=False)
-        )
+        is_vague = clause.is_first and clause.terms[0].words in _VAGUE_TIMES
+        return _names_a_time(clause) and not (is_vague and Role.NOTES in self._roles)
+
+    def _is_in_subject(self, clause: Clause) -> bool:
+        """Return whether a time is part of what the notes are about, as in "what did I save about Windows 2000"."""
+        is_vague = clause.terms[0].words in _VAGUE_TIMES
+        return self._subject_start < clause.span[0] and _names_a_time(clause) and not is_vague
 
     def _describes_notes(self, clause: Clause) -> bool:
         """Return whether an open clause reaches past the subject, as 上周的 does in 上周的限流文章."""
@@ -112,8 +122,30 @@ def _is_frame(clause: Clause) -> bool:
     )
 
 
+def _opens_with_which(folded: str, clauses: Sequence[Clause]) -> bool:
+    """Return whether the subject stands inside the question's opening, as in "what AI articles did I save"."""
+    if len(clauses) < 2 or not clauses[0].is_first or _is_frame(clauses[0]):
+        return False
+    opening, rest = clauses[:2]
+    is_rest = Role.SAVED in rest.roles and rest.terms[0].role in (Role.NOTES, Role.KIND)
+    is_split = Role.WHICH in opening.roles and is_rest
+    return is_split and not _SIGN_OF_A_SENTENCE.search(folded, opening.span[1], rest.span[0])
+
+
+def _names_a_time(clause: Clause) -> bool:
+    """Return whether a clause has a time that may be part of the subject, as in `Black Friday` but not `on Friday`."""
+    befores = ["", *(term.words for term in clause.terms)]
+    return any(
+        term.role is Role.TIME and DOUBTFUL_TIME.fullmatch(term.words) and before not in _PREPOSITIONS
+        for before, term in zip(befores, clause.terms, strict=False)
+    )
+
+
 def _asks_what_notes_say(clause: Clause) -> bool:
     """Return whether a clause asks for something in the notes, as 文章里有哪些 does before 限流算法."""
     if any(term.role is Role.WHICH and _WANTS_CONTENTS.match(term.words) for term in clause.terms):
         return True
-    return not clause.is_last and Role.NOTES in clause.roles and clause.terms[-1].role is Role.WHICH
+    looks_inside = clause.terms[-1].role is Role.WHICH or clause.terms[-1].words.startswith(
+        ("里", "中", "的")
+    )
+    return not clause.is_last and Role.NOTES in clause.roles and looks_inside
