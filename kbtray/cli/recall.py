@@ -53,9 +53,8 @@ def ask(words: tuple[str, ...], chat: bool, as_json: bool) -> None:
         except KbtrayError as error:
             if words != ("-",) and not chat:
                 raise
-            answer = Answer(
-                notices=[str(error)], turns=earlier
-            )  # The caller counts on one answer for each line.
+            # The caller counts on one answer for each line.
+            answer = Answer(notices=[str(error)], turns=earlier)
         earlier = answer.turns if chat else ()
         if as_json:
             emit(_record(app, answer))

@@ -71,14 +71,14 @@ def ask(
         raise KbtrayError(tr("Type a question."))
     Query.parse(question)  # This refuses a question that is too long.
     if notes := notes_asked_for(searcher, question):
-        turn = Turn(notes.query, cited=frozenset(hit.path for hit in notes.hits))
+        turn = Turn(notes.query, cited=[hit.path for hit in notes.hits])
         return Answer(notes=notes, notices=list(filter(None, [notes.results.problem])), turns=[turn])
     if earlier := earlier[-REMEMBERED_TURNS:]:
         evidence = gather_following(context, searcher, question, earlier, _CANDIDATES)
     else:
         evidence = gather(context, searcher, question, _CANDIDATES)
     answer = _answer(context, question, earlier, evidence, cancel, on_progress)
-    cited = frozenset(each.note.path for each in answer.citations)
+    cited = list(dict.fromkeys(each.note.path for each in answer.citations))
     turn = replace(answer.turns[0], cited=cited) if answer.turns else Turn(question, cited=cited)
     hints = [] if cited else _short_page_hints(searcher, question)
     return replace(answer, turns=[*earlier, turn], notices=[*answer.notices, *hints])
@@ -140,12 +140,9 @@ def _answer(
         notice = tr("The model's answer did not rest on your notes, so it was left out.")
         return replace(quoted, notices=[notice], dropped=grounding.dropped)
     if count := len(grounding.dropped):
-        notices.append(
-            tr(
-                "Sentences that were dropped, because they have no source in your notes: {count}.",
-                count=count,
-            )
-        )
+        one = tr("One sentence was dropped, because it has no source in your notes.")
+        many = tr("{count} sentences were dropped, because they have no source in your notes.", count=count)
+        notices.append(one if count == 1 else many)
     if reply.is_cut_short:
         notices.append(tr("The answer was too long, so its end was cut off."))
     quotations = [

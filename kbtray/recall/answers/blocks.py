@@ -10,6 +10,11 @@ from kbtray.recall.answers.generation import Statement, statements_in
 from kbtray.text.folding import printable
 
 _FENCE = re.compile(r"( *)(`{3,}|~{3,}) *([\w+#.-]*)[^`]*")
+_FORMULA = re.compile(r"^( *)(?:\$\$|\\\[)\s*(?!\d+\\)([^$]{1,2000}?)\s*(?:\$\$|\\\])", re.MULTILINE)
+_INDENTED_CODE = re.compile(r"(?<=[:：]\n\n)(?! *(?:[-*+]|\d+\.) |.*\[\d+\][。.]?\n)(?: {4}.*\n?)+")
+_FENCED = re.compile(r"(^ *```.*?(?:^ *```|\Z))", re.MULTILINE | re.DOTALL)
+_WRAPPED = re.compile(r"\s*```(?:markdown|md)\n(.*\[\d+\].*?)(?:```\s*)?", re.DOTALL)
+_BOLD_LINE = re.compile(r"^\*\*([^*.。\[【\n]{1,40})\*\* *$(?=\s+\S)", re.MULTILINE)
 _OPENING = re.compile(
     r"( *)(?:(#{1,6}) +|([-*+•]) +|(?:\*\*)?(\d{1,3})(?:[.)](?:\*\*)? +|[、）]|\.(?=[^\x00-\x7f])))?"
 )
@@ -74,7 +79,7 @@ def blocks_of(reply: str) -> list[Block]:
     """Return the blocks of a reply. Their sources are as the model gave them, and may not exist."""
     blocks: list[Block] = []
     indents: list[int] = []  # of the list items that are open
-    lines, follows_gap = iter(printable(reply).splitlines()), False
+    lines, follows_gap = iter(_regular(printable(reply)).splitlines()), False
     for line in map(str.expandtabs, lines):
         if not line.strip() or _RULE.fullmatch(line):
             if "|" not in line:
@@ -91,6 +96,17 @@ def blocks_of(reply: str) -> list[Block]:
             if block.shape is Shape.ITEM:
                 indents.append(indent)
     return blocks
+
+
+def _regular(reply: str) -> str:
+    """Return a reply with formulas and indented code in fences, bold lines as headings, and no fence around it."""
+    if wrapped := _WRAPPED.fullmatch(reply):
+        reply = wrapped[1]
+    parts = _FENCED.split(reply)
+    for place in range(0, len(parts), 2):
+        text = _INDENTED_CODE.sub(lambda code: f"```\n{textwrap.dedent(code[0])}\n```\n", parts[place])
+        parts[place] = _FORMULA.sub(r"\1```tex\n\1\2\n\1```", _BOLD_LINE.sub(r"#### \1", text))
+    return "".join(parts)
 
 
 def _read(line: str, following: Iterator[str]) -> Iterator[Block]:

@@ -1,7 +1,7 @@
 """This module gives a follow-up question what it takes from the earlier ones: their subject, and what was said."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kbtray.context import Context
 from kbtray.index.search.query import Query
@@ -14,6 +14,7 @@ from kbtray.vault.note import Note
 REMEMBERED_TURNS = 3
 _LONGEST_ANSWER = 2_000  # characters of an earlier answer that are sent again
 _BY_ITS_OWN_WORDS = 3  # passages
+_CARRIED = 2  # cited notes, and passages from them
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Turn:
     question: str
     written: str = ""  # the model's own part of the answer
     drawn_on: frozenset[str] = frozenset()  # the paths of all notes that the model had read by then
-    cited: frozenset[str] = frozenset()  # paths
+    cited: Sequence[str] = ()  # paths, the first cited first
 
 
 def gather_following(
@@ -44,11 +45,22 @@ def gather_following(
     )
     alone, cited = gather(context, searcher, question, limit), earlier[-1].cited
     in_cited = [each for each in alone if each.note.path in cited][:_BY_ITS_OWN_WORDS]
-    ordered = [*together[:_BY_ITS_OWN_WORDS], *in_cited, *alone[:_BY_ITS_OWN_WORDS], *together]
+    best = [*together[:_BY_ITS_OWN_WORDS], *in_cited]
+    if cited and not any(each.note.path in cited for each in best):
+        best += _from_notes(context, searcher, cited[:_CARRIED], limit)
+    ordered = [*best, *alone[:_BY_ITS_OWN_WORDS], *together]
     found: dict[str, Evidence] = {}
     for each in ordered:
         found.setdefault(each.text, each)
     return list(found.values())
+
+
+def _from_notes(context: Context, searcher: Searcher, paths: Sequence[str], limit: int) -> list[Evidence]:
+    """Return passages of these notes. After a few turns of "go on", no remembered question names their subject."""
+    titles = " ".join(note.title for note in context.vault.read_all(paths))
+    found = [each for each in gather(context, searcher, as_words(titles), limit) if each.note.path in paths]
+    # They fit their own titles, which says nothing of how well they answer.
+    return [replace(each, coverage=0, likeness=0) for each in found[:_CARRIED]]
 
 
 def sendable_history(context: Context, earlier: Sequence[Turn]) -> tuple[list[tuple[str, str]], list[Note]]:

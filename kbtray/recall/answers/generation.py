@@ -24,10 +24,15 @@ _RULES = (
     "{style} End each sentence with the number of its passage, like [1]. "
     f"If the passages do not hold what is asked for, reply only {NOT_FOUND}."
 )
-_MARK = r"[\[【]\^?(\d{1,4}(?:\s*[,，、]\s*\d{1,4})*)[\]】]"
+_MARK = (
+    r"[\[【](?:\^|(?:[Ss]ources?|[Pp]assages?|来源|段落)[:：]? ?)?(\d{1,4}(?:\s*[,，、]\s*\d{1,4})*)[\]】]"
+)
 _MARKS = re.compile(rf"[ \t]*{_MARK}(?:\([^()]*\))?")
+_LABELLED_MARKS = re.compile(r"(?i)[(（](?:sources?|来源)[:：]? ?((?:\[\d+\])+)[)）]")
 _HALF_A_MARK = re.compile(r"[\[【][\d,， ]*$")
 _CODE = re.compile(r"`+([^`]+)`+")
+# Even without backticks, items[0] has no citation and a*b*c no emphasis.
+_VERBATIM = re.compile(rf"{_CODE.pattern}|(?<=[A-Za-z_])\[0\]|(?<=[A-Za-z\d])\*(?=[A-Za-z\d])")
 # A citation mark such as [1] becomes one private-use character, its carrier, while the markup is removed.
 _FIRST_CARRIER, _CARRIERS = 0xF0000, "\U000f0000-\U000f270f"
 _CARRIER = re.compile(f"[{_CARRIERS}]")
@@ -54,7 +59,8 @@ class Reply:
 
     @property
     def is_not_found(self) -> bool:
-        return NOT_FOUND in self.text[:40]
+        """Return whether the model found nothing. Some answer a part of the task, and say so only of the rest."""
+        return NOT_FOUND in self.text[:40] and not _MARKS.search(self.text.partition(NOT_FOUND)[0])
 
 
 def without_marks(text: str) -> str:
@@ -117,9 +123,9 @@ def statements_in(line: str) -> list[Statement]:
 
     All markup is removed but the backticks around code. The sources are as the model gave them, and may not exist.
     """
-    line = _CARRIED.sub("", line)
-    code = iter([span[0] for span in _CODE.finditer(line)])
-    carried = _MARKS.sub(_carry, _CODE.sub(_CODE_CARRIER, line))
+    line = _LABELLED_MARKS.sub(r"\1", _CARRIED.sub("", line).replace(NOT_FOUND, ""))
+    code = iter([span[0] for span in _VERBATIM.finditer(line)])
+    carried = _MARKS.sub(_carry, _VERBATIM.sub(_CODE_CARRIER, line))
     plain = readable(_AFTER_THE_STOP.sub(r"\2\1", carried))[0]
     statements, run = [], []
     for start, end in whole_sentences(plain):

@@ -52,8 +52,7 @@ class Grounding:
     def _judged(self, place: int) -> Block | None:
         block = self._given[place]
         if block.shape is Shape.CODE:
-            follows_dropped = place > 0 and not self._kept[-1]
-            if follows_dropped and not _content_pieces(block.words) <= self._known:
+            if self._belongs_to_dropped(place) and not _content_pieces(block.words) <= self._known:
                 self.dropped.append(block.words)
                 return None
             return block
@@ -84,6 +83,17 @@ class Grounding:
             long_numbers = (number for number in _NUMBER.findall(statement.text) if len(number) > 1)
             return statement if self._knows_numbers(long_numbers) else None
         return statement if self._is_known(statement.text, self._least_share(place)) else None
+
+    def _belongs_to_dropped(self, place: int) -> bool:
+        """Return whether code follows dropped words. It stays if those were chatter, and cited ones explain it."""
+        if not place or self._kept[-1]:
+            return False
+        is_explained = any(
+            0 <= at < len(self._passages)
+            for each in self._given[place + 1 : place + 2]
+            for at in each.sources
+        )
+        return bool(self._given[place - 1].sources) or self._is_lead_in(place - 1) or not is_explained
 
     def _with_real_sources(self, statement: Statement) -> Statement:
         return Statement(

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _CONTEXT_CHARACTERS = 36  # shown either side of a key sentence
 _CUT_WORDS = re.compile("[A-Za-z]*\0[A-Za-z]*")  # the place of a cut, with the halves of words beside it
 _CODE = re.compile(r"`+([^`]+)`+")
+_FOOTNOTE_MARK = re.compile(r"\[\^[\w-]+\]")  # It would pass for a citation.
 _MARGIN, _INDENT = 10, 24
 _FAMILIES = ", ".join([*(f"'{family}'" for family in CODE_FAMILIES), "monospace"])
 STYLE = """
@@ -32,6 +33,7 @@ code, .code, .head {{ background-color: {surface}; }}
 .cell {{ font-size: 14px; }}
 .grid {{ border-collapse: collapse; border-color: {border}; border-style: solid; }}
 .hint {{ color: {muted}; font-size: 12px; margin: 8px 10px; }}
+.notice {{ color: {text}; font-size: 12px; margin: 8px 10px; }}
 .error {{ color: {danger}; font-size: 12px; margin: 8px 10px; }}
 .title {{ color: {text}; font-weight: 600; }}
 .passage {{ color: {muted}; font-size: 12px; }}
@@ -56,7 +58,7 @@ def written_answer(blocks: "Sequence[Block]", *, has_links: bool) -> Iterator[st
 
 def passage(row: int, evidence: "Evidence", *, is_cited: bool, is_selected: bool, is_brief: bool) -> str:
     """Return the HTML of one passage: its key sentences, and unless it is brief, some of the text around them."""
-    parts = evidence.parts()
+    parts = [(_FOOTNOTE_MARK.sub("", text), is_key) for text, is_key in evidence.parts()]
     pieces = []
     for place, (text, is_key) in enumerate(parts):
         if is_key:

@@ -45,9 +45,8 @@ class AskPane(QWidget):
         self.is_waiting = False
         self._ui, self._field = ui, field
         self._asked = ""  # the question that the answer is for
-        self._conversation: list[
-            tuple[str, Answer]
-        ] = []  # The last of these is shown unless another is awaited.
+        # The last of these is shown unless another is awaited.
+        self._conversation: list[tuple[str, Answer]] = []
         self._shows_source = False
         self._cancel = threading.Event()
         self._row = 0
@@ -235,7 +234,9 @@ class AskPane(QWidget):
             yield from answer_page.written_answer(answer.blocks, has_links=True)
         elif not answer.citations:
             yield paragraph("answer", answer.text)
-        yield from (paragraph("error", notice) for notice in answer.notices)
+        yield from (
+            paragraph("notice" if answer.is_generated else "error", notice) for notice in answer.notices
+        )
         if self.is_waiting:
             yield paragraph("hint", tr("The model is writing. Esc stops it."))
         elif self._listed:

@@ -32,10 +32,13 @@ def test_asking_what_was_saved_lists_the_notes_and_asks_no_model(kb, app, model)
 def test_which_questions_ask_for_a_list(app):
     lists = """这周存的文章有哪些, 有哪些关于限流的笔记, 我存过关于限流的文章吗？, 哪些文章提到了 Redis,
         昨天存的文章讲了什么, 上周的知乎文章, Did I save anything about Rust?, do I have any notes on docker,
-        show me my articles from last week, what did I save about how to train models"""
+        show me my articles from last week, what did I save about how to train models,
+        关于限流我都存了什么, 和咖啡有关的笔记有哪些, 哪些笔记是关于咖啡的, 我之前存过关于限流的文章吗,
+        what Rust posts have I saved, what do I have on docker, Are there any notes about docker?"""
     others = """上周存的文章里有哪些限流算法, 昨天存的关于限流的文章讲了什么, 上周存的文章里怎么说限流的？,
         有哪些限流算法, What do my notes say about Rust?, what notes are in a C major chord,
-        summarise my notes on docker, What is the article about Rust arguing?, what happened last week"""
+        summarise my notes on docker, What is the article about Rust arguing?, what happened last week,
+        上周存的文章里令牌桶的原理, 昨天存的那篇文章的结论, explain the token bucket from last week's articles"""
     for questions, is_list in ((lists, True), (others, False)):
         for question in questions.split(","):
             assert bool(ask(app, question).notes) == is_list, question
@@ -48,6 +51,14 @@ def test_a_follow_up_is_answered_from_the_earlier_subject(kb, app, notes, model)
     assert first["dropped"] == ["月亮是奶酪做的。"] and "dropped" in run.stderr
     assert second["citations"][0]["title"] == "手冲咖啡的水温"
     assert f"Question: {WATER}\nAnswer: 九十三度。" in model.asked[1] and "奶酪" not in model.asked[1]
+
+
+def test_a_long_conversation_keeps_its_subject(app, notes, model):
+    model.replies, turns = ["九十三度[1]。"], ()
+    for question in (WATER, "为什么", "继续", "然后呢", "再说说", "还有吗"):
+        answer = ask(app, question, turns)
+        turns = answer.turns
+    assert WATER not in model.asked[-1] and answer.citations[0].note.title == "手冲咖啡的水温"
 
 
 def test_a_follow_up_may_turn_to_a_new_subject(app, notes, model):

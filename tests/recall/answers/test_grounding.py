@@ -3,6 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kbtray.recall.answers.generation import Reply
 from kbtray.recall.answers.grounding import Grounding
 
 PASSAGES = [
@@ -112,12 +113,38 @@ def test_a_title_can_be_the_answer_and_a_heading_stays_above_what_is_left():
     assert judged(reply) == (reply.replace("猫会飞。\n", ""), ["猫会飞。"])
 
 
+def test_the_layouts_that_other_models_use_are_kept_too():
+    for reply, expected in {
+        "允许突发[1]\n\n**结论**\n需要突发就用它。": "允许突发 [1]\n\n#### 结论\n需要突发就用它。",
+        "即[1]：\n$$\nr_1 * t[2]\n$$": "即： [1]\n```tex\nr_1 * t[2]\n```",
+        "Run [3]:\n\n    podman ps\n      -a": "Run: [3]\n\n```\npodman ps\n  -a\n```",
+        "1. Run [3]:\n\n    - rootless [3]": "1. Run: [3]\n\n   - rootless [3]",
+        "```markdown\n1. 允许突发 [1]\n```": "1. 允许突发 [1]",
+        "It has ids[0] and a*b*c [Source 3].": "It has ids[0] and a*b*c. [3]",
+        "No daemon (source: [3]).": "No daemon. [3]",
+    }.items():
+        assert judged(reply) == (expected, [])
+
+
+def test_chatter_is_dropped_without_the_code_that_follows_it():
+    reply = "```sh\nps -ef\n```\nIt has no daemon. [3]"
+    assert judged(f"Sure!\n{reply}") == (reply, ["Sure!"])
+
+
+def test_an_answer_to_a_part_of_the_question_is_kept():
+    reply = "允许突发[1]。\nNOT_FOUND"
+    assert not Reply(reply, PASSAGES).is_not_found and Reply("Sorry: NOT_FOUND [1]", PASSAGES).is_not_found
+    assert judged(reply) == ("允许突发。 [1]", [])
+
+
 def test_an_unfinished_line_or_piece_of_code_is_shown_as_it_comes():
     assert judged("可以 [1]。\n另外还", is_finished=False)[0] == "可以。 [1]\n另外还"
     assert judged("这样写 [1]：\n```go\nfor {", is_finished=False)[0] == "这样写： [1]\n```go\nfor {\n```"
 
 
-PIECES = "\n,\n\n,```,~~~,`,|,---,# ,1. ,- ,  ,**,[1],[9],：,漏桶,总之,来源,![x](//a.test/b),\x1b,\U000f2710"
+PIECES = (
+    "\n,\n\n,```,~~~,`,$$,|,---,# ,1. ,- ,  ,**,[1],[9],：,漏桶,总之,来源,![x](//a.test/b),\x1b,\U000f2710"
+)
 
 
 @given(st.lists(st.sampled_from(PIECES.split(",")), max_size=16).map("".join), st.booleans())
