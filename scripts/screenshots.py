@@ -1,6 +1,6 @@
 """This script photographs every window of the real tray, in each language, theme and size of screen.
 
-    .venv/bin/python -m scripts.screenshots FOLDER [LOOK...]
+    .venv/bin/python -m scripts.screenshots FOLDER [LOOK...] [--only PART]...
 
 Each look gets a private desktop and a subfolder. `popup.png` and `library.png` of `en-light-200` are the pictures in
 `docs/`, and those of `zh-light-200` are their Chinese twins.
@@ -180,7 +180,7 @@ class Tour:
         for name, query in queries.items():
             window._pane.field.setText(query)
             run_for(0.7)
-            self.shoot(f"library-{name}", window)
+            self.shoot(f"library-search-{name}", window)
         window.close()
         until(lambda: not QApplication.activeWindow())
 
@@ -341,13 +341,13 @@ class Tour:
         self.close()
 
 
-def take(folder, look):
+def take(folder, look, parts):
     language, theme, _ = look.split("-")
     (folder / look).mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as home, Site() as site:
         tour = Tour(folder / look, language, theme, Path(home), site)
         try:
-            for part in PARTS:
+            for part in parts:
                 getattr(tour, part)()
         finally:
             tour.shell.stop()
@@ -358,10 +358,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("looks", nargs="*", metavar="LOOK", default=LOOKS, help=", ".join(LOOKS))
+    parser.add_argument("--only", action="append", choices=PARTS[1:], help="take only this part of the tour")
     options = parser.parse_args()
+    parts = [PARTS[0], *(options.only or PARTS[1:])]  # The first part fills the vault.
     for look in options.looks:
         size, scale = SCREENS[look.rpartition("-")[2]]
-        code = f"from scripts.screenshots import *; take(Path({str(options.folder)!r}), {look!r})"
+        code = f"from scripts.screenshots import *; take(Path({str(options.folder)!r}), {look!r}, {parts!r})"
         environment = os.environ | {"DESKTOP_SCREEN": f"{size}x24", "QT_SCALE_FACTOR": str(scale)}
         started = time.monotonic()
         subprocess.run([HERE / "desktop-session", sys.executable, "-c", code], env=environment, check=True)
