@@ -18,7 +18,7 @@ def give_vectors(app: App, models: Path, embedded: int, model: str | None = None
     install_model(app.folders.data.parent, model, models)
     indexer, encoder = app.indexer, Encoder(model_folder(app))
     db, kind = indexer.store.db, passage_type(encoder.card.dimensions)
-    real = f"FROM meanings WHERE model = '{encoder.card.fingerprint}' AND keys != x''"  # empty keys mark the copies
+    real = f"FROM meanings WHERE model = '{encoder.card.label}' AND keys != x''"  # empty keys mark the copies
     missing = max(embedded - db.value(f"SELECT count(*) {real}"), 0)
     embedder = Embedder(indexer.store, encoder, app.tokenizer, indexer.lexicon.synonyms)
     waiting = partial(waiting_notes, indexer.store, encoder.card, indexer.lexicon.synonyms)

@@ -17,8 +17,10 @@ from safetensors import SafetensorError, safe_open
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.index.semantic import vocabulary
-from kbtray.index.semantic.graphs import ARCHITECTURES, quantised
+from kbtray.index.semantic.calibration import calibrate
+from kbtray.index.semantic.graphs import ARCHITECTURES
 from kbtray.index.semantic.model import CARD, GRAPH, TOKENS, WEIGHTS, ModelInfo
+from kbtray.index.semantic.records import quantised, vector_type
 from kbtray.index.storage.segments import checksum
 from kbtray.storage.atomic import storage_errors
 
@@ -29,6 +31,7 @@ def convert(source: Path, target: Path, name: str, fingerprint: str) -> None:
     """Write the installed form of the model in `source` into the empty folder `target`."""
     with storage_errors(target):
         _convert(source, target, name, fingerprint)
+    calibrate(target)
 
 
 def _convert(source: Path, target: Path, name: str, fingerprint: str) -> None:
@@ -69,8 +72,8 @@ def _read_json(file: Path) -> dict[str, Any]:
 
 def _save_tokens(table: Any, file: Path) -> None:
     count, width = table.shape
-    rows = np.lib.format.open_memmap(file, "w+", [("scale", "f4"), ("values", "i1", width)], (count,))
+    rows = np.lib.format.open_memmap(file, "w+", vector_type(width), (count,))
     for start in range(0, count, _ROWS_AT_ONCE):
         part = slice(start, start + _ROWS_AT_ONCE)
-        rows["values"][part], rows["scale"][part] = quantised(table[part], 127)
+        rows[part] = quantised(table[part])
     rows.flush()

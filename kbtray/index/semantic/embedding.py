@@ -17,9 +17,10 @@ from kbtray.core.power import is_on_battery
 from kbtray.index.job_kinds import EmbedOrder
 from kbtray.index.lexicon import Lexicon
 from kbtray.index.search.snippets import read_headings
+from kbtray.index.semantic.calibration import calibrate
 from kbtray.index.semantic.encoder import Encoder
 from kbtray.index.semantic.model import ModelInfo, model_folder, read_info
-from kbtray.index.semantic.records import is_chinese, passage_type, quantised
+from kbtray.index.semantic.records import Averages, is_chinese, passage_type, quantised, unit
 from kbtray.index.storage.segments import Numbers
 from kbtray.index.storage.store import IndexStore
 from kbtray.text.english import stem
@@ -46,11 +47,11 @@ _WAITING = """FROM docs WHERE status = ''
 def waiting_notes(store: IndexStore, info: ModelInfo, synonyms: Synonyms, most: int) -> list[int]:
     """Return the newest of the notes whose vectors are missing or were made another way."""
     sql = f"SELECT id {_WAITING} ORDER BY time DESC LIMIT ?"
-    return store.db.column(sql, info.fingerprint, synonyms.fingerprint, most)
+    return store.db.column(sql, info.label, synonyms.fingerprint, most)
 
 
 def count_waiting(store: IndexStore, info: ModelInfo, synonyms: Synonyms) -> int:
-    count: int = store.db.value(f"SELECT count(*) {_WAITING}", info.fingerprint, synonyms.fingerprint)
+    count: int = store.db.value(f"SELECT count(*) {_WAITING}", info.label, synonyms.fingerprint)
     return count
 
 
@@ -65,6 +66,9 @@ def embed_waiting(
             return
         if not order.is_asked_for and is_on_battery():
             raise Postponed(_BATTERY_PAUSE_SECONDS)
+        if not info.calibration.averages:
+            calibrate(folder)
+            continue
         if embedder is None or made_for != (info, synonyms):
             encoder = Encoder(folder, threads=min(max((os.cpu_count() or 1) // 2, 1), _MOST_THREADS))
             embedder, made_for = Embedder(store, encoder, context.tokenizer, synonyms), (info, synonyms)
@@ -81,8 +85,8 @@ def forget_unused(store: IndexStore, info: ModelInfo) -> None:
     """
     with store.db.transaction() as db:
         sql = "SELECT id FROM meanings WHERE model != ? OR id NOT IN (SELECT id FROM docs)"
-        db.execute(f"DELETE FROM meanings WHERE id IN ({sql})", (info.fingerprint,))
-        db.execute("DELETE FROM glossary WHERE model != ?", (info.fingerprint,))
+        db.execute(f"DELETE FROM meanings WHERE id IN ({sql})", (info.label,))
+        db.execute("DELETE FROM glossary WHERE model != ?", (info.label,))
 
 
 class Embedder:
@@ -93,7 +97,8 @@ class Embedder:
         self._encoder = encoder
         self._tokenizer = tokenizer
         self._synonyms = synonyms
-        self._model = encoder.card.fingerprint
+        self._model = encoder.card.label
+        self._averages = Averages(encoder.card)
         self._type = passage_type(encoder.card.dimensions)
         rows = self._db.rows("SELECT id, keys FROM meanings WHERE model = ?", self._model)
         self._owners = {key: doc_id for doc_id, keys in rows for key in _split(keys)}
@@ -125,8 +130,9 @@ class Embedder:
             tick()
             piece = self._synonyms.normalise(piece)
             keys += (key := hashlib.blake2b(piece.encode(), digest_size=_KEY_BYTES).digest())
-            vector = self._stored(key)
-            records[place] = (*span, is_chinese(piece), self._vector(piece) if vector is None else vector)
+            known, chinese = self._stored(key), is_chinese(piece)
+            vector = self._vector(piece, chinese) if known is None else known
+            records[place] = (*span, chinese, vector["scale"], vector["values"])
         return keys, records.tobytes()
 
     def _stored(self, key: bytes) -> Numbers | None:
@@ -134,11 +140,11 @@ class Embedder:
             return None
         sql = "SELECT keys, passages FROM meanings WHERE id = ?"
         for keys, records in self._db.rows(sql, self._owners[key]):
-            return dict(zip(_split(keys), np.frombuffer(records, self._type)["vector"], strict=True)).get(key)
+            return dict(zip(_split(keys), np.frombuffer(records, self._type), strict=True)).get(key)
         return None
 
-    def _vector(self, piece: str) -> Numbers:
-        """Return the average vector of a few windows, since a passage is longer than the model reads."""
+    def _vector(self, piece: str, chinese: bool) -> Numbers:
+        """Return a passage's vector as it is stored. If it is longer than the model reads, windows are averaged."""
         parts = sentences(piece)
         sizes = np.array([max(len(self._encoder.tokenize(part)) - 2, 1) for part in parts])
         count = math.ceil(sizes.sum() / (self._encoder.card.most_tokens * _WINDOW_SHARE))
@@ -146,7 +152,9 @@ class Embedder:
         for part, middle in zip(parts, (sizes.cumsum() - sizes / 2) / sizes.sum(), strict=True):
             windows[int(middle * count)] += part
         vectors = self._encoder.encode(list(filter(None, windows)), self._encoder.card.passage_prompt)
-        return quantised(vectors.mean(axis=0))
+        centred = unit(vectors.mean(axis=0)) - self._averages.of_passages[int(chinese)]
+        stored: Numbers = quantised(unit(centred[None]))[0]
+        return stored
 
     def _new_words(self, text: str) -> dict[str, str]:
         """Return a note's commonest words that have no vector yet, as each stem and how it is written."""
@@ -161,8 +169,9 @@ class Embedder:
         return found
 
     def _commit(self, rows: list[tuple[object, ...]], words: dict[str, str]) -> None:
-        vectors = quantised(self._encoder.encode(list(words.values()), self._encoder.card.query_prompt))
-        pairs = zip(words, vectors, strict=True)
+        vectors = self._encoder.encode(list(words.values()), self._encoder.card.query_prompt)
+        averages = self._averages.of_words[[int(not term.isascii()) for term in words]]
+        pairs = zip(words, quantised(unit(vectors - averages)), strict=True)
         entries = [(self._model, term, not term.isascii(), vector.tobytes()) for term, vector in pairs]
         with self._db.transaction() as db:
             db.executemany("REPLACE INTO meanings VALUES (?, ?, ?, random(), ?, ?, ?)", rows)

@@ -14,6 +14,7 @@ from kbtray.core.i18n import tr
 from kbtray.core.loading import import_lock
 from kbtray.index.semantic import vocabulary
 from kbtray.index.semantic.model import GRAPH, TOKENS, ModelInfo, read_info
+from kbtray.index.semantic.records import restored, unit
 from kbtray.index.storage.segments import Numbers
 
 _TOKENS_AT_ONCE = 256
@@ -72,14 +73,7 @@ class Encoder:
         return unit(vectors)
 
     def _run(self, ids: Numbers) -> Numbers:
-        rows = self._table[ids]
         positions = np.tile(np.arange(ids.shape[1], dtype=np.int64), (len(ids), 1))
-        inputs = {"tokens": rows["values"] * rows["scale"][..., None], "positions": positions}
+        inputs = {"tokens": restored(self._table[ids]), "positions": positions}
         states: Numbers = self._session.run(None, inputs)[0]
         return states[:, 0] if self.card.pools_first_token else states.mean(axis=1)
-
-
-def unit(vectors: Numbers) -> Numbers:
-    """Scale each vector to a length of one."""
-    scaled: Numbers = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
-    return scaled

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
+from kbtray.index.semantic.records import quantised
+
 _RUNTIME = "com.microsoft"
 # WORKAROUND: Weights get only seven bits, since processors without VNNI overflow when they multiply full bytes.
 _WEIGHT_RANGE = 63
@@ -52,8 +54,8 @@ class Graph(ABC):
         return self.tensor(name).astype(np.float32)
 
     def _product(self, state: str, matrix: Any, *bias: str) -> str:
-        values, scales = quantised(matrix, _WEIGHT_RANGE)
-        arguments = (self._constant(values.T), self._constant(scales), "", *bias)
+        rows = quantised(matrix, _WEIGHT_RANGE)
+        arguments = (self._constant(rows["values"].T), self._constant(rows["scale"]), "", *bias)
         return self._node("DynamicQuantizeMatMul", state, *arguments, domain=_RUNTIME)
 
     def _attention(self, *inputs: str) -> str:
@@ -188,10 +190,3 @@ ARCHITECTURES: dict[tuple[str, str], type[Graph]] = {
     ("bert", "gelu"): Bert,
     ("modernbert", "silu"): ModernBert,
 }
-
-
-def quantised(rows: Any, largest: int) -> tuple[Any, Any]:
-    """Return the rows as whole numbers up to `largest`, and for each the factor that restores it."""
-    rows = rows.astype(np.float32)
-    scales = np.maximum(np.abs(rows).max(axis=1), 1e-12) / np.float32(largest)
-    return np.rint(rows / scales[:, None]).astype(np.int8), scales

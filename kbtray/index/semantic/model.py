@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import zlib
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,16 +20,30 @@ WEIGHTS, PIECES, TOKENIZER = "model.safetensors", "sentencepiece.bpe.model", "to
 CARD, GRAPH, TOKENS, BYTE_PAIRS = "card", "encoder.onnx", "tokens.npy", "byte_pairs.msgpack"
 
 
+class Calibration(msgspec.Struct, frozen=True):
+    """A Calibration holds what `calibration.py` has measured of a model."""
+
+    averages: bytes = b""  # of passages and then of words, each in English and then in Chinese
+    answer: float = 1  # the typical cosine of a query with a passage that answers it
+    translation: float = 1  # the typical cosine of a word with its translation
+
+
 class ModelInfo(msgspec.Struct, frozen=True):
     """A ModelInfo describes an installed model. It is stored in the file that `CARD` names."""
 
-    fingerprint: str  # of the weights; vectors made by any other model are made again
+    fingerprint: str  # of the weights
     checksum: int  # of the other files in the folder
     dimensions: int
     most_tokens: int
     pools_first_token: bool
     query_prompt: str
     passage_prompt: str
+    calibration: Calibration = Calibration()  # An earlier kbtray installed its model without one.
+
+    @property
+    def label(self) -> str:
+        """Return the name under which this model's vectors are stored. Those under any other are made again."""
+        return f"{self.fingerprint}-{zlib.crc32(self.calibration.averages):x}"
 
 
 class Pin(msgspec.Struct, frozen=True):

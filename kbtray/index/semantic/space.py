@@ -4,34 +4,38 @@ import json
 
 import numpy as np
 
-from kbtray.index.semantic.encoder import unit
 from kbtray.index.semantic.model import ModelInfo
-from kbtray.index.semantic.records import LIKENESS, passage_type
+from kbtray.index.semantic.records import (
+    LIKENESS,
+    OF_AN_ANSWER,
+    Averages,
+    passage_type,
+    unit,
+    vector_type,
+    whole_vector,
+)
 from kbtray.index.storage.segments import Numbers
 from kbtray.storage.database import Database
 
 _ROWS_AT_ONCE = 512  # As floats, this many fit in the processor's cache.
-_PRIOR_PASSAGES = 20  # An average counts this many zeros too, or a small vault would cancel itself out.
 _TITLE_WEIGHT = 0.85  # Any two short texts look somewhat alike.
-_TRANSLATIONS, _LEAST_LIKENESS = 5, 0.6
+_TRANSLATIONS = 5
+_LEAST_TRANSLATION = 0.45  # of the cosine that a word typically has with its translation
 
 
 class Space:
-    """A Space holds the notes' vectors, and measures how alike two are: the cosine after taking away the average
-    of the passage's language.
-
-    Left in, that average makes every note in the query's language look nearer than any in another.
-    """
+    """A Space holds the notes' centred vectors, and measures how like each is to a query or to another note."""
 
     def __init__(self, db: Database, info: ModelInfo) -> None:
         self._db = db
         self._info = info
+        self._averages = Averages(info)
         self._seen: object = None
         self._notes: dict[int, memoryview] = {}  # each note's passages, by the version of its row
         self._records: Numbers = np.zeros(0, LIKENESS)
         self._wholes: Numbers | None = None  # a vector for each note
         self._glossary_size = -1
-        self._glossary: dict[bool, tuple[list[str], Numbers, Numbers]] = {}
+        self._glossary: dict[bool, tuple[list[str], Numbers]] = {}
 
     def refresh(self) -> None:
         """Load whatever has changed in the database since the last call."""
@@ -44,13 +48,12 @@ class Space:
 
     def passages_like(self, vector: Numbers) -> Numbers:
         """Return a record for each passage, with its likeness to the vector."""
-        centred = unit(vector - self._averages)
-        products = _products(self._passages["vector"], centred.T) / self._lengths[:, None]
-        products -= (centred * self._averages).sum(axis=1)
         records = self._records.copy()
-        in_own_language = np.where(self._passages["is_chinese"], products[:, 1], products[:, 0])
-        records["likeness"] = in_own_language / self._centred_lengths
-        records["likeness"][records["end"] == 0] *= _TITLE_WEIGHT
+        if len(records):
+            cosines = _cosines(self._passages, unit(vector - self._averages.of_passages))
+            in_own_language = np.where(self._passages["is_chinese"], cosines[:, 1], cosines[:, 0])
+            records["likeness"] = in_own_language * (OF_AN_ANSWER / self._info.calibration.answer)
+            records["likeness"][records["end"] == 0] *= _TITLE_WEIGHT
         return records
 
     def notes_like(self, vector: Numbers) -> Numbers:
@@ -64,33 +67,22 @@ class Space:
         return records[best[np.searchsorted(best, self._firsts)]]
 
     def notes_like_note(self, doc_id: int) -> Numbers:
-        """Return each note's likeness to this one, as wholes, so that no stray passage ties two together."""
+        """Return each note's cosine with this one, as wholes, so that no stray passage ties two together."""
         records: Numbers = self._records[self._firsts]
         if doc_id not in records["id"]:
             return records[:0]
-        wholes = self.wholes()[1]
-        records["likeness"] = wholes @ wholes[np.searchsorted(records["id"], doc_id)]
-        return records
-
-    def wholes(self) -> tuple[Numbers, Numbers]:
-        """Return the ids of the notes, and a unit vector for each."""
         if self._wholes is None:
-            wholes = np.zeros((len(self._firsts), self._info.dimensions), np.float32)
-            notes = zip(self._firsts.tolist(), self._counts.tolist(), strict=True)
-            for place, (first, count) in enumerate(notes):
-                part = slice(first, first + count)
-                own = self._passages[part]
-                averages = self._averages.take(own["is_chinese"].view(np.int8), axis=0)
-                wholes[place] = (own["vector"] / self._lengths[part, None] - averages).sum(axis=0)
-            self._wholes = unit(wholes)
-        return self._records["id"][self._firsts], self._wholes
+            self._wholes = np.stack([whole_vector(own) for own in np.split(self._passages, self._firsts[1:])])
+        records["likeness"] = self._wholes @ self._wholes[np.searchsorted(records["id"], doc_id)]
+        return records
 
     def translations(self, vectors: Numbers, *, into_chinese: bool) -> list[dict[str, float]]:
         """Return, for each word, the vault's nearest words in the other language, with weights from 0 to 1."""
-        terms, known, lengths = self._glossary[into_chinese]
-        weights = (_products(known, vectors.T) / lengths[:, None] - _LEAST_LIKENESS) / (1 - _LEAST_LIKENESS)
+        terms, known = self._glossary[into_chinese]
+        least = _LEAST_TRANSLATION * self._info.calibration.translation
+        cosines = _cosines(known, unit(vectors - self._averages.of_words[int(not into_chinese)]))
         found = []
-        for column in weights.T:
+        for column in (cosines.T - least) / (1 - least):
             near = np.flatnonzero(column > 0)
             nearest = near[np.argsort(-column[near])[:_TRANSLATIONS]]
             found.append({terms[row]: float(column[row]) for row in nearest})
@@ -101,7 +93,7 @@ class Space:
 
     def _load_passages(self) -> None:
         sql = "SELECT id, version, is_chinese FROM meanings WHERE model = ? ORDER BY id"
-        rows = self._db.rows(sql, self._info.fingerprint)
+        rows = self._db.rows(sql, self._info.label)
         if self._seen and [version for _, version, _ in rows] == list(self._notes):
             return
         kind = passage_type(self._info.dimensions)
@@ -123,44 +115,24 @@ class Space:
         self._counts = counts[counts > 0]
         self._firsts = np.cumsum(self._counts) - self._counts
         self._wholes = None
-        self._centre()
-
-    def _centre(self) -> None:
-        vectors, language = self._passages["vector"], self._passages["is_chinese"].astype(int)
-        members = np.stack([1 - language, language]).astype(np.float32)
-        shares = members / (members.sum(axis=1, keepdims=True) + _PRIOR_PASSAGES)
-        self._lengths = np.empty(len(vectors), np.float32)
-        self._averages = np.zeros((2, self._info.dimensions), np.float32)
-        for part in _parts(len(vectors)):
-            self._lengths[part] = _lengths(floats := vectors[part].astype(np.float32))
-            self._averages += (shares[:, part] / self._lengths[part]) @ floats
-        towards = (_products(vectors, self._averages.T) * members.T).sum(axis=1) / self._lengths
-        self._centred_lengths = np.sqrt(1 - 2 * towards + (self._averages**2).sum(axis=1)[language])
 
     def _load_glossary(self) -> None:
-        size = self._db.value("SELECT count(*) FROM glossary WHERE model = ?", self._info.fingerprint)
+        size = self._db.value("SELECT count(*) FROM glossary WHERE model = ?", self._info.label)
         if size == self._glossary_size:
             return
         for chinese in (False, True):
             sql = "SELECT term, vector FROM glossary WHERE model = ? AND is_chinese = ?"
-            rows = self._db.rows(sql, self._info.fingerprint, chinese)
-            data = b"".join(vector for _, vector in rows)
-            vectors = np.frombuffer(data, np.int8).reshape(-1, self._info.dimensions)
-            self._glossary[chinese] = ([row[0] for row in rows], vectors, _lengths(vectors))
+            rows = self._db.rows(sql, self._info.label, chinese)
+            vectors = np.frombuffer(b"".join(row[1] for row in rows), vector_type(self._info.dimensions))
+            self._glossary[chinese] = ([row[0] for row in rows], vectors)
         self._glossary_size = size
 
 
-def _parts(count: int) -> list[slice]:
-    return [slice(start, start + _ROWS_AT_ONCE) for start in range(0, count, _ROWS_AT_ONCE)]
-
-
-def _products(rows: Numbers, columns: Numbers) -> Numbers:
-    products = np.empty((len(rows), columns.shape[1]), np.float32)
-    for part in _parts(len(rows)):
-        products[part] = rows[part].astype(np.float32) @ columns
+def _cosines(stored: Numbers, vectors: Numbers) -> Numbers:
+    """Return the cosine of each stored vector with each of these unit vectors."""
+    products = np.empty((len(stored), len(vectors)), np.float32)
+    for start in range(0, len(stored), _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        products[part] = stored["values"][part].astype(np.float32) @ vectors.T
+    products *= stored["scale"][:, None]
     return products
-
-
-def _lengths(rows: Numbers) -> Numbers:
-    lengths: Numbers = np.sqrt(np.vecdot(rows, rows, dtype=np.float32))
-    return lengths
