@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kbtray.text.english import analyse
 from kbtray.text.inert import FORMULA
@@ -20,6 +20,7 @@ _LONG_TEXT = 600
 _ENOUGH_STRESSED = 3  # A short text that repeats so many topics needs none that it uses once.
 _LONGEST_PHRASE, _LONGEST_CHINESE = 3, 8  # in words, and in characters
 _COHESION = 0.3  # the share of its parts' uses that must lie within a phrase
+_MOST_PHRASES = 2  # that are built on one keyword
 _TITLE_WEIGHT = 2.2
 _PHRASE_WEIGHT = 1.7
 _ACTION_WEIGHT = 0.6
@@ -43,7 +44,9 @@ class Topic:
     key: Key
     roles: tuple[Role, ...]
     is_in_title: bool
+    is_in_compound: bool  # The title has it as a part of something longer, as "cloud" is in "cloud storage".
     uses: int  # in the body
+    first_use: int  # the number of the body's words before it
     spread: float  # the share of the body's fifths that use it
     score: float
 
@@ -65,15 +68,35 @@ def topics(tokenizer: Tokenizer, title: str, markdown: str) -> list[Topic]:
         if len(kept) > 1 and topic.score < _LEAST_SHARE * kept[1].score:
             break
         parts = [better for better in kept if _is_part_of(better, topic)]
-        if len(parts) > 1:
-            if topic.uses < _COHESION * parts[0].uses:
-                continue
+        if len(parts) > 1 and topic.uses < _COHESION * parts[0].uses:
+            continue
+        if len(parts) > 1 or (parts and _is_full_name(topic, parts[0])):
             # The phrase says what its words said apart, and takes their place.
-            kept[kept.index(parts[0])] = topic
+            kept[kept.index(parts[0])] = _in_place_of(topic, parts[0]) if len(parts) == 1 else topic
             kept = [each for each in kept if each not in parts]
-        elif not any(_is_part_of(topic, better) for better in kept):
+        elif not any(_is_part_of(topic, better) or _only_repeats(topic, better, kept) for better in kept):
             kept.append(topic)
     return kept
+
+
+def _is_full_name(phrase: Topic, name: Topic) -> bool:
+    """Return whether the text introduces a name with this phrase, and shortens it afterwards."""
+    is_name = set(phrase.roles) == {Role.NAME} and phrase.key[-1:] == name.key
+    return is_name and phrase.first_use < name.first_use
+
+
+def _in_place_of(phrase: Topic, name: Topic) -> Topic:
+    return replace(name, text=phrase.text, key=phrase.key, roles=phrase.roles)
+
+
+def _only_repeats(phrase: Topic, better: Topic, kept: Sequence[Topic]) -> bool:
+    """Return whether a phrase is just a better topic again. "Azure Functions" is not, but "install Azure" is."""
+    if not _is_part_of(better, phrase):
+        return False
+    if phrase.key[0] == "new" or sum(_is_part_of(better, other) for other in kept) > _MOST_PHRASES:
+        return True
+    is_name = phrase.roles[0] is Role.NAME and all(word[0].isupper() for word in phrase.text.split())
+    return better.roles[-1] is Role.NAME and not (is_name and phrase.text.isascii())
 
 
 def _is_part_of(part: Topic, whole: Topic) -> bool:
@@ -169,7 +192,14 @@ class _Text:
             len(free) ** 0.7 * (1 + spread) * (math.log(_EVERYDAY) / math.log(commonness + _EVERYDAY)) ** 2
         )
         score *= math.prod(factor for applies, factor in factors if applies)
-        return Topic(self._spelling(key, free), key, roles, is_in_title, len(in_body), spread, score)
+        text, first_use = self._spelling(key, free), min(in_body, default=0)
+        is_in_compound = is_in_title and (self._joins(places[0]) or self._joins(places[0] + len(key)))
+        return Topic(text, key, roles, is_in_title, is_in_compound, len(in_body), first_use, spread, score)
+
+    def _joins(self, place: int) -> bool:
+        """Return whether a word of the title and the one before it could be parts of one phrase."""
+        is_joined = place < self._title_words and self._words[place].follows_on
+        return is_joined and Role.NONE not in self._roles[place - 1 : place + 1]
 
     def _spelling(self, key: Key, places: Sequence[int]) -> str:
         """Return the commonest spelling. A title and a sentence's opening count for less, for their capitals."""

@@ -1,6 +1,6 @@
 """This module picks out a note's running text, from which its keywords and its summary are taken.
 
-Pictures, their captions and footnotes stand beside the text, and say little about what the note is about.
+Pictures, captions, footnotes and the names above replies stand beside the text, and say little about its subject.
 """
 
 import re
@@ -15,6 +15,8 @@ _ANY_PICTURE = re.compile(
     rf"(?P<linked>\[)?{_PICTURE}(?(linked)\](?P<page>{_TARGET}))|!\[\[[^\[\]\n]{{1,300}}\]\]"
 )
 _FOOTNOTE = re.compile(r"^\[\^[^\[\]\s]{1,50}\]:.*|\[\^[^\[\]\s]{1,50}\]", re.MULTILINE)
+# In a thread, each reply opens with a rule, and a line with its author and date.
+_POSTER = re.compile(r"^---\n\*\*[^*\n]{1,60}\*\*(?: [^\n]{0,40}\d[^\n]{0,12})?$", re.MULTILINE)
 _FENCES = ("```", "~~~")
 _LONGEST_CAPTION, _LONGEST_CREDIT = 500, 80
 _USUAL_CAPTION = 280  # columns
@@ -65,7 +67,7 @@ def _lines(markdown: str, most: int) -> Iterator[tuple[str, bool]]:
 
 
 def _plain(lines: Iterable[str]) -> str:
-    return prose(_FOOTNOTE.sub("", "\n".join(lines)))
+    return prose(_POSTER.sub("", _FOOTNOTE.sub("", "\n".join(lines))))
 
 
 def _is_caption(line: str, picture: re.Match[str]) -> bool:

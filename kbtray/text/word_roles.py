@@ -19,8 +19,8 @@ from kbtray.text.words import Tokenizer, stop_words
 _LETTERS = rf"[^\W_{UNSPACED}]{{1,64}}"
 _RUNS = rf"([{HAN}]{{1,200}})|{_LETTERS}(?:[-._'&]{_LETTERS}){{0,4}}(?:(?<=[a-z])(?:\+\+|#(?![a-z])))?"
 _ENDING = re.compile(r"(?:ies|ied|es|s|ed|ing)$")
-# This is one letter, a contraction, a dotted path, or a number other than such as 3D and 5G.
-_NO_TERM = re.compile(r"^.$|'|\..+\.|^\d(?![dg]$)")
+# This is one letter or two initials, a contraction, a dotted path, or a number other than such as 3D and 5G.
+_NO_TERM = re.compile(r"^.(?:\..)?$|'|\..+\.|^\d(?![dg]$)")
 _ADVERB = re.compile(r"[a-z]{3,}(?<!mi)(?<!pp)(?<!mb)(?<!ma)(?<!po)(?<!f)ly")
 _ADJECTIVE = re.compile(
     r"[a-z]{3,}(?:ous|ful|less|[ai]ble|ical|[ts]ional|[ct]ial|ual|ental|[ai]tive|[ns]sive|ctive|tic|fic|(?<!e)ed|iest)"
@@ -93,7 +93,7 @@ class Roles:
 
     def __init__(self, tokenizer: Tokenizer, text: str, words: Sequence[Word], fewest_uses: int) -> None:
         """Judge the words. One that has fewer uses than `fewest_uses` has no part."""
-        self._tokenizer = tokenizer
+        self._tokenizer, self._text = tokenizer, text
         title_end = text.index("\n")
         self._titled = {word.folded for word in words if word.start < title_end}
         self._uses = Counter(word.folded for word in words)
@@ -109,6 +109,10 @@ class Roles:
         }
 
     def of(self, word: Word) -> Role:
+        written = self._text[word.start : word.end]
+        # Without their marks, über and für would be Uber and fur.
+        if not (word.is_chinese or written.isascii()) and written.lower() in _lists()[0]:
+            return Role.NONE
         return self._roles.get(word.folded, Role.NONE)
 
     def _listed(self, word: str) -> Role | None:
@@ -119,11 +123,14 @@ class Roles:
         return self._as_verb[word] >= _VERBAL_SHARE * self._uses[word]
 
     def _chinese(self, word: str) -> Role:
-        label = self._labels.get(word, "")
-        if not label:
-            return self._unknown_chinese(word)
-        if word in _FUNCTION_CHARACTERS or _POINTING.fullmatch(word):
+        if word in _FUNCTION_CHARACTERS:
             return Role.NONE
+        if not (label := self._labels.get(word, "")):
+            return self._unknown_chinese(word)
+        if _POINTING.fullmatch(word):
+            return Role.NONE
+        if len(word) == 4 and _lists()[0].get(word[:2]) is Role.NONE and word[:2] not in stop_words():
+            return Role.NONE  # The dictionary calls some clauses nouns, such as 保持稳定.
         if label in ("a", "b"):
             return Role.MODIFIER
         if len(word) == 1:

@@ -54,3 +54,26 @@ def test_jiebas_file_is_sorted_well_enough_to_be_searched(app):
         entries = [line.decode().split() for line in file.readlines()[:100:-499]]
     labels = {word: label for word, _, label in entries}
     assert parts_of_speech(app.tokenizer, [*labels, "会以", "𠀀𠀀"]) == labels
+
+
+def test_the_people_who_reply_in_a_thread_are_no_topics(app):
+    replies = ("Sourdough needs a starter.", "Feed the starter daily.", "Warm sourdough rises.")
+    text = "\n\n---\n\n**breadhead** Mar 9, 2016\n\n".join(["Why is my sourdough flat?", *replies])
+    assert set(keywords(app.tokenizer, "", text)) == {"sourdough", "starter"}
+
+
+def test_a_name_is_given_once_and_in_full(app):
+    text = "The coach Ada Moreno has left. " + "".join(
+        f"Fans say {name} {deed}. "
+        for name, deed in [
+            ("Moreno", "won"),
+            ("Ada Moreno", "lost"),
+            *(("Moreno", verb) for verb in "abcdef"),
+        ]
+    )
+    assert [word for word in keywords(app.tokenizer, "", text) if "Moreno" in word] == ["Ada Moreno"]
+
+
+def test_a_function_word_is_told_from_a_name_by_its_marks(app):
+    assert keywords(app.tokenizer, "", "Über Brot und über Mehl, über Brot.") == ["Brot", "Mehl"]
+    assert keywords(app.tokenizer, "", "Drivers sue Uber, and Uber pays.")[0] == "Uber"
