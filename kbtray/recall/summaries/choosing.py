@@ -5,6 +5,7 @@ its opening has none, and lists then show that opening.
 """
 
 import re
+from dataclasses import replace
 
 from kbtray.recall.summaries.gist import (
     Gist,
@@ -12,27 +13,33 @@ from kbtray.recall.summaries.gist import (
     is_aside,
     is_greeting,
     joined,
+    pieces_of,
     refers_back,
     repeats,
     share_in,
     whole_sentences,
     width,
 )
+from kbtray.text.english import stem
 from kbtray.text.folding import fold, one_line
+from kbtray.text.markdown import prose
 from kbtray.text.words import stop_words
 
 NEEDS_SUMMARY = 300  # columns; anything shorter is read as quickly as its summary
 _PARAGRAPH = 100  # columns; a shorter line is a heading, a byline or the like
-_SHORTEST, _TWO_SENTENCES = 48, 360
+_SAYS, _SHORTEST, _TWO_SENTENCES = 36, 48, 360
+_FIRST_LINES = 2_000
 _MAIN_KEYWORDS = 3
 # The first sentence needs this share of the worth of the note's best, and a second this share of the first's.
-_FIRST_SHARE, _SECOND_SHARE = 0.4, 0.85
+_FIRST_SHARE, _SECOND_SHARE = 0.4, 0.93
+_TITLE_WEIGHT = 1.5
 _MOSTLY = 0.7
+_FIGURE, _MOST_FIGURES = re.compile(r"\d[\d.,]*"), 0.035  # in a column; with more, it is a row of a table
 # Such a sentence is talk, a step to follow or a part of a list, and not a statement of the note's point.
 _NO_STATEMENT = re.compile(
-    r"""^[“"「'‘]|![”"]?$|^(?:\d+[.、)]|\(|[一二三四五六七八九十]+、|第.{1,2}[,、步]|p\.?s\b)"""
-    r"|[吧啦呀哦哈呢嘛]。|我(?![们国])|咱|这[两三几]|上述|上面|之前|前面|\b(?:i|my|me|let's|below|above|following)\b"
-    r"|^(?:if|when|once|to|note|see|use|run|add|try|make|check|go|open|select|you|we|first|second|next|as|maybe|being)\b"
+    r"""^[“"「'‘]|![”"]?$|^(?:\d+[.、):]|\(|[一二三四五六七八九十]+、|第.{1,2}[,、步]|p\.?s\b)"""
+    r"|[吧啦呀哦哈呢嘛]。|我(?![们国])|咱|这[两三几]|第.[条点步]|上述|上面|之前|前面|::|\[[a-z/]|\b(?:i|my|me|our|let's|below|above|following)\b"
+    r"|^(?:if|when|once|to|note|see|use|run|add|try|make|check|go|open|select|you|we|first|second|next|as|maybe|being|not|\w+n't)\b"
     r"|^(?:如果|首先|其次|接下来|下面|注意|你|我们|另据|此外)"
 )
 _IS_A = r"[^。.\n]{0,60}?(?:是|位于|\b(?:is|are|was) (?:an?|the)\b)"
@@ -46,12 +53,21 @@ def chosen_summary(gist: Gist) -> str:
     if width(gist.text) < NEEDS_SUMMARY:
         return ""
     opening, weighed = _opening(gist), gist.weigh(gist.text)
-    if _defines_title(opening, gist.note.title):
+    if _opens_with_definition(gist):
         return ""
-    said = [opening[start:end] for start, end in whole_sentences(opening)]
+    # Any sentence on the subject has all the words of a heading, and does not repeat it by that.
+    said = [
+        opening[start:end] for start, end in whole_sentences(opening) if width(opening[start:end]) >= _SAYS
+    ]
     later = [each for each in weighed if each.text not in opening and _may_summarise(each.text, gist)]
     bar = _FIRST_SHARE * max((each.worth for each in weighed), default=0)
     chosen: list[Sentence] = []
+    # Keywords come up in every detail, but a sentence that takes up the title is likelier to make the note's point.
+    later = [
+        replace(each, worth=each.worth * (1 + _TITLE_WEIGHT * _title_share(gist.note.title, each.text)))
+        for each in later
+        if each.worth >= bar
+    ]
     for sentence in sorted(later, key=lambda each: -each.worth):
         if len(chosen) == 2 or sentence.worth < bar:
             break
@@ -72,6 +88,12 @@ def may_stand_above(summary: str, gist: Gist) -> bool:
     return not (is_greeting(fold(summary)) or any(sentence in opening for sentence in sentences))
 
 
+def _title_share(title: str, sentence: str) -> float:
+    """Return how many of the title's words the sentence has, from 0 to 1."""
+    wanted, found = (set(map(stem, pieces_of(text) - stop_words())) for text in (title, sentence))
+    return len(wanted & found) / (len(wanted) or 1)
+
+
 def _opening(gist: Gist) -> str:
     """Return the text to the end of its first real paragraph."""
     lines = gist.text.splitlines(keepends=True)
@@ -80,10 +102,12 @@ def _opening(gist: Gist) -> str:
     return "".join(lines[: last + 1])
 
 
-def _defines_title(opening: str, title: str) -> bool:
-    """Return whether the note opens as an encyclopedia does. No later sentence would sum it up as well."""
-    definition = re.compile(f"(?:an? |the )?{re.escape(fold(title))}{_IS_A}")
-    return any(definition.match(fold(line)) for line in opening.splitlines())
+def _opens_with_definition(gist: Gist) -> bool:
+    """Return whether its very first words define its title. Lists show those, and no later ones are as good."""
+    title = fold(gist.note.title)
+    lines = (fold(line).strip() for line in prose(gist.note.bare_body[:_FIRST_LINES]).splitlines())
+    first = next((line for line in lines if line not in ("", title)), "")
+    return bool(re.match(f"(?:an? |the )?{re.escape(title)}{_IS_A}", first))
 
 
 def _is_command(folded: str) -> bool:
@@ -97,7 +121,7 @@ def _is_command(folded: str) -> bool:
 def _may_summarise(sentence: str, gist: Gist) -> bool:
     """Return whether it is a statement about the note's subject that can be read out of its place."""
     folded = fold(sentence)
-    named = [place for place, word in enumerate(gist.keywords) if fold(word) in folded]
+    named = [place for place, word in enumerate(gist.short_keywords) if word in folded]
     is_on_subject = bool(named) and (named[0] == 0 or (named[0] < _MAIN_KEYWORDS and len(named) > 1))
     return is_on_subject and not (
         width(sentence) < _SHORTEST
@@ -107,5 +131,6 @@ def _may_summarise(sentence: str, gist: Gist) -> bool:
         or _NO_STATEMENT.search(folded)
         or _RUN_TOGETHER.search(sentence)
         or share_in(sentence, gist.note.title) > _MOSTLY
+        or len(_FIGURE.findall(sentence)) > _MOST_FIGURES * width(sentence)
         or sentence in gist.below_pictures
     )

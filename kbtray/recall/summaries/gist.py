@@ -61,6 +61,7 @@ _REFERS_BACK = re.compile(
     r"|instead|still|yet|meanwhile|now|for example|again|another|others?|just like|finally"
     r"|thus|hence|therefore|moreover|furthermore|additionally|in (?:addition|contrast)|otherwise|similarly)\b)"
 )
+_GIVEN_NAME = re.compile(r"^[A-Z][a-z]+ (?=[A-Z][A-Za-z]{3,}$)")
 _BRACKETS = (("“", "”"), ("（", "）"), ("(", ")"), ("「", "」"), ("《", "》"))
 _DEFINES = re.compile("[是为]| (?:is|are) ")
 _CONCLUDES = re.compile(
@@ -198,8 +199,13 @@ class Gist:
         ]
 
     @cached_property
+    def short_keywords(self) -> list[str]:
+        """Return the keywords as a sentence may have them: folded, and with only the surname of a person."""
+        return [fold(_GIVEN_NAME.sub("", word)) for word in self.keywords]
+
+    @cached_property
     def _weights(self) -> dict[str, float]:
-        return {fold(word): 1 / math.sqrt(rank + 1) for rank, word in enumerate(self.keywords)}
+        return {word: 1 / math.sqrt(rank + 1) for rank, word in enumerate(self.short_keywords)}
 
     def _worth(self, sentence: str) -> float:
         folded = fold(sentence)

@@ -73,3 +73,18 @@ def test_a_digest_never_leads_with_a_greeting(app):
         gist_of(app, "铸铁锅", "大家好，今天要聊的是铸铁锅，以及铸铁锅为什么值得每个人都买上一口。").lead
         == ""
     )
+
+
+def test_a_definition_below_a_table_of_facts_is_the_summary(app):
+    facts = "| 铸铁锅 | |\n|---|---|\n| 位于厨房的一口锅 | |\n| 别名 | " + "生铁锅、" * 15 + " |"
+    definition = "铸铁锅是一种用铸铁浇铸而成的炊具，受热均匀，而且经久耐用。"
+    assert chosen_summary(gist_of(app, "铸铁锅", facts, definition, CHINESE_OPENING)) == definition
+
+
+def test_a_sentence_that_takes_up_the_title_is_preferred_to_a_detail(app):
+    detail = (
+        "Cast iron was first made in China, and cast iron pans reached every kitchen in Europe much later."
+    )
+    assert (
+        chosen_summary(gist_of(app, "Why oil keeps cast iron from rusting", OPENING, detail, POINT)) == POINT
+    )
