@@ -13,11 +13,8 @@ import numpy as np
 from kbtray.context import Context
 from kbtray.index.indexer import Indexer
 from kbtray.index.search.digest_ranking import DIGESTS
-from kbtray.index.search.fusion import Meaning
 from kbtray.index.search.snapshot import Snapshot
-from kbtray.index.semantic.model import model_folder, read_info
-from kbtray.index.semantic.records import ModelReply
-from kbtray.index.semantic.space import Space
+from kbtray.index.semantic.note_vectors import note_vectors
 from kbtray.index.similar.related import shared_words
 from kbtray.index.storage.segments import Numbers
 from kbtray.recall.summaries.gist import Gist
@@ -25,15 +22,17 @@ from kbtray.recall.summaries.tag_names import Mentions, may_name_a_subject, uses
 from kbtray.storage.database import Database
 
 _UNRELATED_NOTES = 25  # The average counts so many more, or in a small vault no note would stand out.
+_FEWEST_VECTORS, _UNRELATED_SHARE, _MOST_CHANCE = 5, 0.2, 0.9
 _LEAST_DEVIATION = 0.05
 _NEIGHBOURS = 5
 _UNTAGGED_VOTE = 0.25  # A note with no tag may just not have been tagged yet.
-_MAJORITY = 0.5
+_MAJORITY = 0.6
 _MOST_COUNTED = 25  # With more holders, a slight bias such as their language would pass for evidence.
-_CLOSE, _SURE, _LIKELY = 3.3, 3.7, 2.0  # in standard deviations
+_CLOSE, _SURE, _LIKELY = 3.0, 3.7, 2.0  # in standard deviations
 _FEW_HOLDERS = 2
 _LITERAL_SHARE = 0.6
 _ENOUGH_MENTIONS = 3
+_MEANING = np.dtype([("is_known", bool), ("is_foreign", bool), ("likeness", np.float32)])
 
 
 @dataclass(frozen=True)
@@ -54,12 +53,13 @@ def fitting_tags(context: Context, gist: Gist) -> list[str]:
     """Return the vault's tags that fit the note, the likeliest first."""
     searcher = context.shared(Indexer).searcher
     doc_id = searcher.db.value("SELECT id FROM docs WHERE path = ?", gist.note.path) or 0
-    reply, mentions = _likeness_in_meaning(context, searcher.db, doc_id), Mentions(gist)
+    mentions = Mentions(gist)
+    meaning = _meaning(context, searcher.db, gist.note.path, in_chinese=mentions.is_chinese)
 
     def judge(snapshot: Snapshot) -> list[str]:
         others = snapshot.alive & (snapshot.doc_ids != doc_id) & ~snapshot.facets.chosen(DIGESTS)
         words = shared_words(snapshot, context.tokenizer, gist.note.title, gist.text)
-        likeness = _likeness(words, Meaning(snapshot, reply), others, mentions.is_chinese)
+        likeness = _likeness(words, meaning, snapshot.doc_ids, others)
         holders = _holders(snapshot, others)
         votes, scores = _votes(likeness * others, list(holders.values())), {}
         for tag, numbers in holders.items():
@@ -83,24 +83,30 @@ def _fits(tag: str, evidence: _Evidence, mentions: Mentions, snapshot: Snapshot,
     )
 
 
-def _likeness(words: Numbers, meaning: Meaning, among: Numbers, in_chinese: bool) -> Numbers:
+def _meaning(context: Context, db: Database, path: str, *, in_chinese: bool) -> Numbers:
+    """Compare the note's stored vector with the others'. The result has a record for each id in the index."""
+    ids = dict(db.rows("SELECT path, id FROM docs"))
+    vectors = note_vectors(context, db, ids)
+    records = np.zeros(max(ids.values(), default=0) + 2, _MEANING)  # The last stands for any newer note.
+    if path in vectors and len(vectors) >= _FEWEST_VECTORS:
+        known = [ids[each] for each in vectors]
+        records["is_known"][known] = True
+        likeness = np.stack(list(vectors.values())) @ vectors[path]
+        # In a small vault, some models find all notes alike. The least alike then show what chance is.
+        chance = np.clip(np.quantile(likeness, _UNRELATED_SHARE), 0, _MOST_CHANCE)
+        records["likeness"][known] = (likeness - chance) / (1 - chance)
+        foreign = db.column("SELECT id FROM meanings WHERE is_chinese != ?", in_chinese)
+        records["is_foreign"][np.intersect1d(known, foreign).astype(int)] = True
+    return records
+
+
+def _likeness(words: Numbers, meaning: Numbers, doc_ids: Numbers, among: Numbers) -> Numbers:
     """Return how like the note each other is. One in another language shares no words, so its meaning decides."""
-    in_words, in_meaning = (
-        _standardised(words, among),
-        _standardised(meaning.likeness, among & meaning.is_known),
-    )
-    in_both = np.where(meaning.is_chinese == in_chinese, (in_words + in_meaning) / 2, in_meaning)
-    return np.where(meaning.is_known, in_both, in_words)
-
-
-def _likeness_in_meaning(context: Context, db: Database, doc_id: int) -> ModelReply:
-    """Compare the note's stored vectors with the others'. The model itself is not loaded for this."""
-    info = read_info(model_folder(context))
-    if not (info and db.value("SELECT 1 FROM meanings WHERE id = ?", doc_id)):
-        return ModelReply()
-    space = Space(db, info)
-    space.refresh()
-    return ModelReply(space.notes_like_note(doc_id).tobytes())
+    records = meaning.take(doc_ids, mode="clip")
+    in_words = _standardised(words, among)
+    in_meaning = _standardised(records["likeness"], among & records["is_known"])
+    in_both = np.where(records["is_foreign"], in_meaning, (in_words + in_meaning) / 2)
+    return np.where(records["is_known"], in_both, in_words)
 
 
 def _standardised(likeness: Numbers, among: Numbers) -> Numbers:

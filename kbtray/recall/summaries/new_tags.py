@@ -1,9 +1,13 @@
-"""This module picks the topics that are so plainly a note's subject that they may become new tags."""
+"""This module picks what is so plainly a note's subject that it may become a new tag."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from kbtray.recall.digests.subjects import Subject, evidence_for, subject_of
 from kbtray.recall.summaries.gist import Gist
+from kbtray.recall.summaries.tag_names import leaf_of
+from kbtray.text.english import is_in_dictionary
 from kbtray.text.keywords import Topic
 from kbtray.text.word_roles import Role
 from kbtray.text.words import stop_words
@@ -25,27 +29,69 @@ _UNTITLED_NAME = _Bar(0.9, 7, 0.8)
 _LOOSE_PHRASE = _Bar(0.6, 12, 0.8)  # It has a verb or only general words, as 产能过剩 does.
 _MOST, _CANDIDATES = 2, 3
 _MOST_OF_TITLE = 0.6
-_NO_NOUN = re.compile(r"[A-Za-z]{3,}(?:(?<!e)ed|(?<!us)ic)|[A-Z][a-z]+ing [A-Z][a-z]*[A-Z].*")
+_PLAIN_EVIDENCE, _PLAIN_LEAD = 6, 1.4  # A tag needs more of both than a review's heading does.
+_NO_NOUN = re.compile(r"[A-Za-z]{3,}(?:(?<!e)ed|(?<!us)ic)|[A-Z][a-z]+ing [A-Z][a-z]*(?:[A-Z].*|ly)")
+
+
+def new_tags(gist: Gist, known: Sequence[str], *, is_filed: bool) -> list[str]:
+    """Return names for the note's subject, the best first.
+
+    A note `is_filed` if it has one of the vault's tags, or one fits it. A new broad tag would only be a rival to that.
+    """
+    names = subjects(gist)
+    if subject := broad_subject(gist):
+        own = [tag for tag in known if subject.is_called(re.sub("[-_]", " ", leaf_of(tag)))]
+        names[1:1] = own[:1] or ([] if is_filed else [subject.name])
+    return names
 
 
 def subjects(gist: Gist) -> list[str]:
-    """Return the note's plain subjects, of which many notes have none. No two share a word."""
+    """Return the topics that are plainly the note's subject, of which many notes have none. No two share a word."""
     chosen: dict[str, Topic] = {}
-    for topic in gist.topics[:_CANDIDATES]:
-        bar, name = _bar_for(topic, gist.note.title), _in_full(topic, gist.text)
-        is_cleared = (
-            bar
-            and topic.score >= bar.share * gist.topics[0].score
-            and topic.uses >= bar.uses
-            and topic.spread >= bar.spread
-        )
+    for candidate in gist.topics[:_CANDIDATES]:
+        if not (_is_dwelt_on(candidate, gist) and (topic := _unambiguous(candidate, gist))):
+            continue
+        name = _in_full(topic, gist.text)
         is_new = not any(
             set(topic.key) & set(other.key) or topic.text in each for each, other in chosen.items()
         )
         # Someone who is not in the title is seldom the subject, but only its witness.
-        if is_cleared and is_new and (topic.is_in_title or name == topic.text):
+        if is_new and (topic.is_in_title or name == topic.text):
             chosen[name] = topic
     return list(chosen)[:_MOST]
+
+
+def broad_subject(gist: Gist) -> Subject | None:
+    """Return the note's broad subject, such as databases, if its words leave no doubt."""
+    if not (subject := subject_of(gist)):
+        return None
+    evidence = evidence_for(gist)
+    own = evidence.pop(subject, 0)
+    rival = max((amount for other, amount in evidence.items() if other is not subject.within), default=0)
+    return subject if own >= max(_PLAIN_EVIDENCE, _PLAIN_LEAD * rival) else None
+
+
+def _is_dwelt_on(topic: Topic, gist: Gist) -> bool:
+    bar = _bar_for(topic, gist.note.title)
+    return bool(
+        bar
+        and topic.score >= bar.share * gist.topics[0].score
+        and topic.uses >= bar.uses
+        and topic.spread >= bar.spread
+    )
+
+
+def _unambiguous(topic: Topic, gist: Gist) -> Topic | None:
+    """Return the topic, or the title's phrase for it, unless it would mean something else outside this note.
+
+    A plain English word takes its sense from its neighbours, as "feed" does in "product feed". Among code it is jargon.
+    """
+    if len(topic.roles) > 1 or not (topic.text.islower() and is_in_dictionary(topic.text)):
+        return topic
+    phrases = (each for each in gist.topics if len(each.key) == 2 and topic.key[0] in each.key)
+    if phrase := next((each for each in phrases if each.is_in_title and each.uses > 1), None):
+        return phrase
+    return None if topic.is_in_compound or "```" in gist.note.body else topic
 
 
 def _bar_for(topic: Topic, title: str) -> _Bar | None:
@@ -66,9 +112,8 @@ def _in_full(topic: Topic, text: str) -> str:
     """Return a surname with the name that stands before it when it is first used. Any other topic stays as it is."""
     if topic.roles != (Role.NAME,) or not topic.text.istitle():
         return topic.text
-    first = re.search(
-        rf"(?:\b([A-Z][a-z]+) (?:[A-Z]\. )?)?\b{re.escape(topic.text)}\b(?= [a-z]|[,.’'])", text
-    )
+    before = r"\b((?:(?:Los|Las|San|New) )?[A-Z][a-z]+) (?:[A-Z]\. )?"
+    first = re.search(rf"(?:{before})?\b{re.escape(topic.text)}\b(?= [a-z]|[,.’'])", text)
     return (
         f"{first[1]} {topic.text}"
         if first and first[1] and first[1].lower() not in stop_words()

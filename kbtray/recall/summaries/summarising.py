@@ -1,11 +1,14 @@
 """This module has the job that gives a finished capture its summary and suggested tags."""
 
 import re
+import time
 from collections.abc import Mapping, Sequence
 
 from kbtray import llm
 from kbtray.context import Context
+from kbtray.core.errors import Postponed
 from kbtray.index.indexer import Indexer
+from kbtray.index.job_kinds import EMBED
 from kbtray.index.search.searcher import Searcher
 from kbtray.jobs.kinds import NoPayload
 from kbtray.privacy import Destination, await_undo, may_send
@@ -15,15 +18,18 @@ from kbtray.recall.summaries import tags
 from kbtray.recall.summaries.choosing import NEEDS_SUMMARY, chosen_summary, may_stand_above
 from kbtray.recall.summaries.gist import Gist, width
 from kbtray.recall.summaries.known_tags import fitting_tags
-from kbtray.recall.summaries.new_tags import subjects
+from kbtray.recall.summaries.new_tags import new_tags
+from kbtray.recall.summaries.tag_names import may_name_a_subject
 from kbtray.text.folding import one_line, printable
 from kbtray.text.markdown import readable
 from kbtray.vault.edits import offer_fields
 from kbtray.vault.fields import is_kbtrays
+from kbtray.vault.note import Note
 
 _LONGEST_SUMMARY = 600
 _SENT_CHARACTERS = (4_000, 1_000, 300)  # Each is tried in turn while the model finds the text too long.
 _SENT_TAGS, _TAG_HOLDERS = 8, 20
+_WAIT, _LONGEST_WAIT = 3, 60  # seconds
 _ON_THE_NOTE = 0.3  # the share of a model's summary that must be the note's own words
 _PROMPT = (
     "Summarise the user's note in one or two sentences, in the note's own language. "
@@ -46,8 +52,11 @@ def summarise(context: Context, note_id: str, _: NoPayload) -> None:
         return
     gist, searcher = Gist(note, context.tokenizer), context.shared(Indexer).searcher
     known = searcher.read(lambda snapshot: list(snapshot.facets.values("tag")))
+    if known:
+        _await_vector(context, searcher, note)
     fitting, chosen = fitting_tags(context, gist) if known else [], chosen_summary(gist)
-    suggested = tags.suggestions(note, fitting, subjects(gist), known)
+    is_filed = bool(fitting) or any(map(may_name_a_subject, note.tags))
+    suggested = tags.suggestions(note, fitting, new_tags(gist, known, is_filed=is_filed), known)
     first = {"summary": chosen, tags.SUGGESTED: suggested}
     # A model may have written them already, if this job is being repeated.
     _offer(context, note_id, {key: value for key, value in first.items() if not note.get(key)})
@@ -63,6 +72,14 @@ def summarise(context: Context, note_id: str, _: NoPayload) -> None:
         if summary:
             suggested = tags.suggestions(note, fitting[:2], named, known) if named else []
             _offer(context, note_id, {"summary": summary, tags.SUGGESTED: suggested})
+
+
+def _await_vector(context: Context, searcher: Searcher, note: Note) -> None:
+    """Put the job off while the search model is about to read a fresh note, since tags go by its meaning too."""
+    if not (0 <= time.time() - note.timestamp < _LONGEST_WAIT and context.ledger.unfinished(EMBED)):
+        return
+    if not searcher.db.value("SELECT 1 FROM meanings JOIN docs USING (id) WHERE path = ?", note.path):
+        raise Postponed(_WAIT)
 
 
 def _may_send_tag(context: Context, searcher: Searcher, tag: str) -> bool:

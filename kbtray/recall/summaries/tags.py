@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from kbtray.recall.summaries.tag_names import leaf_of, may_name_a_subject
+from kbtray.recall.summaries.tag_names import leaf_of, may_name_a_subject, uses_in
 from kbtray.text.folding import fold
 from kbtray.vault.fields import merge_tags
 from kbtray.vault.note import Edit, Note
@@ -50,7 +50,13 @@ def suggestions(note: Note, fitting: Sequence[str], new: Sequence[str], known: S
         tag for tag in old if not any(fold(other).startswith(f"{fold(tag)}/") for other in [*old, *note.tags])
     ]
     covered = present | set(map(_common_form, old))
-    others = [tag for tag in named if _common_form(tag) not in covered and _common_form(tag) not in spelling]
+    # Beside #雄安 or #rust, #雄安新区 or #Rust-language would only be a second name.
+    others = [
+        tag
+        for tag in named
+        if _common_form(tag) not in spelling
+        and not any(uses_in(other, fold(tag)) for other in [*old, *note.tags])
+    ]
     return [*old, *others[: max(_ENOUGH - len(covered), 0)]][:MOST]
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from kbtray.core.errors import Postponed
 from kbtray.jobs.kinds import NoPayload
 from kbtray.recall.summaries.summarising import summarise
 from tests.support.sample_articles import ARTICLES, capture
@@ -10,6 +11,14 @@ WATER, GRINDING = "手冲咖啡的水温", "手冲咖啡的研磨"
 HOOKS = (
     "{0} components keep their state in hooks. A component renders again when its props or its state change. "
     "Hooks let a component subscribe to a store, and {0} batches each render. The router passes props to a component."
+)
+FEEDS = (
+    "A feed lists what you sell. The feed is read each night. Each row of the feed has a price. A product feed is "
+    "sent by hand. Keep the feed small. An empty feed is refused. Name the feed well. Then sign the product feed."
+)
+MATCH = (
+    "The NBA playoffs opened with a dunk in the last second, and basketball has seldom been better. Rebounds won it: "
+    "the Lakers had forty rebounds, and the Celtics had twenty. No NBA coach likes such basketball."
 )
 
 
@@ -77,7 +86,37 @@ def test_with_the_search_model_a_tag_crosses_languages(semantic_index):
         "Water temperature decides how fast pour-over coffee extracts. Light roasts like water at 93 degrees, and "
         "dark roasts less. Grind the beans just before brewing, as coarse as sugar, or the cup turns bitter.",
     )
+    app.indexer.request_vectors()
+    with pytest.raises(Postponed):  # The note's vector is about to be made.
+        summarise(app, note.id, NoPayload())
     semantic_index.kb.run("index")
     summarise(app, note.id, NoPayload())
     found = app.vault.find(note.id).items("suggested_tags")
     assert "饮品" in found and "其他事" not in found
+
+
+def test_a_plain_word_is_given_with_the_word_that_fixes_its_sense(app):
+    assert suggested(app, "How a product feed is read by our servers", FEEDS) == ["product-feed"]
+    assert suggested(app, "What a feed is for", f"{FEEDS}\n\n```\nsend(rows)\n```") == []
+
+
+def test_a_broad_subject_is_suggested_by_the_vaults_name_for_it(app):
+    assert "Basketball" in suggested(app, "A night to remember", MATCH)
+    capture(app, GRINDING, tags=["爱好/篮球"])
+    found = suggested(app, "Another night", MATCH)
+    assert "爱好/篮球" in found and "Basketball" not in found
+
+
+def test_a_note_that_has_a_subject_gets_no_second_name_for_it(app):
+    assert "Basketball" not in suggested(app, "A night to remember", MATCH, tags=["hoops"])
+    assert suggested(app, "混合检索入门", tags=["检索"]) == []
+
+
+def test_in_a_small_vault_the_search_model_spreads_no_unrelated_tag(semantic_index):
+    app = semantic_index.kb.app
+    for title in ARTICLES:
+        capture(app, title, tags=["技术"] if "检索" in title else [])
+    note = capture(app, "A night to remember", MATCH)
+    semantic_index.kb.run("index")
+    summarise(app, note.id, NoPayload())
+    assert "技术" not in app.vault.find(note.id).items("suggested_tags")
