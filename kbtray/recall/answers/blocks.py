@@ -10,7 +10,7 @@ from kbtray.recall.answers.generation import Statement, statements_in
 from kbtray.text.folding import printable
 
 _FENCE = re.compile(r"( *)(`{3,}|~{3,}) *([\w+#.-]*)[^`]*")
-_FORMULA = re.compile(r"^( *)(?:\$\$|\\\[)\s*(?!\d+\\)([^$]{1,2000}?)\s*(?:\$\$|\\\])", re.MULTILINE)
+_FORMULA = re.compile(r"^( *)(?:\$\$|\\\[)(?!\d+\\)([^$]{1,2000}?)(?:\$\$|\\\])", re.MULTILINE)
 _INDENTED_CODE = re.compile(r"(?<=[:：]\n\n)(?! *(?:[-*+]|\d+\.) |.*\[\d+\][。.]?\n)(?: {4}.*\n?)+")
 _FENCED = re.compile(r"(^ *```.*?(?:^ *```|\Z))", re.MULTILINE | re.DOTALL)
 _WRAPPED = re.compile(r"\s*```(?:markdown|md)\n(.*\[\d+\].*?)(?:```\s*)?", re.DOTALL)
@@ -105,8 +105,12 @@ def _regular(reply: str) -> str:
     parts = _FENCED.split(reply)
     for place in range(0, len(parts), 2):
         text = _INDENTED_CODE.sub(lambda code: f"```\n{textwrap.dedent(code[0])}\n```\n", parts[place])
-        parts[place] = _FORMULA.sub(r"\1```tex\n\1\2\n\1```", _BOLD_LINE.sub(r"#### \1", text))
+        parts[place] = _FORMULA.sub(_fenced_formula, _BOLD_LINE.sub(r"#### \1", text))
     return "".join(parts)
+
+
+def _fenced_formula(found: re.Match[str]) -> str:
+    return "\n".join(found[1] + line for line in ("```tex", found[2].strip(), "```"))
 
 
 def _read(line: str, following: Iterator[str]) -> Iterator[Block]:
