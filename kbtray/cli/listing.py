@@ -9,7 +9,7 @@ import click
 from kbtray.cli.console import json_option, open_app, report, warn
 from kbtray.cli.indexing import when_indexed
 from kbtray.cli.query_command import QueryCommand
-from kbtray.cli.search import mention_correction
+from kbtray.cli.search import say_how_understood
 from kbtray.core.i18n import tr
 from kbtray.index.search.results import Hit, Order, date_of, row_record
 
@@ -36,7 +36,7 @@ def list_(words: tuple[str, ...], limit: int | None, offset: int, order: str, as
     searcher, root = app.indexer.searcher, app.vault.root
     end = min(offset + (sys.maxsize if limit is None else limit), sys.maxsize - 1)
     listing = when_indexed(app, lambda: searcher.listing(" ".join(words), Order(order), limit=end))
-    mention_correction(listing.searched_instead)
+    say_how_understood(listing)
     keys = listing.keys[offset:end]
     for start in range(0, len(keys), _ROWS_AT_ONCE):
         for hit in searcher.rows(listing, keys[start : start + _ROWS_AT_ONCE]).values():

@@ -13,13 +13,15 @@ from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.loading import load
 from kbtray.core.paths import Folders
-from kbtray.index.search.results import REVIEW, Hit, Results, hit_record
+from kbtray.index.search.results import REVIEW, Hit, Listing, Results, hit_record
 from kbtray.processes import ipc
 from kbtray.text.folding import printable
 from kbtray.vault.path_encoding import Root
 
 if TYPE_CHECKING:
     from kbtray.cli.indexing import LocalSearch
+
+_CACHED_POSTINGS = 8_000_000
 
 
 @click.command(cls=QueryCommand)
@@ -43,7 +45,7 @@ def search(words: tuple[str, ...], limit: int, mode: str, as_json: bool) -> None
             results, failed = Results([]), True  # The caller counts on one answer for each line.
         if results.problem:
             warn(results.problem)
-        mention_correction(results.searched_instead)
+        say_how_understood(results)
         show_hits(results.hits, root, as_json)
         if not as_json:
             _advise(results, mode)
@@ -66,12 +68,16 @@ class _Asker:
                 return msgspec.convert(answer, Results)
             except ipc.NotRunningError:
                 self._local = load("kbtray.cli.indexing:LocalSearch")(self._mode)
+                # A command never sits idle, so it can keep the scores of all the common characters.
+                load("kbtray.index.search.snapshot:Snapshot").most_cached = _CACHED_POSTINGS
         return self._local.search(query, self._limit)
 
 
-def mention_correction(searched_instead: str) -> None:
-    if searched_instead:
-        warn(tr("Searched instead for: {query}", query=searched_instead))
+def say_how_understood(found: Results | Listing) -> None:
+    if found.searched_instead:
+        warn(tr("Searched instead for: {query}", query=found.searched_instead))
+    if found.plain_filters:
+        warn(tr("Filtered by: {filters}", filters=", ".join(each.label for each in found.plain_filters)))
 
 
 def _advise(results: Results, mode: str) -> None:
@@ -97,7 +103,7 @@ def show_hits(hits: list[Hit], root: Path, as_json: bool) -> None:
             )
             click.secho(f"── {divider} ──\n", dim=True)
         place = " › ".join(filter(None, dict.fromkeys([hit.title, *hit.heading.split(" › ")])))
-        mark = f" [{tr('short page, in review')}]" if hit.status == REVIEW else ""
+        mark = f" [{tr('Short page')}]" if hit.status == REVIEW else ""
         click.echo(click.style(place, bold=True) + mark)
         say(f"  {hit.snippet}")
         click.secho(f"  {root / hit.path}\n", dim=True)

@@ -257,6 +257,8 @@ class FoundNote(msgspec.Struct, frozen=True):
     snippet: str
     source: str
     time: float  # Unix time
+    is_guess: bool  # It does not match, and is only the nearest.
+    is_short_page: bool
 
 
 class Found(msgspec.Struct, frozen=True):
@@ -264,3 +266,5 @@ class Found(msgspec.Struct, frozen=True):
 
     hits: list[FoundNote]
     words: list[str]
+    searched_instead: str  # the query with its slips corrected, if it had any
+    filters: list[str]  # what the query's plain words were taken for, such as "Last month"

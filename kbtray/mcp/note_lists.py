@@ -19,6 +19,7 @@ from kbtray.index.search.searcher import HYBRID
 from kbtray.mcp import withheld
 from kbtray.privacy import as_shown_to_assistant
 from kbtray.recall.notes import hit_of
+from kbtray.text.folding import fold
 from kbtray.text.highlights import highlights_in
 from kbtray.vault.note import Note
 
@@ -44,13 +45,25 @@ class NoteLists:
         ask = partial(app.indexer.searcher.listing, query, order, mode=HYBRID, filters=filters)
         first = ask(limit=offset + limit + 1)
         page = self._page(self._hits(first, ask), offset, limit)
-        # The corrected word comes from a note, so it is told only beside one that may be read.
-        if first.searched_instead and page["notes"]:
+        if first.searched_instead and self._may_tell(first.searched_instead, query, page["notes"]):
             page["searched_instead"] = first.searched_instead
+        if first.plain_filters:
+            page["filtered_by"] = [each.label for each in first.plain_filters]
         return page
 
     def related(self, path: str, offset: int, limit: int) -> Record:
         return self._page(self._app.indexer.searcher.related(path, _MOST_RELATED), offset, limit)
+
+    def _may_tell(self, corrected: str, typed: str, records: Sequence[Record]) -> bool:
+        """Return whether the assistant could read, in these notes, all that a correction adds to its query.
+
+        The index does not know every withheld note, and it keeps the labels of links to them.
+        """
+        notes = filter(None, (self._find_readable(record["path"]) for record in records))
+        shown = [as_shown_to_assistant(self._app, note) for note in notes]
+        texts = [typed, *(text for note in shown for text in (note.title, note.body, *note.tags))]
+        readable = fold("\n".join(texts))
+        return all(word in readable for word in self._app.tokenizer.words(fold(corrected)))
 
     def _hits(self, listing: Listing, ask: Callable[..., Listing]) -> Iterator[Hit]:
         """Yield all of a query's hits, asking for a longer listing as they are taken."""

@@ -64,6 +64,7 @@ class Tools:
         Understands "phrases", -word, tag:, site:, type:, is:unread, is:read, is:starred and has:highlights.
         A note with `guess` does not match, and is only the nearest. One with `status` "review" is a short page.
         `searched_instead` gives the query with its slips corrected. Quote a word to keep it as it is.
+        `filtered_by` names a time, site or kind that the query gave in plain words, such as "pdf last month".
         Filters alone list the newest first. If `next_offset` is not null, pass it as `offset` for more.
         """
         self._catch_up()

@@ -134,6 +134,10 @@ def test_search_and_tags(kb, connect, has_engine):
     assert [(hit["title"], hit["source"]) for hit in found["hits"]] == [("会员专栏", URL)]
     assert "苹果" in found["words"] and "苹果" in found["hits"][0]["snippet"]
     assert {hit["title"] for hit in host.ask("search", query=" ")["hits"]} == {"own", "Other", "会员专栏"}
+    slipped, near = host.ask("search", query="paers"), host.ask("search", query="pears quince medlar")
+    assert (slipped["searched_instead"], [hit["is_guess"] for hit in slipped["hits"]]) == ("pears", [False])
+    assert [hit["is_guess"] for hit in near["hits"]] == [True]
+    assert host.ask("search", query="pdf last month")["filters"]
     assert host.ask("complete_tag", typed="jqxx") == ["机器学习"]
     assert host.ask("complete_tag", typed="#Mach") == ["machine"]
 

@@ -216,3 +216,14 @@ def test_it_is_told_how_many_notes_are_withheld(kb, app, notes):
     assert Tools(app).recent()["withheld"] == 1
     kb.set(mcp__send_private=True)
     assert Tools(app).recent()["withheld"] == 0
+
+
+def test_a_correction_tells_no_word_of_a_withheld_note(app):
+    capture(app, "Marked", "Zanzibar plans. " * 20, private=True)
+    capture(app, "Marrakesh", "It has no mark. " * 20, source="http://wiki.internal/page")
+    capture(app, "Open", "Rootless containers, as in [[Marked|Timbuktu]]. " * 20)
+    tools = Tools(app)
+    assert tools.search("rootless contianers")["searched_instead"] == "rootless containers"
+    for typed, hidden in (("zanzibra", "zanzibar"), ("marakesh", "marrakesh"), ("timbukut", "timbuktu")):
+        for query in (typed, f"rootless containers {typed}"):
+            assert hidden not in json.dumps(tools.search(query)).lower(), query

@@ -8,7 +8,7 @@ import msgspec
 from kbtray.core.loading import load
 from kbtray.extension.messages import CompleteTag, Found, FoundNote, Search
 from kbtray.extension.session import Session
-from kbtray.index.search.results import Results
+from kbtray.index.search.results import REVIEW, Results
 from kbtray.processes import ipc
 from kbtray.text.folding import fold, printable
 
@@ -24,8 +24,12 @@ def search(session: Session, request: Search) -> Found:
     """Search the vault. Until something has been typed, list the latest notes."""
     query = printable(request.query).strip()
     results = _results(session, query, request.limit) if query else _searcher(session).recent(request.limit)
-    hits = [FoundNote(hit.path, hit.title, hit.snippet, hit.source, hit.time) for hit in results.hits]
-    return Found(hits, results.words)
+    hits = [
+        FoundNote(hit.path, hit.title, hit.snippet, hit.source, hit.time, hit.is_guess, hit.status == REVIEW)
+        for hit in results.hits
+    ]
+    filters = [each.label for each in results.plain_filters]
+    return Found(hits, results.words, results.searched_instead, filters)
 
 
 def complete_tag(session: Session, request: CompleteTag) -> list[str]:

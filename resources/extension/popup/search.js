@@ -27,11 +27,14 @@ const searchFor = latestOnly(async (query) => {
     const found = await call("search", { query });
     hits = found.hits;
     list.replaceChildren(...hits.map((hit) => row(hit, found.words)));
+    markGuesses();
+    showText(byId("understood"), howUnderstood(found));
     byId("search").querySelector(".outcome").hidden = true;
     showText(byId("no-hits"), hits.length > 0 ? "" : tr(query.trim() ? "noHits" : "typeToSearch"));
   } catch (problem) {
     hits = [];
     list.replaceChildren();
+    showText(byId("understood"), "");
     showText(byId("no-hits"), "");
     showOutcome("search", outcomeOfProblem(problem, tr("searchFailed")));
   }
@@ -40,8 +43,22 @@ const searchFor = latestOnly(async (query) => {
   if (query === field.value && hits.length > 0) whenAnswered?.(hits[0]);
 });
 
+/** Return the line that says how the query was read, if that differs from its plain words. */
+function howUnderstood({ searched_instead: instead, filters }) {
+  const parts = [instead && tr("searchedInstead", instead), filters.length > 0 && tr("filteredBy", filters.join(", "))];
+  return parts.filter(Boolean).join(" · ");
+}
+
+/** Put a divider above the guesses. It is part of their first row, since each child of the list can be chosen. */
+function markGuesses() {
+  const first = hits.findIndex((hit) => hit.is_guess);
+  const divider = element("p", { className: "hint divider" }, tr(first === 0 ? "nearestNotes" : "otherNearNotes"));
+  list.children[first]?.prepend(divider);
+}
+
 function row(hit, words) {
   const about = element("p", { className: "hint" }, dayOf(hit.time));
+  if (hit.is_short_page) about.append(` · ${tr("shortPageHit")}`);
   if (isWebAddress(hit.source)) {
     const source = element("button", { type: "button", className: "link", tabIndex: -1 }, `${siteOf(hit.source)} ↗`);
     source.title = tr("openSource");

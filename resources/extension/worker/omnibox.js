@@ -19,14 +19,16 @@ export function answerAddressBar() {
 
 async function suggestNotes(query, suggest) {
   // If the host refuses, Enter opens the popup, which says what to do.
-  const { hits, words } = await ask("search", { query, limit: MOST_SUGGESTIONS }).catch(() => ({ hits: [] }));
+  const found = await ask("search", { query, limit: MOST_SUGGESTIONS }).catch(() => ({ hits: [] }));
+  const { hits, words, searched_instead: instead } = found;
   suggestedPaths = new Set(hits.map((hit) => hit.path));
-  suggest(hits.map((hit) => ({ content: hit.path, description: descriptionOf(hit, words) })));
+  suggest(hits.map((hit) => ({ content: hit.path, description: descriptionOf(hit, words, instead) })));
 }
 
-function descriptionOf(hit, words) {
+function descriptionOf(hit, words, instead) {
   const title = hit.title || hit.path;
-  const rest = [siteOf(hit.source), hit.snippet].filter(Boolean).join(" · ");
+  const caveat = hit.is_guess ? tr("onlyNear") : instead && tr("searchedInstead", instead);
+  const rest = [caveat, siteOf(hit.source), hit.snippet].filter(Boolean).join(" · ");
   return takesXml ? `${asXml(title, words)} <dim>${asXml(rest, words)}</dim>` : `${title} — ${rest}`;
 }
 

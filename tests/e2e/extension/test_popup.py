@@ -176,6 +176,10 @@ def test_the_popup_and_the_address_bar_search_the_vault(kb, site, chromium, libr
     screen.type_text("kb bake\n")
     chromium.popup().await_text("cake", "#hits h2")
     assert len(kb.notes()) == 2
+    chromium.press("ctrl+a")
+    screen.type_text("marzpian quince medlar")
+    chromium.popup().await_text("Searched instead for: marzipan quince medlar", "#understood")
+    chromium.popup().await_text("No match. The nearest notes", "#hits > :first-child")
 
 
 def test_an_untouched_popup_goes_by_itself_and_a_second_one_opens_the_library(kb, site, chromium, library):

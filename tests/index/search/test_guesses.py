@@ -75,7 +75,7 @@ def test_a_listing_marks_its_guesses(index, order):
 def test_the_command_marks_guesses_and_short_pages(index):
     index.put(short=captured("Flash", "Falconry training is banned.", status="review"))
     lines = index.kb.run("search", "falconry", "training").stdout.splitlines()
-    assert lines[0] == "Flash [short page, in review]"
+    assert lines[0] == "Flash [Short page]"
     assert lines[4] == "── Other notes that may be near ──"
     records = json.loads(index.kb.run("search", "falconry", "training", "--json").stdout)
     assert [record["guess"] for record in records] == [False, True, True]
