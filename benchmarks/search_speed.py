@@ -1,16 +1,13 @@
 """Search speed, beside stock Whoosh and SQLite FTS5 in the same run.
 
-    python -m benchmarks.search_speed DATA_FOLDER [--work FOLDER] [--model FOLDER] [--parts PARTS]
+    python -m benchmarks.search_speed DATA_FOLDER [--work FOLDER] [--model FOLDER] [--parts build,keyword,hybrid,large]
 
-PARTS are any of build, keyword, command, hybrid and large, with commas between them.
 Every timed query is asked once, after other queries have warmed each engine up. Vaults and the rivals' indexes
 stay in the work folder, so only the first run is slow. `build` always builds afresh.
 """
 
 import argparse
-import os
 import random
-import re
 import shutil
 import sqlite3
 import statistics
@@ -23,7 +20,7 @@ from pathlib import Path
 from benchmarks.corpus import WORK, real_questions, write_notes
 from benchmarks.vectors import give_vectors
 from kbtray.app import App
-from kbtray.core.paths import Folders, own_command
+from kbtray.core.paths import Folders
 from kbtray.index.job_kinds import IndexOrder
 from kbtray.text.folding import fold
 from kbtray.text.words import WORTH_QUICK_DICTIONARY, Tokenizer
@@ -200,39 +197,6 @@ def time_keywords(options: argparse.Namespace, questions: list[str], *, large: b
         report(name, measure(lambda query: searcher.search(query, LIMIT, "keyword"), queries))
 
 
-def fragments(app: App, shortest: int, longest: int) -> list[str]:
-    """Runs of characters from random places in the notes. They start and end anywhere, as a remembered scrap does."""
-    chance, db, found = random.Random(shortest), app.indexer.store.db, set()
-    doc_ids = db.column("SELECT id FROM docs ORDER BY path")
-    while len(found) < WARM_UP + TIMED:
-        text = db.value("SELECT text FROM texts WHERE id = ?", chance.choice(doc_ids))
-        start, length = chance.randrange(len(text)), chance.randint(shortest, longest)
-        if re.fullmatch(rf"\w.{{{length - 2}}}\w", piece := text[start : start + length]):
-            found.add(piece)
-    return chance.sample(sorted(found), len(found))
-
-
-def time_command(options: argparse.Namespace, _: list[str]) -> None:
-    build(app := open_vault(options, options.notes))
-    rival = fts5(app, in_memory=True)
-    read_into_memory(app)
-    print(f"Fragments through `kbtray search -`, {app.indexer.store.count():,} notes, in wall time")
-    command = own_command("search", "-", "--json", "--mode", "keyword", "--limit", str(LIMIT))
-    environment = os.environ | {"KBTRAY_HOME": str(app.vault.root.parent)}
-    with subprocess.Popen(
-        command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
-    ) as process:
-
-        def ask(query: str) -> str:
-            print(query, file=process.stdin, flush=True)
-            return process.stdout.readline()
-
-        for shortest, longest in ((4, 8), (9, 16), (17, 30)):
-            queries = fragments(app, shortest, longest)
-            report(f"{shortest} to {longest} characters", ours := measure(ask, queries, time.perf_counter))
-            report("  SQLite FTS5 in memory", measure(rival, queries, time.perf_counter), ours)
-
-
 def time_hybrid(options: argparse.Namespace, questions: list[str]) -> None:
     build(app := open_vault(options, options.notes))
     give_vectors(app, options.work / "models", options.embedded, options.model)
@@ -249,7 +213,6 @@ def main() -> None:
     parts = {
         "build": time_build,
         "keyword": time_keywords,
-        "command": time_command,
         "hybrid": time_hybrid,
         "large": lambda options, questions: time_keywords(options, questions, large=True),
     }

@@ -60,7 +60,7 @@ def emit(value: object) -> None:
     """Print a value or a Struct as one line of JSON. Some readers also break lines at U+2028 and U+2029."""
     line = json.dumps(value, ensure_ascii=False, default=msgspec.to_builtins)
     line = line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
-    click.echo(line.encode(errors="backslashreplace").decode())  # A file's name need not be UTF-8.
+    click.echo(line.encode(errors="backslashreplace"))  # A file's name need not be UTF-8.
 
 
 def report(as_json: bool, record: object, text: str) -> None:

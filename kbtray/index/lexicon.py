@@ -9,7 +9,6 @@ import numpy as np
 from kbtray.core.i18n import tr
 from kbtray.index.search.columns import Columns
 from kbtray.index.search.snapshot import Snapshot
-from kbtray.index.storage.documents import holds
 from kbtray.index.storage.store import IndexStore, mark_stale
 from kbtray.storage.atomic import write_atomic
 from kbtray.text.decoding import decode
@@ -111,7 +110,7 @@ def _holders(store: IndexStore, words: Iterable[str]) -> list[int]:
         found = snapshot.mask()
         for word in words:
             for number in np.flatnonzero(snapshot.may_hold(word) & ~found).tolist():
-                found[number] = holds(word, *snapshot.texts(number))
+                found[number] = snapshot.texts.holds(number, word)
         doc_ids: list[int] = snapshot.doc_ids[found].tolist()
         return doc_ids
     finally:

@@ -9,7 +9,7 @@ from kbtray.index.lexicon import Lexicon
 from kbtray.index.search.filters import Filter
 from kbtray.index.search.keywords import Keywords
 from kbtray.index.search.matching import Matching, Question
-from kbtray.index.search.query import LONGEST_QUERY, Query
+from kbtray.index.search.query import Query
 from kbtray.index.search.reader import IndexReader
 from kbtray.index.search.slips import Correction, Slips
 from kbtray.index.search.snapshot import Snapshot
@@ -67,25 +67,32 @@ class Asking:
         A sure correction is searched for at once. A doubtful one is tried only if nothing matches without it.
         """
         query = self.parse(typed, filters)
-        corrections = self._corrections(typed, query, filters or ())
+        synonyms, needs_model = self._lexicon.synonyms, self._needs_model(query, mode)
+
+        def answer(snapshot: Snapshot, question: Question) -> tuple[T, bool]:
+            keywords = Keywords(snapshot, question.query, self._tokenizer, synonyms)
+            marked = None if among is None else snapshot.facets.among(among)
+            matching = Matching(snapshot, question, keywords, marked)
+            return take(snapshot, matching), matching.has_matched
+
+        def begin(snapshot: Snapshot) -> tuple[list[Correction], tuple[T, bool] | None]:
+            """Return the corrections. Most queries have none, and are answered in the same reading."""
+            visible = snapshot.alive & snapshot.facets.allowed(filters) if filters else snapshot.alive
+            found = Slips(snapshot, query, visible).corrections(typed, self._tokenizer, synonyms)
+            return found, None if found or needs_model else answer(snapshot, Question(query))
 
         def attempt(correction: Correction | None) -> tuple[T, bool]:
-            question = self._question(self.parse(correction.text, filters) if correction else query, mode)
+            meant = self.parse(correction.text, filters) if correction else query
+            question = self._with_meaning(meant, mode) if needs_model else Question(meant)
             if correction:
-                question.query.plain_filters = query.plain_filters
+                meant.plain_filters = query.plain_filters
                 question = question._replace(
                     searched_instead=correction.text.strip(), is_doubtful=not correction.is_sure
                 )
+            return self._reader.read(lambda snapshot: answer(snapshot, question))
 
-            def answer(snapshot: Snapshot) -> tuple[T, bool]:
-                keywords = Keywords(snapshot, question.query, self._tokenizer, self._lexicon.synonyms)
-                marked = None if among is None else snapshot.facets.among(among)
-                matching = Matching(snapshot, question, keywords, marked)
-                return take(snapshot, matching), matching.has_matched
-
-            return self._reader.read(answer)
-
-        taken, has_matched = attempt(next((each for each in corrections if each.is_sure), None))
+        corrections, answered = self._reader.read(begin)
+        taken, has_matched = answered or attempt(next((each for each in corrections if each.is_sure), None))
         if not has_matched and corrections and not corrections[-1].is_sure:
             guessed, has_matched = attempt(corrections[-1])
             return guessed if has_matched else taken
@@ -94,28 +101,22 @@ class Asking:
     def _has_site(self, name: str) -> bool:
         return self._reader.read_columns(lambda columns: bool(len(columns.facet("site").ids_with(name))))
 
-    def _corrections(self, typed: str, query: Query, filters: Sequence[Filter]) -> list[Correction]:
-        def correct(snapshot: Snapshot) -> list[Correction]:
-            visible = snapshot.alive & snapshot.facets.allowed(filters)
-            return Slips(snapshot, query, visible).corrections(typed, self._tokenizer, self._lexicon.synonyms)
-
-        found = self._reader.read(correct) if query.text else []
-        return [each for each in found if len(each.text) <= LONGEST_QUERY]
-
-    def _question(self, query: Query, mode: str) -> Question:
-        weight = self._keyword_weight()
+    def _needs_model(self, query: Query, mode: str) -> bool:
         has_model = mode != KEYWORD and self._model.own.card is not None
         if mode == SEMANTIC and not has_model:
             raise KbtrayError(tr("Search by meaning needs the model. Run `kbtray model install`."))
-        if query.text and mode == SEMANTIC:
-            return Question(query, self._model.ask(self._request_for(query)), is_by_meaning_alone=True)
-        if not (query.text and mode == HYBRID and weight < 1 and has_model):
-            return Question(query)
+        return has_model and bool(query.text) and (mode == SEMANTIC or self._keyword_weight() < 1)
+
+    def _with_meaning(self, query: Query, mode: str) -> Question:
         try:
             answer = self._model.ask(self._request_for(query))
         except KbtrayError as error:
+            if mode == SEMANTIC:
+                raise
             return Question(query, problem=str(error))
-        return Question(query, answer if answer.records else None, weight)
+        if mode == SEMANTIC:
+            return Question(query, answer, is_by_meaning_alone=True)
+        return Question(query, answer if answer.records else None, self._keyword_weight())
 
     def _request_for(self, query: Query) -> ModelRequest:
         self._model.wake()  # The model can load while jieba does.

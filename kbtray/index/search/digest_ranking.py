@@ -1,5 +1,6 @@
 """This module places digests among the results. A digest repeats the best of other notes, and would outrank them."""
 
+import itertools
 import json
 import math
 import re
@@ -9,7 +10,6 @@ import numpy as np
 
 from kbtray.index.search.filters import Filter
 from kbtray.index.search.snapshot import Snapshot
-from kbtray.index.storage.documents import holds
 from kbtray.text.folding import fold
 
 DIGESTS = Filter("type", "digest", False)
@@ -28,6 +28,8 @@ def with_digests_last(
     When there are notes enough to fill the list, its last `kept_places` still go to the digests that beat them.
     """
     is_digest = snapshot.facets.chosen(DIGESTS)
+    if not is_digest.any():
+        return dict(itertools.islice(found, limit))
     notes: dict[int, float] = {}
     digests: dict[int, float] = {}
     for number, score in found:
@@ -50,7 +52,7 @@ def _named(snapshot: Snapshot, typed: str, notes: Iterable[int]) -> list[int]:
     if whole := [number for number, title in titles.items() if letters and _letters(title) == letters]:
         return whole
     begun = [number for number, title in titles.items() if title.startswith(typed)]
-    return [] if begun and any(holds(typed, *snapshot.texts(number)) for number in notes) else begun
+    return [] if begun and any(snapshot.texts.holds(number, typed) for number in notes) else begun
 
 
 def _titles(snapshot: Snapshot) -> dict[int, str]:

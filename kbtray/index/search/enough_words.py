@@ -24,7 +24,7 @@ def word_scores(keywords: Keywords) -> Numbers:
 
 def title_bonus(keywords: Keywords) -> Numbers:
     """Return what each document gains by its title. It is little unless the title has most of the query."""
-    return np.float32(_TITLE_WEIGHT) * keywords.share_in_title**4
+    return np.float32(_TITLE_WEIGHT) * np.square(np.square(keywords.share_in_title))
 
 
 def may_be_guessed(snapshot: Snapshot, keywords: Keywords) -> Numbers:

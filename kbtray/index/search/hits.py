@@ -1,7 +1,7 @@
 """This module turns documents into the hits that the user is shown, each with its snippet."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -20,25 +20,31 @@ def describe(
     snapshot: Snapshot, scores: Mapping[int, float], sought: Sought, guesses: Collection[int] = ()
 ) -> list[Hit]:
     """Return a hit for each scored document, in the same order."""
-    doc_ids = snapshot.doc_ids[list(scores)].tolist()
-    found = with_snippets(snapshot.db, "id", doc_ids, sought)
+    numbers = dict(zip(snapshot.doc_ids[list(scores)].tolist(), scores, strict=True))
+    texts = ((doc_id, snapshot.texts.folded(number)) for doc_id, number in numbers.items())
+    found = with_snippets(snapshot.db, texts, sought)
     return [
-        msgspec.structs.replace(found[doc_id], score=score, is_guess=number in guesses)
-        for doc_id, (number, score) in zip(doc_ids, scores.items(), strict=True)
+        msgspec.structs.replace(found[doc_id], score=scores[number], is_guess=number in guesses)
+        for doc_id, number in numbers.items()
     ]
 
 
-def with_snippets(db: Database, column: str, values: Collection[int], sought: Sought) -> dict[int, Hit]:
-    """Return by id the documents that have these values in a column, each with a snippet of what was sought."""
-    sql = f"""SELECT {_COLUMNS}, headings, folded, text FROM docs JOIN cards USING (id) JOIN texts USING (id)
-        WHERE {column} IN (SELECT value FROM json_each(?))"""
+def with_snippets(db: Database, folded_texts: Iterable[tuple[int, str]], sought: Sought) -> dict[int, Hit]:
+    """Return by id a hit for each of these ids and texts, with a snippet of what was sought."""
+    offsets = {
+        doc_id: snippets.best_offset(folded, sought.phrases, sought.words, sought.nearest.get(doc_id, (0, 0)))
+        for doc_id, folded in folded_texts
+    }
+    starts = {doc_id: max(offset - snippets.BEFORE, 0) for doc_id, offset in offsets.items()}
+    sql = f"""WITH wanted AS (SELECT CAST(key AS INTEGER) AS id, value AS start FROM json_each(?))
+        SELECT {_COLUMNS}, headings, substr(text, start + 1, {snippets.BEFORE + snippets.AFTER})
+        FROM wanted CROSS JOIN docs USING (id) JOIN cards USING (id) JOIN texts USING (id)"""
     found = {}
-    for *row, headings, folded, text in db.rows(sql, json.dumps(list(values))):
-        nearest = sought.nearest.get(row[0], (0, 0))
-        offset = snippets.best_offset(folded, sought.phrases, sought.words, nearest)
+    for *row, headings, stretch in db.rows(sql, json.dumps(starts)):
+        offset = offsets[doc_id := row[0]]
         heading = snippets.heading_at(snippets.read_headings(headings), offset)
-        snippet, opening = snippets.excerpt(text, offset)
-        found[row[0]] = _hit(row, heading=heading, snippet=snippet, passage=opening)
+        snippet, opening = snippets.excerpt(stretch, offset - starts[doc_id])
+        found[doc_id] = _hit(row, heading=heading, snippet=snippet, passage=opening)
     return found
 
 

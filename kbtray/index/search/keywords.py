@@ -23,6 +23,9 @@ _PINYIN_WEIGHT = 0.4
 _STOP_WORD_WEIGHT = 0.3
 _MOST_PINYIN_WORDS = 4
 _RUN = 3
+_OTHER_FORM_LOSS = np.float32(
+    0.1
+)  # A title with `developer` suits that word better than one with `developing`.
 
 
 class Keywords:
@@ -74,7 +77,10 @@ class Keywords:
                 self._snapshot.with_term(*(IN_TITLE + term for term in terms))
                 for terms in self._title_terms[word]
             )
-            total += reduce(operator.or_, forms) * worth
+            in_any_form = reduce(operator.or_, forms)
+            total += in_any_form * worth
+            if word.isascii() and self._snapshot.has_term(IN_TITLE + word):
+                total -= (in_any_form & ~self._snapshot.with_term(IN_TITLE + word)) * worth * _OTHER_FORM_LOSS
         return total
 
     def coverage(self) -> Numbers:
@@ -88,7 +94,7 @@ class Keywords:
         """Return the share of the query's runs of three characters that a document has."""
         if not self._runs:
             return 0
-        text = self._snapshot.texts(number)[0]
+        text = self._snapshot.texts.folded(number)
         return sum(run in text for run in self._runs) / len(self._runs)
 
     @cached_property
@@ -128,8 +134,9 @@ class Keywords:
         words: dict[str, list[tuple[str, ...]]] = {word: [(word,)] for word in chinese}
         words |= {piece: [(piece,)] for piece in folded.split() if piece in weights}
         for name in names(text, folded):
-            weights |= dict.fromkeys([*name.parts, name.whole], _weight(name.written))
-            words[name.written] = [(name.whole,), name.parts] if len(name.parts) > 1 else [(name.whole,)]
+            whole = self._snapshot.term_of(name.written) if name.whole == stem(name.written) else name.whole
+            weights |= dict.fromkeys([*name.parts, whole], _weight(name.written))
+            words[name.written] = [(whole,), name.parts] if len(name.parts) > 1 else [(whole,)]
         content_words = {word: terms for word, terms in words.items() if word not in stop_words()}
         return weights, content_words or words
 
@@ -138,10 +145,10 @@ class Keywords:
 
         jieba may cut 王沈是 in a query but 王沈 in the note.
         """
-        if len(word) < 3 or len(self._snapshot.scored(word)[0]) or self._tokenizer.commonness(word):
+        if len(word) < 3 or self._snapshot.has_term(word) or self._tokenizer.commonness(word):
             return [word]
         shorter = dict.fromkeys([word[:-1], word[1:], word[:2], word[-2:]])
-        return [part for part in shorter if len(self._snapshot.scored(part)[0])] or [word]
+        return [part for part in shorter if self._snapshot.has_term(part)] or [word]
 
     def _accept(self, word: str, *term_sets: tuple[str, ...]) -> Numbers:
         """Mark the documents that have all the terms of any one set as having this word, and return them."""
@@ -169,15 +176,14 @@ class Keywords:
         """Score the words that start with the prefix. However rare one is, it counts for less than the word itself."""
         best = np.zeros_like(self._indirect)
         terms = self._snapshot.completions(prefix, _COMPLETIONS)
-        if (
-            not terms and len(prefix) >= SHORTEST and prefix == self.folded
-        ):  # Its first letter may be missing.
+        if not terms and len(prefix) >= SHORTEST and prefix == self.folded:
+            # Its first letter may be missing.
             terms = list(map(stem, self._snapshot.words_containing(prefix, _COMPLETIONS)))
         for term in terms:
             numbers, scores = self._snapshot.scored(term)
             best[numbers] = np.maximum(best[numbers], scores)
         if best.any():
-            numbers, scores = self._snapshot.scored(stem(prefix))
+            numbers, scores = self._snapshot.scored(self._snapshot.term_of(prefix))
             self.shown.setdefault(prefix, int(np.count_nonzero(best)))
             self.has_word |= best > 0
             if prefix in self._holders:

@@ -72,7 +72,10 @@ def by_words(snapshot: Snapshot, matching: Matching, order: Order, limit: int) -
 def rows(db: Database, listing: Listing, keys: Sequence[int]) -> dict[int, Hit]:
     """Return the hits of the notes that still exist, in the order of their keys."""
     if listing.words:
-        found = hits.with_snippets(db, "key", keys, listing.sought).values()
+        texts = db.rows(
+            f"SELECT id, folded FROM docs JOIN texts USING (id) WHERE key {_IN}", json.dumps(keys)
+        )
+        found = hits.with_snippets(db, texts, listing.sought).values()
         by_key = {
             hit.key: msgspec.structs.replace(
                 hit, score=listing.scores.get(hit.key, 0), is_guess=hit.key in listing.guesses

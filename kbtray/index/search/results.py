@@ -3,6 +3,7 @@
 It imports little, for the sake of commands that only ask the engine.
 """
 
+import os
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
@@ -127,7 +128,7 @@ class Passage(msgspec.Struct, frozen=True):
 def hit_record(hit: Hit, root: Path) -> dict[str, object]:
     """Return a hit in the form in which commands and assistants get it."""
     return {
-        "path": str(root / hit.path),
+        "path": _full_path(root, hit.path),
         "title": hit.title,
         "score": round(hit.score, 4),
         "heading": hit.heading,
@@ -141,7 +142,7 @@ def hit_record(hit: Hit, root: Path) -> dict[str, object]:
 def row_record(hit: Hit, root: Path) -> dict[str, object]:
     """Return what a list says of a note, in the form in which commands and assistants get it."""
     return {
-        "path": str(root / hit.path),
+        "path": _full_path(root, hit.path),
         "id": hit.note_id,
         "title": hit.title,
         "date": date_of(hit),
@@ -158,6 +159,11 @@ def row_record(hit: Hit, root: Path) -> dict[str, object]:
         "status": hit.status or COMPLETE,
         "guess": hit.is_guess,
     }
+
+
+def _full_path(root: Path, path: str) -> str:
+    """Return `root / path` as text. Most paths need no parsing, which would take a twentieth of a search's time."""
+    return f"{root}/{path}" if os.sep == "/" and path.isprintable() else str(root / path)
 
 
 def date_of(hit: Hit) -> str:

@@ -16,7 +16,6 @@ from kbtray.index.search.filters import Filter
 from kbtray.index.search.keywords import Keywords
 from kbtray.index.search.query import Query
 from kbtray.index.search.snapshot import Snapshot
-from kbtray.index.storage.documents import holds, holds_words
 from kbtray.index.storage.segments import Numbers
 from kbtray.text.english import is_in_dictionary, stem
 from kbtray.text.words import characters, stop_words
@@ -67,7 +66,6 @@ class ResultSelection:
         self._snapshot = snapshot
         self._query = query
         self._keywords = keywords
-        self._last_read: tuple[int, tuple[str, str]] = (-1, ("", ""))
         self._loose_checks = 0
         # A search in a hurry reads only so many notes in vain for the higher ranks.
         self.misses_left = math.inf
@@ -117,6 +115,8 @@ class ResultSelection:
 
     def _admits(self, number: int) -> bool:
         """Return whether a document has the quoted phrases, and nothing that is excluded."""
+        if not (self._query.phrases or self._unwanted):
+            return True
         return self._holds(number, self._query.phrases) and not any(
             maybe[number] and self._holds(number, [word]) for word, maybe in self._unwanted
         )
@@ -208,13 +208,13 @@ class ResultSelection:
             if len(words) > 1:
                 words = [word for word in words[: 2 - self._query.is_unfinished] if word not in stop_words()]
             for word in words:
-                if (holders := self._snapshot.with_term(stem(word))).any():
+                if (holders := self._snapshot.with_term(self._snapshot.term_of(word))).any():
                     whole &= holders
         return whole
 
     def _with_each_piece(self, pieces: list[str]) -> tuple[Numbers, Test]:
         """Return rank 1. A word counts in any inflection, and any other piece as a fragment."""
-        known = {piece: self._snapshot.with_term(stem(piece)) for piece in pieces}
+        known = {piece: self._snapshot.with_term(self._snapshot.term_of(piece)) for piece in pieces}
         possible = [
             has
             if piece.isascii() and (has.any() or self._is_whole_word(piece))
@@ -263,19 +263,19 @@ class ResultSelection:
         """Return whether a document has the fragments that a rank asks for, unless there is no more time to look."""
         if fragments and not self.misses_left:
             return False
-        if not (has_them := all(holds_words(fragment, *self._texts(number)) for fragment in fragments)):
+        if not (has_them := all(self._snapshot.texts.holds_words(number, each) for each in fragments)):
             self.misses_left -= 1
         return has_them
 
     def _holds(self, number: int, fragments: Sequence[str]) -> bool:
-        return all(holds(fragment, *self._texts(number)) for fragment in fragments)
+        return all(self._snapshot.texts.holds(number, fragment) for fragment in fragments)
 
     def _has_together(self, number: int, wanted: Sequence[str]) -> bool:
         """Return whether the characters stand close together in one clause, so that 白猫 finds 白色的猫."""
         self._loose_checks += 1
         if self._loose_checks > _MOST_LOOSE_CHECKS:
             return False
-        text, reach = "".join(self._texts(number)), _NEARBY + len(wanted)
+        text, reach = "".join(self._snapshot.texts(number)), _NEARBY + len(wanted)
         places = (match.start() for match in re.finditer(min(wanted, key=text.count), text))
         windows = (text[max(place - reach, 0) : place + reach] for place in places)
         for clause in itertools.chain.from_iterable(map(_CLAUSE_END.split, windows)):
@@ -283,11 +283,6 @@ class ResultSelection:
                 self.loose_matches.append(clause[min(found) : max(found) + 1])
                 return True
         return False
-
-    def _texts(self, number: int) -> tuple[str, str]:
-        if self._last_read[0] != number:
-            self._last_read = (number, self._snapshot.texts(number))
-        return self._last_read[1]
 
 
 def descending(scores: Numbers, among: Numbers) -> Iterator[int]:

@@ -3,6 +3,7 @@
 Only what no note holds is corrected, so an exact match is never displaced.
 """
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -13,7 +14,7 @@ import numpy as np
 
 from kbtray.core.loading import import_lock
 from kbtray.index.search import homophones
-from kbtray.index.search.query import Query
+from kbtray.index.search.query import LONGEST_QUERY, Query
 from kbtray.index.search.snapshot import Snapshot
 from kbtray.index.storage.documents import IN_TITLE
 from kbtray.index.storage.segments import Numbers
@@ -29,8 +30,9 @@ _CHINESE = f"(?<![{HAN}])[{HAN}]{{2,12}}(?![{HAN}])"
 _OPERATOR = re.compile(r"-|[a-z]+:")
 _MOST_UNKNOWN_WORDS = 6
 _SHORTEST_WITH_TWO_SLIPS = 6
+_BEGUN = 1.5  # One slip in the start of a longer word counts as so many.
 # In a word shorter than this, so many slips could as well be another word.
-_SURE_FROM = {1: 6, 2: 9}
+_SURE_FROM = {1: 6, _BEGUN: 8, 2: 9}
 
 
 class Correction(NamedTuple):
@@ -60,7 +62,8 @@ class Slips:
                 found[run] = Correction(*heard)
         sure = {word: meant for word, meant in found.items() if meant.is_sure}
         corrections = [Correction(_replaced(typed, sure), True)] if sure else []
-        return corrections + ([Correction(_replaced(typed, found), False)] if found != sure else [])
+        corrections += [Correction(_replaced(typed, found), False)] if found != sure else []
+        return [each for each in corrections if len(each.text) <= LONGEST_QUERY]
 
     def _is_free(self, word: str, synonyms: Synonyms) -> bool:
         """Return whether the user has neither quoted the word nor given it a synonym."""
@@ -81,50 +84,65 @@ class Slips:
         return found
 
     def _respelled(self, word: str) -> Correction | None:
-        snapshot = self._snapshot
-        if self._holders(stem(word)).any() and is_in_dictionary(word):  # Another inflection is found anyway.
+        is_proper = is_in_dictionary(word)
+        if is_proper and self._holders(stem(word)).any():  # Another inflection is found anyway.
             return None
-        if snapshot.words_containing(word, 1) and snapshot.any_holds(word, self._visible):
+        if self._snapshot.words_containing(word, 1) and self._snapshot.any_holds(word, self._visible):
             return None
-        meant, slips = max(self._neighbours(word), key=self._likelihood(word), default=("", 0))
+        neighbours = sorted(self._neighbours(word, is_proper), key=self._likelihood(word), reverse=True)
+        meant, slips = next((each for each in neighbours if self._is_spelled(each[0])), ("", 0))
         if not meant or stem(meant) == stem(word) or self._is_pinyin(word):
             return None
-        if is_in_dictionary(word):  # It is more likely a subject that the vault lacks.
-            is_plausible = slips == 1 and meant[0] == word[0] and self._folded.count(" ") < 2
-            return Correction(meant, False) if is_plausible else None
+        if is_proper:  # It is more likely a subject that the vault lacks.
+            is_plausible = meant[0] == word[0] or (len(word) >= _SURE_FROM[1] and self._is_titled(meant))
+            return Correction(meant, False) if is_plausible and self._folded.count(" ") < 2 else None
         is_swap = slips == 1 and sorted(meant) == sorted(word)
-        return Correction(meant, is_swap or max(len(word), len(meant)) >= _SURE_FROM[slips])
+        length = len(word) if slips == _BEGUN else max(len(word), len(meant))
+        return Correction(meant, is_swap or length >= _SURE_FROM[slips])
 
-    def _neighbours(self, word: str) -> Iterator[tuple[str, int]]:
-        """Yield each word of a note that is near enough, with its number of slips. A swap counts as one."""
-        most = 2 if len(word) >= _SHORTEST_WITH_TWO_SLIPS else 1
-        if candidates := self._snapshot.words_resembling(word, most):
-            with import_lock:  # It takes 5 MB, which a tray that meets no slip can do without.
-                from rapidfuzz.distance import OSA  # noqa: PLC0415
+    def _neighbours(self, word: str, is_proper: bool) -> Iterator[tuple[str, float]]:
+        """Yield each word that is near enough, with its number of slips. A swap counts as one."""
+        is_loose = len(word) >= _SHORTEST_WITH_TWO_SLIPS and not is_proper
+        is_begun = is_loose and self._query.is_unfinished and self._folded.endswith(word)
+        most = 2 if is_loose else 1
+        if not (candidates := self._snapshot.words_resembling(word, most, is_begun=is_begun)):
+            return
+        with import_lock:  # It takes 5 MB, which a tray that meets no slip can do without.
+            from rapidfuzz.distance.DamerauLevenshtein import distance  # noqa: PLC0415
 
-            for other in candidates:
-                if (
-                    0 < (slips := OSA.distance(word, other, score_cutoff=most)) <= most
-                    and self._holders(stem(other)).any()
-                ):
-                    yield other, slips
+        for other in candidates:
+            slips: float = distance(word, other, score_cutoff=most)
+            if is_begun and slips > 1 and len(other) > len(word) and other[0] == word[0]:
+                beginnings = (other[: len(word) + more] for more in (-1, 0, 1))
+                if any(distance(word, each, score_cutoff=1) == 1 for each in beginnings):
+                    slips = _BEGUN
+            if 0 < slips <= most:
+                yield other, slips
 
-    def _likelihood(self, word: str) -> Callable[[tuple[str, int]], tuple[int, ...]]:
+    def _likelihood(self, word: str) -> Callable[[tuple[str, float]], tuple[float, ...]]:
         """Return a key that prefers fewer slips, then a word beside the query's others, then one in a title."""
         others = np.zeros(len(self._visible), np.int32)
         for name in names(self._query.text, self._folded):
             others += self._holders(name.whole)
 
-        def key(neighbour: tuple[str, int]) -> tuple[int, ...]:
+        def key(neighbour: tuple[str, float]) -> tuple[float, ...]:
             other, slips = neighbour
             holders = self._holders(stem(other))
-            company = int(others[holders].max())
-            is_titled = bool(self._holders(IN_TITLE + other).any())
+            company = int(others[holders].max(initial=0))
             # A letter can be left out or swapped in only a few ways, but added or mistyped in very many.
             odds = len(ascii_lowercase) if Counter(word) <= Counter(other) else 1
-            return -slips, company, is_titled, odds * int(np.count_nonzero(holders))
+            # Common words are more often written, but no more often searched for.
+            uses = 0 if other in stop_words() else math.sqrt(np.count_nonzero(holders))
+            return -slips, company, self._is_titled(other), odds * uses
 
         return key
+
+    def _is_titled(self, word: str) -> bool:
+        return bool(self._holders(IN_TITLE + word).any())
+
+    def _is_spelled(self, word: str) -> bool:
+        """Return whether a visible note has this very spelling. The vocabulary has those of all notes."""
+        return bool(self._holders(word).any()) or self._snapshot.any_holds(word, self._holders(stem(word)))
 
     def _is_pinyin(self, word: str) -> bool:
         readings = dict.fromkeys([word, "'".join(self._folded.split())])

@@ -7,27 +7,29 @@ Whoosh's own searcher takes a step in Python for each document, which is too slo
 import itertools
 import math
 from collections import OrderedDict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import msgspec
 import numpy as np
 
-from kbtray.core.superseding import stop_if_superseded
 from kbtray.index.search.columns import Columns
 from kbtray.index.search.facets import Facets
+from kbtray.index.search.note_texts import NoteTexts
 from kbtray.index.search.results import Hit
 from kbtray.index.storage import signatures
-from kbtray.index.storage.documents import holds
 from kbtray.index.storage.parts import IndexPart
 from kbtray.index.storage.segments import Numbers
 from kbtray.index.storage.store import IndexStore
 from kbtray.storage.database import Database
 from kbtray.text import pinyin
+from kbtray.text.english import is_in_dictionary, stem
 from kbtray.text.folding import fold
 
 K1, B = 1.2, 0.75
-_CACHED_POSTINGS, _ENTRY_COST = 1_000_000, 50  # An entry of the cache takes the room of some postings itself.
+_ENTRY_COST = 50  # An entry of the cache takes the room of some postings itself.
+_CACHED_FRAGMENTS = 8
 _SPELLINGS = 30
+_WORDS_A_PART = 200
 _NOTHING = (np.empty(0, np.int32), np.empty(0, np.float32))
 
 
@@ -41,6 +43,8 @@ class Snapshot:
     one truth value for each number.
     """
 
+    most_cached = 1_000_000  # postings, of 8 bytes each
+
     def __init__(self, store: IndexStore, already_open: Mapping[str, IndexPart], columns: Columns) -> None:
         """Read the index. Both this and all later use must be inside a transaction of the store's database."""
         self.db: Database = store.db
@@ -50,7 +54,6 @@ class Snapshot:
         self.doc_ids = np.concatenate([np.empty(0, np.int64), *(part.doc_ids for part in parts)])
         self.alive = ~np.isin(self.doc_ids, store.dead_ids())
         self.columns = columns
-        self.facets = Facets(columns, self.doc_ids)
         self._has_dead = not self.alive.all()
         self.count = int(self.alive.sum())
         starts = itertools.accumulate((len(part.doc_ids) for part in parts), initial=0)
@@ -59,8 +62,7 @@ class Snapshot:
         stored = np.concatenate([np.empty(0, np.float32), *(part.stored_lengths for part in parts)])
         average = float(lengths[self.alive].sum()) / max(self.count, 1) or 1
         self._damping = (K1 * (1 - B + B * stored / average)).astype(np.float32)
-        self._cache: OrderedDict[str, tuple[Numbers, Numbers]] = OrderedDict()
-        self._cached = 0
+        self.forget_scores()
 
     def scored(self, term: str) -> tuple[Numbers, Numbers]:
         """Return the numbers of the documents that hold the term, and what it adds to the score of each."""
@@ -69,14 +71,16 @@ class Snapshot:
             return found
         found = self._cache[term] = self._score(term)
         self._cached += len(found[0]) + _ENTRY_COST
-        while self._cached > _CACHED_POSTINGS:
+        while self._cached > self.most_cached:
             self._cached -= len(self._cache.popitem(last=False)[1][0]) + _ENTRY_COST
         return found
 
     def forget_scores(self) -> None:
         self.facets = Facets(self.columns, self.doc_ids)
-        self._cache.clear()
+        self.texts = NoteTexts(self.db, self.doc_ids)
+        self._cache: OrderedDict[str, tuple[Numbers, Numbers]] = OrderedDict()
         self._cached = 0
+        self._possible: dict[str, Numbers] = {}  # what `may_hold` gave for the latest fragments
 
     def scores(self, terms: Mapping[str, float]) -> Numbers:
         """Return each document's BM25 score for these weighted terms."""
@@ -108,10 +112,13 @@ class Snapshot:
 
     def may_hold(self, fragment: str) -> Numbers:
         """Return a mask of every document that holds the folded fragment, and of a few that do not."""
-        rows = signatures.rows_of(fragment)
-        found = [part.signatures.having(rows) for part in self.segments.values()]
-        possible: Numbers = np.concatenate([np.empty(0, bool), *found]) & self.alive
-        return possible
+        if fragment not in self._possible:
+            rows = signatures.rows_of(fragment)
+            found = [part.signatures.having(rows) for part in self.segments.values()]
+            if len(self._possible) >= _CACHED_FRAGMENTS:
+                self._possible.clear()
+            self._possible[fragment] = np.concatenate([np.empty(0, bool), *found]) & self.alive
+        return self._possible[fragment].copy()
 
     def sounding_like(self, word: str) -> tuple[Numbers, set[str]]:
         """Return a mask of the documents whose labels this pinyin spells a part of, and some of those parts."""
@@ -123,29 +130,29 @@ class Snapshot:
                 spelled.update(fold(pinyin.from_codes(run)) for run in runs)
         return found & self.alive, spelled
 
-    def texts(self, number: int) -> tuple[str, str]:
-        """Return a document's folded text, and the rest of what a fragment is looked for in.
-
-        Reading texts is what can make a search slow, so here an outdated one makes way for the next.
-        """
-        stop_if_superseded()
-        sql = "SELECT folded, rest FROM texts WHERE id = ?"
-        row: tuple[str, str] = self.db.rows(sql, int(self.doc_ids[number]))[0]
-        return row
-
     def any_holds(self, fragment: str, among: Numbers) -> bool:
         """Return whether any of the marked documents holds the folded fragment."""
         numbers = np.flatnonzero(self.may_hold(fragment) & among)
-        return any(holds(fragment, *self.texts(number)) for number in numbers)
+        return any(self.texts.holds(int(number), fragment) for number in numbers)
 
     def words_containing(self, fragment: str, most: int) -> list[str]:
-        """Return some of the words, as they are spelled, that have these letters in a row."""
-        found = (word for part, _ in self.parts for word in part.vocabulary.containing(fragment))
-        return list(itertools.islice(found, most))
+        """Return the shortest of the words, as they are spelled, that have these letters in a row."""
+        return _shortest((part.vocabulary.containing(fragment) for part, _ in self.parts), most)
 
-    def words_resembling(self, word: str, slips: int) -> list[str]:
-        """Return the words that may be within so many slips of this one. Some may be of deleted notes."""
-        return sorted({other for part, _ in self.parts for other in part.vocabulary.resembling(word, slips)})
+    def words_resembling(self, word: str, slips: int, *, is_begun: bool) -> list[str]:
+        """Return what `Vocabulary.resembling` gives for the whole index. Some may be words of deleted notes."""
+        found = (part.vocabulary.resembling(word, slips, is_begun=is_begun) for part, _ in self.parts)
+        return sorted(set(itertools.chain.from_iterable(found)))
+
+    def term_of(self, word: str) -> str:
+        """Return a word's stem, unless it is only a piece of a longer word: `itting` is no form of `it`."""
+        root = stem(word)
+        if word in (root, f"{root}s") or not (word.isascii() and self.has_term(root)) or self.has_term(word):
+            return root
+        return word if not is_in_dictionary(word) and self.words_containing(word, 1) else root
+
+    def has_term(self, term: str) -> bool:
+        return bool(len(self.scored(term)[0]))
 
     def has_text(self, number: int) -> bool:
         """Return whether a document has more to read than its title."""
@@ -155,12 +162,10 @@ class Snapshot:
 
     def completions(self, prefix: str, most: int) -> list[str]:
         """Return the shortest of the indexed terms that start with the prefix."""
-        parts = self.segments.values()
-        found = {term for part in parts for term in itertools.islice(part.terms_from(prefix), 200)}
-        return sorted(found, key=lambda term: (len(term), term))[:most]
+        return _shortest((part.terms_from(prefix) for part, _ in self.parts), most)
 
     def _score(self, term: str) -> tuple[Numbers, Numbers]:
-        lists = [(own[0] + start, own[1]) for part, start in self.parts if (own := part.postings(term))]
+        lists = [own for part, start in self.parts if (own := part.postings(term, start))]
         if not lists:
             return _NOTHING
         numbers = np.concatenate([numbers for numbers, _ in lists])
@@ -170,3 +175,8 @@ class Snapshot:
             numbers, frequencies = numbers[alive], frequencies[alive]
         ceiling = np.float32(self.rarity(len(numbers)) * (K1 + 1))
         return numbers, ceiling * frequencies / (frequencies + self._damping.take(numbers))
+
+
+def _shortest(words_by_part: Iterable[Iterable[str]], most: int) -> list[str]:
+    found = {word for words in words_by_part for word in itertools.islice(words, _WORDS_A_PART)}
+    return sorted(found, key=lambda word: (len(word), word))[:most]

@@ -9,6 +9,7 @@ from kbtray.text.folding import fold, one_line
 
 LENGTH = 140
 _LEAD = 20
+BEFORE, AFTER = _LEAD + 1, LENGTH + 1  # `excerpt` looks at no more characters around its offset.
 _OPENING = 30
 _ANCHOR_WORDS, _ANCHOR_PLACES = 3, 4
 _REST_OF_WORD = re.compile(r"(?<=[A-Za-z\d])[A-Za-z\d]++\W*")

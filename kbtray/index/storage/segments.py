@@ -10,7 +10,6 @@ format, and a test checks that its own searcher opens them and gives the same sc
 A segment never changes. It holds pickles, so one from the vault or from another computer must never be opened.
 """
 
-import io
 import itertools
 import operator
 import os
@@ -28,6 +27,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kbtray.index.storage.term_table import TermTable, reader_of
+
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # WORKAROUND: Whoosh gives SyntaxWarnings when it is first compiled.
     from whoosh import fields, formats
@@ -44,6 +45,8 @@ _PROTOCOL = 5
 _FIELD_KEY = bytes(2)  # A term's key starts with the number of its field, and the only field is number 0.
 _BLOCK_SIZE = struct.Struct("!i")
 _EXTENT = struct.Struct("!qi")  # A term's entry ends with the offset and the length of its posting list.
+_SUMMARY_START = len(whoosh3.WHOOSH3_HEADER_MAGIC) + _BLOCK_SIZE.size
+_FRAME = struct.Struct("<3xQ")  # A short pickle opens with the size of all that follows.
 _LENGTHS = np.array([byte_to_length(byte) for byte in range(256)], np.float32)
 
 Numbers = NDArray[Any]
@@ -134,15 +137,18 @@ class Segment:
         storage = _copied(folder) if in_memory else FileStorage(str(folder))
         self.reader = SegmentReader(storage, SCHEMA, segment)
         self._terms = self.reader._terms
+        self._table = TermTable(self._terms._tindex, in_memory=in_memory)
+        self._read_list = reader_of(self._terms._postfile.file, in_memory=in_memory)
 
     @cached_property
     def stored_lengths(self) -> Numbers:
         """Return the documents' lengths as Whoosh rounds them to one byte, so that the scores match Whoosh's."""
         return _LENGTHS[np.minimum(np.searchsorted(_LENGTHS, self.lengths), 255)]
 
-    def postings(self, term: str) -> Postings | None:
-        entry = self._terms._tindex.get(_FIELD_KEY + term.encode())
-        return self._read(entry) if entry else None
+    def postings(self, term: str, first: int = 0) -> Postings | None:
+        """Return a term's list, with the documents numbered from `first`."""
+        entry = self._table.entry(_FIELD_KEY + term.encode())
+        return self._read(entry, first) if entry else None
 
     def all_postings(self) -> Iterator[tuple[str, Postings]]:
         for key, entry in self._terms._tindex.items():
@@ -150,23 +156,24 @@ class Segment:
 
     def terms_from(self, prefix: str) -> Iterator[str]:
         """Yield the terms that start with the prefix, in order."""
-        for _, term in self._terms.terms_from(FIELD, prefix.encode()):
-            if not term.startswith(prefix.encode()):
-                return
-            yield term.decode()
+        for key in self._table.keys_starting(_FIELD_KEY + prefix.encode()):
+            yield key.removeprefix(_FIELD_KEY).decode()
 
     def close(self) -> None:
         self.reader.close()
 
-    def _read(self, entry: bytes) -> Postings:
+    def _read(self, entry: bytes, first: int = 0) -> Postings:
         """Return an entry's posting list, in one read.
 
         Whoosh's matcher takes five, and most of a query's time.
         """
-        block = io.BytesIO(self._terms._postfile.get(*_EXTENT.unpack(entry[-_EXTENT.size :])))
-        block.seek(len(whoosh3.WHOOSH3_HEADER_MAGIC) + _BLOCK_SIZE.size)
-        _summary, (gaps, frequencies, _) = pickle.load(block), pickle.load(block)
-        return np.add.accumulate(gaps, dtype=np.int32), np.asarray(frequencies)
+        offset, size = _EXTENT.unpack(entry[-_EXTENT.size :])
+        block = self._read_list(size, offset)
+        (summary_size,) = _FRAME.unpack_from(block, _SUMMARY_START)
+        gaps, frequencies, _ = pickle.loads(block[_SUMMARY_START + _FRAME.size + summary_size :])
+        numbers = np.array(gaps, np.int32)
+        numbers[0] += first
+        return np.add.accumulate(numbers, out=numbers), np.asarray(frequencies)
 
 
 def invert(documents: Iterable[dict[str, int]]) -> tuple[Numbers, Iterator[tuple[str, Postings]]]:

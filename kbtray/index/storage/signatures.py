@@ -7,17 +7,20 @@ no is certain.
 """
 
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from kbtray.index.storage.segments import Numbers
+from kbtray.index.storage.term_table import reader_of
 
 FILE = "signatures.bin"
 _ROW_BITS = 14
 _ROWS = 1 << _ROW_BITS
 _LATIN_RUNS = (3, 6)  # Two letters say far less than two Chinese characters, so longer runs are added.
+_LATIN_RUN = re.compile("[\x00-\u07ff]{3}")
 _MIXER = np.uint32(0x9E3779B1)
 _CHARACTERS_AT_ONCE = 1 << 20
 _ROWS_AT_ONCE, _NOTES_AT_ONCE = 256, 512
@@ -35,7 +38,7 @@ def signature(texts: Iterable[str]) -> Numbers:
 
 def rows_of(fragment: str) -> list[int]:
     """Return some of the bits that a note with this fragment must have, taken from along its whole length."""
-    rows: list[int] = _rows(fragment).tolist()
+    rows: list[int] = _rows(fragment, max(_LATIN_RUNS) if _LATIN_RUN.search(fragment) else 2).tolist()
     return rows[:: len(rows) // _ENOUGH_ROWS + 1]
 
 
@@ -59,6 +62,7 @@ class SignatureFile:
     def __init__(self, folder: Path, count: int, *, in_memory: bool) -> None:
         file = folder / FILE
         self._file = io.BytesIO(file.read_bytes()) if in_memory else file.open("rb", buffering=0)
+        self._read_at = reader_of(self._file, in_memory=in_memory)
         self._count = count
         self._width = (count + 7) // 8
 
@@ -79,13 +83,12 @@ class SignatureFile:
         self._file.close()
 
     def _bytes(self, row: int, rows: int) -> bytes:
-        self._file.seek(row * self._width)
-        if len(data := self._file.read(rows * self._width)) < rows * self._width:
+        if len(data := self._read_at(rows * self._width, row * self._width)) < rows * self._width:
             raise EOFError
         return data
 
 
-def _rows(text: str) -> Numbers:
+def _rows(text: str, longest: int = max(_LATIN_RUNS)) -> Numbers:
     """Return the bits that a text sets: one for each character, two for each pair, and one for each longer Latin run.
 
     A hyphen counts as a space. The hashes decide what is on disk, so any change to them needs a new `store.VERSION`.
@@ -93,7 +96,7 @@ def _rows(text: str) -> Numbers:
     codes = np.frombuffer(text.replace("-", " ").encode("utf-32-le"), np.uint32)
     hashes, widest = codes * _MIXER, codes
     found: list[Numbers] = [hashes]
-    for length in range(2, max(_LATIN_RUNS) + 1):
+    for length in range(2, longest + 1):
         last = codes[length - 1 :]
         hashes, widest = ((hashes[:-1] >> 7) ^ hashes[:-1] ^ last) * _MIXER, widest[:-1] | last
         if length == 2:

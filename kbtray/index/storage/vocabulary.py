@@ -44,18 +44,24 @@ class Vocabulary:
             end = lines.index(b"\n", found)
             yield lines[lines.rfind(b"\n", 0, found) + 1 : end].decode()
 
-    def resembling(self, word: str, slips: int) -> list[str]:
-        """Return every word within so many slips of this one, among others that only have much the same letters."""
+    def resembling(self, word: str, slips: int, *, is_begun: bool) -> list[str]:
+        """Return every word within so many slips of this one, among others that only have much the same letters.
+
+        If it `is_begun` and not finished, the longer words with its first letter that may start like it come too.
+        """
         entries, own = np.fromfile(self._letters, _ENTRY), _entries(f"{word}\n".encode())["letters"][0]
-        ends = entries["end"]
         # A slip adds at most one letter to a word, and takes away at most one.
-        places = np.flatnonzero(np.bitwise_count(own & ~entries["letters"]) <= slips)
-        places = places[np.bitwise_count(entries["letters"][places] & ~own) <= slips]
-        starts = np.where(places > 0, ends[places - 1] + 1, 0).astype(np.int64)
-        spans = np.column_stack([starts, ends[places]])
-        spans = spans[abs(spans[:, 1] - starts - len(word)) <= slips].tolist()
-        lines = self._words.read_bytes() if spans else b""
-        return [lines[start:end].decode() for start, end in spans]
+        lacking = np.bitwise_count(own & ~entries["letters"])
+        places = np.flatnonzero(lacking <= slips)
+        ends = entries["end"][places].astype(np.int64)
+        starts = np.where(places > 0, entries["end"][places - 1] + 1, 0)
+        longer_by = ends - starts - len(word)
+        fits = (abs(longer_by) <= slips) & (np.bitwise_count(entries["letters"][places] & ~own) <= slips)
+        lines = self._words.read_bytes()
+        if is_begun:
+            has_initial = np.frombuffer(lines, np.uint8)[starts] == ord(word[0])
+            fits |= has_initial & (longer_by > 0) & (lacking[places] <= 1)
+        return [lines[start:end].decode() for start, end in np.column_stack([starts, ends])[fits].tolist()]
 
 
 def _entries(lines: bytes) -> Numbers:

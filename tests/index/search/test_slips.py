@@ -39,6 +39,8 @@ def asked(index, query):
         ("notebookml", "notebooklm", "notebook"),
         ("Xubernetes", "kubernetes", "notebook"),
         ("kuberntis", "kubernetes", "notebook"),
+        ("kuberent", "kubernetes", "notebook"),
+        ("ekbuernetes", "kubernetes", "notebook"),
         ("librareis", "libraries", "notebook"),
         ("rootless contianers", "rootless containers", "podman"),
         ("tag:linux podmna -podmna2", "tag:linux podman -podmna2", "podman"),
@@ -100,6 +102,37 @@ def test_a_note_that_the_asker_may_not_see_has_no_say(index):
     assert index.searcher.listing("podmna", filters=public).searched_instead == "podman"
 
 
+def test_a_spelling_that_only_a_hidden_note_has_is_not_offered(index):
+    index.put(secret=captured("Plans", "daemonisation", private=True), other="We daemonise it.")
+    assert asked(index, "daemonistaion")[0] == "daemonisation"
+    assert (
+        index.searcher.listing("daemonistaion", filters=[Filter("is", "private", True)]).searched_instead
+        == ""
+    )
+
+
+def test_a_finished_word_is_not_taken_for_the_start_of_another(index):
+    assert asked(index, "kuberent ") == ("", [])
+
+
+def test_a_word_within_a_name_is_reached_from_a_slip(index):
+    index.put(name="Use java.util.ArrayList, says SpaceNews.com.")
+    assert asked(index, "arraylsit") == ("arraylist", ["name"])
+    assert asked(index, "sapcenews") == ("spacenews", ["name"])
+
+
+def test_a_piece_of_a_word_is_not_stemmed(index):
+    index.put(piece=captured("Bike fitting", FILLER))
+    assert index.ranked("itting") == ["piece"]
+
+
+def test_a_title_with_the_very_word_ranks_above_one_with_another_form(index):
+    index.put(
+        same=captured("Developer tools", FILLER), other=captured("Developing", f"A developer. {FILLER}")
+    )
+    assert index.ranked("developer") == ["same", "other"]
+
+
 def test_words_outlast_a_merge(index):
     index.put(gone="Zanzibar")
     index.put(gone="Marrakesh")
@@ -113,6 +146,7 @@ def test_the_command_says_what_it_searched_for(index):
     done = index.kb.run("search", "podmna", "--json")
     assert done.stderr == "kbtray: Searched instead for: podman\n"
     assert [hit["title"] for hit in json.loads(done.stdout)] == ["Podman basics"]
+    assert index.kb.run("list", "pdf last month").stderr.startswith("kbtray: Filtered by: ")
 
 
 @pytest.mark.parametrize(
