@@ -22,7 +22,6 @@ from kbtray.recall.summaries.tag_names import Mentions, may_name_a_subject, uses
 from kbtray.storage.database import Database
 
 _UNRELATED_NOTES = 25  # The average counts so many more, or in a small vault no note would stand out.
-_FEWEST_VECTORS, _UNRELATED_SHARE, _MOST_CHANCE = 5, 0.2, 0.9
 _LEAST_DEVIATION = 0.05
 _NEIGHBOURS = 5
 _UNTAGGED_VOTE = 0.25  # A note with no tag may just not have been tagged yet.
@@ -88,13 +87,10 @@ def _meaning(context: Context, db: Database, path: str, *, in_chinese: bool) -> 
     ids = dict(db.rows("SELECT path, id FROM docs"))
     vectors = note_vectors(context, db, ids)
     records = np.zeros(max(ids.values(), default=0) + 2, _MEANING)  # The last stands for any newer note.
-    if path in vectors and len(vectors) >= _FEWEST_VECTORS:
+    if path in vectors:
         known = [ids[each] for each in vectors]
         records["is_known"][known] = True
-        likeness = np.stack(list(vectors.values())) @ vectors[path]
-        # In a small vault, some models find all notes alike. The least alike then show what chance is.
-        chance = np.clip(np.quantile(likeness, _UNRELATED_SHARE), 0, _MOST_CHANCE)
-        records["likeness"][known] = (likeness - chance) / (1 - chance)
+        records["likeness"][known] = np.stack(list(vectors.values())) @ vectors[path]
         foreign = db.column("SELECT id FROM meanings WHERE is_chinese != ?", in_chinese)
         records["is_foreign"][np.intersect1d(known, foreign).astype(int)] = True
     return records
