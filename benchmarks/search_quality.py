@@ -57,6 +57,14 @@ def write_vault(data: Path, sets: tuple[str, ...], vault: Path) -> None:
                 file.write_text(f"{title if note['title'] else ''}{note['text']}\n", "utf-8")
 
 
+def indexed_home(options: argparse.Namespace, sets: tuple[str, ...]) -> Path:
+    home = options.work.resolve() / "quality" / "+".join(sets)
+    write_vault(options.data, sets, home / "vault")
+    install_model(home, options.model, options.work.resolve() / "models")
+    kbtray(home, "index")
+    return home
+
+
 def ndcg(found: list[str], relevant: list[str]) -> float:
     gains = [1 / math.log2(place + 2) for place in range(DEPTH)]
     return sum(gain for gain, note in zip(gains, found, strict=False) if note in relevant) / sum(
@@ -77,10 +85,7 @@ def main() -> None:
     options = parser.parse_args()
     print(f"{'queries':14}{'notes':24}{'mode':10}{'tuned on':>10}{'held out':>10}{'all':>8}")
     for name, sets in ROWS:
-        home = options.work.resolve() / "quality" / "+".join(sets)
-        write_vault(options.data, sets, home / "vault")
-        install_model(home, options.model, options.work.resolve() / "models")
-        kbtray(home, "index")
+        home = indexed_home(options, sets)
         queries = read_lines(options.data / "retrieval" / name / "queries.jsonl")
         lines = "".join(" ".join(query["text"].split()) + "\n" for query in queries)
         for mode in options.modes.split(","):

@@ -21,7 +21,7 @@ def best_passages(
 
     `note_scores` has a score for each note's path, and `words` has a weight for each folded word.
     """
-    likeness = {(doc_id, start, end): value for doc_id, value, start, end, _ in answer.likenesses.tolist()}
+    likeness = {(doc_id, start, end): value for doc_id, value, start, end, *_ in answer.likenesses.tolist()}
     sql = """SELECT id, path, title, headings, folded, text FROM docs JOIN texts USING (id)
         WHERE path IN (SELECT value FROM json_each(?))"""
     best_note, all_words = max(note_scores.values(), default=0) or 1, sum(words.values()) or 1

@@ -10,25 +10,30 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kbtray.index.search.enough_words import has_enough_words
 from kbtray.index.search.keywords import Keywords
 from kbtray.index.search.selection import descending
 from kbtray.index.search.snapshot import Snapshot
 from kbtray.index.semantic.records import ModelReply
 from kbtray.index.storage.segments import Numbers
 
-_MEANING_SCALE = 1.6  # With this, a good match by meaning counts about as much as a good match by words.
-_NOTES_READ, _SEQUENCE_WEIGHT = 20, 0.1  # The best few gain if they have the words in the query's order.
+_MEANING_SCALE = 2  # With this, a good match by meaning counts about as much as a good match by words.
+_NOTES_READ, _SEQUENCE_WEIGHT = 20, 0.05  # The best few gain if they have the words in the query's order.
+# A long note has many words by chance. Beyond this many passages, its words count for less by this power.
+_SHORT_NOTE, _DILUTION = 3, 0.2
 # A note in another language cannot have the query's words. Its likeness and translated words count instead.
 _FOREIGN_LIKENESS, _FOREIGN_TRANSLATED = 0.75, 0.8
 # Such a note also pays a penalty, which grows when a note in the query's own language fits well.
 _FOREIGN_PENALTY, _FOREIGN_RIVAL = 0.05, 0.4
-_LIKENESS_AWAITED = 0.5  # A note without vectors gets its keyword score as its likeness, up to this.
-# A note is listed if its evidence reaches a bar. `_BAR` is for likeness and words together, and `_BAR_BY_MEANING`
-# for when words can say little. Each is the bar in a vault of one note, and its rise for each tenfold more notes.
-_BAR, _BAR_BY_MEANING = (0.35, 0.1), (0.32, 0.06)
-_NEARLY = 0.8  # A note that reaches this share of the bar may be offered as a guess.
-_LOWEST_SHARE = 0.6
-_ENOUGH_WORDS = 0.35
+_LIKENESS_AWAITED = 0.6  # A note without vectors gets its keyword score as its likeness, up to this.
+# A note is listed if its evidence, which is its likeness and these shares of its words, is enough above chance.
+_WORDS_EVIDENCE, _TRANSLATED_EVIDENCE = 0.6, 0.5
+_MARGIN, _FOREIGN_MARGIN, _MARGIN_BY_MEANING = 0.28, 0.19, 0.1
+_SPREAD = 0.14  # the standard deviation of the evidence of unrelated passages
+_FEWEST_PASSAGES = 50  # A smaller vault counts as this large, or its notes would pass for any subject.
+_NEARLY = 0.6  # A note that reaches this share of the bar may be offered as a guess.
+_LOWEST_SHARE, _EASING = 0.55, 2
+_OF_THE_BEST = 0.35  # A note that scores less than this share of the best is not worth listing beside it.
 
 
 class Judged(NamedTuple):
@@ -47,15 +52,21 @@ class Meaning:
         places = np.searchsorted(records["id"], snapshot.doc_ids)
         padded = np.append(records, np.zeros(1, records.dtype))
         self.is_known = (padded["id"][places] == snapshot.doc_ids) & snapshot.alive
+        self.is_awaited = snapshot.alive & ~self.is_known
         self._records = padded[np.where(self.is_known, places, -1)]
         self.likeness = self._records["likeness"]
         self.is_chinese = self._records["is_chinese"]
+        self.passages = self._records["passages"]
         self._snapshot = snapshot
         self._translations = answer.translations
 
     def span(self, number: int) -> tuple[int, int]:
         """Return the offsets of a document's best passage. The span is empty if its title matched best."""
         return int(self._records["start"][number]), int(self._records["end"][number])
+
+    def by_chance(self) -> float:
+        """Return the most evidence that an unrelated note is likely to have. It grows with the size of the vault."""
+        return _SPREAD * math.sqrt(2 * math.log(max(int(self.passages.sum()), _FEWEST_PASSAGES)))
 
     def translated(self) -> Numbers:
         """Return how much of the query each document has, when the query is translated word by word."""
@@ -74,41 +85,37 @@ class Meaning:
 
 def fuse(keywords: Keywords, meaning: Meaning, weight: float, is_chinese: bool) -> Judged:
     """Judge each document by its words and its meaning. `weight` is the words' share."""
-    words = keywords.coverage()
+    dilution = np.maximum(meaning.passages / np.float32(_SHORT_NOTE), 1) ** -_DILUTION
+    words = keywords.coverage() * dilution
     likeness = np.where(meaning.is_known, meaning.likeness, np.minimum(words, _LIKENESS_AWAITED))
-    evidence = words + likeness
-    has_words = keywords.in_other_words | (keywords.has_word & (~meaning.is_known | (words >= _ENOUGH_WORDS)))
+    evidence = likeness + _WORDS_EVIDENCE * words
     if (is_foreign := meaning.is_known & (meaning.is_chinese != is_chinese)).any():
-        translated = meaning.translated() * is_foreign
+        translated = meaning.translated() * dilution * is_foreign
         penalty = _FOREIGN_PENALTY + _FOREIGN_RIVAL * words[~is_foreign].max(initial=0)
         stand_in = _FOREIGN_LIKENESS * likeness + _FOREIGN_TRANSLATED * translated - penalty
         words = words + is_foreign * stand_in
-        evidence += translated / 2
+        evidence += _TRANSLATED_EVIDENCE * translated
     scores = weight * words + (1 - weight) * _MEANING_SCALE * likeness
     for number in list(itertools.islice(descending(scores, keywords.has_word), _NOTES_READ)):
         scores[number] += weight * _SEQUENCE_WEIGHT * keywords.in_sequence(number)
-    bar = np.where(is_foreign, _bar(_BAR_BY_MEANING, len(scores)), _bar(_BAR, len(scores)))
-    reaches, is_near = _reaching(evidence * meaning.is_known, bar)
-    return Judged(scores, has_words | reaches, is_near & ~has_words)
+    bar = meaning.by_chance() + np.where(is_foreign, _FOREIGN_MARGIN, _MARGIN)
+    judged = _judged(scores, evidence * meaning.is_known / bar)
+    by_words = keywords.in_other_words
+    if meaning.is_awaited.any():
+        by_words = by_words | (meaning.is_awaited & has_enough_words(keywords, meaning.is_awaited))
+    return Judged(scores, judged.is_match | by_words, judged.is_near & ~by_words)
 
 
 def by_meaning(meaning: Meaning) -> Judged:
     """Judge each document by its meaning alone."""
-    return Judged(
-        meaning.likeness, *_reaching(meaning.likeness, _bar(_BAR_BY_MEANING, len(meaning.likeness)))
-    )
+    return _judged(meaning.likeness, meaning.likeness / (meaning.by_chance() + _MARGIN_BY_MEANING))
 
 
-def _bar(line: tuple[float, float], notes: int) -> float:
-    """Return the bar for a vault of this size. The more notes there are, the nearer the nearest is by chance."""
-    return line[0] + line[1] * math.log10(max(notes, 1))
+def _judged(scores: Numbers, shares: Numbers) -> Judged:
+    """Judge the documents by the share of the bar that the evidence of each reaches.
 
-
-def _reaching(evidence: Numbers, bar: Numbers | float) -> tuple[Numbers, Numbers]:
-    """Return a mask of the documents whose evidence reaches the bar, and a mask of those that nearly do.
-
-    A note well over the bar shows that the vault has this subject, so others may then fall short of it by as much.
+    A note well over the bar shows that the vault has this subject, so others may then fall short of it.
     """
-    shares = evidence / bar
-    listed: Numbers = (shares >= np.clip(2 - shares.max(initial=0), _LOWEST_SHARE, 1)) & (evidence >= _BAR[0])
-    return listed, (shares >= _NEARLY) & ~listed
+    least = np.clip(1 - _EASING * (shares.max(initial=0) - 1), _LOWEST_SHARE, 1)
+    listed = (shares >= least) & (scores >= _OF_THE_BEST * scores.max(initial=0))
+    return Judged(scores, listed, (shares >= _NEARLY) & ~listed)

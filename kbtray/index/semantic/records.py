@@ -13,8 +13,17 @@ from kbtray.text.words import characters
 _LETTERS = re.compile(r"[^\W\d_]")
 # With any model, a passage's likeness to a query is about 0 if they are unrelated, and about this if it is an answer.
 OF_AN_ANSWER = 0.5
-# A reply has one such record for each note, or for each passage of some notes.
-LIKENESS = np.dtype([("id", "i8"), ("likeness", "f4"), ("start", "i4"), ("end", "i4"), ("is_chinese", "?")])
+# A reply has one such record for each note, or for each passage of some notes. Its last two fields are the note's.
+LIKENESS = np.dtype(
+    [
+        ("id", "i8"),
+        ("likeness", "f4"),
+        ("start", "i4"),
+        ("end", "i4"),
+        ("is_chinese", "?"),
+        ("passages", "i2"),
+    ]
+)
 
 
 class Averages:

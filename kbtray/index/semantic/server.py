@@ -14,8 +14,9 @@ from kbtray.index.semantic.records import ModelReply, ModelRequest, is_chinese
 from kbtray.index.semantic.space import Space
 from kbtray.index.storage.store import IndexStore
 from kbtray.processes import parent
+from kbtray.text.english import is_in_dictionary
 
-_LETTERS_A_TOKEN = 2.3  # Real words have more, and keys struck at random have fewer.
+_LETTERS_A_TOKEN = 3  # Names and jargon mostly have more, and keys struck at random have fewer.
 
 
 def serve(model_folder: Path, index_folder: Path, idle_seconds: float) -> None:
@@ -51,7 +52,8 @@ def _answer(question: ModelRequest, encoder: Encoder, space: Space) -> ModelRepl
 
 def _is_gibberish(text: str, encoder: Encoder) -> bool:
     """Tell pinyin initials, a hash or bare punctuation, which the model would still place near some note."""
-    letters = len(re.findall(r"[^\W\d_]", text))
-    return not letters or (
-        text.isascii() and letters < _LETTERS_A_TOKEN * (len(encoder.tokenize(text)) - 2) - 1
-    )
+    words = re.findall(r"[^\W\d_]+", text.lower())
+    if not (words and text.isascii()):
+        return not words
+    is_in_pieces = sum(map(len, words)) < _LETTERS_A_TOKEN * (len(encoder.tokenize(text)) - 2)
+    return is_in_pieces and not any(len(word) > 2 and is_in_dictionary(word) for word in words)

@@ -111,6 +111,7 @@ class Space:
         self._records = np.zeros(len(self._passages), LIKENESS)
         self._records["id"] = np.repeat([row[0] for row in rows], counts)
         self._records["is_chinese"] = np.repeat([row[2] for row in rows], counts)
+        self._records["passages"] = np.repeat(counts, counts)
         self._records[["start", "end"]] = self._passages[["start", "end"]]
         self._counts = counts[counts > 0]
         self._firsts = np.cumsum(self._counts) - self._counts
