@@ -16,24 +16,27 @@ from kbtray.index.search.selection import descending
 from kbtray.index.search.snapshot import Snapshot
 from kbtray.index.semantic.records import ModelReply
 from kbtray.index.storage.segments import Numbers
+from kbtray.text.passages import LONGEST
 
 _MEANING_SCALE = 2  # With this, a good match by meaning counts about as much as a good match by words.
-_NOTES_READ, _SEQUENCE_WEIGHT = 20, 0.05  # The best few gain if they have the words in the query's order.
-# A long note has many words by chance. Beyond this many passages, its words count for less by this power.
-_SHORT_NOTE, _DILUTION = 3, 0.2
+_NOTES_READ, _SEQUENCE_WEIGHT = 20, 0.1  # The best few gain if they have the words in the query's order.
+# A long note has many words by chance. Beyond this many characters, its words count for less by this power.
+_UNDILUTED, _DILUTION = 1_100, 0.2
+# Only in a note of a line or two does a part of the query say much. Elsewhere the share that it has is squared.
+_SHORT_NOTE = 80
 # A note in another language cannot have the query's words. Its likeness and translated words count instead.
 _FOREIGN_LIKENESS, _FOREIGN_TRANSLATED = 0.75, 0.8
 # Such a note also pays a penalty, which grows when a note in the query's own language fits well.
 _FOREIGN_PENALTY, _FOREIGN_RIVAL = 0.05, 0.4
 _LIKENESS_AWAITED = 0.6  # A note without vectors gets its keyword score as its likeness, up to this.
 # A note is listed if its evidence, which is its likeness and these shares of its words, is enough above chance.
-_WORDS_EVIDENCE, _TRANSLATED_EVIDENCE = 0.6, 0.5
-_MARGIN, _FOREIGN_MARGIN, _MARGIN_BY_MEANING = 0.28, 0.19, 0.1
+_WORDS_EVIDENCE, _TRANSLATED_EVIDENCE = 0.55, 0.5
+_MARGIN, _FOREIGN_MARGIN, _MARGIN_BY_MEANING = 0.2, 0.19, 0.1
 _SPREAD = 0.14  # the standard deviation of the evidence of unrelated passages
 _FEWEST_PASSAGES = 50  # A smaller vault counts as this large, or its notes would pass for any subject.
-_NEARLY = 0.6  # A note that reaches this share of the bar may be offered as a guess.
+_NEARLY = 0.58  # A note that reaches this share of the bar may be offered as a guess.
 _LOWEST_SHARE, _EASING = 0.55, 2
-_OF_THE_BEST = 0.35  # A note that scores less than this share of the best is not worth listing beside it.
+_OF_THE_BEST = 0.3  # A note that scores less than this share of the best is not worth listing beside it.
 
 
 class Judged(NamedTuple):
@@ -56,7 +59,7 @@ class Meaning:
         self._records = padded[np.where(self.is_known, places, -1)]
         self.likeness = self._records["likeness"]
         self.is_chinese = self._records["is_chinese"]
-        self.passages = self._records["passages"]
+        self.lengths = self._records["length"]
         self._snapshot = snapshot
         self._translations = answer.translations
 
@@ -66,7 +69,8 @@ class Meaning:
 
     def by_chance(self) -> float:
         """Return the most evidence that an unrelated note is likely to have. It grows with the size of the vault."""
-        return _SPREAD * math.sqrt(2 * math.log(max(int(self.passages.sum()), _FEWEST_PASSAGES)))
+        passages = int(self.lengths.sum()) // LONGEST + np.count_nonzero(self.is_known)
+        return _SPREAD * math.sqrt(2 * math.log(max(passages, _FEWEST_PASSAGES)))
 
     def translated(self) -> Numbers:
         """Return how much of the query each document has, when the query is translated word by word."""
@@ -85,10 +89,10 @@ class Meaning:
 
 def fuse(keywords: Keywords, meaning: Meaning, weight: float, is_chinese: bool) -> Judged:
     """Judge each document by its words and its meaning. `weight` is the words' share."""
-    dilution = np.maximum(meaning.passages / np.float32(_SHORT_NOTE), 1) ** -_DILUTION
+    dilution = np.maximum(meaning.lengths.astype(np.float32) / _UNDILUTED, 1) ** -_DILUTION
     words = keywords.coverage() * dilution
     likeness = np.where(meaning.is_known, meaning.likeness, np.minimum(words, _LIKENESS_AWAITED))
-    evidence = likeness + _WORDS_EVIDENCE * words
+    evidence = likeness + _WORDS_EVIDENCE * np.where(meaning.lengths > _SHORT_NOTE, words**2, words)
     if (is_foreign := meaning.is_known & (meaning.is_chinese != is_chinese)).any():
         translated = meaning.translated() * dilution * is_foreign
         penalty = _FOREIGN_PENALTY + _FOREIGN_RIVAL * words[~is_foreign].max(initial=0)

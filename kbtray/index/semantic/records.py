@@ -21,7 +21,7 @@ LIKENESS = np.dtype(
         ("start", "i4"),
         ("end", "i4"),
         ("is_chinese", "?"),
-        ("passages", "i2"),
+        ("length", "i4"),
     ]
 )
 

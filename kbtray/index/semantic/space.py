@@ -111,10 +111,11 @@ class Space:
         self._records = np.zeros(len(self._passages), LIKENESS)
         self._records["id"] = np.repeat([row[0] for row in rows], counts)
         self._records["is_chinese"] = np.repeat([row[2] for row in rows], counts)
-        self._records["passages"] = np.repeat(counts, counts)
         self._records[["start", "end"]] = self._passages[["start", "end"]]
         self._counts = counts[counts > 0]
         self._firsts = np.cumsum(self._counts) - self._counts
+        lengths = self._passages["end"][self._firsts + self._counts - 1]
+        self._records["length"] = np.repeat(lengths, self._counts)
         self._wholes = None
 
     def _load_glossary(self) -> None:
