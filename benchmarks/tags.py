@@ -1,9 +1,10 @@
-"""Prints the keywords, suggested tags and summaries of 60 real pages, for a reader to label.
+"""Prints the keywords, suggested tags and summaries of 60 real pages, and counts the usable tags.
 
     python benchmarks/tags.py DATA [--work FOLDER] [--tagged] [--model FOLDER] [--others]
 
 DATA holds `pages/`. The pages are ordered by a hash of their names, and the first 25 in Chinese and the first 35 in
 other languages are set aside. The rules were developed on the others, which `--others` prints.
+`tags_usable.toml` lists the tags that a model has judged usable. Any other counts as unusable, and is shown with a `?`.
 
 With `--tagged`, the vault also holds the other pages, with the tags of `tags_given.toml`. By chance, a third of them
 are tagged 待读 and a tenth 给小王, which say nothing of a subject. They are cut short, so that they are quick to embed.
@@ -92,7 +93,8 @@ def index(app: App, model: Path | None) -> None:
 
 
 def report(app: App, pages: list[dict], notes: list[Note]) -> None:
-    keyword_times, job_times, done = [], [], []
+    usable = tomllib.loads(Path(__file__).with_name("tags_usable.toml").read_text("utf-8"))
+    keyword_times, job_times, done, verdicts = [], [], [], []
     for number, (page, note) in enumerate(zip(pages, notes, strict=True), 1):
         started = time.process_time()
         keywords(app.tokenizer, page["title"], page["markdown"])
@@ -100,12 +102,17 @@ def report(app: App, pages: list[dict], notes: list[Note]) -> None:
         summarise(app, note.id, NoPayload())
         job_times.append(time.process_time() - middle)
         done.append(written := app.vault.read(note.path))
+        tags = {tag: tag in usable.get(page["name"], "").split() for tag in written.items("suggested_tags")}
+        verdicts.append(list(tags.values()))
         print(f"{number}. {page['name']} {page['title'][:90]}")
         print(f"   keywords: {' / '.join(written.items('keywords'))}")
-        print(f"   tags: {' '.join(written.items('suggested_tags'))}")
+        print(f"   tags: {' '.join(tag if is_usable else f'{tag}?' for tag, is_usable in tags.items())}")
         print(f"   summary: {written.get('summary')}")
     for key in ("keywords", "suggested_tags", "summary"):
         print(f"{key}: {sum(bool(note.get(key)) for note in done)} of {len(done)} pages")
+    print(
+        f"usable: {sum(map(sum, verdicts))} of {sum(map(len, verdicts))} tags, on {sum(map(any, verdicts))} pages"
+    )
     for name, times in (("keywords", keyword_times), ("summary and tags", job_times)):
         median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
         print(f"CPU for {name}: median {1000 * median:.0f} ms, p95 {1000 * slow:.0f} ms")

@@ -1,5 +1,6 @@
 """This module finds a note's topics: the nouns, names and phrases that it keeps coming back to."""
 
+import itertools
 import math
 import re
 from collections import Counter, defaultdict
@@ -7,10 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from kbtray.text.english import analyse
+from kbtray.text.folding import fold
 from kbtray.text.inert import FORMULA
 from kbtray.text.passages import sentences
 from kbtray.text.running_text import running_text
-from kbtray.text.word_roles import Role, Roles, words_in
+from kbtray.text.word_roles import Role, Roles, may_be_in_term, words_in
 from kbtray.text.words import Tokenizer
 
 MOST = 8
@@ -19,6 +21,7 @@ _SHORT_TEXT = 120  # words; a shorter text has no room to repeat its topics
 _LONG_TEXT = 600
 _ENOUGH_STRESSED = 3  # A short text that repeats so many topics needs none that it uses once.
 _LONGEST_PHRASE, _LONGEST_CHINESE = 3, 8  # in words, and in characters
+_LONGEST_TERM, _USES_OF_A_TERM = 14, 3
 _COHESION = 0.3  # the share of its parts' uses that must lie within a phrase
 _MOST_PHRASES = 2  # that are built on one keyword
 _TITLE_WEIGHT = 2.2
@@ -93,7 +96,9 @@ def _only_repeats(phrase: Topic, better: Topic, kept: Sequence[Topic]) -> bool:
     """Return whether a phrase is just a better topic again. "Azure Functions" is not, but "install Azure" is."""
     if not _is_part_of(better, phrase):
         return False
-    if phrase.key[0] == "new" or sum(_is_part_of(better, other) for other in kept) > _MOST_PHRASES:
+    if phrase.key[0] == "new" or (len(better.key) > 1 and phrase.roles[0] is Role.MODIFIER):
+        return True
+    if sum(_is_part_of(better, other) for other in kept) > _MOST_PHRASES:
         return True
     is_name = phrase.roles[0] is Role.NAME and all(word[0].isupper() for word in phrase.text.split())
     return better.roles[-1] is Role.NAME and not (is_name and phrase.text.isascii())
@@ -192,7 +197,7 @@ class _Text:
             len(free) ** 0.7 * (1 + spread) * (math.log(_EVERYDAY) / math.log(commonness + _EVERYDAY)) ** 2
         )
         score *= math.prod(factor for applies, factor in factors if applies)
-        text, first_use = self._spelling(key, free), min(in_body, default=0)
+        text, first_use = self._whole_term(key, free) or self._spelling(key, free), min(in_body, default=0)
         is_in_compound = is_in_title and (self._joins(places[0]) or self._joins(places[0] + len(key)))
         return Topic(text, key, roles, is_in_title, is_in_compound, len(in_body), first_use, spread, score)
 
@@ -200,6 +205,18 @@ class _Text:
         """Return whether a word of the title and the one before it could be parts of one phrase."""
         is_joined = place < self._title_words and self._words[place].follows_on
         return is_joined and Role.NONE not in self._roles[place - 1 : place + 1]
+
+    def _whole_term(self, key: Key, places: Sequence[int]) -> str:
+        """Return the longer Chinese term that it is always a part of, if any. jieba cuts 阿比纳德尔 in three."""
+        spans = [(self._words[place].start, self._words[place + len(key) - 1].end) for place in places]
+        if len(spans) < _USES_OF_A_TERM or self._text[slice(*spans[0])].isascii():
+            return ""
+        before = _shared_start(
+            [self._text[max(start - _LONGEST_TERM, 0) : start][::-1] for start, _ in spans]
+        )
+        after = _shared_start([self._text[end : end + _LONGEST_TERM] for _, end in spans])
+        term = self._text[spans[0][0] - before : spans[0][1] + after]
+        return term if before + after and len(term) <= _LONGEST_TERM else ""
 
     def _spelling(self, key: Key, places: Sequence[int]) -> str:
         """Return the commonest spelling. A title and a sentence's opening count for less, for their capitals."""
@@ -210,6 +227,14 @@ class _Text:
             is_forced = place < self._title_words or not (first.follows_on or written.islower())
             spellings[written] += 1 if is_forced and written.istitle() else 3
         return spellings.most_common(1)[0][0]
+
+
+def _shared_start(texts: Sequence[str]) -> int:
+    """Count the Chinese characters with which all the texts start, up to the first that belongs in no term."""
+    columns = zip(*map(fold, texts), strict=False)
+    return len(
+        list(itertools.takewhile(lambda each: len(set(each)) == 1 and may_be_in_term(each[0]), columns))
+    )
 
 
 def _words_of(markdown: str) -> str:

@@ -39,6 +39,7 @@ _FUNCTION_CHARACTERS = frozenset(
     "的了是在和与或及这那我你他她它们也就都把被吗呢吧啊很着个些之不没"
     "还又再才让给该每各其此而但则并将已较更最太请一两几好得嘛啥"
 )
+_BESIDE_TERMS = _FUNCTION_CHARACTERS | frozenset("只至从对于为以由向到有等名位条次年月日")
 _POINTING = re.compile("[我你他她它这那该此各每一].")
 _VERBAL_SHARE = 0.3  # A word that stands where a verb would in this share of its uses is taken for one.
 _USES_OF_A_NOUN = 3
@@ -137,7 +138,8 @@ class Roles:
             return Role.GENERAL if label in _NOUN_CHARACTERS else Role.NONE
         if label == "v":
             is_noun = self._uses[word] >= _USES_OF_A_NOUN and not self._is_verb(word)
-            return Role.NONE if _has_function_character(word) else Role.ACTION if is_noun else Role.VERB
+            is_talk = _has_function_character(word) or word[0] == word[1]  # 写写
+            return Role.NONE if is_talk else Role.ACTION if is_noun else Role.VERB
         # The dictionary calls many rare scraps nouns, such as 太长.
         may_be_scrap = label == "l" or self._tokenizer.commonness(word) < _RARE
         if label not in _NOUNS or (may_be_scrap and _has_function_character(word)):
@@ -198,6 +200,11 @@ def _is_written_as_name(word: Word, text: str) -> bool:
     """Return whether it has a capital that does not merely open a sentence."""
     written = text[word.start + (not word.follows_on) : word.end]
     return not word.is_chinese and written != written.lower()
+
+
+def may_be_in_term(character: str) -> bool:
+    """Return whether it is a Chinese character that could go on from a term."""
+    return bool(re.fullmatch(f"[{HAN}]", character)) and character not in _BESIDE_TERMS
 
 
 def _has_function_character(word: str) -> bool:

@@ -77,3 +77,9 @@ def test_a_name_is_given_once_and_in_full(app):
 def test_a_function_word_is_told_from_a_name_by_its_marks(app):
     assert keywords(app.tokenizer, "", "Über Brot und über Mehl, über Brot.") == ["Brot", "Mehl"]
     assert keywords(app.tokenizer, "", "Drivers sue Uber, and Uber pays.")[0] == "Uber"
+
+
+def test_a_name_that_the_dictionary_cuts_up_is_given_whole(app):
+    text = "阿比纳德尔赢得了选举。阿比纳德尔说，选举很公平。对手已向阿比纳德尔道贺。"
+    found = keywords(app.tokenizer, "", text)
+    assert [word for word in found if word in "阿比纳德尔"] == ["阿比纳德尔"]

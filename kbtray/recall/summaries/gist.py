@@ -59,7 +59,8 @@ _REFERS_BACK = re.compile(
     r"[“\"]?(?:[这那他她它其该此但而也还又]|因此|所以|不过|然而|同时|另外|于是|对此|为此|随后|然后|正如|上述|可以说|值得注意|比如|例如|当然|最后|第[二三四五]|[二三四五]是"
     r"|(?:this|that|these|those|it|its|they|their|he|she|his|her|but|and|so|however|also|then|here|there|such"
     r"|instead|still|yet|meanwhile|now|for example|again|another|others?|just like|finally"
-    r"|thus|hence|therefore|moreover|furthermore|additionally|in (?:addition|contrast)|otherwise|similarly)\b)"
+    r"|thus|hence|therefore|moreover|furthermore|additionally|in (?:addition|contrast)"
+    r"|on the other hand|yes|later|otherwise|similarly)\b)"
 )
 _GIVEN_NAME = re.compile(r"^[A-Z][a-z]+ (?=[A-Z][A-Za-z]{3,}$)")
 _BRACKETS = (("“", "”"), ("（", "）"), ("(", ")"), ("「", "」"), ("《", "》"))

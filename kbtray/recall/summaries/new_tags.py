@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kbtray.recall.digests.subjects import Subject, evidence_for, subject_of
-from kbtray.recall.summaries.gist import Gist
+from kbtray.recall.summaries.gist import Gist, width
 from kbtray.recall.summaries.tag_names import leaf_of
 from kbtray.text.english import is_in_dictionary
+from kbtray.text.folding import fold
 from kbtray.text.keywords import Topic
 from kbtray.text.word_roles import Role
 from kbtray.text.words import stop_words
@@ -26,8 +27,11 @@ _TITLE = _Bar(0, 1, 0)  # The topic is most of the title.
 _TERM = _Bar(0.6, 4, 0.6)  # It is a name or a phrase of the title.
 _CHINESE_WORD, _OTHER_WORD = _Bar(0.75, 6, 0.6), _Bar(0.9, 8, 0.8)
 _UNTITLED_NAME = _Bar(0.9, 7, 0.8)
-_LOOSE_PHRASE = _Bar(0.6, 12, 0.8)  # It has a verb or only general words, as 产能过剩 does.
+_LOOSE_PHRASE = _Bar(0.6, 12, 0.8)  # It ends in a verb or a general word, as 产能过剩 does.
+_NAME_IN_BRIEF = _Bar(1, 2, 0)  # A short item has no room to dwell on the name in its title.
+_NAMES = (Role.NAME, Role.PROPER_NOUN)
 _MOST, _CANDIDATES = 2, 3
+_SHORT_TEXT = 600  # columns
 _MOST_OF_TITLE = 0.6
 _PLAIN_EVIDENCE, _PLAIN_LEAD = 6, 1.4  # A tag needs more of both than a review's heading does.
 _NO_NOUN = re.compile(r"[A-Za-z]{3,}(?:(?<!e)ed|(?<!us)ic)|[A-Z][a-z]+ing [A-Z][a-z]*(?:[A-Z].*|ly)")
@@ -41,7 +45,8 @@ def new_tags(gist: Gist, known: Sequence[str], *, is_filed: bool) -> list[str]:
     names = subjects(gist)
     if subject := broad_subject(gist):
         own = [tag for tag in known if subject.is_called(re.sub("[-_]", " ", leaf_of(tag)))]
-        names[1:1] = own[:1] or ([] if is_filed else [subject.name])
+        is_named = any(fold(name) in fold(subject.name) for name in names)
+        names[1:1] = own[:1] or ([] if is_filed or is_named else [subject.name])
     return names
 
 
@@ -56,7 +61,7 @@ def subjects(gist: Gist) -> list[str]:
             set(topic.key) & set(other.key) or topic.text in each for each, other in chosen.items()
         )
         # Someone who is not in the title is seldom the subject, but only its witness.
-        if is_new and (topic.is_in_title or name == topic.text):
+        if is_new and (topic.is_in_title or " " not in name):
             chosen[name] = topic
     return list(chosen)[:_MOST]
 
@@ -73,6 +78,8 @@ def broad_subject(gist: Gist) -> Subject | None:
 
 def _is_dwelt_on(topic: Topic, gist: Gist) -> bool:
     bar = _bar_for(topic, gist.note.title)
+    if bar and topic.is_in_title and topic.roles[-1] in _NAMES and width(gist.text) < _SHORT_TEXT:
+        bar = _NAME_IN_BRIEF
     return bool(
         bar
         and topic.score >= bar.share * gist.topics[0].score
@@ -96,14 +103,16 @@ def _unambiguous(topic: Topic, gist: Gist) -> Topic | None:
 
 def _bar_for(topic: Topic, title: str) -> _Bar | None:
     is_name = topic.roles[-1] is Role.NAME
-    if _NO_NOUN.fullmatch(topic.text):
+    if _NO_NOUN.fullmatch(topic.text) or (topic.text.isupper() and " " in topic.text):
         return None
     if not topic.is_in_title:
         return _UNTITLED_NAME if is_name and len(topic.text) > 2 else None
     if len(topic.roles) == 1 and len(topic.text) < _MOST_OF_TITLE * len(title):
         return _TERM if is_name else _OTHER_WORD if topic.text.isascii() else _CHINESE_WORD
-    has_verb = len(topic.roles) > 1 and topic.roles[-1] in (Role.VERB, Role.ACTION)
-    if has_verb or not any(role.stands_alone for role in topic.roles):
+    ends_loosely = len(topic.roles) > 1 and topic.roles[-1] in (Role.VERB, Role.ACTION, Role.GENERAL)
+    if (ends_loosely and not topic.text.endswith("ing")) or not any(
+        role.stands_alone for role in topic.roles
+    ):
         return _LOOSE_PHRASE
     return _TITLE if len(topic.text) >= _MOST_OF_TITLE * len(title) else _TERM
 

@@ -120,3 +120,8 @@ def test_in_a_small_vault_the_search_model_spreads_no_unrelated_tag(semantic_ind
     semantic_index.kb.run("index")
     summarise(app, note.id, NoPayload())
     assert "技术" not in app.vault.find(note.id).items("suggested_tags")
+
+
+def test_a_short_item_is_tagged_with_the_name_in_its_title(app):
+    text = "5月LPR今天公布。1年期LPR为3.45%，5年期以上LPR为3.95%。两个报价都与上月持平。"
+    assert suggested(app, "5月LPR按兵不动", text)[0] == "LPR"
