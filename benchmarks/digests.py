@@ -4,9 +4,10 @@
     python -m benchmarks.digests briefs DATA --work FOLDER [--model FOLDER] TOPIC...
     python -m benchmarks.digests show DATA --work FOLDER [--week 1] [--model FOLDER]
 
-The Chinese and the other pages of DATA/pages are each put in the order of a hash of their names. A week has 60 pages,
-of which up to 15 are Chinese, and no page is in two weeks. Weeks 1 to 3 were used in development, and week 4 was set
-aside. Briefs draw on all four. FOLDER keeps the vault and its vectors between runs, so give each model its own.
+The Chinese and the other pages of four sets in DATA/pages are each shuffled, by a hash of their names. A week has 60
+pages, and no page is in two weeks. Weeks 1 to 3 are for tuning. Week 4, which has 21 Chinese pages, and week 5, which
+has none, are for measuring. Briefs draw on all five. FOLDER keeps the vault and its vectors between runs, so give each
+model its own.
 
 A name is usable if a person could have put it over most of those notes. A note is in the wrong theme if that person
 would not look for it under the name. A line of a brief is on its topic if it would be at home in an article on it.
@@ -35,10 +36,10 @@ from kbtray.recall.digests.writing import Digest
 from kbtray.vault.identity import origin_id
 from kbtray.vault.note import Draft
 
-WEEKS, A_WEEK, CHINESE_A_WEEK = 4, 60, 15
+SETS = ("articles", "mixed", "sites", "zh")
+A_WEEK, CHINESE_BY_WEEK = 60, (12, 12, 12, 21, 0)
 LONGEST = 6_000  # characters of Markdown, so that embedding takes minutes
 FIRST_DAY = datetime.fromisoformat("2026-03-02T12:00+08:00")
-READ_KINDS = ("article", "documentation", "forum")
 THEMES = """---
 about: week
 ---
@@ -56,23 +57,19 @@ IN NO THEME: {{ others() | length }} of {{ count }}
 
 
 def save_weeks(app: App, data: Path) -> None:
-    pages = [
-        page for page in read_pages(data / "pages") if page.kind in READ_KINDS or page.set_name == "sites"
-    ]
+    pages = [page for page in read_pages(data / "pages") if page.set_name in SETS]
     pages.sort(key=lambda page: hashlib.sha256(f"{page.set_name}/{page.id}".encode()).digest())
     chinese: list[tuple[Page, Article]] = []
     others: list[tuple[Page, Article]] = []
     for page in pages:
-        if len(others) >= WEEKS * A_WEEK and page.set_name in ("mixed", "wide"):
-            continue  # These are all in English.
         with suppress(KbtrayError):
             article = extract(page.read(), page.url)
             if article.content_length >= 200 or article.short_by_nature:
                 words = article.title + re.sub(r"\(http\S+", "", article.markdown)
                 (chinese if is_chinese(words) else others).append((page, article))
     queues = iter(chinese), iter(others)
-    for week in range(WEEKS):
-        chosen = islice(chain(islice(queues[0], CHINESE_A_WEEK), queues[1]), A_WEEK)
+    for week, in_chinese in enumerate(CHINESE_BY_WEEK):
+        chosen = islice(chain(islice(queues[0], in_chinese), queues[1]), A_WEEK)
         for place, (page, article) in enumerate(chosen):
             draft = draft_of(article, app.tokenizer, page.id)
             body = draft.body if len(draft.body) < LONGEST else draft.body[:LONGEST].rpartition("\n")[0]
