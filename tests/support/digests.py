@@ -30,3 +30,7 @@ def quotations(note):
 
 def section(note, heading):
     return next(part for part in note.body.split("## ") if heading in part.partition("\n")[0])
+
+
+def themes(review):
+    return dict(re.findall(r"(?m)^## (.+) \((\d+)\)$", review.body))

@@ -6,6 +6,7 @@ Each measure has a scale of its own, so each is divided by the value from which 
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,22 +20,30 @@ _OPENING = 700
 _TITLE_WEIGHT, _KEYWORD_WEIGHT, _TAG_WEIGHT = 2, 4, 6
 _EVERYDAY = 300
 _ALIKE_IN_WORDS = 0.12
-_ALIKE_IN_MEANING = 0.4
+_ALIKE_IN_MEANING = 0.45
+
+
+class Cluster(NamedTuple):
+    """A Cluster is a group of alike notes, with the two closer groups that were joined to make it."""
+
+    places: list[int]
+    parts: tuple["Cluster", ...] = ()
 
 
 def likeness_of(gists: Sequence[Gist], vectors: Mapping[str, Numbers], tokenizer: Tokenizer) -> Numbers:
     """Return how alike each pair is: by meaning if both notes have vectors, and otherwise by their words."""
     known = [place for place, gist in enumerate(gists) if gist.note.path in vectors]
-    likeness = _cosines_of_words([_words(gist, tokenizer) for gist in gists], tokenizer) / _ALIKE_IN_WORDS
+    words = [_words(gist, tokenizer) if len(known) < len(gists) else Counter() for gist in gists]
+    likeness = _cosines_of_words(words, tokenizer) / _ALIKE_IN_WORDS
     if known:
         rows = np.stack([vectors[gists[place].note.path] for place in known])
         likeness[np.ix_(known, known)] = rows @ rows.T / _ALIKE_IN_MEANING
     return likeness
 
 
-def clusters(likeness: Numbers) -> list[list[int]]:
+def clusters(likeness: Numbers) -> list[Cluster]:
     """Cluster by average linkage. Each round joins all the pairs that are each other's nearest."""
-    groups = {place: [place] for place in range(len(likeness))}
+    groups = {place: Cluster([place]) for place in range(len(likeness))}
     between = likeness.copy()
     np.fill_diagonal(between, -np.inf)
     while groups:
@@ -43,10 +52,11 @@ def clusters(likeness: Numbers) -> list[list[int]]:
         if not (pairs := [(a, b) for a, b in mutual if between[a, b] >= 1]):
             break
         for a, b in pairs:
-            share = len(groups[a]) / (len(groups[a]) + len(groups[b]))
+            first, second = groups[a], groups.pop(b)
+            groups[a] = Cluster(first.places + second.places, (first, second))
+            share = len(first.places) / len(groups[a].places)
             between[a] = between[:, a] = between[a] * share + between[b] * (1 - share)
             between[b] = between[:, b] = -np.inf
-            groups[a] += groups.pop(b)
     return list(groups.values())
 
 

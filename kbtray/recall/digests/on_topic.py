@@ -4,34 +4,41 @@ Search also returns notes that have one of the topic's words, or are merely the 
 """
 
 import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Callable
 from functools import cached_property
 
-from kbtray.core.errors import KbtrayError
 from kbtray.index.search.query import Query
-from kbtray.index.search.results import Hit
-from kbtray.index.search.searcher import KEYWORD, SEMANTIC, Searcher
+from kbtray.index.search.searcher import KEYWORD, Searcher
+from kbtray.index.semantic.records import is_chinese
 from kbtray.recall.answers.evidence import Question, as_words
+from kbtray.recall.digests.meanings import Meanings
+from kbtray.recall.digests.naming import in_chinese
 from kbtray.recall.digests.template_values import TemplateValues
 from kbtray.recall.notes import DIGEST, is_evidence, tagged
 from kbtray.recall.summaries.gist import Gist, whole_sentences
 from kbtray.text.folding import fold
 from kbtray.text.markdown import readable
-from kbtray.vault.note import Note
+from kbtray.text.words import Tokenizer
 
-_MOST_READ, _MOST_BY_MEANING, _MOST_TAGGED = 60, 20, 30
+_MOST_READ, _MOST_BY_MEANING, _MOST_TAGGED = 60, 30, 30
+_MOST_TRANSLATED = 12
 _ENOUGH_TEXT = 50_000
 _ALL_WORDS, _SOME_WORDS = 0.9, 0.3  # how much of the topic's weight a text meets
 _MAIN_KEYWORDS = 3
 _OFTEN, _LARGE_SHARE = 3, 0.15  # A note is about what so many of its sentences name.
 _LISTS_SUBJECTS = re.compile("(?:[、/;；+][^、/;；+]+){2}")
+# The model puts neighbouring topics near each other too. So a note is about a topic by its meaning alone only if it is
+# very near, and nearly the nearest in its language. One that is less near must have the topic's words in translation.
+_VERY_NEAR, _VERY_NEAR_IF_FOREIGN, _NEARLY_THE_NEAREST, _NEAR = 0.6, 0.45, 0.75, 0.32
+
+MetBy = Callable[[str], float]  # how much of the topic a folded text meets, from 0 to 1
 
 
 class Source:
     """A Source is a note that may bear on the topic. It `is_about` it as a whole, or only in some parts."""
 
-    def __init__(self, gist: Gist, met_by: Callable[[str], float], *, is_tagged: bool) -> None:
+    def __init__(self, gist: Gist, met_by: MetBy, *, is_tagged: bool, is_near: bool) -> None:
         self.gist, self.note = gist, gist.note
         self._met_by = met_by
         self._text, self._headings = readable(self.note.readable_body[:_ENOUGH_TEXT])
@@ -41,7 +48,7 @@ class Source:
         # A page's title may have caught the words of a menu, so its text must bear it out.
         is_borne_out = self.note.kind != "web" or len(self._sentences) <= _OFTEN or self._touches(self._text)
         self.is_titled = is_tagged or (self.names_topic(self._labels) and is_borne_out)
-        self.is_about = self.is_titled or self._dwells_on_topic()
+        self.is_about = self.is_titled or is_near or self._dwells_on_topic()
 
     def met_by(self, text: str) -> float:
         return self._met_by(fold(text))
@@ -107,19 +114,50 @@ def find_sources(values: TemplateValues, searcher: Searcher, topic: str) -> list
     words = Query.parse(results.searched_instead or query).text
     by_tag = tagged(context.vault, searcher, topic.removeprefix("#"), _MOST_TAGGED)
     hits = results.hits if re.search(r"\w", words) else []
-    near = _near_in_meaning(searcher, query) if hits or words else []
-    found = context.vault.read_all(dict.fromkeys(hit.path for hit in [*hits, *near] if not hit.is_guess))
-    met_by, tagged_paths = Question(words, context.tokenizer, searcher).met_by, {note.path for note in by_tag}
-    notes: dict[str, Note] = {note.path: note for note in [*found, *by_tag]}
-    sources = [
-        Source(values.gist(note), met_by, is_tagged=path in tagged_paths)
-        for path, note in notes.items()
-        if is_evidence(note) and values.admits(note)
-    ]
-    return sorted(sources, key=lambda source: (not source.is_titled, not source.is_about))
+    near = searcher.search(query, _MOST_BY_MEANING).hits if words and searcher.has_model else []
+    paths = [*(hit.path for hit in hits if not hit.is_guess), *(hit.path for hit in near)]
+    notes = {note.path: note for note in [*context.vault.read_all(dict.fromkeys(paths)), *by_tag]}
+    gists = [values.gist(note) for note in notes.values() if is_evidence(note) and values.admits(note)]
+    meanings = Meanings(context, searcher, [gist.note.path for gist in gists])
+    nearness, question = meanings.nearness(words), Question(words, context.tokenizer, searcher)
+    translated = _Translated(question, words, meanings, context.tokenizer)
+    nearest: dict[bool, float] = defaultdict(float)
+    for gist in gists:
+        nearest[in_chinese(gist)] = max(nearest[in_chinese(gist)], nearness.get(gist.note.path, 0))
+
+    def judge(gist: Gist) -> Source:
+        own, is_tagged = nearness.get(gist.note.path, 0), any(note.path == gist.note.path for note in by_tag)
+        is_foreign = in_chinese(gist) != question.is_chinese and own >= _NEAR
+        bar = _VERY_NEAR_IF_FOREIGN if is_foreign and not translated.is_missing_from(gist) else _VERY_NEAR
+        is_near = own >= max(bar, _NEARLY_THE_NEAREST * nearest[in_chinese(gist)])
+        met_by = translated.met_by if is_foreign else question.met_by
+        return Source(gist, met_by, is_tagged=is_tagged, is_near=is_near)
+
+    return sorted(map(judge, gists), key=lambda source: (not source.is_titled, not source.is_about))
 
 
-def _near_in_meaning(searcher: Searcher, query: str) -> Sequence[Hit]:
-    with suppress(KbtrayError):  # There is no search model, or it is failing.
-        return searcher.search(query, _MOST_BY_MEANING, SEMANTIC).hits
-    return []
+class _Translated:
+    """This is a topic as a text in the other language would have it, word by word."""
+
+    def __init__(self, question: Question, topic: str, meanings: Meanings, tokenizer: Tokenizer) -> None:
+        # AI in a Chinese topic needs no translation, and the model mistakes one name for another, as Beijing for China.
+        words = [word for word in tokenizer.words(fold(topic)) if is_chinese(word) == question.is_chinese]
+        words = [word for word in words if is_chinese(word) or word in topic][:_MOST_TRANSLATED]
+        self._question = question
+        self._patterns = {
+            word: re.compile("|".join(("(?<![a-z])" * term.isascii()) + re.escape(term) for term in terms))
+            for word, terms in meanings.translations(topic, words).items()
+            if terms
+        }
+        self._is_whole = bool(words) and self._patterns.keys() == set(words)
+
+    def met_by(self, folded: str) -> float:
+        return self._question.met_by(" ".join([folded, *self._words_in(folded)]))
+
+    def is_missing_from(self, gist: Gist) -> bool:
+        """Return whether every word has a translation, and yet the note has at most half of them."""
+        said = self._words_in(f"{gist.opening} {fold(gist.text)}")
+        return self._is_whole and 2 * len(said) <= len(self._patterns)
+
+    def _words_in(self, folded: str) -> list[str]:
+        return [word for word, pattern in self._patterns.items() if pattern.search(folded)]

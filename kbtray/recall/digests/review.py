@@ -9,6 +9,7 @@ from kbtray.core.i18n import tr
 from kbtray.index.search.listings import HIGHLIGHTED
 from kbtray.index.search.searcher import Searcher
 from kbtray.recall.digests import open_items
+from kbtray.recall.digests.meanings import Meanings
 from kbtray.recall.digests.template_values import Entry, TemplateValues
 from kbtray.recall.digests.themes import NoteGroup, group
 from kbtray.recall.digests.topic import NothingToSayError
@@ -126,8 +127,9 @@ class Review:
 
     @cached_property
     def _grouped(self) -> list[NoteGroup]:
-        notes = self._notes[-_MOST_GROUPED:]
-        return group([self._values.gist(note) for note in notes], {}, self._values.context.tokenizer)
+        notes, context = self._notes[-_MOST_GROUPED:], self._values.context
+        meanings = Meanings(context, self._searcher, [note.path for note in notes])
+        return group([self._values.gist(note) for note in notes], meanings, context.tokenizer)
 
     def _theme(self, theme: NoteGroup) -> Entry:
         """Describe one theme. Two reports of one event need only one quotation, so the second comes last and has

@@ -19,7 +19,6 @@ from kbtray.vault.note import Note
 _PASSAGES = 60
 _MOST_NOTES = 30
 _MOST_LINES, _LINE_WIDTHS = 20, range(14, 300)
-_BY_ITS_PLACE_ALONE = 0.2  # This multiplies the worth of a sentence that does not show what it is about.
 _FROM_A_PART, _CHATTY = 0.6, 0.5
 # Away from its article, a sentence about the writer, the reader or the next paragraph says little.
 _TALKS = re.compile(
@@ -39,6 +38,7 @@ class NothingToSayError(KbtrayError):
 
 
 class _Quotable(NamedTuple):
+    shows_topic: bool  # Any other is on the topic only by where it stands, and is a last resort.
     worth: float
     text: str
     source: Source
@@ -56,13 +56,11 @@ class Topic:
         self._found = find_sources(values, searcher, topic)
         # A mention in passing is worth quoting only if the vault has nothing better.
         fitting = [each for each in self._found if each.is_about or each.sections]
-        fitting = fitting or [
-            each for each in self._found if each.mentions or each.names_topic(_users_words(each))
-        ]
-        self._sources = fitting[:_MOST_NOTES]
+        self._sources = (fitting or list(filter(_has_a_mention, self._found)))[:_MOST_NOTES]
         if not self._sources:
             raise NothingToSayError(tr("Your notes have nothing on {topic}.", topic=topic))
-        self._ranked = sorted(self._sentences(), key=lambda each: -each.worth)
+        quotable = (each for rank, source in enumerate(self._sources) for each in _quotable(source, rank))
+        self._ranked = sorted(quotable, key=lambda each: -each.worth)
         self._used: list[str] = []
 
     def for_template(self) -> dict[str, object]:
@@ -96,11 +94,12 @@ class Topic:
         """List the best sentences, from as many notes as have something to say. None is given twice in a digest."""
         taken: Counter[str] = Counter()
         left, chosen = list(self._ranked), list[Entry]()
+
+        def merit(each: _Quotable) -> tuple[bool, float]:
+            return each.shows_topic, each.worth * _AGAIN_FROM_ONE_NOTE ** taken[each.source.note.path]
+
         while left and len(chosen) < count:
-            best = max(
-                left, key=lambda each: each.worth * _AGAIN_FROM_ONE_NOTE ** taken[each.source.note.path]
-            )
-            left.remove(best)
+            left.remove(best := max(left, key=merit))
             if self._take(best.text):
                 taken[best.source.note.path] += 1
                 chosen.append(self._values.statement(best.text, best.source.note))
@@ -109,8 +108,8 @@ class Topic:
     def timeline(self, count: int = 6) -> list[Entry]:
         """List sentences that name a year, in the order of their dates."""
         dated: dict[tuple[int, int], Entry] = {}
-        for _, text, source in self._ranked:
-            if len(dated) < count and (date := _DATE.search(text)) and source.keeps_to_topic(text):
+        for shows_topic, _, text, source in self._ranked:
+            if len(dated) < count and shows_topic and (date := _DATE.search(text)):
                 when = int(date[1] or date[4]), int(date[2] or date[3] or 0)
                 if when not in dated and self._take(text):
                     dated[when] = self._values.statement(text, source.note)
@@ -142,24 +141,6 @@ class Topic:
         passages.sort(key=lambda passage: passage[0])
         return self._values.write(instruction, [each[1:] for each in passages], f"The topic: {self._topic}.")
 
-    def _sentences(self) -> Iterator[_Quotable]:
-        """Yield all that could be quoted. It is read from the notes themselves, so it is never kbtray's summary."""
-        for rank, source in enumerate(self._sources):
-            whole = source.gist.text if source.is_about else source.sections
-            text = "\n".join([whole, *(each for each in source.mentions if each not in whole)])
-            for sentence in source.gist.weigh(text):
-                if source.is_in_scope(sentence.text):
-                    worth = sentence.worth * (0.5 + source.met_by(sentence.text)) / (1 + rank / 20)
-                    worth *= 1 if source.keeps_to_topic(sentence.text) else _BY_ITS_PLACE_ALONE
-                    worth *= _CHATTY if _TALKS.search(sentence.text) else 1
-                    yield _Quotable(worth * (1 if source.is_about else _FROM_A_PART), sentence.text, source)
-            # People's own notes are often lists with no full stop, so lines are offered too, as a last resort.
-            lines = text.split("\n") if source.note.kind != "web" else source.mentions
-            for place, line in enumerate(lines[:_MOST_LINES]):
-                is_statement = line != source.note.title and not line.endswith(("?", "？", ":", "："))
-                if is_statement and width(line) in _LINE_WIDTHS and source.is_in_scope(line):
-                    yield _Quotable(0.01 / (place + rank + 1), line, source)
-
     def _take(self, sentence: str) -> bool:
         """Return whether the digest has not said this yet, and if so remember that it now has."""
         if is_new := not repeats(sentence, self._used):
@@ -177,6 +158,32 @@ class Topic:
                 if source.is_in_scope(item) or (source.is_about and item in own_words):
                     found.setdefault(item, source.note)
         return [self._values.statement(text, note) for text, note in found.items()]
+
+
+def _quotable(source: Source, rank: int = 0) -> Iterator[_Quotable]:
+    """Yield all that could be quoted. It is read from the note itself, so it is never kbtray's summary."""
+    whole = source.gist.text if source.is_about else source.sections
+    text = "\n".join([whole, *(each for each in source.mentions if each not in whole)])
+    for sentence in source.gist.weigh(text):
+        if source.is_in_scope(sentence.text):
+            worth = sentence.worth * (0.5 + source.met_by(sentence.text)) / (1 + rank / 20)
+            worth *= (_CHATTY if _TALKS.search(sentence.text) else 1) * (
+                1 if source.is_about else _FROM_A_PART
+            )
+            yield _Quotable(source.keeps_to_topic(sentence.text), worth, sentence.text, source)
+    # People's own notes are often lists with no full stop, so lines are offered too, after all sentences.
+    lines = text.split("\n") if source.note.kind != "web" else source.mentions
+    for place, line in enumerate(lines[:_MOST_LINES]):
+        is_statement = line != source.note.title and not line.endswith(("?", "？", ":", "："))
+        if is_statement and width(line) in _LINE_WIDTHS and source.is_in_scope(line):
+            yield _Quotable(False, 0.01 / (place + rank + 1), line, source)
+
+
+def _has_a_mention(source: Source) -> bool:
+    """Return whether a note that is on something else has a line on the topic that a digest could show."""
+    lines = [_users_words(source), *(each.text for each in source.note.highlights)]
+    lines += [*open_items.todos(source.note), *open_items.questions(source.note)]
+    return any(map(source.names_topic, lines)) or any(_quotable(source))
 
 
 def _users_words(source: Source) -> str:

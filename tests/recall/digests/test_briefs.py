@@ -86,6 +86,24 @@ def test_no_section_is_empty(kb, app, kind, language):
     assert all(re.search(r"(?m)^(?:- |```)", part) for part in note.body.split("## ")[1:])
 
 
+def test_a_sentence_that_shows_the_topic_comes_before_one_that_only_stands_under_it(app, article):
+    capture(
+        app, "AI 编程埋了一个雷", "抓包软件的日志说明命令执行失败了，这条命令是在获取数据包的协议树。" * 2
+    )
+    lines = [text for text, _ in quotations(written(app, "points", "AI 编程"))]
+    assert ["AI 编程" in line for line in lines] == [True, True, True, False, False]
+
+
+def test_a_mention_that_cannot_be_quoted_makes_no_brief(app):
+    capture(
+        app,
+        "股价与士气",
+        "股价大涨之后，员工的士气明显提高了。" * 5 + "楼下的咖啡也卖得更好了" + "，真的" * 80 + "。",
+    )
+    with pytest.raises(NothingToSayError):
+        written(app, "brief", "咖啡")
+
+
 def test_a_short_page_in_review_is_no_evidence(app):
     capture(app, "AI 编程的现状", AI_CODING, status="review")
     with pytest.raises(NothingToSayError):

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.support.digests import section, written
+from tests.support.digests import section, themes, written
 from tests.support.sample_articles import capture
 
 SPORTS = {
@@ -22,10 +22,6 @@ TRAINS = {
     "Man arrested on a train": "Police arrested a man on the train. The prosecutor told the jury that the train "
     "was full, and his lawyer asked that the defendant be spared prison.",
 }
-
-
-def themes(review):
-    return dict(re.findall(r"(?m)^## (.+) \((\d+)\)$", review.body))
 
 
 def save(app, *groups):
@@ -54,6 +50,12 @@ def test_the_users_tag_names_a_theme(app):
     for title, text in DOCKER.items():
         capture(app, title, text, tags=["homelab"])
     assert themes(written(app, "weekly")) == {"Homelab": "2"}
+
+
+def test_a_tag_that_is_on_notes_of_any_field_names_no_theme(app):
+    for title, text in (DOCKER | SPORTS).items():
+        capture(app, title, text, tags=["toread"])
+    assert themes(written(app, "weekly")) == {"Docker": "2", "Sports": "2"}
 
 
 @pytest.mark.parametrize("kind", ["weekly", "monthly"])
