@@ -1,6 +1,7 @@
 """This module picks the passages of some notes that best answer a query."""
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping
 
 from kbtray.index.search.results import Passage
@@ -21,7 +22,10 @@ def best_passages(
 
     `note_scores` has a score for each note's path, and `words` has a weight for each folded word.
     """
-    likeness = {(doc_id, start, end): value for doc_id, value, start, end, *_ in answer.likenesses.tolist()}
+    records = answer.likenesses.tolist()
+    likeness = defaultdict(
+        float, {(doc_id, start, end): max(value, 0) for doc_id, value, start, end, *_ in records}
+    )
     sql = """SELECT id, path, title, headings, folded, text FROM docs JOIN texts USING (id)
         WHERE path IN (SELECT value FROM json_each(?))"""
     best_note, all_words = max(note_scores.values(), default=0) or 1, sum(words.values()) or 1
@@ -31,12 +35,16 @@ def best_passages(
         scores = {}
         for start, end in passages(text, [offset for offset, _, _ in headings]):
             present = sum(weight for word, weight in words.items() if folded.find(word, start, end) >= 0)
-            scores[start, end] = present / all_words + max(likeness.get((doc_id, start, end), 0), 0)
+            scores[start, end] = present / all_words + likeness[doc_id, start, end]
         ranked = sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_OF_A_NOTE]
         for start, end in ranked:
             if (start, end) == ranked[0] or scores[start, end] > _LEAST_SHARE * scores[ranked[0]]:
                 score = scores[start, end] + _NOTE_WEIGHT * note_scores[path] / best_note
                 # A passage may open with several headings, and belongs under the last.
                 heading = heading_at(headings, end - 1)
-                found.append(Passage(path, title, heading, text[start:end].strip(), score))
+                found.append(
+                    Passage(
+                        path, title, heading, text[start:end].strip(), score, likeness[doc_id, start, end]
+                    )
+                )
     return sorted(found, key=lambda passage: -passage.score)

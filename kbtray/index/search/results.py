@@ -123,6 +123,7 @@ class Passage(msgspec.Struct, frozen=True):
     heading: str
     text: str
     score: float
+    likeness: float  # how close it is to the query in meaning, or 0
 
 
 def hit_record(hit: Hit, root: Path) -> dict[str, object]:

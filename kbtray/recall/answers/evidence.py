@@ -4,15 +4,13 @@ import itertools
 import math
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 from kbtray.context import Context
-from kbtray.core.errors import KbtrayError
 from kbtray.index.search.query import LONGEST_QUERY, Query
 from kbtray.index.search.results import Hit, Passage
-from kbtray.index.search.searcher import SEMANTIC, Searcher
+from kbtray.index.search.searcher import Searcher
 from kbtray.index.search.snapshot import Snapshot
 from kbtray.index.semantic.records import is_chinese
 from kbtray.recall.notes import DIGEST, hit_of, is_evidence
@@ -86,7 +84,7 @@ class Evidence:
     text: str
     score: float  # from the search
     coverage: float  # how much of the question's words it meets
-    likeness: float  # how close its note is to the question in meaning, or 0
+    likeness: float  # how close it is to the question in meaning, or 0
     question: Question
 
     @property
@@ -150,22 +148,14 @@ def gather(context: Context, searcher: Searcher, text: str, limit: int) -> list[
         passages += searcher.passages(f'"{name}" {plain}{_NO_DIGESTS}', _NAMED)
     notes = {n.path: n for n in context.vault.read_all(p.path for p in passages) if is_evidence(n)}
     wholes = {path: fold(note.bare_body[:_ENOUGH_TEXT]) for path, note in notes.items()}
-    likeness = _likeness(searcher, plain + _NO_DIGESTS, limit)
     found: dict[str, Evidence] = {}
     for passage in passages:
         if (note := notes.get(passage.path)) and (own := _own_words(passage, note)):
             labels = " ".join([note.title, passage.heading, *note.tags])
             coverage = question.met_by(fold(f"{labels} {own}"), wholes[note.path])
-            measures = passage.score, coverage, likeness.get(note.path, 0)
+            measures = passage.score, coverage, passage.likeness
             found.setdefault(own, Evidence(note, passage.heading, own, *measures, question))
     return sorted(found.values(), key=lambda each: -each.score - each.coverage)
-
-
-def _likeness(searcher: Searcher, text: str, limit: int) -> dict[str, float]:
-    """Return how close in meaning the nearest notes are, by path. A question may share no word with its answer."""
-    with suppress(KbtrayError):  # There is no embedding model, or it is failing.
-        return {hit.path: hit.score for hit in searcher.search(text, limit, SEMANTIC).hits}
-    return {}
 
 
 def _own_words(passage: Passage, note: Note) -> str:
