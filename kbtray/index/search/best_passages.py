@@ -1,10 +1,9 @@
 """This module picks the passages of some notes that best answer a query."""
 
 import json
-from collections import defaultdict
 from collections.abc import Mapping
 
-from kbtray.index.search.results import Passage
+from kbtray.index.search.results import Hit, Passage
 from kbtray.index.search.snapshot import Snapshot
 from kbtray.index.search.snippets import heading_at, read_headings
 from kbtray.index.semantic.records import ModelReply
@@ -12,39 +11,33 @@ from kbtray.text.passages import passages
 
 _MOST_OF_A_NOTE = 3
 _LEAST_SHARE = 0.6  # A further passage must score more than this share of the note's best.
-_NOTE_WEIGHT = 0.5
+_NOTE_WEIGHT = 5  # The search has weighed more evidence, so its order mostly stands.
 
 
 def best_passages(
-    snapshot: Snapshot, note_scores: Mapping[str, float], words: Mapping[str, float], answer: ModelReply
+    snapshot: Snapshot, hits: Mapping[str, Hit], words: Mapping[str, float], answer: ModelReply
 ) -> list[Passage]:
     """Return a few passages of each note, the best first, scored by their words, their meaning and their note.
 
-    `note_scores` has a score for each note's path, and `words` has a weight for each folded word.
+    `hits` has the notes by their paths, and `words` has a weight for each folded word.
     """
-    records = answer.likenesses.tolist()
-    likeness = defaultdict(
-        float, {(doc_id, start, end): max(value, 0) for doc_id, value, start, end, *_ in records}
-    )
+    likeness = {(doc_id, start, end): value for doc_id, value, start, end, *_ in answer.likenesses.tolist()}
     sql = """SELECT id, path, title, headings, folded, text FROM docs JOIN texts USING (id)
         WHERE path IN (SELECT value FROM json_each(?))"""
-    best_note, all_words = max(note_scores.values(), default=0) or 1, sum(words.values()) or 1
+    best_note, all_words = max((hit.score for hit in hits.values()), default=0) or 1, sum(words.values()) or 1
     found = []
-    for doc_id, path, title, stored, folded, text in snapshot.db.rows(sql, json.dumps(list(note_scores))):
+    for doc_id, path, title, stored, folded, text in snapshot.db.rows(sql, json.dumps(list(hits))):
         headings = read_headings(stored)
         scores = {}
         for start, end in passages(text, [offset for offset, _, _ in headings]):
             present = sum(weight for word, weight in words.items() if folded.find(word, start, end) >= 0)
-            scores[start, end] = present / all_words + likeness[doc_id, start, end]
+            scores[start, end] = present / all_words + max(likeness.get((doc_id, start, end), 0), 0)
         ranked = sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_OF_A_NOTE]
         for start, end in ranked:
             if (start, end) == ranked[0] or scores[start, end] > _LEAST_SHARE * scores[ranked[0]]:
-                score = scores[start, end] + _NOTE_WEIGHT * note_scores[path] / best_note
+                score = scores[start, end] + _NOTE_WEIGHT * hits[path].score / best_note
                 # A passage may open with several headings, and belongs under the last.
                 heading = heading_at(headings, end - 1)
-                found.append(
-                    Passage(
-                        path, title, heading, text[start:end].strip(), score, likeness[doc_id, start, end]
-                    )
-                )
+                measures = score, likeness.get((doc_id, start, end)), hits[path].is_guess
+                found.append(Passage(path, title, heading, text[start:end].strip(), *measures))
     return sorted(found, key=lambda passage: -passage.score)

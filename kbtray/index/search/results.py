@@ -123,7 +123,8 @@ class Passage(msgspec.Struct, frozen=True):
     heading: str
     text: str
     score: float
-    likeness: float  # how close it is to the query in meaning, or 0
+    likeness: float | None  # how close it is to the query in meaning, if the model has said
+    is_guess: bool  # Its note is only the nearest that the vault has.
 
 
 def hit_record(hit: Hit, root: Path) -> dict[str, object]:

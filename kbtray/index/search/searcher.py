@@ -157,16 +157,16 @@ class Searcher:
         """Return the best whole passages of the notes that a hybrid search finds."""
         results, answer = self.search(text, limit), ModelReply()
         query = self._asking.parse(results.searched_instead or text)
-        scores = {hit.path: hit.score for hit in results.hits}
-        if scores and self.has_model and not results.problem:
-            doc_ids = [self.db.value("SELECT id FROM docs WHERE path = ?", path) or 0 for path in scores]
+        found = {hit.path: hit for hit in results.hits}
+        if found and self.has_model and not results.problem:
+            doc_ids = [self.db.value("SELECT id FROM docs WHERE path = ?", path) or 0 for path in found]
             wording = self._lexicon.synonyms.normalise(query.text)
             answer = self._model.ask(ModelRequest(wording, passages_of=doc_ids))
 
         def choose(snapshot: Snapshot) -> list[Passage]:
             words = Keywords(snapshot, query, self._tokenizer, self._lexicon.synonyms).shown
             weights = {word: snapshot.rarity(holders) for word, holders in words.items()}
-            return best_passages(snapshot, scores, weights, answer)
+            return best_passages(snapshot, found, weights, answer)
 
         return self.read(choose)[:limit]
 

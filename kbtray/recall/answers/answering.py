@@ -27,7 +27,7 @@ _CANDIDATES = 16
 _QUOTED = 5
 _CLOSEST = 3
 _LEAST_FIT = 0.5  # Unless some passage fits this well, there is no answer.
-_NEAR_THE_BEST = 0.7  # Another passage is quoted too if it has this share of the best one's fit.
+_NEAR_THE_BEST = 0.65  # Another passage is quoted too if it has this share of the best one's fit.
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,13 @@ _ELSEWHERE_IN_NOTE = 0.85  # An article names its subject once, and then says "i
 _NAMED = 3  # further passages to look for by the question's rarest name
 _IN_PIECES = 0.6  # the most that a word counts for when only its pieces are there
 _SECOND_SENTENCE = 0.25  # A second sentence is quoted only if it covers this much more of the question.
+# Meaning has this share of a passage's fit, in step with the question's words. A story shares few with its answer.
+_MEANING_A_WORD, _LEAST_MEANING, _MOST_MEANING = 0.1, 0.4, 0.8
+_BLEND_SCALE, _FOREIGN_SCALE = (
+    1.25,
+    1.12,
+)  # These put a fit that uses meaning on the scale of one that does not.
+_DOUBT, _FOREIGN_DOUBT = 0.27, 0.12  # These are taken from it if the note is a guess, or lacks a name.
 _NO_DIGESTS = f" -type:{DIGEST}"
 _OPERATORS = re.compile(r'["“”＂]|(?<!\S)[-－]+')
 # These words only make a sentence a question, so an answer does not repeat them.
@@ -51,6 +58,10 @@ class Question:
         self._weights = {word: weight for word, (_, weight) in words.items()}
         names = [word for word, (holders, _) in words.items() if holders and 1 < len(characters(word)) < 20]
         self.rarest_name = max(names, key=self._weights.__getitem__, default="")
+        self.meaning_share = min(max(len(words) * _MEANING_A_WORD, _LEAST_MEANING), _MOST_MEANING)
+        self._unknown_words = [
+            word for word in words if len(word) > 1 and characters(word) and not tokenizer.commonness(word)
+        ]
         self._patterns = {word: _pattern(word) for word in words}
 
     def met_by(self, text: str, around: str = "") -> float:
@@ -64,6 +75,10 @@ class Question:
                 presence = max(presence, self._presence(word, around) * _ELSEWHERE_IN_NOTE)
             met += weight * presence
         return met / (sum(self._weights.values()) or 1)
+
+    def has_its_names_in(self, text: str) -> bool:
+        """Tell whether a folded text has each of the question's Chinese words that no dictionary knows."""
+        return all(word in text for word in self._unknown_words)
 
     def _presence(self, word: str, text: str) -> float:
         if self._patterns[word].search(text):
@@ -83,18 +98,8 @@ class Evidence:
     heading: str
     text: str
     score: float  # from the search
-    coverage: float  # how much of the question's words it meets
-    likeness: float  # how close it is to the question in meaning, or 0
+    fit: float  # how well it answers, from 0 to about 1
     question: Question
-
-    @property
-    def fit(self) -> float:
-        """Return how well it answers, from 0 to 1.
-
-        Meaning alone cannot tell two things of one kind apart, so it decides only across languages.
-        """
-        is_foreign = is_chinese(self.text) != self.question.is_chinese
-        return max(self.coverage, self.likeness if is_foreign else (self.coverage + self.likeness) / 2)
 
     @cached_property
     def key_spans(self) -> list[Span]:
@@ -152,10 +157,23 @@ def gather(context: Context, searcher: Searcher, text: str, limit: int) -> list[
     for passage in passages:
         if (note := notes.get(passage.path)) and (own := _own_words(passage, note)):
             labels = " ".join([note.title, passage.heading, *note.tags])
-            coverage = question.met_by(fold(f"{labels} {own}"), wholes[note.path])
-            measures = passage.score, coverage, passage.likeness
-            found.setdefault(own, Evidence(note, passage.heading, own, *measures, question))
-    return sorted(found.values(), key=lambda each: -each.score - each.coverage)
+            fit = _fit(question, passage, fold(f"{labels} {own}"), wholes[note.path])
+            found.setdefault(own, Evidence(note, passage.heading, own, passage.score, fit, question))
+    return sorted(found.values(), key=lambda each: -each.score)
+
+
+def _fit(question: Question, passage: Passage, text: str, whole_note: str) -> float:
+    """Return how well a passage answers, by the question's words that it meets and by its meaning if that is known.
+
+    Meaning cannot tell two things of one kind apart, so a note that lacks the question's name fits badly.
+    """
+    coverage = question.met_by(text, whole_note)
+    if passage.likeness is None:
+        return coverage
+    if is_chinese(passage.text) != question.is_chinese:
+        return _FOREIGN_SCALE * passage.likeness - _FOREIGN_DOUBT * passage.is_guess
+    fit = _BLEND_SCALE * (coverage + (passage.likeness - coverage) * question.meaning_share)
+    return fit - _DOUBT * (passage.is_guess or not question.has_its_names_in(f"{text} {whole_note}"))
 
 
 def _own_words(passage: Passage, note: Note) -> str:
