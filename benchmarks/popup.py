@@ -2,7 +2,7 @@
 
     scripts/desktop-session .venv/bin/python -m benchmarks.popup DATA_FOLDER [--notes 10000] [--home FOLDER]
 
-The whole tray runs in this process, on a real X display, so that the end of painting can be seen. With `--home`, the
+The real pages are added to the notes. The whole tray runs in this process, on a real X display, so that the end of painting can be seen. With `--home`, the
 vault and its index are kept for the next run.
 """
 
@@ -17,7 +17,8 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtGui import QInputMethodEvent, QKeyEvent
 
-from benchmarks.corpus import real_questions, write_notes
+from benchmarks.corpus import real_pages, real_questions, write_notes, write_pages
+from benchmarks.slips import KINDS, long_words, misspelt
 from benchmarks.tray import report
 from kbtray.ui.main import start
 from tests.support.instance import Instance
@@ -60,6 +61,7 @@ def start_tray(description):
     kb = Instance(options.home or Path(tempfile.mkdtemp()))
     if not kb.vault.exists():
         write_notes(options.data, kb.vault, options.notes, 7)
+        write_pages(real_pages(options.data), kb.vault / "pages")  # for their English words
     kb.run("index")
     kb.run("retry")  # the merge that a tray would do by itself
     kb.skip_welcome()
@@ -85,16 +87,24 @@ def main():
         event.setCommitString(text)
         qt.sendEvent(field, event)
 
-    questions = random.Random().sample(real_questions(options.data), 70)
-    times = []
-    for question in questions[:40]:
-        field.clear()
-        run_for(0.1)
-        for at in range(0, min(len(question), 12), 2):  # an input method commits a word at a time
-            typed = question[at : at + 2]
-            times.append(watcher.time(lambda t=typed: type_in(t), lambda: not popup._searching.is_waiting))
-            run_for(0.15)
-    report("keystroke to painted keyword results", times)
+    def time_typing(queries, at_once):
+        times = []
+        for query in queries:
+            field.clear()
+            run_for(0.1)
+            for at in range(0, len(query), at_once):
+                typed = query[at : at + at_once]
+                times.append(watcher.time(lambda t=typed: type_in(t), lambda: not popup._searching.is_waiting))
+                run_for(0.15)
+        return times
+
+    chance = random.Random()
+    questions = chance.sample(real_questions(options.data), 70)
+    # An input method commits a word at a time.
+    report("keystroke to painted keyword results", time_typing([each[:12] for each in questions[:40]], 2))
+    words = sorted({word for title, _ in real_pages(options.data) for word in long_words(title)})
+    slips = [misspelt(word, chance.choice(KINDS), chance) for word in chance.sample(words, 30)]
+    report("the same, for English words with a slip", time_typing(slips, 1))
 
     enter, times = QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_Return, Qt.KeyboardModifier.NoModifier), []
     for question in questions[40:]:

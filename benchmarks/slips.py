@@ -8,7 +8,6 @@ the word without a slip is given too.
 """
 
 import argparse
-import json
 import random
 import re
 import statistics
@@ -18,6 +17,9 @@ from pathlib import Path
 
 from benchmarks.corpus import WORK, real_pages, write_pages
 from benchmarks.search_quality import kbtray
+from kbtray.app import App
+from kbtray.core.paths import Folders
+from kbtray.index.search.searcher import Searcher
 
 KINDS = ("insertion", "deletion", "substitution", "swap", "first letter")
 _LONG_WORD = re.compile(r"(?<![^\W_])[a-z]{7,}(?![^\W_])")
@@ -41,10 +43,8 @@ def long_words(title: str) -> list[str]:
     return _LONG_WORD.findall(title.lower())
 
 
-def share_found(home: Path, queries: dict[int, str]) -> float:
-    lines = "".join(f"{query}\n" for query in queries.values())
-    answers = kbtray(home, "search", "-", "--json", "--limit", "3", "--mode", "keyword", stdin=lines)
-    found = ([Path(hit["path"]).stem for hit in json.loads(answer)] for answer in answers.splitlines())
+def share_found(searcher: Searcher, queries: dict[int, str]) -> float:
+    found = ([Path(hit.path).stem for hit in searcher.search(query, 3).hits] for query in queries.values())
     return statistics.mean(str(number) in stems for number, stems in zip(queries, found, strict=True))
 
 
@@ -57,6 +57,7 @@ def main() -> None:
     if not home.exists():
         write_pages(pages, home / "vault")
     kbtray(home, "index", "--rebuild", "--json")
+    searcher = App(Folders.under(home)).indexer.searcher
     titles = {number: title.lower() for number, (title, _) in enumerate(pages) if long_words(title)}
     sharing = Counter(word for title in titles.values() for word in set(long_words(title)))
     words = {number: chance.choice(long_words(title)) for number, title in titles.items()}
@@ -70,7 +71,7 @@ def main() -> None:
         within = {number: titles[number].replace(words[number], typed[number], 1) for number in words}
         within = {number: " ".join(re.findall(r"\w+", title)) for number, title in within.items()}
         shares = [
-            share_found(home, each) for each in (typed, {number: typed[number] for number in rare}, within)
+            share_found(searcher, each) for each in (typed, {number: typed[number] for number in rare}, within)
         ]
         print(f"{kind:14}{shares[0]:10.1%}{shares[1]:10.1%}{shares[2]:14.1%}", flush=True)
 

@@ -45,4 +45,6 @@ def has_enough_words(keywords: Keywords, among: Numbers) -> Numbers:
         scores = keywords.coverage()
         best = min(float(np.max(scores, where=reaching, initial=0)), 1)
         reaching |= keywords.has_word & (scores >= _LOWEST_SHARE * best)
+        # A Chinese word scores by its characters too, and would outweigh a rarer English one beside it.
+        reaching |= keywords.share_of_words >= 0.5
     return reaching

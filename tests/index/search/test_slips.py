@@ -206,3 +206,9 @@ def test_encoded_data_is_not_indexed(index):
         assert index.ranked(f'"{piece}"') == []
     assert index.ranked("before after") == ["data"]
     assert index.ranked(digest) == index.ranked("Global_Objects/ArrayBuffer") == ["kept"]
+
+
+def test_a_rare_english_word_beside_a_common_chinese_one_is_enough(index):
+    index.put(both="WebSocket 是一种协议。", english=captured("WebSocket", "It stays open. " * 9))
+    index.put(**{f"other{number}": f"第{number}份协议。{FILLER}" for number in range(4)})
+    assert {"both", "english"} <= set(asked(index, "webscoket协议")[1])
