@@ -2,8 +2,8 @@
 
     scripts/desktop-session .venv/bin/python -m benchmarks.popup DATA_FOLDER [--notes 10000] [--home FOLDER]
 
-The real pages are added to the notes. The whole tray runs in this process, on a real X display, so that the end of painting can be seen. With `--home`, the
-vault and its index are kept for the next run.
+The whole tray runs in this process, on a real X display, so that the end of painting can be seen. With `--home`, the
+vault and its index are kept for the next run. The vault has the real pages too, for their English words.
 """
 
 import argparse
@@ -61,7 +61,7 @@ def start_tray(description):
     kb = Instance(options.home or Path(tempfile.mkdtemp()))
     if not kb.vault.exists():
         write_notes(options.data, kb.vault, options.notes, 7)
-        write_pages(real_pages(options.data), kb.vault / "pages")  # for their English words
+        write_pages(real_pages(options.data), kb.vault / "pages")
     kb.run("index")
     kb.run("retry")  # the merge that a tray would do by itself
     kb.skip_welcome()
@@ -94,7 +94,9 @@ def main():
             run_for(0.1)
             for at in range(0, len(query), at_once):
                 typed = query[at : at + at_once]
-                times.append(watcher.time(lambda t=typed: type_in(t), lambda: not popup._searching.is_waiting))
+                times.append(
+                    watcher.time(lambda t=typed: type_in(t), lambda: not popup._searching.is_waiting)
+                )
                 run_for(0.15)
         return times
 

@@ -71,7 +71,8 @@ def main() -> None:
         within = {number: titles[number].replace(words[number], typed[number], 1) for number in words}
         within = {number: " ".join(re.findall(r"\w+", title)) for number, title in within.items()}
         shares = [
-            share_found(searcher, each) for each in (typed, {number: typed[number] for number in rare}, within)
+            share_found(searcher, each)
+            for each in (typed, {number: typed[number] for number in rare}, within)
         ]
         print(f"{kind:14}{shares[0]:10.1%}{shares[1]:10.1%}{shares[2]:14.1%}", flush=True)
 

@@ -67,10 +67,14 @@ def is_in_dictionary(folded: str) -> bool:
 
     It reads symspellpy's list of words itself and keeps none of it, since loading that library's tables takes seconds.
     """
+    return f"\n{folded} ".encode() in _dictionary_file().read_bytes()
+
+
+@functools.cache
+def _dictionary_file() -> Path:
     package = importlib.util.find_spec("symspellpy")
     assert package and package.origin
-    words = Path(package.origin).with_name("frequency_dictionary_en_82_765.txt").read_bytes()
-    return f"\n{folded} ".encode() in words
+    return Path(package.origin).with_name("frequency_dictionary_en_82_765.txt")
 
 
 @functools.cache

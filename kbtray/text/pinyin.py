@@ -37,6 +37,21 @@ def could_be_pinyin(word: str) -> bool:
     return 1 < len(word) <= _LONGEST_QUERY and re.fullmatch("[a-z]+(?:'[a-z]+)*", word) is not None
 
 
+def can_be_read(word: str) -> bool:
+    """Return whether the word may be initials, or syllables of which the last is half typed. Most English is not."""
+    if not re.search("[iuv]", word):
+        return True
+    syllables, reached = _characters_by_syllable(), {0}
+    for used in range(len(word)):
+        if used in reached:
+            rest = word[used:]
+            if len(rest) <= _LONGEST_SYLLABLE and any(each.startswith(rest) for each in syllables):
+                return True
+            ends = (used + size for size in range(1, _LONGEST_SYLLABLE + 1) if rest[:size] in syllables)
+            reached |= {end + word.startswith("'", end) for end in ends}
+    return False
+
+
 def find_runs(word: str, codes: Codes) -> Iterator[tuple[Codes, int]]:
     """Yield the runs of characters that read as `word`, in full or by initials, as their starts and their length.
 
@@ -66,8 +81,7 @@ def places_that_sound_like(run: str) -> Codes:
 
     The run has at most 16 characters. Tones are ignored.
     """
-    table, known = np.zeros(_CODES, np.uint16), list(_characters_by_syllable().values())
-    codes, ends = np.concatenate(known), np.cumsum(list(map(len, known)))
+    table, (known, codes, ends) = np.zeros(_CODES, np.uint16), _syllables_in_a_row()
     for place, code in enumerate(to_codes(run)):
         for syllable in np.searchsorted(ends, np.flatnonzero(codes == code), "right"):
             table[known[syllable]] |= 1 << place
@@ -118,6 +132,13 @@ def readings() -> Iterator[tuple[int, list[str]]]:
     for entry in _ENTRY.finditer(Path(package.origin).with_name("pinyin_dict.json").read_text("utf-8")):
         if (code := int(entry[1])) < _CODES:
             yield code, entry[2].split(",")[:_READINGS]
+
+
+@functools.cache
+def _syllables_in_a_row() -> tuple[list[Codes], Codes, Codes]:
+    """Return each syllable's characters, all of those in one array, and the offset at which each syllable's end."""
+    known = list(_characters_by_syllable().values())
+    return known, np.concatenate(known), np.cumsum(list(map(len, known)))
 
 
 @functools.cache

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from kbtray.text import pinyin
 from kbtray.text.folding import fold
 from kbtray.text.keywords import keywords
 from kbtray.text.markdown import escape, inline_tags, readable
@@ -61,3 +62,10 @@ def test_inline_tags_are_obsidians():
         "粗",
         "1a",
     ]
+
+
+def test_only_what_cannot_be_pinyin_is_ruled_out():
+    codes = pinyin.to_codes("知识图谱与西安绿色旅游\n")
+    for word in ("zhishitupu", "zhishit", "zhstp", "xi'an", "xi'a", "lvse", "tupuyu'xian"):
+        assert pinyin.can_be_read(word) and list(pinyin.find_runs(word, codes)), word
+    assert not any(map(pinyin.can_be_read, ("kubernetes", "windows", "ui")))

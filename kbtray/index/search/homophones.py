@@ -12,7 +12,7 @@ from kbtray.text.folding import fold
 from kbtray.text.words import Tokenizer, stop_words
 
 _WINDOW = 4  # So many syllables in a row seldom agree by chance.
-_MOST_PLACES = 200
+_MOST_PLACES = 400
 _MOST_TRIED = 5
 
 
@@ -59,19 +59,17 @@ def _words_that_differ(run: str, meant: str, tokenizer: Tokenizer) -> list[str]:
 
 def _sounding_alike(run: str, snapshot: Snapshot, visible: Numbers) -> Iterator[tuple[int, str]]:
     """Yield each stretch of a label that sounds like the run or a part of it, with where that starts in the run."""
-    places_by_code, window = pinyin.places_that_sound_like(run), min(len(run), _WINDOW)
-    for part, first in snapshot.parts:
-        codes = part.label_codes
-        # Bit n of `going` says that the label sounds like the run from that one's character n on.
-        bits = places_by_code.take(codes)
-        going = bits[: max(len(bits) - window + 1, 0)].copy()
-        for step in range(1, window):
-            going &= bits[step : step + len(going)] >> step
-        starts = np.flatnonzero(going)
-        for place in starts[visible[first + np.searchsorted(part.label_ends, starts)]][
-            :_MOST_PLACES
-        ].tolist():
-            start, length = int(going[place]).bit_length() - 1, window
-            while int(bits[place + length]) >> (start + length) & 1:
-                length += 1
-            yield start, fold(pinyin.from_codes(codes[place : place + length]))
+    (codes, ends), window = snapshot.labels(), min(len(run), _WINDOW)
+    # Bit n says that a label's character sounds like the run's character n, and in `going` that those after it do too.
+    bits = pinyin.places_that_sound_like(run).take(codes)
+    starts = np.flatnonzero(bits != 0)
+    going = bits[starts]
+    for step in range(1, window):  # Each label ends with a line break, which has no sound.
+        going &= bits[starts + step] >> step
+        starts, going = starts[going != 0], going[going != 0]
+    is_visible = visible[np.searchsorted(ends, starts)]
+    for place, places in np.column_stack([starts, going])[is_visible][:_MOST_PLACES].tolist():
+        start, length = places.bit_length() - 1, window
+        while int(bits[place + length]) >> (start + length) & 1:
+            length += 1
+        yield start, fold(pinyin.from_codes(codes[place : place + length]))

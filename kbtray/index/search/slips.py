@@ -84,10 +84,10 @@ class Slips:
         return found
 
     def _respelled(self, word: str) -> Correction | None:
+        if self._snapshot.any_holds(word, self._visible):
+            return None
         is_proper = is_in_dictionary(word)
         if is_proper and self._holders(stem(word)).any():  # Another inflection is found anyway.
-            return None
-        if self._snapshot.words_containing(word, 1) and self._snapshot.any_holds(word, self._visible):
             return None
         neighbours = sorted(self._neighbours(word, is_proper), key=self._likelihood(word), reverse=True)
         meant, slips = next((each for each in neighbours if self._is_spelled(each[0])), ("", 0))

@@ -16,7 +16,7 @@ from kbtray.index.search.columns import Columns
 from kbtray.index.search.facets import Facets
 from kbtray.index.search.note_texts import NoteTexts
 from kbtray.index.search.results import Hit
-from kbtray.index.storage import signatures
+from kbtray.index.storage import signatures, vocabulary
 from kbtray.index.storage.parts import IndexPart
 from kbtray.index.storage.segments import Numbers
 from kbtray.index.storage.store import IndexStore
@@ -28,7 +28,8 @@ from kbtray.text.folding import fold
 K1, B = 1.2, 0.75
 _ENTRY_COST = 50  # An entry of the cache takes the room of some postings itself.
 _CACHED_FRAGMENTS = 8
-_SPELLINGS = 30
+_WORDS_CHECKED = 2
+_SPELLINGS = 90
 _WORDS_A_PART = 200
 _NOTHING = (np.empty(0, np.int32), np.empty(0, np.float32))
 
@@ -52,7 +53,7 @@ class Snapshot:
         self.segments = segments = {name: already_open.get(name) or store.open(name) for name in names}
         parts = list(segments.values())
         self.doc_ids = np.concatenate([np.empty(0, np.int64), *(part.doc_ids for part in parts)])
-        self.alive = ~np.isin(self.doc_ids, store.dead_ids())
+        self.alive = ~np.isin(self.doc_ids, store.dead_ids(), assume_unique=True)
         self.columns = columns
         self._has_dead = not self.alive.all()
         self.count = int(self.alive.sum())
@@ -81,6 +82,7 @@ class Snapshot:
         self._cache: OrderedDict[str, tuple[Numbers, Numbers]] = OrderedDict()
         self._cached = 0
         self._possible: dict[str, Numbers] = {}  # what `may_hold` gave for the latest fragments
+        self._labels: tuple[Numbers, Numbers] | None = None
 
     def scores(self, terms: Mapping[str, float]) -> Numbers:
         """Return each document's BM25 score for these weighted terms."""
@@ -113,8 +115,8 @@ class Snapshot:
     def may_hold(self, fragment: str) -> Numbers:
         """Return a mask of every document that holds the folded fragment, and of a few that do not."""
         if fragment not in self._possible:
-            rows = signatures.rows_of(fragment)
-            found = [part.signatures.having(rows) for part in self.segments.values()]
+            rows, words = signatures.rows_of(fragment), list(vocabulary.words_in([fragment]))[:_WORDS_CHECKED]
+            found = [part.may_hold(rows, words) for part in self.segments.values()]
             if len(self._possible) >= _CACHED_FRAGMENTS:
                 self._possible.clear()
             self._possible[fragment] = np.concatenate([np.empty(0, bool), *found]) & self.alive
@@ -123,12 +125,20 @@ class Snapshot:
     def sounding_like(self, word: str) -> tuple[Numbers, set[str]]:
         """Return a mask of the documents whose labels this pinyin spells a part of, and some of those parts."""
         found, spelled = self.mask(), set[str]()
-        for part, first in self.parts:
-            for starts, length in pinyin.find_runs(word, part.label_codes):
-                found[first + np.searchsorted(part.label_ends, starts)] = True
-                runs = (part.label_codes[start : start + length] for start in starts[:_SPELLINGS].tolist())
+        if pinyin.can_be_read(word):
+            codes, ends = self.labels()
+            for starts, length in pinyin.find_runs(word, codes):
+                found[np.searchsorted(ends, starts)] = True
+                runs = (codes[start : start + length] for start in starts[-_SPELLINGS:].tolist())
                 spelled.update(fold(pinyin.from_codes(run)) for run in runs)
         return found & self.alive, spelled
+
+    def labels(self) -> tuple[Numbers, Numbers]:
+        """Return all documents' labels as UTF-16 codes, with a line for each, and the offsets at which those end."""
+        if self._labels is None:
+            codes = np.concatenate([np.empty(0, np.uint16), *(part.label_codes() for part, _ in self.parts)])
+            self._labels = codes, np.flatnonzero(codes == ord("\n"))
+        return self._labels
 
     def any_holds(self, fragment: str, among: Numbers) -> bool:
         """Return whether any of the marked documents holds the folded fragment."""

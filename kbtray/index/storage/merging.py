@@ -1,18 +1,18 @@
 """This module joins small segments into one, since each segment costs every query a look-up for each word.
 
-A merge copies posting lists, so no note is read or cut again. It is also what finally removes dead documents.
+A merge copies posting lists, so no note is cut again. It is also what finally removes dead documents.
 """
 
 import heapq
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from operator import itemgetter
 
 import numpy as np
 
-from kbtray.index.storage import signatures
-from kbtray.index.storage.parts import PartContents
+from kbtray.index.storage import signatures, vocabulary
+from kbtray.index.storage.parts import IndexPart, PartContents
 from kbtray.index.storage.segments import Numbers, Postings, Segment
 from kbtray.index.storage.store import IndexStore, WrittenPart
 
@@ -71,25 +71,34 @@ def _write_joined(
         doc_ids = np.concatenate([segment.doc_ids for segment in segments])
         alive = ~np.isin(doc_ids, dead)
         lengths = np.concatenate([segment.lengths for segment in segments])[alive]
-        living = [segment for segment in segments if not np.isin(segment.doc_ids, dead).all()]
-        gone: set[str] = set()  # This is filled as the postings are written, which is before the words are.
         contents = PartContents(
             lengths,
-            _joined(segments, alive, gone, tick),
+            _joined(segments, alive, tick),
             signatures.joined([segment.signatures for segment in segments], alive),
             itertools.compress((labels for segment in segments for labels in segment.labels()), alive),
-            (word for segment in living for word in segment.vocabulary.all() if word not in gone),
+            (word for segment in segments for word in _living_words(store, segment, dead, tick)),
         )
         return store.write(contents) if alive.any() else None, doc_ids, alive
 
 
-def _joined(
-    segments: Sequence[Segment], alive: Numbers, gone: set[str], tick: Callable[[], None]
-) -> Iterator[tuple[str, Postings]]:
-    """Yield each term in order, with its postings from all segments, renumbered to leave out dead documents.
+def _living_words(
+    store: IndexStore, part: IndexPart, dead: Numbers, tick: Callable[[], None]
+) -> Iterable[str]:
+    """Return the words of a part's living documents. Only their texts can tell which those are, if some have died."""
+    if not np.isin(part.doc_ids, dead).any():
+        return part.vocabulary.all()
+    words: set[str] = set()
+    for doc_id in part.doc_ids.tolist():
+        tick()
+        for texts in store.db.rows("SELECT folded, rest FROM texts WHERE id = ?", doc_id):
+            words.update(vocabulary.words_in(texts))
+    return words
 
-    The terms that only dead documents have are added to `gone`.
-    """
+
+def _joined(
+    segments: Sequence[Segment], alive: Numbers, tick: Callable[[], None]
+) -> Iterator[tuple[str, Postings]]:
+    """Yield each term in order, with its postings from all segments, renumbered to leave out dead documents."""
     new_numbers = np.where(alive, np.cumsum(alive) - 1, -1)
     starts = itertools.accumulate((len(segment.doc_ids) for segment in segments), initial=0)
 
@@ -110,5 +119,3 @@ def _joined(
             numbers, frequencies = numbers[numbers >= 0], frequencies[numbers >= 0]
         if len(numbers):
             yield term, (numbers, frequencies)
-        else:
-            gone.add(term)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -50,7 +49,6 @@ class IndexPart(Segment):
         self.vocabulary = Vocabulary(folder)
         self._labels_file = folder / _LABELS
 
-    @cached_property
     def label_codes(self) -> Numbers:
         """Return the notes' labels as UTF-16 codes, with a line for each note, for pinyin to be matched against."""
         codes = np.fromfile(self._labels_file, np.uint16)
@@ -58,12 +56,18 @@ class IndexPart(Segment):
             raise EOFError
         return codes
 
-    @cached_property
-    def label_ends(self) -> Numbers:
-        return np.flatnonzero(self.label_codes == ord("\n"))
+    def may_hold(self, rows: list[int], words: Iterable[str]) -> Numbers:
+        """Return, for each note, whether it may hold a fragment that has these signature bits and runs of letters.
+
+        A long English note has nearly every bit, so it would be read in vain for each misspelt word.
+        """
+        possible = self.signatures.having(rows)
+        if possible.any() and not all(any(self.vocabulary.containing(word)) for word in words):
+            return np.zeros_like(possible)
+        return possible
 
     def labels(self) -> list[str]:
-        return from_codes(self.label_codes).split("\n")[:-1]
+        return from_codes(self.label_codes()).split("\n")[:-1]
 
     def close(self) -> None:
         super().close()

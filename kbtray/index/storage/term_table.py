@@ -5,6 +5,7 @@ Whoosh's own reader takes five or more buffered reads for a term, and a query ha
 
 import os
 import struct
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import IO, Any
@@ -56,7 +57,9 @@ class TermTable:
 
     def keys_starting(self, prefix: bytes) -> Iterator[bytes]:
         """Yield the keys that start with the prefix, in order."""
-        place = self._table.closest_key_pos(prefix) or self._table.endofdata
+        place = self._place(
+            bisect_left(range(self._table.indexlen), prefix, key=partial(self._key, len(prefix)))
+        )
         while place < self._table.endofdata:
             block, done = self._read_at(_BLOCK, place), 0
             while done < _BLOCK // 2 and place + done < self._table.endofdata:
@@ -67,3 +70,15 @@ class TermTable:
                 yield key
                 done += key_size + entry_size
             place += done
+
+    def _place(self, number: int) -> int:
+        """Return the offset of the record that has this number in the order of the keys, or else the end of all."""
+        table = self._table
+        if number == table.indexlen:
+            return int(table.endofdata)
+        return int.from_bytes(self._read_at(table.indexsize, table.indexbase + number * table.indexsize))
+
+    def _key(self, most: int, number: int) -> bytes:
+        """Return at most so many bytes of a record's key."""
+        record = self._read_at(_SIZES.size + most, self._place(number))
+        return record[_SIZES.size :][: _SIZES.unpack_from(record)[0]]

@@ -134,12 +134,13 @@ def test_a_title_with_the_very_word_ranks_above_one_with_another_form(index):
 
 
 def test_words_outlast_a_merge(index):
-    index.put(gone="Zanzibar")
+    index.put(gone="Zanzibar Timbuktu", linking="A [trip](https://example.org/timbuktu).")
     index.put(gone="Marrakesh")
     store = index.indexer.store
     merging.merge(store, store.db.column("SELECT name FROM segments"), lambda: None)
     assert [asked(index, typed)[0] for typed in ("podmna", "marakesh")] == ["podman", "marrakesh"]
     assert index.searcher.read(lambda snapshot: snapshot.words_containing("zanzibar", 1)) == []
+    assert index.ranked('"timbuktu"') == ["linking"]
 
 
 def test_the_command_says_what_it_searched_for(index):
