@@ -7,7 +7,7 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,7 +27,7 @@ _CLEAR_LEAD = 1.4  # The best subject needs this many times the evidence of the 
 # With the model, a subject's score is in standard deviations of the note's likeness to all subjects, so it has the same
 # scale for any model. The evidence of the words adds to it.
 _EVIDENCE_WEIGHT, _MOST_EVIDENCE = 0.3, 12
-_ENOUGH_SCORE, _LEAD_OVER_FIELDS, _LEAD_IN_FIELD = 3, 0.6, 0.5
+_ENOUGH_SCORE, _SURE_SCORE, _LEAD_OVER_FIELDS, _LEAD_IN_FIELD = 3, 4, 0.6, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,13 +55,21 @@ class Subject:
         return any(fold(name) in (fold(words), f"{fold(words)}s") for name in self.names.values())
 
 
-def subjects_of(gists: Sequence[Gist], meanings: Meanings) -> dict[Gist, Subject | None]:
-    """Return each note's subject, or only its field if it is on several of that field's, or None if in doubt."""
+class Verdict(NamedTuple):
+    """A Verdict gives a note's subject, or only its field if it is on several of that field's, or None if in doubt."""
+
+    subject: Subject | None
+    is_sure: bool = True
+
+
+def subjects_of(gists: Sequence[Gist], meanings: Meanings) -> dict[Gist, Verdict]:
+    """Judge each note by its meaning and its words, or by its words alone if the model has not read it."""
     likenesses = [meanings.likeness(subject.description) for subject in _subjects()]
     found = {}
     for gist in gists:
         row = [each[gist.note.path] for each in likenesses if gist.note.path in each]
-        found[gist] = _by_meaning(gist, np.array(row)) if len(row) == len(likenesses) else subject_of(gist)
+        is_known = len(row) == len(likenesses)
+        found[gist] = _by_meaning(gist, np.array(row)) if is_known else Verdict(subject_of(gist))
     return found
 
 
@@ -78,7 +86,7 @@ def subject_of(gist: Gist) -> Subject | None:
     return best if best and within[best] > evidence.get(field, 0) / 2 else field
 
 
-def _by_meaning(gist: Gist, likenesses: Numbers) -> Subject | None:
+def _by_meaning(gist: Gist, likenesses: Numbers) -> Verdict:
     evidence, deviations = evidence_for(gist), (likenesses - likenesses.mean()) / (likenesses.std() or 1)
     scores = {
         subject: deviation + _EVIDENCE_WEIGHT * min(evidence.get(subject, 0), _MOST_EVIDENCE)
@@ -91,10 +99,11 @@ def _by_meaning(gist: Gist, likenesses: Numbers) -> Subject | None:
         # Between several fields that fit, the words decide.
         worded = subject_of(gist)
         fitting = {subject.field for subject in ranked if scores[subject] >= _ENOUGH_SCORE}
-        return worded if worded and worded.field in fitting else None
+        return Verdict(worded if worded and worded.field in fitting else None)
     within = [each for each in ranked if each.within is field]
     best, second, *_ = [*map(scores.__getitem__, within), 0, 0]
-    return within[0] if best >= max(_ENOUGH_SCORE, second + _LEAD_IN_FIELD) else field
+    is_narrow = best >= max(_ENOUGH_SCORE, second + _LEAD_IN_FIELD)
+    return Verdict(within[0] if is_narrow else field, most >= _SURE_SCORE)
 
 
 def evidence_for(gist: Gist) -> dict[Subject, float]:

@@ -57,7 +57,9 @@ class _Grouping:
         self._gists = gists
         self._places = {gist: place for place, gist in enumerate(gists)}
         self._likeness = likeness_of(gists, meanings.vectors, tokenizer)
-        self._subjects = subjects_of(gists, meanings)
+        verdicts = subjects_of(gists, meanings)
+        self._subjects = {gist: verdict.subject for gist, verdict in verdicts.items()}
+        self._unsure = {gist for gist, verdict in verdicts.items() if not verdict.is_sure}
         self._naming = Naming(meanings, tokenizer, self._telling_tags())
 
     def themes(self) -> list[NoteGroup]:
@@ -99,6 +101,7 @@ class _Grouping:
         subject = self._shared_subject(fitting)
         if subject and self._reads_better(subject, topic, fitting):
             self._subjects |= dict.fromkeys(fitting, subject)
+            self._unsure -= set(fitting)
             return None
         # In notes from different fields, one word is likely to mean different things.
         fields = {each.field for gist in fitting if (each := self._subjects[gist])}
@@ -130,12 +133,12 @@ class _Grouping:
             if subject and gist not in placed and (as_field or subject.within):
                 left.setdefault(subject.field if as_field else subject, []).append(gist)
         for subject, members in left.items():
-            if len(members) == 1 and (small := next((t for t in themes if _can_widen(t, subject)), None)):
-                themes, members = (
-                    [theme for theme in themes if theme is not small],
-                    [*small.members, *members],
-                )
-            if len(members) > 1:
+            # A note whose subject is unsure may join a theme, but cannot start one.
+            sure = len(set(members) - self._unsure)
+            if sure == 1 and (small := next((t for t in themes if _can_widen(t, subject)), None)):
+                themes = [theme for theme in themes if theme is not small]
+                themes.append(NoteGroup(self._by_typicality([*small.members, *members]), subject))
+            elif sure > 1:
                 themes.append(NoteGroup(self._by_typicality(members), subject))
         return themes
 
