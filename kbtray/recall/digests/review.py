@@ -88,7 +88,7 @@ class Review:
         legend = tr("read / saved    █ read  ░ unread")
         return "\n".join(["```text", *lines, legend, "```"])
 
-    def themes(self, count: int = 30) -> list[Entry]:
+    def themes(self, count: int = 100) -> list[Entry]:
         return [self._theme(theme) for theme in self._grouped[:count]]
 
     def others(self) -> list[Entry]:
