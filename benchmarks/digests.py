@@ -9,8 +9,8 @@ pages, and no page is in two weeks. Weeks 1 to 3 are for tuning. Week 4, which h
 has none, are for measuring. Briefs draw on all five. FOLDER keeps the vault and its vectors between runs, so give each
 model its own.
 
-A name is usable if a person could have put it over most of those notes. A note is in the wrong theme if that person
-would not look for it under the name. A line of a brief is on its topic if it would be at home in an article on it.
+A name is usable if a person could have put it over those notes, and it fits more than half of them.
+A line of a brief is on its topic if it would be at home in an article on it.
 """
 
 import argparse
