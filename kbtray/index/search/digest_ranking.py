@@ -27,7 +27,7 @@ def with_digests_last(
 
     When there are notes enough to fill the list, its last `kept_places` still go to the digests that beat them.
     """
-    is_digest = snapshot.facets.chosen(DIGESTS)
+    is_digest = snapshot.having(DIGESTS)
     if not is_digest.any():
         return dict(itertools.islice(found, limit))
     notes: dict[int, float] = {}
@@ -57,7 +57,7 @@ def _named(snapshot: Snapshot, typed: str, notes: Iterable[int]) -> list[int]:
 
 def _titles(snapshot: Snapshot) -> dict[int, str]:
     """Return each digest's folded title, the newest first."""
-    digests = np.flatnonzero(snapshot.facets.chosen(DIGESTS))
+    digests = np.flatnonzero(snapshot.having(DIGESTS))
     numbers = dict(zip(snapshot.doc_ids[digests].tolist(), digests.tolist(), strict=True))
     sql = "SELECT id, title FROM docs WHERE id IN (SELECT value FROM json_each(?)) ORDER BY time DESC"
     rows = snapshot.db.rows(sql, json.dumps(list(numbers)))

@@ -192,8 +192,8 @@ class Searcher:
             shared = related.shared_words(snapshot, self._tokenizer, title, text)
             in_chinese = is_chinese(title + text[: related.ENOUGH_TEXT])
             scores = related.relatedness(shared, fusion.Meaning(snapshot, answer), in_chinese)
-            among = (scores > 0) & (snapshot.doc_ids != doc_id) & ~snapshot.facets.chosen(IN_REVIEW)
-            among &= ~snapshot.facets.chosen(DIGESTS)  # They quote other notes, and so resemble them.
+            among = (scores > 0) & (snapshot.doc_ids != doc_id) & ~snapshot.having(IN_REVIEW)
+            among &= ~snapshot.having(DIGESTS)  # They quote other notes, and so resemble them.
             best = itertools.islice(descending(scores, among), limit)
             return hits.describe(snapshot, {number: float(scores[number]) for number in best}, Sought())
 

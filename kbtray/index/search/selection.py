@@ -83,8 +83,8 @@ class ResultSelection:
         for phrase in query.phrases:
             self._allowed &= snapshot.may_hold(phrase)
         self._listable = snapshot.alive if among is None else among
-        self._is_digest = snapshot.facets.chosen(DIGESTS)
-        self._in_review = snapshot.facets.chosen(IN_REVIEW)
+        self._is_digest = snapshot.having(DIGESTS)
+        self._in_review = snapshot.having(IN_REVIEW)
 
     def best(self, scores: Numbers, limit: int, *, is_first_page: bool) -> dict[int, float]:
         """Return the best documents with their scores, which are raised so that they follow the ranks."""

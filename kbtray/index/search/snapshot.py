@@ -14,6 +14,7 @@ import numpy as np
 
 from kbtray.index.search.columns import Columns
 from kbtray.index.search.facets import Facets
+from kbtray.index.search.filters import Filter
 from kbtray.index.search.note_texts import NoteTexts
 from kbtray.index.search.results import Hit
 from kbtray.index.storage import signatures, vocabulary
@@ -82,6 +83,7 @@ class Snapshot:
         self._cache: OrderedDict[str, tuple[Numbers, Numbers]] = OrderedDict()
         self._cached = 0
         self._possible: dict[str, Numbers] = {}  # what `may_hold` gave for the latest fragments
+        self._having: dict[Filter, Numbers] = {}
         self._labels: tuple[Numbers, Numbers] | None = None
 
     def scores(self, terms: Mapping[str, float]) -> Numbers:
@@ -106,6 +108,13 @@ class Snapshot:
         for other in others:
             found &= self.mask(self.scored(other)[0])
         return found
+
+    def having(self, rare: Filter) -> Numbers:
+        """Return a mask of the documents with exactly this value of a facet, without reading all its other values."""
+        if rare not in self._having:
+            sql = "SELECT id FROM facets WHERE name = ? AND value = ?"
+            self._having[rare] = self.facets.among(self.db.column(sql, rare.name, rare.value))
+        return self._having[rare]
 
     def mask(self, numbers: Numbers = _NOTHING[0]) -> Numbers:
         chosen = np.zeros(len(self.doc_ids), bool)
