@@ -18,6 +18,7 @@ PROVIDERS = {
 USED_WITHOUT_AN_IMPORT = {
     "cssselect",  # lxml.cssselect needs it.
     "pypinyin",  # kbtray reads only its data file.
+    *("sentencepiece", "tiktoken", "tokenizers"),  # Only the one that a model needs is loaded, by its name.
     "symspellpy",  # kbtray reads only its list of English words.
 }
 

@@ -69,7 +69,7 @@ class Meaning:
 
     def by_chance(self) -> float:
         """Return the most evidence that an unrelated note is likely to have. It grows with the size of the vault."""
-        passages = int(self.lengths.sum()) // LONGEST + np.count_nonzero(self.is_known)
+        passages = int(self.lengths.sum()) // LONGEST + int(self.is_known.sum())
         return _SPREAD * math.sqrt(2 * math.log(max(passages, _FEWEST_PASSAGES)))
 
     def translated(self) -> Numbers:

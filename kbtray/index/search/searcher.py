@@ -55,12 +55,12 @@ class Searcher:
         self._read_columns = reader.read_columns
         self._tokenizer = tokenizer
         self._lexicon = lexicon
-        self._model = model
+        self.model = model
         self._asking = Asking(reader, tokenizer, lexicon, model, keyword_weight)
 
     @property
     def has_model(self) -> bool:
-        return self._model.own.card is not None
+        return self.model.own.card is not None
 
     def warm_up(self) -> None:
         """Load what the first keyword query needs."""
@@ -70,7 +70,7 @@ class Searcher:
     def wake_model(self) -> None:
         """Start the model, without waiting for it, because a query is about to be typed."""
         if self.has_model:
-            self._model.wake()
+            self.model.wake()
 
     def search(self, text: str, limit: int = 20, mode: str = HYBRID) -> Results:
         """Return the best notes for a query. If the model fails, a hybrid search goes by keywords and says why."""
@@ -161,7 +161,7 @@ class Searcher:
         if found and self.has_model and not results.problem:
             doc_ids = [self.db.value("SELECT id FROM docs WHERE path = ?", path) or 0 for path in found]
             wording = self._lexicon.synonyms.normalise(query.text)
-            answer = self._model.ask(ModelRequest(wording, passages_of=doc_ids))
+            answer = self.model.ask(ModelRequest(wording, passages_of=doc_ids))
 
         def choose(snapshot: Snapshot) -> list[Passage]:
             words = Keywords(snapshot, query, self._tokenizer, self._lexicon.synonyms).shown
@@ -186,7 +186,7 @@ class Searcher:
         answer = ModelReply()
         if has_vectors and self.has_model:
             with suppress(KbtrayError):  # The next search will say what is wrong with the model.
-                answer = self._model.ask(ModelRequest(like_note=doc_id))
+                answer = self.model.ask(ModelRequest(like_note=doc_id))
 
         def choose(snapshot: Snapshot) -> list[Hit]:
             shared = related.shared_words(snapshot, self._tokenizer, title, text)

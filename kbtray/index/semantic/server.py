@@ -6,8 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 from queue import Empty
 
-import numpy as np
-
 from kbtray.core.events import Events
 from kbtray.index.semantic.encoder import Encoder, installed_info
 from kbtray.index.semantic.records import ModelReply, ModelRequest, is_chinese
@@ -40,8 +38,7 @@ def _answer(question: ModelRequest, encoder: Encoder, space: Space) -> ModelRepl
         return ModelReply()
     (vector,) = encoder.encode([question.text], encoder.card.query_prompt)
     if question.passages_of is not None:
-        records = space.passages_like(vector)
-        return ModelReply(records[np.isin(records["id"], question.passages_of)].tobytes())
+        return ModelReply(space.passages_like(vector, question.passages_of).tobytes())
     into_chinese = not is_chinese(question.text)
     words = question.words if space.has_words(chinese=into_chinese) else []
     translations = space.translations(

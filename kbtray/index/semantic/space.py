@@ -46,12 +46,14 @@ class Space:
                 self._load_glossary()
                 self._seen = seen
 
-    def passages_like(self, vector: Numbers) -> Numbers:
-        """Return a record for each passage, with its likeness to the vector."""
-        records = self._records.copy()
+    def passages_like(self, vector: Numbers, doc_ids: list[int] | None = None) -> Numbers:
+        """Return a record for each passage of these notes, or of all, with its likeness to the vector."""
+        chosen = slice(None) if doc_ids is None else np.isin(self._records["id"], doc_ids)
+        records: Numbers = self._records[chosen].copy()
         if len(records):
-            cosines = _cosines(self._passages, unit(vector - self._averages.of_passages))
-            in_own_language = np.where(self._passages["is_chinese"], cosines[:, 1], cosines[:, 0])
+            passages = self._passages[chosen]
+            cosines = _cosines(passages, unit(vector - self._averages.of_passages))
+            in_own_language = np.where(passages["is_chinese"], cosines[:, 1], cosines[:, 0])
             records["likeness"] = in_own_language * (OF_AN_ANSWER / self._info.calibration.answer)
             records["likeness"][records["end"] == 0] *= _TITLE_WEIGHT
         return records

@@ -60,7 +60,7 @@ def _from_notes(context: Context, searcher: Searcher, paths: Sequence[str], limi
     titles = " ".join(note.title for note in context.vault.read_all(paths))
     found = [each for each in gather(context, searcher, as_words(titles), limit) if each.note.path in paths]
     # They fit their own titles, which says nothing of how well they answer.
-    return [replace(each, coverage=0, likeness=0) for each in found[:_CARRIED]]
+    return [replace(each, fit=0) for each in found[:_CARRIED]]
 
 
 def sendable_history(context: Context, earlier: Sequence[Turn]) -> tuple[list[tuple[str, str]], list[Note]]:

@@ -73,6 +73,6 @@ class Meanings:
     def _ask(self, request: ModelRequest) -> ModelReply:
         if self._is_usable:
             with suppress(KbtrayError):  # The next search will say what is wrong with the model.
-                return self._searcher._model.ask(request)
+                return self._searcher.model.ask(request)
         self._is_usable = False
         return ModelReply()
