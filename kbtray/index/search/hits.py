@@ -21,8 +21,7 @@ def describe(
 ) -> list[Hit]:
     """Return a hit for each scored document, in the same order."""
     numbers = dict(zip(snapshot.doc_ids[list(scores)].tolist(), scores, strict=True))
-    texts = ((doc_id, snapshot.texts.folded(number)) for doc_id, number in numbers.items())
-    found = with_snippets(snapshot.db, texts, sought)
+    found = with_snippets(snapshot.db, snapshot.texts.all_folded(scores).items(), sought)
     return [
         msgspec.structs.replace(found[doc_id], score=scores[number], is_guess=number in guesses)
         for doc_id, number in numbers.items()

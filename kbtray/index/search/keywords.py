@@ -152,9 +152,7 @@ class Keywords:
 
     def _accept(self, word: str, *term_sets: tuple[str, ...]) -> Numbers:
         """Mark the documents that have all the terms of any one set as having this word, and return them."""
-        found = self._snapshot.mask()
-        for terms in term_sets:
-            found |= self._snapshot.with_term(*terms)
+        found: Numbers = reduce(operator.or_, (self._snapshot.with_term(*terms) for terms in term_sets))
         self.has_word |= found
         if count := int(np.count_nonzero(found)):
             parts = [part for terms in term_sets[1:] for part in terms if len(part) > 1]

@@ -1,5 +1,8 @@
 """This module reads the texts of a snapshot's documents, which is what can make a search slow."""
 
+import json
+from collections.abc import Iterable
+
 from kbtray.core.superseding import stop_if_superseded
 from kbtray.index.storage.documents import holds, holds_words
 from kbtray.index.storage.segments import Numbers
@@ -26,6 +29,14 @@ class NoteTexts:
 
     def folded(self, number: int) -> str:
         return self._read("folded", number)
+
+    def all_folded(self, numbers: Iterable[int]) -> dict[int, str]:
+        """Return these documents' folded texts by their ids, reading those that are not kept all at once."""
+        found = {int(self._doc_ids[number]): self._kept.get(("folded", number), "") for number in numbers}
+        if unread := [doc_id for doc_id, text in found.items() if not text]:
+            sql = "SELECT id, folded FROM texts WHERE id IN (SELECT value FROM json_each(?))"
+            found.update(self._db.rows(sql, json.dumps(unread)))
+        return found
 
     def holds(self, number: int, fragment: str) -> bool:
         return fragment in self.folded(number) or holds(fragment, *self(number))

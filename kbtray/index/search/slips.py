@@ -52,6 +52,8 @@ class Slips:
 
     def corrections(self, typed: str, tokenizer: Tokenizer, synonyms: Synonyms) -> list[Correction]:
         """Return the query with its sure corrections, and then with the doubtful ones too, as far as it has any."""
+        if not self._folded or self._snapshot.any_holds(self._folded, self._visible):
+            return []
         found = {}
         for word in self._unknown_words()[:_MOST_UNKNOWN_WORDS]:
             if self._is_free(word, synonyms) and (meant := self._respelled(word)):

@@ -39,7 +39,7 @@ def signature(texts: Iterable[str]) -> Numbers:
 def rows_of(fragment: str) -> list[int]:
     """Return some of the bits that a note with this fragment must have, taken from along its whole length."""
     rows: list[int] = _rows(fragment, max(_LATIN_RUNS) if _LATIN_RUN.search(fragment) else 2).tolist()
-    return rows[:: len(rows) // _ENOUGH_ROWS + 1]
+    return rows[:: -(len(rows) // _ENOUGH_ROWS + 1)]  # The longer runs rule out more, and so come first.
 
 
 def sliced(signatures: Sequence[Numbers]) -> Iterator[bytes]:
