@@ -21,7 +21,8 @@ _SHORT_TEXT = 120  # words; a shorter text has no room to repeat its topics
 _LONG_TEXT = 600
 _ENOUGH_STRESSED = 3  # A short text that repeats so many topics needs none that it uses once.
 _LONGEST_PHRASE, _LONGEST_CHINESE = 3, 8  # in words, and in characters
-_LONGEST_TERM, _USES_OF_A_TERM = 14, 3
+_LONGEST_TERM, _LONGEST_LEAD = 14, 1  # in characters
+_USES_OF_A_TERM = 3
 _COHESION = 0.3  # the share of its parts' uses that must lie within a phrase
 _MOST_PHRASES = 2  # that are built on one keyword
 _TITLE_WEIGHT = 2.2
@@ -105,6 +106,8 @@ def _only_repeats(phrase: Topic, better: Topic, kept: Sequence[Topic]) -> bool:
 
 
 def _is_part_of(part: Topic, whole: Topic) -> bool:
+    if part.text.replace("-", " ") == whole.text.replace("-", " "):
+        return True
     return set(part.key) <= set(whole.key) or (not part.text.isascii() and part.text in whole.text)
 
 
@@ -216,7 +219,8 @@ class _Text:
         )
         after = _shared_start([self._text[end : end + _LONGEST_TERM] for _, end in spans])
         term = self._text[spans[0][0] - before : spans[0][1] + after]
-        return term if before + after and len(term) <= _LONGEST_TERM else ""
+        # A name may be long, but a whole word that recurs before it is likelier to be a clause's verb.
+        return term if before + after and before <= _LONGEST_LEAD and len(term) <= _LONGEST_TERM else ""
 
     def _spelling(self, key: Key, places: Sequence[int]) -> str:
         """Return the commonest spelling. A title and a sentence's opening count for less, for their capitals."""
