@@ -65,7 +65,7 @@ class Searcher:
     def warm_up(self) -> None:
         """Load what the first keyword query needs."""
         pinyin.load()
-        self.search("知识 notes", 1, KEYWORD)
+        self.search("知识 the", 1, KEYWORD)  # A word that could be a slip would load RapidFuzz for good.
 
     def wake_model(self) -> None:
         """Start the model, without waiting for it, because a query is about to be typed."""
