@@ -3,13 +3,14 @@
 import json
 import shutil
 
+import ml_dtypes  # noqa: F401  # NumPy needs it to read the weights.
 import numpy as np
 import psutil
 import pytest
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
-from kbtray.index.semantic.model import PIECES, WEIGHTS
+from kbtray.index.semantic.model import TOKENIZER, WEIGHTS
 from tests.support.indexed_vault import model_processes
 from tests.support.instance import wait_for
 from tests.support.sample_notes import NOTES
@@ -35,7 +36,7 @@ def test_other_processes_use_the_daemons_model(index):
 def test_a_changed_model_makes_the_vectors_again_in_the_daemon(index, model_files, tmp_path):
     """The other model is the first layers of the real one."""
     (other := tmp_path / "shallow").mkdir()
-    shutil.copy(model_files / PIECES, other)
+    shutil.copy(model_files / TOKENIZER, other)
     config = json.loads((model_files / "config.json").read_text())
     (other / "config.json").write_text(json.dumps(config | {"num_hidden_layers": 2}))
     with safe_open(model_files / WEIGHTS, "numpy") as weights:

@@ -2,15 +2,18 @@
 
 import subprocess
 import sys
+from types import SimpleNamespace
 
-import numpy as np
+import psutil
 import pytest
-from safetensors import safe_open
 
+from kbtray.core.errors import Postponed
+from kbtray.engine.status import read_status
+from kbtray.index.job_kinds import EmbedOrder
 from kbtray.index.search.results import Order
 from kbtray.index.semantic import client
 from kbtray.index.semantic.encoder import Encoder
-from kbtray.index.semantic.model import GRAPH, WEIGHTS, model_folder
+from kbtray.index.semantic.model import GRAPH, model_folder
 from tests.support.indexed_vault import captured, model_processes
 from tests.support.instance import wait_for
 from tests.support.sample_notes import ARTICLE, NOTES
@@ -137,38 +140,38 @@ def test_a_damaged_model_leaves_keywords_working_and_installs_again(index):
     assert index.kb.titles_found("失眠怎么办")[0] == "sleep"
 
 
-def test_the_graph_computes_what_the_weights_say(semantic_index, model_files):
-    encoder = Encoder(model_folder(semantic_index.app))
-    with safe_open(model_files / WEIGHTS, "numpy") as weights:
-        for text in (NOTES["sleep"], NOTES["bread"], "猫"):
-            expected = plain_bert(weights.get_tensor, encoder.tokenize(text)).mean(axis=0)
-            assert encoder.encode([text])[0] @ expected / np.linalg.norm(expected) > 0.98
-
-
-def plain_bert(tensor, ids):
-    def dense(x, name):
-        return x @ tensor(f"{name}.weight").T + tensor(f"{name}.bias")
-
-    def normalised(x, name):
-        x = (x - x.mean(-1, keepdims=True)) / x.std(-1, keepdims=True)
-        return x * tensor(f"{name}.LayerNorm.weight") + tensor(f"{name}.LayerNorm.bias")
-
-    places = {"word": ids, "position": range(len(ids)), "token_type": [0]}
-    x = normalised(
-        sum(tensor(f"embeddings.{k}_embeddings.weight")[list(v)] for k, v in places.items()), "embeddings"
+def test_a_subject_that_the_vault_lacks_gives_at_most_three_guesses(index):
+    index.put(
+        **{f"lesson{n}": f"Learning is a habit. Lesson {n} is on {word}." * 9 for n, word in enumerate(NOTES)}
     )
-    for layer in (f"encoder.layer.{number}" for number in range(12)):
-        q, k, v = (
-            dense(x, f"{layer}.attention.self.{part}").reshape(len(ids), 12, 32).swapaxes(0, 1)
-            for part in ("query", "key", "value")
+    hits = index.searcher.search("learning the bagpipes").hits
+    assert len(hits) <= 3 and all(hit.is_guess for hit in hits)
+
+
+def test_a_long_note_does_not_win_by_having_every_character_somewhere(index):
+    scattered = ["火车晚点了。", "远处有一座山。", "园丁在喷水。", "她剪了头发。", "原来如此。", "因为下雨。"]
+    index.put(long="\n\n".join(f"{ARTICLE}{sentence}" for sentence in scattered * 2))
+    assert index.ranked("火山喷发的原因", "hybrid")[0] == "volcano"
+
+
+def test_the_newest_notes_are_read_first_and_none_on_battery_unless_asked(index, embedded, monkeypatch):
+    for year in (2003, 2001, 2002):
+        index.kb.write(
+            f"{year}.md", captured(f"{year}", f"写于 {year}", collected_at=f"{year}-01-01T00:00:00")
         )
-        attention = np.exp((scores := q @ k.swapaxes(1, 2) / 32**0.5) - scores.max(-1, keepdims=True))
-        mixed = (attention / attention.sum(-1, keepdims=True) @ v).swapaxes(0, 1).reshape(x.shape)
-        x = normalised(x + dense(mixed, f"{layer}.attention.output.dense"), f"{layer}.attention.output")
-        inner = dense(x, f"{layer}.intermediate.dense")
-        inner = inner / 2 * (1 + np.tanh(0.7978846 * (inner + 0.044715 * inner**3)))
-        x = normalised(x + dense(inner, f"{layer}.output.dense"), f"{layer}.output")
-    return x
+    index.indexer.refresh(["2001.md", "2002.md", "2003.md"])
+    embedded.clear()
+    monkeypatch.setattr(psutil._psplatform, "sensors_battery", lambda: SimpleNamespace(power_plugged=False))
+    with pytest.raises(Postponed):
+        index.indexer.embed(EmbedOrder())
+    assert embedded == []
+    assert (
+        f"{len(NOTES)} of {len(NOTES) + 3} notes read, paused on battery"
+        in read_status(index.app).vectors.line
+    )
+    index.indexer.embed(EmbedOrder(is_asked_for=True))
+    assert [text for text in embedded if "20" in text] == ["写于 2003", "写于 2002", "写于 2001"]
+    assert read_status(index.app).vectors is None
 
 
 def test_the_process_that_searches_never_loads_the_model(index):
@@ -177,7 +180,7 @@ import sys
 from kbtray.app import App
 from kbtray.core.paths import Folders
 assert App(Folders.locate()).indexer.searcher.search("looking after a kitten").hits
-print(sorted({"onnxruntime", "onnx", "sentencepiece", "pypinyin", "torch"} & set(sys.modules)))"""
+print(sorted({"onnxruntime", "onnx", "tiktoken", "pypinyin", "torch"} & set(sys.modules)))"""
     done = subprocess.run(
         [sys.executable, "-c", script], env=index.kb.env, capture_output=True, text=True, check=True
     )
