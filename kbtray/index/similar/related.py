@@ -10,12 +10,15 @@ from kbtray.index.search.snapshot import Snapshot
 from kbtray.index.storage.segments import Numbers
 from kbtray.text.english import stem
 from kbtray.text.folding import fold
+from kbtray.text.passages import SHORTEST
 from kbtray.text.words import Tokenizer, is_content_word, names
 
 ENOUGH_TEXT = 4_000
 _CANDIDATE_WORDS, _TELLING_WORDS = 80, 30
 _FEWEST_SHARED = 3
 _RELATED = 0.39
+# The more passages a note's vector averages, the more of it is style, which makes any two long notes look alike.
+_BY_STYLE, _MOST_AVERAGED = 0.07, 25
 _EVERYDAY = 300  # Words that jieba's corpus has more often than about this count for less.
 
 
@@ -49,7 +52,8 @@ def relatedness(shared: Numbers, meaning: Meaning, is_chinese: bool) -> Numbers:
     A note in another language shares no words, so it is judged by its meaning alone.
     """
     is_same_language = meaning.is_chinese == is_chinese
-    both = np.where(is_same_language, (meaning.likeness + 2 * shared) / 2, meaning.likeness * 0.75)
+    likeness = meaning.likeness - _BY_STYLE * np.log(np.clip(meaning.lengths / SHORTEST, 1, _MOST_AVERAGED))
+    both = np.where(is_same_language, (likeness + 2 * shared) / 2, likeness * 0.9)
     scores = np.where(meaning.is_known, both, 2 * shared)
     return np.where(scores >= _RELATED, scores, 0)
 
