@@ -113,7 +113,7 @@ class IndexedNote:
         """
         note = self.note
         labels = (self.title, self.aliases, self.keywords, self.addresses, self.properties)
-        fields = repr((note.id, note.kind, note.status, note.source, labels, self._extras))
+        fields = repr((note.id, note.kind, note.attachment, note.status, note.source, labels, self._extras))
         return _hashed(f"{fields}\0{self.markdown}") + _hashed(repr(self.tags))
 
     def differs_only_in_tags(self, digest: bytes | None) -> bool:
@@ -194,6 +194,7 @@ class IndexedNote:
         """Return the names and values that the note is looked up by: for filters, for links, and to find its copies."""
         return {
             ("type", fold(printable(self.note.kind)) or OWN_NOTE),
+            *([("type", "pdf")] if self.note.attachment.lower().endswith(".pdf") else []),
             ("status", self.note.status or COMPLETE),
             *self.marks.facets(),
             *([("has", "highlights")] if self.highlights else []),

@@ -54,7 +54,7 @@ def test_filters_are_read_from_the_words_around_the_subject():
     for typed, expected in {
         "今天存的知乎": ("", "time zhihu.com"),
         "上周的公众号文章 AI": ("AI", "time mp.weixin.qq.com"),
-        "PDF last month": ("", "file time"),
+        "PDF last month": ("", "pdf time"),
         "昨天": ("", "time"),
         "docker in March": ("docker", "time"),
         "12月 限流": ("限流", "time"),
@@ -138,7 +138,7 @@ def test_any_mix_of_such_words_is_a_query_whose_filters_can_be_removed(typed):
 def test_removing_a_filter_keeps_the_others_and_the_subject():
     for typed, expected in {
         "上周的公众号文章 AI": ["公众号文章 AI", "上周的文章 AI"],
-        "transformer pdf last month": ["transformer last month", "type:file transformer"],
+        "transformer pdf last month": ["transformer last month", "type:pdf transformer"],
         "What did I save this week about AI coding?": ["AI coding"],
     }.items():
         assert [each.query_without for each in Query.parse(typed).plain_filters] == expected
@@ -147,6 +147,19 @@ def test_removing_a_filter_keeps_the_others_and_the_subject():
 def test_a_chip_names_the_days_as_a_person_would():
     for words, label in {"本周": "This week", "上周": "Last week", "上周之前": "before Dec 28, 2026"}.items():
         assert days_of(words, WEDNESDAY).label(WEDNESDAY) == label
+
+
+def test_a_pdf_is_told_from_other_files(index):
+    today = datetime.now().isoformat()
+    files = {
+        suffix: captured(
+            "报告", "正文", type="file", attachment=f"attachments/a.{suffix}", collected_at=today
+        )
+        for suffix in ("pdf", "docx")
+    }
+    index.put(**files)
+    assert index.found("pdf today") == {"pdf"}
+    assert index.found("今天存的文件") == {"pdf", "docx"}
 
 
 def test_plain_words_filter_a_search_and_a_note_that_holds_them_is_still_found(index):

@@ -24,7 +24,6 @@ from kbtray.text.folding import one_line
 
 _MOST_TERMS = 30  # A query with more is a pasted passage.
 _LINK_AFTER = re.compile("(?:[上里中]面?)?的")
-_TYPES = {"pdf": "file"}
 
 
 class Condition(NamedTuple):
@@ -130,7 +129,7 @@ def _site_or_kind(term: Term) -> Condition:
         hosts = hosts_of(term.words)
         return Condition([term], site_label(hosts[0]), [("site", host) for host in hosts])
     kind = kind_of(term.words)
-    return Condition([term], type_name(kind), [("type", _TYPES.get(kind, kind))])
+    return Condition([term], type_name(kind), [("type", kind)])
 
 
 def _together(times: Sequence[Days]) -> Days:
