@@ -16,8 +16,10 @@ from kbtray.index.search.filters import Filter
 from kbtray.index.search.keywords import Keywords
 from kbtray.index.search.query import Query
 from kbtray.index.search.snapshot import Snapshot
+from kbtray.index.storage.documents import APART, holds_words
 from kbtray.index.storage.segments import Numbers
 from kbtray.text.english import is_in_dictionary, stem
+from kbtray.text.folding import fold
 from kbtray.text.words import characters, stop_words
 from kbtray.vault.note import REVIEW
 
@@ -170,6 +172,8 @@ class ResultSelection:
         if query.literal:
             candidates = snapshot.may_hold(query.literal) & snapshot.facets.allowed(query.binding)
             yield 3, candidates, lambda number: self._earns_rank(number, [query.literal])
+        if query.plain_filters and query.text and not query.excluded:
+            yield 3, *self._with_plain_words_in_title()
         if not (typed := keywords.folded):
             yield 0, allowed if query.filters or query.excluded else snapshot.mask(), self._admits
             return
@@ -211,6 +215,21 @@ class ResultSelection:
                 if (holders := self._snapshot.with_term(self._snapshot.term_of(word))).any():
                     whole &= holders
         return whole
+
+    def _with_plain_words_in_title(self) -> tuple[Numbers, Test]:
+        """Return the notes whose titles have the subject and the words that were taken for filters, as in 5月 LPR."""
+        query, snapshot = self._query, self._snapshot
+        words = [fold(each.words) for each in query.plain_filters]
+        candidates = snapshot.facets.allowed([one for one in query.filters if not one.is_plain])
+        candidates &= np.isclose(self._keywords.share_in_title, 1)
+        for word in words:
+            candidates &= snapshot.may_hold(word)
+
+        def test(number: int) -> bool:
+            title = snapshot.texts(number)[1].partition(APART)[0]
+            return all(holds_words(word, title, "") for word in words) and self._admits(number)
+
+        return candidates, test
 
     def _with_each_piece(self, pieces: list[str]) -> tuple[Numbers, Test]:
         """Return rank 1. A word counts in any inflection, and any other piece as a fragment."""

@@ -176,3 +176,15 @@ def test_plain_words_filter_a_search_and_a_note_that_holds_them_is_still_found(i
     assert index.found("知乎上关于限流的文章") == {"new", "old"}
     labels = [each.label for each in index.searcher.listing("今天存的知乎").plain_filters]
     assert labels == ["Saved: Today", "Zhihu"]
+
+
+def test_a_title_that_has_the_plain_words_apart_from_the_subject_is_found(index):
+    long_ago = (datetime.now() - timedelta(days=400)).isoformat()
+    index.put(
+        rates=captured("5月LPR按兵不动", "利率不变", collected_at=long_ago),
+        song=captured("Yesterday, by the Beatles", "A song.", collected_at=long_ago),
+        diary=captured("The Beatles", "I heard them yesterday.", collected_at=long_ago),
+    )
+    assert index.found("LPR 5月") == {"rates"}
+    assert index.found("beatles yesterday") == {"song"}
+    assert not index.found("beatles yesterday tag:jazz")
