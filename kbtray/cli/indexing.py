@@ -7,10 +7,10 @@ import click
 
 from kbtray.app import App
 from kbtray.cli.console import ProgressBar, json_option, open_app, report, warn
-from kbtray.cli.editing import find_note
 from kbtray.cli.search import model_advice, show_hits
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
+from kbtray.core.loading import load
 from kbtray.engine import index_sync
 from kbtray.index.job_kinds import INDEX
 from kbtray.index.search.reader import IndexDamagedError
@@ -46,7 +46,11 @@ def related(note: str, limit: int, as_json: bool) -> None:
     app = open_app()
     app.indexer.searcher.wake_model()
     catch_up(app)
-    show_hits(app.indexer.searcher.related(find_note(app, note).path, limit), app.vault.root, as_json)
+    show_hits(
+        app.indexer.searcher.related(load("kbtray.cli.editing:find_note")(app, note).path, limit),
+        app.vault.root,
+        as_json,
+    )
 
 
 class LocalSearch:

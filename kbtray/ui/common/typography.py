@@ -4,6 +4,7 @@ Chinese and English share the characters ‘ ’ “ ” and …, which a Chines
 font draws narrow. Qt takes them from the first font that has them, whatever the language around them.
 """
 
+import functools
 import itertools
 import re
 from collections.abc import Sequence
@@ -35,10 +36,9 @@ def punctuation_formats(text: str, font: QFont) -> list[QTextLayout.FormatRange]
 
 def marked_spans(text: str, words: Sequence[str]) -> list[tuple[int, int]]:
     """Return the start and length of each match in UTF-16 units, which is how Qt counts. `words` must be folded."""
-    if not (words := sorted(filter(None, words), key=len, reverse=True)):
+    if not any(words):
         return []
-    pattern = "|".join(word_pattern(as_qt_counts(word)) for word in words)
-    matches = re.finditer(pattern, as_qt_counts(fold(text)))
+    matches = _any_word(tuple(words)).finditer(as_qt_counts(fold(text)))
     return [(match.start(), len(match[0])) for match in itertools.islice(matches, _MOST_SPANS)]
 
 
@@ -50,12 +50,19 @@ def format_range(start: int, length: int, style: QTextCharFormat) -> QTextLayout
 
 def as_qt_counts(text: str) -> str:
     """Double each character that takes two UTF-16 units, so that Python's offsets become Qt's."""
-    return _TWO_UNITS.sub(r"\g<0>\g<0>", text)
+    # WORKAROUND: A template would import `re` at each call, and PySide makes every import slow.
+    return _TWO_UNITS.sub(lambda match: match[0] * 2, text)
 
 
 def word_pattern(word: str) -> str:
     """Return the pattern for a query's word. One or two letters must start a word, so "ai" is not marked in "said"."""
     return f"(?<![a-z]){word}" if re.fullmatch("[a-z]{1,2}", word) else re.escape(word)
+
+
+@functools.lru_cache(maxsize=4)
+def _any_word(words: tuple[str, ...]) -> re.Pattern[str]:
+    longest_first = sorted(filter(None, words), key=len, reverse=True)
+    return re.compile("|".join(word_pattern(as_qt_counts(word)) for word in longest_first))
 
 
 def _shared_marks(text: str) -> dict[int, bool]:
