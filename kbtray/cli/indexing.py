@@ -12,7 +12,7 @@ from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.loading import load
 from kbtray.engine import index_sync
-from kbtray.index.job_kinds import INDEX
+from kbtray.index.job_kinds import EMBED, INDEX
 from kbtray.index.search.reader import IndexDamagedError
 from kbtray.index.search.results import Results
 from kbtray.index.semantic.model import has_former_model, newer_model_advice
@@ -56,13 +56,14 @@ def related(note: str, limit: int, as_json: bool) -> None:
 class LocalSearch:
     """A LocalSearch brings the index up to date and searches it, for a command that found no engine to ask."""
 
-    def __init__(self, mode: str) -> None:
+    def __init__(self, mode: str, first_query: str) -> None:
         app = self._app = open_app()
         self._mode = mode
         if mode != "keyword":
-            app.indexer.searcher.wake_model()
+            app.indexer.searcher.wake_model(first_query)
         catch_up(app)
-        if mode != "keyword" and (waiting := app.indexer.count_awaiting_vectors()):
+        is_behind = mode != "keyword" and app.ledger.unfinished(EMBED)  # Counting is slow in a large vault.
+        if is_behind and (waiting := app.indexer.count_awaiting_vectors()):
             warn(
                 tr(
                     "Notes not yet found by meaning: {count}. `kbtray index` makes their vectors.",

@@ -67,7 +67,7 @@ class _Asker:
                 answer = ipc.call(Folders.locate().data, ipc.ENGINE, "search", **request)
                 return msgspec.convert(answer, Results)
             except ipc.NotRunningError:
-                self._local = load("kbtray.cli.indexing:LocalSearch")(self._mode)
+                self._local = load("kbtray.cli.indexing:LocalSearch")(self._mode, printable(query))
                 # A command never sits idle, so it can keep the scores of all the common characters.
                 load("kbtray.index.search.snapshot:Snapshot").most_cached = _CACHED_POSTINGS
         return self._local.search(query, self._limit)

@@ -123,6 +123,8 @@ def _displaced_notes(root: Path, folder: str, aside_folder: Path) -> dict[str, s
 
 def differences(found: dict[str, str], known: dict[str, str]) -> tuple[dict[str, str], set[str]]:
     """Return the new and changed paths with their stamps, and the paths that are gone."""
+    if found == known:  # This is the usual case, and far quicker to tell.
+        return {}, set()
     paths = {path for path, _ in found.items() ^ known.items()}
     changed = {path: found[path] for path in paths if path in found}
     return changed, paths - changed.keys()

@@ -87,39 +87,42 @@ class Meaning:
         return total / (possible or 1)
 
 
-def fuse(keywords: Keywords, meaning: Meaning, weight: float, is_chinese: bool) -> Judged:
-    """Judge each document by its words and its meaning. `weight` is the words' share."""
+def fuse(keywords: Keywords, meaning: Meaning, weight: float, is_chinese: bool, among: Numbers) -> Judged:
+    """Judge each document by its words and its meaning. `weight` is the words' share.
+
+    Only the documents that `among` marks affect others, or an assistant could tell what withheld notes are about.
+    """
     dilution = np.maximum(meaning.lengths.astype(np.float32) / _UNDILUTED, 1) ** -_DILUTION
     words = keywords.coverage() * dilution
     likeness = np.where(meaning.is_known, meaning.likeness, np.minimum(words, _LIKENESS_AWAITED))
     evidence = likeness + _WORDS_EVIDENCE * np.where(meaning.lengths > _SHORT_NOTE, words**2, words)
     if (is_foreign := meaning.is_known & (meaning.is_chinese != is_chinese)).any():
         translated = meaning.translated() * dilution * is_foreign
-        penalty = _FOREIGN_PENALTY + _FOREIGN_RIVAL * words[~is_foreign].max(initial=0)
+        penalty = _FOREIGN_PENALTY + _FOREIGN_RIVAL * words.max(where=among & ~is_foreign, initial=0)
         stand_in = _FOREIGN_LIKENESS * likeness + _FOREIGN_TRANSLATED * translated - penalty
         words = words + is_foreign * stand_in
         evidence += _TRANSLATED_EVIDENCE * translated
     scores = weight * words + (1 - weight) * _MEANING_SCALE * likeness
-    for number in list(itertools.islice(descending(scores, keywords.has_word), _NOTES_READ)):
+    for number in list(itertools.islice(descending(scores, keywords.has_word & among), _NOTES_READ)):
         scores[number] += weight * _SEQUENCE_WEIGHT * keywords.in_sequence(number)
     bar = meaning.by_chance() + np.where(is_foreign, _FOREIGN_MARGIN, _MARGIN)
-    judged = _judged(scores, evidence * meaning.is_known / bar)
+    judged = _judged(scores, evidence * meaning.is_known / bar, among)
     by_words = keywords.in_other_words
     if meaning.is_awaited.any():
-        by_words = by_words | (meaning.is_awaited & has_enough_words(keywords, meaning.is_awaited))
+        by_words = by_words | (meaning.is_awaited & has_enough_words(keywords, meaning.is_awaited & among))
     return Judged(scores, judged.is_match | by_words, judged.is_near & ~by_words)
 
 
-def by_meaning(meaning: Meaning) -> Judged:
+def by_meaning(meaning: Meaning, among: Numbers) -> Judged:
     """Judge each document by its meaning alone."""
-    return _judged(meaning.likeness, meaning.likeness / (meaning.by_chance() + _MARGIN_BY_MEANING))
+    return _judged(meaning.likeness, meaning.likeness / (meaning.by_chance() + _MARGIN_BY_MEANING), among)
 
 
-def _judged(scores: Numbers, shares: Numbers) -> Judged:
+def _judged(scores: Numbers, shares: Numbers, among: Numbers) -> Judged:
     """Judge the documents by the share of the bar that the evidence of each reaches.
 
     A note well over the bar shows that the vault has this subject, so others may then fall short of it.
     """
-    least = np.clip(1 - _EASING * (shares.max(initial=0) - 1), _LOWEST_SHARE, 1)
-    listed = (shares >= least) & (scores >= _OF_THE_BEST * scores.max(initial=0))
+    least = np.clip(1 - _EASING * (shares.max(where=among, initial=0) - 1), _LOWEST_SHARE, 1)
+    listed = (shares >= least) & (scores >= _OF_THE_BEST * scores.max(where=among, initial=0))
     return Judged(scores, listed, (shares >= _NEARLY) & ~listed)

@@ -42,10 +42,13 @@ class Matching:
             # Filters alone list the newest first.
             self._scores, masks = word_scores(keywords) if query.text else snapshot.facets.times / 1e10, None
         else:
+            allowed = (snapshot.alive if among is None else among) & snapshot.facets.allowed(query.filters)
             judged = (
-                fusion.by_meaning(self._meaning)
+                fusion.by_meaning(self._meaning, allowed)
                 if question.is_by_meaning_alone
-                else fusion.fuse(keywords, self._meaning, question.keyword_weight, is_chinese(query.text))
+                else fusion.fuse(
+                    keywords, self._meaning, question.keyword_weight, is_chinese(query.text), allowed
+                )
             )
             self._scores, masks = judged.scores, (judged.is_match, judged.is_near)
         if not question.is_by_meaning_alone:

@@ -21,7 +21,7 @@ from kbtray.index.search.filters import FIXED_VALUES, Filter
 from kbtray.index.search.highlighted import FoundHighlight, matching_highlights
 from kbtray.index.search.keywords import Keywords
 from kbtray.index.search.matching import Matching
-from kbtray.index.search.query import Query
+from kbtray.index.search.query import LONGEST_QUERY, Query
 from kbtray.index.search.reader import IndexReader
 from kbtray.index.search.results import Counts, Hit, Listing, Order, Passage, Results, Sought
 from kbtray.index.search.selection import IN_REVIEW, descending
@@ -67,10 +67,10 @@ class Searcher:
         pinyin.load()
         self.search("知识 the", 1, KEYWORD)  # A word that could be a slip would load RapidFuzz for good.
 
-    def wake_model(self) -> None:
-        """Start the model, without waiting for it, because a query is about to be typed."""
+    def wake_model(self, expected: str = "") -> None:
+        """Start the model without waiting for it, because a query is coming. It can get on with an `expected` one."""
         if self.has_model:
-            self.model.wake()
+            self.model.wake(expected[:LONGEST_QUERY])
 
     def search(self, text: str, limit: int = 20, mode: str = HYBRID) -> Results:
         """Return the best notes for a query. If the model fails, a hybrid search goes by keywords and says why."""

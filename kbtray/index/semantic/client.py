@@ -32,8 +32,8 @@ class ModelClient:
         """Return what is known of the installed model, or None if there is none."""
         return read_info(self._model_folder())
 
-    def wake(self, question: ModelRequest | None = None) -> Child:
-        """Start the process, or keep it from leaving, and send it any question. Do not wait for the model."""
+    def wake(self, message: ModelRequest | str = "") -> Child:
+        """Start the process, or keep it from leaving, and send it a question or the text of one that is to come."""
         with self._starting:
             if not (self._child and self._child.is_running and self._running == self.card):
                 if self._child:
@@ -41,7 +41,7 @@ class ModelClient:
                 self._running = self.card
                 arguments = (self._model_folder(), self._index_folder, IDLE_SECONDS)
                 self._child = Child("serve-model", *arguments)
-            self._child.send(question)
+            self._child.send(message)
             return self._child
 
     def ask(self, question: ModelRequest) -> ModelReply:

@@ -40,8 +40,9 @@ _MOST_THREADS = 4
 _LATIN_WORD = re.compile(r"(?<![A-Za-z\d])[A-Za-z]{3,30}(?![A-Za-z\d])")
 _SERIAL = re.compile(r"[\w.-]*\d[\w.-]*|\w\w?", re.ASCII)  # A title that is a date or an id says nothing.
 _KEY_BYTES = 8
-_WAITING = """FROM docs WHERE status = ''
-    AND NOT EXISTS (SELECT 1 FROM meanings WHERE model = ? AND id = docs.id AND synonyms = ?)"""
+# Left to itself, SQLite would read each wide row of vectors.
+_WAITING = """FROM docs WHERE status = '' AND NOT EXISTS (
+    SELECT 1 FROM meanings INDEXED BY meanings_in_brief WHERE model = ? AND id = docs.id AND synonyms = ?)"""
 
 
 def waiting_notes(store: IndexStore, info: ModelInfo, synonyms: Synonyms, most: int) -> list[int]:
@@ -64,11 +65,11 @@ def embed_waiting(
         synonyms = lexicon.synonyms
         if not (waiting := count_waiting(store, info, synonyms)):
             return
-        if not order.is_asked_for and is_on_battery():
-            raise Postponed(_BATTERY_PAUSE_SECONDS)
         if not info.calibration.averages:
             calibrate(folder)
             continue
+        if not order.is_asked_for and is_on_battery():
+            raise Postponed(_BATTERY_PAUSE_SECONDS)
         if embedder is None or made_for != (info, synonyms):
             encoder = Encoder(folder, threads=min(max((os.cpu_count() or 1) // 2, 1), _MOST_THREADS))
             embedder, made_for = Embedder(store, encoder, context.tokenizer, synonyms), (info, synonyms)

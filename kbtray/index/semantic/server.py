@@ -18,32 +18,36 @@ _LETTERS_A_TOKEN = 3  # Names and jargon mostly have more, and keys struck at ra
 
 
 def serve(model_folder: Path, index_folder: Path, idle_seconds: float) -> None:
-    """Answer questions until nothing has come for `idle_seconds`. A message of None only restarts that wait."""
+    """Answer questions until nothing has come for `idle_seconds`.
+
+    A message that is only text gets no answer. It restarts that wait, and says which query is to come, if any.
+    """
     # The encoder and the vectors mostly load outside the interpreter, and related notes need only the vectors.
     loading = ThreadPoolExecutor(1).submit(Encoder, model_folder)
     space = Space(IndexStore(index_folder, Events()).db, installed_info(model_folder))
-    space.refresh()
     with suppress(Empty):
         while True:
-            if question := parent.receive(ModelRequest | None, idle_seconds):
-                space.refresh()
-                if question.like_note is None:
-                    parent.send(_answer(question, loading.result(), space))
-                else:
-                    parent.send(ModelReply(space.notes_like_note(question.like_note).tobytes()))
+            message = parent.receive(ModelRequest | str, idle_seconds)
+            space.refresh()
+            if isinstance(message, str):
+                if message:
+                    _answer(ModelRequest(message), loading.result(), space)
+            elif message.like_note is None:
+                parent.send(_answer(message, loading.result(), space))
+            else:
+                parent.send(ModelReply(space.notes_like_note(message.like_note).tobytes()))
 
 
 def _answer(question: ModelRequest, encoder: Encoder, space: Space) -> ModelReply:
-    if _is_gibberish(question.text, encoder):
+    if space.is_empty or _is_gibberish(question.text, encoder):
         return ModelReply()
     (vector,) = encoder.encode([question.text], encoder.card.query_prompt)
     if question.passages_of is not None:
         return ModelReply(space.passages_like(vector, question.passages_of).tobytes())
-    into_chinese = not is_chinese(question.text)
-    words = question.words if space.has_words(chinese=into_chinese) else []
-    translations = space.translations(
-        encoder.encode(words, encoder.card.query_prompt), into_chinese=into_chinese
-    )
+    into_chinese, translations = not is_chinese(question.text), []
+    if question.words and space.has_words(chinese=into_chinese):
+        words = encoder.encode(question.words, encoder.card.query_prompt)
+        translations = space.translations(words, into_chinese=into_chinese)
     return ModelReply(space.notes_like(vector).tobytes(), translations)
 
 

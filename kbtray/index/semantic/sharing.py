@@ -21,9 +21,9 @@ class SharedModel:
         self._folder = data_folder
         self._is_host = is_host
 
-    def wake(self) -> None:
+    def wake(self, expected: str = "") -> None:
         if self._is_host() or not ipc.notify(self._folder, ipc.ENGINE, WAKE):
-            self.own.wake()
+            self.own.wake(expected)
 
     def ask(self, question: ModelRequest) -> ModelReply:
         if not self._is_host():

@@ -25,6 +25,7 @@ def test_the_former_model_serves_until_one_click_replaces_it(kb, start_tray):
     (former / CARD).write_text(json.dumps(card))
     for name, text in NOTES.items():
         kb.write(f"{name}.md", text)
+    assert "stopped" not in kb.run("search", "咖啡 coffee", as_process=True).stderr
     assert "kbtray model install" in kb.run("index", as_process=True).stderr
     tray = start_tray(kb)
     eventually(lambda: kb.titles_found("looking after a kitten")[:1], ["cats"])

@@ -1,5 +1,6 @@
 """With the real model."""
 
+import json
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -13,7 +14,7 @@ from kbtray.index.job_kinds import EmbedOrder
 from kbtray.index.search.results import Order
 from kbtray.index.semantic import client
 from kbtray.index.semantic.encoder import Encoder
-from kbtray.index.semantic.model import GRAPH, model_folder
+from kbtray.index.semantic.model import CARD, GRAPH, model_folder
 from tests.support.indexed_vault import captured, model_processes
 from tests.support.instance import wait_for
 from tests.support.sample_notes import ARTICLE, NOTES
@@ -146,6 +147,32 @@ def test_a_subject_that_the_vault_lacks_gives_at_most_three_guesses(index):
     )
     hits = index.searcher.search("learning the bagpipes").hits
     assert len(hits) <= 3 and all(hit.is_guess for hit in hits)
+
+
+def test_a_note_that_is_filtered_out_makes_no_difference_to_the_others(index):
+    def hits():
+        return [
+            (hit.path, hit.is_guess) for hit in index.searcher.search("my divorce lawyer -is:private").hits
+        ]
+
+    index.put(
+        one="Hiring an attorney: ask about fees and experience.", two="Family law covers custody of children."
+    )
+    before = hits()
+    index.put(secret=captured("My divorce lawyer", "Notes from meeting my divorce lawyer.", private=True))
+    assert before and hits() == before
+
+
+def test_an_earlier_models_card_is_completed_even_on_battery(index, monkeypatch):
+    file = model_folder(index.app) / CARD
+    card = json.loads(file.read_bytes())
+    file.unlink()  # It is a hard link to the one that all tests share.
+    file.write_text(json.dumps({key: card[key] for key in card.keys() - {"calibration"}}))
+    results = index.searcher.search("咖啡 coffee")
+    assert (results.hits[0].path, results.problem) == ("sleep.md", "")
+    monkeypatch.setattr(psutil._psplatform, "sensors_battery", lambda: SimpleNamespace(power_plugged=False))
+    index.indexer.embed(EmbedOrder())
+    assert index.ranked("失眠怎么办", "hybrid")[0] == "sleep"
 
 
 def test_a_long_note_does_not_win_by_having_every_character_somewhere(index):
