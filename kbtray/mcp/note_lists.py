@@ -6,7 +6,7 @@ Offsets count only the notes that the assistant may read, so no gap in a list sh
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,13 @@ from kbtray.vault.note import Note
 _ROWS_AT_ONCE = 50
 _MOST_RELATED = 500
 _MOST_HIGHLIGHTS, _HIGHLIGHT_CHARACTERS = 10, 500  # for each note in a list. `read` gives all of them.
+OPTIONAL_FIELDS = (
+    "type",
+    "collected_at",
+    "author",
+    "summary",
+    "remark",
+)  # `read` gives those that a note has.
 
 Record = dict[str, Any]
 
@@ -42,7 +49,10 @@ class NoteLists:
     ) -> Record:
         app = self._app
         filters = [*filters, *withheld.visibility_filters(app)]
-        ask = partial(app.indexer.searcher.listing, query, order, mode=HYBRID, filters=filters)
+        may_know = cache(lambda path: bool(self._find_readable(path)))
+        ask = partial(
+            app.indexer.searcher.listing, query, order, mode=HYBRID, filters=filters, may_know=may_know
+        )
         first = ask(limit=offset + limit + 1)
         page = self._page(self._hits(first, ask), offset, limit)
         if first.searched_instead and self._may_tell(first.searched_instead, query, page["notes"]):
@@ -57,11 +67,15 @@ class NoteLists:
     def _may_tell(self, corrected: str, typed: str, records: Sequence[Record]) -> bool:
         """Return whether the assistant could read, in these notes, all that a correction adds to its query.
 
-        The index does not know every withheld note, and it keeps the labels of links to them.
+        The index also has what is not shown, such as the labels of links to withheld notes.
         """
         notes = filter(None, (self._find_readable(record["path"]) for record in records))
         shown = [as_shown_to_assistant(self._app, note) for note in notes]
-        texts = [typed, *(text for note in shown for text in (note.title, note.body, *note.tags))]
+        texts = [
+            typed,
+            *(text for note in shown for text in (note.title, note.source, note.body, *note.tags)),
+        ]
+        texts += [note.get(key) for note in shown for key in OPTIONAL_FIELDS]
         readable = fold("\n".join(texts))
         return all(word in readable for word in self._app.tokenizer.words(fold(corrected)))
 

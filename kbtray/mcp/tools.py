@@ -19,7 +19,7 @@ from kbtray.engine.index_updates import IndexUpdater
 from kbtray.engine.job_waiter import JobWaiter
 from kbtray.index.search.results import Order
 from kbtray.links.one_time import is_secret
-from kbtray.mcp.note_lists import NoteLists, Record, date_filters, highlight_records
+from kbtray.mcp.note_lists import OPTIONAL_FIELDS, NoteLists, Record, date_filters, highlight_records
 from kbtray.mcp.sanitising import without_remote_images
 from kbtray.privacy import Destination, as_shown_to_assistant, may_send
 from kbtray.text.inert import inert, without_joiners
@@ -75,13 +75,12 @@ class Tools:
         self._catch_up()  # A link is shown or withheld according to the note that it leads to now.
         note = self._shown(self._note(path))
         text, end = without_joiners(note.readable_body), offset + _CHARACTERS_PER_READ
-        optional = ("type", "collected_at", "author", "summary", "remark")
         return {
             "path": self._path(note),
             "title": note.title,
             "source": note.source,
             "tags": note.tags,
-            **{key: note.get(key) for key in optional if note.get(key)},
+            **{key: note.get(key) for key in OPTIONAL_FIELDS if note.get(key)},
             "unread": note.is_unread,
             "starred": note.is_starred,
             "highlights": [] if offset else highlight_records(note),

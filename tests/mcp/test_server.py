@@ -227,3 +227,49 @@ def test_a_correction_tells_no_word_of_a_withheld_note(app):
     for typed, hidden in (("zanzibra", "zanzibar"), ("marakesh", "marrakesh"), ("timbukut", "timbuktu")):
         for query in (typed, f"rootless containers {typed}"):
             assert hidden not in json.dumps(tools.search(query)).lower(), query
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{"source": "https://portal.clinic.example/1", "private": True}, {"source": "http://clinic.internal/1"}],
+)
+def test_a_withheld_note_has_no_say_in_how_a_query_is_read(app, fields):
+    capture(app, "Open", "Rootless containers, and sharding.", source="https://lwn.example/1")
+    for number in range(4):
+        capture(app, f"Walk {number}", "A walk by the river.")
+    queries = [
+        "articles from clinic",
+        "portal.clinic.example today",
+        "clinic.internal today",
+        "articles from lwn",
+    ]
+    queries += [
+        "contianers",
+        "contianers -results",
+        "shading",
+        "rootless marakesh",
+        "知识图普",
+        "river marrakesh results",
+    ]
+
+    def seen():
+        pages = {query: Tools(app).search(query) for query in queries}
+        return {
+            query: (
+                page.get("filtered_by"),
+                page.get("searched_instead"),
+                [n["title"] for n in page["notes"]],
+            )
+            for query, page in pages.items()
+        }
+
+    before = seen()
+    assert before["articles from lwn"] == (["lwn"], None, ["Open"])
+    capture(app, "知识图谱", "Results of the contianers, with shading, by the river in Marrakesh.", **fields)
+    assert seen() == before
+
+
+@pytest.mark.parametrize("field", ["remark", "summary", "author"])
+def test_a_correction_is_told_if_any_field_that_can_be_read_has_it(app, field):
+    capture(app, "Open", "Rootless containers.", **{field: "good on kubernetes"})
+    assert Tools(app).search("kuberentes")["searched_instead"] == "kubernetes"

@@ -1,6 +1,9 @@
 """This module turns what was typed into a question for the index: it corrects the slips, and asks the model."""
 
+import itertools
+import json
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
 from kbtray.core.errors import KbtrayError
@@ -13,6 +16,7 @@ from kbtray.index.search.query import Query
 from kbtray.index.search.reader import IndexReader
 from kbtray.index.search.slips import Correction, Slips
 from kbtray.index.search.snapshot import Snapshot
+from kbtray.index.search.visible import PathTest, Visible
 from kbtray.index.semantic.records import ModelRequest
 from kbtray.index.semantic.sharing import SharedModel
 from kbtray.text.folding import fold
@@ -20,6 +24,7 @@ from kbtray.text.words import Tokenizer, stop_words
 
 KEYWORD, SEMANTIC, HYBRID = "keyword", "semantic", "hybrid"
 _MOST_TRANSLATED = 12
+_DECIDING = 3  # The first so many matches decide whether there are guesses, and how many.
 
 T = TypeVar("T")
 
@@ -44,9 +49,11 @@ class Asking:
         self._model = model
         self._keyword_weight = keyword_weight
 
-    def parse(self, typed: str, filters: Sequence[Filter] | None = None) -> Query:
+    def parse(
+        self, typed: str, filters: Sequence[Filter] | None = None, may_know: PathTest | None = None
+    ) -> Query:
         """Parse a query. A list gives `filters`, which are added to the query's own, and then all of them bind."""
-        query = Query.parse(typed, self._has_site)
+        query = Query.parse(typed, partial(self.has_site, may_know=may_know))
         if filters is not None:
             # A note that merely mentions `tag:x` does not belong in the list of that tag.
             query.filters = [*query.filters, *filters]
@@ -61,28 +68,35 @@ class Asking:
         *,
         filters: Sequence[Filter] | None = None,
         among: list[int] | None = None,
+        may_know: PathTest | None = None,
     ) -> T:
         """Return what `take` makes of the query's matches, among the documents with these ids if any are given.
 
         A sure correction is searched for at once. A doubtful one is tried only if nothing matches without it.
+        A note that `may_know` refuses has no say in how the query is read, but may still be among the later matches.
         """
-        query = self.parse(typed, filters)
+        query = self.parse(typed, filters, may_know)
         synonyms, needs_model = self._lexicon.synonyms, self._needs_model(query, mode)
 
         def answer(snapshot: Snapshot, question: Question) -> tuple[T, bool]:
             keywords = Keywords(snapshot, question.query, self._tokenizer, synonyms)
             marked = None if among is None else snapshot.facets.among(among)
+            if may_know:
+                visible = Visible(snapshot, snapshot.alive if marked is None else marked, may_know)
+                _drop_withheld_leaders(visible, partial(Matching, snapshot, question, keywords, visible.mask))
+                marked = visible.mask
             matching = Matching(snapshot, question, keywords, marked)
             return take(snapshot, matching), matching.has_matched
 
         def begin(snapshot: Snapshot) -> tuple[list[Correction], tuple[T, bool] | None]:
             """Return the corrections. Most queries have none, and are answered in the same reading."""
-            visible = snapshot.alive & snapshot.facets.allowed(filters) if filters else snapshot.alive
+            allowed = snapshot.alive & snapshot.facets.allowed(filters) if filters else snapshot.alive
+            visible = Visible(snapshot, allowed, may_know)
             found = Slips(snapshot, query, visible).corrections(typed, self._tokenizer, synonyms)
             return found, None if found or needs_model else answer(snapshot, Question(query))
 
         def attempt(correction: Correction | None) -> tuple[T, bool]:
-            meant = self.parse(correction.text, filters) if correction else query
+            meant = self.parse(correction.text, filters, may_know) if correction else query
             question = self._with_meaning(meant, mode) if needs_model else Question(meant)
             if correction:
                 meant.plain_filters = query.plain_filters
@@ -98,8 +112,25 @@ class Asking:
             return guessed if has_matched else taken
         return taken
 
-    def _has_site(self, name: str) -> bool:
-        return self._reader.read_columns(lambda columns: bool(len(columns.facet("site").ids_with(name))))
+    def corrected(self, typed: str) -> str:
+        """Return a finished query with its sure corrections, or an empty string if it has none."""
+        query = self.parse(typed)
+        query.is_unfinished = False
+
+        def find(snapshot: Snapshot) -> list[Correction]:
+            slips = Slips(snapshot, query, Visible(snapshot, snapshot.alive, None))
+            return slips.corrections(typed, self._tokenizer, self._lexicon.synonyms)
+
+        return next((each.text for each in self._reader.read(find) if each.is_sure), "")
+
+    def has_site(self, name: str, may_know: PathTest | None = None) -> bool:
+        """Return whether `site:` would find a note with this value."""
+        doc_ids = self._reader.read_columns(lambda columns: columns.facet("site").ids_with(name))
+        if not (may_know and len(doc_ids)):
+            return bool(len(doc_ids))
+        sql = "SELECT path FROM docs WHERE id IN (SELECT value FROM json_each(?))"
+        paths = self._reader.read(lambda snapshot: snapshot.db.column(sql, json.dumps(doc_ids.tolist())))
+        return any(map(may_know, paths))
 
     def _needs_model(self, query: Query, mode: str) -> bool:
         has_model = mode != KEYWORD and self._model.own.card is not None
@@ -123,3 +154,11 @@ class Asking:
         words = dict.fromkeys(self._tokenizer.words(fold(query.text)))
         content_words = [word for word in words if word not in stop_words() and not word.isdigit()]
         return ModelRequest(self._lexicon.synonyms.normalise(query.text), content_words[:_MOST_TRANSLATED])
+
+
+def _drop_withheld_leaders(visible: Visible, match: Callable[[], Matching]) -> None:
+    """Unmark withheld matches until visible ones lead. Else a missing guess would show that a withheld note matched."""
+    for doubling in itertools.count():
+        best = list(match().best(_DECIDING << doubling, is_first_page=True))
+        if list(itertools.islice(filter(visible.has, best), _DECIDING)) == best[:_DECIDING]:
+            return

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from kbtray.index.search.snapshot import Snapshot
-from kbtray.index.storage.segments import Numbers
+from kbtray.index.search.visible import Visible
 from kbtray.text import pinyin
 from kbtray.text.folding import fold
 from kbtray.text.words import Tokenizer, stop_words
@@ -16,7 +16,7 @@ _MOST_PLACES = 400
 _MOST_TRIED = 5
 
 
-def meant_by(run: str, snapshot: Snapshot, visible: Numbers, tokenizer: Tokenizer) -> tuple[str, bool] | None:
+def meant_by(run: str, snapshot: Snapshot, visible: Visible, tokenizer: Tokenizer) -> tuple[str, bool] | None:
     """Return a run of characters that no note holds as the notes' labels spell it, and whether that is sure."""
     if len(pinyin.to_codes(run)) != len(run):
         return None
@@ -29,7 +29,7 @@ def meant_by(run: str, snapshot: Snapshot, visible: Numbers, tokenizer: Tokenize
     for start, spelled in sorted(stretches, key=agreement, reverse=True)[:_MOST_TRIED]:
         end = start + len(spelled)
         meant = run[:start] + spelled + run[end:]
-        if meant == run or (len(spelled) < len(run) and snapshot.any_holds(run[start:end], visible)):
+        if meant == run or (len(spelled) < len(run) and visible.holds(run[start:end])):
             return None
         wrong_words = _words_that_differ(run, meant, tokenizer)
         right = agreement((start, spelled))[1]
@@ -44,8 +44,8 @@ def meant_by(run: str, snapshot: Snapshot, visible: Numbers, tokenizer: Tokenize
     return None
 
 
-def _is_known(word: str, snapshot: Snapshot, visible: Numbers) -> bool:
-    return word in stop_words() or (len(word) > 1 and bool((snapshot.with_term(word) & visible).any()))
+def _is_known(word: str, snapshot: Snapshot, visible: Visible) -> bool:
+    return word in stop_words() or (len(word) > 1 and visible.has_any(snapshot.with_term(word)))
 
 
 def _words_that_differ(run: str, meant: str, tokenizer: Tokenizer) -> list[str]:
@@ -57,7 +57,7 @@ def _words_that_differ(run: str, meant: str, tokenizer: Tokenizer) -> list[str]:
     return words
 
 
-def _sounding_alike(run: str, snapshot: Snapshot, visible: Numbers) -> Iterator[tuple[int, str]]:
+def _sounding_alike(run: str, snapshot: Snapshot, visible: Visible) -> Iterator[tuple[int, str]]:
     """Yield each stretch of a label that sounds like the run or a part of it, with where that starts in the run."""
     (codes, ends), window = snapshot.labels(), min(len(run), _WINDOW)
     # Bit n says that a label's character sounds like the run's character n, and in `going` that those after it do too.
@@ -67,8 +67,11 @@ def _sounding_alike(run: str, snapshot: Snapshot, visible: Numbers) -> Iterator[
     for step in range(1, window):  # Each label ends with a line break, which has no sound.
         going &= bits[starts + step] >> step
         starts, going = starts[going != 0], going[going != 0]
-    is_visible = visible[np.searchsorted(ends, starts)]
-    for place, places in np.column_stack([starts, going])[is_visible][:_MOST_PLACES].tolist():
+    numbers = np.searchsorted(ends, starts)
+    found = np.column_stack([numbers, starts, going])[visible.mask[numbers]]
+    for number, place, places in found[:_MOST_PLACES].tolist():
+        if not visible.has(number):
+            continue
         start, length = places.bit_length() - 1, window
         while int(bits[place + length]) >> (start + length) & 1:
             length += 1

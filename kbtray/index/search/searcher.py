@@ -26,6 +26,7 @@ from kbtray.index.search.reader import IndexReader
 from kbtray.index.search.results import Counts, Hit, Listing, Order, Passage, Results, Sought
 from kbtray.index.search.selection import IN_REVIEW, descending
 from kbtray.index.search.snapshot import Snapshot
+from kbtray.index.search.visible import PathTest
 from kbtray.index.semantic.records import ModelReply, ModelRequest, is_chinese
 from kbtray.index.semantic.sharing import SharedModel
 from kbtray.index.similar import near_duplicates, related
@@ -57,6 +58,8 @@ class Searcher:
         self._lexicon = lexicon
         self.model = model
         self._asking = Asking(reader, tokenizer, lexicon, model, keyword_weight)
+        self.parse, self.has_site = self._asking.parse, self._asking.has_site
+        self.corrected = self._asking.corrected
 
     @property
     def has_model(self) -> bool:
@@ -97,13 +100,15 @@ class Searcher:
         among: Collection[str] | None = None,
         filters: Sequence[Filter] = (),
         is_hurried: bool = False,
+        may_know: PathTest | None = None,
     ) -> Listing:
         """Return the keys of a query's notes: all of them if it has no words, and else the first `limit`.
 
         A higher limit continues the same list. `among` restricts it to the notes at those paths, and `filters`
         are added to the query's own. A hurried listing is for a keystroke, and a full one must follow it.
+        A note whose path `may_know` refuses has no say in how the query is read, but the caller must still skip it.
         """
-        query = self._asking.parse(text, filters)
+        query = self.parse(text, filters, may_know)
         doc_ids = None if among is None else listings.ids_of(self.db, among)
         if not (query.text or query.excluded or query.plain_filters):
             return self.read(lambda snapshot: listings.by_filters(snapshot.columns, query, order, doc_ids))
@@ -115,7 +120,7 @@ class Searcher:
                 snapshot, matching, order, limit if query.text or query.excluded else snapshot.count
             )
 
-        return self._asking.ask(text, mode, take, filters=filters, among=doc_ids)
+        return self._asking.ask(text, mode, take, filters=filters, among=doc_ids, may_know=may_know)
 
     def rows(self, listing: Listing, keys: Iterable[int]) -> dict[int, Hit]:
         """Return these notes as they are now, with snippets for the listing's query. A deleted note is left out."""
@@ -156,7 +161,7 @@ class Searcher:
     def passages(self, text: str, limit: int) -> list[Passage]:
         """Return the best whole passages of the notes that a hybrid search finds."""
         results, answer = self.search(text, limit), ModelReply()
-        query = self._asking.parse(results.searched_instead or text)
+        query = self.parse(results.searched_instead or text)
         found = {hit.path: hit for hit in results.hits}
         if found and self.has_model and not results.problem:
             doc_ids = [self.db.value("SELECT id FROM docs WHERE path = ?", path) or 0 for path in found]

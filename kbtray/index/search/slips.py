@@ -14,8 +14,10 @@ import numpy as np
 
 from kbtray.core.loading import import_lock
 from kbtray.index.search import homophones
+from kbtray.index.search.digest_ranking import DIGESTS
 from kbtray.index.search.query import LONGEST_QUERY, Query
 from kbtray.index.search.snapshot import Snapshot
+from kbtray.index.search.visible import Visible
 from kbtray.index.storage.documents import IN_TITLE
 from kbtray.index.storage.segments import Numbers
 from kbtray.index.storage.vocabulary import SHORTEST
@@ -45,26 +47,32 @@ class Correction(NamedTuple):
 class Slips:
     """Slips finds the corrections of one query."""
 
-    def __init__(self, snapshot: Snapshot, query: Query, visible: Numbers) -> None:
-        """`visible` marks the documents that the asker may know of. The others have no say in a correction."""
+    def __init__(self, snapshot: Snapshot, query: Query, visible: Visible) -> None:
+        """Only the `visible` documents have a say in a correction."""
+        if DIGESTS not in query.filters:  # A digest repeats its topic as it was typed, slips and all.
+            visible.mask &= ~snapshot.having(DIGESTS)
         self._snapshot, self._query, self._visible = snapshot, query, visible
         self._folded = fold(query.text)
 
     def corrections(self, typed: str, tokenizer: Tokenizer, synonyms: Synonyms) -> list[Correction]:
         """Return the query with its sure corrections, and then with the doubtful ones too, as far as it has any."""
-        if not self._folded or self._snapshot.any_holds(self._folded, self._visible):
+        if not self._folded or self._visible.holds(self._folded):
             return []
         found = {}
         for word in self._unknown_words()[:_MOST_UNKNOWN_WORDS]:
             if self._is_free(word, synonyms) and (meant := self._respelled(word)):
                 found[word] = meant
         for run in dict.fromkeys(re.findall(_CHINESE, self._folded)):
-            is_unknown = self._is_free(run, synonyms) and not self._snapshot.any_holds(run, self._visible)
+            is_unknown = self._is_free(run, synonyms) and not self._visible.holds(run)
             if is_unknown and (heard := homophones.meant_by(run, self._snapshot, self._visible, tokenizer)):
                 found[run] = Correction(*heard)
+        if not found:
+            return []
         sure = {word: meant for word, meant in found.items() if meant.is_sure}
-        corrections = [Correction(_replaced(typed, sure), True)] if sure else []
-        corrections += [Correction(_replaced(typed, found), False)] if found != sure else []
+        # A word in an address or an operator is never replaced, so a correction may change nothing.
+        surely, perhaps = _replaced(typed, sure), _replaced(typed, found)
+        corrections = [Correction(surely, True)] if surely != as_seen(typed) else []
+        corrections += [Correction(perhaps, False)] if perhaps != surely else []
         return [each for each in corrections if len(each.text) <= LONGEST_QUERY]
 
     def _is_free(self, word: str, synonyms: Synonyms) -> bool:
@@ -75,21 +83,22 @@ class Slips:
         """Return the words that no note spells so. `XmlParser` is known if each of its parts is."""
         unknown = []
         for name in names(self._query.text, self._folded):
-            if not (name.parts and all(self._holders(part).any() for part in name.parts)):
-                unknown += [
-                    word for word in re.findall(_LATIN, name.written) if not self._holders(word).any()
-                ]
+            if not (name.parts and all(map(self._is_term, name.parts))):
+                unknown += [word for word in re.findall(_LATIN, name.written) if not self._is_term(word)]
         return [word for word in dict.fromkeys(unknown) if word not in stop_words()]
 
     def _holders(self, term: str) -> Numbers:
-        found: Numbers = self._snapshot.with_term(term) & self._visible
+        found: Numbers = self._snapshot.with_term(term) & self._visible.mask
         return found
 
+    def _is_term(self, term: str) -> bool:
+        return self._visible.has_any(self._snapshot.with_term(term))
+
     def _respelled(self, word: str) -> Correction | None:
-        if self._snapshot.any_holds(word, self._visible):
+        if self._visible.holds(word):
             return None
         is_proper = is_in_dictionary(word)
-        if is_proper and self._holders(stem(word)).any():  # Another inflection is found anyway.
+        if is_proper and self._is_term(stem(word)):  # Another inflection is found anyway.
             return None
         neighbours = sorted(self._neighbours(word, is_proper), key=self._likelihood(word), reverse=True)
         meant, slips = next((each for each in neighbours if self._is_spelled(each[0])), ("", 0))
@@ -123,7 +132,7 @@ class Slips:
 
     def _likelihood(self, word: str) -> Callable[[tuple[str, float]], tuple[float, ...]]:
         """Return a key that prefers fewer slips, then a word beside the query's others, then one in a title."""
-        others = np.zeros(len(self._visible), np.int32)
+        others = np.zeros(len(self._visible.mask), np.int32)
         for name in names(self._query.text, self._folded):
             others += self._holders(name.whole)
 
@@ -140,16 +149,16 @@ class Slips:
         return key
 
     def _is_titled(self, word: str) -> bool:
-        return bool(self._holders(IN_TITLE + word).any())
+        return self._is_term(IN_TITLE + word)
 
     def _is_spelled(self, word: str) -> bool:
         """Return whether a visible note has this very spelling. The vocabulary has those of all notes."""
-        return bool(self._holders(word).any()) or self._snapshot.any_holds(word, self._holders(stem(word)))
+        return self._is_term(word) or self._visible.holds(word, self._holders(stem(word)))
 
     def _is_pinyin(self, word: str) -> bool:
         readings = dict.fromkeys([word, "'".join(self._folded.split())])
         spelled = (self._snapshot.sounding_like(each)[0] for each in readings if could_be_pinyin(each))
-        return any((found & self._visible).any() for found in spelled)
+        return any(map(self._visible.has_any, spelled))
 
 
 def _replaced(typed: str, corrections: dict[str, Correction]) -> str:

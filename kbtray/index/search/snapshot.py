@@ -149,11 +149,6 @@ class Snapshot:
             self._labels = codes, np.flatnonzero(codes == ord("\n"))
         return self._labels
 
-    def any_holds(self, fragment: str, among: Numbers) -> bool:
-        """Return whether any of the marked documents holds the folded fragment."""
-        numbers = np.flatnonzero(self.may_hold(fragment) & among)
-        return any(self.texts.holds(int(number), fragment) for number in numbers)
-
     def words_containing(self, fragment: str, most: int) -> list[str]:
         """Return the shortest of the words, as they are spelled, that have these letters in a row."""
         return _shortest((part.vocabulary.containing(fragment) for part, _ in self.parts), most)

@@ -213,3 +213,14 @@ def test_a_rare_english_word_beside_a_common_chinese_one_is_enough(index):
     index.put(both="WebSocket 是一种协议。", english=captured("WebSocket", "It stays open. " * 9))
     index.put(**{f"other{number}": f"第{number}份协议。{FILLER}" for number in range(4)})
     assert {"both", "english"} <= set(asked(index, "webscoket协议")[1])
+
+
+@pytest.mark.parametrize("typed", ["https://podmna.io", "re:podmna"])
+def test_a_correction_that_changes_nothing_is_none(index, typed):
+    assert asked(index, typed)[0] == ""
+
+
+def test_a_digest_that_repeats_a_slip_does_not_make_it_a_word(index):
+    index.put(brief=captured("Brief: podmna", "Rootless containers.", type="digest"))
+    assert asked(index, "podmna") == ("podman", ["podman"])
+    assert asked(index, "type:digest podmna") == ("", ["brief"])

@@ -1,0 +1,37 @@
+"""This module tells which notes an asker may know of, so that no other has a say in how a query is read."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from kbtray.index.search.snapshot import Snapshot
+from kbtray.index.storage.segments import Numbers
+
+PathTest = Callable[[str], bool]
+
+
+class Visible:
+    """Visible marks the documents that the asker may know of.
+
+    Only its file can tell whether a note is withheld. So `may_know` is asked about as few as will settle a matter,
+    and each that it refuses is taken out of the mask.
+    """
+
+    def __init__(self, snapshot: Snapshot, mask: Numbers, may_know: PathTest | None) -> None:
+        self._snapshot, self._may_know = snapshot, may_know
+        self.mask = mask.copy()
+
+    def has(self, number: int) -> bool:
+        if self._may_know and self.mask[number]:
+            doc_id = int(self._snapshot.doc_ids[number])
+            path = self._snapshot.db.value("SELECT path FROM docs WHERE id = ?", doc_id)
+            self.mask[number] = bool(path) and self._may_know(path)
+        return bool(self.mask[number])
+
+    def has_any(self, among: Numbers) -> bool:
+        return any(map(self.has, map(int, np.flatnonzero(among & self.mask))))
+
+    def holds(self, fragment: str, among: Numbers | bool = True) -> bool:
+        """Return whether one of the documents holds the folded fragment."""
+        numbers = map(int, np.flatnonzero(self._snapshot.may_hold(fragment) & among & self.mask))
+        return any(self._snapshot.texts.holds(number, fragment) and self.has(number) for number in numbers)
