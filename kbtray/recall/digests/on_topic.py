@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
 
-from kbtray.index.search.query import Query
 from kbtray.index.search.searcher import KEYWORD, Searcher
 from kbtray.index.semantic.records import is_chinese
 from kbtray.recall.answers.evidence import Question, as_words
@@ -111,7 +110,7 @@ def find_sources(values: TemplateValues, searcher: Searcher, topic: str) -> list
     """Return the notes that may bear on the topic, those that are about it first."""
     context, query = values.context, f"{as_words(topic)} -type:{DIGEST}"
     results = searcher.search(query, _MOST_READ, KEYWORD)
-    words = Query.parse(results.searched_instead or query).text
+    words = searcher.parse(query).text
     by_tag = tagged(context.vault, searcher, topic.removeprefix("#"), _MOST_TAGGED)
     hits = results.hits if re.search(r"\w", words) else []
     near = searcher.search(query, _MOST_BY_MEANING).hits if words and searcher.has_model else []

@@ -116,3 +116,9 @@ def test_a_summary_is_never_given_as_the_articles_words(app, model):
     model.replies = [(500, "")] * 3
     assert "分工" not in written(app, "brief", "AI 编程").body
     assert f"— Summary: {summary}" in written(app, "weekly").body
+
+
+def test_a_doubtful_correction_does_not_change_the_topic(app):
+    capture(app, "Sharding", "Sharding splits a large database across several servers by a key.")
+    with pytest.raises(NothingToSayError, match="shading"):
+        written(app, "brief", "shading")
