@@ -143,8 +143,8 @@ def gather(context: Context, searcher: Searcher, text: str, limit: int) -> list[
     Each is checked against its note as it is now, since the index may lag.
     """
     Query.parse(text)  # This refuses a question that is too long.
-    plain = as_words(text)
-    if not re.search(r"\w", words := Query.parse(plain).text):
+    plain = searcher.corrected(as_words(text)) or as_words(text)
+    if not re.search(r"\w", words := searcher.parse(plain).text):
         return []
     passages = searcher.passages(plain + _NO_DIGESTS, limit)
     question = Question(words, context.tokenizer, searcher)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from kbtray.context import Context
-from kbtray.index.search.query import Query
 from kbtray.index.search.searcher import Searcher
 from kbtray.privacy import Destination, may_send
 from kbtray.recall.answers.evidence import Evidence, as_words, gather
@@ -36,7 +35,7 @@ def gather_following(
     searched for alone, since it may turn to another part of a cited note, or to a new subject.
     """
     queries = [
-        Query.parse(as_words(each)) for each in (question, *(turn.question for turn in reversed(earlier)))
+        searcher.parse(as_words(each)) for each in (question, *(turn.question for turn in reversed(earlier)))
     ]
     filters = next((each.filters for each in queries if each.filters), [])
     operators = [f"{one.name}:{one.value}" for one in filters if one.name and " " not in one.value]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from kbtray.core.i18n import tr
 from kbtray.index.search.digest_ranking import DIGESTS
 from kbtray.index.search.plain.clauses import blanked
-from kbtray.index.search.query import Query, read_plain_words
+from kbtray.index.search.query import read_plain_words
 from kbtray.index.search.results import Hit, Results
 from kbtray.index.search.searcher import HYBRID, Searcher
 from kbtray.text.folding import one_line
@@ -19,6 +19,7 @@ class NoteListing:
     """A NoteListing holds the notes that a question asks for."""
 
     query: str  # A search for this lists them all.
+    subject: str
     results: Results
     is_complete: bool
 
@@ -30,8 +31,8 @@ class NoteListing:
     def heading(self) -> str:
         """Return how many notes there are, and what was looked for."""
         sought = [each.label for each in self.results.plain_filters]
-        if subject := Query.parse(self.results.searched_instead or self.query).text:
-            sought.append(tr("about “{subject}”", subject=subject))
+        if self.subject:
+            sought.append(tr("about “{subject}”", subject=self.subject))
         count = f"{len(self.hits)}{'' if self.is_complete else '+'}"
         found = tr("Notes found: {count}", count=count) if self.hits else tr("No such notes")
         return " · ".join([found, *sought])
@@ -39,7 +40,7 @@ class NoteListing:
 
 def notes_asked_for(searcher: Searcher, question: str) -> NoteListing | None:
     """Return the notes that a question asks to have listed, or None if it asks something else."""
-    wording = read_plain_words(question).wording
+    wording = read_plain_words(question, searcher.has_site).wording
     if not wording.asks_for_a_list:
         return None
     # A search reads filters by itself. Without any, it would look for the question's own words too.
@@ -48,11 +49,14 @@ def notes_asked_for(searcher: Searcher, question: str) -> NoteListing | None:
         query, limit=_MOST_LISTED, mode=HYBRID, filters=[DIGESTS._replace(is_negated=True)]
     )
     rows = searcher.rows(listing, listing.keys[:_MOST_LISTED]).values()
+    hits = [hit for hit in rows if not hit.is_guess]
+    corrected = listing.searched_instead if hits else ""  # One that gave only guesses may be another word.
     results = Results(
-        [hit for hit in rows if not hit.is_guess],
+        hits,
         listing.words,
         problem=listing.problem,
-        searched_instead=listing.searched_instead,
+        searched_instead=corrected,
         plain_filters=listing.plain_filters,
     )
-    return NoteListing(query, results, listing.is_complete and len(listing.keys) <= _MOST_LISTED)
+    subject = searcher.parse(corrected or query).text
+    return NoteListing(query, subject, results, listing.is_complete and len(listing.keys) <= _MOST_LISTED)

@@ -91,3 +91,24 @@ def test_the_command_prints_an_answer_with_its_layout_once(kb, notes, model):
     reply = "步骤：\n\n" + "".join(f"{n}. 第{n}次注水{'要慢' * 60} [1]\n" for n in (1, 2, 3))
     model.replies = [reply + "\n```\nheat(93)\n  pour()\n```"]
     assert kb.run("ask", WATER).stdout.startswith(model.replies[0] + "\n\n[1] ")
+
+
+def test_a_list_may_be_asked_for_by_any_host_of_the_vault(app):
+    capture(app, "Mention", "I once read example.org and disliked it.", source="https://other.example/x")
+    capture(app, "Builds", "Images share layers.", source="https://example.org/builds")
+    assert ask(app, "what did I save from example.org").text == "Notes found: 1 · example.org\n- Builds"
+    assert "about" not in ask(app, "what did I save today from example.org").text
+
+
+def test_a_list_is_not_headed_by_a_correction_that_gave_only_guesses(app):
+    capture(app, "Sharding", "Sharding splits a database.")
+    assert ask(app, "what did I save about shading").text == "No such notes · about “shading”"
+    assert ask(app, "what did I save about shardnig").text == "Notes found: 1 · about “sharding”\n- Sharding"
+
+
+def test_a_question_with_a_slip_is_answered_and_says_what_was_searched(app):
+    capture(app, "Podman guide", "Podman runs containers without a daemon.")
+    answer = ask(app, "does podmna need a daemon?")
+    assert "without a daemon" in answer.text
+    assert answer.notices == ["Searched instead for: does podman need a daemon?"]
+    assert not ask(app, "does podman need a daemon?").notices
