@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from kbtray import llm
 from kbtray.context import Context
@@ -81,7 +82,9 @@ def ask(
     cited = list(dict.fromkeys(each.note.path for each in answer.citations))
     turn = replace(answer.turns[0], cited=cited) if answer.turns else Turn(question, cited=cited)
     hints = [] if cited else _short_page_hints(searcher, question)
-    return replace(answer, turns=[*earlier, turn], notices=[*answer.notices, *hints])
+    corrected = searcher.corrected(as_words(question))
+    searched = [tr("Searched instead for: {query}", query=corrected)] if corrected else []
+    return replace(answer, turns=[*earlier, turn], notices=[*searched, *answer.notices, *hints])
 
 
 def _answer(
@@ -111,12 +114,11 @@ def _answer(
     if on_progress and answering:
         on_progress(quoted)
     history, quoted_before = sendable_history(context, earlier)
-    said = "\n".join([*(text for turn in history for text in turn), question])
+    asked = "\n".join([*(each for each, _ in history), question])
+    ground = partial(Grounding, question=asked, earlier="\n".join(each for _, each in history))
 
     def report(so_far: Reply) -> None:
-        if on_progress and (
-            blocks := Grounding(so_far.text, so_far.passages, said, is_finished=False).blocks
-        ):
+        if on_progress and (blocks := ground(so_far.text, so_far.passages, is_finished=False).blocks):
             on_progress(_written(blocks, sent))
 
     try:
@@ -135,7 +137,7 @@ def _answer(
         return replace(quoted, notices=[str(error)])
     if reply.is_not_found:
         return replace(_quoted(withheld), notices=notices) if withheld else no_answer
-    grounding = Grounding(reply.text, reply.passages, said)
+    grounding = ground(reply.text, reply.passages)
     if not any(block.sources for block in grounding.blocks):
         notice = tr("The model's answer did not rest on your notes, so it was left out.")
         return replace(quoted, notices=[notice], dropped=grounding.dropped)

@@ -10,20 +10,23 @@ from dataclasses import replace
 
 from kbtray.recall.answers.blocks import Block, Shape, blocks_of
 from kbtray.recall.answers.generation import Statement, with_sources_checked
-from kbtray.recall.summaries.gist import pieces_of
-from kbtray.text.english import stem
+from kbtray.recall.answers.known_words import KnownWords, content_pieces, length_in_words
 from kbtray.text.folding import fold
-from kbtray.text.words import stop_words
 
 # These are the shares of an uncited sentence's words that must be known already.
-_IN_CONCLUSION, _IN_SUMMARY, _ELSEWHERE = 0.15, 0.4, 0.6
-_LONGEST_LABEL = 30
+_IN_CONCLUSION, _IN_LEAD_IN, _IN_SUMMARY, _ELSEWHERE = 0.4, 0.4, 0.5, 0.6
+_LONGEST_LABEL, _MOST_WORDS_IN_LABEL = 30, 4
+# Words such as these make a sentence of a label, unless they only point to what follows.
+_ASSERTS = re.compile(
+    r"(?i)(?<!here )(?<!these )(?<!below )\b(?:is|are|was|were|has|have)\b|(?<!以下|下面)是|[已被了]"
+)
 _CONCLUDES = re.compile(
     r"(?i)总之|总[的体]|总结|总而言之|综上|综合|因此|所以|简[单而言]|结论|一句话|可见|也就是说|建议"
     r"|(?:in (?:short|summary|conclusion|brief|essence)|overall|so|therefore|thus"
     r"|to sum|conclusion|summary|bottom line)\b"
 )
 _SOURCES_LABEL = re.compile(r"(?i)[\W_]*(?:来源|出处|参考(?:资料|来源)?|引用|sources?|references?)?[\W_]*")
+_TITLES = (Shape.HEADING, Shape.TABLE_HEAD)
 _NUMBER = re.compile(r"\d+")
 _NAME = re.compile(r"(?<=[^.!?:：\s]) ?\b([A-Z][A-Za-z]+)|(?<=[^\x00-\x7f])([A-Z][A-Za-z]+)")
 
@@ -32,27 +35,45 @@ class Grounding:
     """A Grounding holds the blocks of a reply that are kept, and the sentences that are dropped."""
 
     def __init__(
-        self, reply: str, passages: Sequence[str], question: str, *, is_finished: bool = True
+        self,
+        reply: str,
+        passages: Sequence[str],
+        question: str,
+        *,
+        earlier: str = "",
+        is_finished: bool = True,
     ) -> None:
-        """Judge a reply. The last line of an unfinished one is kept, since its citation is yet to come."""
+        """Judge a reply, which may repeat the `earlier` answers.
+
+        The last line of an unfinished one is kept, since its citation is yet to come.
+        """
         self.dropped: list[str] = []
         self._passages = passages
-        self._known_text, self._known = "", set[str]()
+        self._known_text, self._known = fold(question), KnownWords(question)
         self._said: set[str] = set()
-        for text in (question, *passages):
-            self._learn(text)
         self._given = _with_citations_in_place(blocks_of(reply), passages)
+        # A heading or an opening stands before the cited words that it sums up.
+        statements = (each for block in self._given for each in block.statements)
+        cited = (each.text for each in statements if self._with_real_sources(each).sources)
+        for text in (earlier, *passages, *cited):
+            self._known_text += f" {fold(text)}"
+            self._known.learn(text)
         self._unfinished = None if is_finished or reply.endswith("\n") else len(self._given) - 1
         self._kept: list[Block | None] = []
         for place in range(len(self._given)):
             self._kept.append(self._judged(place))
-        blocks = [block for place, block in enumerate(self._kept) if block and not self._is_idle(place)]
+        blocks = []
+        for place, block in enumerate(self._kept):
+            if block and not self._is_idle(place):
+                blocks.append(block)
+            elif block and not (block.shape in _TITLES and _is_label(block.words)):
+                self.dropped.append(block.words)
         self.blocks = [replace(blocks[0], follows_gap=False), *blocks[1:]] if blocks else []
 
     def _judged(self, place: int) -> Block | None:
         block = self._given[place]
         if block.shape is Shape.CODE:
-            if self._belongs_to_dropped(place) and not _content_pieces(block.words) <= self._known:
+            if self._belongs_to_dropped(place) and not content_pieces(block.words) <= self._known.pieces:
                 self.dropped.append(block.words)
                 return None
             return block
@@ -73,15 +94,14 @@ class Grounding:
 
     def _supported(self, statement: Statement, place: int) -> Statement | None:
         if cited := with_sources_checked(statement, self._passages):
-            self._learn(cited.text)
+            self._said.add(cited.text)
             return cited
         if statement.sources or not re.search(r"\w", statement.text):
             return None
         if place == self._unfinished or self._is_under_citation(place):
             return statement
         if self._is_lead_in(place) and self._given[place].words.endswith(statement.text):
-            long_numbers = (number for number in _NUMBER.findall(statement.text) if len(number) > 1)
-            return statement if self._knows_numbers(long_numbers) else None
+            return statement if self._only_introduces(statement.text, self._given[place].shape) else None
         return statement if self._is_known(statement.text, self._least_share(place)) else None
 
     def _belongs_to_dropped(self, place: int) -> bool:
@@ -104,7 +124,7 @@ class Grounding:
         """Return whether a block only introduces what follows it."""
         block, following = self._given[place], self._given[place + 1 : place + 2]
         is_label = any(each.depth > block.depth for each in following) and len(block.words) <= _LONGEST_LABEL
-        is_title = block.shape in (Shape.HEADING, Shape.TABLE_HEAD)
+        is_title = block.shape in _TITLES
         return block.shape is not Shape.CODE and (is_title or is_label or block.words.endswith((":", "：")))
 
     def _is_under_citation(self, place: int) -> bool:
@@ -132,15 +152,20 @@ class Grounding:
         has_new_name = any(name not in self._known_text for name in names)
         if has_new_name or not self._knows_numbers(_NUMBER.findall(fold(text))):
             return False
-        return bool(pieces := _content_pieces(text)) and len(pieces & self._known) >= share * len(pieces)
+        known, new = self._known.count(text)
+        return known > 0 and known >= share * (known + new)
+
+    def _only_introduces(self, text: str, shape: Shape) -> bool:
+        """Return whether a heading or a lead-in makes no claim of its own. It may count the steps below it."""
+        if not self._knows_numbers(number for number in _NUMBER.findall(text) if len(number) > 1):
+            return False
+        if shape is Shape.TABLE_HEAD or _is_label(text):
+            return True
+        known, new = self._known.count(text)
+        return known >= _IN_LEAD_IN * (known + new) or (new <= 1 and not _ASSERTS.search(text))
 
     def _knows_numbers(self, numbers: Iterable[str]) -> bool:
         return set(numbers) <= set(_NUMBER.findall(self._known_text))
-
-    def _learn(self, text: str) -> None:
-        self._said.add(text)
-        self._known_text += f" {fold(text)}"
-        self._known |= _content_pieces(text)
 
     def _is_idle(self, place: int) -> bool:
         """Return whether a block is a heading or an introduction that has nothing left under it."""
@@ -187,5 +212,5 @@ def _cite_last_part(blocks: list[Block], sources: tuple[int, ...]) -> None:
             return
 
 
-def _content_pieces(text: str) -> set[str]:
-    return {stem(piece) if piece.isascii() else piece for piece in pieces_of(text) - stop_words()}
+def _is_label(text: str) -> bool:
+    return length_in_words(text) <= _MOST_WORDS_IN_LABEL and not _ASSERTS.search(text)

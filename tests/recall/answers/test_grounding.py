@@ -1,5 +1,6 @@
 """What is kept of replies as real models write them."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -151,3 +152,54 @@ PIECES = (
 def test_any_reply_cites_only_what_was_sent(reply, is_finished):
     for block in Grounding(reply, PASSAGES, "", is_finished=is_finished).blocks:
         assert set(block.sources) <= {0, 1, 2} and "\x1b" not in block.markdown
+
+
+DAEMON, CITED = "does podman need a daemon", "Podman runs containers without a daemon. [3]"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "So Podman steals your passwords.",
+        "Therefore Podman containers are insecure and abandoned.",
+        "建议立即卸载 Podman。",
+        "## Podman was discontinued and is unsafe",
+        "## Podman is unsafe",
+        "## Podman 已被官方放弃",
+        "It was banned in Europe because of these flaws:",
+        "它因为严重的安全漏洞遭到禁用，原因如下：",
+    ],
+)
+def test_an_invention_is_dropped_though_it_names_the_subject_or_leads_in(claim):
+    for rest in ("", "\n\nRootless mode needs ids. [3]"):
+        assert judged(f"{CITED}\n\n{claim}{rest}", DAEMON) == (CITED + rest, [claim.removeprefix("## ")])
+
+
+@pytest.mark.parametrize(
+    "lead_in",
+    [
+        "Here are the main points from your notes:",
+        "Here are the most notable things to know:",
+        "You can verify this with the following command:",
+        "To set up rootless mode, follow these 3 steps:",
+        "## Installation and setup",
+        "## How Podman Runs Its Containers",
+        "根据你的笔记，主要有以下几点：",
+        "可以用下面的命令来验证：",
+    ],
+)
+def test_an_ordinary_lead_in_stays(lead_in):
+    for reply in (f"{lead_in}\n\n- {CITED}", f"{CITED}\n\n{lead_in}\n\n```\npodman info\n```"):
+        assert judged(reply, DAEMON) == (reply, [])
+
+
+@pytest.mark.parametrize(
+    "conclusion",
+    ["So no, Podman does not need a daemon.", "Overall, Podman is a good fit for rootless containers."],
+)
+def test_a_conclusion_from_the_passages_stays(conclusion):
+    assert judged(f"{CITED}\n\n{conclusion}", DAEMON) == (f"{CITED}\n\n{conclusion}", [])
+
+
+def test_a_lead_in_to_nothing_is_reported():
+    assert judged(f"{CITED}\n\nHere are the steps:", DAEMON) == (CITED, ["Here are the steps:"])
