@@ -122,3 +122,9 @@ def test_a_doubtful_correction_does_not_change_the_topic(app):
     capture(app, "Sharding", "Sharding splits a large database across several servers by a key.")
     with pytest.raises(NothingToSayError, match="shading"):
         written(app, "brief", "shading")
+
+
+def test_a_brief_is_not_titled_with_one_subject_and_made_of_another(app):
+    capture(app, "Vitess", "Vitess splits a large database across several servers by a key.")
+    with pytest.raises(NothingToSayError, match="vitest"):
+        written(app, "brief", "vitest")
