@@ -56,8 +56,10 @@ class Digest:
     def write(self) -> WrittenDigest:
         """Write the digest's note. Asking again on the same day replaces it, unless the user has written in it."""
         vault, kind, period, today = self._context.vault, self._template.kind, self._period, self._now.date()
+        notices = self._correct_topic()
         values = TemplateValues(self._context, vault.layout.place("digests/any.md"), self._template.note.text)
         title, body = self._render(values)
+        notices += values.notices
         draft = Draft(title, body, {"private": values.is_private})
         if period and period.last < today:
             note_id, name = review_id(kind, period), f"{period.name}-{slug(kind)}"
@@ -67,12 +69,12 @@ class Digest:
         with vault.locked():
             known = vault.find(note_id)
             if known and known.is_untouched:
-                return WrittenDigest(write_content(vault, known.path, draft), values.notices)
+                return WrittenDigest(write_content(vault, known.path, draft), notices)
             note_id = random_id() if known else note_id
             note = Note.new(note_id, DIGEST, draft, self._now)
             note = vault.write_new(vault.layout.place(f"digests/{name}-{note_id[:6]}.md"), note.text)
             vault.saved_ids.add(note_id)
-        return WrittenDigest(note, values.notices)
+        return WrittenDigest(note, notices)
 
     def sending(self, key: str) -> Job:
         """Return the job that sends the digest to Feishu.
@@ -80,6 +82,7 @@ class Digest:
         Its text is made afresh from the notes that may be sent, so that not even a theme's name gives another one
         away.
         """
+        self._correct_topic()
         values = TemplateValues(self._context, "", for_chat=True)
         try:
             title, body = self._render(values)
@@ -87,6 +90,13 @@ class Digest:
             message = tr("Nothing was sent: it is all from private notes or your own files.")
             raise NothingToSayError(message) from None
         return SEND_TO_FEISHU.job(key, Post(f"{title}\n{_as_plain_text(body)}", sorted(values.admitted)))
+
+    def _correct_topic(self) -> list[str]:
+        """Take a sure correction for the topic, and return the notice of it. The index must have caught up by now."""
+        if self._period or not (corrected := self._searcher.corrected(self._subject)):
+            return []
+        self._subject = corrected
+        return [tr("Searched instead for: {query}", query=corrected)]
 
     def _render(self, values: TemplateValues) -> tuple[str, str]:
         """Return the digest's title and body."""

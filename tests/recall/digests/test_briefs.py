@@ -3,7 +3,7 @@ import re
 import pytest
 
 from kbtray.recall.digests.topic import NothingToSayError
-from tests.support.digests import quotations, section, written
+from tests.support.digests import digest, quotations, section, written
 from tests.support.sample_articles import capture, write_own
 
 AI_CODING = (
@@ -126,5 +126,6 @@ def test_a_doubtful_correction_does_not_change_the_topic(app):
 
 def test_a_brief_is_not_titled_with_one_subject_and_made_of_another(app):
     capture(app, "Vitess", "Vitess splits a large database across several servers by a key.")
-    with pytest.raises(NothingToSayError, match="vitest"):
-        written(app, "brief", "vitest")
+    brief, notices = digest(app, "brief", "vitest").write()
+    assert brief.title == "Brief: vitess" and notices == ["Searched instead for: vitess"]
+    assert "splits a large database" in brief.body
