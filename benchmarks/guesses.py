@@ -24,7 +24,7 @@ def main() -> None:
     home = indexed_home(options, BILINGUAL)
     lines = Path(__file__).with_name("absent_subjects.txt").read_text("utf-8").splitlines()
     queries = [line for line in lines if not line.startswith("#")]
-    for name, part in (("tuned on", queries[:50]), ("held out", queries[50:])):
+    for name, part in (("tuned on", queries[:100]), ("held out", queries[100:])):
         answers = kbtray(home, "search", "-", "--json", "--limit", "30", stdin="\n".join(part))
         found = dict(zip(part, map(json.loads, answers.splitlines()), strict=True))
         too_many = {query: len(hits) for query, hits in found.items() if len(hits) > MOST}

@@ -18,11 +18,11 @@ from kbtray.index.semantic.records import ModelReply
 from kbtray.index.storage.segments import Numbers
 from kbtray.text.passages import LONGEST
 
-_MEANING_SCALE = 2  # With this, a good match by meaning counts about as much as a good match by words.
+_MEANING_SCALE = 1.9  # With this, a good match by meaning counts about as much as a good match by words.
 _NOTES_READ, _SEQUENCE_WEIGHT = 20, 0.1  # The best few gain if they have the words in the query's order.
 # A long note has many words by chance. Beyond this many characters, its words count for less by this power.
 _UNDILUTED, _DILUTION = 1_100, 0.2
-# Only in a note of a line or two does a part of the query say much. Elsewhere the share that it has is squared.
+# Only in a note of a line or two do the query's characters say much without its whole words.
 _SHORT_NOTE = 80
 # A note in another language cannot have the query's words. Its likeness and translated words count instead.
 _FOREIGN_LIKENESS, _FOREIGN_TRANSLATED = 0.75, 0.8
@@ -31,11 +31,13 @@ _FOREIGN_PENALTY, _FOREIGN_RIVAL = 0.05, 0.4
 _LIKENESS_AWAITED = 0.6  # A note without vectors gets its keyword score as its likeness, up to this.
 # A note is listed if its evidence, which is its likeness and these shares of its words, is enough above chance.
 _WORDS_EVIDENCE, _TRANSLATED_EVIDENCE = 0.55, 0.5
-_MARGIN, _FOREIGN_MARGIN, _MARGIN_BY_MEANING = 0.2, 0.19, 0.1
+_MARGIN, _FOREIGN_MARGIN, _MARGIN_BY_MEANING = 0.17, 0.19, 0.1
 _SPREAD = 0.14  # the standard deviation of the evidence of unrelated passages
 _FEWEST_PASSAGES = 50  # A smaller vault counts as this large, or its notes would pass for any subject.
 _NEARLY = 0.58  # A note that reaches this share of the bar may be offered as a guess.
-_LOWEST_SHARE, _EASING = 0.55, 2
+# Beside a note that is well over the bar, a short one may fall to this share of it. A long one has had more chances,
+# so that share rises with the logarithm of its length.
+_LOWEST_SHARE, _RISE, _EASING = 0.66, 0.15, 2
 _OF_THE_BEST = 0.3  # A note that scores less than this share of the best is not worth listing beside it.
 
 
@@ -95,10 +97,11 @@ def fuse(keywords: Keywords, meaning: Meaning, weight: float, is_chinese: bool, 
     dilution = np.maximum(meaning.lengths.astype(np.float32) / _UNDILUTED, 1) ** -_DILUTION
     words = keywords.coverage() * dilution
     likeness = np.where(meaning.is_known, meaning.likeness, np.minimum(words, _LIKENESS_AWAITED))
-    evidence = likeness + _WORDS_EVIDENCE * np.where(meaning.lengths > _SHORT_NOTE, words**2, words)
+    telling = words * np.where(meaning.lengths > _SHORT_NOTE, keywords.share_of_words, 1)
+    evidence = likeness + _WORDS_EVIDENCE * telling
     if (is_foreign := meaning.is_known & (meaning.is_chinese != is_chinese)).any():
         translated = meaning.translated() * dilution * is_foreign
-        penalty = _FOREIGN_PENALTY + _FOREIGN_RIVAL * words.max(where=among & ~is_foreign, initial=0)
+        penalty = _FOREIGN_PENALTY + _FOREIGN_RIVAL * telling.max(where=among & ~is_foreign, initial=0)
         stand_in = _FOREIGN_LIKENESS * likeness + _FOREIGN_TRANSLATED * translated - penalty
         words = words + is_foreign * stand_in
         evidence += _TRANSLATED_EVIDENCE * translated
@@ -106,7 +109,7 @@ def fuse(keywords: Keywords, meaning: Meaning, weight: float, is_chinese: bool, 
     for number in list(itertools.islice(descending(scores, keywords.has_word & among), _NOTES_READ)):
         scores[number] += weight * _SEQUENCE_WEIGHT * keywords.in_sequence(number)
     bar = meaning.by_chance() + np.where(is_foreign, _FOREIGN_MARGIN, _MARGIN)
-    judged = _judged(scores, evidence * meaning.is_known / bar, among)
+    judged = _judged(scores, evidence * meaning.is_known / bar, meaning.lengths, among)
     by_words = keywords.in_other_words
     if meaning.is_awaited.any():
         by_words = by_words | (meaning.is_awaited & has_enough_words(keywords, meaning.is_awaited & among))
@@ -115,14 +118,20 @@ def fuse(keywords: Keywords, meaning: Meaning, weight: float, is_chinese: bool, 
 
 def by_meaning(meaning: Meaning, among: Numbers) -> Judged:
     """Judge each document by its meaning alone."""
-    return _judged(meaning.likeness, meaning.likeness / (meaning.by_chance() + _MARGIN_BY_MEANING), among)
+    return _judged(
+        meaning.likeness,
+        meaning.likeness / (meaning.by_chance() + _MARGIN_BY_MEANING),
+        meaning.lengths,
+        among,
+    )
 
 
-def _judged(scores: Numbers, shares: Numbers, among: Numbers) -> Judged:
+def _judged(scores: Numbers, shares: Numbers, lengths: Numbers, among: Numbers) -> Judged:
     """Judge the documents by the share of the bar that the evidence of each reaches.
 
     A note well over the bar shows that the vault has this subject, so others may then fall short of it.
     """
-    least = np.clip(1 - _EASING * (shares.max(where=among, initial=0) - 1), _LOWEST_SHARE, 1)
+    lowest = _LOWEST_SHARE + _RISE * np.log(np.maximum(lengths.astype(np.float32) / LONGEST, 1))
+    least = np.minimum(np.maximum(lowest, 1 - _EASING * (shares.max(where=among, initial=0) - 1)), 1)
     listed = (shares >= least) & (scores >= _OF_THE_BEST * scores.max(where=among, initial=0))
     return Judged(scores, listed, (shares >= _NEARLY) & ~listed)
