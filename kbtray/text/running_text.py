@@ -37,6 +37,10 @@ _MARKS_OF_A_CAPTION = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_GREETING = re.compile(
+    r"大家好|[你您]们?好[,!。呀啊]|哈喽|欢迎(?:来到|大家|收|关注|阅读)|好久不见|又见面|^我是"
+    r"|^(?:hi|hello|hey|howdy|dear|greetings|welcome|good (?:morning|afternoon|evening)|happy \w+day)\b"
+)
 
 
 def running_text(markdown: str, most: int) -> str:
@@ -50,6 +54,10 @@ def below_pictures(markdown: str, most: int) -> str:
         line for line, is_below in _lines(markdown, most) if is_below and not line.startswith(_FENCES)
     )
     return "\n".join(line for line in text.split("\n") if len(line) + len(characters(line)) <= _USUAL_CAPTION)
+
+
+def is_greeting(folded: str) -> bool:
+    return bool(_GREETING.search(folded))
 
 
 def _lines(markdown: str, most: int) -> Iterator[tuple[str, bool]]:

@@ -39,10 +39,11 @@ def with_snippets(db: Database, folded_texts: Iterable[tuple[int, str]], sought:
         SELECT {_COLUMNS}, headings, substr(text, start + 1, {snippets.BEFORE + snippets.AFTER})
         FROM wanted CROSS JOIN docs USING (id) JOIN cards USING (id) JOIN texts USING (id)"""
     found = {}
-    for *row, headings, stretch in db.rows(sql, json.dumps(starts)):
+    for *row, stored, stretch in db.rows(sql, json.dumps(starts)):
         offset = offsets[doc_id := row[0]]
-        heading = snippets.heading_at(snippets.read_headings(headings), offset)
-        snippet, opening = snippets.excerpt(stretch, offset - starts[doc_id])
+        headings = snippets.read_headings(stored)
+        snippet, opening = snippets.labelled_excerpt(stretch, starts[doc_id], offset, headings)
+        heading = snippets.heading_at(headings, offset)
         found[doc_id] = _hit(row, heading=heading, snippet=snippet, passage=opening)
     return found
 

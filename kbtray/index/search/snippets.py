@@ -5,12 +5,16 @@ from collections.abc import Sequence
 
 import msgspec
 
+from kbtray.core.i18n import tr
 from kbtray.text.folding import fold, one_line
+from kbtray.text.running_text import is_greeting
 
 LENGTH = 140
 _LEAD = 20
 BEFORE, AFTER = _LEAD + 1, LENGTH + 1  # `excerpt` looks at no more characters around its offset.
-_OPENING = 30
+_OPENING, _LONGEST_GREETING = 30, 30
+# The heading above a note's summary has this level, which none of its own can have. One more heading ends the summary.
+SUMMARY_LEVEL = 0
 _ANCHOR_WORDS, _ANCHOR_PLACES = 3, 4
 _REST_OF_WORD = re.compile(r"(?<=[A-Za-z\d])[A-Za-z\d]++\W*")
 
@@ -61,10 +65,26 @@ def excerpt(text: str, offset: int) -> tuple[str, str]:
     return lead + " ".join(shown.split()) + tail, opening
 
 
+def labelled_excerpt(stretch: str, start: int, offset: int, headings: Headings) -> tuple[str, str]:
+    """Return the `excerpt` of a stretch that begins at `start` in a note's text, keeping the note's summary apart.
+
+    A model may have written the summary, so it must never pass for the note's own words.
+    """
+    if len(headings) > 1 and headings[-2][1] == SUMMARY_LEVEL and offset < (end := headings[-1][0]):
+        if offset < headings[-2][0]:
+            return excerpt(stretch[: headings[-2][0] - start], offset - start)
+        return tr("Summary: {summary}", summary=excerpt(stretch[: end - start], offset - start)[0]), ""
+    return excerpt(stretch, offset - start)
+
+
 def opening(text: str, title: str) -> str:
-    """Return the first words of a note's text, less a first line that only repeats its title."""
-    first_line, _, rest = text.lstrip().partition("\n")
-    return excerpt(rest if fold(one_line(first_line)) == fold(title) else text, 0)[0]
+    """Return the first words of a note's text, less first lines that only repeat its title or greet the reader."""
+    lines = text.lstrip().split("\n", 2)
+    if fold(one_line(lines[0])) == fold(title):
+        del lines[0]
+    if len(lines) > 1 and len(lines[0]) <= _LONGEST_GREETING and is_greeting(fold(lines[0])):
+        del lines[0]
+    return excerpt("\n".join(lines), 0)[0]
 
 
 def read_headings(stored: str) -> Headings:
@@ -78,6 +98,6 @@ def heading_at(headings: Headings, offset: int) -> str:
     above = 7
     for start, level, text in reversed(headings):
         if start <= offset and level < above:
-            path.insert(0, text)
-            above = level
+            path.insert(0, tr("Summary") if level == SUMMARY_LEVEL else text)
+            above = level if level > 1 else SUMMARY_LEVEL
     return " › ".join(path)

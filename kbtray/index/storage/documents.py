@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 from urllib.parse import unquote
 
@@ -17,6 +18,7 @@ from kbtray.text.folding import UNSPACED, as_seen, fold, one_line, printable, si
 from kbtray.text.highlights import Highlight, highlights_in, without_highlights
 from kbtray.text.markdown import Heading, inline_tags, readable
 from kbtray.text.quotations import without_opening
+from kbtray.text.running_text import running_text
 from kbtray.text.shingles import sketch
 from kbtray.text.words import Tokenizer
 from kbtray.vault import listing
@@ -33,7 +35,7 @@ _CHARACTERS_A_MINUTE, _WORDS_A_MINUTE = 400, 230  # the speeds at which Chinese 
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _WORD = re.compile(r"\w\S*")
 _JOINING_HYPHEN = re.compile(r"(?<=\w)-(?=\w)")
-_LONGEST_SUMMARY = 1_000
+_LONGEST_SUMMARY, _ENOUGH_FOR_OPENING = 1_000, 400
 _HASH_BYTES = 12
 # In a captured note, these keys are indexed in their own way, or else say nothing to a reader.
 _OWN = re.compile(
@@ -89,7 +91,7 @@ class IndexedNote:
             _label(without_encoded(note.get(key))) for key in note.front.values if _is_property(note, key)
         ]
         # The user's words in front matter that cannot be read must still be found.
-        keys = ("remark", "summary", "error", "author")
+        keys = ("remark", "error", "author")
         self._extras = [note.front.text] if note.front.is_broken else list(map(note.get, keys))
 
     @cached_property
@@ -113,7 +115,8 @@ class IndexedNote:
         """
         note = self.note
         labels = (self.title, self.aliases, self.keywords, self.addresses, self.properties)
-        fields = repr((note.id, note.kind, note.attachment, note.status, note.source, labels, self._extras))
+        extras = (note.get("summary"), self._extras)
+        fields = repr((note.id, note.kind, note.attachment, note.status, note.source, labels, extras))
         return _hashed(f"{fields}\0{self.markdown}") + _hashed(repr(self.tags))
 
     def differs_only_in_tags(self, digest: bytes | None) -> bool:
@@ -125,22 +128,30 @@ class IndexedNote:
 
     @property
     def headings(self) -> list[Heading]:
-        """Return the body's headings. An empty one ends the last section, since the remarks are no part of it."""
-        body, headings = self._body
-        return (
-            [*headings, Heading(len(body) + 1, 1, "")]
-            if headings and len(self.text) > len(body)
-            else headings
-        )
+        """Return the body's headings, then the summary's. An empty one parts the remarks from the last section."""
+        body, summary, remarks = self._parts
+        headings, end = self._body[1], len(body) + bool(body)
+        if summary:
+            return [
+                *headings,
+                Heading(end, snippets.SUMMARY_LEVEL, ""),
+                Heading(end + len(summary) + 1, 1, ""),
+            ]
+        return [*headings, Heading(end, 1, "")] if headings and remarks else headings
+
+    @cached_property
+    def _parts(self) -> tuple[str, str, str]:
+        """Return the body as it reads, the summary unless that only quotes the body, and the comments and remarks."""
+        body, summary = self._body[0], as_seen(self.note.get("summary"))
+        # A quotation's passage may be gone from a newer version of the text.
+        quoted = [each.text for each in self.highlights if each.is_quotation and each.text not in body]
+        remarks = [*quoted, *(each.comment for each in self.highlights), *self._extras]
+        return body, "" if summary in body else summary, _as_lines(map(as_seen, remarks))
 
     @cached_property
     def text(self) -> str:
-        """Return the body as it reads, then the comments and remarks. Passages and snippets are cut from this."""
-        body = self._body[0]
-        # A quotation's passage may be gone from a newer version of the text.
-        quoted = [each.text for each in self.highlights if each.is_quotation and each.text not in body]
-        comments = [each.comment for each in self.highlights]
-        return "\n".join(filter(None, [body, *map(as_seen, [*quoted, *comments, *self._extras])]))
+        """Return the body, the summary and the remarks as one. Passages and snippets are cut from this."""
+        return _as_lines(self._parts)
 
     @cached_property
     def highlights(self) -> list[Highlight]:
@@ -176,19 +187,24 @@ class IndexedNote:
     def hit(self) -> Hit:
         """Return the note as a row of a list shows it, with its opening as the snippet."""
         note = self.note
-        opening = snippets.opening(self._body[0], self.title)
+        body, _, remarks = self._parts
         row = Hit(
             *(self.path, self.title, printable(note.kind), note.status, printable(note.source), self.time),
-            snippet=snippets.excerpt(self.text, 0)[0],
+            snippet=snippets.excerpt(_as_lines([body, remarks]), 0)[0],
             note_id=note.id,
             highlight_count=len(self.highlights),
             author=_label(note.get("author") or note.get("sender") or note.get("owner")),
-            summary=_label(note.get("summary"))[:_LONGEST_SUMMARY] or opening,
+            summary=_label(note.get("summary"))[:_LONGEST_SUMMARY] or self._opening(),
             minutes=max(round(self.reading_seconds / 60), 1)
             if self._body[0] and not note.awaits_content
             else 0,
         )
         return self.marks.on(row)
+
+    def _opening(self) -> str:
+        """Return the first words of its running text, or else of whatever it has, such as code."""
+        running = running_text(self.markdown, _ENOUGH_FOR_OPENING)
+        return snippets.opening(running, self.title) or snippets.opening(self._body[0], self.title)
 
     def facets(self) -> set[tuple[str, str]]:
         """Return the names and values that the note is looked up by: for filters, for links, and to find its copies."""
@@ -222,6 +238,10 @@ def _is_property(note: Note, key: str) -> bool:
     if note.id:
         return not _OWN.fullmatch(key)
     return not (key in _SWITCHES and note.get(key).lower() in ("true", "false"))
+
+
+def _as_lines(texts: Iterable[str]) -> str:
+    return "\n".join(filter(None, texts))
 
 
 def _hashed(text: str) -> bytes:

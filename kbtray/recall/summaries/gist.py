@@ -10,7 +10,7 @@ from kbtray.text.folding import UNSPACED, fold
 from kbtray.text.highlights import without_highlights
 from kbtray.text.keywords import Topic, keywords, topics
 from kbtray.text.passages import sentences
-from kbtray.text.running_text import below_pictures, running_text
+from kbtray.text.running_text import below_pictures, is_greeting, running_text
 from kbtray.text.words import Tokenizer, characters
 from kbtray.vault.note import Note
 
@@ -36,10 +36,6 @@ _ENDS = re.compile(r"""[。！.!][”’」』）"')]*$""")
 # English uses the same closing quotation marks, so what stands before one decides.
 _CHINESE_END = re.compile(f"(?:[。！？；」』）]|[。！？；…{UNSPACED}][”’]+)$")
 _NOT_PROSE = re.compile(r"https?://|www\.|[|{}<>\\]|\$(?!\d)|\[\^|\w@\w|\.\.\.|…|^[a-z，,。.）)”\]:：]")
-_GREETING = re.compile(
-    r"大家好|[你您]们?好[,!。呀啊]|哈喽|欢迎(?:来到|大家|收|关注|阅读)|好久不见|又见面|^我是"
-    r"|^(?:hi|hello|hey|howdy|dear|greetings|welcome|good (?:morning|afternoon|evening)|happy \w+day)\b"
-)
 _ASIDE = re.compile(
     # These are promotions, navigation and legal notices.
     r"点击|扫码|二维码|关注我|公众号|转载|版权|免责|下载附件|登录后|点赞|加群|加我|星标|留言区|评论区|优惠[券码]|仅供参考"
@@ -103,10 +99,6 @@ def share_in(text: str, other: str) -> float:
 def repeats(text: str, others: Iterable[str]) -> bool:
     """Return whether the text says much the same as one of the others."""
     return any(max(share_in(text, other), share_in(other, text)) > _REPEATED_SHARE for other in others)
-
-
-def is_greeting(folded: str) -> bool:
-    return bool(_GREETING.search(folded))
 
 
 def is_aside(folded: str) -> bool:

@@ -1,10 +1,10 @@
 """This module makes the blocks that stand above a note's text: its title, origin, tags, summary and remark."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from kbtray.core.i18n import tr
 from kbtray.index.search.results import Hit
+from kbtray.recall.summaries.gist import joined, whole_sentences
 from kbtray.ui.notes.describing import origin_of, reading_time, relative_date, value_name
 from kbtray.ui.reader.blocks import cut_up
 from kbtray.ui.reader.document import Block, Frame, Link, Style, letters_of
@@ -12,7 +12,6 @@ from kbtray.ui.reader.styled_text import StyledText, as_shown
 from kbtray.vault.note import Note
 
 _OPENING_BLOCKS = 8
-_SENTENCE_END = re.compile(r"[。！？…]|[.!?]\s")
 _PADDING = "\N{NO-BREAK SPACE}" * 3
 
 
@@ -35,7 +34,7 @@ def _header(hit: Hit, note: Note, body: Sequence[Block]) -> Iterator[Block]:
         yield _tags(note)
     if note.awaits_content and note.get("error"):
         yield Block("error", as_shown(note.get("error")))
-    summary = "" if _repeats_opening(note.get("summary"), body) else note.get("summary")
+    summary = _beyond_opening(note.get("summary"), body)
     panel = (Frame("panel"),)
     for label, text in ((tr("Summary"), summary), (tr("Remark"), note.get("remark"))):
         if text:
@@ -72,12 +71,11 @@ def _tags(note: Note) -> Block:
     return Block("tags", content.text, content.spans)
 
 
-def _repeats_opening(summary: str, body: Sequence[Block]) -> bool:
-    """Return whether most of a summary is sentences that the reader is about to meet anyway."""
+def _beyond_opening(summary: str, body: Sequence[Block]) -> str:
+    """Return a summary without the sentences that the reader is about to meet anyway."""
     opening = letters_of("".join(block.text for block in body[:_OPENING_BLOCKS]))
-    sentences = [letters_of(sentence) for sentence in _SENTENCE_END.split(summary)]
-    repeated = sum(len(sentence) for sentence in sentences if sentence in opening)
-    return repeated >= 0.6 * sum(map(len, sentences))
+    parts = (summary[start:end] for start, end in whole_sentences(summary))
+    return joined([part for part in parts if letters_of(part) not in opening])
 
 
 def _has_highlight(block: Block) -> bool:

@@ -39,6 +39,36 @@ def test_a_row_has_all_that_a_list_shows(index):
     assert (other.summary, other.tags, other.minutes, other.is_unread) == ("摘要", ("行内",), 1, False)
 
 
+@pytest.mark.parametrize(
+    ("body", "shown"),
+    [
+        ("![](a.png)\n\nA pan on a wall. Photo by Ann Lee\n\nIron lasts.", "Iron lasts."),
+        ("# Pans\n\nHey guys,\n\nIron lasts.", "Iron lasts."),
+        ("大家好！\n\n铸铁锅很耐用。", "铸铁锅很耐用。"),
+        ("Hello there", "Hello there"),
+        ("```\nprint(1)\n```", "print(1)"),
+    ],
+)
+def test_a_row_with_no_summary_opens_with_no_caption_or_greeting(index, body, shown):
+    index.put(a=captured("Pans", body))
+    assert index.searcher.hit("a.md").summary == shown
+
+
+@pytest.mark.parametrize("heading", ["", "Care"])
+def test_a_summary_never_passes_for_the_notes_own_text(index, heading):
+    body = f"## {heading}\n\nIron rusts." if heading else "Iron rusts."
+    index.put(a=captured("Pans", body, summary="Oil prevents corrosion.", remark="Ask granny."))
+
+    def found(query):
+        (hit,) = index.searcher.search(query).hits
+        return hit.heading, hit.snippet.removeprefix(f"{heading} ")
+
+    assert found("corrosion") == ("Summary", "Summary: Oil prevents corrosion.")
+    assert found("rusts") == (heading, "Iron rusts.")
+    assert found("granny") == ("", "Ask granny.")
+    assert "corrosion" not in index.searcher.hit("a.md").snippet
+
+
 def test_filters_by_state(index):
     index.put(
         new=captured("甲", "x"),

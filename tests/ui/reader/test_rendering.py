@@ -128,6 +128,8 @@ def test_a_summary_is_labelled_unless_it_repeats_the_opening():
 
     assert shown("第一句话。第三句话。") == ["标题", "第一句话。第二句话。第三句话。"]
     assert shown("全文的要点。")[1:3] == ["Summary", "全文的要点。"]
+    assert shown("第一句话。全文的要点，说得比第一句长。")[1:3] == ["Summary", "全文的要点，说得比第一句长。"]
+    assert shown("第二句话。Dr. Lee agrees. So do we.")[2] == "Dr. Lee agrees. So do we."
 
 
 def test_formulas_are_typeset_and_code_is_coloured():
