@@ -1,18 +1,15 @@
-"""This module chooses the sentences of a note's summary.
+"""This module chooses the sentence that is a note's summary.
 
-The reader shows a summary just above the note's opening, so it is taken from further on. A note that says it all in
-its opening has none, and lists then show that opening.
+The reader shows a summary just above the note's opening, so it is taken from further on. Most sentences there are
+details. A note has no summary unless one is likely to make a main point, and lists then show its opening.
 """
 
+import math
 import re
-from dataclasses import replace
 
 from kbtray.recall.summaries.gist import (
     Gist,
-    Sentence,
     is_aside,
-    is_greeting,
-    joined,
     pieces_of,
     refers_back,
     repeats,
@@ -23,16 +20,24 @@ from kbtray.recall.summaries.gist import (
 from kbtray.text.english import stem
 from kbtray.text.folding import fold, one_line
 from kbtray.text.markdown import prose
+from kbtray.text.running_text import is_greeting
 from kbtray.text.words import stop_words
 
 NEEDS_SUMMARY = 300  # columns; anything shorter is read as quickly as its summary
 _PARAGRAPH = 100  # columns; a shorter line is a heading, a byline or the like
-_SAYS, _SHORTEST, _TWO_SENTENCES = 36, 48, 360
+_SAYS, _SHORTEST = 36, 48
 _FIRST_LINES = 2_000
 _MAIN_KEYWORDS = 3
-# The first sentence needs this share of the worth of the note's best, and a second this share of the first's.
-_FIRST_SHARE, _SECOND_SHARE = 0.4, 0.93
-_TITLE_WEIGHT = 1.5
+# These weights were fitted to sentences that a model had labelled. At the bar, about half of them made a main point.
+_TITLE_WEIGHT, _LENGTH_WEIGHT, _DISTANCE_WEIGHT, _NAME_WEIGHT, _HEDGE_WEIGHT = 3.6, 0.75, 0.42, 0.53, 0.6
+_LIKELY_A_POINT = 1.7
+_FULL_LENGTH, _MOST_NAMES = 200, 3
+_NAME = re.compile(r"(?<=.)\b[A-Z][A-Za-z]+")
+# Such a sentence qualifies a point that was made elsewhere, or adds to it.
+_HEDGE = re.compile(
+    r"^(?:while|although|since|even|after|especially|well)\b"
+    r"|\b(?:may|might|could|would|some|many|also|another|however|for example|for instance)\b"
+)
 _MOSTLY = 0.7
 _FIGURE, _MOST_FIGURES = re.compile(r"\d[\d.,]*"), 0.035  # in a column; with more, it is a row of a table
 # Such a sentence is talk, a step to follow or a part of a list, and not a statement of the note's point.
@@ -49,36 +54,18 @@ _RUN_TOGETHER = re.compile(
 
 
 def chosen_summary(gist: Gist) -> str:
-    """Return the best sentence or two that the note's opening does not have, or nothing if none is good enough."""
-    if width(gist.text) < NEEDS_SUMMARY:
+    """Return the sentence after the opening that is likeliest to make the note's point, if any is likely to."""
+    if width(gist.text) < NEEDS_SUMMARY or _opens_with_definition(gist):
         return ""
-    opening, weighed = _opening(gist), gist.weigh(gist.text)
-    if _opens_with_definition(gist):
-        return ""
+    opening = _opening(gist)
     # Any sentence on the subject has all the words of a heading, and does not repeat it by that.
     said = [
         opening[start:end] for start, end in whole_sentences(opening) if width(opening[start:end]) >= _SAYS
     ]
-    later = [each for each in weighed if each.text not in opening and _may_summarise(each.text, gist)]
-    bar = _FIRST_SHARE * max((each.worth for each in weighed), default=0)
-    chosen: list[Sentence] = []
-    # Keywords come up in every detail, but a sentence that takes up the title is likelier to make the note's point.
-    later = [
-        replace(each, worth=each.worth * (1 + _TITLE_WEIGHT * _title_share(gist.note.title, each.text)))
-        for each in later
-        if each.worth >= bar
-    ]
-    for sentence in sorted(later, key=lambda each: -each.worth):
-        if len(chosen) == 2 or sentence.worth < bar:
-            break
-        texts = [each.text for each in chosen]
-        if (
-            not repeats(sentence.text, said + texts)
-            and width(joined([*texts, sentence.text])) <= _TWO_SENTENCES
-        ):
-            chosen.append(sentence)
-            bar = max(bar, _SECOND_SHARE * sentence.worth)
-    return joined([one_line(sentence.text) for sentence in sorted(chosen, key=lambda each: each.place)])
+    later = [each.text for each in gist.weigh(gist.text) if each.text not in opening]
+    scores = {each: _as_a_point(each, gist, len(opening)) for each in later if _may_summarise(each, gist)}
+    likely = [each for each, score in scores.items() if score >= _LIKELY_A_POINT and not repeats(each, said)]
+    return one_line(max(likely, key=scores.__getitem__, default=""))
 
 
 def may_stand_above(summary: str, gist: Gist) -> bool:
@@ -88,10 +75,24 @@ def may_stand_above(summary: str, gist: Gist) -> bool:
     return not (is_greeting(fold(summary)) or any(sentence in opening for sentence in sentences))
 
 
+def _as_a_point(sentence: str, gist: Gist, end_of_opening: int) -> float:
+    """Score a sentence. A main point takes up the title, comes early, is not hedged, and brings in no new names."""
+    distance = width(gist.text[end_of_opening : gist.text.find(sentence)])
+    known = fold(" ".join([gist.note.title, *gist.keywords[:_MAIN_KEYWORDS]]))
+    new_names = sum(fold(name) not in known for name in _NAME.findall(sentence))
+    return (
+        _TITLE_WEIGHT * _title_share(gist.note.title, sentence)
+        + _LENGTH_WEIGHT * min(width(sentence), _FULL_LENGTH) / _PARAGRAPH
+        - _DISTANCE_WEIGHT * math.log1p(distance / _FULL_LENGTH)
+        - _NAME_WEIGHT * min(new_names, _MOST_NAMES)
+        - _HEDGE_WEIGHT * bool(_HEDGE.search(fold(sentence)))
+    )
+
+
 def _title_share(title: str, sentence: str) -> float:
-    """Return how many of the title's words the sentence has, from 0 to 1."""
+    """Return how many of the title's words the sentence has, from 0 to nearly 1. A short title is easier to take up."""
     wanted, found = (set(map(stem, pieces_of(text) - stop_words())) for text in (title, sentence))
-    return len(wanted & found) / (len(wanted) or 1)
+    return len(wanted & found) / (len(wanted) + 2)
 
 
 def _opening(gist: Gist) -> str:

@@ -50,7 +50,8 @@ def test_an_aside_or_a_repeat_of_the_opening_is_passed_over(app, aside):
 )
 def test_a_chinese_aside_is_passed_over(app, aside):
     assert (
-        chosen_summary(gist_of(app, "铸铁锅的保养", CHINESE_OPENING, aside, CHINESE_POINT)) == CHINESE_POINT
+        chosen_summary(gist_of(app, "铸铁锅不生锈的秘密", CHINESE_OPENING, aside, CHINESE_POINT))
+        == CHINESE_POINT
     )
 
 
@@ -88,3 +89,14 @@ def test_a_sentence_that_takes_up_the_title_is_preferred_to_a_detail(app):
     assert (
         chosen_summary(gist_of(app, "Why oil keeps cast iron from rusting", OPENING, detail, POINT)) == POINT
     )
+
+
+@pytest.mark.parametrize(
+    "detail",
+    [
+        "Lodge has poured cast iron in South Pittsburg since the days of President Cleveland.",
+        "Some cast iron may also come with a lid of glass.",
+    ],
+)
+def test_a_detail_is_no_summary_even_if_nothing_else_is(app, detail):
+    assert chosen_summary(gist_of(app, "Caring for cast iron", OPENING, detail)) == ""

@@ -43,7 +43,14 @@ def test_abbreviations_do_not_end_a_sentence(app):
     sentence = (
         "Dr. Lee of the U.S. Baking Institute says that sourdough needs a warm kitchen and a lively starter."
     )
-    note = summarised(app, capture(app, "Sourdough", f"{'Bread is as old as farming. ' * 8}\n\n{sentence}"))
+    note = summarised(
+        app,
+        capture(
+            app,
+            "Sourdough needs a warm kitchen, says Dr. Lee",
+            f"{'Bread is as old as farming. ' * 8}\n\n{sentence}",
+        ),
+    )
     assert note.get("summary") == sentence
 
 
@@ -119,7 +126,7 @@ def test_a_model_that_is_down_is_tried_again_and_the_note_has_a_summary_meanwhil
 
 def test_private_notes_their_tags_and_imports_do_not_reach_a_remote_model(app, remote_model):
     assert summarised(app, capture(app, "混合检索的重排序", private=True, tags=["收购计划"])).get("summary")
-    assert summarised(app, capture(app, "手冲咖啡的水温", via="import")).get("summary")
+    assert summarised(app, capture(app, "手冲咖啡的水温", via="import")).items("suggested_tags")
     assert remote_model.asked == []
     assert "收购计划" in summarised(app, capture(app, INTRO)).items("suggested_tags")
     assert len(remote_model.asked) == 1 and "收购计划" not in remote_model.asked[0]
