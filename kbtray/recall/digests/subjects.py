@@ -7,7 +7,7 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -21,8 +21,8 @@ from kbtray.text.folding import fold
 _ENOUGH_TEXT = 4_000
 _TITLE_WEIGHT = 2.5
 _MOST_USES = 7  # One word may have another meaning, however often it is used.
-# Five of a subject's words are enough evidence, and so is one that is in the title and thrice below it.
-_ENOUGH_EVIDENCE = 4.2
+# Six of a subject's words are enough evidence, and so is one that is in the title and six times below it.
+_ENOUGH_EVIDENCE = 5.2
 _CLEAR_LEAD = 1.4  # The best subject needs this many times the evidence of the next.
 # With the model, a subject's score is in standard deviations of the note's likeness to all subjects, so it has the same
 # scale for any model. The evidence of the words adds to it.
@@ -55,21 +55,17 @@ class Subject:
         return any(fold(name) in (fold(words), f"{fold(words)}s") for name in self.names.values())
 
 
-class Verdict(NamedTuple):
-    """A Verdict gives a note's subject, or only its field if it is on several of that field's, or None if in doubt."""
+def subjects_of(gists: Sequence[Gist], meanings: Meanings) -> dict[Gist, Subject | None]:
+    """Judge each note by its meaning and its words, or by its words alone if the model has not read it.
 
-    subject: Subject | None
-    is_sure: bool = True
-
-
-def subjects_of(gists: Sequence[Gist], meanings: Meanings) -> dict[Gist, Verdict]:
-    """Judge each note by its meaning and its words, or by its words alone if the model has not read it."""
+    A note gets only a field if it is on several of that field's subjects, and None if in doubt.
+    """
     likenesses = [meanings.likeness(subject.description) for subject in _subjects()]
     found = {}
     for gist in gists:
         row = [each[gist.note.path] for each in likenesses if gist.note.path in each]
         is_known = len(row) == len(likenesses)
-        found[gist] = _by_meaning(gist, np.array(row)) if is_known else Verdict(subject_of(gist))
+        found[gist] = _by_meaning(gist, np.array(row)) if is_known else subject_of(gist)
     return found
 
 
@@ -86,7 +82,7 @@ def subject_of(gist: Gist) -> Subject | None:
     return best if best and within[best] > evidence.get(field, 0) / 2 else field
 
 
-def _by_meaning(gist: Gist, likenesses: Numbers) -> Verdict:
+def _by_meaning(gist: Gist, likenesses: Numbers) -> Subject | None:
     evidence, deviations = evidence_for(gist), (likenesses - likenesses.mean()) / (likenesses.std() or 1)
     scores = {
         subject: deviation + _EVIDENCE_WEIGHT * min(evidence.get(subject, 0), _MOST_EVIDENCE)
@@ -95,15 +91,15 @@ def _by_meaning(gist: Gist, likenesses: Numbers) -> Verdict:
     ranked = sorted(scores, key=lambda subject: -scores[subject])
     field, most = ranked[0].field, scores[ranked[0]]
     rival = next(subject for subject in ranked if subject.field is not field)
-    if most < max(_ENOUGH_SCORE, scores[rival] + _LEAD_OVER_FIELDS):
-        # Between several fields that fit, the words decide.
+    if most < max(_SURE_SCORE, scores[rival] + _LEAD_OVER_FIELDS):
+        # If no field stands out, the words decide between those that fit.
         worded = subject_of(gist)
         fitting = {subject.field for subject in ranked if scores[subject] >= _ENOUGH_SCORE}
-        return Verdict(worded if worded and worded.field in fitting else None)
+        return worded if worded and worded.field in fitting else None
     within = [each for each in ranked if each.within is field]
     best, second, *_ = [*map(scores.__getitem__, within), 0, 0]
     is_narrow = best >= max(_ENOUGH_SCORE, second + _LEAD_IN_FIELD)
-    return Verdict(within[0] if is_narrow else field, most >= _SURE_SCORE)
+    return within[0] if is_narrow else field
 
 
 def evidence_for(gist: Gist) -> dict[Subject, float]:

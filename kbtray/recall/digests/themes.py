@@ -15,6 +15,7 @@ from kbtray.recall.digests.meanings import Meanings
 from kbtray.recall.digests.naming import MOST, Naming, in_chinese, says
 from kbtray.recall.digests.subjects import Subject, subject_of, subjects_of
 from kbtray.recall.summaries.gist import Gist
+from kbtray.recall.summaries.tag_names import may_name_a_subject
 from kbtray.text.folding import fold
 from kbtray.text.words import Tokenizer
 
@@ -57,9 +58,7 @@ class _Grouping:
         self._gists = gists
         self._places = {gist: place for place, gist in enumerate(gists)}
         self._likeness = likeness_of(gists, meanings.vectors, tokenizer)
-        verdicts = subjects_of(gists, meanings)
-        self._subjects = {gist: verdict.subject for gist, verdict in verdicts.items()}
-        self._unsure = {gist for gist, verdict in verdicts.items() if not verdict.is_sure}
+        self._subjects = subjects_of(gists, meanings)
         self._naming = Naming(meanings, tokenizer, self._telling_tags())
 
     def themes(self) -> list[NoteGroup]:
@@ -74,10 +73,10 @@ class _Grouping:
         return sorted(themes, key=lambda theme: (-len(theme.members), not theme.topic))
 
     def _telling_tags(self) -> set[str]:
-        """Return the tags that say what a note is about. One such as `toread` is on notes of any field."""
+        """Return the tags that say what a note is about. One such as 给小王 is on notes of any field."""
         fields: dict[str, Counter[Subject]] = defaultdict(Counter)
         for gist, subject in self._subjects.items():
-            for tag in gist.note.tags:
+            for tag in filter(may_name_a_subject, gist.note.tags):
                 fields[tag].update([subject.field] if subject else [])
         return {tag for tag, each in fields.items() if not each or max(each.values()) > MOST * each.total()}
 
@@ -101,7 +100,6 @@ class _Grouping:
         subject = self._shared_subject(fitting)
         if subject and self._reads_better(subject, topic, fitting):
             self._subjects |= dict.fromkeys(fitting, subject)
-            self._unsure -= set(fitting)
             return None
         # In notes from different fields, one word is likely to mean different things.
         fields = {each.field for gist in fitting if (each := self._subjects[gist])}
@@ -110,7 +108,11 @@ class _Grouping:
         )
 
     def _reads_better(self, subject: Subject, topic: str, members: Sequence[Gist]) -> bool:
-        if subject.is_called(topic) or subject.field.is_called(topic):
+        if (
+            subject.is_called(topic)
+            or subject.field.is_called(topic)
+            or says(subject.names["en"].lower(), topic)
+        ):
             # "Game" reads better as "Games", and notes in two languages need a name in the user's.
             return not all(map(in_chinese, members))
         # Two notes may share an everyday word by chance, but not a tag.
@@ -133,14 +135,16 @@ class _Grouping:
             if subject and gist not in placed and (as_field or subject.within):
                 left.setdefault(subject.field if as_field else subject, []).append(gist)
         for subject, members in left.items():
-            # A note whose subject is unsure may join a theme, but cannot start one.
-            sure = len(set(members) - self._unsure)
-            if sure == 1 and (small := next((t for t in themes if _can_widen(t, subject)), None)):
+            if len(members) == 1 and (small := next((t for t in themes if _can_widen(t, subject)), None)):
                 themes = [theme for theme in themes if theme is not small]
                 themes.append(NoteGroup(self._by_typicality([*small.members, *members]), subject))
-            elif sure > 1:
+            elif len(members) > 1 and not self._are_a_loose_pair(members, subject):
                 themes.append(NoteGroup(self._by_typicality(members), subject))
         return themes
+
+    def _are_a_loose_pair(self, members: Sequence[Gist], field: Subject) -> bool:
+        """Return whether they are just two notes on two of a field's subjects, such as a game and a painting."""
+        return len(members) == len({self._subjects[gist] for gist in members} - {field}) == _SMALL
 
     def _by_typicality(self, members: list[Gist]) -> list[Gist]:
         places = [self._places[gist] for gist in members]

@@ -14,12 +14,11 @@ from kbtray.context import Context
 from kbtray.index.indexer import Indexer
 from kbtray.index.search.digest_ranking import DIGESTS
 from kbtray.index.search.snapshot import Snapshot
-from kbtray.index.semantic.note_vectors import note_vectors
 from kbtray.index.similar.related import shared_words
 from kbtray.index.storage.segments import Numbers
 from kbtray.recall.summaries.gist import Gist
+from kbtray.recall.summaries.kept_vectors import KeptVectors
 from kbtray.recall.summaries.tag_names import Mentions, may_name_a_subject, uses_in
-from kbtray.storage.database import Database
 
 _UNRELATED_NOTES = 25  # The average counts so many more, or in a small vault no note would stand out.
 _LEAST_DEVIATION = 0.05
@@ -31,7 +30,6 @@ _CLOSE, _SURE, _LIKELY = 3.0, 3.7, 2.0  # in standard deviations
 _FEW_HOLDERS = 2
 _LITERAL_SHARE = 0.6
 _ENOUGH_MENTIONS = 3
-_MEANING = np.dtype([("is_known", bool), ("is_foreign", bool), ("likeness", np.float32)])
 
 
 @dataclass(frozen=True)
@@ -50,10 +48,10 @@ class _Evidence:
 
 def fitting_tags(context: Context, gist: Gist) -> list[str]:
     """Return the vault's tags that fit the note, the likeliest first."""
-    searcher = context.shared(Indexer).searcher
+    searcher, vectors = context.shared(Indexer).searcher, context.shared(KeptVectors)
     doc_id = searcher.db.value("SELECT id FROM docs WHERE path = ?", gist.note.path) or 0
     mentions = Mentions(gist)
-    meaning = _meaning(context, searcher.db, gist.note.path, in_chinese=mentions.is_chinese)
+    meaning = vectors.compared_with(searcher.db, gist.note.path, in_chinese=mentions.is_chinese)
 
     def judge(snapshot: Snapshot) -> list[str]:
         others = snapshot.alive & (snapshot.doc_ids != doc_id) & ~snapshot.facets.chosen(DIGESTS)
@@ -63,7 +61,8 @@ def fitting_tags(context: Context, gist: Gist) -> list[str]:
         votes, scores = _votes(likeness * others, list(holders.values())), {}
         for tag, numbers in holders.items():
             evidence = _evidence(likeness[numbers], float(votes[numbers].sum()))
-            if mentions.is_main_topic(tag):
+            # If many notes carry a tag and this one is not like them, it means something else by the word.
+            if mentions.is_main_topic(tag) and (len(numbers) <= _FEW_HOLDERS or evidence.together > 0):
                 scores[tag] = evidence.together + _SURE
             elif evidence.together > _LIKELY and _fits(tag, evidence, mentions, snapshot, numbers):
                 scores[tag] = evidence.together
@@ -80,20 +79,6 @@ def _fits(tag: str, evidence: _Evidence, mentions: Mentions, snapshot: Snapshot,
     return evidence.suffices and (
         count > 0 or mentions.would_translate(tag) or not _is_literal(snapshot, tag, holders)
     )
-
-
-def _meaning(context: Context, db: Database, path: str, *, in_chinese: bool) -> Numbers:
-    """Compare the note's stored vector with the others'. The result has a record for each id in the index."""
-    ids = dict(db.rows("SELECT path, id FROM docs"))
-    vectors = note_vectors(context, db, ids)
-    records = np.zeros(max(ids.values(), default=0) + 2, _MEANING)  # The last stands for any newer note.
-    if path in vectors:
-        known = [ids[each] for each in vectors]
-        records["is_known"][known] = True
-        records["likeness"][known] = np.stack(list(vectors.values())) @ vectors[path]
-        foreign = db.column("SELECT id FROM meanings WHERE is_chinese != ?", in_chinese)
-        records["is_foreign"][np.intersect1d(known, foreign).astype(int)] = True
-    return records
 
 
 def _likeness(words: Numbers, meaning: Numbers, doc_ids: Numbers, among: Numbers) -> Numbers:

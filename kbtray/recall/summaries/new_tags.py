@@ -28,12 +28,18 @@ _TERM = _Bar(0.6, 4, 0.6)  # It is a name or a phrase of the title.
 _CHINESE_WORD, _OTHER_WORD = _Bar(0.75, 6, 0.6), _Bar(0.9, 8, 0.8)
 _UNTITLED_NAME = _Bar(0.9, 7, 0.8)
 _LOOSE_PHRASE = _Bar(0.6, 12, 0.8)  # It ends in a verb or a general word, as 产能过剩 does.
+_LOOSE_ENGLISH_PHRASE = _Bar(
+    0.8, 5, 0.6
+)  # English has spaces, so "pest control" is seldom a piece of a clause.
 _NAME_IN_BRIEF = _Bar(1, 2, 0)  # A short item has no room to dwell on the name in its title.
 _NAMES = (Role.NAME, Role.PROPER_NOUN)
 _MOST, _CANDIDATES = 2, 3
 _SHORT_TEXT = 600  # columns
 _MOST_OF_TITLE = 0.6
-_PLAIN_EVIDENCE, _PLAIN_LEAD = 6, 1.4  # A tag needs more of both than a review's heading does.
+_PLAIN_EVIDENCE, _PLAIN_LEAD = 6, 1.9  # A tag needs more of both than a review's heading does.
+_TOWERING = 2.2  # A plain English word needs this many times the score of any other topic.
+_IN_LOWER_CASE = 0.25  # With a larger share of such uses, a word is no name.
+_MODEL_NUMBER = re.compile(r"\d|\b[IVX]{2,}\b")
 _NO_NOUN = re.compile(r"[A-Za-z]{3,}(?:(?<!e)ed|(?<!us)ic)|[A-Z][a-z]+ing [A-Z][a-z]*(?:[A-Z].*|ly)")
 
 
@@ -54,7 +60,9 @@ def subjects(gist: Gist) -> list[str]:
     """Return the topics that are plainly the note's subject, of which many notes have none. No two share a word."""
     chosen: dict[str, Topic] = {}
     for candidate in gist.topics[:_CANDIDATES]:
-        if not (_is_dwelt_on(candidate, gist) and (topic := _unambiguous(candidate, gist))):
+        if not _is_dwelt_on(candidate, gist) or _is_setting(candidate, gist.note.title):
+            continue
+        if not (topic := _unambiguous(candidate, gist)):
             continue
         name = _in_full(topic, gist.text)
         is_new = not any(
@@ -88,17 +96,39 @@ def _is_dwelt_on(topic: Topic, gist: Gist) -> bool:
     )
 
 
+def _is_setting(topic: Topic, title: str) -> bool:
+    """Return whether the title has it only as where, whence or for whom, as in "Plumbers in Leeds"."""
+    before = "in|near|from|by" if topic.roles[-1] is Role.NAME else "by an?"
+    before += "|for" if topic.text.islower() and topic.text.endswith("s") else ""
+    return bool(re.search(rf"\w (?:{before}) {re.escape(fold(topic.text).removesuffix('s'))}", fold(title)))
+
+
 def _unambiguous(topic: Topic, gist: Gist) -> Topic | None:
     """Return the topic, or the title's phrase for it, unless it would mean something else outside this note.
 
     A plain English word takes its sense from its neighbours, as "feed" does in "product feed". Among code it is jargon.
     """
-    if len(topic.roles) > 1 or not (topic.text.islower() and is_in_dictionary(topic.text)):
+    if len(topic.roles) > 1:
+        # It is a piece of a product's name, such as "S9 FE".
+        return (
+            None
+            if topic.text.isascii() and topic.is_in_compound and _MODEL_NUMBER.search(topic.text)
+            else topic
+        )
+    if not _is_plain_word(topic, gist.text):
         return topic
     phrases = (each for each in gist.topics if len(each.key) == 2 and topic.key[0] in each.key)
     if phrase := next((each for each in phrases if each.is_in_title and each.uses > 1), None):
         return phrase
-    return None if topic.is_in_compound or "```" in gist.note.body else topic
+    towers = all(topic.score >= _TOWERING * other.score for other in gist.topics if other is not topic)
+    return topic if towers and not (topic.is_in_compound or "```" in gist.note.body) else None
+
+
+def _is_plain_word(topic: Topic, text: str) -> bool:
+    """Return whether it is an ordinary English word. It may have a capital only as a part of some name."""
+    uses = re.findall(rf"\b{re.escape(topic.text)}\b", text, re.IGNORECASE)
+    is_common = topic.text.islower() or sum(map(str.islower, uses)) > _IN_LOWER_CASE * len(uses)
+    return is_common and is_in_dictionary(topic.text.lower())
 
 
 def _bar_for(topic: Topic, title: str) -> _Bar | None:
@@ -106,14 +136,14 @@ def _bar_for(topic: Topic, title: str) -> _Bar | None:
     if _NO_NOUN.fullmatch(topic.text) or (topic.text.isupper() and " " in topic.text):
         return None
     if not topic.is_in_title:
-        return _UNTITLED_NAME if is_name and len(topic.text) > 2 else None
+        return _UNTITLED_NAME if is_name and len(topic.text) > 2 and topic.text[0].isupper() else None
     if len(topic.roles) == 1 and len(topic.text) < _MOST_OF_TITLE * len(title):
         return _TERM if is_name else _OTHER_WORD if topic.text.isascii() else _CHINESE_WORD
     ends_loosely = len(topic.roles) > 1 and topic.roles[-1] in (Role.VERB, Role.ACTION, Role.GENERAL)
     if (ends_loosely and not topic.text.endswith("ing")) or not any(
         role.stands_alone for role in topic.roles
     ):
-        return _LOOSE_PHRASE
+        return _LOOSE_ENGLISH_PHRASE if len(topic.roles) > 1 and topic.text.isascii() else _LOOSE_PHRASE
     return _TITLE if len(topic.text) >= _MOST_OF_TITLE * len(title) else _TERM
 
 

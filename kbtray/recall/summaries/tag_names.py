@@ -6,8 +6,6 @@ from kbtray.index.semantic.records import is_chinese
 from kbtray.recall.summaries.gist import Gist
 from kbtray.text.folding import fold
 
-_MAIN_TOPICS = 3
-_MAIN_SHARE = 0.5  # of the best topic's score
 _TITLED_USES, _UNTITLED_USES = 2, 5
 # These tags say what to do with a note, what kind it is or where it came from.
 _NO_SUBJECT = re.compile(
@@ -38,10 +36,7 @@ class Mentions:
     def __init__(self, gist: Gist) -> None:
         self._title, self._text = fold(gist.note.title), fold(gist.text)
         self.is_chinese = is_chinese(gist.text)
-        main = [
-            topic for topic in gist.topics[:_MAIN_TOPICS] if topic.score >= _MAIN_SHARE * gist.topics[0].score
-        ]
-        self._main_topics = fold(" | ".join(topic.text for topic in main))
+        self._main_topic = fold(gist.topics[0].text) if gist.topics else ""
         self._topics = fold(" | ".join(topic.text for topic in gist.topics))
 
     def count(self, tag: str) -> int:
@@ -58,7 +53,7 @@ class Mentions:
             return False
         if uses_in(tag, self._title):
             return uses_in(tag, self._text) >= _TITLED_USES
-        return bool(uses_in(tag, self._main_topics)) and uses_in(tag, self._text) >= _UNTITLED_USES
+        return bool(uses_in(tag, self._main_topic)) and uses_in(tag, self._text) >= _UNTITLED_USES
 
 
 def uses_in(tag: str, folded: str) -> int:

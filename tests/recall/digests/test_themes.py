@@ -12,9 +12,9 @@ SPORTS = {
 }
 DOCKER = {
     "Docker volumes explained": "Docker keeps data in volumes. A volume outlives its container, and Docker can "
-    "mount it into another container. Docker stores each volume on the host.",
+    "mount it into another container. Docker stores each volume on the host, as Podman does.",
     "Networking in Docker": "Docker gives each container a network. On the host, Docker makes a bridge, and a "
-    "container reaches another container by name. Docker publishes ports on request.",
+    "container reaches another container by name. Docker publishes ports on request, as Podman does.",
 }
 TRAINS = {
     "How to train a puppy": "Train a puppy with short lessons. A dog learns fastest when you train it before "
@@ -46,15 +46,37 @@ def test_a_word_with_two_meanings_makes_no_theme(app):
     assert not themes(written(app, "weekly"))
 
 
+def test_two_notes_on_different_subjects_of_a_field_need_a_third(app):
+    capture(
+        app,
+        "A new console",
+        "Nintendo showed its multiplayer gameplay to gamers, as Xbox and PlayStation did.",
+    )
+    capture(
+        app, "A night out", "The singer gave a concert of songs from her album, with a guitar and a piano."
+    )
+    assert not themes(written(app, "weekly"))
+    capture(
+        app, "At the pictures", "The actor and the actress won an Oscar for a Hollywood movie, a Disney film."
+    )
+    assert themes(written(app, "weekly")) == {"Culture and entertainment": "3"}
+
+
 def test_the_users_tag_names_a_theme(app):
     for title, text in DOCKER.items():
         capture(app, title, text, tags=["homelab"])
     assert themes(written(app, "weekly")) == {"Homelab": "2"}
 
 
+def test_a_tag_that_says_what_to_do_names_no_theme(app):
+    for title, text in DOCKER.items():
+        capture(app, title, text, tags=["toread"])
+    assert themes(written(app, "weekly")) == {"Docker": "2"}
+
+
 def test_a_tag_that_is_on_notes_of_any_field_names_no_theme(app):
     for title, text in (DOCKER | SPORTS).items():
-        capture(app, title, text, tags=["toread"])
+        capture(app, title, text, tags=["for-ann"])
     assert themes(written(app, "weekly")) == {"Docker": "2", "Sports": "2"}
 
 

@@ -3,7 +3,11 @@
 import pytest
 
 from kbtray.core.errors import Postponed
+from kbtray.index.semantic.note_vectors import note_vectors
 from kbtray.jobs.kinds import NoPayload
+from kbtray.recall.summaries.gist import Gist
+from kbtray.recall.summaries.kept_vectors import KeptVectors
+from kbtray.recall.summaries.known_tags import fitting_tags
 from kbtray.recall.summaries.summarising import summarise
 from tests.support.sample_articles import ARTICLES, capture
 
@@ -125,3 +129,60 @@ def test_in_a_small_vault_the_search_model_spreads_no_unrelated_tag(semantic_ind
 def test_a_short_item_is_tagged_with_the_name_in_its_title(app):
     text = "5月LPR今天公布。1年期LPR为3.45%，5年期以上LPR为3.95%。两个报价都与上月持平。"
     assert suggested(app, "5月LPR按兵不动", text)[0] == "LPR"
+
+
+def dwelling_on(*subjects):
+    deeds = (
+        "came first",
+        "was cheap",
+        "will last",
+        "went well",
+        "is near",
+        "got better",
+        "was late",
+        "is dear",
+    )
+    return " ".join(f"They said that {subject} {deed}." for deed in deeds for subject in subjects)
+
+
+def test_a_place_that_is_only_the_setting_is_no_tag(app):
+    text = dwelling_on("pest control", "Leeds")
+    assert suggested(app, "The best pest control in Leeds this year", text) == ["pest-control"]
+
+
+def test_a_plain_word_is_a_tag_only_if_no_other_topic_comes_near_it(app):
+    assert suggested(app, "What we have learnt of the kettle", dwelling_on("the kettle")) == ["kettle"]
+    assert suggested(app, "Of the kettle and the ladder", dwelling_on("the kettle", "the ladder")) == []
+
+
+def test_a_piece_of_a_products_name_is_no_tag(app):
+    assert suggested(app, "Acme Slate X9 Mini for the road", dwelling_on("the X9 Mini")) == []
+
+
+def test_a_tag_of_many_unlike_notes_is_not_suggested_for_its_other_sense(app):
+    for title in ARTICLES:
+        capture(app, title, tags=["Rust"] if "检索" in title or "咖啡" in title else [])
+    capture(app, "Rust on a gate", dwelling_on("the rust"))
+    note = capture(app, "Rust on a fence", dwelling_on("the rust"))
+    assert fitting_tags(app, Gist(note, app.tokenizer)) == []
+
+
+def test_vectors_are_read_once_and_again_when_their_note_changes(semantic_index, monkeypatch):
+    app, asked = semantic_index.kb.app, []
+    first, second = capture(app, GRINDING), capture(app, WATER)
+
+    def counted(context, db, paths):
+        asked.append(set(paths))
+        return note_vectors(context, db, paths)
+
+    def likeness():
+        semantic_index.kb.run("index")
+        records = app.shared(KeptVectors).compared_with(app.indexer.searcher.db, first.path, in_chinese=True)
+        return records["likeness"][records["is_known"]].min()
+
+    monkeypatch.setattr("kbtray.recall.summaries.kept_vectors.note_vectors", counted)
+    before = likeness()
+    assert likeness() == before
+    (app.vault.root / second.path).write_text(MATCH, "utf-8")
+    assert likeness() < before
+    assert asked == [{first.path, second.path}, set(), {second.path}]
