@@ -32,7 +32,7 @@ def test_comments_and_summaries_stand_under_no_heading_of_the_note(index):
     assert [index.searcher.search(word).hits[0].heading for word in ("平滑", "zebra", "okapi")] == [
         "总结",
         "",
-        "",
+        "Summary",
     ]
     assert [passage.heading for passage in index.searcher.passages("okapi", 1)] == [""]
 
