@@ -28,6 +28,11 @@ _MOST_WORDS = 200
 _MOST_COPIES = 3  # A page may repeat the text, as a summary or in a list of stories.
 
 _PIECE = re.compile(rf"(?=([{UNSPACED}]{{2}}))|([^\W_{UNSPACED}]{{3,}})")
+_DAY = r"\d\d?月\d\d?[日号號]|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.? \d\d?\b"
+_DATED = re.compile(f"[^。]{{0,40}}?(?:{_DAY})")
+_DATELINE = re.compile(
+    rf"[^。]{{0,30}}?(?:{_DAY})(?:[电電讯訊]|消息|(?:, \d{{4}})?(?: \([\w ]+\))? ?[-–—]+ )"
+)
 _FINISHED = re.compile(r"""(?<![.…。])[.!。！][”’」』）)"']*(?:\s*[（(【\[][^。\n]{1,60}[）)】\]])?$""")
 _CREDIT = re.compile(
     r"(?i)\W*(?:[责責]任?[编編]|[编編][辑輯]|[来來]源|[记記]者|作者|审核|校对|完\W*$"
@@ -70,10 +75,13 @@ def reads_as_an_item(article: Article) -> bool:
     """Tell whether the text is dated, ends with a full stop, and reports on its headline rather than on the site."""
     text = " ".join(_lines(article))
     headline, said = _pieces(article.title), _pieces(text)
+    # Headlines abbreviate, as with Fed for Federal. A dateline shows a report even if it has other words for the rest.
+    repeated = [piece for piece in headline if any(word.startswith(piece) for word in said)]
+    least = 1 if _DATELINE.match(text) else max(_HEADLINE_PIECES, _HEADLINE_SHARE * len(headline))
     return bool(
-        article.published
+        (article.published or _DATED.match(text))
         and _width(text) >= _LEAST_WIDTH
-        and len(headline & said) >= max(_HEADLINE_PIECES, _HEADLINE_SHARE * len(headline))
+        and len(repeated) >= least
         and len(said - headline) > _HEADLINE_PIECES
         and _FINISHED.search(text)
         and not (_ABOUT_THE_SITE.search(text) or _OFFERS_MORE.search(article.markdown))

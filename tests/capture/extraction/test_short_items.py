@@ -34,7 +34,6 @@ def test_a_dated_report_on_its_headline_is_whole(item, credit):
 @pytest.mark.parametrize(
     "page",
     [
-        {"date": ""},
         {"tag": "<p class=standfirst>"},
         {"after": "<a href=/pay>Subscribe to read the rest</a>"},
         {"after": "<button>展开全文</button>"},
@@ -47,7 +46,7 @@ def test_a_dated_report_on_its_headline_is_whole(item, credit):
     ],
     ids=str,
 )
-def test_an_item_with_no_date_or_with_a_sign_of_more_waits_in_review(item, page):
+def test_an_item_with_a_sign_of_more_waits_in_review(item, page):
     assert goes_to_review(news_flash(item, **page))
 
 
@@ -96,3 +95,27 @@ def test_a_whole_item_is_saved_as_an_ordinary_note_and_found(kb, site):
     (result,) = kb.json("add", site.serve("/news/5012.html", news_flash()))
     assert result["status"] == "ok" and not kb.notes()[0].path.startswith("review/")
     assert kb.titles_found("三号线") == [CHINESE[0]]
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        (
+            "央行：1月LPR维持不变",
+            "某社1月3日电，中国人民银行授权同业拆借中心公布，1年期LPR为3.0%，5年期以上为3.5%，均与上月持平。",
+        ),
+        (
+            "Fed holds steady",
+            "OSTBY, Jan 3 (Wire) - The Federal Reserve left its benchmark unchanged on Monday.",
+        ),
+        ("江城发生4.2级地震", "地震台网正式测定：1月4日8时12分在江城市东山县发生4.2级地震，震源深度10千米。"),
+    ],
+)
+def test_a_headline_may_abbreviate_and_the_date_may_be_in_the_text(item):
+    assert not goes_to_review(news_flash(item))
+    assert not goes_to_review(news_flash(item, date=""))
+
+
+def test_an_item_with_no_date_or_a_dateline_under_another_headline_waits_in_review():
+    assert goes_to_review(news_flash((ENGLISH[0], ENGLISH[1].partition(" - ")[2]), date=""))
+    assert goes_to_review(news_flash(("Storm closes the harbour", ENGLISH[1])))
