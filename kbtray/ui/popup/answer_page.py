@@ -37,6 +37,7 @@ code, .code, .head {{ background-color: {surface}; }}
 .error {{ color: {danger}; font-size: 12px; margin: 8px 10px; }}
 .title {{ color: {text}; font-weight: 600; }}
 .passage {{ color: {muted}; font-size: 12px; }}
+.mark {{ color: {muted}; }}
 .key {{ color: {text}; background-color: {mark}; }}
 .selected {{ background-color: {selection}; }}
 """.replace("CODE_FAMILIES", _FAMILIES)
@@ -47,13 +48,19 @@ def paragraph(style: str, text: str) -> str:
 
 
 def written_answer(blocks: "Sequence[Block]", *, has_links: bool) -> Iterator[str]:
-    """Yield the HTML of what a model wrote. An earlier answer has no links, since its passages are not listed."""
+    """Yield the HTML of what a model wrote. An earlier answer's marks are no links, since its passages are gone."""
     for is_table, group in itertools.groupby(blocks, lambda block: block.is_in_table):
         if is_table:
             rows = "".join(_row(block, has_links) for block in group)
             yield f'<table class="grid" border="1" cellpadding="5" style="{_margins(0, 6)}">{rows}</table>'
         else:
             yield from (_block(block, has_links) for block in group)
+
+
+def source_list(citations: "Sequence[Evidence]") -> str:
+    """Return the HTML of the titles that an earlier answer's marks stand for."""
+    lines = [f"[{n}] {escape(one_line(each.note.title))}" for n, each in enumerate(citations, 1)]
+    return f'<p class="hint">{"<br>".join(lines)}</p>' if lines else ""
 
 
 def passage(row: int, evidence: "Evidence", *, is_cited: bool, is_selected: bool, is_brief: bool) -> str:
@@ -106,7 +113,8 @@ def _row(block: "Block", has_links: bool) -> str:
 
 
 def _statement(statement: "Statement", has_links: bool) -> str:
-    marks = "".join(f'<a href="#{place}">[{place + 1}]</a>' for place in statement.sources if has_links)
+    mark = '<a href="#{0}">[{1}]</a>' if has_links else '<span class="mark">[{1}]</span>'
+    marks = "".join(mark.format(place, place + 1) for place in statement.sources)
     return _CODE.sub(r"<code>\1</code>", escape(statement.text)) + (f"&nbsp;{marks}" if marks else "")
 
 

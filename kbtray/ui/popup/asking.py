@@ -216,6 +216,7 @@ class AskPane(QWidget):
             yield paragraph("question", question)
             yield from answer_page.written_answer(answer.blocks, has_links=False)
             yield from (paragraph("hint", each) for each in answer.notices)
+            yield answer_page.source_list(answer.citations)
             yield "<hr>" if answer.blocks else paragraph("answer", answer.text) + "<hr>"
 
     def _latest_turn(self) -> Iterator[str]:

@@ -79,7 +79,8 @@ def test_an_answer_keeps_its_code_as_text_and_takes_a_follow_up(kb, notes, model
     assert all(words in shown("dropped") for words in ("3.", code))
     assert tray.page(POPUP, "Preview") is None  # The answer has the whole width.
     type_text("why\n")
-    assert "At 24 degrees" in shown("Yeast likes it")
+    earlier = " ".join(shown("Yeast likes it").partition("Yeast likes it")[0].split())
+    assert "At 24 degrees. [1]" in earlier and "[1] Why sourdough rises" in earlier
     assert "Question: how warm is the sourdough starter kept" in model.asked[1]
     tray.await_text(POPUP, "Type a follow-up question.")
     press("Tab")
