@@ -54,10 +54,14 @@ class VectorProgress(msgspec.Struct, frozen=True):
 
     @property
     def line(self) -> str:
+        return tr("Search by meaning: {progress}", progress=self.without_label)
+
+    @property
+    def without_label(self) -> str:
         counts = {"done": f"{self.done:,}", "total": f"{self.total:,}"}
         if self.is_paused:
-            return tr("Search by meaning: {done} of {total} notes read, paused on battery", **counts)
-        return tr("Search by meaning: {done} of {total} notes read", **counts)
+            return tr("{done} of {total} notes read, paused on battery", **counts)
+        return tr("{done} of {total} notes read", **counts)
 
 
 class Status(msgspec.Struct, frozen=True):

@@ -81,7 +81,7 @@ class ModelInstaller(QWidget):
                 "language. It is a download of about 220 MB, and runs on this computer."
             )
         elif state.progress:
-            text = state.progress.line
+            text = state.progress.without_label
             self._show_share(state.progress.done, state.progress.total)
         else:
             text = tr("The model is installed, and has read every note.")

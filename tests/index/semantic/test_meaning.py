@@ -192,10 +192,9 @@ def test_the_newest_notes_are_read_first_and_none_on_battery_unless_asked(index,
     with pytest.raises(Postponed):
         index.indexer.embed(EmbedOrder())
     assert embedded == []
-    assert (
-        f"{len(NOTES)} of {len(NOTES) + 3} notes read, paused on battery"
-        in read_status(index.app).vectors.line
-    )
+    progress = read_status(index.app).vectors
+    assert progress.without_label == f"{len(NOTES)} of {len(NOTES) + 3} notes read, paused on battery"
+    assert progress.line == f"Search by meaning: {progress.without_label}"
     index.indexer.embed(EmbedOrder(is_asked_for=True))
     assert [text for text in embedded if "20" in text] == ["写于 2003", "写于 2002", "写于 2001"]
     assert read_status(index.app).vectors is None
