@@ -45,10 +45,11 @@ class Query:
         written = as_seen(typed).strip()
         folded = fold(written)
         query, pieces, has_stray_quote, unread = cls(), [], False, folded
+        is_for_saved_notes = False
         if may_have_filters(folded):
             plain = read_plain_words(written, has_site)
             query.filters, query.plain_filters = plain.filters(), plain.described()
-            unread = blanked(folded, plain.spans)
+            unread, is_for_saved_notes = blanked(folded, plain.spans), plain.wording.asks_for_saved_notes
         for token in _TOKEN.finditer(unread):
             group = "plain" if token["quoted"] is None else "quoted"
             value = single_spaced(token[group])
@@ -69,6 +70,8 @@ class Query:
         if has_stray_quote and len(folded) > 2 and folded[0] in _OPENING and folded[-1] in _CLOSING:
             return cls(one_line(written[1:-1]), [single_spaced(folded[1:-1])])
         query.text = one_line(" ".join(pieces))
+        if is_for_saved_notes and not any(one.name == "type" for one in query.filters):
+            query.filters.append(Filter("type", "digest", True, is_plain=True))
         if (query.filters or query.excluded) and not folded.startswith("-") and not folded.endswith(":"):
             query.literal = single_spaced(folded)
         return query

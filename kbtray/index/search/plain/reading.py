@@ -20,7 +20,7 @@ from kbtray.index.search.plain.terms import (
 from kbtray.index.search.plain.times import Days, days_of
 from kbtray.index.search.plain.wording import Wording
 from kbtray.index.search.results import PlainFilter
-from kbtray.text.folding import one_line
+from kbtray.text.folding import fold, one_line
 
 _MOST_TERMS = 30  # A query with more is a pasted passage.
 _LINK_AFTER = re.compile("(?:[上里中]面?)?的")
@@ -106,11 +106,17 @@ class PlainWords:
         if others:
             start, end = self._span_with_links(unwanted)
             gap = " " if " " in self._folded[max(start - 1, 0) : end + 1] else ""
-            written, folded = (text[:start] + gap + text[end:] for text in (self._written, self._folded))
-            again = PlainWords(written, folded, self._has_site, self._today)
-            is_same = [each.operators for each in again._conditions] == [each.operators for each in others]
-            if is_same and blanked(written, again.spans).split() == subject.split():
-                return one_line(written)
+            cut = [text[:start] + gap + text[end:] for text in (self._written, self._folded)]
+            # Alone, `pdf` is only a word. As `saved pdf` it is still a filter, and keeps its chip.
+            words = " ".join(self._written[each.terms[0].start : each.terms[-1].end] for each in others)
+            cued = f" saved {words}" if words.isascii() else f" 存的{words}"
+            for written, folded in (cut, (subject + cued, blanked(self._folded, self.spans) + fold(cued))):
+                again = PlainWords(written, folded, self._has_site, self._today)
+                is_same = [each.operators for each in again._conditions] == [
+                    each.operators for each in others
+                ]
+                if is_same and blanked(written, again.spans).split() == subject.split():
+                    return one_line(written)
         return one_line(" ".join([*(each.as_operators for each in others), subject]))
 
     def _span_with_links(self, condition: Condition) -> tuple[int, int]:

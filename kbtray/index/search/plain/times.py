@@ -170,6 +170,7 @@ def _english_date(today: date, step: str | None, month: str, day: str | None, ye
 _FORMS: dict[str, Callable[..., Days]] = {
     rf"(?:([今去前]|{_YEAR_NUMBER}) ?年的? ?)?({_COUNT}) ?月[份初底末]?(?: ?({_COUNT}) ?[日号])?": _dated,
     rf"({_YEAR_NUMBER}) ?年": _dated,
+    rf"({_YEAR_NUMBER})[-/.](\d\d?)[-/.](\d\d?)": _dated,
     rf"(?:最近|过去|近|这(?!一|个)|前(?=[两几]天))的? ?({_COUNT}|半) ?{_CHINESE_UNIT}[内来]?": _past,
     rf"({_COUNT}|半) ?{_CHINESE_UNIT}[以之]?内": _past,
     rf"({_COUNT}|半) ?{_CHINESE_UNIT}[以之]?前": _ago,

@@ -19,6 +19,8 @@ _SIGN_OF_A_SENTENCE = re.compile(
 # A site or kind is only a word unless its clause has one of these too.
 _CUES = frozenset({Role.TIME, Role.SAVED, Role.NOTES, Role.ABOUT, Role.FROM, Role.LINK})
 _WRITINGS = re.compile("文章|回答|帖子|articles?|(?:blog )?posts?|papers?|threads?|answers?")
+# No filter tells these from other notes.
+_GENRES = re.compile("视频|论文|博客|回答|(?:paper|video|thread|answer)s?")
 # Before any subject these are filters, as in 上周的限流 and 知乎上的限流. A year dates facts more often than notes, and
 # 微信里的 is more often said of the app.
 _SET_APART = re.compile("(?:天|周|星期|礼拜|[上本个]月|(?<!微信)(?<!飞书)[上里]面?)的|[那这]一?篇|月的 $")
@@ -64,16 +66,27 @@ class Wording:
         signs = [Role.SAVED in roles, Role.NOTES in roles, is_about]
         return bool(self.filtering) or sum(signs) > 1
 
+    @property
+    def asks_for_saved_notes(self) -> bool:
+        """Return whether its filters speak of what the user saved, which a digest is not."""
+        return bool(self.filtering and self._roles & {Role.SAVED, Role.WHICH})
+
     def spans(self) -> list[tuple[int, int]]:
         """Return where the words are that are no part of the subject. Commas and a closing mark are among them."""
         marks = [mark.span() for mark in _PUNCTUATION.finditer(self._text)]
-        return [*(clause.span for clause in (*self.filtering, *self._frames)), *marks]
+        clauses = (*self.filtering, *self._frames)
+        terms = [term for clause in clauses for term in clause.terms]
+        if self._has_subject or self._roles & {Role.SITE, Role.KIND}:
+            return [*(clause.span for clause in clauses), *marks]
+        # With nothing else to narrow the list, a word such as 论文 is the subject.
+        return [*((term.start, term.end) for term in terms if not _GENRES.fullmatch(term.words)), *marks]
 
     def _is_meant(self, clause: Clause) -> bool:
         own, roles = clause.roles, self._roles
         if Role.SAVED in roles and roles & {Role.NOTES, Role.ABOUT, Role.WHICH}:
             return Role.SAVED in own or not self._is_in_subject(clause)
-        if self._is_sentence or (Role.WHICH in roles and Role.NOTES not in roles):
+        asks_for_notes = Role.NOTES in roles or {Role.TIME, Role.WHICH, Role.ABOUT} <= own  # 这周有什么关于
+        if self._is_sentence or (Role.WHICH in roles and not asks_for_notes):
             return False
         if Role.TIME in own and Role.SAVED not in roles and self._has_doubtful_time(clause):
             return False
