@@ -13,6 +13,7 @@ from kbtray.index.storage.segments import Numbers
 _BAR, _SHORT_QUERY, _FALL = 0.75, 3, 2
 _LOWEST_SHARE = 0.4
 _WHOLE_WORDS_WEIGHT, _TITLE_WEIGHT = 0.1, 1
+_FEW_WORDS, _PAIR_BONUS = 4, 0.3
 # A long note has most characters somewhere. Only in one of a line or two do they say anything without their word.
 _SHORT_NOTE_SECONDS, _ENOUGH_CHARACTERS = 12, 0.4
 
@@ -23,8 +24,14 @@ def word_scores(keywords: Keywords) -> Numbers:
 
 
 def title_bonus(keywords: Keywords) -> Numbers:
-    """Return what each document gains by its title. It is little unless the title has most of the query."""
-    return np.float32(_TITLE_WEIGHT) * np.square(np.square(keywords.share_in_title))
+    """Return what each document gains by its title. It is little unless the title has most of the query.
+
+    Two neighbours among a few words are its subject, as in `rate limiting algorithms`, however rare the others are.
+    """
+    bonus = np.square(np.square(keywords.share_in_title))
+    if len(keywords.words) <= _FEW_WORDS:
+        bonus = np.maximum(bonus, np.float32(_PAIR_BONUS) * keywords.has_pair_in_title())
+    return np.float32(_TITLE_WEIGHT) * bonus
 
 
 def may_be_guessed(snapshot: Snapshot, keywords: Keywords) -> Numbers:

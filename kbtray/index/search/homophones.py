@@ -35,8 +35,10 @@ def meant_by(run: str, snapshot: Snapshot, visible: Visible, tokenizer: Tokenize
         right = agreement((start, spelled))[1]
         if len(spelled) == len(run):
             # A word of the dictionary is a subject that the vault lacks, and 是 after a name starts a question.
-            if not tokenizer.commonness(run) and stop_words().isdisjoint(wrong_words):
-                return meant, right >= max(2, len(run) / 2)
+            is_word = bool(tokenizer.commonness(run))
+            # The dictionary has common misspellings too, such as 丁俊辉, so a longer word still gets a guess.
+            if stop_words().isdisjoint(wrong_words) and (not is_word or right >= max(2, len(run) - 1)):
+                return meant, not is_word and right >= max(2, len(run) / 2)
         elif right >= len(spelled) / 2 and not any(
             _is_known(word, snapshot, visible) for word in wrong_words
         ):

@@ -1,5 +1,6 @@
 """This module scores documents by a query's words, and by their synonyms, completions and pinyin."""
 
+import itertools
 import operator
 from functools import cached_property, reduce
 
@@ -73,15 +74,17 @@ class Keywords:
         """Return the same share for each document's title and aliases."""
         total = np.zeros_like(self._indirect)
         for word, worth in self._worths.items():
-            forms = (
-                self._snapshot.with_term(*(IN_TITLE + term for term in terms))
-                for terms in self._title_terms[word]
-            )
-            in_any_form = reduce(operator.or_, forms)
+            in_any_form = self._titled[word]
             total += in_any_form * worth
             if word.isascii() and self._snapshot.has_term(IN_TITLE + word):
                 total -= (in_any_form & ~self._snapshot.with_term(IN_TITLE + word)) * worth * _OTHER_FORM_LOSS
         return total
+
+    def has_pair_in_title(self) -> Numbers:
+        """Return a mask of the documents whose titles have two words that are neighbours in the query."""
+        pairs = (first & second for first, second in itertools.pairwise(self._titled.values()))
+        found: Numbers = reduce(operator.or_, pairs, self._snapshot.mask())
+        return found
 
     def coverage(self) -> Numbers:
         """Return how much of the query each document has, with about 1 for all of it.
@@ -96,6 +99,17 @@ class Keywords:
             return 0
         text = self._snapshot.texts.folded(number)
         return sum(run in text for run in self._runs) / len(self._runs)
+
+    @cached_property
+    def _titled(self) -> dict[str, Numbers]:
+        """Return for each word a mask of the documents whose titles have it in any form."""
+        return {
+            word: reduce(
+                operator.or_,
+                (self._snapshot.with_term(*(IN_TITLE + term for term in terms)) for terms in forms),
+            )
+            for word, forms in self._title_terms.items()
+        }
 
     @cached_property
     def _worths(self) -> dict[str, np.float32]:

@@ -182,7 +182,7 @@ class ResultSelection:
         def has_it_as_typed(number: int) -> bool:
             return (sounds[number] or self._earns_rank(number, [typed])) and self._admits(number)
 
-        as_typed, whole = allowed & (sounds | snapshot.may_hold(typed)), self._with_whole_words()
+        as_typed, whole = allowed & (sounds | snapshot.may_hold_words(typed)), self._with_whole_words()
         yield 2, as_typed & (sounds | whole), has_it_as_typed
         if 1 < len(pieces) <= _MOST_PIECES:
             yield 1, *self._with_each_piece(pieces)
@@ -192,7 +192,9 @@ class ResultSelection:
             yield 0, allowed, self._admits
             return
         enough, has_enough = self._with_enough()
-        within_words = as_typed & ~whole
+        # A word that has been finished, or that is the subject of a sentence, is no fragment: AI is not in "said".
+        is_a_word = len(pieces) == 1 and (bool(query.plain_filters) or not query.is_unfinished)
+        within_words = snapshot.mask() if is_a_word else as_typed & ~whole
 
         def is_weak_match(number: int) -> bool:
             return (enough[number] and has_enough(number)) or (
@@ -237,7 +239,7 @@ class ResultSelection:
         possible = [
             has
             if piece.isascii() and (has.any() or self._is_whole_word(piece))
-            else has | self._snapshot.may_hold(piece)
+            else has | self._snapshot.may_hold_words(piece)
             for piece, has in known.items()
         ]
 

@@ -6,6 +6,7 @@ Whoosh's own searcher takes a step in Python for each document, which is too slo
 
 import itertools
 import math
+import re
 from collections import OrderedDict
 from collections.abc import Iterable, Mapping
 
@@ -28,6 +29,7 @@ from kbtray.text.folding import fold
 
 K1, B = 1.2, 0.75
 _ENTRY_COST = 50  # An entry of the cache takes the room of some postings itself.
+_JOINT, _MOST_JOINTS = re.compile("(?<=[a-z0-9])[ -](?=[a-z0-9])"), 3
 _CACHED_FRAGMENTS = 8
 _WORDS_CHECKED = 2
 _SPELLINGS = 90
@@ -130,6 +132,15 @@ class Snapshot:
                 self._possible.clear()
             self._possible[fragment] = np.concatenate([np.empty(0, bool), *found]) & self.alive
         return self._possible[fragment].copy()
+
+    def may_hold_words(self, fragment: str) -> Numbers:
+        """Return the same for `holds_words`. Signatures take a hyphen for a space, but tell an en dash from both."""
+        plain = fragment.replace("–", "-")
+        forms = {fragment, plain, plain.replace("-", "–")}
+        if len(joints := [joint.start() for joint in _JOINT.finditer(plain)]) <= _MOST_JOINTS:
+            forms.update(f"{plain[:at]}–{plain[at + 1 :]}" for at in joints)
+        found: Numbers = np.any([self.may_hold(form) for form in forms], axis=0)
+        return found
 
     def sounding_like(self, word: str) -> tuple[Numbers, set[str]]:
         """Return a mask of the documents whose labels this pinyin spells a part of, and some of those parts."""

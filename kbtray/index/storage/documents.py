@@ -34,7 +34,7 @@ _LABEL_WEIGHT = 2
 _CHARACTERS_A_MINUTE, _WORDS_A_MINUTE = 400, 230  # the speeds at which Chinese and English are read
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _WORD = re.compile(r"\w\S*")
-_JOINING_HYPHEN = re.compile(r"(?<=\w)-(?=\w)")
+_JOINING_HYPHEN = re.compile(r"(?<=\w)[-–](?=\w)")
 _LONGEST_SUMMARY, _ENOUGH_FOR_OPENING = 1_000, 400
 _HASH_BYTES = 12
 # In a captured note, these keys are indexed in their own way, or else say nothing to a reader.
@@ -258,8 +258,10 @@ def holds(fragment: str, folded: str, rest: str) -> bool:
 
 
 def holds_words(fragment: str, folded: str, rest: str) -> bool:
-    """Return whether a note `holds` a fragment, if a hyphen between two words is as good as a space."""
+    """Return whether a note `holds` a fragment, if a hyphen or en dash between two words is as good as a space."""
     if holds(fragment, folded, rest):
         return True
     spaced = _JOINING_HYPHEN.sub(" ", fragment)
-    return " " in spaced and holds(spaced, folded.replace("-", " "), rest.replace("-", " "))
+    return " " in spaced and holds(
+        spaced, *(text.replace("-", " ").replace("–", " ") for text in (folded, rest))
+    )

@@ -79,3 +79,13 @@ def test_the_command_marks_guesses_and_short_pages(index):
     assert lines[4] == "── Other notes that may be near ──"
     records = json.loads(index.kb.run("search", "falconry", "training", "--json").stdout)
     assert [record["guess"] for record in records] == [False, True, True]
+
+
+def test_a_title_with_two_neighbouring_words_beats_a_page_that_has_the_rare_one(index):
+    index.put(**{f"common{number}": f"The rate has a limit. {FILLER}" for number in range(4)})
+    index.put(**{f"maths{number}": f"Some algorithms. {FILLER}" for number in range(2)})
+    index.put(
+        titled=captured("Rate-limiting at the edge", f"Buckets of tokens. {FILLER}"),
+        scattered=f"Algorithms learn at some rate. {FILLER} Such algorithms are old.",
+    )
+    assert index.ranked("rate limiting algorithms")[0] == "titled"

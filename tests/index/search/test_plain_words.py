@@ -19,7 +19,7 @@ TIMES = {
     "2027-01-04 2027-01-10": "这周, 本周, 这个星期, 这一周, this week",
     "2026-12-28 2027-01-03": "上周, 上个礼拜, last week, a week ago, 一周前",
     "2026-12-21 2026-12-27": "上上周, 2 weeks ago",
-    "2026-12-30 2026-12-30": "上周三, last wednesday",
+    "2026-12-30 2026-12-30": "上周三, last wednesday, 2026-12-30, 2026/12/30",
     "2027-01-02 2027-01-03": "上周末, 周末, last weekend",
     "2027-01-03 2027-01-06": "最近三天, 近3天, 过去 3 天, 三天内, 这三天, past 3 days, the last three days",
     "2026-12-30 2027-01-06": "最近一周, past week, the last week, 几天前, the other day",
@@ -46,7 +46,8 @@ def test_words_for_a_time_give_its_days(expected, forms):
 def understood(typed, has_site=lambda _: False):
     """The subject, and what is filtered by, with "time" for any days."""
     query = Query.parse(typed, has_site)
-    names = ["time" if one.name == "after" else one.value for one in query.filters if one.name != "before"]
+    wanted = [one for one in query.filters if one.name != "before" and not one.is_negated]
+    names = ["time" if one.name == "after" else one.value for one in wanted]
     return query.text, " ".join(names)
 
 
@@ -88,6 +89,11 @@ def test_filters_are_read_from_the_words_around_the_subject():
         "what AI articles did I save this week": ("AI", "time"),
         "what did I save today about the year 2000 problem": ("the year 2000 problem", "time"),
         "what have I saved about rust recently": ("rust", "time"),
+        "昨天看的视频": ("视频", "time"),
+        "上个月的论文": ("论文", "time"),
+        "papers last month": ("papers", "time"),
+        "saved on 2026-12-29": ("", "time"),
+        "这周有什么关于AI的": ("AI", "time"),
         "tag:ai 上周 -广告": ("", "time ai"),
     }.items():
         assert understood(typed) == expected, typed
@@ -100,7 +106,8 @@ def test_a_subject_that_has_such_words_is_no_filter():
         最近邻, 三天内 退货, 关于猫的图片, github 学习笔记, 知乎如何删除文章, 保存 图片,
         black friday, theresa may, what happened last year, who won the game yesterday?, last year's revenue,
         How much did I save last year, export saved articles to pdf, download youtube videos, host a blog on github,
-        1974年3月, 8月12-14日, in July 1961, in 2014, images in markdown, find files in linux,
+        1974年3月, 8月12-14日, 2026-12-29, release 2026-12-29,
+        in July 1961, in 2014, images in markdown, find files in linux,
         this week in rust, 三月的雨, 微信里的聊天记录, finish before friday, recent advances in nlp"""
     for typed in map(str.strip, subjects.split(",")):
         assert understood(typed) == (typed, "")
@@ -138,7 +145,9 @@ def test_any_mix_of_such_words_is_a_query_whose_filters_can_be_removed(typed):
 def test_removing_a_filter_keeps_the_others_and_the_subject():
     for typed, expected in {
         "上周的公众号文章 AI": ["公众号文章 AI", "上周的文章 AI"],
-        "transformer pdf last month": ["transformer last month", "type:pdf transformer"],
+        "transformer pdf last month": ["transformer last month", "transformer saved pdf"],
+        "pdf last month": ["last month", "saved pdf"],
+        "上周 截图": ["存的截图", "上周"],
         "What did I save this week about AI coding?": ["AI coding"],
     }.items():
         assert [each.query_without for each in Query.parse(typed).plain_filters] == expected
@@ -188,3 +197,17 @@ def test_a_title_that_has_the_plain_words_apart_from_the_subject_is_found(index)
     assert index.found("LPR 5月") == {"rates"}
     assert index.found("beatles yesterday") == {"song"}
     assert not index.found("beatles yesterday tag:jazz")
+
+
+def test_a_question_about_what_was_saved_finds_no_digest_and_no_part_of_a_word(index):
+    today = datetime.now().isoformat()
+    index.put(
+        about=captured("甲", "AI writes code.", collected_at=today),
+        within=captured("乙", "She said so.", source="https://sspai.com/1", collected_at=today),
+        digest=captured("丙", "AI writes code.", type="digest", collected_at=today),
+    )
+    for question in ("What did I save this week about AI", "这周有什么关于AI的"):
+        assert read_plain_words(question).wording.asks_for_a_list
+        assert index.found(question) == {"about"}
+    assert index.found("AI ") == {"about", "digest"}
+    assert index.found("saved today type:digest") == {"digest"}

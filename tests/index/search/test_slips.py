@@ -224,3 +224,21 @@ def test_a_digest_that_repeats_a_slip_does_not_make_it_a_word(index):
     index.put(brief=captured("Brief: podmna", "Rootless containers.", type="digest"))
     assert asked(index, "podmna") == ("podman", ["podman"])
     assert asked(index, "type:digest podmna") == ("", ["brief"])
+
+
+def test_a_misspelt_name_that_the_dictionary_has_gives_a_guess(index):
+    index.put(player=captured("丁俊晖夺冠", FILLER))
+    results = index.searcher.search("丁俊辉")
+    assert results.searched_instead == "丁俊晖"
+    assert [(hit.path, hit.is_guess) for hit in results.hits] == [("player.md", True)]
+
+
+@pytest.mark.parametrize("typed", ["client-server", "client server design", "client–server", "pages 10-20"])
+def test_an_en_dash_is_as_good_as_a_hyphen(index, typed):
+    index.put(
+        dash=f"Pages 10–20 cover client–server design. {FILLER}",
+        hyphen=f"Pages 10-20 cover client-server design. {FILLER}",
+        space=f"Pages 10 20 cover client server design. {FILLER}",
+        apart=captured("Server, design, client, 20, 10, pages", "Server, design, client, 20, 10, pages."),
+    )
+    assert index.ranked(typed)[3:] == ["apart"]
