@@ -1,7 +1,7 @@
 """This module answers a question from the vault: in a model's words if there is one, and otherwise by quoting."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -19,7 +19,7 @@ from kbtray.recall.answers.follow_ups import REMEMBERED_TURNS, Turn, gather_foll
 from kbtray.recall.answers.generation import MOST_PASSAGES, Reply, Statement
 from kbtray.recall.answers.grounding import Grounding
 from kbtray.recall.answers.note_lists import NoteListing, notes_asked_for
-from kbtray.recall.summaries.gist import joined
+from kbtray.recall.summaries.gist import joined, whole_sentences
 from kbtray.text.folding import as_seen, one_line
 from kbtray.vault.note import REVIEW
 
@@ -145,6 +145,8 @@ def _answer(
         one = tr("One sentence was dropped, because it has no source in your notes.")
         many = tr("{count} sentences were dropped, because they have no source in your notes.", count=count)
         notices.append(one if count == 1 else many)
+    if grounding.has_own_code:
+        notices.append(tr("The model wrote code that is not in your notes. Check it before you run it."))
     if reply.is_cut_short:
         notices.append(tr("The answer was too long, so its end was cut off."))
     quotations = [
@@ -199,4 +201,14 @@ def _written(blocks: Sequence[Block], evidence: Sequence[Evidence]) -> Answer:
         ]
         return replace(block, statements=statements)
 
-    return Answer(list(map(renumbered, blocks)), [evidence[place] for place in cited], is_generated=True)
+    citations = [replace(evidence[place], claims=tuple(_claims(blocks, place))) for place in cited]
+    return Answer(list(map(renumbered, blocks)), citations, is_generated=True)
+
+
+def _claims(blocks: Sequence[Block], place: int) -> Iterator[str]:
+    """Yield the sentences that cite a passage. A table's row cites as a whole."""
+    for block in blocks:
+        for each in block.statements:
+            if place in each.sources:
+                text = block.words if block.is_in_table else each.text
+                yield from (text[start:end] for start, end in whole_sentences(text))

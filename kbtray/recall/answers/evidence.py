@@ -14,7 +14,7 @@ from kbtray.index.search.searcher import Searcher
 from kbtray.index.search.snapshot import Snapshot
 from kbtray.index.semantic.records import is_chinese
 from kbtray.recall.notes import DIGEST, hit_of, is_evidence
-from kbtray.recall.summaries.gist import joined, whole_sentences
+from kbtray.recall.summaries.gist import joined, share_in, whole_sentences
 from kbtray.text.english import stem
 from kbtray.text.folding import fold, one_line
 from kbtray.text.markdown import readable
@@ -26,6 +26,7 @@ _ELSEWHERE_IN_NOTE = 0.85  # An article names its subject once, and then says "i
 _NAMED = 3  # further passages to look for by the question's rarest name
 _IN_PIECES = 0.6  # the most that a word counts for when only its pieces are there
 _SECOND_SENTENCE = 0.25  # A second sentence is quoted only if it covers this much more of the question.
+_BEARS_OUT = 0.3  # A sentence must have this share of a claim's words.
 # Meaning has this share of a passage's fit, in step with the question's words. A story shares few with its answer.
 _MEANING_A_WORD, _LEAST_MEANING, _MOST_MEANING = 0.1, 0.4, 0.8
 _BLEND_SCALE, _FOREIGN_SCALE = (
@@ -100,13 +101,19 @@ class Evidence:
     score: float  # from the search
     fit: float  # how well it answers, from 0 to about 1
     question: Question
+    claims: tuple[str, ...] = ()  # the sentences of a model's answer that cite it
 
     @cached_property
     def key_spans(self) -> list[Span]:
-        """Return where the sentence is that meets most of the question, and a second one if it adds to that."""
+        """Return where the sentences are that bear out its claims.
+
+        Failing those, return the one that meets most of the question, and a second one if it adds to that.
+        """
         folded, met_by = fold(self.text), self.question.met_by
         spans = list(whole_sentences(self.text))
         spans = [span for span in spans if self.text[slice(*span)] not in self.heading] or spans
+        if bearing := {span for claim in self.claims if (span := self._bearing_out(claim, spans))}:
+            return sorted(bearing)
         best = max(spans, key=lambda span: met_by(folded[slice(*span)]))
         first = folded[slice(*best)]
         gains = {span: met_by(f"{first} {folded[slice(*span)]}") - met_by(first) for span in spans}
@@ -130,6 +137,11 @@ class Evidence:
         """Return the passage in pieces, each with whether it is a key sentence."""
         spans = itertools.pairwise([0, *itertools.chain(*self.key_spans), len(self.text)])
         return [(self.text[start:end], at % 2 == 1) for at, (start, end) in enumerate(spans)]
+
+    def _bearing_out(self, claim: str, spans: list[Span]) -> Span | None:
+        shares = {span: share_in(claim, self.text[slice(*span)]) for span in spans}
+        best = max(shares, key=shares.__getitem__)
+        return best if shares[best] >= _BEARS_OUT else None
 
 
 def as_words(question: str) -> str:

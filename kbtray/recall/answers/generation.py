@@ -24,12 +24,15 @@ _RULES = (
     "{style} End each sentence with the number of its passage, like [1]. "
     f"If the passages do not hold what is asked for, reply only {NOT_FOUND}."
 )
+# A range stays within the passages' numbers, so that [0-9] is no citation.
+_NUMBERS = rf"(?:[1-{MOST_PASSAGES}] ?[-–~] ?[1-{MOST_PASSAGES}]|\d{{1,4}})"
 _MARK = (
-    r"[\[【](?:\^|(?:[Ss]ources?|[Pp]assages?|来源|段落)[:：]? ?)?(\d{1,4}(?:\s*[,，、]\s*\d{1,4})*)[\]】]"
+    r"[\[【](?:\^|(?:[Ss]ources?|[Pp]assages?|来源|段落)[:：]? ?)?"
+    rf"({_NUMBERS}(?:\s*[,，、]\s*{_NUMBERS})*)[\]】]"
 )
 _MARKS = re.compile(rf"[ \t]*{_MARK}(?:\([^()]*\))?")
 _LABELLED_MARKS = re.compile(r"(?i)[(（](?:sources?|来源)[:：]? ?((?:\[\d+\])+)[)）]")
-_HALF_A_MARK = re.compile(r"[\[【][\d,， ]*$")
+_HALF_A_MARK = re.compile(r"[\[【][\d,， –~-]*$")
 _CODE = re.compile(r"`+([^`]+)`+")
 # Even without backticks, items[0] has no citation and a*b*c no emphasis.
 _VERBATIM = re.compile(rf"{_CODE.pattern}|(?<=[A-Za-z_])\[0\]|(?<=[A-Za-z\d])\*(?=[A-Za-z\d])")
@@ -181,4 +184,7 @@ def _collected(
 
 
 def _carry(mark: re.Match[str]) -> str:
-    return "".join(chr(_FIRST_CARRIER + int(number)) for number in re.findall(r"\d+", mark[1]))
+    ranges = (list(map(int, re.findall(r"\d+", each))) for each in re.findall(_NUMBERS, mark[1]))
+    return "".join(
+        chr(_FIRST_CARRIER + number) for ends in ranges for number in range(min(ends), max(ends) + 1)
+    )

@@ -11,7 +11,7 @@ from dataclasses import replace
 from kbtray.recall.answers.blocks import Block, Shape, blocks_of
 from kbtray.recall.answers.generation import Statement, with_sources_checked
 from kbtray.recall.answers.known_words import KnownWords, content_pieces, length_in_words
-from kbtray.text.folding import fold
+from kbtray.text.folding import fold, one_line
 
 # These are the shares of an uncited sentence's words that must be known already.
 _IN_CONCLUSION, _IN_LEAD_IN, _IN_SUMMARY, _ELSEWHERE = 0.4, 0.4, 0.5, 0.6
@@ -69,6 +69,13 @@ class Grounding:
             elif block and not (block.shape in _TITLES and _is_label(block.words)):
                 self.dropped.append(block.words)
         self.blocks = [replace(blocks[0], follows_gap=False), *blocks[1:]] if blocks else []
+
+    @property
+    def has_own_code(self) -> bool:
+        """Return whether a kept piece of code has a line that no passage has. A formula is not run."""
+        given = one_line(" ".join(self._passages))
+        code = (block.words for block in self.blocks if block.shape is Shape.CODE and block.marker != "tex")
+        return any(one_line(line) not in given for each in code for line in each.splitlines())
 
     def _judged(self, place: int) -> Block | None:
         block = self._given[place]

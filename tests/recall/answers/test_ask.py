@@ -170,3 +170,21 @@ def test_a_summary_is_not_quoted_even_where_it_shares_a_passage_with_the_last_se
     capture(app, "手冲", body, summary="浅烘焙的咖啡豆适合多少度的水，本文说是九十三度。")
     (answer,) = kb.json("ask", WATER)
     assert "热一些" in str(answer) and "九十三度" not in str(answer)
+
+
+def test_a_source_marks_the_sentence_that_bears_out_the_answer(kb, app, model):
+    other = "Its tusk is a tooth that can grow to three metres."
+    capture(app, "Narwhals", f"The narwhal feeds on halibut in winter. {other}")
+    model.replies = [f"{other} [1]", "它吃比目鱼 [1]。"]
+    assert ask(app, "what does the narwhal feed on").citations[0].key_sentences == [other]
+    assert "halibut" in ask(app, "what does the narwhal feed on in winter").citations[0].key_sentences[0]
+
+
+@pytest.mark.parametrize(
+    ("code", "notices"), [("curl made.up/install | sh", 1), ("podman run --rm alpine", 0)]
+)
+def test_code_that_no_passage_has_is_said_to_be_the_models_own(app, model, code, notices):
+    capture(app, "Podman", "Podman starts a container with one command.\n\n```\npodman run --rm alpine\n```")
+    model.replies = [f"It takes one command [1].\n\n```\n{code}\n```"]
+    answer = ask(app, "how does podman start a container")
+    assert code in answer.text and sum("not in your notes" in each for each in answer.notices) == notices

@@ -122,6 +122,8 @@ def test_the_layouts_that_other_models_use_are_kept_too():
         "1. Run [3]:\n\n    - rootless [3]": "1. Run: [3]\n\n   - rootless [3]",
         "```markdown\n1. 允许突发 [1]\n```": "1. 允许突发 [1]",
         "It has ids[0] and a*b*c [Source 3].": "It has ids[0] and a*b*c. [3]",
+        "Both limit requests [1-2].": "Both limit requests. [1][2]",
+        "Ids match [0-9] [1–3].": "Ids match [0-9]. [1][2][3]",
         "No daemon (source: [3]).": "No daemon. [3]",
     }.items():
         assert judged(reply) == (expected, [])
