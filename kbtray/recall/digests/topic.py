@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from kbtray.core.errors import KbtrayError
@@ -13,7 +14,9 @@ from kbtray.recall.digests import open_items
 from kbtray.recall.digests.on_topic import Source, find_sources
 from kbtray.recall.digests.template_values import Entry, TemplateValues
 from kbtray.recall.summaries.gist import repeats, width
+from kbtray.text.folding import fold
 from kbtray.text.markdown import escape
+from kbtray.text.words import is_content_word
 from kbtray.vault.note import Note
 
 _PASSAGES = 60
@@ -24,6 +27,7 @@ _FROM_A_PART, _CHATTY = 0.6, 0.5
 _TALKS = re.compile(
     r"\b(?:I|[Mm]y|[Yy]our?|[Tt]he following|[Tt]his (?:guide|post|article))\b|我(?!国)|你|本文"
 )
+_DIGRESSES = re.compile("顺便|顺带|说[句个]题外话|题外话|By the way|Incidentally|On an unrelated note")
 _AGAIN_FROM_ONE_NOTE = 0.5  # Each point that is taken from a note multiplies its others' worth by this.
 _PAPER = re.compile(
     r"arxiv\.org|doi\.org|aclanthology|openreview|cnki\.net|ieeexplore|dl\.acm|pubmed|biorxiv|ssrn"
@@ -93,7 +97,7 @@ class Topic:
     def points(self, count: int = 5) -> list[Entry]:
         """List the best sentences, from as many notes as have something to say. None is given twice in a digest."""
         taken: Counter[str] = Counter()
-        left, chosen = list(self._ranked), list[Entry]()
+        left, chosen = [each for each in self._ranked if each.text not in self._open], list[Entry]()
 
         def merit(each: _Quotable) -> tuple[bool, float]:
             return each.shows_topic, each.worth * _AGAIN_FROM_ONE_NOTE ** taken[each.source.note.path]
@@ -122,10 +126,10 @@ class Topic:
         ]
 
     def todos(self, count: int = 30) -> list[Entry]:
-        return self._items(open_items.todos)[:count]
+        return self._items(self._todos_of)[:count]
 
     def questions(self, count: int = 30) -> list[Entry]:
-        return self._items(open_items.questions)[:count]
+        return self._items(_questions_of)[:count]
 
     def write(self, instruction: str) -> list[Entry]:
         """Have the model write on the topic. It is sent every note's best passage before any note's second."""
@@ -147,13 +151,34 @@ class Topic:
             self._used.append(sentence)
         return is_new
 
-    def _items(self, find: Callable[[Note], Iterable[str]]) -> list[Entry]:
-        """List what `find` yields on the topic, less what the digest has shown among the user's own words."""
+    @cached_property
+    def _open(self) -> set[str]:
+        """Return the open items that the template will list as such, which are therefore no key points."""
+        finders = {"todos(": open_items.todos, "questions(": open_items.questions}
+        called = [find for call, find in finders.items() if call in self._values.template]
+        return {item for find in called for source in self._sources for item in find(source.note)}
+
+    def _todos_of(self, source: Source) -> Iterator[str]:
+        """Yield a note's to-dos, less the errands that people jot at the foot of whatever they are reading.
+
+        An errand shares no word with what is said on the topic. A note that is only a list keeps all its items.
+        """
+        items = list(open_items.todos(source.note))
+        is_a_list = all(each.text in items for each in self._ranked if each.source is source)
+        said = fold(" ".join([self._topic, *(each.text for each in self._ranked if each.text not in items)]))
+        for item in items:
+            words = filter(is_content_word, self._values.context.tokenizer.words(fold(item)))
+            is_placed = is_a_list or item in source.sections or item in _users_words(source)
+            if is_placed or source.names_topic(item) or any(word in said for word in words):
+                yield item
+
+    def _items(self, find: Callable[[Source], Iterable[str]]) -> list[Entry]:
+        """List what `find` yields on the topic, less what the digest has shown already."""
         found: dict[str, Note] = {}
         for source in self._found:
             own_words = _users_words(source)
-            for item in find(source.note):
-                if item in own_words and any(item in text for text in self._used):
+            for item in find(source):
+                if any(item in text for text in self._used if item in own_words or item == text):
                     continue
                 if source.is_in_scope(item) or (source.is_about and item in own_words):
                     found.setdefault(item, source.note)
@@ -165,7 +190,8 @@ def _quotable(source: Source, rank: int = 0) -> Iterator[_Quotable]:
     whole = source.gist.text if source.is_about else source.sections
     text = "\n".join([whole, *(each for each in source.mentions if each not in whole)])
     for sentence in source.gist.weigh(text):
-        if source.is_in_scope(sentence.text):
+        strays = _DIGRESSES.match(sentence.text) and not source.names_topic(sentence.text)
+        if source.is_in_scope(sentence.text) and not strays:
             worth = sentence.worth * (0.5 + source.met_by(sentence.text)) / (1 + rank / 20)
             worth *= (_CHATTY if _TALKS.search(sentence.text) else 1) * (
                 1 if source.is_about else _FROM_A_PART
@@ -177,6 +203,10 @@ def _quotable(source: Source, rank: int = 0) -> Iterator[_Quotable]:
         is_statement = line != source.note.title and not line.endswith(("?", "？", ":", "："))
         if is_statement and width(line) in _LINE_WIDTHS and source.is_in_scope(line):
             yield _Quotable(False, 0.01 / (place + rank + 1), line, source)
+
+
+def _questions_of(source: Source) -> Iterator[str]:
+    return open_items.questions(source.note)
 
 
 def _has_a_mention(source: Source) -> bool:

@@ -129,3 +129,19 @@ def test_a_brief_is_not_titled_with_one_subject_and_made_of_another(app):
     brief, notices = digest(app, "brief", "vitest").write()
     assert brief.title == "Brief: vitess" and notices == ["Searched instead for: vitess"]
     assert "splits a large database" in brief.body
+
+
+def test_an_errand_or_a_digression_in_a_note_on_the_topic_is_left_out(kb, app):
+    aside = "顺便说一句，我家楼下的面馆涨价了，牛肉面要三十块一碗。"
+    capture(app, "AI 编程三个月", f"{AI_CODING}\n\n{aside}\n\n- [ ] 给团队做一次分享\n- [ ] 预约牙医")
+    write_own(kb, "AI 编程计划.md", "- [ ] 申请试用账号")
+    brief = written(app, "brief", "AI 编程")
+    assert all(item in section(brief, "Still open") for item in ("做一次分享", "试用账号"))
+    assert not re.search("牙医|面馆", brief.body)
+
+
+def test_an_open_question_is_given_once(app):
+    question = "How to share the counters between regions is still an open question."
+    capture(app, "Rate limiting", f"Rate limiting protects an API from bursts of traffic. {question}")
+    brief = written(app, "brief", "rate limiting")
+    assert brief.body.count(question) == 1 and question in section(brief, "Still open")
