@@ -120,7 +120,7 @@ def test_the_command_names_what_is_wrong(kb, site, tmp_path):
     offer(site, "main")
     site.serve("/someone/busy/resolve/main/config.json", status=503)
     for model, cause in {
-        NAME: "not a BERT model",
+        NAME: "neither a BERT nor",
         "someone/missing": "does not offer config.json",
         "someone/busy": "--mirror",
         "someone/two--hyphens": "neither a folder nor",
