@@ -1,5 +1,6 @@
 """This module finds the title that was meant by Chinese with the right sound but a wrong character, as in 知识图普."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterator
 
@@ -33,21 +34,39 @@ def meant_by(run: str, snapshot: Snapshot, visible: Visible, tokenizer: Tokenize
             return None
         wrong_words = _words_that_differ(run, meant, tokenizer)
         right = agreement((start, spelled))[1]
+        mends_a_word = _mends_a_word(run, meant, tokenizer)
         if len(spelled) == len(run):
             # A word of the dictionary is a subject that the vault lacks, and 是 after a name starts a question.
             is_word = bool(tokenizer.commonness(run))
             # The dictionary has common misspellings too, such as 丁俊辉, so a longer word still gets a guess.
             if stop_words().isdisjoint(wrong_words) and (not is_word or right >= max(2, len(run) - 1)):
-                return meant, not is_word and right >= max(2, len(run) / 2)
+                return meant, mends_a_word and not is_word and right >= max(2, len(run) / 2)
         elif right >= len(spelled) / 2 and not any(
             _is_known(word, snapshot, visible) for word in wrong_words
         ):
-            return meant, True
+            return meant, mends_a_word
     return None
 
 
 def _is_known(word: str, snapshot: Snapshot, visible: Visible) -> bool:
     return word in stop_words() or (len(word) > 1 and visible.has_any(snapshot.with_term(word)))
+
+
+def _mends_a_word(run: str, meant: str, tokenizer: Tokenizer) -> bool:
+    """Return whether a corrected character joins a word, or stands by more that the dictionary lacks, as in a name.
+
+    One that stands alone among known words is likely right: 运输公 starts 运输公司, and not 运输功能.
+    """
+    words = list(tokenizer.words(meant))
+    is_loose = [
+        word not in stop_words() and (len(word) == 1 or not tokenizer.commonness(word)) for word in words
+    ]
+    starts = itertools.accumulate(map(len, words), initial=0)
+    return any(
+        len(word) > 1 or sum(is_loose[max(place - 1, 0) : place + 2]) > 1
+        for place, (word, start) in enumerate(zip(words, starts, strict=False))
+        if not run.startswith(word, start)
+    )
 
 
 def _words_that_differ(run: str, meant: str, tokenizer: Tokenizer) -> list[str]:

@@ -56,8 +56,6 @@ class Slips:
 
     def corrections(self, typed: str, tokenizer: Tokenizer, synonyms: Synonyms) -> list[Correction]:
         """Return the query with its sure corrections, and then with the doubtful ones too, as far as it has any."""
-        if not self._folded or self._visible.holds(self._folded):
-            return []
         found = {}
         for word in self._unknown_words()[:_MOST_UNKNOWN_WORDS]:
             if self._is_free(word, synonyms) and (meant := self._respelled(word)):
@@ -66,7 +64,7 @@ class Slips:
             is_unknown = self._is_free(run, synonyms) and not self._visible.holds(run)
             if is_unknown and (heard := homophones.meant_by(run, self._snapshot, self._visible, tokenizer)):
                 found[run] = Correction(*heard)
-        if not found:
+        if not found or self._visible.holds(self._folded):
             return []
         sure = {word: meant for word, meant in found.items() if meant.is_sure}
         # A word in an address or an operator is never replaced, so a correction may change nothing.

@@ -89,6 +89,17 @@ def test_a_doubtful_correction_gives_only_guesses(index, typed, meant):
     assert (results.searched_instead, [hit.is_guess for hit in results.hits]) == (meant, [True])
 
 
+@pytest.mark.parametrize("typed", ["运输公", "签字的11名科学", "堆放的商品堆"])
+def test_a_character_that_stands_alone_is_not_taken_for_a_slip(index, typed):
+    index.put(a=captured("运输功能", "甲"), b=captured("生命科学", "乙"), c=captured("假冒商品罪", "丙"))
+    assert index.searcher.corrected(typed) == ""
+
+
+def test_a_wrong_character_in_a_name_is_corrected(index):
+    index.put(a=captured("专访桂纶崧", "甲"))
+    assert index.searcher.corrected("桂纶松") == "桂纶崧"
+
+
 def test_the_other_words_choose_between_two_corrections(index):
     index.put(a="Grafana draws charts.", b="Grafana again.", c="Grafena is a hotel.")
     assert asked(index, "grafona")[0] == "grafana"
