@@ -11,6 +11,7 @@ from kbtray.capture.job_kinds import page_job
 from kbtray.vault.identity import link_id
 from tests.support.essays import essay
 from tests.support.extension_host import Refused
+from tests.support.instance import wait_for
 from tests.support.sample_files import png
 from tests.support.site import article
 
@@ -130,6 +131,8 @@ def test_search_and_tags(kb, connect, has_engine):
     host = connect()
     host.save("http://members.example/other", essay("Other"))
     host.ask("annotate", note=host.save(URL, PAGE)["note"]["id"], tags=["机器学习"])
+    # A running engine indexes an edited note a moment later.
+    wait_for(lambda: host.ask("search", query="苹果 tag:机器学习")["hits"])
     found = host.ask("search", query="苹果")
     assert [(hit["title"], hit["source"]) for hit in found["hits"]] == [("会员专栏", URL)]
     assert "苹果" in found["words"] and "苹果" in found["hits"][0]["snippet"]

@@ -116,7 +116,8 @@ def test_a_copy_of_many_links_outlasts_a_kill_and_holds_up_no_later_link(kb, sit
 
 
 def test_each_undo_says_what_it_takes_back(kb, site, start_tray):
-    kb.set(reviews__summaries=False)
+    # On the first day of a week or month, a review would wait in the ledger too.
+    kb.set(reviews__summaries=False, reviews__weekly=False, reviews__monthly=False)
     tray = start_tray(kb)
     for title in ("one", "two", "three"):
         copy(site.serve(f"/{title}", essay(title)))
