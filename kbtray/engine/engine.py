@@ -89,9 +89,9 @@ class Engine:
         if any(kind.name == source and kind.is_on(self._app.settings) for kind in all_sources()):
             self._dispatcher.stand_by()
 
-    def _search(self, query: str, limit: int, **options: str) -> object:
+    def _search(self, query: str, limit: int, mode: str = "hybrid") -> object:
         self._vault_watcher.flush()
-        return msgspec.to_builtins(self._app.indexer.searcher.search(query, limit, **options))
+        return msgspec.to_builtins(self._app.indexer.searcher.search(query, limit, mode))
 
     def _states(self) -> object:
         states = self._scheduler.states()

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
@@ -24,6 +25,7 @@ from kbtray.text.words import Tokenizer, stop_words
 
 KEYWORD, SEMANTIC, HYBRID = "keyword", "semantic", "hybrid"
 _MOST_TRANSLATED = 12
+_MISSES_IN_A_HURRY = 100
 _DECIDING = 3  # The first so many matches decide whether there are guesses, and how many.
 
 T = TypeVar("T")
@@ -69,16 +71,20 @@ class Asking:
         filters: Sequence[Filter] | None = None,
         among: list[int] | None = None,
         may_know: PathTest | None = None,
+        is_hurried: bool = False,
     ) -> T:
         """Return what `take` makes of the query's matches, among the documents with these ids if any are given.
 
         A sure correction is searched for at once. A doubtful one is tried only if nothing matches without it.
         A note that `may_know` refuses has no say in how the query is read, but may still be among the later matches.
+        A hurried query stops looking for exact matches once it has read many notes in vain, the likeliest first.
         """
         query = self.parse(typed, filters, may_know)
         synonyms, needs_model = self._lexicon.synonyms, self._needs_model(query, mode)
+        most_misses, may_have_slips = _MISSES_IN_A_HURRY if is_hurried else math.inf, False
 
         def answer(snapshot: Snapshot, question: Question) -> tuple[T, bool]:
+            question = question._replace(most_misses=most_misses, may_have_slips=may_have_slips)
             keywords = Keywords(snapshot, question.query, self._tokenizer, synonyms)
             marked = None if among is None else snapshot.facets.among(among)
             if may_know:
@@ -90,9 +96,12 @@ class Asking:
 
         def begin(snapshot: Snapshot) -> tuple[list[Correction], tuple[T, bool] | None]:
             """Return the corrections. Most queries have none, and are answered in the same reading."""
+            nonlocal may_have_slips
             allowed = snapshot.alive & snapshot.facets.allowed(filters) if filters else snapshot.alive
             visible = Visible(snapshot, allowed, may_know)
+            visible.misses_left = most_misses
             found = Slips(snapshot, query, visible).corrections(typed, self._tokenizer, synonyms)
+            may_have_slips = not visible.misses_left
             return found, None if found or needs_model else answer(snapshot, Question(query))
 
         def attempt(correction: Correction | None) -> tuple[T, bool]:

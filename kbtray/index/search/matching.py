@@ -1,5 +1,6 @@
 """This module puts one query to a snapshot, and gives its matches by their words, their meaning or both."""
 
+import math
 from typing import NamedTuple
 
 from kbtray.index.search import fusion
@@ -12,8 +13,6 @@ from kbtray.index.search.snapshot import Snapshot
 from kbtray.index.semantic.records import ModelReply, is_chinese
 from kbtray.index.storage.segments import Numbers
 
-_MOST_MISSES = 100
-
 
 class Question(NamedTuple):
     """A Question is a query with what the model said of it, ready to be put to a snapshot."""
@@ -25,6 +24,8 @@ class Question(NamedTuple):
     problem: str = ""  # why the model could not be asked
     searched_instead: str = ""  # the query, if it is not what was typed
     is_doubtful: bool = False  # It may not be what was meant, so its matches are only guesses.
+    most_misses: float = math.inf  # Exact matches are sought until so many notes have been read in vain.
+    may_have_slips: bool = False  # There was no time to make sure that it has none.
 
 
 class Matching:
@@ -57,15 +58,12 @@ class Matching:
             snapshot, query, keywords, among, masks, has_ranks=not question.is_by_meaning_alone
         )
         self._selection.is_doubtful = question.is_doubtful
-
-    def hurry(self) -> None:
-        """Stop looking for exact matches once many notes have been read in vain. The likeliest are read first."""
-        self._selection.misses_left = _MOST_MISSES
+        self._selection.misses_left = question.most_misses
 
     @property
     def was_cut_short(self) -> bool:
-        """Return whether hurrying may have cost an exact match its place."""
-        return not self._selection.misses_left
+        """Return whether hurrying may have cost an exact match its place, or a slip its correction."""
+        return self.question.may_have_slips or not self._selection.misses_left
 
     def best(self, limit: int, *, is_first_page: bool = False) -> dict[int, float]:
         """Return the best documents with their scores. A first page begins every longer list of the same query."""

@@ -71,6 +71,7 @@ class Results(msgspec.Struct, frozen=True):
     problem: str = ""  # why the model could not be asked, if these are by keywords alone
     searched_instead: str = ""  # the query with its slips corrected, if it had any
     plain_filters: list[PlainFilter] = []
+    was_cut_short: bool = False  # The search was hurried, and a full one may find better.
 
 
 class Sought(msgspec.Struct, frozen=True):

@@ -68,6 +68,7 @@ class Searcher:
     def warm_up(self) -> None:
         """Load what the first keyword query needs."""
         pinyin.load()
+        self.parse("saved today")  # This compiles the patterns of plain words.
         self.search("知识 the", 1, KEYWORD)  # A word that could be a slip would load RapidFuzz for good.
 
     def wake_model(self, expected: str = "") -> None:
@@ -75,7 +76,7 @@ class Searcher:
         if self.has_model:
             self.model.wake(expected[:LONGEST_QUERY])
 
-    def search(self, text: str, limit: int = 20, mode: str = HYBRID) -> Results:
+    def search(self, text: str, limit: int = 20, mode: str = HYBRID, *, is_hurried: bool = False) -> Results:
         """Return the best notes for a query. If the model fails, a hybrid search goes by keywords and says why."""
 
         def take(snapshot: Snapshot, matching: Matching) -> Results:
@@ -86,9 +87,10 @@ class Searcher:
                 question.problem,
                 question.searched_instead,
                 question.query.plain_filters,
+                matching.was_cut_short,
             )
 
-        return self._asking.ask(text, mode, take)
+        return self._asking.ask(text, mode, take, is_hurried=is_hurried)
 
     def listing(
         self,
@@ -114,13 +116,13 @@ class Searcher:
             return self.read(lambda snapshot: listings.by_filters(snapshot.columns, query, order, doc_ids))
 
         def take(snapshot: Snapshot, matching: Matching) -> Listing:
-            if is_hurried:
-                matching.hurry()
             return listings.by_words(
                 snapshot, matching, order, limit if query.text or query.excluded else snapshot.count
             )
 
-        return self._asking.ask(text, mode, take, filters=filters, among=doc_ids, may_know=may_know)
+        return self._asking.ask(
+            text, mode, take, filters=filters, among=doc_ids, may_know=may_know, is_hurried=is_hurried
+        )
 
     def rows(self, listing: Listing, keys: Iterable[int]) -> dict[int, Hit]:
         """Return these notes as they are now, with snippets for the listing's query. A deleted note is left out."""

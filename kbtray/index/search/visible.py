@@ -1,5 +1,6 @@
 """This module tells which notes an asker may know of, so that no other has a say in how a query is read."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -20,6 +21,7 @@ class Visible:
     def __init__(self, snapshot: Snapshot, mask: Numbers, may_know: PathTest | None) -> None:
         self._snapshot, self._may_know = snapshot, may_know
         self.mask = mask.copy()
+        self.misses_left = math.inf  # A search in a hurry reads only so many notes in vain.
 
     def has(self, number: int) -> bool:
         if self._may_know and self.mask[number]:
@@ -32,6 +34,9 @@ class Visible:
         return any(map(self.has, map(int, np.flatnonzero(among & self.mask))))
 
     def holds(self, fragment: str, among: Numbers | bool = True) -> bool:
-        """Return whether one of the documents holds the folded fragment."""
-        numbers = map(int, np.flatnonzero(self._snapshot.may_hold(fragment) & among & self.mask))
-        return any(self._snapshot.texts.holds(number, fragment) and self.has(number) for number in numbers)
+        """Return whether one of the documents holds the folded fragment, or may if there is no more time to look."""
+        for number in map(int, np.flatnonzero(self._snapshot.may_hold(fragment) & among & self.mask)):
+            if not self.misses_left or (self._snapshot.texts.holds(number, fragment) and self.has(number)):
+                return True
+            self.misses_left -= 1
+        return False

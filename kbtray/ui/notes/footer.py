@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from kbtray.ui.common.background import timer
-from kbtray.ui.common.widgets import ElidedLabel, KeyButton, replace_widgets, row
+from kbtray.ui.common.widgets import ElidedLabel, KeyButton, row
 
 ACTIONS_KEYS = "Ctrl+K"
 
@@ -19,6 +19,8 @@ class Footer(QWidget):
         self._on_keys = on_keys
         self._summary = ""
         self._offered: Sequence[tuple[str, str]] = ()
+        # A button is hidden and kept when its key is no longer offered. Styling a new one would delay a keystroke.
+        self._made: dict[tuple[str, str], KeyButton] = {}
         self._message = ElidedLabel(role="hint")
         self._progress = QProgressBar()
         self._progress.setFixedWidth(120)
@@ -31,10 +33,16 @@ class Footer(QWidget):
 
     def offer(self, keys: Sequence[tuple[str, str]]) -> None:
         """Show a button for each label and its keys."""
-        if keys != self._offered:
-            self._offered = keys
-            buttons = (KeyButton(label, each, partial(self._on_keys, each)) for label, each in keys)
-            replace_widgets(self._buttons, *buttons)
+        if keys == self._offered:
+            return
+        self._offered = keys
+        for place, (label, each) in enumerate(keys):
+            if (label, each) not in self._made:
+                self._made[label, each] = KeyButton(label, each, partial(self._on_keys, each))
+            self._buttons.removeWidget(self._made[label, each])
+            self._buttons.insertWidget(place, self._made[label, each])
+        for offer, button in self._made.items():
+            button.setVisible(offer in keys)
 
     def summarise(self, text: str) -> None:
         """Set the lasting message, which is shown whenever nothing is being flashed."""

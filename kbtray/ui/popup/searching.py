@@ -78,7 +78,10 @@ class Searching(QObject):
     def _by_words(self, query: str, limit: int) -> Results:
         searcher = self._indexer.searcher
         self.has_model = searcher.has_model  # It may have been installed since the last query.
-        results = searcher.search(query, limit, mode="keyword") if query.strip() else searcher.recent(LIMIT)
+        if query.strip():
+            results = searcher.search(query, limit, mode="keyword", is_hurried=True)
+        else:
+            results = searcher.recent(LIMIT)
         self.is_indexing = not results.hits and bool(self._ledger.unfinished(INDEX))
         return results
 
@@ -86,7 +89,8 @@ class Searching(QObject):
         signal = self.found if self.is_waiting else self.found_again
         self.is_waiting = self._is_refreshing = False
         signal.emit(results)
-        if self._query.strip() and (self.has_model or len(results.hits) == _SCREENFUL):
+        may_find_more = self.has_model or results.was_cut_short or len(results.hits) == _SCREENFUL
+        if self._query.strip() and may_find_more:
             self._pause.start()
 
     def _on_failure(self, error: KbtrayError) -> None:

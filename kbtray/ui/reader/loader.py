@@ -57,10 +57,10 @@ class Loader(QObject):
     def load(self) -> None:
         """Read the wanted note now, or read it again."""
         self._load_soon.stop()
-        if not self._view.isVisible():
-            return
-        if not (hit := self._hit):
+        if not (hit := self._hit):  # Even a hidden view is emptied, or it would reappear with the wrong note.
             self.unload()
+        elif not self._view.isVisible():
+            return
         elif self._is_busy:  # Starting again at each change of the index might mean never finishing.
             self._is_outdated = True
         elif (

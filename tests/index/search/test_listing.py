@@ -250,7 +250,7 @@ def test_never_opened_notes_come_from_the_index(index):
 
 
 def test_a_hurried_listing_that_may_have_missed_an_exact_match_is_not_complete(index, monkeypatch):
-    monkeypatch.setattr("kbtray.index.search.matching._MOST_MISSES", 2)
+    monkeypatch.setattr("kbtray.index.search.asking._MISSES_IN_A_HURRY", 2)
     index.put(**{f"near{n}": "劳动者，作者主张，劳动者主，动主动，" * 3 + str(n) for n in range(3)})
     index.put(exact="别的话。" * 50 + "劳动者主动")
 
@@ -261,3 +261,11 @@ def test_a_hurried_listing_that_may_have_missed_an_exact_match_is_not_complete(i
     assert first_and_completeness() == ("exact.md", True)
     first, is_complete = first_and_completeness(is_hurried=True)
     assert first != "exact.md" and not is_complete
+
+
+def test_a_hurried_search_that_had_no_time_for_a_slip_says_so(index, monkeypatch):
+    monkeypatch.setattr("kbtray.index.search.asking._MISSES_IN_A_HURRY", 2)
+    index.put(**{f"near{n}": f"知识，识图，图普 {n}" for n in range(3)}, graph=captured("知识图谱", "甲"))
+    hurried, full = index.searcher.search("知识图普", is_hurried=True), index.searcher.search("知识图普")
+    assert (hurried.searched_instead, hurried.was_cut_short) == ("", True)
+    assert (full.searched_instead, full.was_cut_short) == ("知识图谱", False)
