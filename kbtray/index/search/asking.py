@@ -25,7 +25,7 @@ from kbtray.text.words import Tokenizer, stop_words
 
 KEYWORD, SEMANTIC, HYBRID = "keyword", "semantic", "hybrid"
 _MOST_TRANSLATED = 12
-_MISSES_IN_A_HURRY = 100
+_MISSES_IN_A_HURRY = 40
 _DECIDING = 3  # The first so many matches decide whether there are guesses, and how many.
 
 T = TypeVar("T")

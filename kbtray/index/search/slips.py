@@ -6,7 +6,7 @@ Only what no note holds is corrected, so an exact match is never displaced.
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -98,7 +98,7 @@ class Slips:
         is_proper = is_in_dictionary(word)
         if is_proper and self._is_term(stem(word)):  # Another inflection is found anyway.
             return None
-        neighbours = sorted(self._neighbours(word, is_proper), key=self._likelihood(word), reverse=True)
+        neighbours = self._likeliest_first(word, list(self._neighbours(word, is_proper)))
         meant, slips = next((each for each in neighbours if self._is_spelled(each[0])), ("", 0))
         if not meant or stem(meant) == stem(word) or self._is_pinyin(word):
             return None
@@ -128,23 +128,24 @@ class Slips:
             if 0 < slips <= most:
                 yield other, slips
 
-    def _likelihood(self, word: str) -> Callable[[tuple[str, float]], tuple[float, ...]]:
-        """Return a key that prefers fewer slips, then a word beside the query's others, then one in a title."""
+    def _likeliest_first(self, word: str, neighbours: list[tuple[str, float]]) -> Iterator[tuple[str, float]]:
+        """Yield those with fewer slips first, then a word beside the query's others, then one in a title."""
         others = np.zeros(len(self._visible.mask), np.int32)
         for name in names(self._query.text, self._folded):
             others += self._holders(name.whole)
 
-        def key(neighbour: tuple[str, float]) -> tuple[float, ...]:
-            other, slips = neighbour
+        def likelihood(other: str) -> tuple[float, ...]:
             holders = self._holders(stem(other))
             company = int(others[holders].max(initial=0))
             # A letter can be left out or swapped in only a few ways, but added or mistyped in very many.
             odds = len(ascii_lowercase) if Counter(word) <= Counter(other) else 1
             # Common words are more often written, but no more often searched for.
             uses = 0 if other in stop_words() else math.sqrt(np.count_nonzero(holders))
-            return -slips, company, self._is_titled(other), odds * uses
+            return company, self._is_titled(other), odds * uses
 
-        return key
+        for fewest in sorted({slips for _, slips in neighbours}):
+            equals = (other for other, slips in neighbours if slips == fewest)
+            yield from ((other, fewest) for other in sorted(equals, key=likelihood, reverse=True))
 
     def _is_titled(self, word: str) -> bool:
         return self._is_term(IN_TITLE + word)

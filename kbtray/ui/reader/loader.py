@@ -54,6 +54,11 @@ class Loader(QObject):
         self._hit, self._words = hit, list(words)
         self._load_soon.start(_PREVIEW_DELAY_MILLISECONDS if self._is_preview else 0)
 
+    def catch_up(self) -> None:
+        """Read the wanted note now, unless that is about to happen anyway."""
+        if not self._load_soon.isActive():
+            self.load()
+
     def load(self) -> None:
         """Read the wanted note now, or read it again."""
         self._load_soon.stop()
@@ -90,8 +95,8 @@ class Loader(QObject):
         def finish(result: T) -> None:
             self._is_busy = False
             then(result)
-            if self._is_outdated and not self._load_soon.isActive():
-                self.load()
+            if self._is_outdated:
+                self.catch_up()
 
         self._is_busy, self._is_outdated = True, False
         queue.submit(work, finish, self._fail)

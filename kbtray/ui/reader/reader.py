@@ -97,7 +97,7 @@ class Reader(QWidget):
 
     def showEvent(self, _: object) -> None:
         self.view.setAccessibleName(tr("Preview") if self._is_preview else tr("Reader"))
-        self._loader.load()
+        self._loader.catch_up()
 
     def hideEvent(self, _: object) -> None:
         self._highlighter.finish()
