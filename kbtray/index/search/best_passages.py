@@ -11,7 +11,9 @@ from kbtray.text.passages import passages
 
 _MOST_OF_A_NOTE = 3
 _LEAST_SHARE = 0.6  # A further passage must score more than this share of the note's best.
-_NOTE_WEIGHT = 5  # The search has weighed more evidence, so its order mostly stands.
+# The notes' best passages keep the order of the search, which has weighed more evidence. This says how far a note's
+# further passages fall back among them.
+_NOTE_WEIGHT = 5
 
 
 def best_passages(
@@ -22,9 +24,10 @@ def best_passages(
     `hits` has the notes by their paths, and `words` has a weight for each folded word.
     """
     likeness = {(doc_id, start, end): value for doc_id, value, start, end, *_ in answer.likenesses.tolist()}
-    sql = """SELECT id, path, title, headings, folded, text FROM docs JOIN texts USING (id)
-        WHERE path IN (SELECT value FROM json_each(?))"""
-    best_note, all_words = max((hit.score for hit in hits.values()), default=0) or 1, sum(words.values()) or 1
+    sql = """SELECT docs.id, docs.path, title, headings, folded, text
+        FROM json_each(?) AS found JOIN docs ON docs.path = found.value JOIN texts ON texts.id = docs.id
+        ORDER BY found.key"""
+    all_words = sum(words.values()) or 1
     found = []
     for doc_id, path, title, stored, folded, text in snapshot.db.rows(sql, json.dumps(list(hits))):
         headings = read_headings(stored)
@@ -35,7 +38,8 @@ def best_passages(
         ranked = sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_OF_A_NOTE]
         for start, end in ranked:
             if (start, end) == ranked[0] or scores[start, end] > _LEAST_SHARE * scores[ranked[0]]:
-                score = scores[start, end] + _NOTE_WEIGHT * hits[path].score / best_note
+                behind = scores[ranked[0]] - scores[start, end]
+                score = _NOTE_WEIGHT * hits[path].score - behind
                 # A passage may open with several headings, and belongs under the last.
                 heading = heading_at(headings, end - 1)
                 measures = score, likeness.get((doc_id, start, end)), hits[path].is_guess

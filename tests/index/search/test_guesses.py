@@ -89,3 +89,11 @@ def test_a_title_with_two_neighbouring_words_beats_a_page_that_has_the_rare_one(
         scattered=f"Algorithms learn at some rate. {FILLER} Such algorithms are old.",
     )
     assert index.ranked("rate limiting algorithms")[0] == "titled"
+
+
+def test_the_passages_of_guesses_come_in_the_order_of_the_search(index):
+    index.put(keen="Training, training and more training.", idle=f"Some training. {FILLER * 2}")
+    hits = index.searcher.search("falconry training").hits
+    assert all(hit.is_guess for hit in hits) and hits[0].score > hits[-1].score
+    passages = index.searcher.passages("falconry training", 20)
+    assert list(dict.fromkeys(each.path for each in passages)) == [hit.path for hit in hits]
