@@ -180,10 +180,16 @@ class Embedder:
 
 
 def _pieces(title: str, headings: str, text: str) -> dict[Span, str]:
-    """Return the texts to embed, by span. The title stands alone, since before a passage it blurs what that says."""
-    pieces = {} if _SERIAL.fullmatch(title) else {(0, 0): title}
-    for start, end in passages(text, [offset for offset, _, _ in read_headings(headings)])[:_MOST_PASSAGES]:
-        pieces[start, end] = text[start:end].removeprefix(f"{title}\n")
+    """Return the texts to embed, by span. The title stands alone, since before a passage it blurs what that says.
+
+    A user's own file is titled by its name, so the top heading that opens it is a title too.
+    """
+    outline = read_headings(headings)
+    opening = next((words for offset, level, words in outline[:1] if (offset, level) == (0, 1)), title)
+    titles = [each for each in dict.fromkeys([title, opening]) if not _SERIAL.fullmatch(each)]
+    pieces = {(0, 0): "\n".join(titles)}
+    for start, end in passages(text, [offset for offset, _, _ in outline])[:_MOST_PASSAGES]:
+        pieces[start, end] = text[start:end].removeprefix(f"{opening}\n")
     return {span: piece.strip() for span, piece in pieces.items() if piece.strip()}
 
 

@@ -211,3 +211,8 @@ print(sorted({"onnxruntime", "onnx", "tiktoken", "pypinyin", "torch"} & set(sys.
         [sys.executable, "-c", script], env=index.kb.env, capture_output=True, text=True, check=True
     )
     assert done.stdout.strip() == "[]"
+
+
+def test_the_heading_that_opens_an_own_note_is_read_as_its_title(index, embedded):
+    index.put(scratch="# Sourdough starters\n\nFeed it with rye flour twice a day.")
+    assert {"scratch\nSourdough starters", "Feed it with rye flour twice a day."} <= set(embedded)
