@@ -36,9 +36,9 @@ def real_questions(data_folder: Path) -> list[str]:
 
 
 def real_pages(data_folder: Path) -> list[tuple[str, str]]:
-    """The title and the hand-checked text of each saved page that has both. Most are in English."""
+    """The title and the hand-checked text of each saved page outside `wide` that has both. Most are in English."""
     pages = {}
-    for file in sorted(data_folder.glob("pages/*/truth.jsonl")):
+    for file in (data_folder / "pages" / name / "truth.jsonl" for name in ("articles", "mixed", "zh")):
         for page in read_lines(file):
             written = gzip.decompress(file.with_name(f"{page['id']}.html.gz").read_bytes())
             title = _TITLE.search(written.decode(page.get("encoding") or "utf-8", "replace"))
