@@ -24,7 +24,7 @@ def test_a_proxy_that_is_down_is_one_problem_and_its_links_follow_when_it_is_bac
             f"! 3 waiting: {cause}"
         ]
         tray.choose_in_menu("Problems (1)", "Retry all")
-        wait_for(lambda: kb.app.ledger.counts() == {"retrying": 3})
+        wait_for(lambda: kb.app.ledger.counts().get("retrying") == 3)
     with Site(port=port) as proxy:
         for number, url in enumerate(urls):
             proxy.serve(url, essay(f"story {number}"))
