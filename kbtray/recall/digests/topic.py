@@ -210,8 +210,8 @@ def _questions_of(source: Source) -> Iterator[str]:
 
 
 def _has_a_mention(source: Source) -> bool:
-    """Return whether a note that is on something else has a line on the topic that a digest could show."""
-    lines = [_users_words(source), *(each.text for each in source.note.highlights)]
+    """Return whether a note that is on something else has a title or a line on the topic for a digest to show."""
+    lines = [source.note.title, _users_words(source), *(each.text for each in source.note.highlights)]
     lines += [*open_items.todos(source.note), *open_items.questions(source.note)]
     return any(map(source.names_topic, lines)) or any(_quotable(source))
 

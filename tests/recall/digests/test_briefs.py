@@ -145,3 +145,9 @@ def test_an_open_question_is_given_once(app):
     capture(app, "Rate limiting", f"Rate limiting protects an API from bursts of traffic. {question}")
     brief = written(app, "brief", "rate limiting")
     assert brief.body.count(question) == 1 and question in section(brief, "Still open")
+
+
+def test_a_page_that_names_the_topic_only_in_its_title_is_listed_but_not_quoted(app):
+    capture(app, "穿山甲的鳞片", AI_CODING)
+    note = written(app, "brief", "穿山甲")
+    assert "穿山甲的鳞片" in note.body and "大模型" not in note.body
