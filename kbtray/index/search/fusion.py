@@ -32,7 +32,7 @@ _LIKENESS_AWAITED = 0.6  # A note without vectors gets its keyword score as its 
 # A note is listed if its evidence, which is its likeness and these shares of its words, is enough above chance.
 _WORDS_EVIDENCE, _TRANSLATED_EVIDENCE = 0.55, 0.5
 _MARGIN, _FOREIGN_MARGIN, _MARGIN_BY_MEANING = 0.17, 0.19, 0.1
-_SPREAD = 0.14  # the standard deviation of the evidence of unrelated passages
+_SPREAD = 0.14  # the standard deviation of the evidence of unrelated passages, with the default model
 _FEWEST_PASSAGES = 50  # A smaller vault counts as this large, or its notes would pass for any subject.
 _NEARLY = 0.58  # A note that reaches this share of the bar may be offered as a guess.
 # Beside a note that is well over the bar, a short one may fall to this share of it. A long one has had more chances,
@@ -64,6 +64,8 @@ class Meaning:
         self.lengths = self._records["length"]
         self._snapshot = snapshot
         self._translations = answer.translations
+        # A model that spreads unrelated texts more widely also translates more loosely, so its excess counts twice.
+        self._spread = _SPREAD * answer.spread**2
 
     def span(self, number: int) -> tuple[int, int]:
         """Return the offsets of a document's best passage. The span is empty if its title matched best."""
@@ -72,7 +74,7 @@ class Meaning:
     def by_chance(self) -> float:
         """Return the most evidence that an unrelated note is likely to have. It grows with the size of the vault."""
         passages = int(self.lengths.sum()) // LONGEST + int(self.is_known.sum())
-        return _SPREAD * math.sqrt(2 * math.log(max(passages, _FEWEST_PASSAGES)))
+        return self._spread * math.sqrt(2 * math.log(max(passages, _FEWEST_PASSAGES)))
 
     def translated(self) -> Numbers:
         """Return how much of the query each document has, when the query is translated word by word."""

@@ -17,6 +17,8 @@ from kbtray.index.semantic.records import unit
 from kbtray.index.storage.segments import Numbers
 from kbtray.storage.atomic import write_atomic
 
+_DEFAULT_MODELS_SPREAD = 0.2  # as a share of the cosine of an answer
+
 
 def calibrate(folder: Path) -> None:
     """Measure the model in this folder, and add the results to its card."""
@@ -32,9 +34,15 @@ def calibrate(folder: Path) -> None:
     passages = vectors_of(2, card.passage_prompt)
     of_words, of_passages = words.mean(axis=0), passages.mean(axis=0)
     centred_words = unit(words - of_words)
+    centred_passages = unit(passages - of_passages)
+    answer = float(np.vecdot(unit(queries - of_passages), centred_passages).mean())
+    # Each subject's word is compared with the passages on the other subjects, in its own language.
+    cosines = np.vecdot(unit(words - of_passages)[:, None], centred_passages)
+    unrelated = cosines[~np.eye(len(sample), dtype=bool)]
     calibration = Calibration(
         averages=np.stack([of_passages, of_words]).tobytes(),
-        answer=float(np.vecdot(unit(queries - of_passages), unit(passages - of_passages)).mean()),
+        answer=answer,
         translation=float(np.vecdot(centred_words[:, 0], centred_words[:, 1]).mean()),
+        spread=float(unrelated.std()) / answer / _DEFAULT_MODELS_SPREAD,
     )
     write_atomic(folder / CARD, msgspec.json.encode(msgspec.structs.replace(card, calibration=calibration)))

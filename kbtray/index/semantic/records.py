@@ -91,6 +91,7 @@ class ModelReply(msgspec.Struct, frozen=True):
 
     records: bytes = b""
     translations: list[dict[str, float]] = []  # for each word: terms of the other language, and how sure
+    spread: float = 1  # This is the model's, from its `Calibration`.
 
     @property
     def likenesses(self) -> Numbers:

@@ -48,7 +48,7 @@ def _answer(question: ModelRequest, encoder: Encoder, space: Space) -> ModelRepl
     if question.words and space.has_words(chinese=into_chinese):
         words = encoder.encode(question.words, encoder.card.query_prompt)
         translations = space.translations(words, into_chinese=into_chinese)
-    return ModelReply(space.notes_like(vector).tobytes(), translations)
+    return ModelReply(space.notes_like(vector).tobytes(), translations, encoder.card.calibration.spread)
 
 
 def _is_gibberish(text: str, encoder: Encoder) -> bool:

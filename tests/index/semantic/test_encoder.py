@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from tokenizers import Tokenizer
 
+from kbtray.index.semantic.calibration import calibrate
 from kbtray.index.semantic.conversion import convert
 from kbtray.index.semantic.encoder import Encoder
 from kbtray.index.semantic.model import TOKENIZER, model_folder
@@ -30,6 +31,8 @@ def test_the_default_model_gives_the_reference_vectors(semantic_index):
 def test_the_former_model_gives_the_reference_vectors(tmp_path):
     convert(downloaded(FORMER_MODEL), tmp_path, FORMER_MODEL, "any")
     assert cosines_with_the_reference(Encoder(tmp_path), FORMER_MODEL).min() > 0.97
+    calibrate(tmp_path)
+    assert Encoder(tmp_path).card.calibration.spread > 1.1  # So its notes need more evidence to be listed.
 
 
 def test_text_is_cut_as_the_models_own_tokenizer_cuts_it(semantic_index, model_files):
