@@ -32,7 +32,8 @@ def meant_by(run: str, snapshot: Snapshot, visible: Visible, tokenizer: Tokenize
         meant = run[:start] + spelled + run[end:]
         if meant == run or (len(spelled) < len(run) and visible.holds(run[start:end])):
             return None
-        wrong_words = _words_that_differ(run, meant, tokenizer)
+        words = list(tokenizer.words(run))
+        wrong_words = [words[place] for place in _places_that_differ(words, meant)]
         right = agreement((start, spelled))[1]
         mends_a_word = _mends_a_word(run, meant, tokenizer)
         if len(spelled) == len(run):
@@ -61,21 +62,16 @@ def _mends_a_word(run: str, meant: str, tokenizer: Tokenizer) -> bool:
     is_loose = [
         word not in stop_words() and (len(word) == 1 or not tokenizer.commonness(word)) for word in words
     ]
-    starts = itertools.accumulate(map(len, words), initial=0)
     return any(
-        len(word) > 1 or sum(is_loose[max(place - 1, 0) : place + 2]) > 1
-        for place, (word, start) in enumerate(zip(words, starts, strict=False))
-        if not run.startswith(word, start)
+        len(words[place]) > 1 or sum(is_loose[max(place - 1, 0) : place + 2]) > 1
+        for place in _places_that_differ(words, run)
     )
 
 
-def _words_that_differ(run: str, meant: str, tokenizer: Tokenizer) -> list[str]:
-    words, start = [], 0
-    for word in tokenizer.words(run):
-        if not meant.startswith(word, start):
-            words.append(word)
-        start += len(word)
-    return words
+def _places_that_differ(words: list[str], other: str) -> list[int]:
+    """Return the places of the words that another text of the same length spells differently."""
+    starts = list(itertools.accumulate(map(len, words), initial=0))
+    return [place for place, word in enumerate(words) if not other.startswith(word, starts[place])]
 
 
 def _sounding_alike(run: str, snapshot: Snapshot, visible: Visible) -> Iterator[tuple[int, str]]:

@@ -26,9 +26,8 @@ class Calibration(msgspec.Struct, frozen=True):
     averages: bytes = b""  # of passages and then of words, each in English and then in Chinese
     answer: float = 1  # the typical cosine of a query with a passage that answers it
     translation: float = 1  # the typical cosine of a word with its translation
-    spread: float = (
-        1  # how widely the likeness of unrelated texts varies, as a multiple of the default model's
-    )
+    # how widely the likeness of unrelated texts varies, as a multiple of the default model's
+    spread: float = 1
 
 
 class ModelInfo(msgspec.Struct, frozen=True):
