@@ -3,11 +3,13 @@
 import gzip
 import json
 import time
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from kbtray.capture.extraction import extract
+from kbtray.core.addresses import site_of
 from kbtray.core.errors import KbtrayError
 
 
@@ -22,6 +24,16 @@ class Page:
 
     def read(self) -> bytes:
         return gzip.decompress(self.path.read_bytes())
+
+    @property
+    def host_number(self) -> int:
+        """A number that all pages of one site share, by which pages are set aside or split into folds."""
+        return zlib.crc32((site_of(self.url) or self.id).encode())
+
+    @property
+    def is_set_aside(self) -> bool:
+        """A third of the hosts in `wide` is only for the final measurement. Do not read these pages."""
+        return self.set_name == "wide" and self.host_number % 3 == 0
 
 
 @dataclass(frozen=True)
