@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
+from kbtray.text.folding import one_line
 from kbtray.text.markdown import escape
 
 
@@ -22,6 +23,14 @@ class FileText:
 
 def password_error() -> KbtrayError:
     return KbtrayError(tr("This file is protected by a password. Add a copy that is not."))
+
+
+def left_out(what: str) -> str:
+    """Return the line of Markdown that stands in for something that could not be converted.
+
+    `what` is plain text in the user's language, such as "a video (intro.mp4)".
+    """
+    return f"*{escape(tr('Not converted: {what}. See the original.', what=one_line(what)))}*"
 
 
 def as_table(rows: Iterable[Iterable[str]]) -> str:
