@@ -53,7 +53,9 @@ class Metadata:
 def read_metadata(root: Element, url: str) -> Metadata:
     tags = _meta_tags(root)
     work = _linked_data(root)
-    tab_title = root.xpath("string((//title[not(ancestor::svg)])[1])")
+    tab_title = next(
+        (dom.raw_text(each) for each in root.iter("title") if not dom.has_ancestor(each, "svg")), ""
+    )
     claims = [
         tags.get("og:title", ""),
         tags.get("twitter:title", ""),
@@ -68,7 +70,8 @@ def read_metadata(root: Element, url: str) -> Metadata:
     dates.append(near_title)
     dates += root.xpath("(//article//time/@datetime|//main//time/@datetime)[1]")
     dates += ["-".join(parts) for parts in _DATE_IN_ADDRESS.findall(url)]
-    canonical = next(iter(root.xpath("//link[@rel='canonical']/@href")), "") or tags.get("og:url")
+    canonical = next((link.get("href") for link in root.iter("link") if link.get("rel") == "canonical"), "")
+    canonical = canonical or tags.get("og:url")
     image = tags.get("og:image") or tags.get("twitter:image")
     descriptions = [tags.get("og:description", ""), tags.get("description", "")]
     return Metadata(
@@ -111,7 +114,9 @@ def _meta_tags(root: Element) -> dict[str, str]:
 def _linked_data(root: Element) -> dict[str, Any]:
     """Return the JSON-LD record of the page's main work. An article wins over the video inside it."""
     records: list[Any] = []
-    for source in root.xpath("//script[@type='application/ld+json']/text()"):
+    for source in (
+        each.text or "" for each in root.iter("script") if each.get("type") == "application/ld+json"
+    ):
         with suppress(ValueError, RecursionError):
             data = json.loads(source, strict=False)
             data = data.get("@graph", data) if isinstance(data, dict) else data

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.article import ChallengeError, PageGoneError, SignInError
@@ -85,15 +86,17 @@ class NoticeSigns:
 
     headlines: list[str]
     asks_password: bool
-    runs_challenge: bool
+    html: str
 
     @classmethod
     def read(cls, root: Element, html: str) -> "NoticeSigns":
-        headlines = [dom.text_of(element).lower() for element in root.xpath("(//title)[1]|(//h1)[1]")]
+        headlines = [
+            dom.text_of(each).lower() for tag in ("title", "h1") for each in islice(root.iter(tag), 1)
+        ]
         return cls(
             headlines=headlines,
-            asks_password=any(map(_is_shown, root.xpath("//input[@type='password']"))),
-            runs_challenge=len(html) < 200_000 and bool(_CHALLENGE_SCRIPT.search(html)),
+            asks_password=any(_is_shown(box) for box in root.iter("input") if box.get("type") == "password"),
+            html=html,
         )
 
     def refuse_notice(self, content: str, whole_text: str) -> None:
@@ -106,7 +109,7 @@ class NoticeSigns:
         if is_bare:
             text = (whole_text if is_bare_page else content).lower()
         challenged = self._headline_is(_CHALLENGE_HEADLINE)
-        if (self.runs_challenge and (is_bare or challenged)) or (challenged and len(content) < 500):
+        if ((is_bare or challenged) and self._runs_challenge()) or (challenged and len(content) < 500):
             raise challenge_error()
         if _CHALLENGE_TEXT.search(text):
             raise challenge_error()
@@ -116,6 +119,9 @@ class NoticeSigns:
         has_only_form = self.asks_password and (signs_in or is_bare_page)
         if has_only_form or (signs_in and is_bare) or _SIGN_IN_TEXT.search(text):
             raise sign_in_error()
+
+    def _runs_challenge(self) -> bool:
+        return len(self.html) < 200_000 and bool(_CHALLENGE_SCRIPT.search(self.html))
 
     def _headline_is(self, notice: re.Pattern[str]) -> bool:
         """Tell whether a headline consists of the notice, apart from a few words such as the site's name."""

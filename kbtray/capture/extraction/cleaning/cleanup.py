@@ -4,8 +4,9 @@ import re
 
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.cleaning.code import normalise_code
-from kbtray.capture.extraction.cleaning.formulas import normalise_formulas
+from kbtray.capture.extraction.cleaning.formulas import normalise_formulas, typeset_text
 from kbtray.capture.extraction.cleaning.images import normalise_images
+from kbtray.capture.extraction.cleaning.inventory import Inventory
 from kbtray.capture.extraction.dom import Element
 
 _NEVER_TEXT = (
@@ -16,9 +17,9 @@ _NEVER_TEXT = (
 _VOID = ("source", "track", "embed", "wbr")
 _HIDDEN_STYLE = re.compile(r"(?<![\w-])display\s*:\s*none", re.IGNORECASE)
 _INVISIBLE_STYLE = re.compile(r"(?<![\w-])visibility\s*:\s*hidden", re.IGNORECASE)
-_FOR_SCREEN_READERS = re.compile(
-    r"(?:^|\s)(?:sr-only|visually-?hidden|screen-reader-text|u-srOnly|headerlink|mw-editsection|hash-link"
-    r"|header-anchor|anchorjs-link|MathJax_Preview|jammer)(?:\s|$)"
+_UNSEEN_CLASSES = frozenset(
+    """sr-only visually-hidden visuallyhidden screen-reader-text u-srOnly headerlink mw-editsection hash-link
+    header-anchor anchorjs-link MathJax_Preview jammer""".split()  # noqa: SIM905
 )
 _PERMALINK_SIGNS = ("§", "¶", "#", "🔗")
 _KEEPS_LINES = re.compile(r"white-space\s*:\s*(?:pre|break-spaces)")
@@ -28,19 +29,22 @@ _HIDDEN_BODY_SHARE = 0.55
 
 def clean(root: Element, base_url: str) -> None:
     """Remove what a reader would not see as text, and give formulas, pictures and code one form each."""
-    normalise_formulas(root)
+    inventory = Inventory(root)
+    normalise_formulas(inventory)
     normalise_images(root, base_url)
-    for box in root.xpath(".//li//input[@type='checkbox'][@disabled]"):
+    for box in list(filter(_is_task, root.iter("input"))):
         box.tail = (box.tail or "").lstrip()
         dom.become(box, "task", done="x" if box.get("checked") is not None else " ")
     dom.remove_tagged(root, *_NEVER_TEXT)
-    dom.unwrap_tagged(root, *_VOID)
-    normalise_code(root)
-    _drop_hidden(root)
-    dom.remove_all(root, (link for link in root.iter("a") if link.text in _PERMALINK_SIGNS and not len(link)))
-    dom.remove_all(root, (button for button in root.iter("button") if not _is_content_button(button)))
-    for element in root.xpath(".//*[contains(@style,'white-space')][not(self::pre)]"):
-        if _KEEPS_LINES.search(element.get("style")):
+    if dom.has_descendant(root, *_VOID):
+        dom.unwrap_tagged(root, *_VOID)
+    normalise_code(inventory)
+    permalinks = [link for link in root.iter("a") if link.text in _PERMALINK_SIGNS and not len(link)]
+    buttons = [button for button in root.iter("button") if not _is_content_button(button)]
+    dom.remove_all(root, [*_hidden_parts(inventory), *permalinks, *buttons])
+    typeset_text(root)
+    for element in inventory.having("style"):
+        if element.tag != "pre" and _KEEPS_LINES.search(element.get("style", "")):
             break_lines(element)
 
 
@@ -69,14 +73,23 @@ def is_hidden(element: Element) -> bool:
         or _HIDDEN_STYLE.search(element.get("style", ""))
         # Invisible paragraphs still take up room, so a script is about to show them. They are kept.
         or (_INVISIBLE_STYLE.search(element.get("style", "")) and not dom.has_descendant(element, "p"))
-        or _FOR_SCREEN_READERS.search(element.get("class", ""))
+        or not _UNSEEN_CLASSES.isdisjoint(element.get("class", "").split())
     )
 
 
-def _drop_hidden(root: Element) -> None:
-    large = dom.length_of(root) * _HIDDEN_BODY_SHARE
-    hidden = [element for element in root.iterdescendants() if is_hidden(element) and not _is_tab(element)]
-    dom.remove_all(root, (element for element in hidden if dom.length_of(element) <= max(large, 200)))
+def _hidden_parts(inventory: Inventory) -> list[Element]:
+    root = inventory.root
+    suspects = {*root.iter("noscript", "template"), *inventory.having("hidden", "style")}
+    suspects.update(inventory.named(*(name.lower() for name in _UNSEEN_CLASSES)))
+    lengths = {each: dom.length_of(each) for each in suspects if is_hidden(each) and not _is_tab(each)}
+    large = 200.0
+    if max(lengths.values(), default=0) > large:
+        large = max(large, dom.length_of(root) * _HIDDEN_BODY_SHARE)
+    return [element for element, length in lengths.items() if length <= large]
+
+
+def _is_task(box: Element) -> bool:
+    return box.get("type") == "checkbox" and box.get("disabled") is not None and dom.has_ancestor(box, "li")
 
 
 def _is_tab(element: Element) -> bool:

@@ -6,6 +6,7 @@ from itertools import islice
 from lxml import etree
 
 from kbtray.capture.extraction import dom
+from kbtray.capture.extraction.cleaning.inventory import Inventory
 from kbtray.capture.extraction.dom import Element
 
 _GUTTER = re.compile(
@@ -34,11 +35,12 @@ _NO_LANGUAGE = frozenset(
 _ONLY_NUMBERS = re.compile(r"[\d\s.:]*")
 
 
-def normalise_code(root: Element) -> None:
-    for element in root.xpath(".//*[self::div or self::table][@class]"):
-        if _EDITOR.search(element.get("class")):
+def normalise_code(inventory: Inventory) -> None:
+    root = inventory.root
+    for element in inventory.named("code", "cm-content", "syntaxhighlighter", "crayon-pre"):
+        if element.tag in ("div", "table") and _EDITOR.search(element.get("class", "")):
             element.tag = "pre"
-    for element in root.xpath(".//*[@data-ds--code--code-block]"):  # Confluence's, in the cloud
+    for element in inventory.having("data-ds--code--code-block"):  # Confluence's, in the cloud
         element.tag = "pre"
         element.set("data-lang", element.get("data-code-lang", ""))
     for element in list(root.iter("code", "xmp", "listing")):
@@ -46,7 +48,7 @@ def normalise_code(root: Element) -> None:
             element.tag = "pre"
     for table in list(root.iter("table")):
         _drop_number_column(table)
-    for pre in root.xpath(".//pre[not(ancestor::pre)]"):
+    for pre in [pre for pre in root.iterdescendants("pre") if not dom.has_ancestor(pre, "pre")]:
         _drop_gutter_beside(pre)
         language = _language(pre)
         dom.become(pre, "pre", _source(pre), lang=language, **{"class": pre.get("class", "")})

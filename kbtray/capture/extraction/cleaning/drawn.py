@@ -7,6 +7,7 @@ import re
 
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.cleaning.images import is_lazy, is_player, resolve_pictures
+from kbtray.capture.extraction.cleaning.inventory import with_attribute
 from kbtray.capture.extraction.dom import Element
 
 _BASE = "data-kbtray-base"  # The element holds a frame's body or a selection, whose addresses are relative to this.
@@ -26,13 +27,13 @@ _ENOUGH_PROSE = 200  # characters in all such paragraphs
 
 def settle_drawn_parts(root: Element) -> None:
     """Turn a drawn page into an ordinary one, which holds only what its reader can see or unfold."""
-    for fallback in root.xpath(f"//noscript[@{_SOURCE}]"):
+    for fallback in [each for each in root.iter("noscript") if each.get(_SOURCE) is not None]:
         body = dom.parse(f"<body>{dom.raw_text(fallback)}").find("body")
         dom.become(fallback, "noscript", body.text or "")
         fallback.extend(list(body))
     _drop_unseen(root)
     # A frame inside a frame comes first, so that its addresses are absolute before the outer base is applied.
-    for part in reversed(root.xpath(f"//*[@{_BASE}]")):
+    for part in reversed(with_attribute(root, _BASE)):
         _settle_part(part, part.attrib.pop(_BASE))
 
 
@@ -46,7 +47,7 @@ def _settle_part(part: Element, base_url: str) -> None:
 
 
 def _drop_unseen(root: Element) -> None:
-    marked = root.xpath(f"//*[@{_UNSEEN}][not(ancestor::*[@{_UNSEEN}])]")
+    marked = [each for each in with_attribute(root, _UNSEEN) if not each.xpath(f"ancestor::*/@{_UNSEEN}")]
     if not marked:
         return
     opened = {name for names in root.xpath("//@aria-controls") for name in names.split()}

@@ -13,6 +13,7 @@ from lxml import etree
 
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.cleaning.mathml import mathml_to_tex, restore_mathml
+from kbtray.capture.extraction.cleaning.inventory import Inventory
 from kbtray.capture.extraction.dom import Element
 
 _WRAPPER = re.compile(
@@ -42,16 +43,23 @@ _OPENER = re.compile(r"\$\$|\\\[|\[tex\]|\\begin\{(?:equation|align|gather|multl
 _MOST_LINES = 30
 _DISPLAYED = ("dollars", "brackets", "tag", "environment")
 _TEX_SIGNS = re.compile(r"\\[a-zA-Z]{2}|[_^]\{|\w\^\w|^\$[a-zA-Z](?:_\w)?\$$")
+_LONE_VARIABLE = re.compile(r"\$[a-zA-Z](?:_\w)?\$")
 _LITERAL = ("pre", "code", "script", "style", "tex", "textarea", "kbd", "tt")
 
 
-def normalise_formulas(root: Element) -> None:
+def normalise_formulas(inventory: Inventory) -> None:
     """Replace every formula with <tex>. Call this before scripts and hidden elements go, as they hold the sources."""
-    for drawing in root.xpath(".//svg[.//*[@data-mml-node='math']]"):
-        restore_mathml(drawing)
-    for script in root.xpath(".//script[starts-with(@type,'math/')]"):
-        _from_script(script)
-    for element in root.xpath(".//*[@data-formula or @data-tex or @data-latex or @data-math]"):
+    root = inventory.root
+    for top in inventory.having("data-mml-node"):
+        if (
+            top.get("data-mml-node") == "math"
+            and (drawing := next(top.iterancestors("svg"), None)) is not None
+        ):
+            restore_mathml(drawing)
+    for script in list(root.iter("script")):
+        if script.get("type", "").startswith("math/"):
+            _from_script(script)
+    for element in inventory.having(*_SOURCE_ATTRIBUTES):
         source = next(filter(None, map(element.get, _SOURCE_ATTRIBUTES)), "")
         if source and source not in ("true", "false") and not dom.has_ancestor(element, "math"):
             is_block = element.tag in dom.BLOCK_TAGS or element.get("display") == "true"
@@ -61,15 +69,22 @@ def normalise_formulas(root: Element) -> None:
         _become_formula(
             wrapper, mathml_to_tex(math), math.get("display") == "block" or _is_displayed(wrapper)
         )
-    for flattened in root.xpath(".//span[@class='katex-mathml']"):
-        wrapper = _outermost_wrapper(flattened)
-        _become_formula(wrapper, _source_after_glyphs(dom.raw_text(flattened)), _is_displayed(wrapper))
+    for flattened in inventory.named("katex-mathml"):
+        if flattened.tag == "span" and not dom.has_descendant(flattened, "math", "tex"):
+            wrapper = _outermost_wrapper(flattened)
+            _become_formula(wrapper, _source_after_glyphs(dom.raw_text(flattened)), _is_displayed(wrapper))
     for image in list(root.iter("img")):
         _from_image(image)
-    for holder in root.xpath(".//span[contains(@class,'math')]|.//div[contains(@class,'math')]"):
-        match = None if len(holder) else _DELIMITED.fullmatch((holder.text or "").strip())
-        if match:
+    for holder in inventory.named("math"):
+        is_plain = holder.tag in ("span", "div") and not len(holder)
+        if is_plain and (match := _DELIMITED.fullmatch((holder.text or "").strip())):
             _become_formula(holder, *_delimited_source(match))
+
+
+def typeset_text(root: Element) -> None:
+    """Replace the formulas that stand in the text between delimiters such as `$`."""
+    if not _may_hold_tex(dom.raw_text(root)):
+        return
     _join_broken_formulas(root)
     found = [
         (owner, side, list(_DELIMITED.finditer(text))) for owner, side, text in _texts_with_delimiters(root)
@@ -79,6 +94,12 @@ def normalise_formulas(root: Element) -> None:
     for owner, side, matches in found:
         if formulas := [match for match in matches if uses_tex or _TEX_SIGNS.search(match[0])]:
             _from_text(owner, side, formulas)
+
+
+def _may_hold_tex(text: str) -> bool:
+    if not any(sign in text for sign in ("$", "\\(", "\\[", "\\begin", "[/", "##")):
+        return False
+    return "\\" in text or "^" in text or "_{" in text or bool(_LONE_VARIABLE.search(text))
 
 
 def _become_formula(element: Element, source: str, displayed: bool) -> None:
@@ -133,7 +154,8 @@ def _source_after_glyphs(text: str) -> str:
 
 
 def _from_image(image: Element) -> None:
-    if match := _IMAGE_SERVICE.search(image.get("data-src") or image.get("src", "")):
+    address = image.get("data-src") or image.get("src", "")
+    if "?" in address and (match := _IMAGE_SERVICE.search(address)):
         source = unquote_plus(match["field"]) if match["field"] else unquote(match["query"])
         source = source.replace("&space;", " ").replace("&plus;", "+")
     elif _FORMULA_IMAGE.search(image.get("class", "")) or image.get("eeimg"):

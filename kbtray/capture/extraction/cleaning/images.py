@@ -63,7 +63,8 @@ def is_player(address: str) -> bool:
 
 def _source(image: Element, base_url: str) -> str:
     """Return a picture's best address, or "". Lazy-loading attributes come first, as `src` is then a placeholder."""
-    holders = [image, *image.xpath("parent::picture/source")]
+    parent = image.getparent()
+    holders = [image, *(parent.iter("source") if parent is not None and parent.tag == "picture" else ())]
     sets = [_largest(value) for holder in holders for name in _SOURCE_SETS if (value := holder.get(name))]
     for address in filter(None, [*map(image.get, _LAZY_SOURCES), *sets[:1], image.get("src")]):
         if address.startswith("data:image/"):

@@ -11,7 +11,7 @@ def place_streamed_parts(root: Element) -> None:
     """Move each late part to its place. The part with the id `S:1` belongs at the template `B:1` or `P:1`."""
     templates = [(template.get("id", ""), template) for template in root.iter("template")]
     slots = {name[1:]: template for name, template in templates if name.startswith(("B:", "P:"))}
-    for part in root.xpath("body/div[starts-with(@id,'S:')]"):
+    for part in root.xpath("body/div[starts-with(@id,'S:')]") if slots else ():
         slot = slots.pop(part.get("id")[1:], None)
         if slot is not None and part not in slot.iterancestors():
             dom.remove(part)

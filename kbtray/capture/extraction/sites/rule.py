@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from kbtray.capture.extraction import dom
@@ -30,7 +31,19 @@ class SitePage:
 
     def is_on(self, *domains: str) -> bool:
         """Tell whether the page is on one of these domains, or on a subdomain of one."""
-        return is_listed(self.url, domains)
+        return any(domain in self.url.lower() for domain in domains) and is_listed(self.url, domains)
+
+    def has_marker(self, *markers: str) -> bool:
+        """Tell whether some class or id contains one of these. One that begins with `data-` is an attribute."""
+        return any(marker in (self.html if marker.startswith("data-") else self._names) for marker in markers)
+
+    @cached_property
+    def _names(self) -> str:
+        # These are a twentieth as long as the HTML, in which dozens of rules would otherwise search.
+        classes, ids = (
+            self.root.xpath(f"descendant::*/@{name}", smart_strings=False) for name in ("class", "id")
+        )
+        return " ".join({*classes, *ids})
 
     def script_value(self, marker: str) -> Any:
         """Return the JSON value that a script assigns after `marker`, or None."""
@@ -121,8 +134,8 @@ def outermost(root: Element, css: str) -> list[Element]:
 class ArticleRule:
     """An ArticleRule says where the article is on one kind of page.
 
-    It fits a page that is on one of its `domains`, or whose HTML contains one of its `markers`. The other fields
-    are CSS selectors. `body` is the content, and `clutter` is what to remove from it.
+    It fits a page that is on one of its `domains`, or has one of its `markers` in a class or id. The other
+    fields are CSS selectors. `body` is the content, and `clutter` is what to remove from it.
     """
 
     domains: tuple[str, ...] = ()
@@ -134,7 +147,7 @@ class ArticleRule:
     date: str = ""
 
     def fits(self, page: SitePage) -> bool:
-        return page.is_on(*self.domains) or any(marker in page.html for marker in self.markers)
+        return page.is_on(*self.domains) or page.has_marker(*self.markers)
 
     def read(self, page: SitePage) -> SiteContent | None:
         bodies = outermost(page.root, self.body) if self.fits(page) else []

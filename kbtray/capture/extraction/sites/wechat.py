@@ -27,7 +27,9 @@ _LONGEST_TITLE = 64
 
 
 def read(page: SitePage) -> SiteContent | None:
-    if not (page.is_on("mp.weixin.qq.com") or 'id="js_content"' in page.html or "cgiDataNew" in page.html):
+    if not (
+        page.is_on("mp.weixin.qq.com") or page.has_marker("js_content") or "window.cgiDataNew" in page.html
+    ):
         return None
     data = page.html.partition("window.cgiDataNew =")[2].partition("</script>")[0]
     fields = {name: _decode(value) for name, value in _strings(data, 1)}

@@ -23,7 +23,7 @@ ARTICLE = ArticleRule(
 
 
 def read(page: SitePage) -> SiteContent | None:
-    posts = _conversation(page) if 'data-testid="tweet"' in page.html else []
+    posts = _conversation(page) if page.has_marker('data-testid="tweet"') else []
     if not any(dom.select(post, _SHOWN) for post in posts):
         return None
     # The posts that the wanted one answers stand above it.

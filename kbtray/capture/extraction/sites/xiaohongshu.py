@@ -37,7 +37,7 @@ def read(page: SitePage) -> SiteContent | None:
 
 
 def read_drawn(page: SitePage) -> SiteContent | None:
-    post = dom.first(page.root, "#noteContainer") if "noteContainer" in page.html else None
+    post = dom.first(page.root, "#noteContainer") if page.has_marker("noteContainer") else None
     if post is None or not (texts := dom.select(post, "#detail-title, #detail-desc")):
         return None
     # The carousel repeats its first and last pictures at its other ends.

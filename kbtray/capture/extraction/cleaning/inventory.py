@@ -1,0 +1,60 @@
+"""This module lets many rules find elements by class or attribute without each searching the whole tree."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from kbtray.capture.extraction.dom import Element
+
+
+class Inventory:
+    """An Inventory files the elements under a root as they were when it was first asked.
+
+    An element that it returns may since have been changed or taken out of the tree.
+    """
+
+    def __init__(self, root: Element) -> None:
+        self.root = root
+        self._elements = list(root.iterdescendants())
+
+    def __del__(self) -> None:
+        # WORKAROUND: lxml frees a removed subtree in quadratic time, unless children are let go before their parents.
+        for name in set(vars(self)) - {"_elements"}:
+            delattr(self, name)
+
+    def named(self, *words: str) -> list[Element]:
+        """Return the elements whose `class`, in lower case, contains one of these words. They are in page order."""
+        present = [word for word in words if word in self._all_classes]
+        names = {name for word in present for name in self._by_class if word in name}
+        return self._in_order([self._by_class[name] for name in names])
+
+    def having(self, *attributes: str) -> list[Element]:
+        """Return the elements that have one of these attributes, in page order."""
+        return self._in_order([self._by_attribute[name] for name in attributes if name in self._by_attribute])
+
+    def _in_order(self, positions: list[list[int]]) -> list[Element]:
+        return [self._elements[position] for position in sorted(set().union(*positions))]
+
+    @cached_property
+    def _by_class(self) -> dict[str, list[int]]:
+        filed = defaultdict(list)
+        for position, element in enumerate(self._elements):
+            if name := element.get("class"):
+                filed[name.lower()].append(position)
+        return filed
+
+    @cached_property
+    def _all_classes(self) -> str:
+        return "\n".join(self._by_class)
+
+    @cached_property
+    def _by_attribute(self) -> dict[str, list[int]]:
+        filed = defaultdict(list)
+        for position, element in enumerate(self._elements):
+            for name in element.keys():  # noqa: SIM118
+                filed[name].append(position)
+        return filed
+
+
+def with_attribute(root: Element, name: str) -> list[Element]:
+    """Return the elements that have an attribute. For a single attribute, this is quicker than an Inventory."""
+    return [value.getparent() for value in root.xpath(f"descendant::*/@{name}")]
