@@ -11,6 +11,8 @@ _ENCODINGS = (
 )
 # This is the middle of a run of ASCII, taken in pairs of bytes so that UTF-16 stays in step without it.
 _PLAIN_STRETCH = re.compile(rb"(?<=[\t-~]{4})(?:[\t-~]{2}){1,500}(?=[\t-~]{4})")
+# Text in another encoding, read as UTF-8, has well over this share of broken characters among those beyond ASCII.
+_MOST_STRAYS = 0.2
 
 
 def decode(data: bytes) -> tuple[str, str]:
@@ -38,13 +40,25 @@ def decode(data: bytes) -> tuple[str, str]:
 
 
 def decode_page(page: bytes, content_type: str) -> str:
-    """Read HTML as a browser does, except that UTF-8 overrules a label left from an older encoding."""
+    """Read HTML as a browser does, except that the bytes overrule a label left from another encoding."""
+    # ASCII bytes prove nothing, since ISO-2022-JP is made of them.
+    if not page.isascii() and _is_mostly_utf8(page, text := page.decode("utf-8-sig", errors="replace")):
+        return text
     with import_lock:
         from w3lib.encoding import html_to_unicode  # noqa: PLC0415
 
-    # ASCII bytes prove nothing, since ISO-2022-JP is made of them.
-    label = "text/html; charset=utf-8" if not page.isascii() and _is_utf8(page) else content_type
-    return html_to_unicode(label, page)[1]
+    encoding, text = html_to_unicode(content_type, page)
+    # UTF-8 is also what a page without a label is taken for.
+    return decode(page)[0] if encoding in ("utf8", "utf-8") and not page.isascii() else text
+
+
+def _is_mostly_utf8(data: bytes, text: str) -> bool:
+    """Tell whether `text` is the right reading of `data`. A summary cut inside a character leaves a few stray bytes."""
+    if "\ufffd" not in text:
+        return True
+    strays = text.count("\ufffd") - data.count("\ufffd".encode())
+    beyond_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
+    return strays <= _MOST_STRAYS * beyond_ascii
 
 
 def _is_utf8(data: bytes) -> bool:

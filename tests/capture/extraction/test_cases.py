@@ -37,10 +37,6 @@ UNHANDLED = {
     "mathjax-chtml-flattened.html",
     "tex-in-picture-alt-not-math.html",
     "invisible-text-kept.html",
-    "date-from-another-post.html",
-    "byline-missed.html",
-    "placeholder-author.html",
-    "github-review-comments-lost.html",
 }
 CASES = [case for case in CASES if case["file"] not in UNHANDLED]
 

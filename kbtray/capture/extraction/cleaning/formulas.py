@@ -12,8 +12,8 @@ from urllib.parse import unquote, unquote_plus
 from lxml import etree
 
 from kbtray.capture.extraction import dom
-from kbtray.capture.extraction.cleaning.mathml import mathml_to_tex, restore_mathml
 from kbtray.capture.extraction.cleaning.inventory import Inventory
+from kbtray.capture.extraction.cleaning.mathml import mathml_to_tex, restore_mathml
 from kbtray.capture.extraction.dom import Element
 
 _WRAPPER = re.compile(

@@ -14,12 +14,6 @@ class Inventory:
 
     def __init__(self, root: Element) -> None:
         self.root = root
-        self._elements = list(root.iterdescendants())
-
-    def __del__(self) -> None:
-        # WORKAROUND: lxml frees a removed subtree in quadratic time, unless children are let go before their parents.
-        for name in set(vars(self)) - {"_elements"}:
-            delattr(self, name)
 
     def named(self, *words: str) -> list[Element]:
         """Return the elements whose `class`, in lower case, contains one of these words. They are in page order."""
@@ -33,6 +27,10 @@ class Inventory:
 
     def _in_order(self, positions: list[list[int]]) -> list[Element]:
         return [self._elements[position] for position in sorted(set().union(*positions))]
+
+    @cached_property
+    def _elements(self) -> list[Element]:
+        return list(self.root.iterdescendants())
 
     @cached_property
     def _by_class(self) -> dict[str, list[int]]:

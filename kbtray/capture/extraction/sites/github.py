@@ -4,7 +4,7 @@ from kbtray.capture.extraction.sites.rule import ArticleRule, ThreadRule
 
 THREAD = ThreadRule(
     domains=("github.com",),
-    post=".timeline-comment, [data-testid='issue-body'], .react-issue-comment",
+    post=".timeline-comment, [data-testid='issue-body'], .react-issue-comment, .review-comment, .js-comment",
     body=".comment-body, .markdown-body",
     title=".js-issue-title, [data-testid='issue-title']",
     author="a.author, [data-testid='issue-body-header-author'], [data-testid='avatar-link']",

@@ -9,8 +9,9 @@ from typing import Any
 
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.cleaning.cleanup import break_lines
+from kbtray.capture.extraction.dates import iso_date
 from kbtray.capture.extraction.dom import Element
-from kbtray.capture.extraction.metadata import Metadata, iso_date
+from kbtray.capture.extraction.metadata import Metadata
 from kbtray.capture.extraction.titles import heading_text
 from kbtray.core.addresses import is_listed
 

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 
 from kbtray.capture.extraction import dom
-from kbtray.capture.extraction.metadata import iso_date
+from kbtray.capture.extraction.dates import iso_date
 from kbtray.capture.extraction.sites import rule
 from kbtray.capture.extraction.sites.rule import SiteContent, SitePage, dig, dig_text
 
