@@ -188,8 +188,6 @@ def test_an_empty_answer_is_not_a_saved_file(site, capture):
     assert (note.kind, bool(note.status), note.get("attachment")) == ("web", True, "")
 
 
-# The reader leaves the file for its process's exit to close.
-@pytest.mark.filterwarnings("ignore:unclosed file .*a.pdf:ResourceWarning")
 def test_a_pdfs_table_is_a_table_between_its_paragraphs(tmp_path):
     wrapped = "这一格的说明很长，会在格子里折成好几行。" * 4
     rows = f"<tr><td>项目<td>说明<td>金额<tr><td>差旅<td>{wrapped}<td>1,200<tr><td>a|b<td><td>30"
@@ -206,7 +204,8 @@ def test_without_ocr_a_scanned_page_among_others_is_named(tmp_path, monkeypatch)
     document = pypdfium2.PdfDocument(sample_files.pdf(["Typed."]))
     document.import_pages(pypdfium2.PdfDocument(tmp_path / "scan.pdf"))
     document.save(tmp_path / "both.pdf")
-    assert pdf.read(tmp_path / "both.pdf").markdown == "Typed.\n\n*Page 2 is a picture, and was not read.*"
+    named = "*Not converted: page 2, which is a picture. See the original.*"
+    assert pdf.read(tmp_path / "both.pdf").markdown == f"Typed.\n\n{named}"
 
 
 @pytest.mark.parametrize(("label", "codec"), [("<meta charset=big5>", "big5"), ("", "gbk"), ("", "utf-8")])

@@ -1,17 +1,21 @@
 """This module recognises text offline, if the `ocr` extra is installed. That needs up to 1 GB, so a child runs it."""
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
+from statistics import median
 from typing import Any
 
-from kbtray.capture.files.readers.layout import PageLine, joined, to_markdown
+from kbtray.capture.files.readers.layout import to_markdown
+from kbtray.capture.files.readers.layout.page import RECOGNISED, Box, Page, Span, lines_of, spans_of
 from kbtray.capture.files.readers.reading import FileText
 from kbtray.core.loading import import_lock
+from kbtray.text.folding import one_line
 
 _WIDEST = 2000  # The engine shrinks anything larger.
 _OVERLAP = 200  # Strips overlap by more than the height of a line.
+_TYPE_SIZE = 0.8  # as a share of the height of the engine's boxes
 
 
 def is_installed() -> bool:
@@ -28,44 +32,32 @@ def read_picture(path: Path) -> FileText:
 
 def recognise(image: Any) -> str:
     """Return the text in a Pillow image as Markdown."""
+    return to_markdown([page_of(image)])
+
+
+def page_of(image: Any, scale: float = 1) -> Page:
+    """Return the text in a Pillow image, which has `scale` pixels to each unit of the page."""
     with import_lock:
         from PIL import Image  # noqa: PLC0415
     image.thumbnail((_WIDEST, image.height))
     # Dark text on a transparent ground would otherwise be black on black.
     flat = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return to_markdown(list(_lines(_boxes(flat.convert("RGB")))), with_headings=False)
+    found = [
+        (Box(*(edge / scale for edge in box)), text) for box, text in _boxes(flat.convert("RGB")) if text
+    ]
+    usual = median([box.height for box, _ in found] or [0])
+    spans = []
+    for order, (box, text) in enumerate(found):
+        # A box's height varies with its letters, so only a great difference is one of size.
+        size = _TYPE_SIZE * (usual if 0.7 < box.height / usual < 1.35 else max(box.height, 1))
+        baseline = (box.top + box.bottom) / 2 + size / 3
+        spans.append(Span(text, box.left, box.right, baseline, size, order, RECOGNISED, follows_space=True))
+    for order, span in enumerate(spans_of(lines_of(spans))):  # The engine orders the boxes by their tops.
+        span.order = order
+    return Page(spans, image.height / scale)
 
 
-def _lines(boxes: Iterable[PageLine]) -> Iterator[PageLine]:
-    """Join the boxes into lines.
-
-    The engine may box each word, and orders the boxes by their tops. A wide gap parts two columns.
-    """
-    rows: list[list[PageLine]] = []
-    for box in boxes:
-        if rows and _is_level(rows[-1][0], box):
-            rows[-1].append(box)
-        else:
-            rows.append([box])
-    for row in rows:
-        line, *others = sorted(row, key=lambda box: box.left)
-        for box in others:
-            if box.left - line.right < min(line.height, box.height):
-                top, bottom = min(line.top, box.top), max(line.top + line.height, box.top + box.height)
-                text = joined([line.text, box.text])
-                line = PageLine(text, line.left, max(line.right, box.right), top, top, bottom - top)
-            else:
-                yield line
-                line = box
-        yield line
-
-
-def _is_level(one: PageLine, other: PageLine) -> bool:
-    between_middles = abs(one.top + one.height / 2 - other.top - other.height / 2)
-    return between_middles < min(one.height, other.height) / 2
-
-
-def _boxes(image: Any) -> Iterator[PageLine]:
+def _boxes(image: Any) -> Iterator[tuple[Box, str]]:
     """Yield each box of text. A long screenshot is read in strips, since shrinking it would blur its text."""
     if min(image.size) < 8:
         return
@@ -80,7 +72,7 @@ def _boxes(image: Any) -> Iterator[PageLine]:
             is_in_earlier_strip = start != starts[0] and middle < _OVERLAP / 2
             is_in_later_strip = start != starts[-1] and middle >= _WIDEST - _OVERLAP / 2
             if not (is_in_earlier_strip or is_in_later_strip):
-                yield PageLine(text, left, right, start + top, start + top, bottom - top)
+                yield Box(left, start + top, right, start + bottom), one_line(text)
 
 
 @functools.cache
