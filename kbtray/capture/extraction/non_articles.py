@@ -6,7 +6,7 @@ from itertools import islice
 
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.article import ChallengeError, PageGoneError, SignInError
-from kbtray.capture.extraction.cleaning.cleanup import is_hidden
+from kbtray.capture.extraction.cleaning.hidden import is_hidden
 from kbtray.capture.extraction.dom import Element
 from kbtray.core.i18n import tr
 

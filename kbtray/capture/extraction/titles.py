@@ -11,7 +11,7 @@ from itertools import combinations, islice
 
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.bylines import date_in
-from kbtray.capture.extraction.cleaning.cleanup import is_hidden
+from kbtray.capture.extraction.cleaning.hidden import is_hidden
 from kbtray.capture.extraction.cleaning.inventory import Inventory
 from kbtray.capture.extraction.dom import Element, letters_of
 from kbtray.capture.extraction.names import credited_name

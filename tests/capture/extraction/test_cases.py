@@ -20,23 +20,6 @@ UNHANDLED = {
     "unrelated-gallery-kept.html",
     "empty-widget-heading-kept.html",
     "short-post-picture-lost.html",
-    # Structure
-    "code-double-spaced.html",
-    "code-line-numbers-kept.html",
-    "code-label-inside-fence.html",
-    "code-without-pre-flattened.html",
-    "footnotes-after-article-lost.html",
-    "popup-footnotes-lost.html",
-    "sidenote-spliced-into-sentence.html",
-    "aria-table-flattened.html",
-    "picture-inside-heading.html",
-    "lazy-picture-lost.html",
-    "blurred-thumbnail-kept.html",
-    "embedded-post-lost.html",
-    "mathml-meaning-changed.html",
-    "mathjax-chtml-flattened.html",
-    "tex-in-picture-alt-not-math.html",
-    "invisible-text-kept.html",
 }
 CASES = [case for case in CASES if case["file"] not in UNHANDLED]
 

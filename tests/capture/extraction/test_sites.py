@@ -126,6 +126,17 @@ def test_thread_keeps_each_reply_under_its_author(place):
     assert (article.author, article.markdown) == ("asker", "Why?\n\n---\n\n**replier**\n\nBecause.")
 
 
+def test_github_keeps_the_comments_on_lines_of_code():
+    remark = '<div class="review-comment js-comment"><a class="author">{}</a><div class="comment-body">{}</div></div>'
+    url = "https://github.com/a/b/issues/1"
+    html = (
+        POSTS[url].format("asker", "Why?")
+        + f"<details>{remark.format('one', 'Rename it.')}{remark.format('two', 'Done.')}</details>"
+    )
+    markdown = read(html, "https://github.com/a/b/pull/2").markdown
+    assert markdown == "Why?\n\n---\n\n**one**\n\nRename it.\n\n---\n\n**two**\n\nDone."
+
+
 def test_forum_engine_that_only_runs_the_comments_does_not_replace_the_article():
     story = "".join(
         f"<p>Part {n} of the story. {'It goes on, and on, for a while. ' * 6}</p>" for n in range(12)

@@ -1,37 +1,40 @@
 """This module holds the cleaning pass that every page and every copied selection goes through."""
 
 import re
+from functools import cache
 
 from kbtray.capture.extraction import dom
-from kbtray.capture.extraction.cleaning.code import normalise_code
-from kbtray.capture.extraction.cleaning.formulas import normalise_formulas, typeset_text
-from kbtray.capture.extraction.cleaning.images import normalise_images
+from kbtray.capture.extraction.cleaning.code.blocks import normalise_code
+from kbtray.capture.extraction.cleaning.diagrams import describe_diagrams
+from kbtray.capture.extraction.cleaning.embeds import link_to_embeds
+from kbtray.capture.extraction.cleaning.endnotes import link_loose_marks, separate_notes
+from kbtray.capture.extraction.cleaning.footnotes import find_footnotes, find_targets
+from kbtray.capture.extraction.cleaning.hidden import hidden_parts, is_hidden, reveal
+from kbtray.capture.extraction.cleaning.images import lift_pictures_from_headings, normalise_images
 from kbtray.capture.extraction.cleaning.inventory import Inventory
+from kbtray.capture.extraction.cleaning.math.delimited import typeset_text
+from kbtray.capture.extraction.cleaning.math.formulas import normalise_formulas
+from kbtray.capture.extraction.cleaning.sidenotes import gather_sidenotes
+from kbtray.capture.extraction.cleaning.tables import rebuild_aria_tables
 from kbtray.capture.extraction.dom import Element
 
 _NEVER_TEXT = (
     *("script", "style", "link", "meta", "title", "svg", "canvas", "iframe", "noframes", "noembed", "map"),
-    *("video", "audio", "select", "datalist", "textarea", "input", "dialog", "rp", "rt"),
+    *("video", "audio", "select", "datalist", "textarea", "input", "rp", "rt"),
 )
 # WORKAROUND: libxml2 does not know that these have no end tag, and puts what follows inside them.
 _VOID = ("source", "track", "embed", "wbr")
-_HIDDEN_STYLE = re.compile(r"(?<![\w-])display\s*:\s*none", re.IGNORECASE)
-_INVISIBLE_STYLE = re.compile(r"(?<![\w-])visibility\s*:\s*hidden", re.IGNORECASE)
-_UNSEEN_CLASSES = frozenset(
-    """sr-only visually-hidden visuallyhidden screen-reader-text u-srOnly headerlink mw-editsection hash-link
-    header-anchor anchorjs-link MathJax_Preview jammer""".split()  # noqa: SIM905
-)
 _PERMALINK_SIGNS = ("§", "¶", "#", "🔗")
 _KEEPS_LINES = re.compile(r"white-space\s*:\s*(?:pre|break-spaces)")
-# Some pages hide their whole body until a script has run, so a hidden part with this share of the text is kept.
-_HIDDEN_BODY_SHARE = 0.55
 
 
 def clean(root: Element, base_url: str) -> None:
-    """Remove what a reader would not see as text, and give formulas, pictures and code one form each."""
+    """Remove what a reader would not see as text, and give formulas, pictures, code, tables and notes one form each."""
     inventory = Inventory(root)
     normalise_formulas(inventory)
-    normalise_images(root, base_url)
+    normalise_images(inventory, base_url)
+    link_to_embeds(inventory, base_url)
+    describe_diagrams(root)
     for box in list(filter(_is_task, root.iter("input"))):
         box.tail = (box.tail or "").lstrip()
         dom.become(box, "task", done="x" if box.get("checked") is not None else " ")
@@ -39,9 +42,12 @@ def clean(root: Element, base_url: str) -> None:
     if dom.has_descendant(root, *_VOID):
         dom.unwrap_tagged(root, *_VOID)
     normalise_code(inventory)
+    rebuild_aria_tables(inventory)
+    _link_notes(inventory)
     permalinks = [link for link in root.iter("a") if link.text in _PERMALINK_SIGNS and not len(link)]
     buttons = [button for button in root.iter("button") if not _is_content_button(button)]
-    dom.remove_all(root, [*_hidden_parts(inventory), *permalinks, *buttons])
+    dom.remove_all(root, [*hidden_parts(inventory), *root.iter("dialog"), *permalinks, *buttons])
+    lift_pictures_from_headings(root)
     typeset_text(root)
     for element in inventory.having("style"):
         if element.tag != "pre" and _KEEPS_LINES.search(element.get("style", "")):
@@ -66,35 +72,23 @@ def _line(text: str) -> Element:
     return line_break
 
 
-def is_hidden(element: Element) -> bool:
-    return bool(
-        element.tag in ("noscript", "template")
-        or element.get("hidden") not in (None, "until-found")
-        or _HIDDEN_STYLE.search(element.get("style", ""))
-        # Invisible paragraphs still take up room, so a script is about to show them. They are kept.
-        or (_INVISIBLE_STYLE.search(element.get("style", "")) and not dom.has_descendant(element, "p"))
-        or not _UNSEEN_CLASSES.isdisjoint(element.get("class", "").split())
-    )
-
-
-def _hidden_parts(inventory: Inventory) -> list[Element]:
+def _link_notes(inventory: Inventory) -> None:
+    """Give every note the form of a linked footnote. One that is hidden until its mark is clicked is brought out."""
     root = inventory.root
-    suspects = {*root.iter("noscript", "template"), *inventory.having("hidden", "style")}
-    suspects.update(inventory.named(*(name.lower() for name in _UNSEEN_CLASSES)))
-    lengths = {each: dom.length_of(each) for each in suspects if is_hidden(each) and not _is_tab(each)}
-    large = 200.0
-    if max(lengths.values(), default=0) > large:
-        large = max(large, dom.length_of(root) * _HIDDEN_BODY_SHARE)
-    return [element for element, length in lengths.items() if length <= large]
+    if targets := find_targets(root):
+        separate_notes(targets)
+    targets |= link_loose_marks(inventory, targets)
+    gather_sidenotes(inventory, targets)
+    is_out_of_sight = cache(lambda element: element.tag == "dialog" or is_hidden(element))
+    for mark, note in find_footnotes(root).items() if targets else ():
+        hiding = set(filter(is_out_of_sight, (note, *note.iterancestors())))
+        if hiding.difference(mark.iterancestors()):
+            reveal(note)
+            root.append(dom.make("ol" if note.tag == "li" else "div", children=[note]))
 
 
 def _is_task(box: Element) -> bool:
     return box.get("type") == "checkbox" and box.get("disabled") is not None and dom.has_ancestor(box, "li")
-
-
-def _is_tab(element: Element) -> bool:
-    """Tell whether a hidden element is a tab that the reader could open, such as code in another language."""
-    return element.get("role") == "tabpanel" or dom.has_descendant(element, "pre")
 
 
 def _is_content_button(button: Element) -> bool:

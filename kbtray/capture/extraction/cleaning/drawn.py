@@ -6,7 +6,9 @@
 import re
 
 from kbtray.capture.extraction import dom
-from kbtray.capture.extraction.cleaning.images import is_lazy, is_player, resolve_pictures
+from kbtray.capture.extraction.cleaning.embeds import is_player
+from kbtray.capture.extraction.cleaning.hidden import NOTICE
+from kbtray.capture.extraction.cleaning.images import is_lazy, resolve_pictures
 from kbtray.capture.extraction.cleaning.inventory import with_attribute
 from kbtray.capture.extraction.dom import Element
 
@@ -14,7 +16,6 @@ _BASE = "data-kbtray-base"  # The element holds a frame's body or a selection, w
 _SOURCE = "data-kbtray-source"  # The browser did not parse this <noscript>, so its text is HTML.
 _UNSEEN = "data-kbtray-unseen"  # A style hides the element.
 
-_NOTICE = re.compile(r"dialog|modal|pop-?up|overlay|cookie|consent|paywall|toast|tooltip|menu", re.IGNORECASE)
 _FOLDED = re.compile(
     r"collaps|accordion|expand|spoiler|(?<![a-z])(?:un)?fold|toggle|read-?more|faq|answer|foot-?note|sidenote"
     r"|(?<![a-z])tab(?!le)|slide|carousel|gallery",
@@ -74,7 +75,7 @@ def _names_of(element: Element) -> str:
 
 def _is_content(element: Element, opened: set[str]) -> bool:
     """Tell whether a hidden element is one that the reader can unfold, or the source of something that is shown."""
-    if _NOTICE.search(_names_of(element)):
+    if NOTICE.search(_names_of(element)):
         return False
     if element.get("id") in opened or _FOLDED.search(_names_of(element)) or is_lazy(element):
         return True
@@ -93,7 +94,7 @@ def _article_not_yet_shown(root: Element, unseen: list[Element]) -> Element | No
 
     Some pages hide their article until a script has run, and the user may have blocked that script.
     """
-    lengths = {element: _text_length(element) for element in unseen if not _NOTICE.search(_names_of(element))}
+    lengths = {element: _text_length(element) for element in unseen if not NOTICE.search(_names_of(element))}
     largest = max(lengths, key=lengths.__getitem__, default=None)
     if largest is None or lengths[largest] < _MOST_OF_THE_TEXT * _text_length(root.find("body")):
         return None

@@ -1,8 +1,13 @@
-"""This module gives each picture its real address, and drops placeholders and tracking pixels."""
+"""This module gives each picture its real address, and drops placeholders, previews and tracking pixels."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
+from urllib.parse import unquote
 
 from kbtray.capture.extraction import dom
+from kbtray.capture.extraction.cleaning.inventory import Inventory
+from kbtray.capture.extraction.cleaning.texts import words_before
 from kbtray.capture.extraction.dom import Element
 
 # Scripts that load pictures lazily keep the real address in one of these attributes. The best comes first.
@@ -13,34 +18,67 @@ _LAZY_SOURCES = """
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+(\d+(?:\.\d+)?)[wx])?\s*(?:,|$)")
 _PLACEHOLDER = re.compile(
-    r"/(?:blank|spacer|pixel|1x1|transparent|loading|grey|none|placeholder)\.(?:gif|png|svg)(?:$|\?)"
-    r"|/lazy(?:\.gif|\.svg|_?(?:load|placeholder)\w*\.(?:gif|png|svg))(?:$|\?)",
-    re.I,
+    r"/(?:blank|spacer|pixel|1x1|transparent|trans|loading|loader|spinner|gr[ae]y|none|empty|clear)\.(?:gif|png|svg)$"
+    r"|/lazy(?:\.|[_-]?(?:load|placeholder)[\w-]*\.)(?:gif|png|svg|jpg)$|[/_-]placeholder\.\w+$",
+    re.IGNORECASE,
 )
+_PREVIEW_ADDRESS = re.compile(
+    r"lqip|[/_,.?&-]blur(?:red)?[_=,.:]|(?:/max/|[?&]w(?:idth)?=|[/,]w_|resize:fit:)[1-6]?\d\b"
+)
+_PREVIEW_CLASS = re.compile(r"placeholder|lqip|blur|preview|low-?res", re.IGNORECASE)
+_PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif|svg)(?:$|[?#/!@ ])", re.IGNORECASE)
+_NOT_A_SOURCE = re.compile(
+    r"^(?:alt|title|class|style|id|src|on\w+)$|placeholder|lqip|blur|error|fallback|pin|share|:"
+)
+_IN_JSON = re.compile(r'"((?:https?:)?//[^"]+)"')
 _EMOJI = re.compile(r"emoji|smilie|smiley|emoticon", re.IGNORECASE)
-# The address of a one-pixel GIF or PNG is shorter than this.
+# The address of a one-pixel GIF or PNG is shorter than the first, and that of a blurred preview than the last.
 _PLACEHOLDER_DATA_LENGTH = 150
 _PLACEHOLDER_SVG_LENGTH = 400
-_PLAYERS = re.compile(r"youtube(?:-nocookie)?\.com/embed|player\.(?:vimeo|bilibili|youku)\.com|v\.qq\.com/")
+_PREVIEW_DATA_LENGTH = 3000
+_LARGEST_ICON = 48  # pixels
 
 
-def normalise_images(root: Element, base_url: str) -> None:
-    """Reduce each picture to a plain <img>, each emoji to its text, and each video or recording to a <player>."""
-    placeholders = []
-    for image in list(root.iter("img", "amp-img")):
+def normalise_images(inventory: Inventory, base_url: str) -> None:
+    """Reduce each picture to one plain <img>, and each emoji to its text."""
+    root = inventory.root
+    for holder in [*root.iter("picture"), *inventory.having("data-src", "data-original", "data-image")]:
+        _add_missing_image(holder)
+    images = list(root.iter("img", "amp-img"))
+    sources = {image: "" if _is_pixel(image) else _source(image, base_url) for image in images}
+    for fallback in list(root.iter("noscript")):
+        _use_fallback(fallback, sources)
+    unwanted = [image for image in images if not sources[image] or _is_beside_its_original(image, sources)]
+    for image in images:
         alt = " ".join(image.get("alt", "").split())
         if alt and _EMOJI.search(image.get("class", "")):
             dom.become(image, "span", alt)
-        elif (source := _source(image, base_url)) and not _is_pixel(image):
-            kept = {name: image.get(name) for name in ("class", "width", "height") if image.get(name)}
-            dom.become(image, "img", src=source, alt=alt, **kept)
         else:
-            placeholders.append(image)
-    dom.remove_all(root, placeholders)
-    for fallback in list(root.iter("noscript")):
-        _use_fallback(fallback)
-    for player in list(root.iter("video", "audio", "iframe")):
-        _link_to_player(player, base_url)
+            kept = {name: value for name in ("class", "width", "height") if (value := image.get(name))}
+            dom.become(image, "img", src=sources[image], alt=alt, **kept)
+    dom.remove_all(root, (image for image in unwanted if image.tag == "img"))
+
+
+def lift_pictures_from_headings(root: Element) -> None:
+    """Move each picture in a heading to a paragraph beside it, and drop icons. Call this once pictures are plain."""
+    headings = (next(image.iterancestors(*dom.HEADINGS), None) for image in root.iter("img"))
+    for heading in dict.fromkeys(each for each in headings if each is not None):
+        if not dom.length_of(heading):
+            heading.tag = "p"
+            continue
+        above, below = dom.make("p"), dom.make("p")
+        for image in list(heading.iter("img")):
+            link = image.getparent()
+            picture = link if link.tag == "a" and len(link) == 1 and not dom.length_of(link) else image
+            paragraph = below if words_before(picture) else above
+            dom.remove(picture)
+            if not _is_icon(image):
+                paragraph.append(picture)
+        if len(above):
+            heading.addprevious(above)
+        if len(below):
+            below.tail, heading.tail = heading.tail, None
+            heading.addnext(below)
 
 
 def resolve_pictures(root: Element, base_url: str) -> None:
@@ -54,27 +92,69 @@ def resolve_pictures(root: Element, base_url: str) -> None:
 
 
 def is_lazy(image: Element) -> bool:
-    return image.tag in ("img", "amp-img") and any(map(image.get, _LAZY_SOURCES))
+    return image.tag in ("img", "amp-img") and not set(image.keys()).isdisjoint(_LAZY_SOURCES)
 
 
-def is_player(address: str) -> bool:
-    return bool(_PLAYERS.search(address))
+def _add_missing_image(holder: Element) -> None:
+    """Add the <img> that a script would have put into an empty holder."""
+    if holder.tag not in ("picture", "div", "span", "figure") or dom.has_content(holder):
+        return
+    address = next(filter(None, map(holder.get, ("data-src", "data-original", "data-image"))), "")
+    if holder.tag == "picture" or _PICTURE_FILE.search(address):
+        holder.append(dom.make("img", src=address, alt=holder.get("data-alt", "")))
 
 
 def _source(image: Element, base_url: str) -> str:
-    """Return a picture's best address, or "". Lazy-loading attributes come first, as `src` is then a placeholder."""
-    parent = image.getparent()
-    holders = [image, *(parent.iter("source") if parent is not None and parent.tag == "picture" else ())]
-    sets = [_largest(value) for holder in holders for name in _SOURCE_SETS if (value := holder.get(name))]
-    for address in filter(None, [*map(image.get, _LAZY_SOURCES), *sets[:1], image.get("src")]):
-        if address.startswith("data:image/"):
-            is_vector = address.startswith("data:image/svg")
-            if len(address) > (_PLACEHOLDER_SVG_LENGTH if is_vector else _PLACEHOLDER_DATA_LENGTH):
-                return str(address)
-        elif re.search(r"[./]", address) and not _PLACEHOLDER.search(address):  # noqa: SIM102
-            if source := dom.absolute(address, base_url):
-                return source
-    return ""
+    """Return a picture's best address, or "". A small preview counts only if there is nothing else."""
+    preview = ""
+    for address in _addresses(image):
+        if address.startswith("data:"):
+            least = (
+                _PLACEHOLDER_SVG_LENGTH if address.startswith("data:image/svg") else _PLACEHOLDER_DATA_LENGTH
+            )
+            source = address if address.startswith("data:image/") and len(address) > least else ""
+        elif ("." in address or "/" in address) and not _PLACEHOLDER.search(address.partition("?")[0][-40:]):
+            source = dom.absolute(address, base_url)
+        else:
+            continue
+        if source and not _is_preview(source):
+            return source
+        preview = preview or source
+    return preview
+
+
+def _addresses(image: Element) -> Iterator[str]:
+    """Yield a picture's possible addresses. Lazy-loading attributes come first, as `src` is then a placeholder."""
+    names = image.keys()
+    yield from (image.get(name) for name in _LAZY_SOURCES if name in names and image.get(name)[:1] != "{")
+    # WORKAROUND: libxml2 puts what follows a <source> inside it, so the <picture> need not be the parent.
+    picture = next(image.iterancestors("picture"), None)
+    variants = [] if picture is None else sorted(picture.iter("source"), key=_is_for_special_screens)
+    yield from _from_sets([image], _SOURCE_SETS)
+    yield from _from_sets(variants, _SOURCE_SETS[:-1])
+    source = image.get("src", "")
+    is_waiting = "lazy" in image.get("class", "") and not _PICTURE_FILE.search(source.replace(".gif", ""))
+    if not is_waiting:
+        yield source
+    yield from _from_sets(variants, ("srcset", "data-src"))
+    # Every script for lazy loading has names of its own.
+    for name in names:
+        value = image.get(name).strip()
+        is_address = _PICTURE_FILE.search(value) or re.search(r"src|ima?ge?|url", name)
+        if is_address and not _NOT_A_SOURCE.search(name):
+            if value.startswith(("{", "[")):
+                yield from _IN_JSON.findall(value.replace("\\/", "/"))[:1]
+            elif "/" in value or _PICTURE_FILE.search(value):
+                yield _largest(value) if " " in value else value
+    yield source
+
+
+def _from_sets(holders: list[Element], names: tuple[str, ...]) -> Iterator[str]:
+    return (_largest(value) for holder in holders for name in names if (value := holder.get(name)))
+
+
+def _is_for_special_screens(variant: Element) -> bool:
+    return bool(re.search("max-width|dark", variant.get("media", "")))
 
 
 def _largest(source_set: str) -> str:
@@ -86,23 +166,78 @@ def _largest(source_set: str) -> str:
 
 
 def _is_pixel(image: Element) -> bool:
-    return not is_lazy(image) and image.get("width") in ("0", "1") and image.get("height", "1") in ("0", "1")
+    is_tiny = image.get("width") in ("0", "1") and image.get("height", "1") in ("0", "1")
+    # Next.js gives a picture no size when a style sets it.
+    return (is_tiny and not is_lazy(image) and not image.get("srcset")) or "-9999" in image.get("style", "")
 
 
-def _use_fallback(noscript: Element) -> None:
+def _is_icon(image: Element) -> bool:
+    width = image.get("width", "")
+    return "icon" in image.get("class", "") or (
+        width.isdecimal() and len(width) < 3 and int(width) <= _LARGEST_ICON
+    )
+
+
+def _is_preview(address: str) -> bool:
+    if address.startswith("data:"):
+        return len(address) < _PREVIEW_DATA_LENGTH
+    return bool(_PREVIEW_ADDRESS.search(address))
+
+
+def _stands_in(image: Element, source: str) -> bool:
+    """Tell whether a picture looks like one that is shown only until another has loaded."""
+    names = f"{image.get('class', '')} {image.getparent().get('class', '')}"
+    return not source or _is_preview(source) or bool(_PREVIEW_CLASS.search(names))
+
+
+def _frame_mates(element: Element) -> list[Element]:
+    """Return the other pictures in the small, wordless frame around a picture or a <noscript>."""
+    frame = element
+    for holder in islice(element.iterancestors(), 3):
+        if len(holder) > 5 or len(list(islice(holder.iter("img"), 5))) > 4 or dom.length_of(holder):
+            break
+        frame = holder
+    own = set(element.iter("img"))
+    return [image for image in frame.iter("img") if image not in own]
+
+
+def _file_name(address: str) -> str:
+    name = unquote(address).partition("?")[0].rpartition("/")[2]
+    return re.sub(r"(?:[-_](?:\d+x\d+|\d+w|small|thumb|tiny|lqip|blur(?:red)?|low))?\.\w+$", "", name)
+
+
+def _is_beside_its_original(image: Element, sources: dict[Element, str]) -> bool:
+    source = sources[image]
+    if not _stands_in(image, source):
+        return False
+    originals = [sources[mate] for mate in _frame_mates(image) if not _stands_in(mate, sources.get(mate, ""))]
+    is_marked = source.startswith("data:") or image.get("aria-hidden") == "true"
+    return any(is_marked or _file_name(original) == _file_name(source) for original in originals)
+
+
+def _use_fallback(noscript: Element, sources: dict[Element, str]) -> None:
     """Keep exactly one of a lazily loaded picture and the plain copy of it in <noscript>."""
-    if not dom.has_descendant(noscript, "img") or dom.length_of(noscript):
+    copy = next((image for image in noscript.iter("img") if sources[image]), None)
+    if copy is None or dom.length_of(noscript):
         return
-    neighbours = [element for element in (noscript.getprevious(), noscript.getnext()) if element is not None]
-    pictures = [element for element in neighbours if element.tag != "p" and not dom.length_of(element)]
-    if any(next(element.iter("img"), None) is not None for element in pictures):
-        dom.remove(noscript)
-    else:
-        noscript.tag = "span"
+    beside = [each for each in (noscript.getprevious(), noscript.getnext()) if each is not None]
+    nearest = [image for each in beside if not dom.length_of(each) for image in islice(each.iter("img"), 3)]
+    mates = [each for each in (*nearest, *_frame_mates(noscript)) if not dom.has_ancestor(each, "noscript")]
+    twins = [
+        mate for mate in mates if sources[mate] and _file_name(sources[mate]) == _file_name(sources[copy])
+    ]
+    twins = twins or [each for each in nearest[:1] if each in mates and _is_twin(each, copy, sources[each])]
+    if any(is_lazy(twin) and not _is_preview(sources[twin]) for twin in twins):
+        sources[copy] = ""
+        return
+    noscript.tag = "span"
+    for twin in twins:
+        sources[twin] = ""
+        copy.set("alt", copy.get("alt") or twin.get("alt", ""))
 
 
-def _link_to_player(player: Element, base_url: str) -> None:
-    address = dom.absolute(next(iter(player.xpath("@data-src|@src|source/@src")), "about:"), base_url)
-    if address and (player.tag != "iframe" or is_player(address)):
-        poster = dom.absolute(player.get("poster") or "about:", base_url)
-        dom.become(player, "player", src=address, poster=poster)
+def _is_twin(image: Element, copy: Element, source: str) -> bool:
+    has_same_alt = image.get("alt") and image.get("alt") == copy.get("alt")
+    return (
+        bool(has_same_alt) or _stands_in(image, source) or is_lazy(image) or "lazy" in image.get("class", "")
+    )

@@ -25,6 +25,10 @@ class Inventory:
         """Return the elements that have one of these attributes, in page order."""
         return self._in_order([self._by_attribute[name] for name in attributes if name in self._by_attribute])
 
+    def holds(self, element: Element) -> bool:
+        """Tell whether an element is still in the tree."""
+        return self.root in element.iterancestors()
+
     def _in_order(self, positions: list[list[int]]) -> list[Element]:
         return [self._elements[position] for position in sorted(set().union(*positions))]
 

@@ -1,11 +1,50 @@
 """This module tells tables of data from tables used for layout, and makes the former rectangular for Markdown."""
 
 from kbtray.capture.extraction import dom
+from kbtray.capture.extraction.cleaning.hidden import is_hidden
+from kbtray.capture.extraction.cleaning.inventory import Inventory
+from kbtray.capture.extraction.cleaning.texts import take_contents, wrap
 from kbtray.capture.extraction.dom import Element
 
 _LONGEST_CELL = 1000
 # Merged cells may not make a table more than this many times larger than its markup.
 _MOST_GROWTH = 20
+_TABLE_ROLES = ("table", "grid", "treegrid")
+_CELL_TAGS = {"cell": "td", "gridcell": "td", "rowheader": "td", "columnheader": "th"}
+
+
+def rebuild_aria_tables(inventory: Inventory) -> None:
+    """Make a <table> of each table that is one only by its `role` attributes."""
+    tables: dict[Element, dict[Element, list[Element]]] = {}
+    for cell in inventory.having("role"):
+        if cell.get("role") in _CELL_TAGS and cell.tag not in ("td", "th"):
+            row, table = _around(cell, "row"), _around(cell, *_TABLE_ROLES)
+            if row is not None and table is not None and table in row.iterancestors():
+                tables.setdefault(table, {}).setdefault(row, []).append(cell)
+    for holder, rows in tables.items():
+        if len(rows) < 2 or max(map(len, rows.values())) < 2:
+            continue
+        shown = (cells for row, cells in rows.items() if not is_hidden(row))
+        table = dom.make(
+            "table", children=[dom.make("tr", children=map(_aria_cell, cells)) for cells in shown]
+        )
+        # A caption, and whatever else stands outside the cells, stays above the table.
+        holder.tag = "div"
+        del holder.attrib["role"]
+        holder.append(table)
+
+
+def _around(element: Element, *roles: str) -> Element | None:
+    return next((each for each in element.iterancestors() if each.get("role") in roles), None)
+
+
+def _aria_cell(content: Element) -> Element:
+    cell = wrap(content, _CELL_TAGS[content.attrib.pop("role")])
+    cell.attrib.update({name: content.get(f"aria-{name}", "") for name in ("colspan", "rowspan")})
+    content.tag = "div" if content.tag in dom.BLOCK_TAGS or content.tag == "button" else content.tag
+    for button in content.iter("button"):  # A column's name is often the button that sorts by it.
+        button.tag = "span" if cell.tag == "th" else button.tag
+    return cell
 
 
 def _rows(table: Element) -> list[list[Element]]:
@@ -62,10 +101,9 @@ def _square_off(table: Element) -> bool:
     cells_by_line = [[grid.get((y, x)) for x in columns] for y in lines]
     new_rows = [dom.make("tr", children=map(_cell, cells)) for cells in cells_by_line]
     # The caption, and whatever else stood in the table outside its cells, goes above it.
-    rest = dom.make("div", table.text or "", list(table))
+    rest = take_contents(table, "div")
     for part in rest.iter("thead", "tbody", "tfoot", "tr", "td", "th", "caption"):
         part.tag = "div"
-    table.text = None
     table.addprevious(rest)
     table.extend(new_rows)
     return True

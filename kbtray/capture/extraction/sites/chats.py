@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 
 from kbtray.capture.extraction import dom
-from kbtray.capture.extraction.dom import Element
 from kbtray.capture.extraction.sites.rule import (
     ArticleRule,
     SiteContent,
@@ -14,10 +13,6 @@ from kbtray.capture.extraction.sites.rule import (
     thread,
 )
 from kbtray.core.i18n import tr
-
-_BANNER = re.compile(
-    r"[a-z][a-z\d+#-]{0,20}(?: (?:copy|code|download|edit|run|复制|代码|下载|运行))*", re.IGNORECASE
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,9 +30,7 @@ class ChatRule(ArticleRule):
         for turn in turns:
             is_answer = dom.first(turn, self.answer) is not None
             self._without_clutter(turn)
-            if is_answer:
-                _drop_code_banners(turn)
-            else:
+            if not is_answer:
                 questions.append(dom.text_of(turn))
             entries.append((turn, self.assistant if is_answer else tr("Me"), ""))
         title = self._name_of_chat(page) or opening_words(next(iter(questions), ""))
@@ -48,28 +41,6 @@ class ChatRule(ArticleRule):
         title = dom.first_text(page.root, "head > title").strip("\u200e")
         name = rf"(?:Google )?{self.assistant}"
         return "" if re.match(rf"{name}(?:$| [-|] | AI)", title) else re.sub(rf" [-|] {name}$", "", title)
-
-
-def _drop_code_banners(answer: Element) -> None:
-    """Reduce each block of code to the code itself. The banner above it gives its language, and has buttons."""
-    for pre in answer.xpath(".//pre[not(ancestor::pre)]"):
-        code = dom.first(pre, ".cm-content", "code", "pre")
-        for box in (pre, *pre.iterancestors()):
-            if box is answer or box.tag == "li" or dom.has_descendant(box, "p", "img", *dom.HEADINGS):
-                break
-            if words := _words_around(code, box):
-                if box is pre or _BANNER.fullmatch(words):
-                    dom.remove(code)
-                    dom.become(box, "pre", lang=words.split()[0])
-                    box.append(code)
-                break
-
-
-def _words_around(code: Element, box: Element) -> str:
-    texts = box.xpath(".//text()[not(ancestor::button|ancestor::*[@role='button'])]")
-    own = set(code.iter())
-    holders = ((text, text.getparent().getparent() if text.is_tail else text.getparent()) for text in texts)
-    return " ".join(word for text, holder in holders if holder not in own for word in text.split())
 
 
 CHATGPT = ChatRule(

@@ -1,0 +1,1 @@
+"""This package reduces formulas to their TeX."""
