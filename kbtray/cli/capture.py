@@ -97,6 +97,6 @@ def _looks_like_path(item: str) -> bool:
     if re.match(r"(?:\.{1,2}|~|[A-Za-z]:)?[/\\][^\s/*]", item):
         return True
     suffix = os.path.splitext(item)[1].lower()  # noqa: PTH122
-    is_document = can_read(suffix) or suffix in (".doc", ".ppt", ".epub", ".zip", ".mp3", ".mp4")
+    is_document = can_read(suffix) or suffix in (".doc", ".ppt", ".url", ".webloc", ".zip", ".mp3", ".mp4")
     has_folder = bool(re.fullmatch(r"\S+[/\\]\S+\.[A-Za-z]\w{0,4}", item))
     return has_folder or (is_document and len(item.split()) <= _MOST_WORDS_IN_A_NAME)

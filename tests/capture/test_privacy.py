@@ -9,7 +9,7 @@ import pytest
 
 from kbtray.capture.captures import Capture
 from kbtray.capture.extraction import extract
-from kbtray.capture.files.readers import office
+from kbtray.capture.files.readers.office import word
 from kbtray.capture.intake import save_given
 from kbtray.core.errors import PrivateAddressError
 from kbtray.links.link_finding import Link, copied_links
@@ -100,7 +100,9 @@ def test_a_document_cannot_pull_in_another_file(tmp_path):
         package.writestr(
             "word/_rels/document.xml.rels",
             f"""<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">
-            <Relationship Id="1" Type="{relations}/image" Target="{private.as_uri()}"/></Relationships>""",
+            <Relationship Id="1" Type="{relations}/image" Target="{private.as_uri()}" TargetMode="External"/>
+            </Relationships>""",
         )
     (file := tmp_path / "a.docx").write_bytes(data.getvalue())
-    assert office.read_document(file).markdown == "# 标题"
+    named = f"*Not converted: a linked picture ({private.as_uri()}). See the original.*"
+    assert word.read(file).markdown.replace("\\", "") == f"# 标题\n\n{named}"

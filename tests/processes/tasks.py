@@ -4,7 +4,7 @@ import os
 import time
 from pathlib import Path
 
-from kbtray.capture.files.readers import in_child
+from kbtray.capture.files.readers import in_child, pdf
 from kbtray.core import errors
 from kbtray.net.http_client import StatusError
 from kbtray.processes import parent
@@ -55,7 +55,7 @@ def add_up(numbers: list[int]):
 
 
 def read_with_a_bug(secret: str):
-    in_child._READERS[".pdf"] = lambda _: meet_a_bug(secret)
+    pdf.read = lambda _: meet_a_bug(secret)
     return in_child.read(Path(secret), ".pdf")
 
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import zipfile
 import zlib
+from urllib.parse import quote
 
 from PIL import Image
 
@@ -86,12 +87,63 @@ def docx(heading, *paragraphs):
     body = paragraph(heading, '<w:pPr><w:pStyle w:val="Heading1"/></w:pPr>') + "".join(
         map(paragraph, paragraphs)
     )
-    namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    return word(body)
+
+
+def zipped(parts):
     with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as package:
-        package.writestr(
-            "word/document.xml", f'<w:document xmlns:w="{namespace}"><w:body>{body}</w:body></w:document>'
-        )
+        for name, content in parts.items():
+            package.writestr(name, content)
     return data.getvalue()
+
+
+def office_xml(tag, content):
+    """A part of an Office file, in which the usual prefixes are declared."""
+    base = "http://schemas.openxmlformats.org"
+    known = {
+        "w": f"{base}/wordprocessingml/2006/main",
+        "r": f"{base}/officeDocument/2006/relationships",
+        **{prefix: f"urn:{prefix}" for prefix in ("a", "c", "dgm", "m", "mc", "o", "pic", "v", "w14", "wp")},
+    }
+    declared = " ".join(f'xmlns:{prefix}="{address}"' for prefix, address in known.items())
+    return f"<{tag} {declared}>{content}</{tag}>"
+
+
+def relations(**targets):
+    """Each id is also the relation's type, less any digits. A target with a colon is outside the file."""
+    lines = (
+        f'<Relationship Id="{name}" Type="x/{name.rstrip("0123456789")}" Target="{target}"'
+        + (' TargetMode="External"/>' if ":" in target else "/>")
+        for name, target in targets.items()
+    )
+    return f"<Relationships>{''.join(lines)}</Relationships>"
+
+
+def word(body, files=None, links=None, **parts):
+    """`parts` hold the content of styles.xml, footnotes.xml and the like, and `files` any other members."""
+    members = {f"word/{name}.xml": office_xml(f"w:{name}", content) for name, content in parts.items()}
+    members["word/document.xml"] = office_xml("w:document", f"<w:body>{body}</w:body>")
+    if links:
+        members["word/_rels/document.xml.rels"] = relations(**links)
+    return zipped(members | (files or {}))
+
+
+def epub(chapters, files=None, about="<dc:title>A book</dc:title>"):
+    """`chapters` maps each name under `text/` to its body, in reading order."""
+    items = "".join(
+        f'<item id="c{place}" href="text/{quote(name)}" media-type="application/xhtml+xml"/>'
+        for place, name in reversed(list(enumerate(chapters)))
+    )
+    spine = "".join(f'<itemref idref="c{place}"/>' for place in range(len(chapters)))
+    listing = f"""<package xmlns="http://www.idpf.org/2007/opf" xmlns:dc="http://purl.org/dc/elements/1.1/">
+        <metadata>{about}</metadata><manifest>{items}</manifest><spine>{spine}</spine></package>"""
+    container = '<container><rootfiles><rootfile full-path="OPS/book.opf"/></rootfiles></container>'
+    pages = {
+        f"OPS/text/{name}": f'<?xml version="1.0"?><html><head><title/></head><body>{body}</body></html>'
+        for name, body in chapters.items()
+        if body
+    }
+    return zipped({"META-INF/container.xml": container, "OPS/book.opf": listing, **pages, **(files or {})})
 
 
 def pptx(title, bullets, notes):

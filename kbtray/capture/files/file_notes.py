@@ -10,8 +10,10 @@ import msgspec
 
 from kbtray.capture.captures import Capture
 from kbtray.capture.files import readers
-from kbtray.capture.files.readers.plain import HTML, SUFFIXES
-from kbtray.capture.intake import Accepted, add_to, any_capture_path, fields_of, with_privacy
+from kbtray.capture.files.readers.plain import HTML, SUFFIXES, WEB_ARCHIVES
+from kbtray.capture.files.readers.reading import check_text_length, unread, without_left_out
+from kbtray.capture.files.shortcuts import link_in
+from kbtray.capture.intake import Accepted, add_to, any_capture_path, fields_of, save_link, with_privacy
 from kbtray.capture.job_kinds import ATTACHED_TEXT, FILE, HELD_FILE, AttachedFiles
 from kbtray.capture.pages.duplicates import fold_with_twin
 from kbtray.capture.pages.images import queue_images, with_local_images, without_embedded
@@ -19,7 +21,7 @@ from kbtray.capture.pages.stored_pages import StoredPage
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError, StorageError
 from kbtray.core.i18n import tr
-from kbtray.core.limits import LARGEST_FILE, LARGEST_PAGE, MEGABYTE, LimitError, check_size
+from kbtray.core.limits import LARGEST_FILE, MEGABYTE, LimitError, check_size
 from kbtray.jobs.shared_kinds import DESCRIBE_IMAGES
 from kbtray.storage.atomic import write_atomic
 from kbtray.text.decoding import decode
@@ -38,7 +40,10 @@ _OPENING_BYTES = 100_000  # enough to hold any front matter
 
 
 def save_file(context: Context, path: Path, common: Capture) -> Accepted:
-    return save_bytes(context, read_file(path), name_of(path), common)
+    """Write the note of a file or, if it is a shortcut, that of its link."""
+    data, name = read_file(path), name_of(path)
+    shortcut = link_in(data, name, common)
+    return save_link(context, shortcut) if shortcut else save_bytes(context, data, name, common)
 
 
 def name_of(path: Path) -> str:
@@ -122,7 +127,7 @@ def read_into_note(context: Context, note_id: str, _: Capture) -> None:
     attachment, name = note.get("attachment"), note.get("file")
     reading = _read(vault, attachment, name, note.source)
     title = reading.title or PurePath(name).stem
-    words = keywords(context.tokenizer, title, without_embedded(reading.markdown))
+    words = keywords(context.tokenizer, title, _own_words(reading.markdown))
     # Markup is left working only in a file that the user gave. A downloaded one is not trusted with that.
     markdown = reading.markdown if note.is_own_file else inert(reading.markdown)
     text = with_local_images(vault, markdown, note.path)
@@ -133,7 +138,7 @@ def read_into_note(context: Context, note_id: str, _: Capture) -> None:
         body = f"{_link_to(attachment, name, note.path)}\n\n{text}"
         draft = Draft(_title(note, reading.title), body, {**fields, "private": reading.is_private})
         note = fold_with_twin(vault, write_content(vault, note.path, draft))
-    if PurePath(name).suffix.lower() in HTML:
+    if PurePath(name).suffix.lower() in (*HTML, *WEB_ARCHIVES):
         queue_images(context, note, note.source)
     if note.kind == "image" and context.settings.llm.vision_model:
         context.ledger.add(DESCRIBE_IMAGES.job(note.id))
@@ -162,7 +167,7 @@ def append_file_text(context: Context, note_id: str, attached: AttachedFiles) ->
         is_named_by_hash = name == PurePath(attachment).name  # A pasted picture has no other name.
         title = "" if is_named_by_hash else PurePath(name).stem
         text = inert(reading.markdown)
-        words = keywords(context.tokenizer, title, without_embedded(text))
+        words = keywords(context.tokenizer, title, _own_words(text))
         with vault.locked():
             if text.strip() and (note := vault.find(note_id)):
                 annotate(vault, note.path, private=reading.is_private or None)
@@ -184,6 +189,8 @@ def _write_note(context: Context, data: bytes, capture: Capture) -> Accepted:
     fields = {**fields_of(capture), "file": name, "attachment": attachment}
     fields["status"] = PENDING if readers.can_read(suffix) else None
     body = _link_to(attachment, name, any_capture_path(vault))
+    if not readers.can_read(suffix):
+        body += f"\n\n{unread(suffix).markdown}"
     draft = Draft(capture.title or PurePath(name).stem, body, fields)
     with vault.locked():
         if known := vault.find(note_id):
@@ -199,9 +206,12 @@ def _read(vault: Vault, attachment: str, name: str, url: str = "") -> readers.Fi
     """Read an attachment's text. Front matter may come from anywhere, so only a file in `attachments/` is ever read."""
     path = vault.root / vault.layout.place(f"attachments/{PurePath(attachment).name}")
     reading = readers.read(path, name, url)
-    if len(without_embedded(reading.markdown)) > LARGEST_PAGE:
-        raise LimitError(tr("The text is larger than the limit of {size} MB.", size=LARGEST_PAGE // MEGABYTE))
+    check_text_length(len(without_embedded(reading.markdown)))
     return reading
+
+
+def _own_words(markdown: str) -> str:
+    return without_left_out(without_embedded(markdown))
 
 
 def _title(note: Note, own_title: str) -> str:

@@ -4,9 +4,8 @@ import plistlib
 from collections.abc import Iterator
 from pathlib import PurePath
 
+from kbtray.capture.files.readers.reading import damage_error
 from kbtray.capture.imports.entries import Entry, ExportFile, entry
-from kbtray.core.errors import KbtrayError
-from kbtray.core.i18n import tr
 
 
 def recognises(file: ExportFile) -> bool:
@@ -17,7 +16,5 @@ def read(file: ExportFile) -> Iterator[Entry]:
     try:
         address = str(plistlib.loads(file.data)["URL"])
     except Exception as error:  # plistlib and its XML parser raise errors of many kinds.
-        raise KbtrayError(
-            tr("This file is damaged, or is not really a {suffix} file.", suffix=".webloc")
-        ) from error
+        raise damage_error(".webloc") from error
     yield entry(address, title=PurePath(file.name).stem)

@@ -11,6 +11,16 @@ from kbtray.core.limits import LARGEST_FILE, LARGEST_PAGE
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _VAGUE_TYPES = ("", "text/plain", "application/octet-stream", "application/xml", "text/xml")
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+# Python knows these types only where the system lists them.
+_SUFFIXES = {
+    "application/epub+zip": ".epub",
+    "application/x-ipynb+json": ".ipynb",
+    "application/x-mimearchive": ".mhtml",
+    f"{_OFFICE}.wordprocessingml.document": ".docx",
+    f"{_OFFICE}.presentationml.presentation": ".pptx",
+    f"{_OFFICE}.spreadsheetml.sheet": ".xlsx",
+}
 _STARTS_AS_HTML = re.compile(
     rb"(?is)(?:\xef\xbb\xbf)?\s*(?:<\?xml.*?>\s*)?<(?:!doctype html|html|head|body|meta)\b"
 )
@@ -30,7 +40,7 @@ def file_name_of(url: str, content_type: str, body: bytes, suggested: str = "") 
     if readers.can_read(suffix) and (not by_content or mimetypes.guess_type(name)[0] == media_type):
         return name
     by_type = "" if media_type == "application/octet-stream" else mimetypes.guess_extension(media_type)
-    wanted = by_content or by_type
+    wanted = by_content or _SUFFIXES.get(media_type) or by_type
     return name if not wanted or suffix == wanted else f"{name}{wanted}"
 
 

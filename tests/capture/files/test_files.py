@@ -89,7 +89,8 @@ def test_markdown_keeps_its_title_and_tags_and_is_one_note(kb, add):
 def test_any_other_file_is_kept_and_found_by_name(kb, add):
     note = add("装修图纸.dwg", b"\0\1\2")
     assert (note.status, original(kb, note)) == ("", b"\0\1\2")
-    assert "\n" not in add("video.ts", bytes(range(256)) * 50).body
+    assert note.body.endswith("\n\n*Not converted: the content of this .dwg file. See the original.*")
+    assert "this .ts file" in add("video.ts", bytes(range(256)) * 50).body
     kb.run("index")
     assert kb.titles_found("图纸") == ["装修图纸"]
 

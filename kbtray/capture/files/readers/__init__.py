@@ -4,13 +4,22 @@ from pathlib import Path, PurePath
 
 from kbtray.capture.files.readers import ocr, pictures, plain
 from kbtray.capture.files.readers.reading import FileText as FileText
+from kbtray.capture.files.readers.reading import unread
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.processes import child
 
-SHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 # These are read in a child, since their parsers are native code or unpack whatever the file tells them to.
-_READ_IN_CHILD = (".pdf", ".docx", ".pptx", *SHEETS)
+# Each suffix leads to a module of this package that has a function `read(path)`.
+READ_IN_CHILD = {
+    ".pdf": "pdf",
+    ".epub": "books",
+    ".ipynb": "notebooks",
+    **dict.fromkeys(plain.WEB_ARCHIVES, "web_archives"),
+    **dict.fromkeys((".docx", ".docm", ".dotx"), "office.word"),
+    **dict.fromkeys((".pptx", ".pptm", ".ppsx", ".potx"), "office.slides"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xltx", ".xlsb", ".xls", ".ods"), "office.sheets"),
+}
 _READING_SECONDS = 1800  # OCR of a long scan
 
 
@@ -28,11 +37,11 @@ def note_type(suffix: str) -> str:
 
 
 def can_read(suffix: str) -> bool:
-    return suffix in (*_READ_IN_CHILD, *pictures.SUFFIXES, *plain.SUFFIXES)
+    return suffix in (*READ_IN_CHILD, *pictures.SUFFIXES, *plain.SUFFIXES)
 
 
 def read(path: Path, name: str, url: str = "") -> FileText:
-    """Return the file's text, or none for an unknown kind. `name` is what it was called, and `url` its source."""
+    """Return the file's text. `name` is what it was called, and `url` its source."""
     try:
         data = path.read_bytes()
     except OSError as error:
@@ -41,6 +50,6 @@ def read(path: Path, name: str, url: str = "") -> FileText:
     if suffix in plain.SUFFIXES:
         return plain.read(data, suffix, url)
     is_scan = suffix in pictures.SUFFIXES and pictures.check(data) != ".svg" and ocr.is_installed()
-    if is_scan or suffix in _READ_IN_CHILD:
+    if is_scan or suffix in READ_IN_CHILD:
         return child.ask("read-file", path, suffix, answer_type=FileText, seconds=_READING_SECONDS)
-    return FileText()
+    return FileText() if suffix in pictures.SUFFIXES else unread(suffix)

@@ -1,18 +1,11 @@
-"""The "read-file" child runs this module, which picks the reader for a PDF, an Office file or a picture."""
+"""The "read-file" child runs this module, which loads only the reader that the file needs."""
 
 from pathlib import Path
 
-from kbtray.capture.files.readers import SHEETS, ocr, office, pdf
-from kbtray.capture.files.readers.reading import FileText
+from kbtray.capture.files.readers import READ_IN_CHILD, ocr
+from kbtray.capture.files.readers.reading import FileText, damage_error
 from kbtray.core.errors import KbtrayError
-from kbtray.core.i18n import tr
-
-_READERS = {
-    ".pdf": pdf.read,
-    ".docx": office.read_document,
-    ".pptx": office.read_slides,
-    **dict.fromkeys(SHEETS, office.read_sheets),
-}
+from kbtray.core.loading import load
 
 
 def read(path: Path, suffix: str) -> FileText:
@@ -21,11 +14,13 @@ def read(path: Path, suffix: str) -> FileText:
     Each library has a dozen ways to say that a file is damaged, and a bug of ours looks like one of them. So the
     error names its cause, which makes the parent log that traceback.
     """
+    reader = (
+        load(f"{__package__}.{READ_IN_CHILD[suffix]}:read") if suffix in READ_IN_CHILD else ocr.read_picture
+    )
     try:
-        return _READERS.get(suffix, ocr.read_picture)(path)
+        text: FileText = reader(path)
     except (KbtrayError, ImportError):
         raise
     except Exception as error:
-        raise KbtrayError(
-            tr("This file is damaged, or is not really a {suffix} file.", suffix=suffix)
-        ) from error
+        raise damage_error(suffix) from error
+    return text
