@@ -6,7 +6,7 @@ import msgspec
 
 from kbtray.capture.captures import Capture
 from kbtray.core.addresses import server_of
-from kbtray.jobs.kinds import Job, JobKind, Lane
+from kbtray.jobs.kinds import Job, JobKind, Lane, NoPayload
 
 _PAGE_SECONDS = 300  # This covers a fetch, the wait for a browser, and the browser.
 
@@ -86,6 +86,14 @@ IMAGES = JobKind(
     follows_note=True,
 )
 IMPORTED_IMAGES = replace(IMAGES, name="imported-images", at_once=2)
+PICTURE_TEXT = JobKind(
+    "picture-text",
+    NoPayload,
+    Lane.BACKGROUND,
+    "kbtray.capture.pages.picture_text:add_picture_text",
+    follows_note=True,
+    is_quiet=True,
+)
 FILE = JobKind(
     "file",
     Capture,

@@ -15,6 +15,7 @@ CHILDREN = {
     "browser-render": "kbtray.capture.browser.reading:render",
     "browser-window": "kbtray.capture.browser.window:show",
     "read-file": "kbtray.capture.files.readers.in_child:read",
+    "read-pictures": "kbtray.capture.files.readers.ocr:read_pictures",
     "download-model": "kbtray.index.semantic.hub_files:download",
     "convert-model": "kbtray.index.semantic.conversion:convert",
     "serve-model": "kbtray.index.semantic.server:serve",

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from kbtray.capture.discarding import trash_unused_attachments
 from kbtray.capture.extraction.article import SHORTEST_ARTICLE, Article
-from kbtray.capture.pages import images, stored_pages, walls
+from kbtray.capture.pages import images, picture_text, stored_pages, walls
 from kbtray.capture.pages.duplicates import fold_with_twin
 from kbtray.context import Context
 from kbtray.core.addresses import for_storing
@@ -42,6 +42,7 @@ def write_article(
     vault = context.vault
     saved_images = stored_pages.saved_images(context, note.id) | saved_images
     body = images.with_local_images(vault, article.markdown, note.path, saved_images)
+    body = picture_text.carried_over(note, body)
     draft = draft_of(article, context.tokenizer, fallback_title=note.title)
     is_summary_stale = bool(note.get("summary")) and share_kept(note.body, body) < ENOUGH_KEPT
     with vault.locked():

@@ -16,7 +16,7 @@ from requests.utils import requote_uri
 from kbtray.capture.discarding import trash_unused_attachments
 from kbtray.capture.files.readers import pictures
 from kbtray.capture.job_kinds import ImagesOrder
-from kbtray.capture.pages import images, stored_pages
+from kbtray.capture.pages import images, picture_text, stored_pages
 from kbtray.context import Context
 from kbtray.core.addresses import host_of, server_of
 from kbtray.core.errors import (
@@ -62,8 +62,12 @@ def save_images(context: Context, note_id: str, order: ImagesOrder) -> None:
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         results = dict(zip(addresses, pool.map(fetch, addresses[:room]), strict=False))
     saved = {address: result for address, result in results.items() if isinstance(result, str)}
-    if not _use_saved(context, note_id, saved):
-        return
+    with vault.locked():
+        # This comes first, since a second run after a crash would find nothing left to download.
+        if saved and (note := vault.find(note_id)):
+            picture_text.queue_if_wanted(context, note, saved.values())
+        if not _use_saved(context, note_id, saved):
+            return
     _report([result for result in results.values() if isinstance(result, KbtrayError)])
     if len(addresses) > room:
         raise ImagesError(images.too_many())

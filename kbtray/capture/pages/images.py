@@ -8,6 +8,7 @@ from urllib.parse import unquote_to_bytes
 
 from kbtray.capture.files.readers import pictures
 from kbtray.capture.job_kinds import IMAGES, IMPORTED_IMAGES, ImagesOrder
+from kbtray.capture.pages import picture_text
 from kbtray.context import Context
 from kbtray.core.addresses import for_storing, is_web_address
 from kbtray.core.errors import (
@@ -87,12 +88,17 @@ def queue_images(
     """Queue the job that downloads a note's images, if it has any and the user wants them saved.
 
     With `awaits_browser`, the user's browser is about to send them, and the job is only there in case it does not.
-    `refused` lists addresses that are not to be downloaded.
+    `refused` lists addresses that are not to be downloaded. A picture post also gets the job that reads its words.
     """
     if context.settings.capture.save_images and set(remote_addresses(context.vault, note)) - set(refused):
         kind = IMPORTED_IMAGES if origins.origin_of(note.get("via")).is_bulk else IMAGES
         order = ImagesOrder(referer and for_storing(referer), may_reach_private, tuple(refused))
         context.ledger.add(kind.job(note.id, order), delay=_BROWSER_SECONDS if awaits_browser else 0)
+        if awaits_browser:
+            return
+    # Some pictures may be here already. In an edited note, the user may have deleted their text.
+    if note.is_untouched:
+        picture_text.queue_if_wanted(context, note)
 
 
 def with_new_version(vault: Vault, note: Note) -> Iterator[Note]:

@@ -17,7 +17,7 @@ from kbtray.capture.extraction.article import NOTICES, SHORTEST_ARTICLE
 from kbtray.capture.files import file_notes
 from kbtray.capture.intake import save_link
 from kbtray.capture.job_kinds import ExtractOrder
-from kbtray.capture.pages import images, parts, rescue, stored_pages, walls
+from kbtray.capture.pages import images, parts, picture_text, rescue, stored_pages, walls
 from kbtray.capture.pages.articles import ENOUGH_KEPT, is_short, store_page_of, write_article
 from kbtray.capture.pages.fetch_errors import OneTimeLinkError
 from kbtray.capture.pages.fetching import Fetched, fetch
@@ -126,7 +126,7 @@ def _save(context: Context, note: Note, fetched: Fetched, *, is_forced: bool) ->
 def _refuse_another_page(note: Note, fetched: Fetched) -> None:
     """Raise unless the link still gives what the note holds, or the note holds no more than a wall's text."""
     assert fetched.page is not None
-    article = fetched.article
+    note, article = picture_text.without_picture_text(note), fetched.article
     if walls.holds_a_wall(note, fetched.route, article.markdown if article else ""):
         return
     if bool(article) == bool(note.attachment):
@@ -135,7 +135,8 @@ def _refuse_another_page(note: Note, fetched: Fetched) -> None:
         if attachment_name(fetched.page.body) not in note.attachment:
             raise DifferentPageError(tr("The link now gives another file, so the note was left as it is."))
         return
-    if is_short(article) and not note.status and len(article.markdown) < len(note.bare_body):
+    has_shrunk = len(article.markdown) < len(note.bare_body) and share_kept(note.body, article.markdown) < 1
+    if is_short(article) and not note.status and has_shrunk:
         raise DifferentPageError(tr("The page now has almost no text, so the note was left as it is."))
     was_stub = note.status == REVIEW and len("".join(readable(note.body)[0].split())) <= SHORTEST_ARTICLE
     has_grown = was_stub and not is_short(article)

@@ -30,6 +30,17 @@ def read_picture(path: Path) -> FileText:
         return FileText(recognise(ImageOps.exif_transpose(image)))
 
 
+def read_pictures(paths: list[str]) -> list[str]:
+    """Return the text of each picture, or none for one that proves damaged. The "read-pictures" child runs this."""
+    texts = []
+    for path in paths:
+        try:
+            texts.append(read_picture(Path(path)).markdown)
+        except (OSError, SyntaxError):  # Pillow raises either.
+            texts.append("")
+    return texts
+
+
 def recognise(image: Any) -> str:
     """Return the text in a Pillow image as Markdown."""
     return to_markdown([page_of(image)])

@@ -2,6 +2,7 @@
 
 import io
 import re
+from pathlib import Path
 
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
@@ -46,6 +47,18 @@ def check(data: bytes) -> str:
                 tr("The image is larger than the limit of {count} megapixels.", count=MOST_PIXELS // 10**6)
             )
     return suffix
+
+
+def size_of(path: Path) -> tuple[int, int]:
+    """Return a picture's width and height, or zeros if it is missing, damaged, too large or not made of pixels."""
+    with import_lock:
+        from PIL import Image  # noqa: PLC0415
+    Image.MAX_IMAGE_PIXELS = None
+    try:
+        with Image.open(path) as image:
+            return image.size if image.width * image.height <= MOST_PIXELS else (0, 0)
+    except (OSError, ValueError):
+        return 0, 0
 
 
 def _not_a_picture() -> KbtrayError:
