@@ -10,7 +10,8 @@ def test_a_book_gives_its_chapters_in_order_with_its_title_authors_and_pictures(
         "z 1.xhtml": f"{cover}<h1>第一章</h1><script/><p>春&nbsp;天</p>",
         "a.xhtml": '<p><a id="x"/>夏<br/>天</p>',
     }
-    about = "<dc:title>四季</dc:title><dc:creator>编写组</dc:creator><dc:creator>译制组</dc:creator>"
+    about = "<dc:description>a&nbsp;b & c</dc:description><dc:title>四季</dc:title>"
+    about += "<dc:creator>编写组</dc:creator><dc:creator>译制组</dc:creator>"
     (file := tmp_path / "a.epub").write_bytes(epub(chapters, {"OPS/cover.png": png()}, about))
     kb.run("add", file)
     (note,) = kb.notes()

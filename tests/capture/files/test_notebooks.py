@@ -81,7 +81,10 @@ def test_a_notebook_of_version_3_is_read(read_file):
     )
 
 
-@pytest.mark.parametrize("content", ['{"cells": [', "[]", '{"name": "x"}'])
-def test_other_json_is_refused(read_file, content):
-    with pytest.raises(KbtrayError, match=r"not really a \.ipynb file"):
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [('{\n"cells": [', "JSON, at line 2"), ("[]", "not really"), ('{"a": 1}', "not really")],
+)
+def test_anything_else_is_refused(read_file, content, cause):
+    with pytest.raises(KbtrayError, match=cause):
         read_file("a.ipynb", content)

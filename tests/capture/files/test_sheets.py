@@ -56,6 +56,10 @@ def test_a_value_is_shown_in_its_format(read, value, code, shown):
     assert read(fill).endswith(f"|  | {shown} |")
 
 
+def test_a_lone_cell_in_the_far_corner_is_read(read):
+    assert read(lambda _, sheet: sheet.write("XFD1048576", "End")) == "| End |\n| --- |"
+
+
 def test_dates_count_from_1904_where_the_file_says_so(read):
     assert "2 Jan 1904" in read(
         lambda book, sheet: sheet.write(0, 0, 1, book.add_format({"num_format": "d mmm yyyy"})),
@@ -91,12 +95,23 @@ def test_links_comments_and_drawings_are_kept(read):
     assert sorted(each[:12] for each in drawn) == ["![Logo](data", "Boxed"]
 
 
+def edited(rows, old, new):
+    with zipfile.ZipFile(io.BytesIO(sample_files.xlsx("S", rows))) as package:
+        return sample_files.zipped(
+            {name: package.read(name).replace(old, new) for name in package.namelist()}
+        )
+
+
 def test_a_formula_that_was_never_worked_out_is_shown(read_file):
-    with zipfile.ZipFile(io.BytesIO(sample_files.xlsx("S", [[1, 2], [None, None, "=A1+B1"]]))) as package:
-        parts = {
-            name: package.read(name).replace(b"</f><v>0</v>", b"</f><v/>") for name in package.namelist()
-        }
-    assert read_file("a.xlsx", sample_files.zipped(parts)).markdown.endswith("|  |  | \\=A1+B1 |")
+    data = edited([[1, 2], [None, None, "=A1+B1"]], b"</f><v>0</v>", b"</f><v/>")
+    assert read_file("a.xlsx", data).markdown.endswith("|  |  | \\=A1+B1 |")
+
+
+def test_a_link_that_cannot_be_read_costs_only_the_links(read_file):
+    data = edited([["Kept", "https://example.org/"]], b'<hyperlink ref="B1"', b'<hyperlink ref="B:B"')
+    markdown = read_file("a.xlsx", data).markdown
+    assert "| Kept |" in markdown
+    assert "Not converted: the links of this sheet" in markdown
 
 
 def test_a_sheet_is_refused_as_soon_as_its_text_passes_the_limit(read_file, monkeypatch):

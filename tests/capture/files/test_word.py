@@ -109,6 +109,14 @@ def test_a_documents_text_stays_text(read):
             "<m><mr><e>[1]</e><e>[2]</e></mr><mr><e>[3]</e><e>[4]</e></mr></m>",
             r"\beginmatrix1&2\\3&4\endmatrix",
         ),
+        ("<func><fName>[sin]</fName><e>[x]</e></func>[f′]", r"\sinxf'"),
+        ('<d><e><f><fPr><type val="noBar"/></fPr><num>[n]</num><den>[k]</den></f></e></d>', r"\binomnk"),
+        ('<nary><naryPr><chr val="∑"/></naryPr><sub>[i]</sub><sup/><e>[x]</e></nary>', r"\sum_ix"),
+        ("<acc><e>[x]</e></acc><groupChr><e>[y]</e></groupChr>", r"\hatx\underbracey"),
+        (
+            '<d><dPr><begChr val="{"/><endChr val=""/></dPr><e><eqArr><e>[1&amp;a]</e><e>[0&amp;b]</e></eqArr></e></d>',
+            r"\begincases1&a\\0&b\endcases",
+        ),
         ("[a]<del>[b]</del><ins>[c]</ins>", "ac"),
     ],
 )

@@ -26,7 +26,9 @@ _HAS_SCHEME = re.compile(r"[a-zA-Z][\w+.-]*:")
 def read(path: Path) -> FileText:
     with open_package(path) as package:
         container = Part(package, "META-INF/container.xml").root
-        listing, pictures = Part(package, container.find("rootfiles/rootfile").get("full-path")), Pictures()
+        # Reading apps put up with a bare "&" or an entity of HTML in a book's description.
+        listing = Part(package, container.find("rootfiles/rootfile").get("full-path"), may_be_untidy=True)
+        pictures = Pictures()
         chapters = list(dict.fromkeys(_chapters(listing)))
         _refuse_locked(package, chapters)
         html, length = [], 0

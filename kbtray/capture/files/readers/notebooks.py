@@ -18,6 +18,7 @@ from kbtray.capture.extraction import dom
 from kbtray.capture.files.readers.embedding import Pictures, gap, inner_html
 from kbtray.capture.files.readers.plain import text_of, without_colours
 from kbtray.capture.files.readers.reading import FileText, check_text_length
+from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.text.folding import one_line
 from kbtray.text.markdown import first_heading
@@ -32,7 +33,12 @@ _ONLY_A_NAME = re.compile(r"<[^\n]*>")  # such as <Figure size 640x480>
 
 
 def read(path: Path) -> FileText:
-    notebook = json.loads(text_of(path.read_bytes()))
+    try:
+        notebook = json.loads(text_of(path.read_bytes()))
+    except json.JSONDecodeError as error:
+        raise KbtrayError(
+            tr("This notebook is not valid JSON, at line {line}.", line=error.lineno)
+        ) from error
     about = notebook.get("metadata") or {}
     cells = (
         notebook["cells"]

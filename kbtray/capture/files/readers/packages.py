@@ -35,7 +35,7 @@ class Relation:
 
 
 class Package:
-    """A Package is an open ZIP file whose size has been checked. The names of its parts ignore case."""
+    """A Package is an open ZIP file whose size has been checked. Names ignore case, and empty parts are missing."""
 
     def __init__(self, archive: zipfile.ZipFile) -> None:
         members = archive.infolist()
@@ -43,7 +43,7 @@ class Package:
         if any(member.flag_bits & _ENCRYPTED_FLAG for member in members):
             raise password_error()
         self._archive = archive
-        self._members = {_key(member.filename): member for member in members}
+        self._members = {_key(member.filename): member for member in members if member.file_size}
 
     def __contains__(self, name: str) -> bool:
         return _key(name) in self._members
@@ -71,7 +71,8 @@ class Package:
 class Part:
     """A Part is one XML file of a package, with its relations to the others."""
 
-    def __init__(self, package: Package, name: str) -> None:
+    def __init__(self, package: Package, name: str, *, may_be_untidy: bool = False) -> None:
+        self._may_be_untidy = may_be_untidy
         self.package = package
         self.name = name
 
@@ -82,7 +83,7 @@ class Part:
             recover=True, resolve_entities=False, remove_comments=True, remove_pis=True, huge_tree=True
         )
         root: Element = etree.fromstring(self.package.read(self.name).lstrip(b" \r\n"), parser)
-        if root is None or parser.error_log.filter_from_fatals():
+        if root is None or (parser.error_log.filter_from_fatals() and not self._may_be_untidy):
             raise ValueError(f"{self.name} is not XML")
         drop_namespaces(root)
         for choices in reversed(list(root.iter("AlternateContent"))):
@@ -98,7 +99,7 @@ class Part:
         for each in listing.root if listing.name in self.package else ():
             target, is_external = each.get("Target", ""), each.get("TargetMode") == "External"
             target = target if is_external else resolved(target, self.name)
-            found[each.get("Id")] = Relation(each.get("Type", "").rpartition("/")[2], target, is_external)
+            found[each.get("Id", "")] = Relation(each.get("Type", "").rpartition("/")[2], target, is_external)
         return found
 
     def relation(self, element: Element | None, *names: str) -> Relation | None:

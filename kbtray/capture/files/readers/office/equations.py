@@ -97,6 +97,8 @@ def _translate(element: Element) -> str:
 
 def _run(run: Element) -> str:
     text = "".join(each.text or "" for each in run.iterfind(".//t") if each.getparent().tag != "del")
+    if run.getparent().tag != "sup":  # Word raises a prime by itself, as TeX does an apostrophe.
+        text = text.replace("′", "'").replace("″", "''")
     if is_on(run.find("rPr/nor")):
         return f"<mtext>{escape(text).replace(' ', '&nbsp;')}</mtext>"
     script, style = attribute(run.find("rPr/scr"), default="roman"), attribute(run.find("rPr/sty"))

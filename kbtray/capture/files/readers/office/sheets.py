@@ -1,13 +1,14 @@
 """This module reads a spreadsheet, with a table for each sheet. calamine gives the values."""
 
 import zipfile
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineWorkbook, PasswordError
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError
 
 from kbtray.capture.files.readers.office.number_formats import formatted
 from kbtray.capture.files.readers.office.sheet_details import (
@@ -21,6 +22,7 @@ from kbtray.capture.files.readers.reading import (
     FileText,
     as_cell,
     check_text_length,
+    left_out,
     password_error,
     table_of,
 )
@@ -28,6 +30,7 @@ from kbtray.core.i18n import tr
 from kbtray.core.limits import LimitError
 from kbtray.text.markdown import escape, link
 
+_Links = dict[tuple[int, int], str]  # by row and column
 _NO_DETAIL = CellDetail()
 
 
@@ -42,46 +45,58 @@ def read(path: Path) -> FileText:
         details = details_of_package(package) if package else XlsDetails(path)
         sections, length = [], 0
         for name in book.sheet_names:
+            sheet, links = _sheet(book, name, with_links=details.has_links)
             rows = []
-            for row in filter(any, _rows(_sheet(book, name, details), name, details)):
+            for row in _rows(sheet, links or {}, name, details):
                 rows.append(row)
-                check_text_length(length := length + sum(map(len, row)))
-            if content := "\n\n".join(filter(None, [table_of(rows), details.extras(name)])):
+                check_text_length(length := length + sum(map(len, row.values())))
+            lost = left_out(tr("the links of this sheet")) if links is None else ""
+            if content := "\n\n".join(filter(None, [table_of(_filled(rows)), lost, details.extras(name)])):
                 sections.append(f"## {escape(name)}\n\n{content}")
         return FileText("\n\n".join(sections))
 
 
-def _sheet(book: Any, name: str, details: Details) -> Any:
+def _sheet(book: Any, name: str, *, with_links: bool) -> tuple[Any, _Links | None]:
+    """Return a sheet and its links, which are None if they cannot be read."""
     try:
-        return book.get_sheet_by_name(name, load_merged_cells=False, load_hyperlinks=details.has_links)
-    except Exception as error:
-        if "limit exceeded" not in str(error):  # WORKAROUND: calamine has no class for this error.
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False, load_hyperlinks=with_links)
+    except CalamineError as error:
+        if "limit exceeded" in str(error):  # WORKAROUND: calamine has no class for this error.
+            raise LimitError(
+                tr("The sheet {name} spans too many cells. Delete any that lie far from the rest.", name=name)
+            ) from error
+        if not with_links:
             raise
-        raise LimitError(
-            tr("The sheet {name} spans too many cells. Delete any that lie far from the rest.", name=name)
-        ) from error
+        # WORKAROUND: calamine refuses a sheet with a link on a whole column.
+        return _sheet(book, name, with_links=False)[0], None
+    hyperlinks = sheet.hyperlinks if with_links else []
+    return sheet, {each.range[0]: _address(each) for each in hyperlinks if each.target}
 
 
-def _rows(sheet: Any, name: str, details: Details) -> Iterator[list[str]]:
-    """Yield each row's cells as Markdown."""
-    links = {each.range[0]: each for each in sheet.hyperlinks if each.target} if details.has_links else {}
+def _rows(sheet: Any, links: _Links, name: str, details: Details) -> Iterator[dict[int, str]]:
+    """Yield the cells of each row that has any, as Markdown by their columns."""
     # calamine starts at the first row, but at the first column that is in use.
-    margin = [""] * (sheet.start[1] if sheet.start else 0)
-    rows = zip_longest(sheet.iter_rows(preserve_errors=True), details.rows(name))
-    for y, (values, known) in enumerate(rows):
-        known, values = known or {}, [*margin, *(values or ())]
-        values += [""] * (max(known, default=0) + 1 - len(values))
-        cells = [""] * len(values)
-        for x, value in enumerate(values):
-            if value != "" or x in known:
-                detail = known.get(x, _NO_DETAIL)
-                text = detail.text or formatted(value, detail.code, details.date1904)
-                address = _address(links[y, x]) if (y, x) in links else detail.link
-                is_linked = (
-                    text and address.startswith(("http://", "https://", "mailto:")) and address != text
-                )
-                cells[x] = link(text, address.replace("|", "%7C")) if is_linked else as_cell(text)
-        yield cells
+    first_column = sheet.start[1] if sheet.start else 0
+    for y, (values, known) in enumerate(
+        zip_longest(sheet.iter_rows(preserve_errors=True), details.rows(name))
+    ):
+        known = known or {}
+        found = {x: "" for x, detail in known.items() if detail.text}
+        found |= {x: value for x, value in enumerate(values or (), first_column) if value != ""}
+        cells = {}
+        for x, value in found.items():
+            detail = known.get(x, _NO_DETAIL)
+            text = detail.text or formatted(value, detail.code, details.date1904)
+            address = links.get((y, x), detail.link)
+            is_linked = address.startswith(("http://", "https://", "mailto:")) and address != text
+            cells[x] = link(text, address.replace("|", "%7C")) if is_linked else as_cell(text)
+        if cells:
+            yield cells
+
+
+def _filled(rows: list[dict[int, str]]) -> Iterator[list[str]]:
+    columns = sorted(set().union(*rows))
+    return ([row.get(x, "") for x in columns[: bisect_right(columns, max(row))]] for row in rows)
 
 
 def _address(hyperlink: Any) -> str:
