@@ -31,6 +31,7 @@ BLOCK_TAGS = frozenset(
 _OWN_TAGS = ("note", "noteref", "player", "removed", "run", "task", "tex")
 # WORKAROUND: libxml2 stops at these end tags, whereas browsers read on. So they are removed first.
 _DOCUMENT_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+_PLAIN_ADDRESS = re.compile(r"https?://[a-z0-9.-]+/[!-~]*")
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff\ud800-\udfff]")
 _CONTROL_REFERENCES = re.compile(
     r"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)|[xX]0*(?i:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-fA-F]));?"
@@ -202,6 +203,10 @@ def _join_texts(root: Element) -> None:
 
 def absolute(address: str, base_url: str, schemes: tuple[str, ...] = ("http", "https")) -> str:
     """Return the full address, or "" if it is broken, is of another scheme or has nothing to be relative to."""
+    if (
+        _PLAIN_ADDRESS.fullmatch(address) and "/." not in address
+    ):  # Joining would be slow, and change nothing.
+        return address
     if not base_url and address.startswith("//"):
         base_url = "https:"
     try:

@@ -77,7 +77,9 @@ def read_metadata(root: Element, url: str) -> Metadata:
     claims = [tags["og:title"], tags["twitter:title"], tab_title, data.text(work.get("headline"))]
     declared = [tags["og:site_name"], tags["application-name"], data.text(data.site)]
     site_names = find_site_names(root, declared, url)
-    title, heading = find_title(inventory, [*claims, tags["citation_title"], tags["dc.title"]], site_names)
+    title, heading = find_title(
+        inventory, [*claims, tags["citation_title"], tags["dc.title"]], site_names, url
+    )
     byline = Byline(inventory, heading)
     site_part = f"{tab_title.replace(title, '')} {tags['og:site_name']}"
     canonical = next((link.get("href") for link in root.iter("link") if link.get("rel") == "canonical"), "")

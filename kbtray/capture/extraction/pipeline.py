@@ -15,7 +15,7 @@ from kbtray.capture.extraction.choosing.selection import keep_content
 from kbtray.capture.extraction.choosing.trimming import trim
 from kbtray.capture.extraction.cleaning.cleanup import clean
 from kbtray.capture.extraction.cleaning.dialogs import bring_out_dialog
-from kbtray.capture.extraction.cleaning.drawn import settle_drawn_parts
+from kbtray.capture.extraction.cleaning.drawn import MARK_PREFIX, settle_drawn_parts
 from kbtray.capture.extraction.cleaning.stale_claims import drop_stale_claims
 from kbtray.capture.extraction.cleaning.streaming import place_streamed_parts
 from kbtray.capture.extraction.markdown.conversion import to_markdown
@@ -61,7 +61,8 @@ def open_page(html: str, url: str) -> SitePage:
     """Parse a page and read its metadata. Nothing is cleaned yet, since site rules need scripts and hidden parts."""
     root = dom.parse(html)
     place_streamed_parts(root)
-    settle_drawn_parts(root)
+    if MARK_PREFIX in html:
+        settle_drawn_parts(root)
     drop_stale_claims(root, url)
     metadata = read_metadata(root, url)
     url = url or metadata.canonical_url

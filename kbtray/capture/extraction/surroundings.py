@@ -69,6 +69,10 @@ def lines_after(heading: Element, most: int = _MOST_LINES) -> list[Line]:
     return lines
 
 
+def leads_into_prose(heading: Element) -> bool:
+    return any(line.is_prose for line in islice(_lines(_steps_after(heading)), 3))
+
+
 def lines_before(heading: Element) -> list[Line]:
     """Return the short lines just above a headline, the nearest first."""
     holders = [heading, *islice(heading.iterancestors(), 2)]

@@ -5,6 +5,7 @@ name, so a heading that shows a part of a claim is preferred to the claim itself
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from itertools import combinations, islice
@@ -15,7 +16,7 @@ from kbtray.capture.extraction.cleaning.hidden import is_hidden
 from kbtray.capture.extraction.cleaning.inventory import Inventory
 from kbtray.capture.extraction.dom import Element, letters_of
 from kbtray.capture.extraction.names import credited_name
-from kbtray.capture.extraction.surroundings import Line, is_about_another_page, lines_after
+from kbtray.capture.extraction.surroundings import Line, is_about_another_page, leads_into_prose, lines_after
 from kbtray.core.addresses import host_of, site_of
 
 LONGEST_TITLE = 200
@@ -39,7 +40,9 @@ _SECTION = re.compile(
     r"home(?:page)?|index|untitled(?:document|page)?|document|(?:latest|company|our|the)?(?:news|blog)(?:room|post)?"
     r"|(?:news|article|post)details?|articles?|posts?|press(?:releases?|room)?|announcements?|insights|welcome"
     r"|首页|主页|正文|无标题(?:文档)?|通知公告|.{0,4}(?:新闻|动态|资讯|要闻|公告|详情页?|文章)|.{0,4}(?:频道|中心)"
-    r"|.{0,16}(?:官网|官方网站|门户网站|人民政府|有限公司)|.{1,8}(?:网|大学|学院|研究[所院])"
+)
+_ORGANISATION = re.compile(
+    r".{0,16}(?:官网|官方网站|门户网站|人民政府|有限公司)|.{1,8}(?:网|大学|学院|研究[所院])"
 )
 _SOURCE = re.compile(r"来源 ?[:：]")
 _WORD = re.compile(r"[a-z]{4,}|[^\W\x00-\x7f]{2}")
@@ -71,24 +74,33 @@ def heading_text(heading: Element) -> str:
     return _SIGNS.sub("", dom.text_of(heading)).strip()
 
 
-def find_title(inventory: Inventory, claims: list[str], site_names: set[str]) -> tuple[str, Element | None]:
+def find_title(
+    inventory: Inventory, claims: list[str], site_names: set[str], url: str
+) -> tuple[str, Element | None]:
     """Return the title, and the element that shows it if there is one. The best of the `claims` comes first."""
     claims = [
         claim for text in claims if (claim := " ".join(without_padding(text).split())[: 2 * LONGEST_TITLE])
     ]
     own_claims = [claim for claim in dict.fromkeys(claims) if letters_of(claim) not in site_names]
+    # A home page's title may well be the site's name.
+    is_home = bool(_HOME.fullmatch(url))
     if match := _shown_claim(inventory, own_claims, site_names):
-        is_doubtful = _is_label(match[0], site_names) or (
-            match[1].tag != "h1" and _is_in_menu(match[0], inventory)
+        # An encyclopedia's article on a university or a company has that name in its <h1>.
+        is_main = match[1].tag == "h1"
+        is_label = (
+            bool(_SECTION.fullmatch(letters_of(match[0]))) if is_main else _is_label(match[0], site_names)
         )
-        return (is_doubtful and _headline_of_story(inventory, site_names)) or match
+        is_doubtful = is_label or (not is_main and _is_in_menu(match[0], inventory))
+        needs_byline = is_home or is_main or not is_label
+        return (is_doubtful and _headline_of_story(inventory, site_names, needs_byline=needs_byline)) or match
     headlines = [each for each in _shown(inventory.root.iter("h1"), site_names) if _is_visible(each[1])]
     text, heading = headlines[0] if headlines else ("", None)
     titles = [_without_site_name(claim, site_names) for claim in own_claims]
     titles = [title for title in titles if not _is_label(title, site_names)]
     if not titles:
         last_resort = text or _without_site_name(next(iter(own_claims or claims), ""), site_names)
-        return _headline_of_story(inventory, site_names) or (last_resort, heading)
+        needs_byline = is_home or not _is_label(last_resort, site_names)
+        return _headline_of_story(inventory, site_names, needs_byline=needs_byline) or (last_resort, heading)
     # Some sites give every page the same og:title, which then has nothing in common with the heading.
     title = next((title for title in titles if _share_words(title, text)), titles[0])
     if heading is not None and heading.get("itemprop") == "headline":
@@ -149,19 +161,28 @@ def _shown_claim(inventory: Inventory, claims: list[str], site_names: set[str]) 
     return max(found, key=rank, default=None)
 
 
-def _headline_of_story(inventory: Inventory, site_names: set[str]) -> tuple[str, Element] | None:
-    """Return the first heading that has a date or a credit right under it, unless the page lists many such."""
+def _headline_of_story(
+    inventory: Inventory, site_names: set[str], *, needs_byline: bool = True
+) -> tuple[str, Element] | None:
+    """Return the first heading that has a byline under it, or else the text, unless the page has many like it."""
     candidates = [*inventory.root.iter("h1"), *inventory.root.iter("h2"), *_lesser_headings(inventory)]
     unlinked = (each for each in candidates if not dom.has_ancestor(each, "a", "li", "aside", "footer"))
-    found: dict[str, Element] = {}
-    for text, element in islice(_shown(unlinked, site_names), _MOST_STORY_CANDIDATES):
-        is_link = element.tag != "h1" and dom.has_descendant(element, "a")
-        is_label = len(text.encode()) < _SHORTEST_HEADLINE or _is_label(text, site_names)
-        if is_link or is_label or _is_byline(Line([text])):
-            continue
-        if any(map(_is_byline, lines_after(element, 3))) and not is_about_another_page(element, None):
-            found.setdefault(text, element)
-    return next(iter(found.items())) if 0 < len(found) <= 2 else None
+    shown = islice(_shown(unlinked, site_names), _MOST_STORY_CANDIDATES)
+    headlines = [(text, element) for text, element in shown if _could_head_story(text, element, site_names)]
+    found = {text: each for text, each in headlines if any(map(_is_byline, lines_after(each, 3)))}
+    if 0 < len(found) <= 2:
+        return next(iter(found.items()))
+    if found or needs_byline:
+        return None
+    kinds = Counter((each.tag, each.get("class")) for _, each in headlines)
+    alone = ((text, each) for text, each in headlines[:1] if kinds[each.tag, each.get("class")] == 1)
+    return next((headline for headline in alone if leads_into_prose(headline[1])), None)
+
+
+def _could_head_story(text: str, element: Element, site_names: set[str]) -> bool:
+    is_link = element.tag != "h1" and dom.has_descendant(element, "a")
+    is_label = len(text.encode()) < _SHORTEST_HEADLINE or _is_label(text, site_names)
+    return not (is_link or is_label or _is_byline(Line([text])) or is_about_another_page(element, None))
 
 
 def _is_byline(line: Line) -> bool:
@@ -171,7 +192,9 @@ def _is_byline(line: Line) -> bool:
 def _is_label(text: str, site_names: set[str]) -> bool:
     """Tell whether a text names only a site or a section of one."""
     parts = (letters_of(part) for part in _SEPARATOR.split(text))
-    return all(part in site_names or _SECTION.fullmatch(part) for part in parts)
+    return all(
+        part in site_names or _SECTION.fullmatch(part) or _ORGANISATION.fullmatch(part) for part in parts
+    )
 
 
 def _is_in_menu(text: str, inventory: Inventory) -> bool:

@@ -100,6 +100,14 @@ def test_a_title_is_not_the_name_of_a_site_or_section(tab, headline):
     assert (article.title, article.published) == ("春茶开采比去年早十天", "2026-03-03")
 
 
+@pytest.mark.parametrize(("address", "title"), [("/tea", "The first pick of spring"), ("/", "Leaf")])
+def test_only_a_home_page_is_named_after_its_site(address, title):
+    html = (
+        f"<title>Leaf</title><h2>The first pick of spring</h2>{PROSE}<h3>On the weather that year</h3>{PROSE}"
+    )
+    assert extract(html.encode(), f"https://leaf.example{address}").title == title
+
+
 def test_a_list_of_stories_keeps_the_name_of_its_section():
     stories = "".join(
         f'<h2><a href="/{n}">The harvest in valley {n}</a></h2><p>March 3, 2026</p>' for n in range(2)

@@ -21,6 +21,7 @@ def convert(html):
         f'<img src="{PREVIEW}" data-full-image="/leaf.jpg">',
         '<img src="/a/placeholder.png" data-sizes="auto" data-set="/s.jpg 300w, /leaf.jpg 900w">',
         """<img data-src='{"small": {"src": "//example.com/leaf.jpg"}}'>""",
+        '<img class="lazy" src="/3x2.png" data-hover="/other.jpg" data-wanted="/leaf.jpg">',
         '<div class="delayed" data-src="/leaf.jpg"></div>',
         '<img src="/leaf.jpg" data-hover="/other.jpg">',
         '<img src="/leaf-40x30.jpg"><noscript><img src="/leaf.jpg"></noscript>',

@@ -12,6 +12,7 @@ from kbtray.capture.extraction.cleaning.images import is_lazy, resolve_pictures
 from kbtray.capture.extraction.cleaning.inventory import with_attribute
 from kbtray.capture.extraction.dom import Element
 
+MARK_PREFIX = "data-kbtray-"
 _BASE = "data-kbtray-base"  # The element holds a frame's body or a selection, whose addresses are relative to this.
 _SOURCE = "data-kbtray-source"  # The browser did not parse this <noscript>, so its text is HTML.
 _UNSEEN = "data-kbtray-unseen"  # A style hides the element.
@@ -60,12 +61,13 @@ def _drop_unseen(root: Element) -> None:
             panel.attrib.pop("style", None)
     if (article := _article_not_yet_shown(root, unseen)) is not None:
         unseen.remove(article)
+    head = next(root.iter("head"), root)
     for element in unseen:
         # These are never seen wherever they stand, and say what the page is about.
         for data in list(element.iterdescendants("meta", "script")):
             if not data.get("type", "").startswith("math/"):
                 dom.remove(data)
-                root.find("head").append(data)
+                head.append(data)
     dom.remove_all(root, unseen)
 
 

@@ -150,10 +150,15 @@ def _areas(inventory: Inventory) -> Iterator[Element]:
         names = " ".join(element.get(name, "") for name in ("class", "id", "role"))
         if _AREA.search(names) and not words_before(element) and inventory.holds(element):
             yield element
-    for heading in list(inventory.root.iter(*dom.HEADINGS, "strong", "b")):
-        if len(heading) < 4 and _HEADING.fullmatch(dom.text_of(heading)[:40]):
-            siblings = block_around(heading).itersiblings()
-            yield from list(takewhile(lambda each: each.tag not in dom.HEADINGS, siblings))
+    titles = (each for each in inventory.root.iter(*dom.HEADINGS, "strong", "b") if len(each) < 4)
+    headings = dict.fromkeys(
+        block_around(each) for each in titles if _HEADING.fullmatch(dom.text_of(each)[:40])
+    )
+    for heading in headings:
+        siblings = heading.itersiblings()
+        yield from list(
+            takewhile(lambda each: each.tag not in dom.HEADINGS and each not in headings, siblings)
+        )
 
 
 def _items(area: Element, depth: int) -> Iterator[tuple[str, Element]]:

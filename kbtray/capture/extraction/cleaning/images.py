@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.cleaning.inventory import Inventory
-from kbtray.capture.extraction.cleaning.texts import words_before
+from kbtray.capture.extraction.cleaning.texts import has_more_children, words_before
 from kbtray.capture.extraction.dom import Element
 
 # Scripts that load pictures lazily keep the real address in one of these attributes. The best comes first.
@@ -29,6 +29,7 @@ _PREVIEW_CLASS = re.compile(r"placeholder|lqip|blur|preview|low-?res", re.IGNORE
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif|svg)(?:$|[?#/!@ ])", re.IGNORECASE)
 _NOT_A_SOURCE = re.compile(
     r"^(?:alt|title|class|style|id|src|on\w+)$|placeholder|lqip|blur|error|fallback|pin|share|:"
+    r"|hover|mobile|thumb|title|caption|descr|meta|name"
 )
 _IN_JSON = re.compile(r'"((?:https?:)?//[^"]+)"')
 _EMOJI = re.compile(r"emoji|smilie|smiley|emoticon", re.IGNORECASE)
@@ -133,20 +134,28 @@ def _addresses(image: Element) -> Iterator[str]:
     yield from _from_sets([image], _SOURCE_SETS)
     yield from _from_sets(variants, _SOURCE_SETS[:-1])
     source = image.get("src", "")
-    is_waiting = "lazy" in image.get("class", "") and not _PICTURE_FILE.search(source.replace(".gif", ""))
-    if not is_waiting:
+    if "lazy" not in image.get("class", "") and not any(
+        "lazy" in name or name == "data-src" for name in names
+    ):
         yield source
-    yield from _from_sets(variants, ("srcset", "data-src"))
     # Every script for lazy loading has names of its own.
-    for name in names:
-        value = image.get(name).strip()
-        is_address = _PICTURE_FILE.search(value) or re.search(r"src|ima?ge?|url", name)
-        if is_address and not _NOT_A_SOURCE.search(name):
-            if value.startswith(("{", "[")):
-                yield from _IN_JSON.findall(value.replace("\\/", "/"))[:1]
-            elif "/" in value or _PICTURE_FILE.search(value):
-                yield _largest(value) if " " in value else value
+    yield from (
+        _address_in(name, image.get(name).strip()) for name in names if not _NOT_A_SOURCE.search(name)
+    )
     yield source
+    yield from _from_sets(variants, ("srcset", "data-src"))
+
+
+def _address_in(name: str, value: str) -> str:
+    """Return the address of a picture in an attribute of unknown meaning, or ""."""
+    if not (
+        _PICTURE_FILE.search(value)
+        or (re.search(r"src|ima?ge?|url", name) and value.startswith(("http", "/", "{")))
+    ):
+        return ""
+    if value.startswith(("{", "[")):
+        return str(next(iter(_IN_JSON.findall(value.replace("\\/", "/"))), ""))
+    return _largest(value) if " " in value and "<" not in value else value.partition("<")[0]
 
 
 def _from_sets(holders: list[Element], names: tuple[str, ...]) -> Iterator[str]:
@@ -194,7 +203,11 @@ def _frame_mates(element: Element) -> list[Element]:
     """Return the other pictures in the small, wordless frame around a picture or a <noscript>."""
     frame = element
     for holder in islice(element.iterancestors(), 3):
-        if len(holder) > 5 or len(list(islice(holder.iter("img"), 5))) > 4 or dom.length_of(holder):
+        if (
+            has_more_children(holder, 5)
+            or len(list(islice(holder.iter("img"), 5))) > 4
+            or dom.length_of(holder)
+        ):
             break
         frame = holder
     own = set(element.iter("img"))

@@ -18,8 +18,11 @@ class Inventory:
     def named(self, *words: str) -> list[Element]:
         """Return the elements whose `class`, in lower case, contains one of these words. They are in page order."""
         present = [word for word in words if word in self._all_classes]
-        names = {name for word in present for name in self._by_class if word in name}
-        return self._in_order([self._by_class[name] for name in names])
+        if not present:
+            return []
+        return self._in_order(
+            [positions for word in present for name, positions in self._by_class if word in name]
+        )
 
     def having(self, *attributes: str) -> list[Element]:
         """Return the elements that have one of these attributes, in page order."""
@@ -37,16 +40,16 @@ class Inventory:
         return list(self.root.iterdescendants())
 
     @cached_property
-    def _by_class(self) -> dict[str, list[int]]:
+    def _by_class(self) -> list[tuple[str, list[int]]]:
         filed = defaultdict(list)
         for position, element in enumerate(self._elements):
             if name := element.get("class"):
-                filed[name.lower()].append(position)
-        return filed
+                filed[name].append(position)
+        return [(name.lower(), positions) for name, positions in filed.items()]
 
     @cached_property
     def _all_classes(self) -> str:
-        return "\n".join(self._by_class)
+        return "\n".join(name for name, _ in self._by_class)
 
     @cached_property
     def _by_attribute(self) -> dict[str, list[int]]:

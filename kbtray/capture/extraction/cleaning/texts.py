@@ -1,15 +1,18 @@
-"""This module edits the text between elements.
+"""This module reads and edits the text between elements, and moves elements with their text.
 
 lxml keeps a text either as an element's `text` or as the `tail` after it. Here `owner` is that element, and `side`
 is the name of the attribute.
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 from lxml import etree
 
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.dom import Element
+
+_MOST_EMPTY_SIBLINGS = 50
 
 
 def text_before(element: Element) -> tuple[Element, str]:
@@ -23,7 +26,7 @@ def words_before(element: Element) -> str:
     for holder in (element, *element.iterancestors()):
         if holder.tag in dom.BLOCK_TAGS or holder.getparent() is None:
             break
-        for sibling in holder.itersiblings(preceding=True):
+        for sibling in islice(holder.itersiblings(preceding=True), _MOST_EMPTY_SIBLINGS):
             if (sibling.tail or "").strip():
                 return str(sibling.tail)
             if sibling.tag == "br" or sibling.tag in dom.BLOCK_TAGS:
@@ -67,3 +70,8 @@ def take_contents(element: Element, tag: str) -> Element:
     holder.extend(list(element))
     element.text = None
     return holder
+
+
+def has_more_children(element: Element, most: int) -> bool:
+    """Tell whether an element has more children than this. lxml's `len` would count them all, however many."""
+    return next(islice(element, most, None), None) is not None

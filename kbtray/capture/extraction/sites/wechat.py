@@ -28,7 +28,7 @@ _LONGEST_TITLE = 64
 
 def read(page: SitePage) -> SiteContent | None:
     if not (
-        page.is_on("mp.weixin.qq.com") or page.has_marker("js_content") or "window.cgiDataNew" in page.html
+        page.is_on("mp.weixin.qq.com") or page.has_marker("js_content") or "window.cgiDataNew =" in page.html
     ):
         return None
     data = page.html.partition("window.cgiDataNew =")[2].partition("</script>")[0]

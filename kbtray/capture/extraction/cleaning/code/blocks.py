@@ -9,6 +9,7 @@ from kbtray.capture.extraction.cleaning.code.labels import take_labels
 from kbtray.capture.extraction.cleaning.code.languages import is_language, language_of
 from kbtray.capture.extraction.cleaning.code.lines import drop_layout_space, source_of
 from kbtray.capture.extraction.cleaning.inventory import Inventory
+from kbtray.capture.extraction.cleaning.texts import has_more_children
 from kbtray.capture.extraction.dom import Element
 
 # Each of these holds the lines of an editor or a highlighter, and nothing else.
@@ -26,6 +27,7 @@ _CODE_WORDS = ("code", "hljs", "shiki", "chroma", "prettyprint", "programlisting
 _SPOKEN = ("cs", "md", "sh", "ts", "rs", "py")
 _KEEPS_SPACE = re.compile(r"white-?space\s*[:-]\s*(pre(?![\w-])|pre-wrap|break-spaces)")
 _MONOSPACE = re.compile(r"mono|consolas|courier|menlo|monaco")
+_BOXES = ("div", "section", "article", "figure")
 _NOT_IN_CODE = ("pre", "img", "ul", "table", "blockquote", "tex", "player", "hr", *dom.HEADINGS)
 
 
@@ -89,9 +91,7 @@ def _is_block_of_code(code: Element) -> bool:
     ):
         return False
     stands_alone = not (code.tail or "").strip() and not (parent.text or "").strip()
-    is_among_blocks = stands_alone and (
-        len(parent) == 1 or parent.tag in ("div", "section", "article", "figure")
-    )
+    is_among_blocks = stands_alone and (parent.tag in _BOXES or not has_more_children(parent, 1))
     return is_among_blocks or bool(_KEEPS_SPACE.search(looks))
 
 

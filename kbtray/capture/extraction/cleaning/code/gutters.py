@@ -4,6 +4,7 @@ import re
 from itertools import islice
 
 from kbtray.capture.extraction import dom
+from kbtray.capture.extraction.cleaning.texts import has_more_children
 from kbtray.capture.extraction.dom import Element
 
 _GUTTER = re.compile(
@@ -90,10 +91,10 @@ def drop_gutter_beside(pre: Element) -> None:
             if (
                 neighbour is None
                 or neighbour.tag in ("p", "td", "th", "li")
-                or len(neighbour) > 3 * lines + 3
+                or has_more_children(neighbour, 3 * lines + 3)
             ):
                 continue
-            is_before = neighbour is holder.getprevious() and len(holder.getparent()) <= 3
+            is_before = neighbour is holder.getprevious() and not has_more_children(holder.getparent(), 3)
             if is_gutter(neighbour) or (
                 is_before and lines > 1 and counted_lines(neighbour) == range(1, lines + 1)
             ):

@@ -7,6 +7,7 @@ from itertools import islice
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.cleaning.code.languages import read_label
 from kbtray.capture.extraction.cleaning.hidden import is_hidden
+from kbtray.capture.extraction.cleaning.texts import has_more_children
 from kbtray.capture.extraction.dom import Element
 
 _CONTROL = re.compile(r"copy[-_]?(?:code|btn|button)|\bcopy$|toolbar|playground-link", re.IGNORECASE)
@@ -89,7 +90,7 @@ def _banners(pre: Element) -> list[Element]:
         if (
             box is None
             or not (box.tag in ("div", "figure") or "-" in box.tag)
-            or len(box) > 4
+            or has_more_children(box, 4)
             or (box.text or "").strip()
         ):
             break
