@@ -289,6 +289,20 @@ def test_a_listing_loses_its_line_numbers_and_goes_on_overleaf(blocks):
     assert blocks(pages)[1:] == ["```python\ndef moor(boat):\n    if boat.is_long:\n        return None\n```"]
 
 
+def test_the_numbers_of_a_manuscripts_lines_are_no_list(blocks):
+    pages = Pages()
+    for number, line in enumerate(textwrap.wrap(TIDES, 45), 1):
+        pages.put(str(number), 50, pages.y, SANS, 7).lines([line], step=24, after=0)
+    assert blocks(pages) == [TIDES]
+
+
+def test_a_listing_beside_a_rule_is_no_table(blocks):
+    pages = Pages().paragraph(TIDES).stroke((70, 125), (300, 125), (300, 165), (70, 165), (70, 125))
+    pages.stroke((90, 125), (90, 165)).lines(["1", "2"], FIXED, 10, x=76, after=-28)
+    pages.lines(["def moor(boat):", "    return boat"], FIXED, 10, x=100)
+    assert blocks(pages)[1:] == ["```python\ndef moor(boat):\n    return boat\n```"]
+
+
 def test_a_typewritten_letter_is_no_listing(blocks):
     assert blocks(Pages().paragraph(TIDES, FIXED, width=66).paragraph(ROPES, FIXED, width=66)) == [
         TIDES,

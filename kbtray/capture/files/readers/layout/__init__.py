@@ -8,7 +8,7 @@ from itertools import pairwise
 from kbtray.capture.files.readers.layout import listings, paragraphs, signs
 from kbtray.capture.files.readers.layout.columns import in_reading_order
 from kbtray.capture.files.readers.layout.headings import OutlineEntry, mark_headings, with_labels_joined
-from kbtray.capture.files.readers.layout.margins import take_running_lines
+from kbtray.capture.files.readers.layout.margins import take_line_numbers, take_running_lines
 from kbtray.capture.files.readers.layout.page import Block, Column, Font, Kind, Line, Page, lines_of, spans_of
 from kbtray.capture.files.readers.layout.writing import Writer
 from kbtray.capture.files.readers.reading import left_out
@@ -24,6 +24,8 @@ def to_markdown(pages: Sequence[Page], outline: Sequence[OutlineEntry] = ()) -> 
     listings.forget_typewriter(pages)
     body_size, body_font = _body_type(pages)
     running = take_running_lines(pages, body_size)
+    for page in pages:
+        take_line_numbers(page, body_size)
     columns = [list(in_reading_order(page.spans)) for page in pages]
     steps = paragraphs.usual_steps(lines for of_page in columns for lines in of_page)
     blocks: list[Block] = []

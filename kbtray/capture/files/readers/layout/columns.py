@@ -11,9 +11,9 @@ from kbtray.capture.files.readers.layout.page import (
     Line,
     Span,
     bands_of,
-    cells_of,
     lines_of,
     spans_of,
+    split_at_spaces,
 )
 
 _NARROWEST_PROSE = 11  # in units of the type's size
@@ -34,7 +34,11 @@ def in_reading_order(spans: Sequence[Span], cuts: int = 0) -> Iterator[list[Line
         yield lines
         return
     stretch, x = max(found, key=lambda each: len(each[0]))
-    start = lines.index(stretch[0])
+    # Cutting out the longest stretch must not cut off the end of one that begins well above it.
+    place = {line: number for number, line in enumerate(lines)}
+    cut = (each for each in found if place[each[0][0]] + 2 < place[stretch[0]] <= place[each[0][-1]])
+    stretch, x = next(cut, (stretch, x))
+    start = place[stretch[0]]
     above, below = spans_of(lines[:start]), spans_of(lines[start + len(stretch) :])
     for part in (above, *_sides(stretch, x), below):
         yield from in_reading_order(part, cuts + 1)
@@ -42,7 +46,7 @@ def in_reading_order(spans: Sequence[Span], cuts: int = 0) -> Iterator[list[Line
 
 def _edges(lines: Sequence[Line]) -> list[tuple[float, float]]:
     """Return the likeliest places just left of a column, each with the size of the type there."""
-    cells = [cell for line in lines for cell in ([line] if len(line.spans) == 1 else cells_of(line.spans))]
+    cells = [cell for line in lines for cell in ([line] if len(line.spans) == 1 else line.cells)]
     first_end = min(cell.right for cell in cells)
     widths: Counter[int] = Counter()
     sizes = {}
@@ -62,10 +66,12 @@ def _stretches_in_columns(lines: Sequence[Line], x: float, size: float) -> Itera
     for clear, group in groupby(lines, is_clear):
         if not clear or len(run := list(group)) < 3:
             continue
-        bands = [band for band in bands_of(run) if all(_sides(band, x))]
+        # What stands above the right side may be out of order in the file, and would then make one band of all.
+        start = next((place for place, line in enumerate(run) if line.right > x), 0)
+        bands = [band for band in bands_of(run[start:]) if all(_sides(band, x))]
         if stretches := [band for band in bands if _are_columns(band, x, is_alone=len(bands) == 1)]:
             yield from (_with_overhangs(stretch, run, x, lines) for stretch in stretches)
-        elif len(bands) > 2 and (stretch := _prose_on_both_sides(run, x)):
+        elif len(bands) > 2 and _is_wide(run) and (stretch := _prose_on_both_sides(run, x)):
             yield stretch
 
 
@@ -105,7 +111,7 @@ def _are_columns(band: Sequence[Line], x: float, *, is_alone: bool) -> bool:
 
 
 def _is_wide(lines: Sequence[Line]) -> bool:
-    return any(cell.width > _NARROWEST_PROSE * cell.size for line in lines for cell in cells_of(line.spans))
+    return any(cell.width > _NARROWEST_PROSE * cell.size for line in lines for cell in line.cells)
 
 
 def _prose_on_both_sides(run: Sequence[Line], x: float) -> list[Line]:
@@ -114,11 +120,7 @@ def _prose_on_both_sides(run: Sequence[Line], x: float) -> list[Line]:
     Only the words can tell these from a table.
     """
     usual = median(below.baseline - above.baseline for above, below in pairwise(run))
-    parts = [[run[0]]]
-    for above, line in pairwise(run):
-        if line.baseline - above.baseline > max(1.6 * usual, 2 * line.size):
-            parts.append([])
-        parts[-1].append(line)
+    parts = split_at_spaces(run, max(1.6 * usual, 2 * run[0].size))
 
     def is_prose(part: list[Line], *, on_right_too: bool) -> bool:
         is_across = all(len(band) < 3 for band in bands_of(part))
@@ -134,7 +136,7 @@ def _prose_on_both_sides(run: Sequence[Line], x: float) -> list[Line]:
 
 def _is_prose(lines: Sequence[Line]) -> bool:
     """Return whether most of the lines fill their column and break off in mid-sentence."""
-    firsts = [cells_of(line.spans)[0] for line in lines]
+    firsts = [line.cells[0] for line in lines]
     widest = max(line.width for line in firsts)
     wrapped = sum(
         above.width > max(0.75 * widest, _NARROWEST_PROSE * above.size)

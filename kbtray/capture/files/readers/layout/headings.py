@@ -85,6 +85,8 @@ def _stands_out(block: Block, following: Block | None, body_size: float, body_fo
         return False
     depth = signs.section_depth(text)
     if all(line.is_bold for line in block.lines) and not body_font.is_bold:
+        if signs.ITEM_NUMBER.match(text) and not first.spans[0].font.is_bold:
+            return False
         # Small bold type is more often a label than a heading.
         is_full_size = block.size > 0.93 * body_size and not text[0].islower()
         return is_full_size or depth is not None or text.isupper()

@@ -3,8 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
-from kbtray.capture.files.readers.layout.page import Line, Page, cells_of, lines_of, spans_of
+from kbtray.capture.files.readers.layout.page import SMALLER, Line, Page, lines_of, spans_of
 
 _MARGIN = 0.19  # of the page's height
 _PAGE_NUMBER = re.compile(
@@ -34,8 +35,22 @@ def take_running_lines(pages: Sequence[Page], body_size: float) -> list[str]:
     texts = []
     for number, line in sorted(running, key=lambda each: each[0]):
         pages[number].spans = [span for span in pages[number].spans if span not in line.spans]
-        texts += [_without_number(cell.text, number) for cell in cells_of(line.spans)]
+        texts += [_without_number(cell.text, number) for cell in line.cells]
     return list(dict.fromkeys(filter(None, texts)))
+
+
+def take_line_numbers(page: Page, body_size: float) -> None:
+    """Remove the small numbers that count the lines of a manuscript or a statute in its left margin."""
+    numbers = {
+        span for span in page.spans if span.size < SMALLER * body_size and _NUMBERS.fullmatch(span.text)
+    }
+    if len(numbers) < 5 or not (text := [span for span in page.spans if span not in numbers]):
+        return
+    margin = min(span.left for span in text)
+    outside = sorted((span for span in numbers if span.right < margin), key=lambda span: span.baseline)
+    steps = {int(below.text) - int(above.text) for above, below in pairwise(outside)}
+    if len(outside) >= 5 and steps in ({1}, {5}):
+        page.spans = [span for span in page.spans if span not in numbers or span.right >= margin]
 
 
 def _outer_lines(page: Page, place: int, body_size: float) -> Iterator[Line]:

@@ -16,6 +16,7 @@ from kbtray.text.folding import HAN
 WIDE_GAP = 0.8  # A gap of this many times the type's size is more than a space.
 SMALLER = 0.88  # Type of less than this share of another's size is seen to be smaller.
 NO_SPACE = re.compile(f"[{HAN}\u3000-\u30ff\uff00-\uffef]")
+RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdcf\ufe70-\ufefc]+")
 
 
 class Box(NamedTuple):
@@ -100,7 +101,7 @@ class Line:
             spans = sorted(self.spans, key=attrgetter("order"))
             return [("", spans[0]), *((_space_in_formula(*pair), pair[1]) for pair in pairwise(spans))]
         parts = [("", self.spans[0]), *((_space(*pair), pair[1]) for pair in pairwise(self.spans))]
-        if 2 * sum(len(span.text) for span in self.spans if _RIGHT_TO_LEFT.search(span.text)) > self.length:
+        if 2 * sum(len(span.text) for span in self.spans if RIGHT_TO_LEFT.search(span.text)) > self.length:
             spaces = ["", *(space for space, _ in parts[:0:-1])]
             return list(zip(spaces, reversed(self.spans), strict=True))
         return parts
@@ -112,6 +113,10 @@ class Line:
     @property
     def length(self) -> int:
         return sum(len(span.text) for span in self.spans)
+
+    @cached_property
+    def cells(self) -> list["Line"]:
+        return cells_of(self.spans)
 
     @property
     def is_parted(self) -> bool:
@@ -134,7 +139,6 @@ class Line:
         return sum(len(span.text) for span in plain if not span.font.name) <= 0.3 * self.length
 
 
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdcf\ufe70-\ufefc]")
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
@@ -155,7 +159,7 @@ def _space(before: Span, after: Span) -> str:
     if NO_SPACE.match(before.text[-1:]) and NO_SPACE.match(after.text):
         return " " if gap > 0.45 else ""  # Justified Chinese has gaps between all its characters.
     is_raised = after.size < SMALLER * before.size and after.baseline < before.baseline
-    if is_raised and not after.follows_space:
+    if (is_raised or after.text[0] in ".,;:)") and not after.follows_space:
         return " " if gap > 0.45 else ""
     return " " if gap > 0.17 or (after.follows_space and gap > -0.2) else ""
 
@@ -246,6 +250,16 @@ def bands_of(lines: Sequence[Line]) -> list[list[Line]]:
         bands[-1].append(line)
         last = max(last, *(span.order for span in line.spans))
     return bands
+
+
+def split_at_spaces(lines: Sequence[Line], step: float) -> list[list[Line]]:
+    """Cut the lines wherever one stands more than `step` below the one before."""
+    parts = [[lines[0]]]
+    for above, line in pairwise(lines):
+        if line.baseline - above.baseline > step:
+            parts.append([])
+        parts[-1].append(line)
+    return parts
 
 
 def spans_of(lines: Iterable[Line]) -> list[Span]:

@@ -14,7 +14,6 @@ from kbtray.capture.files.readers.layout.page import (
     Column,
     Kind,
     Line,
-    cells_of,
 )
 from kbtray.capture.files.readers.layout.tables import with_tables
 
@@ -52,22 +51,18 @@ def blocks_of(lines: Sequence[Line], column: Column, steps: Mapping[int, float])
 
 def _apart(line: Line) -> list[Line]:
     """Return the texts that stand far apart in a picture, which are seldom one sentence."""
-    return cells_of(line.spans) if line.font == RECOGNISED and line.is_parted else [line]
+    return line.cells if line.font == RECOGNISED and line.is_parted else [line]
 
 
 def _with_bare_numbers_marked(lines: Sequence[Line]) -> list[Line]:
     """Give a full stop to the numbers of a list that has none, which would otherwise be taken for a table."""
     marked = list(lines)
     for start in (place for place, line in enumerate(lines) if line.spans[0].text == "1"):
-        if (
-            start
-            and len(cells_of(lines[start - 1].spans)) > 1
-            and not signs.MARKER.match(lines[start - 1].text)
-        ):
+        if start and len(lines[start - 1].cells) > 1 and not signs.MARKER.match(lines[start - 1].text):
             continue  # That is the heading of a table.
         items: list[int] = []
         for place in range(start, len(lines)):
-            number, *text = cells_of(lines[place].spans)
+            number, *text = lines[place].cells
             if (
                 number.text == str(len(items) + 1)
                 and len(text) == 1

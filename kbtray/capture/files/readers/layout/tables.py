@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -16,6 +17,7 @@ from kbtray.capture.files.readers.layout.page import (
     is_formula,
     lines_of,
     spans_of,
+    split_at_spaces,
 )
 
 _TALLEST_ROW = 16  # lines
@@ -26,21 +28,23 @@ _Range = tuple[float, float]
 class _Row:
     """A _Row is the lines that may be one row of a table, or part of one."""
 
-    def __init__(self, lines: list[Line]) -> None:
+    def __init__(self, lines: list[Line], margin: float) -> None:
         self.lines, self.size = lines, lines[0].size
         self.top, self.bottom = lines[0].baseline, lines[-1].baseline
         spans = spans_of(lines)
         self.cells = cells = cells_of(spans) if len(spans) > 1 and not lines[0].is_formula else lines
         self.is_in_contents = bool(signs.LEADER.search(lines[-1].text))
         is_item = len(cells) == 2 and signs.is_marker(cells[0].text)
-        if len(cells) > 1 and (is_item or self.is_in_contents or _is_justified(cells)):
+        if len(cells) > 1 and (is_item or self.is_in_contents or _is_justified(cells, margin)):
             self.cells = [Line(spans)]
         self.gaps = [(one.right, other.left) for one, other in pairwise(self.cells)]
 
 
 def with_tables(lines: Sequence[Line]) -> Iterator[tuple[list[Line], Rows | None]]:
     """Yield each table's lines with its cells, and each other line with None."""
-    rows = [_Row(part) for band in bands_of(lines) for part in _parts(band)]
+    right, count = Counter(round(line.right) for line in lines).most_common(1)[0]
+    margin = right if count > 2 else float("inf")
+    rows = [_Row(part, margin) for band in bands_of(lines) for part in _parts(band)]
     start = 0
     while start < len(rows):
         found = _rows_from(rows, start) if rows[start].gaps else []
@@ -58,16 +62,22 @@ def _parts(band: list[Line]) -> list[list[Line]]:
         return [band]
     if is_formula(band):
         return [[Line(spans_of(band), is_formula=True)]]
+    # A browser writes some blocks last, which makes one band of all that stands below them.
+    pieces = split_at_spaces(band, 2.2 * band[0].size)
     is_one_row = len(band) <= _TALLEST_ROW and not any(line.table for line in band)
     # A table that was written column by column is one band, in which every line has every cell.
-    counts = {len(cells_of(line.spans)) for line in band}
+    counts = {len(line.cells) for line in band}
     is_by_columns = len(band) > 2 and len(counts) == 1 and not signs.runs_on(band[0].text, band[1].text)
     is_one_row = is_one_row and not is_by_columns and len(cells_of(spans_of(band))) > 1
-    return [band] if is_one_row else [[line] for line in band]
+    if len(pieces) == 1:
+        return [band] if is_one_row else [[line] for line in band]
+    return [part for piece in pieces for smaller in bands_of(piece) for part in _parts(smaller)]
 
 
-def _is_justified(cells: Sequence[Line]) -> bool:
-    """Return whether these are words of unequal length that were spread evenly to fill a line."""
+def _is_justified(cells: Sequence[Line], margin: float) -> bool:
+    """Return whether these are words of unequal length that were spread evenly to reach a straight margin."""
+    if abs(cells[-1].right - margin) > 1.5 or cells[0].is_bold:
+        return False
     gaps = [other.left - one.right for one, other in pairwise(cells)]
     widths, size = [cell.width for cell in cells[1:]], cells[0].size
     is_even = len(gaps) > 1 and max(gaps) - min(gaps) < 0.08 * size and max(gaps) < 4 * size

@@ -171,6 +171,8 @@ def _shifted(line: Line, parts: Iterable[tuple[str, Span]]) -> Iterator[str]:
         rise = (line.baseline - span.baseline) / line.size
         if span.size > SMALLER * line.size or -0.08 < rise < 0.2 or span.text in signs.BULLETS:
             return ""
+        if line.is_parted and len(span.text) > 4:  # It is another text, which merely stands beside this one.
+            return ""
         return "sup" if rise > 0 else "sub"
 
     for name, group in groupby(parts, tag):

@@ -1,7 +1,7 @@
 """This module sorts what is drawn on a PDF's page into pictures, rules, dots and other shapes."""
 
 import ctypes
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
@@ -14,8 +14,10 @@ from kbtray.capture.files.readers.pdf.text import View
 
 _THICKEST_RULE = 3.2
 _LARGEST_DOT = 8
-_MOST_SEGMENTS_READ = 600  # A longer path is a curve or a map.
-_MOST_PATHS = 6000
+_DARKEST_GROUND = 28
+_LONGEST_PATH = 600  # segments; a longer one is a curve or a map
+_MOST_SEGMENTS = 30_000  # A page with more has shown by then what it is.
+_MOST_RULES = 1500
 _DEEPEST_FORM = 12
 
 
@@ -32,7 +34,7 @@ class Drawings:
 
 
 def drawings_of(page: Any, view: View) -> Drawings:
-    found, paths = Drawings(), 0
+    found, segments = Drawings(), 0
     edges = [ctypes.c_float() for _ in range(4)]
     for item, kind, matrix in _objects(
         page.raw, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject, PdfMatrix(), 0
@@ -41,9 +43,30 @@ def drawings_of(page: Any, view: View) -> Drawings:
         box = view.box(*matrix.on_rect(*(edge.value for edge in edges)))
         if kind == raw.FPDF_PAGEOBJ_IMAGE:
             found.pictures.append(box)
-        elif (paths := paths + 1) <= _MOST_PATHS and _is_visible(item):
+        elif segments < _MOST_SEGMENTS:
+            segments += min(raw.FPDFPath_CountSegments(item), _LONGEST_PATH)
             _sort_path(found, item, box, matrix, view)
+    found.across = _joined(found.across)
+    found.down = [_flipped(rule) for rule in _joined(map(_flipped, found.down))]
+    if len(found.across) + len(found.down) > _MOST_RULES:
+        found.shapes.append(around([*found.across, *found.down]))
+        found.across, found.down = [], []
     return found
+
+
+def _joined(rules: Iterable[Box]) -> list[Box]:
+    """Make one rule of those that go on from each other. Each cell of a table may draw its own."""
+    joined: list[Box] = []
+    for y, left, right in sorted((round(rule.top), rule.left, rule.right) for rule in rules):
+        if joined and joined[-1].top == y and left < joined[-1].right + 1:
+            joined[-1] = joined[-1]._replace(right=max(right, joined[-1].right))
+        else:
+            joined.append(Box(left, y, right, y))
+    return joined
+
+
+def _flipped(box: Box) -> Box:
+    return Box(box.top, box.left, box.bottom, box.right)
 
 
 def _objects(holder: Any, count: Any, get: Any, matrix: Any, depth: int) -> Iterator[tuple[Any, int, Any]]:
@@ -64,22 +87,25 @@ def _matrix_of(item: Any) -> Any:
     return PdfMatrix.from_raw(matrix)
 
 
-def _is_visible(path: Any) -> bool:
-    """Return whether a path is more than a white ground."""
+def _paint(path: Any) -> tuple[bool, int]:
+    """Return whether a path's outline is drawn, and how dark its filling is, from 0 for white to 255."""
     fill, stroke, colour = ctypes.c_int(), ctypes.c_int(), [ctypes.c_uint() for _ in range(4)]
     raw.FPDFPath_GetDrawMode(path, fill, stroke)
     raw.FPDFPageObj_GetFillColor(path, *colour)
-    return bool(stroke.value or (fill.value and min(part.value for part in colour[:3]) < 255))
+    return bool(stroke.value), 255 - min(part.value for part in colour[:3]) if fill.value else 0
 
 
 def _sort_path(found: Drawings, path: Any, box: Box, matrix: Any, view: View) -> None:
     thin, long = sorted((box.width, box.height))
     count = raw.FPDFPath_CountSegments(path)
+    is_outlined, darkness = _paint(path)
+    if not is_outlined and darkness <= (0 if thin <= _THICKEST_RULE else _DARKEST_GROUND):
+        return
     if long < _LARGEST_DOT and thin > max(0.8 * long, 2):
         found.dots.append(box)
     elif thin <= _THICKEST_RULE:
         _add_rule(found, box)
-    elif count > _MOST_SEGMENTS_READ:
+    elif count > _LONGEST_PATH:
         found.shapes.append(box)
     else:
         strokes = list(_strokes(path, count, _matrix_of(path).multiply(matrix), view))
@@ -88,7 +114,8 @@ def _sort_path(found: Drawings, path: Any, box: Box, matrix: Any, view: View) ->
             found.shapes.append(box)
             return
         found.panels.append(box)
-        for stroke in straight:
+        # The edges of a shaded row or word are no rules. Several thin bars may be filled as one path.
+        for stroke in straight if is_outlined or count > 20 else []:
             _add_rule(found, stroke)
 
 

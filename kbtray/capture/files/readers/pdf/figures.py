@@ -6,7 +6,7 @@ from itertools import takewhile
 from operator import attrgetter
 
 from kbtray.capture.files.readers.layout import signs
-from kbtray.capture.files.readers.layout.page import SMALLER, Box, Line, Span, cells_of, lines_of, spans_of
+from kbtray.capture.files.readers.layout.page import SMALLER, Box, Line, Span, lines_of, spans_of
 from kbtray.capture.files.readers.pdf.drawings import Drawings, around, clusters
 
 _SMALLEST = 36  # Anything that is not half an inch each way is an icon or an ornament.
@@ -32,6 +32,7 @@ def figures_of(
             continue
         inside = [span for span in spans if box.holds(span)]
         shapes = [parts[place] for place in group if place < len(drawings.shapes)]
+        shapes = [shape for shape in shapes[:50] if _is_large(shape) or not any(map(shape.holds, inside))]
         own_panels = [parts[place] for place in group if 0 <= place - len(drawings.shapes) < len(panels)]
         bars = [
             bar
@@ -55,7 +56,7 @@ def _labels_around(box: Box, spans: Sequence[Span]) -> list[Span]:
     lines = lines_of(span for span in spans if reach.holds(span) and not box.holds(span))
 
     def is_label(line: Line) -> bool:
-        is_short = all(cell.width < _LONGEST_LABEL * line.size for cell in cells_of(line.spans))
+        is_short = all(cell.width < _LONGEST_LABEL * line.size for cell in line.cells)
         return is_short and line.size < SMALLER * size and not signs.CAPTION.match(line.text)
 
     above = takewhile(is_label, (line for line in reversed(lines) if line.baseline < box.top))

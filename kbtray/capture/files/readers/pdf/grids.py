@@ -54,6 +54,8 @@ class Grid:
         )
         if len(rows) == 1:  # A page's end may have cut one row off its table.
             is_table = filled[0] == len(rows[0]) and all(len(lines_of(cell)) < 5 for cell in rows[0])
+        if len(by_row) == 1 and sum(span.font.is_fixed for span in spans) > len(spans) / 2:
+            return None  # It is a listing, with a rule beside the numbers of its lines.
         is_sparse = len(used) < (len(self._xs) - 1) / 3 or len(by_row) < (len(self._ys) - 1) / 3
         return [[lines_of(cell) for cell in row] for row in rows] if is_table and not is_sparse else None
 
@@ -77,7 +79,7 @@ def grids_of(drawings: Drawings, area: Box) -> list[Grid]:
     down = [rule for rule in drawings.down if rule.height < 0.93 * area.height]
     if not down or not drawings.across:
         return []
-    rules = list(dict.fromkeys([*drawings.across, *down]))
+    rules = [*drawings.across, *down]
     grids = (Grid([rules[place] for place in group]) for group in clusters(rules, _NEAR) if len(group) > 2)
     return sorted(
         (grid for grid in grids if grid.has_cells), key=lambda grid: grid.box.width * grid.box.height

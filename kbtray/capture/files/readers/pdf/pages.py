@@ -48,8 +48,11 @@ def read_page(pdf_page: Any, number: int, fonts: Fonts) -> tuple[Page, Unread | 
     ]
     spans, tables = grids.with_tables(spans, page_grids)
     for box, labels in figures.figures_of(drawings, spans, tables, area):
-        labels = [span for span in labels if span in spans and not span.table]
-        spans = [span for span in spans if span not in labels]
+        taken = {span for span in labels if not span.table}
+        labels, spans = (
+            [span for span in spans if span in taken],
+            [span for span in spans if span not in taken],
+        )
         words = escape_text(" ".join(line.text for line in lines_of(labels)), starts_line=True)
         page.figures.append(
             (box, f"{left_out(tr('a figure on page {number}', number=number))}\n\n{words}".strip())

@@ -14,7 +14,7 @@ import numpy
 from numpy.typing import NDArray
 from pypdfium2 import raw
 
-from kbtray.capture.files.readers.layout.page import WIDE_GAP, Box, Font, Span
+from kbtray.capture.files.readers.layout.page import RIGHT_TO_LEFT, WIDE_GAP, Box, Font, Span
 from kbtray.capture.files.readers.pdf.fonts import Fonts
 
 UNREADABLE = "\ufffd"
@@ -117,6 +117,18 @@ class PageText:
         )
         self._left, self._right = numpy.minimum(x0, x1), numpy.maximum(x0, x1)
         self._top, self._bottom = numpy.minimum(y0, y1), numpy.maximum(y0, y1)
+        self._characters = RIGHT_TO_LEFT.sub(self._from_the_right, self._characters)
+
+    def _from_the_right(self, word: re.Match[str]) -> str:
+        """Put an Arabic or Hebrew word's letters in order. PDFium does so only if they are in one text object."""
+        first = self._places.searchsorted(word.start())
+        own = slice(first, first + len(word[0]))
+        if (
+            numpy.ptp(self._objects[own]) == 0
+            or numpy.ptp(self._bottom[own]) > self._bottom[first] - self._top[first]
+        ):
+            return word[0]
+        return "".join(word[0][place] for place in numpy.argsort(-self._right[own].round(1), kind="stable"))
 
     def spans(self, links: Sequence[tuple[Box, str]], rules: Sequence[Box]) -> tuple[list[Span], list[str]]:
         """Return the upright spans, which end at the edges of links and at upright rules, and the other texts."""
