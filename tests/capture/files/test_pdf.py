@@ -303,6 +303,24 @@ def test_a_listing_beside_a_rule_is_no_table(blocks):
     assert blocks(pages)[1:] == ["```python\ndef moor(boat):\n    return boat\n```"]
 
 
+def test_code_in_an_ordinary_font_with_its_letters_in_columns_is_a_listing(blocks):
+    pages = Pages().paragraph(TIDES)
+    widths = dict(zip("iltfrsaew", (2.5, 2.5, 2.5, 3, 3, 3.5, 4, 4, 6.5), strict=True))
+    for row, line in enumerate(
+        ["while it is rising", "  lift all lines", "  rest a little", "end of trials"]
+    ):
+        for word in re.finditer(r"\S+", line):
+            # Each word is spread evenly over six points for each of its letters.
+            gap = (6 * len(word[0]) - sum(widths.get(letter, 4.5) for letter in word[0])) / (len(word[0]) + 1)
+            x = 72 + 6 * word.start()
+            for letter in word[0]:
+                pages.put(letter, x + gap, 150 + 12 * row, ROMAN, 9)
+                x += gap + widths.get(letter, 4.5)
+    assert blocks(pages)[1:] == [
+        "```\nwhile it is rising\n  lift all lines\n  rest a little\nend of trials\n```"
+    ]
+
+
 def test_a_typewritten_letter_is_no_listing(blocks):
     assert blocks(Pages().paragraph(TIDES, FIXED, width=66).paragraph(ROPES, FIXED, width=66)) == [
         TIDES,
@@ -338,6 +356,11 @@ def test_text_without_a_unicode_map_is_named_and_not_saved_as_nonsense(blocks, m
     font = b"/Subtype/Type0/BaseFont/Quay/Encoding/Identity-H/DescendantFonts[<</Subtype/CIDFontType2/BaseFont/Quay>>]"
     data = sample_files.pdf([glyphs]).replace(b"/Subtype/Type1/BaseFont/Helvetica", font)
     assert blocks(data) == [named("characters on page 1 whose font has no Unicode map")]
+
+
+def test_a_damaged_page_is_named_and_the_others_are_read(blocks):
+    data = sample_files.pdf(["First."], ["Second."]).replace(b"/Kids[5 0 R 7 0 R]", b"/Kids[5 0 R 9 0 R]")
+    assert blocks(data) == ["First.", named("page 2, which is damaged")]
 
 
 def test_a_forms_values_follow_their_labels(blocks):

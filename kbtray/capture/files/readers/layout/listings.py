@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import groupby, pairwise
+from statistics import median
 
 from kbtray.capture.code_detection import code_language
 from kbtray.capture.files.readers.layout import signs
@@ -33,6 +34,8 @@ def is_code(line: Line) -> bool:
     if not any(span.font.is_fixed for span in line.spans) or line.text[0] in signs.BULLETS:
         return False
     first = line.spans[len(line.spans) > 1 and line.spans[0].text.isdigit()]
+    if first.baseline - line.spans[0].baseline > 0.2 * first.size:
+        return False  # It is a footnote that gives an address.
     others = "".join(span.text for span in line.spans if not span.font.is_fixed)
     if NO_SPACE.search(others) and not re.search(r"[#\"']|//", line.text):
         return False
@@ -46,6 +49,8 @@ def continues(lines: Sequence[Line], line: Line) -> bool:
         return step < 4.6 and abs(line.size - above.size) < 0.15 * above.size
     if line.text.isdigit():
         return step < 2 and above.spans[0].text.isdigit()  # An empty line has only its number.
+    if step < 1.7 and line.text.endswith((";", "{", "}")) and line.length < 40:
+        return True
     # Comments and placeholders are often in another font.
     fixed = "".join(span.text for span in line.spans if span.font.is_fixed)
     is_mostly_code = bool(_COMMENT.search(fixed)) or 2 * len(fixed) > line.length
@@ -97,8 +102,16 @@ def code_of(parts: Sequence[Block]) -> str:
 def _width_of_space(lines: Sequence[Sequence[Span]], margin: float) -> float:
     size = max((line[0].size for line in lines), default=10)
     fixed = (span for line in lines for span in line if span.font.is_fixed and span.text.isascii())
-    if longest := max(fixed, key=lambda span: len(span.text), default=None):
-        return max((longest.right - longest.left) / len(longest.text), 0.3 * size)
+    longest = sorted(fixed, key=lambda span: len(span.text), reverse=True)[:8]
+    if widths := [(span.right - span.left) / len(span.text) for span in longest]:
+        # Words that were spread out do not fill their columns, but their middles are a whole number apart.
+        steps = [
+            (after.middle - before.middle) / (len(before.text + after.text) / 2 + 1)
+            for line in lines
+            for before, after in pairwise(line)
+        ]
+        is_spread = len(steps) > 4 and min(widths) < 0.9 * max(widths)
+        return max(median(steps) if is_spread else widths[0], 0.3 * size)
     # In any other font, the least indentation is taken for four spaces.
     return (
         min((line[0].left - margin for line in lines if line[0].left - margin > size / 2), default=2 * size)
@@ -122,7 +135,10 @@ def _is_numbered(lines: Sequence[Line]) -> bool:
 def _spaced(spans: Sequence[Span], margin: float, width: float) -> str:
     text, end = "", margin
     for span in spans:
-        count = int((span.left - end) / width + 0.5)
+        # A word of narrow letters that was spread out is centred in its columns, and does not fill them.
+        spare = (len(span.text) * width - span.right + span.left) / 2 if span.font.is_fixed else 0
+        spare = min(max(spare, 0), 0.4 * width)
+        count = int((span.left - spare - end) / width + 0.4)
         text += " " * min(max(count, span.follows_space and bool(text)), 200) + span.text
-        end = span.right
+        end = span.right + spare
     return text

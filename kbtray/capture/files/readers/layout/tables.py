@@ -101,6 +101,8 @@ def _rows_from(rows: Sequence[_Row], start: int) -> list[_Row]:
             or not 0.75 < row.size / found[-1].size < 1.3
         ):
             break
+        if row.lines[0].is_bold and row.size > 1.1 * found[-1].size:
+            break  # It is a heading.
         if row.gaps and len(found) > 2 and step > 2 * widest_step:
             break
         if listings.is_code(row.lines[0]) and not any(
@@ -167,10 +169,16 @@ def _cells(rows: Sequence[_Row]) -> Rows | None:
 
 
 def _looks_like_table(rows: Sequence[_Row]) -> bool:
-    """Tell rows from numbered headings, numbered formulas, and lines whose wide spaces meet by chance."""
+    """Tell rows from numbered headings, formulas, and lines whose wide spaces meet by chance."""
     if all(len(row.cells) == 2 and _is_section_number(row.cells[0].text) for row in rows):
         return False
     if sum(bool(_FORMULA_NUMBER.fullmatch(row.cells[-1].text)) for row in rows) == len(rows):
+        return False
+    is_maths = any(span.font.is_for_formulas for row in rows for span in spans_of(row.lines))
+    equations = sum(
+        any("=" in span.text and not span.font.is_fixed for span in row.lines[0].spans) for row in rows
+    )
+    if is_maths and equations == len(rows):
         return False
     lined_up = sum(
         any(_line_up(one, other) for one in above.cells[1:] for other in below.cells[1:])

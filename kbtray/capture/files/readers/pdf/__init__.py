@@ -54,8 +54,18 @@ def _opened(path: Path) -> Any:
 
 
 def _pages(document: Any) -> list[Page]:
-    pages, unread, fonts = [], {}, Fonts()
-    for place, pdf_page in enumerate(document):
+    pages: list[Page] = []
+    unread, fonts = {}, Fonts()
+    for place in range(len(document)):
+        try:
+            pdf_page = document[place]
+        except pypdfium2.PdfiumError:
+            if not pages:
+                raise
+            pages.append(
+                Page([], 1, remarks=[left_out(tr("page {number}, which is damaged", number=place + 1))])
+            )
+            continue
         page, cause = read_page(pdf_page, place + 1, fonts)
         pages.append(page)
         if cause:

@@ -11,6 +11,8 @@ from kbtray.capture.files.readers.pdf.drawings import Drawings, around, clusters
 
 _SMALLEST = 36  # Anything that is not half an inch each way is an icon or an ornament.
 _NEAR = 8
+_MOST_TEXT = 0.15  # of a figure's area
+_ENOUGH = 50  # shapes to judge a drawing by
 _LONGEST_LABEL = 14  # in units of the type's size
 
 
@@ -20,7 +22,9 @@ def figures_of(
     """Yield each figure, with the labels that stand in it."""
     for group in clusters(drawings.pictures, 2):
         box = around([drawings.pictures[place] for place in group])
-        if _is_large(box) and _share_of_text(box, spans) < 0.15:  # Otherwise it is a ground for the text.
+        if (
+            _is_large(box) and _share_of_text(box, spans) < _MOST_TEXT
+        ):  # Otherwise it is a ground for the text.
             yield box, []
     panels = [box for box in drawings.panels if box.width * box.height < 0.6 * area.width * area.height]
     if not drawings.shapes and len(panels) < 3:
@@ -32,21 +36,25 @@ def figures_of(
             continue
         inside = [span for span in spans if box.holds(span)]
         shapes = [parts[place] for place in group if place < len(drawings.shapes)]
-        shapes = [shape for shape in shapes[:50] if _is_large(shape) or not any(map(shape.holds, inside))]
         own_panels = [parts[place] for place in group if 0 <= place - len(drawings.shapes) < len(panels)]
-        bars = [
-            bar
-            for bar in own_panels[:50]
-            if min(bar.width, bar.height) > 5 and not any(map(bar.holds, inside))
-        ]
-        is_drawn = (
-            len(shapes) > 2
-            or any(map(_is_large, shapes))
-            or len({round(bar.width * bar.height) for bar in bars}) > 2
-        )
-        if is_drawn and _share_of_text(box, inside) < 0.15:
+        if (
+            _is_drawing(shapes[:_ENOUGH], own_panels[:_ENOUGH], inside)
+            and _share_of_text(box, inside) < _MOST_TEXT
+        ):
             is_labelled = all(span.right - span.left < _LONGEST_LABEL * span.size for span in inside)
             yield box, [*inside, *_labels_around(box, spans)] if is_labelled else []
+
+
+def _is_drawing(shapes: Sequence[Box], panels: Sequence[Box], spans: Sequence[Span]) -> bool:
+    """Return whether these are curves or the bars of a chart, and not merely frames around some words."""
+
+    def is_empty(box: Box) -> bool:
+        return not any(map(box.holds, spans))
+
+    bars = {
+        round(bar.width * bar.height) for bar in panels if min(bar.width, bar.height) > 5 and is_empty(bar)
+    }
+    return any(map(_is_large, shapes)) or sum(map(is_empty, shapes)) > 2 or len(bars) > 2
 
 
 def _labels_around(box: Box, spans: Sequence[Span]) -> list[Span]:
@@ -68,18 +76,13 @@ def _is_large(box: Box) -> bool:
 
 
 def _overlap(one: Box, other: Box) -> bool:
-    return (
-        one.left < other.right
-        and other.left < one.right
-        and one.top < other.bottom
-        and other.top < one.bottom
-    )
+    is_across = one.left < other.right and other.left < one.right
+    return is_across and one.top < other.bottom and other.top < one.bottom
 
 
 def _share_of_text(box: Box, spans: Sequence[Span]) -> float:
-    return sum((span.right - span.left) * span.size for span in spans if box.holds(span)) / (
-        box.width * box.height
-    )
+    covered = sum((span.right - span.left) * span.size for span in spans if box.holds(span))
+    return covered / (box.width * box.height)
 
 
 def drawn_bullets(dots: Sequence[Box], spans: Sequence[Span]) -> Iterator[Span]:

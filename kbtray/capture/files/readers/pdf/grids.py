@@ -20,6 +20,9 @@ class Grid:
         self.down = [rule for rule in rules if rule.height]
         self._xs = _places([self.box.left, self.box.right, *(rule.left for rule in self.down)])
         self._ys = _places([self.box.top, self.box.bottom, *(rule.top for rule in rules if rule.width)])
+        self._at_x: defaultdict[int, list[Box]] = defaultdict(list)
+        for rule in self.down:
+            self._at_x[bisect_right(self._xs, rule.left) - 1].append(rule)
 
     @property
     def has_cells(self) -> bool:
@@ -30,47 +33,44 @@ class Grid:
         by_row: defaultdict[int, list[Span]] = defaultdict(list)
         for span in spans:
             by_row[bisect_right(self._ys, span.baseline - span.size / 3)].append(span)
-        at_x: defaultdict[int, list[Box]] = defaultdict(list)
-        for rule in self.down:
-            at_x[bisect_right(self._xs, rule.left) - 1].append(rule)
-        rows: list[list[list[Span]]] = []
+        if len(by_row) == 1 and sum(span.font.is_fixed for span in spans) > len(spans) / 2:
+            return None  # It is a listing, with a rule beside the numbers of its lines.
+        rows = []
         for _, held in sorted(by_row.items()):
             # Some tables have a rule only under their heading, and not under each row.
             is_whole_body = len(by_row) <= 4 and len(held) > len(spans) / 2
-            for band in bands_of(lines_of(held)) if is_whole_body else [lines_of(held)]:
-                cells = self._cells(spans_of(band), at_x)
-                is_rest = (
-                    rows
-                    and band[0].spans[0] is not lines_of(held)[0].spans[0]
-                    and not (cells[0] and any(cells[1:]))
-                )
-                rows.append(
-                    [old + new for old, new in zip(rows.pop(), cells, strict=True)] if is_rest else cells
-                )
+            rows += self._rows_without_rules(held) if is_whole_body else [self._cells(held)]
         used = {place for row in rows for place, cell in enumerate(row) if cell}
-        filled = [sum(map(bool, row)) for row in rows]
-        is_table = sum(count > 1 for count in filled) > 1 and sum(filled) > _LEAST_FILLED * len(rows) * len(
-            used
-        )
-        if len(rows) == 1:  # A page's end may have cut one row off its table.
-            is_table = filled[0] == len(rows[0]) and all(len(lines_of(cell)) < 5 for cell in rows[0])
-        if len(by_row) == 1 and sum(span.font.is_fixed for span in spans) > len(spans) / 2:
-            return None  # It is a listing, with a rule beside the numbers of its lines.
-        is_sparse = len(used) < (len(self._xs) - 1) / 3 or len(by_row) < (len(self._ys) - 1) / 3
-        return [[lines_of(cell) for cell in row] for row in rows] if is_table and not is_sparse else None
+        is_chart = len(used) < (len(self._xs) - 1) / 3 or len(by_row) < (len(self._ys) - 1) / 3
+        cells = [[lines_of(cell) for cell in row] for row in rows]
+        return cells if not is_chart and _is_table(cells, len(used)) else None
 
-    def _cells(self, spans: Iterable[Span], at_x: dict[int, list[Box]]) -> list[list[Span]]:
+    def _rows_without_rules(self, spans: Sequence[Span]) -> list[list[list[Span]]]:
+        rows: list[list[list[Span]]] = []
+        for band in bands_of(lines_of(spans)):
+            cells = self._cells(spans_of(band))
+            if rows and not (cells[0] and any(cells[1:])):
+                cells = [old + new for old, new in zip(rows.pop(), cells, strict=True)]
+            rows.append(cells)
+        return rows
+
+    def _cells(self, spans: Iterable[Span]) -> list[list[Span]]:
         cells: list[list[Span]] = [[] for _ in self._xs[1:]]
         for span in spans:
-            place, y = (
-                min(max(bisect_right(self._xs, span.middle) - 1, 0), len(cells) - 1),
-                span.baseline - span.size / 3,
-            )
+            place = min(max(bisect_right(self._xs, span.middle) - 1, 0), len(cells) - 1)
+            y = span.baseline - span.size / 3
             # A cell that spans several columns counts as the first of them.
-            while place and not any(rule.top - _NEAR < y < rule.bottom + _NEAR for rule in at_x[place]):
+            while place and not any(rule.top - _NEAR < y < rule.bottom + _NEAR for rule in self._at_x[place]):
                 place -= 1
             cells[place].append(span)
         return cells
+
+
+def _is_table(rows: Rows, columns: int) -> bool:
+    if len(rows) == 1:  # A page's end may have cut one row off its table.
+        return all(0 < len(cell) < 5 for cell in rows[0])
+    filled = [sum(map(bool, row)) for row in rows]
+    return sum(count > 1 for count in filled) > 1 and sum(filled) > _LEAST_FILLED * len(rows) * columns
 
 
 def grids_of(drawings: Drawings, area: Box) -> list[Grid]:

@@ -4,10 +4,10 @@ import re
 from enum import Enum, auto
 from typing import Any
 
-from kbtray.capture.files.readers.layout.page import Page, Span, lines_of
+from kbtray.capture.files.readers.layout.page import Box, Page, Span, lines_of
 from kbtray.capture.files.readers.pdf import figures, grids
 from kbtray.capture.files.readers.pdf.annotations import annotations_of, value_span
-from kbtray.capture.files.readers.pdf.drawings import drawings_of
+from kbtray.capture.files.readers.pdf.drawings import Drawings, drawings_of
 from kbtray.capture.files.readers.pdf.fonts import Fonts
 from kbtray.capture.files.readers.pdf.text import UNREADABLE, PageText
 from kbtray.capture.files.readers.reading import left_out
@@ -33,42 +33,43 @@ def read_page(pdf_page: Any, number: int, fonts: Fonts) -> tuple[Page, Unread | 
     area, drawings = text.area, drawings_of(pdf_page, text.view)
     notes, page_grids = annotations_of(pdf_page, number, text.view), grids.grids_of(drawings, area)
     spans, turned = text.spans(notes.links, [rule for grid in page_grids for rule in grid.down])
-    page = Page(
-        [],
-        area.height,
-        remarks=[escape_text(each, starts_line=True) for each in filter(None, [" ".join(turned)])],
-    )
     characters = sum(len(span.text) for span in spans)
-    unreadable = sum(span.text.count(UNREADABLE) for span in spans)
-    if unreadable:
+    if unreadable := sum(span.text.count(UNREADABLE) for span in spans):
         spans = _without_unreadable(spans)
-    spans += [
-        *figures.drawn_bullets(drawings.dots, spans),
-        *(value_span(*each, spans) for each in notes.values),
-    ]
+    spans += list(figures.drawn_bullets(drawings.dots, spans))
+    spans += [value_span(box, value, spans) for box, value in notes.values]
     spans, tables = grids.with_tables(spans, page_grids)
+    page = Page(spans, area.height, remarks=[*_as_paragraph(turned), *notes.remarks])
     for box, labels in figures.figures_of(drawings, spans, tables, area):
-        taken = {span for span in labels if not span.table}
-        labels, spans = (
-            [span for span in spans if span in taken],
-            [span for span in spans if span not in taken],
-        )
-        words = escape_text(" ".join(line.text for line in lines_of(labels)), starts_line=True)
-        page.figures.append(
-            (box, f"{left_out(tr('a figure on page {number}', number=number))}\n\n{words}".strip())
-        )
-    page.spans = spans
-    page.remarks += notes.remarks
+        _add_figure(page, number, box, {span for span in labels if not span.table})
     if unreadable > characters / 3:
         return page, Unread.FONT
     if unreadable:
         page.remarks.append(left_out(unmapped_characters(number)))
+    return page, _as_picture(page, characters, drawings, area)
+
+
+def _add_figure(page: Page, number: int, box: Box, labels: set[Span]) -> None:
+    """Name a figure, and move its labels from the page's text to below that name."""
+    lines = lines_of(span for span in page.spans if span in labels)
+    page.spans = [span for span in page.spans if span not in labels]
+    name = left_out(tr("a figure on page {number}", number=number))
+    page.figures.append((box, "\n\n".join([name, *_as_paragraph([line.text for line in lines])])))
+
+
+def _as_paragraph(texts: list[str]) -> list[str]:
+    return [escape_text(" ".join(texts), starts_line=True)] if texts else []
+
+
+def _as_picture(page: Page, characters: int, drawings: Drawings, area: Box) -> Unread | None:
+    """Return what kind of picture a page is, if it is little else."""
     covered = sum(box.width * box.height for box in drawings.pictures) / max(area.width * area.height, 1)
-    if characters > _MOST_STAMP_CHARACTERS * (4 if covered > 0.9 and len(lines_of(spans)) < 3 else 1):
-        return page, None
+    has_long_stamp = covered > 0.9 and len(lines_of(page.spans)) < 3
+    if characters > _MOST_STAMP_CHARACTERS * (4 if has_long_stamp else 1):
+        return None
     if covered > (0.3 if characters else 0):
-        return page, Unread.SCAN
-    return page, Unread.DRAWING if len(drawings.shapes) + len(drawings.dots) > _SHAPES_OF_A_TEXT else None
+        return Unread.SCAN
+    return Unread.DRAWING if len(drawings.shapes) + len(drawings.dots) > _SHAPES_OF_A_TEXT else None
 
 
 def unmapped_characters(number: int) -> str:

@@ -16,6 +16,7 @@ from pypdfium2 import raw
 
 from kbtray.capture.files.readers.layout.page import RIGHT_TO_LEFT, WIDE_GAP, Box, Font, Span
 from kbtray.capture.files.readers.pdf.fonts import Fonts
+from kbtray.capture.files.readers.pdf.spread_code import WORD_GAP, in_spread_lines
 
 UNREADABLE = "\ufffd"
 _HYPHENS = (0x02, 0xAD, 0xFFFE)  # PDFium has two signs of its own for a hyphen at the end of a line.
@@ -46,6 +47,7 @@ _TEX_FORMS = dict(
         strict=True,
     )
 )
+_AS_CODE = str.maketrans("∗−ˆ˜”’", "*-^~\"'", " ")
 # TeX also sets an accent and its letter as two characters.
 _ACCENTS = dict(zip("´¨ˆ˜ˇ˘˚¸", "\u0301\u0308\u0302\u0303\u030c\u0306\u030a\u0327", strict=True))
 _LOOSE_ACCENT = re.compile(f"(?<!/)([{''.join(_ACCENTS)}])([A-Za-zı])")
@@ -134,46 +136,59 @@ class PageText:
         """Return the upright spans, which end at the edges of links and at upright rules, and the other texts."""
         if not len(self._places):
             return [], []
-        left, right = self._left, self._right
         starts = numpy.flatnonzero(numpy.r_[True, self._objects[1:] != self._objects[:-1]])
         styles = list(self._styles(starts))
-        style_of = numpy.repeat(numpy.arange(len(starts)), numpy.diff(starts, append=len(left)))
-        numbers: dict[object, int] = {}
-        kinds = numpy.array([numbers.setdefault(style[1:], len(numbers)) for style in styles])[style_of]
-        baselines, sizes, upright = numpy.array(
-            [(each.baseline, each.size, each.is_upright) for each in styles]
-        )[style_of].T
-        link_of = self._link_numbers(links)
-        gaps = numpy.maximum(left[1:] - right[:-1], left[:-1] - right[1:]) / sizes[1:]
-        is_new_object = style_of[1:] != style_of[:-1]
-        is_cut = (gaps > WIDE_GAP) | (abs(numpy.diff(baselines)) > 0.05 * sizes[1:])
-        is_cut |= is_new_object & (self._follows_space[1:] | (gaps > 0.15))
-        is_cut |= link_of[1:] != link_of[:-1]
-        is_cut |= self._crosses(rules, baselines) & (is_new_object | self._follows_space[1:] | (gaps > 0.15))
-        is_cut = (is_cut & (upright[1:] > 0)) | (kinds[1:] != kinds[:-1])
-        firsts = numpy.flatnonzero(numpy.r_[True, is_cut])
-        lasts = numpy.r_[firsts[1:], len(left)] - 1
+        style_of = numpy.repeat(numpy.arange(len(starts)), numpy.diff(starts, append=len(self._places)))
+        link_of, legible = self._link_numbers(links), self._legible_fonts(starts, styles)
+        is_cut, is_spread = self._cuts(styles, style_of, rules)
+        firsts = numpy.flatnonzero(numpy.r_[True, is_cut | (link_of[1:] != link_of[:-1])])
         columns = (
-            *(self._places[firsts], self._places[lasts], style_of[firsts], self._follows_space[firsts]),
-            *(numpy.minimum.reduceat(left, firsts), numpy.maximum.reduceat(right, firsts), link_of[firsts]),
+            *(each[firsts] for each in (self._places, style_of, self._follows_space, link_of, is_spread)),
+            self._places[numpy.r_[firsts[1:], len(self._places)] - 1],
+            *(numpy.minimum.reduceat(self._left, firsts), numpy.maximum.reduceat(self._right, firsts)),
         )
         addresses = ["", *(address for _, address in links)]
         spans, turned = [], []
-        legible = self._legible_fonts(starts, styles)
-        for first, last, style, follows_space, start, end, link in zip(
-            *(each.tolist() for each in columns), strict=True
-        ):
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        for first, style, follows_space, link, is_code, last, left, right in rows:
             baseline, size, font, is_upright, is_mapped = styles[style]
             text = self._characters[first : last + 1]
-            if text := _plain(text if is_mapped else _unmapped(text, is_legible=font.name in legible)):
-                if is_upright:
-                    spans.append(
-                        Span(text, start, end, baseline, size, first, font, follows_space, addresses[link])
-                    )
-                else:
-                    turned.append(text)
+            if is_code:
+                text, font = text.translate(_AS_CODE), Font(font.name, is_fixed=True)
+            text = _plain(text if is_mapped else _unmapped(text, is_legible=font.name in legible))
+            if text and is_upright:
+                spans.append(
+                    Span(text, left, right, baseline, size, first, font, follows_space, addresses[link])
+                )
+            elif text:
+                turned.append(text)
         _lift_initials(spans)
         return spans, turned
+
+    def _cuts(
+        self, styles: Sequence[_Style], style_of: NDArray[Any], rules: Sequence[Box]
+    ) -> tuple[Any, Any]:
+        """Return whether a span ends after each character but the last, and whether each is in spread code."""
+        numbers: dict[object, int] = {}
+        facts = [
+            (
+                each.baseline,
+                each.size,
+                each.is_upright,
+                each.font.is_for_formulas or each.font.is_fixed,
+                numbers.setdefault(each[1:], len(numbers)),
+            )
+            for each in styles
+        ]
+        baselines, sizes, is_upright, is_special, kinds = numpy.array(facts)[style_of].T
+        gaps = numpy.maximum(self._left[1:] - self._right[:-1], self._left[:-1] - self._right[1:]) / sizes[1:]
+        steps, is_new_object = abs(numpy.diff(baselines)) / sizes[1:], numpy.diff(style_of) > 0
+        is_apart = self._follows_space[1:] | (gaps > 0.15)
+        is_cut = (gaps > WIDE_GAP) | (steps > 0.05) | (is_new_object & is_apart)
+        is_cut |= self._crosses(rules, baselines) & (is_new_object | is_apart)
+        is_cut = (is_cut & (is_upright[1:] > 0)) | (kinds[1:] != kinds[:-1])
+        is_spread = in_spread_lines(self._codes * (is_special == 0), gaps, steps > 0.5)
+        return numpy.where(is_spread[1:], (gaps > WORD_GAP) | (steps > 0.5), is_cut), is_spread
 
     def _styles(self, starts: NDArray[numpy.intp]) -> Iterator[_Style]:
         text_page, view = self._text_page.raw, self.view
