@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from kbtray.capture.extraction import dom, short_items, sites
 from kbtray.capture.extraction.article import SHORTEST_ARTICLE, Article
+from kbtray.capture.extraction.choosing.page_kind import read_claims
 from kbtray.capture.extraction.choosing.selection import keep_content
 from kbtray.capture.extraction.choosing.trimming import trim
 from kbtray.capture.extraction.cleaning.cleanup import clean
@@ -92,11 +93,11 @@ def _read_article(html: str, url: str) -> Article:
 def _read_any_page(page: SitePage) -> SiteContent:
     """Choose the content of a page that no site rule knows."""
     bring_out_dialog(page.root, page.url)
-    signs = NoticeSigns.read(page.root, page.html)
+    signs, claims = NoticeSigns.read(page.root, page.html), read_claims(page)
     body = page.root.find("body")
     clean(body, page.base_url)
     whole_text = dom.text_of(body)
-    keep_content(body, page.metadata, page.url)
+    keep_content(body, page, claims)
     signs.refuse_notice(dom.text_of(body), whole_text)
     if page.metadata.is_media and dom.length_of(body) < _LONGEST_CAPTION:
         return describe(page) or SiteContent(body)

@@ -12,7 +12,7 @@ from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.article import Article
 from kbtray.capture.extraction.dom import Element
 from kbtray.capture.extraction.sites.rule import SitePage
-from kbtray.capture.extraction.vocabulary import PHRASES, ROLES, roles_of
+from kbtray.capture.extraction.vocabulary import phrase_bits, phrases_in, role_bits, roles_of
 from kbtray.text.english import stem
 from kbtray.text.folding import UNSPACED, fold
 from kbtray.text.markdown import prose
@@ -65,10 +65,10 @@ _EXCERPT = re.compile(
 )
 _WORD_COUNT = re.compile(r'"wordCount"\W{1,4}(\d{1,9})')
 _REST_OF_A_VALUE = r'((?:\\.|[^"\\]){0,2000})'
-_BODY = ROLES.index("body")
-_NOT_THE_STORY = {
-    ROLES.index(role) for role in ("comment", "teaser", "aside", "footer", "overlay", "byline", "caption")
-}
+_BODY = re.compile(r"(?i)(?:article|entry|post|story|blog|news|main|rich|markdown)[-_]*(?:body|content|text)|prose")
+_NOT_THE_STORY = role_bits(
+    "comment", "teaser", "aside", "sidebar", "footer", "overlay", "control", "byline", "caption", "gallery"
+)
 
 
 def reads_as_an_item(article: Article) -> bool:
@@ -156,7 +156,7 @@ def _ends_the_story(holder: Element, article: Article) -> bool:
     titled = (each for each in around[1 : 2 * _NEAR] if title in dom.letters_of(dom.raw_text(each)))
     story, later = next(titled, holder.getparent()), set(holder.xpath("following::*"))
     inside = [each for each in story.iter() if each in later]
-    if any(_BODY in roles_of(each) and not dom.has_content(each) for each in inside):
+    if any(_BODY.search(f"{each.get('class')} {each.get('id')}") and not dom.has_content(each) for each in inside):
         return False
     return not any(_is_more_prose(each, story, kept) for each in inside if each.tag in dom.BLOCK_TAGS)
 
@@ -166,5 +166,5 @@ def _is_more_prose(block: Element, story: Element, kept: str) -> bool:
     if _width(text) < _LEAST_WIDTH or not _FINISHED.search(text) or dom.letters_of(text) in kept:
         return False
     around = [block, *block.iterancestors()]
-    is_beside = any(_NOT_THE_STORY.intersection(roles_of(each)) for each in around[: around.index(story)])
-    return not (is_beside or dom.has_ancestor(block, "a") or PHRASES["legal"].search(text.lower()))
+    is_beside = any(roles_of(each) & _NOT_THE_STORY for each in around[: around.index(story)])
+    return not (is_beside or dom.has_ancestor(block, "a") or phrases_in(text) & phrase_bits("legal"))

@@ -1,9 +1,10 @@
-"""This package chooses which blocks of a cleaned page are its content.
+"""This package chooses a cleaned page's content: a region of the page, less the clutter inside it.
 
-1. `blocks` cuts the page into blocks, and `survey` measures them.
-2. `features` describes each block in numbers, with the `votes` of two other extractors, and `scorer` scores it.
-3. `selection` keeps the likely blocks and corrects that choice by rules, with `plain` and `pictures`.
-4. `trimming` makes the last cuts, also to what a site rule has found.
+1. `outline` cuts the page into blocks, `parts` groups them as the markup does, and `survey` measures them.
+2. `page_kind` and `features` describe the page and its parts in numbers, and `signs` says which could be clutter.
+3. From these, `network` recognises the kind of page, its region and its clutter.
+4. `selection` keeps that text, with the headings, footnotes and `pictures` that belong to it.
+5. `trimming` makes the last cuts, also to what a site rule has found.
 
-Values are NumPy arrays with one item for each block in reading order, so `a & ~b` is "the blocks in a but not b".
+Values are NumPy arrays with one item for each block or part in reading order, so `a & ~b` is "those in a but not b".
 """

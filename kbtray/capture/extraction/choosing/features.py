@@ -1,123 +1,115 @@
-"""This module describes each block in numbers: its own text, its place in the page, and the blocks around it.
+"""This module describes each part of a page in numbers: its text, its names, its size and its place.
 
-The scorer's weights are fitted to these. After changing them, run benchmarks/train_block_scorer.py.
+The network's weights are fitted to these. After changing them, run benchmarks/train_chooser.py.
 """
 
-import re
-from collections import Counter
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
-from kbtray.capture.extraction import dom
-from kbtray.capture.extraction.choosing.survey import Column, Survey, group_numbers, running_sum
-from kbtray.capture.extraction.choosing.votes import collect_votes
-from kbtray.capture.extraction.dom import letters_of
-
-Features = dict[str, ArrayLike]
-
-_SENTENCE_END = re.compile(r"[.!?。！？:：][\"'”’)）」]?$")
-_TAG_KINDS = (("p",), ("h1",), dom.HEADINGS[1:], ("li", "dd", "dt"), ("pre",), ("table",), ("run",))
+from kbtray.capture.extraction.choosing.parts import Indices, Table, running_sum
+from kbtray.capture.extraction.choosing.survey import Survey
+from kbtray.capture.extraction.vocabulary import PHRASES, ROLES
 
 
-def describe_blocks(survey: Survey) -> dict[str, Column]:
-    """Return a column of values for each feature, under the name by which the scorer's weights refer to it."""
-    features = _own_text(survey) | _place(survey)
-    features |= {f"says {name}": flags for name, flags in survey.says.items()}
-    features |= {f"named {role}": shares for role, shares in survey.roles.items()}
-    for name, values in {"prose": survey.prose, **collect_votes(survey)}.items():
-        features |= _with_surroundings(survey, name, np.asarray(values))
-    count = len(survey.blocks)
-    return {
-        name: np.broadcast_to(np.asarray(values, dtype=float), count) for name, values in features.items()
-    }
+def mean_measures(survey: Survey) -> Table:
+    """Return, for each part, the means of its blocks' measurements, weighted by their sizes."""
+    parts = survey.parts
+    # A name on an element that holds most of the page, as in class="has-sidebar", says little.
+    smallness = 1 - 0.9 * survey.part_sizes / (survey.part_sizes[0] + 1)
+    measures = np.column_stack(
+        [
+            *(survey.prose, survey.linked, survey.to_elsewhere, survey.to_page, survey.bold, survey.italic),
+            *(survey.ends_sentence, survey.is_cut_short, survey.is_again, np.minimum(survey.copies - 1, 4) / 4),
+            *survey.characters.values(),
+            parts.has_class[parts.leaves],
+            _bits(1 << survey.tag_groups, 7),
+            _bits(survey.phrases, len(PHRASES)),
+            np.minimum(parts.spread(_bits(parts.roles, len(ROLES)) * smallness[:, None]), 1.5),
+        ]
+    )
+    weights = survey.sizes + 0.01
+    return (parts.sum(measures * weights[:, None]) / parts.sum(weights)[:, None]).astype(np.float32)
 
 
-def _own_text(survey: Survey) -> Features:
-    repeats = Counter(survey.texts)
-    first_seen = np.unique(group_numbers(survey.texts), return_index=True)[1]
-    return {
-        "size": survey.sizes,
-        "linked": survey.linked,
-        "punctuation": survey.marks,
-        "punctuation density": survey.marks / (survey.sizes + 1),
-        "ends a sentence": [bool(_SENTENCE_END.search(text[-2:])) for text in survey.texts],
-        "digits": [sum(map(str.isdigit, edge)) / (len(edge) + 1) for edge in survey.edges],
-        "italic": survey.share_within("em", "i", "small"),
-        "bold": survey.share_within("strong", "b"),
-        "repeats": [repeats[text] for text in survey.texts],
-        "first of its repeats": np.isin(survey.positions, first_seen),
-        **{f"is {tags[0]}": survey.tagged(*tags) for tags in _TAG_KINDS},
-    }
+def describe_parts(survey: Survey, means: Table) -> Table:
+    """Return a row of numbers for each part."""
+    columns = [
+        *means.T,
+        *_bits(survey.parts.roles, len(ROLES)).T,
+        *_shape(survey),
+        *_neighbours(survey),
+        *_prose_around(survey),
+        *_place(survey),
+    ]
+    return np.array(columns, dtype=np.float32).T
 
 
-def _place(survey: Survey) -> Features:
-    """Describe where each block stands, relative to the title, the first prose, its heading and its containers."""
-    positions, title_at, kinds, says = survey.positions, survey.title_at, survey.kinds, survey.says
-    description = letters_of(survey.metadata.description)[5:40]
-    described = np.array([len(description) > 10 and description in text for text in survey.letters])
-    opening = title_at + int(np.argmax(survey.prose[title_at:] > 0.7))
-    prose_before = running_sum(survey.prose * survey.sizes)
-    prose_before /= prose_before[-1] + 1
-    heading = np.maximum.accumulate(np.where(survey.tagged(*dom.HEADINGS), positions, 0))
-    closes = (says["legal"] | says["pointer"] | says["credit"]) & (survey.sizes < 80) & (positions > opening)
-    features: Features = {
-        "page is a thread": survey.is_thread,
-        "page is a manual": survey.is_manual,
-        "page has code": survey.tagged("pre").any(),
-        "position": positions / len(positions),
-        "prose before": prose_before[:-1],
-        "side of the title": np.sign(positions - title_at) * survey.has_title,
-        "prose since the title": prose_before[:-1] - prose_before[title_at],
-        "closing words passed": np.cumsum(closes),
-        "heading points away": says["pointer"][heading],
-        "heading is linked": survey.linked[heading],
-        "blocks since the heading": positions - heading,
-        "is the description": described,
-        "count of its kind": np.bincount(kinds)[kinds],
-        "its kind is cut short": (np.bincount(kinds, says["cut short"]) / np.bincount(kinds))[kinds],
-    }
-    for side, neighbours in {"previous": positions - 1, "next": (positions + 1) % len(positions)}.items():
-        features |= {f"{side} size": survey.sizes[neighbours], f"{side} linked": survey.linked[neighbours]}
-    for number, level in enumerate(survey.levels):
-        features[f"linked in container {number}"] = survey.mean_in_containers(survey.linked)[level]
-        features[f"blocks in container {number}"] = (survey.ends - survey.starts)[level]
-        features[f"description in container {number}"] = survey.sum_in_containers(described)[level] > 0
-    summary = int(np.argmax(described)) if described.any() else opening
-    for name, origin in {"title": title_at, "opening": opening, "description": summary}.items():
-        features |= _distance_from(survey, name, origin)
-    return features
+def _bits(numbers: Indices, count: int) -> NDArray[np.bool_]:
+    return np.asarray(numbers[:, None] & 1 << np.arange(count) > 0)
 
 
-def _distance_from(survey: Survey, name: str, origin: int) -> Features:
-    """Describe how far each block is from the block at `origin`, in links passed and in containers left."""
-    links = np.cumsum(survey.linked > 0.7)
-    around = survey.containers_around(origin)
-    shared_containers, linked = np.zeros(len(links)), np.zeros(len(links))
-    for start, end in dict.fromkeys(zip(survey.starts[around], survey.ends[around], strict=True)):
-        shared_containers[start:end] += 1
-        linked[start:end] = survey.linked[start:end].mean()
-    return {
-        f"links from the {name}": np.abs(links - links[origin]),
-        f"containers from the {name}": shared_containers.max() - shared_containers,
-        f"linked in the container shared with the {name}": linked,
-        f"same kind as the {name}": survey.kinds == survey.kinds[origin],
-    }
+def _shape(survey: Survey) -> Iterator[NDArray[Any]]:
+    """Describe how large each part is, and how often its markup repeats, as that of cards and replies does."""
+    parts, sizes = survey.parts, survey.part_sizes
+    blocks = parts.ends - parts.starts
+    yield from (sizes, sizes / (sizes[0] + 1), sizes / (sizes[parts.parents] + 1), blocks, sizes / blocks)
+    yield from (parts.has_class, parts.sum(survey.pictures), parts.sum(survey.linked > 0))
+    yield np.bincount(parts.parents, minlength=parts.count)
+    yield np.bincount(parts.templates)[parts.templates]
+    _, family, counts = np.unique(
+        parts.parents * parts.count + parts.templates, return_inverse=True, return_counts=True
+    )
+    yield counts[family]
+    yield np.bincount(parts.parents, (counts[family] > 2) * sizes, parts.count) / (sizes + 1)
 
 
-def _with_surroundings(survey: Survey, name: str, values: Column) -> Features:
-    """Describe one value for each block itself, for its neighbours, for its kind and for its containers."""
-    weighted = values * survey.sizes
-    total = weighted.sum() + 1
-    in_kind = np.bincount(survey.kinds, weighted)
-    window = np.ones(7)
-    features: Features = {
-        name: values,
-        f"{name} nearby": (np.convolve(weighted, window) / (np.convolve(survey.sizes, window) + 1))[3:-3],
-        f"{name} in its kind": (in_kind / (np.bincount(survey.kinds, survey.sizes) + 1))[survey.kinds],
-        f"share of {name} in its kind": in_kind[survey.kinds] / total,
-    }
-    for number, level in enumerate(survey.levels):
-        features[f"{name} in container {number}"] = survey.mean_in_containers(values)[level]
-        features[f"share of {name} in container {number}"] = survey.sum_in_containers(weighted)[level] / total
-    return features
+def _neighbours(survey: Survey) -> Iterator[NDArray[Any]]:
+    """Describe each part's first block, the heading above it, and the blocks on either side."""
+    parts, is_heading = survey.parts, survey.tagged("headline", "heading")
+    headings = np.maximum.accumulate(survey.positions * is_heading)[parts.starts]
+    yield parts.starts - headings
+    for values in (survey.linked, *map(survey.says, ("pointer", "plea", "shop", "legal"))):
+        yield from (values[parts.starts], values[headings])
+    yield is_heading[parts.starts]
+    for beside in (parts.starts - 1, parts.ends % len(is_heading)):
+        yield from (survey.sizes[beside], survey.linked[beside], is_heading[beside])
+
+
+def _prose_around(survey: Survey) -> Iterator[NDArray[Any]]:
+    """Describe how much of the page's prose lies in each part, in the parts like it, and before and after it."""
+    parts = survey.parts
+    prose, sizes = running_sum(survey.prose * survey.sizes), running_sum(survey.sizes)
+    total, before, through = prose[-1] + 1, prose[parts.starts], prose[parts.ends]
+    yield from ((through - before) / total, before / total, 1 - through / total)
+    yield (before - prose[survey.title_at]) / total
+    alike = np.bincount(parts.templates, through - before)
+    yield (alike / total)[parts.templates]
+    yield (alike / (np.bincount(parts.templates, survey.part_sizes) + 1))[parts.templates]
+    for reach in (2, 6):
+        earlier, later = np.maximum(parts.starts - reach, 0), np.minimum(parts.ends + reach, len(survey.sizes))
+        yield (before - prose[earlier]) / (sizes[parts.starts] - sizes[earlier] + 1)
+        yield (prose[later] - through) / (sizes[later] - sizes[parts.ends] + 1)
+
+
+def _place(survey: Survey) -> Iterator[NDArray[Any]]:
+    """Describe where each part stands in the page, in its parent, and relative to the title."""
+    parts, title = survey.parts, survey.title_at
+    yield parts.starts / len(survey.sizes)
+    yield from (parts.starts == parts.starts[parts.parents], parts.ends == parts.ends[parts.parents])
+    yield from (parts.starts > title, parts.ends <= title, parts.sum(survey.is_description) > 0)
+    for passed in (running_sum(survey.sizes), running_sum(survey.linked > 0.7)):
+        yield np.abs(passed[parts.starts] - passed[title])
+    opening = title + int(np.argmax(survey.prose[title:] > 0.7))
+    closes = survey.says("legal", "pointer", "credit") & (survey.sizes < 80) & (survey.positions > opening)
+    yield np.cumsum(closes)[parts.starts]
+    holds_title = (parts.starts <= title) & (title < parts.ends)
+    depths = parts.spread(holds_title).astype(np.intp) - 1
+    shared_depths = np.minimum(depths[parts.starts], depths[parts.ends - 1])
+    yield depths[title] - shared_depths
+    shared = np.flatnonzero(holds_title)[shared_depths]
+    yield from (survey.mean(survey.linked)[shared], survey.part_sizes[shared] / (survey.part_sizes[0] + 1))
+    prose = parts.sum(survey.prose * survey.sizes)
+    yield prose[shared] / (prose[0] + 1)

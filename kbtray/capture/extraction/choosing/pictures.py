@@ -1,58 +1,63 @@
-"""This module chooses the pictures that belong to the chosen text, since the scorer judges only text."""
+"""This module chooses the pictures that belong to the chosen text, since the network judges only text."""
 
 import re
+from copy import copy
 
 import numpy as np
 
 from kbtray.capture.extraction import dom
-from kbtray.capture.extraction.choosing.survey import Flags, Survey, span_of
+from kbtray.capture.extraction.choosing.parts import Flags, span_of
+from kbtray.capture.extraction.choosing.survey import Survey
 from kbtray.capture.extraction.dom import Element
+from kbtray.capture.extraction.vocabulary import role_bits
 
 _DECORATION = re.compile(
     r"avatar|icon|logo|badge|sprite|qr_?-?code|erweima|\bads?\b|button|share|\b(?:on|off)line\.gif",
     re.IGNORECASE,
 )
 _PICTURE_OR_NOWHERE = re.compile(r"\.(?:jpe?g|png|gif|webp)|^#|^$", re.IGNORECASE)
-_FOREIGN_ROLES = ("teaser", "promotion", "social", "navigation")
+_FOREIGN = role_bits("teaser", "promotion", "social", "navigation", "footer", "sidebar", "comment")
 _LARGEST_ICON = 64
 _LONGEST_CAPTION = 500
 
 
-def choose_pictures(survey: Survey, kept: Flags, main: Flags) -> Flags:
+def choose_pictures(survey: Survey, kept: Flags, kind: str) -> Flags:
     """Flag the blocks that were not kept, but whose pictures stand among the kept text or right at its edge."""
-    chosen = np.zeros(len(kept), dtype=bool)
+    parts, chosen = survey.parts, np.zeros_like(kept)
     among_text = span_of(kept | ((survey.positions == survey.title_at) & survey.has_title))
-    kept_share = survey.mean_in_containers(kept)
-    has_links = survey.sum_in_containers((survey.linked > 0.7) & (survey.sizes > 20)) > 0
-    only_wraps_picture = (
-        (kept_share == 0) & ~has_links & (survey.sum_in_containers(survey.sizes) < _LONGEST_CAPTION)
-    )
-    is_figure = survey.named("caption")
-    is_foreign = np.any([survey.roles[role] < 0.2 for role in _FOREIGN_ROLES], axis=0) & ~(is_figure & main)
+    kept_share = survey.mean(kept)
+    holds_nothing = parts.sum(kept) == 0
+    # A figure or a gallery has only pictures and captions, whereas a teaser has a headline or a link.
+    is_headline = ((survey.linked > 0.7) & (survey.sizes > 20)) | survey.tagged("headline", "heading")
+    has_only_captions = survey.part_sizes < _LONGEST_CAPTION * parts.sum(survey.pictures)
+    is_figure = holds_nothing & has_only_captions & (parts.sum(is_headline) == 0)
+    is_foreign = parts.spread(holds_nothing & parts.named(_FOREIGN) & (parts.starts != survey.title_at)) > 0
     is_textless = not kept.any()
-    for position in np.flatnonzero(~kept & ~is_foreign & (survey.sizes * survey.linked <= 20)):
-        if not (images := _pictures_in(survey.blocks[position])):
-            continue
-        container = survey.parents[position]
-        while container and only_wraps_picture[container]:
-            container = survey.outline.container_parents[container]
-        stays_here = not _leads_away(images[0])
-        if among_text[position]:
-            chosen[position] = kept_share[container] > 0.3 or (is_figure[position] and stays_here)
-        else:
-            is_with_text = main[position] or survey.parents[position] == container
-            is_close = is_with_text and kept_share[container] > 0.8
-            chosen[position] = (is_close or is_textless) and stays_here
+    for position in np.flatnonzero((survey.pictures > 0) & ~kept & ~is_foreign & ~is_headline).tolist():
+        part = parts.leaves[position]
+        while part and is_figure[part]:
+            part = parts.parents[part]
+        is_at_home = kept_share[part] > (0.3 if among_text[position] else 0.6)
+        holds_title = among_text[position] and parts.starts[part] <= survey.title_at < parts.ends[part]
+        if (is_at_home or holds_title or is_textless) and (images := _pictures_in(survey.blocks[position])):
+            may_lead_away = is_at_home and (among_text[position] or kind == "listing")
+            chosen[position] = may_lead_away or not _leads_away(images[0])
     return chosen
 
 
-def pictures_alone(survey: Survey, kept: Flags, position: int) -> Element:
-    """Return a paragraph of a block's pictures. A caption that was not kept as text becomes their description."""
-    images = _pictures_in(survey.blocks[position])
+def leave_pictures(survey: Survey, kept: Flags, position: int) -> None:
+    """Reduce a block to its pictures. A caption that was not kept as text becomes their description."""
+    block = survey.blocks[position]
+    images = list(map(copy, _pictures_in(block)))
     holder = position if survey.texts[position] else min(position + 1, len(kept) - 1)
-    if not kept[holder] and survey.roles["caption"][holder] < 0.2 and survey.texts[holder]:
+    figure = survey.parts.around(position, holder)[-1]
+    roles = survey.parts.roles[[figure, survey.parts.leaves[holder]]]
+    if not kept[holder] and any(roles & role_bits("caption", "gallery")):
         images[0].set("alt", max(survey.texts[holder][:_LONGEST_CAPTION], images[0].get("alt", ""), key=len))
-    return dom.make("p", children=images)
+    dom.become(block, "p")
+    for image in images:
+        image.tail = None
+        block.append(image)
 
 
 def _pictures_in(block: Element) -> list[Element]:

@@ -1,158 +1,151 @@
-"""This module measures a page's blocks, for both the scorer and the rules that follow it."""
+"""This module measures a page's blocks."""
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
+from urllib.parse import urlsplit
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kbtray.capture.extraction import dom
-from kbtray.capture.extraction.choosing.blocks import outline_of
+from kbtray.capture.extraction.choosing.outline import Outline
+from kbtray.capture.extraction.choosing.parts import Column, Flags, Indices, Parts, Table, group_numbers
 from kbtray.capture.extraction.dom import Element, letters_of
 from kbtray.capture.extraction.metadata import Metadata
-from kbtray.capture.extraction.vocabulary import MANUAL_ADDRESS, PHRASES, ROLES, THREAD_ADDRESS, roles_of
+from kbtray.capture.extraction.vocabulary import phrase_bits, phrases_in
 
-# Each of these arrays has one value for each block, or one for each container.
-Column = NDArray[np.float64]
-Indices = NDArray[np.intp]
-Flags = NDArray[np.bool_]
+_TAG_GROUPS = {
+    "paragraph": ("p",),
+    "headline": ("h1",),
+    "heading": dom.HEADINGS[1:],
+    "item": ("li", "dd", "dt"),
+    "code": ("pre",),
+    "table": ("table",),
+    "run": ("run",),
+}
+_TAG_GROUP = {tag: number for number, tags in enumerate(_TAG_GROUPS.values()) for tag in tags}
+_CHARACTERS = {
+    "stops": ".!?。！？",
+    "commas": ",;，；、",
+    "digits": "0123456789",
+    "capitals": "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
+    "currency": "$€£¥￥",
+    "dividers": "|/·•>»:：",
+}
+_CHARACTER_GROUP = np.full(0x10000, len(_CHARACTERS), dtype=np.uint8)
+for _number, _characters in enumerate(_CHARACTERS.values()):
+    _CHARACTER_GROUP[list(map(ord, _characters))] = _number
+_SENTENCE_END = re.compile(r"[.!?。！？:：][\"'”’)）」]?$")
 
-_PUNCTUATION = re.compile(r"[.,;!?](?: |$)|[。，；！？、]")
-_UNNAMED = 2.0  # stands in `Survey.roles` for a role that no element around the block is named for
 
-
-def size_of(text: str) -> int:
+def _size_of(text: str) -> int:
     """Return a text's size in bytes. A Chinese character counts as three letters, and says about as much."""
     return len(text.encode())
 
 
-def group_numbers(keys: Iterable[Hashable]) -> Indices:
-    """Return a number for each key, such that equal keys get the same number."""
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.intp)
-
-
-def running_sum(values: Column | Flags) -> Column:
-    """Return the sum of the values before each position, and the total as one more item."""
-    return np.concatenate([[0.0], np.cumsum(values)])
-
-
-def span_of(flags: Flags) -> Flags:
-    """Flag everything from the first flagged block to the last."""
-    return np.asarray(np.maximum.accumulate(flags) & np.maximum.accumulate(flags[::-1])[::-1])
-
-
-def _style(element: Element) -> tuple[str, str]:
-    return element.tag, re.sub(r"\d+", "", element.get("class", "").strip().partition(" ")[0])
-
-
 class Survey:
-    """A Survey measures each block of a page, so that the article can be told from what surrounds it.
+    """A Survey holds a page's parts, and these measurements with one item for each block:
 
-    Most measurements have one value for each block:
-
-    - `texts`, `letters` and `edges` are its text, the letters of its opening, and its start and end in lower case.
-    - `says[name]` is whether it contains one of the `PHRASES`.
-    - `sizes` is its size in bytes, `marks` its count of punctuation, and `linked` the share of it that is links.
+    - `sizes` is its size in bytes, and `characters[group]` the share of its characters that are digits and so on.
+    - `to_site`, `to_elsewhere` and `to_page` are the shares of it that are links to the same site, to another and to
+      the page itself. `linked` is their sum.
     - `prose` runs from 0 to 1, and is high for long, punctuated text without links.
-    - `parents` is its container, and `levels` are its three nearest containers that hold more text.
-    - `kinds` is a number that it shares with blocks of the same markup.
-    - `roles[role]` is small if a small element around it is named for that role (see `_role_shares`).
+    - `copies` is how often the page has its text, and `is_again` whether it had it before.
 
-    `starts` and `ends` give each container's range of blocks. `title_at` is the block that shows the title, or 0.
+    `part_sizes` has one item for each part. `title_at` is the block that shows the title, or else the first headline.
     """
 
-    def __init__(self, body: Element, metadata: Metadata, url: str) -> None:
-        self.metadata = metadata
-        self.is_thread = metadata.is_thread or bool(THREAD_ADDRESS.search(url))
-        self.is_manual = bool(MANUAL_ADDRESS.search(url))
-        self.outline = outline_of(body)
-        self.blocks = self.outline.blocks
-        self.texts = [dom.text_of(block) for block in self.blocks]
-        self.letters = [letters_of(text[:300]) for text in self.texts]
-        self.edges = [(text[:120] + text[120:][-40:]).lower() for text in self.texts]
-        self.says = {
-            name: np.array([bool(phrase.search(edge)) for edge in self.edges])
-            for name, phrase in PHRASES.items()
-        }
-        self.sizes = np.array([size_of(text) for text in self.texts], dtype=float)
+    def __init__(self, outline: Outline, metadata: Metadata, url: str) -> None:
+        self.outline, self.parts = outline, Parts(outline)
+        self.blocks, self.texts = outline.blocks, outline.texts
         self.positions = np.arange(len(self.blocks))
-        self.starts, self.ends = np.array(self.outline.starts), np.array(self.outline.ends)
-        self.parents = np.array(self.outline.block_parents, dtype=np.intp)
-        self.levels = self._wider_containers()
-        self.kinds = self._alike_blocks()
-        self.roles = dict(zip(ROLES, self._role_shares().T, strict=True))
-        self.linked = np.where(self.roles["link"] < 0.1, 1, self.share_within("a"))
-        self.marks = np.array([len(_PUNCTUATION.findall(text)) for text in self.texts], dtype=float)
-        self.prose = (1 - self.linked) * np.minimum(self.marks / 2, 1) * np.minimum(self.sizes / 100, 1)
-        title = letters_of(metadata.title)
-        titles = [position for position, text in enumerate(self.letters) if title and text == title]
+        self.sizes: Column = np.array(list(map(_size_of, self.texts)), dtype=float)
+        self.part_sizes = self.parts.sum(self.sizes)
+        self.tag_groups = np.array([_TAG_GROUP.get(block.tag, len(_TAG_GROUPS)) for block in self.blocks])
+        self._numbers = {element: number for number, element in enumerate(outline.elements)}
+
+        edges = [text if len(text) <= 200 else f"{text[:160]} {text[-40:]}" for text in self.texts]
+        self.phrases: Indices = np.array(list(map(phrases_in, edges)))
+        lengths = np.array(list(map(len, edges)))
+        counts = _count_characters(edges, lengths)
+        self.characters = dict(zip(_CHARACTERS, counts.T / (lengths + 1), strict=False))
+        self.ends_sentence: Flags = np.array([bool(_SENTENCE_END.search(text[-2:])) for text in edges])
+        self.is_cut_short: Flags = np.array(["…" in text[-14:] or "..." in text[-14:] for text in edges])
+        same_texts = group_numbers(self.texts)
+        self.copies = np.bincount(same_texts)[same_texts]
+        self.is_again: Flags = (same_texts <= np.append(-1, np.maximum.accumulate(same_texts)[:-1])) & (
+            lengths > 0
+        )
+
+        own_site = (urlsplit(url).hostname or "").removeprefix("www.")
+        own_page = f"{url.partition('#')[0]}#"
+        links = [link for link in outline.elements[0].iter("a") if link.get("href") or not link.get("name")]
+        targets = [_target(link.get("href", ""), own_site, own_page) for link in links]
+        self.to_site, self.to_elsewhere, self.to_page = self._shares_within(links, targets, 3).T
+        self.linked: Column = np.minimum(self.to_site + self.to_elsewhere + self.to_page, 1)
+        stressed = list(outline.elements[0].iter("strong", "b", "em", "i", "small"))
+        slants = [each.tag in ("em", "i", "small") for each in stressed]
+        self.bold, self.italic = self._shares_within(stressed, slants, 2).T
+        self.pictures = np.bincount(
+            [outline.starts[self._holder(image)] for image in outline.elements[0].iter("img", "player")],
+            minlength=len(self.blocks),
+        )
+
+        marks = counts[:, 0] + counts[:, 1] + self.ends_sentence
+        fullness = np.minimum(marks / 2, 1) * np.minimum(self.sizes / 100, 1)
+        self.prose: Column = (1 - self.linked) * fullness * np.where(self.is_cut_short, 0.5, 1)
+        summary = " ".join(metadata.description.split())[5:40]
+        self.is_description: Flags = np.array([summary in edge for edge in edges]) & (len(summary) > 10)
+        titles = self._blocks_saying(metadata.title, lengths)
         self.has_title = bool(titles)
-        self.title_at = min(titles, key=lambda position: self.blocks[position].tag != "h1", default=0)
+        headlines = self.tagged("headline")
+        self.title_at = max(titles, key=headlines.__getitem__, default=int(np.argmax(headlines)))
 
-    def tagged(self, *tags: str) -> Flags:
-        return np.array([block.tag in tags for block in self.blocks], dtype=bool)
+    def tagged(self, *groups: str) -> Flags:
+        """Flag the blocks whose tags are in these groups, such as "heading"."""
+        return np.array([name in groups for name in (*_TAG_GROUPS, "")])[self.tag_groups]
 
-    def named(self, role: str) -> Flags:
-        """Flag the blocks that lie in an element named for this role, however large that element is."""
-        return np.asarray(self.roles[role] < _UNNAMED)
+    def says(self, *phrases: str) -> Flags:
+        return np.asarray(self.phrases & phrase_bits(*phrases) > 0)
 
-    def share_within(self, *tags: str) -> Column:
-        """Return the share of each block's text that is inside these tags."""
-        sizes = [sum(size_of(dom.text_of(part)) for part in block.iter(*tags)) for block in self.blocks]
-        return np.asarray(np.minimum(np.array(sizes) / (self.sizes + 1e-6), 1))
+    def mean(self, values: Column | Flags) -> Column:
+        """Turn one value for each block into one mean for each part, weighted by the blocks' sizes."""
+        return self.parts.sum(values * self.sizes) / (self.part_sizes + 1e-3)
 
-    def sum_in_containers(self, values: Column | Flags) -> Column:
-        """Turn one value for each block into one sum for each container."""
-        running = running_sum(values)
-        return np.asarray(running[self.ends] - running[self.starts])
+    def _holder(self, element: Element) -> int:
+        """Return the number in the outline of an element, or of the nearest one around it."""
+        while element not in self._numbers:
+            element = element.getparent()
+        return self._numbers[element]
 
-    def mean_in_containers(self, values: Column | Flags) -> Column:
-        """Turn one value for each block into one mean for each container, weighted by the blocks' sizes."""
-        return self.sum_in_containers(values * self.sizes) / (self.sum_in_containers(self.sizes) + 1)
+    def _shares_within(self, elements: Iterable[Element], columns: Iterable[int], width: int) -> Table:
+        """Return the share of each block's text that lies in these elements, each counted in its own column."""
+        outline, sizes = self.outline, np.zeros((len(self.blocks), width))
+        for element, column in zip(elements, map(int, columns), strict=True):
+            holder = self._holder(element)
+            start, end = outline.starts[holder], outline.ends[holder]
+            if outline.elements[holder] is element:
+                sizes[start:end, column] = np.inf
+            elif start < end and outline.blocks[start] is outline.elements[holder]:
+                text = dom.raw_text(element) if len(element) else element.text or ""
+                sizes[start, column] += _size_of(" ".join(text.split()))
+        return np.minimum(sizes / (self.sizes[:, None] + 1e-3), 1)
 
-    def containers_around(self, *positions: int) -> Indices:
-        """Return the containers that hold all of these blocks, outermost first."""
-        return np.flatnonzero((self.starts <= min(positions)) & (max(positions) < self.ends))
+    def _blocks_saying(self, title: str, lengths: Indices) -> list[int]:
+        letters = letters_of(title)
+        alike = np.flatnonzero((lengths >= max(min(len(letters), 200), 1)) & (lengths <= len(title) + 10))
+        return [at for at in alike.tolist() if letters and letters_of(self.texts[at]) == letters]
 
-    def inside(self, container: int) -> Flags:
-        return np.asarray(
-            (self.starts[container] <= self.positions) & (self.positions < self.ends[container])
-        )
 
-    def _wider_containers(self) -> list[Indices]:
-        """Return each block's three nearest containers, passing over wrappers that add no text."""
-        sizes = self.sum_in_containers(self.sizes)
-        wider = np.zeros(len(sizes), dtype=np.intp)
-        for number, parent in enumerate(self.outline.container_parents):
-            wider[number] = parent if sizes[parent] > sizes[number] else wider[parent]
-        nearest = np.where(sizes[self.parents] > self.sizes, self.parents, wider[self.parents])
-        return [nearest, wider[nearest], wider[wider[nearest]]]
+def _count_characters(texts: list[str], lengths: Indices) -> Indices:
+    """Count the characters of each group in each text."""
+    codes = np.frombuffer("".join(texts).encode("utf-32-le"), dtype=np.uint32)
+    width = len(_CHARACTERS) + 1
+    cells = np.repeat(np.arange(len(texts)) * width, lengths) + _CHARACTER_GROUP.take(codes, mode="clip")
+    return np.bincount(cells, minlength=len(texts) * width).reshape(-1, width)
 
-    def _alike_blocks(self) -> Indices:
-        """Give one number to the blocks that one part of a template made, such as the paragraphs of every reply."""
-        styles = [_style(container) for container in self.outline.containers]
-        above = self.outline.container_parents
-        return group_numbers(
-            (_style(block), styles[parent], styles[above[parent]], styles[above[above[parent]]])
-            for block, parent in zip(self.blocks, self.outline.block_parents, strict=True)
-        )
 
-    def _role_shares(self) -> Column:
-        """Return, for each block and role, the share of the page's text in the nearest element named for that role.
-
-        A name on an element that holds most of the page, as in class="has-sidebar", says little.
-        """
-        total = self.sizes.sum() + 1
-        shares = self.sum_in_containers(self.sizes) / total
-        inherited = np.full((len(shares), len(ROLES)), _UNNAMED)
-        for number, container in enumerate(self.outline.containers[1:], 1):
-            inherited[number] = inherited[self.outline.container_parents[number]]
-            for role in roles_of(container):
-                inherited[number, role] = shares[number]
-        roles = inherited[self.parents]
-        for position, block in enumerate(self.blocks):
-            is_wrapper = block.tag == "run" and len(block) == 1 and not block.text and block[0].tag != "a"
-            for role in roles_of(block[0] if is_wrapper else block):
-                roles[position, role] = self.sizes[position] / total
-        return roles
+def _target(address: str, own_site: str, own_page: str) -> int:
+    """Return 0 for a link to the same site, 1 for one to another, and 2 for one that stays on the page."""
+    if not address or address.startswith(("#", "javascript", own_page)):
+        return 2
+    return int(bool(own_site) and "//" in address[:8] and own_site not in address[:60])

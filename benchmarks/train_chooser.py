@@ -1,0 +1,171 @@
+#!/usr/bin/env python3
+"""Fit the chooser's network to labelled pages, and replace its weights in resources/.
+
+uv run --with jax --with optax benchmarks/train_chooser.py PAGES_FOLDER
+"""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from saved_pages import read_pages
+from training_pages import Example, examples_of
+
+from kbtray.capture.extraction.choosing.network import WEIGHTS, Weights, rate_kinds, rate_parts
+from kbtray.capture.extraction.choosing.page_kind import KINDS
+
+NETWORKS, OWN, PLACED = 4, 40, 20  # so many networks are averaged, each with layers of these widths
+EPOCHS, LEARNING_RATE, DECAY, DROPOUT = 8, 0.004, 0.5, 0.3
+LOST_TEXT_COST = 2.0  # times that of as much clutter
+F_SCORE_WEIGHT, REGION_WEIGHT, KIND_WEIGHT = 5, 0.4, 1
+# JAX compiles for arrays of one size, so every batch is padded to this. The last part and page are the padding.
+PARTS, PAGES, DEPTH = 2560, 16, 24
+OPTIMISER = optax.inject_hyperparams(optax.adamw)(learning_rate=LEARNING_RATE, weight_decay=DECAY, b2=0.99)
+
+Batch = dict[str, np.ndarray]
+
+
+def batches_of(examples: list[Example]) -> Iterator[Batch]:
+    group: list[Example] = []
+    for example in (each for each in examples if each.parts.count < PARTS):
+        if sum(each.parts.count for each in [*group, example]) >= PARTS or len(group) == PAGES - 1:
+            yield batch_of(group)
+            group = []
+        group.append(example)
+    yield batch_of(group)
+
+
+def batch_of(group: list[Example]) -> Batch:
+    rows, start = [], 0
+    for number, example in enumerate(group):
+        count, clues = example.parts.count, example.clues
+        # A block matters as much as it can move its page's score, but no single block or page may rule.
+        weights = np.minimum(example.shares, 0.15) ** 0.75
+        weights *= example.weight * min(1, 6 / (weights.sum() + 1e-9))
+        of_blocks = np.zeros((3, count))
+        of_blocks[:, example.parts.leaves] = example.labels, example.shares, weights
+        of_parts = {
+            "parts": clues.parts,
+            "parents": clues.parents + start,
+            "is inside": np.arange(count) > 0,
+            "could be clutter": clues.could_be_clutter,
+            "owners": np.full(count, number),
+            **dict(zip(("labels", "shares", "weights"), of_blocks, strict=True)),
+        }
+        of_page = {"page": clues.page, "kind": example.kind, "region": example.region + start, "weight": example.weight}
+        rows.append((of_parts, of_page))
+        start += count
+    batch = {name: padded(np.concatenate([row[0][name] for row in rows]), PARTS) for name in rows[0][0]}
+    batch["owners"][start:] = PAGES - 1
+    return batch | {name: padded(np.array([row[1][name] for row in rows]), PAGES) for name in rows[0][1]}
+
+
+def padded(values: np.ndarray, length: int) -> np.ndarray:
+    return np.concatenate([values, np.zeros((length - len(values), *values.shape[1:]), values.dtype)])
+
+
+def loss(weights: Weights, batch: Batch) -> jax.Array:
+    owners, parents, labels, shares = (batch[name] for name in ("owners", "parents", "labels", "shares"))
+
+    def by_page(values: jax.Array) -> jax.Array:
+        return jax.ops.segment_sum(values, owners, PAGES)
+
+    kinds = rate_kinds(weights, batch["page"])
+    as_region, as_content = rate_parts(weights, batch["page"][owners], kinds[owners], batch["parts"], parents)
+    odds = jnp.exp(as_region - jax.ops.segment_max(jax.lax.stop_gradient(as_region), owners, PAGES)[owners])
+    is_region = odds / by_page(odds)[owners]
+    survives = jnp.where(batch["could be clutter"], jax.nn.sigmoid(as_content), 1) * batch["is inside"]
+    # These are the chances that `network.judge` works out, here for one level of the tree at a time.
+    chances = jax.lax.fori_loop(0, DEPTH, lambda _, known: is_region + known[parents] * survives, is_region)
+    chances = chances.clip(0, 1) * 0.998 + 0.001
+    likelihood = LOST_TEXT_COST * labels * jnp.log(chances) + (1 - labels) * jnp.log(1 - chances)
+    hits, kept, wanted = (by_page(values * shares) for values in (chances * labels, chances, labels))
+    page_scores = (
+        F_SCORE_WEIGHT * (1 + LOST_TEXT_COST) * hits / (kept + LOST_TEXT_COST * wanted + 1e-3)
+        + REGION_WEIGHT * jnp.log(is_region[batch["region"]] + 1e-9)
+        + KIND_WEIGHT * jnp.log(kinds[jnp.arange(PAGES), batch["kind"]] + 1e-9)
+    )
+    return -(batch["weights"] * likelihood).sum() - (batch["weight"] * page_scores).sum()
+
+
+@jax.jit
+def step(weights: Weights, state: optax.OptState, batch: Batch, scales: dict, key: jax.Array, rate: float) -> tuple:
+    """Learn from one batch. Each page hides some of its features, so that no single one is relied on."""
+    for name, (mean, spread) in scales.items():
+        key, subkey = jax.random.split(key)
+        shown = jax.random.bernoulli(subkey, 1 - DROPOUT, (PAGES, len(mean))) / (1 - DROPOUT)
+        batch[name] = (batch[name] - mean) / spread * (shown[batch["owners"]] if name == "parts" else shown)
+    state.hyperparams["learning_rate"] = rate
+    updates, state = OPTIMISER.update(jax.grad(loss)(weights, batch), state, weights)
+    return optax.apply_updates(weights, updates), state, key
+
+
+def fit_one(examples: list[Example], scales: dict, seed: int) -> Weights:
+    chance = np.random.default_rng(seed)
+    page, part, verdicts = len(scales["page"][0]), len(scales["parts"][0]), 2 * len(KINDS)
+    shapes = {
+        "kind": (page, len(KINDS)),
+        "page": (page, OWN),
+        "part": (part, OWN),
+        "own": (OWN, PLACED),
+        "parent": (OWN, PLACED),
+        "own verdict": (OWN, verdicts),
+        "placed verdict": (PLACED, verdicts),
+    }
+    weights = {name: chance.normal(0, 0.5 / rows**0.5, (rows + 1, width)) for name, (rows, width) in shapes.items()}
+    for name in ("own verdict", "placed verdict"):
+        # All kinds start alike, and by keeping most parts.
+        weights[name] = weights[name][:, :2].repeat(len(KINDS), axis=1)
+        weights[name][-1] = 1
+    weights["page"] *= 0.3
+    weights = jax.device_put(weights)
+    batches = jax.device_put(list(batches_of([examples[each] for each in chance.permutation(len(examples))])))
+    order = np.concatenate([chance.permutation(len(batches)) for _ in range(EPOCHS)])
+    state, key = OPTIMISER.init(weights), jax.random.key(seed)
+    for number, rate in zip(order, np.linspace(LEARNING_RATE, 0, len(order), dtype=np.float32), strict=True):
+        weights, state, key = step(weights, state, batches[number], scales, key, rate)
+    weights = {name: np.array(layer) for name, layer in weights.items()}
+    # The scaling of the inputs is worked into the first layers.
+    for name, source in {"kind": "page", "page": "page", "part": "parts"}.items():
+        mean, spread = scales[source]
+        weights[name][:-1] /= spread[:, None]
+        weights[name][-1] -= mean @ weights[name][:-1]
+    return weights
+
+
+def side_by_side(networks: list[Weights]) -> Weights:
+    """One wide network that gives the mean of these networks' verdicts."""
+    joined = {"kind": np.mean([each["kind"] for each in networks], axis=0)}
+    for name in ("page", "part"):
+        joined[name] = np.hstack([each[name] for each in networks])
+    for name in ("own", "parent"):
+        apart = jax.scipy.linalg.block_diag(*(each[name][:-1] for each in networks))
+        joined[name] = np.vstack([apart, np.hstack([each[name][-1] for each in networks])])
+    for name in ("own verdict", "placed verdict"):
+        layers = [each[name] / len(networks) for each in networks]
+        joined[name] = np.vstack([*(layer[:-1] for layer in layers), sum(layer[-1] for layer in layers)])
+    return joined
+
+
+def fit(examples: list[Example]) -> Weights:
+    inputs = {
+        "page": np.array([each.clues.page for each in examples]),
+        "parts": np.vstack([each.clues.parts[each.parts.sum(each.shares) > 0.002] for each in examples]),
+    }
+    scales = {name: (rows.mean(axis=0), rows.std(axis=0) + 0.05) for name, rows in inputs.items()}
+    return side_by_side([fit_one(examples, scales, seed) for seed in range(NETWORKS)])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Fit the chooser's network and replace its weights.")
+    parser.add_argument("pages", type=Path)
+    weights = fit(list(examples_of([page for page in read_pages(parser.parse_args().pages) if page.truth])))
+    np.savez_compressed(WEIGHTS, **weights)
+
+
+if __name__ == "__main__":
+    main()
