@@ -56,7 +56,12 @@ def batch_of(group: list[Example]) -> Batch:
             "owners": np.full(count, number),
             **dict(zip(("labels", "shares", "weights"), of_blocks, strict=True)),
         }
-        of_page = {"page": clues.page, "kind": example.kind, "region": example.region + start, "weight": example.weight}
+        of_page = {
+            "page": clues.page,
+            "kind": example.kind,
+            "region": example.region + start,
+            "weight": example.weight,
+        }
         rows.append((of_parts, of_page))
         start += count
     batch = {name: padded(np.concatenate([row[0][name] for row in rows]), PARTS) for name in rows[0][0]}
@@ -93,7 +98,9 @@ def loss(weights: Weights, batch: Batch) -> jax.Array:
 
 
 @jax.jit
-def step(weights: Weights, state: optax.OptState, batch: Batch, scales: dict, key: jax.Array, rate: float) -> tuple:
+def step(
+    weights: Weights, state: optax.OptState, batch: Batch, scales: dict, key: jax.Array, rate: float
+) -> tuple:
     """Learn from one batch. Each page hides some of its features, so that no single one is relied on."""
     for name, (mean, spread) in scales.items():
         key, subkey = jax.random.split(key)
@@ -116,7 +123,9 @@ def fit_one(examples: list[Example], scales: dict, seed: int) -> Weights:
         "own verdict": (OWN, verdicts),
         "placed verdict": (PLACED, verdicts),
     }
-    weights = {name: chance.normal(0, 0.5 / rows**0.5, (rows + 1, width)) for name, (rows, width) in shapes.items()}
+    weights = {
+        name: chance.normal(0, 0.5 / rows**0.5, (rows + 1, width)) for name, (rows, width) in shapes.items()
+    }
     for name in ("own verdict", "placed verdict"):
         # All kinds start alike, and by keeping most parts.
         weights[name] = weights[name][:, :2].repeat(len(KINDS), axis=1)

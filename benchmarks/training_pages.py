@@ -119,7 +119,9 @@ def make_harder(survey: Survey, content: np.ndarray, lines: list[str], chance: r
     around = [each for each, first, end in spans if first <= start and content[-1] < end and end - first > 1]
     if chance.random() < 0.5:
         count = np.searchsorted(np.cumsum(survey.sizes[content]), chance.choice([200, 400, 800, 1200])) + 1
-        for block in survey.blocks[content[count - 1 :][0] + 1 : content[-1] + 1] if count < len(content) else ():
+        for block in (
+            survey.blocks[content[count - 1 :][0] + 1 : content[-1] + 1] if count < len(content) else ()
+        ):
             dom.become(block, "div")
         content = content[:count]
     texts = [survey.texts[position] for position in content]
@@ -144,7 +146,9 @@ def fragment(html: str) -> dom.Element:
 
 def other_writing(lines: list[str], chance: random.Random) -> str:
     """Readers' comments, or other stories."""
-    name = chance.choice(["comment", "comments-area", "comment-list", "related", "more-stories", "feed", "col", ""])
+    name = chance.choice(
+        ["comment", "comments-area", "comment-list", "related", "more-stories", "feed", "col", ""]
+    )
     tag, inner = chance.choice(["div", "li", "article", "section"]), chance.choice(["", "content", "text"])
     lead = '<span>reader{0}</span> <a href="#{0}">{0} days ago</a>'
     if "comment" not in name:

@@ -13,7 +13,7 @@ from kbtray.text.inert import inert
 from kbtray.text.mark_signs import without_openers
 
 _INLINE_MARKUP = re.compile(
-    r"""
+    r"""(?=[\\`*_<&\[(~%$]) (?:
       \\(?=[!-/:-@\[-`{-~]|\s*$) | `
     | (?<!\ )\* | \*(?!\ \S) | (?<=^\ )[*_]
     | (?<![^\W_])(?<!\ )_ | (?<!\ )_(?![^\W_]) | (?<=\ )_(?!\ \S)
@@ -22,9 +22,11 @@ _INLINE_MARKUP = re.compile(
     | \[(?=[\[^]|$) | (?<=\])\(
     | ~(?=~) | (?<=~)~ | %(?=%)
     | \$(?=\$|[^\s$](?:[^$]{0,1000}[^\s$])?\$(?!\d))
-    """,
+    )""",
     re.VERBOSE,
 )
+# Most text has none of these, and needs no closer look.
+_SIGN = re.compile(r"[\\`*_<&\[\](~%$=#:]")
 _BLOCK_MARKUP = re.compile(
     r"^ ?(?:\d{1,9}(?=[.)](?:[ \t]|$))|(?=>|#+(?:\s|$)|[-+*](?:[ \t]|$)|[:| ]*+[-=_][-=_:| ]*+$|\[[^\]]*\]:|\[[ xX!]))"
 )
@@ -35,15 +37,16 @@ _UNSAFE_IN_ADDRESS = re.compile(r"[\s()<>\\`|\"]|&(?=#?\w+;)")
 STRONG, EMPHASIS, STRUCK = "\x01\x02", "\x03\x04", "\x05\x06"
 # This stand-in goes around a code span, since two that touch would read as one with backticks inside.
 CODE_EDGE = "\x0e"
-_DELIMITERS = str.maketrans(
-    dict.fromkeys(STRONG, "**") | dict.fromkeys(EMPHASIS, "*") | dict.fromkeys(STRUCK, "~~")
-)
+_DELIMITERS = dict.fromkeys(STRONG, "**") | dict.fromkeys(EMPHASIS, "*") | dict.fromkeys(STRUCK, "~~")
 _TOUCHING = re.compile("\x02\x01|\x04\x03|\x06\x05|\x01\x02|\x03\x04|\x05\x06")
-_CROWDED = re.compile(r"(?<=[\W_])[\x02\x04\x06]+(?=[\x01\x03\x05])|[\x02\x04\x06](?=[\x01\x03\x05]+[\W_])")
-_TILDE_BESIDE_STRUCK = re.compile(r"(?<=[\x05\x06])~|(?<!\\)~(?= ?[\x05\x06])")
+# These patterns look back only after their first character, since `re` can then skip quickly to where that occurs.
+_CROWDED = re.compile(
+    r"[\x02\x04\x06](?:(?<=[\W_].)[\x02\x04\x06]*(?=[\x01\x03\x05])|(?=[\x01\x03\x05]+[\W_]))", re.DOTALL
+)
+_TILDE_BESIDE_STRUCK = re.compile(r"~(?:(?<=[\x05\x06]~)|(?<!\\~)(?= ?[\x05\x06]))")
 _MOVABLE = r"(?:[^\w\x00-\x7f]|[ :,.;?'\"/])"
-_OPENING = re.compile(rf"(?<=[^\W_])([\x01\x03\x05]+)({_MOVABLE}*)(?=(.))", re.DOTALL)
-_CLOSING = re.compile(rf"(?<=[^\W_])([\x02\x04\x06]+)({_MOVABLE}*)(?=(.))", re.DOTALL)
+_OPENING = re.compile(rf"([\x01\x03\x05](?<=[^\W_].)[\x01\x03\x05]*)({_MOVABLE}*)(?=(.))", re.DOTALL)
+_CLOSING = re.compile(rf"([\x02\x04\x06](?<=[^\W_].)[\x02\x04\x06]*)({_MOVABLE}*)(?=(.))", re.DOTALL)
 
 
 def escape_text(
@@ -53,12 +56,13 @@ def escape_text(
 
     `in_brackets` is for a link's label, and `keep_tags` lets a `#tag` stay one.
     """
-    text = without_openers(_INLINE_MARKUP.sub(r"\\\g<0>", text))
-    if in_brackets:
+    if has_signs := bool(_SIGN.search(text)):
+        text = without_openers(_INLINE_MARKUP.sub(r"\\\g<0>", text))
+    if has_signs and in_brackets:
         text = re.sub(r"(\\.)|[\[\]]", lambda match: match[1] or f"\\{match[0]}", text)
-    if starts_line:
-        text = _BLOCK_MARKUP.sub(r"\g<0>\\", text)
-    return inert(text, keep_tags=keep_tags)
+    if starts_line and (marker := _BLOCK_MARKUP.match(text)):
+        text = f"{marker[0]}\\{text[marker.end() :]}"
+    return inert(text, keep_tags=keep_tags) if has_signs else text
 
 
 def escape_address(address: str) -> str:
@@ -77,7 +81,10 @@ def write_emphasis(markdown: str) -> str:
     markdown = _OPENING.sub(_step_inwards, markdown)
     # Read backwards, a closing delimiter has the same rule as an opening one.
     markdown = _CLOSING.sub(_step_inwards, markdown[::-1])[::-1]
-    return _TOUCHING.sub("", markdown).translate(_DELIMITERS)
+    markdown = _TOUCHING.sub("", markdown)
+    for stand_in, delimiter in _DELIMITERS.items():
+        markdown = markdown.replace(stand_in, delimiter)
+    return markdown
 
 
 def _step_inwards(match: re.Match[str]) -> str:

@@ -11,7 +11,7 @@ _JOINER = "\N{WORD JOINER}"
 FENCE = r"(?P<margin>(?:[ \t>]|[-*+] |\d{1,9}[.)] |\[\^\w{1,40}\]: )*+)(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+)"
 FORMULA = r"\$\$(?:\\[^`]|[^$`\\]){1,5000}+\$\$|\$(?=\S)(?:\\[^`]|[^$`\\\n]){1,2000}+(?<=\S)\$(?!\d)"
 
-_MAY_BE_LIVE = re.compile(r"[#%=`]|:\\?:|~~~")
+_MAY_BE_LIVE = re.compile(r"#|%|=|`|:\\?:|~~~")
 # These are the parts of Markdown in which a backslash would show. An escape is matched so that it opens none.
 _NOT_PROSE = re.compile(
     rf"^{FENCE}(?P<label>.*)(?P<block>(?s:.*?))(?P<closing>^[ \t>]*+(?P=fence)[`~]*+[ \t\r]*$|\Z)"

@@ -30,12 +30,13 @@ BLOCK_TAGS = frozenset(
 # Extraction makes these elements for its own use, so a page's elements of the same names become <span>.
 _OWN_TAGS = ("note", "noteref", "player", "removed", "run", "task", "tex")
 # WORKAROUND: libxml2 stops at these end tags, whereas browsers read on. So they are removed first.
-_DOCUMENT_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
-_PLAIN_ADDRESS = re.compile(r"https?://[a-z0-9.-]+/[!-~]*")
-_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff\ud800-\udfff]")
+_DOCUMENT_END = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
+_CONTROL_BYTES = bytes(range(32)).translate(None, b"\t\n\r")
+_CONTROLS = re.compile(f"[{_CONTROL_BYTES.decode()}\ufffe\uffff\ud800-\udfff]")
 _CONTROL_REFERENCES = re.compile(
-    r"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)|[xX]0*(?i:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-fA-F]));?"
+    rb"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)|[xX]0*(?i:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-fA-F]));?"
 )
+_PLAIN_ADDRESS = re.compile(r"https?://[a-z0-9.-]+/[!-~]*")
 
 
 def without_controls(text: str) -> str:
@@ -48,13 +49,22 @@ def without_controls(text: str) -> str:
 
 def parse(html: str) -> Element:
     """Return the page's `html` element, which always has a `body`."""
-    html = _DOCUMENT_END.sub("", _CONTROL_REFERENCES.sub("", without_controls(html)))
+    # This does what `without_controls` does, several times as fast on a whole page.
+    data = (
+        html.replace("\ufffe", "")
+        .replace("\uffff", "")
+        .encode(errors="ignore")
+        .translate(None, _CONTROL_BYTES)
+    )
+    data = _DOCUMENT_END.sub(b"", _CONTROL_REFERENCES.sub(b"", data))
     # A parser serves one thread at a time, so each call has its own.
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    root: Element = etree.fromstring(html.encode(), parser)
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
+    )
+    root: Element = etree.fromstring(data, parser)
     if root is None:
         root = etree.Element("html")
-    if any(depth > MAX_DEPTH for _, depth in with_depths(root)):
+    if nests_deeper_than(root, MAX_DEPTH):
         raise KbtrayError(
             tr(
                 "This page nests its elements more than {limit} deep. Open it, select the text and copy that.",
@@ -70,6 +80,20 @@ def parse(html: str) -> Element:
     strays = root.xpath("head/*[not(self::title|self::meta|self::link|self::base|self::script|self::style)]")
     body[:0] = strays
     return root
+
+
+def nests_deeper_than(root: Element, limit: int) -> bool:
+    # A path's cost grows with its steps, so the tree is descended 30 levels at a time. One step is nearly always all.
+    level = [root]
+    for steps in [*[30] * (limit // 30), limit % 30]:
+        path = _path_down(steps)
+        level = [deeper for element in level for deeper in path(element)]
+    return bool(level)
+
+
+@cache
+def _path_down(steps: int) -> Any:
+    return etree.XPath("." + "/*" * steps)
 
 
 def with_depths(root: Element) -> Iterator[tuple[Element, int]]:
@@ -203,9 +227,8 @@ def _join_texts(root: Element) -> None:
 
 def absolute(address: str, base_url: str, schemes: tuple[str, ...] = ("http", "https")) -> str:
     """Return the full address, or "" if it is broken, is of another scheme or has nothing to be relative to."""
-    if (
-        _PLAIN_ADDRESS.fullmatch(address) and "/." not in address
-    ):  # Joining would be slow, and change nothing.
+    # Most links need no joining, and a page has hundreds.
+    if _PLAIN_ADDRESS.fullmatch(address) and "/." not in address:
         return address
     if not base_url and address.startswith("//"):
         base_url = "https:"

@@ -65,7 +65,9 @@ _EXCERPT = re.compile(
 )
 _WORD_COUNT = re.compile(r'"wordCount"\W{1,4}(\d{1,9})')
 _REST_OF_A_VALUE = r'((?:\\.|[^"\\]){0,2000})'
-_BODY = re.compile(r"(?i)(?:article|entry|post|story|blog|news|main|rich|markdown)[-_]*(?:body|content|text)|prose")
+_BODY = re.compile(
+    r"(?i)(?:article|entry|post|story|blog|news|main|rich|markdown)[-_]*(?:body|content|text)|prose"
+)
 _NOT_THE_STORY = role_bits(
     "comment", "teaser", "aside", "sidebar", "footer", "overlay", "control", "byline", "caption", "gallery"
 )
@@ -156,7 +158,9 @@ def _ends_the_story(holder: Element, article: Article) -> bool:
     titled = (each for each in around[1 : 2 * _NEAR] if title in dom.letters_of(dom.raw_text(each)))
     story, later = next(titled, holder.getparent()), set(holder.xpath("following::*"))
     inside = [each for each in story.iter() if each in later]
-    if any(_BODY.search(f"{each.get('class')} {each.get('id')}") and not dom.has_content(each) for each in inside):
+    if any(
+        _BODY.search(f"{each.get('class')} {each.get('id')}") and not dom.has_content(each) for each in inside
+    ):
         return False
     return not any(_is_more_prose(each, story, kept) for each in inside if each.tag in dom.BLOCK_TAGS)
 

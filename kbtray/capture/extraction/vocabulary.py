@@ -5,41 +5,51 @@ from functools import lru_cache
 
 from kbtray.capture.extraction.dom import Element
 
-# These are matched against each word of an element's tag, class, id, role and itemprop.
+# These are looked for among the words of an element's tag, class, id, role and itemprop. One that ends in a star may
+# also be part of a longer word.
 CLUTTER_ROLES = {
-    "navigation": r"nav\w*|\w*menu\w*|\w*crumbs?|pag(?:er|ination|ing)|toc|toolbar|prev|previous|next|skip",
-    "header": r"header|masthead|banner|topbar|head|hd",
-    "footer": r"\w*footer\w*|foot|copyright|contentinfo|bottom|legal|disclaimer|disclosure|statement",
-    "sidebar": r"\w*sidebar\w*|side|rail|widgets?|complementary|right",
-    "teaser": r"\w*related\w*|recommend\w*|recs?|popular|trending|more|teaser|latest|recent\w*|hot|rank\w*"
-    r"|recirc\w*|similar|upsell\w*|excerpt|feed",
-    "promotion": r"ads?|advert\w*|promo\w*|sponsor\w*|newsletter|subscri\w*|signup|cta|donat\w*|paywall|optin",
-    "social": r"shar(?:e|ing)\w*|social\w*|follow|likes?|reactions?|vote\w*|rating|actions?|feedback|btn|buttons?",
-    "overlay": r"modal|popup|pop|popover|overlay|cookies?|consent|gdpr|onetrust|dialog|drawer|login|dropdown"
-    r"|tooltip|hidden|hide|cart|minicart",
-    "control": r"form|search|filters?|facets?|refine\w*|sort\w*|label|fieldset|select\w*|swatch\w*|options?|input",
-    "comment": r"comments?|commentlist|disqus|respond|cmt|reviews?|yotpo|jdgm",
-    "byline": r"\w*author\w*|byline|meta\w*|date\w*|time|timestamp|tags?|categor\w*|editor|bio|profile|user\w*"
-    r"|avatar|sig(?:nature)?",
-    "caption": r"\w*caption\w*|figure|credits?|photo|image|img|video|player",
-    "gallery": r"gallery|slide\w*|carousel|swiper|slick",
+    "navigation": "nav navbar navs topnav subnav sidenav navigat* menu* crumb* pager pagination paging toc toolbar"
+    " prev previous next skip",
+    "header": "header masthead banner topbar head hd",
+    "footer": "footer* foot copyright contentinfo bottom legal disclaimer disclosure statement",
+    "sidebar": "sidebar* side rail widget widgets complementary right",
+    "teaser": "related* recommend* rec recs popular trending more teaser latest recent* hot rank ranking recirc*"
+    " similar upsell* excerpt feed",
+    "promotion": "ad ads advert* promo* sponsor* newsletter subscri* signup cta donat* paywall optin",
+    "social": "share sharing sharedaddy social* follow like likes reaction reactions vote votes rating action actions"
+    " feedback btn button buttons",
+    "overlay": "modal popup pop popover overlay cookie cookies consent gdpr onetrust dialog drawer login dropdown"
+    " tooltip hidden hide cart minicart",
+    "control": "form search filter filters facet* refine* sort sorting label fieldset select selector swatch* option"
+    " options input",
+    "comment": "comment comments commentlist disqus respond cmt review reviews yotpo jdgm",
+    "byline": "author* byline meta metadata date dateline time timestamp tag tags categor* editor bio profile user"
+    " username userinfo avatar sig signature",
+    "caption": "caption* figure credit credits photo image img video player",
+    "gallery": "gallery slide* carousel swiper slick",
 }
 _OTHER_ROLES = {
-    "aside": r"aside|info|source|tools?|media|download",
-    "warning": r"notes?|warning|caution|tip|hint|important|danger|admonition|callout|footnotes?|bibliography",
-    "post": r"repl(?:y|ies)|messages?|answers?|thread|topic|forum\w*|postbody|question",
-    "quote": r"blockquote|quote|tweet|twitter|embed|pullquote|testimonials?",
-    "article": r"article\w*|entry|story\w*|post|prose|markdown|rich\w*|rte",
-    "content": r"\w*content\w*|body|text|txt|detail|docs?",
-    "summary": r"desc|description|summary|overview|hero|intro|lead|lede|dek|standfirst|sub(?:title|head\w*)",
-    "detail": r"features?|spec\w*|faqs?|accordion|details",
-    "card": r"cards?|tiles?|products?|results?|grid|listing",
-    "main": r"main",
-    "item": r"li|dd|dt",
+    "aside": "aside info source tool tools media download",
+    "warning": "note notes warning caution tip hint important danger admonition callout footnote* bibliography",
+    "post": "reply replies message messages answer answers thread topic forum* postbody question",
+    "quote": "blockquote quote tweet twitter embed pullquote testimonial*",
+    "article": "article* entry story post prose markdown rich richtext rte",
+    "content": "content* body text txt detail doc docs",
+    "summary": "desc description summary overview hero intro lead lede dek standfirst subtitle subhead*",
+    "detail": "feature features spec specs specification* faq faqs accordion details",
+    "card": "card cards tile tiles product products result results grid listing",
+    "main": "main",
+    "item": "li dd dt",
 }
 ROLES = (*CLUTTER_ROLES, *_OTHER_ROLES)
-_ROLE = re.compile("|".join(f"({words})" for words in (CLUTTER_ROLES | _OTHER_ROLES).values()))
-_NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_NAMES = [
+    (name, 1 << place)
+    for place, names in enumerate((CLUTTER_ROLES | _OTHER_ROLES).values())
+    for name in names.split()
+]
+_ROLE_BITS = {name.rstrip("*"): bit for name, bit in _NAMES}
+_STEM = re.compile("|".join(name[:-1] for name, _ in _NAMES if name.endswith("*")))
+_NAME_WORD = re.compile(r"[A-Za-z][a-z]+|[A-Z]{2,}(?![a-z])")
 
 # These are looked for in the start and end of a block's text.
 PHRASES = {
@@ -62,10 +72,9 @@ _PHRASE_WORD = re.compile(rf"[a-z]+|©|(?=[\u4e00-\u9fff])(?:{_CHINESE_PHRASES})
 
 def roles_of(element: Element) -> int:
     """Return the roles that an element's names suggest, as one bit for each of ROLES."""
-    get = element.get
     roles = _roles_in(element.tag)
-    for name in (get("class"), get("id"), get("role"), get("itemprop")):
-        if name:
+    for attribute, name in element.items():
+        if attribute in ("class", "id", "role", "itemprop"):
             roles |= _roles_in(name[:200])
     return roles
 
@@ -88,10 +97,10 @@ def phrase_bits(*kinds: str) -> int:
 
 @lru_cache(maxsize=4096)
 def _roles_in(name: str) -> int:
-    return sum(set(map(_role_of_word, _NAME_WORD.findall(name))))
-
-
-@lru_cache(maxsize=4096)
-def _role_of_word(word: str) -> int:
-    match = _ROLE.fullmatch(word.lower())
-    return 1 << match.lastindex - 1 if match and match.lastindex else 0
+    roles = 0
+    for word in map(str.lower, _NAME_WORD.findall(name)):
+        if word in _ROLE_BITS:
+            roles |= _ROLE_BITS[word]
+        elif len(word) > 4 and (stem := _STEM.search(word)):
+            roles |= _ROLE_BITS[stem[0]]
+    return roles

@@ -22,7 +22,12 @@ def mean_measures(survey: Survey) -> Table:
     measures = np.column_stack(
         [
             *(survey.prose, survey.linked, survey.to_elsewhere, survey.to_page, survey.bold, survey.italic),
-            *(survey.ends_sentence, survey.is_cut_short, survey.is_again, np.minimum(survey.copies - 1, 4) / 4),
+            *(
+                survey.ends_sentence,
+                survey.is_cut_short,
+                survey.is_again,
+                np.minimum(survey.copies - 1, 4) / 4,
+            ),
             *survey.characters.values(),
             parts.has_class[parts.leaves],
             _bits(1 << survey.tag_groups, 7),
@@ -89,7 +94,10 @@ def _prose_around(survey: Survey) -> Iterator[NDArray[Any]]:
     yield (alike / total)[parts.templates]
     yield (alike / (np.bincount(parts.templates, survey.part_sizes) + 1))[parts.templates]
     for reach in (2, 6):
-        earlier, later = np.maximum(parts.starts - reach, 0), np.minimum(parts.ends + reach, len(survey.sizes))
+        earlier, later = (
+            np.maximum(parts.starts - reach, 0),
+            np.minimum(parts.ends + reach, len(survey.sizes)),
+        )
         yield (before - prose[earlier]) / (sizes[parts.starts] - sizes[earlier] + 1)
         yield (prose[later] - through) / (sizes[later] - sizes[parts.ends] + 1)
 

@@ -36,7 +36,9 @@ def clues_of(survey: Survey, claims: list[float]) -> Clues:
     means = mean_measures(survey)
     page, parts = describe_page(survey, claims, means[0]), describe_parts(survey, means)
     # On this scale, a count of thousands does not drown a share.
-    return Clues(np.arcsinh(page), np.arcsinh(parts, out=parts), survey.parts.parents, could_be_clutter(survey))
+    return Clues(
+        np.arcsinh(page), np.arcsinh(parts, out=parts), survey.parts.parents, could_be_clutter(survey)
+    )
 
 
 def judge(clues: Clues) -> tuple[str, Column]:
@@ -59,7 +61,9 @@ def rate_kinds(weights: Weights, page: Array) -> Array:
     return odds / odds.sum(axis=-1, keepdims=True)
 
 
-def rate_parts(weights: Weights, page: Array, kinds: Array, parts: Array, parents: Array) -> tuple[Array, Array]:
+def rate_parts(
+    weights: Weights, page: Array, kinds: Array, parts: Array, parents: Array
+) -> tuple[Array, Array]:
     """Return how much each part looks like the region, and how much like content rather than clutter."""
     own = (_layer(weights, "part", parts) + _layer(weights, "page", page)).clip(0)
     placed = (_layer(weights, "own", own) + _layer(weights, "parent", own)[parents]).clip(0)

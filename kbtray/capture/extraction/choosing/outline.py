@@ -79,11 +79,17 @@ def _children_as_blocks(holder: Element, holders: set[Element]) -> list[Element]
     previous = None
     for child in [*holder, None]:
         tag = None if child is None else child.tag
-        if not (tag is None or tag in BLOCK_TAGS or child in holders or (tag == "br" and _ends_paragraph(child))):
+        if not (
+            tag is None or tag in BLOCK_TAGS or child in holders or (tag == "br" and _ends_paragraph(child))
+        ):
             stretch.append(child)
             continue
         loose = holder.text if previous is None else previous.tail
-        if (loose and not loose.isspace()) or len(stretch) > 1 or (stretch and (stretch[0].tail or "").strip()):
+        if (
+            (loose and not loose.isspace())
+            or len(stretch) > 1
+            or (stretch and (stretch[0].tail or "").strip())
+        ):
             children.append(_wrap(holder, previous, stretch))
         else:
             children += stretch

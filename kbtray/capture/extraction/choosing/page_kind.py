@@ -41,7 +41,9 @@ def read_claims(page: SitePage) -> list[float]:
     """Return the clues in a page's address and metadata. Call this before cleaning removes the scripts."""
     data = (each.text for each in page.root.iter("script") if each.get("type") == "application/ld+json")
     types = _TYPE.findall("".join(filter(None, data)))
-    types += [f"og:{tag.get('content')}" for tag in page.root.iter("meta") if tag.get("property") == "og:type"]
+    types += [
+        f"og:{tag.get('content')}" for tag in page.root.iter("meta") if tag.get("property") == "og:type"
+    ]
     claimed, url, metadata = " ".join(set(types)), page.url[:300], page.metadata
     path = urlsplit(url).path.strip("/")
     return [

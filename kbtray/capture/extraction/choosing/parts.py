@@ -68,7 +68,9 @@ class Parts:
         classes = [element.get("class", "") for element in outline.elements]
         self.has_class: Flags = np.logical_or.reduceat(is_filled & list(map(bool, classes)), outermost)
         short = {name: _STYLE.findall(name)[0] for name in set(classes)}
-        styles = group_numbers(zip((each.tag for each in outline.elements), map(short.get, classes), strict=True))
+        styles = group_numbers(
+            zip((each.tag for each in outline.elements), map(short.get, classes), strict=True)
+        )
         innermost = np.maximum.reduceat(np.arange(len(styles)) * is_filled, outermost)
         lineage = (innermost, outermost, parents[outermost], parents[parents[outermost]])
         self.templates = group_numbers(zip(*(styles[each].tolist() for each in lineage), strict=True))

@@ -14,7 +14,9 @@ from kbtray.capture.extraction.sites.rule import SitePage
 from kbtray.capture.extraction.vocabulary import role_bits
 
 _LIKELY = 0.45
-_NOT_A_SUMMARY = role_bits("navigation", "teaser", "promotion", "social", "overlay", "byline", "caption", "gallery")
+_NOT_A_SUMMARY = role_bits(
+    "navigation", "teaser", "promotion", "social", "overlay", "byline", "caption", "gallery"
+)
 _FARTHEST_OPENING = 25  # blocks from the title
 
 

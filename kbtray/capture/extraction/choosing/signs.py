@@ -15,7 +15,9 @@ def could_be_clutter(survey: Survey) -> Flags:
     parts = survey.parts
     is_named = parts.named(role_bits(*CLUTTER_ROLES))
     in_named = parts.spread(is_named & (survey.part_sizes < 0.5 * survey.part_sizes[0])) > 0
-    is_stock = (survey.says(*PHRASES) & (survey.sizes < _LONGEST_REMARK)) | survey.is_again | survey.is_cut_short
+    is_stock = (
+        (survey.says(*PHRASES) & (survey.sizes < _LONGEST_REMARK)) | survey.is_again | survey.is_cut_short
+    )
     links = survey.to_site + survey.to_page
     signs = np.maximum(links, is_stock | in_named) * ~survey.tagged("code")
     # A teaser opens with a link to its story.

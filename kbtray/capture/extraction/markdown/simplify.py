@@ -15,13 +15,12 @@ _BLOCKS = frozenset(
 )
 _WRAPPING = frozenset(["a", "strong", "em", "del", "code", "sub", "sup", "q"])
 _LEAVES = frozenset(["br", "img", "player", "tex", "noteref", "task"])
-_KEPT_ATTRIBUTES = frozenset(["href", "src", "alt", "poster", "lang", "display", "number", "done", "start"])
 _BOLD = re.compile(r"font-weight\s*:\s*(bold|[6-9]00)?")
 _OUTLINK_GATES = re.compile(
     r"https?://(?:link\.(?:zhihu\.com|juejin\.(?:cn|im)|csdn\.net)|links?\.jianshu\.com|sspai\.com/link)\b"
 )
 _UNWRAP = "unwrap"
-# WORKAROUND: markdownify recurses, and would overflow the stack. So deeper elements lose their tags, not their text.
+# Writing Markdown recurses, and would overflow the stack. So deeper elements lose their tags, not their text.
 _DEEPEST = 60
 
 
@@ -32,28 +31,29 @@ def simplify(root: Element, base_url: str) -> None:
     holding_blocks: set[Element] = set()
     filled: set[Element] = set()
     for element in reversed(list(root.iterdescendants())):
-        has_content = element in filled or element.tag in _LEAVES or bool((element.text or "").strip())
-        _rename(element, base_url, element in holding_blocks, has_content)
-        if element.tag in _BLOCKS or element in holding_blocks:
+        text, tail = element.text, element.tail
+        has_content = bool(text and not text.isspace()) or element in filled or element.tag in _LEAVES
+        holds_blocks = element in holding_blocks
+        element.tag = tag = _markdown_tag(element, base_url, holds_blocks, has_content)
+        if holds_blocks or tag in _BLOCKS:
             holding_blocks.add(element.getparent())
-        if (has_content and element.tag != "br") or (element.tail or "").strip():
+        if (has_content and tag != "br") or (tail and not tail.isspace()):
             filled.add(element.getparent())
-        for name in element.keys():  # noqa: SIM118
-            if name not in _KEPT_ATTRIBUTES and name.isalnum():
-                del element.attrib[name]
     dom.unwrap_tagged(root, _UNWRAP)
-    for element, depth in list(dom.with_depths(root)):
-        if depth > _DEEPEST and len(element) and element.tag not in ("tr", "td", "table"):
-            element.tail = " " + (element.tail or "")
-            element.tag = _UNWRAP
-    dom.unwrap_tagged(root, _UNWRAP)
-    for nested in root.xpath(".//ul/ul|.//ul/ol|.//ol/ul|.//ol/ol"):
-        if (item := nested.getprevious()) is not None and item.tag == "li":
+    if dom.nests_deeper_than(root, _DEEPEST):
+        for element, depth in list(dom.with_depths(root)):
+            if depth > _DEEPEST and len(element) and element.tag not in ("tr", "td", "table"):
+                element.tail = " " + (element.tail or "")
+                element.tag = _UNWRAP
+        dom.unwrap_tagged(root, _UNWRAP)
+    for nested in list(root.iterdescendants("ul", "ol")):
+        item = nested.getprevious()
+        if item is not None and item.tag == "li" and nested.getparent().tag in ("ul", "ol"):
             item.append(nested)
 
 
-def _rename(element: Element, base_url: str, holds_blocks: bool, has_content: bool) -> None:
-    """Give an element the tag that Markdown has for it, or mark it to be unwrapped."""
+def _markdown_tag(element: Element, base_url: str, holds_blocks: bool, has_content: bool) -> str:
+    """Return the tag that Markdown has for an element, or the mark of one to be unwrapped."""
     tag = _SYNONYMS.get(element.tag, element.tag)
     if tag in ("span", "strong") and (weight := _BOLD.search(element.get("style", ""))):
         tag = "strong" if weight[1] else "span"
@@ -64,9 +64,7 @@ def _rename(element: Element, base_url: str, holds_blocks: bool, has_content: bo
             tag = _UNWRAP
     elif tag not in _BLOCKS and tag not in _LEAVES:
         tag = "div" if tag in dom.BLOCK_TAGS else _UNWRAP
-    if tag == "div" and _only_wraps(element):
-        tag = _UNWRAP
-    element.tag = tag
+    return _UNWRAP if tag == "div" and _only_wraps(element) else tag
 
 
 def _only_wraps(element: Element) -> bool:
