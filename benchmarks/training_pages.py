@@ -1,13 +1,13 @@
-"""Turns labelled pages into examples for the chooser, and makes harder pages from them."""
+"""Turns labelled pages into examples for the chooser."""
 
 import random
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from html import escape
 
 import numpy as np
+from harder_pages import make_harder, plain_page
 from lxml import etree
 from saved_pages import Page
 from score_pages import TOKEN, shingles
@@ -23,7 +23,7 @@ from kbtray.capture.extraction.pipeline import open_page
 from kbtray.text.decoding import decode_page
 
 KIND_OF_LABEL = {"documentation": "manual", "forum": "thread", "collection": "listing"}
-HARDER_PAGES, HARDER_WEIGHT = 3, 0.2  # for each article
+HARDER_PAGES, PLAIN_PAGES, HARDER_WEIGHT = 3, 2, 0.2  # made from each article
 
 
 @dataclass(frozen=True)
@@ -106,79 +106,12 @@ def examples_of(pages: list[Page]) -> Iterator[Example]:
             truth = make_harder(survey, content, lines_by_set[page.set_name], chance)
             survey = Survey(outline_of(body), opened.metadata, opened.url)
             yield example_of(page, survey, claims, truth, HARDER_WEIGHT)
-
-
-def make_harder(survey: Survey, content: np.ndarray, lines: list[str], chance: random.Random) -> str:
-    """Change an article in ways of which the labelled sets have few examples, and return its new content.
-
-    Without these, the network learns that the most prose wins, and that whatever is short or linked is clutter.
-    """
-    outline, body = survey.outline, survey.outline.elements[0]
-    start = min(content[0], survey.title_at) if survey.has_title else content[0]
-    spans = zip(outline.elements, outline.starts, outline.ends, strict=True)
-    around = [each for each, first, end in spans if first <= start and content[-1] < end and end - first > 1]
-    if chance.random() < 0.5:
-        count = np.searchsorted(np.cumsum(survey.sizes[content]), chance.choice([200, 400, 800, 1200])) + 1
-        for block in (
-            survey.blocks[content[count - 1 :][0] + 1 : content[-1] + 1] if count < len(content) else ()
+        if (
+            page.kind == "article"
+            and len(lines := [line for line in page.truth.splitlines() if len(line) > 25]) > 5
         ):
-            dom.become(block, "div")
-        content = content[:count]
-    texts = [survey.texts[position] for position in content]
-    if chance.random() < 0.6:
-        article, others = chance.choice(around[-3:] or [body]), fragment(other_writing(lines, chance))
-        (article.append if article is body or chance.random() < 0.3 else article.addnext)(others)
-    if chance.random() < 0.15:
-        survey.blocks[chance.choice(content)].addnext(fragment(other_stories_as_slides(lines, chance)))
-    if chance.random() < 0.5:
-        extra = fragment(authors_extra(lines, chance))
-        survey.blocks[chance.choice([content[-1], chance.choice(content)])].addnext(extra)
-        texts.append(" ".join(extra.itertext()))
-    if chance.random() < 0.15:
-        etree.strip_attributes(body, "class", "id", "role", "itemprop")
-    etree.strip_tags(body, "run")
-    return "\n".join(texts)
-
-
-def fragment(html: str) -> dom.Element:
-    return dom.parse(html).find("body")[0]
-
-
-def other_writing(lines: list[str], chance: random.Random) -> str:
-    """Readers' comments, or other stories."""
-    name = chance.choice(
-        ["comment", "comments-area", "comment-list", "related", "more-stories", "feed", "col", ""]
-    )
-    tag, inner = chance.choice(["div", "li", "article", "section"]), chance.choice(["", "content", "text"])
-    lead = '<span>reader{0}</span> <a href="#{0}">{0} days ago</a>'
-    if "comment" not in name:
-        heading = chance.choice(["h1", "h2", "h3", "h4", "div"])
-        lead = f'<{heading}><a href="/{{0}}">The headline of some other piece, number {{0}}</a></{heading}>'
-    length = chance.choice([1, 1, 2, 3, 6, 12])
-    items = []
-    for number in range(chance.randint(2, 40 // length)):
-        text = "".join(f"<p>{escape(line)}</p>" for line in chance.choices(lines, k=length))
-        items.append(f'<{tag}>{lead.format(number)}<div class="{inner}">{text}</div></{tag}>')
-    return f'<div class="{name}">{"".join(items)}</div>'
-
-
-def other_stories_as_slides(lines: list[str], chance: random.Random) -> str:
-    name, tag = chance.choice(["gallery", "slideshow", "carousel"]), chance.choice(["li", "div"])
-    slides = (
-        f'<{tag} class="slide"><img src="/{number}.jpg"><h3>{escape(line[-30:])}</h3><p>{escape(line)}</p></{tag}>'
-        for number, line in enumerate(chance.choices(lines, k=chance.randint(6, 30)))
-    )
-    return f'<div class="{name}"><h2>{escape(chance.choice(lines)[:25])}</h2>{"".join(slides)}</div>'
-
-
-def authors_extra(lines: list[str], chance: random.Random) -> str:
-    """A warning, a list of things, or a list of sources."""
-    name = chance.choice(["", "", "box", "block", "section", "note", "css-1x"])
-    heading, *texts = (escape(line) for line in chance.choices(lines, k=chance.randint(3, 16)))
-    if chance.random() < 0.2:
-        return f'<aside class="{name}"><b>{heading[:8]}</b> {texts[0]}</aside>'
-    length = chance.choice([12, 30, 60, 150])
-    link = '<a href="https://source.example/{0}">{1}</a>'
-    item = chance.choice(["{1}", "{1}", link, f"{link} {{2}}"])
-    items = "".join(f"<li>{item.format(n, text[:length], text[-20:])}</li>" for n, text in enumerate(texts))
-    return f'<div class="{name}"><h2>{heading[:14]}</h2><ul>{items}</ul></div>'
+            for _ in range(PLAIN_PAGES):
+                html, truth = plain_page(opened.metadata.title, lines, chance)
+                plain = open_page(html, chance.choice([page.url, "https://site.example/notes/page.html"]))
+                survey = Survey(outline_of(plain.root.find("body")), plain.metadata, plain.url)
+                yield example_of(page, survey, read_claims(plain), truth, HARDER_WEIGHT)

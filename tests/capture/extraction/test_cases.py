@@ -7,21 +7,6 @@ import pytest
 
 FOLDER = Path(__file__).parent / "cases"
 CASES = [json.loads(line) for line in (FOLDER / "cases.jsonl").read_text("utf-8").splitlines()]
-# These kinds are not handled yet.
-UNHANDLED = {
-    # Choosing content
-    "closing-list-sections-lost.html",
-    "list-items-dropped.html",
-    "closing-sources-list-lost.html",
-    "aside-note-lost.html",
-    "standfirst-lost.html",
-    "feature-cards-lost.html",
-    "short-body-lost-to-references.html",
-    "unrelated-gallery-kept.html",
-    "empty-widget-heading-kept.html",
-    "short-post-picture-lost.html",
-}
-CASES = [case for case in CASES if case["file"] not in UNHANDLED]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["file"].removesuffix(".html"))

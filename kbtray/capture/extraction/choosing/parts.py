@@ -11,7 +11,8 @@ from kbtray.capture.extraction.choosing.outline import Outline
 from kbtray.capture.extraction.vocabulary import roles_of
 
 # Each of these arrays has one item for each block, or one for each part. A Table's items are rows.
-Column = Table = NDArray[np.floating[Any]]
+Column = NDArray[np.floating[Any]]
+Table = NDArray[np.floating[Any]]
 Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 

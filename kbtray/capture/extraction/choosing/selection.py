@@ -7,13 +7,15 @@ from kbtray.capture.extraction.choosing.network import clues_of, judge
 from kbtray.capture.extraction.choosing.outline import outline_of
 from kbtray.capture.extraction.choosing.parts import Column, Flags
 from kbtray.capture.extraction.choosing.pictures import choose_pictures, leave_pictures
+from kbtray.capture.extraction.choosing.signs import site_frame
 from kbtray.capture.extraction.choosing.survey import Survey
 from kbtray.capture.extraction.cleaning.footnotes import find_footnotes
 from kbtray.capture.extraction.dom import Element
 from kbtray.capture.extraction.sites.rule import SitePage
 from kbtray.capture.extraction.vocabulary import role_bits
 
-_LIKELY = 0.45
+# A block is kept if its chance is above this. The network is less sure of other kinds, and doubt must not lose text.
+_LIKELY = {"article": 0.55, "manual": 0.4, "thread": 0.4, "service": 0.35, "product": 0.5, "listing": 0.35}
 _NOT_A_SUMMARY = role_bits(
     "navigation", "teaser", "promotion", "social", "overlay", "byline", "caption", "gallery"
 )
@@ -27,18 +29,20 @@ def keep_content(body: Element, page: SitePage, claims: list[float]) -> None:
         return
     survey = Survey(outline, page.metadata, page.url)
     kind, chances = judge(clues_of(survey, claims))
-    kept = _choose_text(survey, chances[survey.parts.leaves] * (survey.sizes > 0))
+    kept = _choose_text(
+        survey, kind, chances[survey.parts.leaves] * ((survey.sizes > 0) & ~site_frame(survey))
+    )
     pictures = choose_pictures(survey, kept, kind)
     for position in np.flatnonzero(pictures & ~kept).tolist():
         leave_pictures(survey, kept, position)
     _keep_only(survey, kept | pictures | _footnotes_of(survey, kept))
 
 
-def _choose_text(survey: Survey, chances: Column) -> Flags:
-    kept = chances > min(_LIKELY, chances.max() * 0.6)
+def _choose_text(survey: Survey, kind: str, chances: Column) -> Flags:
+    kept = chances > min(_LIKELY[kind], chances.max() * 0.6)
     if not kept.any():
         return kept
-    kept |= _standfirst(survey, kept)
+    kept |= _replies(survey) if kind == "thread" else _standfirst(survey, kept)
     # A heading stays with its text, unless the network is sure that it belongs to something else.
     is_heading = survey.tagged("headline", "heading") & (chances > 0.1)
     for _ in range(2):
@@ -64,10 +68,23 @@ def _standfirst(survey: Survey, kept: Flags) -> Flags:
     after_title = parts.starts > title
     is_called_so = (parts.spread(after_title & parts.named(role_bits("summary"))) > 0) | survey.is_description
     is_other = parts.spread(after_title & parts.named(_NOT_A_SUMMARY)) > 0
-    is_next = _precedes(survey, np.ones_like(kept)) & (np.cumsum(follows & (survey.sizes > 0)) == 1)
+    is_next = np.cumsum(follows & (survey.sizes > 0)) == 1
     reads_so = is_next & (survey.ends_sentence | survey.tagged("heading")) & (survey.phrases == 0)
     is_plain = (survey.sizes > 25) & (survey.linked < 0.3) & (survey.copies == 1) & ~is_other
     return np.asarray(follows & (survey.positions < opening) & is_plain & (is_called_so | reads_so))
+
+
+def _replies(survey: Survey) -> Flags:
+    """Flag the text in what a thread calls a reply's content, however short."""
+    parts = survey.parts
+    is_reply = parts.named(role_bits("comment", "post")) & parts.named(role_bits("content"))
+    is_reply &= (survey.part_sizes < 0.3 * survey.part_sizes[0]) & (parts.starts > survey.title_at)
+    is_beside = parts.named(role_bits("byline", "social", "footer", "header", "control", "navigation"))
+    # The innermost name counts, since a reply may hold its byline, and a list of replies may be named as a footer.
+    is_in = np.zeros(len(survey.blocks), dtype=bool)
+    for part in np.flatnonzero(is_reply | is_beside).tolist():
+        is_in[parts.starts[part] : parts.ends[part]] = not is_beside[part]
+    return np.asarray(is_in & (survey.linked < 0.5) & (survey.sizes > 0) & (survey.copies < 3))
 
 
 def _footnotes_of(survey: Survey, kept: Flags) -> Flags:

@@ -51,7 +51,8 @@ class Survey:
     - `prose` runs from 0 to 1, and is high for long, punctuated text without links.
     - `copies` is how often the page has its text, and `is_again` whether it had it before.
 
-    `part_sizes` has one item for each part. `title_at` is the block that shows the title, or else the first headline.
+    `numbers` has each element's place in the outline. `part_sizes` has one item for each part.
+    `title_at` is the block that shows the title, or else the first headline.
     """
 
     def __init__(self, outline: Outline, metadata: Metadata, url: str) -> None:
@@ -61,7 +62,7 @@ class Survey:
         self.sizes: Column = np.array(list(map(_size_of, self.texts)), dtype=float)
         self.part_sizes = self.parts.sum(self.sizes)
         self.tag_groups = np.array([_TAG_GROUP.get(block.tag, len(_TAG_GROUPS)) for block in self.blocks])
-        self._numbers = {element: number for number, element in enumerate(outline.elements)}
+        self.numbers = {element: number for number, element in enumerate(outline.elements)}
 
         edges = [text if len(text) <= 200 else f"{text[:160]} {text[-40:]}" for text in self.texts]
         self.phrases: Indices = np.array(list(map(phrases_in, edges)))
@@ -113,9 +114,9 @@ class Survey:
 
     def _holder(self, element: Element) -> int:
         """Return the number in the outline of an element, or of the nearest one around it."""
-        while element not in self._numbers:
+        while element not in self.numbers:
             element = element.getparent()
-        return self._numbers[element]
+        return self.numbers[element]
 
     def _shares_within(self, elements: Iterable[Element], columns: Iterable[int], width: int) -> Table:
         """Return the share of each block's text that lies in these elements, each counted in its own column."""

@@ -8,10 +8,11 @@ from lxml import etree
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.dom import Element, letters_of
 from kbtray.capture.extraction.titles import drop_controls
+from kbtray.capture.extraction.vocabulary import phrase_bits, phrases_in
 
 _INTERFACE_TEXT = re.compile(
     r"""\W*(?:
-      advertisements?|sponsored(?:\ content)?|(?:story|article)\ continues\ below.{0,20}
+      advert(?:isements?)?|sponsored(?:\ content)?|(?:story|article)\ continues\ below.{0,20}
     | share\ (?:this(?:\ \w+)?|on\ \w+|article)|like\ this|click\ to\ (?:expand|enlarge)|expand\ description
     | copy\ (?:code|to\ clipboard|page|link)(?:\ toggle\ word\ wrap)?
     | was\ this\ (?:page|article)(?:.s\ content)?\ helpful|edit\ (?:this\ page|on\ github).{0,12}
@@ -42,6 +43,29 @@ def trim(content: Element, title: str) -> None:
         if letters_of(dom.raw_text(heading)) == letters_of(title):
             dom.remove(heading)
             break
+    _drop_closing_heading(content)
+
+
+def _drop_closing_heading(content: Element) -> None:
+    """Remove a last heading such as "Related posts", under which only a script would have put anything."""
+    for heading in reversed(list(content.iter(*dom.HEADINGS))[-3:]):
+        text = dom.text_of(heading)
+        is_stock = len(text) < 40 and phrases_in(text) & phrase_bits("pointer", "plea")
+        if not is_stock or _is_followed(heading, content) or dom.length_of(content) <= len(text):
+            return
+        dom.remove(heading)
+
+
+def _is_followed(element: Element, content: Element) -> bool:
+    """Tell whether any text or picture comes after an element."""
+    while element is not content:
+        for later in element.itersiblings():
+            if later.tag in ("img", "player") or dom.has_content(later) or (later.tail or "").strip():
+                return True
+        if (element.tail or "").strip():
+            return True
+        element = element.getparent()
+    return False
 
 
 def _repeated_code(content: Element) -> Iterator[Element]:
