@@ -18,10 +18,11 @@ from training_pages import Example, examples_of
 from kbtray.capture.extraction.choosing.network import WEIGHTS, Weights, rate_kinds, rate_parts
 from kbtray.capture.extraction.choosing.page_kind import KINDS
 
-NETWORKS, OWN, PLACED = 4, 40, 20  # so many networks are averaged, each with layers of these widths
-EPOCHS, LEARNING_RATE, DECAY, DROPOUT = 8, 0.004, 0.5, 0.3
-LOST_TEXT_COST = 2.0  # times that of as much clutter
-F_SCORE_WEIGHT, REGION_WEIGHT, KIND_WEIGHT = 5, 0.4, 1
+NETWORKS, OWN, PLACED = 3, 40, 20  # so many networks are in each of two teams, with layers of these widths
+STRICT_SAY = {"article": 0.8, "manual": 0.5, "thread": 0.5}  # the weight of the team that also saw harder articles
+EPOCHS, LEARNING_RATE, DECAY, DROPOUT = 12, 0.004, 0.5, 0.3
+LOST_TEXT_COST = 2.5  # times that of as much clutter
+F_SCORE_WEIGHT, REGION_WEIGHT, KIND_WEIGHT = 10, 0.4, 1
 # JAX compiles for arrays of one size, so every batch is padded to this. The last part and page are the padding.
 PARTS, PAGES, DEPTH = 2560, 16, 24
 OPTIMISER = optax.inject_hyperparams(optax.adamw)(learning_rate=LEARNING_RATE, weight_decay=DECAY, b2=0.99)
@@ -80,7 +81,7 @@ def loss(weights: Weights, batch: Batch) -> jax.Array:
         return jax.ops.segment_sum(values, owners, PAGES)
 
     kinds = rate_kinds(weights, batch["page"])
-    as_region, as_content = rate_parts(weights, batch["page"][owners], kinds[owners], batch["parts"], parents)
+    as_region, as_content = rate_parts(weights, batch["page"][owners], batch["parts"], parents).T
     odds = jnp.exp(as_region - jax.ops.segment_max(jax.lax.stop_gradient(as_region), owners, PAGES)[owners])
     is_region = odds / by_page(odds)[owners]
     survives = jnp.where(batch["could be clutter"], jax.nn.sigmoid(as_content), 1) * batch["is inside"]
@@ -113,23 +114,20 @@ def step(
 
 def fit_one(examples: list[Example], scales: dict, seed: int) -> Weights:
     chance = np.random.default_rng(seed)
-    page, part, verdicts = len(scales["page"][0]), len(scales["parts"][0]), 2 * len(KINDS)
+    page, part = len(scales["page"][0]), len(scales["parts"][0])
     shapes = {
         "kind": (page, len(KINDS)),
         "page": (page, OWN),
         "part": (part, OWN),
         "own": (OWN, PLACED),
         "parent": (OWN, PLACED),
-        "own verdict": (OWN, verdicts),
-        "placed verdict": (PLACED, verdicts),
+        "own verdict": (OWN, 2),
+        "placed verdict": (PLACED, 2),
     }
     weights = {
         name: chance.normal(0, 0.5 / rows**0.5, (rows + 1, width)) for name, (rows, width) in shapes.items()
     }
-    for name in ("own verdict", "placed verdict"):
-        # All kinds start alike, and by keeping most parts.
-        weights[name] = weights[name][:, :2].repeat(len(KINDS), axis=1)
-        weights[name][-1] = 1
+    weights["own verdict"][-1] = 2  # At first, most parts are kept.
     weights["page"] *= 0.3
     weights = jax.device_put(weights)
     batches = jax.device_put(list(batches_of([examples[each] for each in chance.permutation(len(examples))])))
@@ -146,8 +144,8 @@ def fit_one(examples: list[Example], scales: dict, seed: int) -> Weights:
     return weights
 
 
-def side_by_side(networks: list[Weights]) -> Weights:
-    """One wide network that gives the mean of these networks' verdicts."""
+def side_by_side(networks: list[Weights], says: np.ndarray) -> Weights:
+    """One wide network, whose verdict for each kind is a mean of these networks'. `says[network, kind]` weighs it."""
     joined = {"kind": np.mean([each["kind"] for each in networks], axis=0)}
     for name in ("page", "part"):
         joined[name] = np.hstack([each[name] for each in networks])
@@ -155,7 +153,7 @@ def side_by_side(networks: list[Weights]) -> Weights:
         apart = jax.scipy.linalg.block_diag(*(each[name][:-1] for each in networks))
         joined[name] = np.vstack([apart, np.hstack([each[name][-1] for each in networks])])
     for name in ("own verdict", "placed verdict"):
-        layers = [each[name] / len(networks) for each in networks]
+        layers = [np.kron(each[name], say) for each, say in zip(networks, says / says.sum(axis=0), strict=True)]
         joined[name] = np.vstack([*(layer[:-1] for layer in layers), sum(layer[-1] for layer in layers)])
     return joined
 
@@ -166,7 +164,11 @@ def fit(examples: list[Example]) -> Weights:
         "parts": np.vstack([each.clues.parts[each.parts.sum(each.shares) > 0.002] for each in examples]),
     }
     scales = {name: (rows.mean(axis=0), rows.std(axis=0) + 0.05) for name, rows in inputs.items()}
-    return side_by_side([fit_one(examples, scales, seed) for seed in range(NETWORKS)])
+    # Harder articles teach that more prose is not more content, which is untrue of a shop's or a company's page.
+    lenient = [each for each in examples if not each.is_harder]
+    networks = [fit_one(team, scales, seed) for team in (examples, lenient) for seed in range(NETWORKS)]
+    strict_say = np.array([STRICT_SAY.get(kind, 0) for kind in KINDS])
+    return side_by_side(networks, np.repeat([strict_say, 1 - strict_say], NETWORKS, axis=0))
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ import random
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from harder_pages import make_harder, plain_page
@@ -23,7 +23,9 @@ from kbtray.capture.extraction.pipeline import open_page
 from kbtray.text.decoding import decode_page
 
 KIND_OF_LABEL = {"documentation": "manual", "forum": "thread", "collection": "listing"}
-HARDER_PAGES, PLAIN_PAGES, HARDER_WEIGHT = 3, 2, 0.2  # made from each article
+# So many pages of each sort are made from each article, and each counts as this share of a real page.
+HARDER_PAGES, HARDER_WEIGHT = 3, 0.2
+PLAIN_PAGES, PLAIN_WEIGHT = 3, 0.07
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Example:
     labels: Column  # the share of the block that is content
     shares: Column  # its length, as a share of all the content; 0 if its label cannot be trusted
     weight: float
+    is_harder: bool = False
 
 
 def tokens_of(text: str) -> tuple[str, ...]:
@@ -105,7 +108,7 @@ def examples_of(pages: list[Page]) -> Iterator[Example]:
                 break  # The page's markup does not survive being written out.
             truth = make_harder(survey, content, lines_by_set[page.set_name], chance)
             survey = Survey(outline_of(body), opened.metadata, opened.url)
-            yield example_of(page, survey, claims, truth, HARDER_WEIGHT)
+            yield replace(example_of(page, survey, claims, truth, HARDER_WEIGHT), is_harder=True)
         if (
             page.kind == "article"
             and len(lines := [line for line in page.truth.splitlines() if len(line) > 25]) > 5
@@ -114,4 +117,4 @@ def examples_of(pages: list[Page]) -> Iterator[Example]:
                 html, truth = plain_page(opened.metadata.title, lines, chance)
                 plain = open_page(html, chance.choice([page.url, "https://site.example/notes/page.html"]))
                 survey = Survey(outline_of(plain.root.find("body")), plain.metadata, plain.url)
-                yield example_of(page, survey, read_claims(plain), truth, HARDER_WEIGHT)
+                yield example_of(page, survey, read_claims(plain), truth, PLAIN_WEIGHT)

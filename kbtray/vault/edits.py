@@ -18,7 +18,7 @@ from kbtray.vault.store import Vault
 
 _TEXT_KEYS = (
     *("keywords", "author", "published", "summary", "suggested_tags"),
-    *("type", "file", "attachment", "text_from"),
+    *("type", "file", "attachment", "text_from", "kept_little"),
 )
 
 

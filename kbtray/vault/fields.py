@@ -87,6 +87,7 @@ FIELDS = {
     "published": Field(FieldOwner.CONTENT, letter="D"),
     "canonical": Field(FieldOwner.CONTENT, letter="C"),
     "text_from": Field(FieldOwner.CONTENT, letter="B"),
+    "kept_little": Field(FieldOwner.CONTENT, MergeRule.SPECIAL, "Q"),
     "status": Field(FieldOwner.BOOKKEEPING, letter="Z"),
     "error": Field(FieldOwner.BOOKKEEPING, letter="E"),
     "redirected_to": Field(FieldOwner.BOOKKEEPING, letter="W"),

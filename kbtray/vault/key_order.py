@@ -8,7 +8,7 @@ _READ_FIRST = (
     *("collected_at", "modified_at", "also_collected_at", "shared_in", "folder", "file"),
 )
 _BOOKKEEPING = (
-    *("type", "attachment", "urls", "canonical", "redirected_to", "text_from", "feishu_state"),
+    *("type", "attachment", "urls", "canonical", "redirected_to", "text_from", "kept_little", "feishu_state"),
     *("message_id", "chat_id", "doc_id", "links", "id", "via", "content_hash", "fields_hash"),
 )
 _RANKS = {key: rank for rank, key in enumerate([*_READ_FIRST, "", *_BOOKKEEPING])}

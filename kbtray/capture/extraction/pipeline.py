@@ -46,8 +46,8 @@ def extract(page: bytes, url: str, content_type: str, whole_page: bool) -> Artic
     length = dom.length_of(body)
     # Some sites keep their text in a script, where only their rule finds it.
     if length < article.content_length:
-        return article
-    return replace(article, markdown=to_markdown(body, base_url), content_length=length)
+        return replace(article, keeps_little=False)
+    return replace(article, markdown=to_markdown(body, base_url), content_length=length, keeps_little=False)
 
 
 def fragment_to_markdown(html: str, base_url: str) -> str:
@@ -87,6 +87,7 @@ def _read_article(html: str, url: str) -> Article:
         published=found.published or page.metadata.published,
         canonical_url=page.metadata.canonical_url,
         short_by_nature=found.short_by_nature,
+        keeps_little=found.keeps_little,
     )
 
 
@@ -97,8 +98,7 @@ def _read_any_page(page: SitePage) -> SiteContent:
     body = page.root.find("body")
     clean(body, page.base_url)
     whole_text = dom.text_of(body)
-    keep_content(body, page, claims)
+    keeps_little = keep_content(body, page, claims)
     signs.refuse_notice(dom.text_of(body), whole_text)
-    if page.metadata.is_media and dom.length_of(body) < _LONGEST_CAPTION:
-        return describe(page) or SiteContent(body)
-    return SiteContent(body)
+    is_caption = page.metadata.is_media and dom.length_of(body) < _LONGEST_CAPTION
+    return (describe(page) if is_caption else None) or SiteContent(body, keeps_little=keeps_little)

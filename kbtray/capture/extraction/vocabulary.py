@@ -8,7 +8,7 @@ from kbtray.capture.extraction.dom import Element
 # These are looked for among the words of an element's tag, class, id, role and itemprop. One that ends in a star may
 # also be part of a longer word.
 CLUTTER_ROLES = {
-    "navigation": "nav navbar navs topnav subnav sidenav navigat* menu* crumb* pager pagination paging toc toolbar"
+    "navigation": "nav navbar navs topnav subnav sidenav meganav mainnav navigat* menu* crumb* pager pagination paging toc toolbar"
     " prev previous next skip",
     "header": "header masthead banner topbar head hd",
     "footer": "footer* foot copyright contentinfo bottom legal disclaimer disclosure statement",

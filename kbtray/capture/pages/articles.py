@@ -89,6 +89,7 @@ def draft_of(article: Article, tokenizer: Tokenizer, fallback_title: str) -> Dra
         "keywords": keywords(tokenizer, article.title, images.without_embedded(article.markdown)),
         "author": article.author or None,
         "published": article.published or None,
+        "kept_little": article.keeps_little or None,
         "status": REVIEW if is_short(article) else None,
     }
     return Draft(article.title or fallback_title, article.markdown, fields)

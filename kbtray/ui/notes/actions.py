@@ -58,6 +58,7 @@ class NoteActions:
         reader.message.connect(footer.flash)
         reader.edited.connect(lambda text, undo: self.performer.remember(tr("Highlight"), undo, text))
         reader.suggestion_accepted.connect(self._accept_in_shown)
+        reader.whole_page_chosen.connect(self.redoing.keep_whole_page)
 
     def commands(self, *, offers_keeping: bool = False) -> Commands:
         """Yield the commands for the selected notes, and the command that undoes the last change."""

@@ -37,10 +37,12 @@ class Redoing:
             if hit.path == self._refused_path:
                 yield Command(tr("Replace it anyway"), partial(self._force, hit), _FORCE_KEYS)
         if is_page:
-            whole_page = partial(redo.extract_again, whole_page=True)
-            yield Command(tr("Keep the whole page"), partial(self._redo, hit, whole_page))
+            yield Command(tr("Keep the whole page"), partial(self.keep_whole_page, hit))
         if is_page or hit.kind in ("file", "image"):
             yield Command(tr("Extract again"), partial(self._redo, hit, redo.extract_again))
+
+    def keep_whole_page(self, hit: Hit) -> None:
+        self._redo(hit, partial(redo.extract_again, whole_page=True))
 
     def version_commands(self, note: Note, versions: Sequence[Version]) -> Iterator[Command]:
         if versions:

@@ -41,7 +41,7 @@ class Style(enum.IntFlag):
 class Link(msgspec.Struct, frozen=True):
     """A Link says what a click leads to."""
 
-    kind: str  # web, file, name, heading, footnote, reference, tag, suggestion or comment
+    kind: str  # web, file, name, heading, footnote, reference, tag, suggestion, comment or whole page
     target: str
 
 

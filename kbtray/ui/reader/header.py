@@ -34,6 +34,8 @@ def _header(hit: Hit, note: Note, body: Sequence[Block]) -> Iterator[Block]:
         yield _tags(note)
     if note.awaits_content and note.get("error"):
         yield Block("error", as_shown(note.get("error")))
+    if note.id and note.get("kept_little").lower() == "true":
+        yield _offer_of_the_whole_page()
     summary = _beyond_opening(note.get("summary"), body)
     panel = (Frame("panel"),)
     for label, text in ((tr("Summary"), summary), (tr("Remark"), note.get("remark"))):
@@ -53,6 +55,13 @@ def _about(hit: Hit, note: Note) -> Block:
         is_source = part is parts[0] and note.source
         content.add(part, Style.MUTED, Link("web", note.source) if is_source else None)
     return Block("about", content.text, content.spans)
+
+
+def _offer_of_the_whole_page() -> Block:
+    content = StyledText()
+    content.add(f"{tr('This note keeps little of the page’s text.')} ", Style.MUTED)
+    content.add(tr("Keep the whole page"), link=Link("whole page", ""))
+    return Block("aside", content.text, content.spans)
 
 
 def _tags(note: Note) -> Block:

@@ -34,6 +34,7 @@ class Reader(QWidget):
     note_chosen = Signal(str)  # the path of a linked note that was clicked
     tag_chosen = Signal(str)
     suggestion_accepted = Signal(str)
+    whole_page_chosen = Signal(object)  # the Hit of the note
     reached_end = Signal(str, bool)  # the note's path, and whether the user had to scroll
     edited = Signal(str, object)  # what was done, and a function that undoes it off the GUI thread
     message = Signal(str)
@@ -180,6 +181,8 @@ class Reader(QWidget):
                 self.tag_chosen.emit(link.target)
             case "suggestion":
                 self.suggestion_accepted.emit(link.target)
+            case "whole page":
+                self.whole_page_chosen.emit(self.shown and self.shown.hit)
             case "comment":
                 self._highlighter.edit_comment(int(link.target))
             case "file" | "name":

@@ -45,7 +45,9 @@ def judge(clues: Clues) -> tuple[str, Column]:
     """Return the page's kind, and each part's chance of lying in the region with no clutter around it."""
     weights = trained_weights()
     kinds = rate_kinds(weights, clues.page)
-    as_region, as_content = rate_parts(weights, clues.page, kinds, clues.parts, clues.parents)
+    # Each kind has verdicts of its own, since a section of teasers is clutter in an article but not in a listing.
+    verdicts = rate_parts(weights, clues.page, clues.parts, clues.parents)
+    as_region, as_content = (verdicts.reshape(-1, 2, len(KINDS)) @ kinds).T
     is_region = np.exp(as_region - as_region.max())
     survives = np.where(clues.could_be_clutter, (1 + np.tanh(as_content / 2)) / 2, 1).tolist()
     # A part is kept if it is the region, or if its parent is kept and it is no clutter. Parents come first.
@@ -61,16 +63,11 @@ def rate_kinds(weights: Weights, page: Array) -> Array:
     return odds / odds.sum(axis=-1, keepdims=True)
 
 
-def rate_parts(
-    weights: Weights, page: Array, kinds: Array, parts: Array, parents: Array
-) -> tuple[Array, Array]:
-    """Return how much each part looks like the region, and how much like content rather than clutter."""
+def rate_parts(weights: Weights, page: Array, parts: Array, parents: Array) -> Array:
+    """Return how much each part looks like the region, and then how much like content rather than clutter."""
     own = (_layer(weights, "part", parts) + _layer(weights, "page", page)).clip(0)
     placed = (_layer(weights, "own", own) + _layer(weights, "parent", own)[parents]).clip(0)
-    # Each kind of page has its own last layer, since a list of links is clutter in an article but not in a listing.
-    by_kind = _layer(weights, "own verdict", own) + _layer(weights, "placed verdict", placed)
-    count = len(KINDS)
-    return (by_kind[:, :count] * kinds).sum(axis=1), (by_kind[:, count:] * kinds).sum(axis=1)
+    return _layer(weights, "own verdict", own) + _layer(weights, "placed verdict", placed)
 
 
 def _layer(weights: Weights, name: str, inputs: Array) -> Array:

@@ -19,14 +19,20 @@ _LIKELY = {"article": 0.55, "manual": 0.4, "thread": 0.4, "service": 0.35, "prod
 _NOT_A_SUMMARY = role_bits(
     "navigation", "teaser", "promotion", "social", "overlay", "byline", "caption", "gallery"
 )
+_FRAME = role_bits("navigation", "header", "footer", "overlay")
+_LONGEST_LABEL = 50  # bytes
+_LEAST_MISSED = 600  # bytes
 _FARTHEST_OPENING = 25  # blocks from the title
 
 
-def keep_content(body: Element, page: SitePage, claims: list[float]) -> None:
-    """Remove everything but the content from a page's cleaned body. `claims` are from `read_claims`."""
+def keep_content(body: Element, page: SitePage, claims: list[float]) -> bool:
+    """Remove everything but the content from a page's cleaned body, and return whether that is little of its text.
+
+    `claims` are from `read_claims`.
+    """
     outline = outline_of(body)
     if not outline.blocks:
-        return
+        return False
     survey = Survey(outline, page.metadata, page.url)
     kind, chances = judge(clues_of(survey, claims))
     kept = _choose_text(
@@ -36,6 +42,15 @@ def keep_content(body: Element, page: SitePage, claims: list[float]) -> None:
     for position in np.flatnonzero(pictures & ~kept).tolist():
         leave_pictures(survey, kept, position)
     _keep_only(survey, kept | pictures | _footnotes_of(survey, kept))
+    return _is_little(survey, kept)
+
+
+def _is_little(survey: Survey, kept: Flags) -> bool:
+    """Tell whether much more text was left out than kept. Nobody misses menus, and links count for less."""
+    is_frame = survey.parts.named(_FRAME) & (survey.parts.sum(kept) == 0) & (survey.part_sizes < 0.5 * survey.part_sizes[0])
+    is_left_out = ~kept & ~survey.is_again & (survey.parts.spread(is_frame) == 0)
+    left_out = (survey.sizes * (1 - 0.7 * survey.linked))[is_left_out].sum()
+    return bool(left_out > max(_LEAST_MISSED, 1.5 * survey.sizes[kept].sum()))
 
 
 def _choose_text(survey: Survey, kind: str, chances: Column) -> Flags:
@@ -47,8 +62,24 @@ def _choose_text(survey: Survey, kind: str, chances: Column) -> Flags:
     is_heading = survey.tagged("headline", "heading") & (chances > 0.1)
     for _ in range(2):
         kept |= is_heading & _precedes(survey, kept)
+    kept &= ~_repeats(survey, kind, kept)
     is_rule = np.array([block.tag == "hr" for block in survey.blocks])
     return np.asarray(kept | (is_rule & np.roll(kept, 1) & np.roll(kept, -1)))
+
+
+def _repeats(survey: Survey, kind: str, kept: Flags) -> Flags:
+    """Flag the second copies that a designed page holds for other screen sizes, or for a slider's loop."""
+    repeats = np.zeros_like(kept)
+    if kind in ("service", "product", "listing"):
+        seen: set[str] = set()
+        previous = ""
+        for position in np.flatnonzero(kept & (survey.pictures == 0) & ~survey.tagged("code")).tolist():
+            text = survey.texts[position]
+            # Cards of a listing share short labels and prices, and now and then a description.
+            is_long = kind != "listing" and survey.sizes[position] > _LONGEST_LABEL
+            repeats[position] = text in seen and (is_long or (text == previous and survey.sizes[position] > 15))
+            seen.add(previous := text)
+    return repeats
 
 
 def _precedes(survey: Survey, flags: Flags) -> Flags:

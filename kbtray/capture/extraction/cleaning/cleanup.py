@@ -9,7 +9,7 @@ from kbtray.capture.extraction.cleaning.diagrams import describe_diagrams
 from kbtray.capture.extraction.cleaning.embeds import link_to_embeds
 from kbtray.capture.extraction.cleaning.endnotes import link_loose_marks, separate_notes
 from kbtray.capture.extraction.cleaning.footnotes import find_footnotes, find_targets
-from kbtray.capture.extraction.cleaning.hidden import hidden_parts, is_hidden, reveal
+from kbtray.capture.extraction.cleaning.hidden import hidden_parts, is_hidden, opens_panel, reveal
 from kbtray.capture.extraction.cleaning.images import lift_pictures_from_headings, normalise_images
 from kbtray.capture.extraction.cleaning.inventory import Inventory
 from kbtray.capture.extraction.cleaning.math.delimited import typeset_text
@@ -93,4 +93,6 @@ def _is_task(box: Element) -> bool:
 
 def _is_content_button(button: Element) -> bool:
     """Tell whether a button holds content, as an accordion's heading or a zoomable picture does."""
+    if dom.raw_text(button).rstrip().endswith(("?", "？")) or (opens_panel(button) and dom.length_of(button) > 15):
+        return True
     return dom.has_ancestor(button, *dom.HEADINGS) or dom.has_descendant(button, "img", *dom.HEADINGS)

@@ -73,8 +73,16 @@ def _stays_invisible(element: Element) -> bool:
     return not _ANIMATED.search(" ".join(signs)) and dom.length_of(element) <= _LONGEST_INVISIBLE
 
 
+def opens_panel(button: Element) -> bool:
+    return _is_named_panel(button) or _is_named_panel(button.getparent())
+
+
+def _is_named_panel(element: Element) -> bool:
+    names = f"{element.get('class', '')} {element.get('id', '')}"
+    return bool(_PANEL.search(names)) and not NOTICE.search(names) and "nav" not in names
+
+
 def _can_be_opened(element: Element) -> bool:
     """Tell whether a hidden element is a tab or a folded panel, such as an answer or code in another language."""
-    names = f"{element.get('class', '')} {element.get('id', '')}"
-    is_panel = _PANEL.search(names) and not NOTICE.search(names) and "nav" not in names
-    return bool(is_panel) or element.get("role") == "tabpanel" or dom.has_descendant(element, "pre")
+    is_panel = _is_named_panel(element) or element.get("role") in ("tabpanel", "region")
+    return is_panel or dom.has_descendant(element, "pre")

@@ -19,6 +19,7 @@ _BOLD = re.compile(r"font-weight\s*:\s*(bold|[6-9]00)?")
 _OUTLINK_GATES = re.compile(
     r"https?://(?:link\.(?:zhihu\.com|juejin\.(?:cn|im)|csdn\.net)|links?\.jianshu\.com|sspai\.com/link)\b"
 )
+_TWO_WORDS = re.compile(r"[a-z]{2}[A-Z\d$€£¥]|\d\d[A-Z]")
 _UNWRAP = "unwrap"
 # Writing Markdown recurses, and would overflow the stack. So deeper elements lose their tags, not their text.
 _DEEPEST = 60
@@ -33,6 +34,8 @@ def simplify(root: Element, base_url: str) -> None:
     for element in reversed(list(root.iterdescendants())):
         text, tail = element.text, element.tail
         has_content = bool(text and not text.isspace()) or element in filled or element.tag in _LEAVES
+        if not tail and text and element.get("class") and _is_set_apart(element):
+            element.tail = " "
         holds_blocks = element in holding_blocks
         element.tag = tag = _markdown_tag(element, base_url, holds_blocks, has_content)
         if holds_blocks or tag in _BLOCKS:
@@ -65,6 +68,16 @@ def _markdown_tag(element: Element, base_url: str, holds_blocks: bool, has_conte
     elif tag not in _BLOCKS and tag not in _LEAVES:
         tag = "div" if tag in dom.BLOCK_TAGS else _UNWRAP
     return _UNWRAP if tag == "div" and _only_wraps(element) else tag
+
+
+def _is_set_apart(element: Element) -> bool:
+    """Tell whether only a style sheet separates an element's word from the next one's, as in a name and a job title."""
+    following = element.getnext()
+    if following is None or element.tag in dom.BLOCK_TAGS or following.get("class") == element.get("class"):
+        return False
+    if not _TWO_WORDS.fullmatch(f"{element.text[-2:]}{(following.text or '')[:1]}") or len(element):
+        return False
+    return element.getparent().tag != "p" and not dom.has_ancestor(element, "code", "pre", *dom.HEADINGS)
 
 
 def _only_wraps(element: Element) -> bool:

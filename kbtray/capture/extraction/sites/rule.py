@@ -66,6 +66,7 @@ class SiteContent:
     author: str = ""
     published: str = ""
     short_by_nature: bool = False
+    keeps_little: bool = False
 
 
 def gather(parts: Iterable[Element]) -> Element:
