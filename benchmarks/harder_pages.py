@@ -30,8 +30,6 @@ def make_harder(survey: Survey, content: np.ndarray, lines: list[str], chance: r
     if chance.random() < 0.6:
         article, others = chance.choice(around[-3:] or [body]), fragment(other_writing(lines, chance))
         (article.append if article is body or chance.random() < 0.3 else article.addnext)(others)
-    if chance.random() < 0.15:
-        survey.blocks[chance.choice(content)].addnext(fragment(other_stories_as_slides(lines, chance)))
     if chance.random() < 0.5:
         extra = fragment(authors_extra(lines, chance))
         survey.blocks[chance.choice([content[-1], chance.choice(content)])].addnext(extra)
@@ -62,15 +60,6 @@ def other_writing(lines: list[str], chance: random.Random) -> str:
         text = "".join(f"<p>{escape(line)}</p>" for line in chance.choices(lines, k=length))
         items.append(f'<{tag}>{lead.format(number)}<div class="{inner}">{text}</div></{tag}>')
     return f'<div class="{name}">{"".join(items)}</div>'
-
-
-def other_stories_as_slides(lines: list[str], chance: random.Random) -> str:
-    name, tag = chance.choice(["gallery", "slideshow", "carousel"]), chance.choice(["li", "div"])
-    slides = (
-        f'<{tag} class="slide"><img src="/{number}.jpg"><h3>{escape(line[-30:])}</h3><p>{escape(line)}</p></{tag}>'
-        for number, line in enumerate(chance.choices(lines, k=chance.randint(6, 30)))
-    )
-    return f'<div class="{name}"><h2>{escape(chance.choice(lines)[:25])}</h2>{"".join(slides)}</div>'
 
 
 def authors_extra(lines: list[str], chance: random.Random) -> str:
@@ -107,11 +96,23 @@ def plain_page(title: str, lines: list[str], chance: random.Random) -> tuple[str
         return "".join(f"<li>{words()}</li>" for _ in range(chance.randint(2, 6)))
 
     def cards() -> str:
-        card = '<div class="item"><h3><a href="/{0}">{1}</a></h3><p>{2}.</p></div>'
-        return "".join(card.format(n, words(), words(90)) for n in range(chance.randint(3, 8)))
+        tag, name = (
+            chance.choice(["div", "li", "article"]),
+            chance.choice(["item", "card", "feature", "col", ""]),
+        )
+        text = chance.choice(["<p>{2}.</p>", '<div class="text">{2}.</div>', "<p>{2}.</p><span>$19</span>"])
+        picture, more = (
+            chance.choice(["", each]) for each in ('<img src="/{0}.jpg">', '<a href="/{0}">More</a>')
+        )
+        card = f'<{tag} class="{name}">{picture}<h3><a href="/{{0}}">{{1}}</a></h3>{text}{more}</{tag}>'
+        return "".join(
+            card.format(n, words(), words(chance.choice([30, 90]))) for n in range(chance.randint(3, 10))
+        )
+
+    longest, lines = chance.choice([70, 150, 2000, 2000]), chance.choices(lines, k=chance.choice([4, 50, 50]))
 
     def paragraph() -> str:
-        return f"<p>{escape(chance.choice(lines))}</p>"
+        return f"<p>{words(longest)}.</p>"
 
     def section() -> str:
         kinds = [
@@ -133,8 +134,11 @@ def plain_page(title: str, lines: list[str], chance: random.Random) -> tuple[str
         return within(["", "", "div", "nav", "header", 'div class="top"', 'div id="menu"'], inside)
 
     content = paragraph() + "".join(section() for _ in range(chance.choice([0, 1, 3, 5, 8])))
-    if chance.random() < 0.12:
-        content += f"<section><h2>{words()}</h2>{cards()}</section>"
+    if has_cards := chance.random() < 0.25:
+        heading = chance.choice(["", f"<h2>{words()}</h2>"])
+        content = (
+            f"{within(['', 'div', 'section'], paragraph())}<section>{heading}<div>{cards()}</div></section>"
+        )
     body = within(["", "", "div", 'div class="post-content"', 'div class="text"'], content)
     inserts = ""
     if chance.random() < 0.25:
@@ -155,6 +159,8 @@ def plain_page(title: str, lines: list[str], chance: random.Random) -> tuple[str
         within(["footer", 'div class="footer"', 'div id="foot"'], f"{words(50)}."),
         f"<p>© 2026 {words()}</p>",
     ]
+    if not has_cards and chance.random() < 0.25:
+        ends.insert(0, other_writing(lines, chance))
     end = "".join(each for each in ends if chance.random() < 0.35)
     html = f"<title>{escape(title)}</title><body>{menu() * (chance.random() < 0.85)}{story}{end}"
     return html, "\n".join(dom.parse(heading + content).itertext())

@@ -2,7 +2,7 @@
 """CPU time from a saved page to Markdown, for kbtray and other clippers, page by page in one run.
 
 npm install --prefix NODE_FOLDER defuddle @mozilla/readability jsdom linkedom turndown
-uv run benchmarks/rivals.py PAGES_FOLDER NODE_FOLDER [--every N]
+uv run --with trafilatura benchmarks/rivals.py PAGES_FOLDER NODE_FOLDER [--every N]
 """
 
 import argparse

@@ -6,6 +6,7 @@ uv run --with jax --with optax benchmarks/train_chooser.py PAGES_FOLDER
 
 import argparse
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import jax
@@ -18,8 +19,7 @@ from training_pages import Example, examples_of
 from kbtray.capture.extraction.choosing.network import WEIGHTS, Weights, rate_kinds, rate_parts
 from kbtray.capture.extraction.choosing.page_kind import KINDS
 
-NETWORKS, OWN, PLACED = 3, 40, 20  # so many networks are in each of two teams, with layers of these widths
-STRICT_SAY = {"article": 0.8, "manual": 0.5, "thread": 0.5}  # the weight of the team that also saw harder articles
+OWN, PLACED = 32, 16  # the widths of one network's layers
 EPOCHS, LEARNING_RATE, DECAY, DROPOUT = 12, 0.004, 0.5, 0.3
 LOST_TEXT_COST = 2.5  # times that of as much clutter
 F_SCORE_WEIGHT, REGION_WEIGHT, KIND_WEIGHT = 10, 0.4, 1
@@ -28,6 +28,27 @@ PARTS, PAGES, DEPTH = 2560, 16, 24
 OPTIMISER = optax.inject_hyperparams(optax.adamw)(learning_rate=LEARNING_RATE, weight_decay=DECAY, b2=0.99)
 
 Batch = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Team:
+    """A Team is some networks that learn from the same pages, and whose verdicts are averaged."""
+
+    size: int
+    pages: dict[str, float]  # how much a page of each origin counts
+    say: dict[str, float]  # how much the team counts for each kind of page
+
+
+# Harder articles teach that more prose is not more content, which is untrue of a shop's or a company's page.
+TEAMS = (
+    Team(3, {"real": 1, "harder": 0.2}, {"article": 0.8, "manual": 0.5, "thread": 0.5}),
+    Team(
+        4,
+        {"real": 1},
+        {"article": 0.2, "manual": 0.5, "thread": 0.5, "service": 1, "product": 1, "listing": 1},
+    ),
+    Team(2, {"real": 1, "harder": 0.05, "plain": 0.3}, {"plain": 1}),
+)
 
 
 def batches_of(examples: list[Example]) -> Iterator[Batch]:
@@ -146,29 +167,37 @@ def fit_one(examples: list[Example], scales: dict, seed: int) -> Weights:
 
 def side_by_side(networks: list[Weights], says: np.ndarray) -> Weights:
     """One wide network, whose verdict for each kind is a mean of these networks'. `says[network, kind]` weighs it."""
-    joined = {"kind": np.mean([each["kind"] for each in networks], axis=0)}
+    joined = {
+        "kind": (networks[-1]["kind"] + networks[-2]["kind"]) / 2
+    }  # Only the last team has seen every kind.
     for name in ("page", "part"):
         joined[name] = np.hstack([each[name] for each in networks])
     for name in ("own", "parent"):
         apart = jax.scipy.linalg.block_diag(*(each[name][:-1] for each in networks))
         joined[name] = np.vstack([apart, np.hstack([each[name][-1] for each in networks])])
     for name in ("own verdict", "placed verdict"):
-        layers = [np.kron(each[name], say) for each, say in zip(networks, says / says.sum(axis=0), strict=True)]
+        layers = [np.kron(each[name], say) for each, say in zip(networks, says, strict=True)]
         joined[name] = np.vstack([*(layer[:-1] for layer in layers), sum(layer[-1] for layer in layers)])
     return joined
 
 
 def fit(examples: list[Example]) -> Weights:
+    real = [each for each in examples if each.origin == "real"]
     inputs = {
-        "page": np.array([each.clues.page for each in examples]),
-        "parts": np.vstack([each.clues.parts[each.parts.sum(each.shares) > 0.002] for each in examples]),
+        "page": np.array([each.clues.page for each in real]),
+        "parts": np.vstack([each.clues.parts[each.parts.sum(each.shares) > 0.002] for each in real]),
     }
     scales = {name: (rows.mean(axis=0), rows.std(axis=0) + 0.05) for name, rows in inputs.items()}
-    # Harder articles teach that more prose is not more content, which is untrue of a shop's or a company's page.
-    lenient = [each for each in examples if not each.is_harder]
-    networks = [fit_one(team, scales, seed) for team in (examples, lenient) for seed in range(NETWORKS)]
-    strict_say = np.array([STRICT_SAY.get(kind, 0) for kind in KINDS])
-    return side_by_side(networks, np.repeat([strict_say, 1 - strict_say], NETWORKS, axis=0))
+    networks, says = [], []
+    for team in TEAMS:
+        pages = [
+            replace(each, weight=each.weight * team.pages[each.origin])
+            for each in examples
+            if each.origin in team.pages
+        ]
+        networks += [fit_one(pages, scales, len(networks) + number) for number in range(team.size)]
+        says += [[team.say.get(kind, 0) / team.size for kind in KINDS]] * team.size
+    return side_by_side(networks, np.array(says))
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ import random
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from harder_pages import make_harder, plain_page
@@ -15,7 +15,7 @@ from score_pages import TOKEN, shingles
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.choosing.network import Clues, clues_of
 from kbtray.capture.extraction.choosing.outline import outline_of
-from kbtray.capture.extraction.choosing.page_kind import KINDS, read_claims
+from kbtray.capture.extraction.choosing.page_kind import KINDS, Claims, read_claims
 from kbtray.capture.extraction.choosing.parts import Column, Parts
 from kbtray.capture.extraction.choosing.survey import Survey
 from kbtray.capture.extraction.cleaning.cleanup import clean
@@ -23,9 +23,7 @@ from kbtray.capture.extraction.pipeline import open_page
 from kbtray.text.decoding import decode_page
 
 KIND_OF_LABEL = {"documentation": "manual", "forum": "thread", "collection": "listing"}
-# So many pages of each sort are made from each article, and each counts as this share of a real page.
-HARDER_PAGES, HARDER_WEIGHT = 3, 0.2
-PLAIN_PAGES, PLAIN_WEIGHT = 3, 0.07
+HARDER_PAGES, PLAIN_PAGES = 3, 5  # made from each article
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ class Example:
     labels: Column  # the share of the block that is content
     shares: Column  # its length, as a share of all the content; 0 if its label cannot be trusted
     weight: float
-    is_harder: bool = False
+    origin: str  # "real", "harder" or "plain"
 
 
 def tokens_of(text: str) -> tuple[str, ...]:
@@ -69,7 +67,7 @@ def label(blocks: list[tuple[str, ...]], truth: str) -> Column:
     )
 
 
-def example_of(page: Page, survey: Survey, claims: list[float], truth: str, weight: float) -> Example:
+def example_of(page: Page, survey: Survey, claims: Claims, truth: str, origin: str) -> Example:
     blocks, parts = list(map(tokens_of, survey.texts)), survey.parts
     labels = label(blocks, truth)
     shares = np.array([len(block) for block in blocks]) / max(len(tokens_of(truth)), 50)
@@ -79,10 +77,10 @@ def example_of(page: Page, survey: Survey, claims: list[float], truth: str, weig
         templates = parts.templates[parts.leaves]
         shares[np.isin(templates, templates[(labels > 0.9) & (survey.sizes > 80)]) & (labels < 0.5)] = 0
     # A page says little if much of its labelled text is not in its HTML.
-    weight *= min(1, content[0] * max(1, 50 / (len(tokens_of(truth)) + 1)) + 0.1) ** 2
-    kind = KINDS.index(KIND_OF_LABEL.get(page.kind, page.kind))
+    weight = min(1, content[0] * max(1, 50 / (len(tokens_of(truth)) + 1)) + 0.1) ** 2
+    kind = KINDS.index("plain" if origin == "plain" else KIND_OF_LABEL.get(page.kind, page.kind))
     region = int(np.flatnonzero(content >= 0.95 * content[0])[-1])
-    return Example(page, clues_of(survey, claims), parts, kind, region, labels, shares, weight)
+    return Example(page, clues_of(survey, claims), parts, kind, region, labels, shares, weight, origin)
 
 
 def examples_of(pages: list[Page]) -> Iterator[Example]:
@@ -97,7 +95,7 @@ def examples_of(pages: list[Page]) -> Iterator[Example]:
         html = etree.tostring(body, method="html", encoding="unicode")
         if not (outline := outline_of(body)).blocks:
             continue
-        example = example_of(page, Survey(outline, opened.metadata, opened.url), claims, page.truth, 1)
+        example = example_of(page, Survey(outline, opened.metadata, opened.url), claims, page.truth, "real")
         yield example
         content = np.flatnonzero(example.labels > 0.5)
         chance = random.Random(page.id)
@@ -108,7 +106,7 @@ def examples_of(pages: list[Page]) -> Iterator[Example]:
                 break  # The page's markup does not survive being written out.
             truth = make_harder(survey, content, lines_by_set[page.set_name], chance)
             survey = Survey(outline_of(body), opened.metadata, opened.url)
-            yield replace(example_of(page, survey, claims, truth, HARDER_WEIGHT), is_harder=True)
+            yield example_of(page, survey, claims, truth, "harder")
         if (
             page.kind == "article"
             and len(lines := [line for line in page.truth.splitlines() if len(line) > 25]) > 5
@@ -117,4 +115,4 @@ def examples_of(pages: list[Page]) -> Iterator[Example]:
                 html, truth = plain_page(opened.metadata.title, lines, chance)
                 plain = open_page(html, chance.choice([page.url, "https://site.example/notes/page.html"]))
                 survey = Survey(outline_of(plain.root.find("body")), plain.metadata, plain.url)
-                yield example_of(page, survey, read_claims(plain), truth, PLAIN_WEIGHT)
+                yield example_of(page, survey, read_claims(plain), truth, "plain")

@@ -66,7 +66,6 @@ analysis = Analysis(
         *collect_data_files("kbtray"),
         *collect_data_files("chardet"),
         *collect_data_files("rapidocr"),
-        *collect_data_files("trafilatura"),
         *collect_data_files("ziamath"),
         *collect_data_files("ziafont"),
         *collect_data_files("latex2mathml"),
@@ -82,9 +81,8 @@ analysis = Analysis(
         *collect_submodules("rapidocr.inference_engine.onnxruntime"),
         *collect_submodules("pygments.lexers"),
         *("ziamath.fonts", "ziafont.fonts"),  # They are packages, which only their names lead to.
-        *("rapidocr.main", "pypinyin", "symspellpy", "fastwarc._fastwarc"),
+        *("rapidocr.main", "pypinyin", "symspellpy"),
         *("sentencepiece", "tiktoken", "tokenizers"),
-        *(f"resiliparse.{name}" for name in ("_resiliparse", "extract", "parse")),
     ],
     excludes=UNUSED_MODULES,
 )

@@ -8,8 +8,8 @@ from kbtray.capture.extraction.dom import Element
 # These are looked for among the words of an element's tag, class, id, role and itemprop. One that ends in a star may
 # also be part of a longer word.
 CLUTTER_ROLES = {
-    "navigation": "nav navbar navs topnav subnav sidenav meganav mainnav navigat* menu* crumb* pager pagination paging toc toolbar"
-    " prev previous next skip",
+    "navigation": "nav navbar navs topnav subnav sidenav meganav mainnav navigat* menu* crumb* pager"
+    " pagination paging toc toolbar prev previous next skip",
     "header": "header masthead banner topbar head hd",
     "footer": "footer* foot copyright contentinfo bottom legal disclaimer disclosure statement",
     "sidebar": "sidebar* side rail widget widgets complementary right",
@@ -22,7 +22,8 @@ CLUTTER_ROLES = {
     " tooltip hidden hide cart minicart",
     "control": "form search filter filters facet* refine* sort sorting label fieldset select selector swatch* option"
     " options input",
-    "comment": "comment comments commentlist disqus respond cmt review reviews yotpo jdgm",
+    "comment": "comment comments commentlist disqus respond cmt",
+    "review": "review reviews yotpo jdgm okendo bazaarvoice ugc",
     "byline": "author* byline meta metadata date dateline time timestamp tag tags categor* editor bio profile user"
     " username userinfo avatar sig signature",
     "caption": "caption* figure credit credits photo image img video player",
@@ -58,7 +59,7 @@ PHRASES = {
     "plea": "subscribe subscription newsletter sign login log follow click share facebook twitter email inbox password"
     " 登录 注册 关注 扫码 下载 分享 点击",
     "pointer": "related also recommended next previous tags comments comment reply popular trending latest recent"
-    " similar viewed more 相关 推荐 延伸 上一篇 下一篇 下一页 热门 更多 评论 回复 字号",
+    " similar viewed more enjoy love like explore 相关 推荐 延伸 上一篇 下一篇 下一页 热门 更多 评论 回复 字号",
     "time": "ago min pm am jan feb mar apr jun jul aug sep oct nov dec january february march april june july august"
     " september october november december 天前 小时前 分钟前",
     "credit": "posted published updated photo image source credit getty author writer editor"

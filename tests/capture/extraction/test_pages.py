@@ -1,12 +1,9 @@
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
 from kbtray.capture.extraction import extract
 from kbtray.capture.extraction.article import ChallengeError, PageGoneError, SignInError
-from kbtray.capture.extraction.choosing import selection
 from kbtray.core.errors import KbtrayError
 
 URL = "https://example.com/2026/tea"
@@ -204,14 +201,9 @@ def test_the_same_code_in_another_cell_or_step_is_kept(layout):
 
 
 @pytest.mark.parametrize(("name", "is_kept"), [("answer-box", True), ("promo", False)])
-def test_doubtful_prose_in_the_middle_of_an_article_is_kept_unless_it_is_a_promotion(
-    monkeypatch, name, is_kept
-):
+def test_prose_in_the_middle_of_an_article_is_kept_unless_it_is_a_promotion(name, is_kept):
     doubtful = (
         "Yes, it keeps for a week in the fridge, and for three months in the freezer, if you wrap it well."
     )
-    scorer = SimpleNamespace(score=lambda features: np.where(features["italic"] > 0.5, 0.25, 0.9))
-    monkeypatch.setattr(selection, "trained_scorer", lambda: scorer)
-    theme = "".join(f"<div class=part{n}></div>" for n in range(15))
-    body = f"{paragraphs(8)}<div class={name}><div><i>{doubtful}</i></div></div>{theme}{paragraphs(8)}"
+    body = f"{paragraphs(8)}<div class={name}><div><i>{doubtful}</i></div></div>{paragraphs(8, CHINESE)}"
     assert (doubtful in read(page(body)).markdown) == is_kept

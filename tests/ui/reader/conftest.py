@@ -15,7 +15,15 @@ from kbtray.ui.reader.reader import Reader
 from kbtray.ui.tray.toast import Toasts
 from tests.support.instance import wait_for
 
-SIGNALS = ("note_chosen", "tag_chosen", "suggestion_accepted", "reached_end", "edited", "message")
+SIGNALS = (
+    "whole_page_chosen",
+    "note_chosen",
+    "tag_chosen",
+    "suggestion_accepted",
+    "reached_end",
+    "edited",
+    "message",
+)
 
 
 class Desk:

@@ -63,7 +63,7 @@ def _shape(survey: Survey) -> Iterator[NDArray[Any]]:
     yield from (sizes, sizes / (sizes[0] + 1), sizes / (sizes[parts.parents] + 1), blocks, sizes / blocks)
     yield from (parts.has_class, parts.sum(survey.pictures), parts.sum(survey.linked > 0))
     yield np.bincount(parts.parents, minlength=parts.count)
-    yield np.bincount(parts.templates)[parts.templates]
+    yield parts.alike
     _, family, counts = np.unique(
         parts.parents * parts.count + parts.templates, return_inverse=True, return_counts=True
     )
@@ -113,7 +113,7 @@ def _place(survey: Survey) -> Iterator[NDArray[Any]]:
     opening = title + int(np.argmax(survey.prose[title:] > 0.7))
     closes = survey.says("legal", "pointer", "credit") & (survey.sizes < 80) & (survey.positions > opening)
     yield np.cumsum(closes)[parts.starts]
-    holds_title = (parts.starts <= title) & (title < parts.ends)
+    holds_title = parts.holding(title)
     depths = parts.spread(holds_title).astype(np.intp) - 1
     shared_depths = np.minimum(depths[parts.starts], depths[parts.ends - 1])
     yield depths[title] - shared_depths

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from kbtray.capture.extraction.choosing.features import describe_parts, mean_measures
-from kbtray.capture.extraction.choosing.page_kind import KINDS, describe_page
+from kbtray.capture.extraction.choosing.page_kind import KINDS, Claims, describe_page
 from kbtray.capture.extraction.choosing.parts import Column, Flags, Indices, Table
 from kbtray.capture.extraction.choosing.signs import could_be_clutter
 from kbtray.capture.extraction.choosing.survey import Survey
@@ -32,7 +32,7 @@ class Clues:
     could_be_clutter: Flags
 
 
-def clues_of(survey: Survey, claims: list[float]) -> Clues:
+def clues_of(survey: Survey, claims: Claims) -> Clues:
     means = mean_measures(survey)
     page, parts = describe_page(survey, claims, means[0]), describe_parts(survey, means)
     # On this scale, a count of thousands does not drown a share.

@@ -45,6 +45,7 @@ class Parts:
     - `parents` is the part around it, and `starts` and `ends` give its range of blocks.
     - `roles` has a bit for each role that one of its elements is named for.
     - `templates` is a number that it shares with parts of the same markup, such as every reply's body.
+    - `alike` is how many parts have that number.
     - `has_class` tells whether one of its elements has a class, which authors' own markup seldom does.
 
     `leaves` has the part of each block, and `of_elements` that of each element of the outline.
@@ -75,6 +76,7 @@ class Parts:
         innermost = np.maximum.reduceat(np.arange(len(styles)) * is_filled, outermost)
         lineage = (innermost, outermost, parents[outermost], parents[parents[outermost]])
         self.templates = group_numbers(zip(*(styles[each].tolist() for each in lineage), strict=True))
+        self.alike: Indices = np.bincount(self.templates)[self.templates]
 
     def sum(self, values: NDArray[Any]) -> Column:
         """Turn one item for each block into one sum for each part."""
@@ -92,6 +94,5 @@ class Parts:
     def named(self, role_bits: int) -> Flags:
         return np.asarray(self.roles & role_bits > 0)
 
-    def around(self, first: int, last: int) -> Indices:
-        """Return the parts that hold both of these blocks, outermost first."""
-        return np.flatnonzero((self.starts <= min(first, last)) & (max(first, last) < self.ends))
+    def holding(self, block: int) -> Flags:
+        return np.asarray((self.starts <= block) & (block < self.ends))

@@ -32,7 +32,7 @@ def choose_pictures(survey: Survey, kept: Flags, kind: str) -> Flags:
     has_only_captions = survey.part_sizes < _LONGEST_CAPTION * parts.sum(survey.pictures)
     is_figure = holds_nothing & has_only_captions & (parts.sum(is_headline) == 0)
     is_foreign = parts.spread(holds_nothing & parts.named(_FOREIGN) & (parts.starts != survey.title_at)) > 0
-    is_textless = not kept.any()
+    is_textless = survey.sizes[kept].sum() <= survey.sizes[survey.title_at] * survey.has_title
     for position in np.flatnonzero((survey.pictures > 0) & ~kept & ~is_foreign & ~is_headline).tolist():
         part = parts.leaves[position]
         while part and is_figure[part]:
@@ -50,7 +50,7 @@ def leave_pictures(survey: Survey, kept: Flags, position: int) -> None:
     block = survey.blocks[position]
     images = list(map(copy, _pictures_in(block)))
     holder = position if survey.texts[position] else min(position + 1, len(kept) - 1)
-    figure = survey.parts.around(position, holder)[-1]
+    figure = np.flatnonzero(survey.parts.holding(position) & survey.parts.holding(holder))[-1]
     roles = survey.parts.roles[[figure, survey.parts.leaves[holder]]]
     if not kept[holder] and any(roles & role_bits("caption", "gallery")):
         images[0].set("alt", max(survey.texts[holder][:_LONGEST_CAPTION], images[0].get("alt", ""), key=len))

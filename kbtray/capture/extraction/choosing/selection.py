@@ -5,17 +5,19 @@ import numpy as np
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.choosing.network import clues_of, judge
 from kbtray.capture.extraction.choosing.outline import outline_of
-from kbtray.capture.extraction.choosing.parts import Column, Flags
+from kbtray.capture.extraction.choosing.page_kind import Claims
+from kbtray.capture.extraction.choosing.parts import Column, Flags, span_of
 from kbtray.capture.extraction.choosing.pictures import choose_pictures, leave_pictures
-from kbtray.capture.extraction.choosing.signs import site_frame
+from kbtray.capture.extraction.choosing.signs import teasers
+from kbtray.capture.extraction.choosing.sure_clutter import foreign_gallery, readers_comments, site_frame
 from kbtray.capture.extraction.choosing.survey import Survey
 from kbtray.capture.extraction.cleaning.footnotes import find_footnotes
 from kbtray.capture.extraction.dom import Element
 from kbtray.capture.extraction.sites.rule import SitePage
 from kbtray.capture.extraction.vocabulary import role_bits
 
-# A block is kept if its chance is above this. The network is less sure of other kinds, and doubt must not lose text.
-_LIKELY = {"article": 0.55, "manual": 0.4, "thread": 0.4, "service": 0.35, "product": 0.5, "listing": 0.35}
+# These are shares of the best chance on the page, so that even a page that the network doubts keeps something.
+_LIKELY, _HEADING_LIKELY, _POSSIBLE = 0.5, 0.25, 0.15
 _NOT_A_SUMMARY = role_bits(
     "navigation", "teaser", "promotion", "social", "overlay", "byline", "caption", "gallery"
 )
@@ -25,19 +27,13 @@ _LEAST_MISSED = 600  # bytes
 _FARTHEST_OPENING = 25  # blocks from the title
 
 
-def keep_content(body: Element, page: SitePage, claims: list[float]) -> bool:
-    """Remove everything but the content from a page's cleaned body, and return whether that is little of its text.
-
-    `claims` are from `read_claims`.
-    """
+def keep_content(body: Element, page: SitePage, claims: Claims) -> bool:
+    """Remove everything but the content from a page's cleaned body. Return whether that is little of its text."""
     outline = outline_of(body)
     if not outline.blocks:
         return False
     survey = Survey(outline, page.metadata, page.url)
-    kind, chances = judge(clues_of(survey, claims))
-    kept = _choose_text(
-        survey, kind, chances[survey.parts.leaves] * ((survey.sizes > 0) & ~site_frame(survey))
-    )
+    kind, kept = choose_text(survey, claims)
     pictures = choose_pictures(survey, kept, kind)
     for position in np.flatnonzero(pictures & ~kept).tolist():
         leave_pictures(survey, kept, position)
@@ -46,39 +42,70 @@ def keep_content(body: Element, page: SitePage, claims: list[float]) -> bool:
 
 
 def _is_little(survey: Survey, kept: Flags) -> bool:
-    """Tell whether much more text was left out than kept. Nobody misses menus, and links count for less."""
-    is_frame = survey.parts.named(_FRAME) & (survey.parts.sum(kept) == 0) & (survey.part_sizes < 0.5 * survey.part_sizes[0])
+    """Tell whether much more text was left out than kept. Nobody misses the menus and the footer."""
+    is_frame = survey.parts.named(_FRAME) & (survey.parts.sum(kept) == 0) & (survey.mean(survey.prose) < 0.5)
     is_left_out = ~kept & ~survey.is_again & (survey.parts.spread(is_frame) == 0)
-    left_out = (survey.sizes * (1 - 0.7 * survey.linked))[is_left_out].sum()
+    left_out = survey.sizes[is_left_out].sum()
     return bool(left_out > max(_LEAST_MISSED, 1.5 * survey.sizes[kept].sum()))
 
 
-def _choose_text(survey: Survey, kind: str, chances: Column) -> Flags:
-    kept = chances > min(_LIKELY[kind], chances.max() * 0.6)
-    if not kept.any():
-        return kept
+def choose_text(survey: Survey, claims: Claims) -> tuple[str, Flags]:
+    """Return the page's kind, and flag the blocks whose text is content."""
+    kind, chances = judge(clues_of(survey, claims))
+    # A blog's post with many comments reads like a thread, but a forum says that it is one.
+    if kind == "thread" and claims.is_article and not claims.is_thread:
+        kind = "article"
+    is_out = site_frame(survey) | foreign_gallery(survey) | (survey.sizes == 0)
+    if (
+        (kind in ("article", "plain") or survey.is_title_in_article)
+        and kind != "thread"
+        and not claims.is_thread
+    ):
+        is_out |= readers_comments(survey)
+    chances = chances[survey.parts.leaves] * ~is_out
+    chances /= chances.max() + 1e-30
+    kept = (chances > _LIKELY) | _doubted_prose(survey, chances)
+    kept |= _rest_of_the_cards(survey, kept) & ~is_out
     kept |= _replies(survey) if kind == "thread" else _standfirst(survey, kept)
     # A heading stays with its text, unless the network is sure that it belongs to something else.
-    is_heading = survey.tagged("headline", "heading") & (chances > 0.1)
+    is_heading = survey.tagged("headline", "heading") & (chances > _HEADING_LIKELY)
     for _ in range(2):
         kept |= is_heading & _precedes(survey, kept)
     kept &= ~_repeats(survey, kind, kept)
     is_rule = np.array([block.tag == "hr" for block in survey.blocks])
-    return np.asarray(kept | (is_rule & np.roll(kept, 1) & np.roll(kept, -1)))
+    return kind, np.asarray(kept | (is_rule & np.roll(kept, 1) & np.roll(kept, -1) & span_of(kept)))
+
+
+def _doubted_prose(survey: Survey, chances: Column) -> Flags:
+    """Flag prose that just misses the region, if it is twice the chosen text, which is too much to lose."""
+    doubted = (chances > _POSSIBLE) & (chances <= _LIKELY) & (survey.positions > survey.title_at)
+    doubted &= survey.parts.spread(teasers(survey) & (survey.parts.ends - survey.parts.starts < 6)) == 0
+    is_much = (survey.prose * survey.sizes)[doubted].sum() > 2 * survey.sizes[chances > _LIKELY].sum()
+    return np.asarray(doubted & is_much)
+
+
+def _rest_of_the_cards(survey: Survey, kept: Flags) -> Flags:
+    """Flag what is missing from a run of like cards or replies, when most of them keep their block of that kind."""
+    parts = survey.parts
+    blocks = parts.ends - parts.starts
+    in_card = (parts.spread((parts.alike > 2) & (blocks > 1) & (blocks < 16)) > 0) & (survey.sizes > 0)
+    templates = parts.templates[parts.leaves]
+    mostly_kept = np.bincount(templates, in_card & kept) > 0.5 * np.bincount(templates, in_card)
+    return np.asarray(in_card & mostly_kept[templates])
 
 
 def _repeats(survey: Survey, kind: str, kept: Flags) -> Flags:
     """Flag the second copies that a designed page holds for other screen sizes, or for a slider's loop."""
     repeats = np.zeros_like(kept)
     if kind in ("service", "product", "listing"):
-        seen: set[str] = set()
-        previous = ""
+        homes: dict[str, int] = {}  # the parent in which each text was first seen
+        previous, parents = "", survey.parts.parents[survey.parts.leaves].tolist()
         for position in np.flatnonzero(kept & (survey.pictures == 0) & ~survey.tagged("code")).tolist():
-            text = survey.texts[position]
+            text, size = survey.texts[position], survey.sizes[position]
             # Cards of a listing share short labels and prices, and now and then a description.
-            is_long = kind != "listing" and survey.sizes[position] > _LONGEST_LABEL
-            repeats[position] = text in seen and (is_long or (text == previous and survey.sizes[position] > 15))
-            seen.add(previous := text)
+            is_telling = (kind != "listing" and size > _LONGEST_LABEL) or (text == previous and size > 15)
+            repeats[position] = homes.setdefault(text, parents[position]) != parents[position] and is_telling
+            previous = text
     return repeats
 
 
@@ -101,8 +128,11 @@ def _standfirst(survey: Survey, kept: Flags) -> Flags:
     is_other = parts.spread(after_title & parts.named(_NOT_A_SUMMARY)) > 0
     is_next = np.cumsum(follows & (survey.sizes > 0)) == 1
     reads_so = is_next & (survey.ends_sentence | survey.tagged("heading")) & (survey.phrases == 0)
+    is_paragraph = (survey.prose > 0.7) & ((survey.phrases == 0) | (survey.sizes > 400))
     is_plain = (survey.sizes > 25) & (survey.linked < 0.3) & (survey.copies == 1) & ~is_other
-    return np.asarray(follows & (survey.positions < opening) & is_plain & (is_called_so | reads_so))
+    return np.asarray(
+        follows & (survey.positions < opening) & is_plain & (is_called_so | reads_so | is_paragraph)
+    )
 
 
 def _replies(survey: Survey) -> Flags:

@@ -51,18 +51,19 @@ class Survey:
     - `prose` runs from 0 to 1, and is high for long, punctuated text without links.
     - `copies` is how often the page has its text, and `is_again` whether it had it before.
 
-    `numbers` has each element's place in the outline. `part_sizes` has one item for each part.
+    `part_sizes` has one item for each part.
     `title_at` is the block that shows the title, or else the first headline.
     """
 
     def __init__(self, outline: Outline, metadata: Metadata, url: str) -> None:
+        self.title = metadata.title
         self.outline, self.parts = outline, Parts(outline)
         self.blocks, self.texts = outline.blocks, outline.texts
         self.positions = np.arange(len(self.blocks))
         self.sizes: Column = np.array(list(map(_size_of, self.texts)), dtype=float)
         self.part_sizes = self.parts.sum(self.sizes)
         self.tag_groups = np.array([_TAG_GROUP.get(block.tag, len(_TAG_GROUPS)) for block in self.blocks])
-        self.numbers = {element: number for number, element in enumerate(outline.elements)}
+        self._numbers = {element: number for number, element in enumerate(outline.elements)}
 
         edges = [text if len(text) <= 200 else f"{text[:160]} {text[-40:]}" for text in self.texts]
         self.phrases: Indices = np.array(list(map(phrases_in, edges)))
@@ -101,9 +102,13 @@ class Survey:
         headlines = self.tagged("headline")
         self.title_at = max(titles, key=headlines.__getitem__, default=int(np.argmax(headlines)))
 
+    @property
+    def is_title_in_article(self) -> bool:
+        return self.has_title and dom.has_ancestor(self.blocks[self.title_at], "article")
+
     def tagged(self, *groups: str) -> Flags:
         """Flag the blocks whose tags are in these groups, such as "heading"."""
-        return np.array([name in groups for name in (*_TAG_GROUPS, "")])[self.tag_groups]
+        return np.array([name in groups for name in (*_TAG_GROUPS, "")]).take(self.tag_groups)
 
     def says(self, *phrases: str) -> Flags:
         return np.asarray(self.phrases & phrase_bits(*phrases) > 0)
@@ -114,9 +119,9 @@ class Survey:
 
     def _holder(self, element: Element) -> int:
         """Return the number in the outline of an element, or of the nearest one around it."""
-        while element not in self.numbers:
+        while element not in self._numbers:
             element = element.getparent()
-        return self.numbers[element]
+        return self._numbers[element]
 
     def _shares_within(self, elements: Iterable[Element], columns: Iterable[int], width: int) -> Table:
         """Return the share of each block's text that lies in these elements, each counted in its own column."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from lxml import etree
 
@@ -16,6 +17,7 @@ _INTERFACE_TEXT = re.compile(
     | share\ (?:this(?:\ \w+)?|on\ \w+|article)|like\ this|click\ to\ (?:expand|enlarge)|expand\ description
     | copy\ (?:code|to\ clipboard|page|link)(?:\ toggle\ word\ wrap)?
     | was\ this\ (?:page|article)(?:.s\ content)?\ helpful|edit\ (?:this\ page|on\ github).{0,12}
+    | read\ more|text\ size|sharing\ is\ caring|this\ slideshow\ requires\ javascript
     | skip\ to\ (?:main\ )?content|back\ to\ top
     | 广告|复制代码|分享到.{0,8}|返回顶部|返回搜狐.查看更多|展开阅读全文|打开APP.{0,12}|点击(?:展开|查看大图)
     | .{0,12}(?:长按|扫码|扫描|扫一扫|识别).{0,12}(?:关注|加群|进群)(?:我们?|.{0,10}公众号)?.{0,10}
@@ -28,18 +30,23 @@ _WIDGET = re.compile(
     r"(?:^|\s)(?:sharedaddy|(?:social-)?share-(?:buttons?|bar|box|icons|links)|addtoany\w*|addthis\w*|bdsharebuttonbox"
     r"|bshare-custom|adsbygoogle|jp-relatedposts|qr-?code)(?:\s|$)"
 )
-_PLUG = re.compile(r"(?:READ MORE|READ ALSO|ALSO READ|RELATED|DON.T MISS|Read also:|Also read:)")
+_PLUG = re.compile(
+    r"(?:READ MORE|READ ALSO|ALSO READ|RELATED|DON.T MISS|(?i:read also|also read|read more|related(?: \w+)?):)"
+)
 _LONGEST_INTERFACE_TEXT = 60
 _SUBSTANCE = dom.BLOCK_TAGS | {"img", "code"}
 
 
 def trim(content: Element, title: str) -> None:
-    dom.remove_all(content, filter(_is_widget, content.xpath(".//*[@class][not(self::pre)]")))
-    dom.remove_all(content, filter(_is_interface_text, content.iterdescendants("p", "div", "section")))
-    dom.remove_all(content, _repeated_code(content))
+    widgets = [name.getparent() for name in content.xpath(".//@class") if _WIDGET.search(name)]
+    small_widgets = [each for each in widgets if each.tag != "pre" and dom.length_of(each) < 300]
+    words = filter(_is_interface_text, content.iterdescendants("p", "div", "section", "run"))
+    dom.remove_all(content, [*small_widgets, *words])
+    if dom.has_descendant(content, "pre"):
+        dom.remove_all(content, _repeated_code(content))
     for heading in list(content.iter(*dom.HEADINGS)):
         drop_controls(heading)
-    for heading in content.xpath("(.//h1|.//h2|.//h3)[position()<=2]"):
+    for heading in list(islice(content.iter("h1", "h2", "h3"), 2)):
         if letters_of(dom.raw_text(heading)) == letters_of(title):
             dom.remove(heading)
             break
@@ -84,12 +91,8 @@ def _repeated_code(content: Element) -> Iterator[Element]:
             previous = ""
 
 
-def _is_widget(element: Element) -> bool:
-    return bool(_WIDGET.search(element.get("class"))) and dom.length_of(element) < 300
-
-
 def _is_interface_text(block: Element) -> bool:
-    if len(block) >= 8 or any(part.tag in _SUBSTANCE for part in block.iterdescendants()):
+    if any(part.tag in _SUBSTANCE or place > 8 for place, part in enumerate(block.iterdescendants())):
         return False
     text = dom.text_of(block)
     is_plug = _PLUG.match(text) and sum(map(dom.length_of, block.iter("a"))) > len(text) / 2

@@ -93,6 +93,8 @@ def _is_task(box: Element) -> bool:
 
 def _is_content_button(button: Element) -> bool:
     """Tell whether a button holds content, as an accordion's heading or a zoomable picture does."""
-    if dom.raw_text(button).rstrip().endswith(("?", "？")) or (opens_panel(button) and dom.length_of(button) > 15):
+    if dom.raw_text(button).rstrip().endswith(("?", "？")) or (
+        opens_panel(button) and dom.length_of(button) > 15
+    ):
         return True
     return dom.has_ancestor(button, *dom.HEADINGS) or dom.has_descendant(button, "img", *dom.HEADINGS)

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
+from bs4 import BeautifulSoup, CData, Tag
+
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.dom import Element
 from kbtray.capture.files.readers.embedding import Pictures, gap, inner_html
@@ -16,10 +18,8 @@ from kbtray.core.i18n import tr
 from kbtray.text.decoding import decode_page
 from kbtray.text.folding import one_line
 
-# HTML has no self-closing tags, so a `<title/>` or a `<script/>` would swallow the rest of its chapter.
-_SELF_CLOSING = re.compile(r"""<(?!br\b)([\w:-]++)((?:[^<>"'/]++|"[^<"]*+"|'[^<']*+')*+)/>""")
-_PREFIX = re.compile(r"(?<=<)(/?)(?:m|mml|math|svg|html|xhtml):")
-_CDATA = re.compile(r"<!\[CDATA\[((?:[^\]]++|\](?!\]>))*+)(?:\]\]>|\Z)")
+_PREFIXES = ("m", "mml", "math", "svg", "html", "xhtml")
+_DECLARATION = re.compile(r"<\?xml[^<>]*>")
 _HAS_SCHEME = re.compile(r"[a-zA-Z][\w+.-]*:")
 
 
@@ -66,10 +66,20 @@ def _refuse_locked(package: Package, chapters: list[tuple[str, str]]) -> None:
             raise KbtrayError(tr("This book is protected by DRM. Add a copy that is not."))
 
 
+def _as_html(xhtml: str) -> str:
+    """Rewrite a chapter, which is often not well-formed. In HTML, a `<title/>` would swallow all that follows it."""
+    # The XML declaration goes first, since Beautiful Soup would warn that this parser is not meant for XML.
+    soup = BeautifulSoup(_DECLARATION.sub("", xhtml), "html.parser", multi_valued_attributes=None)
+    for node in list(soup.descendants):
+        if isinstance(node, CData):
+            node.replace_with(str(node))
+        elif isinstance(node, Tag) and node.name.partition(":")[0] in _PREFIXES:
+            node.name = node.name.rpartition(":")[2]
+    return soup.decode()
+
+
 def _chapter(package: Package, name: str, pictures: Pictures) -> Element:
-    xhtml = decode_page(package.read(name), "")
-    xhtml = _CDATA.sub(lambda section: section[1].replace("&", "&amp;").replace("<", "&lt;"), xhtml)
-    body = dom.parse(_SELF_CLOSING.sub(r"<\1\2></\1>", _PREFIX.sub(r"\1", xhtml))).find("body")
+    body = dom.parse(_as_html(decode_page(package.read(name), ""))).find("body")
     # A switch offers the same content in several forms, of which the last is plain XHTML.
     for case in list(body.iter("epub:case")):
         is_formula = dom.has_descendant(case, "math")

@@ -1,0 +1,77 @@
+"""This module finds what the markup plainly declares to be clutter. On a tiny page, the network could take it for text."""
+
+import re
+
+import numpy as np
+
+from kbtray.capture.extraction import dom
+from kbtray.capture.extraction.choosing.parts import Flags
+from kbtray.capture.extraction.choosing.survey import Survey
+from kbtray.capture.extraction.dom import Element
+from kbtray.capture.extraction.vocabulary import role_bits
+
+_PLAIN_NAME = re.compile(
+    r"(?:^|\s)(?:(?:site|page|main|top|left|right)[-_]?)?"
+    r"(?:navbar|menu|breadcrumbs?|sidebar|footer|promo|ads?|advertisement|newsletter|related(?:[-_]posts)?)(?:\s|$)",
+    re.IGNORECASE,
+)
+_PLAINLY_NAMED = role_bits("navigation", "sidebar", "footer", "promotion", "teaser")
+_CLOSING_WORDS = re.compile(r"©|\(c\) ?\d|copyright \d|rights reserved|版权所有|icp备", re.IGNORECASE)
+_WAY_BACK = re.compile(r"\W*(?:(?:go )?back\b|return to|home\W*$|返回|回到|首页\W*$)", re.IGNORECASE)
+_TITLE_WORD = re.compile(r"[^\W\d_\u3000-\uffff]{5,}|[\u3040-\ud7af]{2}")
+
+
+def site_frame(survey: Survey) -> Flags:
+    """Flag the site's menus, sidebar, promotions and footer."""
+    outline, parts = survey.outline, survey.parts
+    # A name on what holds the text, as in class="sidebar right", means nothing. Nor does a tag that is never closed.
+    prose = parts.sum(survey.prose * survey.sizes)
+    holds_text = (prose > max(0.5 * prose[0], 400)) | (parts.holding(survey.title_at) & survey.has_title)
+    holds_text[0] = True
+    is_frame = np.zeros(parts.count, dtype=bool)
+    is_suspect = (parts.named(_PLAINLY_NAMED) & ~holds_text)[parts.of_elements]
+    for number in np.flatnonzero(is_suspect & np.less(outline.starts, outline.ends)).tolist():
+        is_frame[parts.of_elements[number]] |= _is_the_sites(outline.elements[number])
+    frame = parts.spread(is_frame) > 0
+    frame |= (survey.positions < survey.title_at) & (survey.linked > 0.6) & survey.has_title
+    for position in survey.positions[:0:-1]:
+        text, is_link = survey.texts[position], survey.linked[position] > 0.6
+        if text and not (
+            len(text) < 150 and (_CLOSING_WORDS.search(text) or (is_link and _WAY_BACK.match(text)))
+        ):
+            break
+        frame[position] |= bool(text)
+    return np.asarray(frame)
+
+
+def _is_the_sites(element: Element) -> bool:
+    if element.tag in ("nav", "footer"):
+        return not dom.has_ancestor(element, "article", "main", "blockquote", "figure")
+    if element.tag == "pre" or element.tag in dom.HEADINGS:
+        return False  # Its id may be made from its words.
+    name = _PLAIN_NAME.search(
+        f"{element.get('class', '')} {element.get('id', '') * (element.tag != 'section')}"
+    )
+    # A restaurant's menu has no links.
+    return bool(name) and ("menu" not in name[0].lower() or dom.has_descendant(element, "a"))
+
+
+def readers_comments(survey: Survey) -> Flags:
+    """Flag a run of parts that are each named as a comment, if the author's text stands above it."""
+    parts = survey.parts
+    is_comment = parts.named(role_bits("comment")) & (parts.alike > 1) & (parts.ends - parts.starts > 1)
+    comments = parts.spread(is_comment & (parts.starts > survey.title_at)) > 0
+    return np.asarray(comments & survey.prose[survey.title_at + 1 : np.argmax(comments)].any())
+
+
+def foreign_gallery(survey: Survey) -> Flags:
+    """Flag a gallery that interrupts a running text with headlines of its own, and is not on the title's subject."""
+    parts = survey.parts
+    prose_beside = np.bincount(parts.parents[parts.leaves], survey.prose * survey.sizes, parts.count)
+    is_foreign = parts.named(role_bits("gallery")) & (prose_beside[parts.parents] > 200)
+    is_foreign &= parts.sum(survey.tagged("heading")) > 4
+    words = set(_TITLE_WORD.findall(survey.title.lower()))
+    for part in np.flatnonzero(is_foreign):
+        slides = " ".join(survey.texts[parts.starts[part] : parts.ends[part]]).lower()
+        is_foreign[part] = 3 * sum(word in slides for word in words) < len(words)
+    return np.asarray(parts.spread(is_foreign) > 0)
