@@ -1,18 +1,18 @@
 #!/usr/bin/env python3
 """Measure extraction: F1, code blocks kept intact, and CPU time.
 
-    uv run --with lightgbm benchmarks/extraction.py PAGES_FOLDER [--out FOLDER]
+    uv run --with jax --with optax benchmarks/extraction.py PAGES_FOLDER [--out FOLDER]
 
-The shipped scorer is fitted to every labelled page, so its own F1 is in-sample. The estimate for other pages is
-cross-validated: hosts are split into folds, and each fold is read by a scorer fitted to the others. The features
-and rules were written with all these pages in view, so even that figure leans high.
+The shipped network is fitted to every labelled page, so its own F1 is in-sample. There are two estimates for other
+pages. In one, hosts are split into folds, and each fold is read by a network fitted to the others. It leans high, since
+the features and rules were written with these pages in view. The other reads the pages that were set aside.
 """
 
 import argparse
 import re
 import subprocess
 import sys
-import zlib
+from collections import defaultdict
 from pathlib import Path
 from statistics import fmean, median
 from unittest.mock import patch
@@ -21,13 +21,13 @@ import lxml.html
 from markdown_it import MarkdownIt
 from saved_pages import Page, Result, read_pages, run
 from score_pages import score
-from train_block_scorer import examples_of, fit
+from train_chooser import fit
+from training_pages import Example, examples_of
 from w3lib.encoding import html_to_unicode
 
-from kbtray.capture.extraction.choosing import selection
-from kbtray.core.addresses import site_of
+from kbtray.capture.extraction.choosing import network
 
-FOLDS = 8
+FOLDS = 5
 UTF8 = lxml.html.HTMLParser(encoding="utf-8")
 COLD_START = """
 import gzip, sys, time
@@ -72,30 +72,35 @@ def count_code(result: Result) -> tuple[int, int, int]:
     return blocks, intact, named
 
 
-def cross_validate(pages: list[Page]) -> list[Result]:
-    examples = examples_of(pages)
-    results = []
-    for fold in range(FOLDS):
-        scorer = fit([example for example in examples if fold_of(example.page) != fold])
-        with patch.object(selection, "trained_scorer", return_value=scorer):
-            results += [run(page) for page in pages if fold_of(page) == fold]
-    return results
+def read_unseen(pages: list[Page], examples: list[Example]) -> list[Result]:
+    """Read pages with a network that was fitted to the examples from all other hosts."""
+    hosts = {page.host_number for page in pages}
+    weights = fit([example for example in examples if example.page.host_number not in hosts])
+    with patch.object(network, "trained_weights", return_value=weights):
+        return list(map(run, pages))
 
 
-def fold_of(page: Page) -> int:
-    return zlib.crc32((site_of(page.url) or page.id).encode()) % FOLDS
+def report_unseen(pages: list[Page]) -> None:
+    in_view = [page for page in pages if not page.is_set_aside]
+    examples = list(examples_of(in_view))
+    folds = ([page for page in in_view if page.host_number // 3 % FOLDS == fold] for fold in range(FOLDS))
+    report_text("cross-validated by host", [each for fold in folds for each in read_unseen(fold, examples)])
+    report_text("set aside", read_unseen([page for page in pages if page.is_set_aside], examples))
 
 
 def report_text(heading: str, results: list[Result]) -> None:
     print(f"\n{heading}")
     labelled = [result for result in results if result.page.truth]
-    for name in sorted({result.page.set_name for result in labelled}):
-        scores = [
-            score(each.markdown, each.page.truth or "") for each in labelled if each.page.set_name == name
-        ]
+    groups = defaultdict(list)
+    for each in labelled:
+        figures = score(each.markdown, each.page.truth or "")
+        groups[each.page.set_name].append(figures)
+        if each.page.set_name == "wide":
+            groups[f"wide, {each.page.kind}"].append(figures)
+    for name, scores in sorted(groups.items()):
         precision, recall, f1 = map(fmean, zip(*scores, strict=True))
         print(
-            f"  {name:9} {len(scores):3} pages  precision {precision:.3f}  recall {recall:.3f}  F1 {f1:.3f}"
+            f"  {name:16} {len(scores):3} pages  precision {precision:.3f}  recall {recall:.3f}  F1 {f1:.3f}"
         )
 
 
@@ -133,7 +138,7 @@ def main() -> None:
             print(f"refused {result.page.set_name}/{result.page.id}: {result.refusal}")
     report_code_and_time(results)
     report_text("in-sample", results)
-    report_text("cross-validated by host", cross_validate([page for page in pages if page.truth]))
+    report_unseen([page for page in pages if page.truth])
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import random
 from html import escape
+from urllib.parse import urljoin
 
 import numpy as np
 from lxml import etree
@@ -75,8 +76,8 @@ def authors_extra(lines: list[str], chance: random.Random) -> str:
     return f'<div class="{name}"><h2>{heading[:14]}</h2><ul>{items}</ul></div>'
 
 
-def plain_page(title: str, lines: list[str], chance: random.Random) -> tuple[str, str]:
-    """A small page with a light theme or none, as people write by hand. Return its HTML and its content."""
+def plain_page(title: str, url: str, lines: list[str], chance: random.Random) -> tuple[str, str, str]:
+    """A small page with a light theme or none, as people write by hand. Return its address, HTML and content."""
 
     def words(length: int = 0) -> str:
         line = chance.choice(lines)
@@ -114,6 +115,8 @@ def plain_page(title: str, lines: list[str], chance: random.Random) -> tuple[str
     def paragraph() -> str:
         return f"<p>{words(longest)}.</p>"
 
+    section_tags = chance.choice([[""], [""], ["", "section", 'section class="part"', 'div class="row"']])
+
     def section() -> str:
         kinds = [
             *[paragraph] * 5,
@@ -125,7 +128,7 @@ def plain_page(title: str, lines: list[str], chance: random.Random) -> tuple[str
             lambda: f"<table><tr><th>{words()}<th>{words()}<tr><td>{words()}<td>1</table>",
             lambda: authors_extra(lines, chance),
         ]
-        return chance.choice(kinds)()
+        return within(section_tags, chance.choice(kinds)())
 
     def menu() -> str:
         inside = chance.choice(
@@ -133,13 +136,17 @@ def plain_page(title: str, lines: list[str], chance: random.Random) -> tuple[str
         )
         return within(["", "", "div", "nav", "header", 'div class="top"', 'div id="menu"'], inside)
 
-    content = paragraph() + "".join(section() for _ in range(chance.choice([0, 1, 3, 5, 8])))
-    if has_cards := chance.random() < 0.25:
-        heading = chance.choice(["", f"<h2>{words()}</h2>"])
-        content = (
-            f"{within(['', 'div', 'section'], paragraph())}<section>{heading}<div>{cards()}</div></section>"
-        )
-    body = within(["", "", "div", 'div class="post-content"', 'div class="text"'], content)
+    content = paragraph() + "".join(
+        section() for _ in range(chance.choice([1, 1, 3, 5, 8]) - chance.randint(0, 1))
+    )
+    wrappers = ["", "", "div", 'div class="post-content"', 'div class="text"']
+    body, sections = within(wrappers, content), ""
+    # A product's or a company's page opens with a few words, and goes on in sections beside them.
+    if is_designed := chance.random() < 0.35:
+        body = within(wrappers, content := paragraph())
+        for _ in range(chance.randint(1, 3)):
+            inside = chance.choice(["", f"<h2>{words()}</h2>"]) + chance.choice([cards, cards, section])()
+            sections += within(["section", 'div class="row"', 'section class="features"', "div"], inside)
     inserts = ""
     if chance.random() < 0.25:
         name = chance.choice(["related", "share", "promo", "newsletter", "tags"])
@@ -147,8 +154,9 @@ def plain_page(title: str, lines: list[str], chance: random.Random) -> tuple[str
     if inserts and chance.random() < 0.6:
         body, inserts = body.replace("</p>", f"</p>{inserts}", 1), ""
     heading = f"<h1>{escape(title)}</h1>" * (chance.random() < 0.85)
+    top = within(["", 'div class="hero"', "section"] if is_designed else [""], heading + body + inserts)
     story = within(
-        ["", "", "article", "main", 'div class="post"', 'div id="content"'], heading + body + inserts
+        ["", "", "article", "main", "main", 'div class="post"', 'div id="content"'], top + sections
     )
     ends = [
         within(
@@ -159,8 +167,13 @@ def plain_page(title: str, lines: list[str], chance: random.Random) -> tuple[str
         within(["footer", 'div class="footer"', 'div id="foot"'], f"{words(50)}."),
         f"<p>© 2026 {words()}</p>",
     ]
-    if not has_cards and chance.random() < 0.25:
+    if not is_designed and chance.random() < 0.25:
         ends.insert(0, other_writing(lines, chance))
     end = "".join(each for each in ends if chance.random() < 0.35)
     html = f"<title>{escape(title)}</title><body>{menu() * (chance.random() < 0.85)}{story}{end}"
-    return html, "\n".join(dom.parse(heading + content).itertext())
+    urls = ["/", "/services", "/products/lamp"] if is_designed else [url, "/2026/page"]
+    return (
+        urljoin("https://site.example", chance.choice(["/notes/page.html", *urls])),
+        html,
+        "\n".join(dom.parse(heading + content + sections).itertext()),
+    )

@@ -19,8 +19,8 @@ from training_pages import Example, examples_of
 from kbtray.capture.extraction.choosing.network import WEIGHTS, Weights, rate_kinds, rate_parts
 from kbtray.capture.extraction.choosing.page_kind import KINDS
 
-OWN, PLACED = 32, 16  # the widths of one network's layers
-EPOCHS, LEARNING_RATE, DECAY, DROPOUT = 12, 0.004, 0.5, 0.3
+OWN, PLACED = 48, 24  # the widths of one network's layers
+STEPS, LEARNING_RATE, DECAY, DROPOUT = 1700, 0.004, 0.5, 0.35
 LOST_TEXT_COST = 2.5  # times that of as much clutter
 F_SCORE_WEIGHT, REGION_WEIGHT, KIND_WEIGHT = 10, 0.4, 1
 # JAX compiles for arrays of one size, so every batch is padded to this. The last part and page are the padding.
@@ -43,7 +43,7 @@ class Team:
 TEAMS = (
     Team(3, {"real": 1, "harder": 0.2}, {"article": 0.8, "manual": 0.5, "thread": 0.5}),
     Team(
-        4,
+        3,
         {"real": 1},
         {"article": 0.2, "manual": 0.5, "thread": 0.5, "service": 1, "product": 1, "listing": 1},
     ),
@@ -79,6 +79,7 @@ def batch_of(group: list[Example]) -> Batch:
             **dict(zip(("labels", "shares", "weights"), of_blocks, strict=True)),
         }
         of_page = {
+            "claims": clues.claims,
             "page": clues.page,
             "kind": example.kind,
             "region": example.region + start,
@@ -102,7 +103,7 @@ def loss(weights: Weights, batch: Batch) -> jax.Array:
         return jax.ops.segment_sum(values, owners, PAGES)
 
     kinds = rate_kinds(weights, batch["page"])
-    as_region, as_content = rate_parts(weights, batch["page"][owners], batch["parts"], parents).T
+    as_region, as_content = rate_parts(weights, batch["claims"][owners], batch["parts"], parents).T
     odds = jnp.exp(as_region - jax.ops.segment_max(jax.lax.stop_gradient(as_region), owners, PAGES)[owners])
     is_region = odds / by_page(odds)[owners]
     survives = jnp.where(batch["could be clutter"], jax.nn.sigmoid(as_content), 1) * batch["is inside"]
@@ -135,10 +136,10 @@ def step(
 
 def fit_one(examples: list[Example], scales: dict, seed: int) -> Weights:
     chance = np.random.default_rng(seed)
-    page, part = len(scales["page"][0]), len(scales["parts"][0])
+    claims, page, part = (len(scales[name][0]) for name in ("claims", "page", "parts"))
     shapes = {
         "kind": (page, len(KINDS)),
-        "page": (page, OWN),
+        "claims": (claims, OWN),
         "part": (part, OWN),
         "own": (OWN, PLACED),
         "parent": (OWN, PLACED),
@@ -149,16 +150,18 @@ def fit_one(examples: list[Example], scales: dict, seed: int) -> Weights:
         name: chance.normal(0, 0.5 / rows**0.5, (rows + 1, width)) for name, (rows, width) in shapes.items()
     }
     weights["own verdict"][-1] = 2  # At first, most parts are kept.
-    weights["page"] *= 0.3
+    weights["claims"] *= 0.3
     weights = jax.device_put(weights)
     batches = jax.device_put(list(batches_of([examples[each] for each in chance.permutation(len(examples))])))
-    order = np.concatenate([chance.permutation(len(batches)) for _ in range(EPOCHS)])
+    order = np.concatenate([chance.permutation(len(batches)) for _ in range(STEPS // len(batches) + 1)])[
+        :STEPS
+    ]
     state, key = OPTIMISER.init(weights), jax.random.key(seed)
     for number, rate in zip(order, np.linspace(LEARNING_RATE, 0, len(order), dtype=np.float32), strict=True):
         weights, state, key = step(weights, state, batches[number], scales, key, rate)
     weights = {name: np.array(layer) for name, layer in weights.items()}
     # The scaling of the inputs is worked into the first layers.
-    for name, source in {"kind": "page", "page": "page", "part": "parts"}.items():
+    for name, source in {"kind": "page", "claims": "claims", "part": "parts"}.items():
         mean, spread = scales[source]
         weights[name][:-1] /= spread[:, None]
         weights[name][-1] -= mean @ weights[name][:-1]
@@ -170,7 +173,7 @@ def side_by_side(networks: list[Weights], says: np.ndarray) -> Weights:
     joined = {
         "kind": (networks[-1]["kind"] + networks[-2]["kind"]) / 2
     }  # Only the last team has seen every kind.
-    for name in ("page", "part"):
+    for name in ("claims", "part"):
         joined[name] = np.hstack([each[name] for each in networks])
     for name in ("own", "parent"):
         apart = jax.scipy.linalg.block_diag(*(each[name][:-1] for each in networks))
@@ -184,6 +187,7 @@ def side_by_side(networks: list[Weights], says: np.ndarray) -> Weights:
 def fit(examples: list[Example]) -> Weights:
     real = [each for each in examples if each.origin == "real"]
     inputs = {
+        "claims": np.array([each.clues.claims for each in real]),
         "page": np.array([each.clues.page for each in real]),
         "parts": np.vstack([each.clues.parts[each.parts.sum(each.shares) > 0.002] for each in real]),
     }

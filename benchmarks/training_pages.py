@@ -78,6 +78,7 @@ def example_of(page: Page, survey: Survey, claims: Claims, truth: str, origin: s
         shares[np.isin(templates, templates[(labels > 0.9) & (survey.sizes > 80)]) & (labels < 0.5)] = 0
     # A page says little if much of its labelled text is not in its HTML.
     weight = min(1, content[0] * max(1, 50 / (len(tokens_of(truth)) + 1)) + 0.1) ** 2
+    weight *= 2 if page.set_name == "zh" else 1  # There are few of these, and most users read Chinese.
     kind = KINDS.index("plain" if origin == "plain" else KIND_OF_LABEL.get(page.kind, page.kind))
     region = int(np.flatnonzero(content >= 0.95 * content[0])[-1])
     return Example(page, clues_of(survey, claims), parts, kind, region, labels, shares, weight, origin)
@@ -112,7 +113,7 @@ def examples_of(pages: list[Page]) -> Iterator[Example]:
             and len(lines := [line for line in page.truth.splitlines() if len(line) > 25]) > 5
         ):
             for _ in range(PLAIN_PAGES):
-                html, truth = plain_page(opened.metadata.title, lines, chance)
-                plain = open_page(html, chance.choice([page.url, "https://site.example/notes/page.html"]))
+                url, html, truth = plain_page(opened.metadata.title, page.url, lines, chance)
+                plain = open_page(html, url)
                 survey = Survey(outline_of(plain.root.find("body")), plain.metadata, plain.url)
                 yield example_of(page, survey, read_claims(plain), truth, "plain")

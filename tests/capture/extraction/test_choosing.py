@@ -53,9 +53,9 @@ KEPT = {
     "short items": ("middle", f'<div class="kit"><b>Bring:</b><ul>{items(*TOOLS)}</ul></div>', TOOLS),
     "check lists": (
         "end",
-        f'<div class="w"><h2>On arrival</h2></div><div class="w"><ol>{items("Open the flue", "Sign the book")}</ol></div>'
+        f'<div class="w"><h2>On arrival</h2></div><div class="w"><ol>{items("Open the flue", "Sign in")}</ol></div>'
         f'<div class="w"><h2>On leaving</h2></div><div class="w"><ol>{items("Sweep", "Bolt the door")}</ol></div>',
-        ["On arrival", "Open the flue", "Sign the book", "On leaving", "Sweep", "Bolt the door"],
+        ["On arrival", "Open the flue", "Sign in", "On leaving", "Sweep", "Bolt the door"],
     ),
     "sources": (
         "end",
@@ -146,7 +146,7 @@ def test_cards_of_a_services_page_stay():
 
 
 def test_short_text_is_not_lost_to_its_long_references():
-    cited = '<div class="ref" id="r{0}">Walker, A. and Climber, B. Roofs above the tree line, part {0}. Huts, 2019.</div>'
+    cited = '<div class="ref" id="r{0}">Ridge Walkers. Roofs above the tree line, part {0}. Huts, 2019.</div>'
     html = f"""<title>Roofs</title><h1>Roofs</h1><div class="abstract"><p>Larch lasts longest
         [<a href="#r1">1</a>, <a href="#r2">2</a>, <a href="#r3">3</a>].</p></div>
         <div class="refs"><h2>References</h2>{items(*range(1, 25), pattern=cited)}</div>"""
@@ -170,7 +170,9 @@ def test_a_name_and_a_title_that_only_style_separates_do_not_run_together():
 
 
 def test_note_knows_when_it_keeps_little_of_its_page():
-    comment = '<li class="comment"><b>walker</b><p>I slept there on trip {}, and was glad of the roof. It held.</p></li>'
+    comment = (
+        '<li class="comment"><b>walker</b><p>I slept there on trip {}, and was glad of the roof.</p></li>'
+    )
     html = bare().replace("</article>", f"</article><ol>{items(*range(40), pattern=comment)}</ol>")
     assert read(html).keeps_little
     assert not extract(html.encode(), URL, whole_page=True).keeps_little

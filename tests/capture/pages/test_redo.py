@@ -27,7 +27,9 @@ def test_the_whole_page_can_be_kept_after_the_site_is_gone(kb, app, site, captur
 
 
 def test_a_note_says_that_it_keeps_little_until_the_whole_page_is_kept(app, site, capture, finish):
-    comment = '<li class="comment"><b>读者</b><p>第{}条评论。这篇写得很好，我读了两遍，还转给了同事，大家都说有收获。</p></li>'
+    comment = (
+        '<li class="comment"><b>读者</b><p>第{}条评论。这篇写得很好，我读了两遍，还转给了同事。</p></li>'
+    )
     comments = f"<ol>{''.join(map(comment.format, range(60)))}</ol></body>"
     note = capture(site.serve("/a", article("标题").replace("</body>", comments)))
     assert (note.get("kept_little"), "第59条评论" in note.body) == ("true", False)

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from kbtray.capture.extraction.choosing.features import describe_parts, mean_measures
-from kbtray.capture.extraction.choosing.page_kind import KINDS, Claims, describe_page
+from kbtray.capture.extraction.choosing.page_kind import KINDS, Claims, describe_claims, describe_page
 from kbtray.capture.extraction.choosing.parts import Column, Flags, Indices, Table
 from kbtray.capture.extraction.choosing.signs import could_be_clutter
 from kbtray.capture.extraction.choosing.survey import Survey
@@ -26,6 +26,7 @@ Weights: TypeAlias = dict[str, Array]
 class Clues:
     """Clues are all that the network knows of a page: numbers for the page, and for each of its parts."""
 
+    claims: Column
     page: Column
     parts: Table
     parents: Indices
@@ -34,11 +35,14 @@ class Clues:
 
 def clues_of(survey: Survey, claims: Claims) -> Clues:
     means = mean_measures(survey)
-    page, parts = describe_page(survey, claims, means[0]), describe_parts(survey, means)
-    # On this scale, a count of thousands does not drown a share.
-    return Clues(
-        np.arcsinh(page), np.arcsinh(parts, out=parts), survey.parts.parents, could_be_clutter(survey)
+    described = (
+        describe_claims(claims),
+        describe_page(survey, claims, means[0]),
+        describe_parts(survey, means),
     )
+    # On this scale, a count of thousands does not drown a share.
+    claimed, page, parts = (np.arcsinh(numbers, out=numbers) for numbers in described)
+    return Clues(claimed, page, parts, survey.parts.parents, could_be_clutter(survey))
 
 
 def judge(clues: Clues) -> tuple[str, Column]:
@@ -46,7 +50,7 @@ def judge(clues: Clues) -> tuple[str, Column]:
     weights = trained_weights()
     kinds = rate_kinds(weights, clues.page)
     # Each kind has verdicts of its own, since a section of teasers is clutter in an article but not in a listing.
-    verdicts = rate_parts(weights, clues.page, clues.parts, clues.parents)
+    verdicts = rate_parts(weights, clues.claims, clues.parts, clues.parents)
     as_region, as_content = (verdicts.reshape(-1, 2, len(KINDS)) @ kinds).T
     is_region = np.exp(as_region - as_region.max())
     survives = np.where(clues.could_be_clutter, (1 + np.tanh(as_content / 2)) / 2, 1).tolist()
@@ -63,9 +67,9 @@ def rate_kinds(weights: Weights, page: Array) -> Array:
     return odds / odds.sum(axis=-1, keepdims=True)
 
 
-def rate_parts(weights: Weights, page: Array, parts: Array, parents: Array) -> Array:
+def rate_parts(weights: Weights, claims: Array, parts: Array, parents: Array) -> Array:
     """Return how much each part looks like the region, and then how much like content rather than clutter."""
-    own = (_layer(weights, "part", parts) + _layer(weights, "page", page)).clip(0)
+    own = (_layer(weights, "part", parts) + _layer(weights, "claims", claims)).clip(0)
     placed = (_layer(weights, "own", own) + _layer(weights, "parent", own)[parents]).clip(0)
     return _layer(weights, "own verdict", own) + _layer(weights, "placed verdict", placed)
 

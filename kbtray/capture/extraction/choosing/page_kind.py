@@ -70,6 +70,10 @@ def read_claims(page: SitePage) -> Claims:
     return Claims(metadata.is_thread or bool(_THREAD_ADDRESS.search(url)), is_article, others)
 
 
+def describe_claims(claims: Claims) -> Column:
+    return np.array([claims.is_thread, claims.is_article, *claims.others], dtype=np.float32)
+
+
 def describe_page(survey: Survey, claims: Claims, means: Column) -> Column:
     """Describe the whole page in numbers. `means` are its blocks' mean measurements."""
     parts, prose, total = survey.parts, survey.prose * survey.sizes, survey.part_sizes[0] + 1
@@ -80,13 +84,7 @@ def describe_page(survey: Survey, claims: Claims, means: Column) -> Column:
     counted = (survey.sizes > 250, survey.tagged("heading"), survey.characters["currency"])
     return np.array(
         [
-            *(
-                claims.is_thread,
-                claims.is_article,
-                *claims.others,
-                survey.has_title,
-                survey.is_title_in_article,
-            ),
+            *(*describe_claims(claims), survey.has_title, survey.is_title_in_article),
             *(total, prose.sum(), *(gathered / (prose.sum() + 1)), in_cards / total, survey.pictures.mean()),
             *map(np.count_nonzero, (*counted, survey.says("time"), survey.says("shop"))),
             *means,

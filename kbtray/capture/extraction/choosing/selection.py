@@ -9,7 +9,12 @@ from kbtray.capture.extraction.choosing.page_kind import Claims
 from kbtray.capture.extraction.choosing.parts import Column, Flags, span_of
 from kbtray.capture.extraction.choosing.pictures import choose_pictures, leave_pictures
 from kbtray.capture.extraction.choosing.signs import teasers
-from kbtray.capture.extraction.choosing.sure_clutter import foreign_gallery, readers_comments, site_frame
+from kbtray.capture.extraction.choosing.sure_clutter import (
+    foreign_gallery,
+    other_articles,
+    readers_comments,
+    site_frame,
+)
 from kbtray.capture.extraction.choosing.survey import Survey
 from kbtray.capture.extraction.cleaning.footnotes import find_footnotes
 from kbtray.capture.extraction.dom import Element
@@ -17,7 +22,8 @@ from kbtray.capture.extraction.sites.rule import SitePage
 from kbtray.capture.extraction.vocabulary import role_bits
 
 # These are shares of the best chance on the page, so that even a page that the network doubts keeps something.
-_LIKELY, _HEADING_LIKELY, _POSSIBLE = 0.5, 0.25, 0.15
+_LIKELY, _HEADING_LIKELY, _POSSIBLE, _SLIGHT = 0.55, 0.25, 0.15, 0.04
+_DESIGNED = ("service", "product", "listing")
 _NOT_A_SUMMARY = role_bits(
     "navigation", "teaser", "promotion", "social", "overlay", "byline", "caption", "gallery"
 )
@@ -51,7 +57,8 @@ def _is_little(survey: Survey, kept: Flags) -> bool:
 
 def choose_text(survey: Survey, claims: Claims) -> tuple[str, Flags]:
     """Return the page's kind, and flag the blocks whose text is content."""
-    kind, chances = judge(clues_of(survey, claims))
+    clues = clues_of(survey, claims)
+    kind, chances = judge(clues)
     # A blog's post with many comments reads like a thread, but a forum says that it is one.
     if kind == "thread" and claims.is_article and not claims.is_thread:
         kind = "article"
@@ -61,10 +68,12 @@ def choose_text(survey: Survey, claims: Claims) -> tuple[str, Flags]:
         and kind != "thread"
         and not claims.is_thread
     ):
-        is_out |= readers_comments(survey)
+        is_out |= readers_comments(survey) | other_articles(survey)
     chances = chances[survey.parts.leaves] * ~is_out
     chances /= chances.max() + 1e-30
     kept = (chances > _LIKELY) | _doubted_prose(survey, chances)
+    if kind in (*_DESIGNED, "plain"):
+        kept |= _free_of_signs(survey, clues.could_be_clutter, chances) & (chances > _SLIGHT)
     kept |= _rest_of_the_cards(survey, kept) & ~is_out
     kept |= _replies(survey) if kind == "thread" else _standfirst(survey, kept)
     # A heading stays with its text, unless the network is sure that it belongs to something else.
@@ -84,6 +93,12 @@ def _doubted_prose(survey: Survey, chances: Column) -> Flags:
     return np.asarray(doubted & is_much)
 
 
+def _free_of_signs(survey: Survey, could_be_clutter: Flags, chances: Column) -> Flags:
+    """Flag the blocks with no sign of clutter around them. A designed page spreads its content over many sections."""
+    likely = survey.parts.sum(chances * survey.sizes)
+    return np.asarray(survey.parts.spread(could_be_clutter & (likely < 0.5 * likely[0])) == 0)
+
+
 def _rest_of_the_cards(survey: Survey, kept: Flags) -> Flags:
     """Flag what is missing from a run of like cards or replies, when most of them keep their block of that kind."""
     parts = survey.parts
@@ -97,7 +112,7 @@ def _rest_of_the_cards(survey: Survey, kept: Flags) -> Flags:
 def _repeats(survey: Survey, kind: str, kept: Flags) -> Flags:
     """Flag the second copies that a designed page holds for other screen sizes, or for a slider's loop."""
     repeats = np.zeros_like(kept)
-    if kind in ("service", "product", "listing"):
+    if kind in _DESIGNED:
         homes: dict[str, int] = {}  # the parent in which each text was first seen
         previous, parents = "", survey.parts.parents[survey.parts.leaves].tolist()
         for position in np.flatnonzero(kept & (survey.pictures == 0) & ~survey.tagged("code")).tolist():

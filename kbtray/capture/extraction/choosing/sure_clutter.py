@@ -1,4 +1,4 @@
-"""This module finds what the markup plainly declares to be clutter. On a tiny page, the network could take it for text."""
+"""This module finds what the markup plainly declares to be clutter. On a tiny page, that could outweigh the text."""
 
 import re
 
@@ -53,7 +53,7 @@ def _is_the_sites(element: Element) -> bool:
         f"{element.get('class', '')} {element.get('id', '') * (element.tag != 'section')}"
     )
     # A restaurant's menu has no links.
-    return bool(name) and ("menu" not in name[0].lower() or dom.has_descendant(element, "a"))
+    return name is not None and ("menu" not in name[0].lower() or dom.has_descendant(element, "a"))
 
 
 def readers_comments(survey: Survey) -> Flags:
@@ -62,6 +62,17 @@ def readers_comments(survey: Survey) -> Flags:
     is_comment = parts.named(role_bits("comment")) & (parts.alike > 1) & (parts.ends - parts.starts > 1)
     comments = parts.spread(is_comment & (parts.starts > survey.title_at)) > 0
     return np.asarray(comments & survey.prose[survey.title_at + 1 : np.argmax(comments)].any())
+
+
+def other_articles(survey: Survey) -> Flags:
+    """Flag a run of like <article> elements that follows the one which holds the title and its text."""
+    parts = survey.parts
+    is_article = np.zeros(parts.count, dtype=bool)
+    is_article[parts.of_elements[[each.tag == "article" for each in survey.outline.elements]]] = True
+    own = np.flatnonzero(is_article & parts.holding(survey.title_at) & survey.has_title)
+    if not len(own) or parts.sum(survey.prose * survey.sizes)[own[0]] < 300:
+        return np.zeros(len(survey.blocks), dtype=bool)
+    return np.asarray(parts.spread(is_article & (parts.alike > 1) & (parts.starts >= parts.ends[own[0]])) > 0)
 
 
 def foreign_gallery(survey: Survey) -> Flags:
