@@ -16,7 +16,7 @@ import optax
 from saved_pages import read_pages
 from training_pages import Example, examples_of
 
-from kbtray.capture.extraction.choosing.network import WEIGHTS, Weights, rate_kinds, rate_parts
+from kbtray.capture.extraction.choosing.network import PART_LAYERS, WEIGHTS, Weights, rate_kinds, rate_parts
 from kbtray.capture.extraction.choosing.page_kind import KINDS
 
 OWN, PLACED = 48, 24  # the widths of one network's layers
@@ -168,22 +168,6 @@ def fit_one(examples: list[Example], scales: dict, seed: int) -> Weights:
     return weights
 
 
-def side_by_side(networks: list[Weights], says: np.ndarray) -> Weights:
-    """One wide network, whose verdict for each kind is a mean of these networks'. `says[network, kind]` weighs it."""
-    joined = {
-        "kind": (networks[-1]["kind"] + networks[-2]["kind"]) / 2
-    }  # Only the last team has seen every kind.
-    for name in ("claims", "part"):
-        joined[name] = np.hstack([each[name] for each in networks])
-    for name in ("own", "parent"):
-        apart = jax.scipy.linalg.block_diag(*(each[name][:-1] for each in networks))
-        joined[name] = np.vstack([apart, np.hstack([each[name][-1] for each in networks])])
-    for name in ("own verdict", "placed verdict"):
-        layers = [np.kron(each[name], say) for each, say in zip(networks, says, strict=True)]
-        joined[name] = np.vstack([*(layer[:-1] for layer in layers), sum(layer[-1] for layer in layers)])
-    return joined
-
-
 def fit(examples: list[Example]) -> Weights:
     real = [each for each in examples if each.origin == "real"]
     inputs = {
@@ -201,7 +185,10 @@ def fit(examples: list[Example]) -> Weights:
         ]
         networks += [fit_one(pages, scales, len(networks) + number) for number in range(team.size)]
         says += [[team.say.get(kind, 0) / team.size for kind in KINDS]] * team.size
-    return side_by_side(networks, np.array(says))
+    weights = {name: np.array([network[name] for network in networks]) for name in PART_LAYERS}
+    # Only the last team has seen pages of every kind.
+    kind = np.mean([network["kind"] for network in networks[-TEAMS[-1].size :]], axis=0)
+    return weights | {"kind": kind, "says": np.array(says, dtype=np.float32)}
 
 
 def main() -> None:

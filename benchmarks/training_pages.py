@@ -17,6 +17,7 @@ from kbtray.capture.extraction.choosing.network import Clues, clues_of
 from kbtray.capture.extraction.choosing.outline import outline_of
 from kbtray.capture.extraction.choosing.page_kind import KINDS, Claims, read_claims
 from kbtray.capture.extraction.choosing.parts import Column, Parts
+from kbtray.capture.extraction.choosing.sure_clutter import take_out_menus
 from kbtray.capture.extraction.choosing.survey import Survey
 from kbtray.capture.extraction.cleaning.cleanup import clean
 from kbtray.capture.extraction.pipeline import open_page
@@ -92,6 +93,7 @@ def examples_of(pages: list[Page]) -> Iterator[Example]:
     for page in pages:
         opened = open_page(decode_page(page.read(), ""), page.url)
         claims, body = read_claims(opened), opened.root.find("body")
+        take_out_menus(body)
         clean(body, opened.base_url)
         html = etree.tostring(body, method="html", encoding="unicode")
         if not (outline := outline_of(body)).blocks:
@@ -115,5 +117,6 @@ def examples_of(pages: list[Page]) -> Iterator[Example]:
             for _ in range(PLAIN_PAGES):
                 url, html, truth = plain_page(opened.metadata.title, page.url, lines, chance)
                 plain = open_page(html, url)
-                survey = Survey(outline_of(plain.root.find("body")), plain.metadata, plain.url)
+                take_out_menus(body := plain.root.find("body"))
+                survey = Survey(outline_of(body), plain.metadata, plain.url)
                 yield example_of(page, survey, read_claims(plain), truth, "plain")

@@ -12,14 +12,16 @@ FENCE = r"(?P<margin>(?:[ \t>]|[-*+] |\d{1,9}[.)] |\[\^\w{1,40}\]: )*+)(?P<fence
 FORMULA = r"\$\$(?:\\[^`]|[^$`\\]){1,5000}+\$\$|\$(?=\S)(?:\\[^`]|[^$`\\\n]){1,2000}+(?<=\S)\$(?!\d)"
 
 _MAY_BE_LIVE = re.compile(r"#|%|=|`|:\\?:|~~~")
+# The long patterns below open with a look at one character, which spares `re` from trying every branch everywhere.
 # These are the parts of Markdown in which a backslash would show. An escape is matched so that it opens none.
 _NOT_PROSE = re.compile(
+    r"(?=[`$\\h]|^|(?<=\())(?:"
     rf"^{FENCE}(?P<label>.*)(?P<block>(?s:.*?))(?P<closing>^[ \t>]*+(?P=fence)[`~]*+[ \t\r]*$|\Z)"
     r"|(?P<ticks>`++)"
     r"(?P<span>(?:[^`\n]++|\n(?![ \t>]*+(?:[-*+#|~`\r\n]|\d+[.)]))|(?!(?P=ticks)(?!`))`++)++)(?P=ticks)"
     rf"|(?P<formula>{FORMULA})"
     r"|(?P<address>(?<=[^\\]\]\()(?:<[^<>`\n]*+>|[^\s()`\]]*+)\)|https?://[^\s<>`*|\[\]\\]++)"
-    r"|(?P<prose>\\.|`++)",
+    r"|(?P<prose>\\.|`++))",
     re.MULTILINE,
 )
 
@@ -39,9 +41,10 @@ _QUERY_IN_QUOTED_CODE = re.compile(rf"\A[\s\ufeff>]*+{_QUERY}")
 # Each match ends where a joiner goes. They are Templater's dynamic command `<%+`, Dataview's `[key:: value]` (a
 # link's brackets are not rendered), and a query in code that is written as HTML or by indenting.
 _LIVE_WHEN_RENDERED = re.compile(
+    r"(?=[<&(\[]|^)(?:"
     r"(?:<|&lt;)(?=\\?%(?:\\?[-_])?[\s>]*+(?:\\?[*~])?\\?\+)"
     r"|(?:\(|\[(?!(?:\\.|[^\[\]\\]){0,200}+\]\(\Z))(?:[^()\[\]:\n]|:(?!\u2060?\\?:))++:(?=\\?:)"
-    rf"|(?:<code\b[^<>]*+>\s*+|^(?=[ >]{{0,40}}(?: {{4}}|\t))[ \t>]++){_QUERY}",
+    rf"|(?:<code\b[^<>]*+>\s*+|^(?=[ >]{{0,40}}(?: {{4}}|\t))[ \t>]++){_QUERY})",
     re.MULTILINE | re.IGNORECASE,
 )
 _PUNCTUATION = r"[!-/:-@\[-`{-~]"
@@ -51,7 +54,7 @@ _TAG_START = (
     rf"(?:(?<![^\s*_~|>\[\]){_ZERO_WIDTH}])|(?<===)|(?<=\\{_PUNCTUATION}))"
     rf"#(?=[0-9{_ZERO_WIDTH}]*+[^\s!-,.:-@\[-^`{{-~\u2000-\u206f\u2e00-\u2e7f])"
 )
-_LIVE_AS_WRITTEN = re.compile(rf"(?P<escaped>\\.)|(?<=<)%|(?<=:):|(?P<tag>{_TAG_START})")
+_LIVE_AS_WRITTEN = re.compile(rf"(?=[\\%:#])(?:(?P<escaped>\\.)|(?<=<)%|(?<=:):|(?P<tag>{_TAG_START}))")
 
 
 def inert(markdown: str, *, keep_tags: bool = False) -> str:

@@ -4,7 +4,7 @@ import functools
 import re
 import threading
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -73,18 +73,25 @@ class Tokenizer:
     def terms(self, text: str) -> Counter[str]:
         """Count the terms to index: words, the words within them, and single characters."""
         folded = fold(text)
-        found = characters(folded) + self.chinese_words(folded)
-        for name in names(text, folded):
-            found += name.terms
-        return Counter(found)
+        found = Counter("".join(re.findall(_CHARACTER_RUNS, folded)))
+        # A long text repeats many of its clauses, so each is cut once, together with those that are as frequent.
+        by_count = defaultdict(list)
+        for run, count in Counter(re.findall(_CHINESE, folded)).items():
+            by_count[count].append(run)
+        for count, runs in by_count.items():
+            for word, times in Counter(self._cut(runs)).items():
+                found[word] += times * count
+        found.update(term for name in names(text, folded) for term in name.terms)
+        return found
 
     def chinese_words(self, folded: str) -> list[str]:
         """Return the Chinese words of two or more characters, and the words within them."""
+        return list(self._cut(re.findall(_CHINESE, folded)))
+
+    def _cut(self, runs: list[str]) -> Iterator[str]:
         # One call will do for all the runs, since jieba starts afresh at each space.
-        chinese = " ".join(run for run in re.findall(_CHINESE, folded) if len(run) > 1)
-        if not chinese:
-            return []
-        return [word for word in self.load(len(chinese)).cut_for_search(chinese) if len(word) > 1]
+        if chinese := " ".join(run for run in runs if len(run) > 1):
+            yield from (word for word in self.load(len(chinese)).cut_for_search(chinese) if len(word) > 1)
 
     def commonness(self, word: str) -> int:
         """Return how often a Chinese word occurs in jieba's corpus. Any other word gives 0."""

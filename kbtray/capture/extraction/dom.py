@@ -36,6 +36,7 @@ _CONTROLS = re.compile(f"[{_CONTROL_BYTES.decode()}\ufffe\uffff\ud800-\udfff]")
 _CONTROL_REFERENCES = re.compile(
     rb"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)|[xX]0*(?i:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-fA-F]));?"
 )
+_SITE = re.compile(r"https?://[^/?#]+")
 _PLAIN_ADDRESS = re.compile(r"https?://[a-z0-9.-]+/[!-~]*")
 
 
@@ -227,9 +228,11 @@ def _join_texts(root: Element) -> None:
 
 def absolute(address: str, base_url: str, schemes: tuple[str, ...] = ("http", "https")) -> str:
     """Return the full address, or "" if it is broken, is of another scheme or has nothing to be relative to."""
-    # Most links need no joining, and a page has hundreds.
-    if _PLAIN_ADDRESS.fullmatch(address) and "/." not in address:
-        return address
+    # Joining is slow, a page has hundreds of links, and most are whole or start from the site's root.
+    site = _SITE.match(base_url) if address[:1] == "/" and address[:2] != "//" else None
+    joined = site[0] + address if site else address
+    if _PLAIN_ADDRESS.fullmatch(joined) and "/." not in joined:
+        return joined
     if not base_url and address.startswith("//"):
         base_url = "https:"
     try:

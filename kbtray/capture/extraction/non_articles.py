@@ -99,10 +99,11 @@ class NoticeSigns:
             html=html,
         )
 
-    def refuse_notice(self, content: str, whole_text: str) -> None:
-        """Raise the matching error if the page, whose chosen text is `content`, is a notice."""
-        if len(content) > _LONGEST_NOTICE:
+    def refuse_notice(self, chosen: Element, whole_text: str) -> None:
+        """Raise the matching error if the page, of which `chosen` is the content, is a notice."""
+        if len(content := dom.text_of(chosen)) > _LONGEST_NOTICE:
             return
+        whole_text = " ".join(whole_text.split())
         is_bare = len(content) <= _LONGEST_BARE_NOTICE
         is_bare_page = len(whole_text) <= _LONGEST_BARE_NOTICE
         text = ""

@@ -13,6 +13,7 @@ from kbtray.capture.extraction import dom, short_items, sites
 from kbtray.capture.extraction.article import SHORTEST_ARTICLE, Article
 from kbtray.capture.extraction.choosing.page_kind import read_claims
 from kbtray.capture.extraction.choosing.selection import keep_content
+from kbtray.capture.extraction.choosing.sure_clutter import take_out_menus
 from kbtray.capture.extraction.choosing.trimming import trim
 from kbtray.capture.extraction.cleaning.cleanup import clean
 from kbtray.capture.extraction.cleaning.dialogs import bring_out_dialog
@@ -96,9 +97,10 @@ def _read_any_page(page: SitePage) -> SiteContent:
     bring_out_dialog(page.root, page.url)
     signs, claims = NoticeSigns.read(page.root, page.html), read_claims(page)
     body = page.root.find("body")
+    menus = take_out_menus(body)
     clean(body, page.base_url)
-    whole_text = dom.text_of(body)
+    whole_text = f"{dom.raw_text(body)} {menus}"
     keeps_little = keep_content(body, page, claims)
-    signs.refuse_notice(dom.text_of(body), whole_text)
+    signs.refuse_notice(body, whole_text)
     is_caption = page.metadata.is_media and dom.length_of(body) < _LONGEST_CAPTION
     return (describe(page) if is_caption else None) or SiteContent(body, keeps_little=keeps_little)

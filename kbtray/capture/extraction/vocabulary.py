@@ -77,7 +77,8 @@ def roles_of(element: Element) -> int:
     for attribute, name in element.items():
         if attribute in ("class", "id", "role", "itemprop"):
             roles |= _roles_in(name[:200])
-    return roles
+    # A "social-embed" is a post that the author quotes, and no row of buttons.
+    return roles & ~_ROLE_BITS["social"] if roles & _ROLE_BITS["embed"] else roles
 
 
 def role_bits(*roles: str) -> int:

@@ -69,6 +69,21 @@ KEPT = {
         '<aside role="note"><p>注意：炉子没灭之前不要离开。</p></aside>',
         ["炉子没灭之前不要离开"],
     ),
+    "box": (
+        "middle",
+        '<div class="sidebar"><b>Larch</b><p>It greys, but does not rot.</p></div>',
+        ["It greys"],
+    ),
+    "quoted post": (
+        "middle",
+        '<div class="social-embed"><iframe src="https://www.youtube.com/embed/abcdefghijk"></iframe></div>',
+        ["abcdefghijk"],
+    ),
+    "picture in a page builder's widget": (
+        "middle",
+        '<div class="widget"><img src="/a.jpg"></div>',
+        ["a.jpg"],
+    ),
     "plain aside": ("middle", "<aside>The spring is dry in August.</aside>", ["The spring is dry"]),
     "stock words": ("middle", "<p>Click the latch twice, then log your visit.</p>", ["log your visit"]),
     "refrain": (
@@ -96,6 +111,7 @@ DROPPED = {
         "middle",
         f'<div class="swiper"><h2>Sport in pictures</h2>{items(*range(15), pattern=SLIDE)}</div>',
     ),
+    "counter": ("end", '<noscript><img src="https://count.example/p?site=7"></noscript>'),
     "empty widget": ("end", '<h4>相关推荐</h4><div data-widget="feed"></div>'),
     "empty form": ("end", '<div><h2>Subscribe</h2><form><input type="email"></form></div>'),
     "links to other stories": (

@@ -4,6 +4,7 @@ The network's weights are fitted to these. After changing them, run benchmarks/t
 """
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -19,37 +20,28 @@ def mean_measures(survey: Survey) -> Table:
     parts = survey.parts
     # A name on an element that holds most of the page, as in class="has-sidebar", says little.
     smallness = 1 - 0.9 * survey.part_sizes / (survey.part_sizes[0] + 1)
-    measures = np.column_stack(
-        [
-            *(survey.prose, survey.linked, survey.to_elsewhere, survey.to_page, survey.bold, survey.italic),
-            *(
-                survey.ends_sentence,
-                survey.is_cut_short,
-                survey.is_again,
-                np.minimum(survey.copies - 1, 4) / 4,
-            ),
-            *survey.characters.values(),
-            parts.has_class[parts.leaves],
-            _bits(1 << survey.tag_groups, 7),
-            _bits(survey.phrases, len(PHRASES)),
-            np.minimum(parts.spread(_bits(parts.roles, len(ROLES)) * smallness[:, None]), 1.5),
-        ]
+    of_text = [
+        *(survey.prose, survey.linked, survey.to_elsewhere, survey.to_page, survey.bold, survey.italic),
+        *(survey.ends_sentence, survey.is_cut_short, survey.is_again, np.minimum(survey.copies - 1, 4) / 4),
+        *survey.characters.values(),
+        parts.has_class[parts.leaves],
+    ]
+    groups = (
+        np.column_stack(of_text),
+        np.hstack([_bits(1 << survey.tag_groups, 7), _bits(survey.phrases, len(PHRASES))]),
+        parts.spread(_bits(parts.roles, len(ROLES)) * smallness[:, None]).clip(max=1.5),
     )
-    weights = survey.sizes + 0.01
-    return (parts.sum(measures * weights[:, None]) / parts.sum(weights)[:, None]).astype(np.float32)
+    weights = survey.sizes[:, None] + 0.01
+    totals = parts.sum(weights)
+    # The sums need double precision, so they are made one group at a time to save memory.
+    return np.hstack([(parts.sum(group * weights) / totals).astype(np.float32) for group in groups])
 
 
 def describe_parts(survey: Survey, means: Table) -> Table:
     """Return a row of numbers for each part."""
-    columns = [
-        *means.T,
-        *_bits(survey.parts.roles, len(ROLES)).T,
-        *_shape(survey),
-        *_neighbours(survey),
-        *_prose_around(survey),
-        *_place(survey),
-    ]
-    return np.array(columns, dtype=np.float32).T
+    columns = chain(_shape(survey), _neighbours(survey), _prose_around(survey), _place(survey))
+    placed = np.array(list(columns), dtype=np.float32).T
+    return np.hstack([means, _bits(survey.parts.roles, len(ROLES)), placed])
 
 
 def _bits(numbers: Indices, count: int) -> NDArray[np.bool_]:

@@ -18,7 +18,7 @@ _THREAD_ADDRESS = re.compile(
     r"|/(?:(?:faq|ask|qa)/\d|viewtopic|showthread|thread-\d|d/\d)|[?&]tid=\d"
     r"|//(?:[\w.-]*forums?|ask|club|wenda|zhidao)\."
 )
-_DATED_ADDRESS = re.compile(r"/20\d\d[/-]?[01]\d")
+_DATED_ADDRESS = re.compile(r"/20\d\d(?:/|-?[01]\d)")
 _ADDRESSES = [
     re.compile(pattern)
     for pattern in (

@@ -16,7 +16,7 @@ _DECORATION = re.compile(
     re.IGNORECASE,
 )
 _PICTURE_OR_NOWHERE = re.compile(r"\.(?:jpe?g|png|gif|webp)|^#|^$", re.IGNORECASE)
-_FOREIGN = role_bits("teaser", "promotion", "social", "navigation", "footer", "sidebar", "comment")
+_FOREIGN = role_bits("teaser", "promotion", "social", "navigation", "footer", "comment")
 _LARGEST_ICON = 64
 _LONGEST_CAPTION = 500
 
@@ -25,6 +25,8 @@ def choose_pictures(survey: Survey, kept: Flags, kind: str) -> Flags:
     """Flag the blocks that were not kept, but whose pictures stand among the kept text or right at its edge."""
     parts, chosen = survey.parts, np.zeros_like(kept)
     among_text = span_of(kept | ((survey.positions == survey.title_at) & survey.has_title))
+    texts_passed = np.cumsum((survey.sizes > 0) & ~among_text)
+    is_near = np.abs(texts_passed - texts_passed[np.argmax(among_text)]) <= 2
     kept_share = survey.mean(kept)
     holds_nothing = parts.sum(kept) == 0
     # A figure or a gallery has only pictures and captions, whereas a teaser has a headline or a link.
@@ -37,7 +39,7 @@ def choose_pictures(survey: Survey, kept: Flags, kind: str) -> Flags:
         part = parts.leaves[position]
         while part and is_figure[part]:
             part = parts.parents[part]
-        is_at_home = kept_share[part] > (0.3 if among_text[position] else 0.6)
+        is_at_home = kept_share[part] > (0.3 if among_text[position] else 0.6) and is_near[position]
         holds_title = among_text[position] and parts.starts[part] <= survey.title_at < parts.ends[part]
         if (is_at_home or holds_title or is_textless) and (images := _pictures_in(survey.blocks[position])):
             may_lead_away = is_at_home and (among_text[position] or kind == "listing")

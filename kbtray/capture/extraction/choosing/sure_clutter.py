@@ -3,9 +3,11 @@
 import re
 
 import numpy as np
+from lxml import etree
 
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.choosing.parts import Flags
+from kbtray.capture.extraction.choosing.signs import teasers
 from kbtray.capture.extraction.choosing.survey import Survey
 from kbtray.capture.extraction.dom import Element
 from kbtray.capture.extraction.vocabulary import role_bits
@@ -16,9 +18,29 @@ _PLAIN_NAME = re.compile(
     re.IGNORECASE,
 )
 _PLAINLY_NAMED = role_bits("navigation", "sidebar", "footer", "promotion", "teaser")
+# These are signs of a tag that was never closed.
+_HOLDS_CONTENT = etree.XPath("boolean(.//h1|.//main|.//article|.//pre|(.//p)[7])")
 _CLOSING_WORDS = re.compile(r"©|\(c\) ?\d|copyright \d|rights reserved|版权所有|icp备", re.IGNORECASE)
 _WAY_BACK = re.compile(r"\W*(?:(?:go )?back\b|return to|home\W*$|返回|回到|首页\W*$)", re.IGNORECASE)
 _TITLE_WORD = re.compile(r"[^\W\d_\u3000-\uffff]{5,}|[\u3040-\ud7af]{2}")
+
+
+def take_out_menus(body: Element) -> str:
+    """Remove the site's <nav> and <footer> elements, and return their text. This comes before cleaning.
+
+    They hold a third of a page's elements, so every later step is quicker. A doubtful one is left to `site_frame`.
+    """
+    menus = [each for each in body.iter("nav", "footer") if _is_the_sites(each) and not _HOLDS_CONTENT(each)]
+    # A footer with few links may hold the text's footnotes.
+    menus = [each for each in menus if each.tag == "nav" or _is_full_of_links(each)]
+    text = " ".join(map(dom.raw_text, menus))
+    for menu in menus:
+        dom.become(menu, "div")
+    return text
+
+
+def _is_full_of_links(element: Element) -> bool:
+    return sum(not link.get("href", "#").startswith("#") for link in element.iter("a")) > 10
 
 
 def site_frame(survey: Survey) -> Flags:
@@ -27,9 +49,9 @@ def site_frame(survey: Survey) -> Flags:
     # A name on what holds the text, as in class="sidebar right", means nothing. Nor does a tag that is never closed.
     prose = parts.sum(survey.prose * survey.sizes)
     holds_text = (prose > max(0.5 * prose[0], 400)) | (parts.holding(survey.title_at) & survey.has_title)
-    holds_text[0] = True
     is_frame = np.zeros(parts.count, dtype=bool)
     is_suspect = (parts.named(_PLAINLY_NAMED) & ~holds_text)[parts.of_elements]
+    is_suspect[0] = False  # The body's classes describe the layout.
     for number in np.flatnonzero(is_suspect & np.less(outline.starts, outline.ends)).tolist():
         is_frame[parts.of_elements[number]] |= _is_the_sites(outline.elements[number])
     frame = parts.spread(is_frame) > 0
@@ -52,8 +74,14 @@ def _is_the_sites(element: Element) -> bool:
     name = _PLAIN_NAME.search(
         f"{element.get('class', '')} {element.get('id', '') * (element.tag != 'section')}"
     )
-    # A restaurant's menu has no links.
-    return name is not None and ("menu" not in name[0].lower() or dom.has_descendant(element, "a"))
+    word = name[0].lower() if name else ""
+    if "sidebar" in word:  # Between two paragraphs, it is a box of the author's.
+        return not all(
+            each is not None and each.tag == "p" for each in (element.getprevious(), element.getnext())
+        )
+    return (
+        dom.has_descendant(element, "a") if "menu" in word else bool(word)
+    )  # A restaurant's menu has no links.
 
 
 def readers_comments(survey: Survey) -> Flags:
@@ -64,15 +92,20 @@ def readers_comments(survey: Survey) -> Flags:
     return np.asarray(comments & survey.prose[survey.title_at + 1 : np.argmax(comments)].any())
 
 
-def other_articles(survey: Survey) -> Flags:
-    """Flag a run of like <article> elements that follows the one which holds the title and its text."""
-    parts = survey.parts
+def other_stories(survey: Survey, with_teasers: bool) -> Flags:
+    """Flag a run of like <article> elements, or teasers, that follows the part which holds the title and its text."""
+    parts, prose = survey.parts, survey.parts.sum(survey.prose * survey.sizes)
     is_article = np.zeros(parts.count, dtype=bool)
     is_article[parts.of_elements[[each.tag == "article" for each in survey.outline.elements]]] = True
-    own = np.flatnonzero(is_article & parts.holding(survey.title_at) & survey.has_title)
-    if not len(own) or parts.sum(survey.prose * survey.sizes)[own[0]] < 300:
-        return np.zeros(len(survey.blocks), dtype=bool)
-    return np.asarray(parts.spread(is_article & (parts.alike > 1) & (parts.starts >= parts.ends[own[0]])) > 0)
+    is_teaser = teasers(survey) & (parts.ends - parts.starts < 5) & (parts.alike > 2) & with_teasers
+    is_foreign = np.zeros(parts.count, dtype=bool)
+    is_own = parts.holding(survey.title_at) & survey.has_title
+    for others, own in (
+        (is_article & (parts.alike > 1), is_article & (prose > 300)),
+        (is_teaser, prose > 200),
+    ):
+        is_foreign |= others & (parts.starts >= parts.ends[is_own & own].min(initial=len(survey.blocks)))
+    return np.asarray(parts.spread(is_foreign) > 0)
 
 
 def foreign_gallery(survey: Survey) -> Flags:

@@ -34,6 +34,7 @@ _CHARACTERS = {
 _CHARACTER_GROUP = np.full(0x10000, len(_CHARACTERS), dtype=np.uint8)
 for _number, _characters in enumerate(_CHARACTERS.values()):
     _CHARACTER_GROUP[list(map(ord, _characters))] = _number
+_BATCH = 2000  # blocks, whose characters take 20 bytes each while they are counted
 _SENTENCE_END = re.compile(r"[.!?。！？:：][\"'”’)）」]?$")
 
 
@@ -68,7 +69,8 @@ class Survey:
         edges = [text if len(text) <= 200 else f"{text[:160]} {text[-40:]}" for text in self.texts]
         self.phrases: Indices = np.array(list(map(phrases_in, edges)))
         lengths = np.array(list(map(len, edges)))
-        counts = _count_characters(edges, lengths)
+        batches = (slice(start, start + _BATCH) for start in range(0, len(edges), _BATCH))
+        counts = np.concatenate([_count_characters(edges[batch], lengths[batch]) for batch in batches])
         self.characters = dict(zip(_CHARACTERS, counts.T / (lengths + 1), strict=False))
         self.ends_sentence: Flags = np.array([bool(_SENTENCE_END.search(text[-2:])) for text in edges])
         self.is_cut_short: Flags = np.array(["…" in text[-14:] or "..." in text[-14:] for text in edges])

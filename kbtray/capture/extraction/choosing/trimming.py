@@ -92,6 +92,8 @@ def _repeated_code(content: Element) -> Iterator[Element]:
 
 
 def _is_interface_text(block: Element) -> bool:
+    if len((block.text or "").strip()) > _LONGEST_INTERFACE_TEXT and not _PLUG.match(block.text):
+        return False
     if any(part.tag in _SUBSTANCE or place > 8 for place, part in enumerate(block.iterdescendants())):
         return False
     text = dom.text_of(block)

@@ -32,6 +32,7 @@ _NOT_A_SOURCE = re.compile(
     r"|hover|mobile|thumb|title|caption|descr|meta|name"
 )
 _IN_JSON = re.compile(r'"((?:https?:)?//[^"]+)"')
+_PICTURE_SUFFIX = re.compile(r"\.(?:jpe?g|png|webp|avif|svg)\b|\.gif$", re.IGNORECASE)
 _EMOJI = re.compile(r"emoji|smilie|smiley|emoticon", re.IGNORECASE)
 # The address of a one-pixel GIF or PNG is shorter than the first, and that of a blurred preview than the last.
 _PLACEHOLDER_DATA_LENGTH = 150
@@ -242,6 +243,9 @@ def _use_fallback(noscript: Element, sources: dict[Element, str]) -> None:
     twins = twins or [each for each in nearest[:1] if each in mates and _is_twin(each, copy, sources[each])]
     if any(is_lazy(twin) and not _is_preview(sources[twin]) for twin in twins):
         sources[copy] = ""
+        return
+    # One that stands in for nothing, and has neither a description nor a picture's file name, counts visitors.
+    if not (twins or copy.get("alt") or _PICTURE_SUFFIX.search(sources[copy])):
         return
     noscript.tag = "span"
     for twin in twins:

@@ -24,7 +24,8 @@ _SPACE = re.compile(r"[^\S\u3000](?:[^\S\u3000]+|(?<! ))")
 _WRAPPED_CHINESE = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])[ \t]*\n\s*(?=[\u3000-\u9fff\uff00-\uffef])")
 # This stands in for <br>, until it is known whether more text follows in the same paragraph.
 _BREAK = "\x07"
-_BREAKS = re.compile(r"[\x07\n](?:[ \u3000]*[\x07\n])+(?:(?<=\x07)[ \u3000]+)?")
+# This matches a run of breaks, unless it is one blank line already.
+_BREAKS = re.compile(r"[\x07\n](?!(?<=\n)\n[^ \u3000\x07\n])(?:[ \u3000]*[\x07\n])+(?:(?<=\x07)[ \u3000]+)?")
 _LONE_BREAK = re.compile(r" ?\x07[ \u3000]*")
 # This stands in for a blank line of code, which would otherwise be merged like those between paragraphs.
 _BLANK_CODE_LINE = "\x08"
@@ -54,9 +55,11 @@ class _Walk:
             if text and (piece := self._text(text, before, child, within)):
                 pieces.append(piece)
             if piece := self._element(child, within):
-                # Two items of a list would otherwise have a blank line between them.
-                is_doubled = piece[0] == "\n" and pieces and pieces[-1][-1:] == "\n"
-                pieces.append(piece[1:] if is_doubled else piece)
+                # Blocks share the line breaks between them, so that a list's items have no blank line there.
+                if piece[0] == "\n" and pieces and pieces[-1][-1:] == "\n":
+                    piece = piece.lstrip("\n") if pieces[-1][-2:] == "\n\n" else piece[1:]
+                if piece:
+                    pieces.append(piece)
             text, before = child.tail, child
         if text:
             pieces.append(self._text(text, before, None, within))
@@ -77,7 +80,8 @@ class _Walk:
         if not text.isascii():
             text = _INVISIBLE.sub("", text)
             text = _WRAPPED_CHINESE.sub("", text) if "\n" in text else text
-        text = _SPACE.sub(" ", text)
+        if not text.isprintable() or "  " in text:
+            text = _SPACE.sub(" ", text)
         if "code" in within:
             return text
         if before is not None and _is_block(before):
