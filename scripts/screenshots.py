@@ -45,6 +45,7 @@ PARTS = (
     "conversing",
     "capturing",
     "fetching_again",
+    "offering",
     "menus",
     "dialogs",
     "library",
@@ -244,6 +245,27 @@ class Tour:
         self.shoot("popup-versions", self.popup)
         press("Escape", "ctrl+z")
         self.close()
+
+    def offering(self):
+        title, comment = (
+            self.sample["notes"][0]["title"],
+            '<li class="comment"><b>{0}</b><p>第{0}条评论，写得真好，我读了两遍。</p>',
+        )
+        comments = f"<ol>{''.join(map(comment.format, range(90)))}</ol>"
+        page = essay(f"{title} 2", paragraphs=3) + comments
+        self.toast("little", lambda: screen.copy(self.site.serve("/little", page)))
+        window = self.open_library()
+        window._pane.field.setText("site:127.0.0.1 ")
+        until(lambda: window._reader.shown and window._reader.shown.note.get("kept_little"))
+        self.shoot("library-kept-little", window)
+        view = window._reader.view
+        link = view.caret_rect(view.document.text.index(tr("Keep the whole page")) + 2).center().toPoint()
+        place = view.viewport().mapToGlobal(link) * window.devicePixelRatio()
+        screen.xdotool("mousemove", str(place.x()), str(place.y()), "click", "1")
+        until(lambda: not window._reader.shown.note.get("kept_little"))
+        self.shoot("library-whole-page", window)
+        window.close()
+        until(lambda: not QApplication.activeWindow())
 
     def menus(self):
         until(lambda: self.shell._tray._problems())

@@ -57,7 +57,7 @@ PHRASES = {
     "legal": "© copyright reserved privacy cookies terms affiliate commission trademark trademarks disclaimer"
     " 版权 声明 转载 icp 举报 许可证 侵权 免责",
     "plea": "subscribe subscription newsletter sign login log follow click share facebook twitter email inbox password"
-    " 登录 注册 关注 扫码 下载 分享 点击",
+    " linkedin whatsapp instagram pinterest 登录 注册 关注 扫码 下载 分享 点击",
     "pointer": "related also recommended next previous tags comments comment reply popular trending latest recent"
     " similar viewed more enjoy love like explore 相关 推荐 延伸 上一篇 下一篇 下一页 热门 更多 评论 回复 字号",
     "time": "ago min pm am jan feb mar apr jun jul aug sep oct nov dec january february march april june july august"

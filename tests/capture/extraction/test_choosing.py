@@ -2,7 +2,7 @@
 
 import pytest
 
-from kbtray.capture.extraction import extract
+from kbtray.capture.extraction import extract, fragment_to_markdown
 
 URL = "https://ridge.example/journal/hut"
 OPENING = [
@@ -111,6 +111,10 @@ DROPPED = {
         "middle",
         f'<div class="swiper"><h2>Sport in pictures</h2>{items(*range(15), pattern=SLIDE)}</div>',
     ),
+    "heading over a dropped list": (
+        "end",
+        '<h3>Elsewhere</h3><ul class="related"><li><a href="/a">Huts</a></li></ul>',
+    ),
     "counter": ("end", '<noscript><img src="https://count.example/p?site=7"></noscript>'),
     "empty widget": ("end", '<h4>相关推荐</h4><div data-widget="feed"></div>'),
     "empty form": ("end", '<div><h2>Subscribe</h2><form><input type="email"></form></div>'),
@@ -159,6 +163,12 @@ def test_cards_of_a_services_page_stay():
         <main><div class="hero"><h1>What we offer</h1><p>{OPENING[0]}</p></div><div class="row">{cards}</div></main>"""
     markdown = read(html, "https://ridge.example/services").markdown
     assert [text for text in (*offers, *offers.values()) if text not in markdown] == []
+
+
+def test_link_around_a_whole_card_stays_on_its_heading():
+    card = '<a href="/huts/{0}"><div>Open</div><h3>Hut <b>{0}</b></h3><p>It sleeps {0}.</p></a>'
+    markdown = fragment_to_markdown(items(4, 8, pattern=card), URL)
+    assert "Open\n\n### [Hut 8](https://ridge.example/huts/8)\n\nIt sleeps 8." in markdown
 
 
 def test_short_text_is_not_lost_to_its_long_references():

@@ -49,7 +49,7 @@ def choose_text(survey: Survey, claims: Claims) -> tuple[str, Flags]:
     is_heading = survey.tagged("headline", "heading") & (chances > _HEADING_LIKELY)
     for _ in range(2):
         kept |= is_heading & _precedes(survey, kept)
-    kept &= ~_repeats(survey, kind, kept)
+    kept &= ~(_repeats(survey, kind, kept) | _orphaned_heading(survey, kept))
     is_rule = np.array([block.tag == "hr" for block in survey.blocks])
     return kind, np.asarray(kept | (is_rule & np.roll(kept, 1) & np.roll(kept, -1) & span_of(kept)))
 
@@ -91,6 +91,17 @@ def _repeats(survey: Survey, kind: str, kept: Flags) -> Flags:
             repeats[position] = homes.setdefault(text, parents[position]) != parents[position] and is_telling
             previous = text
     return repeats
+
+
+def _orphaned_heading(survey: Survey, kept: Flags) -> Flags:
+    """Flag a heading that would end the note, because all that stands under it has been left out."""
+    parts = survey.parts
+    is_last = kept & (np.cumsum(kept) == kept.sum()) & (kept.sum() > 2)
+    has_more_under_it = parts.ends[parts.parents[parts.leaves]] > survey.positions + 1
+    is_over_text = _precedes(survey, ~kept) & (np.roll(survey.sizes, -1) > 0)
+    return np.asarray(
+        is_last & survey.tagged("heading") & has_more_under_it & is_over_text & (survey.linked < 0.5)
+    )
 
 
 def _precedes(survey: Survey, flags: Flags) -> Flags:

@@ -1,6 +1,7 @@
 """This module reduces cleaned HTML to the few elements that Markdown can express."""
 
 import re
+from itertools import islice
 from urllib.parse import parse_qs, urlsplit
 
 from kbtray.capture.extraction import dom
@@ -63,11 +64,26 @@ def _markdown_tag(element: Element, base_url: str, holds_blocks: bool, has_conte
     if tag == "a":
         element.set("href", _destination(element.get("href", ""), base_url))
     if tag in _WRAPPING:
+        if holds_blocks and tag == "a" and element.get("href"):
+            _move_link_inside(element)
         if holds_blocks or not has_content or (tag == "a" and not element.get("href")):
             tag = _UNWRAP
     elif tag not in _BLOCKS and tag not in _LEAVES:
         tag = "div" if tag in dom.BLOCK_TAGS else _UNWRAP
     return _UNWRAP if tag == "div" and _only_wraps(element) else tag
+
+
+def _move_link_inside(link: Element) -> None:
+    """Link the heading or first line of a card. In Markdown, a link cannot hold the whole card."""
+    lines = (
+        each for each in link.iter("p", "div", *dom.HEADINGS) if not dom.has_descendant(each, "a", *_BLOCKS)
+    )
+    worded = list(islice(filter(dom.length_of, lines), 6))
+    if line := [each for each in worded if each.tag in dom.HEADINGS] or worded:
+        inner = line[0].makeelement("a", href=link.get("href"))
+        inner.text, line[0].text = line[0].text, None
+        inner.extend(list(line[0]))
+        line[0].append(inner)
 
 
 def _is_set_apart(element: Element) -> bool:
