@@ -5,11 +5,18 @@ from functools import cache
 
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.cleaning.code.blocks import normalise_code
+from kbtray.capture.extraction.cleaning.controls import (
+    is_content_button,
+    name_panels,
+    open_disclosures,
+    show_fields,
+    spell_out_icons,
+)
 from kbtray.capture.extraction.cleaning.diagrams import describe_diagrams
 from kbtray.capture.extraction.cleaning.embeds import link_to_embeds
 from kbtray.capture.extraction.cleaning.endnotes import link_loose_marks, separate_notes
 from kbtray.capture.extraction.cleaning.footnotes import find_footnotes, find_targets
-from kbtray.capture.extraction.cleaning.hidden import hidden_parts, is_hidden, opens_panel, reveal
+from kbtray.capture.extraction.cleaning.hidden import hidden_parts, is_hidden, reveal
 from kbtray.capture.extraction.cleaning.images import lift_pictures_from_headings, normalise_images
 from kbtray.capture.extraction.cleaning.inventory import Inventory
 from kbtray.capture.extraction.cleaning.math.delimited import typeset_text
@@ -35,6 +42,8 @@ def clean(root: Element, base_url: str) -> None:
     normalise_images(inventory, base_url)
     link_to_embeds(inventory, base_url)
     describe_diagrams(root)
+    spell_out_icons(root)
+    show_fields(root)
     for box in list(filter(_is_task, root.iter("input"))):
         box.tail = (box.tail or "").lstrip()
         dom.become(box, "task", done="x" if box.get("checked") is not None else " ")
@@ -42,10 +51,12 @@ def clean(root: Element, base_url: str) -> None:
     if dom.has_descendant(root, *_VOID):
         dom.unwrap_tagged(root, *_VOID)
     normalise_code(inventory)
+    name_panels(inventory)
+    open_disclosures(inventory)
     rebuild_aria_tables(inventory)
     _link_notes(inventory)
     permalinks = [link for link in root.iter("a") if link.text in _PERMALINK_SIGNS and not len(link)]
-    buttons = [button for button in root.iter("button") if not _is_content_button(button)]
+    buttons = [button for button in root.iter("button") if not is_content_button(button)]
     dom.remove_all(root, [*hidden_parts(inventory), *root.iter("dialog"), *permalinks, *buttons])
     lift_pictures_from_headings(root)
     typeset_text(root)
@@ -89,12 +100,3 @@ def _link_notes(inventory: Inventory) -> None:
 
 def _is_task(box: Element) -> bool:
     return box.get("type") == "checkbox" and box.get("disabled") is not None and dom.has_ancestor(box, "li")
-
-
-def _is_content_button(button: Element) -> bool:
-    """Tell whether a button holds content, as an accordion's heading or a zoomable picture does."""
-    if dom.raw_text(button).rstrip().endswith(("?", "？")) or (
-        opens_panel(button) and dom.length_of(button) > 15
-    ):
-        return True
-    return dom.has_ancestor(button, *dom.HEADINGS) or dom.has_descendant(button, "img", *dom.HEADINGS)

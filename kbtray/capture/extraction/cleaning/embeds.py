@@ -14,12 +14,13 @@ _EMBED = re.compile(
     r"[/._-](?:o?embed(?:ded|s)?|players?|outchain)(?:[/._?-]|$)|facebook\.com/plugins/(?:post|video)"
     r"|//(?:[\w-]+\.)*(?:datawrapper\.dwcdn\.net|flo\.uri\.sh|(?:docs|drive)\.google\.com|wistia\.(?:com|net)"
     r"|jsfiddle\.net|codesandbox\.io|stackblitz\.com|redditmedia\.com|streamable\.com|infogram\.com|embedly\.com"
-    r"|tableau\.com|observablehq\.com)/"
+    r"|tableau\.com|observablehq\.com|ourworldindata\.org)/"
 )
 _NOT_CONTENT = re.compile(
     r"doubleclick|googlesyndication|googletagmanager|[/.]ads?[/.]|captcha|disqus|comments|newsletter|subscribe|signup"
     r"|substack\.com/embed$|beehiiv|forms?[/.]"
 )
+_TALL = re.compile(r"height: ?(?:[3-9]\d\d|\d{4})(?!\d)")  # The usual advert is 250 or 280 pixels high.
 _TWEET = "https://x.com/i/status/{}"
 _YOUTUBE = "https://www.youtube.com/watch?v={}"
 _VIMEO = "https://vimeo.com/{}"
@@ -92,6 +93,8 @@ def _embedded_address(frame: Element, address: str) -> str:
     is_content = (
         _EMBED.search(address) or frame.get("allowfullscreen") is not None or address.endswith(".pdf")
     )
+    # A large frame in a figure or between the author's paragraphs is a demonstration or a chart.
+    is_content = is_content or (_is_tall(frame) and _is_in_text(frame))
     if (
         not is_content
         or _NOT_CONTENT.search(address)
@@ -102,6 +105,15 @@ def _embedded_address(frame: Element, address: str) -> str:
     query = parse_qs(urlsplit(address).query)
     inner = next((query[name][0] for name in ("url", "href") if name in query), "")
     return address if "//api." in inner else dom.absolute(inner, "") or address
+
+
+def _is_tall(frame: Element) -> bool:
+    return bool(_TALL.search(f"height:{frame.get('height')};{frame.get('style', '')}"))
+
+
+def _is_in_text(frame: Element) -> bool:
+    beside = (frame.getparent(), frame.getprevious(), frame.getnext())
+    return frame.tag == "iframe" and any(each is not None and each.tag in ("p", "figure") for each in beside)
 
 
 def _post_address(address: str) -> str:

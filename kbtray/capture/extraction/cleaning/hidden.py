@@ -4,6 +4,7 @@ import re
 
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.cleaning.inventory import Inventory
+from kbtray.capture.extraction.cleaning.texts import has_more_children
 from kbtray.capture.extraction.dom import Element
 
 NOTICE = re.compile(r"dialog|modal|pop-?up|overlay|cookie|consent|paywall|toast|tooltip|menu", re.IGNORECASE)
@@ -15,7 +16,9 @@ _HIDING_STYLE = re.compile(
 _INVISIBLE_STYLE = re.compile(r"(?<![\w-])visibility\s*:\s*(?:hidden|collapse)", re.IGNORECASE)
 _NO_SIZE = re.compile(r"(?<![\w-])font-size\s*:\s*0(?:px|pt|em)?\s*(?:;|$)", re.IGNORECASE)
 _ANIMATED = re.compile(r"\bwow\b|anim|fade|reveal|slide|aos|data-sr|visibility\s*:\s*visible", re.IGNORECASE)
-_PANEL = re.compile(r"accordion|collaps|spoiler|faq|tab-?(?:pane|content)", re.IGNORECASE)
+_PANEL = re.compile(
+    r"accordion|collaps|spoiler|faq|tab-?(?:pane|content)|(?:toggle|more)[-_]?(?:content|text)", re.IGNORECASE
+)
 _UNSEEN_CLASSES = frozenset(
     """sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only u-srOnly show-for-sr
     element-invisible offscreen headerlink mw-editsection hash-link header-anchor anchorjs-link MathJax_Preview
@@ -41,11 +44,21 @@ def hidden_parts(inventory: Inventory) -> list[Element]:
 
 
 def is_hidden(element: Element) -> bool:
+    if element.tag == "template" and element.get("shadowrootmode"):
+        return False  # A browser shows it in place of its parent's content.
     if element.tag in ("noscript", "template") or element.get("hidden") not in (None, "until-found"):
         return True
     if (style := element.get("style")) and _is_hidden_by_style(element, style):
         return True
-    return not _UNSEEN_CLASSES.isdisjoint(element.get("class", "").split())
+    return not _UNSEEN_CLASSES.isdisjoint(element.get("class", "").split()) and not _is_whole_heading(element)
+
+
+def _is_whole_heading(link: Element) -> bool:
+    """Tell whether a permalink is wrapped around its heading's words, and does not stand beside them."""
+    heading = link.getparent()
+    if link.tag != "a" or heading is None or heading.tag not in dom.HEADINGS or has_more_children(heading, 3):
+        return False
+    return dom.length_of(link) == dom.length_of(heading) > 1
 
 
 def reveal(element: Element) -> None:

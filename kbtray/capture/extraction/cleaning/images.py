@@ -16,7 +16,7 @@ _LAZY_SOURCES = """
     data-url data-canonical-src lazy-src real_src zoomfile file _src
 """.split()  # noqa: SIM905
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
-_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+(\d+(?:\.\d+)?)[wx])?\s*(?:,|$)")
+_CANDIDATE = re.compile(r"(?<![^\s,])([^\s,](?:\S*[^\s,])?)(?:\s+(\d+(?:\.\d+)?)[wx])?\s*(?:,|$)")
 _PLACEHOLDER = re.compile(
     r"/(?:blank|spacer|pixel|1x1|transparent|trans|loading|loader|spinner|gr[ae]y|none|empty|clear)\.(?:gif|png|svg)$"
     r"|/lazy(?:\.|[_-]?(?:load|placeholder)[\w-]*\.)(?:gif|png|svg|jpg)$|[/_-]placeholder\.\w+$",
@@ -46,6 +46,10 @@ def normalise_images(inventory: Inventory, base_url: str) -> None:
     root = inventory.root
     for holder in [*root.iter("picture"), *inventory.having("data-src", "data-original", "data-image")]:
         _add_missing_image(holder)
+    for holder in list(root.iter("object", "embed")):
+        address = holder.get("data") or holder.get("src", "")
+        if _PICTURE_FILE.search(address) and not dom.has_descendant(holder, "img", "embed"):
+            holder.addprevious(dom.make("img", src=address, alt=holder.get("aria-label", "")))
     images = list(root.iter("img", "amp-img"))
     sources = {image: "" if _is_pixel(image) else _source(image, base_url) for image in images}
     for fallback in list(root.iter("noscript")):
