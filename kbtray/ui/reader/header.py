@@ -34,7 +34,7 @@ def _header(hit: Hit, note: Note, body: Sequence[Block]) -> Iterator[Block]:
         yield _tags(note)
     if note.awaits_content and note.get("error"):
         yield Block("error", as_shown(note.get("error")))
-    if note.id and note.get("kept_little").lower() == "true":
+    if note.get("kept_little").lower() == "true":
         yield _offer_of_the_whole_page()
     summary = _beyond_opening(note.get("summary"), body)
     panel = (Frame("panel"),)

@@ -84,6 +84,43 @@ KEPT = {
         '<div class="widget"><img src="/a.jpg"></div>',
         ["a.jpg"],
     ),
+    "attachment": ("middle", '<div class="file"><a href="/plans.pdf">The plans</a></div>', ["plans.pdf"]),
+    "loose pictures": ("middle", '<img src="/a.jpg"><br><img src="/b.jpg">', ["a.jpg", "b.jpg"]),
+    "picture named like an icon": ("middle", '<p><img src="/new-logo.png"></p>', ["new-logo.png"]),
+    "quiz": (
+        "middle",
+        "<form><legend>Which wood?</legend><label>Larch</label></form>",
+        ["Which wood?", "Larch"],
+    ),
+    "steps": ("middle", paragraphs(["1. 打开微信", "2. 扫描二维码关注公众号"]), ["扫描二维码关注公众号"]),
+    "licence in code": ("end", "<pre>// Copyright 2026\nmend()</pre>", ["mend()"]),
+    "caption's source": (
+        "middle",
+        '<figure><img src="/a.jpg"><figcaption>Drawn by <a href="https://maps.example/a">a club</a></figcaption></figure>',
+        ["a.jpg", "maps.example/a"],
+    ),
+    "sections named after their headings": (
+        "end",
+        items(
+            "roof",
+            "footer",
+            "menu",
+            pattern='<div id="{0}" class="s"><h2>{0}</h2><p>See to the {0}.</p></div>',
+        ),
+        ["See to the footer", "See to the menu"],
+    ),
+    "slides with no heading above them": (
+        "middle",
+        '<div class="slides">'
+        + items(*range(6), pattern="<div><h3>Saw {0}</h3><p>It cuts, test {0} shows.</p></div>")
+        + "</div>",
+        ["test 0", "test 5"],
+    ),
+    "stated numbers": (
+        "middle",
+        '<ol reversed><li>Tar<li>Felt</ol><ol><li value="7">Rope</ol>',
+        ["2. Tar", "7. Rope"],
+    ),
     "plain aside": ("middle", "<aside>The spring is dry in August.</aside>", ["The spring is dry"]),
     "stock words": ("middle", "<p>Click the latch twice, then log your visit.</p>", ["log your visit"]),
     "refrain": (
@@ -169,6 +206,11 @@ def test_link_around_a_whole_card_stays_on_its_heading():
     card = '<a href="/huts/{0}"><div>Open</div><h3>Hut <b>{0}</b></h3><p>It sleeps {0}.</p></a>'
     markdown = fragment_to_markdown(items(4, 8, pattern=card), URL)
     assert "Open\n\n### [Hut 8](https://ridge.example/huts/8)\n\nIt sleeps 8." in markdown
+
+
+def test_post_tagged_as_a_newsletter_is_no_promotion():
+    html = f'<title>Ridge</title><article class="post newsletter"><h2>June</h2><p>{OPENING[0]}</p></article><p>Hello'
+    assert OPENING[0] in read(html).markdown
 
 
 def test_short_text_is_not_lost_to_its_long_references():

@@ -111,7 +111,7 @@ def test_a_strict_page_is_saved_as_it_is_drawn(kb, site, chromium):
 
 
 def test_a_tab_that_shows_a_pdf_is_saved_as_a_file(kb, site, chromium):
-    assert "Teapots" in save(chromium, kb, site.serve("/p.pdf", pdf("Teapots"), "application/pdf")).body
+    assert "Teapots" in save(chromium, kb, site.serve("/p.pdf", pdf(["Teapots"]), "application/pdf")).body
 
 
 def test_pictures_come_from_the_browser(kb, site, chromium):

@@ -140,11 +140,11 @@ def test_links_and_tags_are_reported(desk):
 
 
 def test_a_note_that_keeps_little_offers_the_whole_page(desk):
-    desk.show("---\nid: 0123456789abcdef\ntype: web\n---\nAll of it.", "whole.md")
+    desk.show("All of it.", "whole.md")
     assert "keeps little" not in desk.text_on_screen()
-    desk.show("---\nid: 0123456789abcde0\ntype: web\nkept_little: true\n---\nA line.", "little.md")
+    desk.show("---\nkept_little: true\n---\nA line.", "little.md")
     assert "This note keeps little of the page’s text." in desk.text_on_screen()
-    desk.click("Keep the whole page")
+    desk.click("whole page")
     assert [hit.path for (hit,) in desk.heard["whole_page_chosen"]] == ["little.md"]
 
 

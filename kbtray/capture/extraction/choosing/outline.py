@@ -38,7 +38,7 @@ def outline_of(body: Element) -> Outline:
         if element in holders:
             pending.append((None, number))
             pending += [(child, number) for child in reversed(_children_as_blocks(element, holders))]
-        elif (text := dom.text_of(element)) or element in illustrated:
+        elif (text := dom.text_of(element)) or element in illustrated or not illustrated.isdisjoint(element):
             outline.blocks.append(element)
             outline.texts.append(text)
         else:

@@ -47,6 +47,12 @@ def choose_pictures(survey: Survey, kept: Flags, kind: str) -> Flags:
     return chosen
 
 
+def linked_captions(survey: Survey, kept: Flags) -> Flags:
+    """Flag the captions among the text that link to a source, which a picture's description could not hold."""
+    is_caption = np.array([block.tag == "figcaption" for block in survey.blocks])
+    return np.asarray(is_caption & span_of(kept) & (survey.to_elsewhere > 0) & (survey.to_elsewhere < 0.9))
+
+
 def leave_pictures(survey: Survey, kept: Flags, position: int) -> None:
     """Reduce a block to its pictures. A caption that was not kept as text becomes their description."""
     block = survey.blocks[position]
@@ -78,5 +84,7 @@ def _is_decoration(image: Element) -> bool:
     ]
     is_small = bool(sides) and max(map(int, sides)) <= _LARGEST_ICON
     address = image.get("src", "")
-    file_name = "" if address.startswith("data:") else address.rpartition("/")[2]
+    # Where an author has placed a picture, its file's name may be its subject, as in "new-logo.png".
+    is_placed = dom.has_ancestor(image, "p", "figure") and not dom.has_ancestor(image, "a")
+    file_name = "" if is_placed or address.startswith("data:") else address.rpartition("/")[2]
     return is_small or bool(_DECORATION.search(f"{image.get('class', '')} {file_name}"))

@@ -6,7 +6,7 @@ from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.choosing.outline import outline_of
 from kbtray.capture.extraction.choosing.page_kind import Claims
 from kbtray.capture.extraction.choosing.parts import Flags
-from kbtray.capture.extraction.choosing.pictures import choose_pictures, leave_pictures
+from kbtray.capture.extraction.choosing.pictures import choose_pictures, leave_pictures, linked_captions
 from kbtray.capture.extraction.choosing.survey import Survey
 from kbtray.capture.extraction.choosing.text import choose_text
 from kbtray.capture.extraction.cleaning.footnotes import find_footnotes
@@ -25,6 +25,7 @@ def keep_content(body: Element, page: SitePage, claims: Claims) -> bool:
         return False
     survey = Survey(outline, page.metadata, page.url)
     kind, kept = choose_text(survey, claims)
+    kept |= linked_captions(survey, kept)
     pictures = choose_pictures(survey, kept, kind)
     for position in np.flatnonzero(pictures & ~kept).tolist():
         leave_pictures(survey, kept, position)

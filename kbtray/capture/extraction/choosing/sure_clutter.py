@@ -20,7 +20,7 @@ _PLAIN_NAME = re.compile(
 _PLAINLY_NAMED = role_bits("navigation", "sidebar", "footer", "promotion", "teaser")
 # These are signs of a tag that was never closed.
 _HOLDS_CONTENT = etree.XPath("boolean(.//h1|.//main|.//article|.//pre|(.//p)[7])")
-_CLOSING_WORDS = re.compile(r"©|\(c\) ?\d|copyright \d|rights reserved|版权所有|icp备", re.IGNORECASE)
+_CLOSING_WORDS = re.compile(r"©|^\W*(?:\(c\) ?\d|copyright \d)|rights reserved|版权所有|icp备", re.IGNORECASE)
 _WAY_BACK = re.compile(r"\W*(?:(?:go )?back\b|return to|home\W*$|返回|回到|首页\W*$)", re.IGNORECASE)
 _TITLE_WORD = re.compile(r"[^\W\d_\u3000-\uffff]{5,}|[\u3040-\ud7af]{2}")
 
@@ -40,7 +40,10 @@ def take_out_menus(body: Element) -> str:
 
 
 def _is_full_of_links(element: Element) -> bool:
-    return sum(not link.get("href", "#").startswith("#") for link in element.iter("a")) > 10
+    links = [link for link in element.iter("a") if not link.get("href", "#").startswith("#")]
+    return len(links) > 10 and not any(
+        item.get("id", "").startswith(("fn", "foot")) for item in element.iter("li")
+    )
 
 
 def site_frame(survey: Survey) -> Flags:
@@ -50,7 +53,9 @@ def site_frame(survey: Survey) -> Flags:
     prose = parts.sum(survey.prose * survey.sizes)
     holds_text = (prose > max(0.5 * prose[0], 400)) | (parts.holding(survey.title_at) & survey.has_title)
     is_frame = np.zeros(parts.count, dtype=bool)
-    is_suspect = (parts.named(_PLAINLY_NAMED) & ~holds_text)[parts.of_elements]
+    # A manual's sections take their ids from their headings, which may be "Navbar" or "Footer".
+    is_section = (parts.alike > 2) & survey.tagged("heading")[parts.starts]
+    is_suspect = (parts.named(_PLAINLY_NAMED) & ~holds_text & ~is_section)[parts.of_elements]
     is_suspect[0] = False  # The body's classes describe the layout.
     for number in np.flatnonzero(is_suspect & np.less(outline.starts, outline.ends)).tolist():
         is_frame[parts.of_elements[number]] |= _is_the_sites(outline.elements[number])
@@ -62,15 +67,15 @@ def site_frame(survey: Survey) -> Flags:
             len(text) < 150 and (_CLOSING_WORDS.search(text) or (is_link and _WAY_BACK.match(text)))
         ):
             break
-        frame[position] |= bool(text)
+        frame[position] |= bool(text) and survey.blocks[position].tag != "pre"
     return np.asarray(frame)
 
 
 def _is_the_sites(element: Element) -> bool:
     if element.tag in ("nav", "footer"):
         return not dom.has_ancestor(element, "article", "main", "blockquote", "figure")
-    if element.tag == "pre" or element.tag in dom.HEADINGS:
-        return False  # Its id may be made from its words.
+    if element.tag in ("article", "main", "pre", *dom.HEADINGS):
+        return False  # Its names may be made from its words or its tags.
     name = _PLAIN_NAME.search(
         f"{element.get('class', '')} {element.get('id', '') * (element.tag != 'section')}"
     )
@@ -79,9 +84,9 @@ def _is_the_sites(element: Element) -> bool:
         return not all(
             each is not None and each.tag == "p" for each in (element.getprevious(), element.getnext())
         )
-    return (
-        dom.has_descendant(element, "a") if "menu" in word else bool(word)
-    )  # A restaurant's menu has no links.
+    if "menu" in word:  # A restaurant's menu, or a text about a program's, has few links.
+        return 2 * sum(map(dom.length_of, element.iter("a"))) > dom.length_of(element)
+    return bool(word)
 
 
 def readers_comments(survey: Survey) -> Flags:
@@ -97,11 +102,13 @@ def other_stories(survey: Survey, with_teasers: bool) -> Flags:
     parts, prose = survey.parts, survey.parts.sum(survey.prose * survey.sizes)
     is_article = np.zeros(parts.count, dtype=bool)
     is_article[parts.of_elements[[each.tag == "article" for each in survey.outline.elements]]] = True
+    # The updates of a live blog are articles too, but open with their time.
+    is_other = is_article & (parts.alike > 1) & (survey.characters["digits"][parts.starts] < 0.2)
     is_teaser = teasers(survey) & (parts.ends - parts.starts < 5) & (parts.alike > 2) & with_teasers
     is_foreign = np.zeros(parts.count, dtype=bool)
     is_own = parts.holding(survey.title_at) & survey.has_title
     for others, own in (
-        (is_article & (parts.alike > 1), is_article & (prose > 300)),
+        (is_other, is_article & (prose > 300)),
         (is_teaser, prose > 200),
     ):
         is_foreign |= others & (parts.starts >= parts.ends[is_own & own].min(initial=len(survey.blocks)))
@@ -113,7 +120,8 @@ def foreign_gallery(survey: Survey) -> Flags:
     parts = survey.parts
     prose_beside = np.bincount(parts.parents[parts.leaves], survey.prose * survey.sizes, parts.count)
     is_foreign = parts.named(role_bits("gallery")) & (prose_beside[parts.parents] > 200)
-    is_foreign &= parts.sum(survey.tagged("heading")) > 4
+    has_own_heading = (survey.tagged("heading") & (parts.alike[parts.leaves] == 1))[parts.starts]
+    is_foreign &= has_own_heading & (parts.sum(survey.tagged("heading")) > 4)
     words = set(_TITLE_WORD.findall(survey.title.lower()))
     for part in np.flatnonzero(is_foreign):
         slides = " ".join(survey.texts[parts.starts[part] : parts.ends[part]]).lower()

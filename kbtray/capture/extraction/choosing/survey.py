@@ -34,6 +34,7 @@ _CHARACTERS = {
 _CHARACTER_GROUP = np.full(0x10000, len(_CHARACTERS), dtype=np.uint8)
 for _number, _characters in enumerate(_CHARACTERS.values()):
     _CHARACTER_GROUP[list(map(ord, _characters))] = _number
+_FILES = (".pdf", ".doc", ".docx", ".xls", ".xlsx", ".ppt", ".pptx", ".csv", ".zip", ".rar", ".epub")
 _BATCH = 2000  # blocks, whose characters take 20 bytes each while they are counted
 _SENTENCE_END = re.compile(r"[.!?。！？:：][\"'”’)）」]?$")
 
@@ -153,7 +154,9 @@ def _count_characters(texts: list[str], lengths: Indices) -> Indices:
 
 
 def _target(address: str, own_site: str, own_page: str) -> int:
-    """Return 0 for a link to the same site, 1 for one to another, and 2 for one that stays on the page."""
+    """Return 0 for a link to the same site, 1 for one to another or to a file, and 2 for one that stays on the page."""
     if not address or address.startswith(("#", "javascript", own_page)):
         return 2
+    if address.startswith(("tel:", "mailto:")) or address.endswith(_FILES):
+        return 1
     return int(bool(own_site) and "//" in address[:8] and own_site not in address[:60])

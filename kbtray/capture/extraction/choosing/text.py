@@ -21,6 +21,7 @@ _DESIGNED = ("service", "product", "listing")
 _NOT_A_SUMMARY = role_bits(
     "navigation", "teaser", "promotion", "social", "overlay", "byline", "caption", "gallery"
 )
+_NEVER_THE_AUTHORS = role_bits("navigation", "teaser", "promotion", "social", "comment", "byline")
 _LONGEST_LABEL = 50  # bytes
 _FARTHEST_OPENING = 25  # blocks from the title
 
@@ -43,6 +44,8 @@ def choose_text(survey: Survey, claims: Claims) -> tuple[str, Flags]:
     kept = (chances > _LIKELY) | _doubted_prose(survey, chances)
     if kind in (*_DESIGNED, "plain"):
         kept |= _free_of_signs(survey, clues.could_be_clutter, chances) & (chances > _SLIGHT)
+    if kind == "plain":
+        kept |= _gaps(survey, kept) & ~is_out
     kept |= _rest_of_the_cards(survey, kept) & ~is_out
     kept |= _replies(survey) if kind == "thread" else _standfirst(survey, kept)
     # A heading stays with its text, unless the network is sure that it belongs to something else.
@@ -66,6 +69,19 @@ def _free_of_signs(survey: Survey, could_be_clutter: Flags, chances: Column) -> 
     """Flag the blocks with no sign of clutter around them. A designed page spreads its content over many sections."""
     likely = survey.parts.sum(chances * survey.sizes)
     return np.asarray(survey.parts.spread(could_be_clutter & (likely < 0.5 * likely[0])) == 0)
+
+
+def _gaps(survey: Survey, kept: Flags) -> Flags:
+    """Flag what is left out between the title and the text's end, unless it is plainly the site's or a picture's."""
+    parts = survey.parts
+    is_caption = parts.named(role_bits("caption")) & (parts.sum(survey.pictures) > 0)
+    is_apart = (parts.named(_NEVER_THE_AUTHORS) | is_caption) & (parts.sum(kept) == 0)
+    is_stock = survey.says("time", "credit", "legal") & (
+        survey.positions < np.argmax(kept & (survey.prose > 0.5))
+    )
+    among_text = span_of(kept | ((survey.positions == survey.title_at) & survey.has_title))
+    is_own = (survey.to_site + survey.to_page < 0.5) & ~is_stock & (parts.spread(is_apart) == 0)
+    return np.asarray(among_text & is_own & (survey.positions > survey.title_at))
 
 
 def _rest_of_the_cards(survey: Survey, kept: Flags) -> Flags:

@@ -19,7 +19,7 @@ _INTERFACE_TEXT = re.compile(
     | was\ this\ (?:page|article)(?:.s\ content)?\ helpful|edit\ (?:this\ page|on\ github).{0,12}
     | read\ more|text\ size|sharing\ is\ caring|this\ slideshow\ requires\ javascript
     | skip\ to\ (?:main\ )?content|back\ to\ top
-    | 广告|复制代码|分享到.{0,8}|返回顶部|返回搜狐.查看更多|展开阅读全文|打开APP.{0,12}|点击(?:展开|查看大图)
+    | 广告|复制代码|分享到.{0,8}|返回顶部|返回搜狐.查看更多|展开阅读全文|打开APP(?:.{0,4}(?:阅读|查看|看).{0,8})?|点击(?:展开|查看大图)
     | .{0,12}(?:长按|扫码|扫描|扫一扫|识别).{0,12}(?:关注|加群|进群)(?:我们?|.{0,10}公众号)?.{0,10}
     | (?:点击|戳)(?:上方|上面|下方|蓝字|蓝色).{0,24}(?:关注|星标|置顶).{0,14}
     | .{0,12}(?:点个?|点亮|点一下|求)\W{0,2}(?:赞\W{0,3})?在看.{0,12}
@@ -97,5 +97,7 @@ def _is_interface_text(block: Element) -> bool:
     if any(part.tag in _SUBSTANCE or place > 8 for place, part in enumerate(block.iterdescendants())):
         return False
     text = dom.text_of(block)
+    if text[:1].isdigit():
+        return False  # A numbered step may well say "扫码关注".
     is_plug = _PLUG.match(text) and sum(map(dom.length_of, block.iter("a"))) > len(text) / 2
     return bool(is_plug or (len(text) <= _LONGEST_INTERFACE_TEXT and _INTERFACE_TEXT.fullmatch(text)))

@@ -32,7 +32,6 @@ _NOT_A_SOURCE = re.compile(
     r"|hover|mobile|thumb|title|caption|descr|meta|name"
 )
 _IN_JSON = re.compile(r'"((?:https?:)?//[^"]+)"')
-_PICTURE_SUFFIX = re.compile(r"\.(?:jpe?g|png|webp|avif|svg)\b|\.gif$", re.IGNORECASE)
 _EMOJI = re.compile(r"emoji|smilie|smiley|emoticon", re.IGNORECASE)
 # The address of a one-pixel GIF or PNG is shorter than the first, and that of a blurred preview than the last.
 _PLACEHOLDER_DATA_LENGTH = 150
@@ -119,7 +118,7 @@ def _source(image: Element, base_url: str) -> str:
                 _PLACEHOLDER_SVG_LENGTH if address.startswith("data:image/svg") else _PLACEHOLDER_DATA_LENGTH
             )
             source = address if address.startswith("data:image/") and len(address) > least else ""
-        elif ("." in address or "/" in address) and not _PLACEHOLDER.search(address.partition("?")[0][-40:]):
+        elif ("." in address or "/" in address) and not _is_placeholder(image, address):
             source = dom.absolute(address, base_url)
         else:
             continue
@@ -127,6 +126,11 @@ def _source(image: Element, base_url: str) -> str:
             return source
         preview = preview or source
     return preview
+
+
+def _is_placeholder(image: Element, address: str) -> bool:
+    """Tell whether an address names a stand-in. What a script is to load is the real picture, whatever its name."""
+    return bool(_PLACEHOLDER.search(address.partition("?")[0][-40:])) and address != image.get("data-src")
 
 
 def _addresses(image: Element) -> Iterator[str]:
@@ -249,7 +253,9 @@ def _use_fallback(noscript: Element, sources: dict[Element, str]) -> None:
         sources[copy] = ""
         return
     # One that stands in for nothing, and has neither a description nor a picture's file name, counts visitors.
-    if not (twins or copy.get("alt") or _PICTURE_SUFFIX.search(sources[copy])):
+    if not (
+        twins or copy.get("alt") or (_PICTURE_FILE.search(sources[copy]) and ".gif?" not in sources[copy])
+    ):
         return
     noscript.tag = "span"
     for twin in twins:

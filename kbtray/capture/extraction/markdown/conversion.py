@@ -176,9 +176,10 @@ def _item(element: Element, text: str, within: Within) -> str:
         return ""
     marker, holder = "- ", element.getparent()
     if holder.tag == "ol":
-        start = holder.get("start", "")
-        number = int(holder.get("next") or (start if start.isdecimal() and len(start) < 8 else 1))
-        holder.set("next", str(number + 1))
+        is_reversed = holder.get("reversed") is not None
+        stated = element.get("value") or holder.get("next") or holder.get("start", "")
+        number = int(stated) if stated.isdecimal() and len(stated) < 8 else len(holder) if is_reversed else 1
+        holder.set("next", str(max(number - 1, 0) if is_reversed else number + 1))
         marker = f"{number}. "
     if not within.isdisjoint(_ONE_LINE):
         return f"{_BREAK}{marker}{text}{_BREAK}"
