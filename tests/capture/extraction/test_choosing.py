@@ -96,7 +96,7 @@ KEPT = {
     "licence in code": ("end", "<pre>// Copyright 2026\nmend()</pre>", ["mend()"]),
     "caption's source": (
         "middle",
-        '<figure><img src="/a.jpg"><figcaption>Drawn by <a href="https://maps.example/a">a club</a></figcaption></figure>',
+        '<figure><img src="/a.jpg"><figcaption>By <a href="https://maps.example/a">a club</a></figcaption></figure>',
         ["a.jpg", "maps.example/a"],
     ),
     "sections named after their headings": (

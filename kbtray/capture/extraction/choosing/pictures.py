@@ -16,7 +16,7 @@ _DECORATION = re.compile(
     re.IGNORECASE,
 )
 _PICTURE_OR_NOWHERE = re.compile(r"\.(?:jpe?g|png|gif|webp)|^#|^$", re.IGNORECASE)
-_FOREIGN = role_bits("teaser", "promotion", "social", "navigation", "footer", "comment")
+_FOREIGN = role_bits("teaser", "promotion", "social", "navigation", "comment")
 _LARGEST_ICON = 64
 _LONGEST_CAPTION = 500
 
