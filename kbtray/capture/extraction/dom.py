@@ -158,7 +158,7 @@ def has_descendant(element: Element, *tags: str) -> bool:
 
 def has_content(element: Element) -> bool:
     """Tell whether an element holds any text or picture."""
-    return bool(length_of(element)) or has_descendant(element, "img")
+    return bool((element.text or "").strip() or length_of(element)) or has_descendant(element, "img")
 
 
 def make(tag: str, text: str = "", children: Iterable[Element] = (), **attributes: str) -> Element:

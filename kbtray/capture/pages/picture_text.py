@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from kbtray.capture.extraction.article import SHORTEST_ARTICLE
 from kbtray.capture.files.readers import ocr, pictures
 from kbtray.capture.job_kinds import PICTURE_TEXT
 from kbtray.context import Context
@@ -18,9 +17,8 @@ from kbtray.processes import child
 from kbtray.text.inert import inert
 from kbtray.text.keywords import keywords
 from kbtray.text.markdown import readable
-from kbtray.vault.edits import accept_review, append_content, offer_fields, relative_link
-from kbtray.vault.fields import is_kbtrays
-from kbtray.vault.note import REVIEW, Edit, Note
+from kbtray.vault.edits import append_content, offer_fields, relative_link
+from kbtray.vault.note import Edit, Note
 from kbtray.vault.store import Vault
 
 _LITTLE_TEXT = 400  # characters
@@ -110,10 +108,7 @@ def _append(vault: Vault, note_id: str, texts: dict[str, str]) -> bool:
 
 
 def _finish(context: Context, note_id: str) -> None:
-    """Give the note the keywords of its whole text, and take it out of review if it is no longer short.
-
-    Search leaves out what is in review, and the page was put there only because its words could not be read yet.
-    """
+    """Give the note the keywords of its whole text."""
     vault = context.vault
     if not (note := vault.find(note_id)) or not _quotations(note.bare_body):
         return
@@ -122,12 +117,6 @@ def _finish(context: Context, note_id: str) -> None:
     with vault.locked():
         if note := vault.find(note_id):
             offer_fields(vault, note.path, {"keywords": words})
-            if (
-                note.status == REVIEW
-                and is_kbtrays(note.front, "status")
-                and _length(text) >= SHORTEST_ARTICLE
-            ):
-                accept_review(vault, note.path)
 
 
 def _quoted(markdown: str, number: int, address: str) -> str:

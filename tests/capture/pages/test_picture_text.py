@@ -58,10 +58,10 @@ def reader(monkeypatch):
     return ask
 
 
-def test_a_picture_post_gets_its_words_leaves_review_and_is_found(kb, site, cards):
+def test_a_picture_post_gets_its_words_and_is_found(kb, site, cards):
     kb.run("add", serve_post(site, cards), as_process=True)
     (note,) = kb.notes()
-    assert (note.status, note.is_untouched, note.path.startswith("review")) == ("", True, False)
+    assert (note.status, note.is_untouched) == ("review", True)
     places = [
         note.body.index(words)
         for words in ("做法都在图里", "混合均匀", "冷藏一整夜", "彻底放凉", "Text in picture 4")
@@ -82,11 +82,6 @@ def test_a_post_from_the_browser_gets_its_words_once_however_often_it_is_saved(k
         host.close()
         assert kb.notes()[0].body.count("冷藏一整夜") == 1
     assert not web.requests
-
-
-def test_a_page_that_is_still_short_stays_in_review(site, capture, reader, blanks):
-    note = capture(serve_post(site, blanks))
-    assert (note.status, note.body.count("A card")) == ("review", 3)
 
 
 def test_no_retry_or_redo_doubles_the_words_or_reads_them_again(app, site, capture, finish, reader, blanks):

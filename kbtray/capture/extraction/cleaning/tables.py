@@ -62,7 +62,11 @@ def holds_data(table: Element) -> bool:
     if any("\n" in (pre.text or "") for pre in table.iter("pre")):
         return False
     has_header = all(cell.tag == "th" for cell in rows[0])
-    return has_header or all(dom.length_of(cell) < _LONGEST_CELL for row in rows for cell in row)
+    return has_header or all(_is_short(cell) for row in rows for cell in row)
+
+
+def _is_short(cell: Element) -> bool:
+    return (not len(cell) and len(cell.text or "") < _LONGEST_CELL) or dom.length_of(cell) < _LONGEST_CELL
 
 
 def normalise_tables(root: Element) -> None:
@@ -89,7 +93,8 @@ def _square_off(table: Element) -> bool:
         for cell in cells:
             while (y, x) in grid:
                 x += 1
-            for below in range(y, min(y + _span(cell, "rowspan"), len(rows))):
+            is_merged = cell.get("rowspan") or cell.get("colspan")
+            for below in range(y, min(y + _span(cell, "rowspan"), len(rows))) if is_merged else ():
                 grid.update({(below, x + beside): None for beside in range(_span(cell, "colspan"))})
                 if len(grid) > budget:
                     return False
