@@ -25,6 +25,7 @@ class FeishuSettings(Section, frozen=True):
     user_id: str = ""  # the user's own open_id
     since: str = ""  # a date; earlier messages are left alone
     reaction: Literal["", "DONE", "OK", "THUMBSUP", "CheckMark", "Get", "OnIt"] = ""
+    replies: bool = False  # whether the bot says what it has saved, and answers the user's questions
     long_connection: bool = True
     monthly_calls: Annotated[int, Meta(ge=0)] = 10_000  # 0 for an edition with no quota
 

@@ -100,18 +100,19 @@ class Client:
         def try_once(attempt: int) -> Reply | None:
             token = self.access.token()
             self._throttle.await_turn(endpoint)
-            self.budget.take(bulk=bulk)
+            if endpoint.is_counted:
+                self.budget.take(bulk=bulk)
             try:
                 reply = self._transport.send(
                     endpoint.method, token.base_url, address, query, body, token=token.text, is_file=is_file
                 )
             except NoReplyError as lost:
-                if not lost.was_sent:
+                if endpoint.is_counted and not lost.was_sent:
                     self.budget.give_back()
                 raise
             if reply.status < HTTPStatus.MULTIPLE_CHOICES and not reply.code and (is_file or reply.fields):
                 return reply
-            if reply.status >= HTTPStatus.BAD_REQUEST:
+            if endpoint.is_counted and reply.status >= HTTPStatus.BAD_REQUEST:
                 self.budget.give_back()
             self._prepare_retry(endpoint, reply, token, attempt)
             return None
@@ -141,5 +142,6 @@ class Client:
 
 def _is_server_fault(reply: Reply) -> bool:
     is_garbled = reply.status < HTTPStatus.MULTIPLE_CHOICES and not reply.fields
-    timed_out = reply.code == refusals.TIMEOUT_CODE
-    return is_garbled or timed_out or reply.status >= HTTPStatus.INTERNAL_SERVER_ERROR
+    return (
+        is_garbled or reply.code in refusals.FAULT_CODES or reply.status >= HTTPStatus.INTERNAL_SERVER_ERROR
+    )

@@ -7,10 +7,13 @@ from kbtray.core.i18n import tr
 from kbtray.text.folding import one_line
 
 TOKEN_CODES = {99991661, 99991663, 99991665, 99991671}
-BUSY_CODES = {99991400, 230020, 1254290, 1254291, 1254607}  # The call was not carried out.
-TIMEOUT_CODE = 1255040
+BUSY_CODES = {99991400, 230020, 1254290, 1254291}  # The call was not carried out.
+# These pass too, but a write that gets one of them may have been carried out.
+FAULT_CODES = {90203, 90217, 90235, 90242, 131001, 1254002, 1254036, 1254607, 1255001, 1255002, 1255040}
+TOO_LARGE_CODES = {90221, 1254030}  # The same rows can be had in smaller parts.
 QUOTA_CODE = 99991403
 SCOPE_CODE = 99991672
+_MISSING_CODES = {1770002, 1770003, 131005, 1061003, 1061007, 91402, 90214, 1310214, 1310249}
 _SCOPE = re.compile(r"\b[a-z_]+(?::[a-z_]+(?:\.[a-z_0-9]+)*)+")
 
 
@@ -101,6 +104,11 @@ def _about_setup(number: int) -> str:
                 "The Feishu app may not read this group. Add the permission im:message.group_msg and publish "
                 "a new version. An external group cannot be read: use an internal one."
             )
+        case 230013:
+            return tr(
+                "The Feishu app is not available to this person. Add them to its availability "
+                "in the developer console, and publish a new version."
+            )
         case 231203 | 234038:
             return tr("This group is in restricted mode. Switch that off, or use another group.")
         case 230073 | 234040:
@@ -111,7 +119,12 @@ def _about_setup(number: int) -> str:
 def _about_sharing(number: int, status: int) -> str:
     if number in (1254302, 1254304):
         return tr("This base has advanced permissions on. Give the app the right to manage it.")
-    if number in (1770032, 131006, 1061004, 1310213) or (number, status) == (0, 403):
+    if number == 91403:
+        return tr(
+            "This base is not shared with the Feishu app, or only for reading. "
+            "Add the app to the base, with the right to edit if kbtray is to write there."
+        )
+    if number in (1770032, 131006, 1061004, 1310213, 90213, 2890005) or (number, status) == (0, 403):
         return tr(
             "This is not shared with the Feishu app. Add the app to the document, "
             "or share its folder or wiki with a group that the bot is in."
@@ -122,7 +135,7 @@ def _about_sharing(number: int, status: int) -> str:
 def _about_absence(number: int, status: int) -> str:
     match number:
         case 234037:
-            return tr("Feishu hands over no file above 100 MB. Save it by hand.")
+            return tr("This file is too large for kbtray to fetch from Feishu. Save it by hand.")
         case 234043 | 234003:
             return tr("Feishu does not let apps download this. Save it by hand.")
         case 230110:
@@ -131,7 +144,7 @@ def _about_absence(number: int, status: int) -> str:
             return tr("The base or its table was not found. Choose it again.")
         case 1254043:
             return tr("The row has been deleted.")
-    if number in (1770002, 1770003, 131005, 1061003, 1061007) or (number, status) == (0, 404):
+    if number in _MISSING_CODES or (number, status) == (0, 404):
         return tr("Feishu cannot find this. It may have been deleted: check the link.")
     return ""
 
@@ -141,6 +154,12 @@ def _about_tables(number: int) -> str:
         return tr("A column of the table was renamed, hidden or given another type. Restore it.")
     if number == 1254103:
         return tr("The table is full. Archive some of its rows.")
+    if number == 1254306:
+        return tr("The base has reached a limit of your Feishu plan. Archive some rows, or upgrade the plan.")
+    if number == 1063001:
+        return tr("Feishu does not know the person or group that the base was to be shared with.")
+    if number == 1063003:
+        return tr("The base cannot be shared with this person, who may be its owner already.")
     if number == 1254130:
         return tr("A value is too large for a cell of the table.")
     return ""

@@ -17,7 +17,7 @@ from kbtray.net import http_client
 
 TRIES = 5
 FIRST_PAUSE = 0.2  # seconds
-LARGEST_FILE = 100 * 2**20  # Feishu's own limit
+LARGEST_FILE = 100 * 2**20  # kbtray's limit on any file
 _TIMEOUT = (10, 30)
 _LARGEST_ERROR = 10_000  # bytes
 

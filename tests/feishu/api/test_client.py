@@ -6,7 +6,7 @@ import pytest
 from kbtray.core.errors import PassingError, WaitError
 from kbtray.feishu.api.budget import BudgetError, ReserveError
 from kbtray.feishu.api.client import client_of
-from kbtray.feishu.api.endpoints import GET_RESOURCE, LIST_CHATS, LIST_MESSAGES
+from kbtray.feishu.api.endpoints import GET_RESOURCE, LIST_CHATS, LIST_MESSAGES, USER
 from kbtray.feishu.api.refusals import GoneError, NotSharedError, RefusalError, SetupError
 from tests.support.fake_feishu import ApiError, File
 from tests.support.feishu_inbox import OTHER_QUIRKS
@@ -83,10 +83,16 @@ def test_a_call_that_must_not_be_repeated_is_sent_once(client, fake):
         ([230002, 234004], SetupError, "not in this group"),
         ([230027, 234009], SetupError, "im:message.group_msg"),
         ([231203, 234038], SetupError, "restricted mode"),
+        ([230013], SetupError, "availability"),
         ([230073, 234040], SetupError, "history"),
         ([234037, 234043, 234003], GoneError, "by hand"),
         ([230110, 1254043, 1770002, 1770003, 131005, 1061003, 1061007], GoneError, "deleted"),
-        ([1770032, 131006, 1061004, 1310213], NotSharedError, "not shared"),
+        ([91402, 90214, 1310214, 1310249], GoneError, "deleted"),
+        ([1770032, 131006, 1061004, 1310213, 90213, 2890005], NotSharedError, "not shared"),
+        ([91403], NotSharedError, "right to edit"),
+        ([1254306], RefusalError, "plan"),
+        ([1063001], RefusalError, "does not know the person"),
+        ([1063003], RefusalError, "owner"),
         ([1254003, 1254040, 1254041], GoneError, "Choose it again"),
         ([1254045, 1254060, 1254069], RefusalError, "Restore"),
         ([1254302, 1254304], NotSharedError, "advanced permissions"),
@@ -102,10 +108,30 @@ def test_a_refusal_says_what_to_do_and_is_not_retried(client, fake, codes, kind,
     assert len(fake.calls_to("list_chats")) == len(codes)
 
 
-def test_busy_codes_are_retried(client, fake):
-    for code, status in [(230020, 400), (1254290, 200), (1254291, 200), (1254607, 400), (1255040, 504)]:
+BUSY = [(230020, 400), (1254290, 200), (1254291, 200)]
+FAULTS = [(code, 200) for code in (90203, 90217, 90235, 90242, 1254002, 1255001, 1255002)]
+FAULTS += [(131001, 400), (1254036, 400), (1254607, 400), (1255040, 504)]
+
+
+def test_passing_codes_are_retried(client, fake):
+    for code, status in BUSY + FAULTS:
         fake.faults.add(ApiError(code, status=status), "list_chats")
         assert client.call(LIST_CHATS)["items"]
+
+
+def test_a_write_whose_outcome_is_unknown_is_not_sent_again(client, fake):
+    for code, status in FAULTS:
+        fake.faults.add(ApiError(code, status=status), "list_chats")
+        with pytest.raises(PassingError):
+            client.call(replace(LIST_CHATS, repeatable=False))
+    assert len(fake.calls_to("list_chats")) == len(FAULTS)
+
+
+def test_a_call_that_feishu_does_not_count_is_not_counted(client, fake, cloud):
+    cloud.users["ou_1"] = "小明"
+    fake.scopes.add(USER.scope)
+    assert client.call(USER, user="ou_1")["user"]["name"] == "小明"
+    assert client.budget.used == fake.quota.used == 0
 
 
 def test_a_missing_scope_is_named(client, fake):

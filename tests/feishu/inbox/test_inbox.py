@@ -184,7 +184,7 @@ def test_the_note_comes_first_and_a_failed_download_is_retried(inbox, kb, fake, 
     message = chat.post("看图", image, Image(too_large=True), files=[file])
     fake.faults.add("server_error", "download", times=5)
     note = inbox.saved(message)
-    assert note.body.count(UNFINISHED) == 1 and "above 100 MB" in note.body
+    assert note.body.count(UNFINISHED) == 1 and "too large" in note.body
     (job,) = inbox.app.ledger.problems()
     assert (job.kind, job.state) == (job_kinds.DOWNLOAD.name, "queued")
     resume_jobs(inbox.app, on_request=True)
