@@ -70,6 +70,13 @@ def escape_address(address: str) -> str:
     return _UNSAFE_IN_ADDRESS.sub(lambda match: "&amp;" if match[0] == "&" else quote(match[0]), address)
 
 
+def code_span(code: str) -> str:
+    """Return one line of code as a span, between stand-ins that `write_emphasis` removes."""
+    ticks = "`" * max([1, *(len(run) + 1 for run in re.findall("`+", code))])
+    padding = " " if "`" in code else ""
+    return f"{CODE_EDGE}{ticks}{padding}{code}{padding}{ticks}{CODE_EDGE}"
+
+
 def write_emphasis(markdown: str) -> str:
     """Replace the stand-ins with delimiters that CommonMark accepts.
 

@@ -5,8 +5,9 @@ from functools import partial
 
 from kbtray.feishu.api.client import client_of
 from kbtray.feishu.inbox import job_kinds
+from kbtray.feishu.inbox.arrivals import accept
 from kbtray.feishu.inbox.history import Depth
-from kbtray.feishu.inbox.message import note_id_of
+from kbtray.feishu.inbox.message import from_event, note_id_of
 from kbtray.feishu.inbox.poller import Poller
 from kbtray.feishu.inbox.rounds import poll_chats
 from kbtray.jobs.shared_kinds import DESCRIBE_IMAGES
@@ -57,6 +58,19 @@ class Inbox:
         outcome = poll_chats(self.app, depth)
         self.work(jobs)
         return outcome
+
+    def hear(self, message, jobs=INBOX_JOBS):
+        """Take a message's event as the long connection does, and return its note."""
+        accept(self.app, [from_event(message.as_event())], is_event=True)
+        self.work(jobs)
+        return self.note(message)
+
+    def work_ahead(self, kinds=INBOX_JOBS):
+        """Give each waiting job the try that the ledger would give it later."""
+        for job in self.app.ledger.unfinished(*kinds):
+            if job.state == "queued":
+                self.app.ledger.settle(job, self.app.attempt(job))
+        self.work(kinds)
 
     def work(self, kinds=INBOX_JOBS):
         """Run the jobs that are due, in this thread."""

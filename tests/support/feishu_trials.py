@@ -7,6 +7,8 @@ from collections import Counter
 from kbtray.feishu.inbox.message import note_id_of
 from kbtray.feishu.inbox.writer import UNFINISHED
 from tests.support.fake_feishu import mixed
+from tests.support.fake_feishu.chats import UPGRADE
+from tests.support.fake_feishu.samples import forward_cards
 from tests.support.feishu_inbox import point_at, saved_ids, wait_until, wanted_ids
 
 DAY = 86400
@@ -25,6 +27,8 @@ def storm(kb, fake, count, kills, seed):
     wait_until(lambda: fake.events.connections)
     for number, _ in enumerate(mixed(chat, count, seed)):
         time.sleep(dice.choice([0, 0, 0.01, 0.06]))
+        if number % 100 == 20:
+            forward_cards(chat, f"bundle {number}", breaks_full_form=True)
         if number in kill_after:
             _await_writing(kb, chat)
             time.sleep(dice.uniform(0, 0.02))
@@ -40,7 +44,7 @@ def storm(kb, fake, count, kills, seed):
         "lost": [each for each in wanted if not saved[each]],
         "doubled": [each for each, copies in saved.items() if copies > 1],
         "unwanted": sorted(saved.keys() - set(wanted)),
-        "unfinished": [note.path for note in kb.notes() if UNFINISHED in note.body],
+        "unfinished": [note.path for note in kb.notes() if UNFINISHED in note.body or UPGRADE in note.body],
         "faults": dict(Counter(fake.faults.injected)),
     }
 

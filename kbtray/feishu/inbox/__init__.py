@@ -1,5 +1,5 @@
 """This package turns the messages that are sent to a group, or to the bot, into notes.
 
 The `poller` gets messages from the long `connection` or from a chat's `history`. `arrivals` queues a job for each,
-`notes` writes the note, and `downloads` fetches its files.
+`fetching` asks for what Feishu has left out, `notes` writes the note, and `downloads` fetches its files.
 """

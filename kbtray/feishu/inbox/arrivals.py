@@ -5,14 +5,14 @@ from datetime import datetime
 
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError
-from kbtray.feishu.inbox import job_kinds
+from kbtray.feishu.inbox import job_kinds, unfinished
+from kbtray.feishu.inbox.cards import needs_a_call
 from kbtray.feishu.inbox.job_kinds import Arrival
 from kbtray.feishu.inbox.message import Message
 from kbtray.feishu.inbox.writer import UNFINISHED
 from kbtray.jobs.kinds import Job
 from kbtray.jobs.state import StateKey
 from kbtray.vault.note import Note
-from kbtray.vault.store import Vault
 
 SENDER_NAMES = StateKey("feishu.names", dict[str, str], {})  # by open_id
 
@@ -20,17 +20,20 @@ SENDER_NAMES = StateKey("feishu.names", dict[str, str], {})  # by open_id
 def accept(
     context: Context, messages: Iterable[Message], *, is_backlog: bool = False, is_event: bool = False
 ) -> list[Message]:
-    """Queue the messages that are new or edited, and return those."""
+    """Queue the messages that are new, edited or fuller than before, and return those."""
     since = start_ms(context.settings.feishu.since)
     wanted = [each for each in messages if each.is_wanted and not 0 < each.created_ms < since]
     _learn_names(context, wanted)
     jobs = context.ledger.about([message.note_id for message in wanted], *job_kinds.SAVING)
-    queued = {job.key: job_kinds.MESSAGE.payload_of(job).message.edited_ms for job in jobs}
+    queued: dict[str, tuple[int, bool]] = {}
+    for job in jobs:
+        waiting = job_kinds.MESSAGE.payload_of(job).message
+        queued[job.key] = max(_rank(waiting), queued.get(job.key, (0, False)))
     arrivals = [
-        Arrival(message, is_backlog, is_event)
+        Arrival(message, is_backlog)
         for message in wanted
-        if message.edited_ms > queued.get(message.note_id, -1)
-        and _is_news(context.vault, message, is_backlog)
+        if (message.note_id not in queued or _rank(message) > queued[message.note_id])
+        and _is_news(context, message, is_backlog)
     ]
     if arrivals:
         context.ledger.add(*map(_job, arrivals))
@@ -52,25 +55,35 @@ def is_outdated(note: Note, message: Message) -> bool:
         return True
 
 
-def _is_news(vault: Vault, message: Message, is_backlog: bool) -> bool:
-    """Say whether a message must be saved: it is new, or was edited since its note was written.
+def _rank(message: Message) -> tuple[int, bool]:
+    """Return what makes one copy of a message better than another: a later edit, and then being whole."""
+    return message.edited_ms, not needs_a_call(message)
+
+
+def _is_news(context: Context, message: Message, is_backlog: bool) -> bool:
+    """Say whether a message must be saved: it is new, was edited since its note was written, or completes that note.
 
     When a chat is read from its start, so does one whose note still has placeholders, since the ledger may have been
-    lost with their downloads in it.
+    lost with their jobs in it.
     """
+    vault = context.vault
     try:
         if not vault.knows(message.note_id):
             return True
-        if not ((message.edited_ms or is_backlog) and (entry := vault.catalogue.entry(message.note_id))):
+        if not (entry := vault.catalogue.entry(message.note_id)):
             return False
         note = vault.read(entry.path)
-        return is_outdated(note, message) or (is_backlog and UNFINISHED in note.body)
+        if is_backlog and (UNFINISHED in note.body or unfinished.count_stubs(note)):
+            return True
+        if needs_a_call(message):
+            return is_outdated(note, message) and not unfinished.has_given_up(context, message)
+        return is_outdated(note, message) or unfinished.is_awaited(context, note, message)
     except KbtrayError:
         return True  # The vault is away. The job will wait for it, and look again.
 
 
 def _job(arrival: Arrival) -> Job:
-    if arrival.needs_a_call:
+    if needs_a_call(arrival.message):
         return job_kinds.BUNDLE.job(arrival.message.note_id, arrival)
     kind = job_kinds.BACKLOG if arrival.is_backlog else job_kinds.MESSAGE
     return kind.job(arrival.message.note_id, arrival)

@@ -13,12 +13,11 @@ from kbtray.feishu.api.refusals import GoneError, RefusalError, SetupError
 from kbtray.feishu.inbox.job_kinds import Downloads, Reaction
 from kbtray.feishu.inbox.message import Attachment
 from kbtray.feishu.inbox.pictures import picture_type, queue_descriptions
-from kbtray.feishu.inbox.writer import placeholder_end, placeholders_in
+from kbtray.feishu.inbox.unfinished import replace_placeholder, versions_of
+from kbtray.feishu.inbox.writer import placeholder_end
 from kbtray.feishu.note_text import label
 from kbtray.vault.attachments import save_attachment
-from kbtray.vault.edits import new_version_of, relative_link, swap_text
-from kbtray.vault.note import Note
-from kbtray.vault.store import Vault
+from kbtray.vault.edits import relative_link
 
 _SUFFIXES = {
     "image/jpeg": ".jpg",
@@ -35,7 +34,9 @@ def download_attachments(context: Context, note_id: str, downloads: Downloads) -
         context.give_way()
         placeholder = placeholder_end(attachment.key)
         try:
-            if any(placeholder in note.body for note in _versions(context.vault, note_id)):
+            if any(
+                placeholder in note.body for note in versions_of(context.vault, context.vault.find(note_id))
+            ):
                 _download(context, note_id, downloads, attachment)
         except WaitError:
             raise
@@ -68,30 +69,18 @@ def _download(context: Context, note_id: str, downloads: Downloads, attachment: 
     except GoneError as error:
         reason = label(tr("{name} was not downloaded. {cause}", name=name, cause=error))
         with vault.locked():
-            for note in _versions(vault, note_id):
-                _replace_placeholder(vault, note, attachment, reason)
+            for note in versions_of(vault, vault.find(note_id)):
+                replace_placeholder(vault, note, attachment.key, reason)
         return
     shown_as = picture_type(file.body)
     content_type = shown_as or file.content_type.partition(";")[0].strip().lower()
     suffix = PurePosixPath(attachment.name).suffix or PurePosixPath(file.file_name).suffix
     suffix = suffix or _SUFFIXES.get(content_type, mimetypes.guess_extension(content_type) or "")
     with vault.locked():
-        for note in _versions(vault, note_id):
+        for note in versions_of(vault, vault.find(note_id)):
             path = save_attachment(vault, file.body, suffix)
             if note.id:
                 queue_file_text(context, note_id, path, attachment.name or PurePosixPath(path).name)
             embed = "!" if shown_as or attachment.kind == "image" else ""
             link = f"{embed}[{label(attachment.name)}]({relative_link(note.path, path)})"
-            _replace_placeholder(vault, note, attachment, link)
-
-
-def _replace_placeholder(vault: Vault, note: Note, attachment: Attachment, markdown: str) -> None:
-    swap_text(vault, note.path, dict.fromkeys(placeholders_in(note.body, attachment.key), markdown))
-
-
-def _versions(vault: Vault, note_id: str) -> list[Note]:
-    """Return the note, and its new version if there is one because both the message and the note were edited."""
-    if not (note := vault.find(note_id)):
-        return []
-    sibling = new_version_of(note.path)
-    return [note, vault.read(sibling)] if (vault.root / sibling).exists() else [note]
+            replace_placeholder(vault, note, attachment.key, link)

@@ -9,14 +9,15 @@ from enum import Enum, auto
 import msgspec
 
 from kbtray.context import Context
+from kbtray.core.errors import KbtrayError
 from kbtray.feishu.api.budget import ReserveError
 from kbtray.feishu.api.client import client_of
 from kbtray.feishu.api.endpoints import LIST_MESSAGES
 from kbtray.feishu.api.refusals import RefusalError, SetupError
-from kbtray.feishu.api.shapes import Query, items_of
+from kbtray.feishu.api.shapes import Query
 from kbtray.feishu.inbox.arrivals import accept, start_ms
-from kbtray.feishu.inbox.message import Message, from_history
-from kbtray.feishu.inbox.notes import FULL_FORM
+from kbtray.feishu.inbox.fetching import FLAT_FORM, FULL_FORM, may_be_the_forms_fault, messages_in
+from kbtray.feishu.inbox.message import Message
 from kbtray.jobs.state import StateKey
 
 _OVERLAP_SECONDS = 120  # A message may appear in the history after a later one.
@@ -25,6 +26,7 @@ _SETTLE_SECONDS = 900  # After this long no message is still on its way, so the 
 _REREAD = 30
 _REMEMBERED_THREADS = 200
 _HOT_SECONDS = 3600
+_OLDEST_FIRST = {"sort_type": "ByCreateTimeAsc"}
 _BEFORE_JOINING = 230073  # This is Feishu's code for a thread from before the bot joined.
 
 
@@ -128,13 +130,25 @@ class ChatReader:
 
     def _list(self, query: Query, *, is_backlog: bool, bulk: bool) -> list[Message]:
         """List messages, and queue the new ones page by page. Return them all, without their content to save memory."""
-        listed: list[Message] = []
-        query = {**query, "sort_type": "ByCreateTimeAsc", **FULL_FORM}
-        for page in self._client.pages(LIST_MESSAGES, query, bulk=bulk):
-            messages = [from_history(item) for item in items_of([page])]
-            self.news += map(_without_content, accept(self._context, messages, is_backlog=is_backlog))
-            listed += map(_without_content, messages)
-        return listed
+        listed: dict[str, Message] = {}
+
+        def read(form: Query) -> None:
+            for page in self._client.pages(LIST_MESSAGES, {**query, **_OLDEST_FIRST, **form}, bulk=bulk):
+                messages = messages_in(page, form)
+                self.news += map(_without_content, accept(self._context, messages, is_backlog=is_backlog))
+                listed.update((message.id, _without_content(message)) for message in messages)
+
+        try:
+            read(FULL_FORM)
+        except KbtrayError as error:
+            if not may_be_the_forms_fault(error):
+                raise
+            # A page token may not suit another form, so the listing starts again where it broke off.
+            reached = next(reversed(listed.values())).created_ms // 1000 if listed else 0
+            if reached and query["container_id_type"] == "chat":
+                query = {**query, "start_time": str(reached - 1)}
+            read(FLAT_FORM)
+        return list(listed.values())
 
     def _record_thread(self, thread_id: str, active_ms: int, *, is_backlog: bool) -> None:
         thread = self._position.threads.setdefault(thread_id, _Thread(active_ms, is_backlog=is_backlog))

@@ -19,12 +19,6 @@ class Arrival(msgspec.Struct, frozen=True, omit_defaults=True):
 
     message: Message
     is_backlog: bool = False  # It is from a chat's first reading, and was not sent since.
-    is_event: bool = False
-
-    @property
-    def needs_a_call(self) -> bool:
-        # An event has only the flattened form of a card, without the addresses of its buttons.
-        return self.message.kind == "merge_forward" or (self.is_event and self.message.kind == "interactive")
 
 
 class Downloads(msgspec.Struct, frozen=True):

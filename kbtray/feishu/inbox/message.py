@@ -30,10 +30,11 @@ class Message(msgspec.Struct, frozen=True, omit_defaults=True):
     sender_id: str = ""
     sender_type: str = ""
     sender_name: str = ""
-    mentions: dict[str, str] = {}  # names by key
+    mentions: dict[str, str] = {}  # names by key, and by open_id
     parent_id: str = ""
     thread_id: str = ""
     upper_id: str = ""  # the bundle that holds it
+    is_flattened: bool = False  # It came in a way that never gives a card's original.
 
     @property
     def note_id(self) -> str:
@@ -53,7 +54,7 @@ def from_history(item: object) -> Message:
 
 
 def from_event(event: object) -> Message:
-    return _read(part(event, "message"), part(event, "sender"))
+    return msgspec.structs.replace(_read(part(event, "message"), part(event, "sender")), is_flattened=True)
 
 
 def _read(item: object, sender: object) -> Message:
@@ -71,7 +72,12 @@ def _read(item: object, sender: object) -> Message:
         sender_id=_text(sender, "id") or _text(part(sender, "sender_id"), "open_id"),
         sender_type=_text(sender, "sender_type"),
         sender_name=one_line(_text(sender, "sender_name")),
-        mentions={_text(each, "key"): _text(each, "name") for each in objects(part(item).get("mentions"))},
+        mentions={
+            key: _text(each, "name")
+            for each in objects(part(item).get("mentions"))
+            for key in (_text(each, "key"), _text(each, "id"), _text(part(each, "id"), "open_id"))
+            if key
+        },
         parent_id=_text(item, "parent_id"),
         thread_id=_text(item, "thread_id"),
         upper_id=_text(item, "upper_message_id"),

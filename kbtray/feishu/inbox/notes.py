@@ -12,16 +12,15 @@ from kbtray.capture.intake import save_link
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError, PassingError, WaitError
 from kbtray.core.i18n import tr
-from kbtray.feishu.api.client import client_of
-from kbtray.feishu.api.endpoints import GET_MESSAGE
-from kbtray.feishu.api.refusals import GoneError, RefusalError
-from kbtray.feishu.api.shapes import Json, items_of, local_time
-from kbtray.feishu.inbox import job_kinds
+from kbtray.feishu.api.shapes import local_time
+from kbtray.feishu.inbox import job_kinds, unfinished
 from kbtray.feishu.inbox.arrivals import SENDER_NAMES, is_outdated
+from kbtray.feishu.inbox.cards import needs_a_call
+from kbtray.feishu.inbox.fetching import Fetched
 from kbtray.feishu.inbox.job_kinds import Arrival, Downloads, Reaction
-from kbtray.feishu.inbox.message import Message, from_history, note_id_of
-from kbtray.feishu.inbox.rendering import BUNDLE_KEY, RenderedMessage, render
-from kbtray.feishu.inbox.writer import placeholder_end, without_placeholders
+from kbtray.feishu.inbox.message import Message, note_id_of
+from kbtray.feishu.inbox.rendering import RenderedMessage, render
+from kbtray.feishu.inbox.writer import without_placeholders
 from kbtray.feishu.note_text import label
 from kbtray.links.link_finding import copied_links
 from kbtray.links.one_time import is_secret
@@ -36,7 +35,6 @@ from kbtray.vault.note import Draft, Edit, Note
 from kbtray.vault.store import Vault
 
 KIND = "feishu_message"
-FULL_FORM = {"card_msg_content_type": "user_card_content", "with_sender_name": "true"}
 
 
 @functools.cache
@@ -49,56 +47,66 @@ def scan_once(vault: Vault) -> None:
 
 def save_message(context: Context, note_id: str, arrival: Arrival) -> None:
     """Write or update a message's note, and queue its downloads and its reaction. A deleted note stays deleted."""
-    vault = context.vault
+    vault, message = context.vault, arrival.message
     scan_once(vault)
     if vault.knows(note_id) and not vault.find(note_id):
+        unfinished.forget_tries(context, note_id)
         return
-    rendered, failure = _read(context, arrival)
+    fetched = Fetched(context, message, bulk=arrival.is_backlog)
+    rendered = render(fetched.message, fetched.children)
     words = keywords(context.tokenizer, "", without_placeholders(rendered.body))
     with vault.locked():
         note = vault.find(note_id)
         if not note and vault.knows(note_id):
             return
-        was_unread = bool(note and placeholder_end(BUNDLE_KEY) in note.body and not failure)
-        if not note or was_unread or is_outdated(note, arrival.message):
-            note = _write(context, arrival, rendered, words, note)
+        is_behind = not note or _is_behind(context, note, message)
+        is_short = is_behind and bool(rendered.missing)
+        failure = unfinished.count_try(context, message, fetched.failures) if is_short else None
+        is_poorer = bool(note and unfinished.is_poorer(vault, note, message, rendered.missing))
+        if not note:
+            note = _write(context, arrival, rendered, words, None)
+        elif is_behind and not is_poorer:
+            note = _update(context, arrival, rendered, words, note)
         vault.saved_ids.add(note.id)
-    if rendered.attachments:
-        downloads = Downloads(arrival.message.id, rendered.attachments, arrival.is_backlog)
+        if not is_short:
+            unfinished.forget_tries(context, note_id)
+        elif not failure:
+            unfinished.show_as_given_up(vault, vault.read(note.path))
+    if rendered.attachments and not is_poorer:
+        downloads = Downloads(message.id, rendered.attachments, arrival.is_backlog)
         context.ledger.add(job_kinds.DOWNLOAD.job(note.id, downloads))
     if failure:
         raise failure
-    if context.settings.feishu.reaction and not (arrival.is_backlog or arrival.message.edited_ms):
-        context.ledger.add(job_kinds.REACTION.job(note.id, Reaction(arrival.message.id)))
+    if not needs_a_call(message):
+        _cancel_fetching(context, message)
+    if context.settings.feishu.reaction and not (arrival.is_backlog or message.edited_ms):
+        context.ledger.add(job_kinds.REACTION.job(note.id, Reaction(message.id)))
 
 
-def _read(context: Context, arrival: Arrival) -> tuple[RenderedMessage, KbtrayError | None]:
-    """Render as much of a message as can be had now. If a bundle is worth another try, return the error too."""
-    message = arrival.message
-    if not arrival.needs_a_call:
-        return render(message), None
-    try:
-        data = _fetch(context, arrival)
-    except KbtrayError as error:
-        is_worth_retrying = message.kind == "merge_forward" and not isinstance(error, GoneError)
-        return render(message), error if is_worth_retrying else None
-    items = [from_history(item) for item in items_of([data])]
-    if message.kind == "interactive":
-        full_card = next((item for item in items if item.id == message.id and item.is_wanted), message)
-        return render(full_card), None
-    if children := [item for item in items if item.id != message.id]:
-        return render(message, children), None
-    return render(message), PassingError(tr("Feishu did not send the forwarded messages."))
+def _is_behind(context: Context, note: Note, message: Message) -> bool:
+    """Say whether the note lacks some of its message, or its latest edit."""
+    has_gaps = bool(unfinished.missing_parts(context.vault, note) or unfinished.count_stubs(note))
+    return has_gaps or unfinished.is_awaited(context, note, message) or is_outdated(note, message)
 
 
-def _fetch(context: Context, arrival: Arrival) -> Json:
-    call = functools.partial(client_of(context).call, GET_MESSAGE, bulk=arrival.is_backlog)
-    try:
-        return call(FULL_FORM, message_id=arrival.message.id)
-    except RefusalError as error:
-        if type(error) is not RefusalError:
-            raise
-        return call(message_id=arrival.message.id)  # Feishu documents the full form only for listings.
+def _update(
+    context: Context, arrival: Arrival, rendered: RenderedMessage, words: list[str], note: Note
+) -> Note:
+    """Write a copy that is at least as full as the note, unless it would only repeat what the note has."""
+    lacked = unfinished.missing_parts(context.vault, note)
+    if lacked and lacked == set(rendered.missing) and not is_outdated(note, arrival.message):
+        return note
+    note = _write(context, arrival, rendered, words, note)
+    unfinished.clear_placeholders(context.vault, note, lacked.difference(rendered.missing))
+    return note
+
+
+def _cancel_fetching(context: Context, whole: Message) -> None:
+    """Drop the job that is still trying to fetch this message, unless it is after a later edit."""
+    for job in context.ledger.about([whole.note_id], job_kinds.BUNDLE):
+        waiting = job_kinds.BUNDLE.payload_of(job).message
+        if needs_a_call(waiting) and waiting.edited_ms <= whole.edited_ms:
+            context.ledger.cancel(job.key, kinds=[job_kinds.BUNDLE])
 
 
 def _write(

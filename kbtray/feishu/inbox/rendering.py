@@ -1,5 +1,6 @@
 """This module turns a message into the text of a note. It touches neither the network nor the vault."""
 
+import html
 import json
 import re
 from collections import defaultdict
@@ -10,14 +11,17 @@ from typing import Any
 
 from kbtray.core.addresses import site_of
 from kbtray.core.i18n import tr
-from kbtray.feishu.inbox import rich_text
+from kbtray.feishu.inbox import cards, rich_text
 from kbtray.feishu.inbox.message import Attachment, Message
-from kbtray.feishu.inbox.writer import MessageLine, MessageWriter, placeholder_end
+from kbtray.feishu.inbox.writer import MessageLine, MessageWriter
 from kbtray.feishu.note_text import label
 from kbtray.links.link_finding import find_links
 from kbtray.text.folding import one_line
 
-BUNDLE_KEY = "bundle"
+BUNDLE_KEY, PART_KEY = (
+    "bundle",
+    "rest-",
+)  # These start the keys of the placeholders for what has not been read.
 _TYPED_KINDS = ("text", "post")  # The words of any other, such as a card or a bundle, are not the sender's.
 _TITLE_LENGTH = 60
 _REMARK_LENGTH = 1000
@@ -26,6 +30,7 @@ _WRONG_SHAPE = (ValueError, TypeError, AttributeError, LookupError, RecursionErr
 _IMPOSSIBLE_DATE = (OverflowError, OSError)
 # "C#" and "#1" are no tags. In Chinese a tag needs no space before it, and may end in a second #, as on Weibo.
 _TAG = re.compile(r"(?<![A-Za-z0-9_&/#])[#＃](?!\d+\b)(\w+(?:[-/]\w+)*)[#＃]?")
+_PARAGRAPH = re.compile(r"<p>((?:[^<]|<(?!/?p>))*+)</p>\s*")
 _NOT_LINKS = {"android_url", "ios_url", "pc_url", "avatar", "icon", "image_url", "img_url", "src"}
 
 
@@ -47,9 +52,15 @@ class RenderedMessage:
     tags: list[str]
     links: list[SharedLink]
     attachments: list[Attachment]
+    missing: list[str]  # the keys of the placeholders for what Feishu has left out
 
 
-def render(message: Message, children: Sequence[Message] | None = None) -> RenderedMessage:
+def part_key(message: Message) -> str:
+    """Return the key of the placeholder for the rest of a message that is not a bundle."""
+    return PART_KEY + message.note_id
+
+
+def render(message: Message, children: Sequence[Message] = ()) -> RenderedMessage:
     """Render a message of any kind. `children` are the messages in a forwarded bundle, once they have been fetched."""
     writer = _bundle(message, children) if message.kind == "merge_forward" else _single(message)
     body = writer.markdown()
@@ -57,14 +68,15 @@ def render(message: Message, children: Sequence[Message] | None = None) -> Rende
     tags = list(dict.fromkeys(tag for line in typed for tag in _TAG.findall(line.words)))
     links = [SharedLink(url, title, _remark(url, typed)) for url, title in writer.links.items()]
     attachments = list(dict.fromkeys(writer.attachments))
-    return RenderedMessage(_cut(_title(message, writer), _TITLE_LENGTH), body, tags, links, attachments)
+    title = _cut(_title(message, writer), _TITLE_LENGTH)
+    return RenderedMessage(title, body, tags, links, attachments, writer.missing)
 
 
-def _bundle(bundle: Message, children: Sequence[Message] | None) -> MessageWriter:
+def _bundle(bundle: Message, children: Sequence[Message]) -> MessageWriter:
     """Write forwarded messages as nested quotations, or a placeholder if they have not been fetched."""
     writer = MessageWriter()
-    if children is None:
-        writer.block(f"[{label(tr('Forwarded messages, not read yet'))}{placeholder_end(BUNDLE_KEY)}")
+    if not children:
+        writer.leave_out(tr("Forwarded messages, not read yet"), BUNDLE_KEY)
         return writer
     ids, inside = {child.id for child in children}, defaultdict(list)
     for child in children:
@@ -86,10 +98,13 @@ def _single(message: Message) -> MessageWriter:
     """Write a message that is not a bundle. One that cannot be understood is kept as its raw JSON."""
     writer, content = MessageWriter(), None
     writer.mentions, writer.keep_tags = message.mentions, message.kind in _TYPED_KINDS
+    is_partial = cards.is_partial(message)
     try:
         content = json.loads(message.content)
+        if message.kind == "interactive":
+            content = cards.fullest(content)
         _write(writer, message.kind, content)
-        if not writer.markdown():
+        if not (writer.markdown() or is_partial):
             raise ValueError("nothing was understood")
     except _WRONG_SHAPE + _IMPOSSIBLE_DATE:
         writer = MessageWriter()
@@ -97,6 +112,8 @@ def _single(message: Message) -> MessageWriter:
     if content is None:  # It is not JSON, so its escapes are removed by hand.
         content = re.sub(r"\\(?!/)", " ", message.content).replace("\\", "")
     _add_other_links(writer, content)
+    if is_partial:
+        writer.leave_out(tr("The rest of this message, not read yet"), part_key(message))
     return writer
 
 
@@ -106,6 +123,8 @@ def _add_other_links(writer: MessageWriter, content: object) -> None:
     """
     body = writer.markdown()
     for text in _strings(content):
+        if text in writer.decoded:
+            continue
         # Known links are removed first, or one that runs into the words after it would be found again, longer.
         if known := sorted((url for url in writer.links if url in text), key=len, reverse=True):
             text = re.sub(rf"(?:{'|'.join(map(re.escape, known))})(?![A-Za-z0-9/%=&_-]|[.?#]\w)", " ", text)
@@ -120,7 +139,9 @@ def _add_other_links(writer: MessageWriter, content: object) -> None:
 def _write(writer: MessageWriter, kind: str, content: Any) -> None:
     match kind:
         case "text" | "hongbao":
-            writer.text(content["text"])
+            _write_text(writer, content["text"])
+        case cards.UNSUPPORTED if not content:
+            pass
         case "post":
             rich_text.write_post(writer, content)
         case "interactive":
@@ -146,6 +167,16 @@ def _write(writer: MessageWriter, kind: str, content: Any) -> None:
                 writer.text(f"{one_line(option)}\n")
         case _:
             writer.text(_summary(kind, content))
+
+
+def _write_text(writer: MessageWriter, text: str) -> None:
+    """Write a plain message. Some clients send it as HTML, with a paragraph for each line."""
+    if text.startswith("<p>") and not _PARAGRAPH.sub("", text):
+        writer.decoded.add(text)
+        lines = re.sub(r"<br ?/?>", "\n", "\n".join(_PARAGRAPH.findall(text)))
+        # An entity without its semicolon is left alone, since `&copy=1` may be part of an address.
+        text = re.sub(r"&#?\w{1,32};", lambda entity: html.unescape(entity[0]), lines)
+    writer.text(text)
 
 
 def _summary(kind: str, content: Any) -> str:

@@ -1,7 +1,7 @@
 """This module builds a message's Markdown, and collects its words, links and attachments on the way."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
@@ -10,12 +10,21 @@ from kbtray.core.i18n import tr
 from kbtray.feishu.inbox.message import Attachment
 from kbtray.feishu.note_text import label
 from kbtray.links.link_finding import LONGEST_LINK, find_links
-from kbtray.text.escaping import EMPHASIS, STRONG, STRUCK, escape_address, escape_text, write_emphasis
+from kbtray.text.escaping import (
+    EMPHASIS,
+    STRONG,
+    STRUCK,
+    code_span,
+    escape_address,
+    escape_text,
+    write_emphasis,
+)
 from kbtray.text.folding import one_line, printable
 from kbtray.text.inert import inert
 from kbtray.text.markdown import fenced
 
 UNFINISHED = "](#feishu-"  # Every placeholder has this, so it shows that a note still waits for Feishu.
+INLINE_CODE = "codeInline"
 _STYLES = {"bold": STRONG, "italic": EMPHASIS, "lineThrough": STRUCK}
 _MARKDOWN_LINK = re.compile(
     r"\[((?:[^\[\]]|\[[^\[\]]{0,200}\]){0,1000}+)\]\((https?://(?:[^\s()]|\([^\s()]{0,500}\)){1,8000}+)\)"
@@ -33,13 +42,17 @@ def placeholder_end(key: str) -> str:
     return f"{UNFINISHED}{quote(key, safe='', errors='replace')})"
 
 
+def placeholder(words: str, key: str) -> str:
+    return f"[{label(words)}{placeholder_end(key)}"
+
+
 def without_placeholders(markdown: str) -> str:
     """Remove the placeholders, whose words are kbtray's and say nothing about the message."""
     return re.sub(rf"{_LINK_LABEL}{re.escape(UNFINISHED)}[^\s()]*\)", "", markdown)
 
 
 def placeholders_in(markdown: str, key: str) -> list[str]:
-    """Return the placeholders for one attachment, each as it is written in the text."""
+    """Return the placeholders that have this key, each as it is written in the text."""
     return re.findall(_LINK_LABEL + re.escape(placeholder_end(key)), markdown)
 
 
@@ -62,6 +75,8 @@ class MessageWriter:
         self.lines = [MessageLine()]
         self.links: dict[str, str] = {}  # each address, with its label
         self.attachments: list[Attachment] = []
+        self.missing: list[str] = []  # the keys of the placeholders for parts that Feishu has left out
+        self.decoded: set[str] = set()  # the strings of markup whose links have all been recorded
         self._blocks: list[tuple[int, str]] = []
         self._paragraph = ""  # the paragraph that is being written
 
@@ -82,9 +97,29 @@ class MessageWriter:
         self.lines += other.lines
         self.links |= other.links
         self.attachments += other.attachments
+        self.missing += other.missing
+
+    def apart(self, write: Callable[[], object]) -> list[str]:
+        """Return the blocks that `write` adds, and leave it to the caller to put them into a block of its own."""
+        self.end_paragraph()
+        start = len(self._blocks)
+        write()
+        self.end_paragraph()
+        blocks, self._blocks[start:] = self._blocks[start:], []
+        return [block for _, block in blocks]
+
+    def table(self, rows: Sequence[Sequence[Callable[[], object]]]) -> None:
+        """Add a table whose first row is its header. Each cell is a function that writes words, links or images."""
+        cells = [["\n".join(self.apart(write)) for write in row] for row in rows]
+        cells.insert(1, ["---"] * len(cells[0]))
+        lines = (" | ".join(cell.replace("|", "\\|").replace("\n", "<br>") for cell in row) for row in cells)
+        self.block("\n".join(f"| {line} |" for line in lines))
 
     def text(self, text: str, styles: Sequence[str] = ()) -> None:
         """Add text. Mentions and links, bare or in Markdown's form, are recognised, and all the rest is escaped."""
+        if INLINE_CODE in styles:
+            self._code_span(printable(text), styles)
+            return
         for line in printable(text).splitlines(keepends=True):
             parts = _MARKDOWN_LINK.split(line.splitlines()[0])
             for before, text, url in zip(parts[::3], [*parts[1::3], ""], [*parts[2::3], ""], strict=True):
@@ -142,7 +177,12 @@ class MessageWriter:
         """Record an attachment for downloading, and write its placeholder."""
         self.attachments.append(attachment)
         text = tr("{name}, not downloaded yet", name=attachment.name or tr("Image"))
-        self.block(f"[{label(text)}{placeholder_end(attachment.key)}")
+        self.block(placeholder(text, attachment.key))
+
+    def leave_out(self, words: str, key: str) -> None:
+        """Write the placeholder for a part of the message that has not been read."""
+        self.missing.append(key)
+        self.block(placeholder(words, key))
 
     def end_paragraph(self) -> None:
         if self._paragraph.strip():
@@ -151,6 +191,16 @@ class MessageWriter:
             self._blocks.append((self.depth, markdown))
         self._paragraph = ""
         self.lines.append(MessageLine())
+
+    def _code_span(self, text: str, styles: Sequence[str]) -> None:
+        for url in find_links(text):
+            self.found(url)
+        self.lines[-1].shown += text
+        if code := one_line(text):
+            span = _styled(code_span(code), styles)
+            self._paragraph += " " * text[0].isspace() + span + " " * text[-1].isspace()
+        else:
+            self._paragraph += " " * bool(text)
 
     def _plain(self, text: str, styles: Sequence[str]) -> None:
         for number, part in enumerate(_MENTION.split(text)):

@@ -11,8 +11,8 @@ from kbtray.text.syntax_rules import blocks, inlines, marks
 from kbtray.text.syntax_rules.state import InlineState, PositionState
 
 
-class _InlineParser(ParserInline):
-    """An _InlineParser is markdown-it-py's, with a state of our own, for which that library has no setting."""
+class InlineParser(ParserInline):
+    """An InlineParser is markdown-it-py's, with a state of our own, for which that library has no setting."""
 
     def __init__(self, state_class: type[InlineState]) -> None:
         super().__init__()
@@ -42,7 +42,7 @@ def _drop_hidden(state: StateCore) -> None:
 
 def _parser(state_class: type[InlineState]) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"breaks": True, "tasklists": True}).enable("table")
-    parser.inline = _InlineParser(state_class)
+    parser.inline = InlineParser(state_class)
     parser.use(footnote_plugin)
     interrupts = ["paragraph", "reference", "blockquote", "list"]
     parser.block.ruler.before("table", "math_block", blocks.formula, {"alt": interrupts})

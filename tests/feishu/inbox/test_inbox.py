@@ -68,7 +68,7 @@ def test_a_listing_that_breaks_off_does_not_move_the_cursor(inbox, kb, fake, cha
     for number in range(60):
         chat.text(str(number))
         fake.clock.advance(600)
-    fake.faults.add("server_error", "list_messages", after=1, times=5)
+    fake.faults.add("server_error", "list_messages", after=1, times=10)
     assert inbox.poll().problems
     assert len(saved_ids(kb)) == 50
     inbox.poll()
@@ -176,7 +176,7 @@ def test_a_bundle_is_read_even_if_the_full_form_is_refused(inbox, fake, chat):
     bundle = chat.forward(fake.elsewhere.text("内层"))
     fake.faults.add(ApiError(99992402), "get_message")
     assert "内层" in inbox.saved(bundle).body
-    assert not fake.calls_to("get_message")[-1].query
+    assert fake.calls_to("get_message")[-1].query == {"with_sender_name": "true"}
 
 
 def test_the_note_comes_first_and_a_failed_download_is_retried(inbox, kb, fake, chat):
@@ -229,7 +229,7 @@ def test_a_bundle_that_cannot_be_read_yet_has_a_note_and_is_filled_in(inbox, kb,
     source, image = fake.elsewhere, Image()
     inner = source.forward(source.text("内层"))
     bundle = chat.forward(source.text("外层", sender=User("小红")), inner, source.image(image))
-    fake.faults.add("bad_gateway", "get_message", times=5)
+    fake.faults.add("bad_gateway", "get_message", times=10)
     assert "not read yet" in inbox.saved(bundle).body
     resume_jobs(inbox.app, on_request=True)
     note = inbox.saved(bundle)

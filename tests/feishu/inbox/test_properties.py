@@ -28,7 +28,22 @@ def is_unlinked(value):
     return "http" not in str(value) and "@_" not in str(value)
 
 
-STYLES = st.lists(st.sampled_from(["bold", "italic", "underline", "lineThrough"]), max_size=2)
+STYLES = st.lists(st.sampled_from(["bold", "italic", "underline", "lineThrough", "codeInline"]), max_size=2)
+BLOCK_MARKS = [
+    "\n- ",
+    "\n  - ",
+    "\n> ",
+    "\n# ",
+    "\n```\n",
+    "|\n|-|\n|",
+    "`",
+    "<at id=all>",
+    "</at>",
+    "<br>",
+    "<u>",
+]
+MARKDOWN = st.lists(MARKUP | st.sampled_from(BLOCK_MARKS), max_size=6).map("".join)
+CELLS = record(a=MARKDOWN, b=MARKUP)
 RUNS = record(tag="text", text=MARKUP, style=STYLES)
 ELEMENTS = st.one_of(
     RUNS,
@@ -38,7 +53,12 @@ ELEMENTS = st.one_of(
     record(tag="emotion", emoji_type=MARKUP),
     record(tag="code_block", text=MARKUP, language=MARKUP),
     record(tag="button", text=record(content=MARKUP), url=MARKUP),
-    record(tag="md", text=MARKUP),
+    record(tag="md", text=MARKDOWN),
+    record(
+        tag="table",
+        columns=st.just([{"name": "a", "data_type": "lark_md"}]),
+        rows=st.lists(CELLS, max_size=2),
+    ),
 )
 POSTS = record(title=MARKUP, content=rows(ELEMENTS))
 MESSAGES = st.one_of(

@@ -42,7 +42,7 @@ def test_a_post_keeps_its_order_styles_and_parts():
     content = {
         "title": "周报",
         "content": rows,
-        "content_v2": [[{"tag": "md", "text": "正文"}]],
+        "content_v2": [[]],
         "files": files,
     }
     note = rendered("post", content, mentions={"@_user_1": "小红"})

@@ -8,6 +8,8 @@ from typing import Any
 from .messages import ME, NOBODY, File, Image, Message, User, serialise
 
 FORWARDED = "Merged and Forwarded Message"
+UPGRADE = "请升级至最新版本客户端，以查看内容"
+UPGRADE_BANNER = "img_v3_02ad_e19fca1f-912a-450e-95de-3c229091b53g"
 
 
 @dataclass(eq=False)
@@ -43,6 +45,7 @@ class Chat:
         at=None,
         lag=0,
         event=None,
+        **traits,
     ):
         """Post any type. `content` is a dict, with an Image or File where its key goes, or a raw string.
 
@@ -50,13 +53,15 @@ class Chat:
         reply_to, thread: the message that this one quotes, or in whose thread it goes.
         at: its time in seconds. lag: the seconds until history lists it.
         event: whether to raise one. By default only messages from people do.
+        traits: fields of Message, such as unsupported_in, breaks_full_form and other_tenant.
         """
         fake, sender = self.fake, sender or self.owner
         with fake.lock:
             ms = fake.now_ms() if at is None else round(at * 1000)
             content, resources = serialise(content)
+            times = (ms, ms, fake.clock() + lag)
             message = Message(
-                fake.new_id("om_"), self, msg_type, content, resources, sender, ms, ms, fake.clock() + lag
+                fake.new_id("om_"), self, msg_type, content, resources, sender, *times, **traits
             )
             message.mentions = tuple(mentions)
             if parent := thread or reply_to:
@@ -81,7 +86,8 @@ class Chat:
     def post(self, *lines, title="", files=(), markdown=None, wrapped=False, **options):
         """A line is one element or a list. An element is a string, an Image, or a tag as a dict.
 
-        markdown: adds the second copy of the body, `content_v2`. wrapped: puts it all under `zh_cn`.
+        markdown: adds the second copy of the body, `content_v2`. It can show an Image of the lines by its key.
+        wrapped: puts it all under `zh_cn`.
         """
         content = {"title": title, "content": _rows(lines)}
         if markdown is not None:
@@ -122,10 +128,20 @@ class Chat:
 
     def card(self, *lines, title="", original=None, **options):
         """Lines as in `post`. `original` is what `user_card_content` returns instead of them."""
-        with self.fake.lock:
-            message = self.send("interactive", {"title": title, "elements": _rows(lines)}, **options)
-            message.card_json = original and json.dumps(original, ensure_ascii=False)
-            return message
+        card_json = original and json.dumps(original, ensure_ascii=False)
+        content = {"title": title, "elements": _rows(lines)}
+        return self.send("interactive", content, card_json=card_json, **options)
+
+    def new_card(self, *elements, title="", sentence=UPGRADE, banner=False, **options):
+        """A card of schema 2.0, whose flattened form only asks for a newer client. A string is Markdown."""
+        elements = [
+            {"tag": "markdown", "content": each} if isinstance(each, str) else each for each in elements
+        ]
+        original = {"schema": "2.0", "body": {"elements": elements}}
+        if title:
+            original["header"] = {"title": {"tag": "plain_text", "content": title}}
+        line = [{"tag": "img", "image_key": UPGRADE_BANNER}, sentence, ""] if banner else sentence
+        return self.card(line, title=title, original=original, **options)
 
     def forward(self, *originals, as_json=False, **options):
         """A bundle of copies of messages, bundles included. Make them in `fake.elsewhere`."""

@@ -47,7 +47,12 @@ def list_messages(fake, request):
 
 
 def get_message(fake, request, message_id):
-    message = _message(fake, message_id)
+    message = outermost = fake.messages.get(message_id)
+    while outermost and outermost.upper_message_id:
+        outermost = fake.messages[outermost.upper_message_id]
+    _message(fake, outermost.id if outermost else message_id)
+    if message.upper_message_id and message.other_tenant:
+        raise ApiError(232010, "Operator and chat can NOT be in different tenants")
     return {"items": [_message_item(request, each) for each in (message, *message.descendants())]}
 
 
@@ -165,7 +170,10 @@ def _check_not_recalled(message):
 
 def _message_item(request, message):
     original_card = request.query.get("card_msg_content_type") == "user_card_content"
-    return message.as_item(sender_name=request.flag("with_sender_name"), original_card=original_card)
+    if original_card and message.breaks_full_form:
+        raise ApiError(2200, "Internal Error", 500)
+    sender_name = request.flag("with_sender_name")
+    return message.as_item(request.route, sender_name=sender_name, original_card=original_card)
 
 
 def _chat_item(chat):

@@ -88,7 +88,11 @@ class Message:
     parent_id: str | None = None
     thread_id: str | None = None
     upper_message_id: str | None = None
-    card_json: str | None = None
+    card_json: str | None = None  # What `user_card_content` gives in place of `content`.
+    has_dsl: bool = False  # Whether its event carries `card_json`, as `user_dsl`.
+    unsupported_in: tuple = ()  # Where its type is `nonsupport`: "event", "list_messages" or "get_message".
+    breaks_full_form: bool = False  # A call that would give it with `user_card_content` gets HTTP 500.
+    other_tenant: bool = False  # A forwarded copy of it cannot be fetched by its own id.
     children: list = field(default_factory=list, repr=False)
     updated: bool = False
     deleted: bool = False
@@ -118,7 +122,7 @@ class Message:
             if self.chat.delivers_events:
                 fake.events.publish("im.message.recalled_v1", {**body, "recall_type": "message_owner"})
 
-    def as_item(self, *, sender_name=False, original_card=False):
+    def as_item(self, route="", *, sender_name=False, original_card=False):
         who, fake = self.sender, self.chat.fake
         sender = {"id": who.open_id, "id_type": "open_id", "sender_type": who.sender_type}
         if who.sender_type == "app":
@@ -128,17 +132,22 @@ class Message:
         if sender_name:
             sender["sender_name"] = who.name
         original_card = original_card and self.card_json and not self.deleted
+        msg_type, content = self._shown_in(route, self.card_json if original_card else self.content)
         return {
             **self._common(lambda user: {"id": user.open_id, "id_type": "open_id"}),
-            "msg_type": self.msg_type,
+            "msg_type": msg_type,
             "deleted": self.deleted,
             "updated": self.updated,
             "sender": {**sender, "tenant_key": TENANT_KEY},
-            "body": {"content": self.card_json if original_card else self.content},
+            "body": {"content": content},
         }
 
     def as_event(self):
         sender_type = "bot" if self.sender.sender_type == "app" else "user"
+        content = self.content
+        if self.has_dsl:
+            content = serialise({**json.loads(content), "user_dsl": self.card_json})[0]
+        msg_type, content = self._shown_in("event", content)
         return {
             "sender": {
                 "sender_id": self.sender.event_ids,
@@ -148,10 +157,13 @@ class Message:
             "message": {
                 **self._common(lambda user: {"id": user.event_ids}),
                 "chat_type": self.chat.chat_type,
-                "message_type": self.msg_type,
-                "content": self.content,
+                "message_type": msg_type,
+                "content": content,
             },
         }
+
+    def _shown_in(self, place, content):
+        return ("nonsupport", "{}") if place in self.unsupported_in else (self.msg_type, content)
 
     def _common(self, mention_id):
         mentions = [

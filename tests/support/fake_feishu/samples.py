@@ -21,14 +21,36 @@ def _forward(chat, words):
     )
 
 
+def forward_cards(chat, words, **traits):
+    """A bundle with a card in it. With `breaks_full_form`, the card has to be fetched by its own id."""
+    source = chat.fake.elsewhere
+    return chat.forward(source.new_card(words), source.text("plain", sender=FRIEND, **traits))
+
+
+def _post_markdown(chat, words):
+    image = Image()
+    markdown = f'## 计划\n- {words}\n- <at user_id="{FRIEND.open_id}">{FRIEND.name}</at>\n![pic]({image.key})'
+    return chat.post("计划", ["- ", words], image, markdown=markdown)
+
+
+def _card_table(chat, words):
+    table = {"tag": "table", "columns": [{"name": "c0", "display_name": "City"}], "rows": [{"c0": words}]}
+    return chat.new_card("<font color='red'>Q3</font>", table, title="Sales", banner=True)
+
+
 # Each takes a chat and some words, which it uses if its kind has room for any.
 SAMPLES = {
     "text": lambda chat, words: chat.text(words),
+    "text_html": lambda chat, words: chat.text(f"<p>{words}</p><p>R&amp;D</p>"),
     "mention": lambda chat, words: chat.text(f"@_user_1 {words}", mentions=[FRIEND]),
     "post": lambda chat, words: chat.post(
         [mention(1), words], Image(), code("print(1)"), {"tag": "hr"}, files=[File()], mentions=[FRIEND]
     ),
     "post_v2": lambda chat, words: chat.post(words, title="标题", markdown=words),
+    "post_markdown": _post_markdown,
+    "post_file": lambda chat, words: chat.post(
+        words, {"tag": "file", "file_key": File(), "file_name": "a.txt"}
+    ),
     "post_wrapped": lambda chat, words: chat.post(words, wrapped=True),
     "image": lambda chat, words: chat.image(),
     "file": lambda chat, words: chat.file(File(f"{words}.txt", words.encode())),
@@ -44,7 +66,12 @@ SAMPLES = {
         {"tag": "note", "elements": [{"tag": "text", "text": "footnote"}]},
         title="Digest",
     ),
+    "card_upgrade": lambda chat, words: chat.new_card(words),
+    "card_dsl": lambda chat, words: chat.new_card(words, has_dsl=True),
+    "card_table": _card_table,
+    "nonsupport": lambda chat, words: chat.new_card(words, unsupported_in=("event", "list_messages")),
     "forward": _forward,
+    "forward_cards": forward_cards,
     "thread_reply": _thread_reply,
     "todo": lambda chat, words: chat.send(
         "todo",

@@ -211,9 +211,7 @@ def _code(element: Element, text: str, within: Within) -> str:
     before, code, after = _edges(text)
     if "code" in within or not code:
         return text
-    ticks, edge = _backticks_around(code, 1), escaping.CODE_EDGE
-    padding = " " if "`" in code else ""
-    return f"{before}{edge}{ticks}{padding}{code}{padding}{ticks}{edge}{after}"
+    return before + escaping.code_span(code) + after
 
 
 def _code_block(element: Element, text: str, within: Within) -> str:
