@@ -36,7 +36,8 @@ def bitable(url: str, members: tuple[str, ...], is_new: bool, full: bool, as_jso
     if is_new and not members and app.settings.feishu.user_id:
         members = (app.settings.feishu.user_id,)
     if url or is_new or members:
-        connect_table(app, finish, url=url.strip(), is_new=is_new, members=members)
+        for warning in connect_table(app, finish, url=url.strip(), is_new=is_new, members=members):
+            warn(warning)
     if is_new and not members:
         warn(tr("Nobody can open the table yet. To share it, run: kbtray feishu bitable --share YOUR_EMAIL"))
     result = sync_now(app, finish, full=full)

@@ -11,14 +11,16 @@ from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.feishu.api import endpoints
 from kbtray.feishu.api.client import Client, client_of
-from kbtray.feishu.api.refusals import GoneError
+from kbtray.feishu.api.refusals import GoneError, RefusalError
 from kbtray.feishu.bitable.columns import CHECKBOX, WANTED, definition
 from kbtray.feishu.bitable.feature import BITABLE
 from kbtray.feishu.bitable.job_kinds import ConnectOrder
+from kbtray.feishu.bitable.report import SHARE_WARNINGS
 from kbtray.jobs.state import StateKey
 from kbtray.settings.bitable import table_in
 
 _MEMBER_TYPES = {"email": r"[^@\s]+@[^@\s]+", "openchat": r"oc_\w+", "openid": r"ou_\w+"}
+_UNKNOWN_MEMBER, _DECLINED = 1063001, 1063003
 _LAG_SECONDS = (1, 2, 4)  # WORKAROUND: Feishu may not find a base just after making it.
 
 
@@ -41,12 +43,25 @@ def connect(context: Context, _: str, order: ConnectOrder) -> None:
     if url or order.is_new:
         url = _adopt(client, url) if url else _create(context, client)
     base, _ = table_in(url or context.settings.bitable.url)
-    for member, kind in typed_members:
-        body = {"member_type": kind, "member_id": member, "perm": "edit"}
-        client.call(endpoints.SHARE_BASE, {"type": "bitable"}, body, bulk=True, token=base)
+    warnings = [_share(client, base, member, kind) for member, kind in typed_members]
+    context.state.set(SHARE_WARNINGS, list(filter(None, warnings)))
     if url:
         context.settings_file.set({"bitable.url": url, BITABLE.switch: True})
         context.state.reset(_UNFINISHED)
+
+
+def _share(client: Client, base: str, member: str, kind: str) -> str:
+    """Let a person or group edit the base. Return a warning if Feishu declines, as it does for the base's owner."""
+    body = {"member_type": kind, "member_id": member, "perm": "edit"}
+    try:
+        client.call(endpoints.SHARE_BASE, {"type": "bitable"}, body, bulk=True, token=base)
+    except RefusalError as error:
+        if error.number == _UNKNOWN_MEMBER:
+            raise RefusalError(f"{member}: {error}", error.number, error.status) from None
+        if error.number != _DECLINED:
+            raise
+        return f"{member}: {error}"
+    return ""
 
 
 def _member_type(member: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError
 from kbtray.feishu.bitable.job_kinds import CONNECT, SYNC, ConnectOrder, TableSyncOrder
-from kbtray.feishu.bitable.report import SyncReport, last_report, no_table
+from kbtray.feishu.bitable.report import SHARE_WARNINGS, SyncReport, last_report, no_table
 from kbtray.jobs.kinds import Job
 
 Finish = Callable[[Collection[str]], object]  # It waits for the jobs that have these keys.
@@ -13,12 +13,16 @@ Finish = Callable[[Collection[str]], object]  # It waits for the jobs that have 
 
 def connect_table(
     context: Context, finish: Finish, *, url: str = "", is_new: bool = False, members: Sequence[str] = ()
-) -> None:
-    """Adopt, make or share a table. A failed job is cancelled, so that no table appears hours after the error."""
+) -> list[str]:
+    """Adopt, make or share a table, and return a warning for each member that Feishu declined to add.
+
+    A failed job is cancelled, so that no table appears hours after the error.
+    """
     try:
         _run(context, finish, CONNECT.job(payload=ConnectOrder(url, is_new, tuple(members))))
     finally:
         context.ledger.cancel(CONNECT.name)
+    return context.state.get(SHARE_WARNINGS)
 
 
 def sync_now(context: Context, finish: Finish, *, full: bool = False) -> SyncReport:

@@ -23,6 +23,9 @@ class SyncReport(msgspec.Struct):
 
 
 LAST_REPORT = StateKey("bitable_report", SyncReport, SyncReport())
+SHARE_WARNINGS: StateKey[list[str]] = StateKey(
+    "bitable_share_warnings", list[str], []
+)  # of the last connection
 
 
 def last_report(context: Context) -> SyncReport | None:

@@ -5,9 +5,8 @@ No write is sent twice, because after a lost reply it could undo what a person h
 
 import hashlib
 import uuid
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import msgspec
 
@@ -20,6 +19,7 @@ from kbtray.feishu.api.shapes import Json, Query, items_of
 from kbtray.feishu.bitable.columns import MARK, WANTED, Column, Columns, definition, read_cells, recognise
 from kbtray.feishu.bitable.report import SyncReport
 from kbtray.feishu.bitable.values import Values
+from kbtray.feishu.portions import fitting_pages, in_portions
 
 MOST_READ, MOST_CREATED = 100, 500
 _NO_TABLE, _NO_ROW, _NO_COLUMN, _NO_PERMISSION = 1254041, 1254043, 1254045, 1254302
@@ -61,21 +61,27 @@ class RemoteTable:
         while its pages were read raises PassingError.
         """
         names = [column.name for column in self.columns.values()]
-        items = self._list(endpoints.RECORDS, {"field_names": names})
-        if exactly and len(items) >= endpoints.RECORDS.page_size and self.read_revision() != self.revision:
+        pages = self._pages(endpoints.RECORDS, {"field_names": names})
+        if exactly and items_of(pages[:-1]) and self.read_revision() != self.revision:
             raise changed_meanwhile()
-        return list({item["record_id"]: self._row(item) for item in items}.values())
+        return list({item["record_id"]: self._row(item) for item in items_of(pages)}.values())
 
-    def get(self, row_ids: Collection[str]) -> dict[str, TableRow | None]:
+    def get(self, row_ids: Sequence[str]) -> dict[str, TableRow | None]:
         """Return these rows by id, with None for each that has certainly been deleted."""
-        reply = self._call(endpoints.GET_RECORDS, {"record_ids": list(row_ids)})
-        if reply.get("forbidden_record_ids"):
+
+        def fetch(places: range) -> Json:
+            return self._call(endpoints.GET_RECORDS, {"record_ids": [row_ids[place] for place in places]})
+
+        replies = list(in_portions(range(len(row_ids)), MOST_READ, fetch))
+        if any(reply.get("forbidden_record_ids") for reply in replies):
             raise refusals.refusal(_NO_PERMISSION, 0, "")
         # Cells come by name and empty ones are left out, so a column renamed just now would look emptied.
         present = self._read_columns()
         own = [c.name for c in present if c.is_filled_by_hand and c not in self.columns.values()]
-        rows: dict[str, TableRow | None] = dict.fromkeys(reply.get("absent_record_ids") or ())
-        rows |= {item["record_id"]: self._row(item, own) for item in reply.get("records") or ()}
+        rows: dict[str, TableRow | None] = {}
+        for reply in replies:
+            rows |= dict.fromkeys(reply.get("absent_record_ids") or ())
+            rows |= {item["record_id"]: self._row(item, own) for item in reply.get("records") or ()}
         if not (set(self.columns.values()) <= set(present) and rows.keys() >= set(row_ids)):
             raise changed_meanwhile()
         return rows
@@ -100,20 +106,20 @@ class RemoteTable:
         return TableRow(item["record_id"], *read_cells(self.columns, cells), any(map(cells.get, own_columns)))
 
     def read_revision(self) -> int:
-        for table in self._list(endpoints.TABLES):
+        for table in items_of(self._pages(endpoints.TABLES)):
             if table["table_id"] == self._path["table"]:
                 return int(table["revision"])
         raise refusals.refusal(_NO_TABLE, 0, "")
 
     def _read_columns(self) -> list[Column]:
-        return msgspec.convert(self._list(endpoints.FIELDS), list[Column])
+        return msgspec.convert(items_of(self._pages(endpoints.FIELDS)), list[Column])
 
-    def _list(self, endpoint: Endpoint, body: Json | None = None) -> list[Any]:
-        items: list[Any] = []
-        for page in self._client.pages(endpoint, None, body, bulk=True, **self._path):
+    def _pages(self, endpoint: Endpoint, body: Json | None = None) -> list[Json]:
+        pages = []
+        for page in fitting_pages(self._client, endpoint, body, **self._path):
             self._report.calls += 1
-            items += items_of([page])
-        return items
+            pages.append(page)
+        return pages
 
     def _call(self, endpoint: Endpoint, body: Json, query: Query | None = None) -> Json:
         self._report.calls += 1

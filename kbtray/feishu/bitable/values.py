@@ -12,7 +12,7 @@ from kbtray.vault.fields import merge_tags
 from kbtray.vault.identity import link_id
 from kbtray.vault.note import Edit, Note
 
-LONGEST_CELL = 100_000
+_LONGEST_CELL, _LARGEST_CELL = 100_000, 196_608  # Feishu limits both the characters and their bytes.
 
 
 class Values(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -94,4 +94,4 @@ def digest(value: object, length: int = 16) -> str:
 
 
 def _as_cell(text: str) -> str:
-    return tidy_text(text)[:LONGEST_CELL].rstrip()
+    return tidy_text(text)[:_LONGEST_CELL].encode()[:_LARGEST_CELL].decode(errors="ignore").rstrip()

@@ -114,7 +114,7 @@ def test_wrong_links_and_members_are_refused_and_change_nothing(unsynced):
         ({"url": "https://tenant.feishu.cn/docx/abc"}, "not the link of a Bitable"),
         ({"url": "http://[broken"}, "not the link of a Bitable"),
         ({"url": base.url}, "does not name one table"),
-        ({"url": hidden.url}, "permissions"),
+        ({"url": hidden.url}, "not shared"),
         ({"is_new": True, "members": ["Mei"]}, "not an email address"),
     ]:
         with pytest.raises(KbtrayError, match=cause):
@@ -122,6 +122,35 @@ def test_wrong_links_and_members_are_refused_and_change_nothing(unsynced):
     with pytest.raises(KbtrayError, match="not the link of a table"):
         unsynced.kb.set(bitable__url=base.url)
     assert len(unsynced.bitable.bases) == 2 and not unsynced.app.settings.bitable.url
+
+
+def test_a_base_that_is_shared_only_for_reading_is_named_and_syncs_once_it_may_be_edited(unsynced):
+    note, base = unsynced.note(), unsynced.bitable.base()
+    base.table("稍后读", {"名称": TEXT})
+    base.is_read_only = True
+    assert "the right to edit" in unsynced.kb.run("feishu", "bitable", base.url, code=1).stderr
+    base.is_read_only = False
+    unsynced.kb.run("feishu", "bitable")
+    assert unsynced.row(note)["名称"] == "混合检索"
+
+
+def test_an_unknown_person_is_named_and_the_next_try_makes_no_second_base(unsynced):
+    unsynced.bitable.strangers.add("typo@a.example")
+    said = unsynced.kb.run("feishu", "bitable", "--share", "typo@a.example", code=1).stderr
+    assert "typo@a.example: Feishu does not know the person" in said
+    unsynced.kb.run("feishu", "bitable", "--share", "me@a.example")
+    assert len(unsynced.bitable.bases) == 1
+    assert [member["member_id"] for member in unsynced.base.members] == ["me@a.example"]
+
+
+def test_sharing_with_the_owner_is_only_a_warning(unsynced):
+    note, base = unsynced.note(), unsynced.bitable.base()
+    base.table("稍后读", {"名称": TEXT})
+    base.owner = "ou_me"
+    said = unsynced.kb.run("feishu", "bitable", base.url, "--share", "ou_me", "--share", "oc_team").stderr
+    assert "ou_me: The base cannot be shared with this person" in said
+    assert [member["member_id"] for member in base.members] == ["oc_team"] and unsynced.row(note)
+    assert "ou_me" not in unsynced.kb.run("feishu", "bitable", "--share", "oc_more").stderr
 
 
 def test_making_a_table_survives_lag_and_a_lost_reply(unsynced):

@@ -50,7 +50,7 @@ def test_a_failed_sync_is_tried_at_the_next_turn(synced, source):
     note = synced.note()
     synced.base.shared = False
     syncs_in(synced, source, 1)
-    assert "permissions" in synced.app.ledger.problems()[0].error
+    assert "not shared" in synced.app.ledger.problems()[0].error
     synced.base.shared = True
     syncs_in(synced, source, 20)
     assert synced.row_ids(note) and not synced.app.ledger.problems()

@@ -1,7 +1,6 @@
 import pytest
 
 from kbtray.core.errors import PassingError, StorageError
-from kbtray.feishu.bitable.values import LONGEST_CELL
 from kbtray.vault.identity import link_id
 from kbtray.vault.twins import fold
 from tests.support.fake_feishu.bitable import TEXT
@@ -81,11 +80,14 @@ def test_a_changed_link_is_captured_as_another_note(synced):
     assert "https://b.example/other" in synced.read(note).get("remark")
 
 
-def test_a_remark_longer_than_a_cell_keeps_its_end(synced):
-    note = note_with_row(synced, remark="长" * LONGEST_CELL + "end")
+@pytest.mark.parametrize("shown", ["a" * 100_000, "长" * 65_536, "a" + "😀" * 49_151], ids=len)
+def test_a_remark_longer_than_a_cell_keeps_its_end(synced, shown):
+    note = note_with_row(synced, remark=f"{shown}😀end")
+    assert synced.row(note)["Remark"] == shown
+    synced.assert_settled()
     synced.edit_row(note, Remark="start" + "长" * 10)
     synced.sync()
-    assert synced.read(note).get("remark") == synced.row(note)["Remark"] == "start" + "长" * 10 + "end"
+    assert synced.read(note).get("remark") == synced.row(note)["Remark"] == "start" + "长" * 10 + "😀end"
 
 
 def test_a_link_that_feishu_shows_as_a_title_keeps_its_address(synced):

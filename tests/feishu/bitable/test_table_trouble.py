@@ -4,6 +4,7 @@ import pytest
 
 from kbtray.feishu.api import endpoints
 from kbtray.feishu.api.refusals import GoneError, NotSharedError
+from kbtray.feishu.bitable.store import PairStore
 from tests.support.fake_feishu import ApiError
 from tests.support.fake_feishu.bitable import NUMBER
 from tests.support.feishu_bitable import SyncedVault, url_cell
@@ -96,6 +97,66 @@ def test_a_row_deleted_just_before_a_write_does_not_block_the_others(synced, not
     synced.fake.faults.add(lambda: synced.table.delete(*synced.row_ids(note)), "update_records")
     synced.sync()
     assert synced.row(other)["Read"] and synced.row(note)["Read"]
+
+
+@pytest.mark.parametrize(
+    "route",
+    [
+        "list_tables",
+        "list_fields",
+        "list_records",
+        "get_records",
+        "create_records",
+        "update_records",
+        "delete_records",
+    ],
+)
+def test_one_internal_error_does_not_end_a_sync(synced, note, route):
+    deleted = synced.note()
+    synced.sync()
+    synced.file(deleted).unlink()
+    synced.edit_row(note, Tags=["b"])
+    new = synced.note()
+    synced.fake.faults.add(ApiError(1255002, status=200), route)
+    assert not synced.sync().problems and synced.fake.faults.injected
+    assert synced.read(note).tags == ["b"] and synced.row(new) and len(synced.table.rows()) == 2
+
+
+def test_an_update_that_timed_out_is_not_sent_again_over_a_later_edit(synced, note):
+    def carry_out_and_time_out():
+        (pair,) = PairStore(synced.app, synced.base.token, synced.table.id).pairs.values()
+        synced.edit_row(note, Tags=["ours"], kbtray=pair.sent_mark)
+        synced.edit_row(note, Tags=["theirs"])
+        raise ApiError(1254607)
+
+    synced.edit(note, tags=["ours"])
+    synced.fake.faults.add(carry_out_and_time_out, "update_records")
+    synced.sync()
+    bodies = [call.body for call in synced.fake.calls_to("update_records")]
+    assert len(set(bodies)) == len(bodies)
+    assert synced.read(note).tags == synced.row(note)["Tags"] == ["theirs"]
+
+
+def test_rows_too_large_for_one_reply_are_read_in_smaller_parts(synced):
+    notes = [synced.note(remark="长" * 1000) for _ in range(12)]
+    synced.sync()
+    synced.bitable.largest_reply = 12_000
+    for each in notes:
+        synced.edit_row(each, Read=True)
+    assert not synced.sync().problems
+    assert all(synced.read(each).is_read for each in notes)
+    synced.assert_settled()
+
+
+def test_a_deletion_between_two_small_pages_doubles_no_row(synced):
+    first = synced.table.add({"Remark": "长" * 1000})
+    note = synced.note(remark="长" * 1000)
+    synced.sync()
+    synced.lose_base()
+    synced.bitable.largest_reply = 5000
+    # Eight sizes from 500 down to 3 are refused, and then the first page is given.
+    synced.fake.faults.add(lambda: synced.table.delete(first), "list_records", after=9)
+    assert synced.sync().rows_added == 0 and len(synced.row_ids(note)) == 1 and synced.fake.faults.injected
 
 
 def test_one_refused_row_does_not_block_its_batch(synced):

@@ -7,8 +7,10 @@
 
 Values are given as the API takes them, by field name. The four switches of `Bitable` are points that the
 documentation leaves open. `base.hides_rows` is advanced permissions, under which a search is empty.
+`base.is_read_only` refuses writes, `base.owner` cannot be shared with, and nor can `bitable.strangers`.
 """
 
+import json
 import uuid
 from dataclasses import dataclass
 from functools import partial
@@ -21,7 +23,7 @@ ATTACHMENT, RECORD_LINK, LOOKUP, FORMULA, CREATED, MODIFIED = 17, 18, 19, 20, 10
 WRITE = ("bitable:app",)
 READ = ("bitable:app:readonly", *WRITE)
 _PRIMARY_TYPES = (1, 2, 5, 13, 15, 20, 22)
-_LONGEST_TEXT = 100_000
+_LONGEST_TEXT, _LARGEST_CELL = 100_000, 196_608  # characters, bytes
 _FITS = {
     TEXT: lambda value: isinstance(value, str),
     NUMBER: lambda value: type(value) in (int, float),
@@ -118,7 +120,8 @@ class Base:
         self.token, self.name, self.shared = fake.new_id("Bas")[:27], name, shared
         self.url = f"https://tenant.feishu.cn/base/{self.token}"
         self.tables, self.members = {}, []
-        self.hides_rows = False
+        self.hides_rows = self.is_read_only = False
+        self.owner = None
 
     def table(self, name, fields):
         table = Table(self._fake, name)
@@ -136,6 +139,8 @@ class Bitable:
         self.replay_code = 0  # Or 1254608, or 1255006: what a repeated client_token gets.
         self.reverses_replies = False  # Whether a batch's records come back in another order.
         self.splits_text = False  # Whether a text comes back in several segments.
+        self.largest_reply = 10 * 2**20  # bytes of records; Feishu does not say how many
+        self.strangers = set()
         self._replies = {}
         fake.routes.extend(self._routes())
 
@@ -165,15 +170,15 @@ class Bitable:
             Route("delete_records", "POST", f"{records}/batch_delete", self._delete, *write),
         ]  # fmt: skip
 
-    def _base(self, app):
+    def _base(self, app, *, to_write=False):
         if app not in self.bases:
             raise refused(1254040)
-        if not self.bases[app].shared:
-            raise ApiError(1254302, "Permission denied", 403)
+        if not self.bases[app].shared or (to_write and self.bases[app].is_read_only):
+            raise ApiError(91403, "Forbidden", 403)
         return self.bases[app]
 
-    def _table(self, app, table):
-        if table not in self._base(app).tables:
+    def _table(self, app, table, *, to_write=False):
+        if table not in self._base(app, to_write=to_write).tables:
             raise refused(1254041)
         return self.bases[app].tables[table]
 
@@ -184,7 +189,7 @@ class Bitable:
             if self.replay_code:
                 raise refused(self.replay_code)
             return self._replies[token]
-        reply = write(self._table(app, table), request.json)
+        reply = write(self._table(app, table, to_write=True), request.json)
         if token:
             self._replies[token] = reply
         return reply
@@ -201,7 +206,12 @@ class Bitable:
         member = request.json
         require(member.get("member_type") in ("openchat", "openid", "email"), "member_type")
         require(member.get("perm") in ("view", "edit", "full_access") and member.get("member_id"), "perm")
-        self._base(app).members.append(member)
+        base = self._base(app, to_write=True)
+        if member["member_id"] in self.strangers:
+            raise ApiError(1063001, "Invalid parameter")
+        if member["member_id"] == base.owner:
+            raise ApiError(1063003, "Invalid operation")
+        base.members.append(member)
         return {"member": member}
 
     def _list_tables(self, fake, request, app):
@@ -211,7 +221,7 @@ class Bitable:
         return paginate(fake, request, list(self._base(app).tables.values()), item, largest=100)
 
     def _create_table(self, _, request, app):
-        wanted, base = request.json.get("table", {}), self._base(app)
+        wanted, base = request.json.get("table", {}), self._base(app, to_write=True)
         fields = {field["field_name"]: field["type"] for field in wanted.get("fields", ())} or {"文本": TEXT}
         require(wanted.get("name") and next(iter(fields.values())) in _PRIMARY_TYPES, "table")
         if wanted["name"] in map(attrgetter("name"), base.tables.values()):
@@ -221,7 +231,7 @@ class Bitable:
 
     def _delete_table(self, _, request, app, table):
         require(len(self._base(app).tables) > 1, "a base keeps its last table")
-        del self.bases[app].tables[self._table(app, table).id]
+        del self.bases[app].tables[self._table(app, table, to_write=True).id]
         return {}
 
     def _list_fields(self, fake, request, app, table):
@@ -243,7 +253,7 @@ class Bitable:
         require(start.isdecimal(), "page_token")
         empty = request.fault == "empty_page" or (fake.quirks.empty_pages and not serial)
         end = int(start) + (0 if empty else size)
-        items = [self._item(table, record, body) for record in records[int(start) : end]]
+        items = self._items(table, records[int(start) : end], body)
         data = {"items": items, "total": len(records), "has_more": empty or end < len(records)}
         if data["has_more"]:
             data["page_token"] = f"{end}+{fake.new_id('') if empty else ''}"
@@ -255,7 +265,7 @@ class Bitable:
         found = [each for each in ids if each in table.records]
         shown, hidden = ([], found) if self.bases[app].hides_rows else (found, [])
         return {
-            "records": [self._item(table, table.records[each], request.json) for each in shown],
+            "records": self._items(table, [table.records[each] for each in shown], request.json),
             "absent_record_ids": [each for each in ids if each not in found],
             "forbidden_record_ids": hidden,
         }
@@ -273,7 +283,7 @@ class Bitable:
         return self._written(table, [table.change(table.records[each], cells) for each, cells in rows])
 
     def _delete(self, _, request, app, table):
-        table, ids = self._table(app, table), _batch(request.json, 500)
+        table, ids = self._table(app, table, to_write=True), _batch(request.json, 500)
         if any(record_id not in table.records for record_id in ids):
             raise refused(1254043)
         table.records = {key: record for key, record in table.records.items() if key not in ids}
@@ -284,6 +294,12 @@ class Bitable:
         table.revision += 1
         items = [{"record_id": record.id, "fields": table.values_of(record)} for record in records]
         return {"records": items[::-1] if self.reverses_replies else items}
+
+    def _items(self, table, records, body):
+        items = [self._item(table, record, body) for record in records]
+        if _size(json.dumps(items, ensure_ascii=False)) > self.largest_reply:
+            raise refused(1254030)
+        return items
 
     def _item(self, table, record, body):
         names = body.get("field_names")
@@ -321,9 +337,13 @@ def _checked(table, values):
         kind = table.field(name).type
         if value is not None and not (kind in _FITS and _FITS[kind](value)):
             raise refused(1254060 + min(kind - 1, 9))
-        if kind == TEXT and len(value or "") > _LONGEST_TEXT:
+        if kind == TEXT and value and (len(value) > _LONGEST_TEXT or _size(value) > _LARGEST_CELL):
             raise refused(1254130)
     return cells
+
+
+def _size(text):
+    return len(text.encode(errors="replace"))
 
 
 def _is_uuid4(token):
