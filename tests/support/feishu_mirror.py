@@ -31,14 +31,17 @@ class Mirror:
         result = CliRunner().invoke(command, list(map(str, arguments)))
         if not isinstance(result.exception, SystemExit | KbtrayError | None):
             raise result.exception
-        assert result.exit_code == code, (result.output, result.exception)
+        assert code in (result.exit_code, None), (result.output, result.exception)
         return result
 
     def json(self, *arguments, **options):
         return [json.loads(line) for line in self.run(*arguments, "--json", **options).stdout.splitlines()]
 
     def sync(self, *arguments, **options):
-        return self.json("sync", *(getattr(each, "url", each) for each in arguments), **options)[0]
+        result = self.run("sync", *(getattr(each, "url", each) for each in arguments), "--json", **options)
+        counts = json.loads(result.stdout)
+        assert result.exit_code == bool(counts["failed"])
+        return counts
 
     def note(self, item):
         (note,) = [note for note in self.kb.notes() if note.get("doc_id") == getattr(item, "id", item)]

@@ -15,10 +15,10 @@ class Run(msgspec.Struct, frozen=True, omit_defaults=True):
     """A Run is a stretch of a block's text that has one style, or one inline item such as a mention."""
 
     text: str
-    kind: str = "text"  # or equation, user, reminder, file, unknown
+    kind: str = "text"  # or equation, user, reminder, file, image, unknown
     styles: tuple[str, ...] = ()
     link: str = ""
-    value: str = ""  # a user's id, a reminder's deadline in seconds, or a file's token
+    value: str = ""  # a user's id, a reminder's deadline in seconds, or a medium's token
 
 
 class Block(msgspec.Struct, omit_defaults=True):
@@ -66,6 +66,7 @@ class ListedDocument(msgspec.Struct, frozen=True, omit_defaults=True):
     modified: int = 0
     owner: str = ""
     absence: str = ""  # DELETED or UNSHARED
+    is_incomplete: bool = False  # Feishu has refused its metadata or a part of it, so it stays due.
 
 
 class MediaFile(msgspec.Struct, frozen=True, omit_defaults=True):

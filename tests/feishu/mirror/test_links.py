@@ -6,8 +6,10 @@ from kbtray.capture.captures import Capture
 from kbtray.capture.intake import save_link
 from kbtray.engine.job_waiter import JobWaiter
 from kbtray.feishu.mirror.links import is_document_link, save_document_link
+from kbtray.jobs.kinds import JobState
 from kbtray.settings import Settings
-from tests.support.fake_feishu.blocks import text
+from tests.support.fake_feishu import ApiError
+from tests.support.fake_feishu.blocks import block, text
 
 
 def save(app, url, *, fresh=True, **details):
@@ -72,6 +74,17 @@ def test_an_unshared_link_is_kept_with_the_cause(mirror, cloud, app):
     document.is_shared = True
     save(app, document.url)
     assert [(note.body, note.status) for note in mirror.kb.notes()] == [("正文", "")]
+
+
+@pytest.mark.parametrize("route", ["get_node", "batch_metas", "list_blocks", "sheet_values"])
+def test_a_link_that_meets_an_unknown_refusal_is_tried_again(mirror, cloud, fake, app, route):
+    sheet = cloud.spreadsheet("表", {"甲": [["格"]]})
+    page = cloud.document("页", block("sheet", token=f"{sheet.id}_s0"), parent=cloud.space("库"))
+    fake.faults.add(ApiError(7654321), route)
+    save(app, page.url)
+    (job,) = app.ledger.problems()
+    assert job.state is JobState.QUEUED and not app.attempt(job).error
+    assert [(note.body, note.status) for note in mirror.kb.notes()] == [("| 格 |\n| --- |", "")]
 
 
 def test_only_a_fresh_capture_brings_a_deleted_note_back(mirror, cloud, app):

@@ -71,8 +71,13 @@ class Cloud:
         self.fake, fake.cloud = fake, self
         self.items, self.media, self.users = {}, {}, {}
         self.lists_nothing = False  # how lost permission can look
+        self.largest_reply = 10 * 2**20  # bytes of a sheet's values
+        self.formats_pictures = (
+            True  # Whether a formatted cell hides its picture's token, as one source says.
+        )
         fake.routes.extend(cloud_routes.ROUTES)
         fake.scopes.update(scope for route in cloud_routes.ROUTES for scope in route.scopes)
+        fake.scopes.add(cloud_routes.READ_NAMES)
 
     def add(self, type, title, parent=None, id=None, **fields):
         """It was last edited a day ago, unless `modified` says otherwise."""
@@ -93,7 +98,10 @@ class Cloud:
         return item
 
     def spreadsheet(self, title, sheets, merges=(), **fields):
-        """`sheets` maps titles to rows; their ids are s0, s1 and so on. `merges` are the first sheet's."""
+        """`sheets` maps titles to rows; their ids are s0, s1 and so on. `merges` are the first sheet's.
+
+        A tab that holds a Bitable has "<base's token>_<table's id>" in place of its rows.
+        """
         names = ("start_row_index", "end_row_index", "start_column_index", "end_column_index")
         content = {
             f"s{place}": {"title": name, "values": rows, "merges": []}
@@ -109,6 +117,10 @@ class Cloud:
         """The token of an image, an attachment or a board."""
         self.media[token := self.fake.new_id("M")[:27]] = data
         return token
+
+    def cell_picture(self, data):
+        """The value of a sheet's cell that holds a picture."""
+        return {"type": "embed-image", "fileToken": self.medium(data), "text": "", "link": f"{HOST}/internal"}
 
     def children(self, parent):
         found = [item for item in self.items.values() if item.parent is parent and item.is_readable]

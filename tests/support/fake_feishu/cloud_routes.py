@@ -1,6 +1,9 @@
 """The endpoints for documents, wikis, Drive, sheets, boards and media."""
 
+import json
+import re
 from types import SimpleNamespace
+from urllib.parse import unquote
 
 from .routing import ApiError, Reply, Route, paginate, require
 
@@ -9,6 +12,9 @@ _DOCX = ((1770032, 403), (1770002, 404))
 _WIKI = ((131006, 400), (131005, 400))
 _DRIVE = ((1061004, 403), (1061007, 404))
 _SHEET = ((1310213, 400), (1310214, 400))
+_SHEET_V2 = ((90213, 200), (90214, 200))
+_MOST_OPEN_COLUMNS = 100  # of a range that names no last row
+READ_NAMES = "contact:user.base:readonly"  # It allows no call, and only adds a field to the reply.
 
 
 def _open(fake, token, errors, *types):
@@ -139,21 +145,73 @@ def download_file(fake, request, token):
     return _bytes(_open(fake, token, _DRIVE, "file").content, token)
 
 
-def _sheet(fake, token, sheet_id):
-    sheets = _open(fake, token, _SHEET, "sheet").content
+def _sheet(fake, token, sheet_id, errors=_SHEET):
+    sheets = _open(fake, token, errors, "sheet").content
     require(sheet_id in sheets, "sheet_id")
     return sheets[sheet_id]
 
 
-def sheet_values(fake, request, token, sheet_id):
-    return {"valueRange": {"values": _sheet(fake, token, sheet_id)["values"]}}
+def _holds_bitable(sheet):
+    return isinstance(sheet["values"], str)
+
+
+def _grid(sheet):
+    """The rows and columns of a sheet. A new one has 200 and 20, however few are filled."""
+    return max(200, len(sheet["values"])), max([20, *map(len, sheet["values"])])
+
+
+def _column(letters):
+    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))
+
+
+def _formatted(value):
+    is_picture = isinstance(value, dict) and value.get("type") == "embed-image"
+    return [{"id": 1, "type": "embed-image"}] if is_picture else value
+
+
+def sheet_values(fake, request, token, cells):
+    sheet_id, _, corners = unquote(cells).partition("!")
+    sheet = _sheet(fake, token, sheet_id, _SHEET_V2)
+    require(not _holds_bitable(sheet), "the tab is no grid")
+    height, width = _grid(sheet)
+    found = re.fullmatch(r"([A-Z]+)(\d*):([A-Z]+)(\d*)", corners) if corners else None
+    require(found or not corners, "range")
+    top, left, bottom, right = 0, 0, height, width
+    if found:
+        top, left = int(found[2] or 1) - 1, _column(found[1]) - 1
+        bottom, right = int(found[4] or height), _column(found[3])
+    require(0 <= top < bottom <= height and left < right <= width, "range")
+    if not (found and found[4]):
+        right = min(right, left + _MOST_OPEN_COLUMNS)
+    rows = [(row + [None] * right)[left:right] for row in (sheet["values"] + [[]] * bottom)[top:bottom]]
+    is_formatted = request.query.get("valueRenderOption", "UnformattedValue") != "UnformattedValue"
+    if is_formatted and fake.cloud.formats_pictures:
+        rows = [list(map(_formatted, row)) for row in rows]
+    if len(json.dumps(rows, ensure_ascii=False).encode(errors="replace")) > fake.cloud.largest_reply:
+        raise ApiError(90221, "too large", 200)
+    if all(value is None for row in rows for value in row):
+        return {"valueRange": {"range": "", "values": []}}
+    return {"valueRange": {"range": unquote(cells), "values": rows}}
 
 
 def get_sheet(fake, request, token, sheet_id):
     sheet = _sheet(fake, token, sheet_id)
-    size = {"row_count": len(sheet["values"]), "column_count": max(map(len, sheet["values"]), default=0)}
-    properties = {"sheet_id": sheet_id, "title": sheet["title"], "grid_properties": size}
-    return {"sheet": {**properties, "merges": sheet["merges"]}}
+    properties = {"sheet_id": sheet_id, "title": sheet["title"]}
+    if _holds_bitable(sheet):
+        return {"sheet": {**properties, "resource_type": "bitable"}}
+    size = dict(zip(("row_count", "column_count"), _grid(sheet), strict=True))
+    return {
+        "sheet": {**properties, "resource_type": "sheet", "grid_properties": size, "merges": sheet["merges"]}
+    }
+
+
+def sheet_metainfo(fake, request, token):
+    tabs = []
+    for sheet_id, sheet in _open(fake, token, _SHEET_V2, "sheet").content.items():
+        tabs.append({"sheetId": sheet_id, "title": sheet["title"]})
+        if _holds_bitable(sheet):
+            tabs[-1]["blockInfo"] = {"blockType": "BITABLE_BLOCK", "blockToken": sheet["values"]}
+    return {"sheets": tabs}
 
 
 def query_sheets(fake, request, token):
@@ -164,7 +222,8 @@ def query_sheets(fake, request, token):
 def get_user(fake, request, user_id):
     if user_id not in fake.cloud.users:
         raise ApiError(41050, "no user authority error")
-    return {"user": {"open_id": user_id, "name": fake.cloud.users[user_id]}}
+    name = {"name": fake.cloud.users[user_id]} if READ_NAMES in fake.scopes else {}
+    return {"user": {"open_id": user_id, **name}}
 
 
 def _route(handler, path, scope, limit, name=None, method="GET", **options):
@@ -195,8 +254,9 @@ ROUTES = [
         (50, 1),
         name="download_board",
     ),
-    _route(sheet_values, "/sheets/v2/spreadsheets/:token/values/:sheet_id", _READ_SHEET, (100, 1)),
+    _route(sheet_values, "/sheets/v2/spreadsheets/:token/values/:cells", _READ_SHEET, (100, 1)),
+    _route(sheet_metainfo, "/sheets/v2/spreadsheets/:token/metainfo", _READ_SHEET, (100, 1)),
     _route(query_sheets, "/sheets/v3/spreadsheets/:token/sheets/query", _READ_SHEET, (100, 60)),
     _route(get_sheet, "/sheets/v3/spreadsheets/:token/sheets/:sheet_id", _READ_SHEET, (100, 60)),
-    _route(get_user, "/contact/v3/users/:user_id", "contact:user.base:readonly", (50, 1), counted=False),
+    _route(get_user, "/contact/v3/users/:user_id", "contact:contact.base:readonly", (50, 1), counted=False),
 ]

@@ -1,44 +1,51 @@
 """This module reads sheets and Bitables into blocks, one for each row of cells."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import Any
 
 from kbtray.core.i18n import tr
-from kbtray.feishu.api import endpoints
-from kbtray.feishu.api.shapes import Json, items_of, listed, local_time, objects, part, whole_number
+from kbtray.feishu.api.shapes import Json, items_of, local_time, objects, part, whole_number
 from kbtray.feishu.mirror.model import Block, Run
-from kbtray.feishu.mirror.render.replies import Replies, UnreadableError
+from kbtray.feishu.mirror.render.grid_replies import (
+    MOST_ROWS,
+    base_records,
+    is_picture,
+    sheet_values,
+    table_of_tab,
+)
+from kbtray.feishu.mirror.render.replies import Replies
 from kbtray.feishu.mirror.render.runs import clean
 
 Rows = list[list[list[Run]]]
-MOST_ROWS = 20_000
 _DATE_FIELDS = (5, 1001, 1002)  # Bitable's field types for a date, the time created and the time modified
-_AS_SHOWN = {"valueRenderOption": "FormattedValue", "dateTimeRenderOption": "FormattedString"}
 
 
 def sheet_rows(
     replies: Replies, block: Block, token: str, sheet: str, shape: Json | None = None
 ) -> list[Block]:
     """Return a sheet's rows, and record its merged cells on `block`. `shape` is its metadata, if already fetched."""
-    page = replies.pages(endpoints.VALUES, _AS_SHOWN, token=token, sheet=sheet)[0]
-    rows = [[_cell(value) for value in listed(row)] for row in listed(part(page, "valueRange").get("values"))]
+    shape, values = replies.part(
+        f"sheet {token} {sheet}", lambda inner: sheet_values(inner, token, sheet, shape)
+    )
+    rows = [[_cell(value) for value in row] for row in values]
     # A sheet is mostly blank beyond its last value.
     while rows and not any(rows[-1]):
         rows.pop()
     width = max((place + 1 for row in rows for place, cell in enumerate(row) if cell), default=0)
-    if shape is None and rows:
-        with suppress(UnreadableError):
-            shape = part(replies.pages(endpoints.SHEET, token=token, sheet=sheet)[0], "sheet")
-    block.attributes["merges"] = [_merge(merge) for merge in objects(part(shape).get("merges"))]
+    block.attributes["merges"] = [_merge(merge) for merge in objects(shape.get("merges"))]
     return _row_blocks(block, [row[:width] for row in rows])
+
+
+def tab_rows(replies: Replies, block: Block, token: str, sheet: str) -> list[Block]:
+    """Return the rows of the Bitable that a spreadsheet's tab holds."""
+    base, table = replies.part(f"tab {token} {sheet}", lambda inner: table_of_tab(inner, token, sheet))
+    return base_rows(replies, block, base, table) if table else []
 
 
 def base_rows(replies: Replies, block: Block, token: str, table: str, view: str = "") -> list[Block]:
     """Return a row with the names of a table's fields, and then a row for each record that is not empty."""
-    fields = items_of(replies.pages(endpoints.FIELDS, token=token, table=table))
-    body, most = {"view_id": view} if view else {}, MOST_ROWS // endpoints.RECORDS.page_size
-    pages = replies.pages(endpoints.RECORDS, body=body, most=most, token=token, table=table)
+    name = f"table {token} {table} {view}".strip()
+    fields, pages = replies.part(name, lambda inner: base_records(inner, token, table, view))
     rows: Rows = [[_cell(field.get("field_name")) for field in fields]]
     for record in items_of(pages):
         values = part(record, "fields")
@@ -83,11 +90,13 @@ def _pieces(value: Any, field_type: object) -> Iterator[Run]:
             yield from _pieces(inner, value.get("type"))
         case {"link_record_ids": ids}:
             yield from _pieces(ids, None)
+        case dict() if is_picture(value):
+            token = clean(value.get("fileToken"))
+            yield Run("\ufffc", "image" if token else "unknown", value=token)
         case dict():
             names = ("text", "name", "full_address", "link", "id")
             text = next((value[name] for name in names if value.get(name)), "")
-            is_picture = value.get("type") == "embed-image"
-            yield Run("\ufffc", "unknown") if is_picture else Run(clean(text), link=clean(value.get("link")))
+            yield Run(clean(text), link=clean(value.get("link")))
         case float():
             yield Run(str(value).removesuffix(".0"))
         case _:

@@ -14,7 +14,7 @@ from kbtray.text.escaping import escape_address, escape_text
 # Each style has its delimiter and its HTML tag. The first is written innermost.
 _EMPHASIS = {"italic": ("*", "em"), "bold": ("**", "strong"), "strikethrough": ("~~", "del")}
 _UNSAFE_SCHEME = re.compile(r"\s*(?:javascript|vbscript|data|file):", re.IGNORECASE)
-_OBJECTS = ("equation", "file", "unknown")
+_OBJECTS = ("equation", "file", "image", "unknown")
 _BLANK = re.compile(r"[\s\u200b\ufeff]*")
 _LIKE_A_BLOCK = re.compile(r"^ {0,3}(?=[-+*=_#>|:<]|\d+[.)])", re.MULTILINE)
 
@@ -48,7 +48,7 @@ def display_formula(source: str) -> str:
 class Inline:
     """An Inline writes a paragraph's runs of text as Markdown, with their styles and links.
 
-    `link_end` gives a link's `](address)`, and `show` gives the Markdown for a file or an unknown element.
+    `link_end` gives a link's `](address)`, and `show` gives the Markdown for a file, a picture or an unknown element.
     """
 
     def __init__(self, link_end: Callable[[str], str], show: Callable[[Run], str]) -> None:

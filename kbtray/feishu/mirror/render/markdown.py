@@ -195,8 +195,8 @@ class _Writer:
 
     def _inline(self, block: Block, runs: Sequence[Run] | None = None) -> list[str]:
         def show(run: Run) -> str:
-            if run.kind == "file":
-                return self._targets.medium(block, "file", run.value, "")
+            if run.kind in ("file", "image"):
+                return self._targets.medium(block, run.kind, run.value, "")
             return self._targets.placeholder(block, run.kind)
 
         return Inline(self._targets.link_end, show).lines(block.runs if runs is None else runs)

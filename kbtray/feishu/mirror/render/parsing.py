@@ -171,10 +171,12 @@ def _synced(replies: Replies, listing: _Listing, block: Block, payload: Json) ->
         return []
     if (name := f"{token}/{source}") in listing.sources or len(listing.sources) >= _MOST_SYNCED_DEPTH:
         raise UnreadableError(tr("The synced block contains itself, or is nested too deeply."))
-    revision = part(replies.pages(endpoints.DOCUMENT, token=token)[0], "document").get("revision_id")
-    pages = replies.pages(
-        endpoints.CHILDREN, {"with_descendants": "true"}, version=revision, token=token, block=source
-    )
-    inner = _Listing(items_of(pages), f"{block.id}/", (*listing.sources, name))
+
+    def read(replies: Replies) -> list[Json]:
+        revision = part(replies.pages(endpoints.DOCUMENT, token=token)[0], "document").get("revision_id")
+        query = {"with_descendants": "true"}
+        return items_of(replies.pages(endpoints.CHILDREN, query, version=revision, token=token, block=source))
+
+    inner = _Listing(replies.part(f"synced {name}", read), f"{block.id}/", (*listing.sources, name))
     first = [source] if source in inner.items else []
     return [(inner, block_id) for block_id in [*first, *inner.items]]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kbtray.core.errors import KbtrayError, Postponed
+from kbtray.core.errors import KbtrayError, Postponed, WaitError
 from kbtray.core.i18n import tr
 from kbtray.core.loading import import_lock
 from kbtray.feishu.api import endpoints
@@ -11,8 +11,11 @@ from kbtray.feishu.api.refusals import broken_off
 from kbtray.feishu.api.shapes import Json, items_of, objects, part, whole_number
 from kbtray.feishu.mirror.model import Block, ListedDocument, Run, digest_of
 from kbtray.feishu.mirror.render import grids
+from kbtray.feishu.mirror.render.downloads import download
+from kbtray.feishu.mirror.render.grid_replies import was_read_as_grid
+from kbtray.feishu.mirror.render.names import Names
 from kbtray.feishu.mirror.render.parsing import parse
-from kbtray.feishu.mirror.render.replies import Names, Replies, UnreadableError
+from kbtray.feishu.mirror.render.replies import Replies, UnreadableError
 from kbtray.feishu.mirror.render.runs import clean
 from kbtray.text.folding import one_line
 from kbtray.text.markdown import prose
@@ -30,7 +33,7 @@ class ParsedDocument:
     blocks: list[Block]
     revision: int = 0
     owner: str = ""
-    is_unread: bool = False  # it has only a placeholder
+    refusal: KbtrayError | None = None  # why it has only a placeholder
 
     @property
     def digest(self) -> str:
@@ -38,24 +41,26 @@ class ParsedDocument:
 
 
 def read_document(vault: Vault, entry: ListedDocument, replies: Replies, names: Names) -> ParsedDocument:
-    """Read a document through `replies`. Raise NotSharedError or GoneError if the document itself is out of reach."""
+    """Read a document through `replies`. If a docx itself cannot be read, raise the client's error."""
 
     def name_of(user: str) -> str:
         return names.of(replies, user) if user else ""
 
-    title, revision, is_unread = entry.title, 0, False
+    title, revision, refusal = entry.title, 0, None
     if entry.kind == "docx":
-        meta = part(replies.pages(endpoints.DOCUMENT, is_needed=True, token=entry.token)[0], "document")
+        meta = part(replies.pages(endpoints.DOCUMENT, token=entry.token)[0], "document")
         title, revision = clean(meta.get("title")), whole_number(meta.get("revision_id"))
         blocks = parse(_block_items(replies, entry.token, revision), replies, name_of)
     else:
         try:
             blocks = _other_blocks(vault, replies, entry)
-        except UnreadableError as error:
-            blocks, is_unread = [Block("", entry.kind, problem=str(error))], True
+        except WaitError:
+            raise
+        except KbtrayError as error:
+            blocks, refusal = [Block("", entry.kind, problem=str(error))], error
         title = title or (blocks[0].attributes.get("name", "") if blocks else "")
     title = one_line(title) or tr("Untitled")
-    return ParsedDocument(title, blocks, revision, name_of(entry.owner), is_unread)
+    return ParsedDocument(title, blocks, revision, name_of(entry.owner), refusal)
 
 
 def _other_blocks(vault: Vault, replies: Replies, entry: ListedDocument) -> list[Block]:
@@ -85,16 +90,21 @@ def _block_items(replies: Replies, token: str, revision: int) -> list[Json]:
         return pages
 
     key = endpoints.BLOCKS.path.format(token=token)
-    return items_of(replies.record(key, fetch, version=revision, is_needed=True))
+    return items_of(replies.record(key, fetch, version=revision))
 
 
 def _spreadsheet(replies: Replies, token: str) -> list[Block]:
     blocks: list[Block] = []
     for sheet in objects(replies.pages(endpoints.SHEETS, token=token)[0].get("sheets")):
-        block = Block(f"/{clean(sheet.get('sheet_id'))}", "sheet")
+        sheet_id = clean(sheet.get("sheet_id"))
+        is_grid = sheet.get("resource_type") != "bitable" or was_read_as_grid(replies, token, sheet_id)
+        block = Block(f"/{sheet_id}", "sheet" if is_grid else "bitable")
         blocks += [_heading(block, sheet.get("title")), block]
         try:
-            blocks += grids.sheet_rows(replies, block, token, block.id[1:], sheet)
+            if is_grid:
+                blocks += grids.sheet_rows(replies, block, token, sheet_id, sheet)
+            else:
+                blocks += grids.tab_rows(replies, block, token, sheet_id)
         except UnreadableError as error:
             block.problem = str(error)
     return blocks
@@ -123,9 +133,9 @@ def _file(vault: Vault, replies: Replies, entry: ListedDocument) -> list[Block]:
         with import_lock:  # Only uploaded files need the readers.
             from kbtray.capture.files import readers  # noqa: PLC0415
 
-        download = client.download(endpoints.FILE, bulk=True, token=entry.token)
-        name = entry.title or download.file_name
-        path = save_attachment(vault, download.body, readers.suffix_of(name, download.body))
+        fetched = download(client, endpoints.FILE, entry.token, entry.title)
+        name = entry.title or fetched.file_name
+        path = save_attachment(vault, fetched.body, readers.suffix_of(name, fetched.body))
         try:
             return [{"path": path, "name": name, "markdown": readers.read(vault.root / path, name).markdown}]
         except KbtrayError as error:

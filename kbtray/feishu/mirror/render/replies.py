@@ -4,43 +4,57 @@ They are stored as a snapshot, so that the same parser can later run on them wit
 """
 
 import json
-import time
 from collections.abc import Callable
-from itertools import islice
+from typing import TypeVar
 
-from kbtray.core.errors import KbtrayError, PassingError, WaitError
+from kbtray.core.errors import KbtrayError, WaitError
 from kbtray.core.i18n import tr
-from kbtray.feishu.api import endpoints
 from kbtray.feishu.api.client import Client
 from kbtray.feishu.api.endpoints import Endpoint
-from kbtray.feishu.api.refusals import RefusalError, SetupError
-from kbtray.feishu.api.shapes import Json, Query, part
+from kbtray.feishu.api.shapes import Json, Query
+from kbtray.feishu.mirror.render.failures import failure_of, more_pressing
 
-Snapshot = dict[str, Json]  # for each request, {"pages": [each reply's data]} or {"problem": why not}
+# A request has {"pages": [each reply's data]}, and a part {"replies": its own snapshot}. Either may have
+# {"problem": why not} instead.
+Snapshot = dict[str, Json]
 Fetch = Callable[[Client], list[Json]]
-_NAME_SECONDS = 3600  # how long people's names are cached
+T = TypeVar("T")
 
 
 class UnreadableError(KbtrayError):
     """One part of a document cannot be read. It gets a placeholder, and the rest is saved."""
 
 
+def key_of(endpoint: Endpoint, query: Query | None = None, body: Json | None = None, **path: str) -> str:
+    """Return the name under which a snapshot holds the replies to a request."""
+    return endpoint.path.format(**path) + "".join(f" {json.dumps(more)}" for more in (query, body) if more)
+
+
 class Replies:
     """A Replies object gets Feishu's replies for the parser of one document, live or from the archive, and
     collects them in `snapshot`.
 
-    It asks Feishu through `client`. Without one, it answers only from the `earlier` snapshot.
+    It asks Feishu through `client`. Without one, it answers only from the `earlier` snapshot. With `is_full`, it
+    asks even for what has not changed since then.
     """
 
     def __init__(
-        self, earlier: Snapshot, client: Client | None = None, before_call: Callable[[], None] = lambda: None
+        self,
+        earlier: Snapshot,
+        client: Client | None = None,
+        before_call: Callable[[], None] = lambda: None,
+        *,
+        is_full: bool = False,
     ) -> None:
         self.snapshot: Snapshot = {}
-        self.passing_error: PassingError | None = None  # an error that lost a part, and may not recur
-        self.failure: KbtrayError | None = None  # the latest error that left a placeholder
+        self.failure: KbtrayError | None = (
+            None  # why a part is missing or out of date, if that must be reported
+        )
         self._earlier = earlier
         self._client = client
         self._before_call = before_call
+        self._is_full = is_full
+        self._answers: dict[str, list[Json] | KbtrayError] = {}  # Several parts may make the same request.
 
     def pages(
         self,
@@ -49,78 +63,95 @@ class Replies:
         body: Json | None = None,
         *,
         version: object = None,
-        is_needed: bool = False,
-        most: int | None = None,
         **path: str,
     ) -> list[Json]:
-        """Return the `data` of an endpoint's pages, or of its first `most` pages. See `record` for the other
-        options.
-        """
+        """Return the `data` of an endpoint's pages. See `record` for `version` and for the errors."""
 
         def fetch(client: Client) -> list[Json]:
             if not endpoint.page_size:
                 return [client.call(endpoint, query, body, bulk=True, **path)]
-            return list(islice(client.pages(endpoint, query, body, bulk=True, **path), most))
+            return list(client.pages(endpoint, query, body, bulk=True, **path))
 
-        key = endpoint.path.format(**path) + "".join(f" {json.dumps(more)}" for more in (query, body) if more)
-        return self.record(key, fetch, version=version, is_needed=is_needed)
+        return self.record(key_of(endpoint, query, body, **path), fetch, version=version)
 
-    def record(
-        self, key: str, fetch: Fetch, *, version: object = None, is_needed: bool = False
-    ) -> list[Json]:
+    def record(self, key: str, fetch: Fetch, *, version: object = None) -> list[Json]:
         """Return what `fetch` gives, and keep it in the snapshot under `key`.
 
-        An earlier reply of the same `version` is used again without a call. A failure raises UnreadableError,
-        unless the part `is_needed` or the job must wait: then the client's own error is raised.
+        An earlier reply of the same `version` is used again without a call. A failed call raises the client's
+        error. Without a client, a reply that was never had raises UnreadableError.
         """
         if version is not None:
             key += f" @{version}"
-        if key not in self.snapshot:
-            earlier = self._earlier.get(key, {})
-            if not self._client or (version is not None and "pages" in earlier):
-                self.snapshot[key] = earlier or {"problem": tr("It will be read at the next sync.")}
-            else:
-                self._before_call()
-                try:
-                    self.snapshot[key] = {"pages": fetch(self._client)}
-                except KbtrayError as error:
-                    if is_needed or isinstance(error, WaitError):
-                        raise
-                    self.snapshot[key], self.failure = {"problem": str(error)}, error
-                    if isinstance(error, PassingError):  # Until the next try, the earlier content stays.
-                        self.passing_error = error
-                        self.snapshot[key] = earlier or self.snapshot[key]
-        if "problem" in (reply := self.snapshot[key]):
-            raise UnreadableError(reply["problem"])
-        return list(reply["pages"])
+        earlier = self._earlier.get(key, {})
+        if not (
+            earlier or self._client
+        ):  # A file's version is its time, which a later listing may have moved.
+            request = key.partition(" @")[0]
+            earlier = next(
+                (reply for k, reply in self._earlier.items() if k.partition(" @")[0] == request), {}
+            )
+        if self._client and (version is None or self._is_full or "pages" not in earlier):
+            answer = self._ask(self._client, key, fetch)
+        elif "pages" in earlier:
+            answer = earlier["pages"]
+        else:
+            answer = UnreadableError(earlier.get("problem") or tr("It will be read at the next sync."))
+        if isinstance(answer, KbtrayError):
+            self.snapshot[key] = {"problem": str(answer)}
+            raise answer
+        self.snapshot[key] = {"pages": answer}
+        return list(answer)
 
+    def replays(self, key: str) -> bool:
+        """Say whether this request would be answered from the archive alone."""
+        return not self._client and key in self._earlier
 
-class Names:
-    """A Names object looks up people's names, and caches them for an hour.
+    def earlier_pages(self, key: str) -> list[Json]:
+        return list(self._earlier.get(key, {}).get("pages", ()))
 
-    That needs a permission which many apps lack. After such a refusal it stops asking, and shows people by id.
-    """
+    def part(self, name: str, read: Callable[["Replies"], T]) -> T:
+        """Return what `read` makes of one part of the document, such as a table, or raise UnreadableError.
 
-    def __init__(self) -> None:
-        self._names: dict[str, str] = {}
-        self._is_refused = False
-        self._until = 0.0
-
-    def of(self, replies: Replies, user: str) -> str:
-        try:
-            pages = replies.record(f"name of {user}", lambda client: [{"name": self._ask(client, user)}])
-        except UnreadableError:
-            return user
-        return str(pages[0]["name"] or user)
-
-    def _ask(self, client: Client, user: str) -> str:
-        if time.monotonic() > self._until:
-            self._names, self._is_refused, self._until = {}, False, time.monotonic() + _NAME_SECONDS
-        if user not in self._names and not self._is_refused:
+        If Feishu refuses any of the part's requests, all of them are answered from the earlier snapshot. New and
+        old replies are never mixed, since old rows need not fit new columns, nor old blocks a new revision.
+        """
+        stored = self._earlier.get(name, {})
+        # A snapshot that was written before parts had their own holds all requests side by side.
+        earlier = stored.get("replies", self._earlier)
+        refusal = None
+        if self._client:
+            live = Replies(earlier, self._client, self._before_call, is_full=self._is_full)
+            live._answers = self._answers
             try:
-                reply = client.call(endpoints.USER, bulk=True, user=user)
-                self._names[user] = part(reply, "user").get("name", "")
-            except RefusalError as error:
-                self._names[user] = ""
-                self._is_refused = isinstance(error, SetupError) or not error.number
-        return self._names.get(user, "")
+                return self._keep(name, live, read)
+            except WaitError:
+                raise
+            except KbtrayError as error:
+                refusal = error
+        try:
+            result = self._keep(name, Replies(earlier), read)
+        except UnreadableError as error:
+            problem = str(refusal or stored.get("problem") or error)
+            self.snapshot[name] = {"problem": problem}
+            self._report(refusal, has_copy=False)
+            raise UnreadableError(problem) from None
+        self._report(refusal, has_copy=True)
+        return result
+
+    def _keep(self, name: str, inner: "Replies", read: Callable[["Replies"], T]) -> T:
+        result = read(inner)
+        self.snapshot[name] = {"replies": inner.snapshot}
+        return result
+
+    def _report(self, refusal: KbtrayError | None, *, has_copy: bool) -> None:
+        if refusal:
+            self.failure = more_pressing(self.failure, failure_of(refusal, has_copy=has_copy))
+
+    def _ask(self, client: Client, key: str, fetch: Fetch) -> list[Json] | KbtrayError:
+        if key not in self._answers:
+            self._before_call()
+            try:
+                self._answers[key] = fetch(client)
+            except KbtrayError as error:
+                self._answers[key] = error
+        return self._answers[key]

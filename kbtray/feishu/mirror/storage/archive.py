@@ -61,6 +61,9 @@ class Archive:
         found = filter(None, map(_read_record, self._folder.glob(f"*/{_RECORD_FILE}")))
         return sorted(found, key=lambda record: record.home)
 
+    def entries(self) -> list[ListedDocument]:
+        return [record.entry for record in self.records()]
+
     def damaged_records(self) -> list[Path]:
         return [file for file in sorted(self._folder.glob(f"*/{_RECORD_FILE}")) if not _read_record(file)]
 

@@ -9,8 +9,9 @@ from kbtray.core.errors import KbtrayError
 from kbtray.feishu.mirror.model import DocumentRecord
 from kbtray.feishu.mirror.render.link_targets import LinkTargets
 from kbtray.feishu.mirror.render.markdown import render
+from kbtray.feishu.mirror.render.names import Names
 from kbtray.feishu.mirror.render.reading import ParsedDocument, read_document
-from kbtray.feishu.mirror.render.replies import Names, Replies
+from kbtray.feishu.mirror.render.replies import Replies
 from kbtray.feishu.mirror.storage import notes
 from kbtray.feishu.mirror.storage.archive import Archive, damaged
 from kbtray.feishu.mirror.storage.tables import MirrorDatabase

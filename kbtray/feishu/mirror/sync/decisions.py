@@ -25,7 +25,14 @@ def merged(old: ListedDocument, new: ListedDocument) -> ListedDocument:
         takes_over = old.is_shortcut or not is_same_place or len(new.folders) > len(old.folders)
     place = new if takes_over else old
     title, owner = new.title or old.title, new.owner or old.owner
-    return replace(place, title=title, owner=owner, modified=new.modified, absence=new.absence)
+    return replace(
+        place,
+        title=title,
+        owner=owner,
+        modified=new.modified,
+        absence=new.absence,
+        is_incomplete=new.is_incomplete,
+    )
 
 
 def is_due(
@@ -35,7 +42,7 @@ def is_due(
     old = record.entry
     if old.absence:
         return not entry.absence
-    if entry.absence or not entry.modified or entry.modified != old.modified:
+    if old.is_incomplete or entry.absence or not entry.modified or entry.modified != old.modified:
         return True
     if entry.title != old.title or entry.modified > checked_at - OVERLAP_SECONDS:
         return True

@@ -4,11 +4,12 @@ from msgspec.structs import replace
 
 from kbtray.capture.files.readers import suffix_of
 from kbtray.context import Context
-from kbtray.core.errors import KbtrayError, PassingError
+from kbtray.core.errors import KbtrayError, WaitError
 from kbtray.feishu.api import endpoints
-from kbtray.feishu.api.refusals import RefusalError
 from kbtray.feishu.mirror.job_kinds import MediaWork
 from kbtray.feishu.mirror.model import MediaFile
+from kbtray.feishu.mirror.render.downloads import download
+from kbtray.feishu.mirror.render.failures import failure_of, more_pressing
 from kbtray.feishu.mirror.sync.syncer import Syncer
 from kbtray.vault.attachments import save_attachment
 
@@ -16,7 +17,7 @@ _BATCH = 20  # The note is written again after this many downloads.
 
 
 def fetch_media(context: Context, _: str, work: MediaWork) -> None:
-    """Download the media that are due, and put them into the note. A passing failure does not stop the others."""
+    """Download the media that are due, and put them into the note. One that fails stays due, and stops no other."""
     syncer = context.shared(Syncer)
     if not syncer.is_still_wanted(work.order):
         return
@@ -30,8 +31,12 @@ def fetch_media(context: Context, _: str, work: MediaWork) -> None:
             for key, medium in due[start : start + _BATCH]:
                 try:
                     fetched[key] = _download(syncer, key, medium)
-                except PassingError as error:
-                    failure = error
+                except WaitError:
+                    raise
+                except KbtrayError as error:
+                    cause = failure_of(error, has_copy=bool(medium.path))
+                    fetched[key] = replace(medium, problem=str(error), is_due=bool(cause))
+                    failure = more_pressing(failure, cause)
         finally:
             with store.locked():
                 if fetched and (record := store.archive.record(token)):
@@ -44,10 +49,9 @@ def fetch_media(context: Context, _: str, work: MediaWork) -> None:
 def _download(syncer: Syncer, token: str, medium: MediaFile) -> MediaFile:
     syncer.context.give_way()
     endpoint = endpoints.BOARD if medium.kind == "board" else endpoints.MEDIUM
-    try:
-        file = syncer.client.download(endpoint, bulk=True, token=token)
-    except RefusalError as error:
-        return replace(medium, problem=str(error), is_due=False)
-    name = (medium.name or file.file_name) if medium.kind == "file" else ""  # An image's name is a caption.
+    name = medium.name if medium.kind == "file" else ""  # An image's name is a caption.
+    file = download(syncer.client, endpoint, token, name)
+    if medium.kind == "file":
+        name = name or file.file_name
     path = save_attachment(syncer.store.vault, file.body, suffix_of(name or file.file_name, file.body))
     return MediaFile(medium.kind, name, path, is_due=False)

@@ -29,16 +29,15 @@ def list_tree(context: Context, _: str, work: RootWork) -> None:
     store.vault.scan()
     if not order.is_dry:
         _forget_failures(syncer, order)
-    listing, due = Listing(replies, order.root), []
+    listing, due = Listing(replies, order.root, store.archive.entries()), []
     seen: dict[str, ListedDocument] = {}
     entries = islice(listing.entries(), order.limit)
     while batch := list(islice(entries, _BATCH)):
         seen |= {entry.token: entry for entry in batch}
         due += _queue_due(syncer, listing, batch, order, is_listed=True)
-    known = [record.entry for record in store.archive.records()]
     if order.limit is None:
         # Absence from a listing proves nothing, so each of these is asked for by name.
-        unlisted = [replace(entry, modified=0) for entry in listing.unlisted(known, seen)]
+        unlisted = [replace(entry, modified=0) for entry in listing.unlisted(seen)]
         due += _queue_due(syncer, listing, unlisted, order, is_listed=False)
     calls = sum(decisions.CALLS.get(entry.kind, 0) for entry in due)
     listing_calls = sum(len(reply.get("pages", ())) for reply in replies.snapshot.values())
@@ -48,7 +47,7 @@ def list_tree(context: Context, _: str, work: RootWork) -> None:
         store.archive.keep_listing(parse_link(order.root).token, list(seen.values()), replies.snapshot)
         syncer.prune()
         syncer.queue_link_repair()
-    if problem := listing.problem(known):
+    if problem := listing.problem():
         raise problem
 
 

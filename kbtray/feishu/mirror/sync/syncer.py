@@ -16,18 +16,22 @@ from kbtray.feishu.mirror.feature import MIRROR
 from kbtray.feishu.mirror.job_kinds import DOCUMENT, MEDIA, REPAIR_LINKS, DocumentWork, MediaWork, Order
 from kbtray.feishu.mirror.links import document_id, parse_link, save_document_link
 from kbtray.feishu.mirror.model import ALONE, DELETED, UNSHARED, DocumentRecord, ListedDocument, MediaFile
+from kbtray.feishu.mirror.render.failures import doubt_of, more_pressing
+from kbtray.feishu.mirror.render.names import Names
 from kbtray.feishu.mirror.render.parsing import EMBEDS
 from kbtray.feishu.mirror.render.reading import ParsedDocument, read_document
-from kbtray.feishu.mirror.render.replies import Names, Replies, Snapshot
+from kbtray.feishu.mirror.render.replies import Replies, Snapshot
 from kbtray.feishu.mirror.settings import MirrorSettings
 from kbtray.feishu.mirror.storage.store import MirrorStore
 from kbtray.feishu.mirror.sync import decisions
 from kbtray.feishu.mirror.sync.listing import Listing
 from kbtray.jobs.kinds import NoPayload
 from kbtray.vault.identity import link_id
+from kbtray.vault.note import Note
 from kbtray.vault.twins import fold
 
 _LINKS_DELAY = 3  # seconds
+_EMBEDS_BY_KIND = {"docx": EMBEDS, "sheet": ("bitable",)}  # the blocks whose content lies in another file
 
 
 class Syncer:
@@ -45,9 +49,14 @@ class Syncer:
         vault = self.context.vault
         return self._stores.get(vault) or self._stores.setdefault(vault, MirrorStore(self.context))
 
-    def replies(self, earlier: Snapshot | None = None) -> Replies:
-        """Start a reading. Parts that have not changed since the `earlier` snapshot are not fetched again."""
-        return Replies(earlier or {}, self.client, self.context.give_way)
+    def replies(self, record: DocumentRecord | None = None, *, is_full: bool = False) -> Replies:
+        """Start a reading. The record's snapshot stands in for what is refused and, unless `is_full`, unchanged."""
+        return Replies(self._snapshot_of(record), self.client, self.context.give_way, is_full=is_full)
+
+    def _snapshot_of(self, record: DocumentRecord | None) -> Snapshot:
+        with suppress(KbtrayError):  # If the snapshot is damaged, everything is read afresh.
+            return self.store.archive.snapshot(record) if record else {}
+        return {}
 
     def prune(self) -> None:
         self.store.archive.prune(self.context.settings.table(MirrorSettings).keep_raw_days)
@@ -59,37 +68,64 @@ class Syncer:
         """
         store = self.store
         with self._document_locks[entry.token]:
-            started, earlier = self.client.clock.now(), None
+            started = self.client.clock.now()
             if record := store.archive.record(entry.token):
                 entry = decisions.merged(record.entry, entry)
-                with suppress(KbtrayError):  # If the snapshot is damaged, everything is read afresh.
-                    earlier = None if order.is_full else store.archive.snapshot(record)
-            replies = self.replies(earlier)
-            try:
-                if record and entry.absence and entry.kind != "docx":
+                if entry.absence and entry.kind != "docx":
                     self._mark_absent(entry, entry.absence)
                     return
-                document = read_document(store.vault, entry, replies, self.names)
-                # A placeholder will do for a new item of a tree, but must not replace what was read before.
-                allows_placeholder = record.is_unread if record else bool(entry.folders)
-                if document.is_unread and replies.failure and not allows_placeholder:
-                    raise replies.failure
-            except (NotSharedError, GoneError) as error:
-                if record:
+            try:
+                document, snapshot, failure = self._read(entry, record, order)
+            except KbtrayError as error:
+                if doubt := doubt_of(error, has_copy=bool(record)):
+                    raise doubt from None
+                if record and isinstance(error, NotSharedError | GoneError):
                     self._mark_absent(entry, UNSHARED if isinstance(error, NotSharedError) else DELETED)
-                if not record or pending_id:
-                    raise
-                return
-            entry = replace(entry, title=document.title, absence="")
-            snapshot = store.archive.keep(entry.token, document.revision, replies.snapshot)
+                    if not pending_id:
+                        return
+                raise
+            is_incomplete = entry.is_incomplete or bool(failure)
+            entry = replace(entry, title=document.title, absence="", is_incomplete=is_incomplete)
+            name = store.archive.keep(entry.token, document.revision, snapshot)
             with store.locked():
                 record = self._record_for(entry, document, order, pending_id)
-                record.snapshot = snapshot
+                record.snapshot = name
                 store.publish(record, document, checked_at=started, restore=is_named(entry, order))
         self.queue_media(record, order)
         self.queue_link_repair()
-        if replies.passing_error:
-            raise replies.passing_error
+        if failure:
+            raise failure
+
+    def _read(
+        self, entry: ListedDocument, record: DocumentRecord | None, order: Order
+    ) -> tuple[ParsedDocument, Snapshot, KbtrayError | None]:
+        """Return a document, its replies, and the failure to report once it has been published.
+
+        If publishing would lose something that the note has, raise the cause instead.
+        """
+        replies = self.replies(record, is_full=order.is_full)
+        document = read_document(self.store.vault, entry, replies, self.names)
+        failure = replies.failure
+        if document.refusal:
+            # A placeholder will do for a new item of a tree, but must not replace what was read before.
+            if not (record.is_unread if record else entry.folders and not self._has_note(entry, record)):
+                raise document.refusal
+            failure = more_pressing(failure, doubt_of(document.refusal, has_copy=False))
+        elif failure and not self._snapshot_of(record) and self._has_note(entry, record):
+            raise failure  # The stored replies are lost, or on another computer, so the note is the only copy.
+        return document, replies.snapshot, failure
+
+    def _has_note(self, entry: ListedDocument, record: DocumentRecord | None) -> bool:
+        return any(not note.awaits_content for note in self._notes_of(entry, record))
+
+    def _notes_of(
+        self, entry: ListedDocument, record: DocumentRecord | None, pending_id: str = ""
+    ) -> list[Note]:
+        """Return the notes that the document's several addresses have made, its own first."""
+        ids = [record.note_id] if record else []
+        ids += [document_id(entry.token), *([link_id(entry.url)] if entry.node else []), pending_id]
+        found = (self.store.vault.find(note_id) for note_id in ids if note_id)
+        return list({note.id: note for note in found if note}.values())
 
     def _record_for(
         self, entry: ListedDocument, document: ParsedDocument, order: Order, pending_id: str
@@ -100,21 +136,19 @@ class Syncer:
         """
         vault = self.store.vault
         record = self.store.archive.record(entry.token)
-        ids = [record.note_id] if record else []
-        ids += [document_id(entry.token), *([link_id(entry.url)] if entry.node else []), pending_id]
-        found = (vault.find(note_id) for note_id in ids if note_id)
-        twins = list({note.id: note for note in found if note}.values())
+        twins = self._notes_of(entry, record, pending_id)
         for other in twins[1:]:
             if other.awaits_content:
                 twins[0] = fold(vault, twins[0], other)
         if not record:
-            record = DocumentRecord(entry=entry, note_id=ids[0], collected_at=datetime.now().astimezone())
+            now = datetime.now().astimezone()
+            record = DocumentRecord(entry=entry, note_id=document_id(entry.token), collected_at=now)
         if twins:
             record.note_id, record.collected_at = twins[0].id, twins[0].collected_at or record.collected_at
             if twins[0].awaits_content:
                 record.home = record.written = ""
-        record.entry, record.is_unread = entry, document.is_unread
-        embeds = EMBEDS if entry.kind == "docx" else ()
+        record.entry, record.is_unread = entry, bool(document.refusal)
+        embeds = _EMBEDS_BY_KIND.get(entry.kind, ())
         record.has_embeds = any(block.problem or block.type in embeds for block in document.blocks)
         record.media = self.media_with_retries(record, order)
         if order.is_full or document.revision != record.revision:  # A redrawn board keeps its token.
@@ -174,7 +208,7 @@ def save_link(context: Context, note_id: str, capture: Capture) -> None:
         save_document_link(context, capture, fresh=capture.is_again)
     elif note := vault.find(note_id):
         root = capture.url + ALONE if parse_link(capture.url).kind == "wiki" else capture.url
-        listing = Listing(syncer.replies(), root)
+        listing = Listing(syncer.replies(), root, syncer.store.archive.entries())
         entries = listing.described(list(listing.entries()))
         if listing.refusal:
             raise listing.refusal
@@ -185,6 +219,8 @@ def save_link(context: Context, note_id: str, capture: Capture) -> None:
             vault.trash(note.path)  # This is another address of a document whose note the user has deleted.
         else:
             syncer.sync(replace(entries[0], absence=""), Order(root, is_asked=True), pending_id=note_id)
+            if listing.failure:
+                raise listing.failure
 
 
 def repair_links(context: Context, _: str, __: NoPayload) -> None:

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 import msgspec
 
 from kbtray.context import Context
-from kbtray.core.errors import KbtrayError
+from kbtray.core.errors import KbtrayError, WaitError
 from kbtray.core.i18n import tr
-from kbtray.feishu.api.refusals import GoneError, NotSharedError
 from kbtray.feishu.mirror.job_kinds import VerifyOrder
 from kbtray.feishu.mirror.model import DocumentRecord, ListedDocument, digest_of
+from kbtray.feishu.mirror.render.failures import doubt_of
 from kbtray.feishu.mirror.render.reading import read_document
 from kbtray.feishu.mirror.storage.store import MirrorStore
 from kbtray.feishu.mirror.sync.listing import Listing
@@ -54,10 +54,10 @@ def verify(context: Context, _: str, order: VerifyOrder) -> None:
     records = store.archive.records()
     known, unlisted = [record.entry for record in records], set()
     for root in order.roots:
-        listing = Listing(syncer.replies(), root)
+        listing = Listing(syncer.replies(), root, known)
         listed |= (found := {entry.token: entry for entry in listing.entries()})
-        unlisted |= {entry.token for entry in listing.unlisted(known, found)}
-        if problem := listing.problem(known):
+        unlisted |= {entry.token for entry in listing.unlisted(found)}
+        if problem := listing.problem():
             report.differences.append(Difference(root, root, str(problem)))
     records = [record for record in records if record.entry.token in listed or record.entry.token in unlisted]
     for token in sorted(listed.keys() - {record.entry.token for record in records}):
@@ -131,13 +131,15 @@ def _remote_difference(syncer: Syncer, record: DocumentRecord, listed: ListedDoc
     entry = record.entry
     if listed is None and entry.kind != "docx":
         return tr("It is mirrored, but Feishu no longer lists it.")
-    replies = syncer.replies()
+    replies = syncer.replies(record, is_full=True)
     try:
         document = read_document(syncer.store.vault, entry, replies, syncer.names)
-    except (NotSharedError, GoneError) as error:
-        return str(error)
-    if replies.passing_error:
-        raise replies.passing_error
+    except WaitError:
+        raise
+    except KbtrayError as error:
+        return str(doubt_of(error, has_copy=True) or error)
+    if failure := (None if record.is_unread else document.refusal) or replies.failure:
+        return str(failure)
     if len(document.blocks) != record.blocks:
         count = len(document.blocks)
         return tr("It has {count} blocks in Feishu, and {found} here.", count=count, found=record.blocks)

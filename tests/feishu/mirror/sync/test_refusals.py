@@ -1,0 +1,305 @@
+"""Whatever Feishu refuses, the mirror keeps what it has, says that it failed, and heals at the next sync."""
+
+import itertools
+import math
+import re
+
+import pytest
+
+from kbtray.engine import job_waiter
+from kbtray.engine.job_waiter import JobWaiter
+from kbtray.feishu.mirror.job_kinds import CAUSED_BY_LISTING, TREE, Order
+from kbtray.jobs.kinds import JobState
+from tests.support.fake_feishu import ApiError, Reply
+from tests.support.fake_feishu import bitable as bases
+from tests.support.fake_feishu.blocks import block, text
+from tests.support.sample_files import png
+
+UNKNOWN = 7654321
+# Each is (code, HTTP status). A code of None is a bare status, with a page of HTML in place of JSON.
+PASSING = [(code, 200) for code in (90203, 90217, 90235, 90242, 1254002, 1254290, 1254291, 1255001, 1255002)]
+PASSING += [(131001, 400), (1254036, 400), (1254607, 400), (1255040, 504), (99991400, 429), (230020, 400)]
+NOT_KNOWN = [(code, status) for code in (UNKNOWN, None) for status in (200, 400, 403, 404, 500)]
+COLOURS = ("red", "blue")
+
+
+def refuse(fake, route, code=UNKNOWN, status=400, **when):
+    error = ApiError(code, status=status)
+    if code is None:
+        error.reply = Reply(b"<html>No</html>", status, {"Content-Type": "text/html"})
+    fake.faults.add(error, route, **when)
+
+
+class Tenant:
+    """It has one of everything that the mirror reads. Each piece of content is a word that ends in its version."""
+
+    def __init__(self, mirror, cloud, roots=("page", "folder")):
+        self.mirror, self.cloud, self.fake = mirror, cloud, cloud.fake
+        self.fake.scopes.update(bases.READ)
+        self.version = 0
+        cloud.users |= {"ou_owner": "林", "ou_2": "周"}
+        self.base = bases.Bitable(self.fake).base()
+        self.table = self.base.table("任务", {"column0": bases.TEXT})
+        self.record = self.table.add({})
+        self.folder = cloud.folder("资料")
+        self.source, self.embedded = cloud.document("源"), cloud.spreadsheet("嵌", {"甲": []})
+        self.page = cloud.document("页", parent=cloud.document("上级", parent=cloud.space("库")))
+        self.child = cloud.document("子页", parent=self.page)
+        tabs = {"甲": [], "乙": [], "丙": f"{self.base.token}_{self.table.id}"}
+        self.sheet = cloud.spreadsheet("表", tabs, parent=cloud.folder("内层", self.folder))
+        self.file = cloud.add("file", "说明.txt", self.folder)
+        self.whole_base = cloud.add("bitable", "计划", self.folder, id=self.base.token)
+        self.board, self.image, self.picture = (
+            cloud.medium(b""),
+            cloud.medium(png()),
+            cloud.cell_picture(png("green")),
+        )
+        self.roots = [getattr(self, name) for name in roots]
+        self.write()
+
+    def write(self):
+        n = self.version
+        self.source.edit(block("source_synced", text(f"synced{n}"), id="s"))
+        self.embedded.content["s0"]["values"] = [[f"embedded{n}", self.picture]]
+        self.table.fields[0].name = f"column{n}"
+        self.table.edit(self.record, {f"column{n}": f"record{n}"})
+        self.cloud.media[self.board] = png(COLOURS[n % 2])
+        self.page.edit(
+            text(f"paragraph{n} ", {"mention_user": {"user_id": "ou_2"}}),
+            block("reference_synced", source_document_id=self.source.id, source_block_id="s"),
+            block("sheet", token=f"{self.embedded.id}_s0"),
+            block("bitable", token=f"{self.base.token}_{self.table.id}"),
+            block("image", token=self.image),
+            block("board", token=self.board),
+        )
+        self.child.edit(text(f"child{n}"))
+        for tab, word in (("s0", "first"), ("s1", "second")):
+            self.sheet.content[tab]["values"] = [[f"{word}{n}"]]
+        self.file.content = f"file{n}".encode()
+        for item in (self.sheet, self.file, self.whole_base):
+            item.edit()
+        self.fake.clock.advance(3601)  # Nothing is read again merely for being recent, and no name is cached.
+
+    def edit(self):
+        self.version += 1
+        self.write()
+
+    def sync(self, *options, code=0):
+        return self.mirror.sync(*self.roots, *options, code=code)
+
+    def notes(self):
+        return {note.path: note for note in self.mirror.kb.notes()}
+
+    def content(self):
+        """All that must survive, less the versions: places, owners, marks, words and the number of pictures."""
+        return {
+            path: (note.get("owner"), note.get("feishu_state"), _without_versions(note.body))
+            for path, note in self.notes().items()
+        }
+
+    def assert_current(self):
+        bodies = " ".join(note.body for note in self.notes().values())
+        assert set(_VERSIONED.findall(bodies)) == {str(self.version)}
+        if self.page not in self.roots:
+            return
+        page = self.mirror.note(self.page)
+        board = (self.mirror.kb.vault / page.path).parent / page.body.rpartition("](")[2].removesuffix(")")
+        assert board.read_bytes() == self.cloud.media[self.board]
+
+    def assert_replay_agrees(self):
+        texts = {path: note.text for path, note in self.notes().items()}
+        self.mirror.run("replay")
+        assert {path: note.text for path, note in self.notes().items()} == texts
+
+
+_VERSIONED = re.compile(r"\b(?:synced|embedded|column|record|paragraph|child|first|second|file)(\d+)\b")
+
+
+def _without_versions(body):
+    return re.sub(r"\d+", "", re.sub(r"attachments/\w+", "", body))
+
+
+@pytest.fixture
+def tenant(mirror, cloud):
+    tenant = Tenant(mirror, cloud)
+    tenant.sync()
+    return tenant
+
+
+# Each endpoint has the roots whose sync calls it.
+ROUTES = {
+    **dict.fromkeys(["list_spaces", "get_node", "list_nodes", "get_document", "list_blocks"], ("page",)),
+    **dict.fromkeys(
+        ["list_children", "get_sheet", "get_user", "download_medium", "download_board"], ("page",)
+    ),
+    **dict.fromkeys(
+        ["list_folder", "query_sheets", "sheet_metainfo", "list_tables", "download_file"], ("folder",)
+    ),
+    **dict.fromkeys(["batch_metas", "sheet_values", "list_fields", "list_records"], ("page", "folder")),
+}
+
+
+def go_through(tenant, route, code, status, *, times, is_edited, is_full):
+    fake, before = tenant.fake, tenant.content()
+    if is_edited:
+        tenant.edit()
+    else:
+        fake.clock.advance(3601)
+    is_new_image = route == "download_medium" and is_edited
+    if is_new_image:  # A picture that has its file is never asked for again.
+        tenant.child.edit(text(f"child{tenant.version}"), block("image", token=tenant.cloud.medium(png())))
+    refuse(fake, route, code, status, times=times)
+    injected = len(fake.faults.injected)
+    result = tenant.sync(*["--full"] * is_full, code=None)
+    was_met = len(fake.faults.injected) > injected
+    fake.faults.clear()
+
+    is_retried = (code, status) in PASSING or status == 500 or (code, status) == (None, 200)
+    is_retried &= not (route.startswith("download") and (code, status) == (None, 200))
+    is_documented = is_new_image and code is None and status in (403, 404)
+    assert was_met or not is_edited
+    assert bool(result["failed"]) == (was_met and not is_documented and (times > 1 or not is_retried))
+    assert not result["gone"]
+    assert all(job.state is JobState.QUEUED for job in tenant.mirror.kb.app.ledger.unfinished())
+    after = tenant.content()
+    if is_new_image:
+        child = tenant.mirror.note(tenant.child).path
+        assert after[child][2].startswith("child\n")
+        after[child] = before[child]
+    assert after == before
+    tenant.assert_replay_agrees()
+
+    fake.clock.advance(60)
+    tenant.sync()
+    tenant.assert_current()
+    if is_new_image:
+        assert "![](" in tenant.mirror.note(tenant.child).body
+        tenant.child.edit(text(f"child{tenant.version}"))
+        tenant.sync()
+    assert tenant.content() == before
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_refusal_loses_nothing(tenant, route):
+    kinds = [(UNKNOWN, 200), (None, 404), (1254002, 200), (None, 403), (None, 200)]
+    place = list(ROUTES).index(route)
+    go_through(tenant, route, *kinds[place % 5], times=math.inf, is_edited=True, is_full=bool(place % 2))
+    tenant.mirror.run("verify")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("code", "status"), PASSING + NOT_KNOWN)
+@pytest.mark.parametrize("route", ROUTES)
+def test_no_refusal_on_any_endpoint_loses_anything(mirror, cloud, monkeypatch, route, code, status):
+    monkeypatch.setattr(job_waiter, "_STEP_SECONDS", 0.005)  # Idle steps would take half of the time.
+    tenant = Tenant(mirror, cloud, ROUTES[route])
+    tenant.sync()
+    for times, is_edited, is_full in itertools.product((1, math.inf), (False, True), (False, True)):
+        go_through(tenant, route, code, status, times=times, is_edited=is_edited, is_full=is_full)
+    tenant.mirror.run("verify")
+
+
+@pytest.mark.parametrize(
+    "route", ["list_children", "get_user", "sheet_values", "download_board", "batch_metas"]
+)
+def test_having_to_wait_leaves_no_placeholder_and_no_mark(tenant, route):
+    before = tenant.content()
+    tenant.edit()
+    refuse(tenant.fake, route, 99991403, 429)
+    tenant.sync("--full", code=1)
+    assert tenant.content() == before
+
+
+@pytest.mark.parametrize("loss", ["scopes", "sharing", "advanced permissions"])
+def test_lost_access_to_what_a_document_embeds_keeps_it_and_is_named(tenant, mirror, fake, loss):
+    before = _without_versions(mirror.note(tenant.page).body)
+    tenant.edit()
+    if loss == "scopes":
+        fake.scopes = {"docx:document:readonly", "wiki:wiki:readonly"}
+    elif loss == "sharing":
+        tenant.base.shared = tenant.embedded.is_shared = tenant.source.is_shared = False
+    else:
+        tenant.base.hides_rows = True
+    cause = {"scopes": "lacks a permission", "sharing": "not shared"}.get(loss, loss)
+    for _ in range(2):
+        assert cause in mirror.run("sync", tenant.page.url, code=1).stderr
+        body = mirror.note(tenant.page).body
+        assert _without_versions(body) == before and "paragraph1" in body and "record0" in body
+    assert cause in mirror.run("verify", tenant.page.url, code=1).stdout
+    tenant.assert_replay_agrees()
+
+
+def test_an_embedded_table_that_was_deleted_keeps_its_rows_and_is_no_failure(tenant, mirror):
+    tenant.embedded.is_deleted = True
+    assert "embedded0" in mirror.body_of(tenant.page)
+    mirror.run("verify")
+
+
+def test_a_table_that_was_emptied_is_shown_empty(tenant, mirror):
+    tenant.table.delete(tenant.record)
+    assert "record0" not in mirror.body_of(tenant.page)
+
+
+def test_a_first_reading_saves_the_rest_and_heals(mirror, cloud, fake):
+    tenant = Tenant(mirror, cloud)
+    for route in (
+        "list_spaces",
+        "batch_metas",
+        "get_user",
+        "list_children",
+        "query_sheets",
+        "download_medium",
+    ):
+        refuse(fake, route, times=math.inf)
+    assert tenant.sync(code=1)["added"] == 5
+    body = mirror.note(tenant.page).body
+    assert all(words in body for words in ("paragraph0 @ou_2", str(UNKNOWN), "record0"))
+    fake.faults.clear()
+    tenant.sync()
+    tenant.assert_current()
+    assert {(path.split("/")[1], note.get("owner")) for path, note in tenant.notes().items()} == {
+        ("库", "林"),
+        ("资料", "林"),
+    }
+
+
+@pytest.mark.parametrize("route", ["sheet_values", "download_board"])
+def test_the_schedule_tries_again_what_was_refused(tenant, mirror, fake, route):
+    tenant.edit()
+    refuse(fake, route, times=math.inf)
+    tenant.sync(code=1)
+    fake.faults.clear()
+    app = mirror.kb.app
+    mirror.kb.set(sources__mirror=True)
+    app.ledger.add(*(Order(root.url).job() for root in (tenant.page, tenant.folder)))
+    JobWaiter(app).finish(kinds=[TREE, *CAUSED_BY_LISTING])
+    tenant.assert_current()
+
+
+def test_one_refused_folder_does_not_hold_up_the_others(tenant, mirror, fake):
+    tenant.edit()
+    refuse(fake, "list_folder", after=1)
+    assert mirror.sync(tenant.folder, code=1)["gone"] == 0
+    assert "file1" in mirror.note(tenant.file).body
+
+
+@pytest.mark.parametrize("lost", ["*/raw/*/r*.gz", "*/raw/*/card.json"])
+def test_a_note_whose_stored_replies_are_lost_is_not_replaced_by_less(tenant, mirror, fake, lost):
+    before = tenant.content()
+    for file in (mirror.kb.folders.data / "mirror").glob(lost):
+        file.unlink()
+    for route in ("sheet_values", "list_tables"):
+        refuse(fake, route, times=math.inf)
+    tenant.sync("--full", code=1)
+    assert tenant.content() == before
+
+
+@pytest.mark.parametrize("scope", ["contact:contact.base:readonly", "contact:user.base:readonly"])
+def test_a_name_needs_both_scopes_and_outlasts_them(mirror, cloud, fake, scope):
+    cloud.users["ou_owner"] = "林"
+    earlier, later = cloud.document("先"), cloud.document("后")
+    mirror.sync(earlier)
+    fake.scopes.remove(scope)
+    fake.clock.advance(3601)
+    mirror.sync(earlier, later, "--full")
+    assert [mirror.note(each).get("owner") for each in (earlier, later)] == ["林", "ou_owner"]
