@@ -1,6 +1,6 @@
 """The Feishu inbox against the tests' fake Feishu. It needs no data, and exits 1 if a target is missed.
 
-python -m benchmarks.feishu_inbox [storm] [latency] [month]
+python -m benchmarks.feishu_inbox [storm] [latency] [replies] [month]
 """
 
 import argparse
@@ -17,8 +17,8 @@ import psutil
 
 from kbtray.processes import ipc
 from tests.support import feishu_trials
-from tests.support.fake_feishu import Clock, FakeFeishu, wait_until
-from tests.support.feishu_inbox import Inbox, point_at, saved_ids, wanted_ids
+from tests.support.fake_feishu import ME, READ_SCOPES, WRITE_SCOPES, Clock, FakeFeishu, wait_until
+from tests.support.feishu_inbox import Inbox, point_at, replies_to, saved_ids, wanted_ids
 from tests.support.instance import Instance, wait_for
 
 
@@ -69,6 +69,27 @@ def latency(seed: int) -> bool:
     return max(times) <= 1
 
 
+def replies(seed: int) -> bool:
+    with FakeFeishu(scopes=READ_SCOPES | WRITE_SCOPES, seed=seed) as fake, instance() as kb:
+        point_at(kb, fake)
+        kb.set(sources__feishu=True, feishu__replies=True, feishu__user_id=ME.open_id)
+        kb.start_daemon()
+        wait_until(lambda: fake.events.connections, 60)
+        chat, times, is_right = fake.direct(), {"confirmation": list[float](), "answer": list[float]()}, True
+        for number in range(30):
+            word = f"word{number:03}x"
+            for name, words in (("confirmation", f"一条随手记下的想法 {word}"), ("answer", f"?{word}")):
+                began, message = time.monotonic(), chat.text(words)
+                wait_until(lambda message=message: replies_to(message), 60)
+                times[name].append(time.monotonic() - began)
+                is_right &= f"想法 {word}" in replies_to(message)[0]
+                time.sleep(0.25)  # Feishu takes five messages a second for one chat.
+        is_right &= len(saved_ids(kb)) == 30 and len(chat.messages) == 120
+    for name, seconds in times.items():
+        print(f"message to {name}: median {median(seconds):.3f} s, most {max(seconds):.3f} s")
+    return is_right
+
+
 def month(seed: int) -> bool:
     is_met = True
     for with_socket, topics, most in [(True, False, 3000), (True, True, 3000), (False, False, 10_000)]:
@@ -87,7 +108,7 @@ def month(seed: int) -> bool:
 
 
 def main() -> None:
-    runs = {run.__name__: run for run in (storm, latency, month)}
+    runs = {run.__name__: run for run in (storm, latency, replies, month)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", nargs="*", default=list(runs))
     parser.add_argument("--seed", type=int, default=1)

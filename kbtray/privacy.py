@@ -38,7 +38,7 @@ class Destination(Enum):
     MODEL = "llm"  # the language model
     ASSISTANT = "mcp"  # an assistant that is connected over MCP
     BITABLE = "bitable"  # the table in Feishu
-    CHAT = "reviews"  # the Feishu chat that digests are sent to
+    CHAT = "reviews"  # a Feishu chat, which gets the digests and the bot's replies
 
 
 def may_send(context: Context, note: Note, destination: Destination) -> bool:

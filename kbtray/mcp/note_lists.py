@@ -4,7 +4,7 @@ Offsets count only the notes that the assistant may read, so no gap in a list sh
 """
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import cache, partial
 from pathlib import Path
@@ -14,8 +14,9 @@ from kbtray.app import App
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.index.search.filters import Filter, parse_filter
-from kbtray.index.search.results import Hit, Listing, Order, hit_record, row_record
+from kbtray.index.search.results import Hit, Order, hit_record, row_record
 from kbtray.index.search.searcher import HYBRID
+from kbtray.index.search.visible import visibility_filters
 from kbtray.mcp import withheld
 from kbtray.privacy import as_shown_to_assistant
 from kbtray.recall.notes import hit_of
@@ -23,7 +24,6 @@ from kbtray.text.folding import fold
 from kbtray.text.highlights import highlights_in
 from kbtray.vault.note import Note
 
-_ROWS_AT_ONCE = 50
 _MOST_RELATED = 500
 _MOST_HIGHLIGHTS, _HIGHLIGHT_CHARACTERS = 10, 500  # for each note in a list. `read` gives all of them.
 OPTIONAL_FIELDS = (
@@ -48,13 +48,13 @@ class NoteLists:
         self, query: str, filters: Sequence[Filter], order: Order, offset: int, limit: int
     ) -> Record:
         app = self._app
-        filters = [*filters, *withheld.visibility_filters(app)]
+        filters = [*filters, *visibility_filters(app.settings.mcp)]
         may_know = cache(lambda path: bool(self._find_readable(path)))
         ask = partial(
             app.indexer.searcher.listing, query, order, mode=HYBRID, filters=filters, may_know=may_know
         )
         first = ask(limit=offset + limit + 1)
-        page = self._page(self._hits(first, ask), offset, limit)
+        page = self._page(app.indexer.searcher.all_rows(first, ask), offset, limit)
         if first.searched_instead and self._may_tell(first.searched_instead, query, page["notes"]):
             page["searched_instead"] = first.searched_instead
         if first.plain_filters:
@@ -78,17 +78,6 @@ class NoteLists:
         texts += [note.get(key) for note in shown for key in OPTIONAL_FIELDS]
         readable = fold("\n".join(texts))
         return all(word in readable for word in self._app.tokenizer.words(fold(corrected)))
-
-    def _hits(self, listing: Listing, ask: Callable[..., Listing]) -> Iterator[Hit]:
-        """Yield all of a query's hits, asking for a longer listing as they are taken."""
-        searcher, done = self._app.indexer.searcher, 0
-        while True:
-            for start in range(done, len(listing.keys), _ROWS_AT_ONCE):
-                yield from searcher.rows(listing, listing.keys[start : start + _ROWS_AT_ONCE]).values()
-            if listing.is_complete:
-                return
-            done = len(listing.keys)
-            listing = ask(limit=done * 8)
 
     def _page(self, hits: Iterable[Hit], offset: int, limit: int) -> Record:
         readable = ((hit, note) for hit in hits if (note := self._find_readable(hit.path)))

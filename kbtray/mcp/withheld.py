@@ -5,23 +5,13 @@ word, what the withheld notes say.
 """
 
 from kbtray.app import App
-from kbtray.index.search.digest_ranking import DIGESTS
-from kbtray.index.search.filters import Filter
-from kbtray.index.storage.documents import OWN_FILE
-
-
-def visibility_filters(app: App) -> list[Filter]:
-    """Return filters that leave out the notes which the index knows to be withheld.
-
-    They only spare reading those files. `privacy.may_send` still judges each note that passes them.
-    """
-    return [one._replace(is_negated=True) for one in _withheld_kinds(app)]
+from kbtray.index.search.visible import visibility_filters
 
 
 def notice(app: App) -> dict[str, object]:
     """Return the fields that say how many notes are withheld, and which settings would let them be read."""
     searcher, settings = app.indexer.searcher, app.settings.mcp
-    count = searcher.count_passing([]) - searcher.count_passing(visibility_filters(app))
+    count = searcher.count_passing([]) - searcher.count_passing(visibility_filters(settings))
     if not count:
         return {"withheld": 0}
     switched_off = [
@@ -33,12 +23,3 @@ def notice(app: App) -> dict[str, object]:
         "They were not searched, so the vault may have more on this subject. "
         f"The user can allow them with {' and '.join(switched_off)}.",
     }
-
-
-def _withheld_kinds(app: App) -> list[Filter]:
-    settings, kinds = app.settings.mcp, []
-    if not settings.send_own_files:
-        kinds.append(Filter("is", OWN_FILE, False))
-    if not settings.send_private:
-        kinds.append(Filter("is", "private", False))
-    return [*kinds, DIGESTS] if kinds else []

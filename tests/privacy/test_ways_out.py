@@ -21,7 +21,7 @@ from kbtray.recall.summaries.summarising import summarise
 from kbtray.vault.identity import random_id
 from kbtray.vault.note import Draft
 from tests.support.extension_host import Connection
-from tests.support.fake_feishu import Clock, FakeFeishu, File
+from tests.support.fake_feishu import ME, Clock, FakeFeishu, File
 from tests.support.fake_feishu.bitable import WRITE, Bitable
 from tests.support.fake_model import FakeModel
 from tests.support.feishu_bitable import SyncedVault
@@ -37,12 +37,13 @@ DIARY = f"---\nprivate: true\n---\n{TEXT}"
 
 
 class Home:
-    """One kbtray with a remote model, an assistant, a Bitable and a group, and every `send_*` setting off."""
+    """One kbtray with a remote model, an assistant, a Bitable and two chats, and every `send_*` setting off."""
 
     def __init__(self, kb, web, fake, model, folder):
         self.kb, self.app, self.web, self.fake, self.model, self.folder = kb, kb.app, web, fake, model, folder
         self.chat = fake.group()
         self.library, self.inbox = SyncedVault(kb, fake, Bitable(fake)), Inbox(kb, fake, self.chat)
+        self.direct = fake.direct()
         kb.set(
             llm__base_url=model.base_url,
             llm__model="large-cloud",
@@ -73,6 +74,20 @@ class Home:
         JobWaiter(self.app).finish(note.items("links"))
         return self.app.vault.find(note.id)
 
+    def replies_on_the_phone(self):
+        """Ask for every note, and then send each note's link again, for the bot to say what it has saved."""
+        self.kb.set(feishu__replies=True, feishu__user_id=ME.open_id, feishu__direct_chats=[self.direct.id])
+        links = {note.source for note in self.kb.notes() if note.source}
+        queries = (MARK, ORDINARY, "混合检索", "混合检索的机密", "is:private", "type:note", "type:digest")
+        queries += ("status:failed", "status:pending", "status:review", "has:highlights", "is:unread")
+        for words in (*(f"?{query}" for query in queries), *sorted(links)):
+            self.inbox.hear(self.direct.text(words))
+        self.fake.clock.advance(60)
+        self.inbox.work_ahead()
+        replies = bot_messages(self.direct)
+        assert len(replies) == len(queries) + len(links)
+        return replies
+
     def everything_that_leaves(self):
         app, now = self.app, datetime.now().astimezone()
         self.kb.run("index")
@@ -95,9 +110,13 @@ class Home:
         to_assistant += [tools.recent(1, offset, after="2020") for offset in range(3)]
         to_assistant += [tools.recent(50), *(tools.search(query, 50) for query in queries)]
         self.library.make_table()
-        posted = [each.content for each in self.chat.messages if each.sender.sender_type == "app"]
         ways = {"model": self.model.bodies, "assistant": to_assistant, "bitable": self.library.table.rows()}
-        return {way: json.dumps(sent, default=str).lower() for way, sent in (ways | {"chat": posted}).items()}
+        ways |= {"chat": bot_messages(self.chat), "replies": self.replies_on_the_phone()}
+        return {way: json.dumps(sent, default=str).lower() for way, sent in ways.items()}
+
+
+def bot_messages(chat):
+    return [each.content for each in chat.messages if each.sender.sender_type == "app"]
 
 
 @pytest.fixture

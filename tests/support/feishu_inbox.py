@@ -1,5 +1,6 @@
 """An instance that is pointed at the fake Feishu, and shares its clock."""
 
+import json
 import time
 from functools import partial
 
@@ -44,6 +45,16 @@ def wanted_ids(*chats):
     return sorted(
         each.id for each in messages if each.sender.sender_type != "app" and each.msg_type != "system"
     )
+
+
+def replies_to(message):
+    """The text of each reply that the bot has sent to a message."""
+    chat = message.chat
+    replies = [
+        each for each in list(chat.messages) if each.parent_id == message.id and each.sender == chat.fake.bot
+    ]
+    posts = [json.loads(each.content)["content"] for each in replies]
+    return ["\n".join("".join(element["text"] for element in line) for line in post) for post in posts]
 
 
 class Inbox:

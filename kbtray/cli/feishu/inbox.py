@@ -3,12 +3,13 @@
 import sys
 
 import click
+from msgspec.structs import replace
 
 from kbtray.app import App
 from kbtray.cli.console import ProgressBar, json_option, open_app, report, warn
 from kbtray.core.i18n import tr
 from kbtray.engine.job_waiter import JobWaiter
-from kbtray.feishu.inbox.job_kinds import BACKLOG, FOR_MESSAGES, MESSAGE, POLL, PollOrder
+from kbtray.feishu.inbox.job_kinds import BACKLOG, CONFIRMATION, FOR_MESSAGES, MESSAGE, POLL, PollOrder
 from kbtray.feishu.inbox.rounds import LAST_POLL, PollResult
 from kbtray.jobs.shared_kinds import DESCRIBE_IMAGES
 from kbtray.vault import origins
@@ -31,6 +32,7 @@ def poll(full: bool, as_json: bool) -> None:
         app.ledger.cancel(POLL.name)
         result = PollResult(problems=[error])
     keys = _finish_inbox_jobs(app, waiter, result.news)
+    _send_replies(app, waiter)
     entries = [entry for key in result.news if (entry := app.vault.catalogue.entry(key))]
     for entry in entries:
         path = str(app.vault.root / entry.path)
@@ -57,6 +59,14 @@ def _finish_inbox_jobs(app: App, waiter: JobWaiter, news: list[str]) -> list[str
                 done |= dict.fromkeys(batch)
                 bar.show(len(done), total)
     return list(done)
+
+
+def _send_replies(app: App, waiter: JobWaiter) -> None:
+    """Send the replies that were waiting for links. Those have had their try, and no engine may follow this one."""
+    if waiting := [job for job in app.ledger.unfinished(CONFIRMATION) if not job.error]:
+        hurried = {job.key: replace(CONFIRMATION.payload_of(job), queued_at=0) for job in waiting}
+        app.ledger.add(*(CONFIRMATION.job(key, payload) for key, payload in hurried.items()))
+        waiter.finish(kinds=[CONFIRMATION])
 
 
 def _inbox_keys(app: App) -> list[str]:

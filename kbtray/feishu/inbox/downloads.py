@@ -1,6 +1,7 @@
 """This module holds the jobs that follow a message's note: fetching its files, and adding a reaction."""
 
 import mimetypes
+import re
 from pathlib import PurePosixPath
 
 from kbtray.capture.files.file_notes import queue_file_text
@@ -16,8 +17,10 @@ from kbtray.feishu.inbox.pictures import picture_type, queue_descriptions
 from kbtray.feishu.inbox.unfinished import replace_placeholder, versions_of
 from kbtray.feishu.inbox.writer import placeholder_end
 from kbtray.feishu.note_text import label
+from kbtray.text.markdown import prose
 from kbtray.vault.attachments import save_attachment
 from kbtray.vault.edits import relative_link
+from kbtray.vault.note import Note
 
 _SUFFIXES = {
     "image/jpeg": ".jpg",
@@ -61,13 +64,23 @@ def react(context: Context, _: str, reaction: Reaction) -> None:
         pass  # The message has been recalled, or has the reaction already.
 
 
+def refusals_in(note: Note) -> list[str]:
+    """Return the lines of a note that say why Feishu would not give an attachment."""
+    pattern = re.escape(_not_downloaded("ANYTHING", "ANYTHING")).replace("ANYTHING", ".{1,500}")
+    return [line for line in prose(note.body).splitlines() if re.fullmatch(pattern, line)]
+
+
+def _not_downloaded(name: str, cause: str) -> str:
+    return tr("{name} was not downloaded. {cause}", name=name, cause=cause)
+
+
 def _download(context: Context, note_id: str, downloads: Downloads, attachment: Attachment) -> None:
     vault, name = context.vault, attachment.name or tr("Image")
     query, ids = {"type": attachment.kind}, {"message_id": downloads.message_id, "key": attachment.key}
     try:
         file = client_of(context).download(GET_RESOURCE, query, bulk=downloads.is_backlog, **ids)
     except GoneError as error:
-        reason = label(tr("{name} was not downloaded. {cause}", name=name, cause=error))
+        reason = label(_not_downloaded(name, str(error)))
         with vault.locked():
             for note in versions_of(vault, vault.find(note_id)):
                 replace_placeholder(vault, note, attachment.key, reason)

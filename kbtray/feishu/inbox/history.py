@@ -135,8 +135,10 @@ class ChatReader:
         def read(form: Query) -> None:
             for page in self._client.pages(LIST_MESSAGES, {**query, **_OLDEST_FIRST, **form}, bulk=bulk):
                 messages = messages_in(page, form)
-                self.news += map(_without_content, accept(self._context, messages, is_backlog=is_backlog))
-                listed.update((message.id, _without_content(message)) for message in messages)
+                self.news += map(
+                    Message.without_content, accept(self._context, messages, is_backlog=is_backlog)
+                )
+                listed.update((message.id, message.without_content()) for message in messages)
 
         try:
             read(FULL_FORM)
@@ -181,7 +183,3 @@ class ChatReader:
 
     def _save(self) -> None:
         self._context.state.set(_POSITION.of(self._chat_id), self._position)
-
-
-def _without_content(message: Message) -> Message:
-    return msgspec.structs.replace(message, content="")

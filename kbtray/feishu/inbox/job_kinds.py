@@ -35,6 +35,20 @@ class Reaction(msgspec.Struct, frozen=True):
     message_id: str
 
 
+class Confirmation(msgspec.Struct, frozen=True):
+    """A Confirmation names the message that the bot is to reply to, once it knows what became of it."""
+
+    message: Message  # without its content
+    queued_at: float  # 0 if the reply is not to wait for slow links
+
+
+class Question(msgspec.Struct, frozen=True):
+    """A Question is a message that the bot is to answer. It becomes a note only if that cannot be done."""
+
+    arrival: Arrival
+    has_reply: bool = False  # The history shows that the bot has replied, perhaps from another computer.
+
+
 POLL = JobKind("feishu_poll", PollOrder, Lane.ENGINE, "kbtray.feishu.inbox.rounds:poll_on_request")
 MESSAGE = JobKind("feishu_message", Arrival, Lane.ENGINE, "kbtray.feishu.inbox.notes:save_message")
 # These two write notes as well. They queue apart, so that neither holds up a message that has just been sent.
@@ -44,6 +58,10 @@ DOWNLOAD = JobKind(
     "feishu_download", Downloads, Lane.ENGINE, "kbtray.feishu.inbox.downloads:download_attachments", at_once=3
 )
 REACTION = JobKind("feishu_reaction", Reaction, Lane.ENGINE, "kbtray.feishu.inbox.downloads:react")
+CONFIRMATION = JobKind(
+    "feishu_confirmation", Confirmation, Lane.ENGINE, "kbtray.feishu.inbox.confirmations:confirm"
+)
+QUESTION = JobKind("feishu_question", Question, Lane.ENGINE, "kbtray.feishu.inbox.answers:answer")
 
 SAVING = (MESSAGE, BACKLOG, BUNDLE)
-FOR_MESSAGES: tuple[AnyKind, ...] = (*SAVING, DOWNLOAD, REACTION)
+FOR_MESSAGES: tuple[AnyKind, ...] = (*SAVING, DOWNLOAD, REACTION, QUESTION, CONFIRMATION)

@@ -44,6 +44,9 @@ class Message(msgspec.Struct, frozen=True, omit_defaults=True):
     def is_wanted(self) -> bool:
         return not (self.is_recalled or self.kind == "system" or self.sender_type in ("app", "bot"))
 
+    def without_content(self) -> "Message":
+        return msgspec.structs.replace(self, content="")
+
 
 def note_id_of(message_id: str) -> str:
     return origin_id("feishu_message", message_id)

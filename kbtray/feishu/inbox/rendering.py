@@ -53,6 +53,7 @@ class RenderedMessage:
     links: list[SharedLink]
     attachments: list[Attachment]
     missing: list[str]  # the keys of the placeholders for what Feishu has left out
+    typed: str  # the sender's own words, without markup
 
 
 def part_key(message: Message) -> str:
@@ -69,7 +70,8 @@ def render(message: Message, children: Sequence[Message] = ()) -> RenderedMessag
     links = [SharedLink(url, title, _remark(url, typed)) for url, title in writer.links.items()]
     attachments = list(dict.fromkeys(writer.attachments))
     title = _cut(_title(message, writer), _TITLE_LENGTH)
-    return RenderedMessage(title, body, tags, links, attachments, writer.missing)
+    words = "\n".join(line.shown for line in writer.lines).strip() if message.kind in _TYPED_KINDS else ""
+    return RenderedMessage(title, body, tags, links, attachments, writer.missing, words)
 
 
 def _bundle(bundle: Message, children: Sequence[Message]) -> MessageWriter:

@@ -1,7 +1,7 @@
 """This module answers queries, by keywords, by meaning or by both."""
 
 import itertools
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import partial
@@ -37,6 +37,7 @@ from kbtray.text.folding import fold
 from kbtray.text.words import Tokenizer
 
 _MOST_VALUES = 50
+_ROWS_AT_ONCE = 50
 
 
 class Searcher:
@@ -127,6 +128,17 @@ class Searcher:
     def rows(self, listing: Listing, keys: Iterable[int]) -> dict[int, Hit]:
         """Return these notes as they are now, with snippets for the listing's query. A deleted note is left out."""
         return listings.rows(self.db, listing, list(map(int, keys)))
+
+    def all_rows(self, listing: Listing, ask: Callable[..., Listing]) -> Iterator[Hit]:
+        """Yield all of a query's hits. As they are taken, `ask(limit=…)` is called for a longer listing."""
+        done = 0
+        while True:
+            for start in range(done, len(listing.keys), _ROWS_AT_ONCE):
+                yield from self.rows(listing, listing.keys[start : start + _ROWS_AT_ONCE]).values()
+            if listing.is_complete:
+                return
+            done = len(listing.keys)
+            listing = ask(limit=done * 8)
 
     def paths_of(self, keys: Iterable[int]) -> dict[int, str]:
         """Return the present path of each of these notes that still exists."""

@@ -5,10 +5,27 @@ from collections.abc import Callable
 
 import numpy as np
 
+from kbtray.index.search.digest_ranking import DIGESTS
+from kbtray.index.search.filters import Filter
 from kbtray.index.search.snapshot import Snapshot
+from kbtray.index.storage.documents import OWN_FILE
 from kbtray.index.storage.segments import Numbers
+from kbtray.settings.section import SharingSection
 
 PathTest = Callable[[str], bool]
+
+
+def visibility_filters(allowed: SharingSection) -> list[Filter]:
+    """Return filters that leave out the notes which the index knows these settings to withhold.
+
+    They only spare reading those files. `privacy.may_send` still judges each note that passes them.
+    """
+    kinds = []
+    if not allowed.send_own_files:
+        kinds.append(Filter("is", OWN_FILE, True))
+    if not allowed.send_private:
+        kinds.append(Filter("is", "private", True))
+    return [*kinds, DIGESTS._replace(is_negated=True)] if kinds else []
 
 
 class Visible:

@@ -3,10 +3,11 @@
 import psutil
 import pytest
 
-from tests.support.fake_feishu import FakeFeishu
-from tests.support.feishu_inbox import point_at, wait_until
+from tests.support.fake_feishu import ME, WRITE_SCOPES, FakeFeishu
+from tests.support.feishu_inbox import point_at, replies_to, saved_ids, wait_until
 from tests.support.feishu_trials import storm
 from tests.support.instance import wait_for
+from tests.support.site import article
 
 
 @pytest.mark.parametrize(
@@ -24,6 +25,20 @@ def test_a_storm_of_faults_and_kills_loses_and_doubles_nothing(kb, count, kills,
 def fake():
     with FakeFeishu() as fake:
         yield fake
+
+
+def test_a_daemon_confirms_a_link_and_answers_a_question_about_it(kb, web, fake):
+    fake.scopes |= WRITE_SCOPES
+    point_at(kb, fake)
+    kb.set(sources__feishu=True, feishu__replies=True, feishu__user_id=ME.open_id)
+    kb.start_daemon()
+    wait_until(lambda: fake.events.connections)
+    shared = fake.direct().text(url := web.serve("http://news.example/a", article("鸭嘴兽的习性")))
+    assert wait_until(lambda: replies_to(shared)) == ["Saved: 鸭嘴兽的习性"]
+    question = fake.direct().text("？鸭嘴兽")
+    assert url in wait_until(lambda: replies_to(question))[0]
+    kb.run("feishu", "poll", "--full")
+    assert (saved_ids(kb), len(fake.direct().messages)) == ([shared.id], 4)
 
 
 def test_a_daemon_hears_events_serves_poll_and_keeps_the_secret_to_itself(kb, fake, chat):
