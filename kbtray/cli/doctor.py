@@ -34,7 +34,7 @@ class Check(msgspec.Struct, frozen=True):
     """A Check is one line of the doctor's report."""
 
     name: str
-    status: str  # ok, warning or error
+    status: str  # ok, warning or error; for an assumption about Feishu, also untried
     detail: str
 
 
@@ -57,11 +57,15 @@ def run_checks(app: App) -> Iterator[Check]:
         ("model", _model, "warning"),
         ("ocr", _ocr, "warning"),
         ("feishu", _feishu, "warning"),
+        ("feishu-documents", _feishu_documents, "warning"),
     ]
+    applies: dict[object, object] = {
+        _system: sys.platform == "linux",
+        _proxy: proxy_faults.system_proxies(),
+        _feishu_documents: app.settings.feishu.app_id,
+    }
     for name, check, severity in checks:
-        if (check is _system and sys.platform != "linux") or (
-            check is _proxy and not proxy_faults.system_proxies()
-        ):
+        if not applies.get(check, True):
             continue
         try:
             yield Check(name, "ok", check(app))
@@ -181,17 +185,29 @@ def _feishu(app: App) -> str:
     feishu = app.settings.feishu
     if not feishu.app_id:
         raise not_set_up()
-    if problems := load("kbtray.feishu.permissions:missing_permissions")(app):
+    if problems := load("kbtray.feishu.setup.checking:find_problems")(app):
         raise KbtrayError("\n".join(problems))
     return tr("App {app_id}; chats: {count}", app_id=feishu.app_id, count=len(feishu.inbox_chats))
 
 
+def _feishu_documents(app: App) -> str:
+    if problems := load("kbtray.feishu.setup.checking:document_problems")(app):
+        raise KbtrayError("\n".join(problems))
+    return str(load("kbtray.feishu.setup.authorising:reading_as")(app))
+
+
+def _feishu_assumptions(app: App) -> Iterator[Check]:
+    assumptions = load("kbtray.feishu.setup.assumptions:Assumptions")(app)
+    return (Check(*outcome) for outcome in assumptions.outcomes())
+
+
 @click.command()
+@click.option("--feishu", is_flag=True, help="Instead, try each thing that kbtray assumes about Feishu.")
 @json_option
-def doctor(as_json: bool) -> None:
+def doctor(feishu: bool, as_json: bool) -> None:
     """Check the installation, and say how to cure what is wrong."""
-    checks = []
-    for check in run_checks(open_app(needs_valid_settings=False)):
+    app, checks = open_app(needs_valid_settings=feishu), []
+    for check in _feishu_assumptions(app) if feishu else run_checks(app):
         checks.append(check)
         report(as_json, check, f"{check.status:8}{check.name}: {check.detail}")
     sys.exit(any(check.status == "error" for check in checks))

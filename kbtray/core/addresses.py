@@ -92,6 +92,11 @@ def server_of(url: str) -> str:
     return urlsplit(without_credentials(url)).netloc.lower()
 
 
+def service_of(url: str) -> str:
+    """Return the scheme, host and port, which is what a secret is tied to. Anything but a web address has none."""
+    return f"{urlsplit(url).scheme}://{server_of(url)}" if is_web_address(url) else ""
+
+
 def is_listed(url: str, entries: Iterable[str]) -> bool:
     """Return whether an entry such as `example.com`, `example.com:8080` or `example.com/path` covers the address."""
     return bool(covering_entries(url, entries))

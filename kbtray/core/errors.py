@@ -27,6 +27,7 @@ class ErrorCode(StrEnum):
     IMAGES = "images"
     FEISHU_REFUSAL = "feishu"
     FEISHU_SETUP = "feishu-setup"
+    FEISHU_GRANT = "feishu-grant"
     FEISHU_QUOTA = "feishu-quota"
     LLM_DAILY_CAP = "llm-cap"
 

@@ -1,6 +1,5 @@
 """This module says how things stand, for the tray and `kbtray status` alike."""
 
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -35,7 +34,7 @@ class Problem(msgspec.Struct, frozen=True):
     url: str = ""
     code: ErrorCode = ErrorCode.NONE
     is_quiet: bool = False  # listed, but no cause for alarm
-    waiting: int = 0  # the jobs that it holds up, if it is a fault of the connection and of none of them
+    waiting: int = 0  # the jobs that it holds up, if the fault lies with none of them
 
 
 class SourceStatus(msgspec.Struct, frozen=True):
@@ -79,10 +78,7 @@ class Status(msgspec.Struct, frozen=True):
 
 def read_status(app: App, most_problems: int | None = _MOST_PROBLEMS) -> Status:
     """Read how things stand. Of the failed jobs, the latest `most_problems` are listed, or all for None."""
-    states: dict[str, SourceState] = {}
-    with suppress(ipc.NotRunningError):
-        answer = ipc.call(app.folders.data, ipc.ENGINE, "states", timeout=2)
-        states = msgspec.convert(answer, dict[str, SourceState])
+    states = source_states(app)
     sources = {
         kind.name: SourceStatus(kind.is_on(app.settings), states.get(kind.name, SourceState()).detail)
         for kind in all_sources()
@@ -112,6 +108,15 @@ def read_status(app: App, most_problems: int | None = _MOST_PROBLEMS) -> Status:
     specific = [problem for problem in failures if problem.url or problem.cause not in causes]
     problems = [*general, *outages.values(), *specific]
     return Status(str(app.vault.root), notes, bool(states), jobs, sources, problems, unlisted, vectors)
+
+
+def source_states(app: App) -> dict[str, SourceState]:
+    """Return what each running source says about itself, by name. With no tray or daemon there is none."""
+    try:
+        answer = ipc.call(app.folders.data, ipc.ENGINE, "states", timeout=2)
+    except ipc.NotRunningError:
+        return {}
+    return msgspec.convert(answer, dict[str, SourceState])
 
 
 def vector_progress(app: App) -> VectorProgress | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kbtray.core.addresses import is_web_address, without_credentials
-from kbtray.core.errors import NO_CONNECTION, ErrorCode, StorageError
+from kbtray.core.errors import ErrorCode, StorageError
 from kbtray.core.events import Events, JobsChanged
 from kbtray.jobs.kinds import AnyKind, Job, JobState, Outcome
 from kbtray.jobs.state import State, StateKey
@@ -56,7 +56,7 @@ class JobSelection(NamedTuple):
 
 
 class Outage(NamedTuple):
-    """An Outage is one fault of the connection, with the number of jobs that are waiting for it to end."""
+    """An Outage is one fault that many jobs share, such as a dead proxy, with the number that wait for its end."""
 
     error: str
     code: ErrorCode
@@ -253,10 +253,10 @@ class Ledger:
         return int(self._db.value(f"SELECT count(*) FROM jobs WHERE {_LISTED}"))
 
     def outages(self) -> list[Outage]:
-        """Return each fault that is the proxy's, and each lack of a connection that holds up several jobs."""
-        sql = f"""SELECT error, code, count(*) FROM jobs WHERE {_LISTED} AND code {_among(1)}
-            GROUP BY error, code HAVING code = ?2 OR count(*) > 1"""
-        rows = self._db.rows(sql, json.dumps(NO_CONNECTION), ErrorCode.PROXY)
+        """Return each fault that is never one job's own, and each lack of a connection that holds up several jobs."""
+        sql = f"""SELECT error, code, count(*) FROM jobs WHERE {_LISTED} AND (code {_among(1)} OR code = ?2)
+            GROUP BY error, code HAVING code != ?2 OR count(*) > 1"""
+        rows = self._db.rows(sql, json.dumps([ErrorCode.PROXY, ErrorCode.FEISHU_GRANT]), ErrorCode.OFFLINE)
         return [Outage(error, ErrorCode(code), waiting) for error, code, waiting in rows]
 
     def counts(self) -> dict[str, int]:

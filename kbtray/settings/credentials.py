@@ -17,7 +17,8 @@ from kbtray.core.paths import Folders
 
 FEISHU_APP_SECRET = "feishu.app_secret"
 LLM_API_KEY = "llm.api_key"
-NAMES = (FEISHU_APP_SECRET, LLM_API_KEY)
+NAMES = (FEISHU_APP_SECRET, LLM_API_KEY)  # These are given by the user, and may come from the environment.
+FEISHU_USER_TOKENS = "feishu.user_tokens"
 
 
 class KeychainError(KbtrayError):
@@ -54,6 +55,10 @@ class Credentials:
         with _keychain(name) as keyring:
             return cast(str | None, keyring.get_password(self._service, name))
 
+    def require_keychain(self) -> None:
+        """Raise KeychainError now if a secret that is about to arrive could not be stored."""
+        self.get(FEISHU_USER_TOKENS)
+
     def set(self, name: str, secret: str) -> None:
         with _keychain(name) as keyring:
             keyring.set_password(self._service, name, secret)
@@ -74,10 +79,12 @@ def _keychain(name: str) -> Iterator[ModuleType]:
     except keyring.errors.KeyringLocked as error:
         raise KeychainError(tr("The system keychain is locked. Unlock it and try again.")) from error
     except (keyring.errors.NoKeyringError, keyring.errors.InitError) as error:
-        message = tr(
-            "No system keychain is available. Start one (such as GNOME Keyring), or set {variable}.",
-            variable=variable_name(name.partition("@")[0]),
-        )
+        message = tr("No system keychain is available. Start one, such as GNOME Keyring.")
+        if (given := name.partition("@")[0]) in NAMES:
+            message = tr(
+                "No system keychain is available. Start one (such as GNOME Keyring), or set {variable}.",
+                variable=variable_name(given),
+            )
         raise NoKeychainError(message) from error
     except keyring.errors.KeyringError as error:
         raise KeychainError(tr("The system keychain refused: {cause}", cause=error)) from error

@@ -6,9 +6,8 @@ import hashlib
 import ipaddress
 import os
 from contextlib import suppress
-from urllib.parse import urlsplit
 
-from kbtray.core.addresses import host_of, is_web_address, server_of
+from kbtray.core.addresses import host_of, service_of
 from kbtray.core.i18n import tr
 from kbtray.settings import Settings
 from kbtray.settings.credentials import LLM_API_KEY, Credentials, NoKeychainError, variable_name
@@ -30,7 +29,7 @@ class ServiceSecret:
         self._credentials = credentials
         self._name = name
         self._address = address
-        self.service = f"{urlsplit(address).scheme}://{server_of(address)}" if is_web_address(address) else ""
+        self.service = service_of(address)
         self._entry = f"{name}@{self.service}" if self.service else name
         self._first_use = credentials.data_folder / f"{variable_name(name)}.service"
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from kbtray.core.i18n import tr
 from kbtray.core.key_combinations import parse_keys
+from kbtray.core.loading import load
 from kbtray.settings import Settings
 from kbtray.ui.common.dialogs import choose_folder
 from kbtray.ui.common.theme import icon
@@ -48,6 +49,11 @@ class Welcome(QWidget):
         page.addSpacing(10)
         page.addWidget(Label(tr("Find it even if you forget the words"), "heading"))
         page.addWidget(ModelInstaller(ui.app))
+        page.addSpacing(10)
+        page.addWidget(Label(tr("Save from your phone, through Feishu or Lark"), "heading"))
+        page.addWidget(
+            load("kbtray.ui.feishu.connecting:ConnectPanel")(ui.app)
+        )  # Later runs need not load it.
         page.addStretch()
         done = button(tr("Got it"), self.close, "primary")
         foot = row(None, done, margins=(32, 8, 32, 20))

@@ -7,8 +7,9 @@ import pytest
 
 from kbtray import llm
 from kbtray.core.errors import KbtrayError
-from kbtray.feishu import setup
 from kbtray.feishu.api.access import Access
+from kbtray.feishu.setup.groups import list_groups
+from kbtray.feishu.setup.login import log_in
 from kbtray.mcp.tools import Tools
 from kbtray.recall.answers import answering
 from kbtray.recall.digests.writing import Digest
@@ -75,22 +76,22 @@ def test_an_app_secret_belongs_to_the_first_service_that_accepts_it(app, monkeyp
     else:
         monkeypatch.setenv("KBTRAY_FEISHU_APP_SECRET", "early")
     with pytest.raises(KbtrayError, match="refused"):
-        setup.log_in(app, feishu, "cli_a", "")
-    setup.log_in(app, lark, "cli_a", "")
+        log_in(app, feishu, "cli_a", "")
+    log_in(app, lark, "cli_a", "")
     with pytest.raises(KbtrayError, match=r"was given for|Enter the App ID"):
-        setup.log_in(app, feishu, "cli_a", "")
+        log_in(app, feishu, "cli_a", "")
     assert asked == [feishu, lark]
 
 
 def test_neither_the_app_secret_nor_its_token_follows_a_new_address(kb, app):
     with FakeFeishu() as fake, Site() as other:
-        setup.log_in(app, fake.base_url, fake.app_id, fake.app_secret)
-        setup.list_groups(app)
+        log_in(app, fake.base_url, fake.app_id, fake.app_secret)
+        list_groups(app)
         kb.set(feishu__base_url=other.base)
         with pytest.raises(KbtrayError, match="No App Secret is stored"):
-            setup.list_groups(app)
+            list_groups(app)
         with pytest.raises(KbtrayError, match="Enter the App ID"):
-            setup.log_in(app, other.base, fake.app_id, "")
+            log_in(app, other.base, fake.app_id, "")
         assert other.paths == []
 
 
@@ -109,7 +110,7 @@ def test_a_server_that_quotes_or_forwards_a_secret_gets_it_nowhere(kb, app, stat
         kb.set(feishu__app_id="cli_a")
         for name, call in (
             (LLM_API_KEY, lambda: llm.complete(app, HELLO)),
-            (FEISHU_APP_SECRET, lambda: setup.list_groups(app)),
+            (FEISHU_APP_SECRET, lambda: list_groups(app)),
         ):
             ServiceSecret.in_use(app.credentials, app.settings, name).set(secret)
             with pytest.raises(KbtrayError) as failure:

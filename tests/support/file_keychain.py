@@ -5,7 +5,9 @@ import os
 from pathlib import Path
 
 from keyring.backend import KeyringBackend
-from keyring.errors import PasswordDeleteError
+from keyring.errors import PasswordDeleteError, PasswordSetError
+
+_WINDOWS_LIMIT = 2560  # bytes in one entry of its Credential Manager
 
 
 class FileKeychain(KeyringBackend):
@@ -16,7 +18,12 @@ class FileKeychain(KeyringBackend):
         return file.read_text("utf-8") if file.exists() else None
 
     def set_password(self, service, username, password):
-        _file(service, username).write_text(password, "utf-8")
+        if len(password.encode("utf-16-le")) > _WINDOWS_LIMIT:
+            raise PasswordSetError("The secret is too large")
+        # A real keychain runs in another process, so a client that is killed leaves no half entry.
+        draft = _file(service, username).with_suffix(f".{os.getpid()}")
+        draft.write_text(password, "utf-8")
+        draft.replace(_file(service, username))
 
     def delete_password(self, service, username):
         try:

@@ -6,7 +6,9 @@ from kbtray.cli.command_table import CommandTable
 
 _COMMANDS = {
     "audit": ("kbtray.cli.feishu.reports:audit", "Find what needs attention in the documents."),
+    "authorize": ("kbtray.cli.feishu.authorize:authorize", "Let the mirror read what you can read."),
     "bitable": ("kbtray.cli.feishu.bitable:bitable", "Sync the notes with a Bitable, both ways."),
+    "browse": ("kbtray.cli.feishu.browse:browse", "List the wikis and folders that can be mirrored."),
     "export": ("kbtray.cli.feishu.reports:export", "Copy mirrored documents into a directory."),
     "login": ("kbtray.cli.feishu.login:login", "Set Feishu up, and test it."),
     "poll": ("kbtray.cli.feishu.inbox:poll", "Save the new messages, and wait for them."),

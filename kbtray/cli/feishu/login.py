@@ -1,24 +1,30 @@
 """This module holds `kbtray feishu login`, which sets Feishu up from a terminal or a script."""
 
-import os
 import sys
 from collections.abc import Sequence
 from datetime import datetime
 
 import click
+from msgspec.structs import replace
 
-from kbtray.cli.console import open_app, say, warn
+from kbtray.app import App
+from kbtray.cli.console import open_app, say
+from kbtray.cli.feishu.scanning import exit_on_problems, scan_in_terminal, tell
 from kbtray.cli.secret import read_secret
+from kbtray.core.addresses import is_web_address
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
-from kbtray.feishu import setup
-from kbtray.feishu.setup import ChatGroup, SetupFindings
-from kbtray.settings.credentials import FEISHU_APP_SECRET, variable_name
-from kbtray.settings.feishu import LARK_URL
-from kbtray.text.folding import printable
+from kbtray.feishu.api.permission_advice import MissingScopeError
+from kbtray.feishu.setup import checking, groups
+from kbtray.feishu.setup import login as by_hand
+from kbtray.feishu.setup.groups import ChatGroup, SetupFindings
+from kbtray.feishu.setup.registration import Registration
+from kbtray.settings.feishu import BRANDS
 
 
 @click.command()
+@click.option("--scan", is_flag=True, help="Make the app by scanning a code with Feishu. Nothing is asked.")
+@click.option("--documents", is_flag=True, help="With --scan: prepare the app for `kbtray feishu authorize`.")
 @click.option("--app-id", help="From the developer console. It begins with cli_.")
 @click.option("--lark", is_flag=True, help="The app belongs to Lark, not Feishu.")
 @click.option("--base-url", help="The API's address, for a private deployment.")
@@ -26,8 +32,13 @@ from kbtray.text.folding import printable
 @click.option("--me", help="Your name or open_id, among the senders in those groups.")
 @click.option("--since", type=click.DateTime(["%Y-%m-%d"]), help="Leave earlier messages alone.")
 @click.option("--react/--no-react", default=None, help="Mark each saved message with a reaction.")
-@click.option("--direct/--no-direct", default=None, help="Save your direct messages to the bot too.")
+@click.option(
+    "--reply/--no-reply", default=None, help="Have the bot say what it saved, and answer questions."
+)
+@click.option("--direct/--no-direct", default=None, help="Save your direct messages to the bot.")
 def login(
+    scan: bool,
+    documents: bool,
     app_id: str | None,
     lark: bool,
     base_url: str | None,
@@ -35,52 +46,92 @@ def login(
     me: str | None,
     since: datetime | None,
     react: bool | None,
+    reply: bool | None,
     direct: bool | None,
 ) -> None:
     """Set Feishu up, and test it.
 
-    On a terminal, what is missing is asked for. In a script, the App Secret comes from
-    KBTRAY_FEISHU_APP_SECRET or standard input, and is never an argument.
+    Without --scan, you make the app in Feishu's console. On a terminal, what is missing is then asked for.
+    In a script, the App Secret comes from KBTRAY_FEISHU_APP_SECRET or standard input, and is never an argument.
     """
-    app, can_ask = open_app(), sys.stdin.isatty()
+    if documents and not scan:
+        raise click.UsageError(tr("--documents goes only with --scan."))
+    app = open_app()
     before = app.settings.feishu
-    base_url = base_url or (LARK_URL if lark else before.base_url)
-    reaction: str = before.reaction
-    if react is not None:
-        reaction = (before.reaction or "DONE") if react else ""
-    direct = before.direct_messages if direct is None else direct
-    if not app_id and (can_ask or not before.app_id):
-        for number, step in enumerate(setup.steps_before_login(base_url), 1):
-            _tell(f"{number}. {step}")
-        _tell("\n    " + "\n    ".join(setup.scopes(direct_messages=direct, reaction=bool(reaction))) + "\n")
+    base_url = base_url or (BRANDS["lark"].base_url if lark else before.base_url)
+    if not is_web_address(base_url):
+        raise KbtrayError(tr("This is not a valid web address."))
+    choices = {
+        "feishu.reaction": None if react is None else (before.reaction or "DONE") if react else "",
+        "feishu.replies": reply,
+        "feishu.direct_messages": direct,
+        "feishu.since": since and f"{since:%Y-%m-%d}",
+    }
+    # The choices come first, since they decide the scopes, and a running engine starts to read as soon as it can.
+    app.settings_file.set({key: value for key, value in choices.items() if value is not None})
+    if scan:
+        feishu = replace(before, base_url=base_url, app_id=app_id or before.app_id)
+        registration = Registration(app, feishu, with_groups=bool(chats), with_documents=documents)
+        _log_in_by_scan(app, registration, chats, me)
+    else:
+        _log_in_by_hand(app, base_url, app_id, chats, me)
+
+
+def _log_in_by_scan(app: App, registration: Registration, chats: Sequence[str], me: str | None) -> None:
+    problems = scan_in_terminal(registration)
+    if (chats or me) and not problems:
+        problems = _choose_chats(app, chats, me, can_ask=False)
+    exit_on_problems(problems)
+    tell(tr("The inbox is on. While kbtray is running, send anything to your new bot in Feishu."))
+    if not app.settings.feishu.as_user:
+        tell(tr("For your documents too, run: kbtray feishu authorize"))
+
+
+def _log_in_by_hand(
+    app: App, base_url: str, app_id: str | None, chats: Sequence[str], me: str | None
+) -> None:
+    earlier_id, can_ask = app.settings.feishu.app_id, sys.stdin.isatty()
+    if not app_id and (can_ask or not earlier_id):
+        tell(tr("The quick way is: kbtray feishu login --scan. By hand, it goes like this:"))
+        for number, step in enumerate(by_hand.steps_by_hand(base_url), 1):
+            tell(f"{number}. {step}")
+        tell("\n    " + "\n    ".join(by_hand.scopes_by_hand(app)) + "\n")
         if not can_ask:
             raise click.UsageError(tr("Give the App ID with --app-id."))
-        app_id = click.prompt("App ID", default=before.app_id or None, err=True)
-    app_id = (app_id or before.app_id).strip()
-    # The choices come first, since a running engine starts to read as soon as it can.
-    choices = {"feishu.reaction": reaction, "feishu.direct_messages": direct}
-    app.settings_file.set(choices | ({"feishu.since": f"{since:%Y-%m-%d}"} if since else {}))
-    setup.log_in(app, base_url, app_id, _secret(can_ask, may_keep=app_id == before.app_id))
-    _tell(tr("Feishu accepted the App ID and App Secret."))
-    chosen = _choose_groups(setup.list_groups(app), chats, before.chats, can_ask)
-    findings = setup.try_chats(app, chosen)
-    user_id = _choose_user(findings, me, app.settings.feishu.user_id, can_ask)
+        app_id = click.prompt("App ID", default=earlier_id or None, err=True)
+    app_id = (app_id or earlier_id).strip()
+    by_hand.log_in(app, base_url, app_id, _secret(can_ask, may_keep=app_id == earlier_id))
+    tell(tr("Feishu accepted the App ID and App Secret."))
+    problems = _choose_chats(app, chats, me, can_ask=can_ask)
+    if not (app.settings.feishu.user_id or can_ask):
+        tell(tr("For your own links to use the browser's sign-ins, log in again with --me YOUR_NAME."))
+    exit_on_problems([*checking.inbox_problems(app), *problems])
+    has_chats = app.settings.feishu.inbox_chats or app.settings.feishu.direct_messages
+    tell(tr("The inbox is on. Start kbtray, or run: kbtray feishu poll") if has_chats else groups.no_groups())
+    tell(by_hand.last_step_by_hand())
+
+
+def _choose_chats(app: App, named: Sequence[str], me: str | None, *, can_ask: bool) -> list[str]:
+    """Settle the groups and who the user is, print the groups, and return the problems in reading them."""
+    feishu = app.settings.feishu
+    try:
+        offered = groups.list_groups(app)
+    except MissingScopeError:
+        if named or not feishu.direct_messages:
+            raise
+        offered = []  # An app for direct messages alone need not see any group.
+    chosen = _choose_groups(offered, named, feishu.chats, can_ask)
+    findings = groups.try_chats(app, chosen)
+    user_id = _choose_user(findings, me, feishu.user_id, can_ask)
     app.settings_file.set({"feishu.chats": [group.id for group in chosen], "feishu.user_id": user_id})
     for group in chosen:
         say(f"{group.id}\t{group.name}")
-    if not (user_id or can_ask):
-        _tell(tr("For your own links to use the browser's sign-ins, log in again with --me YOUR_NAME."))
-    for problem in findings.problems:
-        warn(problem)
-    if findings.problems:
-        sys.exit(1)
-    _tell(tr("The inbox is on. Start kbtray, or run: kbtray feishu poll") if chosen else setup.no_groups())
-    _tell(setup.step_after_login())
+    return findings.problems
 
 
 def _secret(can_ask: bool, *, may_keep: bool) -> str:
     """Return the App Secret that the user gives, or "" to use the one in the environment or the keychain."""
-    if os.environ.get(variable_name(FEISHU_APP_SECRET)):
+    if by_hand.secret_in_environment():
         return ""
     if not can_ask:
         return sys.stdin.readline().strip()
@@ -91,29 +142,29 @@ def _secret(can_ask: bool, *, may_keep: bool) -> str:
 
 
 def _choose_groups(
-    groups: list[ChatGroup], named: Sequence[str], earlier: Sequence[str], can_ask: bool
+    offered: list[ChatGroup], named: Sequence[str], earlier: Sequence[str], can_ask: bool
 ) -> list[ChatGroup]:
     """Return the groups that were named, or else ask. A script keeps the earlier choice, or takes the only group."""
 
     def find(name: str) -> ChatGroup:
-        matches = [group for group in groups if name in (group.id, group.name)]
+        matches = [group for group in offered if name in (group.id, group.name)]
         if len(matches) == 1 or (not matches and name.startswith("oc_")):
             return matches[0] if matches else ChatGroup(name, name)
         raise KbtrayError(
             tr("{name} is not the name of one group. The bot is in: {groups}", name=name, groups=listing)
         )
 
-    listing = ", ".join(f"{group.name} ({group.id})" for group in groups) or "-"
+    listing = ", ".join(f"{group.name} ({group.id})" for group in offered) or "-"
     if named or (earlier and not can_ask):
         return [find(name) for name in dict.fromkeys(named or earlier)]
-    if can_ask and groups:
-        default = [number for number, group in enumerate(groups, 1) if group.id in earlier] or [1]
+    if can_ask and offered:
+        default = [number for number, group in enumerate(offered, 1) if group.id in earlier] or [1]
         question = tr("Which groups are inboxes? Give their numbers")
-        numbers = _pick([group.name for group in groups], question, default, 1)
-        return [groups[number - 1] for number in numbers]
-    if len(groups) > 1:
+        numbers = _pick([group.name for group in offered], question, default, 1)
+        return [offered[number - 1] for number in numbers]
+    if len(offered) > 1:
         raise KbtrayError(tr("Choose with --chat. The bot is in: {groups}", groups=listing))
-    return groups
+    return offered
 
 
 def _choose_user(findings: SetupFindings, named: str | None, earlier: str, can_ask: bool) -> str:
@@ -146,10 +197,5 @@ def _pick(names: Sequence[str], question: str, default: Sequence[int], lowest: i
         return list(dict.fromkeys(in_range(word) for word in words))
 
     for number, name in enumerate(names, 1):
-        _tell(f"  {number}. {name}")
+        tell(f"  {number}. {name}")
     return list(click.prompt(question, " ".join(map(str, default)), value_proc=numbers, err=True))
-
-
-def _tell(text: str) -> None:
-    """Print guidance to stderr, which leaves stdout to the chosen groups."""
-    click.echo(printable(text), err=True)

@@ -1,6 +1,5 @@
 """This module holds the commands that sync, verify and rebuild the mirrored documents."""
 
-import math
 import sys
 from collections.abc import Sequence
 
@@ -12,10 +11,8 @@ from kbtray.cli.console import ProgressBar, emit, json_option, open_app, report,
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.engine.job_waiter import JobWaiter
-from kbtray.feishu.api.client import client_of
 from kbtray.feishu.api.refusals import not_set_up
-from kbtray.feishu.mirror import job_kinds
-from kbtray.feishu.mirror.feature import MIRROR
+from kbtray.feishu.mirror import job_kinds, subscribing
 from kbtray.feishu.mirror.job_kinds import REPAIR_LINKS, TREE, VERIFY, Order, VerifyOrder, root_of
 from kbtray.feishu.mirror.links import parse_link
 from kbtray.feishu.mirror.reports.mirrored_documents import nothing_mirrored
@@ -45,8 +42,7 @@ def sync(
     waiter, archive = JobWaiter(app), MirrorStore(app).archive
     roots = _roots(app, urls)
     if subscribe and not dry_run:
-        subscriptions = list(dict.fromkeys([*subscribed_roots(app), *roots]))
-        app.settings_file.set({"mirror.subscriptions": subscriptions, MIRROR.switch: True})
+        subscribing.subscribe(app, roots)
     before = {record.entry.token: record for record in archive.records()}
     orders = [
         Order(root, is_asked=True, is_named=bool(urls), is_full=full, is_dry=dry_run, limit=limit)
@@ -126,18 +122,8 @@ def _wait_for_sync(app: App, waiter: JobWaiter, orders: Sequence[Order]) -> list
 
 def _announce(app: App, plans: Sequence[Plan], is_dry: bool) -> None:
     """Say how many documents the listings have found to read, and what that will cost."""
-    due, calls = sum(plan.due for plan in plans), sum(plan.calls for plan in plans)
-    if not (due or is_dry):
-        return
-    left = client_of(app).budget.left(bulk=True)
-    message = tr(
-        "Documents to read: {due}. That takes about {calls} API calls, and one more for each image or attachment.",
-        due=due,
-        calls=calls,
-    )
-    if math.isfinite(left):
-        message += " " + tr("This month {count} are left for documents.", count=int(left))
-    warn(message)
+    if is_dry or any(plan.due for plan in plans):
+        warn(subscribing.describe_cost(app, plans))
 
 
 def _warn_of_failures(jobs: Sequence[Job]) -> None:

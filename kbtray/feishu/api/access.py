@@ -30,6 +30,11 @@ class Login:
     app_id: str
     secret: str = field(repr=False)
 
+    @property
+    def form(self) -> dict[str, str]:
+        """Return the credentials as the fields of an OAuth request."""
+        return {"client_id": self.app_id, "client_secret": self.secret}
+
 
 @dataclass(frozen=True)
 class Token:
@@ -39,6 +44,7 @@ class Token:
     app_id: str
     text: str = field(repr=False)
     renew_at: float
+    is_users: bool = False  # whether it acts as the user, and not as the app
 
 
 class Access:
@@ -57,7 +63,7 @@ class Access:
             token, settings = self._token, self._context.settings.feishu
             is_ours = token and (token.base_url, token.app_id) == (settings.base_url, settings.app_id)
             if not (token and is_ours and self._clock.now() < token.renew_at):
-                token = self._token = self.new_token(self._login())
+                token = self._token = self.new_token(self.login())
             return token
 
     def new_token(self, login: Login) -> Token:
@@ -66,8 +72,8 @@ class Access:
         fields = self._post(login, "/open-apis/auth/v3/tenant_access_token/internal", body).fields
         text, seconds = fields.get("tenant_access_token"), fields.get("expire")
         if not (isinstance(text, str) and isinstance(seconds, int)):
-            raise _not_feishu(login)
-        return Token(login.base_url, login.app_id, text, now + max(seconds - _TOKEN_MARGIN, seconds / 2))
+            raise refusals.not_feishu(login.base_url, "feishu.base_url")
+        return Token(login.base_url, login.app_id, text, renewal_time(now, seconds))
 
     def drop(self, token: Token) -> None:
         """Forget a token that Feishu has rejected, unless another thread has replaced it already."""
@@ -75,13 +81,13 @@ class Access:
             if self._token is token:
                 self._token = None
 
-    def socket_ticket(self) -> Json:
+    def socket_ticket(self, login: Login) -> Json:
         """Return a `URL` that is good for one WebSocket connection, and the `ClientConfig` to use with it."""
-        login = self._login()
         body = {"AppID": login.app_id, "AppSecret": login.secret}
         return self._post(login, "/callback/ws/endpoint", body).data
 
-    def _login(self) -> Login:
+    def login(self) -> Login:
+        """Return the credentials of the app that the settings name."""
         settings = self._context.settings.feishu
         if not settings.app_id:
             raise refusals.not_set_up()
@@ -102,7 +108,7 @@ class Access:
                 self._transport.back_off(attempt)
                 return None
             if not reply.fields:
-                raise _not_feishu(login)
+                raise refusals.not_feishu(login.base_url, "feishu.base_url")
             if reply.code:
                 # The reply's own words are left out, because they could quote the secret.
                 raise SetupError(str(refusals.refusal(reply.code, reply.status, "")), reply.code)
@@ -111,6 +117,6 @@ class Access:
         return self._transport.retry(try_once)
 
 
-def _not_feishu(login: Login) -> SetupError:
-    host = host_of(login.base_url)
-    return SetupError(tr("{host} does not answer as Feishu does. Check feishu.base_url.", host=host))
+def renewal_time(now: float, seconds: float) -> float:
+    """Return when to renew a token that has just been issued for so many seconds."""
+    return now + max(seconds - _TOKEN_MARGIN, seconds / 2)

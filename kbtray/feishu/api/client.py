@@ -1,5 +1,6 @@
 """This module holds the one client for Feishu and Lark. Every method blocks, and any thread may call it."""
 
+import copy
 import logging
 import random
 from collections.abc import Iterator
@@ -9,10 +10,11 @@ from typing import Any
 from urllib.parse import quote
 
 from kbtray.context import Context
-from kbtray.feishu.api import refusals
+from kbtray.feishu.api import permission_advice, refusals
 from kbtray.feishu.api.access import Access, Token
 from kbtray.feishu.api.budget import Budget
 from kbtray.feishu.api.endpoints import Endpoint
+from kbtray.feishu.api.grant import Grant
 from kbtray.feishu.api.shapes import Json, Query, items_of
 from kbtray.feishu.api.throttle import Clock, Throttle
 from kbtray.feishu.api.transport import FIRST_PAUSE, NoReplyError, Reply, Transport
@@ -38,8 +40,17 @@ class Client:
         self.clock = Clock()
         self.budget = Budget(context, self.clock)
         self._throttle = Throttle(self.clock)
-        self._transport = Transport(self.clock)
-        self.access = Access(context, self._transport, self.clock)
+        self.transport = Transport(self.clock)
+        self.access = Access(context, self.transport, self.clock)
+        self.grant = Grant(context, self.access, self.transport, self.clock)
+        self._context = context
+        self._reads_documents = False
+
+    def for_documents(self) -> "Client":
+        """Return a client that acts as the user while `feishu.as_user` is on. It shares this one's limits."""
+        reader = copy.copy(self)
+        reader._reads_documents = True
+        return reader
 
     def call(
         self,
@@ -98,12 +109,13 @@ class Client:
         address, is_file = "/open-apis" + endpoint.path.format(**quoted), endpoint.is_file
 
         def try_once(attempt: int) -> Reply | None:
-            token = self.access.token()
+            is_as_user = self._reads_documents and self._context.settings.feishu.as_user
+            token = (self.grant if is_as_user else self.access).token()
             self._throttle.await_turn(endpoint)
             if endpoint.is_counted:
                 self.budget.take(bulk=bulk)
             try:
-                reply = self._transport.send(
+                reply = self.transport.send(
                     endpoint.method, token.base_url, address, query, body, token=token.text, is_file=is_file
                 )
             except NoReplyError as lost:
@@ -117,7 +129,7 @@ class Client:
             self._prepare_retry(endpoint, reply, token, attempt)
             return None
 
-        return self._transport.retry(try_once, repeatable=endpoint.repeatable)
+        return self.transport.retry(try_once, repeatable=endpoint.repeatable)
 
     def _prepare_retry(self, endpoint: Endpoint, reply: Reply, token: Token, attempt: int) -> None:
         """Do what a failed reply calls for before the next attempt, or raise if another attempt cannot help."""
@@ -126,7 +138,7 @@ class Client:
         if reply.code == refusals.QUOTA_CODE:
             raise self.budget.tenant_ran_out()
         if reply.code in refusals.TOKEN_CODES:
-            self.access.drop(token)
+            (self.grant if token.is_users else self.access).drop(token)
         elif reply.code in refusals.BUSY_CODES or reply.status == HTTPStatus.TOO_MANY_REQUESTS:
             reset = reply.headers.get("x-ogw-ratelimit-reset", "")
             seconds = int(reset) if reset.isdecimal() else FIRST_PAUSE * 2 ** (attempt + 1)
@@ -134,10 +146,13 @@ class Client:
         elif _is_server_fault(reply):
             if not endpoint.repeatable:
                 raise refusals.busy()
-            self._transport.back_off(attempt)
+            self.transport.back_off(attempt)
         else:
-            message = str(reply.fields.get("msg") or f"HTTP {reply.status}")
-            raise refusals.refusal(reply.code, reply.status, message)
+            message = str(reply.fields.get("msg") or f"HTTP {reply.status}").replace(token.text, "…")
+            refusal = refusals.refusal(reply.code, reply.status, message)
+            raise permission_advice.refined(
+                refusal, message, endpoint, token, is_for_documents=self._reads_documents
+            )
 
 
 def _is_server_fault(reply: Reply) -> bool:

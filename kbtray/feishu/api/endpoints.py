@@ -31,6 +31,8 @@ _READ_MESSAGES, _READ_DOCX, _READ_WIKI = "im:message:readonly", "docx:document:r
 _READ_SHEETS, _READ_BASE, _EDIT_BASE = "sheets:spreadsheet:readonly", "bitable:app:readonly", "bitable:app"
 _SEND = "im:message:send_as_bot"
 
+USER_INFO = Endpoint("GET", "/authen/v1/user_info", _FAST, "", is_counted=False)
+
 _MESSAGE = "/im/v1/messages/{message_id}"
 LIST_CHATS = Endpoint("GET", "/im/v1/chats", _FAST, "im:chat:read", page_size=100)
 LIST_MESSAGES = Endpoint("GET", "/im/v1/messages", _FAST, _READ_MESSAGES, page_size=50)

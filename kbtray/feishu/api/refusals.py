@@ -1,20 +1,18 @@
 """This module turns Feishu's error codes into errors whose messages say what to do."""
 
-import re
-
+from kbtray.core.addresses import host_of
 from kbtray.core.errors import ErrorCode, KbtrayError, PassingError
 from kbtray.core.i18n import tr
 from kbtray.text.folding import one_line
 
-TOKEN_CODES = {99991661, 99991663, 99991665, 99991671}
+TOKEN_CODES = {99991661, 99991663, 99991665, 99991668, 99991671, 99991677}
 BUSY_CODES = {99991400, 230020, 1254290, 1254291}  # The call was not carried out.
 # These pass too, but a write that gets one of them may have been carried out.
 FAULT_CODES = {90203, 90217, 90235, 90242, 131001, 1254002, 1254036, 1254607, 1255001, 1255002, 1255040}
 TOO_LARGE_CODES = {90221, 1254030}  # The same rows can be had in smaller parts.
 QUOTA_CODE = 99991403
-SCOPE_CODE = 99991672
+OTHER_BRAND_CODE = 1000040351
 _MISSING_CODES = {1770002, 1770003, 131005, 1061003, 1061007, 91402, 90214, 1310214, 1310249}
-_SCOPE = re.compile(r"\b[a-z_]+(?::[a-z_]+(?:\.[a-z_0-9]+)*)+")
 
 
 class RefusalError(KbtrayError):
@@ -35,7 +33,7 @@ class SetupError(RefusalError):
 
 
 class NotSharedError(RefusalError):
-    """The app may not read this document, folder or base."""
+    """The app, or the user as whom it acts, may not read this document, folder or base."""
 
 
 class GoneError(RefusalError):
@@ -45,9 +43,16 @@ class GoneError(RefusalError):
 def not_set_up() -> SetupError:
     return SetupError(
         tr(
-            "Feishu is not set up. Connect it on the settings page “Feishu inbox”, or run: kbtray feishu login"
+            "Feishu is not set up. Connect it on the settings page “Feishu inbox”, or run: kbtray feishu login --scan"
         )
     )
+
+
+def not_feishu(url: str, setting: str) -> SetupError:
+    message = tr(
+        "{host} does not answer as Feishu does. Check {setting}.", host=host_of(url), setting=setting
+    )
+    return SetupError(message)
 
 
 def busy() -> PassingError:
@@ -60,8 +65,6 @@ def broken_off() -> PassingError:
 
 def refusal(number: int, status: int, message: str) -> RefusalError:
     """Return the error that explains one of Feishu's codes. An unknown code is shown with Feishu's own message."""
-    if number == SCOPE_CODE:
-        return SetupError(_missing_scope(message), number, status)
     for kind, sentence in [
         (SetupError, _about_setup(number)),
         (NotSharedError, _about_sharing(number, status)),
@@ -74,22 +77,21 @@ def refusal(number: int, status: int, message: str) -> RefusalError:
     return RefusalError(sentence, number, status)
 
 
-def _missing_scope(message: str) -> str:
-    scopes = list(dict.fromkeys(_SCOPE.findall(message.partition("http")[0])))
-    # Any one of the permissions that Feishu names will do, so the read-only ones are offered first.
-    scopes = [scope for scope in scopes if "read" in scope] or scopes
-    return tr(
-        "The Feishu app lacks a permission: {scopes}. Add it in the developer console and publish a new version.",
-        scopes=" / ".join(scopes) or one_line(message)[:200],
-    )
-
-
 def _about_setup(number: int) -> str:
     match number:
         case 10003 | 10014 | 10015:
             return tr(
                 "Feishu did not accept the App ID and App Secret. Enter them again, and check that the app "
                 "is enabled and whether it belongs to Feishu or to Lark."
+            )
+        case 1000040351:
+            return tr(
+                "This app belongs to Lark and kbtray is set to Feishu, or the other way round. "
+                "Connect it again on the settings page “Feishu inbox”, or run: kbtray feishu login"
+            )
+        case 1000040350:
+            return tr(
+                "The Feishu app has too many long connections. Stop it on a computer that does not need it."
             )
         case 99991662 | 99991673 | 232034:
             return tr("The Feishu app is disabled or not installed. Ask your administrator to enable it.")
@@ -99,11 +101,6 @@ def _about_setup(number: int) -> str:
             return tr("The Feishu app has no bot. Add the Bot capability and publish a new version.")
         case 230002 | 234004:
             return tr("The bot is not in this group. Add it in the group's settings, under Bots.")
-        case 230027 | 234009:
-            return tr(
-                "The Feishu app may not read this group. Add the permission im:message.group_msg and publish "
-                "a new version. An external group cannot be read: use an internal one."
-            )
         case 230013:
             return tr(
                 "The Feishu app is not available to this person. Add them to its availability "
@@ -126,8 +123,8 @@ def _about_sharing(number: int, status: int) -> str:
         )
     if number in (1770032, 131006, 1061004, 1310213, 90213, 2890005) or (number, status) == (0, 403):
         return tr(
-            "This is not shared with the Feishu app. Add the app to the document, "
-            "or share its folder or wiki with a group that the bot is in."
+            "This is not shared with the Feishu app. Let kbtray read as you, on the settings page "
+            "“Feishu documents” or with “kbtray feishu authorize”, or add the app to the document."
         )
     return ""
 

@@ -4,12 +4,14 @@ import json
 import random
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import requests
 import urllib3
 
 from kbtray.core.errors import KbtrayError, PassingError
 from kbtray.core.i18n import tr
+from kbtray.feishu.api.addresses import address_at
 from kbtray.feishu.api.refusals import GoneError, busy
 from kbtray.feishu.api.shapes import Json, Query, part
 from kbtray.feishu.api.throttle import Clock
@@ -29,11 +31,11 @@ class Reply:
     status: int
     headers: Mapping[str, str]
     body: bytes
-    fields: Json  # the body, if it is Feishu's JSON of `code`, `msg` and `data`; otherwise empty
+    fields: Json  # the body, if it is the JSON that Feishu answers with; otherwise empty
 
     @property
     def code(self) -> int:
-        return int(self.fields.get("code", 0))
+        return code if isinstance(code := self.fields.get("code"), int) else 0
 
     @property
     def data(self) -> Json:
@@ -90,27 +92,27 @@ class Transport:
         is_file: bool = False,
     ) -> Reply:
         """Make one request and return its reply, or raise NoReplyError."""
-        url = base_url.rstrip("/").removesuffix("/open-apis") + address
         headers = {"Content-Type": "application/json; charset=utf-8"}
         if token:
             headers["Authorization"] = f"Bearer {token}"
-        content = bytearray()
-        try:
-            with self._session.request(
-                method, url, params=query, json=body, headers=headers, timeout=_TIMEOUT, stream=True
-            ) as response:
-                for chunk in response.iter_content(1 << 16):
-                    content += chunk
-                    if max(len(content), response.raw.length_remaining or 0) > LARGEST_FILE:
-                        raise GoneError(tr("This is larger than the limit of {size} MB.", size=100))
-        except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
-            raise NoReplyError(error, url) from None
+        url = address_at(base_url, address)
+        response, content = _exchange(self._session, method, url, params=query, json=body, headers=headers)
         is_file = is_file and response.ok
         fields = _envelope(content) if not is_file or len(content) < _LARGEST_ERROR else {}
         # A downloaded JSON file may have a `code` of its own. Feishu's error codes have five digits or more.
         if is_file and ("Content-Disposition" in response.headers or fields.get("code", 0) < 10_000):
             fields = {}
-        return Reply(response.status_code, response.headers, bytes(content), fields)
+        return Reply(response.status_code, response.headers, content, fields)
+
+    def send_form(self, url: str, form: Mapping[str, str], basic: tuple[str, str] | None = None) -> Reply:
+        """Post a form to one of the OAuth endpoints, whose replies need have no `code`, or raise NoReplyError.
+
+        The connection is a new one. An old one may have died unnoticed, and nobody could then tell whether a token
+        that works only once had arrived.
+        """
+        with http_client.service_session() as session:
+            response, content = _exchange(session, "POST", url, data=form, auth=basic)
+        return Reply(response.status_code, response.headers, content, _json_object(content))
 
     def back_off(self, attempt: int) -> None:
         """Sleep for longer after each failed attempt, but not after the last one."""
@@ -118,9 +120,28 @@ class Transport:
             self._clock.sleep(FIRST_PAUSE * 2**attempt * random.uniform(0.5, 1.5))
 
 
-def _envelope(content: bytearray) -> Json:
+def _exchange(
+    session: requests.Session, method: str, url: str, **request: Any
+) -> tuple[requests.Response, bytes]:
+    content = bytearray()
     try:
-        fields = json.loads(content)
+        with session.request(method, url, timeout=_TIMEOUT, stream=True, **request) as response:
+            for chunk in response.iter_content(1 << 16):
+                content += chunk
+                if max(len(content), response.raw.length_remaining or 0) > LARGEST_FILE:
+                    raise GoneError(tr("This is larger than the limit of {size} MB.", size=100))
+    except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+        raise NoReplyError(error, url) from None
+    return response, bytes(content)
+
+
+def _envelope(content: bytes) -> Json:
+    fields = _json_object(content)
+    return fields if isinstance(fields.get("code"), int) else {}
+
+
+def _json_object(content: bytes) -> Json:
+    try:
+        return part(json.loads(content))
     except (ValueError, RecursionError):
         return {}
-    return fields if isinstance(fields, dict) and isinstance(fields.get("code"), int) else {}

@@ -16,7 +16,8 @@ import websocket
 
 from kbtray.core.errors import KbtrayError
 from kbtray.feishu.api.client import Client
-from kbtray.feishu.api.refusals import SetupError
+from kbtray.feishu.api.refusals import RefusalError, SetupError, refusal
+from kbtray.feishu.api.shapes import part, whole_number
 from kbtray.feishu.inbox.frames import CONTROL, DATA, Frame
 from kbtray.net import tunnel
 from kbtray.settings.credentials import KeychainError
@@ -34,11 +35,13 @@ class LongConnection:
     """A LongConnection listens to Feishu on a thread of its own, and connects again whenever the socket breaks.
 
     An event is acknowledged once `on_event` has returned. If it raises, Feishu sends the event again.
+    `on_change` is told whether the socket is open, and is called too when Feishu refuses it: see `refusal`.
     """
 
     def __init__(
         self, client: Client, on_event: Callable[[Any], object], on_change: Callable[[bool], object]
     ) -> None:
+        self.refusal = ""  # why Feishu does not let the app connect, until it does
         self._client = client
         self._on_event = on_event
         self._on_change = on_change
@@ -71,8 +74,15 @@ class LongConnection:
             began, least_pause = time.monotonic(), 0
             try:
                 self._connect_and_listen()
-            except (KeychainError, SetupError):
+            except KeychainError:
                 least_pause = _PAUSE_FOR_THE_USER
+            except SetupError as error:
+                least_pause = _PAUSE_FOR_THE_USER
+                self._report(error)
+            except websocket.WebSocketBadStatusException as error:
+                # Such a refusal can pass by itself, as when the app has too many connections.
+                if number := whole_number(part(error.resp_headers).get("handshake-autherrcode")):
+                    self._report(refusal(number, error.status_code, ""))
             except (KbtrayError, OSError, ValueError, LookupError, websocket.WebSocketException) as error:
                 if self._failures < 3:
                     log.info("The long connection ended: %s", type(error).__name__)
@@ -85,8 +95,14 @@ class LongConnection:
             self._failures += 1
             self._interrupted.wait(max(pause, least_pause) * random.uniform(0.75, 1.25))
 
+    def _report(self, error: RefusalError) -> None:
+        if str(error) != self.refusal and not self._is_stopped:
+            log.warning("Feishu refused the long connection, with code %s", error.number)
+            self.refusal = str(error)
+            self._on_change(False)
+
     def _connect_and_listen(self) -> None:
-        ticket = self._client.access.socket_ticket()
+        ticket = self._client.access.socket_ticket(self._client.access.login())
         self._configure(ticket.get("ClientConfig"))
         url = ticket["URL"]
         service = int(parse_qs(urlsplit(url).query)["service_id"][0])
@@ -94,6 +110,7 @@ class LongConnection:
             connection = websocket.create_connection(
                 url, tunnel.CONNECT_SECONDS, socket=stream, redirect_limit=0, suppress_origin=True
             )
+            self.refusal = ""
             self._socket = getattr(stream, "socket", stream)  # TLS inside a proxy's TLS is a wrapper.
             if self._is_stopped:
                 return

@@ -37,10 +37,10 @@ def follow_user(context: Context) -> None:
 def unclaimed(context: Context) -> str:
     """Return a request to say which sender is the user, if direct messages are waiting for that, and otherwise ""."""
     settings = context.settings.feishu
-    is_waiting = settings.direct_messages and not (settings.user_id or settings.direct_chats)
-    if not (is_waiting and writers(context)):
+    # This holds even if `user_id` is set, since the id that a scan gives may not be the one that the app sees.
+    if not (settings.direct_messages and not settings.direct_chats and writers(context)):
         return ""
     return tr(
-        "Somebody has written to the bot. For your direct messages to be saved, say which sender is you: "
+        "Somebody has written to the bot. If that was you, say which sender is you: "
         "open the settings, or run: kbtray feishu login"
     )

@@ -13,7 +13,7 @@ from kbtray.core.events import JobEnded, SettingsChanged
 from kbtray.core.i18n import tr
 from kbtray.feishu.api.budget import BudgetError
 from kbtray.feishu.api.client import client_of
-from kbtray.feishu.inbox import job_kinds
+from kbtray.feishu.inbox import first_message, job_kinds
 from kbtray.feishu.inbox.arrivals import accept
 from kbtray.feishu.inbox.connection import LongConnection
 from kbtray.feishu.inbox.direct import notice_writer, unclaimed
@@ -27,7 +27,8 @@ from kbtray.settings.credentials import KeychainError
 
 log = logging.getLogger(__name__)
 
-_EVENTS_ARRIVE = StateKey("feishu.events_arrive", str, "")  # the id of the app whose events do arrive
+MESSAGE_EVENT = "im.message.receive_v1"
+EVENTS_ARRIVE = StateKey("feishu.events_arrive", str, "")  # the id of the app whose events do arrive
 _TICK_SECONDS = 15  # how soon waking from sleep is noticed
 _SLEPT_SECONDS = 30
 _MONTH_SECONDS = 31 * 86400
@@ -110,7 +111,8 @@ class Poller(Source):
         self._follow_settings()
         if self._seconds_to_poll() <= 0:
             self._poll()
-        self.report(SourceState(self._detail(), self._problem or unclaimed(self.context)))
+        refusal = self._connection.refusal if self._connection else ""
+        self.report(SourceState(self._detail(), self._problem or refusal or unclaimed(self.context)))
         return max(0, self._seconds_to_poll())
 
     def _follow_settings(self) -> None:
@@ -124,7 +126,7 @@ class Poller(Source):
             if self._connection:
                 self._connection.stop()
             self._app, self._connection = app, None
-            self._events_arrive = self.context.state.get(_EVENTS_ARRIVE) == settings.app_id
+            self._events_arrive = self.context.state.get(EVENTS_ARRIVE) == settings.app_id
             if settings.long_connection and settings.app_id:
                 self._connection = LongConnection(self._client, self._on_event, self._on_connection)
 
@@ -165,7 +167,7 @@ class Poller(Source):
         is_brief = may_pass and self._failures <= _QUIET_FAILURES
         self._problem = "" if is_brief else " ".join(outcome.problems)
         if not (outcome.errors or settings.inbox_chats or settings.direct_messages):
-            self._problem = no_chats()
+            self._problem = no_chats(settings)
         self._retry_at = None
         # While some chats are read, each poll costs calls, so one that is broken must not quicken the pace.
         is_cheap = not outcome.chats_read and (not cost or self._failures <= _COSTLY_FAILURES)
@@ -189,11 +191,11 @@ class Poller(Source):
     def _trust_events(self, arrive: bool) -> None:
         if arrive != self._events_arrive:
             self._events_arrive = arrive
-            self.context.state.set(_EVENTS_ARRIVE, self.context.settings.feishu.app_id if arrive else "")
+            self.context.state.set(EVENTS_ARRIVE, self.context.settings.feishu.app_id if arrive else "")
             self._wake()
 
     def _on_event(self, payload: Any) -> None:
-        if payload["header"]["event_type"] != "im.message.receive_v1":
+        if payload["header"]["event_type"] != MESSAGE_EVENT:
             return
         message = from_event(payload["event"])
         is_direct = payload["event"]["message"].get("chat_type") == "p2p"
@@ -202,6 +204,7 @@ class Poller(Source):
             self._wake()
         if message.chat_id in self.context.settings.feishu.inbox_chats:
             accept(self.context, [message], is_event=True)
+            first_message.notice(self.context, message)
             if message.thread_id:
                 self._heard_threads[message.chat_id][message.thread_id] = message.created_ms
         self._trust_events(True)

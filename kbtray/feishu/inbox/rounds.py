@@ -18,6 +18,7 @@ from kbtray.feishu.inbox.message import Message
 from kbtray.feishu.inbox.notes import scan_once
 from kbtray.jobs.kinds import JobState
 from kbtray.jobs.state import StateKey
+from kbtray.settings.feishu import FeishuSettings
 
 
 class PollResult(msgspec.Struct, frozen=True):
@@ -90,14 +91,19 @@ def poll_on_request(context: Context, _: str, order: job_kinds.PollOrder) -> Non
     scan_once(context.vault)
     outcome = poll_chats(context, Depth.ON_REQUEST)
     if not (outcome.errors or context.settings.feishu.inbox_chats):
-        outcome.problems.append(no_chats())
+        outcome.problems.append(no_chats(context.settings.feishu))
     if outcome.chats_read:
         resume_jobs(context, on_request=True)
     news = list(dict.fromkeys(message.note_id for message in outcome.news))
     context.state.set(LAST_POLL, PollResult(news, outcome.problems))
 
 
-def no_chats() -> str:
+def no_chats(settings: FeishuSettings) -> str:
+    if settings.direct_messages and settings.user_id:  # Feishu names that chat only in an event.
+        return tr(
+            "kbtray has not heard from you yet. Send the bot a message while the tray or the daemon is running. "
+            "Your earlier ones are then read too."
+        )
     return tr(
         "No Feishu chat is chosen. Tick one on the settings page “Feishu inbox”, or run: kbtray feishu login"
     )

@@ -17,6 +17,6 @@ FEATURE = Feature(
     job_kinds="kbtray.feishu.mirror.job_kinds",
     sources=[MIRROR],
     settings={"mirror": MirrorSettings},
-    schedules=["kbtray.feishu.mirror.job_kinds:queue_daily_prune"],
+    schedules=["kbtray.feishu.mirror.job_kinds:queue_daily_jobs"],
     link_routes=["kbtray.feishu.mirror.links:route_link"],
 )

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import msgspec
 
+from kbtray.capture.job_kinds import FEISHU_DOCUMENT
 from kbtray.context import Context
 from kbtray.feishu.mirror.model import ListedDocument
 from kbtray.jobs.kinds import AnyKind, Job, JobKind, Lane, NoPayload
 from kbtray.jobs.state import StateKey
 from kbtray.vault.identity import origin_id
 
-_PRUNED_ON = StateKey("mirror-prune", str, "")
+_QUEUED_ON = StateKey("{}", str, "")  # the date, by the name of a daily job
 
 
 class Order(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -67,8 +68,10 @@ MEDIA = JobKind("mirror-media", MediaWork, Lane.ENGINE, f"{_SYNC}.media:fetch_me
 REPAIR_LINKS = JobKind("mirror-links", NoPayload, Lane.ENGINE, f"{_SYNC}.syncer:repair_links")
 PRUNE = JobKind("mirror-prune", NoPayload, Lane.ENGINE, f"{_SYNC}.syncer:prune")
 VERIFY = JobKind("mirror-verify", VerifyOrder, Lane.ENGINE, f"{_SYNC}.verifying:verify")
+RENEW_GRANT = JobKind("feishu_grant", NoPayload, Lane.ENGINE, "kbtray.feishu.setup.authorising:renew_grant")
 
 CAUSED_BY_LISTING: tuple[AnyKind, ...] = (DOCUMENT, UPLOADED_FILE, MEDIA)
+CALLING_FEISHU: tuple[AnyKind, ...] = (TREE, *CAUSED_BY_LISTING, FEISHU_DOCUMENT, RENEW_GRANT)
 
 
 def root_of(job: Job) -> str:
@@ -76,8 +79,14 @@ def root_of(job: Job) -> str:
     return TREE.payload_of(job).order.root
 
 
-def queue_daily_prune(context: Context) -> None:
+def queue_daily_jobs(context: Context) -> None:
+    """Queue the pruning of old replies and the renewal of the user's tokens once a day, if there are any."""
     today = time.strftime("%F")
-    if (context.folders.data / "mirror").is_dir() and context.state.get(_PRUNED_ON) != today:
-        context.ledger.add(PRUNE.job())
-        context.state.set(_PRUNED_ON, today)
+    is_needed = {
+        PRUNE: (context.folders.data / "mirror").is_dir(),
+        RENEW_GRANT: context.settings.feishu.as_user,
+    }
+    for kind in filter(is_needed.get, is_needed):
+        if context.state.get(_QUEUED_ON.of(kind.name)) != today:
+            context.ledger.add(kind.job())
+            context.state.set(_QUEUED_ON.of(kind.name), today)

@@ -1,6 +1,7 @@
 """This module syncs the mirror's subscriptions on a schedule. Jobs do the work, so it needs no thread."""
 
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 
@@ -38,6 +39,14 @@ def subscribed_roots(context: Context) -> list[str]:
     return list(dict.fromkeys(parse_link(url).url for url in urls))
 
 
+def queue_listings(context: Context, orders: Sequence[Order]) -> None:
+    """Queue these orders, and count the time to their roots' next scheduled sync from now."""
+    context.ledger.add(*(order.job() for order in orders))
+    subscribed = subscribed_roots(context)
+    times = {root: then for root, then in context.state.get(_QUEUED_AT).items() if root in subscribed}
+    context.state.set(_QUEUED_AT, times | {order.root: time.time() for order in orders})
+
+
 class MirrorSource(Source):
     """This source queues a listing of each subscription every few hours."""
 
@@ -56,11 +65,11 @@ class MirrorSource(Source):
 
     def _queue_due(self, is_asked: bool) -> None:
         context, interval = self.context, self._interval()
-        earlier = context.state.get(_QUEUED_AT)
-        times = {root: earlier.get(root, 0) for root in subscribed_roots(context)}
-        if due := [root for root, queued_at in times.items() if is_asked or is_due(queued_at, interval)]:
-            context.ledger.add(*(Order(root).job() for root in due))
-            context.state.set(_QUEUED_AT, times | dict.fromkeys(due, time.time()))
+        times = context.state.get(_QUEUED_AT)
+        if due := [
+            root for root in subscribed_roots(context) if is_asked or is_due(times.get(root, 0), interval)
+        ]:
+            queue_listings(context, [Order(root) for root in due])
 
     def _interval(self) -> float:
         """Return the seconds between listings. Those of a large wiki could otherwise spend the month's calls."""

@@ -22,7 +22,7 @@ from kbtray.core.i18n import tr
 from kbtray.ui.common.background import WorkQueue, on_gui, timer
 from kbtray.ui.common.commands import Action
 from kbtray.ui.common.dialogs import choose_folder
-from kbtray.ui.common.widgets import Label, button, column, row
+from kbtray.ui.common.widgets import Label, button, column, panel, row
 from kbtray.ui.settings.controls import Choice, Lines, Number, ScrollingPage
 
 _CAPTION_WIDTH = 140
@@ -55,10 +55,7 @@ class Form(QWidget):
         self._polls: dict[QTimer, Action] = {}
         self._error = Label(role="banner")  # It does not scroll with the page, so it is always seen.
         self._error.hide()
-        self._rows = QGridLayout()  # WORKAROUND: QFormLayout clips text that wraps.
-        self._rows.setSpacing(12)
-        self._rows.setColumnMinimumWidth(0, _CAPTION_WIDTH)
-        self._rows.setColumnStretch(1, 1)
+        self._rows = _new_rows()
         page = column(Label(title, "title"), self._rows, None, spacing=14, margins=(28, 22, 28, 22))
         area = self._area = ScrollingPage(page)
         self.setLayout(column(area, self._error, grow=[area]))
@@ -113,6 +110,20 @@ class Form(QWidget):
     def add_heading(self, text: str) -> None:
         """Begin a new section of the page."""
         self._rows.addWidget(Label(text, "heading"), self._rows.rowCount(), 0, 1, 2)
+
+    def begin_fold(self, text: str) -> None:
+        """Add a button with this text. The rest of the page's rows are hidden until it is pressed."""
+        outer, self._rows = self._rows, _new_rows()
+        folded = panel(self._rows)
+
+        def show(is_open: bool) -> None:
+            folded.setVisible(is_open)
+            opener.setText(f"{'▾' if is_open else '▸'} {text}")
+
+        opener = button("", lambda: show(folded.isHidden()), "link")
+        opener.setAccessibleName(text)
+        outer.addLayout(column(row(opener, None), folded, spacing=12), outer.rowCount(), 0, 1, 2)
+        show(False)
 
     def add_privacy_switches(self, name: str, table: str, hint: str = "") -> None:
         """Add the switches for `send_private` and `send_own_files` of a table of settings, such as "llm"."""
@@ -229,6 +240,15 @@ class Form(QWidget):
 
         self._loaders.append(load)
         return save
+
+
+def _new_rows() -> QGridLayout:
+    rows = QGridLayout()  # WORKAROUND: QFormLayout clips text that wraps.
+    rows.setContentsMargins(0, 0, 0, 0)
+    rows.setSpacing(12)
+    rows.setColumnMinimumWidth(0, _CAPTION_WIDTH)
+    rows.setColumnStretch(1, 1)
+    return rows
 
 
 def _widgets_in(layout: QLayout) -> Iterator[QWidget]:

@@ -72,7 +72,7 @@ class Tray:
         self._notices = notices
         self._actions = actions
         self._problem_menu = ProblemMenu(
-            ui, notices, actions.sign_in, partial(actions.open_library, "problems")
+            ui, notices, actions.sign_in, actions.open_settings, partial(actions.open_library, "problems")
         )
         self._snapshot = _Snapshot()
         self._icon_name = ""

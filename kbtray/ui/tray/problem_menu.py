@@ -8,6 +8,7 @@ from kbtray.core.addresses import host_of
 from kbtray.core.errors import ErrorCode
 from kbtray.core.i18n import tr
 from kbtray.engine.status import Problem
+from kbtray.feishu.api.addresses import grant_link_in
 from kbtray.jobs.ledger import DAMAGE
 from kbtray.ui.common.commands import Action, Command, Commands
 from kbtray.ui.common.ui_context import UiContext
@@ -21,11 +22,17 @@ class ProblemMenu:
     """The ProblemMenu shows each cause once, with the captures that it has stopped below it."""
 
     def __init__(
-        self, ui: UiContext, notices: Notices, sign_in: Callable[[str], object], show_all: Action
+        self,
+        ui: UiContext,
+        notices: Notices,
+        sign_in: Callable[[str], object],
+        open_settings: Callable[[str], object],
+        show_all: Action,
     ) -> None:
         self._ui = ui
         self._notices = notices
         self._sign_in = sign_in
+        self._open_settings = open_settings
         self._show_all = show_all
 
     def commands(self, problems: list[Problem], count: int) -> Commands:
@@ -35,7 +42,10 @@ class ProblemMenu:
             # A menu cuts a long cause short, so choosing it shows the whole.
             yield Command(cause, partial(ui.toasts.show, "kbtray", cause, seconds=20))
             for problem in listed:
-                if problem.cause == cause and (cures := list(self.cures(problem))):
+                cures = list(self.cures(problem)) if problem.cause == cause else []
+                if problem.code is ErrorCode.FEISHU_GRANT or not problem.title + problem.key:
+                    yield from cures  # There is no capture to name in a submenu.
+                elif cures:
                     yield Command(problem.title or tr("Actions"), children=cures)
             yield None
         if count > len(listed):
@@ -48,8 +58,13 @@ class ProblemMenu:
             yield Command(tr("Dismiss all"), partial(ui.do, ledger.dismiss))
 
     def cures(self, problem: Problem) -> Commands:
-        """Yield what the user can do about a problem. Nothing is offered unless it concerns jobs."""
+        """Yield what the user can do about a problem. There may be nothing."""
         ui = self._ui
+        if problem.code is ErrorCode.FEISHU_GRANT:
+            yield Command(tr("Scan again…"), partial(self._open_settings, "mirror"))
+            return
+        if link := grant_link_in(problem.cause, ui.settings.feishu):
+            yield Command(tr("Add the permissions…"), partial(ui.open_link, link))
         if problem.waiting:
             yield Command(tr("Retry"), partial(ui.do, partial(self._retry_waiting, problem.cause)))
         if not problem.key:

@@ -6,7 +6,8 @@ import pytest
 from kbtray.core.errors import PassingError, WaitError
 from kbtray.feishu.api.budget import BudgetError, ReserveError
 from kbtray.feishu.api.client import client_of
-from kbtray.feishu.api.endpoints import GET_RESOURCE, LIST_CHATS, LIST_MESSAGES, USER
+from kbtray.feishu.api.endpoints import FILE, FOLDER, GET_RESOURCE, LIST_CHATS, LIST_MESSAGES, MEDIUM, USER
+from kbtray.feishu.api.permission_advice import MissingScopeError
 from kbtray.feishu.api.refusals import GoneError, NotSharedError, RefusalError, SetupError
 from tests.support.fake_feishu import ApiError, File
 from tests.support.feishu_inbox import OTHER_QUIRKS
@@ -134,9 +135,44 @@ def test_a_call_that_feishu_does_not_count_is_not_counted(client, fake, cloud):
     assert client.budget.used == fake.quota.used == 0
 
 
-def test_a_missing_scope_is_named(client, fake):
-    fake.scopes.remove("im:chat:read")
-    with pytest.raises(SetupError, match=r"im:chat:read / im:chat:readonly\. Add it"):
+@pytest.mark.parametrize(
+    ("endpoint", "named", "advised"),
+    [
+        (
+            MEDIUM,
+            "bitable:app, docs:doc:readonly, docs:document.media:download, drive:drive:readonly, sheets:spreadsheet",
+            "docs:document.media:download",
+        ),
+        (FOLDER, "drive:drive, drive:drive:readonly, space:document:retrieve", "space:document:retrieve"),
+        (
+            FILE,
+            "drive:drive, drive:drive:readonly, drive:file:download, drive:file:readonly",
+            "drive:file:download",
+        ),
+        (FILE, "", "drive:file:download"),
+        (FILE, "sheets:spreadsheet, new:scope:readonly", "new:scope:readonly"),
+    ],
+)
+def test_a_missing_scope_is_the_narrowest_and_comes_with_its_link(
+    client, fake, cloud, endpoint, named, advised
+):
+    fake.faults.add(ApiError(99991672, f"One of the following scopes is required: [{named}]."), after=1)
+    with pytest.raises(MissingScopeError) as raised:
+        client.call(endpoint, token="0")
+    assert f"permission: {advised}. " in str(raised.value)
+    assert str(raised.value).endswith(f"{fake.base_url}/app/{fake.app_id}/auth?q={advised}&token_type=tenant")
+
+
+def test_a_bare_403_on_a_download_points_to_the_documents_own_rule(client, fake, cloud):
+    fake.faults.add(ApiError(0, status=403), "download_medium")
+    with pytest.raises(NotSharedError, match="who may copy and download"):
+        client.download(MEDIUM, token="0")
+
+
+def test_a_refusal_that_quotes_the_token_does_not_pass_it_on(client, fake):
+    token = client.access.token().text
+    fake.faults.add(ApiError(424242, f"bad token {token}"), "list_chats")
+    with pytest.raises(RefusalError, match=r"424242: bad token …$"):
         client.call(LIST_CHATS)
 
 

@@ -10,7 +10,7 @@ from statistics import median
 import pytest
 
 from kbtray.core.errors import StorageError
-from kbtray.feishu import setup
+from kbtray.feishu.setup import groups
 from kbtray.settings.credentials import KeychainError
 from tests.support.fake_feishu import ME, User
 from tests.support.feishu_inbox import saved_ids, wait_until, wanted_ids
@@ -112,7 +112,7 @@ def test_a_strangers_direct_message_is_no_note_and_costs_nothing(inbox, kb, fake
     assert poller.state().problem == ""
     assert saved_ids(kb) == wanted_ids(own)
     assert strangers.id not in {call.query["container_id"] for call in fake.calls_to("list_messages")}
-    assert stranger.open_id in [person.id for person in setup.remembered(inbox.app)[1]]
+    assert stranger.open_id in [person.id for person in groups.remembered(inbox.app)[1]]
     kb.set(feishu__user_id=stranger.open_id)  # it was the user after all
     run_for(inbox, poller, 10)
     assert saved_ids(kb) == wanted_ids(own, strangers)

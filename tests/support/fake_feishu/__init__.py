@@ -22,7 +22,8 @@ State, which can change at any time
     calls    every request, with route, query, json, time, status, code, counted and fault
 
 Routes
-    token, socket_endpoint, bot_info, list_chats, list_messages, get_message, download, react, reply, send.
+    token, socket_endpoint, bot_info, list_chats, list_messages, get_message, download, react, reply, send;
+    and in accounts.py, which describes `fake.accounts`: register, authorize_device, user_token, user_info.
     For more, write a module like im.py and add its table to service.ROUTES, or extend fake.routes.
     Name a paged route list_*.
 

@@ -1,5 +1,6 @@
 """Endpoints about the app itself: its token, its bot and its long connection."""
 
+from .accounts import consent_of
 from .routing import ApiError, Reply, Route
 
 TOKEN_LIFE = 7200
@@ -25,6 +26,9 @@ def check_token(fake, request):
     header, status = request.headers.get("Authorization"), fake.quirks.token_error_status
     if not header:
         raise ApiError(99991661, "Missing access token for authorization", status)
+    if header.startswith("Bearer eyJ"):
+        request.consent = consent_of(fake, header.removeprefix("Bearer "))
+        return
     if not header.startswith("Bearer t-"):
         raise ApiError(99991671, "Invalid token: must start with t-", status)
     expiry = fake.tokens.get(header.removeprefix("Bearer "))
@@ -34,6 +38,17 @@ def check_token(fake, request):
         raise ApiError(99991663, "Invalid access token for authorization", status)
     if not fake.app_enabled:
         raise ApiError(99991662, "The app is disabled")
+
+
+def check_scopes(fake, request, scopes):
+    """Any one of the scopes will do."""
+    if not scopes or set(scopes) & (request.consent.scopes if request.consent else fake.scopes):
+        return
+    if request.consent:
+        raise ApiError(99991679, f"Unauthorized. Required one of these privileges: [{', '.join(scopes)}]")
+    raise ApiError(
+        99991672, f"Access denied. One of the following scopes is required: [{', '.join(scopes)}]."
+    )
 
 
 def check_bot(fake, code=230006):
@@ -51,6 +66,8 @@ def socket_endpoint(fake, request):
     body = request.json
     if (body.get("AppID"), body.get("AppSecret")) != (fake.app_id, fake.app_secret) or not fake.app_enabled:
         raise ApiError(1000040345, "app_id or app_secret is invalid", 200)
+    if fake.is_other_brands_host:
+        raise ApiError(1000040351, "Incorrect domain name", 200)
     return {"URL": fake.events.fresh_url(), "ClientConfig": dict(fake.events.client_config)}
 
 

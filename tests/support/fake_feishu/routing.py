@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import parse_qsl
 
 BAD_FIELD = 99992402
 # Each limit is (calls, seconds).
@@ -36,7 +37,7 @@ class Reply:
 
     @property
     def code(self):
-        return self.body["code"] if isinstance(self.body, dict) else None
+        return self.body.get("code") if isinstance(self.body, dict) else None
 
 
 class ApiError(Exception):
@@ -76,6 +77,12 @@ class Call:
     status: int | None = None
     code: int | None = None
     counted: bool = False
+    consent: Any = None  # if it was made as a user, and not as the app
+
+    @property
+    def form(self):
+        require(self.headers.get("Content-Type", "").startswith("application/x-www-form-urlencoded"), "form")
+        return dict(parse_qsl(self.body.decode()))
 
     @property
     def json(self):

@@ -6,7 +6,7 @@ import threading
 import time
 from dataclasses import dataclass
 
-from . import auth, im
+from . import accounts, auth, im
 from .chats import Chat
 from .events import Events
 from .faults import Faults
@@ -15,7 +15,7 @@ from .messages import ME, User
 from .routing import ApiError, Reply
 from .transport import HttpServer
 
-ROUTES = [*auth.ROUTES, *im.ROUTES]
+ROUTES = [*auth.ROUTES, *accounts.ROUTES, *im.ROUTES]
 READ_SCOPES = frozenset(
     {"im:chat:read", "im:message:readonly", "im:message.group_msg", "im:message.p2p_msg:readonly"}
 )
@@ -45,6 +45,9 @@ class FakeFeishu:
         self.app_secret = "fake-app-secret-7Qx2Lm9Zt4Vb8Kd1"
         self.app_enabled = self.bot_enabled = self.ip_allowed = True
         self.offline = False
+        self.brand = "feishu"
+        self.is_other_brands_host = False  # Then the app gets tokens here, but no long connection.
+        self.accounts = accounts.Accounts(self)
         self.bot = User("kbtray", "app")
         self.lock = threading.RLock()
         self.routes = list(ROUTES)
@@ -87,6 +90,7 @@ class FakeFeishu:
     def expire_tokens(self):
         with self.lock:
             self.tokens = dict.fromkeys(self.tokens, 0)
+            self.accounts.expire_access_tokens()
 
     def calls_to(self, route):
         return [call for call in self.calls if call.route == route]
@@ -141,9 +145,7 @@ class FakeFeishu:
             auth.check_token(self, call)
             if not self.ip_allowed:
                 raise ApiError(99991401, "This address is denied by the app's settings")
-        if route.scopes and not self.scopes.intersection(route.scopes):
-            names = ", ".join(route.scopes)
-            raise ApiError(99991672, f"Access denied. One of the following scopes is required: [{names}].")
+        auth.check_scopes(self, call, route.scopes)
         if route.counted:
             self.quota.check()
         self.rate_limiter.admit(route.name, route.limits, status=route.throttle_status)

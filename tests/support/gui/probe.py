@@ -34,6 +34,7 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSystemTrayIcon,
     QTextEdit,
+    QTreeWidget,
     QWidget,
 )
 
@@ -54,6 +55,7 @@ from kbtray.ui.reader.text_view import TextView
 from kbtray.ui.tray.toast import Toasts
 
 CONTROLS = (QAbstractButton, QAbstractSpinBox, QComboBox, QLineEdit, QListWidget, QPlainTextEdit)
+_EVERY_ROW = Qt.MatchFlag.MatchContains | Qt.MatchFlag.MatchRecursive
 PAGES = {
     "models": "kbtray.ui.settings.models_page:ModelsPage",
     "feishu": "kbtray.ui.settings.feishu_page:FeishuPage",
@@ -184,6 +186,20 @@ class Probe:
         found = _control(title, name, QListWidget)
         found.setCurrentRow(row)
         return row < found.count()
+
+    def tree(self, title: str) -> dict[str, str]:
+        """Return the rows of the window's tree, each with "ticked", "covered" or ""."""
+        window = _window(title)
+        rows = window.findChild(QTreeWidget).findItems("", _EVERY_ROW) if window else []
+        ticked = {row.text(0) for row in rows if row.checkState(0) == Qt.CheckState.Checked}
+        states = {row.text(0): "covered" if row.isDisabled() else "ticked" for row in rows}
+        return {text: state if text in ticked else "" for text, state in states.items()}
+
+    def go_to_row(self, title: str, text: str) -> None:
+        """Give the keyboard to a row of the window's tree."""
+        tree = _window(title).findChild(QTreeWidget)
+        tree.setFocus()
+        tree.setCurrentItem(tree.findItems(text, _EVERY_ROW)[0])
 
     def aim_at(self, title: str, name: str) -> list[int] | None:
         """Return the X window of a button and its middle there. `was_clicked` then tells of that button."""

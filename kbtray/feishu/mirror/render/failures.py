@@ -2,7 +2,8 @@
 
 from kbtray.core.errors import KbtrayError, PassingError
 from kbtray.core.i18n import tr
-from kbtray.feishu.api.refusals import SCOPE_CODE, GoneError, NotSharedError, RefusalError, SetupError
+from kbtray.feishu.api.permission_advice import MissingScopeError
+from kbtray.feishu.api.refusals import GoneError, NotSharedError, RefusalError, SetupError
 
 
 def doubt_of(error: KbtrayError, *, has_copy: bool) -> KbtrayError | None:
@@ -14,7 +15,7 @@ def doubt_of(error: KbtrayError, *, has_copy: bool) -> KbtrayError | None:
     if not isinstance(error, RefusalError):
         return error
     if isinstance(error, SetupError):
-        return None if error.number == SCOPE_CODE else error
+        return None if isinstance(error, MissingScopeError) else error
     if not isinstance(error, NotSharedError | GoneError):
         return PassingError(str(error))
     if has_copy and error.status and not error.number:
