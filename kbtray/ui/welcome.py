@@ -49,14 +49,13 @@ class Welcome(QWidget):
         page.addSpacing(10)
         page.addWidget(Label(tr("Find it even if you forget the words"), "heading"))
         page.addWidget(ModelInstaller(ui.app))
-        page.addSpacing(10)
-        page.addWidget(Label(tr("Save from your phone, through Feishu or Lark"), "heading"))
-        page.addWidget(
-            load("kbtray.ui.feishu.connecting:ConnectPanel")(ui.app)
-        )  # Later runs need not load it.
+        self._feishu = column(spacing=4)
+        page.addLayout(self._feishu)
         page.addStretch()
         done = button(tr("Got it"), self.close, "primary")
-        foot = row(None, done, margins=(32, 8, 32, 20))
+        # This is in the foot, because the end of the page may be out of sight.
+        self._feishu_button = button(tr("Save from my phone, through Feishu…"), self._connect_feishu)
+        foot = row(self._feishu_button, None, done, margins=(32, 8, 32, 20))
         area = ScrollingPage(page)
         self.setLayout(column(area, foot, grow=[area]))
         done.setAutoDefault(True)
@@ -64,6 +63,15 @@ class Welcome(QWidget):
         QShortcut(QKeySequence("Esc"), self).activated.connect(self.close)
         self.ensurePolished()
         self.resize(_WIDTH, page.heightForWidth(_WIDTH - _SLACK) + foot.sizeHint().height() + _SLACK)
+
+    def _connect_feishu(self) -> None:
+        """Add the scan to the end of the page, and show its code."""
+        connecting = load("kbtray.ui.feishu.connecting:ConnectPanel")(self._ui.app)
+        self._feishu.addSpacing(10)
+        self._feishu.addWidget(Label(tr("Save from your phone, through Feishu or Lark"), "heading"))
+        self._feishu.addWidget(connecting)
+        self._feishu_button.hide()
+        connecting.scan.start()
 
     def _browse(self) -> None:
         if folder := choose_folder(self):

@@ -16,6 +16,7 @@ from kbtray.ui.common.background import WorkQueue, timer
 from kbtray.ui.common.widgets import button, column
 from kbtray.ui.feishu.outcome import Outcome
 from kbtray.ui.feishu.scan_box import ScanBox
+from kbtray.ui.settings.controls import scroll_to
 
 _LOOK_MILLISECONDS = 300
 _PATIENT_SECONDS = 60  # After this long without a message, the panel says what may be wrong.
@@ -34,6 +35,7 @@ class ConnectPanel(QWidget):
         self._check_button = button(tr("Check the permissions"), self.check)
         self.scan = ScanBox(app, self._new_registration, self._check_button)
         self.scan.finished.connect(self._await_message)
+        self._documents.clicked.connect(self.scan.renew)
         self._arrival = Outcome(app)
         self._waiting_since = self._arrived_at = 0.0
         self._looking = timer(self, _LOOK_MILLISECONDS, self._look)
@@ -67,7 +69,8 @@ class ConnectPanel(QWidget):
         if (
             self._app.settings.feishu.long_connection
         ):  # Only an event counts, since that is what must be shown to work.
-            self._look()
+            self._show(False, "", "")
+            scroll_to(self._arrival)
 
     def _look(self) -> None:
         app = self._app

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 import segno
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QImage, QPixmap
-from PySide6.QtWidgets import QLabel, QScrollArea, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from kbtray.app import App
 from kbtray.core.errors import KbtrayError
@@ -15,6 +15,7 @@ from kbtray.feishu.api.device_flow import CancelledError, DeviceFlow, ScanResult
 from kbtray.ui.common.background import in_background, on_gui
 from kbtray.ui.common.widgets import Label, button, change_role, column, panel, row
 from kbtray.ui.feishu.outcome import Outcome
+from kbtray.ui.settings.controls import scroll_to
 
 _MOST_WIDTH = 340  # pixels
 
@@ -61,6 +62,12 @@ class ScanBox(QWidget):
 
         in_background(partial(flow.run, show), partial(self._finish, flow), partial(self._fail, flow))
 
+    def renew(self) -> None:
+        """Replace the code that is showing, if any, because what it should ask for has changed."""
+        if self._flow:
+            self.cancel()
+            self.start()
+
     def cancel(self) -> None:
         if self._flow:
             self._flow.cancel()
@@ -78,7 +85,7 @@ class ScanBox(QWidget):
             self._link = link
             self.outcome.tell(flow.preparation)
             self._code.show()
-            QTimer.singleShot(50, self._code, partial(_scroll_to, self._code))  # The page must grow first.
+            scroll_to(self._code)
 
     def _finish(self, flow: DeviceFlow, result: ScanResult) -> None:
         """Show the result, even of a flow that was cancelled too late to stop it."""
@@ -90,6 +97,7 @@ class ScanBox(QWidget):
         if flow is self._flow and not isinstance(error, CancelledError):
             self._end(flow)
             self.outcome.show_error(error)
+            scroll_to(self.outcome)
 
     def _end(self, flow: DeviceFlow) -> None:
         if flow is self._flow:
@@ -103,11 +111,3 @@ def _picture_of(link: str) -> QImage:
     rows = list(segno.make(link, error="l", micro=False).matrix_iter())
     pixels = bytes(0 if is_dark else 255 for squares in rows for is_dark in squares)
     return QImage(pixels, len(rows), len(rows), len(rows), QImage.Format.Format_Grayscale8).copy()
-
-
-def _scroll_to(widget: QWidget) -> None:
-    area = widget.parentWidget()
-    while area and not isinstance(area, QScrollArea):
-        area = area.parentWidget()
-    if isinstance(area, QScrollArea):
-        area.ensureWidgetVisible(widget, 0, 8)

@@ -4,9 +4,10 @@ They ignore the mouse wheel, because scrolling past a setting must not change it
 """
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QGuiApplication, QHideEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QLayout, QPlainTextEdit, QScrollArea, QSpinBox, QWidget
 
@@ -15,6 +16,7 @@ from kbtray.ui.common.background import timer
 from kbtray.ui.common.widgets import Label, button, row
 
 _CONFIRMATION_MILLISECONDS = 3_000
+_LAYOUT_MILLISECONDS = 50
 
 
 class Choice(QComboBox):
@@ -111,6 +113,15 @@ class _Content(QWidget):
         if control and not control.isEnabled() and not self._is_handling_key:
             return True
         return super().focusNextPrevChild(forwards)
+
+
+def scroll_to(widget: QWidget) -> None:
+    """Bring a widget that has just appeared into view, as soon as its page has grown to hold it."""
+    area = widget.parentWidget()
+    while area and not isinstance(area, ScrollingPage):
+        area = area.parentWidget()
+    if isinstance(area, ScrollingPage):
+        QTimer.singleShot(_LAYOUT_MILLISECONDS, widget, partial(area.ensureWidgetVisible, widget, 0, 8))
 
 
 def copy_button(label: str, read: Callable[[], str]) -> QLayout:

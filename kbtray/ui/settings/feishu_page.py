@@ -63,6 +63,7 @@ class FeishuPage(Form):
 
         def follow() -> None:
             self._by_hand.show_steps()
+            self._connect.scan.renew()
             self._connect.check()
 
         self.apply(lambda: on_gui(follow))
