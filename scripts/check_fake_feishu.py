@@ -2,24 +2,31 @@
 
     uv run --no-sync --with lark-oapi python -m scripts.check_fake_feishu
 
-The SDK builds every address from `domain`, except the socket's, which the fake hands it. Its OAuth hosts
-serve only client assertions, which are not used here. An audit hook refuses any other host all the same.
+The SDK builds every address from `domain`, except the socket's, which the fake hands it, and those for
+registration, which are given to it here. An audit hook refuses any other host all the same.
 """
 
 import asyncio
 import json
 import os
 import sys
+import tempfile
 import threading
 from dataclasses import replace
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
 
 import lark_oapi as lark
 from lark_oapi.api.im import v1 as im
 from lark_oapi.channel.bot_identity import fetch_bot_identity
+from lark_oapi.scene.registration.errors import AppAccessDeniedError, AppExpiredError, RegisterAppError
 from lark_oapi.ws.client import _new_ping_frame
 from lark_oapi.ws.pb import pbbp2_pb2
 
+from kbtray.app import App
+from kbtray.core.paths import Folders
 from kbtray.feishu.inbox.frames import Frame
+from kbtray.feishu.setup.registration import Registration
 from tests.support.fake_feishu import (
     ME,
     READ_SCOPES,
@@ -31,6 +38,7 @@ from tests.support.fake_feishu import (
     User,
     wait_until,
 )
+from tests.support.fake_feishu.accounts import addons_in
 
 
 def stay_on_loopback(event, arguments):
@@ -60,7 +68,11 @@ def check_reading(fake, api):
 
     for kind, sample in SAMPLES.items():
         sample(chat, kind)
-    expected = [(each.id, each.content) for each in chat.messages if not each.is_thread_reply]
+    expected = [
+        (each.id, "{}" if "list_messages" in each.unsupported_in else each.content)
+        for each in chat.messages
+        if not each.is_thread_reply
+    ]
     query = {"container_id_type": "chat", "container_id": chat.id, "page_size": 5}
     fake.faults.add("empty_page", "list_messages", after=1)
     pages = [api.message.list(build(im.ListMessageRequest, **query)).data]
@@ -146,6 +158,44 @@ def check_events(fake):
     check("every frame of the SDK is accepted", fake.events.violations, [])
 
 
+def check_registration():
+    """The SDK makes an app on the fake, as a user of Lark. Its link is then compared with kbtray's."""
+    with FakeFeishu() as fake, FakeFeishu(seed=1) as of_lark, tempfile.TemporaryDirectory() as home:
+        of_lark.brand, fake.accounts.lark, fake.accounts.slow_downs = "lark", of_lark, 1
+        context = App(Folders.under(Path(home)))
+        context.settings_file.set({"feishu.base_url": fake.base_url, "feishu.app_id": "cli_earlier"})
+        ours = Registration(context, context.settings.feishu, with_documents=True).link_for(fake.base_url)
+        ours, links, statuses = dict(parse_qsl(urlsplit(ours).query)), [], []
+
+        def on_status(news):
+            statuses.append(news["status"])
+            if news["status"] == "polling":
+                fake.accounts.scan(links[0]["url"])
+
+        hosts = {"domain": fake.base_url, "lark_domain": of_lark.base_url}
+        app = lark.register_app(
+            links.append, on_status, addons=addons_in(ours), app_id="cli_earlier", **hosts
+        )
+        check(
+            "slowing down, waiting and moving to Lark", statuses, ["slow_down", "polling", "domain_switched"]
+        )
+        made = app["client_id"], app["client_secret"], app["user_info"]["open_id"]
+        check("registration", made, (of_lark.app_id, of_lark.app_secret, ME.open_id))
+        check("the fake reads the SDK's addons", of_lark.scopes, set(addons_in(ours)["scopes"]["tenant"]))
+        theirs = dict(parse_qsl(urlsplit(links[0]["url"]).query))
+        names = ("from", "tp", "clientID", "addons")
+        check(
+            "kbtray's link, byte for byte", [ours[name] for name in names], [theirs[name] for name in names]
+        )
+        for error, raised in [("access_denied", AppAccessDeniedError), ("expired_token", AppExpiredError)]:
+            try:
+                lark.register_app(lambda code, error=error: fake.accounts.refuse(code["url"], error), **hosts)
+            except RegisterAppError as refusal:
+                check(error, type(refusal), raised)
+            else:
+                check(error, "an app", raised)
+
+
 def check_frames():
     """kbtray's own codec against the SDK's protobuf class."""
     theirs = pbbp2_pb2.Frame(
@@ -169,6 +219,7 @@ def check_frames():
 def main():
     os.environ["no_proxy"] = "127.0.0.1"
     sys.addaudithook(stay_on_loopback)
+    check_registration()
     with FakeFeishu(clock=Clock(running=True), scopes=READ_SCOPES | WRITE_SCOPES) as fake:
         client = build(lark.Client, app_id=fake.app_id, app_secret=fake.app_secret, domain=fake.base_url)
         check_reading(fake, client.im.v1)

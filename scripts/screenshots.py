@@ -14,19 +14,25 @@ import tempfile
 import time
 import tomllib
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, QRect, QTimer
-from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QScrollArea
+from PySide6.QtCore import QEventLoop, QRect, Qt, QTimer
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMenu, QScrollArea
 
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
+from kbtray.feishu.setup.scopes import of_user
+from kbtray.ui.feishu.place_tree import PlaceTree
 from kbtray.ui.main import start
 from kbtray.ui.settings.window import _PAGES
 from tests.support import screen
 from tests.support.essays import essay
+from tests.support.fake_feishu import FakeFeishu
+from tests.support.fake_feishu.cloud import Cloud
 from tests.support.fake_model import FakeModel
 from tests.support.instance import Instance, wait_for
+from tests.support.qr_codes import read_window
 from tests.support.sample_articles import capture
 from tests.support.site import Site, article
 
@@ -50,6 +56,7 @@ PARTS = (
     "dialogs",
     "library",
     "settings",
+    "feishu",
 )
 HERE = Path(__file__).parent
 
@@ -361,6 +368,72 @@ class Tour:
         self.shoot("settings-error", window)
         press("Escape")
         self.close()
+
+    def feishu(self):
+        with FakeFeishu() as fake:
+            self.kb.set(feishu__base_url=fake.base_url)
+            self.shell._show_welcome([])
+            self.click(window := self.active(), tr("Save from my phone, through Feishu…"))
+            self.scan(fake, "welcome", window)
+            until(lambda: fake.events.connections)
+            self.shoot("feishu-welcome-waiting", window)
+            fake.direct().text(self.sample["remark"])
+            run_for(1.5)
+            self.shoot("feishu-welcome-arrived", window)
+            self.close()
+            self.shell._open_settings("feishu")
+            fake.group(self.sample["notes"][0]["title"])
+            for text in ("Have the bot say what it saved", "List the groups"):
+                self.click(window := self.active(), tr(text))
+            self.shoot("feishu-lacking", window)
+            self.click(window, tr("Set up by hand, if your company does not allow the scan"))
+            bar = next(a for a in window.findChildren(QScrollArea) if a.isVisible()).verticalScrollBar()
+            bar.setValue(bar.maximum())
+            self.shoot("feishu-by-hand", window)
+            self.feishu_documents(fake, window)
+            self.kb.set(sources__feishu=False, sources__mirror=False)
+
+    def feishu_documents(self, fake, window):
+        cloud, titles = Cloud(fake), [note["title"] for note in self.sample["notes"]]
+        top = cloud.document(titles[0], parent=cloud.library)
+        for title, parent in zip(titles[1:], [top, top, cloud.library, cloud.drive], strict=False):
+            cloud.document(title, parent=parent)
+        cloud.space(self.sample["query"])
+        fake.accounts.app_scopes.update(of_user())
+        window.open_page("mirror")
+        self.click(window, tr("Read my documents, with a scan"))
+        self.scan(fake, "documents", window)
+        tree = until(lambda: window.findChild(PlaceTree))
+        row = until(lambda: tree.topLevelItem(0))
+        for _ in range(3):
+            row.setExpanded(True)
+            top_row, row = row, until(partial(row.child, 0))
+        top_row.setCheckState(0, Qt.CheckState.Checked)
+        self.click(tree.window(), tr("Show the cost"))
+        self.shoot("feishu-picker", tree.window())
+        self.click(tree.window(), tr("Start"))
+        run_for(2)
+        self.shoot("feishu-documents", window)
+        fake.accounts.revoke()
+        self.click(window, tr("Sync now"))
+        run_for(2)
+        self.shoot("feishu-ended", window)
+        self.click(window, tr("Cancel"))
+        self.close()
+        self.choose(tr("Problems ({count})", count="").partition(")")[0][:2], tr("Scan again…"))
+        self.shoot("feishu-menu")
+        self.close_menus()
+
+    def scan(self, fake, name, window):
+        link = until(lambda: read_window(str(int(window.winId()))))
+        self.shoot(f"feishu-{name}-code", window)
+        fake.accounts.scan(link)
+        run_for(2)
+
+    def click(self, window, text):
+        buttons = window.findChildren(QAbstractButton)
+        next(each for each in buttons if each.isVisible() and each.text().endswith(text)).click()
+        run_for(0.7)
 
 
 def take(folder, look, parts):

@@ -29,8 +29,8 @@ def send(context: Context, _: str, post: Post) -> None:
     Its `uuid` makes Feishu ignore a repeat.
     """
     settings = context.settings
-    if not (chat := settings.reviews.feishu_chat or next(iter(settings.feishu.chats), "")):
-        raise KbtrayError(tr("There is no Feishu group to send the review to. Connect one in the settings."))
+    if not (chat := settings.reviews.feishu_chat or next(iter(settings.feishu.inbox_chats), "")):
+        raise KbtrayError(tr("There is no Feishu chat to send the review to. Connect one in the settings."))
     vault = context.vault
     vault.scan()
     paths = [path for name in post.notes for path in vault.catalogue.paths_for(name) or [name]]

@@ -71,6 +71,8 @@ BOARD = Endpoint(
 SHEETS = Endpoint("GET", "/sheets/v3/spreadsheets/{token}/sheets/query", _SLOW, _READ_SHEETS)
 SHEET = Endpoint("GET", "/sheets/v3/spreadsheets/{token}/sheets/{sheet}", _SLOW, _READ_SHEETS)
 VALUES = Endpoint("GET", "/sheets/v2/spreadsheets/{token}/values/{sheet}", ((100, 1),), _READ_SHEETS)
+# Only this older call tells which Bitable a tab holds.
+TABS = Endpoint("GET", "/sheets/v2/spreadsheets/{token}/metainfo", ((100, 1),), _READ_SHEETS)
 
 _TABLES = "/bitable/v1/apps/{token}/tables"
 _FIELDS, _RECORDS = _TABLES + "/{table}/fields", _TABLES + "/{table}/records"

@@ -40,6 +40,10 @@ class GoneError(RefusalError):
     """The item has been deleted, or is of a kind that can never be fetched."""
 
 
+class TooLargeError(GoneError):
+    """The item is there, but is past kbtray's limit on a file's size."""
+
+
 def not_set_up() -> SetupError:
     return SetupError(
         tr(

@@ -12,7 +12,7 @@ import urllib3
 from kbtray.core.errors import KbtrayError, PassingError
 from kbtray.core.i18n import tr
 from kbtray.feishu.api.addresses import address_at
-from kbtray.feishu.api.refusals import GoneError, busy
+from kbtray.feishu.api.refusals import TooLargeError, busy
 from kbtray.feishu.api.shapes import Json, Query, part
 from kbtray.feishu.api.throttle import Clock
 from kbtray.net import http_client
@@ -129,7 +129,7 @@ def _exchange(
             for chunk in response.iter_content(1 << 16):
                 content += chunk
                 if max(len(content), response.raw.length_remaining or 0) > LARGEST_FILE:
-                    raise GoneError(tr("This is larger than the limit of {size} MB.", size=100))
+                    raise TooLargeError(tr("This is larger than the limit of {size} MB.", size=100))
     except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
         raise NoReplyError(error, url) from None
     return response, bytes(content)

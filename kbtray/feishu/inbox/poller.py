@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections import defaultdict
+from collections import defaultdict, deque
 from contextlib import suppress
 from typing import Any
 
@@ -33,6 +33,7 @@ _TICK_SECONDS = 15  # how soon waking from sleep is noticed
 _SLEPT_SECONDS = 30
 _MONTH_SECONDS = 31 * 86400
 _EVENT_GRACE_MS = 5000
+_REMEMBERED_EVENTS = 200
 _FIRST_RETRY, _LONGEST_RETRY = 5, 600
 _QUIET_FAILURES = 2  # This many passing failures in a row are not shown to the user.
 _COSTLY_FAILURES = 5  # After this many, a failing poll that spends calls is no longer retried early.
@@ -50,6 +51,7 @@ class Poller(Source):
         # A socket connects even if the app subscribes to nothing, or another computer takes half the events.
         self._events_arrive = False
         self._heard_threads: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        self._heard_ids: deque[str] = deque(maxlen=_REMEMBERED_EVENTS)
         self._settings: object = None
         self._app: object = None
         self._wanted: Depth | None = None
@@ -185,7 +187,9 @@ class Poller(Source):
         if self._connected_at is not None:
             start = self._connected_at * 1000 + _EVENT_GRACE_MS
             end = self._client.clock.now() * 1000 - _EVENT_GRACE_MS
-            if any(start < message.created_ms < end and not message.edited_ms for message in outcome.news):
+            # A poll also finds edits, and the rest of a message whose event held only a part.
+            new = [each for each in outcome.news if not each.edited_ms and each.id not in self._heard_ids]
+            if any(start < message.created_ms < end for message in new):
                 self._trust_events(False)
 
     def _trust_events(self, arrive: bool) -> None:
@@ -204,6 +208,7 @@ class Poller(Source):
             self._wake()
         if message.chat_id in self.context.settings.feishu.inbox_chats:
             accept(self.context, [message], is_event=True)
+            self._heard_ids.append(message.id)
             first_message.notice(self.context, message)
             if message.thread_id:
                 self._heard_threads[message.chat_id][message.thread_id] = message.created_ms

@@ -122,14 +122,19 @@ class BitablePage(Form):
     ) -> None:
         """Make a table, adopt the one at `url` or keep the current one. Then share it with `members`, and sync."""
 
+        warnings: list[str] = []
+
         def connect() -> None:
-            orders.connect_table(self.app, self._waiter.finish, url=url, is_new=is_new, members=members)
+            finish = self._waiter.finish
+            warnings.extend(orders.connect_table(self.app, finish, url=url, is_new=is_new, members=members))
 
         def sync_after() -> None:
             self._link.setModified(False)
             if members:
                 self._member.clear()
             self._run(self._sync)
+            if warnings:
+                self.show_error(KbtrayError("\n".join(warnings)))
 
         self._run(connect, sync_after, field)
 

@@ -42,7 +42,8 @@ class FeishuPage(Form):
         self.add(tr("Inbox"), self.switch(INBOX.switch, tr("Save what is sent to the bot and its groups")))
         self.add("", direct)
         hint = tr(
-            "It also answers a direct message that starts with ? with your best notes. Each reply costs one call."
+            "It also answers a direct message that starts with ? with your best notes. Each reply costs one call. "
+            "The page “Reviews” says whether private notes and your own files may be named."
         )
         self.add(tr("Replies"), replies, hint=hint)
         hint = tr("Marks each saved message, so that the phone knows. It costs one call.")

@@ -28,9 +28,12 @@ class ReviewsPage(Form):
         self.add("", row(self._owner, self._take_over, grow=[self._owner]))
         self.add(tr("Templates"), row(button(tr("Edit the templates…"), self._edit_templates), None))
         self.add_heading(tr("Feishu"))
-        self.add(tr("Sending"), self.switch("reviews.send_to_feishu", tr("Send each review to the group")))
-        self.add(tr("Group"), self.text("reviews.feishu_chat", tr("The inbox's first group")))
-        self.add_privacy_switches(tr("May be sent"), "reviews")
+        self.add(tr("Sending"), self.switch("reviews.send_to_feishu", tr("Send each review to Feishu")))
+        self.add(
+            tr("Chat"),
+            self.text("reviews.feishu_chat", tr("The inbox's first group, or else your direct chat")),
+        )
+        self.add_privacy_switches(tr("May be sent"), "reviews", tr("These apply to the bot's replies too."))
 
     def reload(self) -> None:
         super().reload()

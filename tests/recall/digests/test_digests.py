@@ -171,7 +171,7 @@ def test_the_command_sends_to_feishu_what_may_be_sent(kb, app, notes):
         fake.scopes = {*READ_SCOPES, *WRITE_SCOPES}
         kb.env["KBTRAY_FEISHU_APP_SECRET"] = fake.app_secret
         kb.set(feishu__base_url=fake.base_url, feishu__app_id=fake.app_id)
-        assert "no Feishu group" in kb.run("digest", "weekly", "--send", code=1).stderr
+        assert "no Feishu chat" in kb.run("digest", "weekly", "--send", code=1).stderr
         kb.set(feishu__chats=[fake.group().id])
         done = kb.run("digest", "weekly", "--send")
         assert "机密" in done.stdout and "Sent to the Feishu group." in done.stderr

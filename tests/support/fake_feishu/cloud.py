@@ -6,10 +6,12 @@
     document.edit(text("再见"))
 
 An item has `url`, and `title`, `parent`, `is_shared` and `is_deleted`, which may be set at any time.
+`cloud.library` and `cloud.drive` are parents that only the user's own token can read.
 `cloud.without(route)` makes an endpoint absent.
 """
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from . import cloud_routes
@@ -33,6 +35,7 @@ class Item:
     revision: int = 1
     target: "Item | None" = None  # of a shortcut
     is_shared: bool = True
+    is_for_user: bool = False  # The user can read it and all below it, but it is not shared with the app.
     is_deleted: bool = False
 
     @property
@@ -55,8 +58,16 @@ class Item:
         return f"{HOST}/wiki/{self.node_token}" if self.parent and self.space else self.own_url
 
     @property
+    def is_private(self):
+        return self.is_for_user or bool(self.parent and self.parent.is_private)
+
+    @property
+    def is_open_to_caller(self):
+        return self.is_shared and (self.fake.is_called_by_user or not self.is_private)
+
+    @property
     def is_readable(self):
-        return self.is_shared and not self.is_deleted
+        return self.is_open_to_caller and not self.is_deleted
 
     def edit(self, *blocks, title=None):
         self.title = title or self.title
@@ -72,9 +83,8 @@ class Cloud:
         self.items, self.media, self.users = {}, {}, {}
         self.lists_nothing = False  # how lost permission can look
         self.largest_reply = 10 * 2**20  # bytes of a sheet's values
-        self.formats_pictures = (
-            True  # Whether a formatted cell hides its picture's token, as one source says.
-        )
+        # Whether a formatted cell hides its picture's token, as one source says.
+        self.formats_pictures = True
         fake.routes.extend(cloud_routes.ROUTES)
         fake.scopes.update(scope for route in cloud_routes.ROUTES for scope in route.scopes)
         fake.scopes.add(cloud_routes.READ_NAMES)
@@ -85,6 +95,16 @@ class Cloud:
         fields.setdefault("modified", self.fake.clock() - _DAY)
         self.items[id] = Item(self.fake, type, id, title, parent, **fields)
         return self.items[id]
+
+    @cached_property
+    def library(self):
+        """The user's personal library. It is not among the spaces that Feishu lists."""
+        return self.add("space", "我的文档库", is_for_user=True)
+
+    @cached_property
+    def drive(self):
+        """The top folder of the user's Drive."""
+        return self.add("folder", "", is_for_user=True)
 
     def space(self, name):
         return self.add("space", name)

@@ -20,7 +20,7 @@ READ_NAMES = "contact:user.base:readonly"  # It allows no call, and only adds a 
 def _open(fake, token, errors, *types):
     item = fake.cloud.items.get(token)
     is_missing = not item or item.is_deleted or (types and item.type not in types)
-    if is_missing or not item.is_shared:
+    if is_missing or not item.is_open_to_caller:
         code, status = errors[bool(is_missing)]
         raise ApiError(code, "refused", status)
     return item
@@ -74,11 +74,21 @@ def _node(fake, item):
 
 def list_spaces(fake, request):
     spaces = [item for item in fake.cloud.items.values() if item.type == "space" and item.is_readable]
+    spaces = [space for space in spaces if not space.is_for_user or space is not fake.cloud.library]
     return paginate(fake, request, spaces, lambda item: {"space_id": item.id, "name": item.title}, largest=50)
 
 
+def _space(fake, space_id):
+    return _open(fake, fake.cloud.library.id if space_id == "my_library" else space_id, _WIKI, "space")
+
+
+def get_space(fake, request, space_id):
+    space = _space(fake, space_id)
+    return {"space": {"space_id": space.id, "name": space.title}}
+
+
 def list_nodes(fake, request, space_id):
-    parent = _open(fake, space_id, _WIKI, "space")
+    parent = _space(fake, space_id)
     if token := request.query.get("parent_node_token"):
         parent = _open(fake, token.removeprefix("wik"), _WIKI)
     return paginate(fake, request, fake.cloud.children(parent), lambda item: _node(fake, item), largest=50)
@@ -102,7 +112,10 @@ def _drive_entry(item):
 
 
 def list_folder(fake, request):
-    items = fake.cloud.children(_open(fake, request.query.get("folder_token"), _DRIVE, "folder"))
+    if token := request.query.get("folder_token"):
+        items = fake.cloud.children(_open(fake, token, _DRIVE, "folder"))
+    else:
+        items = fake.cloud.children(fake.cloud.drive)  # The app's own Drive is empty.
     if request.choice("order_by", "EditedTime", "CreatedTime") == "EditedTime":
         items.sort(key=lambda item: item.modified)
     if request.choice("direction", "DESC", "ASC") == "DESC":
@@ -120,7 +133,7 @@ def batch_metas(fake, request):
         item = fake.cloud.items.get(one["doc_token"])
         if not item or item.is_deleted or item.type != one["doc_type"]:
             data["failed_list"].append({"token": one["doc_token"], "code": 970005})
-        elif not item.is_shared:
+        elif not item.is_open_to_caller:
             data["failed_list"].append({"token": item.id, "code": 970003})
         else:
             meta = {"doc_token": item.id, "doc_type": item.type, "title": item.title, "owner_id": item.owner}
@@ -222,7 +235,7 @@ def query_sheets(fake, request, token):
 def get_user(fake, request, user_id):
     if user_id not in fake.cloud.users:
         raise ApiError(41050, "no user authority error")
-    name = {"name": fake.cloud.users[user_id]} if READ_NAMES in fake.scopes else {}
+    name = {"name": fake.cloud.users[user_id]} if READ_NAMES in (request.consent or fake).scopes else {}
     return {"user": {"open_id": user_id, **name}}
 
 
@@ -240,6 +253,7 @@ ROUTES = [
     _route(list_children, f"{_DOCUMENT}/blocks/:block_id/children", _READ_DOCX, (5, 1), throttle_status=400),
     _route(list_spaces, "/wiki/v2/spaces", _READ_WIKI, (100, 60)),
     _route(get_node, "/wiki/v2/spaces/get_node", _READ_WIKI, (100, 60)),
+    _route(get_space, "/wiki/v2/spaces/:space_id", _READ_WIKI, (100, 60)),
     _route(list_nodes, "/wiki/v2/spaces/:space_id/nodes", _READ_WIKI, (100, 60)),
     _route(list_folder, "/drive/v1/files", "space:document:retrieve", (20, 1)),
     _route(

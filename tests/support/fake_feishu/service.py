@@ -45,6 +45,7 @@ class FakeFeishu:
         self.app_secret = "fake-app-secret-7Qx2Lm9Zt4Vb8Kd1"
         self.app_enabled = self.bot_enabled = self.ip_allowed = True
         self.offline = False
+        self.is_called_by_user = False  # and not by the app, in the call that is being answered
         self.brand = "feishu"
         self.is_other_brands_host = False  # Then the app gets tokens here, but no long connection.
         self.accounts = accounts.Accounts(self)
@@ -146,6 +147,7 @@ class FakeFeishu:
             if not self.ip_allowed:
                 raise ApiError(99991401, "This address is denied by the app's settings")
         auth.check_scopes(self, call, route.scopes)
+        self.is_called_by_user = bool(call.consent)
         if route.counted:
             self.quota.check()
         self.rate_limiter.admit(route.name, route.limits, status=route.throttle_status)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from string import ascii_uppercase
 from typing import Any
 
@@ -18,8 +17,6 @@ _CELLS_A_CALL = 500_000  # So many short values fill the 10 MB of a reply.
 _AS_SHOWN = {"valueRenderOption": "FormattedValue", "dateTimeRenderOption": "FormattedString"}
 _AS_STORED = {"valueRenderOption": "UnformattedValue"}
 _ADVANCED_PERMISSIONS = 1254302
-# Only this older call tells which Bitable a tab holds.
-_TABS = replace(endpoints.VALUES, path="/sheets/v2/spreadsheets/{token}/metainfo")
 
 
 def sheet_values(replies: Replies, token: str, sheet: str, shape: Json | None) -> tuple[Json, Values]:
@@ -56,7 +53,7 @@ def was_read_as_grid(replies: Replies, token: str, sheet: str) -> bool:
 
 def table_of_tab(replies: Replies, token: str, sheet: str) -> tuple[str, str]:
     """Return the base and the table that a spreadsheet's tab holds, or empty names if Feishu does not tell."""
-    tabs = objects(replies.pages(_TABS, token=token)[0].get("sheets"))
+    tabs = objects(replies.pages(endpoints.TABS, token=token)[0].get("sheets"))
     tab = next((tab for tab in tabs if tab.get("sheetId") == sheet), {})
     base, _, table = str(part(tab, "blockInfo").get("blockToken", "")).partition("_")
     return base, table

@@ -47,9 +47,7 @@ class Replies:
         is_full: bool = False,
     ) -> None:
         self.snapshot: Snapshot = {}
-        self.failure: KbtrayError | None = (
-            None  # why a part is missing or out of date, if that must be reported
-        )
+        self.failure: KbtrayError | None = None  # why a part is missing or out of date, if it counts
         self._earlier = earlier
         self._client = client
         self._before_call = before_call

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from msgspec.structs import replace
 
@@ -207,8 +207,13 @@ class Listing:
 
     def _space_name(self, space: str) -> str:
         def ask() -> object:
-            spaces = items_of(self._replies.pages(endpoints.SPACES))
-            return next((each.get("name") for each in spaces if str(each.get("space_id")) == space), None)
+            for each in items_of(self._replies.pages(endpoints.SPACES)):
+                if str(each.get("space_id")) == space:
+                    return each.get("name")
+            # A personal library is not listed. Nor is a space of which only some pages are shared.
+            with suppress(NotSharedError, GoneError):
+                return part(self._replies.pages(endpoints.SPACE, space=space)[0], "space").get("name")
+            return None
 
         return self._top_name(space, ask, [entry for entry in self._known if entry.space == space])
 

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from kbtray.capture.captures import Capture
 from kbtray.context import Context
-from kbtray.core.errors import KbtrayError
+from kbtray.core.errors import KbtrayError, Postponed
+from kbtray.core.superseding import is_still_wanted
 from kbtray.feishu.api.client import client_of
-from kbtray.feishu.api.refusals import GoneError, NotSharedError
+from kbtray.feishu.api.refusals import GoneError, NotSharedError, TooLargeError
 from kbtray.feishu.mirror.feature import MIRROR
 from kbtray.feishu.mirror.job_kinds import DOCUMENT, MEDIA, REPAIR_LINKS, DocumentWork, MediaWork, Order
 from kbtray.feishu.mirror.links import document_id, parse_link, save_document_link
@@ -39,7 +40,7 @@ class Syncer:
 
     def __init__(self, context: Context) -> None:
         self.context = context
-        self.client = client_of(context)
+        self.client = client_of(context).for_documents()
         self.names = Names()
         self._stores: dict[object, MirrorStore] = {}
         self._document_locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
@@ -51,7 +52,12 @@ class Syncer:
 
     def replies(self, record: DocumentRecord | None = None, *, is_full: bool = False) -> Replies:
         """Start a reading. The record's snapshot stands in for what is refused and, unless `is_full`, unchanged."""
-        return Replies(self._snapshot_of(record), self.client, self.context.give_way, is_full=is_full)
+        return Replies(self._snapshot_of(record), self.client, self._stop_if_unwanted, is_full=is_full)
+
+    def _stop_if_unwanted(self) -> None:
+        self.context.give_way()
+        if not is_still_wanted.get()():  # The window that asked for a count has been closed.
+            raise Postponed
 
     def _snapshot_of(self, record: DocumentRecord | None) -> Snapshot:
         with suppress(KbtrayError):  # If the snapshot is damaged, everything is read afresh.
@@ -79,7 +85,10 @@ class Syncer:
             except KbtrayError as error:
                 if doubt := doubt_of(error, has_copy=bool(record)):
                     raise doubt from None
-                if record and isinstance(error, NotSharedError | GoneError):
+                is_absent = isinstance(error, NotSharedError | GoneError) and not isinstance(
+                    error, TooLargeError
+                )
+                if record and is_absent:
                     self._mark_absent(entry, UNSHARED if isinstance(error, NotSharedError) else DELETED)
                     if not pending_id:
                         return

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import re
 
 import pytest
 
@@ -11,8 +10,8 @@ from kbtray.engine.job_waiter import JobWaiter
 from kbtray.feishu.mirror.job_kinds import CAUSED_BY_LISTING, TREE, Order
 from kbtray.jobs.kinds import JobState
 from tests.support.fake_feishu import ApiError, Reply
-from tests.support.fake_feishu import bitable as bases
 from tests.support.fake_feishu.blocks import block, text
+from tests.support.feishu_tenant import ROUTES, Tenant, without_versions
 from tests.support.sample_files import png
 
 UNKNOWN = 7654321
@@ -20,7 +19,6 @@ UNKNOWN = 7654321
 PASSING = [(code, 200) for code in (90203, 90217, 90235, 90242, 1254002, 1254290, 1254291, 1255001, 1255002)]
 PASSING += [(131001, 400), (1254036, 400), (1254607, 400), (1255040, 504), (99991400, 429), (230020, 400)]
 NOT_KNOWN = [(code, status) for code in (UNKNOWN, None) for status in (200, 400, 403, 404, 500)]
-COLOURS = ("red", "blue")
 
 
 def refuse(fake, route, code=UNKNOWN, status=400, **when):
@@ -30,113 +28,11 @@ def refuse(fake, route, code=UNKNOWN, status=400, **when):
     fake.faults.add(error, route, **when)
 
 
-class Tenant:
-    """It has one of everything that the mirror reads. Each piece of content is a word that ends in its version."""
-
-    def __init__(self, mirror, cloud, roots=("page", "folder")):
-        self.mirror, self.cloud, self.fake = mirror, cloud, cloud.fake
-        self.fake.scopes.update(bases.READ)
-        self.version = 0
-        cloud.users |= {"ou_owner": "林", "ou_2": "周"}
-        self.base = bases.Bitable(self.fake).base()
-        self.table = self.base.table("任务", {"column0": bases.TEXT})
-        self.record = self.table.add({})
-        self.folder = cloud.folder("资料")
-        self.source, self.embedded = cloud.document("源"), cloud.spreadsheet("嵌", {"甲": []})
-        self.page = cloud.document("页", parent=cloud.document("上级", parent=cloud.space("库")))
-        self.child = cloud.document("子页", parent=self.page)
-        tabs = {"甲": [], "乙": [], "丙": f"{self.base.token}_{self.table.id}"}
-        self.sheet = cloud.spreadsheet("表", tabs, parent=cloud.folder("内层", self.folder))
-        self.file = cloud.add("file", "说明.txt", self.folder)
-        self.whole_base = cloud.add("bitable", "计划", self.folder, id=self.base.token)
-        self.board, self.image, self.picture = (
-            cloud.medium(b""),
-            cloud.medium(png()),
-            cloud.cell_picture(png("green")),
-        )
-        self.roots = [getattr(self, name) for name in roots]
-        self.write()
-
-    def write(self):
-        n = self.version
-        self.source.edit(block("source_synced", text(f"synced{n}"), id="s"))
-        self.embedded.content["s0"]["values"] = [[f"embedded{n}", self.picture]]
-        self.table.fields[0].name = f"column{n}"
-        self.table.edit(self.record, {f"column{n}": f"record{n}"})
-        self.cloud.media[self.board] = png(COLOURS[n % 2])
-        self.page.edit(
-            text(f"paragraph{n} ", {"mention_user": {"user_id": "ou_2"}}),
-            block("reference_synced", source_document_id=self.source.id, source_block_id="s"),
-            block("sheet", token=f"{self.embedded.id}_s0"),
-            block("bitable", token=f"{self.base.token}_{self.table.id}"),
-            block("image", token=self.image),
-            block("board", token=self.board),
-        )
-        self.child.edit(text(f"child{n}"))
-        for tab, word in (("s0", "first"), ("s1", "second")):
-            self.sheet.content[tab]["values"] = [[f"{word}{n}"]]
-        self.file.content = f"file{n}".encode()
-        for item in (self.sheet, self.file, self.whole_base):
-            item.edit()
-        self.fake.clock.advance(3601)  # Nothing is read again merely for being recent, and no name is cached.
-
-    def edit(self):
-        self.version += 1
-        self.write()
-
-    def sync(self, *options, code=0):
-        return self.mirror.sync(*self.roots, *options, code=code)
-
-    def notes(self):
-        return {note.path: note for note in self.mirror.kb.notes()}
-
-    def content(self):
-        """All that must survive, less the versions: places, owners, marks, words and the number of pictures."""
-        return {
-            path: (note.get("owner"), note.get("feishu_state"), _without_versions(note.body))
-            for path, note in self.notes().items()
-        }
-
-    def assert_current(self):
-        bodies = " ".join(note.body for note in self.notes().values())
-        assert set(_VERSIONED.findall(bodies)) == {str(self.version)}
-        if self.page not in self.roots:
-            return
-        page = self.mirror.note(self.page)
-        board = (self.mirror.kb.vault / page.path).parent / page.body.rpartition("](")[2].removesuffix(")")
-        assert board.read_bytes() == self.cloud.media[self.board]
-
-    def assert_replay_agrees(self):
-        texts = {path: note.text for path, note in self.notes().items()}
-        self.mirror.run("replay")
-        assert {path: note.text for path, note in self.notes().items()} == texts
-
-
-_VERSIONED = re.compile(r"\b(?:synced|embedded|column|record|paragraph|child|first|second|file)(\d+)\b")
-
-
-def _without_versions(body):
-    return re.sub(r"\d+", "", re.sub(r"attachments/\w+", "", body))
-
-
 @pytest.fixture
 def tenant(mirror, cloud):
     tenant = Tenant(mirror, cloud)
     tenant.sync()
     return tenant
-
-
-# Each endpoint has the roots whose sync calls it.
-ROUTES = {
-    **dict.fromkeys(["list_spaces", "get_node", "list_nodes", "get_document", "list_blocks"], ("page",)),
-    **dict.fromkeys(
-        ["list_children", "get_sheet", "get_user", "download_medium", "download_board"], ("page",)
-    ),
-    **dict.fromkeys(
-        ["list_folder", "query_sheets", "sheet_metainfo", "list_tables", "download_file"], ("folder",)
-    ),
-    **dict.fromkeys(["batch_metas", "sheet_values", "list_fields", "list_records"], ("page", "folder")),
-}
 
 
 def go_through(tenant, route, code, status, *, times, is_edited, is_full):
@@ -212,7 +108,7 @@ def test_having_to_wait_leaves_no_placeholder_and_no_mark(tenant, route):
 
 @pytest.mark.parametrize("loss", ["scopes", "sharing", "advanced permissions"])
 def test_lost_access_to_what_a_document_embeds_keeps_it_and_is_named(tenant, mirror, fake, loss):
-    before = _without_versions(mirror.note(tenant.page).body)
+    before = without_versions(mirror.note(tenant.page).body)
     tenant.edit()
     if loss == "scopes":
         fake.scopes = {"docx:document:readonly", "wiki:wiki:readonly"}
@@ -224,7 +120,7 @@ def test_lost_access_to_what_a_document_embeds_keeps_it_and_is_named(tenant, mir
     for _ in range(2):
         assert cause in mirror.run("sync", tenant.page.url, code=1).stderr
         body = mirror.note(tenant.page).body
-        assert _without_versions(body) == before and "paragraph1" in body and "record0" in body
+        assert without_versions(body) == before and "paragraph1" in body and "record0" in body
     assert cause in mirror.run("verify", tenant.page.url, code=1).stdout
     tenant.assert_replay_agrees()
 
