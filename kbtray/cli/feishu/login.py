@@ -79,6 +79,7 @@ def login(
 
 def _log_in_by_scan(app: App, registration: Registration, chats: Sequence[str], me: str | None) -> None:
     problems = scan_in_terminal(registration)
+    tell(tr("Your app is {app_id}.", app_id=app.settings.feishu.app_id))
     if (chats or me) and not problems:
         problems = _choose_chats(app, chats, me, can_ask=False)
     exit_on_problems(problems)

@@ -28,6 +28,9 @@ from kbtray.settings.feishu import FeishuSettings
 from kbtray.text.folding import one_line
 
 USER_NAME = StateKey("feishu.user_name", str, "")  # of the person who has authorised kbtray
+_PREPARED_APP = StateKey(
+    "feishu.prepared_app", str, ""
+)  # It has been authorised before, so it has the scopes.
 _DEVICE_GRANT = "urn:ietf:params:oauth:grant-type:device_code"
 
 
@@ -54,11 +57,11 @@ class Authorisation(DeviceFlow):
         self._login = client.access.login()
         context.credentials.require_keychain()
         self._tie_secret_to_host()
+        if context.state.get(_PREPARED_APP) == self._login.app_id:
+            self.preparation = ""
         client.grant.store(self._login, answer := self.wait(show))
-        changes: dict[str, object] = {"feishu.as_user": True}
-        if context.settings.table(MirrorSettings).copied_links == "ask":
-            changes["mirror.copied_links"] = "save"
-        context.settings_file.set(changes)
+        context.state.set(_PREPARED_APP, self._login.app_id)
+        _switch(context, as_user=True)
         self._learn_who()
         _resume_mirror(context)
         is_saving = context.settings.table(MirrorSettings).copied_links == "save"
@@ -123,7 +126,7 @@ def reading_as(context: Context) -> str:
 
 def withdraw(context: Context) -> None:
     """Forget the user's tokens, and read as the app again."""
-    context.settings_file.set({"feishu.as_user": False})
+    _switch(context, as_user=False)
     client_of(context).grant.forget()
     context.state.reset(USER_NAME)
     _resume_mirror(context)
@@ -133,6 +136,16 @@ def renew_grant(context: Context, _: str, __: NoPayload) -> None:
     """Renew the user's tokens, which lapse after a week without use. If they are lost, this job shows that."""
     if context.settings.feishu.as_user:
         client_of(context).grant.token()
+
+
+def _switch(context: Context, *, as_user: bool) -> None:
+    """Say as whom documents are read. Copied links follow, since the user can read most of them and the app few."""
+    changes: dict[str, object] = {"feishu.as_user": as_user}
+    before, after = ("ask", "save") if as_user else ("save", "ask")
+    settings = context.settings
+    if settings.feishu.as_user != as_user and settings.table(MirrorSettings).copied_links == before:
+        changes["mirror.copied_links"] = after
+    context.settings_file.set(changes)
 
 
 def _resume_mirror(context: Context) -> None:

@@ -64,7 +64,7 @@ class Registration(DeviceFlow):
         advice = what_must_add_it(context) if earlier.app_id not in ("", app.app_id) else []
         if not context.settings.feishu.user_id:
             advice.append(tr("Feishu did not say who you are. After your first message, kbtray will ask."))
-        return ScanResult(tr("Connected. The app is {app_id}.", app_id=app.app_id), advice, self._check(app))
+        return ScanResult(tr("Feishu is connected."), advice, self._check(app))
 
     def begin(self) -> Reply:
         form = {"archetype": "PersonalAgent", "auth_method": "client_secret"}

@@ -8,12 +8,13 @@ from kbtray.app import App
 from kbtray.core.i18n import tr
 from kbtray.engine.status import source_states
 from kbtray.feishu.api.addresses import grant_link
+from kbtray.feishu.api.permission_advice import reading_as_user_instead
 from kbtray.feishu.inbox import first_message
 from kbtray.feishu.inbox.feature import INBOX
 from kbtray.feishu.setup import checking, scopes
 from kbtray.feishu.setup.registration import Registration
 from kbtray.ui.common.background import WorkQueue, timer
-from kbtray.ui.common.widgets import button, column
+from kbtray.ui.common.widgets import Label, button, column
 from kbtray.ui.feishu.outcome import Outcome
 from kbtray.ui.feishu.scan_box import ScanBox
 from kbtray.ui.settings.controls import scroll_to
@@ -31,6 +32,7 @@ class ConnectPanel(QWidget):
         self._app = app
         self._calls = WorkQueue("feishu check", latest_only=True)
         self._looks = WorkQueue("first message", latest_only=True)
+        self._app_line = Label()
         self._documents = QCheckBox(tr("I want my Feishu documents too"))
         self._check_button = button(tr("Check the permissions"), self.check)
         self.scan = ScanBox(app, self._new_registration, self._check_button)
@@ -39,11 +41,13 @@ class ConnectPanel(QWidget):
         self._arrival = Outcome(app)
         self._waiting_since = self._arrived_at = 0.0
         self._looking = timer(self, _LOOK_MILLISECONDS, self._look)
-        self.setLayout(column(self._documents, self.scan, self._arrival, spacing=8))
+        self.setLayout(column(self._app_line, self._documents, self.scan, self._arrival, spacing=8))
         self.reload()
 
     def reload(self) -> None:
-        is_connected = bool(self._app.settings.feishu.app_id)
+        is_connected = bool(app_id := self._app.settings.feishu.app_id)
+        self._app_line.setText(tr("Your app is {app_id}.", app_id=app_id))
+        self._app_line.setVisible(is_connected)
         text = tr("Scan again") if is_connected else tr("Connect with a scan")
         self.scan.label_button(text, is_next_step=not is_connected)
         self._check_button.setVisible(is_connected)
@@ -85,7 +89,10 @@ class ConnectPanel(QWidget):
     def _show(self, has_arrived: bool, title: str, problem: str) -> None:
         now = time.monotonic()
         if title:
-            self._arrival.tell(tr("It works. Your first message is saved: {title}", title=title))
+            wants_documents = self._documents.isChecked() and not self._app.settings.feishu.as_user
+            next_step = reading_as_user_instead() if wants_documents else ""
+            self._arrival.tell(tr("It works. Your first message is saved: {title}", title=title), next_step)
+            scroll_to(self._arrival)
         elif has_arrived:
             self._arrived_at = self._arrived_at or now
             self._arrival.tell(tr("It works. Your first message has arrived."))

@@ -44,7 +44,8 @@ class ScanBox(QWidget):
             )
         )
         self._code.hide()
-        self.setLayout(column(row(self._start, *beside, None), self.outcome, self._code, spacing=8))
+        self._buttons = panel(row(self._start, *beside, None))
+        self.setLayout(column(self._buttons, self.outcome, self._code, spacing=8))
 
     def label_button(self, text: str, *, is_next_step: bool) -> None:
         self._start.setText(text)
@@ -85,6 +86,7 @@ class ScanBox(QWidget):
             self._link = link
             self.outcome.tell(flow.preparation)
             self._code.show()
+            self._buttons.hide()
             scroll_to(self._code)
 
     def _finish(self, flow: DeviceFlow, result: ScanResult) -> None:
@@ -103,6 +105,7 @@ class ScanBox(QWidget):
         if flow is self._flow:
             self._flow = None
             self._start.setEnabled(True)
+            self._buttons.show()
             self._code.hide()
 
 

@@ -149,7 +149,7 @@ class Tray:
         problems = [problem for problem in self._problems() if not problem.is_quiet]
         for problem in problems:
             if problem.key in ("", DAMAGE) and problem.cause not in before:
-                self._ui.toasts.warn(problem.cause)
+                self._ui.toasts.warn(problem.cause, list(self._problem_menu.setup_commands(problem)))
         if problems:
             icon_name, tip = "problem", tr("Problems ({count})", count=self._count_problems())
         elif snapshot.status and snapshot.status.jobs["running"]:

@@ -60,11 +60,9 @@ class ProblemMenu:
     def cures(self, problem: Problem) -> Commands:
         """Yield what the user can do about a problem. There may be nothing."""
         ui = self._ui
+        yield from self.setup_commands(problem)
         if problem.code is ErrorCode.FEISHU_GRANT:
-            yield Command(tr("Scan again…"), partial(self._open_settings, "mirror"))
-            return
-        if link := grant_link_in(problem.cause, ui.settings.feishu):
-            yield Command(tr("Add the permissions…"), partial(ui.open_link, link))
+            return  # Trying again cannot help.
         if problem.waiting:
             yield Command(tr("Retry"), partial(ui.do, partial(self._retry_waiting, problem.cause)))
         if not problem.key:
@@ -85,6 +83,13 @@ class ProblemMenu:
             path = file.relative_to(ui.settings.vault).as_posix()
             yield Command(tr("Open the note"), partial(ui.open_note, path))
         yield Command(tr("Dismiss"), partial(ui.do, partial(ui.app.ledger.dismiss, problem.key)))
+
+    def setup_commands(self, problem: Problem) -> Commands:
+        """Yield the step in Feishu that cures a problem, if there is one."""
+        if problem.code is ErrorCode.FEISHU_GRANT:
+            yield Command(tr("Scan again…"), partial(self._open_settings, "mirror"))
+        elif link := grant_link_in(problem.cause, self._ui.settings.feishu):
+            yield Command(tr("Add the permissions…"), partial(self._ui.open_link, link))
 
     def _retry(self, key: str) -> None:
         self._notices.expect(key)

@@ -68,11 +68,11 @@ class Toasts:
         else:
             self._display(heading, text, commands, seconds, hint)
 
-    def warn(self, cause: str) -> None:
+    def warn(self, cause: str, commands: Sequence[Command] = ()) -> None:
         """Announce a problem that is not about one capture, unless the last notification has only just done so."""
         heading = tr("kbtray needs your attention")
         if self._last_words != (heading, cause) or time.monotonic() - self._shown_at > _WARNING_SECONDS:
-            self.show(heading, cause, seconds=_WARNING_SECONDS)
+            self.show(heading, cause, commands, seconds=_WARNING_SECONDS)
 
     def ask(self, heading: str, text: str, commands: Sequence[Command], seconds: float) -> None:
         """Show a question. Other notifications wait for it, so that its buttons do not change under the pointer."""

@@ -2,6 +2,7 @@
 
 import pytest
 
+from kbtray.feishu.mirror.job_kinds import CALLING_FEISHU
 from kbtray.feishu.mirror.settings import MirrorSettings
 from tests.support import screen
 from tests.support.fake_feishu import FakeFeishu
@@ -83,7 +84,7 @@ def test_ones_own_documents_are_picked_mirrored_and_outlast_the_grant(
     assert any("我的文档库" in note.path for note in kb.notes())
 
     tray.await_window(SETTINGS)
-    wait_for(lambda: not kb.app.ledger.count())
+    wait_for(lambda: not kb.app.ledger.unfinished(*CALLING_FEISHU))
     before = {note.path: note.text for note in kb.notes()}
     fake.accounts.revoke()
     diary.edit(text("改过的正文"))

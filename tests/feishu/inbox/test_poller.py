@@ -250,3 +250,20 @@ def test_without_it_a_small_budget_lasts_the_month(inbox, kb, fake, chat):
     delays = month(inbox, chat, days=30, with_socket=False, a_day=2)
     assert fake.quota.used < 400
     assert len(delays) >= len(wanted_ids(chat)) - 2 and median(delays) < 4 * 3600
+
+
+def test_a_refused_long_connection_is_shown_and_logged(inbox, fake, caplog):
+    def problem():
+        poller.step()
+        return poller.state().problem
+
+    fake.is_other_brands_host = True
+    poller = inbox.poller()
+    wait_until(lambda: "belongs to Lark" in problem())
+    assert "1000040351" in caplog.text
+    fake.is_other_brands_host, fake.events.max_connections = False, 0
+    poller.check_now()
+    wait_until(lambda: "too many long connections" in problem())
+    fake.events.max_connections = 50
+    poller.check_now()
+    wait_until(lambda: not problem())
