@@ -1,6 +1,6 @@
 """This module lists the problems in the tray's menu, each with its cause and its cures."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -84,7 +84,7 @@ class ProblemMenu:
             yield Command(tr("Open the note"), partial(ui.open_note, path))
         yield Command(tr("Dismiss"), partial(ui.do, partial(ui.app.ledger.dismiss, problem.key)))
 
-    def setup_commands(self, problem: Problem) -> Commands:
+    def setup_commands(self, problem: Problem) -> Iterator[Command]:
         """Yield the step in Feishu that cures a problem, if there is one."""
         if problem.code is ErrorCode.FEISHU_GRANT:
             yield Command(tr("Scan again…"), partial(self._open_settings, "mirror"))
