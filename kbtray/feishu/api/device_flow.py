@@ -6,11 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 
+from kbtray.context import Context
 from kbtray.core.addresses import is_web_address
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.feishu.api import refusals
-from kbtray.feishu.api.client import Client
+from kbtray.feishu.api.client import Client, client_of
 from kbtray.feishu.api.shapes import Json, whole_number
 from kbtray.feishu.api.transport import NoReplyError, Reply
 from kbtray.text.folding import one_line
@@ -41,10 +42,15 @@ class DeviceFlow(ABC):
     usual_seconds: int  # how long a code lasts, if Feishu does not say
     preparation = ""  # what the user may have to do before they scan
 
-    def __init__(self, client: Client, accounts_url: str) -> None:
+    def __init__(self, context: Context, accounts_url: str) -> None:
         self.accounts_url = accounts_url
-        self._client = client
+        self._context = context
         self._is_cancelled = False
+
+    @property
+    def _client(self) -> Client:
+        """Return the client. A window makes the flow, and must not wait for the client's database to open."""
+        return client_of(self._context)
 
     @abstractmethod
     def run(self, show: ShowLink) -> ScanResult:

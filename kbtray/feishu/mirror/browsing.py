@@ -1,12 +1,13 @@
 """This module lists what there is to mirror, one level at a time, for the user to pick from."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from kbtray.context import Context
 from kbtray.core.addresses import service_of
 from kbtray.core.i18n import tr
 from kbtray.feishu.api import endpoints
-from kbtray.feishu.api.client import client_of
+from kbtray.feishu.api.client import Client, client_of
 from kbtray.feishu.api.refusals import GoneError, NotSharedError, RefusalError
 from kbtray.feishu.api.shapes import Json, Query, items_of, part
 from kbtray.feishu.mirror.links import DocumentLink, find_link
@@ -43,10 +44,14 @@ class Browser:
 
     def __init__(self, context: Context) -> None:
         self._settings = context.settings.feishu
-        self._client = client_of(context).for_documents()
+        self._context = context
         brand = brand_at(self._settings.base_url)
         # A wiki's listing has no addresses, so the organisation's own site is known only if its Drive names it.
         self._site = (brand or BRANDS["feishu"]).site
+
+    @cached_property
+    def _client(self) -> Client:
+        return client_of(self._context).for_documents()
 
     def top(self) -> list[Section]:
         """Return the personal library, the wikis and the top of the Drive. One refusal does not hide the others."""

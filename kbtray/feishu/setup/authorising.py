@@ -40,8 +40,7 @@ class Authorisation(DeviceFlow):
     usual_seconds = 240
 
     def __init__(self, context: Context) -> None:
-        super().__init__(client_of(context), context.settings.feishu.accounts)
-        self._context = context
+        super().__init__(context, context.settings.feishu.accounts)
         self._login: Login
         # Feishu's page shows error 20027 until the app may ask for the scopes, and no poll tells of that.
         self._scopes_link = grant_link(context.settings.feishu, scopes.of_user(), for_user=True)
@@ -53,7 +52,7 @@ class Authorisation(DeviceFlow):
 
     def run(self, show: ShowLink) -> ScanResult:
         """Wait for the scan, store the tokens, and let the mirror go on with whatever was refused or had to wait."""
-        context, client = self._context, client_of(self._context)
+        context, client = self._context, self._client
         self._login = client.access.login()
         context.credentials.require_keychain()
         self._tie_secret_to_host()
@@ -100,7 +99,7 @@ class Authorisation(DeviceFlow):
         """Remember the user's name to show. Whoever scanned is the user, so a missing `feishu.user_id` is filled in."""
         context, person = self._context, {}
         with suppress(KbtrayError):  # Documents can be read without knowing.
-            person = client_of(context).for_documents().call(endpoints.USER_INFO)
+            person = self._client.for_documents().call(endpoints.USER_INFO)
         context.state.set(USER_NAME, one_line(str(person.get("name") or "")))
         if person.get("open_id") and not context.settings.feishu.user_id:
             context.settings_file.set({"feishu.user_id": str(person["open_id"])})

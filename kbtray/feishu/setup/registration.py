@@ -11,7 +11,6 @@ from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.feishu.api.access import Login
 from kbtray.feishu.api.addresses import address_at
-from kbtray.feishu.api.client import client_of
 from kbtray.feishu.api.device_flow import DeviceFlow, ScanResult, ShowLink
 from kbtray.feishu.api.shapes import Json, listed, part
 from kbtray.feishu.api.transport import Reply
@@ -45,8 +44,7 @@ class Registration(DeviceFlow):
     ) -> None:
         # Feishu's host starts it for the users of Lark too.
         usual_host = BRANDS["feishu"].accounts_url if brand_at(feishu.base_url) else feishu.accounts
-        super().__init__(client_of(context), feishu.accounts_url or usual_host)
-        self._context = context
+        super().__init__(context, feishu.accounts_url or usual_host)
         self._feishu = feishu
         self._with_groups, self._with_documents = with_groups, with_documents
         self._brand = ""
