@@ -164,7 +164,7 @@ def check_registration():
         of_lark.brand, fake.accounts.lark, fake.accounts.slow_downs = "lark", of_lark, 1
         context = App(Folders.under(Path(home)))
         context.settings_file.set({"feishu.base_url": fake.base_url, "feishu.app_id": "cli_earlier"})
-        ours = Registration(context, context.settings.feishu, with_documents=True).link_for(fake.base_url)
+        ours = Registration(context, with_documents=True).link_for(fake.base_url)
         ours, links, statuses = dict(parse_qsl(urlsplit(ours).query)), [], []
 
         def on_status(news):

@@ -115,7 +115,7 @@ FEISHU_DOCUMENT = JobKind(
     "mirror-link",
     Capture,
     Lane.ENGINE,
-    "kbtray.feishu.mirror.sync.syncer:save_link",
+    "kbtray.feishu.mirror.sync.captured_links:save_link",
     at_once=2,
     marks_note_failed=True,
 )

@@ -1,8 +1,9 @@
 """This module keeps a secret that is too long for one entry of the keychain."""
 
+from contextlib import suppress
 from itertools import count
 
-from kbtray.settings.credentials import Credentials
+from kbtray.settings.credentials import Credentials, KeychainError
 
 # Windows allows 2,560 bytes in an entry, and each character takes two.
 _PART_LENGTH = 1200
@@ -32,7 +33,8 @@ class LongSecret:
         for number, part in enumerate(parts):
             self._credentials.set(self._part(new, number), part)
         self._credentials.set(self._name, f"{new}{len(parts)}")
-        self._clear(old)
+        with suppress(KeychainError):  # The new text is in effect, and the caller must not think otherwise.
+            self._clear(old)
 
     def delete(self) -> None:
         self._credentials.delete(self._name)

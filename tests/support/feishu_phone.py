@@ -19,7 +19,7 @@ class Phone:
 
     def register(self, act=None, **options):
         """`act` is given each link that is shown. By default it is scanned at once."""
-        return self._run(Registration(self.app, self.app.settings.feishu, **options), act)
+        return self._run(Registration(self.app, **options), act)
 
     def authorise(self, act=None):
         self.fake.accounts.app_scopes.update(of_user())

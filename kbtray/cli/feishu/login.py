@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from datetime import datetime
 
 import click
-from msgspec.structs import replace
 
 from kbtray.app import App
 from kbtray.cli.console import open_app, say
@@ -15,6 +14,7 @@ from kbtray.core.addresses import is_web_address
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.feishu.api.permission_advice import MissingScopeError
+from kbtray.feishu.api.shapes import Json
 from kbtray.feishu.setup import checking, groups
 from kbtray.feishu.setup import login as by_hand
 from kbtray.feishu.setup.groups import ChatGroup, SetupFindings
@@ -28,7 +28,12 @@ from kbtray.settings.feishu import BRANDS
 @click.option("--app-id", help="From the developer console. It begins with cli_.")
 @click.option("--lark", is_flag=True, help="The app belongs to Lark, not Feishu.")
 @click.option("--base-url", help="The API's address, for a private deployment.")
-@click.option("--chat", "chats", multiple=True, help="A group's name or id. Repeat it for several.")
+@click.option(
+    "--chat",
+    "chats",
+    multiple=True,
+    help="A group's name or id. Repeat it for several. A scan keeps the earlier ones too.",
+)
 @click.option("--me", help="Your name or open_id, among the senders in those groups.")
 @click.option("--since", type=click.DateTime(["%Y-%m-%d"]), help="Leave earlier messages alone.")
 @click.option("--react/--no-react", default=None, help="Mark each saved message with a reaction.")
@@ -56,32 +61,42 @@ def login(
     """
     if documents and not scan:
         raise click.UsageError(tr("--documents goes only with --scan."))
+    if me and scan:
+        raise click.UsageError(tr("A scan tells who you are, so leave out --me."))
     app = open_app()
     before = app.settings.feishu
     base_url = base_url or (BRANDS["lark"].base_url if lark else before.base_url)
     if not is_web_address(base_url):
         raise KbtrayError(tr("This is not a valid web address."))
-    choices = {
-        "feishu.reaction": None if react is None else (before.reaction or "DONE") if react else "",
-        "feishu.replies": reply,
-        "feishu.direct_messages": direct,
-        "feishu.since": since and f"{since:%Y-%m-%d}",
+    given = {
+        "reaction": None if react is None else (before.reaction or "DONE") if react else "",
+        "replies": reply,
+        "direct_messages": direct,
+        "since": since and f"{since:%Y-%m-%d}",
     }
-    # The choices come first, since they decide the scopes, and a running engine starts to read as soon as it can.
-    app.settings_file.set({key: value for key, value in choices.items() if value is not None})
+    choices = {key: value for key, value in given.items() if value is not None}
     if scan:
-        feishu = replace(before, base_url=base_url, app_id=app_id or before.app_id)
-        registration = Registration(app, feishu, with_groups=bool(chats), with_documents=documents)
-        _log_in_by_scan(app, registration, chats, me)
+        choices |= {"base_url": base_url, "app_id": app_id or before.app_id}
+        _log_in_by_scan(app, choices, chats, with_documents=documents)
     else:
+        # The choices come first, since they decide the scopes, and a running engine starts to read as soon as it can.
+        app.settings_file.set({f"feishu.{key}": value for key, value in choices.items()})
         _log_in_by_hand(app, base_url, app_id, chats, me)
 
 
-def _log_in_by_scan(app: App, registration: Registration, chats: Sequence[str], me: str | None) -> None:
-    problems = scan_in_terminal(registration)
+def _log_in_by_scan(app: App, choices: Json, chats: Sequence[str], *, with_documents: bool) -> None:
+    """Make the app, and add the named groups to those that are chosen already."""
+    problems = scan_in_terminal(
+        Registration(app, choices, with_groups=bool(chats), with_documents=with_documents)
+    )
     tell(tr("Your app is {app_id}.", app_id=app.settings.feishu.app_id))
-    if (chats or me) and not problems:
-        problems = _choose_chats(app, chats, me, can_ask=False)
+    try:
+        added = _choose_groups(groups.list_groups(app), chats, (), can_ask=False) if chats else []
+        ids = [*app.settings.feishu.chats, *(group.id for group in added)]
+        app.settings_file.set({"feishu.chats": list(dict.fromkeys(ids))})
+        problems = [*problems, *groups.try_chats(app, added).problems]
+    except KbtrayError as error:
+        problems = [*problems, tr("No group was added. {cause}", cause=error)]
     exit_on_problems(problems)
     tell(tr("The inbox is on. While kbtray is running, send anything to your new bot in Feishu."))
     if not app.settings.feishu.as_user:

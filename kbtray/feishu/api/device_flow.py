@@ -45,6 +45,7 @@ class DeviceFlow(ABC):
     def __init__(self, context: Context, accounts_url: str) -> None:
         self.accounts_url = accounts_url
         self._context = context
+        self.is_watched = True  # A code that expires is replaced only while somebody can see it.
         self._is_cancelled = False
 
     @property
@@ -86,6 +87,8 @@ class DeviceFlow(ABC):
             show(self.link_for(code["verification_uri_complete"]))
             if answer := self._await_scan(code):
                 return answer
+            if not self.is_watched:
+                break
         raise KbtrayError(tr("The code expired before it was scanned. Start again for a new one."))
 
     def send(self, url: str, form: Mapping[str, str], basic: tuple[str, str] | None = None) -> Reply:

@@ -32,6 +32,7 @@ _READ_SHEETS, _READ_BASE, _EDIT_BASE = "sheets:spreadsheet:readonly", "bitable:a
 _SEND = "im:message:send_as_bot"
 
 USER_INFO = Endpoint("GET", "/authen/v1/user_info", _FAST, "", is_counted=False)
+BOT_INFO = Endpoint("GET", "/bot/v3/info", _FAST, "")
 
 _MESSAGE = "/im/v1/messages/{message_id}"
 LIST_CHATS = Endpoint("GET", "/im/v1/chats", _FAST, "im:chat:read", page_size=100)

@@ -140,7 +140,7 @@ class Grant:
             raise
         if has_tokens(reply.fields):
             return reply
-        if reply.code in _ENDED_CODES or (reply.status < HTTPStatus.MULTIPLE_CHOICES and not reply.code):
+        if reply.code in _ENDED_CODES or _may_be_carried_out(reply):
             raise GrantError
         self._keep(secret, old)
         is_busy = reply.status == HTTPStatus.TOO_MANY_REQUESTS or reply.code in _PASSING_CODES
@@ -168,6 +168,12 @@ class Grant:
 
 def has_tokens(answer: Json) -> bool:
     return isinstance(answer.get("access_token"), str) and bool(answer["access_token"])
+
+
+def _may_be_carried_out(reply: Reply) -> bool:
+    """Say whether this is a garbled reply or a gateway's error, behind which Feishu may have used the token."""
+    is_turned_away = HTTPStatus.MULTIPLE_CHOICES <= reply.status < HTTPStatus.INTERNAL_SERVER_ERROR
+    return not (reply.code or is_turned_away or reply.status == HTTPStatus.SERVICE_UNAVAILABLE)
 
 
 def _why_refused(number: int) -> str:

@@ -11,6 +11,8 @@ BUSY_CODES = {99991400, 230020, 1254290, 1254291}  # The call was not carried ou
 FAULT_CODES = {90203, 90217, 90235, 90242, 131001, 1254002, 1254036, 1254607, 1255001, 1255002, 1255040}
 TOO_LARGE_CODES = {90221, 1254030}  # The same rows can be had in smaller parts.
 QUOTA_CODE = 99991403
+# These say that the app is disabled, has no bot, or may not be used from this address, whatever is asked of it.
+UNUSABLE_APP_CODES = {11205, 230006, 232025, 232034, 99991401, 99991662, 99991673}
 OTHER_BRAND_CODE = 1000040351
 _MISSING_CODES = {1770002, 1770003, 131005, 1061003, 1061007, 91402, 90214, 1310214, 1310249}
 
@@ -101,7 +103,7 @@ def _about_setup(number: int) -> str:
             return tr("The Feishu app is disabled or not installed. Ask your administrator to enable it.")
         case 99991401:
             return tr("The Feishu app has an IP allow-list. Switch it off, or add this computer's address.")
-        case 230006 | 232025:
+        case 11205 | 230006 | 232025:
             return tr("The Feishu app has no bot. Add the Bot capability and publish a new version.")
         case 230002 | 234004:
             return tr("The bot is not in this group. Add it in the group's settings, under Bots.")

@@ -1,10 +1,12 @@
 """This module sends HTTP requests to Feishu, and holds the one loop that tries them again."""
 
+import io
 import json
 import random
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlencode
 
 import requests
 import urllib3
@@ -43,12 +45,14 @@ class Reply:
 
 
 class NoReplyError(Exception):
-    """A request got no complete reply. `was_sent` is false only if Feishu cannot have received it."""
+    """A request got no complete reply. `was_sent` says whether Feishu may have received it."""
 
-    def __init__(self, error: Exception, url: str) -> None:
+    def __init__(self, error: Exception, url: str, body: io.BytesIO | None) -> None:
         self.explained = http_client.explain(error, url)
-        # urllib3 wraps only the failures to connect in this way.
-        self.was_sent = not any(isinstance(cause, urllib3.exceptions.MaxRetryError) for cause in error.args)
+        # A body is read only once there is a connection, so that is certain. Without one, the error's type is a good
+        # guess: urllib3 wraps each failure to connect in this way, and few others.
+        is_wrapped = any(isinstance(cause, urllib3.exceptions.MaxRetryError) for cause in error.args)
+        self.was_sent = body.tell() > 0 if body else not is_wrapped
 
 
 class Transport:
@@ -95,8 +99,8 @@ class Transport:
         headers = {"Content-Type": "application/json; charset=utf-8"}
         if token:
             headers["Authorization"] = f"Bearer {token}"
-        url = address_at(base_url, address)
-        response, content = _exchange(self._session, method, url, params=query, json=body, headers=headers)
+        url, text = address_at(base_url, address), "" if body is None else json.dumps(body)
+        response, content = _exchange(self._session, method, url, text, params=query, headers=headers)
         is_file = is_file and response.ok
         fields = _envelope(content) if not is_file or len(content) < _LARGEST_ERROR else {}
         # A downloaded JSON file may have a `code` of its own. Feishu's error codes have five digits or more.
@@ -111,7 +115,8 @@ class Transport:
         that works only once had arrived.
         """
         with http_client.service_session() as session:
-            response, content = _exchange(session, "POST", url, data=form, auth=basic)
+            headers = {"Content-Type": "application/x-www-form-urlencoded"}
+            response, content = _exchange(session, "POST", url, urlencode(form), headers=headers, auth=basic)
         return Reply(response.status_code, response.headers, content, _json_object(content))
 
     def back_off(self, attempt: int) -> None:
@@ -121,17 +126,17 @@ class Transport:
 
 
 def _exchange(
-    session: requests.Session, method: str, url: str, **request: Any
+    session: requests.Session, method: str, url: str, text: str, **request: Any
 ) -> tuple[requests.Response, bytes]:
-    content = bytearray()
+    body, content = io.BytesIO(text.encode()) if text else None, bytearray()
     try:
-        with session.request(method, url, timeout=_TIMEOUT, stream=True, **request) as response:
+        with session.request(method, url, data=body, timeout=_TIMEOUT, stream=True, **request) as response:
             for chunk in response.iter_content(1 << 16):
                 content += chunk
                 if max(len(content), response.raw.length_remaining or 0) > LARGEST_FILE:
                     raise TooLargeError(tr("This is larger than the limit of {size} MB.", size=100))
     except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
-        raise NoReplyError(error, url) from None
+        raise NoReplyError(error, url, body) from None
     return response, bytes(content)
 
 

@@ -3,7 +3,7 @@
 Of a note that may not go to the chat it says only fixed sentences, each at most once.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from kbtray.capture.job_kinds import ATTACHED_TEXT, FETCHING
 from kbtray.context import Context
@@ -15,13 +15,14 @@ from kbtray.feishu.api.refusals import RefusalError, SetupError
 from kbtray.feishu.inbox import job_kinds
 from kbtray.feishu.inbox.downloads import refusals_in
 from kbtray.feishu.inbox.job_kinds import Confirmation
+from kbtray.feishu.inbox.questions import is_users_direct_message
 from kbtray.feishu.inbox.replying import may_reply, send_reply
 from kbtray.feishu.inbox.unfinished import missing_parts
 from kbtray.feishu.sending import text_line
 from kbtray.jobs.kinds import Job, JobState
 from kbtray.links.link_finding import find_links
 from kbtray.links.one_time import is_secret
-from kbtray.privacy import Destination, may_send
+from kbtray.privacy import Destination, is_confidential, may_send
 from kbtray.vault.note import REVIEW, Note
 
 _PATIENCE = 30  # seconds for the links and files, after which the reply says that they are still to come
@@ -36,7 +37,15 @@ def confirm(context: Context, note_id: str, confirmation: Confirmation) -> None:
     if not may_reply(context, message):
         return
     waited = client_of(context).clock.now() - confirmation.queued_at
-    if not (sentences := _report(context, note_id, waited)):
+    is_for_user_alone = is_users_direct_message(context.settings.feishu, message)
+
+    def may_show(note: Note) -> bool:
+        """Other people choose what they post in a group, so a private note is never named to them."""
+        return may_send(context, note, Destination.CHAT) and (
+            is_for_user_alone or not is_confidential(context, note)
+        )
+
+    if not (sentences := _report(context, note_id, waited, may_show)):
         return
     try:
         send_reply(context, message, map(text_line, dict.fromkeys(sentences)), bulk=True)
@@ -46,7 +55,7 @@ def confirm(context: Context, note_id: str, confirmation: Confirmation) -> None:
         pass  # The message has been recalled, or the calls that are left are needed for saving.
 
 
-def _report(context: Context, note_id: str, waited: float) -> list[str]:
+def _report(context: Context, note_id: str, waited: float, may_show: Callable[[Note], bool]) -> list[str]:
     """Return what to say, which is nothing if the note has been deleted. Raise Postponed if it is too early."""
     vault, ledger = context.vault, context.ledger
     pause = Postponed(min(max(waited / 4, _SHORTEST_PAUSE), _LONGEST_PAUSE))
@@ -68,18 +77,19 @@ def _report(context: Context, note_id: str, waited: float) -> list[str]:
     if is_patient and any(not job.error for job in fetches.values()):
         raise pause
     articles = [article for article in map(vault.find, note.items("links")) if article]
-    is_shown = may_send(context, note, Destination.CHAT)
-    sentences = [_about_article(context, article, fetches.get(article.id)) for article in articles]
+    is_shown = may_show(note)
+    sentences = [
+        _about_article(article, fetches.get(article.id), is_shown=may_show(article)) for article in articles
+    ]
     # An article's title says best what was saved. The message's own title is then only its first words or a site.
-    if all(each.awaits_content or not may_send(context, each, Destination.CHAT) for each in articles):
+    if all(each.awaits_content or not may_show(each) for each in articles):
         sentences.insert(
             0, tr("Saved: {title}", title=note.title) if is_shown and not articles else tr("Saved.")
         )
     return [*filter(None, sentences), *_about_message(context, note, own_jobs, is_shown=is_shown)]
 
 
-def _about_article(context: Context, article: Note, job: Job | None) -> str:
-    is_shown = may_send(context, article, Destination.CHAT)
+def _about_article(article: Note, job: Job | None, *, is_shown: bool) -> str:
     if not article.awaits_content:
         if is_shown and article.status == REVIEW:
             return tr("Saved as a short page: {title}", title=article.title)

@@ -23,6 +23,7 @@ class Order(msgspec.Struct, frozen=True, omit_defaults=True):
     is_named: bool = False  # whether the user gave its address just now
     is_full: bool = False
     is_dry: bool = False
+    is_as_app: bool = False  # whether to read as the app although the user has authorised more
     limit: int | None = None
 
     @property

@@ -45,6 +45,7 @@ class Assumptions:
         self._client.access.token()
         trials: dict[str, Callable[[], str]] = {
             "registration": self._registration,
+            "bot": self._bot,
             "scopes": self._scopes,
             "connection": self._connection,
             "events": self._events,
@@ -69,8 +70,12 @@ class Assumptions:
                 yield name, "error", _without_feishus_words(error)
 
     def _registration(self) -> str:
-        _expect(Registration(self._context, self._settings).is_offered())
+        _expect(Registration(self._context).is_offered())
         return tr("An app can be made by a scan.")
+
+    def _bot(self) -> str:
+        self._client.call(endpoints.BOT_INFO)
+        return tr("The app has a bot.")
 
     def _scopes(self) -> str:
         used = [*scopes.inbox_endpoints(self._settings), *scopes.other_endpoints(self._context.settings)]

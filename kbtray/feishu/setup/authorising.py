@@ -31,6 +31,7 @@ USER_NAME = StateKey("feishu.user_name", str, "")  # of the person who has autho
 _PREPARED_APP = StateKey(
     "feishu.prepared_app", str, ""
 )  # It has been authorised before, so it has the scopes.
+_HAS_SET_COPIED_LINKS = StateKey("feishu.has_set_copied_links", bool, False)
 _DEVICE_GRANT = "urn:ietf:params:oauth:grant-type:device_code"
 
 
@@ -138,12 +139,17 @@ def renew_grant(context: Context, _: str, __: NoPayload) -> None:
 
 
 def _switch(context: Context, *, as_user: bool) -> None:
-    """Say as whom documents are read. Copied links follow, since the user can read most of them and the app few."""
+    """Say as whom documents are read. The user can read most copied links and the app few, so that setting follows,
+    unless the user has made their own choice.
+    """
     changes: dict[str, object] = {"feishu.as_user": as_user}
-    before, after = ("ask", "save") if as_user else ("save", "ask")
-    settings = context.settings
-    if settings.feishu.as_user != as_user and settings.table(MirrorSettings).copied_links == before:
-        changes["mirror.copied_links"] = after
+    copied_links = context.settings.table(MirrorSettings).copied_links
+    if as_user and not context.settings.feishu.as_user:
+        context.state.set(_HAS_SET_COPIED_LINKS, copied_links == "ask")
+        changes["mirror.copied_links"] = "save" if copied_links == "ask" else copied_links
+    elif not as_user and copied_links == "save" and context.state.get(_HAS_SET_COPIED_LINKS):
+        context.state.reset(_HAS_SET_COPIED_LINKS)
+        changes["mirror.copied_links"] = "ask"
     context.settings_file.set(changes)
 
 

@@ -8,7 +8,7 @@ from kbtray.feishu.api.addresses import grant_link
 from kbtray.feishu.api.client import Client, client_of
 from kbtray.feishu.api.endpoints import Endpoint
 from kbtray.feishu.api.permission_advice import MissingScopeError, lacking, reading_as_user_instead
-from kbtray.feishu.api.refusals import RefusalError, SetupError
+from kbtray.feishu.api.refusals import UNUSABLE_APP_CODES, RefusalError, SetupError
 from kbtray.feishu.inbox.feature import INBOX
 from kbtray.feishu.setup import groups, scopes
 
@@ -19,7 +19,7 @@ def find_problems(context: Context) -> list[str]:
     client_of(context).access.token()
     used, problems = scopes.other_endpoints(settings), []
     if INBOX.is_on(settings) or settings.feishu.inbox_chats:
-        used = [*scopes.inbox_endpoints(settings.feishu), *used]
+        used = [endpoints.BOT_INFO, *scopes.inbox_endpoints(settings.feishu), *used]
         problems = connection_problems(context)
     missing = missing_scopes(client_of(context), used)
     if endpoints.LIST_MESSAGES.scope not in missing:  # Otherwise each chat would only repeat that.
@@ -39,7 +39,8 @@ def document_problems(context: Context) -> list[str]:
 
 def inbox_problems(context: Context) -> list[str]:
     """Return what stands in the way of the inbox as a whole, whichever chats it reads."""
-    missing = missing_scopes(client_of(context), scopes.inbox_endpoints(context.settings.feishu))
+    used = [endpoints.BOT_INFO, *scopes.inbox_endpoints(context.settings.feishu)]
+    missing = missing_scopes(client_of(context), used)
     return [*scope_problems(context, missing), *connection_problems(context)]
 
 
@@ -66,7 +67,8 @@ def scope_problems(context: Context, missing: Sequence[str]) -> list[str]:
 def missing_scopes(client: Client, used: Iterable[Endpoint]) -> list[str]:
     """Call each endpoint, and return the scopes for which it was refused.
 
-    A call names nothing that exists, so nothing is written, and any other refusal is expected.
+    A call names nothing that exists, so nothing is written, and other refusals are expected. Only one
+    that is about the app as a whole is raised.
     """
     missing = []
     for endpoint in {endpoint.scope: endpoint for endpoint in used}.values():
@@ -76,6 +78,7 @@ def missing_scopes(client: Client, used: Iterable[Endpoint]) -> list[str]:
             client.call(endpoint, query, body, token="0", table="0", user="0", message_id="om_0")
         except MissingScopeError as error:
             missing.append(error.scope)
-        except RefusalError:
-            continue
+        except RefusalError as error:
+            if error.number in UNUSABLE_APP_CODES:
+                raise
     return missing

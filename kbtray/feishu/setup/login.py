@@ -1,6 +1,7 @@
 """This module stores the Feishu app that the user has made, by a scan or by hand."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import replace
 
 from kbtray.context import Context
@@ -10,6 +11,7 @@ from kbtray.feishu.api.access import Access, Login
 from kbtray.feishu.api.addresses import address_at
 from kbtray.feishu.api.client import client_of
 from kbtray.feishu.api.refusals import OTHER_BRAND_CODE, RefusalError
+from kbtray.feishu.inbox.arrivals import SENDER_NAMES
 from kbtray.feishu.inbox.feature import INBOX
 from kbtray.feishu.setup import scopes
 from kbtray.jobs.state import StateKey
@@ -59,23 +61,23 @@ def log_in(context: Context, base_url: str, app_id: str, secret: str) -> None:
         raise KbtrayError(tr("Enter the App ID and the App Secret."))
     access = client_of(context).access
     access.new_token(login := Login(base_url, app_id, given))
-    store_app(context, _at_own_brand(access, login))
+    store_app(context, at_own_brand(access, login))
     context.state.reset(ACCOUNTS_SERVICE)
 
 
-def store_app(context: Context, login: Login, user_id: str = "") -> None:
-    """Put the secret into the keychain and the rest into the settings, and switch the inbox on."""
+def store_app(context: Context, login: Login, choices: Mapping[str, object] | None = None) -> None:
+    """Put the secret into the keychain, and the rest into the settings beside `choices`. Switch the inbox on."""
     stored = ServiceSecret(context.credentials, FEISHU_APP_SECRET, login.base_url)
     if login.secret == secret_in_environment():
         stored.get()  # This ties it to the address.
     else:
         stored.set(login.secret)
-    changes: dict[str, object] = {"feishu.base_url": login.base_url, "feishu.app_id": login.app_id}
+    changes: dict[str, object] = {}
     if context.settings.feishu.app_id not in ("", login.app_id):  # Each app has its own ids for people.
-        changes |= {"feishu.user_id": "", "feishu.direct_chats": []}
-    if user_id:
-        changes["feishu.user_id"] = user_id
-    context.settings_file.set({**changes, INBOX.switch: True})
+        changes = {"feishu.user_id": "", "feishu.direct_chats": []}
+        context.state.reset(SENDER_NAMES)
+    app = {"feishu.base_url": login.base_url, "feishu.app_id": login.app_id, INBOX.switch: True}
+    context.settings_file.set({**changes, **(choices or {}), **app})
     ipc.notify(context.folders.data, ipc.ENGINE, "check")  # A new secret changes no setting that it watches.
 
 
@@ -83,7 +85,7 @@ def secret_in_environment() -> str:
     return os.environ.get(variable_name(FEISHU_APP_SECRET), "")
 
 
-def _at_own_brand(access: Access, login: Login) -> Login:
+def at_own_brand(access: Access, login: Login) -> Login:
     """Return the login with the host of the app's own brand. Only the long connection refuses the other's."""
     try:
         if brand := brand_at(login.base_url):

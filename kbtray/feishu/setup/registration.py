@@ -3,7 +3,10 @@
 import base64
 import gzip
 import json
+from contextlib import suppress
 from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from msgspec.structs import replace
 
 from kbtray.context import Context
 from kbtray.core.addresses import service_of
@@ -19,7 +22,7 @@ from kbtray.feishu.inbox.poller import MESSAGE_EVENT
 from kbtray.feishu.setup import checking, login, scopes
 from kbtray.feishu.setup.new_app import what_must_add_it
 from kbtray.settings.credentials import FEISHU_APP_SECRET, variable_name
-from kbtray.settings.feishu import BRANDS, FeishuSettings, brand_at
+from kbtray.settings.feishu import BRANDS, brand_at
 
 REGISTRATION_PATH = "/oauth/v1/app/registration"
 BOT_NAME = "kbtray"
@@ -28,8 +31,8 @@ BOT_NAME = "kbtray"
 class Registration(DeviceFlow):
     """A Registration is one attempt to get an app by a scan. An app that is set up already is offered again.
 
-    `feishu` stands in for the settings, which change only once the scan has succeeded. `with_groups` and
-    `with_documents` ask for the scopes of features that the user means to switch on next.
+    `choices` are new values for the settings' `feishu` table, which take effect only if the scan succeeds.
+    `with_groups` and `with_documents` ask for the scopes of features that the user means to switch on next.
     """
 
     usual_seconds = 600
@@ -37,11 +40,13 @@ class Registration(DeviceFlow):
     def __init__(
         self,
         context: Context,
-        feishu: FeishuSettings,
+        choices: Json | None = None,
         *,
         with_groups: bool = False,
         with_documents: bool = False,
     ) -> None:
+        self._choices = choices or {}
+        feishu = replace(context.settings.feishu, **self._choices)
         # Feishu's host starts it for the users of Lark too.
         usual_host = BRANDS["feishu"].accounts_url if brand_at(feishu.base_url) else feishu.accounts
         super().__init__(context, feishu.accounts_url or usual_host)
@@ -52,12 +57,16 @@ class Registration(DeviceFlow):
     def run(self, show: ShowLink) -> ScanResult:
         """Wait for the scan, store the app, and then check it. A check that fails must not lose the secret."""
         context, earlier = self._context, self._context.settings.feishu
-        if not login.secret_in_environment():
-            context.credentials.require_keychain()
+        context.credentials.require_keychain()
         answer = self.wait(show)
-        app = Login(self._base_url(), str(answer["client_id"]), str(answer["client_secret"]))
+        app = self._at_own_host(
+            Login(self._feishu.base_url, str(answer["client_id"]), str(answer["client_secret"]))
+        )
+        choices = {f"feishu.{key}": value for key, value in self._choices.items()}
+        if user_id := part(answer, "user_info").get("open_id"):
+            choices["feishu.user_id"] = str(user_id)
         first_message.await_it(context)
-        login.store_app(context, app, str(part(answer, "user_info").get("open_id") or ""))
+        login.store_app(context, app, choices)
         context.state.set(login.ACCOUNTS_SERVICE, service_of(self.accounts_url))
         advice = what_must_add_it(context) if earlier.app_id not in ("", app.app_id) else []
         if not context.settings.feishu.user_id:
@@ -95,15 +104,17 @@ class Registration(DeviceFlow):
     def _is_at_feishu(self) -> bool:
         return service_of(self.accounts_url) == service_of(BRANDS["feishu"].accounts_url)
 
-    def _base_url(self) -> str:
-        """Return the host of the brand that Feishu has named. A private deployment's address stays."""
-        brand = BRANDS.get(self._brand or ("feishu" if self._is_at_feishu() else ""))
-        base_url = self._feishu.base_url
-        return brand.base_url if brand and brand_at(base_url) else base_url
+    def _at_own_host(self, app: Login) -> Login:
+        """Return the app with the host of its brand. A private deployment's address stays."""
+        if self._brand in BRANDS and brand_at(app.base_url):
+            return Login(BRANDS[self._brand].base_url, app.app_id, app.secret)
+        with suppress(KbtrayError):  # The secret must be stored even if Feishu cannot be asked now.
+            return login.at_own_brand(self._client.access, app)
+        return app
 
     def _addons(self) -> str:
         """Return what the app is to have, packed as Feishu's page reads it. Without a preset it gets nothing more."""
-        settings = self._context.settings
+        settings = replace(self._context.settings, feishu=self._feishu)
         wanted = {"tenant": scopes.of_app(settings, with_groups=self._with_groups)}
         if self._with_documents or settings.feishu.as_user or scopes.has_mirror(settings):
             wanted["user"] = scopes.of_user()

@@ -2,6 +2,7 @@
 
 import time
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from kbtray.app import App
@@ -39,10 +40,15 @@ class ConnectPanel(QWidget):
         self.scan.finished.connect(self._await_message)
         self._documents.clicked.connect(self.scan.renew)
         self._arrival = Outcome(app)
+        self._is_waiting = False
         self._waiting_since = self._arrived_at = 0.0
         self._looking = timer(self, _LOOK_MILLISECONDS, self._look)
         self.setLayout(column(self._app_line, self._documents, self.scan, self._arrival, spacing=8))
         self.reload()
+
+    def showEvent(self, _: QShowEvent) -> None:
+        if self._is_waiting:
+            self._looking.start()
 
     def reload(self) -> None:
         is_connected = bool(app_id := self._app.settings.feishu.app_id)
@@ -65,7 +71,7 @@ class ConnectPanel(QWidget):
             self._calls.submit(lambda: checking.find_problems(self._app), show, outcome.show_error)
 
     def _new_registration(self) -> Registration:
-        return Registration(self._app, self._app.settings.feishu, with_documents=self._documents.isChecked())
+        return Registration(self._app, with_documents=self._documents.isChecked())
 
     def _await_message(self) -> None:
         self.reload()
@@ -101,8 +107,8 @@ class ConnectPanel(QWidget):
             if now - self._waiting_since > _PATIENT_SECONDS:
                 lines.append(self._why_silent())
             self._arrival.tell(*lines, problems=[problem])
-        is_over = title or (has_arrived and now - self._arrived_at > _NOTE_SECONDS)
-        if not is_over and self.window().isVisible():
+        self._is_waiting = not (title or (has_arrived and now - self._arrived_at > _NOTE_SECONDS))
+        if self._is_waiting and self.isVisible():
             self._looking.start()
 
     def _why_silent(self) -> str:

@@ -5,7 +5,7 @@ from functools import partial
 
 import segno
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtGui import QHideEvent, QImage, QPixmap, QShowEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from kbtray.app import App
@@ -46,6 +46,15 @@ class ScanBox(QWidget):
         self._code.hide()
         self._buttons = panel(row(self._start, *beside, None))
         self.setLayout(column(self._buttons, self.outcome, self._code, spacing=8))
+
+    def showEvent(self, _: QShowEvent) -> None:
+        if self._flow:
+            self._flow.is_watched = True
+
+    def hideEvent(self, _: QHideEvent) -> None:
+        # The code is not cancelled, because the user may be confirming on their phone.
+        if self._flow:
+            self._flow.is_watched = False
 
     def label_button(self, text: str, *, is_next_step: bool) -> None:
         self._start.setText(text)

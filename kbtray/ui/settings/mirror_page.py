@@ -25,7 +25,7 @@ class MirrorPage(Form):
     def __init__(self, app: App) -> None:
         super().__init__(app, tr("Feishu documents"))
         self._state, self._access = Label(role="hint"), Label()
-        self._has_offered_scan = False
+        self._has_offered_scan = self._had_ended = False
         self.poll(_REFRESH_MILLISECONDS, self._refresh)
         self._withdraw = button(
             tr("Stop reading as me"), partial(self.apply, self._forget_grant, reload=True)
@@ -81,6 +81,9 @@ class MirrorPage(Form):
         if has_ended and not self._has_offered_scan:
             self._has_offered_scan = True
             self._scan.start()
+        elif self._had_ended and not has_ended:  # The user may have authorised in a terminal.
+            self._scan.cancel()
+        self._had_ended = has_ended
 
     def _on_authorised(self) -> None:
         self.reload()

@@ -1,13 +1,18 @@
 """The user's tokens: how they are stored, renewed and lost."""
 
 import os
+import socket
+import socketserver
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
 from kbtray.app import App
-from kbtray.core.errors import KbtrayError, PassingError
+from kbtray.core.errors import KbtrayError, PassingError, WaitError
 from kbtray.engine.status import read_status
 from kbtray.feishu.api.client import client_of
 from kbtray.feishu.api.endpoints import GET_MESSAGE, USER_INFO
@@ -19,6 +24,7 @@ from kbtray.settings.credentials import Credentials, KeychainError
 from kbtray.settings.long_secret import LongSecret
 from tests.support.fake_feishu import ME, ApiError
 from tests.support.fake_feishu.accounts import oauth_error
+from tests.support.fake_feishu.transport import cut
 from tests.support.feishu_phone import secrets_of
 from tests.support.feishu_refreshes import refresh_from_two_processes
 
@@ -34,6 +40,31 @@ def reader(phone):
 
 def who(reader):
     return reader.call(USER_INFO)["name"]
+
+
+@contextmanager
+def relay_to(url):
+    """Run a proxy that passes every connection on to this one server, and give its address."""
+
+    def pump(source, sink):
+        with suppress(OSError):
+            while data := source.recv(65536):
+                sink.sendall(data)
+        cut(sink)
+
+    class Relay(socketserver.BaseRequestHandler):
+        def handle(self):
+            with socket.create_connection(("127.0.0.1", urlsplit(url).port)) as server:
+                threading.Thread(target=pump, args=(self.request, server), daemon=True).start()
+                pump(server, self.request)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as relay:
+        relay.daemon_threads, relay.block_on_close = True, False
+        threading.Thread(target=relay.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{relay.server_address[1]}"
+        finally:
+            relay.shutdown()
 
 
 def keychain_entries():
@@ -76,7 +107,7 @@ def test_a_rejected_token_is_renewed_once(reader, kb, fake):
     [
         oauth_error("server_error", 20050, 500),
         oauth_error("busy", 20072, 503),
-        "bad_gateway",
+        ApiError(0, status=503),
         ApiError(99991400),
     ],
 )
@@ -97,7 +128,7 @@ def test_being_offline_keeps_the_grant(reader, fake):
     assert who(reader) == ME.name
 
 
-@pytest.mark.parametrize("fault", ["drop_reply", "truncate"])
+@pytest.mark.parametrize("fault", ["drop_reply", "truncate", "gateway_timeout"])
 def test_a_refresh_token_whose_reply_was_lost_is_not_sent_again(reader, phone, kb, fake, fault):
     fake.clock.advance(7200)
     fake.faults.add(fault, "user_token")
@@ -149,6 +180,44 @@ def test_a_pair_that_a_locked_keychain_refuses_is_not_used_and_not_lost(reader, 
     assert who(reader) == ME.name and list(fake.accounts.refreshes.values()) == [1]
 
 
+def test_a_keychain_that_fails_while_tidying_up_loses_no_grant(reader, kb, fake, monkeypatch):
+    def refuse(*_):
+        raise KeychainError("locked")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Credentials, "delete", refuse)
+        fake.clock.advance(7200)
+        assert who(reader) == ME.name
+    for each in (another_process(kb, fake), reader):
+        fake.clock.advance(7200)
+        assert who(each) == ME.name
+    assert list(fake.accounts.refreshes.values()) == [1, 1, 1]
+
+
+def test_a_reply_that_is_lost_behind_a_proxy_counts_as_sent(reader, fake, monkeypatch):
+    fake.clock.advance(7200)
+    fake.faults.add("drop_reply", "user_token")
+    with relay_to(fake.base_url) as proxy:
+        monkeypatch.setenv("http_proxy", proxy)
+        monkeypatch.setenv("no_proxy", "")
+        for _ in range(2):
+            with pytest.raises(GrantError):
+                who(reader)
+    assert list(fake.accounts.refreshes.values()) == [1]
+
+
+def test_a_refresh_that_cannot_connect_keeps_the_grant(reader, fake, monkeypatch):
+    fake.clock.advance(7200)
+    with relay_to(fake.base_url) as proxy:
+        pass  # Nothing listens there any more.
+    with monkeypatch.context() as patch:
+        patch.setenv("no_proxy", "")
+        fake.faults.add(lambda: patch.setenv("http_proxy", proxy), "token")
+        with pytest.raises(WaitError, match="proxy"):
+            who(reader)
+    assert who(reader) == ME.name
+
+
 def test_a_narrower_grant_is_reported_with_its_cure(phone, fake):
     phone.register()
     fake.accounts.withheld, fake.accounts.gives_refresh_tokens = {"wiki:wiki:readonly"}, False
@@ -186,6 +255,17 @@ def test_withdrawing_leaves_no_token_in_the_keychain_or_another_process(phone, k
     kb.set(feishu__as_user=True)
     with pytest.raises(GrantError):
         who(other)
+
+
+@pytest.mark.parametrize(("before", "meanwhile"), [("ask", "save"), ("save", "save"), ("skip", "skip")])
+def test_copied_links_follow_the_grant_unless_the_user_has_chosen(phone, kb, before, meanwhile):
+    kb.set(mirror__copied_links=before)
+    phone.register()
+    for _ in range(2):
+        phone.authorise()
+    assert kb.app.settings_file.get("mirror.copied_links") == meanwhile
+    withdraw(kb.app)
+    assert kb.app.settings_file.get("mirror.copied_links") == before
 
 
 def test_neither_tokens_nor_the_secret_follow_a_new_address(reader, phone, kb, fake, site):

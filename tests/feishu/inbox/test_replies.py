@@ -6,13 +6,14 @@ import time
 
 import pytest
 
-from kbtray.capture.job_kinds import ATTACHED_TEXT, PAGE
+from kbtray.capture.job_kinds import ATTACHED_TEXT, FEISHU_DOCUMENT, PAGE
 from kbtray.feishu.inbox import job_kinds
 from kbtray.feishu.inbox.arrivals import accept
 from kbtray.feishu.inbox.history import forget
 from kbtray.feishu.inbox.message import from_event
 from tests.feishu.inbox.test_inbox import lose_ledger
 from tests.support.fake_feishu import ME, WRITE_SCOPES, ApiError, File, Image, User
+from tests.support.fake_feishu.blocks import text
 from tests.support.feishu_inbox import INBOX_JOBS, replies_to, saved_ids, wanted_ids
 from tests.support.site import article
 
@@ -252,3 +253,29 @@ def test_a_question_that_gets_no_answer_becomes_a_note(inbox, kb, fake, direct, 
     inbox.work_ahead()
     assert (inbox.note(question).body, replies_to(question)) == ("?鸭嘴兽", [])
     assert inbox.app.ledger.problems() == []
+
+
+def test_only_the_users_own_links_are_read_as_the_user_and_no_group_learns_a_title(
+    inbox, phone, kb, cloud, chat, direct
+):
+    def post(where, **sender):
+        message = where.text(document.url, **sender)
+        inbox.poll(jobs=(*job_kinds.SAVING, FEISHU_DOCUMENT))
+        return reply_to(inbox, message)
+
+    kb.set(reviews__send_private=True)
+    phone.authorise()
+    document = cloud.document("裁员名单", text("秘密"), is_for_user=True)
+    assert "裁员" not in post(chat, sender=User("路人"))
+    assert not any(call.consent for call in cloud.fake.calls if call.route != "user_info")
+    assert "did not come from you" in kb.app.ledger.problems()[0].error
+    assert "Saved: 裁员名单" in post(direct)
+    assert "裁员" not in post(chat, sender=User("路人")) + post(chat)
+    (note,) = [note for note in kb.notes() if note.kind == "feishu_doc"]
+    assert (note.body, note.get("feishu_state"), kb.app.ledger.problems()) == ("秘密", "", [])
+
+
+@pytest.mark.parametrize("words", ["？？？老板说周一之前要交预算", "?! no way", "？要问的事\n第一项：服务器"])
+def test_a_remark_that_merely_begins_with_a_question_mark_is_saved(inbox, kb, direct, words):
+    message = direct.text(words)
+    assert reply_to(inbox, message).startswith("Saved") and saved_ids(kb) == [message.id]

@@ -118,7 +118,7 @@ def test_a_scan_that_does_not_succeed_says_why_and_changes_nothing(phone, kb, fa
 
 
 def test_a_cancelled_wait_polls_no_more(phone, kb, fake):
-    flow = Registration(kb.app, kb.app.settings.feishu)
+    flow = Registration(kb.app)
     with pytest.raises(CancelledError):
         flow.run(lambda _: flow.cancel())
     assert len(fake.calls_to("register")) == 1
@@ -229,3 +229,26 @@ def test_a_user_whom_feishu_does_not_name_is_not_guessed(phone, kb, fake):
     fake.accounts.names_user = False
     assert "will ask" in phone.register().advice[0]
     assert kb.app.settings.feishu.user_id == ""
+
+
+@pytest.mark.parametrize(("state", "advice"), [("bot_enabled", "has no bot"), ("ip_allowed", "allow-list")])
+def test_an_app_that_cannot_work_at_all_does_not_pass_the_check(phone, fake, state, advice):
+    setattr(fake, state, False)
+    (problem,) = phone.register().problems
+    assert advice in problem
+
+
+@pytest.mark.parametrize("start", ["feishu", "lark"])
+def test_a_brand_that_feishu_does_not_name_is_found_by_trying(phone, kb, fake, lark, start):
+    kb.set(feishu__base_url=BRANDS[start].base_url, feishu__app_id=fake.app_id)
+    fake.brand, fake.is_other_brands_host = None, True
+    assert phone.register().problems == []
+    assert kb.app.settings.feishu.base_url == lark.base_url
+
+
+def test_a_code_that_nobody_sees_is_not_replaced(phone, kb, fake):
+    flow = Registration(kb.app)
+    flow.is_watched = False
+    with pytest.raises(KbtrayError, match="expired"):
+        flow.run(bool)
+    assert len(fake.accounts.requests) == 1

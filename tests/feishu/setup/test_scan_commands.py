@@ -67,15 +67,18 @@ def test_from_a_terminal_to_ones_own_documents(phone, kb, fake, cloud, site):
 
 def test_a_scan_keeps_the_groups_and_can_add_one(phone, kb, fake, chat):
     other = fake.group("读书会")
+    kb.set(feishu__chats=[chat.id])
     phone.command("login", "--scan", "--chat", "读书会", "--reply")
-    assert (kb.app.settings.feishu.chats, kb.app.settings.feishu.replies) == ((other.id,), True)
+    assert (kb.app.settings.feishu.chats, kb.app.settings.feishu.replies) == ((chat.id, other.id), True)
+    assert "No group was added" in phone.command("login", "--scan", "--chat", "没有的群", code=1)
     phone.command("login", "--scan")
-    assert kb.app.settings.feishu.chats == (other.id,)
+    assert kb.app.settings.feishu.chats == (chat.id, other.id)
 
 
 def test_ignored_scopes_and_a_refusal_end_with_1(phone, kb, fake):
-    assert "declined" in phone.command("login", "--scan", act=fake.accounts.refuse, code=1)
-    assert kb.app.settings.feishu.app_id == ""
+    before = kb.app.settings
+    assert "declined" in phone.command("login", "--scan", "--reply", act=fake.accounts.refuse, code=1)
+    assert kb.app.settings == before
     fake.accounts.honours_addons = False
     said = phone.command("login", "--scan", code=1)
     assert "im:message:readonly" in grant_link_in(said, kb.app.settings.feishu)
@@ -84,6 +87,7 @@ def test_ignored_scopes_and_a_refusal_end_with_1(phone, kb, fake):
 
 def test_without_a_keychain_no_code_is_shown(phone, kb, fake):
     kb.env["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+    kb.env["KBTRAY_FEISHU_APP_SECRET"] = fake.app_secret  # A new app's secret could not be put there.
     assert "No system keychain" in phone.command("login", "--scan", code=1)
     assert fake.calls == []
 

@@ -40,7 +40,7 @@ Time
 Faults
     fake.faults.add(fault, route=None, times=1, after=0), .random(seed, rate, kinds), .clear(), .injected
     expired_token, throttle (for faults.throttle_seconds), server_error (500), bad_gateway (502, HTML),
-    empty_page, drop (not carried out), drop_reply and truncate (carried out), stall (never answered);
+    empty_page, drop (not carried out), drop_reply, truncate and gateway_timeout (carried out), stall (never answered);
     for events: drop_socket, silence_socket, lose_event (never sent again), duplicate_event (a new event_id).
     A fault may also be an ApiError to return, or a function to run just before the call.
 

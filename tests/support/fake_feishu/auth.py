@@ -57,7 +57,7 @@ def check_bot(fake, code=230006):
 
 
 def bot_info(fake, request):
-    check_bot(fake)
+    check_bot(fake, 11205)
     bot = {"activate_status": 2, "app_name": fake.bot.name, "avatar_url": "", "open_id": fake.bot.open_id}
     return Reply({"code": 0, "msg": "ok", "bot": bot})
 

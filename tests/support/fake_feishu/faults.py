@@ -9,6 +9,8 @@ PAGE_FAULTS = ("empty_page",)
 EVENT_FAULTS = ("drop_socket", "lose_event", "duplicate_event")
 # Only a timeout gets a client out of these, so random runs leave them out unless asked.
 SLOW_FAULTS = ("stall", "silence_socket")
+# This one is carried out, and then answered by a gateway that has given up waiting.
+LATE_FAULTS = ("gateway_timeout",)
 QUICK_FAULTS = HTTP_FAULTS + PAGE_FAULTS + EVENT_FAULTS
 
 
@@ -72,5 +74,5 @@ class Faults:
 
 
 def _check_names(names):
-    if unknown := set(names) - {*QUICK_FAULTS, *SLOW_FAULTS}:
+    if unknown := set(names) - {*QUICK_FAULTS, *SLOW_FAULTS, *LATE_FAULTS}:
         raise ValueError(f"unknown faults: {sorted(unknown)}")

@@ -121,6 +121,8 @@ class FakeFeishu:
                     reply = self._run(route, call, segments)
                 except ApiError as error:
                     reply = error.reply
+                if call.fault == "gateway_timeout":
+                    reply = Reply(b"<html><h1>504</h1></html>", 504, {"Content-Type": "text/html"})
                 call.counted = route.counted and reply.status < 400
                 self.quota.spend(int(call.counted))
             call.status, call.code = reply.status, reply.code

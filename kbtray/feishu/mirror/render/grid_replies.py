@@ -92,13 +92,20 @@ def _lacks_token(value: Any) -> bool:
 def _ranges(client: Client, token: str, sheet: str, query: Query, rows: range, width: int) -> Iterator[Json]:
     """Yield the replies for these rows, each with the number of rows above it. An open range stops at 100 columns."""
 
-    def fetch(portion: range) -> Json:
-        cells = f"{sheet}!A{portion.start + 1}:{_letters(width)}{portion.stop}"
+    def ask(cells: str) -> Json:
         data = client.call(endpoints.VALUES, query, bulk=True, token=token, sheet=cells)
-        return {**data, "rows_above": portion.start}
+        if "valueRange" not in data:  # Even a blank range has one.
+            raise refusals.broken_off()
+        return data
+
+    def fetch(portion: range) -> Json:
+        return {
+            **ask(f"{sheet}!A{portion.start + 1}:{_letters(width)}{portion.stop}"),
+            "rows_above": portion.start,
+        }
 
     if not (rows and width):  # Feishu has not told the size.
-        yield client.call(endpoints.VALUES, query, bulk=True, token=token, sheet=sheet)
+        yield ask(sheet)
         return
     for page in in_portions(rows, max(1, _CELLS_A_CALL // width), fetch):
         yield page

@@ -9,9 +9,11 @@ from typing import TypeVar
 
 from kbtray.core.errors import KbtrayError, WaitError
 from kbtray.core.i18n import tr
+from kbtray.feishu.api import endpoints
 from kbtray.feishu.api.client import Client
 from kbtray.feishu.api.endpoints import Endpoint
-from kbtray.feishu.api.shapes import Json, Query
+from kbtray.feishu.api.refusals import broken_off
+from kbtray.feishu.api.shapes import Json, Query, items_of
 from kbtray.feishu.mirror.render.failures import failure_of, more_pressing
 
 # A request has {"pages": [each reply's data]}, and a part {"replies": its own snapshot}. Either may have
@@ -19,6 +21,8 @@ from kbtray.feishu.mirror.render.failures import failure_of, more_pressing
 Snapshot = dict[str, Json]
 Fetch = Callable[[Client], list[Json]]
 T = TypeVar("T")
+# Every spreadsheet has a sheet, and so on. To believe an empty list from one of these would empty the note.
+_NEVER_EMPTY = (endpoints.SHEETS, endpoints.TABS, endpoints.TABLES, endpoints.FIELDS, endpoints.CHILDREN)
 
 
 class UnreadableError(KbtrayError):
@@ -48,6 +52,7 @@ class Replies:
     ) -> None:
         self.snapshot: Snapshot = {}
         self.failure: KbtrayError | None = None  # why a part is missing or out of date, if it counts
+        self.refusal: KbtrayError | None = None  # the latest refusal of a part, whether it counts or not
         self._earlier = earlier
         self._client = client
         self._before_call = before_call
@@ -66,9 +71,13 @@ class Replies:
         """Return the `data` of an endpoint's pages. See `record` for `version` and for the errors."""
 
         def fetch(client: Client) -> list[Json]:
-            if not endpoint.page_size:
-                return [client.call(endpoint, query, body, bulk=True, **path)]
-            return list(client.pages(endpoint, query, body, bulk=True, **path))
+            if endpoint.page_size:
+                pages = list(client.pages(endpoint, query, body, bulk=True, **path))
+            else:
+                pages = [client.call(endpoint, query, body, bulk=True, **path)]
+            if endpoint in _NEVER_EMPTY and not (items_of(pages) or pages[0].get("sheets")):
+                raise broken_off()
+            return pages
 
         return self.record(key_of(endpoint, query, body, **path), fetch, version=version)
 
@@ -143,6 +152,7 @@ class Replies:
 
     def _report(self, refusal: KbtrayError | None, *, has_copy: bool) -> None:
         if refusal:
+            self.refusal = refusal
             self.failure = more_pressing(self.failure, failure_of(refusal, has_copy=has_copy))
 
     def _ask(self, client: Client, key: str, fetch: Fetch) -> list[Json] | KbtrayError:

@@ -2,16 +2,12 @@
 
 from msgspec.structs import replace
 
-from kbtray.capture.files.readers import suffix_of
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError, WaitError
-from kbtray.feishu.api import endpoints
 from kbtray.feishu.mirror.job_kinds import MediaWork
-from kbtray.feishu.mirror.model import MediaFile
-from kbtray.feishu.mirror.render.downloads import download
+from kbtray.feishu.mirror.render.downloads import save_medium
 from kbtray.feishu.mirror.render.failures import failure_of, more_pressing
 from kbtray.feishu.mirror.sync.syncer import Syncer
-from kbtray.vault.attachments import save_attachment
 
 _BATCH = 20  # The note is written again after this many downloads.
 
@@ -29,8 +25,9 @@ def fetch_media(context: Context, _: str, work: MediaWork) -> None:
         fetched = {}
         try:
             for key, medium in due[start : start + _BATCH]:
+                context.give_way()
                 try:
-                    fetched[key] = _download(syncer, key, medium)
+                    fetched[key] = save_medium(store.vault, syncer.client_for(work.order), key, medium)
                 except WaitError:
                     raise
                 except KbtrayError as error:
@@ -44,14 +41,3 @@ def fetch_media(context: Context, _: str, work: MediaWork) -> None:
                     store.publish(record, store.stored_document(record))
     if failure:
         raise failure
-
-
-def _download(syncer: Syncer, token: str, medium: MediaFile) -> MediaFile:
-    syncer.context.give_way()
-    endpoint = endpoints.BOARD if medium.kind == "board" else endpoints.MEDIUM
-    name = medium.name if medium.kind == "file" else ""  # An image's name is a caption.
-    file = download(syncer.client, endpoint, token, name)
-    if medium.kind == "file":
-        name = name or file.file_name
-    path = save_attachment(syncer.store.vault, file.body, suffix_of(name or file.file_name, file.body))
-    return MediaFile(medium.kind, name, path, is_due=False)

@@ -7,16 +7,15 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from kbtray.capture.captures import Capture
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError, Postponed
 from kbtray.core.superseding import is_still_wanted
-from kbtray.feishu.api.client import client_of
+from kbtray.feishu.api.client import Client, client_of
 from kbtray.feishu.api.refusals import GoneError, NotSharedError, TooLargeError
 from kbtray.feishu.mirror.feature import MIRROR
 from kbtray.feishu.mirror.job_kinds import DOCUMENT, MEDIA, REPAIR_LINKS, DocumentWork, MediaWork, Order
-from kbtray.feishu.mirror.links import document_id, parse_link, save_document_link
-from kbtray.feishu.mirror.model import ALONE, DELETED, UNSHARED, DocumentRecord, ListedDocument, MediaFile
+from kbtray.feishu.mirror.links import document_id, parse_link
+from kbtray.feishu.mirror.model import DELETED, UNSHARED, DocumentRecord, ListedDocument, MediaFile
 from kbtray.feishu.mirror.render.failures import doubt_of, more_pressing
 from kbtray.feishu.mirror.render.names import Names
 from kbtray.feishu.mirror.render.parsing import EMBEDS
@@ -24,8 +23,7 @@ from kbtray.feishu.mirror.render.reading import ParsedDocument, read_document
 from kbtray.feishu.mirror.render.replies import Replies, Snapshot
 from kbtray.feishu.mirror.settings import MirrorSettings
 from kbtray.feishu.mirror.storage.store import MirrorStore
-from kbtray.feishu.mirror.sync import decisions
-from kbtray.feishu.mirror.sync.listing import Listing
+from kbtray.feishu.mirror.sync import decisions, only_copy
 from kbtray.jobs.kinds import NoPayload
 from kbtray.vault.identity import link_id
 from kbtray.vault.note import Note
@@ -50,9 +48,13 @@ class Syncer:
         vault = self.context.vault
         return self._stores.get(vault) or self._stores.setdefault(vault, MirrorStore(self.context))
 
-    def replies(self, record: DocumentRecord | None = None, *, is_full: bool = False) -> Replies:
-        """Start a reading. The record's snapshot stands in for what is refused and, unless `is_full`, unchanged."""
-        return Replies(self._snapshot_of(record), self.client, self._stop_if_unwanted, is_full=is_full)
+    def client_for(self, order: Order | None) -> Client:
+        return client_of(self.context) if order and order.is_as_app else self.client
+
+    def replies(self, order: Order | None = None, record: DocumentRecord | None = None) -> Replies:
+        """Start a reading. The record's snapshot stands in for what is refused, and for what has not changed."""
+        snapshot, is_full = self._snapshot_of(record), bool(order and order.is_full)
+        return Replies(snapshot, self.client_for(order), self._stop_if_unwanted, is_full=is_full)
 
     def _stop_if_unwanted(self) -> None:
         self.context.give_way()
@@ -88,17 +90,18 @@ class Syncer:
                 is_absent = isinstance(error, NotSharedError | GoneError) and not isinstance(
                     error, TooLargeError
                 )
-                if record and is_absent:
+                if record and is_absent and not order.is_as_app:
                     self._mark_absent(entry, UNSHARED if isinstance(error, NotSharedError) else DELETED)
                     if not pending_id:
                         return
                 raise
+            media = {} if record else self._media_of_only_copy(entry, document, order)
             is_incomplete = entry.is_incomplete or bool(failure)
             entry = replace(entry, title=document.title, absence="", is_incomplete=is_incomplete)
             name = store.archive.keep(entry.token, document.revision, snapshot)
             with store.locked():
                 record = self._record_for(entry, document, order, pending_id)
-                record.snapshot = name
+                record.snapshot, record.media = name, record.media | media
                 store.publish(record, document, checked_at=started, restore=is_named(entry, order))
         self.queue_media(record, order)
         self.queue_link_repair()
@@ -112,20 +115,34 @@ class Syncer:
 
         If publishing would lose something that the note has, raise the cause instead.
         """
-        replies = self.replies(record, is_full=order.is_full)
-        document = read_document(self.store.vault, entry, replies, self.names)
-        failure = replies.failure
+        replies = self.replies(order, record)
+        # What the app may not learn about a name must not be remembered for the user.
+        document = read_document(self.store.vault, entry, replies, Names() if order.is_as_app else self.names)
+        failure, note = replies.failure, self._complete_note(entry, record)
         if document.refusal:
             # A placeholder will do for a new item of a tree, but must not replace what was read before.
-            if not (record.is_unread if record else entry.folders and not self._has_note(entry, record)):
+            if not (record.is_unread if record else entry.folders and not note):
                 raise document.refusal
             failure = more_pressing(failure, doubt_of(document.refusal, has_copy=False))
-        elif failure and not self._snapshot_of(record) and self._has_note(entry, record):
-            raise failure  # The stored replies are lost, or on another computer, so the note is the only copy.
+        elif replies.refusal and note and not self._snapshot_of(record):
+            is_at_risk = note.is_untouched and only_copy.would_lose_a_part(note, document)
+            if failure or is_at_risk:
+                raise _as_failure(failure or replies.refusal)
         return document, replies.snapshot, failure
 
-    def _has_note(self, entry: ListedDocument, record: DocumentRecord | None) -> bool:
-        return any(not note.awaits_content for note in self._notes_of(entry, record))
+    def _media_of_only_copy(
+        self, entry: ListedDocument, document: ParsedDocument, order: Order
+    ) -> dict[str, MediaFile]:
+        """Return the media of a document that has a note but no record, fetched so that the note keeps its own."""
+        if not (note := self._complete_note(entry, None)):
+            return {}
+        try:
+            return only_copy.fetch_media_first(self.store, self.client_for(order), note, entry, document)
+        except KbtrayError as error:
+            raise _as_failure(error) from None
+
+    def _complete_note(self, entry: ListedDocument, record: DocumentRecord | None) -> Note | None:
+        return next((note for note in self._notes_of(entry, record) if not note.awaits_content), None)
 
     def _notes_of(
         self, entry: ListedDocument, record: DocumentRecord | None, pending_id: str = ""
@@ -203,33 +220,15 @@ class Syncer:
         return order.is_asked or MIRROR.is_on(self.context.settings)
 
 
+def _as_failure(error: KbtrayError) -> KbtrayError:
+    """Return the refusal of a part as an error that cannot be taken to mean that the whole document is gone."""
+    return doubt_of(error, has_copy=True) or KbtrayError(str(error))
+
+
 def sync_document(context: Context, _: str, work: DocumentWork) -> None:
     syncer = context.shared(Syncer)
     if syncer.is_still_wanted(work.order):
         syncer.sync(work.entry, work.order)
-
-
-def save_link(context: Context, note_id: str, capture: Capture) -> None:
-    """Read the document of a captured link into its pending note. Of a wiki, only that one page is read."""
-    syncer, vault = context.shared(Syncer), context.vault
-    if not capture.has_note:  # The vault was away when the link was captured.
-        vault.layout.check()
-        save_document_link(context, capture, fresh=capture.is_again)
-    elif note := vault.find(note_id):
-        root = capture.url + ALONE if parse_link(capture.url).kind == "wiki" else capture.url
-        listing = Listing(syncer.replies(), root, syncer.store.archive.entries())
-        entries = listing.described(list(listing.entries()))
-        if listing.refusal:
-            raise listing.refusal
-        record = syncer.store.archive.record(entries[0].token)
-        is_annotated = note.tags or note.get("remark") or note.highlights
-        is_bare = note.awaits_content and note.is_untouched and not is_annotated
-        if record and is_bare and not capture.is_again and not vault.find(record.note_id):
-            vault.trash(note.path)  # This is another address of a document whose note the user has deleted.
-        else:
-            syncer.sync(replace(entries[0], absence=""), Order(root, is_asked=True), pending_id=note_id)
-            if listing.failure:
-                raise listing.failure
 
 
 def repair_links(context: Context, _: str, __: NoPayload) -> None:

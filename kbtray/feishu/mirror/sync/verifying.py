@@ -9,7 +9,7 @@ import msgspec
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError, WaitError
 from kbtray.core.i18n import tr
-from kbtray.feishu.mirror.job_kinds import VerifyOrder
+from kbtray.feishu.mirror.job_kinds import Order, VerifyOrder
 from kbtray.feishu.mirror.model import DocumentRecord, ListedDocument, digest_of
 from kbtray.feishu.mirror.render.failures import doubt_of
 from kbtray.feishu.mirror.render.reading import read_document
@@ -131,7 +131,7 @@ def _remote_difference(syncer: Syncer, record: DocumentRecord, listed: ListedDoc
     entry = record.entry
     if listed is None and entry.kind != "docx":
         return tr("It is mirrored, but Feishu no longer lists it.")
-    replies = syncer.replies(record, is_full=True)
+    replies = syncer.replies(Order(record.entry.root, is_full=True), record)
     try:
         document = read_document(syncer.store.vault, entry, replies, syncer.names)
     except WaitError:

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import shutil
 
 import pytest
 
@@ -199,3 +200,57 @@ def test_a_name_needs_both_scopes_and_outlasts_them(mirror, cloud, fake, scope):
     fake.clock.advance(3601)
     mirror.sync(earlier, later, "--full")
     assert [mirror.note(each).get("owner") for each in (earlier, later)] == ["林", "ou_owner"]
+
+
+@pytest.mark.parametrize(
+    ("route", "code", "status"),
+    [
+        ("sheet_values", 90213, 200),
+        ("sheet_values", None, 403),
+        ("list_records", 99991672, 400),
+        ("list_children", 1770032, 403),
+        ("download_medium", UNKNOWN, 400),
+        ("download_board", None, 403),
+    ],
+)
+def test_a_second_computer_that_may_read_less_leaves_the_notes_whole(
+    tenant, mirror, fake, route, code, status
+):
+    tenant.edit()  # The board now differs from the image, and has a file of its own.
+    tenant.sync()
+    before = tenant.content()
+    forget_replies(mirror)
+    refuse(fake, route, code, status, times=math.inf)
+    tenant.sync(code=1)
+    assert tenant.content() == before
+    fake.faults.clear()
+    tenant.edit()
+    tenant.sync()
+    tenant.assert_current()
+
+
+def test_a_second_computer_goes_on_with_a_note_that_lacked_the_same_parts(mirror, cloud, fake):
+    tenant = Tenant(mirror, cloud, roots=("page",))
+    fake.scopes -= {"sheets:spreadsheet:readonly", "board:whiteboard:node:read"}
+    tenant.sync()
+    forget_replies(mirror)
+    tenant.edit()
+    tenant.sync()
+    assert "paragraph1" in mirror.note(tenant.page).body
+
+
+@pytest.mark.parametrize(
+    "route", ["sheet_values", "query_sheets", "list_tables", "list_fields", "list_children", "sheet_metainfo"]
+)
+def test_an_empty_success_is_not_believed(tenant, fake, route):
+    before, empty = tenant.content(), ApiError(0, status=200)
+    empty.reply.body["data"] = {}
+    tenant.edit()
+    fake.faults.add(empty, route, times=math.inf)
+    tenant.sync(code=1)
+    assert tenant.content() == before
+
+
+def forget_replies(mirror):
+    for folder in mirror.kb.folders.data.glob("mirror/*/raw"):
+        shutil.rmtree(folder)
