@@ -59,7 +59,7 @@ class DeviceFlow(ABC):
 
     @abstractmethod
     def begin(self) -> Reply:
-        """Ask for a code."""
+        """Ask Feishu for a new device code, and for the link that the user is to scan."""
 
     @abstractmethod
     def poll(self, device_code: str) -> Reply:
