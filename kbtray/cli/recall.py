@@ -184,4 +184,4 @@ def digest(kind: str | None, words: tuple[str, ...], send: bool, as_json: bool) 
         if cause := app.ledger.error_about([note.id]):
             raise KbtrayError(cause)
         if not app.ledger.about([note.id], SEND_TO_FEISHU):
-            warn(tr("Sent to the Feishu group."))
+            warn(tr("Sent to Feishu."))

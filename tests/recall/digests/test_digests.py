@@ -174,12 +174,23 @@ def test_the_command_sends_to_feishu_what_may_be_sent(kb, app, notes):
         assert "no Feishu chat" in kb.run("digest", "weekly", "--send", code=1).stderr
         kb.set(feishu__chats=[fake.group().id])
         done = kb.run("digest", "weekly", "--send")
-        assert "机密" in done.stdout and "Sent to the Feishu group." in done.stderr
+        assert "机密" in done.stdout and "Sent to Feishu." in done.stderr
         (call,) = fake.calls_to("send")
     elements = [each for line in json.loads(call.json["content"])["zh_cn"]["content"] for each in line]
     assert call.status == 200 and "机密" not in call.json["content"] and "../" not in call.json["content"]
     assert notes["手冲咖啡的水温"].source in [each.get("href") for each in elements]
     assert {each["tag"] for each in elements} == {"text", "a"}
+
+
+def test_a_review_goes_to_the_users_direct_chat_only_if_there_is_no_group(kb, notes):
+    with FakeFeishu(scopes=READ_SCOPES | WRITE_SCOPES) as fake:
+        direct, group = fake.direct(), fake.group()
+        kb.env["KBTRAY_FEISHU_APP_SECRET"] = fake.app_secret
+        kb.set(feishu__base_url=fake.base_url, feishu__app_id=fake.app_id, feishu__direct_chats=[direct.id])
+        kb.run("digest", "weekly", "--send")
+        kb.set(feishu__chats=[group.id])
+        kb.run("digest", "weekly", "--send")
+        assert [call.json["receive_id"] for call in fake.calls_to("send")] == [direct.id, group.id]
 
 
 def test_the_command_lists_templates_and_explains_wrong_requests(kb, notes):
