@@ -11,9 +11,9 @@ from kbtray.settings.credentials import NAMES, variable_name
 from kbtray.settings.service_secrets import ServiceSecret
 
 
-@click.group()
+@click.group(help=f"Keep secrets in the system keychain: {', '.join(NAMES)}.")
 def secret() -> None:
-    """Keep secrets in the system keychain: feishu.app_secret and llm.api_key."""
+    """Group the commands that store and remove secrets."""
 
 
 @secret.command("set")

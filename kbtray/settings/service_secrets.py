@@ -10,7 +10,14 @@ from contextlib import suppress
 from kbtray.core.addresses import host_of, service_of
 from kbtray.core.i18n import tr
 from kbtray.settings import Settings
-from kbtray.settings.credentials import LLM_API_KEY, Credentials, NoKeychainError, variable_name
+from kbtray.settings.credentials import (
+    FEISHU_APP_SECRET,
+    LLM_API_KEY,
+    SPEECH_API_KEY,
+    Credentials,
+    NoKeychainError,
+    variable_name,
+)
 from kbtray.storage.atomic import storage_errors, write_atomic
 
 _MARK_LENGTH = 8  # So short a hash tells one value from the next, and cannot give a secret away.
@@ -37,8 +44,14 @@ class ServiceSecret:
     def in_use(cls, credentials: Credentials, settings: Settings, name: str) -> "ServiceSecret":
         """Return the secret of the service that the settings name."""
         feishu = settings.feishu
-        feishu_address = feishu.base_url if feishu.app_id else ""  # With no app yet, it may become Lark's.
-        return cls(credentials, name, settings.llm.base_url if name == LLM_API_KEY else feishu_address)
+        addresses = {
+            FEISHU_APP_SECRET: feishu.base_url
+            if feishu.app_id
+            else "",  # With no app yet, it may become Lark's.
+            LLM_API_KEY: settings.llm.base_url,
+            SPEECH_API_KEY: settings.llm.speech_base_url,
+        }
+        return cls(credentials, name, addresses[name])
 
     def get(self, *, claim: bool = True) -> str | None:
         """Return the secret, or None if this service was given none.
