@@ -23,6 +23,7 @@ _FEATURES = (
     "kbtray.feishu.mirror.feature:FEATURE",
     "kbtray.feishu.bitable.feature:FEATURE",
     "kbtray.capture.files.feature:FEATURE",
+    "kbtray.speech.feature:FEATURE",
     "kbtray.index.feature:FEATURE",
     "kbtray.recall.feature:FEATURE",
 )

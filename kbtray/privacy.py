@@ -36,6 +36,7 @@ class Destination(Enum):
     """A Destination is a place to which notes can be sent. Its value names the settings that say what may go."""
 
     MODEL = "llm"  # the language model
+    SPEECH = "speech"  # the speech model, which goes by the language model's settings
     ASSISTANT = "mcp"  # an assistant that is connected over MCP
     BITABLE = "bitable"  # the table in Feishu
     CHAT = "reviews"  # a Feishu chat, which gets the digests and the bot's replies
@@ -53,9 +54,13 @@ def may_send(context: Context, note: Note, destination: Destination) -> bool:
             return bool(settings.llm.base_url)
         if _seconds_to_undo(note):
             return False
+    elif destination is Destination.SPEECH and is_loopback(settings.llm.speech_address):
+        return True
     if settings.search.excludes(note.path):
         return False
-    allowed: SharingSection = getattr(settings, destination.value)
+    allowed: SharingSection = (
+        settings.llm if destination is Destination.SPEECH else getattr(settings, destination.value)
+    )
     # `note.kind` would miss a digest whose id the user removed, which is still made of other notes.
     if note.get("type") == "digest":
         return allowed.send_private and allowed.send_own_files  # Its sources may be private by now.

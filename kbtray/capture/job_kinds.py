@@ -5,6 +5,7 @@ from dataclasses import replace
 import msgspec
 
 from kbtray.capture.captures import Capture
+from kbtray.capture.transcripts.recording import Recording
 from kbtray.core.addresses import server_of
 from kbtray.jobs.kinds import Job, JobKind, Lane, NoPayload
 
@@ -29,6 +30,15 @@ class AttachedFiles(msgspec.Struct, frozen=True):
     """These are the attachments whose text is to be added to a note."""
 
     files: dict[str, str]  # each file's name, by its path in the vault
+
+
+class RecordingOrder(msgspec.Struct, frozen=True):
+    """A RecordingOrder names a page's video or podcast, and says how far that page was trusted."""
+
+    url: str
+    via: str
+    recording: Recording
+    may_reach_private: bool = False
 
 
 class DroppedFile(msgspec.Struct, frozen=True):
@@ -94,6 +104,17 @@ PICTURE_TEXT = JobKind(
     follows_note=True,
     is_quiet=True,
 )
+SUBTITLES = JobKind(
+    "subtitles",
+    RecordingOrder,
+    Lane.BACKGROUND,
+    "kbtray.capture.transcripts.subtitles:add_subtitles",
+    at_once=2,
+    follows_note=True,
+    is_quiet=True,
+)
+# Video sites turn away a computer that asks about hundreds of videos in a row.
+IMPORTED_SUBTITLES = replace(SUBTITLES, name="imported-subtitles", at_once=1, host_gap=15, is_awaited=False)
 FILE = JobKind(
     "file",
     Capture,

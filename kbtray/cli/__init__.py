@@ -39,6 +39,7 @@ _COMMANDS = {
     "secret": ("kbtray.cli.secret:secret", "Keep secrets in the system keychain."),
     "sign-in": ("kbtray.cli.sign_in:sign_in", "Open a site to sign in to it."),
     "status": ("kbtray.cli.queue:status", "Show the queue, the sources and any problems."),
+    "transcribe": ("kbtray.cli.transcribing:transcribe", "Add the words of a video, podcast or sound file."),
     "versions": ("kbtray.cli.editing:versions", "List or restore a note's earlier texts."),
 }
 

@@ -12,14 +12,18 @@ from kbtray.app import App
 from kbtray.capture.browser import trial
 from kbtray.capture.extraction import extract
 from kbtray.capture.files.readers import ocr
+from kbtray.capture.job_kinds import IMPORTED_SUBTITLES, SUBTITLES
+from kbtray.capture.transcripts import video_sites
 from kbtray.cli.console import json_option, open_app, report
 from kbtray.core import installation
-from kbtray.core.errors import KbtrayError
+from kbtray.core.addresses import is_web_address, service_of
+from kbtray.core.errors import ErrorCode, KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.loading import import_lock, load
 from kbtray.extension.registration import checking as extension_checking
 from kbtray.feishu.api.refusals import not_set_up
 from kbtray.index.semantic import model
+from kbtray.jobs.shared_kinds import TRANSCRIPTION
 from kbtray.net import proxy_faults
 from kbtray.processes import child
 from kbtray.processes.channel import StoppedError
@@ -56,12 +60,15 @@ def run_checks(app: App) -> Iterator[Check]:
         ("extension", lambda app: extension_checking.check(app.folders, app.settings), "warning"),
         ("model", _model, "warning"),
         ("ocr", _ocr, "warning"),
+        ("subtitles", _subtitles, "warning"),
+        ("speech", _speech, "warning"),
         ("feishu", _feishu, "warning"),
         ("feishu-documents", _feishu_documents, "warning"),
     ]
     applies: dict[object, object] = {
         _system: sys.platform == "linux",
         _proxy: proxy_faults.system_proxies(),
+        _speech: app.settings.llm.speech_model,
         _feishu_documents: app.settings.feishu.app_id,
     }
     for name, check, severity in checks:
@@ -179,6 +186,32 @@ def _ocr(_: App) -> str:
         raise KbtrayError(tr("Pictures and scans are not read. {cure}", cure=installation.ocr_advice()))
     ocr.recognise(Image.new("RGB", (8, 8)))  # This loads its libraries and models.
     return tr("Text in pictures and scans is read.")
+
+
+def _subtitles(app: App) -> str:
+    jobs, day = app.ledger.unfinished(SUBTITLES, IMPORTED_SUBTITLES, TRANSCRIPTION), video_sites.release_day()
+    problems = [job.error for job in jobs if job.code is ErrorCode.TRANSCRIPT_SIGN_IN]
+    has_failed = any(job.code is ErrorCode.OLD_YT_DLP for job in jobs) and video_sites.is_older_than(
+        video_sites.MONTHLY
+    )
+    if has_failed or video_sites.is_older_than(3 * video_sites.MONTHLY):
+        cure = installation.upgrade_advice("yt-dlp")
+        problems.append(
+            tr("yt-dlp is from {day}, and video sites have changed since. {cure}", day=day, cure=cure)
+        )
+    if problems:
+        raise KbtrayError("\n".join(dict.fromkeys(problems)))
+    return tr("yt-dlp is from {day}.", day=day)
+
+
+def _speech(app: App) -> str:
+    settings = app.settings.llm
+    if not is_web_address(settings.speech_address):
+        raise KbtrayError(tr("The speech model has no address. Set llm.speech_base_url."))
+    if not installation.has_decoder():
+        raise KbtrayError(installation.without_decoder())
+    load("kbtray.speech.decoding")
+    return f"{settings.speech_model}, {service_of(settings.speech_address)}"
 
 
 def _feishu(app: App) -> str:

@@ -106,6 +106,8 @@ def show_hits(hits: list[Hit], root: Path, as_json: bool) -> None:
         mark = f" [{tr('Short page')}]" if hit.status == REVIEW else ""
         click.echo(click.style(place, bold=True) + mark)
         say(f"  {hit.snippet}")
+        if hit.moment:
+            say(f"  {hit.moment}")
         click.secho(f"  {root / hit.path}\n", dim=True)
 
 

@@ -25,6 +25,10 @@ class ErrorCode(StrEnum):
     GONE = "gone"
     DIFFERENT_PAGE = "different"
     IMAGES = "images"
+    TRANSCRIPT = "transcript"
+    TRANSCRIPT_SIGN_IN = "transcript-sign-in"
+    NO_TRANSCRIPT = "no-transcript"
+    OLD_YT_DLP = "old-yt-dlp"
     FEISHU_REFUSAL = "feishu"
     FEISHU_SETUP = "feishu-setup"
     FEISHU_GRANT = "feishu-grant"
@@ -82,6 +86,12 @@ class PrivateAddressError(KbtrayError):
     """A link leads to a private network that the user has not said to trust."""
 
     code = ErrorCode.PRIVATE_HOST
+
+
+class NoTranscriptError(KbtrayError):
+    """A note cannot have the transcript that the user asked for. That is an answer, and no problem to keep listed."""
+
+    code = ErrorCode.NO_TRANSCRIPT
 
 
 def own_fault(bug: Exception) -> str:

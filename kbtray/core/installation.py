@@ -8,12 +8,14 @@ import subprocess
 import sys
 import sysconfig
 from importlib.metadata import Distribution, distribution
+from importlib.util import find_spec
 from pathlib import Path
 
 from kbtray.core.i18n import tr
 from kbtray.core.paths import CHECKOUT, IS_PACKAGED, RESOURCES
 
-_OCR = "rapidocr"
+_OCR, _DECODER = "rapidocr", "av"
+_EXTRAS = {_OCR: "ocr", _DECODER: "speech"}
 
 
 def typed_command() -> str:
@@ -38,12 +40,34 @@ def package_advice(*names: str) -> str:
     if IS_PACKAGED:
         return repair_advice()
     if CHECKOUT:
-        return _run_advice(_sync_command(with_ocr=_OCR in names))
+        return _run_advice(_sync_command(*(_EXTRAS[name] for name in names if name in _EXTRAS)))
     if (Path(sys.prefix) / "pipx_metadata.json").exists():
         return _run_advice(_quoted("pipx", "inject", "kbtray", *names))
-    if (distribution("kbtray").read_text("INSTALLER") or "").strip() == "uv":
-        return _run_advice(_quoted("uv", "pip", "install", "--python", sys.executable, *names))
-    return _run_advice(_quoted(sys.executable, "-m", "pip", "install", *names))
+    return _run_advice(_pip_command(*names))
+
+
+def upgrade_advice(name: str) -> str:
+    """Return a sentence that tells the user how to get the latest release of a Python package."""
+    if IS_PACKAGED:
+        return tr("Install the latest kbtray app. Your notes and settings are kept.")
+    if CHECKOUT:
+        uv = shutil.which("uv") or CHECKOUT / ".tools/bin/uv"
+        return _run_advice(_quoted(uv, "sync", "--project", CHECKOUT, "--no-dev", "--inexact", "-P", name))
+    if (Path(sys.prefix) / "pipx_metadata.json").exists():
+        return _run_advice(_quoted("pipx", "runpip", "kbtray", "install", "--upgrade", name))
+    return _run_advice(_pip_command("--upgrade", name))
+
+
+def has_decoder() -> bool:
+    """Return whether the library that decodes sound is installed."""
+    return find_spec(_DECODER) is not None
+
+
+def without_decoder() -> str:
+    cure = package_advice(_DECODER)
+    return tr(
+        "Only short recordings can be transcribed, as the speech extra is not installed. {cure}", cure=cure
+    )
 
 
 def ocr_advice() -> str:
@@ -110,13 +134,18 @@ def _apt_name(package: str) -> str:
     return f"{package}t64" if newer.stdout else package
 
 
-def _sync_command(*, with_ocr: bool = False) -> str:
+def _sync_command(*extras: str) -> str:
     assert CHECKOUT
     if sys.platform == "win32":
-        extras = ["--extra=ocr"] if with_ocr else []
-        return _quoted("uv", "sync", "--project", CHECKOUT, "--no-dev", "--inexact", *extras)
-    script = CHECKOUT / "scripts/install"
-    return _quoted(script, "--ocr") if with_ocr else _quoted(script)
+        options = (f"--extra={extra}" for extra in extras)
+        return _quoted("uv", "sync", "--project", CHECKOUT, "--no-dev", "--inexact", *options)
+    return _quoted(CHECKOUT / "scripts/install", *(f"--{extra}" for extra in extras))
+
+
+def _pip_command(*arguments: str) -> str:
+    if (distribution("kbtray").read_text("INSTALLER") or "").strip() == "uv":
+        return _quoted("uv", "pip", "install", "--python", sys.executable, *arguments)
+    return _quoted(sys.executable, "-m", "pip", "install", *arguments)
 
 
 def _run_advice(command: str) -> str:

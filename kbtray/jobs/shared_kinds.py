@@ -1,5 +1,7 @@
 """These kinds of job are queued by one feature and run by another, so they lie below both."""
 
+from dataclasses import replace
+
 import msgspec
 
 from kbtray.jobs.kinds import JobKind, Lane, NoPayload
@@ -10,6 +12,12 @@ class Post(msgspec.Struct, frozen=True):
 
     text: str  # The first line is the title.
     notes: list[str] = []  # the ids or paths of the notes that it quotes
+
+
+class Recordings(msgspec.Struct, frozen=True):
+    """These are the attachments to transcribe, by name. With none, it is whatever recording the note has."""
+
+    names: tuple[str, ...] = ()
 
 
 SEND_TO_FEISHU = JobKind("feishu_send", Post, Lane.ENGINE, "kbtray.feishu.sending:send")
@@ -24,3 +32,8 @@ SUMMARY = JobKind(
     is_awaited=False,
     is_quiet=True,
 )
+TRANSCRIPTION = JobKind(
+    "transcription", Recordings, Lane.BACKGROUND, "kbtray.speech.transcribing:transcribe", follows_note=True
+)
+# Voice messages queue apart, so that they do not wait behind a long podcast.
+VOICE = replace(TRANSCRIPTION, name="voice", is_quiet=True)

@@ -8,7 +8,9 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from email.message import Message
 from http import HTTPStatus
-from typing import Any
+from http.cookiejar import CookieJar
+from io import BytesIO
+from typing import IO, Any
 from urllib.parse import urljoin
 
 import requests
@@ -83,13 +85,16 @@ def download(
     *,
     limit: Callable[[str], int],
     headers: Mapping[str, str] | None = None,
+    cookies: CookieJar | None = None,
     check_redirect: Callable[[str], None] = lambda url: None,
     seconds: float = FETCH_SECONDS,
+    into: IO[bytes] | None = None,
 ) -> Download:
     """Fetch the address, and follow its redirects.
 
-    `limit` gives the most bytes, after decompression, for a Content-Type. The transfer runs on a second thread, since
-    a socket's timeout bounds neither a DNS lookup nor headers that come slowly.
+    `limit` gives the most bytes, after decompression, for a Content-Type. With `into`, they go to that file instead of
+    the result. The transfer runs on a second thread, since a socket's timeout bounds neither a DNS lookup nor headers
+    that come slowly.
     """
     deadline = time.monotonic() + seconds
     result: Future[Download] = Future()
@@ -98,8 +103,9 @@ def download(
         try:
             with _GuardedSession(reach) as session:
                 session.headers.update({**_HEADERS, **(headers or {})})
+                session.cookies.update(cookies or {})
                 with session.follow(url, check_redirect, deadline) as response:
-                    result.set_result(_read(response, limit, deadline))
+                    result.set_result(_read(response, limit, deadline, into))
         except (requests.RequestException, urllib3.exceptions.HTTPError, UnicodeError) as error:
             result.set_exception(TimeoutError() if time.monotonic() >= deadline else explain(error, url))
         except Exception as error:
@@ -159,21 +165,24 @@ def _has_network() -> bool:
     )
 
 
-def _read(response: requests.Response, limit: Callable[[str], int], deadline: float) -> Download:
+def _read(
+    response: requests.Response, limit: Callable[[str], int], deadline: float, into: IO[bytes] | None
+) -> Download:
     _check_status(response.status_code, response.url)
     content_type = response.headers.get("Content-Type", "")
     most = limit(content_type)
     check_size(response.raw.length_remaining or 0, most)
-    body = bytearray()
+    body = BytesIO()
+    sink = into or body
     while chunk := response.raw.read1(1 << 18, decode_content=True):
-        body += chunk
-        check_size(len(body), most)
+        sink.write(chunk)
+        check_size(sink.tell(), most)
         if time.monotonic() > deadline:
             raise TimeoutError
     disposition = Message()
     disposition["Content-Disposition"] = response.headers.get("Content-Disposition", "")
     url = without_credentials(response.url)
-    return Download(url, content_type, bytes(body), disposition.get_filename(""))
+    return Download(url, content_type, body.getvalue(), disposition.get_filename(""))
 
 
 def _check_status(status: int, url: str) -> None:

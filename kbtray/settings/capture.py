@@ -20,6 +20,7 @@ class CaptureSettings(Section, frozen=True):
     trusted_hosts: tuple[str, ...] = ()  # private hosts that a link from any origin may reach
     keep_pages_days: Annotated[int, Meta(ge=0)] = 90
     save_images: bool = True
+    save_transcripts: bool = True
     use_browser: bool = True
     drop_folder: str = ""  # empty for `kbtray-drop`, beside the default vault
     ask_first: bool = False  # whether a copied link waits until the user says to save it

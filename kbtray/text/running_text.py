@@ -1,11 +1,12 @@
 """This module picks out a note's running text, from which its keywords and its summary are taken.
 
-Pictures, captions, footnotes and the names above replies stand beside the text, and say little about its subject.
+Pictures, captions, footnotes, times and the names above replies say little about its subject.
 """
 
 import re
 from collections.abc import Iterable, Iterator
 
+from kbtray.text import moments
 from kbtray.text.markdown import prose
 from kbtray.text.words import characters
 
@@ -17,6 +18,7 @@ _ANY_PICTURE = re.compile(
 _FOOTNOTE = re.compile(r"^\[\^[^\[\]\s]{1,50}\]:.*|\[\^[^\[\]\s]{1,50}\]", re.MULTILINE)
 # In a thread, each reply opens with a rule, and a line with its author and date.
 _POSTER = re.compile(r"^---\n\*\*[^*\n]{1,60}\*\*(?: [^\n]{0,40}\d[^\n]{0,12})?$", re.MULTILINE)
+_TIME = re.compile(f"^{moments.OPENING}", re.MULTILINE)
 _FENCES = ("```", "~~~")
 _LONGEST_CAPTION, _LONGEST_CREDIT = 500, 80
 _USUAL_CAPTION = 280  # columns
@@ -75,7 +77,7 @@ def _lines(markdown: str, most: int) -> Iterator[tuple[str, bool]]:
 
 
 def _plain(lines: Iterable[str]) -> str:
-    return prose(_POSTER.sub("", _FOOTNOTE.sub("", "\n".join(lines))))
+    return prose(_POSTER.sub("", _FOOTNOTE.sub("", _TIME.sub("", "\n".join(lines)))))
 
 
 def _is_caption(line: str, picture: re.Match[str]) -> bool:

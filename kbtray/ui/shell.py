@@ -26,6 +26,7 @@ from kbtray.ui.desktop.opening import obsidian_vaults
 from kbtray.ui.idle_memory import IdleMemory, drop_cached_source_code
 from kbtray.ui.probe import no_tray_advice
 from kbtray.ui.settings.window import SettingsWindow
+from kbtray.ui.tray import transcripts
 from kbtray.ui.tray.browser_rescue import BrowserRescue
 from kbtray.ui.tray.clipboard_source import ClipboardSource
 from kbtray.ui.tray.digests import announce_review, digest_commands
@@ -169,6 +170,8 @@ class Shell:
         """Update the windows after an event of any process."""
         if isinstance(event, SettingsChanged):
             self._follow_settings()
+        elif isinstance(event, JobEnded) and event.kind in transcripts.KINDS:
+            transcripts.announce_transcript(self._ui, event)
         elif isinstance(event, JobEnded):
             self._notices.on_job_ended(event)
             announce_review(self._ui, event)

@@ -108,17 +108,17 @@ def offer_fields(vault: Vault, path: str, offered: Mapping[str, object]) -> Note
 def swap_text(vault: Vault, path: str, swaps: dict[str, str]) -> Note:
     """Replace each key of `swaps` in the body with its value, such as an image's address with its saved path."""
     pattern = re.compile("|".join(map(re.escape, sorted(swaps, key=len, reverse=True))))
-    return _change_body(vault, path, lambda body: pattern.sub(lambda m: swaps[m[0]], body) if swaps else body)
+    return change_body(vault, path, lambda body: pattern.sub(lambda m: swaps[m[0]], body) if swaps else body)
 
 
 def append_content(vault: Vault, path: str, markdown: str) -> Note:
     """Add late content at the end of the body, unless the body already has it."""
-    return _change_body(vault, path, lambda body: _appended(body, printable(markdown)))
+    return change_body(vault, path, lambda body: _appended(body, printable(markdown)))
 
 
 def relink_attachments(vault: Vault, path: str) -> Note:
     """Repair a note's links to attachments, after it or some of its text has come from a folder of another depth."""
-    return _change_body(vault, path, lambda body: vault.relinked(body, path))
+    return change_body(vault, path, lambda body: vault.relinked(body, path))
 
 
 def mark_failed(vault: Vault, path: str, cause: str) -> Note:
@@ -241,7 +241,7 @@ def _retitled(note: Note, title: str) -> dict[str, object]:
     return {**fields, "content_hash": content_hash(title, note.body)} if note.is_untouched else fields
 
 
-def _change_body(vault: Vault, path: str, changed: Callable[[str], str]) -> Note:
+def change_body(vault: Vault, path: str, changed: Callable[[str], str]) -> Note:
     """Change the body on kbtray's behalf, so that a note that the user had not edited still counts as unedited."""
 
     def change(note: Note) -> Edit:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from kbtray.vault.layout import VaultLayout
 
-_TO_ATTACHMENT = re.compile(r"(?<=\]\()(?:\.\./)*(attachments/[0-9a-f]{24}[.\w]*)(?=\))")
+_TO_ATTACHMENT = re.compile(r"(?<=\]\()(?:\.\./)*(attachments/[0-9a-f]{24}[.\w]*)(?=[)#])")
 
 
 def relative_link(from_path: str, to_path: str) -> str:

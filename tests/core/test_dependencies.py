@@ -5,6 +5,7 @@ import re
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
+from itertools import chain
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -40,7 +41,7 @@ def imported_libraries():
 
 def test_the_declared_dependencies_are_those_that_are_imported():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    declared = [*project["dependencies"], *project["optional-dependencies"]["ocr"]]
+    declared = [*project["dependencies"], *chain(*project["optional-dependencies"].values())]
     providers = {module: names[0] for module, names in packages_distributions().items()} | PROVIDERS
     used = {normalised(providers.get(module, module)) for module in imported_libraries()}
     assert sorted(map(normalised, declared)) == sorted(used | USED_WITHOUT_AN_IMPORT)

@@ -14,10 +14,10 @@ import pytest
 import websocket
 from websockets.sync.server import serve
 
-from kbtray.capture.browser.proxy import GuardingProxy
 from kbtray.core.errors import KbtrayError, ProxyDownError
 from kbtray.feishu.inbox.connection import _open_socket
 from kbtray.net import http_client, proxy_faults, tunnel
+from kbtray.net.guarding_proxy import GuardingProxy
 from kbtray.net.reach import Reach
 from tests.support.site import Site
 

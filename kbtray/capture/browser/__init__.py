@@ -13,11 +13,13 @@ from pathlib import Path
 
 from filelock import Timeout
 
+from kbtray.capture.browser.cookies import Cookie, read_cookies
 from kbtray.capture.browser.messages import RenderedPage, Visit
 from kbtray.capture.captures import Capture
-from kbtray.capture.job_kinds import PAGE, page_job
+from kbtray.capture.job_kinds import PAGE, SUBTITLES, page_job
 from kbtray.context import Context
 from kbtray.core.addresses import (
+    covering_entries,
     host_of,
     is_listed,
     is_private_host,
@@ -25,7 +27,7 @@ from kbtray.core.addresses import (
     private_answers,
     site_of,
 )
-from kbtray.core.errors import KbtrayError, Postponed, WaitError
+from kbtray.core.errors import ErrorCode, KbtrayError, Postponed, WaitError
 from kbtray.core.i18n import tr
 from kbtray.jobs.kinds import Job
 from kbtray.processes import child
@@ -45,6 +47,14 @@ def is_signed_in(context: Context, urls: Iterable[str], via: str) -> bool:
     return any(is_listed(url, sites) for url in urls)
 
 
+def cookies_for(context: Context, url: str, via: str) -> list[Cookie]:
+    """Return the cookies of the user's sign-in to this link's site, if a link that came this way may use them."""
+    if not is_signed_in(context, [url], via):
+        return []
+    with _profile_turn(context, _RENDER_SECONDS):
+        return read_cookies(_profile(context), covering_entries(url, _signed_in_sites(context)))
+
+
 def render(context: Context, url: str, via: str, *, signed_in: bool, is_named_private: bool) -> RenderedPage:
     """Load the page in a hidden browser, and return it after its scripts have run.
 
@@ -58,7 +68,7 @@ def render(context: Context, url: str, via: str, *, signed_in: bool, is_named_pr
 
 
 def sign_in(context: Context, url: str) -> list[str]:
-    """Show the site until the user closes the window, then retry its failed notes and return their ids."""
+    """Show the site until the user closes the window, then retry what it refused, and return those notes' ids."""
     url = url.strip() if "://" in url else f"https://{url.strip()}"
     if not is_web_address(url):
         raise KbtrayError(tr("This is not a valid web address."))
@@ -86,6 +96,9 @@ def _retries(context: Context, sites: list[str]) -> Iterator[Job]:
             may_use_sign_in = note.kind == "web" and origins.origin_of(capture.via).may_use_sign_ins
             if may_use_sign_in and is_listed(note.source, sites):
                 yield page_job(capture, note.id)
+    for job in ledger.unfinished(SUBTITLES):
+        if job.code is ErrorCode.TRANSCRIPT_SIGN_IN and is_listed(job.link.url, sites):
+            yield SUBTITLES.job(job.key, SUBTITLES.payload_of(job))
 
 
 def _trusted_hosts(context: Context, url: str, is_named_private: bool) -> list[str]:

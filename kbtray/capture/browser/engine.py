@@ -17,7 +17,7 @@ from PySide6.QtWebEngineCore import (
 from PySide6.QtWidgets import QApplication
 
 from kbtray.capture.browser.messages import Visit
-from kbtray.capture.browser.proxy import GuardingProxy
+from kbtray.net.guarding_proxy import GuardingProxy
 
 _FLUSH_MILLISECONDS = 300
 

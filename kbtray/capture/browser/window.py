@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QVBoxLayout, QWid
 
 from kbtray.capture.browser import engine
 from kbtray.capture.browser.messages import Visit
-from kbtray.capture.browser.proxy import GuardingProxy
 from kbtray.core.i18n import tr
 from kbtray.core.paths import RESOURCES
+from kbtray.net.guarding_proxy import GuardingProxy
 
 
 class _Window(QWidget):

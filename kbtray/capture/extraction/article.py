@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from kbtray.capture.transcripts.recording import Recording
 from kbtray.core.errors import ErrorCode, KbtrayError
 
 SHORTEST_ARTICLE = 200  # characters; a shorter page waits in review, unless it is known to be complete
@@ -20,6 +21,7 @@ class Article:
     short_by_nature: bool = False  # a video, podcast or short post: complete however little text it has
     is_whole_item: bool = False  # a short news item whose page shows that it is all there
     keeps_little: bool = False  # Most of the page's text, its menus and footer aside, was left out.
+    recording: Recording | None = None
 
 
 class PageGoneError(KbtrayError):

@@ -62,8 +62,18 @@ class Metadata:
     canonical_url: str
     description: str
     image: str
-    is_media: bool  # the page presents itself as a video, a recording or a short post
+    audio: str
+    kind: str  # its Open Graph and schema.org types, in lower case
     is_thread: bool  # the page presents itself as part of a forum or a question site
+
+    @property
+    def is_media(self) -> bool:
+        """Return whether the page presents itself as a video, a recording or a short post."""
+        return bool(MEDIA.search(self.kind))
+
+    @property
+    def is_video(self) -> bool:
+        return "video" in self.kind
 
 
 def read_metadata(root: Element, url: str) -> Metadata:
@@ -85,6 +95,7 @@ def read_metadata(root: Element, url: str) -> Metadata:
     canonical = next((link.get("href") for link in root.iter("link") if link.get("rel") == "canonical"), "")
     canonical = canonical or tags["og:url"]
     image = tags["og:image"] or tags["twitter:image"]
+    audio = tags["og:audio"] or tags["og:audio:url"]
     authors = [data.texts(work.get("author")), *(all_tags.get(name, []) for name in _AUTHOR_TAGS)]
     return Metadata(
         title=title[:LONGEST_TITLE],
@@ -96,7 +107,8 @@ def read_metadata(root: Element, url: str) -> Metadata:
         ),
         image=dom.absolute(image, url) if image else "",
         is_thread=bool(_DISCUSSION.search(str(work.get("@type"))) or _COMMUNITY.search(site_part)),
-        is_media=bool(MEDIA.search(f"{tags['og:type']} {work.get('@type', '')}")),
+        audio=dom.absolute(audio, url) if audio else "",
+        kind=f"{tags['og:type']} {work.get('@type', '')}".lower(),
     )
 
 

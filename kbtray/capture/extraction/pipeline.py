@@ -9,6 +9,8 @@
 
 from dataclasses import replace
 
+from msgspec import structs
+
 from kbtray.capture.extraction import dom, short_items, sites
 from kbtray.capture.extraction.article import SHORTEST_ARTICLE, Article
 from kbtray.capture.extraction.choosing.page_kind import read_claims
@@ -23,6 +25,7 @@ from kbtray.capture.extraction.cleaning.streaming import place_streamed_parts
 from kbtray.capture.extraction.markdown.conversion import to_markdown
 from kbtray.capture.extraction.metadata import read_metadata
 from kbtray.capture.extraction.non_articles import NoticeSigns
+from kbtray.capture.extraction.recordings import find_recording
 from kbtray.capture.extraction.sites.media import describe
 from kbtray.capture.extraction.sites.rule import SiteContent, SitePage
 from kbtray.capture.extraction.titles import without_padding
@@ -30,6 +33,7 @@ from kbtray.text.decoding import decode_page
 
 # A video's page with more text than this is an article that has a video.
 _LONGEST_CAPTION = 200
+_LONGEST_BLURB = 2000
 
 
 def extract(page: bytes, url: str, content_type: str, whole_page: bool) -> Article:
@@ -73,6 +77,7 @@ def open_page(html: str, url: str) -> SitePage:
 
 def _read_article(html: str, url: str) -> Article:
     page = open_page(html, url)
+    recording = find_recording(page)
     if found := sites.read(page):
         clean(found.content, page.base_url)
     else:
@@ -80,6 +85,11 @@ def _read_article(html: str, url: str) -> Article:
     title = " ".join(without_padding(found.title or page.metadata.title).split())
     trim(found.content, title)
     length = dom.length_of(found.content)
+    if recording and page.metadata.is_video and length < _LONGEST_BLURB and not recording.tracks:
+        recording = structs.replace(
+            recording, is_on_video_site=True
+        )  # yt-dlp knows many more sites than kbtray.
+    is_recorded = bool(recording and (recording.tracks or page.metadata.audio))
     return Article(
         title=title,
         markdown=to_markdown(found.content, page.base_url),
@@ -87,8 +97,9 @@ def _read_article(html: str, url: str) -> Article:
         author=found.author or page.metadata.author,
         published=found.published or page.metadata.published,
         canonical_url=page.metadata.canonical_url,
-        short_by_nature=found.short_by_nature,
+        short_by_nature=found.short_by_nature or is_recorded,
         keeps_little=found.keeps_little,
+        recording=recording,
     )
 
 

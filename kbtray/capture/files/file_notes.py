@@ -18,6 +18,7 @@ from kbtray.capture.job_kinds import ATTACHED_TEXT, FILE, HELD_FILE, AttachedFil
 from kbtray.capture.pages.duplicates import fold_with_twin
 from kbtray.capture.pages.images import queue_images, with_local_images, without_embedded
 from kbtray.capture.pages.stored_pages import StoredPage
+from kbtray.capture.transcripts import sections
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError, StorageError
 from kbtray.core.i18n import tr
@@ -135,7 +136,7 @@ def read_into_note(context: Context, note_id: str, _: Capture) -> None:
     with vault.locked():
         if not (note := vault.find(note_id)):
             return
-        body = f"{_link_to(attachment, name, note.path)}\n\n{text}"
+        body = sections.carried_over(note, f"{_link_to(attachment, name, note.path)}\n\n{text}")
         draft = Draft(_title(note, reading.title), body, {**fields, "private": reading.is_private})
         note = fold_with_twin(vault, write_content(vault, note.path, draft))
     if PurePath(name).suffix.lower() in (*HTML, *WEB_ARCHIVES):

@@ -1,14 +1,21 @@
 """This module writes an extracted article into its note, whether kbtray fetched the page or a browser sent it."""
 
 from collections.abc import Callable
+from dataclasses import replace
+
+from msgspec import structs
 
 from kbtray.capture.discarding import trash_unused_attachments
 from kbtray.capture.extraction.article import SHORTEST_ARTICLE, Article
-from kbtray.capture.pages import images, picture_text, stored_pages, walls
+from kbtray.capture.job_kinds import IMPORTED_SUBTITLES, SUBTITLES, RecordingOrder
+from kbtray.capture.pages import images, late_text, stored_pages, walls
 from kbtray.capture.pages.duplicates import fold_with_twin
+from kbtray.capture.transcripts import sections
+from kbtray.capture.transcripts.recording import Recording
 from kbtray.context import Context
-from kbtray.core.addresses import for_storing
+from kbtray.core.addresses import for_storing, server_of
 from kbtray.jobs.shared_kinds import SUMMARY
+from kbtray.links.one_time import is_secret
 from kbtray.text.escaping import escape_text
 from kbtray.text.keywords import keywords
 from kbtray.text.overlap import share_kept
@@ -17,6 +24,7 @@ from kbtray.vault.catalogue import attachment_names, own_addresses
 from kbtray.vault.edits import relabel_links, write_content
 from kbtray.vault.identity import link_id
 from kbtray.vault.note import REVIEW, Draft, Note
+from kbtray.vault.origins import origin_of
 
 ENOUGH_KEPT = 0.5  # A page that has less than this share of the saved text is another page.
 
@@ -42,20 +50,24 @@ def write_article(
     vault = context.vault
     saved_images = stored_pages.saved_images(context, note.id) | saved_images
     body = images.with_local_images(vault, article.markdown, note.path, saved_images)
-    body = picture_text.carried_over(note, body)
-    draft = draft_of(article, context.tokenizer, fallback_title=note.title)
+    body = late_text.carried_over(note, body)
+    draft = draft_of(replace(article, markdown=body), context.tokenizer, fallback_title=note.title)
     is_summary_stale = bool(note.get("summary")) and share_kept(note.body, body) < ENOUGH_KEPT
     with vault.locked():
         if not (found := vault.find(note.id)):
             trash_unused_attachments(vault, attachment_names(Note("", body)))
             return None
         found = admit(found)
+        # In an edited note, the user may have deleted the transcript.
+        if found.awaits_content or found.is_untouched:
+            _queue_subtitles(context, found, page, article)
         fields = {**draft.fields, **page.fields, "canonical": _canonical(found, article)}
         fields |= {"type": "web", "file": None, "attachment": None}  # The link may once have led to a file.
         if not (found.status or found.has_only_its_link):
             fields["status"] = None  # The user has already decided to keep it, however short it is.
         if is_summary_stale:
             fields |= {"summary": None, "suggested_tags": None}
+        body = sections.carried_over(found, body)  # A transcript may have come during the fetch.
         found = write_content(vault, found.path, Draft(draft.title, body, fields))
         found = fold_with_twin(vault, found)
         if note.is_titled_by_address and not found.is_private:  # A message's note may use that as a label.
@@ -67,6 +79,24 @@ def write_article(
     if is_summary_stale and context.settings.reviews.summaries:
         context.ledger.add(SUMMARY.job(found.id))
     return found
+
+
+def order_for(note: Note, page: stored_pages.StoredPage, recording: Recording) -> RecordingOrder:
+    """Return the order to fetch what a page's recording needs. Visiting a one-time link again could use it up."""
+    if is_secret(recording.page):
+        recording = structs.replace(recording, is_on_video_site=False)
+    return RecordingOrder(for_storing(page.url), note.get("via"), recording, page.may_reach_private)
+
+
+def _queue_subtitles(context: Context, note: Note, page: stored_pages.StoredPage, article: Article) -> None:
+    """Queue the job that fetches the subtitles, before the text is written, so that no crash can come between."""
+    if not (context.settings.capture.save_transcripts and article.recording):
+        return
+    order = order_for(note, page, article.recording)
+    if order.recording.may_have_subtitles and not sections.has_transcript(note):
+        is_bulk = origin_of(order.via).is_bulk
+        kind, host = (IMPORTED_SUBTITLES, server_of(page.url)) if is_bulk else (SUBTITLES, "")
+        context.ledger.add(kind.job(note.id, order, host=host))
 
 
 def store_page_of(

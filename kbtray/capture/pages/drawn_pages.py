@@ -14,7 +14,7 @@ from kbtray.capture.pages import parts, stored_pages
 from kbtray.capture.pages.articles import store_page_of, write_article
 from kbtray.capture.pages.content_types import file_name_of
 from kbtray.capture.pages.images import with_new_version
-from kbtray.capture.pages.picture_text import without_picture_text
+from kbtray.capture.pages.late_text import without_late_text
 from kbtray.context import Context
 from kbtray.core.errors import KbtrayError, PassingError, WaitError
 from kbtray.core.i18n import tr
@@ -80,7 +80,7 @@ def _article_for(vault: Vault, note: Note, drawn: Article) -> Article:
         return drawn
     # The text of a note that the user has edited goes on in the file beside it.
     *_, latest = with_new_version(vault, note)
-    if article := parts.merged(note, without_picture_text(latest).bare_body, drawn):
+    if article := parts.merged(note, without_late_text(latest).bare_body, drawn):
         return article
     raise KbtrayError(
         tr(

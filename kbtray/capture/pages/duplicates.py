@@ -3,6 +3,7 @@
 from contextlib import suppress
 from urllib.parse import urlsplit
 
+from kbtray.capture.pages.late_text import without_late_text
 from kbtray.capture.pages.redirects import names_same_article
 from kbtray.capture.pages.walls import proven_addresses
 from kbtray.core.addresses import is_web_address
@@ -43,7 +44,8 @@ def _are_twins(note: Note, other: Note) -> bool:
     if urlsplit(note.source).fragment != urlsplit(other.source).fragment:
         return False
     shared = _claimed_pages(note) & _proven_pages(other) or _claimed_pages(other) & _proven_pages(note)
-    return bool(shared) and note.title == other.title and is_same_text(note.body, other.body)
+    texts = (without_late_text(each).body for each in (note, other))
+    return bool(shared) and note.title == other.title and is_same_text(*texts)
 
 
 def _leads_to(note: Note, other: Note) -> bool:

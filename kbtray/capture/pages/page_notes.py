@@ -17,7 +17,7 @@ from kbtray.capture.extraction.article import NOTICES, SHORTEST_ARTICLE
 from kbtray.capture.files import file_notes
 from kbtray.capture.intake import save_link
 from kbtray.capture.job_kinds import ExtractOrder
-from kbtray.capture.pages import images, parts, picture_text, rescue, stored_pages, walls
+from kbtray.capture.pages import images, late_text, parts, rescue, stored_pages, walls
 from kbtray.capture.pages.articles import ENOUGH_KEPT, is_short, store_page_of, write_article
 from kbtray.capture.pages.fetch_errors import OneTimeLinkError
 from kbtray.capture.pages.fetching import Fetched, fetch
@@ -126,7 +126,7 @@ def _save(context: Context, note: Note, fetched: Fetched, *, is_forced: bool) ->
 def _refuse_another_page(note: Note, fetched: Fetched) -> None:
     """Raise unless the link still gives what the note holds, or the note holds no more than a wall's text."""
     assert fetched.page is not None
-    note, article = picture_text.without_picture_text(note), fetched.article
+    note, article = late_text.without_late_text(note), fetched.article
     if walls.holds_a_wall(note, fetched.route, article.markdown if article else ""):
         return
     if bool(article) == bool(note.attachment):

@@ -18,7 +18,7 @@ from kbtray.text.inert import inert
 from kbtray.text.keywords import keywords
 from kbtray.text.markdown import readable
 from kbtray.vault.edits import append_content, offer_fields, relative_link
-from kbtray.vault.note import Edit, Note
+from kbtray.vault.note import Note
 from kbtray.vault.store import Vault
 
 _LITTLE_TEXT = 400  # characters
@@ -69,10 +69,8 @@ def carried_over(note: Note, body: str) -> str:
     return "\n\n".join([body.rstrip("\n"), *(text for name, text in quotations.items() if name in wanted)])
 
 
-def without_picture_text(note: Note) -> Note:
-    """Return the note with only the page's own text, by which it can be compared with that page."""
-    body, count = _QUOTATION.subn("", note.bare_body)
-    return Note(note.path, note.edited(Edit(body=body))) if count else note
+def without_picture_text(body: str) -> str:
+    return _QUOTATION.sub("", body)
 
 
 def _to_read(vault: Vault, note: Note, names: Iterable[str]) -> list[str]:
@@ -80,7 +78,7 @@ def _to_read(vault: Vault, note: Note, names: Iterable[str]) -> list[str]:
     names = list(dict.fromkeys(names))
     if not names or note.kind != "web" or note.awaits_content:
         return []
-    length = _length(_QUOTATION.sub("", note.bare_body))
+    length = _length(without_picture_text(note.bare_body))
     if length >= _MOST_TEXT or not ocr.is_installed():
         return []
     sizes = {name: pictures.size_of(_file(vault, name)) for name in names}

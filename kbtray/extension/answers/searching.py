@@ -25,7 +25,7 @@ def search(session: Session, request: Search) -> Found:
     query = printable(request.query).strip()
     results = _results(session, query, request.limit) if query else _searcher(session).recent(request.limit)
     hits = [
-        FoundNote(hit.path, hit.title, hit.snippet, hit.source, hit.time, hit.is_guess, hit.status == REVIEW)
+        FoundNote(hit.path, hit.title, hit.snippet, hit.link, hit.time, hit.is_guess, hit.status == REVIEW)
         for hit in results.hits
     ]
     filters = [each.label for each in results.plain_filters]

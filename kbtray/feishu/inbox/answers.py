@@ -84,7 +84,7 @@ def _answer_to(context: Context, query: str) -> list[Line]:
     for number, (hit, note) in enumerate(islice(_matches(context, query), _MOST_NOTES), 1):
         lines += [text_line(""), text_line(f"{number}. {note.title}", bold=True)]
         lines += [text_line(hit.snippet)] if hit.snippet not in ("", note.title) else []
-        lines += [link_line(note.source)] if note.source else []
+        lines += [link_line(hit.moment or note.source)] if note.source else []
     if lines:
         return lines[1:]
     lines, allowed = [text_line(tr("Nothing found."))], context.settings.reviews

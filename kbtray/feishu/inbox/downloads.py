@@ -17,6 +17,7 @@ from kbtray.feishu.inbox.pictures import picture_type, queue_descriptions
 from kbtray.feishu.inbox.unfinished import replace_placeholder, versions_of
 from kbtray.feishu.inbox.writer import placeholder_end
 from kbtray.feishu.note_text import label
+from kbtray.jobs.shared_kinds import VOICE, Recordings
 from kbtray.text.markdown import prose
 from kbtray.vault.attachments import save_attachment
 from kbtray.vault.edits import relative_link
@@ -74,6 +75,15 @@ def _not_downloaded(name: str, cause: str) -> str:
     return tr("{name} was not downloaded. {cause}", name=name, cause=cause)
 
 
+def _queue_transcription(context: Context, note_id: str, name: str) -> None:
+    """Have a voice message transcribed. A note has one such job, which lists all that a forwarded bundle holds."""
+    if context.settings.llm.speech_model:
+        waiting = [
+            each for job in context.ledger.about([note_id], VOICE) for each in VOICE.payload_of(job).names
+        ]
+        context.ledger.add(VOICE.job(note_id, Recordings((*waiting, name))))
+
+
 def _download(context: Context, note_id: str, downloads: Downloads, attachment: Attachment) -> None:
     vault, name = context.vault, attachment.name or tr("Image")
     query, ids = {"type": attachment.kind}, {"message_id": downloads.message_id, "key": attachment.key}
@@ -89,11 +99,15 @@ def _download(context: Context, note_id: str, downloads: Downloads, attachment: 
     content_type = shown_as or file.content_type.partition(";")[0].strip().lower()
     suffix = PurePosixPath(attachment.name).suffix or PurePosixPath(file.file_name).suffix
     suffix = suffix or _SUFFIXES.get(content_type, mimetypes.guess_extension(content_type) or "")
+    if attachment.is_voice and suffix in ("", ".bin"):
+        suffix = ".opus"
     with vault.locked():
         for note in versions_of(vault, vault.find(note_id)):
             path = save_attachment(vault, file.body, suffix)
             if note.id:
                 queue_file_text(context, note_id, path, attachment.name or PurePosixPath(path).name)
+                if attachment.is_voice:
+                    _queue_transcription(context, note_id, PurePosixPath(path).name)
             embed = "!" if shown_as or attachment.kind == "image" else ""
             link = f"{embed}[{label(attachment.name)}]({relative_link(note.path, path)})"
             replace_placeholder(vault, note, attachment.key, link)

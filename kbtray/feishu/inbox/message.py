@@ -15,6 +15,7 @@ class Attachment(msgspec.Struct, frozen=True):
     key: str
     kind: str  # "image" or "file", as the download endpoint has it
     name: str = ""
+    is_voice: bool = False
 
 
 class Message(msgspec.Struct, frozen=True, omit_defaults=True):

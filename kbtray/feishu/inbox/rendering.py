@@ -153,7 +153,7 @@ def _write(writer: MessageWriter, kind: str, content: Any) -> None:
         case "file" | "folder":
             rich_text.write_file(writer, content, is_folder=kind == "folder")
         case "audio":
-            rich_text.write_file(writer, content, unnamed=tr("Voice message"))
+            rich_text.write_voice(writer, content)
         case "media":
             rich_text.write_video(writer, content)
         case "todo":

@@ -64,6 +64,10 @@ def write_file(
         writer.attach(Attachment(_key(file["file_key"]), "file", name))
 
 
+def write_voice(writer: MessageWriter, voice: dict[str, Any]) -> None:
+    writer.attach(Attachment(_key(voice["file_key"]), "file", tr("Voice message"), is_voice=True))
+
+
 def write_image(writer: MessageWriter, key: object) -> None:
     writer.attach(Attachment(_key(key), "image"))
 

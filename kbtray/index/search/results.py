@@ -53,6 +53,11 @@ class Hit(msgspec.Struct, frozen=True):
     is_private: bool = False
     note_id: str = ""  # The user's own files have none.
     is_guess: bool = False  # It does not match the query, and is only the nearest that the vault has.
+    moment: str = ""  # If its snippet is from a transcript, this address plays the recording from there.
+
+    @property
+    def link(self) -> str:
+        return self.moment or self.source
 
 
 class PlainFilter(msgspec.Struct, frozen=True):
@@ -137,6 +142,7 @@ def hit_record(hit: Hit, root: Path) -> dict[str, object]:
         "heading": hit.heading,
         "snippet": hit.snippet,
         "source": hit.source,
+        "moment": hit.moment,
         "status": hit.status or COMPLETE,
         "guess": hit.is_guess,
     }

@@ -13,6 +13,7 @@ from kbtray.core.addresses import host_of, is_web_address
 from kbtray.index.attention import awaits_attention
 from kbtray.index.search import snippets
 from kbtray.index.search.results import COMPLETE, OWN_NOTE, Hit
+from kbtray.text import moments
 from kbtray.text.encoded import without_encoded
 from kbtray.text.folding import UNSPACED, as_seen, fold, one_line, printable, single_spaced
 from kbtray.text.highlights import Highlight, highlights_in, without_highlights
@@ -192,6 +193,7 @@ class IndexedNote:
             *(self.path, self.title, printable(note.kind), note.status, printable(note.source), self.time),
             snippet=snippets.excerpt(_as_lines([body, remarks]), 0)[0],
             note_id=note.id,
+            moment=moments.stem_in(self.markdown),  # A search adds the seconds.
             highlight_count=len(self.highlights),
             author=_label(note.get("author") or note.get("sender") or note.get("owner")),
             summary=_label(note.get("summary"))[:_LONGEST_SUMMARY] or self._opening(),

@@ -8,6 +8,8 @@ from kbtray.core.i18n import tr
 from kbtray.index.search.results import Hit
 from kbtray.recall.summaries.tags import SUGGESTED
 from kbtray.recall.triage import decisions, merges
+from kbtray.speech import requesting
+from kbtray.text.moments import clock_of
 from kbtray.ui.common.background import ignore
 from kbtray.ui.common.commands import Action, Command, Commands
 from kbtray.ui.common.ui_context import UiContext
@@ -80,6 +82,8 @@ class NoteActions:
             if (shown := self._reader.shown) and shown.hit.path == only.path:
                 can_fetch = not shown.note.is_from_browser
                 yield from self._suggestion_commands(shown.note)
+                if requesting.can_transcribe(shown.note):
+                    yield Command(tr("Transcribe"), partial(self._transcribe, shown.note))
                 yield from self.redoing.version_commands(shown.note, shown.versions)
             yield from self.redoing.commands(only, can_fetch=can_fetch)
         if keys:
@@ -103,9 +107,10 @@ class NoteActions:
     def _opening_commands(self, hit: Hit) -> Iterator[Command]:
         yield Command(tr("Open the note"), partial(self._open, hit), "Return")
         if hit.source:
-            yield Command(tr("Open the source"), partial(self._open_source, hit), "Ctrl+Return")
+            label = tr("Play from {time}", time=clock_of(hit.moment)) if hit.moment else tr("Open the source")
+            yield Command(label, partial(self._open_source, hit), "Ctrl+Return")
         file = self._ui.file_of(hit.path)
-        yield Command(tr("Copy the link"), partial(self._copy, hit.source or file.as_uri()), "Ctrl+L")
+        yield Command(tr("Copy the link"), partial(self._copy, hit.link or file.as_uri()), "Ctrl+L")
         yield Command(tr("Copy the note's path"), partial(self._copy, str(file)), "Ctrl+Shift+L")
 
     def _marking_commands(self, chosen: _Chosen, hits: Sequence[Hit]) -> Iterator[Command]:
@@ -273,8 +278,13 @@ class NoteActions:
 
     def _open_source(self, hit: Hit) -> None:
         self.before_opening()
-        self._ui.open_link(hit.source)
+        self._ui.open_link(hit.link)
         self._ui.record_opened(hit.path)
+
+    def _transcribe(self, note: Note) -> None:
+        self._footer.flash(tr("Transcribing. A notice will say when it is done."))
+        request = partial(requesting.request, self._ui.app, note, is_announced=True)
+        self.performer.work.submit(request, ignore, self._footer.flash)
 
     def _copy(self, text: str) -> None:
         self._ui.clipboard.copy(text)

@@ -10,7 +10,7 @@ from kbtray import llm
 from kbtray.app import App
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
-from kbtray.settings.credentials import LLM_API_KEY
+from kbtray.settings.credentials import LLM_API_KEY, SPEECH_API_KEY
 from kbtray.settings.service_secrets import ServiceSecret
 from kbtray.ui.common.background import in_background
 from kbtray.ui.common.widgets import Label, button, change_role, row
@@ -33,6 +33,33 @@ PRESETS = {
 }
 
 
+class _KeyField:
+    """A _KeyField stores what is typed into it in the keychain, and never shows a stored key."""
+
+    def __init__(self, form: Form, name: str) -> None:
+        self._form, self._name = form, name
+        self._field = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
+        self._field.editingFinished.connect(self._store)
+        self.row = row(self._field, button(tr("Remove"), self._remove))
+
+    def reload(self) -> None:
+        in_background(lambda: bool(self._secret().get(claim=False)), self._show, lambda _: self._show(False))
+
+    def _secret(self) -> ServiceSecret:
+        return ServiceSecret.in_use(self._form.app.credentials, self._form.app.settings, self._name)
+
+    def _show(self, is_stored: bool) -> None:
+        self._field.setPlaceholderText(tr("Stored in the system keychain") if is_stored else tr("None"))
+
+    def _store(self) -> None:
+        if key := self._field.text().strip():
+            self._field.clear()
+            self._form.apply(lambda: self._secret().set(key), reload=True)
+
+    def _remove(self) -> None:
+        self._form.apply(lambda: self._secret().delete(), reload=True)
+
+
 class ModelsPage(Form):
     """The ModelsPage chooses a service, keeps its API key in the keychain, and tests that it answers."""
 
@@ -43,8 +70,7 @@ class ModelsPage(Form):
         self._service.activated.connect(self._choose_service)
         self._address = self.text("llm.base_url", "https://…/v1")
         self._address.textChanged.connect(self._show_service)
-        self._key = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
-        self._key.editingFinished.connect(self._store_key)
+        self._key, self._speech_key = _KeyField(self, LLM_API_KEY), _KeyField(self, SPEECH_API_KEY)
         self._test = button(tr("Test"), self._run_test)
         self._verdict = Label(role="hint")
 
@@ -52,34 +78,30 @@ class ModelsPage(Form):
         self.add(tr("Service"), self._service, hint=hint)
         self.add(tr("Address"), self._address)
         self.add(tr("Model"), self.text("llm.model"))
-        self.add(tr("API key"), row(self._key, button(tr("Remove"), self._remove_key)))
+        self.add(tr("API key"), self._key.row)
         self.add("", row(self._test, self._verdict, grow=[self._verdict]))
         hint = tr("0 means no cap. Imported links are summarised without the model.")
         self.add(tr("Daily cap"), self.number("llm.daily_calls", 1_000_000, tr(" requests")), hint=hint)
         self.add(tr("Vision model"), self.text("llm.vision_model", tr("None: pictures are not sent")))
         self.add(tr("Picture prompt"), self.text("llm.image_prompt", tr("The built-in one")))
+        hint = tr("Voice messages are then transcribed, and other recordings when you ask.")
+        self.add(tr("Speech model"), self.text("llm.speech_model", tr("None: sound is not sent")), hint=hint)
+        self.add(tr("Speech address"), self.text("llm.speech_base_url", tr("The address above")))
+        self.add(tr("Speech key"), self._speech_key.row)
         hint = tr("These apply to a model on another computer. One on this computer may read everything.")
         self.add_privacy_switches(tr("May be sent"), "llm", hint)
 
     def reload(self) -> None:
         super().reload()
         self._show_service(self._address.text())
-        in_background(self._has_key, self._show_key, lambda _: self._show_key(False))
-
-    def _has_key(self) -> bool:
-        return bool(self._secret().get(claim=False))
-
-    def _secret(self) -> ServiceSecret:
-        return ServiceSecret.in_use(self.app.credentials, self.app.settings, LLM_API_KEY)
+        self._key.reload()
+        self._speech_key.reload()
 
     def _show_service(self, address: str) -> None:
         """Select the preset that has this address, or else the last entry, which stands for any other service."""
         found = self._service.findData(address.strip())
         self._service.setCurrentIndex(found if found >= 0 else self._service.count() - 1)
         self._verdict.clear()
-
-    def _show_key(self, is_stored: bool) -> None:
-        self._key.setPlaceholderText(tr("Stored in the system keychain") if is_stored else tr("None"))
 
     def _choose_service(self) -> None:
         if self._service.currentData() is None:
@@ -88,14 +110,6 @@ class ModelsPage(Form):
         else:
             preset = PRESETS.get(self._service.currentText(), Preset("", ""))
             self.apply(lambda: _switch_to(self.app, preset), reload=True)
-
-    def _store_key(self) -> None:
-        if key := self._key.text().strip():
-            self._key.clear()
-            self.apply(lambda: self._secret().set(key), reload=True)
-
-    def _remove_key(self) -> None:
-        self.apply(lambda: self._secret().delete(), reload=True)
 
     def _run_test(self) -> None:
         """Ask the model for one word. The test starts through `apply`, so that pending changes are saved first."""
@@ -114,6 +128,10 @@ class ModelsPage(Form):
 def _switch_to(app: App, preset: Preset) -> None:
     if preset.base_url != app.settings.llm.base_url:
         changes = {"llm.base_url": preset.base_url, "llm.model": preset.model, "llm.vision_model": ""}
+        if (
+            not app.settings.llm.speech_base_url
+        ):  # Otherwise sound would go to a service that it was not meant for.
+            changes["llm.speech_model"] = ""
         app.settings_file.set(changes)
 
 

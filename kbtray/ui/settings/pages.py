@@ -27,6 +27,8 @@ def capture_page(app: App) -> Form:
     hint = tr("Your intranet's hosts. kbtray may fetch from them, and marks their pages private.")
     form.add(tr("Trusted hosts"), form.lines("capture.trusted_hosts", 60), hint=hint)
     form.add(tr("Images"), form.switch("capture.save_images", tr("Keep a copy of each page's images")))
+    subtitles = form.switch("capture.save_transcripts", tr("Add the subtitles of videos and podcasts"))
+    form.add(tr("Transcripts"), subtitles)
     browser = form.switch("capture.use_browser", tr("Use a browser engine for pages that need one"))
     form.add(tr("Browser"), browser)
     form.add(tr("Remarks"), form.switch("capture.ask_remark", tr("Ask for a remark after the save hotkey")))

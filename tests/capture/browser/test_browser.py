@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from kbtray.capture import browser
-from kbtray.capture.browser.proxy import GuardingProxy
+from kbtray.net.guarding_proxy import GuardingProxy
 from kbtray.processes import child
 from tests.support import sample_files, screen
 from tests.support.instance import wait_for

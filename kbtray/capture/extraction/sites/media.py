@@ -5,17 +5,19 @@ import re
 from kbtray.capture.extraction import dom
 from kbtray.capture.extraction.sites.rule import SiteContent, SitePage, dig_text, gather, paragraphs, pictures
 
-_ADDRESSES = re.compile(
+VIDEO_ADDRESSES = re.compile(
     r"https?://(?:[\w-]+\.)*(?:youtube\.com/(?:watch|shorts/|live/)|youtu\.be/.|vimeo\.com/\d"
-    r"|bilibili\.com/(?:video|bangumi)/|douyin\.com/(?:share/)?video/|tiktok\.com/@[^/]+/video/"
-    r"|podcasts\.apple\.com/.|open\.spotify\.com/episode/|ximalaya\.com/sound/"
+    r"|bilibili\.com/(?:video|bangumi)/|douyin\.com/(?:share/)?video/|tiktok\.com/@[^/]+/video/)"
+)
+_OTHER_ADDRESSES = re.compile(
+    r"https?://(?:[\w-]+\.)*(?:podcasts\.apple\.com/.|open\.spotify\.com/episode/|ximalaya\.com/sound/"
     r"|(?:x|twitter)\.com/\w+/status/|bsky\.app/profile/[^/]+/post/|threads\.(?:net|com)/@[^/]+/post/"
     r"|instagram\.com/(?:p|reel)/|okjike\.com/originalPosts?/)"
 )
 
 
 def read(page: SitePage) -> SiteContent | None:
-    return describe(page) if _ADDRESSES.match(page.url) else None
+    return describe(page) if VIDEO_ADDRESSES.match(page.url) or _OTHER_ADDRESSES.match(page.url) else None
 
 
 def describe(page: SitePage) -> SiteContent | None:

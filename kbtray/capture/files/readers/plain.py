@@ -1,13 +1,17 @@
-"""This module reads the files that are text already: HTML, Markdown, CSV, source code and plain text."""
+"""This module reads the files that are text already: HTML, Markdown, CSV, subtitles, source code and plain text."""
 
 import io
 import re
+from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import unquote
 
 from kbtray.capture.extraction import extract
 from kbtray.capture.files.readers import delimited
 from kbtray.capture.files.readers.reading import FileText, as_table, left_out, unread
+from kbtray.capture.transcripts.cues import read_cues
+from kbtray.capture.transcripts.paragraphs import to_markdown
+from kbtray.capture.transcripts.recording import Transcript
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.core.limits import LARGEST_PAGE, check_size
@@ -49,7 +53,8 @@ LANGUAGES = {f".{name}": name for name in _SAME_NAME.split()} | {
     ".ts": "typescript",
     ".yml": "yaml",
 }
-_PLAIN_TEXT = (".txt", ".text", ".log", ".rst", ".org", ".srt", ".vtt")
+_SUBTITLES = (".srt", ".vtt")
+_PLAIN_TEXT = (".txt", ".text", ".log", ".rst", ".org", *_SUBTITLES)
 SUFFIXES = (*HTML, *_MARKDOWN, *delimited.SUFFIXES, *LANGUAGES, *_PLAIN_TEXT)
 
 
@@ -64,6 +69,10 @@ def read(data: bytes, suffix: str, url: str) -> FileText:
         found = read_properties(text)
         title = found.title or first_heading(found.body)
         return FileText(found.markdown, title, found.author, found.tags, says_private(text))
+    if suffix in _SUBTITLES:
+        with suppress(KbtrayError):  # A file that has no cues is kept as the plain text that it is.
+            if cues := read_cues(data):
+                return FileText(to_markdown(Transcript(cues)))
     if suffix in delimited.SUFFIXES:
         return FileText(as_table(row.cells for row in delimited.split_table(text).checked_rows()))
     markdown = fenced(text, LANGUAGES[suffix]) if suffix in LANGUAGES else escape(text)

@@ -1,4 +1,4 @@
-"""Every request of the browser goes through this proxy on loopback, so that the private-address rule binds it."""
+"""The browser and yt-dlp send every request through this proxy on loopback, so the private-address rule binds them."""
 
 import re
 import selectors
@@ -20,7 +20,7 @@ _HOP_HEADER = re.compile(rb"(?im)^(?:proxy-)?connection:.*\n|^keep-alive:.*\n")
 
 
 class GuardingProxy(socketserver.ThreadingTCPServer):
-    """A GuardingProxy connects the browser to public and trusted hosts only, and notes which were private."""
+    """A GuardingProxy connects its client to public and trusted hosts only, and notes which were private."""
 
     daemon_threads = True
     request_queue_size = 128

@@ -1,0 +1,119 @@
+"""This module reads SRT, WebVTT and the JSON transcripts and chapters of podcasts."""
+
+import html
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import msgspec
+from msgspec.structs import replace
+
+from kbtray.capture.transcripts.recording import Cue
+from kbtray.core.errors import KbtrayError
+from kbtray.core.i18n import tr
+from kbtray.text.decoding import decode
+from kbtray.text.folding import UNSPACED, as_seen, one_line
+from kbtray.text.moments import seconds_in
+
+_TIME = r"(?:\d{1,3}:)?\d\d?:\d\d?(?:[.,]\d{1,6})?"
+_TIMING = re.compile(rf"^[ \t]*+({_TIME})[ \t]*+-{{1,3}}>[ \t]*+({_TIME}).*", re.MULTILINE)
+_NOT_A_CUE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
+_VOICE = re.compile(r"<v(?:\.[\w.-]{1,100})?[ \t]+([^<>\n]{1,100})>")
+_STYLING = re.compile(
+    rf"(?i)<rt>[^<>]*+</rt>|</?(?:[biuscv]|font|lang|ruby|rt)(?:[. \t][^<>\n]{{0,200}})?>|<{_TIME}>"
+    r"|\{\\[^{}\n]{1,200}\}"
+)
+_LINE_BREAK = re.compile(r"(?i)<br ?/?>|\\N(?![a-z])")
+_ENTITY = re.compile(r"&#?\w{2,8};")
+_WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]++")
+_LEAST_OVERLAP = 4  # words, for a repeat that is not a whole line
+_MOST_WORDS = 80  # A cue that is longer than this is no caption, and does not roll.
+
+
+class _Segment(msgspec.Struct, rename="camel"):
+    start_time: float = 0
+    end_time: float | None = None
+    body: str | None = None
+    speaker: str | None = None
+    title: str | None = None  # of a chapter
+    toc: bool | None = None  # A chapter that only changes the picture says false.
+
+
+class _Podcast(msgspec.Struct):
+    segments: list[_Segment] = []
+    chapters: list[_Segment] = []
+
+
+def read_cues(data: bytes) -> list[Cue]:
+    """Return each word of the subtitles once, in the file's order. Raise KbtrayError if they are in no known format."""
+    text = re.sub("\r+\n?", "\n", decode(data)[0]).replace("\ufeff", "").strip()
+    is_vtt = text.startswith("WEBVTT")
+    try:
+        cues = list(_json_cues(text) if text.startswith("{") else _timed_cues(text, is_vtt=is_vtt))
+    except msgspec.DecodeError:
+        cues = []
+    if not (cues or is_vtt):
+        raise KbtrayError(tr("The subtitles are not in SRT, WebVTT or a podcast's JSON."))
+    # A stream is cut into parts, and a cue that crosses a cut is in both.
+    return [cue for cue in _unrolled(list(dict.fromkeys(cues))) if cue.text]
+
+
+def _json_cues(text: str) -> Iterator[Cue]:
+    podcast = msgspec.json.decode(text, type=_Podcast, strict=False)
+    for each in podcast.segments or podcast.chapters:
+        if each.toc is not False and 0 <= each.start_time < 3_600_000:
+            words, speaker = one_line(as_seen(each.body or each.title or "")), one_line(each.speaker or "")
+            yield Cue(each.start_time, each.end_time or each.start_time, words, speaker)
+
+
+def _timed_cues(text: str, *, is_vtt: bool) -> Iterator[Cue]:
+    """Yield a cue for each line of timing. All that follows it is its text, so a damaged file loses no words."""
+    head, *rest = _TIMING.split(text)
+    timed = list(zip(rest[::3], rest[1::3], rest[2::3], strict=True))
+    if timed and not is_vtt:
+        timed.insert(0, ("0", "0", f"\n\n{head}"))
+    for start, end, following in timed:
+        # The line just above the next timing is that cue's number or, in WebVTT, its name.
+        body, _, last = following.removesuffix("\n").rpartition("\n")
+        is_name = last.strip().isdecimal() or (is_vtt and body.endswith("\n"))
+        blocks = (body if is_name and following.endswith("\n") else following).split("\n\n")
+        said = [blocks[0], *(each for each in blocks[1:] if not (is_vtt and _NOT_A_CUE.match(each.lstrip())))]
+        unvoiced, *voiced = _VOICE.split("\n".join(said))
+        turns = [("", unvoiced), *zip(voiced[::2], voiced[1::2], strict=True)]
+        for speaker, words in turns[1:] if voiced and not unvoiced.strip() else turns:
+            yield Cue(seconds_in(start), seconds_in(end), _plain(words), _plain(speaker))
+
+
+def _plain(marked_up: str) -> str:
+    text = _STYLING.sub("", _LINE_BREAK.sub("\n", marked_up))
+    text = as_seen(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
+    return "\n".join(filter(None, map(one_line, text.split("\n"))))
+
+
+def _unrolled(cues: list[Cue]) -> list[Cue]:
+    """Remove the words that each cue repeats from the one before, as captions do that scroll up the screen.
+
+    People repeat themselves too, so nothing is removed unless the whole track shows that it rolls.
+    """
+    pairs = list(pairwise(cues))
+    repeats = [_repeated(before.text, cue.text) for before, cue in pairs]
+    rolled = sum(
+        bool(length) and before.text != cue.text for length, (before, cue) in zip(repeats, pairs, strict=True)
+    )
+    if rolled < max(2, len(pairs) / 3):
+        return cues
+    return [
+        replace(cue, text=cue.text[length:].lstrip()) for cue, length in zip(cues, [0, *repeats], strict=True)
+    ]
+
+
+def _repeated(before: str, text: str) -> int:
+    """Return how many characters at a text's start repeat the end of the one before: whole lines, or many words."""
+    old, new = list(_WORD.finditer(before)), list(_WORD.finditer(text))
+    old_words, new_words = [word[0] for word in old], [word[0] for word in new]
+    for count in range(min(len(old), len(new), _MOST_WORDS), 0, -1):
+        if old_words[-count] == new_words[0] and old_words[-count:] == new_words[:count]:
+            start = old[-count].start()
+            if count >= _LEAST_OVERLAP or not start or before[start - 1] == "\n":
+                return new[count - 1].end()
+    return 0
