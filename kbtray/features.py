@@ -22,6 +22,7 @@ _FEATURES = (
     "kbtray.feishu.inbox.feature:FEATURE",
     "kbtray.feishu.mirror.feature:FEATURE",
     "kbtray.feishu.bitable.feature:FEATURE",
+    "kbtray.capture.books.feature:FEATURE",
     "kbtray.capture.files.feature:FEATURE",
     "kbtray.speech.feature:FEATURE",
     "kbtray.index.feature:FEATURE",

@@ -303,7 +303,7 @@ class Tour:
             self.shoot("dialog-import", self.active())
             press("Escape")
 
-        action = self.choose(tr("Import bookmarks…"))
+        action = self.choose(tr("Import bookmarks or highlights…"))
         self.close_menus()
         QTimer.singleShot(0, shoot_files)
         action.trigger()

@@ -26,7 +26,7 @@ _COMMANDS = {
     "feishu": ("kbtray.cli.feishu:feishu", "Use the Feishu inbox, documents and Bitable."),
     "highlight": ("kbtray.cli.highlighting:highlight", "Highlight a passage, or remove a highlight."),
     "highlights": ("kbtray.cli.listing:highlights", "List highlights and their comments."),
-    "import": ("kbtray.cli.importing:import_", "Import bookmarks, links or a read-later export."),
+    "import": ("kbtray.cli.importing:import_", "Import bookmarks, links or book highlights."),
     "index": ("kbtray.cli.indexing:index", "Bring the index up to date, and wait for it."),
     "library": ("kbtray.cli.tray:library", "Open the library window."),
     "list": ("kbtray.cli.listing:list_", "List notes, with their dates, tags and summaries."),
@@ -41,6 +41,7 @@ _COMMANDS = {
     "status": ("kbtray.cli.queue:status", "Show the queue, the sources and any problems."),
     "transcribe": ("kbtray.cli.transcribing:transcribe", "Add the words of a video, podcast or sound file."),
     "versions": ("kbtray.cli.editing:versions", "List or restore a note's earlier texts."),
+    "weread": ("kbtray.cli.weread:weread", "Sync your highlights and thoughts from WeRead."),
 }
 
 

@@ -4,10 +4,11 @@ import sys
 
 import click
 
+from kbtray.capture.books.weread.source import start_afresh
 from kbtray.cli.console import open_app, warn
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
-from kbtray.settings.credentials import NAMES, variable_name
+from kbtray.settings.credentials import NAMES, WEREAD_API_KEY, variable_name
 from kbtray.settings.service_secrets import ServiceSecret
 
 
@@ -23,6 +24,8 @@ def set_secret(name: str) -> None:
     app, name = open_app(), _secret_name(name)
     stored = ServiceSecret.in_use(app.credentials, app.settings, name)
     stored.set(read_secret(name))
+    if name == WEREAD_API_KEY:
+        start_afresh(app)
     if stored.service:
         warn(tr("{name} is now in the keychain, for {service} alone.", name=name, service=stored.service))
     else:

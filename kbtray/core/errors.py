@@ -29,6 +29,7 @@ class ErrorCode(StrEnum):
     TRANSCRIPT_SIGN_IN = "transcript-sign-in"
     NO_TRANSCRIPT = "no-transcript"
     OLD_YT_DLP = "old-yt-dlp"
+    WEREAD_KEY = "weread-key"
     FEISHU_REFUSAL = "feishu"
     FEISHU_SETUP = "feishu-setup"
     FEISHU_GRANT = "feishu-grant"

@@ -13,6 +13,7 @@ from kbtray.settings.notes import NoteSettings
 from kbtray.settings.reviews import McpSettings, ReviewSettings
 from kbtray.settings.search import SearchSettings
 from kbtray.settings.section import Section
+from kbtray.settings.weread import WeReadSettings
 
 FORMAT = 1
 
@@ -37,6 +38,7 @@ class Settings(Section, frozen=True):
     search: SearchSettings = field(default_factory=SearchSettings)
     feishu: FeishuSettings = field(default_factory=FeishuSettings)
     bitable: BitableSettings = field(default_factory=BitableSettings)
+    weread: WeReadSettings = field(default_factory=WeReadSettings)
     reviews: ReviewSettings = field(default_factory=ReviewSettings)
     llm: LlmSettings = field(default_factory=LlmSettings)
     mcp: McpSettings = field(default_factory=McpSettings)

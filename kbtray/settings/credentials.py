@@ -18,8 +18,9 @@ from kbtray.core.paths import Folders
 FEISHU_APP_SECRET = "feishu.app_secret"
 LLM_API_KEY = "llm.api_key"
 SPEECH_API_KEY = "llm.speech_api_key"
+WEREAD_API_KEY = "weread.api_key"
 # These are given by the user, and may come from the environment.
-NAMES = (FEISHU_APP_SECRET, LLM_API_KEY, SPEECH_API_KEY)
+NAMES = (FEISHU_APP_SECRET, LLM_API_KEY, SPEECH_API_KEY, WEREAD_API_KEY)
 FEISHU_USER_TOKENS = "feishu.user_tokens"
 
 

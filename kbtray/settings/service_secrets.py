@@ -14,6 +14,7 @@ from kbtray.settings.credentials import (
     FEISHU_APP_SECRET,
     LLM_API_KEY,
     SPEECH_API_KEY,
+    WEREAD_API_KEY,
     Credentials,
     NoKeychainError,
     variable_name,
@@ -50,6 +51,7 @@ class ServiceSecret:
             else "",  # With no app yet, it may become Lark's.
             LLM_API_KEY: settings.llm.base_url,
             SPEECH_API_KEY: settings.llm.speech_base_url,
+            WEREAD_API_KEY: settings.weread.base_url,
         }
         return cls(credentials, name, addresses[name])
 

@@ -10,21 +10,21 @@ from kbtray.text.highlights import Highlight, Span
 from kbtray.text.markdown import escape, fenced, link
 from kbtray.text.shown import ShownBlock, ShownText
 
-_LINE_BREAK = "<br>"
+LINE_BREAK = "<br>"
 
 
 def written_comment(comment: str) -> str:
     """Return a comment as one line of Markdown that shows just its text."""
-    return _LINE_BREAK.join(escape(line) for line in printable(comment).strip().splitlines())
+    return LINE_BREAK.join(escape(line) for line in printable(comment).strip().splitlines())
 
 
 def joined_comments(comments: Iterable[str]) -> str:
     """Return the comments as one, leaving out any that is already there."""
     joined = ""
     for comment in filter(None, comments):
-        if f"{_LINE_BREAK}{comment}{_LINE_BREAK}" not in f"{joined}{_LINE_BREAK}":
-            joined += _LINE_BREAK + comment
-    return joined.removeprefix(_LINE_BREAK)
+        if f"{LINE_BREAK}{comment}{LINE_BREAK}" not in f"{joined}{LINE_BREAK}":
+            joined += LINE_BREAK + comment
+    return joined.removeprefix(LINE_BREAK)
 
 
 def bracketed_comment(comment: str, block: ShownBlock) -> str:

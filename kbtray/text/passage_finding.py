@@ -17,7 +17,7 @@ _FOOTNOTE_NUMBER = re.compile(r"\[\^?\d{1,3}\]")
 # These are the letters of the scripts that come before Chinese in Unicode, which put spaces between words.
 _INSIDE_A_WORD = re.compile(r"(?<=\w)(?<=[\0-\u2e7f])(?=\w)(?=[\0-\u2e7f])")
 # A keyboard gives straight quotation marks and hyphens where a page has typeset ones.
-_AS_TYPED = str.maketrans("‘’“”‐‑–—", "''\"\"----")
+AS_TYPED = str.maketrans("‘’“”‐‑–—", "''\"\"----")
 _ENOUGH_LETTERS = 12
 _MOST_REPEATS = 20_000
 
@@ -71,7 +71,7 @@ class PassageFinder:
             return self.find(unnumbered, before)
         if not spans:
             spans = list(
-                itertools.islice(self._typed.occurrences(passage.translate(_AS_TYPED)), _MOST_REPEATS)
+                itertools.islice(self._typed.occurrences(passage.translate(AS_TYPED)), _MOST_REPEATS)
             )
         if not spans and len("".join(_LETTERS.findall(passage))) >= _ENOUGH_LETTERS:
             # A browser or a new version of the page may give other quotation marks, dashes or bullets.
@@ -82,7 +82,7 @@ class PassageFinder:
 
     @cached_property
     def _typed(self) -> _Extract:
-        return _Extract(self._shown.text.translate(_AS_TYPED), _VISIBLE)
+        return _Extract(self._shown.text.translate(AS_TYPED), _VISIBLE)
 
     @cached_property
     def _letters(self) -> _Extract:

@@ -21,7 +21,8 @@ PENDING, FAILED, REVIEW = "pending", "failed", "review"
 ATTACHMENT = re.compile(r"(?:.*/)?attachments/[0-9a-f]{24}[.\w]*")
 FINGERPRINTS = "fields_hash"
 _STATUSES = (PENDING, FAILED, REVIEW)
-TYPES = ("web", "text", "code", "image", "file", "feishu_message", "feishu_doc", "digest")
+BOOK = "book"
+TYPES = ("web", "text", "code", "image", "file", "feishu_message", "feishu_doc", "digest", BOOK)
 _FORMAT_1_ORIGINS = ("cli", "tray", "clipboard", "feishu", "feishu-self", "import", "mcp", "drop-folder")
 _FINGERPRINT_LENGTH = 5  # the key's letter, and four characters of its value's hash
 

@@ -5,7 +5,7 @@ import re
 from kbtray.core.addresses import is_web_address
 from kbtray.text.highlighting import with_highlights
 from kbtray.text.markdown import fenced, readable
-from kbtray.vault.fields import folded
+from kbtray.vault.fields import BOOK, folded
 from kbtray.vault.identity import link_id
 from kbtray.vault.note import Edit, Note
 from kbtray.vault.rewriting import comments_by_line
@@ -56,7 +56,10 @@ def _is_source_of(note: Note, url: str) -> bool:
 
 def _missing_blocks(keep: Note, drop: Note) -> list[str]:
     """Return the paragraphs that only the dropped note has."""
-    is_same_origin = drop.id == keep.id and drop.kind != "web"  # A message or a file never changes.
+    is_same_origin = drop.id == keep.id and drop.kind not in (
+        "web",
+        BOOK,
+    )  # A message or a file never changes.
     if drop.is_untouched and (drop.awaits_content or is_same_origin):
         return []
     present = {f"<{drop.source}>", *_blocks(keep.bare_body)}

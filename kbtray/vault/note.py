@@ -16,7 +16,7 @@ from kbtray.text.highlights import Highlight, highlights_in, with_fewer_highligh
 from kbtray.text.markdown import first_heading
 from kbtray.vault import drawings, front_matter
 from kbtray.vault.aliases import alias_for
-from kbtray.vault.fields import ATTACHMENT, FINGERPRINTS, Trace, fingerprints_of, status_of
+from kbtray.vault.fields import ATTACHMENT, BOOK, FINGERPRINTS, Trace, fingerprints_of, status_of
 from kbtray.vault.fields import FAILED as FAILED
 from kbtray.vault.fields import PENDING as PENDING
 from kbtray.vault.fields import REVIEW as REVIEW
@@ -194,8 +194,8 @@ class Note:
 
     @property
     def is_own_file(self) -> bool:
-        """Return whether the user wrote it, or gave kbtray the file that it was made from."""
-        return not self.id or (bool(self.attachment) and not self.is_of_a_link)
+        """Return whether the user wrote it, or gave kbtray the file or the book's marks that it was made from."""
+        return not self.id or self.kind == BOOK or (bool(self.attachment) and not self.is_of_a_link)
 
     @property
     def attachment(self) -> str:

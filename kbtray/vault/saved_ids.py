@@ -5,6 +5,7 @@ A line is an id, after its capture's time where that is known: `1798788622-3f9a1
 
 import os
 import threading
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from kbtray.storage.atomic import storage_errors
@@ -71,9 +72,25 @@ class SavedIds:
         with storage_errors(self._folder):
             if is_logged and (not captured_at or line in self._own_log.read_bytes()):
                 return
+        self._append(line)
+
+    def add_all(self, ids: Iterable[str]) -> None:
+        """Log the ids that no computer has logged, with one flush for them all."""
+        is_logged = self.snapshot()
+        if lines := [_line(each, 0) for each in dict.fromkeys(ids) if not is_logged(each)]:
+            self._append(b"".join(lines))
+
+    def snapshot(self) -> Callable[[str], bool]:
+        """Return a test of whether an id is logged, which does not look at the disk again for each of thousands."""
+        with self._reading, storage_errors(self._folder):
+            logged = [self._ids_in(log) for log in self._folder.glob("*.log")]
+        return lambda note_id: any(note_id in ids for ids in logged)
+
+    def _append(self, lines: bytes) -> None:
+        with storage_errors(self._folder):
             self._folder.mkdir(exist_ok=True)
             with self._own_log.open("ab") as log:
-                log.write(line)
+                log.write(lines)
                 log.flush()
                 os.fsync(log.fileno())
 

@@ -103,6 +103,7 @@ class Vault:
         self._events = events
         self._computer_file = folders.data / "computer"
         self._saved_ids: SavedIds | None = None
+        self._saved_highlights: SavedIds | None = None
         self._threads = threading.RLock()
         self._processes = Lock(folders.data / "vault.lock")
         self._changed: list[str] = []
@@ -112,6 +113,14 @@ class Vault:
         self.layout.check()
         self._saved_ids = self._saved_ids or SavedIds(self.layout.own_folder / "saved", self.computer)
         return self._saved_ids
+
+    @property
+    def saved_highlights(self) -> SavedIds:
+        """Return the log of imported highlights. It is apart from the notes' log, whose every id gets a summary."""
+        self.layout.check()
+        folder = self.layout.own_folder / "highlights"
+        self._saved_highlights = self._saved_highlights or SavedIds(folder, self.computer)
+        return self._saved_highlights
 
     @property
     def computer(self) -> str:

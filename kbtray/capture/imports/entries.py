@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
@@ -13,6 +13,7 @@ import msgspec
 from dateutil import parser as dates
 from msgspec.structs import replace
 
+from kbtray.capture.books.book import Book
 from kbtray.capture.captures import Capture
 from kbtray.capture.files.readers.delimited import DelimitedTable, split_table
 from kbtray.capture.files.readers.plain import text_of
@@ -21,6 +22,7 @@ from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.links.link_finding import LONGEST_LINK
 from kbtray.text.folding import one_line, printable
+from kbtray.text.highlights import Highlight
 from kbtray.vault import origins
 from kbtray.vault.fields import merge_tags
 from kbtray.vault.loose_front_matter import says_private
@@ -53,7 +55,11 @@ class ExportFile:
 
     data: bytes
     name: str
-    is_in_archive: bool = False
+    # Within an archive, this returns the file at a path from this one's folder, or nothing if there is none.
+    read_beside: Callable[[str], bytes] | None = None
+
+    def text_beside(self, name: str) -> str:
+        return text_of(self.read_beside(name)) if self.read_beside else ""
 
     @property
     def suffix(self) -> str:
@@ -107,7 +113,18 @@ class Skipped:
         return tr("Skipped {place}: {cause}", place=place, cause=self.cause)
 
 
-Entry = Capture | Skipped
+@dataclass(frozen=True)
+class StoredArticle:
+    """A StoredArticle is a link whose text or highlights are in the export too."""
+
+    link: Capture
+    read_html: Callable[[], str] | None  # The text is read when its turn comes, since there may be thousands.
+    highlights: list[Highlight]
+    author: str = ""
+    published: str = ""
+
+
+Entry = Capture | StoredArticle | Book | Skipped
 
 
 def entry(

@@ -29,10 +29,12 @@ def import_formats() -> list[ImportFormat]:
     return [
         ImportFormat("archives", ".zip"),
         ImportFormat("mac_shortcuts", ".webloc"),
-        ImportFormat("bookmarks", ".html .htm", tr("browser bookmarks (HTML)")),
+        ImportFormat("kindle", ".txt", "Kindle (My Clippings.txt)"),
+        ImportFormat("bookmarks", ".html .htm", tr("browser and Cubox bookmarks (HTML)")),
         ImportFormat("karakeep", ".json", "Karakeep (JSON)"),
-        ImportFormat("omnivore", ".json", "Omnivore (JSON)"),
+        ImportFormat("omnivore", ".json", "Omnivore (ZIP, JSON)"),
         ImportFormat("shortcuts", ".url"),
+        ImportFormat("readwise", ".csv", "Readwise (CSV)"),
         ImportFormat("tables", ".csv .tsv", tr("Pocket, Instapaper and Raindrop (CSV)")),
         ImportFormat("link_lists", ".txt .md", tr("lists of links")),
     ]
@@ -56,7 +58,10 @@ def read_export(data: bytes, name: str) -> list["Entry"]:
     entries = list(read_by_format(ExportFile(data, name)))
     if all(isinstance(each, Skipped) for each in entries):
         names = tr("; ").join(format_names())
-        raise KbtrayError(tr("No links were found in {file}. kbtray reads: {names}.", file=name, names=names))
+        message = tr(
+            "No links or highlights were found in {file}. kbtray reads: {names}.", file=name, names=names
+        )
+        raise KbtrayError(message)
     return entries
 
 

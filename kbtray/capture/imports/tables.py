@@ -1,7 +1,7 @@
 """This module reads exports that are tables: Pocket's, Instapaper's, Raindrop's, and people's own spreadsheets."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 
@@ -20,6 +20,7 @@ from kbtray.core.addresses import is_web_address
 from kbtray.core.i18n import tr
 from kbtray.links.link_finding import find_links
 
+Columns = Mapping[str, Sequence[str]]
 # These are the names that each column may have. If a table has several of them, the last one here is used.
 _COLUMNS = {
     "url": ("网址", "链接", "url", "link", "href"),
@@ -49,24 +50,20 @@ def find_header(table: DelimitedTable) -> DelimitedRow | None:
     for row in table.rows:
         if any(is_web_address(cell.strip()) for cell in row.cells):
             return None
-        if "url" in _column_numbers(row):
+        if "url" in column_numbers(row, _COLUMNS):
             return row
     return None
 
 
 def _read_rows(table: DelimitedTable, header: DelimitedRow) -> Iterator[Entry]:
-    columns = _column_numbers(header)
+    columns = column_numbers(header, _COLUMNS)
     rows = []
     for row in table.checked_rows():
         if row.line > header.line and row.cells != header.cells:
             rows.append(row)
         elif any(find_links(cell) or web_address(cell) for cell in row.cells):
             yield Skipped(tr("It stands above the names of the columns."), " ".join(row.cells), row.line)
-    records = [
-        dict.fromkeys(_COLUMNS, "")
-        | {key: row.cells[column].strip() for key, column in columns.items() if column < len(row.cells)}
-        for row in rows
-    ]
+    records = records_of(rows, header, _COLUMNS)
     day_first = is_day_first(record["time"] for record in records)
     for row, record in zip(rows, records, strict=True):
         folder = record["folder"]
@@ -84,9 +81,19 @@ def _read_rows(table: DelimitedTable, header: DelimitedRow) -> Iterator[Entry]:
         yield from _rows_within(row, table.separator, columns["url"])
 
 
-def _column_numbers(header: DelimitedRow) -> dict[str, int]:
+def records_of(rows: list[DelimitedRow], header: DelimitedRow, known: Columns) -> list[dict[str, str]]:
+    """Return each row's cells by their keys. A cell that is missing is empty."""
+    columns = column_numbers(header, known)
+    return [
+        dict.fromkeys(known, "")
+        | {key: row.cells[column].strip() for key, column in columns.items() if column < len(row.cells)}
+        for row in rows
+    ]
+
+
+def column_numbers(header: DelimitedRow, known: Columns) -> dict[str, int]:
     names = [re.sub(r"[\W_]", "", cell.lower()) for cell in header.cells]
-    return {key: names.index(word) for key, words in _COLUMNS.items() for word in words if word in names}
+    return {key: names.index(word) for key, words in known.items() for word in words if word in names}
 
 
 def _rows_within(row: DelimitedRow, separator: str, url_column: int) -> Iterator[Skipped]:

@@ -37,6 +37,7 @@ def type_name(value: str) -> str:
         "pdf": "PDF",
         "feishu_message": tr("Feishu message"),
         "feishu_doc": tr("Feishu document"),
+        "book": tr("Book"),
         "digest": tr("Digest"),
         "note": tr("Your own note"),
     }

@@ -5,7 +5,9 @@ from contextlib import suppress
 from datetime import date, datetime
 from functools import cached_property
 
+from kbtray.capture.books.dating import dated_between, made_here
 from kbtray.core.i18n import tr
+from kbtray.index.search.filters import Filter
 from kbtray.index.search.listings import HIGHLIGHTED
 from kbtray.index.search.searcher import Searcher
 from kbtray.recall.digests import open_items
@@ -18,10 +20,13 @@ from kbtray.recall.notes import DIGEST, came_in_bulk, captured, is_evidence, nev
 from kbtray.recall.periods import DAY, WEEK, Period
 from kbtray.recall.summaries.gist import repeats
 from kbtray.text.folding import one_line
+from kbtray.text.highlights import Highlight
 from kbtray.text.markdown import escape
+from kbtray.vault.fields import BOOK
 from kbtray.vault.note import FAILED, REVIEW, Note
 
 _LONGEST_BAR = 24  # characters
+_BOOKS = Filter("type", BOOK, False)
 _RELATED = 20
 _MOST_GROUPED = 2_000  # Every note is compared with every other.
 _ENOUGH_TEXT = 3_000
@@ -100,12 +105,12 @@ class Review:
         return [self._entry(note) for note in self._notes]
 
     def highlighted(self) -> list[Entry]:
-        """List the notes with highlights: those of the period, and then the others that were changed in it."""
+        """List the notes with highlights: those of the period, and then the others that gained some in it."""
         found = {note.path: note for note in [*self._everything, *self._changed_with_highlights()]}
         return [
-            self._values.with_highlights(note, note.highlights, read=self._was_read(note))
+            self._values.with_highlights(note, highlights, read=self._was_read(note))
             for note in found.values()
-            if note.get("type") != DIGEST and note.highlights
+            if note.get("type") != DIGEST and (highlights := self._highlights_of(note))
         ]
 
     def thoughts(self) -> list[Entry]:
@@ -166,16 +171,27 @@ class Review:
         return [self._entry(note) for note in admitted if theme.would_hold(self._values.gist(note))][:2]
 
     def _changed_with_highlights(self) -> list[Note]:
-        """Return the highlighted notes that were last changed in the period, since a highlight itself has no date."""
+        """Return the highlighted notes that were last changed in the period, since a highlight itself has no date.
+
+        A book's highlights have dates, so a book that was synced after the period counts too.
+        """
         context, period = self._values.context, self._period
         keys = self._searcher.listing("", filters=[HIGHLIGHTED]).keys
+        books = set(self._searcher.listing("", filters=[_BOOKS]).keys)
         paths = []
-        for path in self._searcher.paths_of(keys).values():
+        for key, path in self._searcher.paths_of(keys).items():
             with suppress(OSError, OverflowError, ValueError):
                 changed = date.fromtimestamp((context.vault.root / path).stat().st_mtime)
-                if period.first <= changed <= period.last and not context.settings.search.excludes(path):
+                is_in_time = period.first <= changed and (changed <= period.last or key in books)
+                if is_in_time and not context.settings.search.excludes(path):
                     paths.append(path)
         return list(filter(self._values.admits, context.vault.read_all(paths)))
+
+    def _highlights_of(self, note: Note) -> list[Highlight]:
+        """Return a note's highlights, less the old ones that an import or a sync has brought."""
+        if note.kind == BOOK:
+            return dated_between(note, self._period.first, self._period.last)
+        return made_here(self._values.context.vault, note)
 
     def _entry(self, note: Note) -> Entry:
         return self._values.entry(note, read=self._was_read(note))

@@ -14,7 +14,7 @@ from kbtray.index.search.results import Hit
 _ICON_COLOURS = ("#4f7cdb", "#2f9c8a", "#c9772b", "#9466d6", "#d15c7c", "#3d93bd", "#6a9a3a", "#b8604a")
 _SHARED_ENDINGS = ("com", "co", "org", "net", "gov", "edu", "ac")  # as in example.com.cn
 _KIND_ICONS = {"feishu_message": "message", "feishu_doc": "document", "pdf": "file"} | {
-    kind: kind for kind in ("web", "text", "code", "image", "file", "digest")
+    kind: kind for kind in ("web", "text", "code", "image", "file", "digest", "book")
 }
 _DAYS_COUNTED = 7
 

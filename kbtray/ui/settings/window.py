@@ -22,6 +22,7 @@ _PAGES: dict[str, tuple[Callable[[], str], str]] = {
     "feishu": (lambda: tr("Feishu inbox"), "kbtray.ui.settings.feishu_page:FeishuPage"),
     "mirror": (lambda: tr("Feishu documents"), "kbtray.ui.settings.mirror_page:MirrorPage"),
     "bitable": (lambda: tr("Feishu Bitable"), "kbtray.ui.settings.bitable_page:BitablePage"),
+    "weread": (lambda: tr("WeRead"), "kbtray.ui.settings.weread_page:WeReadPage"),
     "models": (lambda: tr("Language model"), "kbtray.ui.settings.models_page:ModelsPage"),
     "reviews": (lambda: tr("Reviews"), "kbtray.ui.settings.reviews_page:ReviewsPage"),
     "mcp": (lambda: tr("Assistants (MCP)"), "kbtray.ui.settings.pages:assistants_page"),

@@ -34,7 +34,7 @@ class ManualCapture:
     def commands(self) -> list[Command]:
         """Return the entries for the tray's menu."""
         return [
-            Command(tr("Import bookmarks…"), self._choose_export),
+            Command(tr("Import bookmarks or highlights…"), self._choose_export),
             Command(tr("Sign in to a site…"), lambda: ask_for_text(tr("The site's address:"), self.sign_in)),
         ]
 
@@ -96,31 +96,32 @@ class ManualCapture:
 
     def _choose_export(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in file_suffixes())
-        kinds = f"{tr('Bookmarks and read-later exports')} ({patterns});;* (*)"
+        kinds = f"{tr('Bookmarks, read-later exports and highlights')} ({patterns});;* (*)"
         downloads = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DownloadLocation)
         start = downloads if Path(downloads).is_dir() else str(Path.home())
-        if file := choose_file(tr("Import bookmarks…"), start, kinds):
+        if file := choose_file(tr("Import bookmarks or highlights…"), start, kinds):
             self.import_links(file)
 
     def import_links(self, file: Path) -> None:
-        """Import a file of bookmarks in the background, and then show what came of it."""
+        """Import a file of bookmarks or highlights in the background, and then show what came of it."""
 
         def read() -> str:
             with import_lock:  # It brings in dateutil.
                 from kbtray.capture.imports.importing import import_file  # noqa: PLC0415
 
             summary = import_file(self._ui.app, file)
+            export = summary.export
             added = tr(
                 "{added} links added, {known} already saved. Their pages are fetched in the background.",
                 added=summary.added,
                 known=summary.known,
             )
-            lines = [added]
-            if count := summary.repeated:
+            lines = [added, *summary.lines] if export.links else summary.lines
+            if count := export.repeated:
                 lines.append(tr("Repeated links, each merged into its first entry: {count}.", count=count))
-            if count := len(summary.skipped):
+            if count := len(export.skipped):
                 lines.append(tr("{count} skipped. “kbtray import --dry-run” names them all.", count=count))
-                lines.append(str(summary.skipped[0]))
+                lines.append(str(export.skipped[0]))
             return "\n".join(lines)
 
         show = self._ui.toasts.show

@@ -16,6 +16,7 @@ from kbtray.ui.tray.browser_rescue import WALLS
 from kbtray.ui.tray.notices import Notices
 
 _LISTED = 8  # Each may take two lines, and the menu must fit a small screen.
+_NEEDING_SETUP = (ErrorCode.FEISHU_GRANT, ErrorCode.WEREAD_KEY)
 
 
 class ProblemMenu:
@@ -43,7 +44,7 @@ class ProblemMenu:
             yield Command(cause, partial(ui.toasts.show, "kbtray", cause, seconds=20))
             for problem in listed:
                 cures = list(self.cures(problem)) if problem.cause == cause else []
-                if problem.code is ErrorCode.FEISHU_GRANT or not problem.title + problem.key:
+                if problem.code in _NEEDING_SETUP or not problem.title + problem.key:
                     yield from cures  # There is no capture to name in a submenu.
                 elif cures:
                     yield Command(problem.title or tr("Actions"), children=cures)
@@ -61,7 +62,7 @@ class ProblemMenu:
         """Yield what the user can do about a problem. There may be nothing."""
         ui = self._ui
         yield from self.setup_commands(problem)
-        if problem.code is ErrorCode.FEISHU_GRANT:
+        if problem.code in _NEEDING_SETUP:
             return  # Trying again cannot help.
         if problem.waiting:
             yield Command(tr("Retry"), partial(ui.do, partial(self._retry_waiting, problem.cause)))
@@ -85,9 +86,11 @@ class ProblemMenu:
         yield Command(tr("Dismiss"), partial(ui.do, partial(ui.app.ledger.dismiss, problem.key)))
 
     def setup_commands(self, problem: Problem) -> Iterator[Command]:
-        """Yield the step in Feishu that cures a problem, if there is one."""
+        """Yield the step in Feishu or in the settings that cures a problem, if there is one."""
         if problem.code is ErrorCode.FEISHU_GRANT:
             yield Command(tr("Scan again…"), partial(self._open_settings, "mirror"))
+        elif problem.code is ErrorCode.WEREAD_KEY:
+            yield Command(tr("Enter a new key…"), partial(self._open_settings, "weread"))
         elif link := grant_link_in(problem.cause, self._ui.settings.feishu):
             yield Command(tr("Add the permissions…"), partial(self._ui.open_link, link))
 

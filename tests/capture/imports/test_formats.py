@@ -26,7 +26,7 @@ def zipped(name, data):
 def test_unknown_json_is_refused_with_the_names_of_the_formats():
     with pytest.raises(KbtrayError, match="No links") as raised:
         formats.read_export(THIRD_JSON_FORMAT, "pins.json")
-    assert all(name in str(raised.value) for name in ("Omnivore (JSON)", "Pocket", "lists of links"))
+    assert all(name in str(raised.value) for name in ("Omnivore (ZIP, JSON)", "Pocket", "lists of links"))
 
 
 def test_a_new_format_is_read_and_named_once_it_is_declared(monkeypatch):

@@ -86,8 +86,8 @@ def test_the_menu_switches_the_drop_folder_on_and_imports_bookmarks(kb, site, tr
 
     link = site.serve("/a", article("页面的标题", "导入的正文"))
     (export := tmp_path / "links.csv").write_text(f"url,title,tags\n{link},我的书签,阅读\n", "utf-8")
-    tray.choose_in_menu("Import bookmarks…")
-    tray.await_window("Import bookmarks…")
+    tray.choose_in_menu("Import bookmarks or highlights…")
+    tray.await_window("Import bookmarks or highlights…")
     type_text(f"{export}\n")
     bookmark = note_titled(kb, "我的书签")
     assert ("导入的正文" in bookmark.body, bookmark.tags) == (True, ["阅读"])

@@ -45,6 +45,7 @@ _KINDS = {
     "image": ("图片", "截图", "截屏", "照片", "image", "picture", "photo", "screenshot"),
     "feishu_doc": ("飞书文档", "飞书云文档", "feishu document", "feishu doc", "lark document", "lark doc"),
     "feishu_message": ("飞书消息", "feishu message", "lark message"),
+    "book": ("读书笔记", "书摘", "book highlight", "book note"),
     "code": ("代码片段", "代码", "code snippet", "snippet", "code"),
     "file": ("文件", "附件", "file", "attachment"),
     "web": ("网页", "web page", "webpage"),

@@ -1,0 +1,207 @@
+"""This module works out the body of a book's note once it has a book's new marks. It touches no file.
+
+Each highlight and thought has ids, which the vault logs. One whose id is in the log is never added again, so what the
+user has deleted stays deleted. One that the note has already is not added either, so a crash before the logging
+doubles nothing.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+
+from kbtray.capture.books.book import Book, Mark, Place
+from kbtray.capture.books.ordering import Paragraph, paragraphs_of, with_new_passages
+from kbtray.capture.books.passages import Passage, plain, wording, written_lines, written_marks
+from kbtray.vault.identity import origin_id
+
+_STRETCH = 16  # locations, by which the passages are filed
+_MOST_STRETCHES = 200
+_WORD_OR_SIGN = re.compile(r"[A-Za-z0-9]+|\S")
+_SENTENCE_ENDS = ".!?。！？… "
+
+
+def highlight_id(note_id: str, text: str, repeat: int = 0) -> str:
+    """Return the id of a highlight. `repeat` counts the places at which the same words were highlighted earlier."""
+    return origin_id("highlight", f"{note_id}:{repeat}:{wording(text)}")
+
+
+class Merge:
+    """A Merge adds a book's marks to the body of its note, which may be empty."""
+
+    def __init__(
+        self, book: Book, body: str = "", is_logged: Callable[[str], bool] = lambda _: False
+    ) -> None:
+        self.ids: list[str] = []  # of all that the book has
+        self._book, self._is_logged = book, is_logged
+        self._paragraphs: list[Paragraph] = paragraphs_of(body)
+        self._with_wording: dict[str, list[Passage]] = defaultdict(list)
+        self._near: dict[tuple[str, int] | None, list[Passage]] = defaultdict(list)
+        self._places: dict[str, list[Place | None]] = defaultdict(list)  # by the highlighted words
+        self._first_marks: dict[Passage, Mark] = {}  # for each passage that the book has too
+        self._numbers: dict[Passage, int] = {}
+        self._before = {each.passage: _parts(each.passage) for each in self._paragraphs if each.passage}
+        # What the app still has stands in its own right, however much of it another mark repeats.
+        standing = [] if book.is_history else book.marks
+        self._standing = {
+            wording(line) for mark in standing for line in (mark.text, *mark.thought.split("\n"))
+        }
+        for passage in self._before:
+            self._file(passage)
+        hosts = [self._highlight(number, mark) for number, mark in enumerate(book.marks)]
+        for number, (mark, host) in enumerate(zip(book.marks, hosts, strict=True)):
+            if wording(mark.thought):
+                self._think(number, mark, host)
+
+    @property
+    def passages(self) -> list[Passage]:
+        """Return the passages that the book has, in reading order."""
+        return sorted(self._first_marks, key=lambda passage: self._first_marks[passage].order)
+
+    @property
+    def added(self) -> int:
+        """Count the highlights and thoughts that are new or have grown."""
+        return sum(len(_parts(each) - self._before.get(each, set())) for each in self._first_marks)
+
+    @property
+    def body(self) -> str:
+        for each in self._paragraphs:
+            if each.passage and _parts(each.passage) != self._before[each.passage]:
+                each.text = str(each.passage) if _parts(each.passage) else ""
+        chapters = {each: self._first_marks[each].chapter for each in self.passages}
+        return with_new_passages(self._paragraphs, chapters)
+
+    def _highlight(self, number: int, mark: Mark) -> Passage | None:
+        """Add a mark's highlight if it is new. Return its passage, unless the user has deleted that."""
+        if not (words := wording(mark.text)):
+            return None
+        repeat = self._count_repeats(words, mark.place)
+        self.ids.append(highlight_id(self._book.id, mark.text, repeat))
+        passage = self._holder(words, mark.place, repeat)
+        if not passage and not self._is_logged(self.ids[-1]):
+            passage = self._extended(words, mark) or Passage(chapter=mark.chapter)
+            passage.marks, passage.place, passage.day = written_marks(mark.text), mark.place, mark.day
+            self._file(passage)
+            self._first_marks[passage] = mark
+        if passage:
+            self._first_marks.setdefault(passage, mark)
+            self._numbers[passage] = number
+        return passage
+
+    def _count_repeats(self, words: str, place: Place | None) -> int:
+        places = self._places[words]
+        for repeat, earlier in enumerate(places):
+            if place == earlier or (place and earlier and place.overlaps(earlier)):
+                return repeat
+        places.append(place)
+        return len(places) - 1
+
+    def _holder(self, words: str, place: Place | None, repeat: int) -> Passage | None:
+        """Return the passage that has these words already: at this place, or where another app has put them."""
+        for passage in self._marked_at(place):
+            theirs = wording(passage.text)
+            if words == theirs or (words in theirs and theirs not in self._standing):
+                return passage
+        same = [each for each in self._with_wording[words] if wording(each.text) == words]
+        return same[repeat] if repeat < len(same) else None
+
+    def _extended(self, words: str, mark: Mark) -> Passage | None:
+        """Return the passage that this highlight has grown from. If there are several, the first takes in the rest."""
+        shorter = [
+            each
+            for each in self._marked_at(mark.place)
+            if (theirs := wording(each.text)) in words and theirs not in self._standing
+        ]
+        for other in shorter[1:]:
+            if not other.tail.strip():
+                shorter[0].thoughts += other.thoughts
+                other.marks, other.thoughts = "", []
+                self._first_marks.pop(other, None)
+        return next(iter(shorter), None)
+
+    def _think(self, number: int, mark: Mark, host: Passage | None) -> None:
+        """Add a thought if it is new: to its highlight, or else as a passage of its own."""
+        host = host or self._host_by_place(number, mark)
+        # Kindle knows a note by its place and Readwise by its highlight, so either shows that it is not new.
+        quoted = wording(mark.text or (host.text if host else ""))
+        where = f"{mark.place.unit}{mark.place.start}" if mark.place else mark.chapter
+        subjects = [quoted] if mark.text else [where, *filter(None, [quoted])]
+        ids = [origin_id("thought", f"{self._book.id}:{each}:{wording(mark.thought)}") for each in subjects]
+        self.ids += ids
+        is_new = not any(map(self._is_logged, ids))
+        if not (host := host or self._lone_thought_at(mark)):
+            if not is_new:
+                return
+            self._file(host := Passage(place=mark.place, chapter=mark.chapter))
+        self._first_marks.setdefault(host, mark)
+        if is_new:
+            self._revise(host, mark)
+
+    def _revise(self, passage: Passage, mark: Mark) -> None:
+        """Give a passage a thought, in place of any earlier version whose every word it keeps."""
+        lines = written_lines(mark.thought)
+        others = self._standing_beside(mark.thought)
+        is_covered = [
+            _is_covered(plain(line), mark.thought) and not others(plain(line)) for line in passage.thoughts
+        ]
+        covered = [line for line, is_so in zip(passage.thoughts, is_covered, strict=True) if is_so]
+        if wording(plain("".join(covered))) != wording(mark.thought):
+            at = is_covered.index(True) if covered else len(is_covered)
+            kept = [line for line in passage.thoughts[at:] if line not in covered]
+            passage.thoughts[at:] = [*lines, *kept]
+            passage.day = max(filter(None, [passage.day, mark.day]), default=None)
+
+    def _standing_beside(self, thought: str) -> Callable[[str], bool]:
+        """Return a test of whether a line belongs to another thought that the app still has."""
+        own = set(map(wording, thought.split("\n")))
+        return lambda line: wording(line) in self._standing and wording(line) not in own
+
+    def _host_by_place(self, number: int, mark: Mark) -> Passage | None:
+        """Return the highlight that ends at a thought's place, or else holds it. Of several, the nearest in time."""
+        if mark.text:  # The user has reworded or deleted its highlight.
+            return next((each for each in self._marked_at(mark.place) if each.place == mark.place), None)
+
+        def fitness(passage: Passage) -> tuple[bool, float]:
+            assert mark.place and passage.place
+            return passage.place.end == mark.place.end, -abs(self._numbers.get(passage, -1) - number + 0.25)
+
+        return max(self._marked_at(mark.place), key=fitness, default=None)
+
+    def _lone_thought_at(self, mark: Mark) -> Passage | None:
+        for each in self._filed_near(mark.place):
+            is_here = each.place == mark.place and (mark.place or each.chapter == mark.chapter)
+            if is_here and each.thoughts and not each.marks:
+                return each
+        return None
+
+    def _marked_at(self, place: Place | None) -> list[Passage]:
+        near = self._filed_near(place) if place else []
+        return [each for each in near if each.marks and place and each.place and each.place.overlaps(place)]
+
+    def _filed_near(self, place: Place | None) -> list[Passage]:
+        return list(dict.fromkeys(each for key in _stretches(place) for each in self._near[key]))
+
+    def _file(self, passage: Passage) -> None:
+        """Make a passage quick to find, so that a book with thousands takes time in step with them."""
+        self._with_wording[wording(passage.text)].append(passage)
+        for key in _stretches(passage.place):
+            self._near[key].append(passage)
+
+
+def _parts(passage: Passage) -> set[str]:
+    return set(filter(None, [passage.marks, "\n".join(passage.thoughts), passage.reworded]))
+
+
+def _stretches(place: Place | None) -> Iterator[tuple[str, int] | None]:
+    if not place:
+        yield None
+        return
+    for stretch in range(place.start // _STRETCH, place.end // _STRETCH + 1)[:_MOST_STRETCHES]:
+        yield place.unit, stretch
+
+
+def _is_covered(earlier: str, later: str) -> bool:
+    """Return whether a later text goes on from an earlier one, or has all of its words in the same order."""
+    earlier = earlier.rstrip(_SENTENCE_ENDS) or earlier
+    words = iter(_WORD_OR_SIGN.findall(later))
+    is_within = all(word in words for word in _WORD_OR_SIGN.findall(earlier))
+    return bool(wording(earlier)) and (is_within or wording(later).startswith(wording(earlier)))

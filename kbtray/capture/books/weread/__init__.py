@@ -1,0 +1,1 @@
+"""This package syncs the user's highlights and thoughts from WeRead's official gateway."""
