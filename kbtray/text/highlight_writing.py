@@ -15,7 +15,7 @@ LINE_BREAK = "<br>"
 
 def written_comment(comment: str) -> str:
     """Return a comment as one line of Markdown that shows just its text."""
-    return LINE_BREAK.join(escape(line) for line in printable(comment).strip().splitlines())
+    return LINE_BREAK.join(escaped(line) for line in printable(comment).strip().splitlines())
 
 
 def joined_comments(comments: Iterable[str]) -> str:
@@ -34,7 +34,7 @@ def bracketed_comment(comment: str, block: ShownBlock) -> str:
 
 
 def quotation_with_comment(highlight: Highlight) -> str:
-    quotation = highlight.written_quotation or block_quotation(map(_escaped, highlight.text.split("\n")))
+    quotation = highlight.written_quotation or block_quotation(map(escaped, highlight.text.split("\n")))
     return f"{quotation}\n> ^[{highlight.written_comment}]" if highlight.written_comment else quotation
 
 
@@ -60,11 +60,11 @@ def _quoted_pieces(shown: ShownText, block: ShownBlock, start: int, end: int) ->
         if target:  # A link is kept even if the passage cuts it.
             left, right = max(left, start), min(right, end)
         if start <= left < right <= end:
-            ahead, text = _escaped(shown.text[start:left]), shown.text[left:right]
+            ahead, text = escaped(shown.text[start:left]), shown.text[left:right]
             # After a `!`, the link would be a picture.
             yield re.sub(r"!\Z", r"\\!", ahead) + link(text, target) if target else ahead + text
             start = right
-    yield _escaped(re.sub(r"\n\s+", "\n", shown.text[start:end]))
+    yield escaped(re.sub(r"\n\s+", "\n", shown.text[start:end]))
 
 
 def _formulas_and_note_links(block: ShownBlock) -> Iterator[tuple[int, int, str]]:
@@ -93,6 +93,6 @@ def block_quotation(blocks: Iterable[str]) -> str:
     return "\n".join(f"> {line}" if line else ">" for line in text.split("\n"))
 
 
-def _escaped(text: str) -> str:
-    """Escape the text of a quotation, at whose end a word that starts with `^` would be hidden as a block's id."""
+def escaped(text: str) -> str:
+    """Escape the text of a quotation or a comment, at whose end a word that starts with `^` would be hidden as a block's id."""
     return escape(text).replace("^", "\\^")

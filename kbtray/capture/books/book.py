@@ -26,7 +26,9 @@ class Mark(msgspec.Struct, frozen=True, omit_defaults=True):
     place: Place | None = None
     day: date | None = None
     chapter: str = ""
-    order: tuple[int, ...] = ()  # Marks sort by this into reading order.
+    order: tuple[
+        int, ...
+    ] = ()  # Marks sort by this into reading order. Its last number is the place's start.
 
 
 class Book(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -9,6 +9,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
+from msgspec.structs import replace
+
 from kbtray.capture.books.book import Book, Mark, Place
 from kbtray.capture.books.ordering import Paragraph, paragraphs_of, with_new_passages
 from kbtray.capture.books.passages import Passage, plain, wording, written_lines, written_marks
@@ -38,7 +40,8 @@ class Merge:
         self._near: dict[tuple[str, int] | None, list[Passage]] = defaultdict(list)
         self._places: dict[str, list[Place | None]] = defaultdict(list)  # by the highlighted words
         self._first_marks: dict[Passage, Mark] = {}  # for each passage that the book has too
-        self._numbers: dict[Passage, int] = {}
+        self._numbers: dict[Passage, int] = {}  # the place of each one's mark in the book's list
+        self._deleted: dict[Passage, int] = {}  # the same, for those that the user has deleted or reworded
         self._before = {each.passage: _parts(each.passage) for each in self._paragraphs if each.passage}
         # What the app still has stands in its own right, however much of it another mark repeats.
         standing = [] if book.is_history else book.marks
@@ -48,6 +51,9 @@ class Merge:
         for passage in self._before:
             self._file(passage)
         hosts = [self._highlight(number, mark) for number, mark in enumerate(book.marks)]
+        for passage, number in self._deleted.items():  # Their thoughts must not go to their neighbours.
+            self._numbers[passage] = number
+            self._file(passage)
         for number, (mark, host) in enumerate(zip(book.marks, hosts, strict=True)):
             if wording(mark.thought):
                 self._think(number, mark, host)
@@ -55,7 +61,9 @@ class Merge:
     @property
     def passages(self) -> list[Passage]:
         """Return the passages that the book has, in reading order."""
-        return sorted(self._first_marks, key=lambda passage: self._first_marks[passage].order)
+        return sorted(
+            self._first_marks, key=lambda each: (self._first_marks[each].order, each not in self._before)
+        )
 
     @property
     def added(self) -> int:
@@ -77,14 +85,19 @@ class Merge:
         repeat = self._count_repeats(words, mark.place)
         self.ids.append(highlight_id(self._book.id, mark.text, repeat))
         passage = self._holder(words, mark.place, repeat)
-        if not passage and not self._is_logged(self.ids[-1]):
+        if not passage and self._is_logged(self.ids[-1]):
+            self._deleted[Passage(written_marks(mark.text), place=mark.place)] = number
+            return None
+        if not passage:
             passage = self._extended(words, mark) or Passage(chapter=mark.chapter)
             passage.marks, passage.place, passage.day = written_marks(mark.text), mark.place, mark.day
-            self._file(passage)
             self._first_marks[passage] = mark
-        if passage:
-            self._first_marks.setdefault(passage, mark)
-            self._numbers[passage] = number
+            self._file(passage)
+        elif mark.place and wording(passage.text) == words and mark.place != passage.place:
+            passage.place = mark.place  # Another app gave only its start, and a note is found by its end.
+            self._file(passage)
+        self._first_marks.setdefault(passage, mark)
+        self._numbers[passage] = number
         return passage
 
     def _count_repeats(self, words: str, place: Place | None) -> int:
@@ -101,7 +114,7 @@ class Merge:
             theirs = wording(passage.text)
             if words == theirs or (words in theirs and theirs not in self._standing):
                 return passage
-        same = [each for each in self._with_wording[words] if wording(each.text) == words]
+        same = [each for each in dict.fromkeys(self._with_wording[words]) if wording(each.text) == words]
         return same[repeat] if repeat < len(same) else None
 
     def _extended(self, words: str, mark: Mark) -> Passage | None:
@@ -128,11 +141,12 @@ class Merge:
         ids = [origin_id("thought", f"{self._book.id}:{each}:{wording(mark.thought)}") for each in subjects]
         self.ids += ids
         is_new = not any(map(self._is_logged, ids))
-        if not (host := host or self._lone_thought_at(mark)):
+        if not (host := host if host and host not in self._deleted else self._lone_thought_at(mark)):
             if not is_new:
                 return
             self._file(host := Passage(place=mark.place, chapter=mark.chapter))
-        self._first_marks.setdefault(host, mark)
+        order = (*mark.order[:-1], host.place.start) if host.place else mark.order
+        self._first_marks.setdefault(host, replace(mark, order=order))
         if is_new:
             self._revise(host, mark)
 
@@ -160,9 +174,11 @@ class Merge:
         if mark.text:  # The user has reworded or deleted its highlight.
             return next((each for each in self._marked_at(mark.place) if each.place == mark.place), None)
 
-        def fitness(passage: Passage) -> tuple[bool, float]:
+        def fitness(passage: Passage) -> tuple[bool, bool, float]:
             assert mark.place and passage.place
-            return passage.place.end == mark.place.end, -abs(self._numbers.get(passage, -1) - number + 0.25)
+            is_there = passage not in self._deleted
+            distance = abs(self._numbers.get(passage, -1) - number + 0.25)  # The one before it wins a tie.
+            return passage.place.end == mark.place.end, is_there, -distance
 
         return max(self._marked_at(mark.place), key=fitness, default=None)
 

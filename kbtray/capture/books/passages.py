@@ -14,9 +14,8 @@ from datetime import date
 
 from kbtray.capture.books.book import Place
 from kbtray.text.folding import printable
-from kbtray.text.highlight_writing import LINE_BREAK
+from kbtray.text.highlight_writing import LINE_BREAK, escaped
 from kbtray.text.inert import without_joiners
-from kbtray.text.markdown import escape
 from kbtray.text.passage_finding import AS_TYPED, visible
 
 _PEN = "✎ "
@@ -26,6 +25,7 @@ _LABEL = re.compile(
     re.MULTILINE,
 )
 _MARKED = re.compile(r"(?P<marks>==(?s:.+?)==)(?:\^\[(?P<comment>.*)\])?")
+_COMMENT_LINE = re.compile(rf"(?:{LINE_BREAK})*((?:\\.|(?!{LINE_BREAK}).)+)")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
 _SIGN_BY_A_MARK = re.compile(r"(\\.)|(?<==)=|=(?=\\?=|$)")
 
@@ -71,7 +71,7 @@ def read_passage(block: str) -> Passage | None:
         passage.day = date.fromisoformat(label["day"] or "")
     if marked := _MARKED.fullmatch(words):
         passage.marks = marked["marks"]
-        passage.thoughts = marked["comment"].split(LINE_BREAK) if marked["comment"] else []
+        passage.thoughts = _COMMENT_LINE.findall(marked["comment"] or "")
     elif words.startswith(_PEN):
         passage.thoughts = words.removeprefix(_PEN).split("\n")
     else:
@@ -87,7 +87,7 @@ def place_name(place: Place | None) -> str:
 
 def written_lines(text: str) -> list[str]:
     """Return the Markdown of each line that has any text. An empty line would end the passage's paragraph."""
-    return [escape(line.strip()) for line in printable(text).splitlines() if visible(line)]
+    return [escaped(line.strip()) for line in printable(text).splitlines() if visible(line)]
 
 
 def written_marks(text: str) -> str:

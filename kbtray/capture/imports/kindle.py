@@ -17,7 +17,7 @@ from kbtray.capture.imports.entries import Entry, ExportFile, Skipped, time_of
 from kbtray.core.i18n import tr
 
 _RULE = r"^[ \t]*={8,}[ \t]*$"
-_DETAILS = r"^[ \t]*- ?(?P<details>(?=[^\n]*\d)[^\n]*)$"
+_DETAILS = r"^[ \t]*- ?(?P<details>[^\n]+)$"
 _ENTRY_END = re.compile(_RULE, re.MULTILINE)
 _ENTRY = re.compile(rf"(?:(?P<title>[^\n]*)\n\s*)?{_DETAILS}(?P<text>(?s:.*))", re.MULTILINE)
 _NUMBERS = r"(\d[\d,]{0,11})(?:[-–]#?(\d[\d,]{0,11}))?"
@@ -65,13 +65,16 @@ def read(file: ExportFile) -> Iterator[Entry]:
 
 
 def _entries(text: str) -> Iterator[tuple[int, str, str, str]]:
-    """Yield each entry's line, title, details and text. Of a damaged entry, all is text."""
+    """Yield each entry's line, title, details and text. Of a damaged entry, all is text.
+
+    A byte order mark may come before any entry.
+    """
     line = 1
-    for piece in _ENTRY_END.split(text):
+    for piece in _ENTRY_END.split(text.replace("\ufeff", "")):
         first_line = line + piece.count("\n", 0, len(piece) - len(piece.lstrip()))
         if entry := _ENTRY.match(piece.lstrip()):
             yield first_line, entry["title"] or "", entry["details"].strip(), entry["text"].strip()
-        elif piece.strip(" \t\n\ufeff"):
+        elif piece.strip():
             yield first_line, "", "", piece.strip()
         line += piece.count("\n")
 
@@ -80,7 +83,7 @@ def _entries(text: str) -> Iterator[tuple[int, str, str, str]]:
 def _title_and_author(line: str) -> tuple[str, str]:
     author = _AUTHOR.search(line[-500:])
     title = line[: len(line) - len(author[0])] if author else ""
-    return (title, author[1]) if author and title.strip(" \ufeff") else (line, "")
+    return (title, author[1]) if author and title.strip() else (line, "")
 
 
 def _place_in(details: str) -> Place | None:

@@ -57,7 +57,7 @@ def test_every_format_keeps_what_it_has(name, encoding):
     assert (entry.tags, entry.folder, entry.remark) == (filed if name in FILED else (("甲", "乙"), "", ""))
 
 
-def test_zipped_exports_are_read_without_their_articles():
+def test_the_links_within_a_zipped_article_are_not_imported():
     with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
         archive.writestr("part_000000.csv", POCKET)
         archive.writestr("metadata_0_to_20.json", json.dumps(OMNIVORE))
