@@ -94,5 +94,5 @@ def block_quotation(blocks: Iterable[str]) -> str:
 
 
 def escaped(text: str) -> str:
-    """Escape the text of a quotation or a comment, at whose end a word that starts with `^` would be hidden as a block's id."""
+    """Escape a quotation or a comment, at whose end a word that starts with `^` would be hidden as a block's id."""
     return escape(text).replace("^", "\\^")

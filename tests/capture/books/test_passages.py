@@ -68,7 +68,7 @@ def test_any_text_reads_back_whole_and_is_not_added_twice(text, thought, lone):
     )
 )
 def test_marks_that_arrive_in_any_order_end_in_reading_order(has_chapters, arrivals):
-    """A book with chapters comes whole each time, as from WeRead. One without comes in parts, as from a cleared file."""
+    """A book with chapters comes whole each time, as from WeRead. One without comes in parts, as from a Kindle."""
 
     def mark(chapter, start):
         unit, start = (f"loc. {chapter}:", start) if has_chapters else ("loc. ", chapter * 10 + start)

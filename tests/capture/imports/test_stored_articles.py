@@ -41,7 +41,8 @@ def test_a_stored_article_is_the_notes_text_and_its_page_is_not_fetched(kb, web)
 
 def test_pictures_come_from_their_own_sites_with_an_imports_trust(kb, web, site):
     picture = "http://pictures.example/a.png"
-    html = f'{HTML}<img src="https://proxy-prod.omnivore-image-cache.app/0x0,sAb-c/{picture}"><img src="{site.base}/b.png">'
+    proxied = f"https://proxy-prod.omnivore-image-cache.app/0x0,sAb-c/{picture}"
+    html = f'{HTML}<img src="{proxied}"><img src="{site.base}/b.png">'
     import_zip(kb, (URL, html, None))
     assert (set(web.paths), site.paths) == ({picture}, [])
 
