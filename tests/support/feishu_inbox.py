@@ -11,7 +11,7 @@ from kbtray.feishu.inbox.history import Depth
 from kbtray.feishu.inbox.message import from_event, note_id_of
 from kbtray.feishu.inbox.poller import Poller
 from kbtray.feishu.inbox.rounds import poll_chats
-from kbtray.jobs.shared_kinds import DESCRIBE_IMAGES
+from kbtray.jobs.shared_kinds import DESCRIBE_IMAGES, VOICE
 from tests.support import fake_feishu
 
 OTHER_QUIRKS = {
@@ -24,7 +24,7 @@ OTHER_QUIRKS = {
     "repeat_reaction_refused": True,
     "retry_offline_events": True,
 }
-INBOX_JOBS = (*job_kinds.FOR_MESSAGES, DESCRIBE_IMAGES)
+INBOX_JOBS = (*job_kinds.FOR_MESSAGES, DESCRIBE_IMAGES, VOICE)
 wait_until = partial(fake_feishu.wait_until, timeout=120)  # only a failure waits this long
 
 

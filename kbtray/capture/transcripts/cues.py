@@ -17,6 +17,8 @@ from kbtray.text.moments import seconds_in
 
 _TIME = r"(?:\d{1,3}:)?\d\d?:\d\d?(?:[.,]\d{1,6})?"
 _TIMING = re.compile(rf"^[ \t]*+({_TIME})[ \t]*+-{{1,3}}>[ \t]*+({_TIME}).*", re.MULTILINE)
+_NAME = re.compile(r"\n\n[^\n]++\n\Z")
+_NUMBER = re.compile(r"\n[ \t]*+\d++[ \t]*+\n\s*+\Z")
 _NOT_A_CUE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
 _VOICE = re.compile(r"<v(?:\.[\w.-]{1,100})?[ \t]+([^<>\n]{1,100})>")
 _STYLING = re.compile(
@@ -70,14 +72,13 @@ def _timed_cues(text: str, *, is_vtt: bool) -> Iterator[Cue]:
     """Yield a cue for each line of timing. All that follows it is its text, so a damaged file loses no words."""
     head, *rest = _TIMING.split(text)
     timed = list(zip(rest[::3], rest[1::3], rest[2::3], strict=True))
+    # Just above each timing may stand that cue's name or, in SRT, its number.
+    name = _NAME if is_vtt else _NUMBER
     if timed and not is_vtt:
         timed.insert(0, ("0", "0", f"\n\n{head}"))
     for start, end, following in timed:
-        # The line just above the next timing is that cue's number or, in WebVTT, its name.
-        body, _, last = following.removesuffix("\n").rpartition("\n")
-        is_name = last.strip().isdecimal() or (is_vtt and body.endswith("\n"))
-        blocks = (body if is_name and following.endswith("\n") else following).split("\n\n")
-        said = [blocks[0], *(each for each in blocks[1:] if not (is_vtt and _NOT_A_CUE.match(each.lstrip())))]
+        first, *blocks = name.sub("", following).split("\n\n")
+        said = [first, *(each for each in blocks if not (is_vtt and _NOT_A_CUE.match(each.lstrip())))]
         unvoiced, *voiced = _VOICE.split("\n".join(said))
         turns = [("", unvoiced), *zip(voiced[::2], voiced[1::2], strict=True)]
         for speaker, words in turns[1:] if voiced and not unvoiced.strip() else turns:

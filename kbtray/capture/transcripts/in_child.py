@@ -45,14 +45,23 @@ def read_subtitles(visit: VideoVisit, file: Path) -> Transcript:
                 if entry := _readable_form(forms):
                     is_machine = key == "automatic_captions" or str(language).startswith("ai-")
                     entries[Track(entry.get("url", ""), language or "", is_machine)] = entry
+        failures = []
         for track in best_first(entries, _spoken_language(video) or visit.recording.language)[:_MOST_TRIED]:
-            if not (data := (entries[track].get("data") or "").encode(errors="replace")):
-                data = reader.save(video, entries[track], file).read_bytes()
-            if data.strip() and (cues := read_cues(data)):
-                return reader.transcript(video, cues)
+            try:
+                data = (entries[track].get("data") or "").encode(errors="replace")
+                if cues := read_cues(data or reader.save(video, entries[track], file).read_bytes()):
+                    return reader.transcript(video, cues)
+            except YoutubeDLError as error:
+                if _may_pass(error):
+                    raise  # The best track is worth waiting for.
+                failures.append(error)
+        if failures:
+            raise failures[0]
         if _ASKS_FOR_SIGN_IN.search(reader.warnings):
             raise _needs_sign_in()
-        if entries or _WITHHOLDS_SUBTITLES.search(reader.warnings):
+        # A site that has not even shown the video says nothing about its subtitles.
+        is_unseen = bool(video) and not (video.get("formats") or video.get("url"))
+        if entries or is_unseen or _WITHHOLDS_SUBTITLES.search(reader.warnings):
             raise reader.unreadable()
         return Transcript()
 
@@ -155,22 +164,23 @@ class _Reader(YoutubeDL):
             if each.get("title")
         ]
         # The page may only embed a video from another site.
-        is_elsewhere = video.get("extractor_key") not in (None, "Generic") and video.get("webpage_url")
-        stem = stem_of(video["webpage_url"]) if is_elsewhere else self._recording.stem
+        page = video.get("webpage_url") or self._recording.page
+        stem = self._recording.stem if page == self._recording.page else stem_of(page)
         return Transcript(cues, chapters, stem, self.guard.was_private)
 
     def explained(self, error: YoutubeDLError) -> KbtrayError:
         causes, host = _causes(error), site_of(self._recording.page)
-        status = next((cause.status for cause in causes if isinstance(cause, HTTPError)), 0)
+        status = _status(error)
         if self.guard.refusal:
             return KbtrayError(self.guard.refusal)
         if status == HTTPStatus.UNAUTHORIZED or _ASKS_FOR_SIGN_IN.search(str(error)):
             return _needs_sign_in()
-        if status in _BUSY or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        if _may_pass(error) and status:
             return PassingError(tr("{host} is busy or broken (HTTP {status}).", host=host, status=status))
-        if any(isinstance(cause, TransportError) for cause in causes):
+        if _may_pass(error):
             return PassingError(tr("The connection to {host} broke off.", host=host))
-        if status == HTTPStatus.NOT_FOUND or any(getattr(cause, "expected", False) for cause in causes):
+        is_sites_word = not status and any(getattr(cause, "expected", False) for cause in causes)
+        if is_sites_word or status == HTTPStatus.NOT_FOUND:
             return PassingError(tr("{host} does not offer this video now.", host=host))
         return self.unreadable()
 
@@ -198,6 +208,15 @@ def _causes(error: BaseException) -> list[BaseException]:
     while (cause := getattr(causes[-1], "cause", None) or causes[-1].__context__) and cause not in causes:
         causes.append(cause)
     return causes
+
+
+def _status(error: YoutubeDLError) -> int:
+    return next((cause.status for cause in _causes(error) if isinstance(cause, HTTPError)), 0)
+
+
+def _may_pass(error: YoutubeDLError) -> bool:
+    is_busy = _status(error) in _BUSY or _status(error) >= HTTPStatus.INTERNAL_SERVER_ERROR
+    return is_busy or any(isinstance(cause, TransportError) for cause in _causes(error))
 
 
 def _has_own_extractor(pointer: Info) -> bool:

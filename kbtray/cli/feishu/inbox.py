@@ -11,7 +11,7 @@ from kbtray.core.i18n import tr
 from kbtray.engine.job_waiter import JobWaiter
 from kbtray.feishu.inbox.job_kinds import BACKLOG, CONFIRMATION, FOR_MESSAGES, MESSAGE, POLL, PollOrder
 from kbtray.feishu.inbox.rounds import LAST_POLL, PollResult
-from kbtray.jobs.shared_kinds import DESCRIBE_IMAGES
+from kbtray.jobs.shared_kinds import DESCRIBE_IMAGES, VOICE
 from kbtray.vault import origins
 
 _BATCH = 100  # The waiter looks at all of its keys after each job, so it is given only so many.
@@ -71,6 +71,6 @@ def _send_replies(app: App, waiter: JobWaiter) -> None:
 
 def _inbox_keys(app: App) -> list[str]:
     """Return the keys of the inbox's jobs. A link's job has the same kind as any other's, so its origin tells."""
-    kinds = {kind.name for kind in (*FOR_MESSAGES, DESCRIBE_IMAGES)}
+    kinds = {kind.name for kind in (*FOR_MESSAGES, DESCRIBE_IMAGES, VOICE)}
     vias = (origins.FEISHU, origins.FEISHU_SELF)
     return [job.key for job in app.ledger.unfinished() if job.kind in kinds or job.link.via in vias]
