@@ -46,6 +46,12 @@ def video_page(player, title="A talk", head='<meta property="og:type" content="v
     )
 
 
+def scripted_player(track):
+    """A player that a script sets up, so that only yt-dlp finds its track."""
+    tracks = f"[{{kind: 'captions', label: 'en', file: '{track}'}}]"
+    return f"<script>jwplayer('p').setup({{file: '/v.mp4', tracks: {tracks}}});</script>"
+
+
 def paragraphs_of(markdown):
     """The time and the words of each paragraph, as they read."""
     return re.findall(r"^((?:\d+:)?\d+:\d\d) (.*)$", readable(markdown)[0], re.MULTILINE)

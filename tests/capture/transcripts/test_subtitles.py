@@ -12,7 +12,7 @@ from kbtray.vault.highlights import add_highlight
 from tests.support import screen
 from tests.support.instance import wait_for
 from tests.support.site import article
-from tests.support.subtitles import paragraphs_of, srt, timed, video_page, vtt, words_of
+from tests.support.subtitles import paragraphs_of, scripted_player, srt, timed, video_page, vtt, words_of
 
 CUES = [(0, 3, "Welcome to the talk."), (754, 757, "Zebrafish regrow their hearts.")]
 CHAPTERS = [(0, 700, "Opening"), (700, 800, "Regeneration")]
@@ -174,10 +174,9 @@ def test_a_track_behind_a_sign_in_says_so_and_is_fetched_with_it_for_own_links_a
 
     web.handle(f"{base}/en.vtt", for_members)
     web.serve(f"{base}/login", "<title>Welcome</title>", headers={"Set-Cookie": "member=1; HttpOnly"})
-    by_script = "<script>jwplayer('p').setup({file: '/v.mp4', tracks: [{kind: 'captions', file: '/en.vtt'}]});</script>"
     own = [
         capture(web.serve(f"{base}/{number}", video_page(player, f"Talk {number}")), "clipboard")
-        for number, player in enumerate([PLAYER, by_script])
+        for number, player in enumerate([PLAYER, scripted_player("/en.vtt")])
     ]
     others = capture(web.serve(f"{base}/shared", video_page(PLAYER, "Shared")), "feishu")
     for note in own:

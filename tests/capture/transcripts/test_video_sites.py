@@ -8,16 +8,14 @@ from kbtray.capture.transcripts import in_child, video_sites
 from kbtray.capture.transcripts.recording import Recording
 from kbtray.core.errors import ErrorCode, KbtrayError
 from tests.support.isolation import CHECKOUT
-from tests.support.subtitles import rolling_vtt, srt, timed, video_page, vtt, words_of
+from tests.support.subtitles import rolling_vtt, scripted_player, srt, timed, video_page, vtt, words_of
 
 LINES = ["so today we talk", "about how zebrafish", "regrow their hearts"]
 WORDS = " ".join(LINES).split()
 
 
 def scripted(track):
-    """A player that a script sets up, so that only yt-dlp finds its track."""
-    tracks = f"[{{kind: 'captions', label: 'en', file: '{track}'}}]"
-    return video_page(f"<script>jwplayer('p').setup({{file: '/v.mp4', tracks: {tracks}}});</script>")
+    return video_page(scripted_player(track))
 
 
 def test_it_gives_a_transcript_and_never_asks_for_the_video(kb, site):
