@@ -49,8 +49,11 @@ def transcribe(context: Context, note_id: str, wanted: Recordings) -> None:
         )  # Any failure of theirs is past.
         return
     is_asked = not wanted.names
-    if not (is_asked or speech.may_hear(context, note)):
-        return  # Nobody has asked for this, so a private voice message is no problem to report.
+    # A voice message that may not be sent is no problem to report, and only one computer pays for one that may.
+    if not is_asked and (
+        not speech.may_hear(context, note) or context.vault.saved_ids.is_anothers_twin(note)
+    ):
+        return
     names = [name for name in untranscribed_files(note) if is_asked or name in wanted.names]
     heard = [_transcribe_file(context, note, name, listener) for name in names]
     if is_asked and heard and not any(heard):

@@ -28,12 +28,13 @@ _STYLING = re.compile(
 _LINE_BREAK = re.compile(r"(?i)<br ?/?>|\\N(?![a-z])")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]++")
+_MOST_SECONDS = 999 * 3600  # A clock shows no more.
 _LEAST_OVERLAP = 4  # words, for a repeat that is not a whole line
 _MOST_WORDS = 80  # A cue that is longer than this is no caption, and does not roll.
 
 
 class _Segment(msgspec.Struct, rename="camel"):
-    start_time: float = 0
+    start_time: float | None = None
     end_time: float | None = None
     body: str | None = None
     speaker: str | None = None
@@ -62,10 +63,13 @@ def read_cues(data: bytes) -> list[Cue]:
 
 def _json_cues(text: str) -> Iterator[Cue]:
     podcast = msgspec.json.decode(text, type=_Podcast, strict=False)
+    start = 0.0
     for each in podcast.segments or podcast.chapters:
-        if each.toc is not False and 0 <= each.start_time < 3_600_000:
+        if each.start_time is not None and 0 <= each.start_time < _MOST_SECONDS:
+            start = each.start_time
+        if each.toc is not False:
             words, speaker = one_line(as_seen(each.body or each.title or "")), one_line(each.speaker or "")
-            yield Cue(each.start_time, each.end_time or each.start_time, words, speaker)
+            yield Cue(start, min(each.end_time or start, _MOST_SECONDS), words, speaker)
 
 
 def _timed_cues(text: str, *, is_vtt: bool) -> Iterator[Cue]:

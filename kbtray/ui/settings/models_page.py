@@ -4,18 +4,16 @@ import time
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QLineEdit
-
 from kbtray import llm
 from kbtray.app import App
 from kbtray.core.errors import KbtrayError
 from kbtray.core.i18n import tr
 from kbtray.settings.credentials import LLM_API_KEY, SPEECH_API_KEY
-from kbtray.settings.service_secrets import ServiceSecret
 from kbtray.ui.common.background import in_background
 from kbtray.ui.common.widgets import Label, button, change_role, row
 from kbtray.ui.settings.controls import Choice
 from kbtray.ui.settings.form import Form
+from kbtray.ui.settings.secret_field import SecretField
 
 
 class Preset(NamedTuple):
@@ -33,33 +31,6 @@ PRESETS = {
 }
 
 
-class _KeyField:
-    """A _KeyField stores what is typed into it in the keychain, and never shows a stored key."""
-
-    def __init__(self, form: Form, name: str) -> None:
-        self._form, self._name = form, name
-        self._field = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
-        self._field.editingFinished.connect(self._store)
-        self.row = row(self._field, button(tr("Remove"), self._remove))
-
-    def reload(self) -> None:
-        in_background(lambda: bool(self._secret().get(claim=False)), self._show, lambda _: self._show(False))
-
-    def _secret(self) -> ServiceSecret:
-        return ServiceSecret.in_use(self._form.app.credentials, self._form.app.settings, self._name)
-
-    def _show(self, is_stored: bool) -> None:
-        self._field.setPlaceholderText(tr("Stored in the system keychain") if is_stored else tr("None"))
-
-    def _store(self) -> None:
-        if key := self._field.text().strip():
-            self._field.clear()
-            self._form.apply(lambda: self._secret().set(key), reload=True)
-
-    def _remove(self) -> None:
-        self._form.apply(lambda: self._secret().delete(), reload=True)
-
-
 class ModelsPage(Form):
     """The ModelsPage chooses a service, keeps its API key in the keychain, and tests that it answers."""
 
@@ -70,7 +41,7 @@ class ModelsPage(Form):
         self._service.activated.connect(self._choose_service)
         self._address = self.text("llm.base_url", "https://…/v1")
         self._address.textChanged.connect(self._show_service)
-        self._key, self._speech_key = _KeyField(self, LLM_API_KEY), _KeyField(self, SPEECH_API_KEY)
+        self._key, self._speech_key = SecretField(self, LLM_API_KEY), SecretField(self, SPEECH_API_KEY)
         self._test = button(tr("Test"), self._run_test)
         self._verdict = Label(role="hint")
 

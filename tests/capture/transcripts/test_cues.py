@@ -137,9 +137,10 @@ def test_chapters_and_speakers_start_paragraphs_that_link_to_their_moments():
 def test_a_podcasts_long_speech_is_cut_into_paragraphs_with_times_in_between():
     words = [f"word{number:03}" for number in range(300)]
     segments = [{"speaker": None, "startTime": "60", "endTime": 360, "body": " ".join(words)}]
-    markdown = written(json.dumps({"version": "1.0.0", "segments": segments}))
-    assert words_of(markdown) == words
-    for time, text in paragraphs_of(markdown):
+    untimed = [{"startTime": None, "body": "Hello."}]
+    markdown = written(json.dumps({"version": "1.0.0", "segments": untimed + segments}))
+    assert words_of(markdown) == ["Hello.", *words]
+    for time, text in paragraphs_of(markdown)[1:]:
         minutes, seconds = map(int, time.split(":"))
         assert abs(60 * minutes + seconds - 60 - int(text[4:7])) <= 1
 
