@@ -38,7 +38,7 @@ def output_of(*command: str | Path) -> str:
 def freeze() -> None:
     os.environ["UV_PROJECT_ENVIRONMENT"] = str(BUILD / "venv")
     run(
-        *("uv", "run", "--frozen", "--exact", "--no-dev", "--extra", "ocr", "--group", "packaging"),
+        *("uv", "run", "--frozen", "--exact", "--no-dev", "--all-extras", "--group", "packaging"),
         *("--no-editable", "--reinstall-package", "kbtray"),
         *(
             "pyinstaller",

@@ -74,6 +74,7 @@ analysis = Analysis(
         # The metadata holds each library's licence.
         *copy_metadata("kbtray", recursive=True),
         *copy_metadata("rapidocr", recursive=True),
+        *copy_metadata("av"),
     ],
     hiddenimports=[
         *collect_submodules("kbtray"),

@@ -11,6 +11,10 @@ _CLOCK = r"(?:\d{1,3}:)?\d\d?:\d\d"
 _ONLY_CLOCK = re.compile(rf"{_CLOCK}(?= )")
 # A subtitle file has no recording to link to, so its times are in bold.
 OPENING = rf"(?:\[{_CLOCK}\]\([^\s()]*[?&#]t=\d+\)|\*\*{_CLOCK}\*\*) "
+_WORD = "(?:Transcript|文字稿)"  # The interface may have been in either language.
+HEADING = f"## {_WORD}"
+# This line stands in for a missing transcript. A page may have one like it, but only ours names kbtray.
+ADVICE = rf"\*{_WORD}[:：].*kbtray.*\*"
 _FIRST_WEB_LINK = re.compile(rf"\n\[{_CLOCK}\]\((https?://[^\s()]*[?&#]t=)\d+\) ")
 
 

@@ -18,7 +18,7 @@ _ANY_PICTURE = re.compile(
 _FOOTNOTE = re.compile(r"^\[\^[^\[\]\s]{1,50}\]:.*|\[\^[^\[\]\s]{1,50}\]", re.MULTILINE)
 # In a thread, each reply opens with a rule, and a line with its author and date.
 _POSTER = re.compile(r"^---\n\*\*[^*\n]{1,60}\*\*(?: [^\n]{0,40}\d[^\n]{0,12})?$", re.MULTILINE)
-_TIME = re.compile(f"^{moments.OPENING}", re.MULTILINE)
+_AROUND_SPEECH = re.compile(f"^(?:{moments.OPENING}|{moments.HEADING}$|{moments.ADVICE}$)", re.MULTILINE)
 _FENCES = ("```", "~~~")
 _LONGEST_CAPTION, _LONGEST_CREDIT = 500, 80
 _USUAL_CAPTION = 280  # columns
@@ -77,7 +77,7 @@ def _lines(markdown: str, most: int) -> Iterator[tuple[str, bool]]:
 
 
 def _plain(lines: Iterable[str]) -> str:
-    return prose(_POSTER.sub("", _FOOTNOTE.sub("", _TIME.sub("", "\n".join(lines)))))
+    return prose(_POSTER.sub("", _FOOTNOTE.sub("", _AROUND_SPEECH.sub("", "\n".join(lines)))))
 
 
 def _is_caption(line: str, picture: re.Match[str]) -> bool:

@@ -8,9 +8,11 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from tests.support import sample_files
+from tests.support.fake_speech import FakeSpeech, speech
 from tests.support.instance import wait_for
 from tests.support.registered_host import RegisteredHost, chrome_manifest, pretend_chrome_has_run
 from tests.support.site import article
+from tests.support.subtitles import scripted_player, video_page, vtt
 
 
 def test_a_link_becomes_a_note_that_is_found_and_reviewed(kb, site):
@@ -47,6 +49,18 @@ def test_ocr_reads_a_picture(kb):
     picture.save(file := kb.home / "截 图.png")
     (note,) = kb.json("add", file)
     assert "Narwhal tusks" in Path(note["path"]).read_text("utf-8")
+
+
+def test_yt_dlp_finds_subtitles_and_a_recording_is_decoded(kb, site):
+    site.serve("/en.vtt", vtt([(0, 3, "Narwhal tusks")]))
+    (talk,) = kb.json("add", site.serve("/talk", video_page(scripted_player("/en.vtt"))))
+    assert "Narwhal tusks" in Path(talk["path"]).read_text("utf-8")
+    (file := kb.home / "录 音.mp3").write_bytes(speech([7], "mp3"))
+    with FakeSpeech() as service:
+        kb.run("config", "set", "llm.speech_base_url", service.base_url)
+        kb.run("config", "set", "llm.speech_model", "whisper")
+        (note,) = kb.json("transcribe", kb.json("add", file)[0]["id"])
+    assert "word7" in Path(note["path"]).read_text("utf-8") and service.files[0][0] == "sound.wav"
 
 
 def test_documents_are_read(kb):

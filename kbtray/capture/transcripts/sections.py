@@ -16,10 +16,8 @@ from kbtray.text.markdown import escape
 from kbtray.vault.edits import change_body, offer_fields
 from kbtray.vault.note import Note
 
-_WORD = "(?:Transcript|文字稿)"  # The interface may have been in either language.
-_SECTION = re.compile(rf"^## {_WORD}(?:\n\n(?:### .*\n\n)?{moments.OPENING}.*)++", re.MULTILINE)
-# A page may have such a line too, but only ours names kbtray.
-_ADVICE = re.compile(rf"\n*^\*{_WORD}[:：].*kbtray.*\*$", re.MULTILINE)
+_SECTION = re.compile(rf"^{moments.HEADING}(?:\n\n(?:### .*\n\n)?{moments.OPENING}.*)++", re.MULTILINE)
+_ADVICE = re.compile(rf"\n*^{moments.ADVICE}$", re.MULTILINE)
 
 
 def has_transcript(note: Note, file_name: str = "") -> bool:

@@ -39,7 +39,7 @@ def test_a_track_becomes_paragraphs_under_chapters_and_a_hit_opens_its_moment(kb
     }
     assert moments == dict.fromkeys(["hearts", "regeneration"], f"{site.base}/v.mp4#t=754") | {"blurb": ""}
     assert f"{site.base}/v.mp4#t=754\n" in kb.run("search", "zebrafish").stdout
-    assert "0:00" not in kb.json("list")[0]["summary"]
+    assert "The blurb. Opening Welcome to" in kb.json("list")[0]["summary"]
 
 
 def test_a_page_with_little_but_a_player_is_not_a_short_page(site, talk, capture):
