@@ -4,6 +4,7 @@ from datetime import datetime, time
 
 from kbtray.capture.books.book import Book
 from kbtray.capture.books.merging import Merge
+from kbtray.capture.books.ordering import paragraphs_of
 from kbtray.context import Context
 from kbtray.privacy import are_private_words
 from kbtray.text.keywords import keywords
@@ -24,9 +25,11 @@ def save_book(context: Context, book: Book) -> int:
 
     The ids are logged only once the note is on disk, so a crash between the two loses nothing.
     """
-    vault, fields = context.vault, _fields_of(context, book)
+    vault = context.vault
     if not vault.catalogue.paths_for(book.id):
         vault.catch_up()  # A crash or a sync tool may have left a note that the catalogue lacks.
+    preview = merged(vault, book)
+    fields = _fields_of(context, book, preview.body) if preview.added else {}  # It is too slow for the lock.
     with vault.locked():
         if note := vault.find(book.id):
             merge = _add_to(vault, note, book, fields)
@@ -37,7 +40,11 @@ def save_book(context: Context, book: Book) -> int:
             merge = Merge(book)
             if not merge.added:
                 return 0
-            draft = Draft(book.title, merge.body, {**fields, "tags": list(book.tags), "via": book.via})
+            draft = Draft(
+                book.title,
+                merge.body,
+                {**fields, "author": book.author, "tags": list(book.tags), "via": book.via},
+            )
             vault.create(book.id, BOOK, draft, _begun_at(book))
         vault.saved_highlights.add_all([*merge.ids, *(_tag_id(book, tag) for tag in book.tags)])
     return merge.added
@@ -47,11 +54,10 @@ def is_deleted(vault: Vault, note_id: str) -> bool:
     return vault.knows(note_id) and not vault.find(note_id)
 
 
-def count_new(vault: Vault, book: Book) -> int:
-    """Count the highlights and thoughts that saving a book would add."""
-    if note := vault.find(book.id):
-        return Merge(book, note.body, vault.saved_highlights.snapshot()).added
-    return 0 if vault.knows(book.id) else Merge(book).added
+def merged(vault: Vault, book: Book) -> Merge:
+    """Return what saving a book would make of its note, unless that was deleted. Nothing is written."""
+    note = vault.find(book.id)
+    return Merge(book, note.body, vault.saved_highlights.snapshot()) if note else Merge(book)
 
 
 def _add_to(vault: Vault, note: Note, book: Book, fields: dict[str, object]) -> Merge:
@@ -65,7 +71,7 @@ def _add_to(vault: Vault, note: Note, book: Book, fields: dict[str, object]) -> 
         body = merge.body
         if now.front.is_broken:
             return Edit(body=body)
-        changes = changes_for(now.front, {"tags": tags, "private": fields["private"]})
+        changes = changes_for(now.front, {**fields, "tags": tags})
         if now.is_untouched:
             changes["content_hash"] = content_hash(now.get("title"), body)
         return Edit(changes, body)
@@ -74,10 +80,11 @@ def _add_to(vault: Vault, note: Note, book: Book, fields: dict[str, object]) -> 
     return merges[-1]
 
 
-def _fields_of(context: Context, book: Book) -> dict[str, object]:
-    words = "\n\n".join(text for mark in book.marks for text in (mark.text, mark.thought) if text)
+def _fields_of(context: Context, book: Book, body: str) -> dict[str, object]:
+    """Return the front matter that follows from the passages' words. Their labels would pass for keywords."""
+    passages = [each.passage for each in paragraphs_of(body) if each.passage]
+    words = "\n\n".join(text for each in passages for text in (each.text, each.comment) if text)
     return {
-        "author": book.author,
         "keywords": keywords(context.tokenizer, "", escape(words)),
         "private": are_private_words("", book.title, words),
     }

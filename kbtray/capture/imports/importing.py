@@ -9,7 +9,7 @@ from kbtray.capture import intake
 from kbtray.capture.books.book import Book
 from kbtray.capture.books.job_kinds import BOOK
 from kbtray.capture.books.merging import Merge
-from kbtray.capture.books.saving import count_new, is_deleted
+from kbtray.capture.books.saving import is_deleted, merged
 from kbtray.capture.captures import Capture
 from kbtray.capture.clippings import find_clipping
 from kbtray.capture.files.file_notes import name_of, read_file
@@ -99,7 +99,7 @@ def queue_export(context: Context, export: Export) -> ImportSummary:
 
 def _queue_books(context: Context, books: list[Book]) -> list[str]:
     kept = [book for book in books if not is_deleted(context.vault, book.id)]
-    added = sum(count_new(context.vault, book) for book in kept)
+    added = sum(merged(context.vault, book).added for book in kept)
     known = max(sum(Merge(book).added for book in books) - added, 0)
     context.ledger.add(*(BOOK.job(f"book:{origin_id('book', msgspec.json.encode(b))}", b) for b in kept))
     counts = {"books": len(books), "added": added, "known": known}

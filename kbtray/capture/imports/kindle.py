@@ -17,7 +17,7 @@ from kbtray.capture.imports.entries import Entry, ExportFile, Skipped, time_of
 from kbtray.core.i18n import tr
 
 _RULE = r"^[ \t]*={8,}[ \t]*$"
-_DETAILS = r"^[ \t]*- ?(?P<details>[^\n]+)$"
+_DETAILS = r"^[ \t]*- ?(?P<details>[^\n]{1,500})$"
 _ENTRY_END = re.compile(_RULE, re.MULTILINE)
 _ENTRY = re.compile(rf"(?:(?P<title>[^\n]*)\n\s*)?{_DETAILS}(?P<text>(?s:.*))", re.MULTILINE)
 _NUMBERS = r"(\d[\d,]{0,11})(?:[-–]#?(\d[\d,]{0,11}))?"

@@ -50,6 +50,8 @@ def read(file: ExportFile) -> Iterator[Entry]:
             yield Skipped(tr("It has more cells than there are columns."), record["text"], row.line)
         elif not (record["text"] or record["note"]):
             yield Skipped(tr("It has no highlight and no note."), record["title"], row.line)
+        elif not record["title"]:
+            yield Skipped(tr("It names no book."), record["text"] or record["note"], row.line)
         else:
             tags = map(str.strip, f"{record['book_tags']},{record['tags']}".split(","))
             wanted = [tag for tag in tags if not _COMMAND_TAG.fullmatch(tag)]

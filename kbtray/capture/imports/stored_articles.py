@@ -71,14 +71,17 @@ def _save(context: Context, stored: StoredArticle) -> None:
             _create(context, note_id, stored, article)
         else:
             save_imported(context, note_id, stored.link)
-            if article and (known := vault.find(note_id)) and _lacks_text(known):
-                write_article(context, known, StoredPage(stored.link.url, "text/html", b""), article, {})
-                context.ledger.cancel(known.id, kinds=FETCHING)
-        if note := vault.find(note_id) or clippings.find_clipping(vault, note_id):
-            ids = _add_highlights(vault, note, note_id, stored)
-            if note.id and not note.awaits_content:
-                images.queue_images(context, note, stored.link.url)
-            vault.saved_highlights.add_all([*ids, _version_id(stored)])
+    if article and (known := vault.find(note_id)) and _lacks_text(known):
+        context.ledger.cancel(known.id, kinds=FETCHING)
+        write_article(context, known, StoredPage(stored.link.url, "text/html", b""), article, {})
+    with vault.locked():
+        if not (note := vault.find(note_id) or clippings.find_clipping(vault, note_id)):
+            return
+        ids = _add_highlights(vault, note, note_id, stored)
+    if note.id and not note.awaits_content:
+        images.queue_images(context, note, stored.link.url)
+    with vault.locked():
+        vault.saved_highlights.add_all([*ids, _version_id(stored)])
 
 
 def _lacks_text(note: Note) -> bool:
