@@ -25,12 +25,15 @@ from kbtray.core.i18n import tr
 from kbtray.feishu.setup.scopes import of_user
 from kbtray.ui.feishu.place_tree import PlaceTree
 from kbtray.ui.main import start
+from kbtray.ui.settings.secret_field import SecretField
 from kbtray.ui.settings.window import _PAGES
 from tests.support import screen
+from tests.support.book_exports import clipping
 from tests.support.essays import essay
 from tests.support.fake_feishu import FakeFeishu
 from tests.support.fake_feishu.cloud import Cloud
 from tests.support.fake_model import FakeModel
+from tests.support.fake_weread import FakeWeRead
 from tests.support.instance import Instance, wait_for
 from tests.support.qr_codes import read_window
 from tests.support.sample_articles import capture
@@ -56,6 +59,7 @@ PARTS = (
     "dialogs",
     "library",
     "settings",
+    "books",
     "feishu",
 )
 HERE = Path(__file__).parent
@@ -368,6 +372,40 @@ class Tour:
         self.shoot("settings-error", window)
         press("Escape")
         self.close()
+
+    def books(self):
+        title, *lines = self.sample["book"]
+        with FakeWeRead() as weread:
+            self.kb.set(weread__base_url=weread.url)
+            for number, line in enumerate(lines[:3]):
+                weread.underline(title, line, chapter=1 + number // 2, start=400 * number + 120)
+            weread.think(title, self.sample["remark"], lines[0], start=120)
+            weread.think(title, lines[3], chapter=2)
+            self.run_command(tr("WeRead"))
+            self.shoot("weread-new", window := self.active())
+            next(each for each in window.findChildren(SecretField) if each.isVisible()).setFocus()
+            screen.type_text(f"{weread.key}\n")
+            until(lambda: any(note.title == title for note in self.kb.notes()))
+            run_for(2)
+            self.shoot("weread-synced", window)
+            weread.key = "renewed"
+            self.click(window, tr("Sync now"))
+            until(self.shell._tray._problems)
+            run_for(1.5)
+            self.shoot("weread-expired", window)
+            self.close()
+            self.choose(tr("Problems ({count})", count=len(self.shell._tray._problems())), "")
+            self.shoot("weread-menu")
+            self.close_menus()
+            self.kb.set(sources__weread=False)
+        (export := self.kb.home / "My Clippings.txt").write_bytes(clipping(lines[0], "12-14").encode())
+        self.toast("books", lambda: (self.shell._manual.import_links(export), run_for(2)))
+        window = self.open_library()
+        window._pane.field.setText("type:book ")
+        run_for(2)
+        self.shoot("library-book", window)
+        window.close()
+        until(lambda: not QApplication.activeWindow())
 
     def feishu(self):
         with FakeFeishu() as fake:

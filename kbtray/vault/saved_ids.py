@@ -43,6 +43,10 @@ class SavedIds:
         with storage_errors(self._folder):
             return any(log != self._own_log for log in self._folder.glob("*.log"))
 
+    def has_any(self) -> bool:
+        with storage_errors(self._folder):
+            return any(self._folder.glob("*.log"))
+
     def captured_here(self, note: Note) -> bool:
         """Return whether this computer made this capture. Another's capture of the link has a different time."""
         return self._own_log in self._logs_with_capture(note)

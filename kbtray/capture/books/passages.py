@@ -13,17 +13,13 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from kbtray.capture.books.book import Place
+from kbtray.text.book_labels import LABEL
 from kbtray.text.folding import printable
 from kbtray.text.highlight_writing import LINE_BREAK, escaped
 from kbtray.text.inert import without_joiners
 from kbtray.text.passage_finding import AS_TYPED, visible
 
 _PEN = "✎ "
-_LABEL = re.compile(
-    r" ·(?: (?P<unit>(?:loc|p)\. (?:\d+:)?)(?P<start>\d{1,12})(?:–(?P<end>\d{1,12}))?)?"
-    r"(?:(?: ·)? (?P<day>\d{4}-\d\d-\d\d))?(?=[ \t]*$)",
-    re.MULTILINE,
-)
 _MARKED = re.compile(r"(?P<marks>==(?s:.+?)==)(?:\^\[(?P<comment>.*)\])?")
 _COMMENT_LINE = re.compile(rf"(?:{LINE_BREAK})*((?:\\.|(?!{LINE_BREAK}).)+)")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
@@ -61,7 +57,7 @@ class Passage:
 
 def read_passage(block: str) -> Passage | None:
     """Return the passage that a paragraph holds, or None if it has no label and so is the user's own."""
-    if not (labels := list(_LABEL.finditer(block))):
+    if not (labels := list(LABEL.finditer(block))):
         return None
     label = labels[-1]
     words, passage = block[: label.start()].lstrip("\n"), Passage(tail=block[label.end() :])

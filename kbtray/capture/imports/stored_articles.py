@@ -9,9 +9,10 @@ from kbtray.capture import clippings, intake
 from kbtray.capture.batches import LEAST_PER_TURN, save_imported, with_rests
 from kbtray.capture.books.job_kinds import STORED_ARTICLES
 from kbtray.capture.books.merging import highlight_id
+from kbtray.capture.captures import Capture
 from kbtray.capture.extraction import fragment_to_markdown
 from kbtray.capture.extraction.article import Article
-from kbtray.capture.imports.entries import StoredArticle
+from kbtray.capture.imports.entries import Entry, StoredArticle
 from kbtray.capture.imports.formats import read_export
 from kbtray.capture.job_kinds import FETCHING
 from kbtray.capture.pages import images
@@ -42,9 +43,7 @@ def save_articles(context: Context, key: str, _: NoPayload) -> None:
         entries = read_export(held.read_bytes(), "export.zip")
     context.vault.scan()  # An earlier try may have been killed between writing a note and cataloguing it.
     is_logged, failures = context.vault.saved_highlights.snapshot(), list[KbtrayError]()
-    stored = [
-        each for each in entries if isinstance(each, StoredArticle) and not is_logged(_version_id(each))
-    ]
+    stored = [each for each in _articles_in(entries) if not is_logged(_version_id(each))]
     for done, article in enumerate(with_rests(stored)):
         if done - len(failures) >= LEAST_PER_TURN:
             context.give_way()
@@ -58,6 +57,14 @@ def save_articles(context: Context, key: str, _: NoPayload) -> None:
     if failures:
         raise failures[0]
     held.unlink()
+
+
+def _articles_in(entries: list[Entry]) -> list[StoredArticle]:
+    """Return the stored articles, and then any bare entries for the same links, which may have tags of their own."""
+    articles = [each for each in entries if isinstance(each, StoredArticle)]
+    ids = {intake.id_of(each.link) for each in articles}
+    repeats = [each for each in entries if isinstance(each, Capture) and intake.id_of(each) in ids]
+    return [*articles, *(StoredArticle(each, None, []) for each in repeats)]
 
 
 def _save(context: Context, stored: StoredArticle) -> None:

@@ -45,7 +45,7 @@ class Review:
         self._now = now
         self._everything = self._captured_in(period)
         self._notes = [note for note in self._everything if is_evidence(note) and not came_in_bulk(note)]
-        if not self._notes:
+        if not (self._notes or any(note.kind == BOOK for note, _ in self._highlighted)):
             message = tr("Nothing was saved from {first} to {last}.", first=period.first, last=period.last)
             raise NothingToSayError(message)
         self._opened = values.context.shared(History).visited(period.in_any_zone[0].timestamp())
@@ -80,7 +80,7 @@ class Review:
             start = starts[(note.collected_at.date() - period.first).days // step]
             saved[start] += 1
             read[start] += self._was_read(note)
-        scale = min(_LONGEST_BAR / max(saved.values()), 2)
+        scale = min(_LONGEST_BAR / max(saved.values(), default=1), 2)
         weekdays = tr("Mon Tue Wed Thu Fri Sat Sun").split()
         lines = []
         for start in starts:
@@ -106,9 +106,16 @@ class Review:
 
     def highlighted(self) -> list[Entry]:
         """List the notes with highlights: those of the period, and then the others that gained some in it."""
-        found = {note.path: note for note in [*self._everything, *self._changed_with_highlights()]}
         return [
             self._values.with_highlights(note, highlights, read=self._was_read(note))
+            for note, highlights in self._highlighted
+        ]
+
+    @cached_property
+    def _highlighted(self) -> list[tuple[Note, list[Highlight]]]:
+        found = {note.path: note for note in [*self._everything, *self._changed_with_highlights()]}
+        return [
+            (note, highlights)
             for note in found.values()
             if note.get("type") != DIGEST and (highlights := self._highlights_of(note))
         ]

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from kbtray.text.book_labels import LABEL
 from kbtray.text.folding import UNSPACED, fold
 from kbtray.text.highlights import without_highlights
 from kbtray.text.keywords import Topic, keywords, topics
 from kbtray.text.passages import sentences
 from kbtray.text.running_text import below_pictures, is_greeting, running_text
 from kbtray.text.words import Tokenizer, characters
+from kbtray.vault.fields import BOOK
 from kbtray.vault.note import Note
 
 _ENOUGH_TEXT = 8_000
@@ -134,7 +136,8 @@ class Gist:
 
     @cached_property
     def _markdown(self) -> str:
-        return without_highlights(self.note.readable_body)
+        markdown = without_highlights(self.note.readable_body)
+        return LABEL.sub("", markdown) if self.note.kind == BOOK else markdown
 
     @cached_property
     def keywords(self) -> list[str]:

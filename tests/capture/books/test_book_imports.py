@@ -7,6 +7,7 @@ from datetime import date, timedelta
 import pytest
 
 from kbtray.privacy import Destination, may_send
+from kbtray.recall.schedules import SCHEDULED_REVIEW, queue_reviews
 from kbtray.vault.saved_ids import SavedIds
 from kbtray.vault.twins import fold
 from tests.support.book_exports import (
@@ -295,8 +296,10 @@ def test_a_review_has_only_what_was_highlighted_in_its_week(kb):
     def on(day):
         return f"{day:%A, %d %B %Y} 12:00:00"
 
-    kb.run("add", "Something that was saved this week.")
     old = "".join(clipping(f"Old {n}.", n, when=on(date.today() - timedelta(30))) for n in range(1, 9))
     import_export(kb, old + clipping("New.", 99, when=on(date.today())) + clipping("Older.", 1, book="Emma"))
     marked = section(written(kb.app, "weekly"), "Your highlights")
     assert ("> New." in marked, "Old" in marked, "Emma" in marked) == (True, False, False)
+    kb.set(reviews__weekly=True, reviews__monthly=False)
+    queue_reviews(kb.app, date.today() + timedelta(7))
+    assert kb.app.ledger.count(SCHEDULED_REVIEW) == 1

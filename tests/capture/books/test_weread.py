@@ -1,5 +1,8 @@
 """These tests sync from a fake of WeRead's gateway."""
 
+import subprocess
+import sys
+
 import pytest
 
 from kbtray.capture.books.job_kinds import SYNC_WEREAD
@@ -184,3 +187,17 @@ def test_the_system_proxy_is_used(kb, weread, web):
     kb.run("secret", "set", "weread.api_key", stdin=KEY)
     kb.run("weread")
     assert (len(web.requests), weread.requests, len(kb.notes())) == (2, [], 1)
+
+
+def test_the_engine_loads_no_code_for_books_while_the_switch_is_off(kb):
+    program = """import sys, kbtray.ui.shell
+from kbtray.app import App
+from kbtray.core.paths import Folders
+from kbtray.engine.scheduler import Scheduler
+app = App(Folders.locate())
+app.job_kinds, Scheduler(app).step()
+print(*sorted(name.rpartition(".")[2] for name in sys.modules if name.startswith("kbtray.capture.books.")))"""
+    done = subprocess.run(
+        [sys.executable, "-c", program], env=kb.env, capture_output=True, text=True, check=True
+    )
+    assert done.stdout.split() == ["book", "feature", "job_kinds"]

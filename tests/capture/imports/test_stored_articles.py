@@ -72,6 +72,14 @@ def test_notes_from_an_earlier_import_gain_what_they_lack(kb, web):
     assert kb.json("status")[0]["problems"] == []
 
 
+def test_a_link_that_the_export_repeats_is_one_note_with_the_words_of_both(kb, web):
+    import_zip(kb, (f"{URL}?utm_source=a", None, "A page note\n\n"), (URL, HTML, None))
+    assert ([(note.get("remark"), note.status) for note in kb.notes()], web.paths) == (
+        [("A page note", "")],
+        [],
+    )
+
+
 def test_an_article_past_the_limit_is_named_and_its_link_is_kept(kb, web, monkeypatch):
     monkeypatch.setattr(archives, "LARGEST_PAGE", 100)
     assert "“content/page-0.html”: This is larger than the limit" in import_zip(kb, (URL, HTML, None)).stderr

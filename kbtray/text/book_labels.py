@@ -1,0 +1,9 @@
+"""This module recognises the label that closes a passage in a book's note, such as ` · loc. 120–123 · 2016-03-05`."""
+
+import re
+
+LABEL = re.compile(
+    r" ·(?: (?P<unit>(?:loc|p)\. (?:\d+:)?)(?P<start>\d{1,12})(?:–(?P<end>\d{1,12}))?)?"
+    r"(?:(?: ·)? (?P<day>\d{4}-\d\d-\d\d))?(?=[ \t]*$)",
+    re.MULTILINE,
+)
