@@ -27,13 +27,15 @@ from kbtray.capture.job_kinds import (
     FILE,
     HELD_TEXT,
     IMPORTED_PAGE,
+    IMPORTED_SUBTITLES,
+    SUBTITLES,
     batch_job,
     page_job,
 )
 from kbtray.capture.pages import stored_pages
 from kbtray.context import Context
 from kbtray.core.addresses import for_storing, is_web_address
-from kbtray.core.errors import KbtrayError, StorageError
+from kbtray.core.errors import ErrorCode, KbtrayError, StorageError
 from kbtray.core.i18n import tr
 from kbtray.core.limits import check_size
 from kbtray.core.loading import import_lock, load
@@ -167,7 +169,17 @@ def save_link(context: Context, capture: Capture, *, keep_if_away: bool = True) 
         # A link that was once added on purpose keeps that trust.
         via = note.get("via") if origin_of(note.get("via")).is_on_purpose else capture.via
         context.ledger.add(_job_for_page(context, note, replace(capture, via=via, has_note=True)))
+    elif note and not accepted.is_new and origin_of(capture.via).may_use_sign_ins:
+        _retry_subtitles(context, note, capture.via)
     return accepted
+
+
+def _retry_subtitles(context: Context, note: Note, via: str) -> None:
+    """Try again for subtitles that need a sign-in, since the user has now made the link their own."""
+    for job in context.ledger.about([note.id], SUBTITLES, IMPORTED_SUBTITLES):
+        if job.code is ErrorCode.TRANSCRIPT_SIGN_IN:
+            context.ledger.cancel(note.id, kinds=[IMPORTED_SUBTITLES])
+            context.ledger.add(SUBTITLES.job(note.id, replace(SUBTITLES.payload_of(job), via=via)))
 
 
 def check_link(url: str) -> None:

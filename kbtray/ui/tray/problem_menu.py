@@ -76,7 +76,7 @@ class ProblemMenu:
             yield Command(label, partial(self._trust, problem))
         if problem.code is ErrorCode.ONE_TIME_LINK and problem.url:
             yield Command(tr("Capture anyway"), partial(self._capture_anyway, problem))
-        if problem.code in WALLS and problem.url:
+        if problem.code in (*WALLS, ErrorCode.TRANSCRIPT_SIGN_IN) and problem.url:
             yield Command(tr("Sign in to this site…"), partial(self._sign_in, problem.url))
         if problem.url and not in_browser:
             yield Command(tr("Open the source"), partial(ui.open_link, problem.url))

@@ -195,3 +195,4 @@ def test_a_track_behind_a_sign_in_says_so_and_is_fetched_with_it_for_own_links_a
         assert "Zebrafish" in note.body and "sign-in" not in note.body and note.is_private
     assert "Zebrafish" not in finish(others.id).body
     assert [job.key for job in app.ledger.unfinished(SUBTITLES)] == [others.id]
+    assert "Zebrafish" in capture(others.source, "clipboard").body
