@@ -97,9 +97,8 @@ def _queue_missed(context: Context, kind: str, latest: Period, cursor: _ReviewCu
         # A period that had nothing to review is tried again when notes come late, from the inbox or a sync tool.
         since, until = period.in_any_zone
         count = len(vault.catalogue.collected(since.timestamp(), until.timestamp()))
-        count += (
-            vault.saved_highlights.has_any()
-        )  # An old book may have gained some, which only its note shows.
+        # An old book may have gained highlights, which only its note shows.
+        count += vault.saved_highlights.has_any()
         if count and count != cursor.tried.get(period.name):
             if not claim_schedules(vault):
                 continue

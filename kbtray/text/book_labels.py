@@ -2,8 +2,9 @@
 
 import re
 
+# The user may write on after a place or a day, and Obsidian puts a block's id there. A bare dot must end its line.
 LABEL = re.compile(
     r" ·(?: (?P<unit>(?:loc|p)\. (?:\d+:)?)(?P<start>\d{1,12})(?:–(?P<end>\d{1,12}))?)?"
-    r"(?:(?: ·)? (?P<day>\d{4}-\d\d-\d\d))?(?=[ \t]*$)",
+    r"(?:(?: ·)? (?P<day>\d{4}-\d\d-\d\d))?(?=[ \t]*$|(?<=\d)(?!\d))",
     re.MULTILINE,
 )

@@ -56,10 +56,8 @@ def _is_source_of(note: Note, url: str) -> bool:
 
 def _missing_blocks(keep: Note, drop: Note) -> list[str]:
     """Return the paragraphs that only the dropped note has."""
-    is_same_origin = drop.id == keep.id and drop.kind not in (
-        "web",
-        BOOK,
-    )  # A message or a file never changes.
+    # A message or a file never changes.
+    is_same_origin = drop.id == keep.id and drop.kind not in ("web", BOOK)
     if drop.is_untouched and (drop.awaits_content or is_same_origin):
         return []
     present = {f"<{drop.source}>", *_blocks(keep.bare_body)}

@@ -5,6 +5,7 @@ from datetime import date
 import msgspec
 
 LOCATION, PAGE = "loc. ", "p. "
+_LEEWAY = 2  # locations, by which two apps may differ about one highlight
 
 
 class Place(msgspec.Struct, frozen=True, array_like=True):
@@ -17,6 +18,15 @@ class Place(msgspec.Struct, frozen=True, array_like=True):
     def overlaps(self, other: "Place") -> bool:
         return self.unit == other.unit and self.start <= other.end and other.start <= self.end
 
+    def is_apart_from(self, other: "Place") -> bool:
+        """Return whether the two cannot be one stretch. A place within a chapter moves when the book is revised."""
+        gap = max(self.start - other.end, other.start - self.end)
+        return self.unit == other.unit and gap > {LOCATION: _LEEWAY, PAGE: 0}.get(self.unit, gap)
+
+
+def are_at_one_place(one: Place | None, other: Place | None) -> bool:
+    return one.overlaps(other) if one and other else one == other
+
 
 class Mark(msgspec.Struct, frozen=True, omit_defaults=True):
     """A Mark is a highlighted passage, a thought, or both. A thought alone belongs to the highlight at its place."""
@@ -26,9 +36,8 @@ class Mark(msgspec.Struct, frozen=True, omit_defaults=True):
     place: Place | None = None
     day: date | None = None
     chapter: str = ""
-    order: tuple[
-        int, ...
-    ] = ()  # Marks sort by this into reading order. Its last number is the place's start.
+    # Marks sort by this into reading order. Its last number is the place's start.
+    order: tuple[int, ...] = ()
 
 
 class Book(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from kbtray.capture.books.merging import highlight_id
+from kbtray.capture.books.arrivals import highlight_id
 from kbtray.capture.books.ordering import paragraphs_of
 from kbtray.capture.books.passages import wording
 from kbtray.text.highlights import Highlight

@@ -1,8 +1,7 @@
 """This module works out the body of a book's note once it has a book's new marks. It touches no file.
 
-Each highlight and thought has ids, which the vault logs. One whose id is in the log is never added again, so what the
-user has deleted stays deleted. One that the note has already is not added either, so a crash before the logging
-doubles nothing.
+A highlight or thought that came in before is never added again, so what the user has deleted stays deleted. One that
+the note has already is not added either, so a crash before the logging doubles nothing.
 """
 
 import re
@@ -11,20 +10,15 @@ from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
-from kbtray.capture.books.book import Book, Mark, Place
+from kbtray.capture.books.arrivals import Arrivals
+from kbtray.capture.books.book import Book, Mark, Place, are_at_one_place
 from kbtray.capture.books.ordering import Paragraph, paragraphs_of, with_new_passages
-from kbtray.capture.books.passages import Passage, plain, wording, written_lines, written_marks
-from kbtray.vault.identity import origin_id
+from kbtray.capture.books.passages import Passage, plain, read_words, wording, written_lines, written_marks
 
 _STRETCH = 16  # locations, by which the passages are filed
 _MOST_STRETCHES = 200
 _WORD_OR_SIGN = re.compile(r"[A-Za-z0-9]+|\S")
 _SENTENCE_ENDS = ".!?。！？… "
-
-
-def highlight_id(note_id: str, text: str, repeat: int = 0) -> str:
-    """Return the id of a highlight. `repeat` counts the places at which the same words were highlighted earlier."""
-    return origin_id("highlight", f"{note_id}:{repeat}:{wording(text)}")
 
 
 class Merge:
@@ -33,20 +27,24 @@ class Merge:
     def __init__(
         self, book: Book, body: str = "", is_logged: Callable[[str], bool] = lambda _: False
     ) -> None:
-        self.ids: list[str] = []  # of all that the book has
-        self._book, self._is_logged = book, is_logged
         self._paragraphs: list[Paragraph] = paragraphs_of(body)
+        altered = [
+            each.passage or read_words(each.text.rstrip())
+            for each in self._paragraphs
+            if not each.heading and (not each.passage or each.passage.reworded)
+        ]
+        self._arrivals = Arrivals(book, is_logged, altered)
         self._with_wording: dict[str, list[Passage]] = defaultdict(list)
         self._near: dict[tuple[str, int] | None, list[Passage]] = defaultdict(list)
-        self._places: dict[str, list[Place | None]] = defaultdict(list)  # by the highlighted words
         self._first_marks: dict[Passage, Mark] = {}  # for each passage that the book has too
         self._numbers: dict[Passage, int] = {}  # the place of each one's mark in the book's list
         self._deleted: dict[Passage, int] = {}  # the same, for those that the user has deleted or reworded
+        self._fresh: set[Passage] = set()  # the highlights that are new, and not just longer
         self._before = {each.passage: _parts(each.passage) for each in self._paragraphs if each.passage}
         # What the app still has stands in its own right, however much of it another mark repeats.
         standing = [] if book.is_history else book.marks
         self._standing = {
-            wording(line) for mark in standing for line in (mark.text, *mark.thought.split("\n"))
+            wording(line) for mark in standing for line in (mark.text, *mark.thought.splitlines())
         }
         for passage in self._before:
             self._file(passage)
@@ -57,6 +55,11 @@ class Merge:
         for number, (mark, host) in enumerate(zip(book.marks, hosts, strict=True)):
             if wording(mark.thought):
                 self._think(number, mark, host)
+
+    @property
+    def ids(self) -> list[str]:
+        """Return the ids to log, which are those of all that the book has."""
+        return self._arrivals.ids
 
     @property
     def passages(self) -> list[Passage]:
@@ -82,14 +85,14 @@ class Merge:
         """Add a mark's highlight if it is new. Return its passage, unless the user has deleted that."""
         if not (words := wording(mark.text)):
             return None
-        repeat = self._count_repeats(words, mark.place)
-        self.ids.append(highlight_id(self._book.id, mark.text, repeat))
-        passage = self._holder(words, mark.place, repeat)
-        if not passage and self._is_logged(self.ids[-1]):
+        is_old = self._arrivals.is_old_highlight(words, mark.place)
+        passage = self._holder(words, mark) or self._stray(words, mark.place)
+        if not passage and is_old:
             self._deleted[Passage(written_marks(mark.text), place=mark.place)] = number
             return None
         if not passage:
-            passage = self._extended(words, mark) or Passage(chapter=mark.chapter)
+            if not (passage := self._extended(mark)):
+                self._fresh.add(passage := Passage(chapter=mark.chapter))
             passage.marks, passage.place, passage.day = written_marks(mark.text), mark.place, mark.day
             self._first_marks[passage] = mark
             self._file(passage)
@@ -100,29 +103,31 @@ class Merge:
         self._numbers[passage] = number
         return passage
 
-    def _count_repeats(self, words: str, place: Place | None) -> int:
-        places = self._places[words]
-        for repeat, earlier in enumerate(places):
-            if place == earlier or (place and earlier and place.overlaps(earlier)):
-                return repeat
-        places.append(place)
-        return len(places) - 1
-
-    def _holder(self, words: str, place: Place | None, repeat: int) -> Passage | None:
-        """Return the passage that has these words already: at this place, or where another app has put them."""
-        for passage in self._marked_at(place):
+    def _holder(self, words: str, mark: Mark) -> Passage | None:
+        """Return the passage that has these words already at this place."""
+        for passage in self._marked_at(mark.place):
             theirs = wording(passage.text)
-            if words == theirs or (words in theirs and theirs not in self._standing):
+            if words == theirs or (theirs not in self._standing and _is_part(mark.text, passage.text)):
                 return passage
-        same = [each for each in dict.fromkeys(self._with_wording[words]) if wording(each.text) == words]
-        return same[repeat] if repeat < len(same) else None
+        return None
 
-    def _extended(self, words: str, mark: Mark) -> Passage | None:
+    def _stray(self, words: str, place: Place | None) -> Passage | None:
+        """Return the passage of these very words that another app, or an earlier edition, has placed differently."""
+        for passage in self._with_wording[words]:
+            theirs = passage.place
+            if wording(passage.text) != words or (place and theirs and place.is_apart_from(theirs)):
+                continue
+            is_taken = any(are_at_one_place(theirs, each) for each in self._arrivals.places[words])
+            if theirs == place or not is_taken:
+                return passage
+        return None
+
+    def _extended(self, mark: Mark) -> Passage | None:
         """Return the passage that this highlight has grown from. If there are several, the first takes in the rest."""
         shorter = [
             each
             for each in self._marked_at(mark.place)
-            if (theirs := wording(each.text)) in words and theirs not in self._standing
+            if _is_part(each.text, mark.text) and wording(each.text) not in self._standing
         ]
         for other in shorter[1:]:
             if not other.tail.strip():
@@ -134,13 +139,8 @@ class Merge:
     def _think(self, number: int, mark: Mark, host: Passage | None) -> None:
         """Add a thought if it is new: to its highlight, or else as a passage of its own."""
         host = host or self._host_by_place(number, mark)
-        # Kindle knows a note by its place and Readwise by its highlight, so either shows that it is not new.
-        quoted = wording(mark.text or (host.text if host else ""))
-        where = f"{mark.place.unit}{mark.place.start}" if mark.place else mark.chapter
-        subjects = [quoted] if mark.text else [where, *filter(None, [quoted])]
-        ids = [origin_id("thought", f"{self._book.id}:{each}:{wording(mark.thought)}") for each in subjects]
-        self.ids += ids
-        is_new = not any(map(self._is_logged, ids))
+        quoted = mark.text or (host.text if host else "")
+        is_new = not self._arrivals.is_old_thought(mark, quoted, is_quote_new=host in self._fresh)
         if not (host := host if host and host not in self._deleted else self._lone_thought_at(mark)):
             if not is_new:
                 return
@@ -153,10 +153,7 @@ class Merge:
     def _revise(self, passage: Passage, mark: Mark) -> None:
         """Give a passage a thought, in place of any earlier version whose every word it keeps."""
         lines = written_lines(mark.thought)
-        others = self._standing_beside(mark.thought)
-        is_covered = [
-            _is_covered(plain(line), mark.thought) and not others(plain(line)) for line in passage.thoughts
-        ]
+        is_covered = [self._gives_way(line, mark.thought) for line in passage.thoughts]
         covered = [line for line, is_so in zip(passage.thoughts, is_covered, strict=True) if is_so]
         if wording(plain("".join(covered))) != wording(mark.thought):
             at = is_covered.index(True) if covered else len(is_covered)
@@ -164,10 +161,16 @@ class Merge:
             passage.thoughts[at:] = [*lines, *kept]
             passage.day = max(filter(None, [passage.day, mark.day]), default=None)
 
-    def _standing_beside(self, thought: str) -> Callable[[str], bool]:
-        """Return a test of whether a line belongs to another thought that the app still has."""
-        own = set(map(wording, thought.split("\n")))
-        return lambda line: wording(line) in self._standing and wording(line) not in own
+    def _gives_way(self, written: str, thought: str) -> bool:
+        """Return whether a comment's line is part of this thought, or of an earlier version of it.
+
+        That is never so for a line of the user's own, or of another thought that the app still has.
+        """
+        line = plain(written)
+        if wording(line) in map(wording, thought.splitlines()):
+            return True
+        may_be_earlier = wording(line) not in self._standing and self._arrivals.is_from_an_app(line)
+        return may_be_earlier and _is_covered(line, thought)
 
     def _host_by_place(self, number: int, mark: Mark) -> Passage | None:
         """Return the highlight that ends at a thought's place, or else holds it. Of several, the nearest in time."""
@@ -183,9 +186,12 @@ class Merge:
         return max(self._marked_at(mark.place), key=fitness, default=None)
 
     def _lone_thought_at(self, mark: Mark) -> Passage | None:
+        """Return the passage of the thoughts at this place. Two chapters may share a name, so that is no place."""
         for each in self._filed_near(mark.place):
-            is_here = each.place == mark.place and (mark.place or each.chapter == mark.chapter)
-            if is_here and each.thoughts and not each.marks:
+            if each.marks or not each.thoughts or each.place != mark.place:
+                continue
+            is_earlier = any(self._gives_way(line, mark.thought) for line in each.thoughts)
+            if mark.place or (is_earlier and each.chapter == mark.chapter):
                 return each
         return None
 
@@ -213,6 +219,14 @@ def _stretches(place: Place | None) -> Iterator[tuple[str, int] | None]:
         return
     for stretch in range(place.start // _STRETCH, place.end // _STRETCH + 1)[:_MOST_STRETCHES]:
         yield place.unit, stretch
+
+
+def _is_part(shorter: str, longer: str) -> bool:
+    """Return whether a text stands within another as whole words, so that "art" is no part of "start"."""
+    if wording(shorter) not in wording(longer):  # This is much quicker, and nearly always settles it.
+        return False
+    part, whole = (" ".join(filter(None, map(wording, _WORD_OR_SIGN.findall(x)))) for x in (shorter, longer))
+    return f" {part} " in f" {whole} "
 
 
 def _is_covered(earlier: str, later: str) -> bool:

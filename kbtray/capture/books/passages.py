@@ -35,7 +35,7 @@ class Passage:
     place: Place | None = None
     day: date | None = None
     chapter: str = ""
-    tail: str = ""  # what the user wrote directly below it
+    tail: str = ""  # what the user wrote after the label, or directly below it
     reworded: str = ""  # what stands before the label, if the user has left it in neither form
 
     @property
@@ -60,11 +60,18 @@ def read_passage(block: str) -> Passage | None:
     if not (labels := list(LABEL.finditer(block))):
         return None
     label = labels[-1]
-    words, passage = block[: label.start()].lstrip("\n"), Passage(tail=block[label.end() :])
+    passage = read_words(block[: label.start()])
+    passage.tail = block[label.end() :]
     if label["unit"]:
         passage.place = Place(label["unit"], int(label["start"]), int(label["end"] or label["start"]))
     with suppress(ValueError):
         passage.day = date.fromisoformat(label["day"] or "")
+    return passage
+
+
+def read_words(written: str) -> Passage:
+    """Return the passage that this Markdown would be with a label after it."""
+    words, passage = written.lstrip("\n"), Passage()
     if marked := _MARKED.fullmatch(words):
         passage.marks = marked["marks"]
         passage.thoughts = _COMMENT_LINE.findall(marked["comment"] or "")

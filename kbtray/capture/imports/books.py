@@ -13,6 +13,7 @@ from kbtray.vault.fields import merge_tags
 from kbtray.vault.identity import origin_id
 
 _WORD = re.compile(r"[^\W_]+[+#]*")
+_NEEDLESS_SPACE = re.compile(r"(?<!\d) | (?!\d)")  # One between digits tells issue 1.12 from 11.2.
 _NO_AUTHOR = ("unknown", "unknown author", "未知", "未知作者")
 
 
@@ -45,4 +46,5 @@ class Shelf:
 def _book_id(title: str, author: str) -> str:
     """Return the id of a book's note. "Harari, Yuval Noah" and "Yuval Noah Harari" are one author."""
     title_words, names = (_WORD.findall(unicodedata.normalize("NFKC", x).casefold()) for x in (title, author))
-    return origin_id("book", f"{''.join(title_words) or title}\n{' '.join(sorted(set(names) - {'and'}))}")
+    name = _NEEDLESS_SPACE.sub("", " ".join(title_words))
+    return origin_id("book", f"{name or title}\n{' '.join(sorted(set(names) - {'and'}))}")

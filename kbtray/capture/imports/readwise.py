@@ -30,8 +30,9 @@ _COLUMNS = {
 }
 _UNITS = {"location": LOCATION, "page": PAGE}  # The others only put the highlights in order.
 _HEADING_NOTE = re.compile(r"(?i)\.h[1-6]")
-_COMMAND_TAG = re.compile(r"(?i)[hc]\d+")
+_COMMAND_TAG = re.compile(r"(?i)h[1-6]|c[1-9]")
 _NUMBER = re.compile(r"(\d{1,3}(?:[ ,.'\xa0\u202f]\d{3}){1,3}(?!\d)|\d{1,12})(?:[.,]\d+)?")
+_EXPONENT = re.compile(r"\d(?:[.,]\d+)?[eE]\+?0?\d")
 _MOST_ROWS_ABOVE = 20
 
 
@@ -66,12 +67,19 @@ def _header_of(file: ExportFile) -> DelimitedRow | None:
 
 
 def _mark(record: dict[str, str], day_first: bool) -> Mark:
-    written = _NUMBER.fullmatch(record["location"])
-    number = int(re.sub(r"\D", "", written[1])) if written else sys.maxsize
-    unit = _UNITS.get(record["unit"].lower()) if written else None
+    number = _number_in(record["location"])
+    unit = _UNITS.get(record["unit"].lower())
     time = time_of(record["time"], day_first=day_first)
-    place = Place(unit, number, number) if unit else None
-    return Mark(record["text"], record["note"], place, time.date() if time else None, order=(number,))
+    place = Place(unit, number, number) if unit and number is not None else None
+    order = (sys.maxsize if number is None else number,)
+    return Mark(record["text"], record["note"], place, time.date() if time else None, order=order)
+
+
+def _number_in(cell: str) -> int | None:
+    """Return a whole number, however a spreadsheet has rewritten it."""
+    if _EXPONENT.fullmatch(cell):
+        return round(float(cell.replace(",", ".")))
+    return int(re.sub(r"\D", "", written[1])) if (written := _NUMBER.fullmatch(cell)) else None
 
 
 def _under_chapters(marks: list[Mark]) -> list[Mark]:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from kbtray.capture import clippings, intake
 from kbtray.capture.batches import LEAST_PER_TURN, save_imported, with_rests
+from kbtray.capture.books.arrivals import highlight_id
 from kbtray.capture.books.job_kinds import STORED_ARTICLES
-from kbtray.capture.books.merging import highlight_id
 from kbtray.capture.captures import Capture
 from kbtray.capture.extraction import fragment_to_markdown
 from kbtray.capture.extraction.article import Article

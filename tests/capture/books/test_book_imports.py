@@ -151,9 +151,71 @@ def test_a_longer_highlight_or_note_replaces_the_shorter_and_different_words_sta
     assert "added 0" in import_export(kb, early + late).stderr
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_word_is_not_taken_for_part_of_a_longer_word_nearby(kb, step):
+    word = clipping("art", 12) + clipping("Look up", 12, "Note")
+    sentence = clipping("We start here.", 12, when="Sunday, March 6, 2016 9:04:11 PM")
+    import_export(kb, "".join([word, sentence][::step]))
+    assert marks_of(kb.notes()[0]) == [("art", "Look up"), ("We start here.", "")][::step]
+
+
+def test_books_differ_by_their_authors_and_by_the_numbers_in_their_titles(kb):
+    books = ["Poems (Keats)", "Poems (Blake)", "日报 2014-1-12", "日报 2014-11-2", "日报2014.11.2"]
+    import_export(kb, "".join(clipping(f"From {n}.", n, book=book) for n, book in enumerate(books)))
+    assert sorted(len(note.highlights) for note in kb.notes()) == [1, 1, 1, 2]
+
+
 def test_the_same_words_at_two_places_are_two_highlights(kb):
     import_export(kb, clipping("Simplify", "10") + clipping("Simplify", "10") + clipping("Simplify", "90"))
     assert texts(kb) == ["Simplify", "Simplify"]
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+@pytest.mark.parametrize("app", ["a cleared Kindle", "Readwise"])
+def test_the_same_words_at_a_new_place_are_new_and_keep_their_own_thought(kb, app, is_deleted):
+    def export(*places):
+        if app == "Readwise":
+            return readwise(*(readwise_row("Simplify", place, "Yes") for place in places))
+        return clipping("Simplify", places[0]) + clipping("Yes", places[0], "Note")
+
+    import_export(kb, export(90))
+    wanted = [f"==Simplify==^[Yes] · loc. {place} · 2016-03-05" for place in (10, 90)]
+    if is_deleted:
+        rewrite(kb, kb.notes()[0], wanted.pop(), "")
+    for places in ((10, 90), (90, 10)):
+        import_export(kb, export(*places))
+        assert kb.notes()[0].body.strip().split("\n\n") == wanted
+
+
+def test_a_new_thought_never_replaces_a_comment_that_the_user_wrote(kb):
+    import_export(kb, FIRST)
+    kb.run("highlight", "Walden", "The first passage.", "--note", "不对")
+    import_export(kb, FIRST + clipping("不得不说他是对的", "102", "Note"))
+    assert marks_of(kb.notes()[0]) == [("The first passage.", "不对\n不得不说他是对的")]
+
+
+@pytest.mark.parametrize("addition", [" ^a1b2c3", "（重读）"])
+def test_a_passage_is_still_known_with_words_after_its_label(kb, addition):
+    import_export(kb, SECOND)
+    rewrite(kb, kb.notes()[0], "202 · 2016-03-05", f"202 · 2016-03-05{addition}")
+    import_export(kb, FIRST + SECOND + clipping("Yes", "202", "Note"))
+    assert kb.notes()[0].body.strip().split("\n\n") == [
+        "==The first passage.== · loc. 100–102 · 2016-03-05",
+        f"==The second passage.==^[Yes] · loc. 200–202 · 2016-03-05{addition}",
+    ]
+
+
+def test_a_computer_without_the_log_does_not_double_what_lost_its_marks_or_its_label(kb, new_instance):
+    export = FIRST + SECOND + clipping("Yes", "202", "Note")
+    export += clipping("Alone", "250", "Note") + clipping("Alone again", "250", "Note")
+    import_export(kb, export)
+    kb.run("highlight", "Walden", "The first passage.", "--remove")
+    rewrite(kb, kb.notes()[0], " · loc. 200–202 · 2016-03-05", "")
+    (note,) = kb.notes()
+    import_export(other := new_instance("other"), clipping("Other.", 1, book="Emma"))
+    copy = other.write(note.path, note.text)
+    import_export(other, export)
+    assert copy.read_text("utf-8") == note.text
 
 
 def test_another_import_keeps_the_users_changes_and_revives_nothing(kb):
@@ -262,6 +324,13 @@ def test_readwise_gives_chapters_tags_and_articles(kb):
     kb.run("edit", "Walden", "--untag", "classics")
     import_export(kb, readwise(*rows), name="a.csv")
     assert [note.tags for note in kb.notes()] == [[], []]
+
+
+def test_readwise_keeps_tags_that_are_no_commands_and_reads_an_exponent(kb):
+    rows = [readwise_row("Last", 1300, tags="h264,c1,c99,h2"), readwise_row("First", "1.2E+03")]
+    import_export(kb, readwise(*rows), name="a.csv")
+    (note,) = kb.notes()
+    assert (note.tags, note.body.split("\n\n")[0]) == (["h264", "c99"], "==First== · loc. 1200 · 2016-03-05")
 
 
 @pytest.mark.parametrize("step", [1, -1])

@@ -61,6 +61,16 @@ def test_any_text_reads_back_whole_and_is_not_added_twice(text, thought, lone):
     assert (Merge(book, body).added, Merge(book, body).body) == (0, body)
 
 
+def test_thoughts_on_two_chapters_of_one_name_stay_with_their_chapters():
+    chapters = [("Preface", "Slow"), ("The end", "Sad"), ("Preface", "Better")]
+    book = book_of(
+        [Mark("", thought, chapter=name, order=(n, 0)) for n, (name, thought) in enumerate(chapters)]
+    )
+    body = Merge(book).body
+    assert body == "\n\n".join(f"## {name}\n\n✎ {thought} ·" for name, thought in chapters)
+    assert Merge(book, body).added == 0
+
+
 @pytest.mark.parametrize("has_chapters", [False, True])
 @given(
     st.lists(

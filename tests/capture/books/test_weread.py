@@ -99,6 +99,17 @@ def test_a_later_sync_keeps_what_was_removed_there_and_leaves_out_what_was_delet
     ]
 
 
+def test_a_revised_book_whose_places_have_moved_doubles_and_revives_nothing(kb, weread):
+    weread.underline("三体", "不要回答", start=10)
+    weread.underline("三体", "不要回答", start=500)
+    kb.run("weread")
+    rewrite(kb, note := kb.notes()[0], note.body.split("\n\n")[-1], "")
+    for number, underline in enumerate(weread.underlines["三体"], 1):
+        underline["range"] = f"{number}000-{number}004"
+    weread.touch("三体")
+    assert kb.json("weread")[0]["added"] == 0
+
+
 def test_a_deleted_book_is_not_fetched_and_catches_up_once_it_is_restored(kb, weread):
     kb.run("weread")
     (note,) = kb.notes()
