@@ -27,7 +27,8 @@ def recognises(file: ExportFile) -> bool:
 def read(file: ExportFile) -> Iterator[Entry]:
     with _explained(file.name):
         archive = zipfile.ZipFile(io.BytesIO(file.data))
-        members = {PurePosixPath(member.filename): member for member in archive.infolist()}
+        # Some of Windows's tools write a folder's separator as a backslash.
+        members = {PurePosixPath(each.filename.replace("\\", "/")): each for each in archive.infolist()}
     articles = {path: member for path, member in members.items() if path.parent.name in _ARTICLE_FOLDERS}
     parts = [path for path in members if _PART_OF_EXPORT.fullmatch(path.name) and path not in articles]
     check_unpacked_size(sum(members[path].file_size for path in parts), LARGEST_FILE)

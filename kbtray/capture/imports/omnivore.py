@@ -24,6 +24,10 @@ from kbtray.text.syntax import parse
 # Omnivore's own server for pictures closed with it. The picture's first address follows this.
 _PICTURE_PROXY = re.compile(r"https://[\w-]+\.omnivore-image-cache\.app/[^/\s\"]*/(?=https?://)")
 _LABELS = re.compile(r"#[^\s#][^\n]*")
+# A note may open with "#1" or a hashtag too, but then it reads as a sentence.
+_SENTENCE = re.compile(r"[,!?，。！？；]|\.(?: |$)|(?: [^\s#]+){4}")
+# Omnivore ends a highlight with a space, which tells it from a quotation that the user typed in a note.
+_SPACED_QUOTE = re.compile(r"(?:\A|\n\n)>(?:[^\n]|\n(?!\n))* (?=\n\n|\Z)")
 # A note on the whole page is followed by an empty line of its own, besides the one between entries.
 _AFTER_PAGE_NOTE = re.compile(r"\n{4,}|\n\n\Z")
 
@@ -90,19 +94,24 @@ def _annotations_in(markdown: str) -> _Annotations:
     """Read the entries: each is a quotation with its labels and note below it, or else a note on the whole page."""
     found = _Annotations()
     parts = _AFTER_PAGE_NOTE.split(markdown)
+    ending = " " if _SPACED_QUOTE.search(markdown) else ""  # An editor may have trimmed the lines.
+
+    def is_quote(paragraph: str) -> bool:
+        return paragraph.startswith(">") and paragraph.endswith(ending)
+
     for number, part in enumerate(parts, 1):
-        paragraphs = [each.strip() for each in part.split("\n\n") if each.strip()]
-        has_page_note = number < len(parts) and paragraphs and not paragraphs[-1].startswith(">")
-        last = [paragraphs.pop()] if has_page_note else []
+        paragraphs = [each.strip("\n") for each in part.split("\n\n") if each.strip()]
+        has_page_note = number < len(parts) and paragraphs and not is_quote(paragraphs[-1])
+        last = [paragraphs.pop().strip()] if has_page_note else []
         note, may_have_labels = found.page_notes, False
         for paragraph in paragraphs:
-            if paragraph.startswith(">"):
-                found.quotes.append((re.sub(r"(?m)^> ?", "", paragraph), note := []))
-            elif may_have_labels and _LABELS.fullmatch(paragraph):
+            if is_quote(paragraph):
+                found.quotes.append((re.sub(r"(?m)^> ?", "", paragraph.strip()), note := []))
+            elif may_have_labels and _LABELS.fullmatch(paragraph) and not _SENTENCE.search(paragraph):
                 found.labels += paragraph[1:].split(" #")
             else:
-                note.append(paragraph)
-            may_have_labels = paragraph.startswith(">")
+                note.append(paragraph.strip())
+            may_have_labels = is_quote(paragraph)
         found.page_notes += last
     return found
 

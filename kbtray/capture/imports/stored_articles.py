@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kbtray.capture import clippings, intake
 from kbtray.capture.batches import LEAST_PER_TURN, save_imported, with_rests
-from kbtray.capture.books.arrivals import highlight_id
+from kbtray.capture.books.arrivals import highlight_id, thought_id
 from kbtray.capture.books.job_kinds import STORED_ARTICLES
 from kbtray.capture.captures import Capture
 from kbtray.capture.extraction import fragment_to_markdown
@@ -23,6 +23,7 @@ from kbtray.core.errors import KbtrayError, WaitError
 from kbtray.jobs.kinds import NoPayload
 from kbtray.storage.atomic import storage_errors, write_atomic
 from kbtray.text.highlighting import with_highlights
+from kbtray.text.highlights import Highlight
 from kbtray.text.markdown import readable
 from kbtray.vault.identity import origin_id
 from kbtray.vault.note import REVIEW, Draft, Edit, Note, address_as_title
@@ -115,14 +116,19 @@ def _create(context: Context, note_id: str, stored: StoredArticle, article: Arti
 
 
 def _add_highlights(vault: Vault, note: Note, note_id: str, stored: StoredArticle) -> list[str]:
-    """Add the highlights that were never imported, and return the ids to log, which include those as they now read."""
+    """Add the highlights and comments that never came in. Return the ids to log, also of those as they now read."""
     is_logged = vault.saved_highlights.snapshot()
-    new = [each for each in stored.highlights if not is_logged(highlight_id(note_id, each.text))]
+    new = [each for each in stored.highlights if not all(map(is_logged, _ids_of(note_id, each)))]
     if not new:
         return []
     edited = vault.edit(note.path, lambda now: Edit(written_body=with_highlights(now.written_body, new)))
     placed = [each for each in edited.highlights if each not in note.highlights]
-    return [highlight_id(note_id, each.text) for each in (*new, *placed)]
+    return [each for highlight in (*new, *placed) for each in _ids_of(note_id, highlight)]
+
+
+def _ids_of(note_id: str, highlight: Highlight) -> list[str]:
+    comments = [thought_id(note_id, highlight.text, highlight.comment)] if highlight.comment else []
+    return [highlight_id(note_id, highlight.text), *comments]
 
 
 def _version_id(stored: StoredArticle) -> str:

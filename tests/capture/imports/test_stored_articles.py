@@ -2,7 +2,7 @@
 
 from kbtray.capture.imports import archives
 from kbtray.capture.imports.formats import read_export
-from tests.support.book_exports import import_export, marks_of, omnivore
+from tests.support.book_exports import import_export, marks_of, omnivore, rewrite
 from tests.support.digests import written
 from tests.support.site import article
 
@@ -56,6 +56,38 @@ def test_a_second_import_adds_nothing_and_revives_nothing(kb, web):
     assert [note.text for note in kb.notes()] == before
     import_zip(kb, (URL, HTML, f"> ties a rope \n\n{HIGHLIGHTS}"))
     assert marks_of(kb.notes()[0]) == [MARKS[0], ("ties a rope", ""), MARKS[2]]
+
+
+def test_a_note_that_looks_like_labels_or_quotes_someone_stays_a_comment(kb, web):
+    notes = (
+        "> never slips \n\n#1 reason to learn it, I think\n\n> A bend \n\nAshley says:\n\n> Tie it\n\nI agree"
+    )
+    import_zip(kb, (URL, HTML, notes), (f"{URL}/2", HTML, "> never slips\n\n#knots\n\nTrimmed\n"))
+    assert [(note.tags, marks_of(note)) for note in kb.notes()] == [
+        (
+            ["later"],
+            [
+                ("never slips", "#1 reason to learn it, I think"),
+                ("A bend", "Ashley says:\n> Tie it\nI agree"),
+            ],
+        ),
+        (["later", "knots"], [("never slips", "Trimmed")]),
+    ]
+
+
+def test_a_later_export_adds_a_new_comment_to_an_old_highlight_once(kb, web):
+    import_zip(kb, (URL, HTML, "> A bend "))
+    import_zip(kb, (URL, HTML, "> A bend \n\nLater"))
+    assert marks_of(kb.notes()[0]) == [("A bend", "Later")]
+    rewrite(kb, kb.notes()[0], "^[Later]", "")
+    import_zip(kb, (URL, HTML, "> A bend \n\nLater\n\n> A hitch "))
+    assert marks_of(kb.notes()[0]) == [("A hitch", ""), ("A bend", "")]
+
+
+def test_a_folder_that_was_zipped_again_with_backslashes_keeps_its_articles():
+    export = omnivore((URL, HTML, HIGHLIGHTS)).replace(b"content/", b"content\\")
+    (stored,) = read_export(export, "export.zip")
+    assert stored.read_html() == HTML
 
 
 def test_notes_from_an_earlier_import_gain_what_they_lack(kb, web):
