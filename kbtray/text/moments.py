@@ -35,7 +35,7 @@ def stem_in(markdown: str) -> str:
 
 
 def seconds_in(time: str) -> float:
-    parts = reversed(time.replace(",", ".").split(":"))
+    parts = reversed(time.split(":"))
     return sum(float(part) * 60.0**place for place, part in enumerate(parts))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 SHORTEST, LONGEST = 300, 500
 _OVERLAP = 0.15
-_SENTENCE_END = re.compile(r"""[。！？；…]+[”’」』）]*\s*|[.!?]+["'”’)]*\s+|\n""")
+_SENTENCE_END = re.compile(r"""[。！？；…]+[”’」』）]*\s*|(?<![.!?])[.!?]++["'”’)]*+\s+|\n""")
 _PAUSE = re.compile(r"[，、：,;:]\s*|\s+")
 
 Span = tuple[int, int]

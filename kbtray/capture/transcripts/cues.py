@@ -15,21 +15,28 @@ from kbtray.text.decoding import decode
 from kbtray.text.folding import UNSPACED, as_seen, one_line
 from kbtray.text.moments import seconds_in
 
-_TIME = r"(?:\d{1,3}:)?\d\d?:\d\d?(?:[.,]\d{1,6})?"
-_TIMING = re.compile(rf"^[ \t]*+({_TIME})[ \t]*+-{{1,3}}>[ \t]*+({_TIME}).*", re.MULTILINE)
+# Editors and translators leave spaces, Chinese punctuation and a colon before the fraction.
+_CLOCK = re.compile(r"\d{1,3}(?:[:：] ?\d\d?(?!\d)){1,2}")
+_TIME = rf"{_CLOCK.pattern}(?:[.,，:] ?\d{{1,6}})?"
+_SETTINGS = r"(?:[ \t]++(?:align|line|position|region|size|vertical|[ADLST]|[XY][12]):\S++)*+"
+# Whisper prints the timing in brackets, with the words on the same line.
+_TIMING = re.compile(rf"^[ \t]*+[\[-]?({_TIME})[ \t]*+-{{1,3}}>[ \t]*+({_TIME})\]?{_SETTINGS}", re.MULTILINE)
 _NAME = re.compile(r"\n\n[^\n]++\n\Z")
 _NUMBER = re.compile(r"\n[ \t]*+\d++[ \t]*+\n\s*+\Z")
+_LONE_NUMBER = re.compile(r"\n\n\d++\n\Z")
 _NOT_A_CUE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
 _VOICE = re.compile(r"<v(?:\.[\w.-]{1,100})?[ \t]+([^<>\n]{1,100})>")
 _STYLING = re.compile(
-    rf"(?i)<rt>[^<>]*+</rt>|</?(?:[biuscv]|font|lang|ruby|rt)(?:[. \t][^<>\n]{{0,200}})?>|<{_TIME}>"
-    r"|\{\\[^{}\n]{1,200}\}"
+    r"(?i)<rt>[^<>]*+</rt>|</?(?:[biuscv]|em|font|lang|ruby|rt|span|strong)(?:\.[\w.-]{1,200})?>"
+    rf"|<(?:font|lang|span|v)[ \t][^<>\n]{{0,200}}>|<{_TIME}>|\{{\\[^{{}}\n]{{1,200}}\}}"
 )
-_LINE_BREAK = re.compile(r"(?i)<br ?/?>|\\N(?![a-z])")
+# ASS writes a line break as `\N` and a space as `\h`. After a drive's letter, `\N` starts a folder's name.
+_LINE_BREAK = re.compile(r"(?i:<br ?/?>)|(?<!\b[A-Z]:)\\N|\\h(?![a-z])")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]++")
 _MOST_SECONDS = 999 * 3600  # A clock shows no more.
 _LEAST_OVERLAP = 4  # words, for a repeat that is not a whole line
+_FLASH = 0.02  # seconds, in which nobody says a line again
 _MOST_WORDS = 80  # A cue that is longer than this is no caption, and does not roll.
 
 
@@ -52,13 +59,15 @@ def read_cues(data: bytes) -> list[Cue]:
     text = re.sub("\r+\n?", "\n", decode(data)[0]).replace("\ufeff", "").strip()
     is_vtt = text.startswith("WEBVTT")
     try:
-        cues = list(_json_cues(text) if text.startswith("{") else _timed_cues(text, is_vtt=is_vtt))
+        # A stream is cut into parts, and a cue that crosses a cut is in both.
+        cues = list(
+            _json_cues(text) if text.startswith("{") else dict.fromkeys(_timed_cues(text, is_vtt=is_vtt))
+        )
     except msgspec.DecodeError:
         cues = []
     if not (cues or is_vtt):
         raise KbtrayError(tr("The subtitles are not in SRT, WebVTT or a podcast's JSON."))
-    # A stream is cut into parts, and a cue that crosses a cut is in both.
-    return [cue for cue in _unrolled(list(dict.fromkeys(cues))) if cue.text]
+    return [cue for cue in _unrolled(cues) if cue.text]
 
 
 def _json_cues(text: str) -> Iterator[Cue]:
@@ -69,24 +78,31 @@ def _json_cues(text: str) -> Iterator[Cue]:
             start = each.start_time
         if each.toc is not False:
             words, speaker = one_line(as_seen(each.body or each.title or "")), one_line(each.speaker or "")
-            yield Cue(start, min(each.end_time or start, _MOST_SECONDS), words, speaker)
+            end = each.end_time if each.end_time and start < each.end_time < _MOST_SECONDS else start
+            yield Cue(start, end, words, speaker)
 
 
 def _timed_cues(text: str, *, is_vtt: bool) -> Iterator[Cue]:
     """Yield a cue for each line of timing. All that follows it is its text, so a damaged file loses no words."""
     head, *rest = _TIMING.split(text)
     timed = list(zip(rest[::3], rest[1::3], rest[2::3], strict=True))
-    # Just above each timing may stand that cue's name or, in SRT, its number.
-    name = _NAME if is_vtt else _NUMBER
+    # Just above each timing may stand that cue's name or, in SRT, its number. Where the first cue has no number, a
+    # number that ends a cue was spoken.
+    name = _NAME if is_vtt else _NUMBER if _NUMBER.search(f"\n{head}") else _LONE_NUMBER
     if timed and not is_vtt:
-        timed.insert(0, ("0", "0", f"\n\n{head}"))
+        timed.insert(0, ("0:00", "0:00", f"\n\n{head}"))
     for start, end, following in timed:
         first, *blocks = name.sub("", following).split("\n\n")
         said = [first, *(each for each in blocks if not (is_vtt and _NOT_A_CUE.match(each.lstrip())))]
         unvoiced, *voiced = _VOICE.split("\n".join(said))
         turns = [("", unvoiced), *zip(voiced[::2], voiced[1::2], strict=True)]
         for speaker, words in turns[1:] if voiced and not unvoiced.strip() else turns:
-            yield Cue(seconds_in(start), seconds_in(end), _plain(words), _plain(speaker))
+            yield Cue(_seconds(start), _seconds(end), _plain(words), _plain(speaker))
+
+
+def _seconds(time: str) -> float:
+    clock = _CLOCK.findall(time)[0]
+    return seconds_in(f"{clock.replace('：', ':')}.{time[len(clock) + 1 :].strip()}")
 
 
 def _plain(marked_up: str) -> str:
@@ -98,7 +114,7 @@ def _plain(marked_up: str) -> str:
 def _unrolled(cues: list[Cue]) -> list[Cue]:
     """Remove the words that each cue repeats from the one before, as captions do that scroll up the screen.
 
-    People repeat themselves too, so nothing is removed unless the whole track shows that it rolls.
+    People repeat themselves too, so a repeat stays unless it only flashes up, or the whole track shows that it rolls.
     """
     pairs = list(pairwise(cues))
     repeats = [_repeated(before.text, cue.text) for before, cue in pairs]
@@ -106,9 +122,13 @@ def _unrolled(cues: list[Cue]) -> list[Cue]:
         bool(length) and before.text != cue.text for length, (before, cue) in zip(repeats, pairs, strict=True)
     )
     if rolled < max(2, len(pairs) / 3):
-        return cues
+        repeats = [
+            length if 0 < cue.end - cue.start < _FLASH else 0
+            for length, cue in zip(repeats, cues[1:], strict=True)
+        ]
     return [
-        replace(cue, text=cue.text[length:].lstrip()) for cue, length in zip(cues, [0, *repeats], strict=True)
+        replace(cue, text=cue.text[length:].lstrip())
+        for cue, length in zip(cues, [0, *repeats], strict=False)
     ]
 
 

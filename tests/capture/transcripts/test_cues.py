@@ -42,6 +42,18 @@ def written(subtitles, **more):
         vtt(timed(LINES)).replace("\n\n", "\n\nNOTE a remark\non two lines\n\nname 1\n", 4).encode(),
         vtt(timed(LINES)).replace("WEBVTT", "WEBVTT - Title\n\nSTYLE\n::cue { color: red }").encode(),
         rolling_vtt(timed(LINES)).encode(),
+        srt(timed(LINES)).replace(",", ":").encode(),
+        srt(timed(LINES)).replace(",", "，").replace(":", "：").encode(),
+        srt(timed(LINES)).replace(",", ", ").replace(":", ": ").encode(),
+        srt(timed(LINES)).replace("00:00:00", "-00:00:00").encode(),
+        srt(timed(LINES)).replace("000\n", "000  X1:40 X2:600 Y1:20 Y2:50\n").encode(),
+        vtt(timed(LINES)).removeprefix("WEBVTT").encode(),
+        vtt(timed(LINES)).replace("000\n", "000 ").encode(),
+        vtt(timed(LINES))
+        .removeprefix("WEBVTT")
+        .replace("\n\n", "\n[")
+        .replace("000\n", "000] ")[:-1]
+        .encode(),
     ],
     ids=lambda _: "",
 )
@@ -60,6 +72,48 @@ def test_styling_goes_and_all_else_stays_text():
     assert "One two three &amp; four 五 a &lt; b &lt;script&gt;" in shown
     assert shown.count("<") == 2  # They are the tags of the bold time.
     assert not highlights_in(markdown) and not inline_tags(markdown)
+
+
+@pytest.mark.parametrize(
+    ("time", "seconds"),
+    [
+        ("01:02:03,5", 3723.5),
+        ("01:02:03:250", 3723.25),
+        ("02:03:250", 123.25),
+        ("100:00.000", 6000),
+        ("2:03", 123),
+    ],
+)
+def test_a_time_is_read_however_it_is_written(time, seconds):
+    assert read_cues(f"1\n{time} --> {time}\nHello".encode()) == [Cue(seconds, seconds, "Hello")]
+
+
+@pytest.mark.parametrize(
+    ("marked_up", "plain"),
+    [
+        (r"{\pos(1,2)}one\Ntwo\h\hThree", "one two Three"),
+        (r"Open C:\New", r"Open C:\New"),
+        ("if a <b and c> d", "if a <b and c> d"),
+        ('<span style="color:red"><em>one</em></span>', "one"),
+    ],
+)
+def test_styling_takes_no_words_with_it(marked_up, plain):
+    assert read_cues(srt(timed([marked_up])).encode())[0].text.split() == plain.split()
+
+
+def test_machine_captions_with_silence_between_their_lines_are_not_doubled():
+    cues = [(9 * n, 9 * n + 2, line) for n, line in enumerate(LINES)]
+    held = [(end, end + 0.01, f"{line}\n ") for _, end, line in cues]
+    assert words_of(written(vtt(sorted(cues + held)))) == " ".join(LINES).split()
+
+
+def test_a_podcasts_words_stay_whatever_its_times_are():
+    segments = [{"body": "Yes"}, {"body": "Why"}, {"body": "Yes"}, {"body": "So. " * 400, "endTime": "nan"}]
+    assert words_of(written(json.dumps({"segments": segments}))) == ["Yes", "Why", "Yes", *["So."] * 400]
+
+
+def test_a_huge_cue_of_dots_is_read():
+    assert written(srt(timed(["." * 1_000_000 + "x"]))).count(".") == 1_000_000
 
 
 def test_people_may_repeat_themselves():
