@@ -15,6 +15,8 @@ _WORD = "(?:Transcript|文字稿)"  # The interface may have been in either lang
 HEADING = f"## {_WORD}"
 # This line stands in for a missing transcript. A page may have one like it, but only ours names kbtray.
 ADVICE = rf"\*{_WORD}[:：].*kbtray.*\*"
+# The user may write between the paragraphs, so a transcript runs to its last time before the next main heading.
+SECTION = re.compile(rf"^{HEADING}$(?:(?:\n(?!##? |{OPENING}).*)*+\n{OPENING}.*)++", re.MULTILINE)
 _FIRST_WEB_LINK = re.compile(rf"\n\[{_CLOCK}\]\((https?://[^\s()]*[?&#]t=)\d+\) ")
 
 
@@ -30,8 +32,8 @@ def opening(seconds: float, stem: str) -> str:
 
 
 def stem_in(markdown: str) -> str:
-    """Return the stem of a transcript's links, or nothing unless the text has one that leads to the web."""
-    return match[1] if (match := _FIRST_WEB_LINK.search(markdown)) else ""
+    """Return the stem of a transcript's links to the web. Times elsewhere in the text may lead to other recordings."""
+    return match[1] if (match := _FIRST_WEB_LINK.search("".join(SECTION.findall(markdown)))) else ""
 
 
 def seconds_in(time: str) -> float:

@@ -21,7 +21,7 @@ from kbtray.text.keywords import keywords
 from kbtray.text.overlap import share_kept
 from kbtray.text.words import Tokenizer
 from kbtray.vault.catalogue import attachment_names, own_addresses
-from kbtray.vault.edits import relabel_links, write_content
+from kbtray.vault.edits import offer_fields, relabel_links, write_content
 from kbtray.vault.identity import link_id
 from kbtray.vault.note import REVIEW, Draft, Note
 from kbtray.vault.origins import origin_of
@@ -49,8 +49,8 @@ def write_article(
     """
     vault = context.vault
     saved_images = stored_pages.saved_images(context, note.id) | saved_images
-    body = images.with_local_images(vault, article.markdown, note.path, saved_images)
-    body = late_text.carried_over(note, body)
+    page_text = images.with_local_images(vault, article.markdown, note.path, saved_images)
+    body = late_text.carried_over(note, page_text)
     draft = draft_of(replace(article, markdown=body), context.tokenizer, fallback_title=note.title)
     is_summary_stale = bool(note.get("summary")) and share_kept(note.body, body) < ENOUGH_KEPT
     with vault.locked():
@@ -68,7 +68,10 @@ def write_article(
         if is_summary_stale:
             fields |= {"summary": None, "suggested_tags": None}
         body = sections.carried_over(found, body)  # A transcript may have come during the fetch.
-        found = write_content(vault, found.path, Draft(draft.title, body, fields))
+        if article.recording and _is_edited_around(found, draft.title, page_text):
+            found = offer_fields(vault, found.path, {key: mark for key, mark in page.fields.items() if mark})
+        else:
+            found = write_content(vault, found.path, Draft(draft.title, body, fields))
         found = fold_with_twin(vault, found)
         if note.is_titled_by_address and not found.is_private:  # A message's note may use that as a label.
             old, new = (escape_text(each.title, in_brackets=True) for each in (note, found))
@@ -79,6 +82,15 @@ def write_article(
     if is_summary_stale and context.settings.reviews.summaries:
         context.ledger.add(SUMMARY.job(found.id))
     return found
+
+
+def _is_edited_around(note: Note, title: str, page_text: str) -> bool:
+    """Return whether an edited note still has the page's title and text, so that there is no new version to keep.
+
+    The content hash cannot tell, since it covers a transcript that the user may have corrected or deleted.
+    """
+    is_edited = not (note.is_untouched or note.awaits_content or note.has_only_its_link)
+    return is_edited and title == note.title and page_text.strip() in note.bare_body
 
 
 def order_for(note: Note, page: stored_pages.StoredPage, recording: Recording) -> RecordingOrder:

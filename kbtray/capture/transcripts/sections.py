@@ -13,26 +13,25 @@ from kbtray.jobs.shared_kinds import SUMMARY
 from kbtray.text import moments
 from kbtray.text.keywords import keywords
 from kbtray.text.markdown import escape
-from kbtray.vault.edits import change_body, offer_fields
+from kbtray.vault.edits import append_content, change_body, offer_fields
 from kbtray.vault.note import Note
 
-_SECTION = re.compile(rf"^{moments.HEADING}(?:\n\n(?:### .*\n\n)?{moments.OPENING}.*)++", re.MULTILINE)
 _ADVICE = re.compile(rf"\n*^{moments.ADVICE}$", re.MULTILINE)
 
 
 def has_transcript(note: Note, file_name: str = "") -> bool:
     """Return whether the note has any transcript or, if an attachment is named, one that links to it."""
-    return any(file_name in section for section in _SECTION.findall(note.bare_body))
+    return any(file_name in section for section in moments.SECTION.findall(note.bare_body))
 
 
 def without_transcripts(body: str) -> str:
-    return _ADVICE.sub("", _SECTION.sub("", body))
+    return _ADVICE.sub("", moments.SECTION.sub("", body))
 
 
 def carried_over(note: Note, body: str) -> str:
     """Return a new body for a note, with the transcripts or the advice that it has now."""
-    kept = [*_SECTION.findall(note.bare_body), *map(str.strip, _ADVICE.findall(note.bare_body))]
-    kept = [] if _SECTION.search(body) else [part for part in kept if part not in body]
+    kept = [*moments.SECTION.findall(note.bare_body), *map(str.strip, _ADVICE.findall(note.bare_body))]
+    kept = [] if moments.SECTION.search(body) else [part for part in kept if part not in body]
     return "\n\n".join([body.rstrip("\n"), *kept]) if kept else body
 
 
@@ -50,27 +49,22 @@ def write(
         advise(context, note_id, "")
         return
     words = keywords(context.tokenizer, note.title, f"{markdown}\n\n{note.bare_body}")
-
-    def with_transcript(body: str) -> str:
-        return (
-            f"{_ADVICE.sub('', body).replace(stand_in, '').rstrip()}\n\n## {tr('Transcript')}\n\n{markdown}"
-        )
-
     with vault.locked():
         if not (note := vault.find(note_id)) or has_transcript(note, file_name):
             return
         # This comes first, so that private words are never in an unmarked note.
         offer_fields(vault, note.path, {"keywords": words, "private": transcript.is_private})
-        change_body(vault, note.path, with_transcript)
+        change_body(vault, note.path, lambda body: _ADVICE.sub("", body).replace(stand_in, ""))
+        append_content(vault, note.path, f"## {tr('Transcript')}\n\n{markdown}")
     if context.settings.reviews.summaries and not note.get("summary"):
         context.ledger.add(SUMMARY.job(note.id))
 
 
 def advise(context: Context, note_id: str, advice: str) -> None:
     """Say at the end of the note what the user can do to get its transcript. No advice removes the line."""
-    line = advice and f"\n\n*{escape(tr('Transcript: {advice}', advice=advice))}*"
-    with context.vault.locked():
-        if (note := context.vault.find(note_id)) and _ADVICE.findall(note.bare_body) != (
-            [line] if line else []
-        ):
-            change_body(context.vault, note.path, lambda body: _ADVICE.sub("", body) + line)
+    vault, line = context.vault, f"*{escape(tr('Transcript: {advice}', advice=advice))}*"
+    with vault.locked():
+        if (note := vault.find(note_id)) and not (advice and line in note.bare_body):
+            change_body(vault, note.path, lambda body: _ADVICE.sub("", body))
+            if advice:
+                append_content(vault, note.path, line)

@@ -193,7 +193,7 @@ class IndexedNote:
             *(self.path, self.title, printable(note.kind), note.status, printable(note.source), self.time),
             snippet=snippets.excerpt(_as_lines([body, remarks]), 0)[0],
             note_id=note.id,
-            moment=moments.stem_in(self.markdown),  # A search adds the seconds.
+            moment=moments.stem_in(without_highlights(self.markdown)),  # A search adds the seconds.
             highlight_count=len(self.highlights),
             author=_label(note.get("author") or note.get("sender") or note.get("owner")),
             summary=_label(note.get("summary"))[:_LONGEST_SUMMARY] or self._opening(),

@@ -7,8 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from kbtray.capture import browser
+from kbtray.capture.captures import Capture
+from kbtray.capture.drawn_intake import save_drawn_page
 from kbtray.capture.job_kinds import IMPORTED_SUBTITLES, SUBTITLES
+from kbtray.text.highlighting import with_highlights
+from kbtray.text.highlights import Highlight
+from kbtray.vault.edits import new_version_of
 from kbtray.vault.highlights import add_highlight
+from kbtray.vault.note import Edit
 from tests.support import screen
 from tests.support.instance import wait_for
 from tests.support.site import article
@@ -122,6 +128,54 @@ def test_a_deleted_transcript_stays_deleted_until_it_is_asked_for(kb, talk, capt
     kb.run("transcribe", note.id)
     assert "My own words.\n\n## Transcript" in kb.app.vault.find(note.id).body
     assert "already has" in kb.run("transcribe", note.id, code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("## Transcript\n", "## Transcript\n\nMy own words about all that follows here.\n"),
+        ("### Regeneration", "> My own words\n\n- and a list of them\n\n### Regeneration"),
+        ("Zebrafish", "Zebra fish"),
+    ],
+)
+def test_a_transcript_that_the_user_has_edited_is_still_one_and_no_new_version(
+    kb, site, talk, capture, finish, old, new
+):
+    note = capture(talk)
+    kb.write(note.path, note.text.replace(old, new))
+    assert "already has" in kb.run("transcribe", note.id, code=1).stderr
+    kb.run("refetch", note.id)
+    finish(save_drawn_page(kb.app, Capture("browser", talk), "text/html", video_page(PLAYER).encode()).id)
+    assert not kb.app.ledger.problems()
+    assert [each.body for each in kb.notes()] == [note.body.replace(old, new)]
+
+
+def test_a_page_that_has_changed_is_still_a_new_version_of_an_edited_note(kb, site, talk, capture):
+    note = capture(talk)
+    kb.write(note.path, note.text.replace("Zebrafish", "Zebra fish"))
+    site.serve("/talk", video_page(PLAYER).replace("The blurb.", "The blurb. Now longer."))
+    kb.run("refetch", note.id)
+    assert "Now longer" in kb.app.vault.read(new_version_of(note.path)).body
+
+
+def test_advice_and_then_the_transcript_stand_ahead_of_quoted_highlights(app, site, talk, capture, finish):
+    site.serve("/en.vtt", status=503)
+    note = capture(talk)
+    app.vault.edit(
+        note.path, lambda now: Edit(body=with_highlights(now.body, [Highlight("Not on the page")]))
+    )
+    for answer, late in [({"status": 401}, "*Transcript: "), ({"body": vtt(CUES)}, "## Transcript")]:
+        site.serve("/en.vtt", **answer)
+        app.ledger.retry(app.ledger.problems())
+        note = finish(note.id)
+        assert note.body.count("Transcript") == 1 and note.body.index(late) < note.body.index("## Highlights")
+        assert note.is_untouched and [each.text for each in note.highlights] == ["Not on the page"]
+
+
+def test_a_hit_opens_the_notes_own_recording_whatever_else_the_page_links_to(kb, site, talk, capture):
+    clip = '<p><a href="https://other.example/watch?v=1&t=65">1:05</a> A clip about newts</p>'
+    capture(site.serve("/a", article("Show notes").replace("</p>", f"</p>{clip}{PLAYER}", 1)))
+    assert kb.json("search", "zebrafish")[0][0]["moment"] == f"{site.base}/v.mp4#t=754"
 
 
 def test_an_imports_subtitles_wait_their_turn(kb, app, site, trust, talk, tmp_path):
