@@ -2,6 +2,7 @@
 
 import re
 import threading
+from contextlib import suppress
 
 import msgspec
 
@@ -28,8 +29,11 @@ class Segment(msgspec.Struct):
     end: float = 0
 
 
-class _Reply(msgspec.Struct):
+class _Words(msgspec.Struct):
     text: str | None = None
+
+
+class _Reply(_Words):
     segments: list[Segment] | None = None
 
 
@@ -81,10 +85,11 @@ class Listener:
         content = {"data": fields, "files": {"file": (file_name, sound)}}
         with exchange(self._context, service, content, threading.Event(), _READ_SECONDS) as response:
             body = response.raw.read(_LONGEST_REPLY, decode_content=True)
-        try:
+        reply = _Reply()
+        # The words have been paid for, so they are kept even if their times cannot be read.
+        with suppress(msgspec.DecodeError, UnicodeError):
+            reply = _Reply(msgspec.json.decode(body, type=_Words).text)
             reply = msgspec.json.decode(body, type=_Reply, strict=False)
-        except (msgspec.DecodeError, UnicodeError):
-            reply = _Reply()
         if reply == _Reply():
             raise PassingError(tr("The speech model's answer could not be read."))
         return reply

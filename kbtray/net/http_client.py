@@ -11,19 +11,20 @@ from http import HTTPStatus
 from http.cookiejar import CookieJar
 from io import BytesIO
 from typing import IO, Any
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 import requests
 import truststore
 import urllib3
 from requests.adapters import HTTPAdapter
-from requests.utils import get_auth_from_url, select_proxy
+from requests.utils import get_auth_from_url, requote_uri, select_proxy
 
 from kbtray.core.addresses import (
     host_of,
     is_private_host,
     is_web_address,
     private_answers,
+    server_of,
     without_credentials,
 )
 from kbtray.core.errors import ErrorCode, KbtrayError, OfflineError, PassingError, PrivateAddressError
@@ -150,6 +151,18 @@ def explain(error: BaseException, url: str) -> KbtrayError:
     if any(isinstance(cause, ConnectionRefusedError) for cause in causes):
         return PassingError(tr("{host} refused the connection.", host=host))
     return PassingError(tr("The connection to {host} broke off.", host=host))
+
+
+def referer(page: str, url: str, *, is_private: bool) -> dict[str, str]:
+    """Return the Referer header, since hosts of images and sound refuse a foreign or missing one.
+
+    Of a private page, another host learns only the site.
+    """
+    if not page:
+        return {}
+    is_whole = not is_private or host_of(page) == host_of(url)
+    shown = page.partition("#")[0] if is_whole else f"{urlsplit(page).scheme}://{server_of(page)}/"
+    return {"Referer": requote_uri(shown)}
 
 
 def _has_network() -> bool:

@@ -35,4 +35,6 @@ def order_of(context: Context, note: Note) -> RecordingOrder:
         raise fetched.error or NoTranscriptError(tr("No video or podcast was found on this page."))
     recording = recording or Recording(page.url)
     # yt-dlp may know the player of a page that names no file.
-    return order_for(note, page, replace(recording, is_on_video_site=not recording.file))
+    return order_for(
+        note, page, replace(recording, is_on_video_site=recording.is_on_video_site or not recording.file)
+    )

@@ -44,9 +44,8 @@ def transcribe(context: Context, note_id: str, wanted: Recordings) -> None:
     if is_of_a_page(note):
         if not sections.has_transcript(note):
             _transcribe_page(context, note, listener)
-        context.ledger.cancel(
-            note_id, kinds=[SUBTITLES, IMPORTED_SUBTITLES]
-        )  # Any failure of theirs is past.
+        # Any failure of theirs is past.
+        context.ledger.cancel(note_id, kinds=[SUBTITLES, IMPORTED_SUBTITLES])
         return
     is_asked = not wanted.names
     # A voice message that may not be sent is no problem to report, and only one computer pays for one that may.
@@ -96,8 +95,10 @@ def _has_got_subtitles(context: Context, note: Note, order: RecordingOrder) -> b
 
 
 def _download(recording: Recording, file: Path, access: Access) -> Transcript:
-    if not recording.file:
+    if recording.is_on_video_site and not recording.file:
         return video_sites.save_sound(recording, access, file)
+    if not recording.file:
+        raise NoTranscriptError(tr("This looks like a one-time link, so it was not opened again."))
     with storage_errors(file), file.open("wb") as opened:
         access.save_sound(recording.file, opened)
     return Transcript([], subtitles.chapters_of(recording, access), recording.stem)

@@ -9,7 +9,7 @@ from kbtray.jobs.shared_kinds import TRANSCRIPTION
 from kbtray.speech import workspace
 from tests.support.fake_speech import said, speech
 from tests.support.site import article
-from tests.support.subtitles import paragraphs_of, timed, video_page, vtt, words_of
+from tests.support.subtitles import paragraphs_of, scripted_player, timed, video_page, vtt, words_of
 
 LONG = range(300)  # ten minutes
 
@@ -192,3 +192,33 @@ def test_without_the_extra_a_short_file_goes_as_it_is_and_a_long_one_names_the_c
     assert service.files == [("sound.ogg", voice)] and words_of(body_of(kb, note_id)) == said([1, 2])
     assert "speech extra" in kb.run("transcribe", add("b.wav", speech(LONG)), code=1).stderr
     assert len(service.files) == 1
+
+
+def test_a_one_time_link_is_not_opened_again(kb, service, site, capture):
+    note = capture(site.serve("/login/verify?token=abcdef0123456789abcdef0123456789", video_page("")))
+    assert "one-time link" in kb.run("transcribe", note.id, code=1).stderr
+    assert len(site.paths) == 1 and not kb.app.ledger.problems()
+
+
+def test_a_silent_decoration_is_not_taken_for_the_recording(kb, service, site, capture):
+    site.serve("/a.mp3", speech([1], "mp3"), "audio/mpeg")
+    players = '<video src="/hero.mp4" muted autoplay loop></video><audio src="/a.mp3"></audio>'
+    note = capture(site.serve("/a", article("Episode").replace("</body>", f"{players}</body>")))
+    kb.run("transcribe", note.id)
+    assert words_of(body_of(kb, note.id)) == said([1]) and "/hero.mp4" not in site.paths
+
+
+def test_subtitles_that_only_yt_dlp_finds_are_taken_before_the_file(kb, service, site, capture):
+    kb.set(capture__save_transcripts=False)
+    site.serve("/en.vtt", vtt(timed(["Free"])))
+    head = '<meta property="og:type" content="video.other"><meta property="og:audio" content="/a.mp3">'
+    note = capture(site.serve("/talk", video_page(scripted_player("/en.vtt"), head=head)))
+    kb.run("transcribe", note.id)
+    assert words_of(body_of(kb, note.id)) == ["Free"] and not service.requests
+
+
+def test_words_that_were_paid_for_are_kept_though_their_times_cannot_be_read(kb, service, add):
+    reply = '{"text": "Hello there", "segments": [{"text": "Hello there", "start": null, "end": null}]}'
+    service.faults = {1: lambda request: request.reply(reply, "application/json")}
+    kb.run("transcribe", note_id := add("a.wav", speech([1])))
+    assert words_of(body_of(kb, note_id)) == ["Hello", "there"] and len(service.requests) == 1

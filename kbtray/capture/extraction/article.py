@@ -19,7 +19,7 @@ class Article:
     published: str = ""  # an ISO 8601 date or time
     canonical_url: str = ""  # as the page claims it, which may be wrong
     short_by_nature: bool = False  # a video, podcast or short post: complete however little text it has
-    is_whole_item: bool = False  # a short news item whose page shows that it is all there
+    is_whole_item: bool = False  # a short news item whose page shows that it is all there, or a bare player
     keeps_little: bool = False  # Most of the page's text, its menus and footer aside, was left out.
     recording: Recording | None = None
 

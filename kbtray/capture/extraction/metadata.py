@@ -64,16 +64,13 @@ class Metadata:
     image: str
     audio: str
     kind: str  # its Open Graph and schema.org types, in lower case
+    is_video: bool  # the page presents itself as a video, and not as a product or article that has one
     is_thread: bool  # the page presents itself as part of a forum or a question site
 
     @property
     def is_media(self) -> bool:
         """Return whether the page presents itself as a video, a recording or a short post."""
         return bool(MEDIA.search(self.kind))
-
-    @property
-    def is_video(self) -> bool:
-        return "video" in self.kind
 
 
 def read_metadata(root: Element, url: str) -> Metadata:
@@ -96,6 +93,7 @@ def read_metadata(root: Element, url: str) -> Metadata:
     canonical = canonical or tags["og:url"]
     image = tags["og:image"] or tags["twitter:image"]
     audio = tags["og:audio"] or tags["og:audio:url"]
+    kind = f"{tags['og:type']} {work.get('@type', '')}".lower()
     authors = [data.texts(work.get("author")), *(all_tags.get(name, []) for name in _AUTHOR_TAGS)]
     return Metadata(
         title=title[:LONGEST_TITLE],
@@ -108,7 +106,8 @@ def read_metadata(root: Element, url: str) -> Metadata:
         image=dom.absolute(image, url) if image else "",
         is_thread=bool(_DISCUSSION.search(str(work.get("@type"))) or _COMMUNITY.search(site_part)),
         audio=dom.absolute(audio, url) if audio else "",
-        kind=f"{tags['og:type']} {work.get('@type', '')}".lower(),
+        kind=kind,
+        is_video="video" in (kind if tags["og:type"] in ("", "website") else tags["og:type"].lower()),
     )
 
 

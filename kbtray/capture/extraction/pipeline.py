@@ -40,7 +40,8 @@ def extract(page: bytes, url: str, content_type: str, whole_page: bool) -> Artic
     """Return the page's article. With `whole_page`, its Markdown is the whole body instead of the chosen content."""
     html = decode_page(page, content_type)
     article = _read_article(html, url)
-    if article.content_length < SHORTEST_ARTICLE and short_items.reads_as_an_item(article):
+    is_short = article.content_length < SHORTEST_ARTICLE and not article.is_whole_item
+    if is_short and short_items.reads_as_an_item(article):
         # Reading the article has removed the rest of the page, so it is parsed again.
         article = replace(article, is_whole_item=short_items.is_all_there(article, open_page(html, url)))
     if not whole_page:
@@ -86,10 +87,10 @@ def _read_article(html: str, url: str) -> Article:
     trim(found.content, title)
     length = dom.length_of(found.content)
     if recording and page.metadata.is_video and length < _LONGEST_BLURB and not recording.tracks:
-        recording = structs.replace(
-            recording, is_on_video_site=True
-        )  # yt-dlp knows many more sites than kbtray.
-    is_recorded = bool(recording and (recording.tracks or page.metadata.audio))
+        # yt-dlp knows many more sites than kbtray.
+        recording = structs.replace(recording, is_on_video_site=True)
+    # A player needs little text around it, though the page's scripts may yet add some.
+    is_recorded = bool(recording and (recording.tracks or page.metadata.audio)) and not found.short_by_nature
     return Article(
         title=title,
         markdown=to_markdown(found.content, page.base_url),
@@ -97,7 +98,8 @@ def _read_article(html: str, url: str) -> Article:
         author=found.author or page.metadata.author,
         published=found.published or page.metadata.published,
         canonical_url=page.metadata.canonical_url,
-        short_by_nature=found.short_by_nature or is_recorded,
+        short_by_nature=found.short_by_nature,
+        is_whole_item=is_recorded and length < SHORTEST_ARTICLE,
         keeps_little=found.keeps_little,
         recording=recording,
     )

@@ -20,7 +20,7 @@ _FEED_IN_SCRIPT = re.compile(r'"feedUrl":\s*("[^"]{1,2000}")')  # Apple Podcasts
 def find_recording(page: SitePage) -> Recording | None:
     """Return the page's recording, if it has one. The page must not have been cleaned yet."""
     metadata, root = page.metadata, page.root
-    players = [each for each in root.iter("video", "audio") if not dom.has_ancestor(each, "aside", "nav")]
+    players = [each for each in root.iter("video", "audio") if not _is_aside(each)]
     player = next((each for each in players if dom.has_descendant(each, "track")), next(iter(players), None))
     is_on_video_site = bool(VIDEO_ADDRESSES.match(page.url))
     is_episode = (
@@ -47,6 +47,12 @@ def find_recording(page: SitePage) -> Recording | None:
         feeds=_feeds(page) if is_episode else (),
         is_on_video_site=is_on_video_site,
     )
+
+
+def _is_aside(player: Element) -> bool:
+    """Return whether the player stands beside the content, or is a silent decoration that nobody can turn up."""
+    is_silent = player.get("muted") is not None and player.get("controls") is None
+    return dom.has_ancestor(player, "aside", "nav") or (is_silent and not dom.has_descendant(player, "track"))
 
 
 def _tracks(player: Element, base_url: str) -> list[tuple[Element, str]]:

@@ -9,16 +9,13 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import PurePosixPath
-from urllib.parse import urlsplit
-
-from requests.utils import requote_uri
 
 from kbtray.capture.discarding import trash_unused_attachments
 from kbtray.capture.files.readers import pictures
 from kbtray.capture.job_kinds import ImagesOrder
 from kbtray.capture.pages import images, picture_text, stored_pages
 from kbtray.context import Context
-from kbtray.core.addresses import host_of, server_of
+from kbtray.core.addresses import host_of
 from kbtray.core.errors import (
     ErrorCode,
     KbtrayError,
@@ -88,7 +85,7 @@ def save_given_images(context: Context, note: Note, given: Mapping[str, bytes]) 
 
 def download_image(context: Context, url: str, order: ImagesOrder, *, is_private: bool) -> bytes:
     """Download one image of the page that `order` describes. It may reach only what that page may."""
-    headers = {"Accept": _ACCEPT} | _referer(order.referer, url, is_private)
+    headers = {"Accept": _ACCEPT} | http_client.referer(order.referer, url, is_private=is_private)
     reach = Reach(context.settings.capture.trusted_hosts, on_purpose=order.may_reach_private)
     return http_client.download(url, reach, limit=lambda _: LARGEST_FILE, headers=headers, seconds=30).body
 
@@ -127,18 +124,6 @@ def _download(
         return save_attachment(context.vault, image, pictures.check(image))
     except KbtrayError as error:
         return error
-
-
-def _referer(page: str, image: str, is_private: bool) -> dict[str, str]:
-    """Return the Referer header, since image hosts refuse a foreign or missing one.
-
-    Of a private page, another host learns only the site.
-    """
-    if not page:
-        return {}
-    is_whole = not is_private or host_of(page) == host_of(image)
-    referer = page.partition("#")[0] if is_whole else f"{urlsplit(page).scheme}://{server_of(page)}/"
-    return {"Referer": requote_uri(referer)}
 
 
 def _report(errors: list[KbtrayError]) -> None:

@@ -39,7 +39,7 @@ class Access:
             url,
             self.reach,
             limit=lambda _: most,
-            headers={"Referer": for_storing(self.page), "Accept": "*/*"},
+            headers={"Accept": "*/*"} | http_client.referer(for_storing(self.page), url, is_private=True),
             cookies=jar_of(self.cookies),
             seconds=seconds,
             into=into,

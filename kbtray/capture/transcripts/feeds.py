@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import PurePosixPath
 from urllib.parse import urljoin, urlsplit
 
 from lxml import etree
 from msgspec.structs import replace
 
 from kbtray.capture.transcripts.recording import Recording, Track
-from kbtray.core.addresses import is_web_address, normalised
+from kbtray.core.addresses import is_web_address, normalised, site_of
 from kbtray.text.folding import fold
 
 _TIMED = re.compile("(?i)vtt|srt|subrip|json")
@@ -39,12 +40,27 @@ def _episode(items: list[etree._Element], recording: Recording) -> etree._Elemen
     tests: list[Callable[[etree._Element], bool]] = [
         lambda item: any(_is_same(item.findtext(tag), recording.page) for tag in ("link", "guid")),
         lambda item: any(_is_same(each.get("url"), recording.file) for each in item.iter("enclosure")),
-        lambda item: bool(recording.title) and _letters(item.findtext("title")) == _letters(recording.title),
+        lambda item: _has_title(item, recording.title) and not _is_another(item, recording),
     ]
     for test in tests:
         if len(found := list(filter(test, items))) == 1:
             return found[0]
     return None
+
+
+def _has_title(item: etree._Element, title: str) -> bool:
+    return bool(letters := _letters(title)) and _letters(item.findtext("title")) == letters
+
+
+def _is_another(item: etree._Element, recording: Recording) -> bool:
+    """Return whether the item has another page on the same site, and another file. Titles such as "Mailbag" recur."""
+    name = PurePosixPath(urlsplit(recording.file).path).name
+    has_other_file = all(name not in each.get("url", "") for each in item.iter("enclosure"))
+    return (
+        bool(name)
+        and has_other_file
+        and site_of((item.findtext("link") or "").strip()) == site_of(recording.page)
+    )
 
 
 def _is_same(first: str | None, second: str) -> bool:

@@ -138,8 +138,7 @@ class _Reader(YoutubeDL):
             raise
         for _ in range(_MOST_HOPS):
             if "entries" in info:
-                is_one_video = info["_type"] == "multi_video" or info.get("extractor_key") == "Generic"
-                info = next(iter(info["entries"]), {}) if is_one_video else {}
+                info = next(iter(info["entries"]), {}) if info["_type"] == "multi_video" else {}
             elif not info.get("_type", "").startswith("url"):
                 return info
             elif _has_own_extractor(info):

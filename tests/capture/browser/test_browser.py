@@ -233,3 +233,10 @@ def test_signing_in_retries_the_sites_notes_and_serves_only_the_users_own_links(
     for via in ("feishu", "import", "mcp"):
         assert capture(site.handle(f"/by-{via}", for_members(article("别人的链接"))), via).status == "failed"
     assert not any(headers["Cookie"] for _, headers in site.requests)
+
+
+def test_a_podcasts_page_that_scripts_build_keeps_its_show_notes(site, capture):
+    site.serve("/api", article("应用", "脚本写出的正文"))
+    page = shell("fetch('/api').then(r => r.text()).then(html => app.innerHTML = html)")
+    page = page.replace("<title>", '<meta property="og:audio" content="/1.mp3"><title>')
+    assert "脚本写出的正文" in capture(site.serve("/episode", page)).body

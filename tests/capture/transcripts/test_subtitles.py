@@ -250,3 +250,23 @@ def test_a_track_behind_a_sign_in_says_so_and_is_fetched_with_it_for_own_links_a
     assert "Zebrafish" not in finish(others.id).body
     assert [job.key for job in app.ledger.unfinished(SUBTITLES)] == [others.id]
     assert "Zebrafish" in capture(others.source, "clipboard").body
+
+
+def test_another_host_learns_only_the_site_of_the_page(web, capture):
+    track = web.serve("http://cdn.example/en.vtt", vtt(CUES))
+    page = video_page(f'<video><track src="{track}"></video>')
+    capture(web.serve("http://talks.example/plans?token=0123456789abcdef", page))
+    assert [sent["Referer"] for url, sent in web.requests if url == track] == ["http://talks.example/"]
+
+
+@pytest.mark.parametrize(("file", "words"), [("/2.mp3", []), ("/1.mp3", ["Old"])])
+def test_an_episode_that_the_feed_lacks_does_not_get_that_of_a_namesake(site, capture, file, words):
+    site.serve("/1.srt", srt(timed(["Old"])))
+    site.serve(
+        "/feed",
+        f"""<rss xmlns:podcast="https://podcastindex.org/namespace/1.0"><channel><item><title>Mailbag</title>
+        <link>{site.base}/?p=1</link><enclosure url="{site.base}/counted/1.mp3?from=rss"/>
+        <podcast:transcript url="/1.srt" type="application/srt"/></item></channel></rss>""",
+    )
+    head = f'<meta property="og:audio" content="{file}"><link type="application/rss+xml" href="/feed">'
+    assert words_of(capture(site.serve("/mailbag", video_page("", "Mailbag", head))).body) == words

@@ -159,3 +159,18 @@ def test_the_note_and_doctor_say_how_to_cure_an_old_copy(kb, site, capture, fini
     kb.app.ledger.retry(kb.app.ledger.problems())
     assert "doctor" not in (note := finish(note.id)).body and words_of(note.body) == WORDS
     assert check()["status"] == "ok"
+
+
+@pytest.mark.parametrize(("kind", "visits"), [("product", 1), ("article", 1), ("website", 2), ("", 2)])
+def test_a_page_that_calls_itself_something_else_is_not_a_videos(site, capture, kind, visits):
+    head = f'<meta property="og:type" content="{kind}">'
+    head += '<script type="application/ld+json">{"@type": "VideoObject", "name": "A clip"}</script>'
+    capture(site.serve("/mug", video_page("", "A mug", head).replace("The blurb.", "It is blue. " * 30)))
+    assert site.paths == ["/mug"] * visits
+
+
+def test_the_first_of_several_videos_is_not_taken_for_the_pages(app, site, capture):
+    site.serve("/en.vtt", vtt(timed(LINES)))
+    others = '<video src="/1.mp4"><track src="/en.vtt" srclang="en"></video><video src="/2.mp4"></video>'
+    note = capture(site.serve("/talk", video_page(f"<div id=player></div><aside>{others}</aside>")))
+    assert "Transcript" not in note.body and not app.ledger.problems()
