@@ -4,6 +4,7 @@ import threading
 
 import pytest
 
+from kbtray.capture.extraction import extract
 from kbtray.core import installation
 from kbtray.jobs.shared_kinds import TRANSCRIPTION
 from kbtray.speech import workspace
@@ -222,3 +223,16 @@ def test_words_that_were_paid_for_are_kept_though_their_times_cannot_be_read(kb,
     service.faults = {1: lambda request: request.reply(reply, "application/json")}
     kb.run("transcribe", note_id := add("a.wav", speech([1])))
     assert words_of(body_of(kb, note_id)) == ["Hello", "there"] and len(service.requests) == 1
+
+
+def test_fetching_a_sound_file_again_leaves_its_note_as_it_is(kb, service, site, capture):
+    note = capture(site.serve("/a.mp3", speech([1], "mp3"), "audio/mpeg"))
+    kb.run("transcribe", note.id)
+    before = body_of(kb, note.id)
+    kb.run("refetch", note.id)
+    assert body_of(kb, note.id) == before
+
+
+def test_a_video_sites_page_in_a_player_is_not_taken_for_a_file():
+    page = video_page('<video><source type="video/youtube" src="https://www.youtube.com/watch?v=a"></video>')
+    assert extract(page.encode(), "https://blog.example/a").recording.file == ""

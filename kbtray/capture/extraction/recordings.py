@@ -37,7 +37,7 @@ def find_recording(page: SitePage) -> Recording | None:
         page.url,
         metadata.title,
         language=spoken or language_of_title(metadata.title) or _language_of_page(root),
-        file="" if is_on_video_site or _PLAYLIST.search(file) else file,
+        file="" if is_on_video_site or VIDEO_ADDRESSES.match(file) or _PLAYLIST.search(file) else file,
         tracks=tuple(
             Track(address, each.get("srclang", ""), bool(_BY_MACHINE.search(each.get("label", ""))))
             for each, address in tracks

@@ -136,6 +136,8 @@ def read_into_note(context: Context, note_id: str, _: Capture) -> None:
     with vault.locked():
         if not (note := vault.find(note_id)):
             return
+        if sections.has_transcript(note) and reading == unread(PurePath(attachment).suffix):
+            text = ""  # The transcript has taken the place of this notice.
         body = sections.carried_over(note, f"{_link_to(attachment, name, note.path)}\n\n{text}")
         draft = Draft(_title(note, reading.title), body, {**fields, "private": reading.is_private})
         note = fold_with_twin(vault, write_content(vault, note.path, draft))

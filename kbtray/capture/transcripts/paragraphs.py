@@ -14,7 +14,7 @@ from kbtray.text.passages import sentences
 # These widths are in columns, of which a Chinese character takes two.
 _SHORTEST, _LONGEST = 200, 600
 _SHORTEST_BEFORE_A_SILENCE = 60
-_SILENCE = 4  # seconds
+_SILENCE, _LONG_SILENCE = 4, 30  # seconds
 _SLOWEST_SPEECH = 0.12  # seconds for each column
 _CHAPTER_LEAD = 1  # A chapter's time is rounded, so its first words may start this many seconds early.
 _PUNCTUATED = 150  # Prose has a mark at least this often.
@@ -74,7 +74,7 @@ def _paragraphs(cues: list[Cue]) -> Iterator[list[Cue]]:
     breaks: list[int] = []
     while place < len(pauses):
         width += widths[place]
-        if pauses[place] >= _SILENCE and width >= _SHORTEST_BEFORE_A_SILENCE:
+        if pauses[place] >= (_SILENCE if width >= _SHORTEST_BEFORE_A_SILENCE else _LONG_SILENCE):
             breaks = [place]
         else:
             is_full = width + widths[place + 1] > _LONGEST

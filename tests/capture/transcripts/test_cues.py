@@ -230,3 +230,8 @@ def test_adding_a_file_gives_its_paragraphs_and_one_without_cues_stays_text(kb, 
         "other": "Only a plain line",
     }
     assert kb.titles_found("向量") == ["讲座"]
+
+
+def test_a_long_silence_ends_even_a_short_paragraph_so_that_a_hit_is_on_time():
+    cues = [(0, 2, "Welcome."), (8, 9, "So."), (754, 757, "Zebrafish.")]
+    assert paragraphs_of(written(srt(cues))) == [("0:00", "Welcome. So."), ("12:34", "Zebrafish.")]
