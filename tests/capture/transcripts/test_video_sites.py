@@ -1,10 +1,14 @@
 """With the real yt-dlp. It is given only pages on loopback, or behind the proxy that stands in for the web."""
 
 from datetime import date, timedelta
+from importlib import import_module
+from unittest import mock
 
 import pytest
+import requests
+import urllib3
 
-from kbtray.capture.transcripts import in_child, video_sites
+from kbtray.capture.transcripts import video_sites
 from kbtray.capture.transcripts.recording import Recording
 from kbtray.core.errors import ErrorCode, KbtrayError
 from tests.support.isolation import CHECKOUT
@@ -78,6 +82,9 @@ def test_a_huge_track_is_refused(app, site, capture):
 @pytest.fixture
 def read(monkeypatch, tmp_path):
     """Reads the subtitles of a video that an extractor describes so, in the form that yt-dlp documents."""
+    # Importing yt-dlp patches these libraries, which would change how every other test's requests use a proxy.
+    with mock.patch.dict(vars(requests.adapters)), mock.patch.dict(vars(urllib3.util.url)):
+        in_child = import_module("kbtray.capture.transcripts.in_child")
 
     def read(video, warning="", language=""):
         def extract_info(reader, *_, **__):
