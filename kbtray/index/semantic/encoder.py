@@ -1,6 +1,5 @@
 """This module turns texts into unit vectors, on ONNX Runtime. Only children and commands run it, never the tray."""
 
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -21,7 +20,6 @@ _TOKENS_AT_ONCE = 256
 
 
 def _open_session(graph: Path, threads: int) -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # The library reads this when it is first imported.
     with import_lock:
         import onnxruntime  # noqa: PLC0415
     onnxruntime.disable_telemetry_events()
