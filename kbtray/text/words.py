@@ -6,6 +6,7 @@ import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +59,7 @@ class Tokenizer:
         self._jieba: Any = None
         self._is_quick = False
         self._characters_cut = 0
-        self._used_at = 0.0
+        self._used_at = inf  # This stands for no use since the last lull.
         self._own_words: frozenset[str] = frozenset()
         self._replaced: dict[str, int | None] = {}  # jieba had these frequencies for the own words.
 
@@ -72,6 +73,9 @@ class Tokenizer:
 
     def terms(self, text: str) -> Counter[str]:
         """Count the terms to index: words, the words within them, and single characters."""
+        self._used_at = (
+            time.monotonic()
+        )  # English needs no dictionary, but its indexing leaves memory to free too.
         folded = fold(text)
         found = Counter("".join(re.findall(_CHARACTER_RUNS, folded)))
         # A long text repeats many of its clauses, so each is cut once, together with those that are as frequent.
@@ -117,11 +121,11 @@ class Tokenizer:
         return jieba
 
     def unload_if_idle(self, seconds: float) -> bool:
-        """Free the dictionary if it has not been used for so long, and return whether this call freed it."""
+        """Free the dictionary if nothing has been cut for so long. Return True once for each such lull."""
         with self._loading:
-            if self._jieba is None or time.monotonic() - self._used_at < seconds:
+            if time.monotonic() - self._used_at < seconds:
                 return False
-            self._jieba = None
+            self._jieba, self._used_at = None, inf
             return True
 
     def _has_outgrown(self) -> bool:

@@ -23,6 +23,9 @@ def test_an_unloaded_dictionary_comes_back_with_the_users_words(warm_cache, save
     assert list(tokenizer.words("打开多维表格")) == before
     assert not tokenizer.unload_if_idle(600)
     assert tokenizer.unload_if_idle(0)
+    assert not tokenizer.unload_if_idle(0)
+    tokenizer.terms("English needs no dictionary")
+    assert tokenizer.unload_if_idle(0)
     assert list(tokenizer.words("打开多维表格")) == before == ["打开", "多维表格"]
     tokenizer.use_own_words([])
     assert "多维表格" not in tokenizer.words("打开多维表格")
