@@ -19,7 +19,7 @@ APP = BUILD / "app"
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 STEM = f"kbtray-{PROJECT['version']}"
 
-GLIBC = re.compile(r"ld-linux.*|lib(c|dl|m|pthread|resolv|rt|util)\.so\.\d+")
+GLIBC = re.compile(r"ld-linux.*|lib(c|dl|m|mvec|pthread|resolv|rt|util)\.so\.\d+")
 # Qt loads it only on desktops that have GTK.
 OPTIONAL_PLUGIN = "libqgtk3.so"
 # Newer releases add t64 to these names.
