@@ -13,7 +13,7 @@ from kbtray.vault.fields import merge_tags
 from kbtray.vault.identity import origin_id
 
 _WORD = re.compile(r"[^\W_]+[+#]*")
-_NEEDLESS_SPACE = re.compile(r"(?<!\d) | (?!\d)")  # One between digits tells issue 1.12 from 11.2.
+_NEEDLESS_SPACE = re.compile(r"(?<!\d) | (?!\d)")  # One between digits tells volume 1.12 from 11.2.
 _NO_AUTHOR = ("unknown", "unknown author", "未知", "未知作者")
 
 

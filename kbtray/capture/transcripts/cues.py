@@ -33,7 +33,8 @@ _STYLING = re.compile(
 # ASS writes a line break as `\N` and a space as `\h`. After a drive's letter, `\N` starts a folder's name.
 _LINE_BREAK = re.compile(r"(?i:<br ?/?>)|(?<!\b[A-Z]:)\\N|\\h(?![a-z])")
 _ENTITY = re.compile(r"&#?\w{2,8};")
-_WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]++")
+# Ranges of Chinese are slow to compile, so this is left to its first use.
+_WORD = rf"[{UNSPACED}]|[^\s{UNSPACED}]++"
 _MOST_SECONDS = 999 * 3600  # A clock shows no more.
 _LEAST_OVERLAP = 4  # words, for a repeat that is not a whole line
 _FLASH = 0.02  # seconds, in which nobody says a line again
@@ -134,7 +135,7 @@ def _unrolled(cues: list[Cue]) -> list[Cue]:
 
 def _repeated(before: str, text: str) -> int:
     """Return how many characters at a text's start repeat the end of the one before: whole lines, or many words."""
-    old, new = list(_WORD.finditer(before)), list(_WORD.finditer(text))
+    old, new = list(re.finditer(_WORD, before)), list(re.finditer(_WORD, text))
     old_words, new_words = [word[0] for word in old], [word[0] for word in new]
     for count in range(min(len(old), len(new), _MOST_WORDS), 0, -1):
         if old_words[-count] == new_words[0] and old_words[-count:] == new_words[:count]:

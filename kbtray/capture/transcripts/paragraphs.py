@@ -20,8 +20,9 @@ _CHAPTER_LEAD = 1  # A chapter's time is rounded, so its first words may start t
 _PUNCTUATED = 150  # Prose has a mark at least this often.
 
 _CHINESE = f"{HAN}\u3000-\u30ff\uff00-\uffef"
-_WIDE = re.compile(f"[{_CHINESE}\uac00-\ud7af]")
-_BREAK_IN_CHINESE = re.compile(f"(?<=[{_CHINESE}])\n(?=[{_CHINESE}])|(?<=[，。！？；：、])\n")
+# Ranges of Chinese are slow to compile, so these two are left to their first use.
+_WIDE = f"[{_CHINESE}\uac00-\ud7af]"
+_BREAK_IN_CHINESE = f"(?<=[{_CHINESE}])\n(?=[{_CHINESE}])|(?<=[，。！？；：、])\n"
 _MARK = re.compile("[，。！？；]")
 _SENTENCE_END = re.compile(r"""[。！？…!?.][”’」』）"')\]]*$""")
 _STRETCH = re.compile(r".{1,150}(?:[\s，、,]|$)|.{1,150}", re.DOTALL)
@@ -41,7 +42,7 @@ def to_markdown(transcript: Transcript) -> str:
         for speaker, turn in groupby(in_chapter, lambda cue: cue.speaker):
             for paragraph in _paragraphs(list(turn)):
                 text = "\n".join(cue.text for cue in paragraph)
-                text = (_BREAK_IN_CHINESE.sub("", text) if is_punctuated else text).replace("\n", " ")
+                text = (re.sub(_BREAK_IN_CHINESE, "", text) if is_punctuated else text).replace("\n", " ")
                 name = f"**{escape(speaker)}**: " if speaker not in ("", last_speaker) else ""
                 blocks.append(moments.opening(paragraph[0].start, transcript.stem) + name + escape(text))
                 last_speaker = speaker or last_speaker
@@ -90,4 +91,4 @@ def _paragraphs(cues: list[Cue]) -> Iterator[list[Cue]]:
 
 
 def _width(text: str) -> int:
-    return len(text) if text.isascii() else len(text) + len(_WIDE.findall(text))
+    return len(text) if text.isascii() else len(text) + len(re.findall(_WIDE, text))
